@@ -26,7 +26,7 @@ def simulate(days: int, seed: int, start: str = "1997-01-01") -> pd.DataFrame:
     """Daily telemetry as a file holds it: date, water_level, a rain column a station, gates. A few cells are blank."""
     weather, operator, instruments = np.random.default_rng(seed).spawn(3)
     dates = pd.date_range(start, periods=days)
-    station_rain = _monsoon_rain(dates.dayofyear.to_numpy(), weather)
+    station_rain = _monsoon_rain(dates.day_of_year.to_numpy(), weather)
     level, gates = _run_reservoir(station_rain.mean(axis=1), operator)
 
     level = (level + instruments.normal(0, 0.003, days)).round(3)
