@@ -1,0 +1,51 @@
+"""How kernels are compiled and spread over the cores."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+from numba import njit
+from numba.extending import register_jitable
+
+T = TypeVar("T")
+CORES = (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
+# Waking a thread takes about this long, so less work than that stays where it is.
+_NANOSECONDS_A_THREAD = 100_000
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls. It runs without the GIL."""
+    try:
+        return njit(function, cache=True, nogil=True, error_model="numpy")
+    except RuntimeError:  # no folder is writable: compile in each run
+        return njit(function, nogil=True, error_model="numpy")
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """Compile a part of kernels. It allocates nothing, so it can skip numba's atomic reference counts."""
+    return register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function)
+
+
+def threads_for(nanoseconds: float) -> int:
+    """How many threads are worth waking for work of about this length."""
+    return max(1, min(CORES, int(nanoseconds / _NANOSECONDS_A_THREAD)))
+
+
+def on_threads(threads: int, work: Callable[[int], T]) -> list[T]:
+    """Run work(0) … work(threads - 1) at once. Unlike numba's own pool, this is safe from several threads."""
+    others = [_pool(os.getpid()).submit(work, part) for part in range(1, threads)]
+    return [work(0), *(other.result() for other in others)]
+
+
+def in_slices(count: int, nanoseconds_each: float, work: Callable[[slice], int]) -> int:
+    """Share range(count) out among the threads, and add up what they return."""
+    threads = threads_for(count * nanoseconds_each) if count > 1 else 1
+    return sum(on_threads(threads, lambda part: work(slice(count * part // threads, count * (part + 1) // threads))))
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    # One pool a process: a forked child inherits no threads.
+    return ThreadPoolExecutor(CORES, thread_name_prefix="damcbr-search")

@@ -1,0 +1,66 @@
+"""`dhs`: the nearest among the cases that share most intervals with the target."""
+
+import numpy as np
+
+from .compiling import in_slices, kernel
+from .discretised import DiscretisedIndex, final_set
+from .index import Search
+from .lanes import LANES, lane_array
+from .matrix import initial_set, tally_shape, with_cases
+from .shortlist import chunks_for
+
+_SMALLEST_INITIAL_SET = 10
+
+
+class MatrixIndex(DiscretisedIndex):
+    def _start(self, rows: np.ndarray) -> None:
+        super()._start(rows)
+        self._matrix = lane_array(0, 0, np.int64)
+
+    def _enter(self, patterns: np.ndarray) -> None:
+        self._matrix = with_cases(self._matrix, self._intervals.cells, self._size, patterns)
+
+    def _scratch(self) -> tuple[np.ndarray, np.ndarray]:
+        chunks, rows, _ = tally_shape(self._size, len(self._kinds))
+        return lane_array(chunks, rows, np.int64), np.empty(self._size, np.int32)
+
+    def _nanoseconds_a_target(self) -> float:
+        return 400 + self._size * len(self._kinds) / 500
+
+    @staticmethod
+    def _initial_size(k: int) -> int:
+        return max(_SMALLEST_INITIAL_SET, 2 * k)
+
+    def _answer(self, search: Search) -> int:
+        patterns = self._intervals.patterns(search.targets)
+
+        def find(part: slice) -> int:
+            base = self._matrix, self._rows, self._kinds, self._rooted, self._initial_size(search.k), *self._scratch()
+            asked = search.targets[part], patterns[part], search.limits[part], search.skipped[part]
+            return _find(*base, *asked, search.distances[part], search.ids[part])
+
+        return in_slices(len(patterns), self._nanoseconds_a_target(), find)
+
+
+@kernel
+def _find(
+    matrix: np.ndarray,
+    rows: np.ndarray,
+    kinds: np.ndarray,
+    rooted: bool,
+    wanted: int,
+    tally: np.ndarray,
+    found: np.ndarray,
+    targets: np.ndarray,
+    patterns: np.ndarray,
+    limits: np.ndarray,
+    skipped: np.ndarray,
+    distances: np.ndarray,
+    ids: np.ndarray,
+) -> int:
+    best, examined = np.empty((chunks_for(ids.shape[1]), 2, LANES)), 0
+    for t in range(len(targets)):
+        count = initial_set(matrix, patterns[t], limits[t], skipped[t], wanted, tally, found)
+        final_set(rows, kinds, rooted, found[:count], targets[t], best, distances[t], ids[t])
+        examined += count
+    return examined

@@ -1,0 +1,128 @@
+"""`dhs-psr2`: a known pattern's cases, or else the matrix, whose answer is then learned for that pattern."""
+
+from threading import Lock
+
+import numpy as np
+
+from .compiling import kernel, on_threads, threads_for
+from .dhs import MatrixIndex
+from .discretised import final_set
+from .growing import grown
+from .index import Search
+from .lanes import LANES
+from .matrix import initial_set
+from .pattern_table import NONE, PatternTable, has_cases, list_cases
+from .shortlist import chunks_for
+
+# A learned initial set is reused only under the id limit and size that it was found with. So it never shows a
+# target later cases, never hides added ones, and no answer depends on what was asked before.
+_LIMIT, _WANTED, _START, _STOP = 0, 1, 2, 3
+# Past these bounds nothing more is learned, which changes no answer either.
+_MOST_LEARNED_IDS = 8_000_000
+_MOST_LEARNED_PATTERNS = 1_000_000
+
+
+class LearningIndex(MatrixIndex):
+    reuses_patterns = True
+
+    @property
+    def reduction(self) -> float:
+        return 1 - self._table.with_cases / self._size
+
+    def _start(self, rows: np.ndarray) -> None:
+        super()._start(rows)
+        self._table = PatternTable(rows.shape[1])
+        self._lessons = np.empty((0, 4), np.int32)
+        self._learned = np.empty(0, np.int32)
+        self._learned_count = 0
+
+    def _enter(self, patterns: np.ndarray) -> None:
+        super()._enter(patterns)
+        self._table.add_cases(self._size, patterns)
+
+    def _answer(self, search: Search) -> int:
+        patterns = self._intervals.patterns(search.targets)
+        wanted = self._initial_size(search.k)
+        threads = threads_for(len(patterns) * self._nanoseconds_a_target())
+        with _LEARNING:
+            table = self._table
+            numbers = table.numbers(patterns, learn=table.count - table.with_cases < _MOST_LEARNED_PATTERNS)
+            shelves = self._shelves(threads, len(patterns) * 16 * wanted)
+
+            def find(thread: int) -> int:
+                base = self._matrix, self._rows, self._kinds, self._rooted, wanted, *self._scratch()
+                memory = table.ends, table.following, self._lessons, self._learned, shelves[thread], thread, threads
+                asked = search.targets, patterns, numbers, search.limits, search.skipped
+                return _find(*base, *memory, *asked, search.distances, search.ids, search.reused)
+
+            examined = sum(on_threads(threads, find))
+            self._learned_count = int(shelves[-1, 0])
+        return examined
+
+    def _shelves(self, threads: int, room: int) -> np.ndarray:
+        """Make room for what a batch may learn: for each thread, where its part starts and stops."""
+        if (known := len(self._lessons)) < self._table.count:
+            self._lessons = grown(self._lessons, self._table.count)
+            self._lessons[known:] = NONE
+        stop = min(self._learned_count + room + self._size * threads, _MOST_LEARNED_IDS)
+        self._learned = grown(self._learned, stop)
+        share = (stop - self._learned_count) // threads
+        return np.array([[self._learned_count + share * (thread + end) for end in (0, 1)] for thread in range(threads)])
+
+
+_LEARNING = Lock()
+
+
+@kernel
+def _find(
+    matrix: np.ndarray,
+    rows: np.ndarray,
+    kinds: np.ndarray,
+    rooted: bool,
+    wanted: int,
+    tally: np.ndarray,
+    found: np.ndarray,
+    ends: np.ndarray,
+    following: np.ndarray,
+    lessons: np.ndarray,
+    learned: np.ndarray,
+    shelf: np.ndarray,
+    thread: int,
+    threads: int,
+    targets: np.ndarray,
+    patterns: np.ndarray,
+    numbers: np.ndarray,
+    limits: np.ndarray,
+    skipped: np.ndarray,
+    distances: np.ndarray,
+    ids: np.ndarray,
+    reused: np.ndarray,
+) -> int:
+    best, examined, free = np.empty((chunks_for(ids.shape[1]), 2, LANES)), 0, shelf[0]
+    for t in range(len(targets)):
+        number, limit = numbers[t], limits[t]
+        known = has_cases(ends, following, number, limit, skipped[t])
+        learnable = not known and number != NONE and skipped[t] == NONE
+        # One thread sees all the targets of a missed pattern, so no two threads learn the same one.
+        if (number if learnable else t) // 16 % threads != thread:
+            continue
+        if known:
+            count = list_cases(ends, following, number, limit, skipped[t], found, 0)
+            reused[t] = True
+        elif learnable and lessons[number, _LIMIT] == limit and lessons[number, _WANTED] == wanted:
+            count = lessons[number, _STOP] - lessons[number, _START]
+            for i in range(count):
+                found[i] = learned[lessons[number, _START] + i]
+            reused[t] = True
+        else:
+            count = initial_set(matrix, patterns[t], limit, skipped[t], wanted, tally, found)
+            if learnable and free + count <= shelf[1]:
+                for i in range(count):
+                    learned[np.uint64(free + i)] = found[i]
+                lessons[number, _LIMIT], lessons[number, _WANTED] = limit, wanted
+                lessons[number, _START], lessons[number, _STOP] = free, free + count
+                free += count
+        final_set(rows, kinds, rooted, found[:count], targets[t], best, distances[t], ids[t])
+        examined += count
+    shelf[0] = free
+    return examined

@@ -1,0 +1,91 @@
+"""`dhs-psr3`: a known pattern's cases, or else those of the nearest patterns. It has no matrix."""
+
+import numpy as np
+
+from .compiling import in_slices, kernel
+from .discretised import DiscretisedIndex, final_set
+from .distance import NOMINAL
+from .exact import ExactIndex
+from .index import Search
+from .lanes import LANES
+from .pattern_table import FIRST, NONE, PatternTable, has_cases, list_cases
+from .shortlist import chunks_for
+
+
+class PatternIndex(DiscretisedIndex):
+    reuses_patterns = True
+
+    @property
+    def reduction(self) -> float:
+        return 1 - self._table.count / self._size
+
+    def _start(self, rows: np.ndarray) -> None:
+        super()._start(rows)
+        self._table = PatternTable(rows.shape[1])
+        self._distinct = ExactIndex(nominal=self._kinds == NOMINAL)
+
+    def _enter(self, patterns: np.ndarray) -> None:
+        known = self._table.count
+        self._table.add_cases(self._size, patterns)
+        (self._distinct.add if known else self._distinct.fit)(self._table.patterns[known : self._table.count])
+
+    def _answer(self, search: Search) -> int:
+        table, patterns = self._table, self._intervals.patterns(search.targets)
+        numbers = table.numbers(patterns, learn=False)
+        pattern_limits = np.empty_like(search.limits)
+        chains = table.ends[: table.count], table.following
+        _recognise(*chains, numbers, search.limits, search.skipped, search.reused, pattern_limits)
+        missed = ~search.reused
+        enough = search.k + int((search.skipped != NONE).any())  # a skipped case can leave its pattern empty
+        nearest = self._distinct.search(patterns[missed], enough, pattern_limits[missed])
+        sources = np.full((len(patterns), enough), NONE, np.int64)
+        sources[:, 0], sources[missed] = numbers, nearest.ids
+
+        def gather(part: slice) -> int:
+            base = table.ends, table.following, self._rows, self._kinds, self._rooted
+            asked = search.targets[part], sources[part], search.limits[part], search.skipped[part]
+            return _gather(*base, *asked, search.distances[part], search.ids[part])
+
+        return nearest.examined + in_slices(len(patterns), 200 + 10 * self._size / table.count, gather)
+
+
+@kernel
+def _recognise(
+    ends: np.ndarray,
+    following: np.ndarray,
+    numbers: np.ndarray,
+    limits: np.ndarray,
+    skipped: np.ndarray,
+    known: np.ndarray,
+    pattern_limits: np.ndarray,
+) -> None:
+    for t in range(len(numbers)):
+        known[t] = has_cases(ends, following, numbers[t], limits[t], skipped[t])
+        # Patterns are numbered in the order of their first cases, so an id limit is a limit on patterns too.
+        pattern_limits[t] = np.searchsorted(ends[:, FIRST], limits[t])
+
+
+@kernel
+def _gather(
+    ends: np.ndarray,
+    following: np.ndarray,
+    rows: np.ndarray,
+    kinds: np.ndarray,
+    rooted: bool,
+    targets: np.ndarray,
+    sources: np.ndarray,
+    limits: np.ndarray,
+    skipped: np.ndarray,
+    distances: np.ndarray,
+    ids: np.ndarray,
+) -> int:
+    k, examined = ids.shape[1], 0
+    best, found = np.empty((chunks_for(k), 2, LANES)), np.empty(len(rows), np.int32)
+    for t in range(len(targets)):
+        count = 0
+        for place in range(sources.shape[1]):
+            if count < k:
+                count = list_cases(ends, following, sources[t, place], limits[t], skipped[t], found, count)
+        final_set(rows, kinds, rooted, found[:count], targets[t], best, distances[t], ids[t])
+        examined += count
+    return examined

@@ -1,0 +1,185 @@
+"""`exact`: the answer of `sequential`, from a tree that measures sixteen boxes or cases at a time."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .blocks import blocks_for, offer_block, with_room
+from .compiling import in_slices, inlined, kernel, on_threads, threads_for
+from .distance import box_costs, is_measurable
+from .index import Index, Search
+from .lanes import LANES, lane_array, load, lowest_bit, smallest, spread, store, where
+from .shortlist import COST, ID, chunks_for, clear, kth, write_out
+from .tree_building import bound, cut_into_runs, fill_leaves
+
+_MOST_LEVELS = 8
+_FLOAT = np.dtype(np.float64)
+
+
+class ExactIndex(Index):
+    def query(
+        self, targets: ArrayLike, k: int = 5, before: ArrayLike | None = None, *, keys: ArrayLike | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        # One target takes less time to answer than to check in Python, so the kernel checks it. Whatever the kernel
+        # turns down takes the long way, which says why.
+        if (
+            before is None
+            and type(targets) is np.ndarray
+            and targets.shape == self._one_target
+            and targets.dtype is _FLOAT
+            and targets.flags.carray
+            and type(k) is int
+            and 0 < k <= self._size
+        ):
+            distances, ids = np.empty((1, k)), np.empty((1, k), np.int64)
+            if _find_one(
+                self._nodes, self._first_leaf, self._blocks, self._kinds, self._rooted, targets, distances, ids
+            ):
+                return distances, ids
+        return super().query(targets, k, before)
+
+    _one_target = (1, 0)
+
+    def _start(self, rows: np.ndarray) -> None:
+        self._blocks = lane_array(0, rows.shape[1] + 1)
+        self._one_target = (1, rows.shape[1])
+
+    def _append(self, rows: np.ndarray, keys: ArrayLike | None) -> None:
+        size = self._size + len(rows)
+        start = _start_of_filled_subtree(self._size, size)
+        kept = self._blocks[start // LANES : blocks_for(self._size)].transpose(0, 2, 1)
+        kept = kept.reshape(-1, kept.shape[2])[: self._size - start]
+        ids = np.arange(start, size, dtype=float)
+        if len(kept):
+            rows, ids[: len(kept)] = np.concatenate([kept[:, :-1], rows]), kept[:, -1]
+        first_stale_block = start // LANES
+        if blocks_for(size) > len(self._blocks):
+            self._grow(blocks_for(size))
+            first_stale_block = 0
+        self._arrange(start, rows, ids)
+        bound(self._nodes, self._first_leaf, self._blocks, first_stale_block, blocks_for(size) - 1)
+
+    def _grow(self, blocks: int) -> None:
+        self._blocks = with_room(self._blocks, blocks)
+        self._first_leaf, leaves = 1, LANES
+        while leaves < len(self._blocks):
+            self._first_leaf, leaves = self._first_leaf + leaves, leaves * LANES
+        self._nodes = lane_array((self._first_leaf + len(self._blocks)) // LANES + 1, 2 * self._blocks.shape[1])
+
+    def _arrange(self, first_place: int, rows: np.ndarray, ids: np.ndarray) -> None:
+        order = np.arange(len(rows), dtype=np.int64)
+        threads = threads_for(len(rows) * 15)
+        if threads == 1:
+            runs = [(0, len(rows))]
+        else:
+            runs = cut_into_runs(rows, self._kinds, order, len(rows) // (2 * threads))
+            runs = list(zip((starts := [start for start, _ in runs]), [*starts[1:], len(rows)], strict=True))
+
+        def finish(_: int) -> None:
+            for start, stop in waiting:
+                cut_into_runs(rows, self._kinds, order[start:stop], LANES)
+                fill_leaves(self._blocks, first_place + start, rows, ids, order[start:stop])
+
+        waiting = iter(runs)
+        on_threads(threads, finish)
+
+    def _answer(self, search: Search) -> int:
+        def find(part: slice) -> int:
+            tree = self._nodes, self._first_leaf, self._blocks, self._kinds, self._rooted
+            return _find(*tree, search.targets[part], search.limits[part], search.distances[part], search.ids[part])
+
+        return in_slices(len(search.targets), 15 * len(self._kinds) ** 2, find)
+
+
+def _start_of_filled_subtree(old_size: int, size: int) -> int:
+    """New cases go to the end, and only the largest subtree that they fill up is put in order again."""
+    span = LANES
+    while old_size // (span * LANES) != size // (span * LANES):
+        span *= LANES
+    return old_size // span * span
+
+
+@inlined
+def _descend(
+    nodes: np.ndarray,
+    first_leaf: int,
+    blocks: np.ndarray,
+    kinds: np.ndarray,
+    target: np.ndarray,
+    limit: float,
+    work: np.ndarray,
+    k: int,
+) -> int:
+    """Visit the nearest box first, until none can beat the shortlist. Return the number of leaves measured.
+
+    `work` starts with the costs of the boxes not yet visited on each level; the rest of it is the shortlist.
+    """
+    best = work[_MOST_LEVELS:]
+    clear(best)
+    lowest_id = 2 * len(kinds)
+    node = depth = leaves = 0
+    entering = True
+    while depth >= 0:
+        if entering:
+            costs = where(load(nodes, node, lowest_id) < limit, box_costs(nodes, node, target, kinds), spread(np.inf))
+            entering = False
+        else:
+            costs = load(work, depth, 0)
+        while not entering:
+            nearest, to_beat = smallest(costs), kth(best, k, COST)
+            if nearest > to_beat or nearest == np.inf:
+                node, depth = (node - 1) // LANES, depth - 1
+                break
+            which = lowest_bit(costs == nearest)
+            costs = where(1 << which, spread(np.inf), costs)
+            if nearest == to_beat and nodes[node, lowest_id, which] > kth(best, k, ID):
+                continue
+            child = node * LANES + 1 + which
+            if child >= first_leaf:
+                offer_block(blocks, child - first_leaf, target, kinds, limit, best, k)
+                leaves += 1
+            else:
+                store(work, depth, 0, costs)
+                node, depth, entering = child, depth + 1, True
+    return leaves
+
+
+@kernel
+def _find(
+    nodes: np.ndarray,
+    first_leaf: int,
+    blocks: np.ndarray,
+    kinds: np.ndarray,
+    rooted: bool,
+    targets: np.ndarray,
+    limits: np.ndarray,
+    distances: np.ndarray,
+    ids: np.ndarray,
+) -> int:
+    k, examined = ids.shape[1], 0
+    work = np.empty((_MOST_LEVELS + chunks_for(k), 2, LANES))
+    best = work[_MOST_LEVELS:]
+    for t in range(len(targets)):
+        leaves = _descend(nodes, first_leaf, blocks, kinds, targets[t], float(limits[t]), work, k)
+        examined += min(leaves * LANES, limits[t])
+        write_out(best, rooted, distances[t], ids[t])
+    return examined
+
+
+@kernel
+def _find_one(
+    nodes: np.ndarray,
+    first_leaf: int,
+    blocks: np.ndarray,
+    kinds: np.ndarray,
+    rooted: bool,
+    targets: np.ndarray,
+    distances: np.ndarray,
+    ids: np.ndarray,
+) -> bool:
+    if not is_measurable(targets[0]):
+        return False
+    k = ids.shape[1]
+    work = np.empty((_MOST_LEVELS + chunks_for(k), 2, LANES))
+    _descend(nodes, first_leaf, blocks, kinds, targets[0], np.inf, work, k)
+    write_out(work[_MOST_LEVELS:], rooted, distances[0], ids[0])
+    return True

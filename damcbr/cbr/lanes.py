@@ -1,0 +1,185 @@
+"""Sixteen numbers as one value, so that kernels use the processor's vector instructions by construction.
+
+Arithmetic and bit operators work lane by lane, exactly as they do on single numbers. A comparison gives an integer
+with one bit a lane. LLVM maps the vectors to whatever width the processor has.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+LANES = 16
+_I32, _I64, _MASK = ir.IntType(32), ir.IntType(64), ir.IntType(LANES)
+_CACHE_LINE = 64
+
+
+def lane_array(count: int, rows: int, dtype: type = np.float64) -> np.ndarray:
+    """An unfilled (count, rows, LANES) array that starts on a cache line, where vector loads are fastest."""
+    size = count * rows * LANES
+    spare = np.empty(size + _CACHE_LINE // 8, dtype)
+    skip = -spare.__array_interface__["data"][0] % _CACHE_LINE // 8
+    return spare[skip : skip + size].reshape(count, rows, LANES)
+
+
+class Lanes(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(name=f"Lanes({dtype})")
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), LANES))
+
+
+def _call(builder: Any, name: str, returns: Any, *values: Any) -> Any:
+    signature = ir.FunctionType(returns, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
+
+
+def _pick(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_I32, LANES), lanes))
+
+
+def _spread(builder: Any, value: Any) -> Any:
+    if isinstance(value.type, ir.VectorType):
+        return value
+    one = builder.insert_element(ir.Constant(ir.VectorType(value.type, LANES), ir.Undefined), value, _I32(0))
+    return _pick(builder, one, one, [0] * LANES)
+
+
+def _address(context: Any, builder: Any, kind: Any, values: Any) -> Any:
+    array = context.make_array(kind)(context, builder, values[0])
+    first = cgutils.get_item_pointer(context, builder, kind, array, [values[1], values[2], _I64(0)])
+    return builder.bitcast(first, context.get_value_type(Lanes(kind.dtype)).as_pointer())
+
+
+def _define(function: Any, emit: Callable[..., Any], result: Any = None) -> None:
+    """Give a two-argument function a meaning for lanes. A single number on the right stands for all lanes."""
+
+    @type_callable(function)
+    def _typing(context: Any) -> Any:
+        return lambda a, b: (result or a) if isinstance(a, Lanes) and b in (a, a.dtype) else None
+
+    def lowering(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return emit(builder, values[0], _spread(builder, values[1]))
+
+    lower_builtin(function, Lanes, Lanes)(lowering)
+    lower_builtin(function, Lanes, types.Number)(lowering)
+
+
+def _comparison(sign: str) -> Callable[..., Any]:
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        compare = builder.icmp_unsigned if a.type.element == _I64 else builder.fcmp_ordered
+        return builder.zext(builder.bitcast(compare(sign, a, b), _MASK), _I64)
+
+    return emit
+
+
+def _extreme(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.select(builder.fcmp_ordered(sign, a, b), a, b)
+
+
+_define(operator.add, lambda builder, a, b: (builder.add if a.type.element == _I64 else builder.fadd)(a, b))
+_define(operator.sub, ir.IRBuilder.fsub)
+_define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.and_, ir.IRBuilder.and_)
+_define(operator.or_, ir.IRBuilder.or_)
+_define(operator.xor, ir.IRBuilder.xor)
+_define(operator.lt, _comparison("<"), types.int64)
+_define(operator.le, _comparison("<="), types.int64)
+_define(operator.eq, _comparison("=="), types.int64)
+_define(operator.ne, _comparison("!="), types.int64)
+_define(min, _extreme("<"))
+_define(max, _extreme(">"))
+
+
+@intrinsic
+def load(typing: Any, array: Any, i: Any, j: Any) -> Any:
+    """array[i, j, :]"""
+    return Lanes(array.dtype)(
+        array, types.int64, types.int64
+    ), lambda context, builder, signature, values: builder.load(_address(context, builder, array, values), align=8)
+
+
+@intrinsic
+def store(typing: Any, array: Any, i: Any, j: Any, lanes: Any) -> Any:
+    """array[i, j, :] = lanes"""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[3], _address(context, builder, array, values), align=8)
+
+    return types.void(array, types.int64, types.int64, lanes), emit
+
+
+@intrinsic
+def spread(typing: Any, number: Any) -> Any:
+    """The number in every lane."""
+    number = types.unliteral(number)
+    return Lanes(number)(number), lambda context, builder, signature, values: _spread(builder, values[0])
+
+
+@intrinsic
+def lane(typing: Any, lanes: Any, which: Any) -> Any:
+    """lanes[which]"""
+    return lanes.dtype(lanes, types.int64), lambda context, builder, signature, values: builder.extract_element(*values)
+
+
+@intrinsic
+def where(typing: Any, mask: Any, chosen: Any, other: Any) -> Any:
+    """`chosen` in the lanes whose bit is set, `other` in the rest."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = builder.bitcast(builder.trunc(values[0], _MASK), ir.VectorType(ir.IntType(1), LANES))
+        return builder.select(bits, values[1], values[2])
+
+    return chosen(types.int64, chosen, other), emit
+
+
+@intrinsic
+def shifted(typing: Any, earlier: Any, lanes: Any) -> Any:
+    """The lanes moved up by one, with the last of `earlier` coming in first."""
+    order = list(range(LANES - 1, 2 * LANES - 1))
+    return lanes(earlier, lanes), lambda context, builder, signature, values: _pick(builder, *values[:2], order)  # type: ignore[call-arg]
+
+
+def _folding(combine: Callable[..., Any]) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes, step = values[0], LANES // 2
+        while step:
+            lanes = combine(builder, lanes, _pick(builder, lanes, lanes, [i ^ step for i in range(LANES)]))
+            step //= 2
+        return builder.extract_element(lanes, _I32(0))
+
+    def fold(typing: Any, lanes: Any) -> Any:
+        return lanes.dtype(lanes), emit
+
+    return intrinsic(fold)
+
+
+smallest = _folding(_extreme("<"))
+largest = _folding(_extreme(">"))
+total = _folding(ir.IRBuilder.add)
+
+
+@intrinsic
+def count_bits(typing: Any, words: Any) -> Any:
+    """The number of set bits in each lane."""
+    return words(words), lambda context, builder, signature, values: _call(
+        builder, f"llvm.ctpop.v{LANES}i64", values[0].type, values[0]
+    )
+
+
+@intrinsic
+def lowest_bit(typing: Any, mask: Any) -> Any:
+    """The position of the lowest set bit."""
+    return types.int64(types.int64), lambda context, builder, signature, values: builder.cttz(
+        values[0], cgutils.true_bit
+    )

@@ -1,0 +1,136 @@
+"""Arranges cases into the tree that `exact` searches.
+
+Cases are ordered as by a k-d tree, and cut into blocks of sixteen: the leaves. Every node has sixteen children,
+numbered as in a heap, and holds their bounding boxes in lanes. A node's rows are the low and the high side for each
+attribute, and then for the ids, whose low side lets a search skip children that are too late for it.
+"""
+
+import numpy as np
+
+from .blocks import put
+from .compiling import inlined, kernel
+from .distance import NOMINAL
+from .lanes import LANES, largest, load, smallest, spread, store
+
+_SAMPLE = 16
+_ROW_BITS = 32
+_ROW_MASK = (1 << _ROW_BITS) - 1
+
+
+@inlined
+def left_size(count: int) -> int:
+    """Where a run of cases is cut: at a power of two, so that every node covers one cell of the k-d tree."""
+    size = LANES
+    while 2 * size < count:
+        size *= 2
+    return size
+
+
+@inlined
+def _widest_column(rows: np.ndarray, kinds: np.ndarray, order: np.ndarray) -> tuple[int, float, float]:
+    """The column in which a sample of these rows spreads most, with its low end and its range."""
+    step = max(1, len(order) // _SAMPLE)
+    widest, most, origin, extent = 0, -1.0, 0.0, 0.0
+    for column in range(len(kinds)):
+        low, high = np.inf, -np.inf
+        for i in range(0, len(order), step):
+            value = rows[np.uint64(order[i] & _ROW_MASK), column]
+            low, high = min(low, value), max(high, value)
+        width = min(high - low, 1.0) if kinds[column] == NOMINAL else high - low
+        if width > most:
+            widest, most, origin, extent = column, width, low, high - low
+    return widest, origin, extent
+
+
+@inlined
+def _select(order: np.ndarray, rank: int) -> None:
+    """Quickselect on distinct numbers: move the `rank` smallest to the front. The inner loop has no branch."""
+    low, high = 0, len(order)
+    state = len(order)
+    while low < rank < high:
+        state = (state * 1103515245 + 12345) & 0x7FFFFFFF  # pivots at random places: no input is slow every time
+        third = (high - low) // 3
+        at = low + (state * third >> 31)
+        a, b, c = order[at], order[at + third], order[high - 1]
+        pivot = max(min(a, b), min(max(a, b), c))
+        if third == 0:
+            pivot = max(a, c)
+        boundary = np.uint64(low)
+        for i in range(np.uint64(low), np.uint64(high)):
+            value = order[i]
+            order[i] = order[boundary]
+            order[boundary] = value
+            boundary += np.uint64(value < pivot)
+        if np.int64(boundary) == low:  # the pivot was the smallest: set it aside
+            for i in range(low, high):
+                if order[i] == pivot:
+                    order[i], order[low] = order[low], pivot
+                    break
+            low += 1
+        elif np.int64(boundary) <= rank:
+            low = np.int64(boundary)
+        else:
+            high = np.int64(boundary)
+
+
+@inlined
+def _cut(rows: np.ndarray, kinds: np.ndarray, order: np.ndarray) -> int:
+    """Split a run along its widest column. Each entry packs a rounded value above its row, so equals split by row."""
+    column, origin, extent = _widest_column(rows, kinds, order)
+    scale = 2.0**24 / max(extent, 1e-200)
+    for i in range(len(order)):
+        row = order[i] & _ROW_MASK
+        rounded = min(max((rows[np.uint64(row), column] - origin) * scale, -(2.0**30)), 2.0**30)
+        order[i] = np.int64(rounded) << _ROW_BITS | row
+    size = left_size(len(order))
+    _select(order, size)
+    return size
+
+
+@kernel
+def cut_into_runs(rows: np.ndarray, kinds: np.ndarray, order: np.ndarray, longest: int) -> list[tuple[int, int]]:
+    """Keep cutting `order` until no run is longer than `longest`. Return the runs that are not yet leaves."""
+    pending, runs = [(0, len(order))], []
+    while pending:
+        start, stop = pending.pop()
+        if stop - start > longest:
+            middle = start + _cut(rows, kinds, order[start:stop])
+            pending.append((middle, stop))
+            pending.append((start, middle))
+        elif stop - start > LANES:
+            runs.append((start, stop))
+    return runs
+
+
+@kernel
+def fill_leaves(blocks: np.ndarray, first_place: int, rows: np.ndarray, ids: np.ndarray, order: np.ndarray) -> None:
+    for i in range(len(order)):
+        row = np.uint64(order[i] & _ROW_MASK)
+        put(blocks, first_place + i, rows[row], ids[row])
+
+
+@inlined
+def _enter(nodes: np.ndarray, child: int, source: np.ndarray, item: int, is_leaf: bool) -> None:
+    """Write a child's box into its parent. A first child's box also stands in for later siblings, with no id."""
+    parent, which = (child - 1) // LANES, (child - 1) % LANES
+    id_row = nodes.shape[1] - 2
+    for column in range(nodes.shape[1] // 2):
+        low = smallest(load(source, item, column if is_leaf else 2 * column))
+        high = largest(load(source, item, column if is_leaf else 2 * column + 1))
+        if which == 0:
+            store(nodes, parent, 2 * column, spread(np.inf if 2 * column == id_row else low))
+            store(nodes, parent, 2 * column + 1, spread(high))
+        nodes[parent, 2 * column, which] = low
+        nodes[parent, 2 * column + 1, which] = high
+
+
+@kernel
+def bound(nodes: np.ndarray, first_leaf: int, blocks: np.ndarray, first_block: int, last_block: int) -> None:
+    """Work out the boxes of these leaves, which are the last ones, and of all nodes above them."""
+    first, last = first_leaf + first_block, first_leaf + last_block
+    for child in range(first, last + 1):
+        _enter(nodes, child, blocks, child - first_leaf, True)
+    while first > LANES:
+        first, last = (first - 1) // LANES, (last - 1) // LANES
+        for child in range(first, last + 1):
+            _enter(nodes, child, nodes, child, False)
