@@ -1,0 +1,60 @@
+"""One dam as the advice sees it."""
+
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..telemetry.readings import Finding, Readings
+from .settings import DamSettings
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    readings: Readings
+    settings: DamSettings = field(default_factory=DamSettings)
+    left_out: frozenset[date] = frozenset()  # days that are no precedent, such as a gate test
+
+    @cached_property
+    def days(self) -> pd.DataFrame:
+        """The readings with a row for every calendar day, so that "the row before" is always yesterday."""
+        days = self.readings.days
+        if days.empty:
+            raise InputError("There are no readings yet. Import a file or add a reading.")
+        days = days.reindex(pd.date_range(days.index[0], days.index[-1], name="date", unit=days.index.unit))
+        if self.settings.rule_curve:
+            days["rule_curve"] = self.settings.curve_on(days.index)
+        return days
+
+    @property
+    def first_day(self) -> date:
+        return self.days.index[0].date()
+
+    @property
+    def last_day(self) -> date:
+        return self.days.index[-1].date()
+
+    def position(self, day: date) -> int:
+        if not self.first_day <= day <= self.last_day:
+            raise InputError(f"There are no readings for {day}. Choose a day from {self.first_day} to {self.last_day}.")
+        return (day - self.first_day).days
+
+    def day_at(self, position: int) -> date:
+        return self.days.index[position].date()
+
+    def marks(self, dates: "frozenset[date] | list[date]") -> np.ndarray:
+        """For each row, whether its day is one of these."""
+        return self.days.index.isin(pd.DatetimeIndex(sorted(dates)))
+
+    def doubtful(self, name: str) -> np.ndarray:
+        findings = self.readings.findings
+        return self.marks([found.day for found in findings if found.field == name and found.verdict == "doubtful"])
+
+    def findings_on(self, day: date) -> list[Finding]:
+        return [finding for finding in self.readings.findings if finding.day == day]
+
+    def with_days(self, days: pd.DataFrame) -> "Record":
+        return replace(self, readings=replace(self.readings, days=days))
