@@ -1,0 +1,122 @@
+"""The pressure to move the gates: the log-odds of a move against none, from three small logistic regressions."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from .clues import Columns
+
+Coefficients = dict[str, dict[str, float]]  # by move, then by clue
+
+# Where every dam starts. benchmarks/adaptive_prior.py makes this table, and scores each dam without its own part in it.
+PRIOR: Coefficients = {
+    "open": {
+        "constant": -5.04,
+        "fullness": 0.98,
+        "above_spilling_level": 0.0,
+        "above_opening_level": 0.13,
+        "filling": 0.42,
+        "last_filling": 0.46,
+        "water": 0.53,
+        "recent_water": 0.86,
+        "lately_open": 1.1,
+    },
+    "more": {
+        "constant": -2.07,
+        "above_spilling_level": 0.08,
+        "above_opening_level": 0.0,
+        "above_week_high": 0.54,
+        "rise": 0.0,
+        "recent_rise": 0.54,
+        "water": 0.67,
+        "gates": -0.86,
+        "all_gates": -2.6,
+        "last_move": 0.5,
+        "time_unmoved": -0.43,
+    },
+    "fewer": {
+        "constant": -1.35,
+        "above_spilling_level": 0.0,
+        "above_opening_level": -0.14,
+        "rise": 0.0,
+        "last_rise": -0.28,
+        "water": -0.17,
+        "recent_water": -0.38,
+        "gates": 2.28,
+        "one_notch": 0.84,
+        "all_gates": -1.26,
+        "time_open": -0.32,
+    },
+}
+_DIRECTIONS = {"open": 1, "more": 1, "fewer": -1}
+_CLUES_ABOUT_THE_GATES = {
+    "constant",
+    "gates",
+    "one_notch",
+    "all_gates",
+    "last_move",
+    "lately_open",
+    "time_open",
+    "time_unmoved",
+}
+_PRIOR_PRECISION = 6.0  # a dam's own record outweighs the prior after a few dozen moves
+_MOST_ITERATIONS = 50
+_CLOSE_ENOUGH = 1e-3
+
+
+def learn(clues: Columns, held: np.ndarray, gates: np.ndarray, prior: Coefficients) -> Coefficients:
+    """The prior, moved as far as these cases justify."""
+    learned = {}
+    for move, start in prior.items():
+        rows, moved = examples(move, start, clues, held, gates)
+        fitted = logistic_fit(rows, moved, np.array([*start.values()]), _PRIOR_PRECISION, allowed_signs(move, start))
+        learned[move] = dict(zip(start, fitted.tolist(), strict=True))
+    return learned
+
+
+def pressures(clues: Columns, held: np.ndarray, coefficients: Coefficients) -> tuple[np.ndarray, np.ndarray]:
+    """For more gates and for fewer: -inf for fewer than none, and NaN where the gates held are unknown."""
+    odds = {move: sum(value * clues[clue] for clue, value in terms.items()) for move, terms in coefficients.items()}
+    states = [held == 0, held > 0]
+    return np.select(states, [odds["open"], odds["more"]], np.nan), np.select(states, [-np.inf, odds["fewer"]], np.nan)
+
+
+def examples(
+    move: str, names: Iterable[str], clues: Columns, held: np.ndarray, gates: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The named clues of the days on which this move was made or the gates were left instead, and which it was."""
+    step = (gates - held) * _DIRECTIONS[move]
+    relevant = (held == 0 if move == "open" else held > 0) & (step >= 0)
+    return np.column_stack([clues[name][relevant] for name in names]), step[relevant] > 0
+
+
+def allowed_signs(move: str, names: Iterable[str]) -> np.ndarray:
+    """More water never argues for fewer gates, even where a record suggests so because open gates lower the level."""
+    return np.array([0 if name in _CLUES_ABOUT_THE_GATES else _DIRECTIONS[move] for name in names])
+
+
+def logistic_fit(
+    rows: np.ndarray,
+    outcomes: np.ndarray,
+    start: np.ndarray,
+    precision: np.ndarray | float,
+    signs: np.ndarray,
+    weights: np.ndarray | float = 1.0,
+) -> np.ndarray:
+    """The likeliest coefficients under a normal prior around `start`, each of its sign if that is not 0.
+
+    Newton's method, in which a coefficient that presses against zero sits the step out.
+    """
+    fitted, penalty = start.copy(), np.eye(len(start)) * precision
+    for _ in range(_MOST_ITERATIONS):
+        chances = 0.5 + 0.5 * np.tanh(rows @ fitted / 2)  # the logistic function, free of overflow
+        slope = rows.T @ (weights * (outcomes - chances)) - penalty @ (fitted - start)
+        curvature = (rows.T * (weights * chances * (1 - chances))) @ rows + penalty
+        free = (signs == 0) | (signs * fitted > 0) | (signs * slope > 0)
+        step = np.linalg.solve(curvature[np.ix_(free, free)], slope[free])
+        longest = np.abs(step).max(initial=0)
+        fitted[free] += step / max(1, longest)  # a full step from far off overshoots
+        fitted[signs * fitted < 0] = 0
+        if longest < _CLOSE_ENOUGH:
+            break
+    return fitted
