@@ -1,7 +1,7 @@
 """Arrays in, neighbours and votes out. Knows no dam, file or window."""
 
-from .buckets import CHANGE_BUCKETS, RAIN_BUCKETS, BucketLimits, bucket_of
-from .registry import DEFAULT_INDEX, INDEX_NAMES, index_class, make_index
+from damcbr.cbr.buckets import CHANGE_BUCKETS, RAIN_BUCKETS, BucketLimits, bucket_of
+from damcbr.cbr.registry import DEFAULT_INDEX, INDEX_NAMES, index_class, make_index
 
 __all__ = [
     "CHANGE_BUCKETS",

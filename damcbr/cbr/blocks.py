@@ -5,10 +5,10 @@ Blocks are an array (blocks, attributes + 1, LANES). The last row holds the ids,
 
 import numpy as np
 
-from .compiling import inlined
-from .distance import block_costs
-from .lanes import LANES, lane, lane_array, load, lowest_bit, spread, store
-from .shortlist import COST, insert, kth
+from damcbr.cbr.compiling import inlined
+from damcbr.cbr.distance import block_costs
+from damcbr.cbr.lanes import LANES, lane, lane_array, load, lowest_bit, spread, store
+from damcbr.cbr.shortlist import COST, insert, kth
 
 
 def blocks_for(cases: int) -> int:

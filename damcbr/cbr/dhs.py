@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from .compiling import in_slices, kernel
-from .discretised import DiscretisedIndex, final_set
-from .index import Search
-from .lanes import LANES, lane_array
-from .matrix import initial_set, tally_shape, with_cases
-from .shortlist import chunks_for
+from damcbr.cbr.compiling import in_slices, kernel
+from damcbr.cbr.discretised import DiscretisedIndex, final_set
+from damcbr.cbr.index import Search
+from damcbr.cbr.lanes import LANES, lane_array
+from damcbr.cbr.matrix import initial_set, tally_shape, with_cases
+from damcbr.cbr.shortlist import chunks_for
 
 _SMALLEST_INITIAL_SET = 10
 

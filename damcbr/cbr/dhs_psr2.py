@@ -4,15 +4,15 @@ from threading import Lock
 
 import numpy as np
 
-from .compiling import kernel, on_threads, threads_for
-from .dhs import MatrixIndex
-from .discretised import final_set
-from .growing import grown
-from .index import Search
-from .lanes import LANES
-from .matrix import initial_set
-from .pattern_table import NONE, PatternTable, has_cases, list_cases
-from .shortlist import chunks_for
+from damcbr.cbr.compiling import kernel, on_threads, threads_for
+from damcbr.cbr.dhs import MatrixIndex
+from damcbr.cbr.discretised import final_set
+from damcbr.cbr.growing import grown
+from damcbr.cbr.index import Search
+from damcbr.cbr.lanes import LANES
+from damcbr.cbr.matrix import initial_set
+from damcbr.cbr.pattern_table import NONE, PatternTable, has_cases, list_cases
+from damcbr.cbr.shortlist import chunks_for
 
 # A learned initial set is reused only under the id limit and size that it was found with. So it never shows a
 # target later cases, never hides added ones, and no answer depends on what was asked before.

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from .compiling import in_slices, kernel
-from .discretised import DiscretisedIndex, final_set
-from .distance import NOMINAL
-from .exact import ExactIndex
-from .index import Search
-from .lanes import LANES
-from .pattern_table import FIRST, NONE, PatternTable, has_cases, list_cases
-from .shortlist import chunks_for
+from damcbr.cbr.compiling import in_slices, kernel
+from damcbr.cbr.discretised import DiscretisedIndex, final_set
+from damcbr.cbr.distance import NOMINAL
+from damcbr.cbr.exact import ExactIndex
+from damcbr.cbr.index import Search
+from damcbr.cbr.lanes import LANES
+from damcbr.cbr.pattern_table import FIRST, NONE, PatternTable, has_cases, list_cases
+from damcbr.cbr.shortlist import chunks_for
 
 
 class PatternIndex(DiscretisedIndex):

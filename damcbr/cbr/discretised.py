@@ -6,12 +6,12 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .compiling import inlined
-from .distance import row_cost
-from .growing import grown
-from .index import Index
-from .intervals import Intervals
-from .shortlist import COST, clear, insert, kth, write_out
+from damcbr.cbr.compiling import inlined
+from damcbr.cbr.distance import row_cost
+from damcbr.cbr.growing import grown
+from damcbr.cbr.index import Index
+from damcbr.cbr.intervals import Intervals
+from damcbr.cbr.shortlist import COST, clear, insert, kth, write_out
 
 
 class DiscretisedIndex(Index):

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .compiling import inlined
-from .lanes import load, spread
+from damcbr.cbr.compiling import inlined
+from damcbr.cbr.lanes import load, spread
 
 SQUARED, ABSOLUTE, NOMINAL = 0, 1, 2
 METRICS = {"euclidean": SQUARED, "manhattan": ABSOLUTE}

@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .blocks import blocks_for, offer_block, with_room
-from .compiling import in_slices, inlined, kernel, on_threads, threads_for
-from .distance import box_costs, is_measurable
-from .index import Index, Search
-from .lanes import LANES, lane_array, load, lowest_bit, smallest, spread, store, where
-from .shortlist import COST, ID, chunks_for, clear, kth, write_out
-from .tree_building import bound, cut_into_runs, fill_leaves
+from damcbr.cbr.blocks import blocks_for, offer_block, with_room
+from damcbr.cbr.compiling import in_slices, inlined, kernel, on_threads, threads_for
+from damcbr.cbr.distance import box_costs, is_measurable
+from damcbr.cbr.index import Index, Search
+from damcbr.cbr.lanes import LANES, lane_array, load, lowest_bit, smallest, spread, store, where
+from damcbr.cbr.shortlist import COST, ID, chunks_for, clear, kth, write_out
+from damcbr.cbr.tree_building import bound, cut_into_runs, fill_leaves
 
 _MOST_LEVELS = 8
 _FLOAT = np.dtype(np.float64)

@@ -6,12 +6,12 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .blocks import blocks_for, offer_block, put, with_room
-from .buckets import BucketLimits, bucket_of
-from .compiling import in_slices, kernel
-from .index import Index, Search
-from .lanes import LANES, lane_array, load
-from .shortlist import COST, chunks_for, clear, kth, write_out
+from damcbr.cbr.blocks import blocks_for, offer_block, put, with_room
+from damcbr.cbr.buckets import BucketLimits, bucket_of
+from damcbr.cbr.compiling import in_slices, kernel
+from damcbr.cbr.index import Index, Search
+from damcbr.cbr.lanes import LANES, lane_array, load
+from damcbr.cbr.shortlist import COST, chunks_for, clear, kth, write_out
 
 _KEY_COLUMNS = ("rain", "change")
 _FIRST, _LAST, _COUNT = 0, 1, 2

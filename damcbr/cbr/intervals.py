@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .compiling import inlined, kernel
-from .distance import NOMINAL
+from damcbr.cbr.compiling import inlined, kernel
+from damcbr.cbr.distance import NOMINAL
 
 # Each nominal value is a bitset over all cases, so a column of names or serial numbers must be refused.
 MOST_NOMINAL_VALUES = 2000

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .compiling import inlined, kernel
-from .growing import grown
+from damcbr.cbr.compiling import inlined, kernel
+from damcbr.cbr.growing import grown
 
 NONE = -1
 FIRST, _LAST = 0, 1

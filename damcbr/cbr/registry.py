@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .index import Index
+    from damcbr.cbr.index import Index
 
 _CLASSES = {
     "exact": "exact.ExactIndex",

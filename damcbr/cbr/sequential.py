@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .blocks import blocks_for, offer_block, put, with_room
-from .compiling import in_slices, kernel
-from .index import Index, Search
-from .lanes import LANES, lane_array
-from .shortlist import chunks_for, clear, write_out
+from damcbr.cbr.blocks import blocks_for, offer_block, put, with_room
+from damcbr.cbr.compiling import in_slices, kernel
+from damcbr.cbr.index import Index, Search
+from damcbr.cbr.lanes import LANES, lane_array
+from damcbr.cbr.shortlist import chunks_for, clear, write_out
 
 # A group of targets meets one tile of cases at a time, which therefore stays in the fastest cache.
 _TARGETS_A_GROUP = 32

@@ -6,8 +6,8 @@ where the case belongs, which the processor could not predict.
 
 import numpy as np
 
-from .compiling import inlined
-from .lanes import LANES, load, shifted, spread, store, where
+from damcbr.cbr.compiling import inlined
+from damcbr.cbr.lanes import LANES, load, shifted, spread, store, where
 
 COST, ID = 0, 1
 

@@ -1,0 +1,51 @@
+"""The commands. Each imports what it needs when it runs, so that `--help` is instant and `readings` needs no numba."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from damcbr import __version__
+from damcbr.cli import analysis, operation, window
+from damcbr.errors import InputError
+
+BAD_INPUT = 2
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (window.gui, operation.advise, operation.readings):
+    app.command()(command)
+app.command("import")(operation.import_files)
+for command in (
+    operation.record,
+    operation.log,
+    operation.report,
+    analysis.whatif,
+    analysis.backtest,
+    analysis.compare,
+):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def start(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """Spillway gate advice from the most similar days in a dam's own history. With no command, opens the window."""
+    if version:
+        typer.echo(f"damcbr {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        window.window_or_sample_advice()
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):  # on Windows, a pipe is not UTF-8 by default
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="damcbr")
+    except InputError as error:
+        typer.echo(f"damcbr: {error}", err=True)
+        sys.exit(BAD_INPUT)
+    except OSError as error:
+        typer.echo(f"damcbr: {error.filename or 'output'}: {error.strerror}. Check the path and the disk.", err=True)
+        sys.exit(BAD_INPUT)

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..cbr import DEFAULT_INDEX, INDEX_NAMES
-from ..cbr.votes import shares_of
-from ..errors import InputError
-from .cases import windows_of
-from .models import DEFAULT_MODEL, make_model
-from .models.base import Fit
-from .precedents import CaseBase, Poll, fitted_on
-from .record import Record
-from .revise import Reviser, Revision
+from damcbr.cbr import DEFAULT_INDEX, INDEX_NAMES
+from damcbr.cbr.votes import shares_of
+from damcbr.dam.cases import windows_of
+from damcbr.dam.models import DEFAULT_MODEL, make_model
+from damcbr.dam.models.base import Fit
+from damcbr.dam.precedents import CaseBase, Poll, fitted_on
+from damcbr.dam.record import Record
+from damcbr.dam.revise import Reviser, Revision
+from damcbr.errors import InputError
 
 Progress = Callable[[float], None]
 

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
-from ..telemetry.readings import Finding, Readings
-from .settings import DamSettings
+from damcbr.dam.settings import DamSettings
+from damcbr.errors import InputError
+from damcbr.telemetry.readings import Finding, Readings
 
 
 @dataclass(frozen=True, eq=False)

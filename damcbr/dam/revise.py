@@ -6,9 +6,9 @@ from enum import Enum, auto
 import numpy as np
 import pandas as pd
 
-from .precedents import Poll
-from .record import Record
-from .rules import Bound, dam_rules, overruled
+from damcbr.dam.precedents import Poll
+from damcbr.dam.record import Record
+from damcbr.dam.rules import Bound, dam_rules, overruled
 
 OK, CAUTION, NO_PRECEDENT = "ok", "caution", "no-precedent"
 FAR_OFF = 1 / 3  # similarity: twice as far as two days picked at random

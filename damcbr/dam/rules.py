@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .settings import DamSettings
-from .units import Units, gates_text
+from damcbr.dam.settings import DamSettings
+from damcbr.dam.units import Units, gates_text
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..cbr import BucketLimits
-from ..errors import InputError
+from damcbr.cbr import BucketLimits
+from damcbr.errors import InputError
 
 MOST_GATES = 200
 MOST_RAIN_LAGS = 30

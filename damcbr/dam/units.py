@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from .settings import LEVEL_UNITS, RAIN_UNITS, DamSettings
+from damcbr.dam.settings import LEVEL_UNITS, RAIN_UNITS, DamSettings
 
 UNKNOWN = "unknown"
 

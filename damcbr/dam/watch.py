@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .adviser import Adviser
-from .precedents import fitted_on
+from damcbr.dam.adviser import Adviser
+from damcbr.dam.precedents import fitted_on
 
 FALSE_ALARMS = 0.05
 _MOST_TRIAL_DAYS = 1825

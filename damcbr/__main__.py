@@ -1,0 +1,3 @@
+from damcbr.cli import main
+
+main()

@@ -1,0 +1,115 @@
+"""Mend the record: type a reading, overrule a check, leave a day out, change the settings. Each is logged."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import fields
+from datetime import date, timedelta
+
+import pandas as pd
+
+from damcbr.app.deciding import check_gates
+from damcbr.app.opening import Dam
+from damcbr.dam.settings import DamSettings
+from damcbr.errors import InputError
+from damcbr.store import documents, log, readings
+from damcbr.store.log import Entry, Kind
+from damcbr.telemetry import FIELDS, Finding, check
+
+_EARLIEST = date(1800, 1, 1)
+
+
+def held_values(dam: Dam, day: date) -> dict[str, float]:
+    """The day's values as they are shown; NaN where unknown."""
+    return dam.record.readings.days.reindex([pd.Timestamp(day)]).iloc[0].to_dict()
+
+
+def doubts_about(dam: Dam, day: date, values: Mapping[str, float]) -> list[Finding]:
+    """What the quality checks would say of these typed values."""
+    _refuse_impossible(dam, day, values)
+    days = dam.record.readings.days
+    days = days.reindex(days.index.union([pd.Timestamp(day)])).rename_axis("date").loc[: pd.Timestamp(day)]
+    days.loc[pd.Timestamp(day), list(values)] = list(values.values())
+    return [finding for finding in check(days).findings if finding.day == day and finding.field in values]
+
+
+def type_reading(
+    dam: Dam, day: date, values: Mapping[str, float], operator: str, *, despite_doubts: bool = False
+) -> None:
+    """Add or correct some of a day's values, in metres and millimetres. NaN makes one unknown."""
+    doubts = doubts_about(dam, day, values)
+    held = held_values(dam, day)
+    stored = {name: readings.UNKNOWN_AGAIN if math.isnan(value) else value for name, value in values.items()}
+    summary = "; ".join(f"{name} {_text(held[name])} → {_text(value)}" for name, value in values.items())
+    with dam.stored().changing() as db:
+        readings.add(db, f"typed by {operator}", pd.DataFrame([stored], pd.DatetimeIndex([day]), list(FIELDS)))
+        log.append(db, Entry(Kind.TYPED, operator, summary, day))
+        for name in values:
+            if (day, name) in dam.overruled:  # that was about the old value
+                log.append(db, Entry(Kind.RESTORED, operator, f"{name} is checked again", day, name))
+        for finding in doubts if despite_doubts else ():
+            log.append(db, _overruling(finding, operator, "confirmed when typed"))
+
+
+def history_of(dam: Dam, day: date) -> pd.DataFrame:
+    with dam.stored().reading() as db:
+        return readings.history(db, day)
+
+
+def overrule(dam: Dam, finding: Finding, operator: str, reason: str = "") -> None:
+    """Keep a value that a check set aside or doubted."""
+    with dam.stored().changing() as db:
+        if finding not in check(readings.current(db), dam.overruled).findings:
+            cure = "Record a new decision" if finding.day in dam.decisions else "Type the right value"
+            raise InputError(f"{finding}. No check can be overruled here. {cure} for that day instead.")
+        log.append(db, _overruling(finding, operator, reason))
+
+
+def restore_check(dam: Dam, day: date, name: str, operator: str) -> None:
+    with dam.stored().changing() as db:
+        log.append(db, Entry(Kind.RESTORED, operator, f"{name} is checked again", day, name))
+
+
+def leave_out(dam: Dam, day: date, left_out: bool, operator: str, reason: str = "") -> None:
+    """Stop a day being a precedent, or let it be one again. Its readings stay."""
+    dam.record.position(day)
+    kind, summary = (Kind.LEFT_OUT, "Not used as a precedent") if left_out else (Kind.TAKEN_BACK, "A precedent again")
+    with dam.stored().changing() as db:
+        log.append(db, Entry(kind, operator, summary, day, reason=reason))
+
+
+def change_settings(dam: Dam, new: DamSettings, operator: str) -> None:
+    """Only what differs from the dam as opened is changed, so another copy's changes to the rest are kept."""
+    changed = [field.name for field in fields(new) if getattr(new, field.name) != getattr(dam.settings, field.name)]
+    if not changed:
+        return
+    with dam.stored().changing() as db:
+        old = documents.settings(db).as_json()
+        merged = DamSettings.from_json(old | {name: getattr(new, name) for name in changed})
+        summary = "; ".join(
+            f"{name.replace('_', ' ')} {_text(old[name])} → {_text(getattr(new, name))}" for name in changed
+        )
+        documents.save_settings(db, merged)
+        log.append(db, Entry(Kind.SETTINGS, operator, summary), {"old": old, "settings": merged.as_json()})
+
+
+def _overruling(finding: Finding, operator: str, reason: str) -> Entry:
+    summary = f'{finding.field} "{finding.value}" is kept. It was {finding.verdict}: {finding.reason}'
+    return Entry(Kind.OVERRULED, operator, summary, finding.day, finding.field, reason=reason)
+
+
+def _refuse_impossible(dam: Dam, day: date, values: Mapping[str, float]) -> None:
+    if not _EARLIEST <= day <= date.today() + timedelta(days=1):
+        raise InputError(f"{day} is not a day that can have readings. To try a future day, use What-if.")
+    for name in ("rain", "inflow"):
+        if values.get(name, 0) < 0:
+            raise InputError(f"The {name} cannot be negative. Leave it blank if it is unknown.")
+    if not math.isnan(values.get("gates", math.nan)):
+        check_gates(dam, values["gates"])
+    if "gates" in values and day in dam.decisions:
+        raise InputError(f"The gates of {day} are a recorded decision. Record a new decision to correct them.")
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):
+        return "unknown" if math.isnan(value) else f"{value:.10g}"
+    return "none" if value in (None, (), "") else str(value)

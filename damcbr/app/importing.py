@@ -1,0 +1,173 @@
+"""Bring files into a project: preview, import, undo."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from sqlite3 import Connection
+
+import pandas as pd
+
+from damcbr.app.opening import SAMPLE_FILE, Dam, is_project
+from damcbr.dam.adviser import Progress
+from damcbr.dam.settings import DamSettings
+from damcbr.errors import InputError
+from damcbr.store import documents, log, readings
+from damcbr.store.log import Entry, Kind
+from damcbr.store.project import SUFFIX, Project
+from damcbr.store.readings import Difference
+from damcbr.telemetry import Export, Finding, ReadOptions, check, combine, headers_of, read_file
+
+_FAR_METRES = 3.0  # no pool's levels count as strange within this of its own range
+_MOST_YEARS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """What an import would do. Nothing has been written."""
+
+    project: Project
+    files: tuple[Path, ...]
+    export: Export
+    layouts: tuple[tuple[tuple[str, ...], ReadOptions], ...]
+    difference: Difference
+    findings: tuple[Finding, ...]
+    doubts: tuple[str, ...]  # why the files may be another dam's; they need confirmation
+    kept_decisions: tuple[str, ...]
+
+    @property
+    def summary(self) -> str:
+        difference = self.difference
+        counts = {
+            "new": difference.new_days,
+            "the same": difference.same_days,
+            "changed": difference.changes.date.nunique(),
+        } | ({"added to": difference.added_to_days} if difference.added_to_days else {})
+        return "Days: " + ", ".join(f"{count:,} {what}" for what, count in counts.items())
+
+
+def preview(
+    project_path: Path, files: Sequence[Path], options: ReadOptions | None = None, progress: Progress | None = None
+) -> Preview:
+    """Options that are not given come from the last import of a file with the same headers."""
+    project = _project_at(project_path)
+    remembered = []
+    if project.exists():
+        with project.reading() as db:
+            if documents.is_simulated(db) or SAMPLE_FILE.resolve() in map(Path.resolve, files):
+                raise InputError(f"{project.path}: the simulated sample never mixes with real data. Use a new project.")
+            remembered = documents.layouts(db)
+    exports, layouts = [], []
+    for done, file in enumerate(files):
+        if progress:
+            progress(done / len(files))
+        if is_project(file):
+            raise InputError(f"{file}: that is a project. Open it, or export its readings and import those.")
+        used = _with_remembered(file, options or ReadOptions(), remembered)
+        exports.append(export := read_file(file, used, need_level=False))
+        layouts.append((export.headers, replace(used, date_order=export.date_order or used.date_order)))
+    export = combine(exports)
+    with project.reading() if project.exists() else nullcontext() as held:
+        return _assess(project, held, tuple(files), export, tuple(layouts))
+
+
+def carry_out(planned: Preview, *, confirmed: bool = False) -> Preview:
+    """Import in one transaction. The project may have changed since the preview, so it is assessed again."""
+    project, export = planned.project, planned.export
+    simulated = SAMPLE_FILE.resolve() in map(Path.resolve, planned.files)
+    with project.changing(DamSettings(name=export.dam or ""), simulated=simulated) as db:
+        done = _assess(project, db, planned.files, export, planned.layouts)
+        if done.doubts and not confirmed:
+            raise InputError(f"{project.path}: {' '.join(done.doubts)} If it is the same dam, confirm with --yes.")
+        if len(done.difference.values):
+            name = ", ".join(file.name for file in planned.files)
+            readings.add(db, name, done.difference.values, export.findings, readings.digest_of(export.days))
+        for headers, options in planned.layouts:
+            documents.save_layout(db, headers, options)
+    return done
+
+
+def undo_last_import(dam: Dam, operator: str) -> str:
+    with dam.stored().changing() as db:
+        if (source := readings.last_import(db)) is None:
+            raise InputError(f"{dam.path}: there is no import to undo.")
+        readings.undo(db, source)
+        log.append(db, Entry(Kind.UNDONE, operator, f"{source.name}, imported {source.time}"))
+    return source.name
+
+
+def _project_at(path: Path) -> Project:
+    if not is_project(path):
+        raise InputError(f"{path}: a project's name ends in {SUFFIX}. Give the project first, then the files.")
+    return Project(path)
+
+
+def _with_remembered(
+    file: Path, given: ReadOptions, remembered: list[tuple[tuple[str, ...], ReadOptions]]
+) -> ReadOptions:
+    chosen = {field.name: value for field in fields(given) if (value := getattr(given, field.name))}
+    for headers, earlier in remembered:
+        roles = {role for role, _ in given.columns}
+        columns = (*(pair for pair in earlier.columns if pair[0] not in roles), *given.columns)
+        options = replace(earlier, **chosen | {"columns": columns})
+        try:
+            if headers_of(file, options) == headers:
+                return options
+        except InputError:  # such as a remembered sheet that this file does not have
+            continue
+    return given
+
+
+def _assess(
+    project: Project,
+    db: Connection | None,
+    files: tuple[Path, ...],
+    export: Export,
+    layouts: tuple[tuple[tuple[str, ...], ReadOptions], ...],
+) -> Preview:
+    held = readings.current(db) if db else export.days.iloc[:0]
+    difference = readings.difference(db, export.days)
+    merged = difference.values.combine_first(held)[held.columns]
+    if not merged.level.notna().any():
+        raise InputError(f"{files[0]}: it has no water level column, and nor has the project. Import levels first.")
+    if merged.index[-1].year - merged.index[0].year > _MOST_YEARS:
+        raise InputError(f"{files[0]}: the project would span over {_MOST_YEARS} years. Check the file's dates.")
+    incoming = set(export.days.index.date)
+    flagged = [finding for finding in check(merged).findings if finding.day in incoming]
+    name = documents.settings(db).name if db else ""
+    names = {name, *(options.dam for _, options in documents.layouts(db))} if db else set()
+    decisions = log.decisions(log.entries(db)) if db else {}
+    filed = export.days.gates.dropna()
+    kept = [
+        f"{day}: the file says {filed[stamp]:.0f} gates, but the recorded decision, {entry.gates}, stands."
+        for day, entry in decisions.items()
+        if (stamp := pd.Timestamp(day)) in filed.index and filed[stamp] != entry.gates
+    ]
+    doubts = _name_doubts(export.dam, name, names) + _level_doubts(export.days.level, check(held).days.level)
+    return Preview(project, files, export, layouts, difference, (*export.findings, *flagged), doubts, tuple(kept))
+
+
+def _name_doubts(filed: str | None, name: str, known: set[str | None]) -> tuple[str, ...]:
+    if not filed or not name or any(_same_name(filed, other) for other in known if other):
+        return ()
+    return (f'The file is for the dam "{filed}", but the project is "{name}".',)
+
+
+def _same_name(one: str, other: str) -> bool:
+    shorter, longer = sorted((set(name.casefold().split()) for name in (one, other)), key=len)
+    return shorter <= longer
+
+
+def _level_doubts(incoming: pd.Series, held: pd.Series) -> tuple[str, ...]:
+    """Levels far outside the project's range, or far from its own on the days that both have."""
+    incoming, held = incoming.dropna(), held.dropna()
+    if incoming.empty or held.empty:
+        return ()
+    low, high, middle = held.min(), held.max(), incoming.median()
+    slack = max(_FAR_METRES, (high - low) / 2)
+    if not low - slack <= middle <= high + slack:
+        return (f"The file's levels are near {middle:.2f} m, but the project's run from {low:.2f} to {high:.2f} m.",)
+    gaps = (incoming - held).abs().dropna()
+    if len(gaps) >= 5 and gaps.median() > (high - low) / 10 + 0.1:
+        return (f"On the days that both have, the file's levels differ from the project's by {gaps.median():.2f} m.",)
+    return ()

@@ -1,0 +1,46 @@
+"""A table whose numbers stay numbers, for sorting and export, and that knows how each column is shown."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    values: pd.DataFrame
+    formats: Mapping[str, str] = field(default_factory=dict)  # of the numeric columns
+    blank: str = "–"
+    labels: Mapping[str, str] = field(default_factory=dict)  # constant columns that only an export carries
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Any], blank: str = "–", labels: Mapping[str, str] | None = None) -> "Table":
+        """From columns given as values, or as (values, format)."""
+        pairs = {name: column if isinstance(column, tuple) else (column, "") for name, column in columns.items()}
+        values = pd.DataFrame({name: pd.Series(column).reset_index(drop=True) for name, (column, _) in pairs.items()})
+        return cls(values, {name: form for name, (_, form) in pairs.items() if form}, blank, labels or {})
+
+    def text(self, column: str, value: Any) -> str:
+        if pd.isna(value):
+            return self.blank if column in self.formats else ""
+        if isinstance(value, date):
+            return f"{value:%Y-%m-%d}"
+        return self.formats.get(column, "{}").format(value)
+
+    def rows(self, most: int | None = None) -> list[list[str]]:
+        """The header, then the rows, as shown."""
+        names = list(self.values.columns)
+        body = self.values.iloc[:most].itertuples(index=False)
+        return [names, *([self.text(name, value) for name, value in zip(names, row, strict=True)] for row in body)]
+
+    def as_text(self, most: int | None = None) -> str:
+        rows = self.rows(most)
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        aligns = [">" if name in self.formats else "<" for name in rows[0]]
+        lines = ("  ".join(f"{cell:{a}{w}}" for cell, a, w in zip(row, aligns, widths, strict=True)) for row in rows)
+        return "\n".join(line.rstrip() for line in lines)
+
+    def for_export(self) -> pd.DataFrame:
+        return self.values.round(dict.fromkeys(self.formats, 9)).assign(**self.labels)
