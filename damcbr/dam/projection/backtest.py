@@ -7,8 +7,9 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from damcbr.dam.projection.fitting import fit_model, refit_days
+from damcbr.dam.projection.history import History
 from damcbr.dam.projection.hydraulics import Hydraulics
-from damcbr.dam.projection.model import History, fit_model, refit_days
 
 _LEADS = 3
 _WARM_UP = pd.Timedelta(days=365)

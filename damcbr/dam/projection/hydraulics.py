@@ -9,6 +9,7 @@ import pandas as pd
 from damcbr.errors import InputError
 
 _DELAYS = np.array([0.5, 0.0, 1.0])  # the first wins a tie
+_MEMORY = 3650  # days
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def gate_days(gates: np.ndarray, gates_before: np.ndarray, delay: np.ndarray) ->
 
 
 def gate_delay(rise: pd.Series, gates: pd.Series, drop_per_gate: float) -> np.ndarray:
-    """For each day, the share of a row's gates that acts only on the next row's level, judged from the days so far.
+    """For each day, the share of a row's gates that acts only on the next row's level, judged from the last ten years.
 
     It is 1 where gates are set after a morning reading, and 0 where a row sums up a whole day. The right share leaves
     no trace of the gates' moves in the inflow, so it is the one that makes the inflow smoothest.
@@ -42,4 +43,5 @@ def gate_delay(rise: pd.Series, gates: pd.Series, drop_per_gate: float) -> np.nd
     inflow = rise.to_numpy()[:, None] + drop_per_gate * open_gates
     # The root keeps the jumps that storms make from outvoting the many calm days.
     roughness = np.nancumsum(np.sqrt(np.abs(np.diff(inflow, axis=0, prepend=np.nan))), axis=0)
-    return _DELAYS[roughness.round(9).argmin(axis=1)]
+    roughness[_MEMORY:] = roughness[_MEMORY:] - roughness[:-_MEMORY]
+    return _DELAYS[(roughness - roughness[:, :1]).round(6).argmin(axis=1)]

@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from damcbr.dam.projection.fitting import fit_latest
 from damcbr.dam.projection.hydraulics import Hydraulics
-from damcbr.dam.projection.model import History, Model, fit_model, refit_days
+from damcbr.dam.projection.model import Model
 from damcbr.dam.projection.record import Record
 from damcbr.dam.projection.state import State
 from damcbr.errors import InputError
 
 MAX_DAYS = 14
 _FEWEST_GATE_MOVES = 10
-_CLEAR_GATE_EFFECT = 1.0  # the drop from three days of the usual opening, in usual daily steps of the level
+_CLEAR_GATE_EFFECT = 1.0  # the drop from the usual opening, held three days or more, in usual daily steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class Projection:
     def gates_effect_known(self) -> bool:
         if self._model.drop_per_gate:
             return True
-        drop = self._model.drain(self._today, np.full((1, MAX_DAYS), self._record.usual_opening))[0, 2]
+        drop = self._model.drain(self._today, np.full((1, MAX_DAYS), self._record.usual_opening))[0, 2:].min()
         is_clear = drop > _CLEAR_GATE_EFFECT * self._today.usual_step[0]
         return bool(is_clear and self._record.gate_moves >= _FEWEST_GATE_MOVES)
 
@@ -69,9 +70,7 @@ def fit_projection(days: pd.DataFrame, hydraulics: Hydraulics | None = None) -> 
         raise InputError(
             f"The level on {days.index[-1]:%Y-%m-%d} is unknown, so it cannot be projected. Choose a day with a level."
         )
-    history = History(days, hydraulics, MAX_DAYS)
-    model = fit_model(history, refit_days(len(days))[-1])
-    return Projection(model, history.state[np.array([-1])], Record.of(days, MAX_DAYS))
+    return Projection(*fit_latest(days, hydraulics, MAX_DAYS), Record.of(days, MAX_DAYS))
 
 
 def _checked(rain: ArrayLike, gates: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

@@ -7,10 +7,22 @@ what makes the projection monotone. A lead's terms use no later day. Plans are (
 import numpy as np
 
 from damcbr.dam.projection.hydraulics import gate_days
-from damcbr.dam.projection.state import State
+from damcbr.dam.projection.state import SOIL_SPAN, State
 
 _HEAVY_RAIN = 10.0  # mm in a day
 _SOAKING_RAIN = 30.0  # mm in all; more than this runs off readily
+_SOAKED_SOIL = 300.0  # mm held; wetter ground sheds no greater share of the rain
+
+
+def heavy_rain(rain: np.ndarray) -> np.ndarray:
+    """The running total of what falls beyond a light day's rain, in millimetres."""
+    return np.maximum(rain - _HEAVY_RAIN, 0).cumsum(axis=1)
+
+
+def storm_size(rain: np.ndarray) -> np.ndarray:
+    """The most rain in three days running so far, in millimetres."""
+    day_before = _delayed(rain)
+    return np.maximum.accumulate(rain + day_before + _delayed(day_before), axis=1)
 
 
 def rain_terms(state: State, rain: np.ndarray) -> np.ndarray:
@@ -18,7 +30,10 @@ def rain_terms(state: State, rain: np.ndarray) -> np.ndarray:
     total = _arrived(rain)
     heavy = _arrived(np.maximum(rain - _HEAVY_RAIN, 0))
     soaking = np.maximum(total + state.rain[:, None] - _SOAKING_RAIN, 0)
-    return np.array([*_by_age(rain), heavy, soaking, *(factor[:, None] * total for factor in state.rain_factors.T)])
+    soaked = np.minimum(_soil(state, rain) / _SOAKED_SOIL, 1)
+    runoff, flood = _arrived(rain * soaked), _arrived(rain * soaked**2)
+    weighted = (factor[:, None] * total for factor in state.rain_factors.T)
+    return np.array([*_by_age(rain), heavy, soaking, runoff, flood, _delayed(runoff), _delayed(flood), *weighted])
 
 
 def gate_terms(state: State, gates: np.ndarray) -> np.ndarray:
@@ -33,6 +48,12 @@ def released(state: State, gates: np.ndarray) -> np.ndarray:
     """The gate-days that have acted on the level by each lead."""
     gates_before = np.hstack([state.gates[:, None], gates[:, :-1]])
     return gate_days(gates, gates_before, state.gate_delay[:, None]).cumsum(axis=1)
+
+
+def _soil(state: State, rain: np.ndarray) -> np.ndarray:
+    """The rain that the ground holds on each day of the plan."""
+    kept = (1 - 2 / (SOIL_SPAN + 1)) ** np.arange(1, rain.shape[1] + 1)
+    return kept * (state.soil[:, None] + (rain / kept).cumsum(axis=1))
 
 
 def _by_age(plan: np.ndarray) -> tuple[np.ndarray, ...]:

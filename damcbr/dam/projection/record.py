@@ -27,7 +27,7 @@ class Record:
             measured_days=int(level.count()),
             lowest_level=level.min(),
             highest_level=level.max(),
-            wettest=_wettest(rain.fillna(0).to_numpy(), longest_storm) if rain.count() else None,
+            wettest=_wettest(rain.fillna(0).to_numpy(), longest_storm) if rain.tail(_SHORT_RECORD).count() else None,
             most_gates=gates.max() if len(gates) else None,
             usual_opening=openings.median() if len(openings) else 0.0,
             gate_moves=int(np.count_nonzero(np.diff(gates))),

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-_ROUNDS = 4
+_ROUNDS = 3
 _SMALL_ERROR = 0.1  # of the mean target; smaller errors are squared, larger ones count in proportion
 _BLOCKS = 6
 _MOST_PIVOTS = 8

@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from damcbr.dam.projection.hydraulics import Hydraulics, gate_days, gate_delay
 
+SOIL_SPAN = 30  # days
 _SMALLEST_STEP = 0.002  # m; about what a gauge can tell
 
 
@@ -17,9 +18,11 @@ class State:
 
     level: np.ndarray
     rain: np.ndarray
+    soil: np.ndarray  # the rain that the ground still holds, mm
     gates: np.ndarray
     gate_delay: np.ndarray
     usual_step: np.ndarray  # the mean daily change of level over the long run, m
+    noise: np.ndarray  # how unevenly the level has moved of late, m
     signs_in_metres: np.ndarray  # these three foretell the level, with weights of either sign
     signs_in_millimetres: np.ndarray
     unitless_signs: np.ndarray
@@ -37,7 +40,7 @@ class State:
 
 def daily_state(days: pd.DataFrame, hydraulics: Hydraulics | None) -> State:
     level = days["level"].ffill().fillna(0).to_numpy()
-    rain = days["rain"].fillna(0).to_numpy()
+    rain = _filled(days["rain"].to_numpy(), 20)
     gates = days["gates"].ffill().fillna(0).to_numpy()
     measured_rise = days["level"].diff().to_numpy()
     delay = np.zeros(len(days))
@@ -48,7 +51,7 @@ def daily_state(days: pd.DataFrame, hydraulics: Hydraulics | None) -> State:
         measured_rise = measured_rise + hydraulics.drop_per_gate * gate_days(gates, _yesterday(gates), delay)
         telling_gates = _yesterday(gates)  # today's gates act through the hydraulics alone
 
-    rise = np.where(np.isnan(measured_rise), _recent(measured_rise, 3), measured_rise)
+    rise = _filled(measured_rise, 3)
     usual_step = _recent(np.abs(measured_rise), 365) + _SMALLEST_STEP
     trend = _recent(measured_rise, 5)
     recent_step = _recent(np.abs(measured_rise), 10)
@@ -79,9 +82,11 @@ def daily_state(days: pd.DataFrame, hydraulics: Hydraulics | None) -> State:
     return State(
         level=measured_level,
         rain=rain,
+        soil=_recent(rain, SOIL_SPAN) * (SOIL_SPAN + 1) / 2,
         gates=gates,
         gate_delay=delay,
         usual_step=usual_step,
+        noise=recent_jerk + usual_step / 5,
         signs_in_metres=_columns(
             rise,
             _yesterday(rise),
@@ -111,6 +116,10 @@ def daily_state(days: pd.DataFrame, hydraulics: Hydraulics | None) -> State:
 def _recent(values: np.ndarray, span: int) -> np.ndarray:
     """The mean of the known values, with weights that fade over `span` days; 0 until there is one."""
     return np.nan_to_num(pd.Series(values).ewm(span=span).mean().to_numpy())
+
+
+def _filled(values: np.ndarray, span: int) -> np.ndarray:
+    return np.where(np.isnan(values), _recent(values, span), values)
 
 
 def _yesterday(values: np.ndarray) -> np.ndarray:
