@@ -63,7 +63,10 @@ class Scales:
 
 
 def clues_of(days: Columns, scales: Scales) -> Columns:
-    """What the pressures are made of. An unknown clue is 0, which leaves it out of their sums."""
+    """What the pressures are made of. An unknown clue is 0, which leaves it out of their sums.
+
+    The offsets put an ordinary day near 0. Changing a clue calls for a new prior.
+    """
     level, held = _or_else(days["level"], days["last_level"]), gates_held(days) / scales.notch
     rise, last_rise = scales.in_steps(days["rise"]), scales.in_steps(days["last_rise"])
     last_move = held - days["earlier_gates"] / scales.notch
@@ -77,7 +80,6 @@ def clues_of(days: Columns, scales: Scales) -> Columns:
         "fullness": scales.fullness(level),
         "above_spilling_level": scales.in_steps(level - scales.spilling_level, 3),
         "above_opening_level": scales.in_steps(level - days["opening_level"], 2),
-        "above_week_high": scales.in_steps(level - days["week_high"], 2),
         "rise": rise,
         "last_rise": last_rise,
         "filling": np.maximum(rise, 0),
@@ -89,7 +91,6 @@ def clues_of(days: Columns, scales: Scales) -> Columns:
         "one_notch": held <= 1,
         "all_gates": held >= np.maximum(days["most_gates"] / scales.notch, 2),
         "last_move": np.arcsinh(last_move),
-        "lately_open": 2 / days["days_since_open"],
         "time_open": np.log(days["days_since_shut"]) - 1.5,
         "time_unmoved": np.log(np.where(last_move == 0, days["days_since_move"], 1)) - 1,
     }

@@ -16,7 +16,6 @@ def history_of(windows: pd.DataFrame) -> pd.DataFrame:
     opened = (gates > 0) & (last_gates.shift() == 0)
     by_evening = {
         "last_level": level.ffill(),
-        "week_high": level.rolling(7, min_periods=1).max(),
         "opening_level": level.where(opened).ffill(),
         "last_rise": windows.rise,
         "recent_rise": windows.rise.ewm(halflife=_RECENT_RISE_HALF_LIFE).mean(),
@@ -26,7 +25,6 @@ def history_of(windows: pd.DataFrame) -> pd.DataFrame:
         "most_gates": last_gates.cummax(),
         # These stop a day sooner, so that they stay true when yesterday's gates are edited.
         "earlier_gates": last_gates.shift(),
-        "days_since_open": day + 1 - day.where(gates > 0).ffill().shift(),
         "days_since_shut": day + 1 - day.where(gates == 0).ffill().shift().fillna(-1),
         "days_since_move": day + 1 - day.where(last_gates.diff().abs() > 0).ffill().shift().fillna(-1),
     }

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from ..base import Fit, Model
-from .clues import Columns, Scales, clues_of, columns_of, gates_held
-from .history import history_of
-from .pressure import PRIOR, Coefficients, learn, pressures
+from damcbr.dam.models.adaptive.clues import Columns, Scales, clues_of, columns_of, gates_held
+from damcbr.dam.models.adaptive.history import history_of
+from damcbr.dam.models.adaptive.pressure import PRIOR, Coefficients, learn, pressures
+from damcbr.dam.models.base import Fit, Model
 
 # How much each attribute counts in the distance.
 _ATTRIBUTES = {

@@ -4,35 +4,33 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .clues import Columns
+from damcbr.dam.models.adaptive.clues import Columns
 
 Coefficients = dict[str, dict[str, float]]  # by move, then by clue
 
 # Where every dam starts. benchmarks/adaptive_prior.py makes this table, and scores each dam without its own part in it.
 PRIOR: Coefficients = {
     "open": {
-        "constant": -5.04,
-        "fullness": 0.98,
+        "constant": -4.88,
+        "fullness": 1.05,
         "above_spilling_level": 0.0,
         "above_opening_level": 0.13,
-        "filling": 0.42,
-        "last_filling": 0.46,
+        "filling": 0.39,
+        "last_filling": 0.39,
         "water": 0.53,
-        "recent_water": 0.86,
-        "lately_open": 1.1,
+        "recent_water": 1.08,
     },
     "more": {
-        "constant": -2.07,
-        "above_spilling_level": 0.08,
+        "constant": -2.4,
+        "above_spilling_level": 0.11,
         "above_opening_level": 0.0,
-        "above_week_high": 0.54,
-        "rise": 0.0,
-        "recent_rise": 0.54,
+        "rise": 0.24,
+        "recent_rise": 0.8,
         "water": 0.67,
-        "gates": -0.86,
-        "all_gates": -2.6,
-        "last_move": 0.5,
-        "time_unmoved": -0.43,
+        "gates": -0.88,
+        "all_gates": -2.57,
+        "last_move": 0.57,
+        "time_unmoved": -0.39,
     },
     "fewer": {
         "constant": -1.35,
@@ -49,16 +47,7 @@ PRIOR: Coefficients = {
     },
 }
 _DIRECTIONS = {"open": 1, "more": 1, "fewer": -1}
-_CLUES_ABOUT_THE_GATES = {
-    "constant",
-    "gates",
-    "one_notch",
-    "all_gates",
-    "last_move",
-    "lately_open",
-    "time_open",
-    "time_unmoved",
-}
+_CLUES_ABOUT_THE_GATES = {"constant", "gates", "one_notch", "all_gates", "last_move", "time_open", "time_unmoved"}
 _PRIOR_PRECISION = 6.0  # a dam's own record outweighs the prior after a few dozen moves
 _MOST_ITERATIONS = 50
 _CLOSE_ENOUGH = 1e-3
