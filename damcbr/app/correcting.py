@@ -18,12 +18,21 @@ from damcbr.telemetry import FIELDS, Finding, check
 _EARLIEST = date(1800, 1, 1)
 
 
+class Doubt(InputError):
+    """A typed value fails a quality check. The operator may insist on it."""
+
+
+def day_to_add(dam: Dam) -> date:
+    """Today; on the sample, whose time stands still, the day after its last."""
+    return dam.record.last_day + timedelta(days=1) if dam.simulated else date.today()
+
+
 def held_values(dam: Dam, day: date) -> dict[str, float]:
     """The day's values as they are shown; NaN where unknown."""
     return dam.record.readings.days.reindex([pd.Timestamp(day)]).iloc[0].to_dict()
 
 
-def doubts_about(dam: Dam, day: date, values: Mapping[str, float]) -> list[Finding]:
+def _doubts_about(dam: Dam, day: date, values: Mapping[str, float]) -> list[Finding]:
     """What the quality checks would say of these typed values."""
     _refuse_impossible(dam, day, values)
     days = dam.record.readings.days
@@ -36,7 +45,9 @@ def type_reading(
     dam: Dam, day: date, values: Mapping[str, float], operator: str, *, despite_doubts: bool = False
 ) -> None:
     """Add or correct some of a day's values, in metres and millimetres. NaN makes one unknown."""
-    doubts = doubts_about(dam, day, values)
+    doubts = _doubts_about(dam, day, values)
+    if doubts and not despite_doubts:
+        raise Doubt(" ".join(f"The {found.field} looks wrong: {found.reason}." for found in doubts) + " Check it.")
     held = held_values(dam, day)
     stored = {name: readings.UNKNOWN_AGAIN if math.isnan(value) else value for name, value in values.items()}
     summary = "; ".join(f"{name} {_text(held[name])} → {_text(value)}" for name, value in values.items())
@@ -46,7 +57,7 @@ def type_reading(
         for name in values:
             if (day, name) in dam.overruled:  # that was about the old value
                 log.append(db, Entry(Kind.RESTORED, operator, f"{name} is checked again", day, name))
-        for finding in doubts if despite_doubts else ():
+        for finding in doubts:
             log.append(db, _overruling(finding, operator, "confirmed when typed"))
 
 
@@ -64,9 +75,9 @@ def overrule(dam: Dam, finding: Finding, operator: str, reason: str = "") -> Non
         log.append(db, _overruling(finding, operator, reason))
 
 
-def restore_check(dam: Dam, day: date, name: str, operator: str) -> None:
+def restore_check(dam: Dam, day: date, name: str, operator: str, reason: str = "") -> None:
     with dam.stored().changing() as db:
-        log.append(db, Entry(Kind.RESTORED, operator, f"{name} is checked again", day, name))
+        log.append(db, Entry(Kind.RESTORED, operator, f"{name} is checked again", day, name, reason=reason))
 
 
 def leave_out(dam: Dam, day: date, left_out: bool, operator: str, reason: str = "") -> None:

@@ -6,10 +6,12 @@ from typing import Any
 
 import pandas as pd
 
+from damcbr.app import wording
 from damcbr.app.opening import Dam
+from damcbr.app.tables import Table
 from damcbr.dam.advice import Advice, plain
-from damcbr.dam.settings import MOST_GATES
-from damcbr.dam.units import gates_text
+from damcbr.dam.settings import MOST_GATES, DamSettings
+from damcbr.dam.units import Units, gates_text
 from damcbr.errors import InputError
 from damcbr.store import log
 from damcbr.store.log import Entry, Kind
@@ -62,6 +64,28 @@ def log_table(dam: Dam) -> pd.DataFrame:
         (e.time, e.kind.value, e.day, e.gates, e.advised, e.operator, e.reason, e.summary, e.version) for e in dam.log
     ]
     return pd.DataFrame(rows, columns=LOG_COLUMNS).astype({"gates": "Int64", "advised": "Int64"})
+
+
+def log_view(dam: Dam) -> Table:
+    """Newest first. Row labels are positions in the log."""
+    table = log_table(dam).iloc[::-1].drop(columns="version").rename(columns=str.capitalize)
+    table["Time"] = table["Time"].astype(str).str[:16].str.replace("T", " ")
+    return Table(table, {"Gates": "{:.0f}", "Advised": "{:.0f}"})
+
+
+def entry_text(dam: Dam, entry: Entry) -> str:
+    """An entry with all that was kept with it."""
+    lines = [f"{entry.time}, {entry.operator}, damcbr {entry.version}: {entry.kind.value}", entry.summary]
+    lines += [f"Reason: {entry.reason}"] if entry.reason else []
+    shown = shown_with(dam, entry)
+    if "advice" in shown:
+        advice, settings = Advice.from_json(shown["advice"]), DamSettings.from_json(shown["settings"])
+        lines += ["", "As it was shown:", *wording.advice_lines(advice, Units.of(settings)), *advice.warnings]
+        lines += ["", wording.precedent_table(advice, Units.of(settings)).as_text(), ""]
+    if "settings" in shown:
+        given = (f"{name.replace('_', ' ')} {value}" for name, value in shown["settings"].items() if value)
+        lines.append(f"Settings and rules, with levels in metres: {'; '.join(given)}")
+    return "\n".join(lines)
 
 
 def shown_with(dam: Dam, entry: Entry) -> dict[str, Any]:

@@ -1,12 +1,15 @@
 """Bring files into a project: preview, import, undo."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, fields, replace
+from itertools import count
 from pathlib import Path
 from sqlite3 import Connection
+from typing import Any
 
 import pandas as pd
+from platformdirs import user_documents_path
 
 from damcbr.app.opening import SAMPLE_FILE, Dam, is_project
 from damcbr.dam.adviser import Progress
@@ -16,10 +19,11 @@ from damcbr.store import documents, log, readings
 from damcbr.store.log import Entry, Kind
 from damcbr.store.project import SUFFIX, Project
 from damcbr.store.readings import Difference
-from damcbr.telemetry import Export, Finding, ReadOptions, check, combine, headers_of, read_file
+from damcbr.telemetry import Column, Export, Finding, ReadOptions, check, combine, headers_of, read_file
 
 _FAR_METRES = 3.0  # no pool's levels count as strange within this of its own range
 _MOST_YEARS = 300
+_MOST_LISTED = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +47,58 @@ class Preview:
             "the same": difference.same_days,
             "changed": difference.changes.date.nunique(),
         } | ({"added to": difference.added_to_days} if difference.added_to_days else {})
-        return "Days: " + ", ".join(f"{count:,} {what}" for what, count in counts.items())
+        return "Days: " + ", ".join(f"{days:,} {what}" for what, days in counts.items())
+
+    @property
+    def details(self) -> list[str]:
+        """What would change, then what to be careful of. Long lists are cut short."""
+        days, changes = self.export.days.index, self.difference.changes
+        changed = [
+            f"{c.date:%Y-%m-%d}: {c.field} {c.old:g} → {c.new:g}" for c in changes.head(_MOST_LISTED + 1).itertuples()
+        ]
+        lines = [f"{days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d}", *self.export.notes]
+        for listed, total in (
+            (changed, len(changes)),
+            (self.kept_decisions, len(self.kept_decisions)),
+            (self.findings, len(self.findings)),
+        ):
+            lines += [
+                *map(str, listed[:_MOST_LISTED]),
+                *[f"… and {total - _MOST_LISTED:,} more"] * (total > _MOST_LISTED),
+            ]
+        return lines
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A preview, or why there is none; and the file's columns either way, so that they can be reassigned."""
+
+    preview: Preview | None
+    error: InputError | None
+    headers: tuple[str, ...]
+    columns: tuple[Column, ...]
+
+
+def free_project_path(file: Path) -> Path:
+    """A name for a new project that is not taken."""
+    folder, stem = user_documents_path(), file.name.partition(".")[0] or "dam"
+    folder = folder if folder.is_dir() else Path.home()
+    return next(path for n in count(1) if not (path := folder / f"{stem}{f'-{n}' * (n > 1)}{SUFFIX}").exists())
+
+
+def attempt(
+    project_path: Path, files: Sequence[Path], options: ReadOptions, is_new: bool, progress: Progress
+) -> Attempt:
+    try:
+        if is_new and Project(project_path).exists():
+            raise InputError(f"{project_path} exists already. Choose another name, or open it and import there.")
+        planned = preview(project_path, files, options, progress)
+    except InputError as error:
+        headers: tuple[str, ...] = ()
+        with suppress(InputError):
+            headers = headers_of(files[0], options)
+        return Attempt(None, error, headers, tuple(Column(*pair) for pair in options.columns))
+    return Attempt(planned, None, planned.export.headers, planned.export.columns)
 
 
 def preview(
@@ -87,12 +142,12 @@ def carry_out(planned: Preview, *, confirmed: bool = False) -> Preview:
     return done
 
 
-def undo_last_import(dam: Dam, operator: str) -> str:
+def undo_last_import(dam: Dam, operator: str, reason: str = "") -> str:
     with dam.stored().changing() as db:
         if (source := readings.last_import(db)) is None:
             raise InputError(f"{dam.path}: there is no import to undo.")
         readings.undo(db, source)
-        log.append(db, Entry(Kind.UNDONE, operator, f"{source.name}, imported {source.time}"))
+        log.append(db, Entry(Kind.UNDONE, operator, f"{source.name}, imported {source.time}", reason=reason))
     return source.name
 
 
@@ -105,11 +160,11 @@ def _project_at(path: Path) -> Project:
 def _with_remembered(
     file: Path, given: ReadOptions, remembered: list[tuple[tuple[str, ...], ReadOptions]]
 ) -> ReadOptions:
-    chosen = {field.name: value for field in fields(given) if (value := getattr(given, field.name))}
+    chosen: dict[str, Any] = {field.name: value for field in fields(given) if (value := getattr(given, field.name))}
     for headers, earlier in remembered:
         roles = {role for role, _ in given.columns}
         columns = (*(pair for pair in earlier.columns if pair[0] not in roles), *given.columns)
-        options = replace(earlier, **chosen | {"columns": columns})
+        options = replace(replace(earlier, **chosen), columns=columns)
         try:
             if headers_of(file, options) == headers:
                 return options

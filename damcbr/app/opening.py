@@ -46,6 +46,7 @@ class Dam:
     log: tuple[Entry, ...] = ()
     scenarios: dict[str, dict[str, Any]] = field(default_factory=dict)
     last_import: str | None = None
+    stamp: tuple[int, int] | None = None
     _advisers: dict[tuple[str, str], Adviser] = field(default_factory=dict, init=False)
 
     @property
@@ -77,6 +78,9 @@ class Dam:
             self._advisers[model, index] = Adviser(self.record, model, index)
         return self._advisers[model, index]
 
+    def with_settings(self, settings: DamSettings) -> "Dam":
+        return replace(self, record=replace(self.record, settings=settings))
+
     def stored(self) -> Project:
         if self.project is None:
             raise InputError(
@@ -105,12 +109,25 @@ def open_project(project: Project) -> Dam:
     with project.reading() as db:
         days, findings, entries = readings.current(db), readings.findings(db), log.entries(db)
         settings, simulated, scenarios = documents.settings(db), documents.is_simulated(db), documents.scenarios(db)
-        last_import = readings.last_import(db)
+        last_import, stamp = readings.last_import(db), project.stamp()
     checked = check(days, log.in_force(entries, Kind.OVERRULED, Kind.RESTORED))
     checked = _with_decisions(_with_findings(checked, findings), log.decisions(entries))
     left_out = frozenset(day for day, _ in log.in_force(entries, Kind.LEFT_OUT, Kind.TAKEN_BACK))
-    record, imported = Record(checked, settings, left_out), last_import and last_import.name
-    return Dam(project.path, record, simulated, project, log=entries, scenarios=scenarios, last_import=imported or None)
+    record, imported = Record(checked, settings, left_out), not simulated and last_import and last_import.name
+    return Dam(
+        project.path,
+        record,
+        simulated,
+        project,
+        log=entries,
+        scenarios=scenarios,
+        last_import=imported or None,
+        stamp=stamp,
+    )
+
+
+def reopened_if_changed(dam: Dam) -> Dam | None:
+    return open_project(dam.project) if dam.project and dam.project.stamp() != dam.stamp else None
 
 
 def open_sample(folder: Path) -> Dam:
@@ -120,7 +137,7 @@ def open_sample(folder: Path) -> Dam:
         export = read_file(SAMPLE_FILE)
         with project.changing(SAMPLE_SETTINGS, simulated=True) as db:
             readings.add(db, SAMPLE_FILE.name, export.days, export.findings, readings.digest_of(export.days))
-    return replace(open_project(project), last_import=None)
+    return open_project(project)
 
 
 def _with_findings(checked: Readings, more: list[Finding]) -> Readings:

@@ -1,7 +1,7 @@
 """A table whose numbers stay numbers, for sorting and export, and that knows how each column is shown."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
@@ -12,19 +12,21 @@ import pandas as pd
 class Table:
     values: pd.DataFrame
     formats: Mapping[str, str] = field(default_factory=dict)  # of the numeric columns
-    blank: str = "–"
+    undefined: Collection[str] = ()  # the columns in which a blank is an empty denominator
     labels: Mapping[str, str] = field(default_factory=dict)  # constant columns that only an export carries
 
     @classmethod
-    def of(cls, columns: Mapping[str, Any], blank: str = "–", labels: Mapping[str, str] | None = None) -> "Table":
+    def of(
+        cls, columns: Mapping[str, Any], undefined: Collection[str] = (), labels: Mapping[str, str] | None = None
+    ) -> "Table":
         """From columns given as values, or as (values, format)."""
         pairs = {name: column if isinstance(column, tuple) else (column, "") for name, column in columns.items()}
         values = pd.DataFrame({name: pd.Series(column).reset_index(drop=True) for name, (column, _) in pairs.items()})
-        return cls(values, {name: form for name, (_, form) in pairs.items() if form}, blank, labels or {})
+        return cls(values, {name: form for name, (_, form) in pairs.items() if form}, undefined, labels or {})
 
     def text(self, column: str, value: Any) -> str:
         if pd.isna(value):
-            return self.blank if column in self.formats else ""
+            return "undefined" if column in self.undefined else "–" * (column in self.formats)
         if isinstance(value, date):
             return f"{value:%Y-%m-%d}"
         return self.formats.get(column, "{}").format(value)
@@ -41,6 +43,11 @@ class Table:
         aligns = [">" if name in self.formats else "<" for name in rows[0]]
         lines = ("  ".join(f"{cell:{a}{w}}" for cell, a, w in zip(row, aligns, widths, strict=True)) for row in rows)
         return "\n".join(line.rstrip() for line in lines)
+
+    def sorted_by(self, column: int, ascending: bool) -> "Table":
+        return replace(
+            self, values=self.values.sort_values(self.values.columns[column], ascending=ascending, kind="stable")
+        )
 
     def for_export(self) -> pd.DataFrame:
         return self.values.round(dict.fromkeys(self.formats, 9)).assign(**self.labels)

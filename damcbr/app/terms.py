@@ -7,7 +7,7 @@ from damcbr.dam.settings import LEVEL_UNITS, MOST_GATES, MOST_RAIN_LAGS, RAIN_UN
 from damcbr.dam.units import Units, day_text, gates_text
 from damcbr.store.log import Entry, Kind
 from damcbr.store.project import SUFFIX
-from damcbr.telemetry import ROLES, UNITS, Finding, Question, ReadOptions, headers_of, parse_number
+from damcbr.telemetry import ROLES, Column, Finding, Question, ReadOptions, parse_number
 
 __all__ = [
     "CAUTION",
@@ -19,8 +19,8 @@ __all__ = [
     "RAIN_UNITS",
     "ROLES",
     "SUFFIX",
-    "UNITS",
     "Advice",
+    "Column",
     "DamSettings",
     "Entry",
     "Finding",
@@ -31,7 +31,6 @@ __all__ = [
     "Units",
     "day_text",
     "gates_text",
-    "headers_of",
     "parse_number",
     "reminder_for",
 ]

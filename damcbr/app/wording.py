@@ -38,7 +38,8 @@ def peak_line(dam: Dam, day: date) -> str | None:
 
 def decision_line(dam: Dam, day: date) -> str:
     if entry := dam.decisions.get(day):
-        by = f"Decision: {gates_text(entry.gates or 0)}, recorded by {entry.operator} on {entry.time[:16].replace('T', ' at ')}."
+        when = entry.time[:16].replace("T", " at ")
+        by = f"Decision: {gates_text(entry.gates or 0)}, recorded by {entry.operator} on {when}."
         return f"{by} Reason: {entry.reason}" if entry.reason else by
     gates = dam.record.days.gates.iloc[dam.record.position(day)]
     return "No decision recorded." + ("" if math.isnan(gates) else f" The readings show {gates_text(gates)} open.")
@@ -82,19 +83,23 @@ def rest_line(advice: Advice, shown: int) -> str | None:
     return f"{len(rest)} more similar days carry {sum(p.weight for p in rest):.0%} of the vote." if rest else None
 
 
-def advice_text(dam: Dam, advice: Advice) -> str:
+def advice_lines(advice: Advice, units: Units) -> list[str]:
     lines = [
-        f"{dam.name}, {day_text(advice.date)}",
         f"{advice.headline}. {advice.subline}",
         advice.reminder,
         f"Status: {advice.status} (model {advice.model}, index {advice.index})",
-        level_line(advice, dam.units),
-        water_line(advice, dam.units),
-        peak_line(dam, advice.date),
-        advice.watch and advice.watch.text,
+        level_line(advice, units),
+        water_line(advice, units),
+        advice.watch.text if advice.watch else None,
+        f"Vote: {shares_line(advice)}" if advice.shares else None,
     ]
+    return [line for line in lines if line]
+
+
+def advice_text(dam: Dam, advice: Advice) -> str:
+    lines = [f"{dam.name}, {day_text(advice.date)}", *advice_lines(advice, dam.units), peak_line(dam, advice.date)]
     if advice.precedents:
         table = precedent_table(advice, dam.units).as_text(_PRECEDENTS_PRINTED)
         rest = rest_line(advice, _PRECEDENTS_PRINTED)
-        lines += [f"Vote: {shares_line(advice)}", f"\nSimilar days\n{table}", rest and f"{rest} --json lists them all."]
-    return "\n".join(str(line) for line in lines if line)
+        lines += [f"\nSimilar days\n{table}", rest and f"{rest} --json lists them all."]
+    return "\n".join(line for line in lines if line)

@@ -30,7 +30,8 @@ class DiscretisedIndex(Index):
         super().__init__(metric, nominal)
         if not isinstance(intervals, Integral) or intervals < 1:
             raise ValueError(f"intervals must be a whole number of at least 1, not {intervals!r}")
-        self._interval_count, self._ranges = int(intervals), ranges
+        self._interval_count: int = int(intervals)
+        self._ranges: ArrayLike | None = ranges
 
     def _start(self, rows: np.ndarray) -> None:
         self._intervals = Intervals(rows, self._kinds, self._interval_count, self._ranges)

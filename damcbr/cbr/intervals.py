@@ -46,9 +46,12 @@ class Intervals:
             self.cells = cells
         return patterns
 
-    def numbers(self, patterns: np.ndarray) -> np.ndarray:
-        """Patterns of numeric attributes as interval numbers from 0."""
-        return patterns - self._first_cells
+
+def interval_numbers(fitted: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
+    """Each value's interval, from 0, in an index that was fitted on these numeric cases."""
+    width = rows.shape[1]
+    intervals = Intervals(np.array(fitted, order="C"), np.zeros(width, np.int8), count)
+    return intervals.patterns(np.array(rows, order="C")) - (1 + count * np.arange(width))
 
 
 @kernel

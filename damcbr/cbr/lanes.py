@@ -22,7 +22,7 @@ _CACHE_LINE = 64
 def lane_array(count: int, rows: int, dtype: type = np.float64) -> np.ndarray:
     """An unfilled (count, rows, LANES) array that starts on a cache line, where vector loads are fastest."""
     size = count * rows * LANES
-    spare = np.empty(size + _CACHE_LINE // 8, dtype)
+    spare: np.ndarray = np.empty(size + _CACHE_LINE // 8, dtype)
     skip = -spare.__array_interface__["data"][0] % _CACHE_LINE // 8
     return spare[skip : skip + size].reshape(count, rows, LANES)
 

@@ -68,9 +68,9 @@ def _select(order: np.ndarray, rank: int) -> None:
                     break
             low += 1
         elif np.int64(boundary) <= rank:
-            low = np.int64(boundary)
+            low = int(np.int64(boundary))
         else:
-            high = np.int64(boundary)
+            high = int(np.int64(boundary))
 
 
 @inlined

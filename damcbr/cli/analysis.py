@@ -8,6 +8,7 @@ import typer
 
 from damcbr.app.choices import DEFAULT_INDEX, DEFAULT_MODEL, INDEX_NAMES, MODEL_NAMES, PROTOCOLS
 from damcbr.cli.arguments import AsJson, Day, Index, Model, Source, opened, reads_files, warn
+from damcbr.errors import InputError
 
 if TYPE_CHECKING:
     from damcbr.app.terms import ReadOptions
@@ -66,7 +67,8 @@ def compare(
         tuple(model or ()), tuple(index or ()), tuple(protocol or ()), k, folds, train_share, seed, plots is not None
     )
     if target is None:
-        comparing.refuse_regression_on_a_dam(regression)
+        if regression:
+            raise InputError("--regression is for tables. Name the column to predict with --target.")
         result = comparing.compare_dam(opened(source, reading), study)
     else:
         result = comparing.compare_table(source, target, regression, study)

@@ -14,8 +14,6 @@ from damcbr.errors import InputError
 if TYPE_CHECKING:
     from damcbr.app.terms import ReadOptions
 
-_CHANGES_LISTED = 20
-
 
 @reads_files
 def advise(
@@ -74,9 +72,7 @@ def import_files(
     for column in plan.export.columns:
         typer.echo(f"{column.role}: {column.header}" + (f" ({column.unit})" if column.unit else ""))
     typer.echo(plan.summary)
-    for change in plan.difference.changes.head(_CHANGES_LISTED).itertuples():
-        typer.echo(f"{change.date:%Y-%m-%d}: {change.field} {change.old:g} → {change.new:g}")
-    warn([*plan.export.notes, *plan.findings, *plan.kept_decisions, *plan.doubts])
+    warn([*plan.details, *plan.doubts])
 
 
 def record(

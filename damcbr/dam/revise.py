@@ -88,18 +88,13 @@ class Reviser:
         cases: np.ndarray,
     ) -> Revision:
         """`at` is each target's row in the record, and `cases` how many cases it could draw on."""
-        settings, level, rise = self._settings, targets.level.to_numpy(), targets.rise.to_numpy()
+        level, rise = targets.level.to_numpy(), targets.rise.to_numpy()
         open_now = np.where(targets.gates_before.isna(), self.last_gates[at], targets.gates_before)
-        new_high = level > self.highest[at] + _HAIR
-        filling = new_high & (level < _or_nan(settings.alert_level))
-        above_danger = level >= _or_nan(settings.danger_level)
-        # After a gap the rise is unknown: the pool counts as rising unless it is known not to be.
-        rising = np.where(np.isnan(rise), ~(level <= self._last_level[at]), rise > _HAIR)
-        floor = self._floor(rising & (above_danger | (new_high & ~filling)), at, open_now)
-        bounds = [floor, *dam_rules(settings, level, open_now)]
+        new_high, filling, above_danger = self._heights(level, at)
+        bounds = self.bounds(level, rise, open_now, at)
         no_cases = poll.cases[:, 0] < 0
         trusted_vote = np.where(no_cases | ~self._has_opened[at], np.nan, voted)
-        gates, conflict = overruled(trusted_vote, bounds, settings)
+        gates, conflict = overruled(trusted_vote, bounds, self._settings)
         concerns = {
             Concern.ABOVE_DANGER: above_danger,
             Concern.RECORD_HIGH: new_high & ~filling,
@@ -123,6 +118,19 @@ class Reviser:
         unprecedented = np.any([concerns[concern] for concern in UNPRECEDENTED], axis=0)
         status = np.select([unprecedented, np.any(list(concerns.values()), axis=0)], [NO_PRECEDENT, CAUTION], OK)
         return Revision(gates, status, concerns, bounds)
+
+    def bounds(self, level: np.ndarray, rise: np.ndarray, open_now: np.ndarray, at: np.ndarray) -> list[Bound]:
+        """Everything that limits the gates on such days."""
+        new_high, filling, above_danger = self._heights(level, at)
+        # After a gap the rise is unknown: the pool counts as rising unless it is known not to be.
+        rising = np.where(np.isnan(rise), ~(level <= self._last_level[at]), rise > _HAIR)
+        floor = self._floor(rising & (above_danger | (new_high & ~filling)), at, open_now)
+        return [floor, *dam_rules(self._settings, level, open_now)]
+
+    def _heights(self, level: np.ndarray, at: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Where the level is above the record, where that is only filling, and where it is above the danger level."""
+        new_high, settings = level > self.highest[at] + _HAIR, self._settings
+        return new_high, new_high & (level < _or_nan(settings.alert_level)), level >= _or_nan(settings.danger_level)
 
     def _floor(self, applies: np.ndarray, at: np.ndarray, open_now: np.ndarray) -> Bound:
         """Never fewer gates than are open, nor than the median on the highest tenth of the days with a gate open."""

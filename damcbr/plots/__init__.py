@@ -1,0 +1,1 @@
+"""Results as matplotlib figures and PDF pages. No Qt, no pyplot."""

@@ -42,7 +42,7 @@ def scenarios(db: Connection) -> dict[str, dict[str, Any]]:
 
 
 def save_scenario(db: Connection, name: str, scenario: dict[str, Any]) -> None:
-    db.execute("INSERT OR REPLACE INTO scenarios VALUES (?, ?, ?)", (name, now(), json.dumps(scenario)))
+    db.execute("INSERT INTO scenarios VALUES (?, ?, ?)", (name, now(), json.dumps(scenario)))
 
 
 def delete_scenario(db: Connection, name: str) -> None:

@@ -39,6 +39,10 @@ class Project:
         """False also for the empty file that an interrupted first import leaves."""
         return self.path.exists() and self.path.stat().st_size > 0
 
+    def stamp(self) -> tuple[int, int] | None:
+        """Differs after any change to the file."""
+        return ((found := self.path.stat()).st_mtime_ns, found.st_size) if self.path.exists() else None
+
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         with self._transaction("BEGIN", create=False) as db:

@@ -44,10 +44,12 @@ class Projection:
         return bool(is_clear and self._record.gate_moves >= _FEWEST_GATE_MOVES)
 
     def project(self, rain: ArrayLike, gates: ArrayLike) -> Outlook:
+        """With `gates` as (plans, days), the outlook has a row for each plan."""
         rain, gates = _checked(rain, gates)
-        plan = np.zeros((2, 1, MAX_DAYS))
-        plan[:, 0, : len(rain)] = rain, gates
-        return Outlook(*(values[0, : len(rain)] for values in self._model.levels(self._today, plan[0], plan[1])))
+        storms, plans = np.zeros((2, gates.size // len(rain), MAX_DAYS))
+        storms[:, : len(rain)], plans[:, : len(rain)] = rain, gates
+        levels = self._model.levels(self._today[np.zeros(len(plans), int)], storms, plans)
+        return Outlook(*(values[:, : len(rain)].reshape(gates.shape) for values in levels))
 
     def warnings(self, rain: ArrayLike, gates: ArrayLike) -> tuple[str, ...]:
         rain, gates = _checked(rain, gates)
@@ -75,12 +77,12 @@ def fit_projection(days: pd.DataFrame, hydraulics: Hydraulics | None = None) -> 
 
 def _checked(rain: ArrayLike, gates: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     rain, gates = np.asarray(rain, dtype=float), np.asarray(gates, dtype=float)
-    if rain.ndim != 1 or rain.shape != gates.shape:
+    if rain.ndim != 1 or rain.shape != gates.shape[-1:]:
         raise InputError(f"The plan has {rain.size} days of rain but {gates.size} of gates. Give both for each day.")
     if not 1 <= len(rain) <= MAX_DAYS:
         raise InputError(f"The plan has {len(rain)} days. Give 1 to {MAX_DAYS}.")
     for name, values in (("rain", rain), ("gate setting", gates)):
         if not (valid := np.isfinite(values) & (values >= 0)).all():
             day = valid.argmin()
-            raise InputError(f"The {name} on day {day + 1} of the plan is {values[day]:g}. Give 0 or more.")
+            raise InputError(f"The {name} on day {day % len(rain) + 1} of the plan is {values.flat[day]:g}. Give 0 or more.")
     return rain, gates

@@ -1,0 +1,85 @@
+"""Drives the real window as a user would. The benchmarks, the tests and the screenshots share it."""
+
+import time
+
+from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
+
+from damcbr.gui.window import MainWindow
+
+
+def spin(milliseconds):
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+def settle(window, seconds=180):
+    """Wait until nothing is running or about to run."""
+    deadline, calm = time.monotonic() + seconds, 0
+    while calm < 2:
+        if time.monotonic() > deadline:
+            raise TimeoutError("the window is still working")
+        spin(4)
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        waiting = any(timer.isActive() for timer in window.findChildren(QTimer, "pause"))
+        calm = calm + 1 if window.workspace and window.jobs.idle and not waiting else 0
+
+
+def started(source=None):
+    window = MainWindow(source)
+    window.resize(1366, 768)
+    window.show()
+    settle(window)
+    return window
+
+
+def choose(window, text):
+    """Pick the menu item with this text."""
+    action = next(action for action in window.findChildren(QAction) if action.text().replace("&", "") == text)
+    action.trigger()
+    settle(window)
+
+
+def press(window, button):
+    assert button.isEnabled() and button.isVisible(), button.text()
+    button.click()
+    settle(window)
+
+
+def pick(window, box, text):
+    box.setCurrentIndex([box.itemText(place) for place in range(box.count())].index(text))
+    box.activated.emit(box.currentIndex())
+    settle(window)
+
+
+def fill(window, edit, text):
+    edit.setText(text)
+    edit.setModified(True)
+    edit.textEdited.emit(text)
+    edit.editingFinished.emit()
+    settle(window)
+
+
+def drop(window, *paths):
+    files = QMimeData()
+    files.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+    how = Qt.DropAction.CopyAction, files, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    QApplication.sendEvent(window, QDragEnterEvent(QPointF(300, 300).toPoint(), *how))
+    QApplication.sendEvent(window, QDropEvent(QPointF(300, 300), *how))
+    settle(window)
+
+
+def dialog(window):
+    """The dialog in front, or None."""
+    return next((found for found in reversed(window.findChildren(QDialog)) if found.isVisible()), None)
+
+
+def give_file(window, path):
+    """Answer the file dialog that is open."""
+    asking = dialog(window)
+    assert isinstance(asking, QFileDialog)
+    asking.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    asking.accept()
+    settle(window)

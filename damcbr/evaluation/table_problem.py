@@ -1,0 +1,139 @@
+"""Any table as a problem. Text columns are nominal; numeric ones are scaled to the range of the training rows."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from damcbr.cbr import make_index
+from damcbr.cbr.votes import equal_weights, majority, shares_of
+from damcbr.dam.precedents import fitted_on
+from damcbr.errors import InputError
+from damcbr.evaluation.problem import Predictions, Problem, Tick, Workload
+
+MOST_CLASSES = 200
+_RELEVANCE_BINS = 10
+# For each model: its metric, k, and whether it weights attributes by relevance and votes by distance.
+_MODELS = {"paper": ("euclidean", 5, False), "adaptive": ("manhattan", 10, True)}
+
+
+class TableProblem(Problem):
+    def __init__(self, name: str, table: pd.DataFrame, target: str, regression: bool) -> None:
+        named = [column for column in table if column == target]
+        named = named or [column for column in table if str(column).casefold() == target.strip().casefold()]
+        if len(named) != 1:
+            raise InputError(
+                f'{name}: there is no column "{target}". Give --target one of: {", ".join(table.columns)}.'
+            )
+        known = table[table[named[0]].notna()]
+        self.name, self.skipped, answers = name, len(table) - len(known), known[named[0]]
+        attributes = known.drop(columns=named).dropna(axis=1, how="all")
+        if len(attributes) < 2 or attributes.empty:
+            raise InputError(f'{name}: a comparison needs two rows with a "{target}", and one other column.')
+        self.nominal = np.array([not pd.api.types.is_numeric_dtype(kind) for kind in attributes.dtypes])
+        # A missing text is a value of its own.
+        columns = zip(attributes.items(), self.nominal, strict=True)
+        self._values = np.column_stack(
+            [pd.factorize(c)[0] + 1.0 if text else c.astype(float) for (_, c), text in columns]
+        )
+        self.warm_up = max(1, len(known) // 10)
+        self.baseline_name = "mean" if regression else "most common value"
+        self._read_answers(answers, regression)
+
+    def _read_answers(self, answers: pd.Series, regression: bool) -> None:
+        is_numeric = pd.api.types.is_numeric_dtype(answers)
+        if regression:
+            if not is_numeric:
+                raise InputError(f'{self.name}: "{answers.name}" holds text, not numbers. Leave out --regression.')
+            self.actual, self.labels, self.events = answers.to_numpy(float), None, None
+            return
+        self.actual, values = pd.factorize(answers, sort=True)
+        if len(values) > MOST_CLASSES:
+            raise InputError(
+                f'{self.name}: "{answers.name}" has {len(values):,} different values, and at most {MOST_CLASSES} '
+                "classes can be compared. If it is a number, give --regression."
+            )
+        self.labels = tuple(f"{value:g}" if is_numeric else str(value) for value in values)
+        self.events = np.array([False, True]) if len(values) == 2 else None
+
+    def walk_forward(self, model: str, index: str, k: int | None, tick: Tick) -> Predictions:
+        rows, parts = np.arange(self.warm_up, len(self.actual)), []
+        schedule = fitted_on(rows)
+        for point in np.unique(schedule):
+            tick(point / len(self.actual))
+            test = rows[schedule == point]
+            work = self._workload(model, index, k, np.arange(point), test[-1] + 1)
+            built = work.new_index().fit(work.rows[:point], self.nominal).add(work.rows[point:])
+            search = built.search(work.rows[test], work.k, before=test)
+            parts.append(self._vote(model, test, search.ids, search.distances, search.reused))
+        return Predictions.joined(parts)
+
+    def predict(self, model: str, index: str, k: int | None, test: np.ndarray | None) -> Predictions:
+        everything = np.arange(len(self.actual))
+        train, rows = (everything, everything) if test is None else (np.delete(everything, test), test)
+        work = self._workload(model, index, k, train, len(everything))
+        built = work.new_index().fit(work.rows[train], self.nominal)
+        search = built.search(work.rows[rows], work.k, without=rows if test is None else None)
+        return self._vote(model, rows, np.where(search.ids < 0, -1, train[search.ids]), search.distances, search.reused)
+
+    def baseline(self, test: np.ndarray | None) -> Predictions:
+        tallies = self._tallies()
+        if test is None:
+            return self._plain(np.arange(len(tallies)), tallies.sum(axis=0) - tallies, len(tallies) - 1)
+        return self._plain(
+            test, np.tile(np.delete(tallies, test, axis=0).sum(axis=0), (len(test), 1)), len(tallies) - len(test)
+        )
+
+    def baseline_walking(self) -> Predictions:
+        rows = np.arange(self.warm_up, len(self.actual))
+        return self._plain(rows, self._tallies().cumsum(axis=0)[rows - 1], rows[:, None])
+
+    def workload(self, model: str, index: str, k: int | None) -> Workload:
+        return self._workload(model, index, k, np.arange(len(self.actual)), len(self.actual))
+
+    def _tallies(self) -> np.ndarray:
+        """Each row's answer in a form whose mean is the baseline: the number, or a 1 in its class's column."""
+        return self.actual[:, None] if self.labels is None else np.eye(len(self.labels))[self.actual]
+
+    def _plain(self, rows: np.ndarray, sums: np.ndarray, counts: np.ndarray | int) -> Predictions:
+        means, reused = sums / counts, np.zeros(len(rows), bool)
+        if self.labels is None:
+            return Predictions(rows, means[:, 0], None, reused)
+        predicted = means.argmax(axis=1)
+        return Predictions(rows, predicted, np.eye(len(self.labels))[predicted], reused)
+
+    def _workload(self, model: str, index: str, k: int | None, train: np.ndarray, count: int) -> Workload:
+        """The first `count` rows, scaled by the training rows alone. A missing number is their mean."""
+        metric, own_k, weighted = _MODELS[model]
+        seen = pd.DataFrame(self._values[train])
+        lows, spans = seen.min().fillna(0).to_numpy(), (seen.max() - seen.min()).to_numpy()
+        values = self._values[:count]
+        values = np.where(np.isnan(values), seen.mean().fillna(0).to_numpy(), values)
+        rows = (values - lows) / np.where(spans > 0, spans, 1)
+        if weighted:
+            rows *= self._weights(rows[train], train)
+        rows = np.where(self.nominal, values, rows)
+        return Workload(partial(make_index, index, metric=metric), rows, None, self.nominal, metric, k or own_k)
+
+    def _weights(self, scaled: np.ndarray, train: np.ndarray) -> np.ndarray:
+        """Each attribute in standard deviations, times its correlation ratio with the answer over the best one."""
+        answers = self._tallies()[train]
+        answers = pd.DataFrame(answers - answers.mean(axis=0))
+        relevance = np.zeros(scaled.shape[1])
+        for column in np.flatnonzero(~self.nominal):
+            groups = answers.groupby((scaled[:, column] * _RELEVANCE_BINS).astype(int))
+            relevance[column] = np.sqrt(((groups.sum() ** 2).sum(axis=1) / groups.size()).sum())
+        spread = scaled.std(axis=0)
+        return (relevance / relevance.max() if relevance.any() else 1) / np.where(spread > 0, spread, 1)
+
+    def _vote(
+        self, model: str, rows: np.ndarray, ids: np.ndarray, distances: np.ndarray, reused: np.ndarray
+    ) -> Predictions:
+        weights, votes = equal_weights(ids), self.actual[ids]
+        if _MODELS[model][2]:
+            weights = weights / (distances + 1e-9) ** 2
+            weights /= weights.sum(axis=1, keepdims=True)
+        if self.labels is None:
+            return Predictions(rows, (votes * weights).sum(axis=1), None, reused)
+        shares = shares_of(votes, weights, len(self.labels))
+        return Predictions(rows, majority(votes, shares), shares, reused)

@@ -1,0 +1,49 @@
+"""Light and dark."""
+
+from dataclasses import asdict
+from string import Template
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication, QWidget
+
+from damcbr.app.choices import DARK, LIGHT
+from damcbr.bundled import RESOURCES
+
+SCHEMES = ("Follow the system", "Light", "Dark")
+_Role = QPalette.ColorRole
+
+
+class Appearance(QObject):
+    changed = Signal()
+
+    def __init__(self, window: QWidget, scheme: str) -> None:
+        super().__init__(window)
+        self._window = window
+        QApplication.setStyle("Fusion")
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
+        self.choose(scheme)
+
+    def choose(self, scheme: str) -> None:
+        self.scheme = scheme if scheme in SCHEMES else SCHEMES[0]
+        self._apply()
+
+    def _apply(self) -> None:
+        system = "Dark" if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else "Light"
+        self.theme = theme = DARK if (system if self.scheme == SCHEMES[0] else self.scheme) == "Dark" else LIGHT
+        palette = QPalette(QColor(theme.surface), QColor(theme.window))
+        for colour, roles in (
+            (theme.ink, (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.HighlightedText, _Role.ToolTipText)),
+            (theme.surface, (_Role.Base, _Role.ToolTipBase)),
+            (theme.muted, (_Role.PlaceholderText,)),
+            (theme.selection, (_Role.Highlight,)),
+            (theme.accent, (_Role.Accent, _Role.Link)),
+            (theme.line, (_Role.Mid,)),
+        ):
+            for role in roles:
+                palette.setColor(role, QColor(colour))
+        for role in (_Role.WindowText, _Role.Text, _Role.ButtonText):
+            palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(theme.muted))
+        QApplication.setPalette(palette)
+        self._window.setStyleSheet(Template((RESOURCES / "style.qss").read_text("utf-8")).substitute(asdict(theme)))
+        self.changed.emit()

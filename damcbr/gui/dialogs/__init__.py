@@ -1,0 +1,1 @@
+"""Dialogs. They only collect values."""

@@ -1,0 +1,64 @@
+"""Each column of a file, with a choice of what it holds."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidget, QTableWidgetItem
+
+from damcbr.app.terms import Column
+from damcbr.gui.widgets.basics import choice
+
+ROLE_NAMES = {
+    "": "not used",
+    "date": "Date or time",
+    "water_level": "Water level",
+    "rainfall": "Rain",
+    "gates": "Gates open",
+    "inflow": "Inflow",
+    "rule_curve": "Rule curve",
+    "dam": "Dam's name",
+}
+_ONE_COLUMN_ONLY = ("water_level", "rule_curve", "dam")
+_MOST_LISTED = 200
+
+
+class ColumnRoles(QTableWidget):
+    def __init__(self, assign: Callable[[tuple[tuple[str, str], ...]], None]) -> None:
+        """`assign` gets all the (role, header) pairs of the roles that a choice has touched."""
+        super().__init__(0, 3)
+        self._assign = assign
+        self._roles: dict[str, str] = {}
+        self.boxes: dict[str, QComboBox] = {}
+        self.setAccessibleName("What each column holds")
+        self.setHorizontalHeaderLabels(["Column in the file", "Holds", "Unit"])
+        self.setEditTriggers(self.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(self.SelectionMode.NoSelection)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.setColumnWidth(1, 125)
+        self.setColumnWidth(2, 50)
+
+    def show_columns(self, headers: Sequence[str], columns: Sequence[Column]) -> None:
+        used = {column.header: column for column in columns}
+        listed = list(dict.fromkeys(headers[:_MOST_LISTED]))
+        if listed != list(self.boxes):
+            self.setRowCount(len(listed))
+            self.boxes = {header: self._add(place, header) for place, header in enumerate(listed)}
+        self._roles = {header: used[header].role if header in used else "" for header in listed}
+        for place, (header, box) in enumerate(self.boxes.items()):
+            box.setCurrentText(ROLE_NAMES.get(self._roles[header], ROLE_NAMES["date"]))
+            self.setItem(place, 2, QTableWidgetItem(used[header].unit if header in used else ""))
+
+    def _add(self, place: int, header: str) -> QComboBox:
+        box = choice(f"What {header} holds", ROLE_NAMES.values(), lambda: self._chosen(header))
+        self.setItem(place, 0, QTableWidgetItem(header))
+        self.setCellWidget(place, 1, box)
+        return box
+
+    def _chosen(self, header: str) -> None:
+        old, new = self._roles[header], list(ROLE_NAMES)[self.boxes[header].currentIndex()]
+        if new in _ONE_COLUMN_ONLY:
+            self._roles = {other: "" if role == new else role for other, role in self._roles.items()}
+        self._roles[header] = new
+        touched = {role: [other for other, held in self._roles.items() if held == role] for role in (old, new) if role}
+        self._assign(tuple((role, other) for role, others in touched.items() for other in others or [""]))

@@ -1,0 +1,155 @@
+"""The import preview: which column became what, and what would change."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QPlainTextEdit, QWidget
+
+from damcbr.app import importing
+from damcbr.app.importing import Preview
+from damcbr.app.terms import Question, ReadOptions
+from damcbr.errors import InputError
+from damcbr.gui.dialogs.column_roles import ColumnRoles
+from damcbr.gui.dialogs.form import FormDialog
+from damcbr.gui.session import Session
+from damcbr.gui.widgets.basics import button, choice, column, field, label, narrow, notice, panel, row, say
+from damcbr.gui.widgets.files import PROJECTS, ask_to_save
+
+_AS_IN_THE_FILE = "as the file says"
+_CHOICES = {
+    "level_unit": ("Level unit", ("m", "ft", "cm")),
+    "rain_unit": ("Rain unit", ("mm", "in", "cm")),
+    "date_order": ("Dates", ("day-first", "month-first")),
+    "decimal": ("Decimal mark", ("point", "comma")),
+}
+
+
+class ImportDialog(FormDialog):
+    def __init__(
+        self, parent: QWidget, session: Session, files: Sequence[Path], project: Path | None, options: ReadOptions
+    ) -> None:
+        """With no `project`, the files start a new one."""
+        super().__init__(parent, "Import readings" if project else "Start a new project", "Import")
+        self._jobs, self._files, self._options, self._is_new = session.jobs, files, options, project is None
+        self.preview: Preview | None = None
+        self._question: Question | None = None
+        self.project = field("Project file", text=str(project or importing.free_project_path(files[0])))
+        self.project.setReadOnly(not self._is_new)
+        self.project.editingFinished.connect(self._read_if_moved)
+        choose = button("Choose…", self._choose_project, name="Choose where the project is kept")
+        self.as_new = button("New project instead", self._start_new)
+        self.roles = ColumnRoles(self._assign)
+        self.choices, form = {}, QFormLayout()
+        for name, (title, values) in _CHOICES.items():
+            self.choices[name] = choice(title, [_AS_IN_THE_FILE, *values], self._setter(name))
+            form.addRow(title, self.choices[name])
+        self.prompt, self.answer = notice(), narrow(choice("Your answer", changed=self._answered))
+        self.summary, self.doubts, self.same_dam = (
+            label(role="title"),
+            notice(),
+            QCheckBox("It is the same dam: import it anyway"),
+        )
+        self.same_dam.toggled.connect(self._offer)
+        self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="What would change")
+        right = column(self.summary, self.prompt, self.answer, self.doubts, self.same_dam, (self.details, 1))
+        names = ", ".join(file.name for file in files[:4]) + (f" and {len(files) - 4} more" if len(files) > 4 else "")
+        self.arrange(
+            label(names, "heading"),
+            row(label("Project", wrap=False), (self.project, 1), choose, self.as_new),
+            (row(panel(column((self.roles, 1), form), width=430), (right, 1), spacing=12), 1),
+        )
+        choose.setVisible(self._is_new)
+        self.as_new.setVisible(not self._is_new)
+        self._choose = choose
+        self.finished.connect(lambda: self._jobs.drop(self))
+        self.resize(960, 560)
+        self._read()
+
+    def values(self) -> tuple[Preview, bool]:
+        if self.preview is None or self._moved():
+            raise InputError("The preview is not ready. Check it, and press Import again.")
+        return self.preview, self.same_dam.isChecked()
+
+    def _read(self) -> None:
+        files, options, project, is_new = self._files, self._options, Path(self.project.text()), self._is_new
+        self._show(None)
+        self.summary.setText("Reading…")
+        self._jobs.run(
+            self,
+            lambda progress: importing.attempt(project, files, options, is_new, progress),
+            self._show,
+            self.fail,
+            "Reading the files",
+        )
+
+    def _show(self, attempt: importing.Attempt | None) -> None:
+        self.preview, error = (attempt.preview, attempt.error) if attempt else (None, None)
+        self._question = error if isinstance(error, Question) else None
+        if attempt:
+            self.roles.show_columns(attempt.headers, attempt.columns)
+        self.summary.setText(
+            self.preview.summary if self.preview else "One question" if self._question else "Cannot import yet"
+        )
+        self.details.setPlainText("\n".join(self.preview.details) if self.preview else "")
+        say(self.prompt, self._question.prompt if self._question else "", "caution")
+        say(self.problem, f"⚠ {error}" if error and not self._question else "", "alarm")
+        say(self.doubts, " ".join(self.preview.doubts) if self.preview else "", "caution")
+        self.answer.clear()
+        self.answer.addItems(["Choose…", *(self._question.choices if self._question else ())])
+        self.answer.setVisible(self._question is not None)
+        self.same_dam.setChecked(False)
+        self.same_dam.setVisible(bool(self.preview and self.preview.doubts))
+        self._offer()
+
+    def _offer(self) -> None:
+        self.confirm.setEnabled(self.preview is not None and (not self.preview.doubts or self.same_dam.isChecked()))
+        if self.confirm.isEnabled() and self.focusWidget() in (None, self.project):
+            self.confirm.setFocus()
+
+    def _answered(self) -> None:
+        if self._question and self.answer.currentIndex():
+            self._use(self._options.answer(self._question, self.answer.currentText()))
+
+    def _assign(self, columns: tuple[tuple[str, str], ...]) -> None:
+        changed = {role for role, _ in columns}
+        self._use(
+            replace(
+                self._options, columns=(*(pair for pair in self._options.columns if pair[0] not in changed), *columns)
+            )
+        )
+
+    def _setter(self, name: str) -> Callable[[], None]:
+        def choose() -> None:
+            box = self.choices[name]
+            self._use(replace(self._options, **{name: box.currentText() if box.currentIndex() else None}))  # type: ignore[arg-type]
+
+        return choose
+
+    def _use(self, options: ReadOptions) -> None:
+        self._options = options
+        for name, box in self.choices.items():
+            box.setCurrentText(getattr(options, name) or _AS_IN_THE_FILE)
+        self._read()
+
+    def _moved(self) -> bool:
+        return self.preview is None or self.preview.project.path != Path(self.project.text())
+
+    def _read_if_moved(self) -> None:
+        if self.project.isModified():
+            self.project.setModified(False)
+            self._read()
+
+    def _choose_project(self) -> None:
+        ask_to_save(self, "Keep the project in", self._files[0].stem, [PROJECTS], self._keep_in)
+
+    def _start_new(self) -> None:
+        self._is_new = True
+        self.project.setReadOnly(False)
+        self._choose.show()
+        self.as_new.hide()
+        self._keep_in(importing.free_project_path(self._files[0]))
+
+    def _keep_in(self, path: Path) -> None:
+        self.project.setText(str(path))
+        self._read()

@@ -1,0 +1,26 @@
+"""Dialogs that only show something."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
+
+from damcbr import __version__
+from damcbr.bundled import RESOURCES
+from damcbr.gui.widgets.basics import column
+
+
+def show_in_dialog(parent: QWidget, title: str, content: QWidget, width: int, height: int) -> QDialog:
+    dialog, close = QDialog(parent, windowTitle=title), QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    close.rejected.connect(dialog.reject)
+    dialog.setLayout(column((content, 1), close))
+    dialog.setContentsMargins(12, 12, 12, 12)
+    dialog.resize(width, height)
+    dialog.show()
+    return dialog
+
+
+def show_help(parent: QWidget) -> QDialog:
+    text = QTextBrowser(accessibleName="Help", openLinks=False)
+    text.document().setDocumentMargin(16)
+    text.setMarkdown((RESOURCES / "help.md").read_text("utf-8"))
+    return show_in_dialog(parent, f"Help for damcbr {__version__}", text, 780, 640)

@@ -1,0 +1,119 @@
+"""Opening, importing, backing up and exporting."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from damcbr.app import deciding, exporting, importing, opening
+from damcbr.app.opening import Dam
+from damcbr.app.terms import Question, ReadOptions
+from damcbr.errors import InputError
+from damcbr.gui.dialogs.importing import ImportDialog
+from damcbr.gui.session import Session
+from damcbr.gui.widgets.files import ANY, CSV, PROJECTS, READINGS, ask_to_open, ask_to_save
+
+
+class FileFlows:
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        self._parent, self._session = parent, session
+
+    def start(self, source: Path | None) -> None:
+        if source:
+            self.open(source)
+        else:
+            self._session.open_sample()
+
+    def ask_to_open(self) -> None:
+        both = "Projects and readings (*.damcbr " + READINGS.partition("(")[2]
+        ask_to_open(self._parent, "Open", [both, PROJECTS, ANY], lambda paths: self.open(paths[0]))
+
+    def open(self, path: Path) -> None:
+        """A telemetry file is only viewed. If it needs a choice, the import preview asks for it."""
+
+        def failed(error: BaseException) -> None:
+            if not self._session.is_open:
+                self._session.open_sample()
+            if isinstance(error, Question):
+                self._preview([path], None, ReadOptions())
+            elif isinstance(error, InputError):
+                self._session.jobs.failed.emit(error)
+
+        self._session.open(path, failed=failed)
+
+    def ask_to_import(self, *, new: bool = False) -> None:
+        chosen = (lambda paths: self._preview(paths, None, ReadOptions())) if new else self.take
+        ask_to_open(self._parent, "Import readings", [READINGS, ANY], chosen, many=True)
+
+    def take(self, paths: Sequence[Path]) -> None:
+        """Files that were dropped or chosen. They join the open project, but never the sample."""
+        if len(paths) == 1 and opening.is_project(paths[0]):
+            self.open(paths[0])
+            return
+        dam = self._session.dam if self._session.is_open else None
+        self._preview(paths, dam.path if dam and dam.project and not dam.simulated else None, ReadOptions())
+
+    def with_project(self, then: Callable[[], None]) -> None:
+        """Changes need a project, so a file that is only being viewed becomes one first."""
+        if not self._session.is_open:
+            return
+        if (dam := self._session.dam).project:
+            then()
+        else:
+            self._session.told.emit("A telemetry file is never changed. Keep it as a project first.")
+            self._preview([dam.path], None, dam.options, then)
+
+    def back_up(self) -> None:
+        def ask() -> None:
+            dam = self._session.dam
+            self._save_as(
+                "Back up the project",
+                f"{dam.path.stem} backup {date.today()}",
+                PROJECTS,
+                partial(exporting.back_up, dam),
+            )
+
+        self.with_project(ask)
+
+    def export_readings(self) -> None:
+        if self._session.is_open:
+            dam = self._session.dam
+            self._save_as("Export the readings", f"{dam.name} readings", CSV, partial(exporting.save_readings, dam))
+
+    def export_log(self) -> None:
+        if self._session.is_open:
+            dam = self._session.dam
+            self._save_as(
+                "Export the log",
+                f"{dam.name} log",
+                CSV,
+                lambda path: exporting.save_table(deciding.log_table(dam), path, dam.path),
+            )
+
+    def _save_as(self, title: str, name: str, kind: str, save: Callable[[Path], None]) -> None:
+        ask_to_save(self._parent, title, name, [kind], lambda path: self._session.save(partial(save, path), path))
+
+    def _preview(
+        self, paths: Sequence[Path], project: Path | None, options: ReadOptions, then: Callable[[], None] | None = None
+    ) -> None:
+        session, day = self._session, self._session.day if then else None
+        dialog = ImportDialog(self._parent, session, paths, project, options)
+
+        def submit() -> None:
+            preview, confirmed = dialog.values()
+
+            def write() -> tuple[str, Dam]:
+                return importing.carry_out(preview, confirmed=confirmed).summary, opening.open_project(preview.project)
+
+            session.jobs.write(write, imported, dialog.fail)
+
+        def imported(result: tuple[str, Dam]) -> None:
+            dialog.accept()
+            session.show(result[1], day or date.max)
+            session.told.emit(f"Imported. {result[0]}.")
+            if then:
+                then()
+
+        dialog.ask(submit)

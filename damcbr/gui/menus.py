@@ -1,0 +1,88 @@
+"""The menus and their keys."""
+
+from collections.abc import Callable, Iterable
+from datetime import date
+from functools import partial
+from typing import Any
+
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from damcbr.app.choices import INDEX_NAMES, MODEL_NAMES
+from damcbr.gui.appearance import SCHEMES
+from damcbr.gui.dialogs.reading_matter import show_help
+from damcbr.gui.workspace import PAGES, Workspace
+
+_MESSAGE_MS = 8000
+
+
+def add_menus(window: QMainWindow, workspace: Workspace) -> None:
+    session, files, edits, bar = workspace.session, workspace.file_flows, workspace.edit_flows, window.menuBar()
+    menu = bar.addMenu("&File")
+    _add(menu, "&Open…", files.ask_to_open, "Ctrl+O")
+    recent = menu.addMenu("Open &recent")
+    recent.aboutToShow.connect(partial(_list_recent, recent, workspace))
+    _add(menu, "Open the &sample", session.open_sample)
+    _add(menu, "&New project from files…", partial(files.ask_to_import, new=True))
+    menu.addSeparator()
+    _add(menu, "&Import…", files.ask_to_import, "Ctrl+I")
+    undo = _add(menu, "&Undo the last import…", edits.undo_import)
+    menu.aboutToShow.connect(lambda: undo.setEnabled(session.is_open and session.dam.last_import is not None))
+    menu.addSeparator()
+    _add(menu, "Shift re&port…", edits.save_report, "Ctrl+P")
+    _add(menu, "&Back up the project…", files.back_up)
+    _add(menu, "&Export the readings…", files.export_readings)
+    _add(menu, "Export the &log…", files.export_log)
+    menu.addSeparator()
+    _add(menu, "&Quit", window.close, "Ctrl+Q")
+
+    menu = bar.addMenu("&Dam")
+    _add(menu, "&Add reading…", edits.type_reading, "Ctrl+N")
+    _add(menu, "&Record decision…", edits.record_decision, "Ctrl+D")
+    _add(menu, "Dam &settings…", edits.edit_settings, "Ctrl+,")
+
+    menu = bar.addMenu("&View")
+    for number, name in enumerate(PAGES, 1):
+        _add(menu, name, partial(workspace.page, name), f"Ctrl+{number}")
+    menu.addSeparator()
+    _add(menu, "The day &before", partial(workspace.header.step, -1), "Alt+Left")
+    _add(menu, "The day &after", partial(workspace.header.step, 1), "Alt+Right")
+    _add(menu, "The &last day", partial(session.set_day, date.max), "Alt+End")
+    menu.addSeparator()
+    _add_choice(menu.addMenu("&Colours"), SCHEMES, session.appearance.scheme, partial(_choose_scheme, workspace))
+
+    menu = bar.addMenu("&Method")
+    _add_choice(menu.addMenu("&Model"), MODEL_NAMES, session.model, lambda name: session.set_method(model=name))
+    _add_choice(menu.addMenu("&Index"), INDEX_NAMES, session.index, lambda name: session.set_method(index=name))
+    _add(bar.addMenu("&Help"), "damcbr in plain &words", partial(show_help, window), "F1")
+
+    window.statusBar().addWidget(workspace.where, 1)
+    session.told.connect(lambda text: window.statusBar().showMessage(text, _MESSAGE_MS))
+
+
+def _add(menu: QMenu, text: str, do: Callable[[], Any], keys: str = "") -> QAction:
+    action = menu.addAction(text)
+    action.setShortcut(keys)
+    action.triggered.connect(lambda: do())
+    return action
+
+
+def _add_choice(menu: QMenu, names: Iterable[str], current: str, choose: Callable[[str], None]) -> None:
+    group = QActionGroup(menu)
+    for name in names:
+        action = group.addAction(_add(menu, name, partial(choose, name)))
+        action.setCheckable(True)
+        action.setChecked(name == current)
+
+
+def _list_recent(menu: QMenu, workspace: Workspace) -> None:
+    menu.clear()
+    for path in workspace.preferences.recent:
+        _add(menu, str(path).replace("&", "&&"), partial(workspace.file_flows.open, path))
+    if menu.isEmpty():
+        menu.addAction("Nothing yet").setEnabled(False)
+
+
+def _choose_scheme(workspace: Workspace, scheme: str) -> None:
+    workspace.session.appearance.choose(scheme)
+    workspace.preferences.set("scheme", scheme)

@@ -1,0 +1,106 @@
+"""Change a day's readings, and watch the advice, the similar days and the decision map follow."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QTimer
+
+from damcbr.app import advising, charting, varying, wording
+from damcbr.app.charting import Chart
+from damcbr.app.reviewing import SCENARIO_LABEL
+from damcbr.app.tables import Table
+from damcbr.app.terms import Advice, day_text
+from damcbr.app.varying import VariedDay
+from damcbr.gui.pages.page import Page
+from damcbr.gui.session import Session
+from damcbr.gui.widgets.advice_card import AdviceCard
+from damcbr.gui.widgets.basics import button, column, label, notice, panel, row, say
+from damcbr.gui.widgets.dial import Dial
+from damcbr.gui.widgets.figure_view import FigureView
+from damcbr.gui.widgets.table_view import TableView
+
+_PAUSE_MS = 200  # the map waits for the slider to rest
+
+
+class ChangeDayPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.view_changed)
+        self.dials = {name: Dial(name) for name in ("level", "rise", "water", "gates_before")}
+        for dial in self.dials.values():
+            dial.moved.connect(self._advise)
+        self._water = "rain"
+        self.advice: Advice | None = None
+        self.banner, self.turning, self.card = notice(), label(), AdviceCard()
+        self.map, self.precedents = FigureView(session), TableView(session, "Similar days")
+        self.pause = QTimer(self, objectName="pause", singleShot=True, interval=_PAUSE_MS)
+        self.pause.timeout.connect(self._explore)
+        self._left = panel(column(*self.dials.values(), (self.card, 1), self.turning, spacing=5), width=490)
+        top = row((self.banner, 1), button("Back to the real readings", self.refresh))
+        self.setLayout(column(top, (row(self._left, (column((self.map, 2), (self.precedents, 1)), 1), spacing=12), 1)))
+
+    def clear(self) -> None:
+        self.pause.stop()
+        for key in (self, self.card, self.pause):
+            self.session.jobs.drop(key)
+        self._left.setEnabled(False)
+        self.card.show_message("Working…" if self.session.has_readings else "No readings")
+        self.turning.clear()
+        self.map.show_chart(None)
+        self.precedents.show_table(None)
+
+    def refresh(self) -> None:
+        dam, day = self.session.dam, self.session.day
+        self.clear()
+        if not dam.is_empty:
+            say(self.banner, f"{SCENARIO_LABEL}. The readings of {day_text(day)}, as you change them.")
+            self.session.jobs.run(self, lambda _: varying.varied_day(dam, day, {}), self._start)
+
+    def _start(self, varied: VariedDay) -> None:
+        units, self._water = self.session.dam.units, varied.water
+        length = units.level_unit, units.metres(1), 2
+        water = (
+            (units.rain_unit, units.millimetres(1), units.rain_decimals) if varied.water == "rain" else ("m³/s", 1, 0)
+        )
+        for dial, name, reading, unit in (
+            ("level", "Level", "level", length),
+            ("rise", "Rise", "rise", length),
+            ("water", varied.water.capitalize(), varied.water, water),
+            ("gates_before", "Gates yesterday", "gates_before", ("", 1, 0)),
+        ):
+            self.dials[dial].start(name, varied.values[reading], varied.span(reading), *unit)
+        self._left.setEnabled(True)
+        self._advise()
+
+    def _changes(self) -> dict[str, float]:
+        moved = {name: dial.changed for name, dial in self.dials.items() if dial.changed is not None}
+        return {self._water if name == "water" else name: value for name, value in moved.items()}
+
+    def _advise(self) -> None:
+        dam, day, changes = self.session.dam, self.session.day, self._changes()
+
+        def work(_: object) -> tuple[Advice, Table]:
+            advice = advising.advise(dam, day, changes=changes)
+            return advice, replace(wording.precedent_table(advice, dam.units), labels={"Label": SCENARIO_LABEL})
+
+        self.session.jobs.drop(self.pause)
+        self.turning.setEnabled(False)
+        self.pause.start()
+        self.session.jobs.run(self.card, work, self._show)
+
+    def _show(self, found: tuple[Advice, Table]) -> None:
+        self.advice = found[0]
+        self.card.show_advice(found[0])
+        self.precedents.show_table(found[1])
+
+    def _explore(self) -> None:
+        dam, day, changes = self.session.dam, self.session.day, self._changes()
+
+        def work(_: object) -> tuple[str, Chart]:
+            varied = varying.varied_day(dam, day, changes)
+            return varying.turning_text(dam, varied), charting.map_chart(dam, day, varied)
+
+        self.session.jobs.run(self.pause, work, self._show_surroundings)
+
+    def _show_surroundings(self, found: tuple[str, Chart]) -> None:
+        self.turning.setText(found[0])
+        self.turning.setEnabled(True)
+        self.map.show_chart(found[1])

@@ -1,0 +1,38 @@
+"""Log: every decision and change, and what was on screen when it was made."""
+
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QPlainTextEdit
+
+from damcbr.app import deciding
+from damcbr.gui.pages.page import Page
+from damcbr.gui.session import Session
+from damcbr.gui.widgets.basics import column
+from damcbr.gui.widgets.table_view import TableView
+
+
+class LogPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.dam_changed)
+        self.entries = TableView(session, "Log", empty_text="Nothing is logged yet. On Today, press Record decision.")
+        self.entries.selection_changed.connect(self._show_details)
+        self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="The selected entry")
+        self.details.setPlaceholderText("Select an entry to see it as it was recorded.")
+        self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.setLayout(column((self.entries, 1), (self.details, 1)))
+
+    def clear(self) -> None:
+        self.session.jobs.drop(self)
+        self.entries.show_table(None)
+
+    def refresh(self) -> None:
+        dam = self.session.dam
+        self.session.jobs.run(self, lambda _: deciding.log_view(dam), self.entries.show_table)
+
+    def _show_details(self) -> None:
+        self.session.jobs.drop(self.details)
+        self.details.clear()
+        if (selected := self.entries.selected()) is not None:
+            dam = self.session.dam
+            self.session.jobs.run(
+                self.details, lambda _: deciding.entry_text(dam, dam.log[selected.name]), self.details.setPlainText
+            )

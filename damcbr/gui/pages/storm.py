@@ -1,0 +1,160 @@
+"""Try a storm: the projected level under each gate plan, and saved scenarios."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QAbstractItemView, QListWidget
+
+from damcbr.app import charting, reporting, reviewing
+from damcbr.app.exporting import save_table
+from damcbr.app.reviewing import Review
+from damcbr.errors import InputError
+from damcbr.gui.flows.editing import EditFlows
+from damcbr.gui.jobs import Work
+from damcbr.gui.pages.page import Page
+from damcbr.gui.pages.storm_form import StormForm
+from damcbr.gui.session import Session
+from damcbr.gui.widgets.basics import button, column, label, notice, panel, row, say
+from damcbr.gui.widgets.figure_view import FigureView
+from damcbr.gui.widgets.files import CSV, PDF, ask_to_save
+from damcbr.gui.widgets.table_view import TableView
+
+_PAUSE_MS = 250  # waits for the typing to stop
+
+
+class StormPage(Page):
+    def __init__(self, session: Session, flows: EditFlows) -> None:
+        super().__init__(session, session.view_changed)
+        self.review: Review | None = None
+        self._followed: object = None
+        self.form, self.pause = (
+            StormForm(session),
+            QTimer(self, objectName="pause", singleShot=True, interval=_PAUSE_MS),
+        )
+        self.form.edited.connect(self._on_edit)
+        self.pause.timeout.connect(self._project)
+        self.saved = QListWidget(accessibleName="Saved scenarios")
+        self.saved.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.saved.itemSelectionChanged.connect(self._offer)
+        self.saved.itemActivated.connect(self._open_saved)
+        self.save = button("Save as…", lambda: flows.save_scenario(self.form.scenario()), name="Save this scenario")
+        self.open = button("Open", self._open_saved, name="Open the selected scenario")
+        self.compare = button("Compare", self._compare_saved, name="Compare the selected scenarios")
+        self.delete = button("Delete…", lambda: flows.delete_scenario(self._selected()[0]))
+        self.skill, self.warnings = label(role="muted"), notice()
+        self.chart = FigureView(session, "Type the rain for each day on the left.")
+        self.as_csv = button("Days as CSV…", self._export_days, "quiet")
+        self.as_pdf = button("PDF…", self._export_page, "quiet", "Save the scenario as a PDF page")
+        self.plans = TableView(session, "Plans", self.as_csv, self.as_pdf)
+        self.plans.setFixedHeight(160)
+        left = column(
+            self.form,
+            label("Saved scenarios", "heading"),
+            (self.saved, 1),
+            row(self.save, self.open),
+            row(self.compare, self.delete),
+            self.skill,
+            spacing=5,
+        )
+        self.setLayout(row(panel(left, width=270), (column(self.warnings, (self.chart, 1), self.plans), 1), spacing=12))
+        self._show(None)
+
+    def clear(self) -> None:
+        self._followed = None
+        self.skill.clear()
+        self.session.jobs.drop(self.skill)
+        self._on_edit()
+        self._show(None)
+
+    def refresh(self) -> None:
+        dam = self.session.dam
+        self.setEnabled(not dam.is_empty)
+        if dam.is_empty:
+            self.clear()
+        elif self._followed is not dam:
+            if self._followed is None:
+                self.form.reset()
+            self._followed = dam
+            self.form.follow_dam()
+            self.saved.clear()
+            self.saved.addItems(list(dam.scenarios))
+            self.session.jobs.run(
+                self.skill,
+                lambda progress: reviewing.skill_text(dam, reviewing.level_backtest(dam, progress)),
+                self.skill.setText,
+                label="Testing the projection",
+            )
+        self._project()
+
+    def _on_edit(self) -> None:
+        self.session.jobs.drop(self)
+        self.review = None
+        self._offer()
+        self.pause.start()
+
+    def _project(self) -> None:
+        self.pause.stop()
+        if not self.session.has_readings or not self.isVisible():
+            return
+        try:
+            dam, scenario = self.session.dam, self.form.scenario()
+        except InputError as error:
+            self._fail(error)
+        else:
+            self._run(lambda progress: reviewing.review(dam, scenario, progress))
+
+    def _run(self, work: Work) -> None:
+        self.review = None
+        self._offer()
+        self.session.jobs.run(self, work, self._show, self._fail, "Projecting the level")
+
+    def _fail(self, error: BaseException) -> None:
+        self.session.jobs.drop(self)
+        self._show(None)
+        say(self.warnings, str(error), "alarm")
+
+    def _show(self, review: Review | None) -> None:
+        self.review = review
+        say(self.warnings, "\n".join(f"△ {text}" for text in review.warnings) if review else "", "caution")
+        self.chart.show_chart(charting.storm_chart(self.session.dam, review) if review else None)
+        self.plans.show_table(None)
+        self.plans.show_table(reviewing.plan_table(self.session.dam, review) if review else None)
+        self._offer()
+
+    def _offer(self) -> None:
+        for tool in (self.save, self.as_csv, self.as_pdf):
+            tool.setEnabled(self.review is not None)
+        for tool in (self.open, self.delete):
+            tool.setEnabled(len(self._selected()) == 1)
+        self.compare.setEnabled(len(self._selected()) > 1)
+
+    def _selected(self) -> list[str]:
+        return sorted(item.text() for item in self.saved.selectedItems())
+
+    def _open_saved(self) -> None:
+        for name in self._selected()[:1]:
+            scenario = reviewing.saved_scenario(self.session.dam, name)
+            self.session.set_day(scenario.day)
+            self.form.show_scenario(scenario)
+
+    def _compare_saved(self) -> None:
+        dam, names = self.session.dam, self._selected()
+        self.pause.stop()
+        self._run(lambda progress: reviewing.compare_saved(dam, names, progress))
+
+    def _export_days(self) -> None:
+        def export(path: Path) -> None:
+            self.session.save(lambda: save_table(table.for_export(), path, dam.path), path)
+
+        if self.review:
+            dam = self.session.dam
+            table = reviewing.day_table(dam, self.review)
+            ask_to_save(self, "Export the scenario", "scenario", [CSV], export)
+
+    def _export_page(self) -> None:
+        def export(path: Path) -> None:
+            self.session.save(lambda: reporting.save_scenario_report(dam, review, skill, path), path)
+
+        if self.review:
+            dam, review, skill = self.session.dam, self.review, self.skill.text()
+            ask_to_save(self, "Save the scenario", "scenario", [PDF], export)

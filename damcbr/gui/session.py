@@ -1,0 +1,139 @@
+"""What all pages share: the open dam, the day, the method, and the advice for them."""
+
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from damcbr.app import advising, opening
+from damcbr.app.choices import DEFAULT_INDEX, DEFAULT_MODEL
+from damcbr.app.opening import Dam
+from damcbr.app.terms import Advice, ReadOptions
+from damcbr.gui.appearance import Appearance
+from damcbr.gui.jobs import Failed, Jobs
+
+
+class Session(QObject):
+    switched = Signal()  # to another dam
+    dam_changed = Signal()  # another dam, or the same one after a change
+    view_changed = Signal()  # the dam, the day or the method
+    advice_changed = Signal()
+    day_wanted = Signal()  # a page has asked for the day to be shown on Today
+    told = Signal(str)
+
+    dam: Dam
+    day: date
+
+    def __init__(self, parent: QObject, jobs: Jobs, appearance: Appearance) -> None:
+        super().__init__(parent)
+        self.jobs, self.appearance = jobs, appearance
+        self.is_open = False
+        self.model, self.index = DEFAULT_MODEL, DEFAULT_INDEX
+        self.advice: Advice | None = None
+        self.advice_error: BaseException | None = None
+        self._scratch = TemporaryDirectory(prefix="damcbr-", ignore_cleanup_errors=True)
+
+    @property
+    def has_readings(self) -> bool:
+        return self.is_open and not self.dam.is_empty
+
+    @property
+    def is_sample(self) -> bool:
+        return self.is_open and self.dam.path.parent == Path(self._scratch.name)
+
+    def open(self, path: Path, options: ReadOptions | None = None, failed: Failed | None = None) -> None:
+        """If it fails, everything stays as it was."""
+        self.jobs.run("open", lambda _: opening.open_dam(path, options), self.show, failed, f"Reading {path.name}")
+
+    def open_sample(self) -> None:
+        self.jobs.run("open", lambda _: opening.open_sample(Path(self._scratch.name)), self.show)
+
+    def show(self, dam: Dam, day: date | None = None) -> None:
+        same = self.is_open and dam.path == self.dam.path
+        stays = same and self.has_readings and self.day != self.dam.record.last_day
+        day = day or (self.day if stays else date.max)
+        self.dam, self.is_open = dam, True
+        self.day = day if dam.is_empty else self._within(day)
+        if not same:
+            self.switched.emit()
+        self.dam_changed.emit()
+        self._advise()
+
+    def set_day(self, day: date) -> None:
+        if self.has_readings and self._within(day) != self.day:
+            self.day = self._within(day)
+            self._advise()
+
+    def go_to_day(self, day: date) -> None:
+        self.set_day(day)
+        self.day_wanted.emit()
+
+    def set_method(self, model: str | None = None, index: str | None = None) -> None:
+        self.model, self.index = model or self.model, index or self.index
+        if self.is_open:
+            self._advise()
+
+    def change(
+        self,
+        work: Callable[[Dam], Any],
+        message: str,
+        done: Callable[[], None] | None = None,
+        failed: Failed | None = None,
+        day: date | None = None,
+    ) -> None:
+        """Write to the project, and show it as it then is."""
+        dam = self.dam
+
+        def write() -> Dam:
+            work(dam)
+            return opening.open_project(dam.stored())
+
+        def written(changed: Dam) -> None:
+            self.jobs.drop("reload")
+            if changed.path == self.dam.path:
+                self.show(changed, day)
+            self.told.emit(message)
+            if done:
+                done()
+
+        self.jobs.write(write, written, failed)
+
+    def save(self, work: Callable[[], None], path: Path) -> None:
+        """Write a result to a file."""
+        self.jobs.write(work, lambda _: self.told.emit(f"Saved {path}"))
+
+    def reload_if_changed(self) -> None:
+        """Another copy of the program may have written to the project."""
+
+        def reloaded(dam: Dam | None) -> None:
+            if dam and dam.path == self.dam.path:
+                self.show(dam)
+
+        if self.is_open and self.jobs.idle:
+            dam = self.dam
+            self.jobs.run("reload", lambda _: opening.reopened_if_changed(dam), reloaded)
+
+    def close(self) -> None:
+        self._scratch.cleanup()
+
+    def _within(self, day: date) -> date:
+        return min(max(day, self.dam.record.first_day), self.dam.record.last_day)
+
+    def _advise(self) -> None:
+        dam, day, model, index = self.dam, self.day, self.model, self.index
+        self._advised(None)
+        self.view_changed.emit()
+        self.jobs.run(
+            "advice",
+            lambda _: advising.advise(dam, day, model, index),
+            self._advised,
+            lambda error: self._advised(None, error),
+            "Finding similar days (the first time, this prepares the search, which takes some seconds)",
+        )
+
+    def _advised(self, advice: Advice | None, error: BaseException | None = None) -> None:
+        self.advice, self.advice_error = advice, error
+        self.advice_changed.emit()

@@ -1,0 +1,87 @@
+"""The answer, first and largest: how many gates, how the similar days voted, and what to be careful of."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from damcbr.app import wording
+from damcbr.app.terms import OK, Advice, gates_text
+from damcbr.gui.widgets.basics import STRETCH, Part, column, label, notice, row, say, scrolling, set_tone
+
+_MOST_BARS = 10
+
+
+class ShareBars(QWidget):
+    def __init__(self) -> None:
+        super().__init__(accessibleName="How the similar days voted")
+        self._shares: dict[int, float] = {}
+        self._chosen: int | None = None
+        self.setFixedHeight(2 * self.fontMetrics().height() + 34)
+
+    def show_advice(self, advice: Advice | None) -> None:
+        shares = advice.shares if advice else {}
+        largest = sorted(shares, key=lambda gates: -shares[gates])[:_MOST_BARS]
+        self._shares, self._chosen = (
+            {gates: shares[gates] for gates in sorted(largest)},
+            advice.gates if advice else None,
+        )
+        self.setAccessibleDescription(wording.shares_line(advice) if advice else "")
+        self.setVisible(bool(shares))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        line, palette, centre = self.fontMetrics().height(), self.palette(), Qt.AlignmentFlag.AlignCenter
+        width, floor = min(self.width() / max(len(self._shares), 1), 100), self.height() - line - 2
+        with QPainter(self) as painter:
+            for place, (gates, share) in enumerate(self._shares.items()):
+                left, height, chosen = place * width, max(1.0, share * (floor - line)), gates == self._chosen
+                painter.fillRect(
+                    QRectF(left + 3, floor - height, width - 6, height), palette.accent() if chosen else palette.mid()
+                )
+                font = self.font()
+                font.setBold(chosen)
+                painter.setFont(font)
+                painter.setPen((palette.text() if chosen else palette.placeholderText()).color())
+                painter.drawText(QRectF(left, floor - height - line, width, line), centre, f"{share:.0%}")
+                painter.drawText(
+                    QRectF(left, floor + 2, width, line), centre, gates_text(gates) if width > 56 else str(gates)
+                )
+
+
+class AdviceCard(QWidget):
+    def __init__(self, *footer: Part) -> None:
+        super().__init__(objectName="card")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.headline, self.subline, self.status = (
+            label(role="headline"),
+            label(role="lead"),
+            label(role="heading", wrap=False),
+        )
+        self.bars, self.warnings, self.reminder, self.watch = ShareBars(), notice(), notice(), label(role="muted")
+        self.raised_watch = notice()
+        notes = column(self.warnings, self.raised_watch, self.reminder, self.watch, STRETCH, spacing=4)
+        top = row((self.subline, 1), self.status)
+        self.setLayout(
+            column(self.headline, top, self.bars, (scrolling(notes, "Notes on the advice"), 1), *footer, spacing=5)
+        )
+        self.setContentsMargins(14, 8, 14, 10)
+
+    def show_message(self, headline: str, text: str = "") -> None:
+        self._show(None, headline, text)
+
+    def show_advice(self, advice: Advice) -> None:
+        self._show(advice, advice.headline, advice.subline)
+
+    def _show(self, advice: Advice | None, headline: str, subline: str) -> None:
+        alarm = "alarm" if advice and advice.own_procedure else ""
+        tone = alarm or ("caution" if advice and advice.status != OK else "")
+        watch = advice.watch if advice else None
+        set_tone(self, alarm)
+        say(self.headline, f"⚠ {headline}" if alarm else headline, alarm)
+        say(self.subline, subline)
+        say(self.status, wording.STATUS_WORDS[advice.status] if advice else "", tone)
+        say(self.warnings, "\n".join(f"• {text}" for text in advice.warnings) if advice else "", tone)
+        say(self.reminder, advice.reminder if advice else "")
+        say(self.raised_watch, f"△ {watch.text}" if watch and watch.raised else "", "caution")
+        say(self.watch, watch.text if watch and not watch.raised else "")
+        self.bars.show_advice(advice)

@@ -1,0 +1,50 @@
+"""Asking for files, without holding up the event loop."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+READINGS = "Readings (*.csv *.tsv *.txt *.dat *.gz *.xlsx *.xlsm *.xls *.ods)"
+PROJECTS = "damcbr project (*.damcbr)"
+ANY = "All files (*)"
+CSV, PDF = "CSV table (*.csv)", "PDF (*.pdf)"
+
+
+def ask_to_open(
+    parent: QWidget, title: str, kinds: list[str], chosen: Callable[[list[Path]], None], *, many: bool = False
+) -> None:
+    dialog = _dialog(parent, title, kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if many else QFileDialog.FileMode.ExistingFile)
+    dialog.accepted.connect(lambda: chosen([Path(name) for name in dialog.selectedFiles()]))
+    dialog.open()
+
+
+def ask_to_save(
+    parent: QWidget, title: str, name: str, kinds: list[str], chosen: Callable[[Path], None]
+) -> QFileDialog:
+    dialog = _dialog(parent, title, kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(_suffix(kind)))
+    dialog.setDefaultSuffix(_suffix(kinds[0]))
+    dialog.selectFile(file_name(name))
+    dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))
+    dialog.open()
+    return dialog
+
+
+def file_name(text: str) -> str:
+    return re.sub(r"\W+", "-", text).strip("-").lower()[:80] or "dam"
+
+
+def _dialog(parent: QWidget, title: str, kinds: list[str]) -> QFileDialog:
+    dialog = QFileDialog(parent, title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setNameFilters(kinds)
+    return dialog
+
+
+def _suffix(kind: str) -> str:
+    return kind.rpartition("*.")[2].rstrip(")")
