@@ -10,6 +10,8 @@ import pandas as pd
 # millimetres, inflow is m³/s, and part_day is 1 where readings of less than a day cover only some of it.
 FIELDS = ("level", "rain", "gates", "inflow", "rule_curve", "peak_level", "peak_gates", "part_day")
 
+Verdict = Literal["set aside", "doubtful"]
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -19,7 +21,7 @@ class Finding:
     field: str
     value: str
     reason: str
-    verdict: Literal["set aside", "doubtful"]
+    verdict: Verdict
 
     def __str__(self) -> str:
         return f'{self.day}: {self.field} "{self.value}" {self.verdict}: {self.reason}'

@@ -1,0 +1,42 @@
+"""Quality checks on a daily table. The verdict on a day never depends on a later day."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from damcbr.telemetry.jumps import WILDEST_RISE, judge_levels
+from damcbr.telemetry.possible import impossible
+from damcbr.telemetry.readings import FIELDS, Finding, Readings, Verdict
+
+_EXTREME_RAIN = 600.0
+
+
+def check(days: pd.DataFrame, overruled: frozenset[tuple[date, str]] = frozenset()) -> Readings:
+    """Blank what is impossible and flag what is doubtful, except for the (day, field) pairs in `overruled`."""
+    values = {field: days[field].to_numpy(float, copy=True) for field in FIELDS}
+    dates = days.index.to_numpy().astype("M8[D]")
+    vouched = {
+        field: np.isin(dates, np.array([day for day, each in overruled if each == field], "M8[D]")) for field in FIELDS
+    }
+    findings: list[Finding] = []
+
+    def report(row: int, field: str, reason: str, verdict: Verdict) -> None:
+        if not vouched[field][row]:
+            findings.append(Finding(dates[row].item(), field, f"{values[field][row]:.10g}", reason, verdict))
+            if verdict == "set aside":
+                values[field][row] = np.nan
+
+    for field in FIELDS[: FIELDS.index("part_day")]:
+        for reason, rows in impossible(field, values[field]).items():
+            for row in np.flatnonzero(rows):
+                report(int(row), field, reason, "set aside")
+    for row in np.flatnonzero(values["rain"] > _EXTREME_RAIN):
+        report(int(row), "rain", "few places have ever had so much in a day", "doubtful")
+    for row, reason, verdict in judge_levels(dates.astype(np.int64), values["level"], values["rain"], vouched["level"]):
+        report(row, "level", reason, verdict)
+        if verdict == "set aside" and not vouched["peak_level"][row]:
+            values["peak_level"][row] = np.nan
+    for row in np.flatnonzero(values["peak_level"] - values["level"] > WILDEST_RISE):
+        report(int(row), "peak_level", "far above the level at the end of the day", "set aside")
+    return Readings(pd.DataFrame(values, days.index), tuple(sorted(findings, key=lambda finding: finding.day)))

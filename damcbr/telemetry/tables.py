@@ -1,0 +1,60 @@
+"""Any table in, for comparisons on other data; checked readings out as CSV."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from damcbr.errors import InputError
+from damcbr.telemetry.cells import marks_shown_by, split_number, to_float
+from damcbr.telemetry.grid import grid_of
+from damcbr.telemetry.layout import find_layout
+from damcbr.telemetry.options import DecimalMark, Question
+from damcbr.telemetry.readings import Readings
+from damcbr.telemetry.source import naming, text_of
+from damcbr.telemetry.values import decimal_mark, distinct_texts, is_numeric
+
+_MISSING = ("", "?")
+# Among words these may be a category, such as North America; among numbers they cannot.
+_MISSING_NUMBER = {*_MISSING, "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "inf", "-inf"}
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """Columns of numbers as floats and the others as text, with NaN for what is missing."""
+    with naming(path):
+        try:
+            return _table(text_of(path))
+        except Question as question:  # this kind of file takes no options
+            cure = "Save the one sheet as CSV." if question.option == "sheet" else "Export it with decimal points."
+            raise InputError(f"{question.prompt} {cure}") from None
+
+
+def _table(text: str) -> pd.DataFrame:
+    layout = find_layout(text, of_readings=False)
+    marks = marks_shown_by(cell for each in layout.headings for cell in each.sample[:20] if not split_number(cell)[1])
+    positions = [heading.position for heading in layout.headings]
+    cells = grid_of(layout).columns(positions, positions if "comma" in marks else (), "point")
+    table = pd.DataFrame({heading.name: _column(cells[heading.position], marks) for heading in layout.headings})
+    return table.dropna(how="all").reset_index(drop=True)
+
+
+def _column(cells: pd.Series, marks: set[DecimalMark]) -> pd.Series:
+    if is_numeric(cells):
+        return cells.astype(float).where(np.isfinite)
+    codes, texts = distinct_texts(cells)
+    given = [text for text in texts if text.lower() not in _MISSING_NUMBER]
+    if all(not split_number(text)[1] for text in given):
+        mark = decimal_mark(given, marks, point_is_usual=True)
+        numbers = {text: to_float(split_number(text)[0], mark) for text in given}
+        if not np.isnan(list(numbers.values())).any():
+            return pd.Series(np.array([numbers.get(text, np.nan) for text in [*texts, ""]])[codes])
+    words = np.array([None if text in _MISSING else text for text in [*texts, ""]], object)
+    return pd.Series(words[codes], dtype="str")
+
+
+def readings_csv(readings: Readings) -> str:
+    """date,water_level,rainfall,gates: oldest first, blank where unknown."""
+    days = readings.days
+    table = days[["level", "rain"]].round(4).assign(gates=days["gates"].round().astype("Int64"))
+    table.index = pd.Index(np.datetime_as_string(days.index.to_numpy(), unit="D"), name="date")
+    return table.to_csv(header=["water_level", "rainfall", "gates"], lineterminator="\n")

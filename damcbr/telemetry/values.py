@@ -1,0 +1,140 @@
+"""The cells of one column as numbers in SI units, and why some cannot be used."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from damcbr.telemetry.cells import marks_shown_by, reads_either_way, split_number, to_float
+from damcbr.telemetry.options import DecimalMark, Question
+from damcbr.telemetry.possible import impossible
+from damcbr.telemetry.units import UNITS_OF_ROLE, unit_in
+from damcbr.telemetry.words import fold, is_word, without
+
+FIELD_OF_ROLE = {
+    "water_level": "level",
+    "rainfall": "rain",
+    "gates": "gates",
+    "inflow": "inflow",
+    "rule_curve": "rule_curve",
+}
+MISSING_CODE = "a code for a missing value"
+UNREADABLE = "not a number"
+
+_NINES = (999.0, 999.9, 999.99, 9999.0, 9999.9, 9999.99, 99999.0, 999999.0)
+_CODES = (
+    *(-nines for nines in _NINES),
+    *(-99.0, -99.9, -99.99, -777.0, -888.0, -901.0, -902.0, -6999.0, -7777.0, -7999.0, -8888.0, -9998.0, -32768.0),
+    *_NINES[3:],
+)
+_CODES_OF_ROLE = {
+    "water_level": (*_CODES, *_NINES[:3], 6999.0, 7999.0, 8888.0, 32767.0, 65535.0),
+    "rainfall": (*_CODES, *_NINES[:3], 888.8, 8888.0),
+    "gates": (*_CODES, 99.0),
+}
+_BELOW_A_TIP = re.compile(r"<\s*(?:0[.,]\d+|1)\s*(?:mm|in)?")
+_MOST_WORDS = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    numbers: np.ndarray
+    refused: dict[str, np.ndarray]  # for each reason, the rows that it made blank
+    unit_in_cells: str = ""
+
+
+def is_numeric(cells: pd.Series) -> bool:
+    return cells.dtype.kind in "iuf"
+
+
+def distinct_texts(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each text is read once, however often it occurs. The code of a blank is -1."""
+    codes, texts = pd.factorize(cells)
+    return codes, [str(text).strip() for text in texts.tolist()]
+
+
+def decimal_mark(texts: list[str], others: Iterable[DecimalMark], *, point_is_usual: bool) -> DecimalMark:
+    """The mark of a column: by its own numbers, or else by those of the other columns."""
+    shown = marks_shown_by(texts[:_MOST_WORDS])
+    unsure = next((number for text in texts if reads_either_way(number := split_number(text)[0])), None)
+    if len(shown) == 2 and unsure:
+        commas = sum("," in text for text in texts)
+        return "comma" if commas > sum("." in text for text in texts) else "point"
+    if unsure is None or len(shown := shown or set(others)) == 1:
+        return next(iter(shown), "point")
+    if "." in unsure and point_is_usual and not shown:
+        return "point"
+    sign = "comma" if "," in unsure else "point"
+    prompt = f'In "{unsure}" the {sign} may mark decimals or thousands. Which sign marks the decimals in this file?'
+    raise Question("decimal", ("point", "comma"), prompt)
+
+
+def read_values(cells: pd.Series, role: str, factor: float, mark: DecimalMark, *, is_one_gate: bool = False) -> Values:
+    """`factor` converts the numbers that name no unit of their own."""
+    unit = ""
+    if is_numeric(cells):
+        written = cells.to_numpy(float)
+        numbers = written * factor
+        refused = {UNREADABLE: np.isinf(written), MISSING_CODE: _is_code(written, role)}
+    else:
+        codes, texts = distinct_texts(cells)
+        factors = UNITS_OF_ROLE.get(role, {})
+        read = [_read_text(text, role, mark, factors, is_one_gate) for text in [*texts, ""]]
+        written = np.array([number for number, _, _ in read])[codes]
+        numbers = written * np.array([factors.get(unit, factor) for _, unit, _ in read])[codes]
+        refused = {why: np.array([reason == why for *_, reason in read])[codes] for why in (UNREADABLE, MISSING_CODE)}
+        refused[MISSING_CODE] |= _is_code(written, role)
+        unit = next((unit for _, unit, _ in read if unit), "")
+    numbers[refused[UNREADABLE] | refused[MISSING_CODE]] = np.nan
+    return Values(numbers, {why: np.flatnonzero(rows) for why, rows in refused.items()}, unit)
+
+
+def without_impossible(values: Values, role: str) -> Values:
+    numbers, refused = values.numbers.copy(), dict(values.refused)
+    for reason, rows in impossible(FIELD_OF_ROLE[role], numbers).items():
+        refused[reason] = np.flatnonzero(rows)
+        numbers[rows] = np.nan
+    return Values(numbers, refused, values.unit_in_cells)
+
+
+def _is_code(written: np.ndarray, role: str) -> np.ndarray:
+    is_code = np.zeros(len(written), bool)
+    large = np.flatnonzero(np.abs(written) >= 99)
+    is_code[large] = np.isin(written[large], _CODES_OF_ROLE.get(role, _CODES))
+    if role in ("water_level", "rule_curve") and is_code.any():
+        # A pool can well stand at 999.9 m.
+        others = written[~is_code & np.isfinite(written)]
+        for code in np.unique(written[is_code]):
+            if (np.abs(others - code) < 0.005 * abs(code)).any():
+                is_code &= written != code
+    return is_code
+
+
+def _read_text(
+    text: str, role: str, mark: DecimalMark, factors: Mapping[str, float], is_one_gate: bool
+) -> tuple[float, str, str]:
+    """The number, the unit that the cell names, and the reason if there is no number."""
+    number, rest = split_number(text)
+    if number:
+        value, unit = to_float(number, mark), unit_in(rest) if rest else ""
+        is_plain_unit = unit in factors and (unit != "ft" or not any(map(str.isdigit, rest))) and len(rest) <= 12
+        is_count = role == "gates" and rest and fold(rest) and not without(rest, "gates", "open")
+        if not math.isnan(value) and (not rest or is_plain_unit or is_count or (is_one_gate and unit)):
+            return value, unit if unit in factors else "", ""
+        return math.nan, "", UNREADABLE
+    if not rest:
+        return math.nan, "", ""
+    if role == "rainfall" and (is_word(rest, "trace") or _BELOW_A_TIP.fullmatch(rest)):
+        return 0.0, "", ""
+    if role == "gates":
+        if is_word(rest, "closed") and rest != "None":  # which is how Python writes a missing value
+            return 0.0, "", ""
+        if is_one_gate and is_word(rest, "open"):
+            return 1.0, "", ""
+        if len(count := without(rest, "gates", "open")) <= 3 and count.isdecimal():
+            return float(count), "", ""
+    is_missing = not fold(rest) or is_word(rest, "missing")
+    return math.nan, "", MISSING_CODE if is_missing else UNREADABLE

@@ -1,0 +1,86 @@
+"""One sheet of a workbook as tab-separated text, so that it is read like any other file."""
+
+import csv
+import io
+import re
+import zipfile
+from datetime import timedelta
+
+from damcbr.errors import InputError
+from damcbr.telemetry.cells import looks_like_value
+from damcbr.telemetry.limits import HEAD_LINES, MAX_BYTES, MAX_SHEET_CELLS
+from damcbr.telemetry.options import Question
+
+_ZIP = b"PK\x03\x04"
+WORKBOOK_SIGNATURES = (_ZIP, b"\xd0\xcf\x11\xe0")
+_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+
+
+def sheet_text(content: bytes, sheet: str | None) -> str:
+    try:
+        if content.startswith(_ZIP):
+            _check_size(content)
+        rows = _chosen_sheet(content, sheet)
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # calamine reports some damage as a Rust panic, which is no Exception
+        raise InputError(
+            f"The file is an archive, or a damaged or locked workbook ({error}). Unpack it, or save it again as CSV."
+        ) from None
+    text = io.StringIO()
+    text.write("sep=\t\n")
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_written, row) for row in rows)
+    return text.getvalue()
+
+
+def _check_size(content: bytes) -> None:
+    """calamine allocates every cell up to the farthest one, so the size is checked before it sees the file."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+            raise InputError(f"The workbook unpacks to over the limit of {MAX_BYTES // 10**6} MB. Save it as CSV.")
+        for name in archive.namelist():
+            with archive.open(name) as member:
+                last = _LAST_CELL.search(member.read(4096))
+            if not last:
+                continue
+            width = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(last[1])))
+            if width * int(last[2]) > MAX_SHEET_CELLS:
+                raise InputError(
+                    f"A sheet reaches to cell {(last[1] + last[2]).decode()}, past the limit of {MAX_SHEET_CELLS:,} "
+                    "cells. Delete the stray cells, or save the readings as CSV."
+                )
+
+
+def _chosen_sheet(content: bytes, sheet: str | None) -> list[list]:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum  # most files are text
+
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    if sheet in book.sheet_names:
+        return book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+    shown = {
+        about.name: book.get_sheet_by_name(about.name)
+        for about in book.sheets_metadata
+        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
+    }
+    filled = [name for name, cells in shown.items() if cells.end]
+    if not filled:
+        raise InputError("The workbook is empty. Export the readings again.")
+    if sheet:
+        raise Question("sheet", tuple(filled), f'The workbook has no sheet "{sheet}". Which one holds the readings?')
+    tables = [name for name in filled if _holds_values(shown[name].to_python(nrows=HEAD_LINES))] or filled
+    if len(tables) > 1:
+        raise Question("sheet", tuple(tables), "The workbook has several sheets. Which one holds the readings?")
+    return shown[tables[0]].to_python(skip_empty_area=False)
+
+
+def _holds_values(rows: list[list]) -> bool:
+    return any(sum(looks_like_value(_written(cell)) for cell in row) >= 2 for row in rows)
+
+
+def _written(cell: object) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    if isinstance(cell, timedelta):  # how a time of 24:00 arrives
+        minutes = round(cell.total_seconds() / 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}"
+    return " ".join(str(cell).replace("\0", "").split())
