@@ -17,6 +17,7 @@ from damcbr.telemetry.roles import hours_covered
 from damcbr.telemetry.rows import Rows
 from damcbr.telemetry.values import FIELD_OF_ROLE, without_impossible
 
+_TELLING = 100_000  # readings that show what kind of gauge it is
 _FULL_COVER = 0.95  # lets through the 23 hours of a day on which the clocks go forward
 
 
@@ -35,7 +36,9 @@ def daily_table(measures: list[Measure], rows: Rows, grid: Grid) -> Daily:
     series: dict[str, list[tuple[Measure, np.ndarray]]] = {role: [] for role in FIELD_OF_ROLE}
     several_stations = sum(measure.role == "rainfall" for measure in measures) > 1
     for measure in measures:
-        is_total = measure.role == "rainfall" and is_running_total(measure.values.numbers[moments], measure.heading)
+        is_total = measure.role == "rainfall" and is_running_total(
+            measure.values.numbers[moments[:_TELLING]], measure.heading
+        )
         if not is_total:
             measure = replace(measure, values=without_impossible(measure.values, measure.role))
         numbers, conflicts = agreed(measure.values.numbers, moments)
@@ -82,6 +85,8 @@ def _findings(
             np.split(refused, _run_starts(rows.day[refused])[1:])[: room - len(found)] if len(refused) else ()
         ):
             found.append(finding(of_day, reason + (f", {len(of_day)} times" if len(of_day) > 1 else "")))
+    if not len(conflicts):
+        return found
     ends = np.append(moments[1:], len(rows.day))
     return found + [finding(np.arange(moments[at], ends[at]), GIVEN_TWICE) for at in conflicts[: room - len(found)]]
 
@@ -127,12 +132,16 @@ def _rows_a_day(counts: np.ndarray, day: np.ndarray, seconds: np.ndarray) -> flo
 
 
 def _last(numbers: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    if not np.isnan(at_end := numbers[np.append(starts[1:], len(numbers)) - 1]).any():
+        return at_end
     last = np.maximum.reduceat(np.where(np.isnan(numbers), -1, np.arange(len(numbers))), starts)
     return np.where(last < 0, np.nan, numbers[last])
 
 
 def _sum_and_count(numbers: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     known = ~np.isnan(numbers)
+    if known.all():
+        return np.add.reduceat(numbers, starts), np.diff(starts, append=len(numbers))
     count = np.add.reduceat(known, starts, dtype=np.int64)
     return np.where(count > 0, np.add.reduceat(np.where(known, numbers, 0), starts), np.nan), count
 

@@ -14,6 +14,7 @@ from damcbr.telemetry.options import Question
 from damcbr.telemetry.words import is_word, mentions
 
 _TIME = re.compile(r"\d{1,4}(?:[:.h]\d\d){0,2}(?:\.\d+)?\D{0,8}(?:[-+]\d\d:?\d\d)?", re.IGNORECASE)
+_PLAIN_ISO = re.compile(r"(19|20)\d\d-\d\d-\d\d([ T]([01]\d|2[0-3])(:\d\d){1,2})?")
 _ENOUGH = 12  # cells that show what a column holds
 
 
@@ -23,7 +24,7 @@ def date_columns(headings: Sequence[Heading]) -> list[Heading]:
     observed = [heading for heading in dates if not mentions(heading.name, "retrieved")]
     if not observed and (parts := _year_month_day(headings)):
         return parts + _time_columns([heading for heading in headings if heading not in parts])
-    dates = observed or dates or [heading for heading in headings if _shows_dates(heading)]
+    dates = observed or [heading for heading in headings if heading not in dates and _shows_dates(heading)] or dates
     if not dates:
         if titled := [heading for heading in named if mentions(heading.name, "date") and heading.sample]:
             return titled[:1]  # reading it names the cell that is no date
@@ -35,14 +36,20 @@ def date_columns(headings: Sequence[Heading]) -> list[Heading]:
     if not all(_begins_with(fullest, heading) for heading in dates):
         names = tuple(heading.name for heading in dates)
         raise Question("date", names, "Several columns hold dates. Which one says when the reading was taken?")
-    return [fullest, *time_beside(fullest, headings)]
+    return [fullest, *_time_beside(fullest, headings)]
 
 
-def time_beside(date: Heading, headings: Sequence[Heading]) -> list[Heading]:
+def _time_beside(date: Heading, headings: Sequence[Heading]) -> list[Heading]:
     """The columns that give the time of day, unless the date column does."""
     if any(":" in cell and not re.search(r"\b0?0:00(:00)?$", cell) for cell in date.sample[: 4 * _ENOUGH]):
         return []
     return _time_columns([heading for heading in headings if heading is not date])
+
+
+def plain_iso_column(headings: Sequence[Heading]) -> list[int]:
+    """The position of a lone column of plain ISO dates, which pandas parses without making a string of each."""
+    sample = headings[0].sample if len(headings) == 1 else ()
+    return [headings[0].position] if sample and all(map(_PLAIN_ISO.fullmatch, sample)) else []
 
 
 def joined_dates(headings: Sequence[Heading], table: pd.DataFrame) -> list[str]:

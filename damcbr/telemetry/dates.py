@@ -35,6 +35,14 @@ def share_of_dates(cells: Sequence[str]) -> float:
     return float((np.maximum(_days(parts, "day-first"), _days(parts, "month-first")) != NO_DAY).mean())
 
 
+def stamps_of(moments: np.ndarray) -> Stamps:
+    """For a column that pandas has parsed."""
+    is_written = ~np.isnat(moments)
+    day, seconds = np.divmod(moments.astype("M8[s]").view(np.int64), 86_400)
+    day[(day < _MONTH_STARTS[0]) | (day >= _MONTH_STARTS[-1])] = NO_DAY
+    return Stamps(day, seconds, is_written, None)
+
+
 def read_stamps(cells: Sequence[str], order: DateOrder | None, *, is_thai: bool = False) -> Stamps:
     parts = date_parts(cells)
     seconds = parts.seconds - parts.zone

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import groupby
@@ -15,8 +16,6 @@ from damcbr.telemetry.layout import Layout
 from damcbr.telemetry.limits import MAX_ROWS
 from damcbr.telemetry.options import DecimalMark
 
-_NEWLINE = ord("\n")
-
 
 @dataclass(frozen=True, eq=False)
 class Grid:
@@ -29,23 +28,29 @@ class Grid:
     lines: np.ndarray  # each row's line number in the file
     notes: tuple[str, ...] = ()
 
-    def columns(self, positions: Collection[int], as_text: Collection[int], mark: DecimalMark) -> pd.DataFrame:
-        """A column of nothing but numbers and blanks comes as numbers; any other as text. Blanks are NaN."""
+    def columns(
+        self, positions: Collection[int], as_text: Collection[int], mark: DecimalMark, as_dates: Collection[int] = ()
+    ) -> pd.DataFrame:
+        """Numbers or datetimes where a whole column is such, and otherwise text. Blanks are NaN."""
+        used = sorted(positions)
         try:
-            table = pd.read_csv(
-                io.BytesIO(self.content),
-                sep=self.separator,
-                header=None,
-                names=range(self.width),
-                usecols=list(positions),
-                dtype=dict.fromkeys(as_text, object),
-                decimal="," if mark == "comma" and self.separator != "," else ".",
-                keep_default_na=False,
-                na_values=[""],
-                skipinitialspace=True,
-                skip_blank_lines=False,
-                low_memory=False,
-            )
+            # A column that turns to text late in the file is read as text like any other.
+            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+                table = pd.read_csv(
+                    io.BytesIO(self.content),
+                    sep=self.separator,
+                    header=None,
+                    names=[str(position) for position in range(self.width)],
+                    usecols=[str(position) for position in used],
+                    dtype={str(position): object for position in as_text if position not in as_dates},
+                    parse_dates=[str(position) for position in as_dates],
+                    decimal="," if mark == "comma" and self.separator != "," else ".",
+                    keep_default_na=False,
+                    na_values=[""],
+                    skipinitialspace=True,
+                    skip_blank_lines=False,
+                    low_memory=mark == "point",  # faster, but numbers and text then mix, the numbers with a point
+                ).set_axis(used, axis="columns")
         except (ValueError, OverflowError) as error:
             raise InputError(f"The rows cannot be split into cells ({error}). Export the file again.") from None
         if len(table) != len(self.lines):
@@ -69,9 +74,8 @@ def grid_of(layout: Layout) -> Grid:
         raise InputError(f"The file has more than the limit of {MAX_ROWS:,} rows. Split it by years.")
     ends = _places(content, "\n")
     widths = _allowed_widths(layout)
-    if layout.width in widths and _is_regular(content, ends, layout):
-        if layout.width > layout.headings[-1].position:
-            return Grid(content, layout.separator, layout.width, ends, np.arange(len(ends)) + layout.first_line)
+    if layout.width in widths and layout.width > layout.headings[-1].position and _is_regular(content, ends, layout):
+        return Grid(content, layout.separator, layout.width, ends, np.arange(len(ends)) + layout.first_line)
     return _row_by_row(layout, widths)
 
 

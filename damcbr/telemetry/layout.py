@@ -4,7 +4,6 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate
 
 from damcbr.errors import InputError
 from damcbr.telemetry.cells import looks_like_date, looks_like_value
@@ -162,7 +161,7 @@ def _first_data_row(rows: Rows, header: int | None) -> int:
     if header is None:
         return next((number for number, row in enumerate(rows) if sum(map(looks_like_value, row)) > 1), 0)
     filled = [number for number in range(header + 1, len(rows)) if any(rows[number])][:20]
-    has_values = [any(map(looks_like_value, rows[number])) for number in filled]
+    has_values = [any(cell in ("?", "NA") or looks_like_value(cell) for cell in rows[number]) for number in filled]
     # In a table of words, a row without numbers is data like any other.
     if any(has_values[:_MOST_HEADER_ROWS]):
         first = has_values.index(True)
@@ -179,7 +178,10 @@ def _headings(names: list[str], above: list[str], below: Rows, data: Rows, width
 
     def spread(row: list[str]) -> list[str]:
         """A merged cell is exported into its first column only."""
-        return list(accumulate(padded(row), lambda left, cell: cell or left))
+        cells = padded(row)
+        for at in range(1, width):
+            cells[at] = cells[at] or cells[at - 1]
+        return cells
 
     groups = spread(above) if any(above[1:]) and len(above) == len(names) else [""] * width
     under = [" ".join(filter(None, cells)) for cells in zip(*map(padded, below or [[]]), strict=True)]

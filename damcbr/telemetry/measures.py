@@ -10,7 +10,7 @@ from damcbr.telemetry.cells import marks_shown_by, split_number
 from damcbr.telemetry.layout import Heading, Layout
 from damcbr.telemetry.limits import HIGHEST_LEVEL, MAX_GATES
 from damcbr.telemetry.options import DecimalMark, Question, ReadOptions
-from damcbr.telemetry.roles import is_one_column_a_gate, not_a_unit, unit_of
+from damcbr.telemetry.roles import is_gate_travel, is_one_column_a_gate, not_a_unit, unit_of
 from damcbr.telemetry.units import LEVEL_UNITS, RAIN_UNITS, UNITS_OF_ROLE, chosen_unit, unit_in
 from damcbr.telemetry.values import (
     FIELD_OF_ROLE,
@@ -104,7 +104,7 @@ def _check_level(level: Measure, cells: pd.Series) -> None:
     count = np.count_nonzero(~np.isnan(numbers))
     if len(unreadable) > count:
         raise InputError(
-            f'The water level column "{level.heading.name}" holds text such as "{str(cells.iloc[unreadable[0]])[:60]}", '
+            f'The level column "{level.heading.name}" holds text such as "{str(cells.iloc[unreadable[0]])[:60]}", '
             "not numbers. Choose another column, or export plain numbers."
         )
     if count > 1 and 2 * np.count_nonzero(numbers > HIGHEST_LEVEL) > count:
@@ -118,10 +118,11 @@ def _check_level(level: Measure, cells: pd.Series) -> None:
 def _as_counts(gates: list[Measure], per_gate: bool, options: ReadOptions, notes: list[str]) -> list[Measure]:
     """How far gates are open is never taken for how many are, but a gate with a column of its own is open or shut."""
     opening = next((gate for gate in gates if _is_opening(gate)), None)
-    if per_gate and (opening or not any(mentions(gate.heading.name, "gate_count") for gate in gates)):
-        if not opening and any(role == "gates" for role, _ in options.columns):
-            if all(np.nanmax(gate.values.numbers, initial=0) <= 10 for gate in gates):
-                return gates
+    is_named = any(role == "gates" for role, _ in options.columns)
+    # Small whole numbers are counts for several spillways if the user or the headers say so.
+    said_to_count = is_named or all(mentions(gate.heading.name, "gate_plural") for gate in gates)
+    are_counts = not opening and said_to_count and all(np.nanmax(each.values.numbers, initial=0) < 25 for each in gates)
+    if per_gate and not are_counts:
         return [replace(gate, values=replace(gate.values, numbers=np.sign(gate.values.numbers))) for gate in gates]
     if not opening:
         return gates
@@ -129,15 +130,15 @@ def _as_counts(gates: list[Measure], per_gate: bool, options: ReadOptions, notes
         f'"{opening.heading.name}" is not a count of open gates, which is a whole number up to {MAX_GATES}; '
         "it may be their opening or flow."
     )
-    if any(role == "gates" for role, _ in options.columns):
+    if is_named:
         raise InputError(f"The column {cause} Choose another column, or none.")
     notes.append(f"No gates were read: {cause}")
     return []
 
 
 def _is_opening(gate: Measure) -> bool:
-    if unit_of(gate.heading):
+    if is_gate_travel(gate.heading):
         return True
     opened = gate.values.numbers[gate.values.numbers > 0]
-    misfits = np.count_nonzero((opened > np.floor(opened)) | (opened > MAX_GATES))
+    misfits = int(((opened > np.floor(opened)) | (opened > MAX_GATES)).sum())
     return misfits >= 2 and misfits > 0.2 * len(opened)

@@ -33,10 +33,10 @@ def check(days: pd.DataFrame, overruled: frozenset[tuple[date, str]] = frozenset
                 report(int(row), field, reason, "set aside")
     for row in np.flatnonzero(values["rain"] > _EXTREME_RAIN):
         report(int(row), "rain", "few places have ever had so much in a day", "doubtful")
-    for row, reason, verdict in judge_levels(dates.astype(np.int64), values["level"], values["rain"], vouched["level"]):
-        report(row, "level", reason, verdict)
-        if verdict == "set aside" and not vouched["peak_level"][row]:
-            values["peak_level"][row] = np.nan
+    for at, reason, verdict in judge_levels(dates.astype(np.int64), values["level"], values["rain"], vouched["level"]):
+        report(at, "level", reason, verdict)
+        if verdict == "set aside" and not vouched["peak_level"][at]:
+            values["peak_level"][at] = np.nan
     for row in np.flatnonzero(values["peak_level"] - values["level"] > WILDEST_RISE):
         report(int(row), "peak_level", "far above the level at the end of the day", "set aside")
     return Readings(pd.DataFrame(values, days.index), tuple(sorted(findings, key=lambda finding: finding.day)))

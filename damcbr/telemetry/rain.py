@@ -12,7 +12,7 @@ def is_running_total(numbers: np.ndarray, heading: Heading) -> bool:
     """Rain falls off about as often as it picks up. A total only climbs or stands, until it is reset."""
     known = numbers[numbers >= 0]
     steps = np.diff(known)[known[:-1] > 0]
-    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    rises, falls = int((steps > 0).sum()), int((steps < 0).sum())
     if hours_covered(heading):
         return False
     # In several languages "accumulated" also describes a single day's rain, so the values have the last word.

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from damcbr.errors import InputError
 from damcbr.telemetry.daily import daily_table
+from damcbr.telemetry.date_columns import plain_iso_column
 from damcbr.telemetry.export import Column, Export
 from damcbr.telemetry.grid import grid_of
 from damcbr.telemetry.layout import find_layout
@@ -30,7 +31,6 @@ def read_file(path: Path, options: ReadOptions = _DETECT_ALL, *, need_level: boo
 
 def _read(text: str, options: ReadOptions, need_level: bool) -> Export:
     layout = find_layout(text)
-    del text
     grid = grid_of(layout)
     roles = assign_roles(layout.headings, options, need_level=need_level)
     columns = roles.columns
@@ -40,7 +40,7 @@ def _read(text: str, options: ReadOptions, need_level: bool) -> Export:
     is_sure = len(marks) == 1 or (not marks and layout.separator != ";")
     is_sure &= marks != {"comma"} or layout.separator != ","
     as_text = {heading.position for heading in columns["date"] + columns["dam"]} if is_sure else used
-    table = grid.columns(used, as_text, "comma" if marks == {"comma"} else "point")
+    table = grid.columns(used, as_text, "comma" if marks == {"comma"} else "point", plain_iso_column(columns["date"]))
 
     dam = options.dam
     for heading in columns["dam"]:

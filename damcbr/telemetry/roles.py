@@ -69,7 +69,8 @@ def label_of(heading: Heading) -> str:
 
 
 def unit_of(heading: Heading) -> str:
-    in_group = unit_in(heading.group) if label_of(heading).startswith(heading.group) else ""
+    is_only_unit = heading.group == "in" or not without(heading.group, "units")
+    in_group = unit_in(heading.group) if is_only_unit or label_of(heading).startswith(heading.group) else ""
     return unit_in(heading.below) or unit_in(heading.name) or in_group
 
 
@@ -84,6 +85,10 @@ def is_one_column_a_gate(headings: Sequence[Heading]) -> bool:
     """Gate 1, Gate 2, …: headers that differ only in a number or a letter."""
     stems = {re.sub(r"\d+|\b[a-z]\b", "", fold(heading.name)).replace(" ", "") for heading in headings}
     return len(headings) > 1 and len(stems) == 1
+
+
+def is_gate_travel(heading: Heading) -> bool:
+    return bool(unit_of(heading)) or mentions(label_of(heading), "gate_travel")
 
 
 def _named(headings: Sequence[Heading], options: ReadOptions) -> dict[str, list[Heading]]:
@@ -113,7 +118,7 @@ def _role_of(heading: Heading) -> str | None:
         return None
     role = _role_in_words(label, heading)
     if role in UNITS_OF_ROLE and (unit := unit_of(heading)) and unit not in UNITS_OF_ROLE[role]:
-        # "Flow in" ends in a preposition, and a rate in mm/h is checked against the rows' spacing by nobody.
+        # "Flow in" ends in a preposition.
         return role if (role, unit) == ("inflow", "in") else None
     return role
 
@@ -132,7 +137,8 @@ def _role_in_words(label: str, heading: Heading) -> str | None:
         is_other = mentions(f"{heading.group} {label}" if " " not in heading.group else label, "other_level")
         is_at_gate = mentions(label, "gates") and not mentions(label, "water_level")
         return None if is_other or is_at_gate else "water_level"
-    return "gates" if mentions(label, "gates") and not mentions(label, "other_gates") else None
+    is_stock = mentions(label, "other_gates") or fold(label) in ("total gates", "gates total")
+    return "gates" if mentions(label, "gates") and not is_stock else None
 
 
 def _has_numbers(heading: Heading) -> bool:
@@ -195,9 +201,11 @@ def _rain_columns(gauges: list[Heading]) -> list[Heading]:
 
 
 def _gate_columns(gates: list[Heading]) -> list[Heading]:
-    if is_one_column_a_gate(gates) and not all(mentions(gate.name, "gate_count") for gate in gates):
+    if is_one_column_a_gate(gates):
         return gates
-    gates = [gate for gate in gates if not unit_of(gate) and not mentions(label_of(gate), "gate_travel")]
+    # A lone column of openings is passed on, so that the user is told why it was not read.
+    gates = _prefer(gates, [gate for gate in gates if not is_gate_travel(gate)]) if len(gates) > 1 else gates
+    gates = gates[:1] if all(map(is_gate_travel, gates)) else gates
     if len(gates) > 1:
         gates = _prefer(gates, [gate for gate in gates if mentions(gate.name, "gate_count")])
         gates = _prefer(gates, [gate for gate in gates if not mentions(gate.name, "gate_opening")])
@@ -210,7 +218,7 @@ def _gate_columns(gates: list[Heading]) -> list[Heading]:
 def _dam_column(free: Sequence[Heading]) -> list[Heading]:
     named = [heading for heading in free if mentions(heading.name, "dam") and not without(heading.name, "dam", "name")]
     in_words = [heading for heading in named if heading.sample and not any(map(looks_like_value, heading.sample[:20]))]
-    numbered = [heading for heading in named if mentions(heading.name, "name")]
+    numbered = [heading for heading in named if all(map(str.isdigit, heading.sample)) and len(set(heading.sample)) < 50]
     return sorted(in_words or numbered, key=lambda heading: -len(set(heading.sample)))[:1]
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from damcbr.errors import InputError
 from damcbr.telemetry.date_columns import joined_dates
-from damcbr.telemetry.dates import NO_DAY, read_stamps
+from damcbr.telemetry.dates import NO_DAY, read_stamps, stamps_of
 from damcbr.telemetry.grid import some_lines
 from damcbr.telemetry.layout import Heading
 from damcbr.telemetry.limits import MAX_YEARS
@@ -54,9 +54,17 @@ def rows_of_dam(names: pd.Series, heading: Heading, wanted: str | None) -> tuple
 
 def dated_rows(table: pd.DataFrame, headings: Sequence[Heading], lines: np.ndarray, order: DateOrder | None) -> Rows:
     """`table` is indexed by each row's place in the grid."""
-    cells = joined_dates(headings, table)
-    is_thai = bool(_THAI.search(headings[0].name + cells[0]))
-    stamps = read_stamps(cells, order, is_thai=is_thai)
+    cells: list[str] | np.ndarray
+    if (column := table[headings[0].position]).dtype.kind == "M":
+        cells = column.to_numpy()
+        stamps = stamps_of(column.to_numpy())
+    else:
+        cells = joined_dates(headings, table)
+        stamps = read_stamps(cells, order, is_thai=bool(_THAI.search(headings[0].name + cells[0])))
+
+    def quoted(row: int) -> str:
+        return f'"{str(cells[row]).strip().removesuffix("T00:00:00.000000")[:60]}"'
+
     places = table.index.to_numpy()
     lines = lines[places]
     is_dated = stamps.day != NO_DAY
@@ -65,24 +73,24 @@ def dated_rows(table: pd.DataFrame, headings: Sequence[Heading], lines: np.ndarr
         row = unreadable[0] if len(unreadable) else 0
         how = f"{stamps.order} date" if stamps.order else "date with a day, month and year"
         raise InputError(
-            f'"{cells[row].strip()[:60]}" on line {lines[row]}, in the column "{headings[0].name}", is not a {how}. '
+            f'{quoted(row)} on line {lines[row]}, in the column "{headings[0].name}", is not a {how}. '
             "Write dates like 2019-04-20, or choose another date column or order."
         )
     notes = []
     if len(unreadable):
-        notes.append(f'Skipped {some_lines(lines[unreadable])}: "{cells[unreadable[0]].strip()[:60]}" is not a date.')
+        notes.append(f"Skipped {some_lines(lines[unreadable])}: {quoted(unreadable[0])} is not a date.")
     if not is_dated.all() and (undated := ~is_dated & ~stamps.has_digits & table.notna().any(axis=1).to_numpy()).any():
         notes.append(f"Skipped {some_lines(lines[undated])}: no date.")
     kept = np.flatnonzero(is_dated)
     if len(strays := _strays(stamps.day[kept])):
-        stray = cells[kept[strays[0]]].strip()
-        notes.append(f'Skipped {some_lines(lines[kept[strays]])}: "{stray}" is a year or more from the rows around it.')
+        stray = quoted(kept[strays[0]])
+        notes.append(f"Skipped {some_lines(lines[kept[strays]])}: {stray} is a year or more from the rows around it.")
         kept = np.delete(kept, strays)
     day, seconds = stamps.day[kept], stamps.seconds[kept]
     if day.max() - day.min() > MAX_YEARS * 365.25:
         first, last = kept[day.argmin()], kept[day.argmax()]
         raise InputError(
-            f'The dates run from "{cells[first]}" on line {lines[first]} to "{cells[last]}" on line {lines[last]}, '
+            f"The dates run from {quoted(first)} on line {lines[first]} to {quoted(last)} on line {lines[last]}, "
             f"past the limit of {MAX_YEARS} years. Correct the wrong one."
         )
     moment = day * 10**6 + seconds

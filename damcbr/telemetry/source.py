@@ -49,7 +49,8 @@ def text_of(path: Path, sheet: str | None = None) -> str:
     for signature, kind in _OTHER_KINDS.items():
         if content.startswith(signature):
             raise InputError(f"The file is {kind}, not a table. {_CURE}")
-    match = from_bytes(content, cp_isolation=_ENCODINGS).best()
+    # The letters are in the header; further down there are only digits to judge by.
+    match = from_bytes(content, steps=1, chunk_size=512, cp_isolation=_ENCODINGS).best()
     # A logger that loses power pads its file with zeros; DOS ended one with Ctrl-Z.
     text = "\0" if match is None else str(match).rstrip("\0\x1a")
     if "\0" in text:

@@ -102,7 +102,7 @@ def without_impossible(values: Values, role: str) -> Values:
 
 def _is_code(written: np.ndarray, role: str) -> np.ndarray:
     is_code = np.zeros(len(written), bool)
-    large = np.flatnonzero(np.abs(written) >= 99)
+    large = np.flatnonzero((written <= -99) | (written >= (99 if role == "gates" else 888)))
     is_code[large] = np.isin(written[large], _CODES_OF_ROLE.get(role, _CODES))
     if role in ("water_level", "rule_curve") and is_code.any():
         # A pool can well stand at 999.9 m.
@@ -121,6 +121,7 @@ def _read_text(
     if number:
         value, unit = to_float(number, mark), unit_in(rest) if rest else ""
         is_plain_unit = unit in factors and (unit != "ft" or not any(map(str.isdigit, rest))) and len(rest) <= 12
+        is_plain_unit &= "?" not in rest
         is_count = role == "gates" and rest and fold(rest) and not without(rest, "gates", "open")
         if not math.isnan(value) and (not rest or is_plain_unit or is_count or (is_one_gate and unit)):
             return value, unit if unit in factors else "", ""
@@ -134,7 +135,7 @@ def _read_text(
             return 0.0, "", ""
         if is_one_gate and is_word(rest, "open"):
             return 1.0, "", ""
-        if len(count := without(rest, "gates", "open")) <= 3 and count.isdecimal():
+        if len(count := without(rest, "gates", "open")) <= 3 and count.isdecimal() and " -" not in rest:
             return float(count), "", ""
     is_missing = not fold(rest) or is_word(rest, "missing")
     return math.nan, "", MISSING_CODE if is_missing else UNREADABLE

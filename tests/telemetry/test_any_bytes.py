@@ -1,0 +1,73 @@
+"""Whatever the file holds, the outcome is readings or an InputError."""
+
+import gzip
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from damcbr.errors import InputError
+from damcbr.telemetry import FIELDS, ROLES, ReadOptions, check, headers_of, read_file, read_table, readings_csv
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+HEADERS = ["date", "time", "year", "month", "day", "level", "level (ft)", "rain", "rain 24h", "cumulative rain"]
+HEADERS += ["gates", "gate 1", "gate 2", "dam", "inflow", "rule curve", "", "水位"]
+CELLS = ["2019-04-20", "2019-04-21 07:00", "03/05/19", "20 Apr 2019", "99999", "24:00", "2019", "4", "28.5", "1,234"]
+CELLS += ["-9999", "1e308", "9" * 30, "", " ", "NA", "T", "True", "Closed", "m", '"', '"a\nb"', "٣", "²", "\x0c"]
+GOOD = b"Title\ndate,time,dam,level,rain,gates\n,,,m,mm,\n" + b"".join(
+    b"2%d/04/2019,0%d:00,Upper,28.%d,1.5,2\n" % (row // 3, row % 3, row) for row in range(9)
+)
+
+
+@st.composite
+def tables(draw):
+    header = ["date", "level", *draw(st.lists(st.sampled_from(HEADERS), max_size=4))][draw(st.integers(0, 1)) :]
+    cell = st.sampled_from(CELLS) | st.text(max_size=4)
+    row = st.tuples(st.sampled_from(CELLS[:4]) | cell, *[cell] * (len(header) - 1)) | st.lists(cell, max_size=6)
+    separator = draw(st.sampled_from(",;\t "))
+    return "\n".join(map(separator.join, [header, *draw(st.lists(row, max_size=8))])).encode()
+
+
+@st.composite
+def damaged(draw):
+    content = bytearray(draw(st.sampled_from([GOOD, GOOD, gzip.compress(GOOD, mtime=0)])))
+    for _ in range(draw(st.integers(1, 4))):
+        at = draw(st.integers(0, len(content)))
+        content[at : at + draw(st.integers(0, 9))] = draw(
+            st.binary(max_size=3) | st.sampled_from(CELLS).map(str.encode)
+        )
+    return bytes(content)
+
+
+OPTIONS = st.just(ReadOptions()) | st.builds(
+    ReadOptions,
+    dam=st.sampled_from([None, "Upper", "4"]),
+    columns=st.lists(st.tuples(st.sampled_from(ROLES), st.sampled_from([*HEADERS[:8], ""])), max_size=3).map(tuple),
+)
+
+
+def unless_refused(read, path, *arguments, **keywords):
+    try:
+        return read(path, *arguments, **keywords)
+    except InputError as error:
+        assert str(error).startswith(str(path))
+        return None
+
+
+@settings(max_examples=400)
+@given(st.binary(max_size=200) | tables() | damaged(), OPTIONS, st.booleans())
+def test_any_bytes(tmp_path_factory, content, options, need_level):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_bytes(content)
+    if export := unless_refused(read_file, path, options, need_level=need_level):
+        days = export.days
+        assert tuple(days) == FIELDS
+        assert days.index.is_unique and days.index.is_monotonic_increasing
+        assert not np.isinf(days.to_numpy()).any()
+        assert readings_csv(check(days)).count("\n") == len(days) + 1
+    if headers := unless_refused(headers_of, path):
+        assert len(set(headers)) == len(headers)
+    if (table := unless_refused(read_table, path)) is not None:
+        assert set(map(str, table.dtypes)) <= {"float64", "str"}
