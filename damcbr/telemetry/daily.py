@@ -17,7 +17,8 @@ from damcbr.telemetry.roles import hours_covered
 from damcbr.telemetry.rows import Rows
 from damcbr.telemetry.values import FIELD_OF_ROLE, without_impossible
 
-_TELLING = 100_000  # readings that show what kind of gauge it is
+_MICROSECONDS_A_DAY = 86_400 * 10**6
+_TELLING = 20_000  # readings that show what kind of gauge it is
 _FULL_COVER = 0.95  # lets through the 23 hours of a day on which the clocks go forward
 
 
@@ -30,7 +31,8 @@ class Daily:
 
 def daily_table(measures: list[Measure], rows: Rows, grid: Grid) -> Daily:
     moments = _run_starts(rows.day * 10**6 + rows.seconds)
-    day, seconds = rows.day[moments], rows.seconds[moments]
+    has_repeats = len(moments) < len(rows.day)
+    day, seconds = (rows.day[moments], rows.seconds[moments]) if has_repeats else (rows.day, rows.seconds)
     findings: list[Finding] = []
     notes: list[str] = []
     series: dict[str, list[tuple[Measure, np.ndarray]]] = {role: [] for role in FIELD_OF_ROLE}
@@ -121,7 +123,7 @@ def _reduce(series: dict[str, list[tuple[Measure, np.ndarray]]], day: np.ndarray
     if not np.nan_to_num(columns["rule_curve"]).any():
         columns["rule_curve"] = np.full(len(starts), np.nan)
     columns["part_day"] = is_part.astype(float)
-    return pd.DataFrame(columns, pd.DatetimeIndex(day[starts].astype("M8[D]").astype("M8[us]"), name="date"))
+    return pd.DataFrame(columns, pd.DatetimeIndex((day[starts] * _MICROSECONDS_A_DAY).view("M8[us]"), name="date"))
 
 
 def _rows_a_day(counts: np.ndarray, day: np.ndarray, seconds: np.ndarray) -> float:
@@ -150,6 +152,8 @@ def _rain(
     stations: list[tuple[Measure, np.ndarray]], starts: np.ndarray, is_daily: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """The mean of the stations that reported, and the days on which none of them reported throughout."""
+    if is_daily and len(stations) == 1:
+        return stations[0][1], np.zeros(len(starts), bool)
     totals, is_whole = [], []
     for station, numbers in stations:
         if is_daily or hours_covered(station.heading) == 24:

@@ -70,9 +70,11 @@ def grid_of(layout: Layout) -> Grid:
     content = layout.body.encode(errors="replace")
     if not content.endswith(b"\n") or content.endswith(b"\n\n"):
         content = content.rstrip(b"\n") + b"\n"
-    if content.count(b"\n") > MAX_ROWS:
+    is_end = np.frombuffer(content, np.uint8) == ord("\n")
+    if np.count_nonzero(is_end) > MAX_ROWS:
         raise InputError(f"The file has more than the limit of {MAX_ROWS:,} rows. Split it by years.")
-    ends = _places(content, "\n")
+    ends = np.flatnonzero(is_end)
+    del is_end
     widths = _allowed_widths(layout)
     if layout.width in widths and layout.width > layout.headings[-1].position and _is_regular(content, ends, layout):
         return Grid(content, layout.separator, layout.width, ends, np.arange(len(ends)) + layout.first_line)

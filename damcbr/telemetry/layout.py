@@ -105,7 +105,7 @@ def _split(lines: list[str], separator: str) -> tuple[Rows, list[int]]:
 
 def _separated(text: str) -> tuple[str, str]:
     """The separator that cuts the most whole values, and the text, with tabs put in if spaces divide its columns."""
-    lines = [line for line in _head(text) if line.strip()][-30:]
+    lines = [line for line in _head(text) if line.strip()][-20:]
 
     def score(lines: list[str], separator: str) -> int:
         rows = [row for line in lines if separator in line for row in _split([line], separator)[0] if len(row) > 1]

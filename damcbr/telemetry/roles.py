@@ -32,12 +32,13 @@ def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_leve
     if not columns["date"]:
         raise InputError("The readings need a date column. Choose one.")
     free = [heading for heading in free if heading not in columns["date"]]
-    found = {role: [heading for heading in free if _role_of(heading) == role] for role in _READINGS}
+    seems = {heading.position: _role_of(heading) for heading in free}
+    found = {role: [heading for heading in free if seems[heading.position] == role] for role in _READINGS}
     if "dam" not in columns:
         columns["dam"] = _dam_column(free)
     if "water_level" not in columns:
         columns["water_level"] = _level_column(found["water_level"], options.dam)
-    unused = [heading for heading in free if _has_numbers(heading) and not _role_of(heading)]
+    unused = [heading for heading in free if _has_numbers(heading) and not seems[heading.position]]
     if need_level and not columns["water_level"]:
         raise _no_level(unused, headings)
     rivals = [heading for heading in found["water_level"] if heading not in columns["water_level"]]

@@ -86,7 +86,7 @@ def dated_rows(table: pd.DataFrame, headings: Sequence[Heading], lines: np.ndarr
         stray = quoted(kept[strays[0]])
         notes.append(f"Skipped {some_lines(lines[kept[strays]])}: {stray} is a year or more from the rows around it.")
         kept = np.delete(kept, strays)
-    day, seconds = stamps.day[kept], stamps.seconds[kept]
+    day, seconds = (stamps.day[kept], stamps.seconds[kept]) if len(kept) < len(cells) else (stamps.day, stamps.seconds)
     if day.max() - day.min() > MAX_YEARS * 365.25:
         first, last = kept[day.argmin()], kept[day.argmax()]
         raise InputError(

@@ -64,9 +64,9 @@ def _content(path: Path) -> bytes:
     try:
         if path.is_dir():
             raise InputError("This is a folder. Choose the files in it.")
-        _check_size(path.stat().st_size)
+        _check_size(size := path.stat().st_size)
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            content = file.read(size or MAX_BYTES + 1)  # a pipe has no size
         if content.startswith(b"\x1f\x8b"):
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error):

@@ -93,10 +93,11 @@ def read_values(cells: pd.Series, role: str, factor: float, mark: DecimalMark, *
 
 
 def without_impossible(values: Values, role: str) -> Values:
-    numbers, refused = values.numbers.copy(), dict(values.refused)
+    numbers, refused = values.numbers, dict(values.refused)
     for reason, rows in impossible(FIELD_OF_ROLE[role], numbers).items():
-        refused[reason] = np.flatnonzero(rows)
-        numbers[rows] = np.nan
+        if rows.any():
+            refused[reason] = np.flatnonzero(rows)
+            numbers = np.where(rows, np.nan, numbers)
     return Values(numbers, refused, values.unit_in_cells)
 
 

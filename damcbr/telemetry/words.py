@@ -54,6 +54,7 @@ def _haystack(text: str) -> str:
     return f" {fold(text[:200])} "
 
 
+@lru_cache(maxsize=4096)
 def mentions(text: str, *kinds: str) -> bool:
     """Whether the text holds a word of any of these lists."""
     haystack = _haystack(text)
