@@ -66,7 +66,7 @@ def drop(window, *paths):
     files = QMimeData()
     files.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
     how = Qt.DropAction.CopyAction, files, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(window, QDragEnterEvent(QPointF(300, 300).toPoint(), *how))
+    QApplication.sendEvent(window, QDragEnterEvent(QPointF(300, 300), *how))
     QApplication.sendEvent(window, QDropEvent(QPointF(300, 300), *how))
     settle(window)
 

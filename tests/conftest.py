@@ -1,8 +1,12 @@
 import os
+import subprocess
+import sysconfig
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from damcbr.dam.simulation import simulate
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -16,3 +20,35 @@ def reference_data():
     if not folder:
         pytest.skip("DAMCBR_REFERENCE_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path_factory, monkeypatch):
+    """No test reads or writes the real user's preferences, logs or documents."""
+    home = tmp_path_factory.mktemp("home")
+    for name in ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.setenv("MPLCONFIGDIR", str(tmp_path_factory.getbasetemp() / "matplotlib"))  # one font cache for all
+    return home
+
+
+@pytest.fixture
+def damcbr(tmp_path):
+    """Runs the installed command, in the test's folder."""
+
+    def run(*words, status=0, **options):
+        command = [Path(sysconfig.get_path("scripts"), "damcbr"), *map(str, words)]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path, timeout=300, **options)
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def dam_file(tmp_path):
+    """Two simulated years that end on 31 December 2020, as a telemetry file."""
+    path = tmp_path / "river.csv"
+    simulate(731, seed=4, start="2019-01-01").to_csv(path, index=False)
+    return path

@@ -10,6 +10,7 @@ import pandas as pd
 from damcbr.app.deciding import check_gates
 from damcbr.app.opening import Dam
 from damcbr.dam.settings import DamSettings
+from damcbr.dam.units import day_text
 from damcbr.errors import InputError
 from damcbr.store import documents, log, readings
 from damcbr.store.log import Entry, Kind
@@ -30,6 +31,13 @@ def day_to_add(dam: Dam) -> date:
 def held_values(dam: Dam, day: date) -> dict[str, float]:
     """The day's values as they are shown; NaN where unknown."""
     return dam.record.readings.days.reindex([pd.Timestamp(day)]).iloc[0].to_dict()
+
+
+def last_level_text(dam: Dam, day: date) -> str:
+    earlier = dam.record.readings.days.level.loc[: pd.Timestamp(day - timedelta(days=1))].dropna()
+    if earlier.empty:
+        return "There is no earlier level."
+    return f"The level before this day was {dam.units.level(earlier.iloc[-1])}, on {day_text(earlier.index[-1])}."
 
 
 def _doubts_about(dam: Dam, day: date, values: Mapping[str, float]) -> list[Finding]:

@@ -1,6 +1,7 @@
 """Record what was done, and read the log."""
 
 import getpass
+import textwrap
 from datetime import date
 from typing import Any
 
@@ -85,7 +86,7 @@ def entry_text(dam: Dam, entry: Entry) -> str:
     if "settings" in shown:
         given = (f"{name.replace('_', ' ')} {value}" for name, value in shown["settings"].items() if value)
         lines.append(f"Settings and rules, with levels in metres: {'; '.join(given)}")
-    return "\n".join(lines)
+    return "\n".join(line if "\n" in line else textwrap.fill(line, 140) for line in lines)
 
 
 def shown_with(dam: Dam, entry: Entry) -> dict[str, Any]:

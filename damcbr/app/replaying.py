@@ -7,7 +7,7 @@ from datetime import date
 from damcbr.app import advising, deciding, wording
 from damcbr.app.opening import Dam
 from damcbr.app.tables import Table
-from damcbr.dam.advice import Advice
+from damcbr.dam.advice import WATCH_RAISED, Advice
 from damcbr.dam.floods import Flood, find_floods
 from damcbr.dam.units import day_text, gates_text
 
@@ -68,11 +68,13 @@ def morning(dam: Dam, day: date) -> Morning:
             f"{'gates unknown' if math.isnan(gates) else gates_text(gates)}. "
             f"Highest within three days: {units.level(later.level.max())}."
         )
+    notes = [*advice.warnings, *([WATCH_RAISED] if advice.watch and advice.watch.raised else [])]
+    status = " ".join([f"{wording.STATUS_WORDS[advice.status]}.", *notes])
     return Morning(
         advice,
         logged is not None,
         f"{wording.level_line(advice, units)}.   {wording.water_line(advice, units)}.",
-        f"{advice.headline}. {advice.subline}. {wording.STATUS_WORDS[advice.status]}. ({source}.)",
+        f"{advice.headline}. {advice.subline}. ({source}.)\n{status}",
         wording.decision_line(dam, day),
         followed,
     )

@@ -67,4 +67,4 @@ def _paragraphs(*texts: object) -> list[Paragraph]:
 
 def _footer(method: str) -> Paragraph:
     printed = f"Printed {datetime.now():%Y-%m-%d %H:%M} by damcbr {__version__}; {method}."
-    return Paragraph(f"{printed} damcbr only advises: the dam's own procedure always comes first.", 7, tone="muted")
+    return Paragraph(f"{printed} The dam's own procedure comes first.", 7, tone="muted")

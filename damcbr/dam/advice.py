@@ -8,6 +8,7 @@ from typing import Any
 from damcbr.dam.units import gates_text
 
 OWN_PROCEDURE = "Follow the dam's own procedure"
+WATCH_RAISED = "Watch: more gates may be needed."
 DOWNSTREAM_REMINDER = "Warn people downstream before opening more gates."
 
 
@@ -41,7 +42,7 @@ class Watch:
 
     @property
     def text(self) -> str:
-        verdict = "Watch: more gates may be needed." if self.raised else "No watch for more gates."
+        verdict = WATCH_RAISED if self.raised else "No watch for more gates."
         shares = f"{self.share:.0%} of the vote is for more; the watch starts above {self.threshold:.0%}."
         if self.hit_rate is None:
             return f"{verdict} {shares} It has had no opening to prove itself on."

@@ -98,7 +98,8 @@ class Adviser:
 
     def conclude(self, at: np.ndarray, targets: pd.DataFrame, poll: Poll) -> Judgement:
         shares, voted = self.tally(at, targets, poll)
-        revision = self.reviser.revise(targets, at, poll, voted, shares, self.cases_before(at))
+        widest = ((self._first_known <= at[:, None]) * np.arange(len(self._first_known))).max(axis=1)
+        revision = self.reviser.revise(targets, at, poll, voted, shares, self.cases_before(at), widest)
         return Judgement(targets, poll, shares, voted, revision)
 
     def known_settings(self, at: int) -> list[int]:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..cbr import BucketLimits
-from .record import Record
+from damcbr.cbr import BucketLimits
+from damcbr.dam.record import Record
 
 # The dam's own bucket edges, as quantiles of its wet windows and of its rising days.
 _RAIN_QUANTILES = (0.5, 0.8, 0.95)

@@ -12,6 +12,7 @@ _PLAIN = {
     Concern.LEVEL_UNKNOWN: "The day's level is unknown, so no stage, record or level rule could be checked.",
     Concern.PART_DAY: "The readings cover only part of the day.",
     Concern.FILLING: "The level is the highest on record, but below the alert level: the pool is filling.",
+    Concern.WIDEST: "The level is rising, and no wider opening is on record, so the vote cannot ask for more.",
     Concern.WIDENED: "The day's own bucket held too few cases, so the search widened to its neighbours.",
 }
 

@@ -6,7 +6,6 @@ from datetime import date
 from functools import lru_cache
 
 import numpy as np
-import pandas as pd
 
 from damcbr.dam.advice import Advice, Precedent, Watch
 from damcbr.dam.adviser import Adviser, Judgement
@@ -68,7 +67,7 @@ def _precedents(
         return (), []
     poll = judgement.poll
     cases = poll.cases[0, poll.cases[0] >= 0]
-    gaps, typical, missing = adviser.case_base(learned).likeness(judgement.targets, cases)
+    names, savings, missing = adviser.case_base(learned).likeness(judgement.targets, cases)
     rows = adviser.case_rows[cases]
     days = adviser.windows.iloc[rows][["gates", "level", "rise", "rain", "inflow", "gates_before"]].to_dict("records")
     next_rises = adviser.windows.rise.to_numpy()[rows + 1]
@@ -85,16 +84,16 @@ def _precedents(
             differs_in=differs,
             **day | {"gates": int(day["gates"])},
         )
-        for place, (day, (alike, differs)) in enumerate(zip(days, _standing_out(gaps, typical), strict=True))
+        for place, (day, (alike, differs)) in enumerate(zip(days, _standing_out(names, savings), strict=True))
     )
     return precedents, missing
 
 
-def _standing_out(gaps: pd.DataFrame, typical: pd.Series) -> list[tuple[tuple[str, ...], str | None]]:
+def _standing_out(names: list[str], all_savings: np.ndarray) -> list[tuple[tuple[str, ...], str | None]]:
     """For each precedent: the attributes that save most distance against a random day, and the one that adds most."""
-    names, found = list(gaps.columns), []
-    for savings in typical.to_numpy() - gaps.to_numpy():
-        order = np.argsort(-savings, kind="stable")
+    found = []
+    for savings in all_savings.tolist():
+        order = sorted(range(len(names)), key=savings.__getitem__, reverse=True)
         alike = tuple(names[column] for column in order[:_ATTRIBUTES_NAMED] if savings[column] > 0)
-        found.append((alike, names[order[-1]] if savings[order[-1]] < 0 else None))
+        found.append((alike, names[order[-1]] if order and savings[order[-1]] < 0 else None))
     return found

@@ -9,7 +9,7 @@ import pandas as pd
 from damcbr.dam.record import Record
 
 _DAYS_BEFORE, _DAYS_AFTER = 5, 8
-_FLOODS_A_YEAR = 2
+_FLOODS_A_YEAR = 3
 _MOST_FLOODS = 200
 
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..cbr import index_class, make_index
-from .cases import hash_keys, own_limits
-from .models.base import Fit, Model
+from damcbr.cbr import index_class, make_index
+from damcbr.dam.cases import hash_keys, own_limits
+from damcbr.dam.models.base import Fit, Model
 
 if TYPE_CHECKING:
-    from ..cbr.index import Index
+    from damcbr.cbr.index import Index
 
 _GROWTH_BETWEEN_FITS = 1 / 6
 _PAIRS_FOR_TYPICAL_GAP = 2000
@@ -93,14 +93,13 @@ class CaseBase:
         poll.votes, poll.weights = self.fit.ballots(targets, self.cases, poll.cases, distances)
         return poll
 
-    def likeness(self, target: pd.DataFrame, cases: np.ndarray) -> tuple[pd.DataFrame, pd.Series, list[str]]:
-        """One target's gap to each case in each attribute, the typical gaps, and the attributes that it lacks."""
+    def likeness(self, target: pd.DataFrame, cases: np.ndarray) -> tuple[list[str], np.ndarray, list[str]]:
+        """One target's attributes, how much nearer than a random day each case is in each, and those that it lacks."""
         vector, names = self.fit.vectors(target)[0], np.array(self.fit.attributes)
         used = self.usual & ~np.isnan(vector)
-        gaps = pd.DataFrame(np.abs(self.vectors[cases] - vector)[:, used], columns=names[used])
-        indexed = self.indexed(used)
-        typical = pd.Series(indexed[2] if indexed else 0.0, names[used])
-        return gaps, typical, names[self.usual & ~used].tolist()
+        telling, indexed = ~np.isin(names, self.fit.derived), self.indexed(used)
+        savings = (indexed[2] if indexed else 0.0) - np.abs(self.vectors[cases] - vector)[:, used]
+        return names[used & telling].tolist(), savings[:, telling[used]], names[self.usual & ~used & telling].tolist()
 
     def indexed(self, used: np.ndarray) -> "tuple[Index, np.ndarray, np.ndarray] | None":
         """An index of the cases that have these attributes, their positions, and each attribute's typical gap."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from damcbr.dam.precedents import Poll
 from damcbr.dam.record import Record
-from damcbr.dam.rules import Bound, dam_rules, overruled
+from damcbr.dam.rules import Bound, dam_rules, overruled, usable_settings
 
 OK, CAUTION, NO_PRECEDENT = "ok", "caution", "no-precedent"
 FAR_OFF = 1 / 3  # similarity: twice as far as two days picked at random
@@ -35,6 +35,7 @@ class Concern(Enum):
     MISSING = auto()
     PART_DAY = auto()
     FILLING = auto()
+    WIDEST = auto()
     SPLIT = auto()
     SHORT = auto()
     WIDENED = auto()
@@ -76,6 +77,7 @@ class Reviser:
         self._open_gates = windows.gates.to_numpy()[self._open_days]
         self._has_opened = _before(np.cumsum(windows.gates.to_numpy() > 0)) > 0
         self._flagged = record.marks([finding.day for finding in record.readings.findings if finding.field != "gates"])
+        self._most_usable = usable_settings(record.settings)[-1]
         self._part_day = (days.part_day > 0).to_numpy()
 
     def revise(
@@ -86,8 +88,9 @@ class Reviser:
         voted: np.ndarray,
         shares: np.ndarray,
         cases: np.ndarray,
+        widest: np.ndarray,
     ) -> Revision:
-        """`at` is each target's row in the record, and `cases` how many cases it could draw on."""
+        """For each target: its row (`at`), how many `cases` it could draw on, and its `widest` known setting."""
         level, rise = targets.level.to_numpy(), targets.rise.to_numpy()
         open_now = np.where(targets.gates_before.isna(), self.last_gates[at], targets.gates_before)
         new_high, filling, above_danger = self._heights(level, at)
@@ -111,6 +114,7 @@ class Reviser:
             Concern.MISSING: poll.incomplete,
             Concern.PART_DAY: self._part_day[at],
             Concern.FILLING: filling,
+            Concern.WIDEST: (gates == widest) & (widest > 0) & (widest < self._most_usable) & (rise > _HAIR),
             Concern.SPLIT: ~no_cases & (shares[np.arange(len(at)), voted] <= SPLIT_VOTE + _HAIR),
             Concern.SHORT: ~no_cases & (cases < SHORT_RECORD),
             Concern.WIDENED: poll.widened,

@@ -64,13 +64,19 @@ def run_study(problem: Problem, study: Study, progress: Tick) -> tuple[Run, ...]
         for protocol, tick in zip(study.protocols, ticks[1:], strict=True):
             runs[protocol].append(_run(problem, study, model, index, protocol, tick, shared))
     for protocol, found in runs.items():
-        made = _predict(problem, study, problem.baseline_name, None, protocol, _within(progress, steps, steps + 1e-9))
-        found.append(Run(problem.baseline_name, None, protocol, made, score(problem, made, study.seed)))
+        name, tick = problem.baseline_name, lambda _: progress(1)
+        made = _predict(problem, study, name, None, protocol, tick)
+        scores = score(problem, made, study.seed)
+        curves = {
+            "by_train_share": _by_train_share(problem, study, name, None, tick),
+            "by_k": {k: scores.figures for k in KS if study.curves},
+        }
+        found.append(Run(name, None, protocol, made, scores, **curves))  # type: ignore[arg-type]
     return tuple(run for found in runs.values() for run in found)
 
 
-def _within(progress: Tick, step: int, steps: float) -> Callable[[float], None]:
-    return lambda share: progress(min(1.0, (step + share) / steps))
+def _within(progress: Tick, step: int, steps: int) -> Callable[[float], None]:
+    return lambda share: progress((step + share) / steps)
 
 
 def _predict(problem: Problem, study: Study, model: str, index: str | None, protocol: str, tick: Tick) -> Predictions:
@@ -83,7 +89,9 @@ def _predict(problem: Problem, study: Study, model: str, index: str | None, prot
     return Predictions.joined(parts)
 
 
-def _curve(problem: Problem, studies: dict[float, Study], model: str, index: str, protocol: str, tick: Tick) -> Curve:
+def _curve(
+    problem: Problem, studies: dict[float, Study], model: str, index: str | None, protocol: str, tick: Tick
+) -> Curve:
     curve = {}
     for done, (value, study) in enumerate(studies.items()):
         made = _predict(problem, study, model, index, protocol, _within(tick, done, len(studies)))
@@ -91,12 +99,16 @@ def _curve(problem: Problem, studies: dict[float, Study], model: str, index: str
     return curve
 
 
+def _by_train_share(problem: Problem, study: Study, model: str, index: str | None, tick: Tick) -> Curve:
+    splits = {share: replace(study, train_share=share) for share in TRAIN_SHARES if study.curves}
+    return _curve(problem, splits, model, index, "holdout", tick)
+
+
 def _whatever_the_protocol(problem: Problem, study: Study, model: str, index: str, tick: Tick) -> dict:
     tick(0)
     work = problem.workload(model, index, study.k)
     timed = [time_retrieval(work, share) for share in (SIZE_SHARES if study.curves else SIZE_SHARES[-1:])]
-    splits = {share: replace(study, train_share=share) for share in TRAIN_SHARES if study.curves}
-    by_train_share = _curve(problem, splits, model, index, "holdout", tick)
+    by_train_share = _by_train_share(problem, study, model, index, tick)
     return {"retrieval": timed[-1], "by_size": tuple(filter(None, timed)), "by_train_share": by_train_share}
 
 

@@ -1,5 +1,6 @@
 """Work off the GUI thread."""
 
+import sys
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -47,6 +48,8 @@ class Jobs(QObject):
         self._running: dict[Hashable, Job] = {}
         self._waiting: dict[Hashable, Job] = {}
         self._closed = False
+        # Workers give the interpreter back this often, so the window stays lively while they compute.
+        sys.setswitchinterval(0.0005)
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property

@@ -28,8 +28,6 @@ def run(source: Path | None) -> int:
     _check_x11_plugin()
     from damcbr.gui.window import MainWindow
 
-    # Workers give the interpreter back this often, so the window stays lively while they compute.
-    sys.setswitchinterval(0.0005)
     application = QApplication(["damcbr"])
     window = MainWindow(source, _start_log())
     sys.excepthook = lambda _kind, error, _trace: window.report(error)

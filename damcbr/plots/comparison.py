@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from damcbr.evaluation.comparison import Comparison, Run
 from damcbr.evaluation.scoring import RATES
@@ -60,7 +60,8 @@ def draw_roc(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> 
     for other in _with_other_models(result, run):
         area = other.scores.figures["auc"]
         label = f"{other.name}: area {'undefined' if np.isnan(area) else f'{area:.3f}'}"
-        axes.plot(*(other.scores.roc or ()), label=label, markevery=0.15, **_model_style(theme, result, other))
+        curve = other.scores.roc or ((), ())
+        axes.plot(*curve, label=label, markevery=len(curve[0]) // 6 + 1, **_model_style(theme, result, other))
     axes.legend(loc="lower right")
 
 
@@ -88,15 +89,18 @@ def draw_confusion(figure: FigureBase, theme: Theme, result: Comparison, run: Ru
 def draw_against_size(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
     model = run.model if run.index else result.study.models[0]
     measures = {
-        "microseconds": "Time a query (µs)",
+        "microseconds": "Time a query (µs), + 1 s.d.",
         "examined": "Cases examined a query",
         "recall": "Recall of the nearest",
     }
     for axes, (name, label) in zip(figure.subplots(1, 3), measures.items(), strict=True):
         for other in (other for other in result.beside(run) if other.model == model):
             sizes, values = [r.cases for r in other.by_size], [getattr(r, name) for r in other.by_size]
-            spread = [r.query_spread / r.targets * 1e6 * (name == "microseconds") for r in other.by_size]
-            axes.errorbar(sizes, values, spread, label=other.index, lw=1.2, **_index_style(theme, result, other))
+            style = _index_style(theme, result, other)
+            axes.plot(sizes, values, label=other.index, lw=1.2, **style)
+            if name == "microseconds":  # upwards only: on a logarithmic axis, the bar below could have no end
+                tops = [r.microseconds * (1 + r.query_spread / r.query_seconds) for r in other.by_size]
+                axes.vlines(sizes, values, tops, color=style["color"], lw=0.8)
         axes.set(xlabel=f"Cases ({model} model)", ylabel=label)
         _logarithmic(axes, "x")
         if name == "recall":
@@ -142,13 +146,11 @@ def draw_timeline(figure: FigureBase, theme: Theme, result: Comparison, run: Run
 
 def _draw_curves(figure: FigureBase, theme: Theme, result: Comparison, run: Run, curve_name: str, label: str) -> None:
     names = _headline_figures(result)
-    *runs, baseline = _with_other_models(result, run)
     for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):
-        for other in runs:
+        for other in _with_other_models(result, run):
             curve = getattr(other, curve_name)
             values = [figures[name] for figures in curve.values()]
             axes.plot(list(curve), values, label=other.name, **_model_style(theme, result, other))
-        axes.axhline(baseline.scores.figures[name], color=theme.muted, ls="--", lw=0.8, label=baseline.name)
         axes.set_xlabel(label, fontsize=8)
         _label(axes, "y", result, name)
     _legend(figure, axes)
@@ -192,6 +194,7 @@ def _class_names(result: Comparison, places: np.ndarray) -> list[str]:
 def _label(axes: Axes, side: str, result: Comparison, name: str, more: str = "") -> None:
     axis = axes.xaxis if side == "x" else axes.yaxis
     axis.set_label_text(("Mean error, in the target's unit" if name == "mae" else name.capitalize()) + more)
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     if name != "mae":
         axis.set_major_formatter(lambda share, _: f"{share * 100:g}%" if -1e-9 < share < 1 + 1e-9 else "")
 

@@ -27,7 +27,7 @@ def draw_counts(axes: Axes, theme: Theme, counts: np.ndarray, rows: Sequence[str
     axes.set_yticks(range(0, len(rows), row_step), rows[::row_step])
     axes.grid(False)
     for row, column in np.argwhere(counts) if step == 1 else ():
-        ink = theme.surface if depth[row, column] > 0.62 else theme.ink
+        ink = theme.surface if depth[row, column] > 0.8 else theme.ink
         size = 8 if len(columns) <= 12 else 6
         axes.text(
             column, row, f"{counts[row, column]:,}", ha="center", va="center", color=ink, fontsize=size, clip_on=True
@@ -49,13 +49,12 @@ def draw_buckets(figure: FigureBase, theme: Theme, *, coverage: Coverage) -> Non
 
 def draw_matrix(figure: FigureBase, theme: Theme, *, coverage: Coverage) -> None:
     axes, counts = figure.subplots(), coverage.matrix
-    names = [name.replace(" against ", "\nagainst ") for name in coverage.attributes]
-    draw_counts(axes, theme, counts, names, [str(number + 1) for number in range(counts.shape[1])])
+    draw_counts(axes, theme, counts, coverage.attributes, [str(number + 1) for number in range(counts.shape[1])])
     _hatch_gaps(axes, theme, counts)
     for row, interval in enumerate(coverage.own_intervals):
         if interval >= 0:
             _outline(axes, theme, row, interval)
-    title = f"D-HS matrix: {coverage.same_pattern:,} earlier cases have this day's pattern"
+    title = f"{coverage.same_pattern:,} earlier cases have this day's pattern"
     axes.set(xlabel="Interval of the attribute's range, low to high", title=title)
     keys = [
         Patch(fill=False, edgecolor=theme.series[1], lw=2, label="This day"),

@@ -1,12 +1,14 @@
 """Level, rain and gates against time, with the dam's stages and rule curve."""
 
 from datetime import date
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import FigureBase
+from matplotlib.text import Annotation
 from matplotlib.ticker import MaxNLocator
 
 from damcbr.dam.settings import DamSettings
@@ -15,6 +17,23 @@ from damcbr.plots.theme import Theme
 
 _FEW_DAYS = 120  # up to here, each day is a dot and a bar
 _STAGE_DASHES = {"Alert": ":", "Warning": "--", "Danger": "-"}
+
+
+class _StageLabel(Annotation):
+    """Beside its line, or just above the label below it where the stages are too close for both."""
+
+    def __init__(self, name: str, level: float, colour: str, below: Any) -> None:
+        super().__init__(
+            name, (1, level), (3, 0), ("axes fraction", "data"), "offset points", color=colour, va="center", size=8
+        )
+        self.set_clip_on(False)
+        self._below, self.height = below, 0.0
+
+    def draw(self, renderer: Any) -> None:
+        own = self.axes.transData.transform(self.xy)[1] / renderer.points_to_pixels(1)  # type: ignore[union-attr]
+        self.height = max(own, self._below.height + 9) if self._below else own
+        self.set_position((3, self.height - own))
+        super().draw(renderer)
 
 
 def draw_hydrograph(
@@ -52,11 +71,11 @@ def draw_stages(axes: Axes, theme: Theme, settings: DamSettings, curve: pd.Serie
     """For any plot with the level on its y axis."""
     units = Units.of(settings)
     axes.set_ylabel(f"Level ({units.level_unit})")
+    below = None
     for name, level in settings.stages:
         colour = theme.alarm if name == "Danger" else theme.caution
         axes.axhline(units.shown_level(level), color=colour, ls=_STAGE_DASHES[name], lw=1)
-        place: dict = {"xycoords": ("axes fraction", "data"), "xytext": (3, 0), "textcoords": "offset points"}
-        axes.annotate(name, (1, units.shown_level(level)), color=colour, va="center", fontsize=8, **place)
+        below = axes.add_artist(_StageLabel(name, units.shown_level(level), colour, below))
     if curve is not None and curve.notna().any():
         axes.plot(curve.index.to_numpy(), units.shown_level(curve), "-.", color=theme.muted, lw=1, label="Rule curve")
 
@@ -79,7 +98,7 @@ def date_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp) -> None:
 
 def count_axis(axes: Axes, most: float) -> None:
     top = np.fmax(most, 1)
-    axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 4, 5, 10]))
     axes.set_ylim(-0.08 * top, top * 1.2)
 
 

@@ -44,8 +44,8 @@ def save_page(
     below: Sequence[Paragraph],
 ) -> None:
     """The chart takes the room that the rest leaves. `rows` start with the table's header."""
-    title = [Paragraph(heading, 10, bold=True)]
-    table = len(rows) * _TABLE_SIZE * 1.7 + title[0].height + 8
+    title = [Paragraph("", 5), Paragraph(heading, 10, bold=True)]
+    table = len(rows) * _TABLE_SIZE * 1.7 + (above_rows := sum(part.height for part in title)) + 8
     top, bottom = (sum(paragraph.height for paragraph in part) for part in (above, below))
     heights = [top + 6, max(_SMALLEST_CHART, _HEIGHT - 2 * _MARGIN - top - table - bottom - 12), table, bottom + 6]
     with styled(LIGHT):
@@ -57,7 +57,7 @@ def save_page(
         _write(parts[0], heights[0], above)
         chart.draw(parts[1], LIGHT)
         _write(parts[2], heights[2], title)
-        _tabulate(parts[2], heights[2], title[0].height + 4, rows)
+        _tabulate(parts[2], heights[2], above_rows, rows)
         _write(parts[3], heights[3], below)
         for part in parts:
             part.set_facecolor("none")

@@ -3,11 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ...errors import InputError
+from damcbr.errors import InputError
 
 if TYPE_CHECKING:
-    from ..settings import DamSettings
-    from .base import Model
+    from damcbr.dam.models.base import Model
+    from damcbr.dam.settings import DamSettings
 
 _CLASSES = {
     "adaptive": "adaptive.AdaptiveModel",

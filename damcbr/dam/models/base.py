@@ -6,13 +6,14 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ..settings import DamSettings
+from damcbr.dam.settings import DamSettings
 
 
 class Fit(ABC):
     """What a model has learned from some cases. Every method treats each row on its own."""
 
     attributes: tuple[str, ...]  # in an operator's words, one for each column of the vectors
+    derived: tuple[str, ...] = ()  # attributes that sum up the others, and so tell an operator nothing of their own
     k: int
 
     @abstractmethod

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ...cbr.votes import equal_weights, majority
-from .base import Fit, Model
+from damcbr.cbr.votes import equal_weights, majority
+from damcbr.dam.models.base import Fit, Model
 
 
 class PaperModel(Model):

@@ -84,5 +84,7 @@ def _checked(rain: ArrayLike, gates: ArrayLike) -> tuple[np.ndarray, np.ndarray]
     for name, values in (("rain", rain), ("gate setting", gates)):
         if not (valid := np.isfinite(values) & (values >= 0)).all():
             day = valid.argmin()
-            raise InputError(f"The {name} on day {day % len(rain) + 1} of the plan is {values.flat[day]:g}. Give 0 or more.")
+            raise InputError(
+                f"The {name} on day {day % len(rain) + 1} of the plan is {values.flat[day]:g}. Give 0 or more."
+            )
     return rain, gates

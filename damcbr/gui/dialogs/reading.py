@@ -1,13 +1,12 @@
 """Type a day's readings, or correct them."""
 
 import math
-from datetime import date, timedelta
+from datetime import date
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from damcbr.app import correcting, deciding
 from damcbr.app.opening import Dam
-from damcbr.app.terms import day_text
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in
 from damcbr.gui.widgets.basics import field, label
@@ -64,14 +63,12 @@ class ReadingDialog(FormDialog):
         self.sure.hide()
 
     def _load(self) -> None:
-        day, units = day_of(self.date), self._dam.units
-        held, before = (correcting.held_values(self._dam, day - timedelta(back)) for back in (0, 1))
+        day = day_of(self.date)
+        held = correcting.held_values(self._dam, day)
         for name, edit in self.fields.items():
             text = number_text(held[name] / self._sizes[name])
             if edit.text().strip() == self._held[name]:  # what was typed stays when the day is put right
                 edit.setText(text)
             self._held[name] = text
-        self.before.setText(
-            f"{day_text(day - timedelta(1))}: level {units.level(before['level'])}, rain {units.rain(before['rain'])}."
-        )
+        self.before.setText(correcting.last_level_text(self._dam, day))
         self._doubt_again()

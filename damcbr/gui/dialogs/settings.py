@@ -80,7 +80,7 @@ class SettingsDialog(FormDialog):
             "Dam": (dam_form,),
             "Rules": (
                 label("Rules overrule the vote. “At most” protects the river below."),
-                (row(floors, ceilings), 1),
+                (row(floors, ceilings, spacing=24), 1),
                 rules_form,
             ),
             "Rule curve": (

@@ -18,6 +18,7 @@ class LogPage(Page):
         self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="The selected entry")
         self.details.setPlaceholderText("Select an entry to see it as it was recorded.")
         self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.details.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setLayout(column((self.entries, 1), (self.details, 1)))
 
     def clear(self) -> None:

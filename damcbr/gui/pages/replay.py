@@ -11,7 +11,7 @@ from damcbr.app.replaying import Flood, Morning
 from damcbr.app.terms import day_text
 from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
-from damcbr.gui.widgets.basics import button, column, label, panel, row, say
+from damcbr.gui.widgets.basics import button, column, label, panel, row, say, scrolling
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
 
@@ -23,7 +23,7 @@ class ReplayPage(Page):
         super().__init__(session, session.dam_changed)
         self._floods: list[Flood] = []
         self.floods = TableView(session, "Floods", empty_text="The record shows no rising level and no open gate.")
-        self.floods.setFixedWidth(345)
+        self.floods.setFixedWidth(365)
         self.floods.selection_changed.connect(self._choose)
         self.day = label(role="title", wrap=False)
         self.day.setMinimumWidth(135)
@@ -39,8 +39,8 @@ class ReplayPage(Page):
         self.texts, story = {name: label() for name in ("Known", "Advised", "Done", "Followed")}, QFormLayout()
         for name, text in self.texts.items():
             story.addRow(label(name, "heading", wrap=False), text)
-        card = panel(story, 10, name="card")
-        card.setFixedHeight(190)
+        card = panel(column(scrolling(story, "That morning")), 10, name="card")
+        card.setFixedHeight(150)
         self.chart = FigureView(session, "Choose a flood on the left.")
         self.setLayout(row(self.floods, (column(self._controls, card, (self.chart, 1)), 1), spacing=12))
 

@@ -16,7 +16,7 @@ class ShareBars(QWidget):
         super().__init__(accessibleName="How the similar days voted")
         self._shares: dict[int, float] = {}
         self._chosen: int | None = None
-        self.setFixedHeight(2 * self.fontMetrics().height() + 34)
+        self.setFixedHeight(2 * self.fontMetrics().height() + 58)
 
     def show_advice(self, advice: Advice | None) -> None:
         shares = advice.shares if advice else {}
@@ -59,7 +59,7 @@ class AdviceCard(QWidget):
         )
         self.bars, self.warnings, self.reminder, self.watch = ShareBars(), notice(), notice(), label(role="muted")
         self.raised_watch = notice()
-        notes = column(self.warnings, self.raised_watch, self.reminder, self.watch, STRETCH, spacing=4)
+        notes = column(self.warnings, self.reminder, self.raised_watch, self.watch, STRETCH, spacing=4)
         top = row((self.subline, 1), self.status)
         self.setLayout(
             column(self.headline, top, self.bars, (scrolling(notes, "Notes on the advice"), 1), *footer, spacing=5)

@@ -71,6 +71,9 @@ class FigureView(QFrame):
         self.save_button.setEnabled(chart is not None)
         self._restart()
 
+    def zoom(self, factor: float, around: Point | None = None) -> None:
+        self._move(lambda drawing: drawing.zoom_by(factor, around))
+
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         with QPainter(self) as painter:
@@ -111,13 +114,12 @@ class FigureView(QFrame):
         self._restart()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        factor, around = _ZOOM_STEP ** (event.angleDelta().y() / 120), self._point(event.position().toPoint())
-        self._move(lambda drawing: drawing.zoom_by(factor, around))
+        self.zoom(_ZOOM_STEP ** (event.angleDelta().y() / 120), self._point(event.position().toPoint()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = _Key(event.key())
         if key in _ZOOMS:
-            self._move(lambda drawing: drawing.zoom_by(_ZOOMS[key]))
+            self.zoom(_ZOOMS[key])
         elif key in _PANS:
             self._move(lambda drawing: drawing.pan(*_PANS[key]))
         elif key == _Key.Key_0:

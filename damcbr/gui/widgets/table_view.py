@@ -127,7 +127,7 @@ class TableView(QFrame):
         sample = [self._model.texts(place) for place in range(0, count, count // _ROWS_MEASURED + 1)]
         self.grid.horizontalHeader().setStretchLastSection(bool(names) and names[-1] not in self.table.formats)
         for section, texts in enumerate(zip(names, *sample, strict=True)):
-            self.grid.setColumnWidth(section, min(max(map(width, texts)) + 20, _WIDEST_COLUMN))
+            self.grid.setColumnWidth(section, min(max(map(width, texts)) + 24, _WIDEST_COLUMN))
 
     def _ask_to_export(self) -> None:
         table, source = self.table, self._session.dam.path

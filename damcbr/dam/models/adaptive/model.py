@@ -17,7 +17,7 @@ _ATTRIBUTES = {
     "rise": 0.8,
     "rain": 0.5,
     "inflow": 0.5,
-    "level against the rule curve": 0.4,
+    "rule curve": 0.4,
 }
 _MOST_CASES_TO_LEARN_FROM = 7300  # the latest twenty years
 _NO_PRESSURE = -7.0  # odds of one in a thousand; all days below are alike
@@ -45,6 +45,7 @@ class AdaptiveModel(Model):
 
 class _PressureFit(Fit):
     attributes = tuple(_ATTRIBUTES)
+    derived = ("pressure to open", "pressure to close")
     k = 40
 
     def __init__(self, cases: Columns, prior: Coefficients) -> None:

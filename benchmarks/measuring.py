@@ -1,0 +1,43 @@
+"""Timing and reporting that the benchmarks share."""
+
+import os
+import platform
+import statistics
+import time
+
+
+def side_by_side(*works, seconds=1.0, fewest=5):
+    """The median time of each. They take turns, after a warm-up, so that all meet the same machine."""
+    times = [[] for _ in works]
+    deadline = time.perf_counter() + seconds
+    while len(times[0]) < fewest or time.perf_counter() < deadline:
+        for work, taken in zip(works, times, strict=True):
+            time.sleep(0.02)  # the last one's idle threads spin for a while, and would slow this one
+            work()
+            start = time.perf_counter()
+            work()
+            taken.append(time.perf_counter() - start)
+    return [statistics.median(taken) for taken in times]
+
+
+def duration(seconds):
+    scale, unit = (1e6, "µs") if seconds < 1e-3 else (1e3, "ms") if seconds < 1 else (1, "s")
+    return f"{seconds * scale:.3g} {unit}"
+
+
+def table(title, *header):
+    print(f"\n{title}\n")
+    line(*header)
+    print("|" + "---|" * len(header))
+
+
+def line(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def verdict(met):
+    return "met" if met else "MISSED"
+
+
+def machine():
+    return f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}"

@@ -1,0 +1,48 @@
+"""Times every command and every action in the window: python -m benchmarks.product [--seed N] [--only PART]
+
+It needs Linux, and a display or xvfb-run. The inputs are simulated; another seed gives dams that nothing was tuned to.
+"""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from benchmarks import commands, window
+from benchmarks.measuring import machine
+from damcbr.dam.simulation import hourly, simulate
+
+
+def write_inputs(folder, seed):
+    tables = {
+        f"{years} year{'s' * (years > 1)}": simulate(int(years * 365.25), seed + years, "1921-01-01")
+        for years in (1, 10, 100, 30)
+    }
+    tables["100 years, hourly"] = hourly(tables["100 years"], seed)
+    files = {name: folder / f"dam{number}.csv" for number, name in enumerate(tables)}
+    for name, table in tables.items():
+        table.to_csv(files[name], index=False)
+    return files.pop("30 years"), files
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1000)
+    parser.add_argument("--only", choices=["commands", "baselines", "window", "slider"])
+    options = parser.parse_args()
+    print(machine())
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(HOME=scratch, XDG_CONFIG_HOME=scratch)  # the user's own preferences stay as they are
+        application = QApplication([])
+        thirty_years, files = write_inputs(Path(scratch), options.seed)
+        parts = {
+            "commands": lambda: commands.every_command(files),
+            "baselines": lambda: commands.against_baselines(files),
+            "window": lambda: window.every_action(files),
+            "slider": lambda: window.slider_steps(thirty_years),
+        }
+        for name, part in parts.items():
+            if options.only in (None, name):
+                part()

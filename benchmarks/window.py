@@ -1,0 +1,165 @@
+"""Every action in the window, with the longest stall of the event loop during it. Part of benchmarks.product."""
+
+import statistics
+import time
+from datetime import timedelta
+
+from PySide6.QtCore import Qt, QTimer
+
+from benchmarks.driving import choose, dialog, drop, fill, give_file, pick, press, settle, spin, started
+from benchmarks.measuring import duration, line, table, verdict
+
+
+class Pulse(QTimer):
+    """Beats every millisecond, if the event loop lets it."""
+
+    def __init__(self):
+        super().__init__(timerType=Qt.TimerType.PreciseTimer)
+        self.timeout.connect(self.beat)
+        self.reset()
+        self.start(1)
+
+    def reset(self):
+        self.last, self.longest = time.perf_counter(), 0
+
+    def beat(self):
+        now = time.perf_counter()
+        self.last, self.longest = now, max(self.longest, now - self.last)
+
+
+def actions(window, file):
+    """Does each action, and then yields its name."""
+    workspace, session, folder = window.workspace, window.workspace.session, file.parent
+
+    def confirm():
+        press(window, dialog(window).confirm)
+
+    def save_as(name):
+        (folder / name).unlink(missing_ok=True)
+        give_file(window, folder / name)
+
+    workspace.file_flows.open(file)
+    yield "open a file"
+    drop(window, file)
+    yield "import preview"
+    confirm()
+    yield "import"
+    workspace.header.step(-1)
+    yield "step a day"
+    session.set_day(session.day - timedelta(200))
+    yield "jump to a day"
+    choose(window, "dhs")
+    choose(window, "exact")
+    yield "change the index, twice"
+    choose(window, "Dam settings…")
+    for name, text in {"gate_count": "6", "danger_level": "29.6", "gate_discharge": "10", "pool_area": "13.3"}.items():
+        fill(window, dialog(window).fields[name], text)
+    confirm()
+    yield "change the settings"
+    choose(window, "Record decision…")
+    confirm()
+    yield "record a decision"
+    workspace.edit_flows.type_reading(session.day)
+    fill(window, dialog(window).fields["rain"], "12.25")
+    confirm()
+    yield "correct a reading"
+    choose(window, "Shift report…")
+    save_as("shift.pdf")
+    yield "shift report"
+    choose(window, "Back up the project…")
+    save_as("backup.damcbr")
+    yield "back up"
+    page = workspace.page("Readings")
+    yield "Readings"
+    page.days.grid.horizontalHeader().setSortIndicator(1, Qt.SortOrder.DescendingOrder)
+    yield "sort the readings"
+    page.chart.zoom(2)
+    yield "zoom the hydrograph"
+    press(window, page.days.export_button)
+    save_as("days.csv")
+    yield "export the readings"
+    press(window, page.chart.save_button)
+    save_as("chart.png")
+    yield "save the hydrograph"
+    page = workspace.page("Cases")
+    yield "Cases"
+    fill(window, page.search, "light")
+    yield "filter the cases"
+    page.cases.grid.selectRow(0)
+    press(window, page.leave_out)
+    confirm()
+    yield "leave a case out"
+    page = workspace.page("What-if")
+    yield "What-if"
+    fill(window, page.storm.form.rain, "10 20 40 60 20 5 0 0 0 10 0 0 0 0")
+    fill(window, page.storm.form.keep_under, "30.5")
+    yield "14-day storm, twice, with the least opening"
+    press(window, page.storm.save)
+    fill(window, dialog(window).fields["Name"], "storm")
+    confirm()
+    yield "save a scenario"
+    page.setCurrentWidget(page.change_day)
+    yield "change a day, with the map"
+    page.setCurrentWidget(page.replay)
+    yield "list the floods"
+    press(window, page.replay.later)
+    yield "replay a morning"
+    page = workspace.page("Compare")
+    page.form.curves.setChecked(False)
+    press(window, page.form.run)
+    yield "compare all models and indexes"
+    for place in range(1, page.which_chart.count()):
+        pick(window, page.which_chart, page.which_chart.itemText(place))
+    yield "its other figures"
+    workspace.page("Log")
+    yield "Log"
+    workspace.page("Today")
+    choose(window, "Dark")
+    choose(window, "Light")
+    yield "dark and light"
+    choose(window, "Undo the last import…")
+    confirm()
+    yield "undo the import"
+
+
+def every_action(files):
+    pulse, results = Pulse(), {}
+    for file in [next(iter(files.values())), *files.values()]:  # the first pass warms up
+        window = started(file)
+        pulse.reset()
+        start = time.perf_counter()
+        for name in actions(window, file):
+            settle(window)
+            results.setdefault(name, []).append((time.perf_counter() - start, pulse.longest))
+            pulse.reset()
+            start = time.perf_counter()
+        window.close()
+        window.deleteLater()
+    table("The window: time until all is drawn (longest stall)", "Action", *files, "Target: 12×, 100 ms")
+    for name, (_, *measured) in results.items():
+        times, stalls = zip(*measured, strict=True)
+        met = max(times[1] / times[0], times[2] / times[1]) <= 12 and max(stalls) <= 0.1
+        line(name, *(f"{time:.2f} s ({stall * 1000:.0f} ms)" for time, stall in measured), verdict(met))
+
+
+def slider_steps(file):
+    window = started(file)
+    whatif = window.workspace.page("What-if")
+    whatif.setCurrentWidget(page := whatif.change_day)
+    settle(window)
+    times = []
+    for name in ("level", "water") * 50:
+        slider, shown, start = page.dials[name].slider, page.advice, time.perf_counter()
+        slider.setValue(slider.minimum() + (len(times) * 37 + 1) % (slider.maximum() - slider.minimum()))
+        while page.advice is shown:
+            spin(1)
+        page.repaint()
+        times.append(time.perf_counter() - start)
+    window.close()
+    table(
+        "A slider's step on 30 years, until the advice and precedents are painted",
+        "Median",
+        "Slowest of 100",
+        "Under 50 ms",
+    )
+    line(duration(statistics.median(times)), duration(max(times)), verdict(max(times) < 0.05))

@@ -1,0 +1,142 @@
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+import pytest
+
+from damcbr.app import advising, correcting, deciding, importing, opening
+from damcbr.errors import InputError
+from damcbr.telemetry import Question, ReadOptions
+
+HEAD = "date,level,rain,gates\n"
+DAYS = "2020-03-01,29.0,1,0\n2020-03-02,29.1,20,2\n2020-03-03,29.05,0,0\n"
+SECOND = date(2020, 3, 2)
+
+
+class Desk:
+    def __init__(self, folder):
+        self.folder, self.path = folder, folder / "dam.damcbr"
+
+    def bring(self, text, confirmed=False, **options):
+        (self.folder / "in.csv").write_text(text)
+        return importing.carry_out(
+            importing.preview(self.path, [self.folder / "in.csv"], ReadOptions(**options)), confirmed=confirmed
+        )
+
+    @property
+    def dam(self):
+        return opening.open_dam(self.path)
+
+    def on(self, day):
+        return self.dam.record.days.loc[str(day), ["level", "rain", "gates"]].tolist()
+
+
+@pytest.fixture
+def desk(tmp_path):
+    desk = Desk(tmp_path)
+    assert desk.bring(HEAD + DAYS).summary == "Days: 3 new, 0 the same, 0 changed"
+    return desk
+
+
+def test_the_same_file_twice_changes_nothing(desk):
+    before = desk.path.read_bytes()
+    assert desk.bring(HEAD + DAYS).summary == "Days: 0 new, 3 the same, 0 changed"
+    assert desk.path.read_bytes() == before
+
+
+def test_a_changed_value_keeps_the_old_one_and_can_be_undone(desk):
+    assert (
+        desk.bring(HEAD + DAYS.replace("29.1", "29.12") + "2020-03-04,29,0,0\n").summary
+        == "Days: 1 new, 2 the same, 1 changed"
+    )
+    assert desk.on(SECOND) == [29.12, 20, 2]
+    assert correcting.history_of(desk.dam, SECOND).level.tolist() == [29.1, 29.12]
+    importing.undo_last_import(desk.dam, "day shift")
+    assert (desk.on(SECOND), desk.dam.record.last_day) == ([29.1, 20, 2], date(2020, 3, 3))
+    importing.undo_last_import(desk.dam, "day shift")
+    assert desk.dam.is_empty
+    desk.bring(HEAD + DAYS)
+    assert desk.on(SECOND) == [29.1, 20, 2]
+
+
+def test_one_row_or_only_rain_merges_and_a_blank_erases_nothing(desk):
+    desk.bring("date,level\n2020-03-04,29.07\n")
+    desk.bring("date,rain\n2020-03-02,\n2020-03-04,12\n")
+    np.testing.assert_equal([desk.on(SECOND), desk.on("2020-03-04")], [[29.1, 20, 2], [29.07, 12, np.nan]])
+
+
+def test_a_new_project_needs_levels_and_a_failed_import_leaves_no_file(tmp_path):
+    with pytest.raises(InputError, match="level"):
+        Desk(tmp_path).bring("date,rain\n2020-03-04,12\n")
+    assert not Desk(tmp_path).path.exists()
+
+
+def test_columns_and_date_order_are_remembered(desk):
+    with pytest.raises(Question):
+        desk.bring("when,level,B\n04/03/2020,29.06,7\n")
+    desk.bring("when,level,B\n04/03/2020,29.06,7\n", columns=(("rainfall", "B"),), date_order="day-first")
+    desk.bring("when,level,B\n05/03/2020,29.08,9\n")
+    assert desk.on("2020-03-05")[:2] == [29.08, 9]
+
+
+def test_another_dams_file_needs_confirmation(desk):
+    correcting.change_settings(desk.dam, replace(desk.dam.settings, name="Upper Dam"), "day shift")
+    desk.bring("date,level,dam\n2020-03-04,29.06,UPPER\n")
+    for text, words in (
+        ("date,level,dam\n2020-03-05,29,Lower\n", '"Lower"'),
+        ("date,level\n2020-03-05,112\n", "near 112.00 m"),
+    ):
+        with pytest.raises(InputError, match=words):
+            desk.bring(text)
+    assert desk.dam.record.last_day == date(2020, 3, 4)
+    desk.bring("date,level,dam\n2020-03-05,29,Lower\n", confirmed=True)
+    assert desk.dam.record.last_day == date(2020, 3, 5)
+
+
+def test_the_sample_never_mixes_with_real_data(desk, tmp_path):
+    sample = opening.open_sample(tmp_path)
+    for project, file in ((sample.path, tmp_path / "in.csv"), (desk.path, opening.SAMPLE_FILE)):
+        with pytest.raises(InputError, match="never mixes"):
+            importing.preview(project, [file])
+
+
+def test_an_import_never_overrides_a_decision_and_says_so(desk):
+    deciding.record_decision(desk.dam, advising.advise(desk.dam, SECOND), 4, "day shift", "forecast")
+    done = desk.bring(HEAD + "2020-03-02,29.1,20,6\n")
+    assert done.kept_decisions == ("2020-03-02: the file says 6 gates, but the recorded decision, 4, stands.",)
+    assert desk.on(SECOND)[2] == 4
+    assert [precedent.gates for precedent in advising.advise(desk.dam).precedents if precedent.date == SECOND] == [4]
+
+
+def test_a_correction_outlasts_a_file_that_repeats_the_mistake(desk):
+    correcting.type_reading(desk.dam, SECOND, {"level": 29.08, "rain": np.nan}, "day shift")
+    desk.bring(HEAD + DAYS + "2020-03-04,29,0,0\n")
+    np.testing.assert_equal(desk.on(SECOND), [29.08, np.nan, 2])
+
+
+def test_a_value_set_aside_by_the_reader_is_reported_until_it_is_given(desk):
+    desk.bring(HEAD + "2020-03-04,29.0,oops,0\n2020-03-05,29.0,1,0\n2020-03-06,29.0,2,0\n")
+    assert [finding.value for finding in desk.dam.record.readings.findings] == ["oops"]
+    correcting.type_reading(desk.dam, date(2020, 3, 4), {"rain": 3}, "day shift")
+    assert desk.dam.record.readings.findings == ()
+
+
+def test_a_check_can_be_overruled_and_restored(tmp_path, dam_file):
+    desk, day = Desk(tmp_path), date(2021, 1, 1)
+    desk.bring(dam_file.read_text())
+    with pytest.raises(correcting.Doubt):
+        correcting.type_reading(desk.dam, day, {"level": 292.0}, "day shift")
+    desk.bring("date,level,rain\n2021-01-01,292,0\n", confirmed=True)
+    assert np.isnan(desk.on(day)[0])
+    correcting.overrule(desk.dam, desk.dam.record.findings_on(day)[0], "day shift", "new datum")
+    assert desk.on(day)[0] == 292
+    correcting.restore_check(desk.dam, day, "level", "day shift")
+    assert np.isnan(desk.on(day)[0])
+    assert deciding.log_table(desk.dam).kind.tolist() == ["check overruled", "check restored"]
+
+
+def test_two_copies_keep_each_others_settings(desk):
+    one, other = desk.dam, desk.dam
+    correcting.change_settings(one, replace(one.settings, danger_level=30.0), "day shift")
+    correcting.change_settings(other, replace(other.settings, gate_count=6), "night shift")
+    assert (desk.dam.settings.danger_level, desk.dam.settings.gate_count) == (30, 6)

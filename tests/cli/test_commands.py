@@ -1,0 +1,178 @@
+"""The installed command."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from pypdf import PdfReader
+
+from damcbr.cli import main
+
+
+def test_with_no_display_the_bare_command_prints_the_samples_advice(damcbr):
+    if sys.platform != "linux":
+        pytest.skip("there is always a display")
+    headless = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    }
+    assert damcbr(env=headless).stdout.startswith("Sample dam (simulated), 14 Nov 2005\nOpen 4 gates")
+    assert "no display" in damcbr("gui", status=2, env=headless).stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "unwanted"),
+    [(["--help"], "pandas"), (["readings", "river.csv"], "numba"), (["advise", "river.csv"], "matplotlib")],
+)
+def test_commands_load_only_what_they_need(dam_file, words, unwanted):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "damcbr", *words],
+        capture_output=True,
+        text=True,
+        cwd=dam_file.parent,
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0 and "typer" in loaded
+    assert not loaded & {unwanted, "PySide6"}
+
+
+def test_advise_and_backtest_agree(damcbr, dam_file, tmp_path):
+    damcbr("backtest", dam_file, "--output", "out.csv", "--index", "dhs")
+    table = pd.read_csv(tmp_path / "out.csv", index_col="date")
+    day = table.index[table.recommended.diff() > 0][-1]
+    advice = json.loads(damcbr("advise", dam_file, "--date", day, "--index", "dhs", "--json").stdout)
+    assert list(table.columns[:4]) == ["actual", "recommended", "p_0", "p_1"]
+    assert (advice["date"], advice["gates"], advice["model"], advice["index"]) == (
+        day,
+        table.recommended[day],
+        "adaptive",
+        "dhs",
+    )
+    assert advice["shares"] == pytest.approx({gates: table[f"p_{gates}"][day] for gates in advice["shares"]})
+    assert {"date", "gates", "similarity", "vote", "weight"} <= advice["precedents"][0].keys()
+    assert {"status", "warnings", "watch"} <= advice.keys()
+
+
+def test_a_project_from_import_to_report(damcbr, dam_file, tmp_path):
+    reason = "=cmd|' /C calc'!A0'); DROP TABLE log; $x^$ <b>"
+    assert "0 the same" in damcbr("import", "Đập.damcbr", dam_file).stdout
+    assert damcbr("readings", "Đập.damcbr").stdout == damcbr("readings", dam_file).stdout
+    assert "no reason was given" in damcbr("record", "Đập.damcbr", "--date", "2020-12-31", "--gates", 5).stderr
+    damcbr("record", "Đập.damcbr", "--date", "2020-12-31", "--gates", 6, "--reason", reason, "--operator", "@night")
+    log = pd.read_csv(io.StringIO(damcbr("log", "Đập.damcbr").stdout))
+    assert log.gates.tolist() == [5, 6]
+    assert (log.reason[1], log.operator[1]) == (f"'{reason}", "'@night")
+    damcbr("report", "Đập.damcbr", "--output", "shift.pdf")
+    (page,) = PdfReader(tmp_path / "shift.pdf").pages
+    assert reason in " ".join(page.extract_text().split())
+    assert "Old readings" in page.extract_text()
+
+
+def test_whatif_and_the_level_backtest(damcbr, dam_file, tmp_path):
+    before = dam_file.read_bytes()
+    found = json.loads(
+        damcbr("whatif", dam_file, "--date", "2020-11-01", "--rain", "80,120", "--gates", "2,4", "--json").stdout
+    )
+    assert [(day["date"], day["rain"], day["gates"]) for day in found["days"]] == [
+        ("2020-11-02", 80, 2),
+        ("2020-11-03", 120, 4),
+    ]
+    assert all(day["level_low"] < day["level"] < day["level_high"] for day in found["days"])
+    assert damcbr("whatif", dam_file, "--rain", "80,120").stdout.startswith("Scenario")
+    assert "the level stays" in damcbr("backtest", dam_file, "--levels", "--output", "levels.csv").stderr
+    assert (tmp_path / "levels.csv").read_text().startswith("date,lead,level,level_low,level_high\n")
+    assert dam_file.read_bytes() == before
+
+
+def test_compare_writes_what_repeats_it(damcbr, dam_file, tmp_path):
+    rows = json.loads(
+        damcbr("compare", dam_file, "--index", "dhs-psr2", "--model", "paper", "--json", "--plots", "out").stdout
+    )
+    assert [(row["model"], row["index"]) for row in rows] == [("paper", "dhs-psr2"), ("same as yesterday", None)]
+    assert all(0 <= rows[0][key] <= 1 for key in ("accuracy", "sensitivity", "specificity", "reuse_share", "reduction"))
+    assert rows[1]["build_seconds"] is rows[1]["query_seconds"] is None
+    assert len(list((tmp_path / "out").glob("*.png"))) == 10
+    again = json.loads(damcbr(*pd.read_csv(tmp_path / "out" / "summary.csv").Command[0].split()[1:], "--json").stdout)
+    assert [row["intervals"] for row in again] == [row["intervals"] for row in rows]
+
+
+def run_here(monkeypatch, capsys, *words):
+    """The command in this process, which is quick enough to try many inputs."""
+    monkeypatch.setattr(sys, "argv", ["damcbr", *map(str, words)])
+    with pytest.raises(SystemExit) as ended:
+        main()
+    return ended.value.code, capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("advise missing.csv", "missing.csv"),
+        ("advise .", "folder"),
+        ("advise river.csv --date 2031-01-01", "to 2020-12-31"),
+        ("advise river.csv --date 3/5/2020", "year-month-day"),
+        ("advise river.csv --index tree", "dhs-psr2"),
+        ("advise river.csv --model forest", "adaptive"),
+        ("readings river.csv --column depth=x", "ROLE"),
+        ("backtest river.csv --output river.csv", "being read"),
+        ("backtest river.csv --output nowhere/out.csv", "cannot write"),
+        ("report river.csv --output a.damcbr", "project's name"),
+        ("import river.csv river.csv", ".damcbr"),
+        ("import nowhere/a.damcbr river.csv", "folder exists"),
+        ("record river.csv --date 2020-12-31 --gates 2", "Import it"),
+        ("log missing.damcbr", "no such project"),
+        ("whatif river.csv --rain -5", "negative"),
+        ("whatif river.csv --rain 5,x", "not a number"),
+        ("whatif river.csv --rain 5,5 --gates 2", "differ in length"),
+        ("whatif river.csv --rain 5 --gates 3", "not a known setting"),
+        ("whatif river.csv --rain 5 --keep-under 30", "discharge"),
+        ("compare river.csv --regression", "--target"),
+        ("compare river.csv --protocol random", "walk-forward"),
+    ],
+)
+def test_bad_input_exits_with_2_and_names_the_cause(dam_file, monkeypatch, capsys, line, cause):
+    monkeypatch.chdir(dam_file.parent)
+    status, message = run_here(monkeypatch, capsys, *line.split())
+    assert status == 2
+    assert cause in message
+
+
+CELLS = st.sampled_from(
+    ["", "0", "0", "1", "2", "2.5", "29.1", "29.3", "-4", "1e308", "1e9", "-9999", "nan", "inf", "x", "150"]
+)
+ROWS = st.lists(st.tuples(st.integers(1, 28), CELLS, CELLS, CELLS), max_size=25, unique_by=lambda row: row[0])
+FILES = ROWS.map(
+    lambda rows: ("date,level,rain,gates\n" + "".join(f"2020-01-{d:02},{a},{b},{c}\n" for d, a, b, c in rows)).encode()
+)
+COMMANDS = [
+    "readings",
+    "advise",
+    "advise --model paper --index hash-combined",
+    "backtest --output out.csv",
+    "backtest --levels --output out.csv",
+    "whatif --rain 9,0",
+    "compare --index dhs",
+    "compare --target gates --index exact --folds 2",
+]
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=250, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.one_of(st.binary(max_size=200), FILES, FILES, FILES), st.sampled_from(COMMANDS))
+def test_any_bytes_give_an_answer_or_a_refusal(tmp_path, monkeypatch, capsys, content, command):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in.csv").write_bytes(content)
+    status, message = run_here(monkeypatch, capsys, *command.split(), "in.csv")
+    assert status == 0 or (status == 2 and message.strip())
+
+
+@pytest.mark.parametrize("name", ["ambuklao", "bilancino", "folsom", "kallarkutty", "magat", "tuyen_quang"])
+def test_real_dams_get_advice_with_no_option(damcbr, reference_data, name):
+    assert json.loads(damcbr("advise", reference_data / "dams" / f"{name}.csv", "--json").stdout)["precedents"]

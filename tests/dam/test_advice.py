@@ -1,0 +1,204 @@
+import json
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+import pytest
+
+from damcbr.cbr import INDEX_NAMES
+from damcbr.dam.advice import OWN_PROCEDURE, Advice
+from damcbr.dam.adviser import Adviser
+from damcbr.dam.explain import advise
+from damcbr.dam.models import MODEL_NAMES
+from damcbr.dam.settings import DamSettings
+from damcbr.telemetry import Finding
+from tests.records import record_of, simulated
+
+NAN = np.nan
+every_model = pytest.mark.parametrize("model", MODEL_NAMES)
+
+
+def last(record, model="adaptive", index="exact"):
+    return advise(Adviser(record, model, index), record.last_day)
+
+
+def said(advice, words):
+    return any(words in warning for warning in advice.warnings)
+
+
+def habitual(then, findings=(), **settings):
+    """420 days on which the gates follow the level: 4 at the top, 10.9 m. Then more days as (level, rain, gates)."""
+    level = 10 + np.tile([0, 0.1, 0.2, 0.5, 0.9, 0.5, 0.2], 60)
+    days = np.vstack([np.c_[level, np.tile([0, 5, 10, 20, 30, 0, 0], 60), np.tile([0, 0, 0, 2, 4, 2, 0], 60)], then])
+    return record_of(findings, DamSettings(**settings), level=days[:, 0], rain=days[:, 1], gates=days[:, 2])
+
+
+USUAL_RISE = [(10, 0, 0), (10.1, 5, 0), (10.2, 10, 0), (10.5, 20, NAN)]
+
+
+@every_model
+@pytest.mark.parametrize("index", INDEX_NAMES)
+def test_a_day_alone_equals_the_backtest_and_knows_no_future(model, index):
+    record = simulated(500)
+    whole = Adviser(record, model, index).judge(np.arange(len(record.days)))
+    for at in (0, 1, 7, 150, 333, 499):
+        past = record.days.iloc[: at + 1].copy()
+        past.loc[past.index[-1], "gates"] = 9  # the day's own gates are the answer, never an input
+        advice = last(record.with_days(past), model, index)
+        np.testing.assert_equal(NAN if advice.gates is None else advice.gates, whole.revision.gates[at])
+        assert advice.status == whole.revision.status[at]
+        assert advice.shares == pytest.approx({gates: whole.shares[at, gates] for gates in advice.shares}, abs=1e-9)
+        assert all(precedent.date < advice.date for precedent in advice.precedents)
+
+
+@every_model
+def test_the_shares_are_the_weighted_votes_of_the_precedents(model):
+    record = simulated()
+    adviser = Adviser(record, model)
+    for at in range(300, 900, 37):
+        advice = advise(adviser, record.day_at(at))
+        assert advice.shares == pytest.approx(
+            {g: sum(p.weight for p in advice.precedents if p.vote == g) for g in advice.shares}
+        )
+        similarities = [precedent.similarity for precedent in advice.precedents]
+        assert similarities == sorted(similarities, reverse=True)
+        assert sum(advice.shares.values()) == pytest.approx(1 if advice.precedents else 0)
+
+
+@every_model
+def test_a_familiar_day_is_ok_and_an_increase_has_its_reminder(model):
+    advice = last(habitual(USUAL_RISE), model)
+    assert (advice.gates, advice.status, advice.warnings, advice.headline) == (2, "ok", (), "Open 2 gates")
+    assert advice.precedents[0].similarity == pytest.approx(1, abs=0.01)
+    assert "downstream" in advice.reminder
+    assert (advice.watch.raised, advice.watch.hit_rate) == (True, 1)
+
+
+@every_model
+@pytest.mark.parametrize(
+    ("then", "words"),
+    [
+        ([(10.5, 20, 2), (10.9, 30, 4), (10.95, 5, NAN)], "above the highest"),
+        ([(10.1, 5, 0), (10.8, 5, NAN)], "The rise"),
+        ([(10.1, 31, NAN)], "The rain"),
+        ([(10, 0, 0), (9.9, 0, NAN)], "below the lowest"),
+    ],
+)
+def test_beyond_the_record_there_is_no_precedent(model, then, words):
+    advice = last(habitual(then), model)
+    assert (advice.status, advice.headline) == ("no-precedent", OWN_PROCEDURE)
+    assert said(advice, words)
+
+
+@every_model
+@pytest.mark.parametrize(("open_now", "fewest"), [(0, 4), (6, 6)])
+def test_rising_above_the_record_never_advises_fewer_than_are_open_or_were_usual_at_the_top(model, open_now, fewest):
+    assert last(habitual([(10.9, 0, open_now), (10.91, 0, NAN)]), model).gates >= fewest
+
+
+def test_the_floor_holds_after_a_gap():
+    assert last(habitual([(10.8, 0, 6), (NAN, NAN, NAN), (11, 0, NAN)]), "paper").gates == 6
+
+
+def test_above_the_danger_level_the_dams_procedure_comes_first():
+    rising = last(habitual(USUAL_RISE, danger_level=10.4))
+    assert (rising.headline, rising.gates, rising.voted) == (OWN_PROCEDURE, 4, 2)
+    falling = last(habitual([(10.5, 20, 2), (10.9, 30, 4), (10.5, 0, NAN)], danger_level=10.4))
+    assert (falling.headline, falling.gates) == (OWN_PROCEDURE, 2)
+
+
+def test_a_record_below_the_alert_level_is_just_filling():
+    advice = last(habitual([(10.9, 0, 0), (10.91, 0, NAN)], alert_level=12), "paper")
+    assert (advice.status, advice.gates) == ("caution", advice.voted)
+    assert said(advice, "filling")
+
+
+def test_a_doubtful_reading_sets_no_record():
+    then = [(12, 0, 0), (10.9, 0, 0), (11, 0, NAN)]
+    doubt = Finding(date(2021, 2, 24), "level", "12", "a jump", "doubtful")
+    assert not said(last(habitual(then)), "above the highest")
+    assert said(last(habitual(then, [doubt])), "above the highest on record, 10.90 m")
+
+
+@every_model
+@pytest.mark.parametrize("gates", [0, NAN])
+def test_with_no_opening_on_record_only_a_rule_gives_a_number(model, gates):
+    record = record_of(level=np.linspace(5, 6, 50), rain=[1] * 50, gates=[gates] * 50)
+    assert (last(record, model).gates, last(record, model).status) == (None, "no-precedent")
+    ruled = last(replace(record, settings=DamSettings(at_least=((5.5, 2),))), model)
+    assert ruled.gates == 2
+    assert said(ruled, "A rule sets the advice: at least 2 gates from 5.50 m")
+
+
+@pytest.mark.parametrize(
+    ("rules", "gates", "words"),
+    [
+        ({"at_least": ((10.3, 4),)}, 4, "at least 4 gates from 10.30 m"),
+        ({"at_least": ((10.3, 3),), "settings_in_use": (0, 2, 4)}, 4, "at least 3"),
+        ({"at_most": ((10.6, 1),)}, 1, "for the river below"),
+        ({"largest_step": 1}, 1, "largest step"),
+        ({"gate_count": 4, "out_of_service": 3}, 1, "3 of 4 are out of service"),
+        ({"at_least": ((10.3, 4),), "at_most": ((10.6, 1),)}, 4, "The rules conflict"),
+        ({"at_least": ((10.3, 4),), "gate_count": 4, "out_of_service": 1}, 3, "The rules conflict"),
+    ],
+)
+def test_rules_overrule_the_vote_in_view(rules, gates, words):
+    advice = last(habitual(USUAL_RISE, **rules))
+    assert (advice.gates, advice.voted, advice.status) == (gates, 2, "caution")
+    assert said(advice, words)
+    assert advice.own_procedure == ("conflict" in words)
+
+
+def test_rules_that_do_not_apply_change_nothing():
+    assert last(habitual(USUAL_RISE, at_least=((10.6, 4),), at_most=((10.4, 0),))).warnings == ()
+
+
+def test_each_caution_names_its_cause():
+    assert said(last(habitual([*USUAL_RISE[:3], (10.5, NAN, NAN)])), "leaves out: rain")
+    assert said(last(habitual([*USUAL_RISE[:3], (NAN, 20, NAN)])), "level is unknown")
+    assert said(last(habitual([*USUAL_RISE[:3], (10.5, 20, 2), (10.9, 30, NAN)])), "no wider opening")
+    assert said(last(simulated(200)), "record is short")
+    assert said(
+        last(habitual(USUAL_RISE, [Finding(date(2021, 2, 27), "rain", "20", "odd", "doubtful")])), '"20" is doubtful'
+    )
+    assert said(
+        last(habitual([(10, 28, 0), (10.1, 29, 0), (10.2, 0, NAN)], rain_limits=(11, 28, 62)), index="hash-rain"),
+        "widened",
+    )
+    partial = habitual(USUAL_RISE)
+    assert said(last(partial.with_days(partial.days.assign(part_day=1.0))), "part of the day")
+
+
+def test_a_day_left_out_is_no_precedent():
+    record = simulated()
+    nearest = last(record).precedents[0].date
+    assert nearest not in [p.date for p in last(replace(record, left_out=frozenset([nearest]))).precedents]
+
+
+@every_model
+@pytest.mark.parametrize("index", INDEX_NAMES)
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"level": [5]},
+        {"level": [5, 5.1, 5.2], "rain": [0, 3, 9], "gates": [0, 1, NAN]},
+        {"level": [7] * 40, "rain": [0] * 40, "gates": [1] * 40},
+        {"level": np.linspace(-430, -428, 40), "gates": [0, 2] * 20},
+        {
+            "level": [3, 3.1] * 10 + [NAN] * 900 + [3.05],
+            "rain": [1] * 20 + [NAN] * 901,
+            "gates": [0, 1] * 10 + [NAN] * 901,
+        },
+    ],
+    ids=["one day", "three days", "constant", "below zero", "long gap"],
+)
+def test_odd_records_get_honest_advice(model, index, columns):
+    advice = last(record_of(**columns), model, index)
+    assert advice.status != "ok"
+    assert advice.gates in (None, *columns.get("gates", ()))
+
+
+def test_advice_survives_json():
+    advice = last(habitual([*USUAL_RISE[:3], (10.5, NAN, NAN)]))
+    stored = json.loads(json.dumps(advice.as_json(), allow_nan=False))
+    assert Advice.from_json(stored).as_json() == stored

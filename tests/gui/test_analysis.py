@@ -1,0 +1,155 @@
+"""The analyst's and the reviewer's pages, in the real window."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import QPoint, Qt
+
+from benchmarks.driving import choose, dialog, fill, give_file, pick, press, settle
+from damcbr.app import opening
+from damcbr.app.choices import INDEX_NAMES
+from damcbr.app.comparison_views import TIMELINE
+from damcbr.app.reviewing import SCENARIO_LABEL
+from damcbr.plots.theme import LIGHT
+
+
+def opened(window, name):
+    page = window.workspace.page(name)
+    settle(window)
+    return page
+
+
+def test_compare_shows_every_index_and_a_click_on_a_miss_opens_that_day(start, dam_file, tmp_path, qtbot):
+    window = start(dam_file)
+    page = opened(window, "Compare")
+    page.form.curves.click()
+    page.form.models.boxes["paper"].click()
+    press(window, page.form.run)
+    assert page.table.table.values["Index"].dropna().tolist() == list(INDEX_NAMES)
+    page.table.grid.horizontalHeader().setSortIndicator(5, Qt.SortOrder.AscendingOrder)
+    press(window, page.table.export_button)
+    give_file(window, tmp_path / "table.csv")
+    exported = pd.read_csv(tmp_path / "table.csv")
+    assert exported["Accuracy"].is_monotonic_increasing and "--seed 0" in exported["Command"][0]
+    pick(window, page.which_chart, TIMELINE)
+    press(window, page.chart.save_button)
+    give_file(window, tmp_path / "figure.svg")
+    assert "--seed 0" in " ".join((tmp_path / "figure.svg").read_text().split())
+
+    image = page.chart.image
+    colours = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., :3]
+    y, x = np.argwhere((colours == list(bytes.fromhex(LIGHT.series[5][1:]))).all(axis=2))[0]
+    qtbot.mouseClick(page.chart, Qt.MouseButton.LeftButton, pos=page.chart.area.pos() + QPoint(int(x), int(y) + 2))
+    settle(window)
+    session = window.workspace.session
+    assert not page.isVisible()
+    assert session.advice.gates != session.dam.record.days.gates[str(session.day)]
+
+
+def test_compare_on_a_table(start, tmp_path):
+    pd.DataFrame({"x": np.arange(80), "kind": ["low"] * 40 + ["high"] * 40}).to_csv(tmp_path / "t.csv", index=False)
+    window = start()
+    page = opened(window, "Compare")
+    pick(window, page.form.source, "A table…")
+    give_file(window, tmp_path / "t.csv")
+    press(window, page.form.run)
+    assert page.table.table.values["Accuracy"][0] > 0.95
+    assert page.table.table.values["Model"].iloc[-1] == "most common value"
+
+
+def test_cases_filter_leave_out_and_limits(start, project):
+    window = start(project)
+    page, session = opened(window, "Cases"), window.workspace.session
+    pick(window, page.which, "A gate was open")
+    fill(window, page.search, "2020-1")
+    listed = page.cases.table.values
+    assert len(listed) and (listed["Gates"] > 0).all() and (listed["Date"] >= "2020-10").all()
+    page.cases.grid.selectRow(0)
+    press(window, page.leave_out)
+    press(window, dialog(window).confirm)
+    assert session.dam.record.left_out == {listed["Date"].iloc[0].date()}
+    fill(window, page.rain_limits, "9, 3, 1")
+    press(window, page.apply)
+    assert "rising order" in page.problem.text()
+    fill(window, page.rain_limits, "900, 901, 902")
+    press(window, page.apply)
+    assert set(page.cases.table.values["Rain bucket"]) <= {"Light", "unknown"}
+    assert page.matrix.image is not None
+
+
+def test_sliders_move_the_advice(start):
+    window = start()
+    whatif = opened(window, "What-if")
+    whatif.setCurrentWidget(page := whatif.change_day)
+    settle(window)
+    assert page.advice.gates == 4 and "the advice becomes" in page.turning.text()
+    page.dials["level"].slider.setValue(2880)
+    for name in ("rise", "water", "gates_before"):
+        page.dials[name].box.setValue(0)
+    settle(window)
+    assert (page.advice.level, page.card.headline.text()) == (28.8, "Keep all gates shut")
+    assert page.map.image is not None and window.workspace.session.advice.gates == 4
+
+
+def test_replay_tells_logged_advice_from_recomputed(start):
+    window = start()
+    choose(window, "Record decision…")
+    press(window, dialog(window).confirm)
+    whatif = opened(window, "What-if")
+    whatif.setCurrentWidget(page := whatif.replay)
+    settle(window)
+    assert "Recomputed" in page.texts["Advised"].text()
+    page.slider.setValue(page.slider.maximum())
+    settle(window)
+    assert page.day.text() == "14 Nov 2005" and "From the log" in page.texts["Advised"].text()
+
+
+def test_storms_are_saved_compared_and_exported_and_change_nothing(start, tmp_path):
+    window = start()
+    page, session = opened(window, "What-if").storm, window.workspace.session
+    before = session.dam.record.days
+    fill(window, page.form.rain, "20, -1")
+    assert "negative" in page.warnings.text() and not page.save.isEnabled()
+    for name, day in (("First", date(2004, 11, 1)), ("Second", date(2005, 11, 14))):
+        session.set_day(day)
+        for edit, text in ((page.form.rain, "20, 10"), (page.form.gates, "4 4"), (page.form.keep_under, "29.9")):
+            fill(window, edit, text)
+        assert page.plans.table.values["Plan"].tolist() == [
+            "Follow the advice",
+            "Hold today's gates",
+            "Your own plan",
+            "Least opening",
+        ]
+        press(window, page.save)
+        fill(window, dialog(window).fields["Name"], name)
+        press(window, dialog(window).confirm)
+    page.saved.selectAll()
+    press(window, page.compare)
+    assert list(page.review.outcomes) == ["First (your own plan)", "Second (your own plan)"]
+    press(window, page.as_csv)
+    give_file(window, tmp_path / "days.csv")
+    assert set(pd.read_csv(tmp_path / "days.csv")["Label"]) == {SCENARIO_LABEL}
+    page.saved.clearSelection()
+    page.saved.item(0).setSelected(True)
+    press(window, page.open)
+    assert session.day == date(2004, 11, 1)
+    pick(window, page.form.from_flood, page.form.from_flood.itemText(2))
+    page.form.scale.setValue(200)
+    settle(window)
+    assert page.review.outcomes["Follow the advice"].scenario.rain[0] == 2 * float(page.form.rain.text().split(",")[0])
+    stored = opening.open_dam(session.dam.path)
+    assert stored.record.days.equals(before) and stored.log == ()
+
+
+def test_a_figure_zooms_and_resets(start, qtbot):
+    window = start()
+    chart = window.workspace.page("Today").chart
+    whole = chart.image
+    qtbot.mousePress(chart, Qt.MouseButton.LeftButton, pos=QPoint(200, 60))
+    qtbot.mouseRelease(chart, Qt.MouseButton.LeftButton, pos=QPoint(400, 130))
+    settle(window)
+    assert chart.image != whole
+    qtbot.keyClick(chart, Qt.Key.Key_0)
+    settle(window)
+    assert chart.image == whole

@@ -1,0 +1,166 @@
+"""The operator's work, in the real window."""
+
+from datetime import date
+
+import pandas as pd
+import pytest
+from pypdf import PdfReader
+from PySide6.QtCore import QDate, Qt
+from PySide6.QtWidgets import QLabel, QTableWidgetItem
+
+from benchmarks.driving import choose, dialog, drop, fill, give_file, pick, press, settle
+from damcbr.app import advising, opening
+
+
+def test_open_a_file_change_the_day_and_the_index_and_read_the_advice(start, dam_file):
+    window = start()
+    today, header = window.workspace.page("Today"), window.workspace.header
+    assert (header.name.text(), today.card.headline.text()) == ("Sample dam (simulated)", "Open 4 gates")
+    choose(window, "Open…")
+    give_file(window, dam_file)
+    assert "Old readings" in today.old.text()
+    header.date.setDate(QDate(2020, 11, 3))
+    press(window, header.earlier)
+    choose(window, "dhs")
+    choose(window, "paper")
+    expected = advising.advise(opening.open_dam(dam_file), date(2020, 11, 2), "paper", "dhs")
+    assert today.card.headline.text().endswith(expected.headline)
+    assert list(today.precedents.table.values["Date"].dt.date) == [precedent.date for precedent in expected.precedents]
+    assert today.method.isVisible() and not today.old.isVisible() and today.chart.image is not None
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"", "empty"), (bytes(range(256)) * 9, "text"), (b"Dear all, the gates are fine.\n", "date")],
+)
+def test_a_wrong_file_names_the_cause_and_leaves_the_window_as_it_was(start, dam_file, tmp_path, content, cause):
+    window = start(dam_file)
+    advice, path = window.workspace.session.advice, tmp_path / "wrong.csv"
+    path.write_bytes(content)
+    choose(window, "Open…")
+    give_file(window, path)
+    assert cause in window.workspace.message.text()
+    drop(window, path)
+    assert cause in dialog(window).problem.text() and not dialog(window).confirm.isEnabled()
+    assert window.workspace.session.advice is advice
+
+
+def test_a_whole_morning_is_there_after_a_restart(start, dam_file, tmp_path, own_home):
+    window, name, reason = start(), "<b>Upper</b> $1$", "=forecast; 'heavy' <i>"
+    drop(window, dam_file)  # on the sample, so it starts a new project
+    assert dialog(window).roles.boxes["water_level"].currentText() == "Water level"
+    press(window, dialog(window).confirm)
+
+    choose(window, "Dam settings…")
+    form = dialog(window)
+    for field, text in {"name": name, "gate_count": "6", "alert_level": "29,1", "danger_level": "28"}.items():
+        fill(window, form.fields[field], text)
+    for table, texts in (("at_least", ("29.3", "4")), ("rule_curve", ("1 March", "28.9"))):
+        for side, text in enumerate(texts):
+            form.fields[table].setItem(0, side, QTableWidgetItem(text))
+    press(window, form.confirm)
+    assert "must rise" in form.problem.text()
+    fill(window, form.fields["danger_level"], "29.9")
+    press(window, form.confirm)
+
+    (tmp_path / "today.csv").write_text("Date;Level (m);Rain (mm)\n2021-01-01;29,2;40\n")
+    drop(window, tmp_path / "today.csv")
+    assert dialog(window).summary.text() == "Days: 1 new, 0 the same, 0 changed"
+    press(window, dialog(window).confirm)
+
+    press(window, window.workspace.add_button)
+    form = dialog(window)
+    form.date.setDate(QDate(2021, 1, 2))
+    fill(window, form.fields["level"], "293.2")
+    fill(window, form.fields["rain"], "35")
+    press(window, form.confirm)
+    assert "looks wrong" in form.problem.text() and form.sure.isVisible()
+    fill(window, form.fields["level"], "29.32")
+    press(window, form.confirm)
+
+    today = window.workspace.page("Today")
+    assert today.level.text() == "Level 29.32 m   ▲ 0.12 m   Alert stage"
+    shown = window.workspace.session.advice
+    assert shown.gates == 4 and "downstream" in today.card.reminder.text()
+    press(window, today.record)
+    form = dialog(window)
+    form.gates.setValue(6)
+    fill(window, form.operator, "night shift")
+    press(window, form.confirm)
+    assert "Give a reason" in form.problem.text()
+    fill(window, form.reason, reason)
+    press(window, form.confirm)
+    press(window, today.report)
+    give_file(window, tmp_path / "shift.pdf")
+    assert name in PdfReader(tmp_path / "shift.pdf").pages[0].extract_text()
+    for item, file in (
+        ("Back up the project…", "copy.damcbr"),
+        ("Export the readings…", "days.csv"),
+        ("Export the log…", "log.csv"),
+    ):
+        choose(window, item)
+        give_file(window, tmp_path / file)
+    assert (tmp_path / "days.csv").read_text().endswith("2021-01-02,29.32,35.0,6\n")
+    assert pd.read_csv(tmp_path / "log.csv").reason.iloc[-1] == f"'{reason}"
+    window.close()
+
+    window = start()
+    session, today = window.workspace.session, window.workspace.page("Today")
+    assert (session.dam.path, session.day) == (own_home / "river.damcbr", date(2021, 1, 2))
+    assert (session.dam.settings.at_least, session.dam.settings.rule_curve) == (((29.3, 4),), ((3, 1, 28.9),))
+    assert window.workspace.header.name.text() == name
+    assert "6 gates, recorded by night shift" in today.decision.text() and reason in today.decision.text()
+    assert all(label.textFormat() == Qt.TextFormat.PlainText for label in window.workspace.findChildren(QLabel))
+    log = window.workspace.page("Log")
+    settle(window)
+    assert log.entries.table.values["Kind"].tolist() == ["decision", "reading typed", "settings changed"]
+    log.entries.grid.selectRow(0)
+    settle(window)
+    assert str(shown.precedents[0].date) in log.details.toPlainText()
+    assert opening.open_dam(tmp_path / "copy.damcbr").log == session.dam.log
+
+
+def test_the_preview_asks_reassigns_remembers_and_undoes(start, project, tmp_path):
+    window, path = start(project), tmp_path / "odd.csv"
+    path.write_text("date,level,B\n02/01/2021,29.1,7\n")
+    drop(window, path)
+    form = dialog(window)
+    pick(window, form.answer, "day-first")
+    pick(window, form.roles.boxes["B"], "Rain")
+    press(window, form.confirm)
+    path.write_text("date,level,B\n03/01/2021,29.12,9\n")
+    drop(window, path)
+    press(window, dialog(window).confirm)
+    session = window.workspace.session
+    assert (session.day, session.advice.rain, session.advice.rain_before) == (date(2021, 1, 3), 9, 7)
+    choose(window, "Undo the last import…")
+    press(window, dialog(window).confirm)
+    assert session.day == date(2021, 1, 2)
+
+
+def test_levels_that_do_not_fit_need_confirmation_and_a_check_can_be_overruled(start, project, tmp_path):
+    window = start(project)
+    (tmp_path / "other.csv").write_text("date,level,rain\n2021-01-01,292,0\n")
+    drop(window, tmp_path / "other.csv")
+    form = dialog(window)
+    assert not form.confirm.isEnabled()
+    form.same_dam.click()
+    press(window, form.confirm)
+    page = window.workspace.page("Readings")
+    settle(window)
+    page.checks.grid.selectRow(0)
+    press(window, page.overrule)
+    press(window, dialog(window).confirm)
+    assert page.days.table.values["Level (m)"].iloc[0] == 292
+    page.days.grid.selectRow(0)
+    press(window, page.history)
+    assert dialog(window).windowTitle() == "History of 1 Jan 2021"
+
+
+def test_recording_on_a_viewed_file_makes_a_project_first(start, dam_file):
+    window, before = start(dam_file), dam_file.read_bytes()
+    choose(window, "Record decision…")
+    press(window, dialog(window).confirm)
+    press(window, dialog(window).confirm)
+    assert list(window.workspace.session.dam.decisions) == [date(2020, 12, 31)]
+    assert dam_file.read_bytes() == before

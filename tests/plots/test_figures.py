@@ -1,0 +1,79 @@
+"""Every figure is drawn, as one that is not hides its errors."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pypdf import PdfReader
+
+from damcbr.app import advising, browsing, charting, comparing, replaying, reporting, reviewing, varying
+from damcbr.app.comparison_views import charts_of
+from damcbr.app.opening import SAMPLE_SETTINGS, Dam
+from damcbr.dam.settings import DamSettings
+from damcbr.plots.drawing import Drawing
+from damcbr.plots.theme import DARK, LIGHT
+from tests.records import record_of, simulated
+
+AWKWARD_NAME = r"$\frac{1 & <b>Đập</b>$"
+RECORDS = {
+    "simulated": simulated(500, settings=SAMPLE_SETTINGS),
+    "three days": record_of(level=[5, 5.1, 5.3], rain=[0, 9, 3], gates=[0, 1, 1]),
+    "never opened, constant": record_of(
+        level=[-3] * 40, gates=[0] * 40, settings=DamSettings(name=AWKWARD_NAME, level_unit="ft")
+    ),
+}
+
+
+def assert_drawn(chart, theme=LIGHT):
+    pixels = Drawing(chart, theme).pixels(700, 380, 1)
+    assert pixels.shape == (380, 700, 4)
+    assert len(np.unique(pixels.view(np.uint32))) > 20
+
+
+@pytest.mark.parametrize("name", RECORDS)
+def test_a_dams_figures(name, tmp_path):
+    dam = Dam(tmp_path / "dam.csv", RECORDS[name])
+    day, advice = dam.record.last_day, advising.advise(dam)
+    review = reviewing.review(dam, reviewing.Scenario(day, (30.0, 0.0)))
+    for chart in (
+        charting.recent_chart(dam, advice),
+        charting.record_chart(dam),
+        charting.storm_chart(dam, review),
+        charting.map_chart(dam, day, varying.varied_day(dam, day, {})),
+        *charting.coverage_charts(dam, day, browsing.coverage(dam, day, "adaptive")),
+        *(charting.flood_chart(dam, flood, advising.advise(dam, flood.peak)) for flood in replaying.floods_of(dam)[:1]),
+    ):
+        assert_drawn(chart, DARK)
+    reporting.save_shift_report(dam, None, tmp_path / "shift.pdf")
+    reporting.save_scenario_report(dam, review, "", tmp_path / "scenario.pdf")
+    for file, words in (("shift.pdf", advice.headline), ("scenario.pdf", reviewing.SCENARIO_LABEL)):
+        (page,) = PdfReader(tmp_path / file).pages
+        assert words in page.extract_text() and dam.name in page.extract_text()
+
+
+@pytest.mark.parametrize("name", ["simulated", "never opened, constant"])
+def test_a_dams_comparison_figures(name, tmp_path):
+    result = comparing.compare_dam(
+        Dam(tmp_path / "dam.csv", RECORDS[name]), comparing.Study(indexes=("dhs",), curves=True)
+    )
+    charts = charts_of(result, result.runs[0 if name == "simulated" else -1])
+    assert len(charts) == 10
+    for chart in charts.values():
+        assert_drawn(chart)
+
+
+@pytest.mark.parametrize("regression", [False, True])
+def test_a_tables_comparison_figures(regression, tmp_path):
+    pd.DataFrame({"x": np.arange(60), "y": np.arange(60) // 20}).to_csv(tmp_path / "t.csv", index=False)
+    result = comparing.compare_table(
+        tmp_path / "t.csv", "y", regression, comparing.Study(indexes=("exact",), curves=True)
+    )
+    for chart in charts_of(result, result.runs[0]).values():
+        assert_drawn(chart)
+
+
+@pytest.mark.parametrize(("suffix", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")])
+def test_a_figure_saves(suffix, start, tmp_path):
+    charting.save_chart(
+        charting.record_chart(Dam(tmp_path, RECORDS["never opened, constant"])), tmp_path / f"a.{suffix}"
+    )
+    assert (tmp_path / f"a.{suffix}").read_bytes().startswith(start)
