@@ -96,7 +96,7 @@ def _findings(
 def _reduce(series: dict[str, list[tuple[Measure, np.ndarray]]], day: np.ndarray, seconds: np.ndarray) -> pd.DataFrame:
     starts = _run_starts(day)
     is_daily = len(starts) == len(day)
-    columns = dict.fromkeys(FIELDS, np.full(len(starts), np.nan))
+    columns = {field: np.full(len(starts), np.nan) for field in FIELDS}
     counts = np.diff(starts, append=len(day))
     is_part = np.zeros(len(starts), bool) if is_daily else counts < _FULL_COVER * _rows_a_day(counts, day, seconds)
     for role, of_role in series.items():
@@ -123,7 +123,9 @@ def _reduce(series: dict[str, list[tuple[Measure, np.ndarray]]], day: np.ndarray
     if not np.nan_to_num(columns["rule_curve"]).any():
         columns["rule_curve"] = np.full(len(starts), np.nan)
     columns["part_day"] = is_part.astype(float)
-    return pd.DataFrame(columns, pd.DatetimeIndex((day[starts] * _MICROSECONDS_A_DAY).view("M8[us]"), name="date"))
+    return pd.DataFrame(
+        columns, pd.DatetimeIndex((day[starts] * _MICROSECONDS_A_DAY).view("M8[us]"), name="date"), copy=False
+    )
 
 
 def _rows_a_day(counts: np.ndarray, day: np.ndarray, seconds: np.ndarray) -> float:

@@ -39,4 +39,6 @@ def check(days: pd.DataFrame, overruled: frozenset[tuple[date, str]] = frozenset
             values["peak_level"][at] = np.nan
     for row in np.flatnonzero(values["peak_level"] - values["level"] > WILDEST_RISE):
         report(int(row), "peak_level", "far above the level at the end of the day", "set aside")
-    return Readings(pd.DataFrame(values, days.index), tuple(sorted(findings, key=lambda finding: finding.day)))
+    return Readings(
+        pd.DataFrame(values, days.index, copy=False), tuple(sorted(findings, key=lambda finding: finding.day))
+    )
