@@ -43,11 +43,9 @@ def offer_block(
 ) -> None:
     """Put a block's cases below the id limit on the shortlist, where they earn a place."""
     costs = block_costs(blocks, block, target, kinds)
-    hopeful = costs <= kth(best, k, COST)
-    if hopeful:
-        ids = load(blocks, block, len(kinds))
-        hopeful &= ids < limit
+    if costs <= kth(best, k, COST):
+        hopeful = (costs <= kth(best, k, COST)) & (load(blocks, block, len(kinds)) < limit)
         while hopeful:
             which = lowest_bit(hopeful)
-            insert(best, lane(costs, which), lane(ids, which))
-            hopeful &= hopeful - 1
+            insert(best, lane(costs, which), blocks[np.uint64(block), len(kinds), np.uint64(which)])
+            hopeful &= (hopeful - 1) & (costs <= kth(best, k, COST))

@@ -15,17 +15,22 @@ CORES = (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else o
 _NANOSECONDS_A_THREAD = 100_000
 
 
+# Compiled code allocates nothing: callers pass scratch arrays in. So it can skip numba's reference counts, which are
+# atomic, and which threads would fight over.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. It runs without the GIL."""
     try:
-        return njit(function, cache=True, nogil=True, error_model="numpy")
+        return njit(function, cache=True, nogil=True, **_OPTIONS)
     except RuntimeError:  # no folder is writable: compile in each run
-        return njit(function, nogil=True, error_model="numpy")
+        return njit(function, nogil=True, **_OPTIONS)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    """Compile a part of kernels. It allocates nothing, so it can skip numba's atomic reference counts."""
-    return register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function)
+    """Compile a part of kernels."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 def threads_for(nanoseconds: float) -> int:

@@ -5,9 +5,9 @@ import numpy as np
 from damcbr.cbr.compiling import in_slices, kernel
 from damcbr.cbr.discretised import DiscretisedIndex, final_set
 from damcbr.cbr.index import Search
-from damcbr.cbr.lanes import LANES, lane_array
+from damcbr.cbr.lanes import lane_array
 from damcbr.cbr.matrix import initial_set, tally_shape, with_cases
-from damcbr.cbr.shortlist import chunks_for
+from damcbr.cbr.shortlist import new_shortlists
 
 _SMALLEST_INITIAL_SET = 10
 
@@ -20,9 +20,9 @@ class MatrixIndex(DiscretisedIndex):
     def _enter(self, patterns: np.ndarray) -> None:
         self._matrix = with_cases(self._matrix, self._intervals.cells, self._size, patterns)
 
-    def _scratch(self) -> tuple[np.ndarray, np.ndarray]:
+    def _scratch(self, k: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         chunks, rows, _ = tally_shape(self._size, len(self._kinds))
-        return lane_array(chunks, rows, np.int64), np.empty(self._size, np.int32)
+        return lane_array(chunks, rows, np.int64), np.empty(self._size, np.int32), new_shortlists(k)
 
     def _nanoseconds_a_target(self) -> float:
         return 400 + self._size * len(self._kinds) / 500
@@ -35,7 +35,14 @@ class MatrixIndex(DiscretisedIndex):
         patterns = self._intervals.patterns(search.targets)
 
         def find(part: slice) -> int:
-            base = self._matrix, self._rows, self._kinds, self._rooted, self._initial_size(search.k), *self._scratch()
+            base = (
+                self._matrix,
+                self._rows,
+                self._kinds,
+                self._rooted,
+                self._initial_size(search.k),
+                *self._scratch(search.k),
+            )
             asked = search.targets[part], patterns[part], search.limits[part], search.skipped[part]
             return _find(*base, *asked, search.distances[part], search.ids[part])
 
@@ -51,6 +58,7 @@ def _find(
     wanted: int,
     tally: np.ndarray,
     found: np.ndarray,
+    best: np.ndarray,
     targets: np.ndarray,
     patterns: np.ndarray,
     limits: np.ndarray,
@@ -58,7 +66,7 @@ def _find(
     distances: np.ndarray,
     ids: np.ndarray,
 ) -> int:
-    best, examined = np.empty((chunks_for(ids.shape[1]), 2, LANES)), 0
+    examined = 0
     for t in range(len(targets)):
         count = initial_set(matrix, patterns[t], limits[t], skipped[t], wanted, tally, found)
         final_set(rows, kinds, rooted, found[:count], targets[t], best, distances[t], ids[t])

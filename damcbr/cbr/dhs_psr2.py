@@ -9,10 +9,8 @@ from damcbr.cbr.dhs import MatrixIndex
 from damcbr.cbr.discretised import final_set
 from damcbr.cbr.growing import grown
 from damcbr.cbr.index import Search
-from damcbr.cbr.lanes import LANES
 from damcbr.cbr.matrix import initial_set
 from damcbr.cbr.pattern_table import NONE, PatternTable, has_cases, list_cases
-from damcbr.cbr.shortlist import chunks_for
 
 # A learned initial set is reused only under the id limit and size that it was found with. So it never shows a
 # target later cases, never hides added ones, and no answer depends on what was asked before.
@@ -50,7 +48,7 @@ class LearningIndex(MatrixIndex):
             shelves = self._shelves(threads, len(patterns) * 16 * wanted)
 
             def find(thread: int) -> int:
-                base = self._matrix, self._rows, self._kinds, self._rooted, wanted, *self._scratch()
+                base = self._matrix, self._rows, self._kinds, self._rooted, wanted, *self._scratch(search.k)
                 memory = table.ends, table.following, self._lessons, self._learned, shelves[thread], thread, threads
                 asked = search.targets, patterns, numbers, search.limits, search.skipped
                 return _find(*base, *memory, *asked, search.distances, search.ids, search.reused)
@@ -82,6 +80,7 @@ def _find(
     wanted: int,
     tally: np.ndarray,
     found: np.ndarray,
+    best: np.ndarray,
     ends: np.ndarray,
     following: np.ndarray,
     lessons: np.ndarray,
@@ -98,7 +97,7 @@ def _find(
     ids: np.ndarray,
     reused: np.ndarray,
 ) -> int:
-    best, examined, free = np.empty((chunks_for(ids.shape[1]), 2, LANES)), 0, shelf[0]
+    examined, free = 0, shelf[0]
     for t in range(len(targets)):
         number, limit = numbers[t], limits[t]
         known = has_cases(ends, following, number, limit, skipped[t])

@@ -7,9 +7,8 @@ from damcbr.cbr.discretised import DiscretisedIndex, final_set
 from damcbr.cbr.distance import NOMINAL
 from damcbr.cbr.exact import ExactIndex
 from damcbr.cbr.index import Search
-from damcbr.cbr.lanes import LANES
 from damcbr.cbr.pattern_table import FIRST, NONE, PatternTable, has_cases, list_cases
-from damcbr.cbr.shortlist import chunks_for
+from damcbr.cbr.shortlist import new_shortlists
 
 
 class PatternIndex(DiscretisedIndex):
@@ -32,9 +31,9 @@ class PatternIndex(DiscretisedIndex):
     def _answer(self, search: Search) -> int:
         table, patterns = self._table, self._intervals.patterns(search.targets)
         numbers = table.numbers(patterns, learn=False)
-        pattern_limits = np.empty_like(search.limits)
-        chains = table.ends[: table.count], table.following
-        _recognise(*chains, numbers, search.limits, search.skipped, search.reused, pattern_limits)
+        _recognise(table.ends, table.following, numbers, search.limits, search.skipped, search.reused)
+        # Patterns are numbered in the order of their first cases, so an id limit is a limit on patterns too.
+        pattern_limits = np.searchsorted(table.ends[: table.count, FIRST], search.limits)
         missed = ~search.reused
         enough = search.k + int((search.skipped != NONE).any())  # a skipped case can leave its pattern empty
         nearest = self._distinct.search(patterns[missed], enough, pattern_limits[missed])
@@ -44,7 +43,14 @@ class PatternIndex(DiscretisedIndex):
         def gather(part: slice) -> int:
             base = table.ends, table.following, self._rows, self._kinds, self._rooted
             asked = search.targets[part], sources[part], search.limits[part], search.skipped[part]
-            return _gather(*base, *asked, search.distances[part], search.ids[part])
+            return _gather(
+                *base,
+                new_shortlists(search.k),
+                np.empty(self._size, np.int32),
+                *asked,
+                search.distances[part],
+                search.ids[part],
+            )
 
         return nearest.examined + in_slices(len(patterns), 200 + 10 * self._size / table.count, gather)
 
@@ -57,12 +63,9 @@ def _recognise(
     limits: np.ndarray,
     skipped: np.ndarray,
     known: np.ndarray,
-    pattern_limits: np.ndarray,
 ) -> None:
     for t in range(len(numbers)):
         known[t] = has_cases(ends, following, numbers[t], limits[t], skipped[t])
-        # Patterns are numbered in the order of their first cases, so an id limit is a limit on patterns too.
-        pattern_limits[t] = np.searchsorted(ends[:, FIRST], limits[t])
 
 
 @kernel
@@ -72,6 +75,8 @@ def _gather(
     rows: np.ndarray,
     kinds: np.ndarray,
     rooted: bool,
+    best: np.ndarray,
+    found: np.ndarray,
     targets: np.ndarray,
     sources: np.ndarray,
     limits: np.ndarray,
@@ -80,7 +85,6 @@ def _gather(
     ids: np.ndarray,
 ) -> int:
     k, examined = ids.shape[1], 0
-    best, found = np.empty((chunks_for(k), 2, LANES)), np.empty(len(rows), np.int32)
     for t in range(len(targets)):
         count = 0
         for place in range(sources.shape[1]):

@@ -7,11 +7,13 @@ from damcbr.cbr.blocks import blocks_for, offer_block, with_room
 from damcbr.cbr.compiling import in_slices, inlined, kernel, on_threads, threads_for
 from damcbr.cbr.distance import box_costs, is_measurable
 from damcbr.cbr.index import Index, Search
-from damcbr.cbr.lanes import LANES, lane_array, load, lowest_bit, smallest, spread, store, where
+from damcbr.cbr.lanes import LANES, lane_array, load, lowest_bit, smallest, spread, stack_array, store, where
 from damcbr.cbr.shortlist import COST, ID, chunks_for, clear, kth, write_out
 from damcbr.cbr.tree_building import bound, cut_into_runs, fill_leaves
 
 _MOST_LEVELS = 8
+_MOST_K_ON_THE_STACK = 64
+_STACK_ROWS = _MOST_LEVELS + _MOST_K_ON_THE_STACK // LANES
 _FLOAT = np.dtype(np.float64)
 
 
@@ -29,6 +31,7 @@ class ExactIndex(Index):
             and targets.flags.carray
             and type(k) is int
             and 0 < k <= self._size
+            and k <= _MOST_K_ON_THE_STACK
         ):
             distances, ids = np.empty((1, k)), np.empty((1, k), np.int64)
             if _find_one(
@@ -68,26 +71,31 @@ class ExactIndex(Index):
     def _arrange(self, first_place: int, rows: np.ndarray, ids: np.ndarray) -> None:
         order = np.arange(len(rows), dtype=np.int64)
         threads = threads_for(len(rows) * 15)
-        if threads == 1:
-            runs = [(0, len(rows))]
-        else:
-            runs = cut_into_runs(rows, self._kinds, order, len(rows) // (2 * threads))
-            runs = list(zip((starts := [start for start, _ in runs]), [*starts[1:], len(rows)], strict=True))
+        length = max(LANES, 1 << (len(rows) // (4 * threads - 3)).bit_length())
+        cut_into_runs(rows, self._kinds, order, length)
+        waiting = iter(range(0, len(rows), length))
 
         def finish(_: int) -> None:
-            for start, stop in waiting:
-                cut_into_runs(rows, self._kinds, order[start:stop], LANES)
-                fill_leaves(self._blocks, first_place + start, rows, ids, order[start:stop])
+            for start in waiting:
+                run = order[start : start + length]
+                cut_into_runs(rows, self._kinds, run, LANES)
+                fill_leaves(self._blocks, first_place + start, rows, ids, run)
 
-        waiting = iter(runs)
         on_threads(threads, finish)
 
     def _answer(self, search: Search) -> int:
         def find(part: slice) -> int:
             tree = self._nodes, self._first_leaf, self._blocks, self._kinds, self._rooted
-            return _find(*tree, search.targets[part], search.limits[part], search.distances[part], search.ids[part])
+            return _find(
+                *tree,
+                lane_array(_MOST_LEVELS + chunks_for(search.k), 2),
+                search.targets[part],
+                search.limits[part],
+                search.distances[part],
+                search.ids[part],
+            )
 
-        return in_slices(len(search.targets), 15 * len(self._kinds) ** 2, find)
+        return in_slices(len(search.targets), 100 + 20 * len(self._kinds) ** 2 + 40 * search.k, find)
 
 
 def _start_of_filled_subtree(old_size: int, size: int) -> int:
@@ -150,13 +158,13 @@ def _find(
     blocks: np.ndarray,
     kinds: np.ndarray,
     rooted: bool,
+    work: np.ndarray,
     targets: np.ndarray,
     limits: np.ndarray,
     distances: np.ndarray,
     ids: np.ndarray,
 ) -> int:
     k, examined = ids.shape[1], 0
-    work = np.empty((_MOST_LEVELS + chunks_for(k), 2, LANES))
     best = work[_MOST_LEVELS:]
     for t in range(len(targets)):
         leaves = _descend(nodes, first_leaf, blocks, kinds, targets[t], float(limits[t]), work, k)
@@ -179,7 +187,7 @@ def _find_one(
     if not is_measurable(targets[0]):
         return False
     k = ids.shape[1]
-    work = np.empty((_MOST_LEVELS + chunks_for(k), 2, LANES))
+    work = stack_array(_STACK_ROWS, 2)[: _MOST_LEVELS + chunks_for(k)]
     _descend(nodes, first_leaf, blocks, kinds, targets[0], np.inf, work, k)
     write_out(work[_MOST_LEVELS:], rooted, distances[0], ids[0])
     return True

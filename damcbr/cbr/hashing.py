@@ -11,9 +11,10 @@ from damcbr.cbr.buckets import BucketLimits, bucket_of
 from damcbr.cbr.compiling import in_slices, kernel
 from damcbr.cbr.index import Index, Search
 from damcbr.cbr.lanes import LANES, lane_array, load
-from damcbr.cbr.shortlist import COST, chunks_for, clear, kth, write_out
+from damcbr.cbr.shortlist import COST, clear, kth, new_shortlists, write_out
 
 _KEY_COLUMNS = ("rain", "change")
+_MOST_RINGS = 18  # no two buckets are further apart, even through unknown keys
 _FIRST, _LAST, _COUNT = 0, 1, 2
 
 
@@ -64,7 +65,9 @@ class HashIndex(Index):
         def find(part: slice) -> int:
             table = self._blocks, self._chains, self._next, _rings(self._shape), self._kinds, self._rooted
             asked = search.targets[part], search.limits[part], buckets[part]
-            return _find(*table, *asked, search.distances[part], search.ids[part], search.widened[part])
+            return _find(
+                *table, new_shortlists(search.k), *asked, search.distances[part], search.ids[part], search.widened[part]
+            )
 
         return in_slices(len(buckets), self._size * len(self._kinds) / 40, find)
 
@@ -122,6 +125,7 @@ def _find(
     rings: np.ndarray,
     kinds: np.ndarray,
     rooted: bool,
+    best: np.ndarray,
     targets: np.ndarray,
     limits: np.ndarray,
     buckets: np.ndarray,
@@ -129,12 +133,11 @@ def _find(
     ids: np.ndarray,
     widened: np.ndarray,
 ) -> int:
-    k, examined, outermost = ids.shape[1], 0, rings.max()
-    best = np.empty((chunks_for(k), 2, LANES))
+    k, examined = ids.shape[1], 0
     for t in range(len(targets)):
         target, limit, ring, measured = targets[t], float(limits[t]), 0, 0
         clear(best)
-        while ring <= outermost and kth(best, k, COST) == np.inf:
+        while ring <= _MOST_RINGS and kth(best, k, COST) == np.inf:
             for bucket in range(len(chains)):
                 block = chains[bucket, _FIRST] if rings[buckets[t], bucket] == ring else -1
                 while block >= 0 and load(blocks, block, len(kinds)) < limit:  # ids rise along a chain

@@ -54,18 +54,19 @@ def interval_numbers(fitted: np.ndarray, rows: np.ndarray, count: int) -> np.nda
     return intervals.patterns(np.array(rows, order="C")) - (1 + count * np.arange(width))
 
 
-@kernel
 def _ranges(rows: np.ndarray) -> np.ndarray:
-    lows, highs = rows[0].copy(), rows[0].copy()
+    ranges = rows[[0, 0]]
+    _widen(rows, ranges[0], ranges[1])
+    return ranges
+
+
+@kernel
+def _widen(rows: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> None:
     for row in range(len(rows)):
         for column in range(rows.shape[1]):
             value = rows[row, column]
             lows[column] = value if value < lows[column] else lows[column]
             highs[column] = value if value > highs[column] else highs[column]
-    ranges = np.empty((2, len(lows)))
-    for column in range(len(lows)):
-        ranges[0, column], ranges[1, column] = lows[column], highs[column]
-    return ranges
 
 
 @kernel

@@ -6,6 +6,7 @@ with one bit a lane. LLVM maps the vectors to whatever width the processor has.
 
 import operator
 from collections.abc import Callable
+from ctypes import addressof, c_char
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ def lane_array(count: int, rows: int, dtype: type = np.float64) -> np.ndarray:
     """An unfilled (count, rows, LANES) array that starts on a cache line, where vector loads are fastest."""
     size = count * rows * LANES
     spare: np.ndarray = np.empty(size + _CACHE_LINE // 8, dtype)
-    skip = -spare.__array_interface__["data"][0] % _CACHE_LINE // 8
+    skip = -addressof(c_char.from_buffer(spare)) % _CACHE_LINE // 8
     return spare[skip : skip + size].reshape(count, rows, LANES)
 
 
@@ -117,6 +118,24 @@ def store(typing: Any, array: Any, i: Any, j: Any, lanes: Any) -> Any:
         builder.store(values[3], _address(context, builder, array, values), align=8)
 
     return types.void(array, types.int64, types.int64, lanes), emit
+
+
+@intrinsic(prefer_literal=True)
+def stack_array(typing: Any, count: Any, rows: Any) -> Any:
+    """As `lane_array` of floats, on the calling kernel's stack. The sizes must be constants."""
+    kind, shape = types.Array(types.float64, 3, "C"), (count.literal_value, rows.literal_value, LANES)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = cgutils.alloca_once(builder, ir.DoubleType(), shape[0] * shape[1] * LANES)
+        data.align = _CACHE_LINE
+        array = context.make_array(kind)(context, builder)
+        strides = [_I64(8 * LANES * shape[1]), _I64(8 * LANES), _I64(8)]
+        context.populate_array(
+            array, data=data, shape=[*map(_I64, shape)], strides=strides, itemsize=_I64(8), meminfo=None
+        )
+        return array._getvalue()
+
+    return kind(count, rows), emit
 
 
 @intrinsic

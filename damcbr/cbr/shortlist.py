@@ -4,10 +4,12 @@ A shortlist is an array (chunks, 2, LANES) of costs and ids. Inserting moves a c
 where the case belongs, which the processor could not predict.
 """
 
+from typing import Any
+
 import numpy as np
 
 from damcbr.cbr.compiling import inlined
-from damcbr.cbr.lanes import LANES, load, shifted, spread, store, where
+from damcbr.cbr.lanes import LANES, lane_array, load, shifted, spread, store, where
 
 COST, ID = 0, 1
 
@@ -15,6 +17,11 @@ COST, ID = 0, 1
 @inlined
 def chunks_for(k: int) -> int:
     return (k + LANES - 1) // LANES
+
+
+def new_shortlists(k: int, count: int = 1) -> np.ndarray:
+    """Room for so many shortlists, one after another."""
+    return lane_array(count * chunks_for(k), 2)
 
 
 @inlined
@@ -32,18 +39,21 @@ def kth(best: np.ndarray, k: int, row: int) -> float:
 
 
 @inlined
+def _stay(costs: Any, ids: Any, cost: float, case: float) -> int:
+    """The lanes that come before the new case."""
+    return (costs < cost) | ((costs == cost) & (ids < case))
+
+
+@inlined
 def insert(best: np.ndarray, cost: float, case: float) -> None:
-    earlier_costs = earlier_ids = spread(0.0)
-    earlier_stays = 1
+    earlier_costs = earlier_ids = spread(-np.inf)
     for chunk in range(len(best)):
         costs, ids = load(best, chunk, COST), load(best, chunk, ID)
-        stays = (costs < cost) | ((costs == cost) & (ids < case))
-        follows_one_that_stays = stays << 1 | earlier_stays
-        moved_costs = where(follows_one_that_stays, spread(cost), shifted(earlier_costs, costs))
-        moved_ids = where(follows_one_that_stays, spread(case), shifted(earlier_ids, ids))
-        store(best, chunk, COST, where(stays, costs, moved_costs))
-        store(best, chunk, ID, where(stays, ids, moved_ids))
-        earlier_costs, earlier_ids, earlier_stays = costs, ids, stays >> (LANES - 1)
+        moved_costs, moved_ids = shifted(earlier_costs, costs), shifted(earlier_ids, ids)
+        moved_ids = where(_stay(moved_costs, moved_ids, cost, case), spread(case), moved_ids)
+        store(best, chunk, COST, max(min(costs, cost), moved_costs))
+        store(best, chunk, ID, where(_stay(costs, ids, cost, case), ids, moved_ids))
+        earlier_costs, earlier_ids = costs, ids
 
 
 @inlined

@@ -74,7 +74,7 @@ def _select(order: np.ndarray, rank: int) -> None:
 
 
 @inlined
-def _cut(rows: np.ndarray, kinds: np.ndarray, order: np.ndarray) -> int:
+def _cut(rows: np.ndarray, kinds: np.ndarray, order: np.ndarray) -> None:
     """Split a run along its widest column. Each entry packs a rounded value above its row, so equals split by row."""
     column, origin, extent = _widest_column(rows, kinds, order)
     scale = 2.0**24 / max(extent, 1e-200)
@@ -82,24 +82,19 @@ def _cut(rows: np.ndarray, kinds: np.ndarray, order: np.ndarray) -> int:
         row = order[i] & _ROW_MASK
         rounded = min(max((rows[np.uint64(row), column] - origin) * scale, -(2.0**30)), 2.0**30)
         order[i] = np.int64(rounded) << _ROW_BITS | row
-    size = left_size(len(order))
-    _select(order, size)
-    return size
+    _select(order, left_size(len(order)))
 
 
 @kernel
-def cut_into_runs(rows: np.ndarray, kinds: np.ndarray, order: np.ndarray, longest: int) -> list[tuple[int, int]]:
-    """Keep cutting `order` until no run is longer than `longest`. Return the runs that are not yet leaves."""
-    pending, runs = [(0, len(order))], []
-    while pending:
-        start, stop = pending.pop()
-        if stop - start > longest:
-            middle = start + _cut(rows, kinds, order[start:stop])
-            pending.append((middle, stop))
-            pending.append((start, middle))
-        elif stop - start > LANES:
-            runs.append((start, stop))
-    return runs
+def cut_into_runs(rows: np.ndarray, kinds: np.ndarray, order: np.ndarray, length: int) -> None:
+    """Keep cutting `order` until it is in runs of this length, a power of two. Depth first, for the cache's sake."""
+    whole = 2 * left_size(len(order))
+    for start in range(0, len(order), length):
+        span = start & -start if start else whole  # the longest run that starts here
+        while span > length:
+            if start + span // 2 < len(order):
+                _cut(rows, kinds, order[start : start + span])
+            span //= 2
 
 
 @kernel
