@@ -7,7 +7,6 @@ from damcbr.cbr.discretised import DiscretisedIndex, final_set
 from damcbr.cbr.index import Search
 from damcbr.cbr.lanes import lane_array
 from damcbr.cbr.matrix import initial_set, tally_shape, with_cases
-from damcbr.cbr.shortlist import new_shortlists
 
 _SMALLEST_INITIAL_SET = 10
 
@@ -20,9 +19,9 @@ class MatrixIndex(DiscretisedIndex):
     def _enter(self, patterns: np.ndarray) -> None:
         self._matrix = with_cases(self._matrix, self._intervals.cells, self._size, patterns)
 
-    def _scratch(self, k: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _scratch(self, k: int) -> tuple[np.ndarray, ...]:
         chunks, rows, _ = tally_shape(self._size, len(self._kinds))
-        return lane_array(chunks, rows, np.int64), np.empty(self._size, np.int32), new_shortlists(k)
+        return lane_array(chunks, rows, np.int64), *super()._scratch(k)
 
     def _nanoseconds_a_target(self) -> float:
         return 400 + self._size * len(self._kinds) / 500
@@ -69,6 +68,6 @@ def _find(
     examined = 0
     for t in range(len(targets)):
         count = initial_set(matrix, patterns[t], limits[t], skipped[t], wanted, tally, found)
-        final_set(rows, kinds, rooted, found[:count], targets[t], best, distances[t], ids[t])
+        final_set(rows, kinds, rooted, found, count, targets[t], best, distances[t], ids[t])
         examined += count
     return examined

@@ -18,6 +18,8 @@ _LIMIT, _WANTED, _START, _STOP = 0, 1, 2, 3
 # Past these bounds nothing more is learned, which changes no answer either.
 _MOST_LEARNED_IDS = 8_000_000
 _MOST_LEARNED_PATTERNS = 1_000_000
+_TURN = 128  # threads take targets in long turns, so that they seldom write to the same cache line
+_LEARNING = Lock()
 
 
 class LearningIndex(MatrixIndex):
@@ -68,9 +70,6 @@ class LearningIndex(MatrixIndex):
         return np.array([[self._learned_count + share * (thread + end) for end in (0, 1)] for thread in range(threads)])
 
 
-_LEARNING = Lock()
-
-
 @kernel
 def _find(
     matrix: np.ndarray,
@@ -103,7 +102,7 @@ def _find(
         known = has_cases(ends, following, number, limit, skipped[t])
         learnable = not known and number != NONE and skipped[t] == NONE
         # One thread sees all the targets of a missed pattern, so no two threads learn the same one.
-        if (number if learnable else t) // 16 % threads != thread:
+        if (number if learnable else t) // _TURN % threads != thread:
             continue
         if known:
             count = list_cases(ends, following, number, limit, skipped[t], found, 0)
@@ -121,7 +120,7 @@ def _find(
                 lessons[number, _LIMIT], lessons[number, _WANTED] = limit, wanted
                 lessons[number, _START], lessons[number, _STOP] = free, free + count
                 free += count
-        final_set(rows, kinds, rooted, found[:count], targets[t], best, distances[t], ids[t])
+        final_set(rows, kinds, rooted, found, count, targets[t], best, distances[t], ids[t])
         examined += count
     shelf[0] = free
     return examined

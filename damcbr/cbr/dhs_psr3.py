@@ -8,7 +8,6 @@ from damcbr.cbr.distance import NOMINAL
 from damcbr.cbr.exact import ExactIndex
 from damcbr.cbr.index import Search
 from damcbr.cbr.pattern_table import FIRST, NONE, PatternTable, has_cases, list_cases
-from damcbr.cbr.shortlist import new_shortlists
 
 
 class PatternIndex(DiscretisedIndex):
@@ -45,8 +44,7 @@ class PatternIndex(DiscretisedIndex):
             asked = search.targets[part], sources[part], search.limits[part], search.skipped[part]
             return _gather(
                 *base,
-                new_shortlists(search.k),
-                np.empty(self._size, np.int32),
+                *self._scratch(search.k),
                 *asked,
                 search.distances[part],
                 search.ids[part],
@@ -75,8 +73,8 @@ def _gather(
     rows: np.ndarray,
     kinds: np.ndarray,
     rooted: bool,
-    best: np.ndarray,
     found: np.ndarray,
+    best: np.ndarray,
     targets: np.ndarray,
     sources: np.ndarray,
     limits: np.ndarray,
@@ -90,6 +88,6 @@ def _gather(
         for place in range(sources.shape[1]):
             if count < k:
                 count = list_cases(ends, following, sources[t, place], limits[t], skipped[t], found, count)
-        final_set(rows, kinds, rooted, found[:count], targets[t], best, distances[t], ids[t])
+        final_set(rows, kinds, rooted, found, count, targets[t], best, distances[t], ids[t])
         examined += count
     return examined

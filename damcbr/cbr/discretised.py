@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from damcbr.cbr.compiling import inlined
-from damcbr.cbr.distance import row_cost
+from damcbr.cbr.distance import listed_costs
 from damcbr.cbr.growing import grown
 from damcbr.cbr.index import Index
 from damcbr.cbr.intervals import Intervals
-from damcbr.cbr.shortlist import COST, clear, insert, kth, write_out
+from damcbr.cbr.lanes import LANES, lane, lowest_bit
+from damcbr.cbr.shortlist import COST, clear, insert, kth, new_shortlists, write_out
 
 
 class DiscretisedIndex(Index):
@@ -43,6 +44,10 @@ class DiscretisedIndex(Index):
         self._rows[self._size : self._size + len(rows)] = rows
         self._enter(patterns)
 
+    def _scratch(self, k: int) -> tuple[np.ndarray, ...]:
+        """For one thread: room for a list of cases, and a shortlist."""
+        return np.empty(self._size + LANES, np.int32), new_shortlists(k)
+
     @abstractmethod
     def _enter(self, patterns: np.ndarray) -> None:
         """Take the patterns of new cases, whose ids start at len(self)."""
@@ -53,16 +58,22 @@ def final_set(
     rows: np.ndarray,
     kinds: np.ndarray,
     rooted: bool,
-    cases: np.ndarray,
+    found: np.ndarray,
+    count: int,
     target: np.ndarray,
     best: np.ndarray,
     distances: np.ndarray,
     ids: np.ndarray,
 ) -> None:
-    """The nearest of the listed cases."""
+    """The nearest of the first `count` cases that were found."""
     clear(best)
-    for i in range(len(cases)):
-        cost = row_cost(rows, np.uint64(cases[i]), target, kinds)
-        if cost <= kth(best, len(ids), COST):
-            insert(best, cost, float(cases[i]))
+    for place in range(count, count + LANES):
+        found[np.uint64(place)] = 0  # the last lanes are measured too, and then ignored
+    for first in range(0, count, LANES):
+        costs = listed_costs(rows, found[first:], target, kinds)
+        hopeful = (costs <= kth(best, len(ids), COST)) & ((1 << min(LANES, count - first)) - 1)
+        while hopeful:
+            which = lowest_bit(hopeful)
+            insert(best, lane(costs, which), float(found[np.uint64(first + which)]))
+            hopeful &= (hopeful - 1) & (costs <= kth(best, len(ids), COST))
     write_out(best, rooted, distances, ids)

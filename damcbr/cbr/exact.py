@@ -1,5 +1,7 @@
 """`exact`: the answer of `sequential`, from a tree that measures sixteen boxes or cases at a time."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -107,6 +109,12 @@ def _start_of_filled_subtree(old_size: int, size: int) -> int:
 
 
 @inlined
+def _costs_below_limit(nodes: np.ndarray, node: int, target: np.ndarray, kinds: np.ndarray, limit: float) -> Any:
+    early_enough = load(nodes, node, 2 * len(kinds)) < limit
+    return where(early_enough, box_costs(nodes, node, target, kinds), spread(np.inf))
+
+
+@inlined
 def _descend(
     nodes: np.ndarray,
     first_leaf: int,
@@ -125,29 +133,33 @@ def _descend(
     clear(best)
     lowest_id = 2 * len(kinds)
     node = depth = leaves = 0
-    entering = True
-    while depth >= 0:
-        if entering:
-            costs = where(load(nodes, node, lowest_id) < limit, box_costs(nodes, node, target, kinds), spread(np.inf))
-            entering = False
-        else:
-            costs = load(work, depth, 0)
-        while not entering:
-            nearest, to_beat = smallest(costs), kth(best, k, COST)
-            if nearest > to_beat or nearest == np.inf:
-                node, depth = (node - 1) // LANES, depth - 1
+    costs = _costs_below_limit(nodes, node, target, kinds, limit)
+    while True:
+        nearest, to_beat = smallest(costs), kth(best, k, COST)
+        if nearest > to_beat or nearest == np.inf:
+            if depth == 0:
                 break
-            which = lowest_bit(costs == nearest)
-            costs = where(1 << which, spread(np.inf), costs)
-            if nearest == to_beat and nodes[node, lowest_id, which] > kth(best, k, ID):
-                continue
-            child = node * LANES + 1 + which
-            if child >= first_leaf:
-                offer_block(blocks, child - first_leaf, target, kinds, limit, best, k)
+            node, depth = (node - 1) // LANES, depth - 1
+            costs = load(work, depth, 0)
+            continue
+        first_child = node * LANES + 1
+        # Once the shortlist has settled, ordering the leaves costs more than it saves: take all that are in reach.
+        settled = first_child >= first_leaf and leaves > k // 4 + 1 and to_beat < np.inf
+        chosen = costs <= to_beat if settled else 1 << lowest_bit(costs == nearest)
+        id_to_beat = kth(best, k, ID)
+        tied, costs = costs == to_beat, where(chosen, spread(np.inf), costs)
+        while chosen:
+            which = lowest_bit(chosen)
+            chosen &= chosen - 1
+            if tied >> which & 1 and nodes[node, lowest_id, which] > id_to_beat:
+                continue  # at best it ties, and then its ids are too high
+            if first_child >= first_leaf:
+                offer_block(blocks, first_child + which - first_leaf, target, kinds, limit, best, k)
                 leaves += 1
             else:
                 store(work, depth, 0, costs)
-                node, depth, entering = child, depth + 1, True
+                node, depth = first_child + which, depth + 1
+                costs = _costs_below_limit(nodes, node, target, kinds, limit)
     return leaves
 
 

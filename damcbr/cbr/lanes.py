@@ -120,6 +120,24 @@ def store(typing: Any, array: Any, i: Any, j: Any, lanes: Any) -> Any:
     return types.void(array, types.int64, types.int64, lanes), emit
 
 
+@intrinsic
+def pick(typing: Any, array: Any, rows: Any, column: Any) -> Any:
+    """array[rows[:LANES], column], for a 2-D array"""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        table, listed = (
+            context.make_array(kind)(context, builder, v) for kind, v in zip((array, rows), values, strict=False)
+        )
+        lanes = ir.Constant(context.get_value_type(signature.return_type), ir.Undefined)
+        for which in range(LANES):
+            row = builder.sext(builder.load(builder.gep(listed.data, [_I64(which)])), _I64)
+            value = builder.load(cgutils.get_item_pointer(context, builder, array, table, [row, values[2]]))
+            lanes = builder.insert_element(lanes, value, _I32(which))
+        return lanes
+
+    return Lanes(array.dtype)(array, rows, types.int64), emit
+
+
 @intrinsic(prefer_literal=True)
 def stack_array(typing: Any, count: Any, rows: Any) -> Any:
     """As `lane_array` of floats, on the calling kernel's stack. The sizes must be constants."""

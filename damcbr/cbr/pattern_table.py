@@ -7,6 +7,7 @@ from damcbr.cbr.growing import grown
 
 NONE = -1
 FIRST, _LAST = 0, 1
+_FACTORS = np.random.default_rng(0).integers(1, 2**32, 256, np.uint32)  # of the hash; seeded, so that runs repeat
 
 
 class PatternTable:
@@ -19,7 +20,6 @@ class PatternTable:
         self.count = 0
         self.with_cases = 0
         self._slots = np.full(2, NONE, np.int32)
-        # Seeded, so that runs repeat.
         self._factors = _FACTORS[np.arange(width) % len(_FACTORS)]
 
     def numbers(self, patterns: np.ndarray, *, learn: bool) -> np.ndarray:
@@ -43,9 +43,6 @@ class PatternTable:
             self._slots = np.full(1 << (3 * most).bit_length(), NONE, np.int32)
             known = self.patterns[: self.count]
             _number(self._slots, self._factors, self.patterns, 0, known, True, np.empty(self.count, np.int32))
-
-
-_FACTORS = np.random.default_rng(0).integers(1, 2**32, 256, np.uint32)
 
 
 @inlined
