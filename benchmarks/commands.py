@@ -29,24 +29,23 @@ COMMANDS = (
     "log PROJECT",
 )
 BARE_NUMBA = "import pandas, numba; numba.njit(lambda: None)()"
-ON_FIRST_PAINT = """
+BARE_WINDOW = """
 import os
-from PySide6.QtWidgets import QMainWindow
-def painted(self, event):
-    os._exit(0)
-QMainWindow.paintEvent = painted
-"""
-BARE_WINDOW = f"""{ON_FIRST_PAINT}
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMainWindow
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
-class Window(QMainWindow):
-    paintEvent = painted
-application, window = QApplication([]), Window()
+FigureCanvasQTAgg.paintEvent = lambda *_: os._exit(0)
+application, window = QApplication([]), QMainWindow()
 window.setCentralWidget(FigureCanvasQTAgg())
 window.show()
 application.exec()
 """
-OUR_WINDOW = f"{ON_FIRST_PAINT}\nfrom damcbr.cli import main\nmain()"
+OUR_WINDOW = """
+import os
+from damcbr.cli import main
+from damcbr.gui.window import MainWindow
+MainWindow.paintEvent = lambda *_: os._exit(0)
+main()
+"""
 # The child reports its own peak, as the parent's memory would count in what wait4 gives.
 WITH_PEAK = """
 import atexit, re, sys
@@ -57,7 +56,7 @@ main()
 
 
 def run(*words, **options):
-    return subprocess.run(list(map(str, words)), check=True, capture_output=True, text=True, **options)
+    return subprocess.run(list(map(str, words)), check=True, capture_output=True, text=True, timeout=300, **options)
 
 
 def every_command(files):

@@ -6,17 +6,17 @@ import statistics
 import time
 
 
-def side_by_side(*works, seconds=1.0, fewest=5):
-    """The median time of each. They take turns, after a warm-up, so that all meet the same machine."""
+def side_by_side(*works, turns=5):
+    """The median time of each. They take turns, each with a warm-up, so that all meet the same machine."""
     times = [[] for _ in works]
-    deadline = time.perf_counter() + seconds
-    while len(times[0]) < fewest or time.perf_counter() < deadline:
+    for _ in range(turns):
         for work, taken in zip(works, times, strict=True):
-            time.sleep(0.02)  # the last one's idle threads spin for a while, and would slow this one
+            time.sleep(0.15)  # the last one's idle threads spin for a while, and would slow this one
             work()
-            start = time.perf_counter()
-            work()
-            taken.append(time.perf_counter() - start)
+            end_of_turn = time.perf_counter() + 0.05
+            while (start := time.perf_counter()) < end_of_turn:
+                work()
+                taken.append(time.perf_counter() - start)
     return [statistics.median(taken) for taken in times]
 
 

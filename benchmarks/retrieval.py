@@ -39,7 +39,7 @@ def race(rows, ask, scipy_workers):
     """Our time and the faster peer's, for `ask(query)`."""
     ours, scipy_tree, pykd_tree = make_index("exact").fit(rows), cKDTree(rows), KDTree(rows)
     queries = ours.query, partial(scipy_tree.query, workers=scipy_workers), pykd_tree.query
-    mine, *peers = side_by_side(*(partial(ask, query) for query in queries), seconds=0.6)
+    mine, *peers = side_by_side(*(partial(ask, query) for query in queries))
     return mine, min(peers), ("cKDTree", "pykdtree")[np.argmin(peers)]
 
 
@@ -122,7 +122,7 @@ def uci(folder):
         def peer_fold(train=hot_train, test=hot_test):
             NearestNeighbors(n_neighbors=5, algorithm="brute", n_jobs=-1).fit(train).kneighbors(test)
 
-        peer, *mine = side_by_side(peer_fold, partial(fold, "dhs-psr2"), partial(fold, "sequential"), seconds=3)
+        peer, *mine = side_by_side(peer_fold, partial(fold, "dhs-psr2"), partial(fold, "sequential"), turns=9)
         ratios.append([peer / time for time in mine])
         line(name.title(), duration(peer), *(f"{duration(time)}, {peer / time:.1f}×" for time in mine))
     psr2, sequential = np.array(ratios).T

@@ -1,10 +1,12 @@
 """Every action in the window, with the longest stall of the event loop during it. Part of benchmarks.product."""
 
+import gc
 import statistics
 import time
 from datetime import timedelta
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtWidgets import QApplication
 
 from benchmarks.driving import choose, dialog, drop, fill, give_file, pick, press, settle, spin, started
 from benchmarks.measuring import duration, line, table, verdict
@@ -125,6 +127,7 @@ def actions(window, file):
 def every_action(files):
     pulse, results = Pulse(), {}
     for file in [next(iter(files.values())), *files.values()]:  # the first pass warms up
+        gc.collect()  # the last window
         window = started(file)
         pulse.reset()
         start = time.perf_counter()
@@ -135,6 +138,7 @@ def every_action(files):
             start = time.perf_counter()
         window.close()
         window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     table("The window: time until all is drawn (longest stall)", "Action", *files, "Target: 12×, 100 ms")
     for name, (_, *measured) in results.items():
         times, stalls = zip(*measured, strict=True)

@@ -1,16 +1,26 @@
 import os
 import subprocess
 import sysconfig
+import warnings
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from damcbr.dam.simulation import simulate
+from damcbr.gui.launch import missing_libraries
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+try:
+    import PySide6.QtWidgets  # noqa: F401
+except ImportError as error:  # a server without Qt's system libraries can still run all the other tests
+    collect_ignore = ["gui"]
+    warnings.warn(f"The window's tests are left out. {missing_libraries(str(error))}", stacklevel=1)
+else:
+    pytest_plugins = ["pytestqt.plugin"]
 
 
 @pytest.fixture(scope="session")

@@ -11,11 +11,12 @@ from damcbr.app import wording
 from damcbr.app.opening import Dam
 from damcbr.app.tables import Table
 from damcbr.dam.advice import Advice, plain
-from damcbr.dam.settings import MOST_GATES, DamSettings
+from damcbr.dam.settings import DamSettings
 from damcbr.dam.units import Units, gates_text
 from damcbr.errors import InputError
 from damcbr.store import log
 from damcbr.store.log import Entry, Kind
+from damcbr.telemetry.limits import MAX_GATES
 
 LOG_COLUMNS = ["time", "kind", "date", "gates", "advised", "operator", "reason", "summary", "version"]
 
@@ -37,7 +38,7 @@ def needs_reason(advice: Advice, gates: int) -> bool:
 
 
 def check_gates(dam: Dam, gates: float) -> None:
-    most = dam.settings.gate_count or MOST_GATES
+    most = dam.settings.gate_count or MAX_GATES
     if gates != int(gates) or not 0 <= gates <= most:
         raise InputError(f"The number of gates must be a whole number from 0 to {most}, not {gates:g}.")
 

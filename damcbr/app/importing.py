@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 from platformdirs import user_documents_path
 
-from damcbr.app.opening import SAMPLE_FILE, Dam, is_project
+from damcbr.app.opening import SAMPLE_SETTINGS, Dam, is_project, is_sample
 from damcbr.dam.adviser import Progress
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
@@ -20,9 +20,9 @@ from damcbr.store.log import Entry, Kind
 from damcbr.store.project import SUFFIX, Project
 from damcbr.store.readings import Difference
 from damcbr.telemetry import Column, Export, Finding, ReadOptions, check, combine, headers_of, read_file
+from damcbr.telemetry.limits import MAX_YEARS
 
 _FAR_METRES = 3.0  # no pool's levels count as strange within this of its own range
-_MOST_YEARS = 300
 _MOST_LISTED = 50
 
 
@@ -106,12 +106,13 @@ def preview(
 ) -> Preview:
     """Options that are not given come from the last import of a file with the same headers."""
     project = _project_at(project_path)
-    remembered = []
+    remembered, simulated = [], set(map(is_sample, files))
     if project.exists():
         with project.reading() as db:
-            if documents.is_simulated(db) or SAMPLE_FILE.resolve() in map(Path.resolve, files):
-                raise InputError(f"{project.path}: the simulated sample never mixes with real data. Use a new project.")
             remembered = documents.layouts(db)
+            simulated.add(documents.is_simulated(db))
+    if len(simulated) > 1:
+        raise InputError(f"{project.path}: the simulated sample never mixes with real data. Use a new project.")
     exports, layouts = [], []
     for done, file in enumerate(files):
         if progress:
@@ -129,8 +130,9 @@ def preview(
 def carry_out(planned: Preview, *, confirmed: bool = False) -> Preview:
     """Import in one transaction. The project may have changed since the preview, so it is assessed again."""
     project, export = planned.project, planned.export
-    simulated = SAMPLE_FILE.resolve() in map(Path.resolve, planned.files)
-    with project.changing(DamSettings(name=export.dam or ""), simulated=simulated) as db:
+    simulated = is_sample(planned.files[0])
+    settings = SAMPLE_SETTINGS if simulated else DamSettings(name=export.dam or "")
+    with project.changing(settings, simulated=simulated) as db:
         done = _assess(project, db, planned.files, export, planned.layouts)
         if done.doubts and not confirmed:
             raise InputError(f"{project.path}: {' '.join(done.doubts)} If it is the same dam, confirm with --yes.")
@@ -185,8 +187,8 @@ def _assess(
     merged = difference.values.combine_first(held)[held.columns]
     if not merged.level.notna().any():
         raise InputError(f"{files[0]}: it has no water level column, and nor has the project. Import levels first.")
-    if merged.index[-1].year - merged.index[0].year > _MOST_YEARS:
-        raise InputError(f"{files[0]}: the project would span over {_MOST_YEARS} years. Check the file's dates.")
+    if merged.index[-1].year - merged.index[0].year > MAX_YEARS:
+        raise InputError(f"{files[0]}: the project would span over {MAX_YEARS} years. Check the file's dates.")
     incoming = set(export.days.index.date)
     flagged = [finding for finding in check(merged).findings if finding.day in incoming]
     name = documents.settings(db).name if db else ""

@@ -1,5 +1,6 @@
 """Open a dam: a project, a telemetry file, or the sample."""
 
+import filecmp
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -94,12 +95,17 @@ def is_project(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
 
+def is_sample(path: Path) -> bool:
+    """By content, so that a copy is called simulated too."""
+    return path.is_file() and filecmp.cmp(path, SAMPLE_FILE, shallow=False)
+
+
 def open_dam(path: Path, options: ReadOptions | None = None) -> Dam:
     if is_project(path):
         return open_project(Project(path))
     options = options or ReadOptions()
     export = read_file(path, options)
-    simulated = path.resolve() == SAMPLE_FILE.resolve()
+    simulated = is_sample(path)
     settings = SAMPLE_SETTINGS if simulated else DamSettings(name=export.dam or "")
     record = Record(_with_findings(check(export.days), [*export.findings]), settings)
     return Dam(path, record, simulated, notes=export.notes, options=options)

@@ -3,21 +3,21 @@
 from damcbr.dam.advice import Advice, reminder_for
 from damcbr.dam.adviser import Progress
 from damcbr.dam.revise import CAUTION, NO_PRECEDENT, OK
-from damcbr.dam.settings import LEVEL_UNITS, MOST_GATES, MOST_RAIN_LAGS, RAIN_UNITS, DamSettings
+from damcbr.dam.settings import SHOWN_LEVEL_UNITS, SHOWN_RAIN_UNITS, DamSettings
 from damcbr.dam.units import Units, day_text, gates_text
 from damcbr.store.log import Entry, Kind
 from damcbr.store.project import SUFFIX
 from damcbr.telemetry import ROLES, Column, Finding, Question, ReadOptions, parse_number
+from damcbr.telemetry.limits import MAX_GATES
 
 __all__ = [
     "CAUTION",
-    "LEVEL_UNITS",
-    "MOST_GATES",
-    "MOST_RAIN_LAGS",
+    "MAX_GATES",
     "NO_PRECEDENT",
     "OK",
-    "RAIN_UNITS",
     "ROLES",
+    "SHOWN_LEVEL_UNITS",
+    "SHOWN_RAIN_UNITS",
     "SUFFIX",
     "Advice",
     "Column",

@@ -1,7 +1,7 @@
 """How kernels are compiled and spread over the cores."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar
@@ -48,6 +48,12 @@ def in_slices(count: int, nanoseconds_each: float, work: Callable[[slice], int])
     """Share range(count) out among the threads, and add up what they return."""
     threads = threads_for(count * nanoseconds_each) if count > 1 else 1
     return sum(on_threads(threads, lambda part: work(slice(count * part // threads, count * (part + 1) // threads))))
+
+
+def share_out(steps: Sequence[Callable[[], object]], nanoseconds: float) -> None:
+    """Run independent steps. Each thread takes the next one that is waiting."""
+    waiting = iter(steps)
+    on_threads(min(len(steps), threads_for(nanoseconds)), lambda _: [step() for step in waiting])
 
 
 @cache

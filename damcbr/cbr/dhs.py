@@ -1,5 +1,8 @@
 """`dhs`: the nearest among the cases that share most intervals with the target."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from damcbr.cbr.compiling import in_slices, kernel
@@ -15,6 +18,9 @@ class MatrixIndex(DiscretisedIndex):
     def _start(self, rows: np.ndarray) -> None:
         super()._start(rows)
         self._matrix = lane_array(0, 0, np.int64)
+
+    def _entries(self, patterns: np.ndarray) -> list[Callable[[], None]]:
+        return [partial(self._enter, patterns)]
 
     def _enter(self, patterns: np.ndarray) -> None:
         self._matrix = with_cases(self._matrix, self._intervals.cells, self._size, patterns)

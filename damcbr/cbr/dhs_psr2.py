@@ -1,5 +1,7 @@
 """`dhs-psr2`: a known pattern's cases, or else the matrix, whose answer is then learned for that pattern."""
 
+from collections.abc import Callable
+from functools import partial
 from threading import Lock
 
 import numpy as np
@@ -36,9 +38,8 @@ class LearningIndex(MatrixIndex):
         self._learned = np.empty(0, np.int32)
         self._learned_count = 0
 
-    def _enter(self, patterns: np.ndarray) -> None:
-        super()._enter(patterns)
-        self._table.add_cases(self._size, patterns)
+    def _entries(self, patterns: np.ndarray) -> list[Callable[[], None]]:
+        return [partial(self._table.add_cases, self._size, patterns), *super()._entries(patterns)]
 
     def _answer(self, search: Search) -> int:
         patterns = self._intervals.patterns(search.targets)

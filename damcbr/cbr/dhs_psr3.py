@@ -1,5 +1,8 @@
 """`dhs-psr3`: a known pattern's cases, or else those of the nearest patterns. It has no matrix."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from damcbr.cbr.compiling import in_slices, kernel
@@ -21,6 +24,9 @@ class PatternIndex(DiscretisedIndex):
         super()._start(rows)
         self._table = PatternTable(rows.shape[1])
         self._distinct = ExactIndex(nominal=self._kinds == NOMINAL)
+
+    def _entries(self, patterns: np.ndarray) -> list[Callable[[], None]]:
+        return [partial(self._enter, patterns)]
 
     def _enter(self, patterns: np.ndarray) -> None:
         known = self._table.count

@@ -1,12 +1,14 @@
 """What the three D-HS indexes share (Patterson et al.): intervals, the stored rows, and the final set."""
 
 from abc import abstractmethod
+from collections.abc import Callable
+from functools import partial
 from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from damcbr.cbr.compiling import inlined
+from damcbr.cbr.compiling import inlined, share_out
 from damcbr.cbr.distance import listed_costs
 from damcbr.cbr.growing import grown
 from damcbr.cbr.index import Index
@@ -41,16 +43,16 @@ class DiscretisedIndex(Index):
     def _append(self, rows: np.ndarray, keys: ArrayLike | None) -> None:
         patterns = self._intervals.patterns(rows, learn=True)
         self._rows = grown(self._rows, self._size + len(rows))
-        self._rows[self._size : self._size + len(rows)] = rows
-        self._enter(patterns)
+        copy = partial(np.copyto, self._rows[self._size : self._size + len(rows)], rows)
+        share_out([*self._entries(patterns), copy], rows.size)
 
     def _scratch(self, k: int) -> tuple[np.ndarray, ...]:
         """For one thread: room for a list of cases, and a shortlist."""
         return np.empty(self._size + LANES, np.int32), new_shortlists(k)
 
     @abstractmethod
-    def _enter(self, patterns: np.ndarray) -> None:
-        """Take the patterns of new cases, whose ids start at len(self)."""
+    def _entries(self, patterns: np.ndarray) -> list[Callable[[], None]]:
+        """Independent steps, the longest first, that take the patterns of new cases, whose ids start at len(self)."""
 
 
 @inlined

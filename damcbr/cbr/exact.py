@@ -1,12 +1,13 @@
 """`exact`: the answer of `sequential`, from a tree that measures sixteen boxes or cases at a time."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from damcbr.cbr.blocks import blocks_for, offer_block, with_room
-from damcbr.cbr.compiling import in_slices, inlined, kernel, on_threads, threads_for
+from damcbr.cbr.compiling import in_slices, inlined, kernel, share_out, threads_for
 from damcbr.cbr.distance import box_costs, is_measurable
 from damcbr.cbr.index import Index, Search
 from damcbr.cbr.lanes import LANES, lane_array, load, lowest_bit, smallest, spread, stack_array, store, where
@@ -72,18 +73,17 @@ class ExactIndex(Index):
 
     def _arrange(self, first_place: int, rows: np.ndarray, ids: np.ndarray) -> None:
         order = np.arange(len(rows), dtype=np.int64)
-        threads = threads_for(len(rows) * 15)
-        length = max(LANES, 1 << (len(rows) // (4 * threads - 3)).bit_length())
+        nanoseconds = len(rows) * 15
+        # One run if one thread will do; else several for each, so that they finish together.
+        length = max(LANES, 1 << (len(rows) // (4 * threads_for(nanoseconds) - 3)).bit_length())
         cut_into_runs(rows, self._kinds, order, length)
-        waiting = iter(range(0, len(rows), length))
 
-        def finish(_: int) -> None:
-            for start in waiting:
-                run = order[start : start + length]
-                cut_into_runs(rows, self._kinds, run, LANES)
-                fill_leaves(self._blocks, first_place + start, rows, ids, run)
+        def finish(start: int) -> None:
+            run = order[start : start + length]
+            cut_into_runs(rows, self._kinds, run, LANES)
+            fill_leaves(self._blocks, first_place + start, rows, ids, run)
 
-        on_threads(threads, finish)
+        share_out([partial(finish, start) for start in range(0, len(rows), length)], nanoseconds)
 
     def _answer(self, search: Search) -> int:
         def find(part: slice) -> int:

@@ -24,7 +24,7 @@ def lane_array(count: int, rows: int, dtype: type = np.float64) -> np.ndarray:
     """An unfilled (count, rows, LANES) array that starts on a cache line, where vector loads are fastest."""
     size = count * rows * LANES
     spare: np.ndarray = np.empty(size + _CACHE_LINE // 8, dtype)
-    skip = -addressof(c_char.from_buffer(spare)) % _CACHE_LINE // 8
+    skip = -addressof(c_char.from_buffer(spare.data)) % _CACHE_LINE // 8
     return spare[skip : skip + size].reshape(count, rows, LANES)
 
 

@@ -10,10 +10,10 @@ import numpy as np
 from damcbr.dam.advice import plain
 from damcbr.dam.projection import MAX_DAYS
 from damcbr.errors import InputError
+from damcbr.telemetry.limits import MAX_RAIN
 
 SCENARIO_LABEL = "Scenario: not a forecast, and not what happened"
 FOLLOW, HOLD, OWN, LEAST = "Follow the advice", "Hold today's gates", "Your own plan", "Least opening"
-MOST_RAIN = 2000.0  # mm in a day; the world record is 1,825
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,9 @@ class Scenario:
         if not 1 <= len(self.rain) <= MAX_DAYS:
             raise InputError(f"The storm has {len(self.rain)} days of rain. Give from 1 to {MAX_DAYS}.")
         for number, rain in enumerate(self.rain, 1):
-            if not 0 <= rain <= MOST_RAIN:
+            if not 0 <= rain <= MAX_RAIN:
                 cause = "negative" if rain < 0 else "impossible"
-                raise InputError(f"The rain on day {number}, {rain:g} mm, is {cause}. Give from 0 to {MOST_RAIN:g} mm.")
+                raise InputError(f"The rain on day {number}, {rain:g} mm, is {cause}. Give from 0 to {MAX_RAIN:g} mm.")
         if self.gates and len(self.gates) != len(self.rain):
             raise InputError(
                 f"The lists differ in length: {len(self.rain)} days of rain, but {len(self.gates)} of gates. "

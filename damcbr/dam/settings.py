@@ -10,11 +10,11 @@ import pandas as pd
 
 from damcbr.cbr import BucketLimits
 from damcbr.errors import InputError
+from damcbr.telemetry.limits import MAX_GATES
 
-MOST_GATES = 200
 MOST_RAIN_LAGS = 30
-LEVEL_UNITS = {"m": 1.0, "ft": 0.3048}
-RAIN_UNITS = {"mm": 1.0, "in": 25.4}
+SHOWN_LEVEL_UNITS = ("m", "ft")
+SHOWN_RAIN_UNITS = ("mm", "in")
 _LEAP_YEAR = 2000
 
 
@@ -45,13 +45,13 @@ class DamSettings:
     def __post_init__(self) -> None:
         levels = [level for _, level in self.stages]
         counts = [*self.settings_in_use, *(gates for _, gates in self.at_least + self.at_most), self.out_of_service]
-        most = self.gate_count or MOST_GATES
+        most = self.gate_count or MAX_GATES
         faults = {
-            "The display units must be m or ft, and mm or in.": self.level_unit not in LEVEL_UNITS
-            or self.rain_unit not in RAIN_UNITS,
+            "The display units must be m or ft, and mm or in.": self.level_unit not in SHOWN_LEVEL_UNITS
+            or self.rain_unit not in SHOWN_RAIN_UNITS,
             "The alert, warning and danger levels must rise in that order.": any(a >= b for a, b in pairwise(levels)),
-            f"The number of gates must be from 1 to {MOST_GATES}.": self.gate_count is not None
-            and not 1 <= self.gate_count <= MOST_GATES,
+            f"The number of gates must be from 1 to {MAX_GATES}.": self.gate_count is not None
+            and not 1 <= self.gate_count <= MAX_GATES,
             f"Settings and rules must name from 0 to {most} gates.": not all(0 <= gates <= most for gates in counts),
             "Give the number of gates too, or gates out of service mean nothing.": self.out_of_service > 0
             and self.gate_count is None,
@@ -84,7 +84,7 @@ class DamSettings:
 
     @property
     def gates_in_service(self) -> int:
-        return (self.gate_count or MOST_GATES) - self.out_of_service
+        return (self.gate_count or MAX_GATES) - self.out_of_service
 
     def bucket_limits(self, own: BucketLimits) -> BucketLimits:
         return BucketLimits(self.rain_limits or own.rain, self.change_limits or own.change)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from damcbr.dam.settings import LEVEL_UNITS, RAIN_UNITS, DamSettings
+from damcbr.dam.settings import DamSettings
+from damcbr.telemetry import LEVEL_UNITS, RAIN_UNITS
 
 UNKNOWN = "unknown"
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from string import Template
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -45,5 +45,13 @@ class Appearance(QObject):
         for role in (_Role.WindowText, _Role.Text, _Role.ButtonText):
             palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(theme.muted))
         QApplication.setPalette(palette)
-        self._window.setStyleSheet(Template((RESOURCES / "style.qss").read_text("utf-8")).substitute(asdict(theme)))
+        if self._window.isVisible():  # restyling every widget takes as long again: let the event loop turn first
+            QTimer.singleShot(1, self, self._restyle)
+        else:
+            self._restyle()
+
+    def _restyle(self) -> None:
+        self._window.setStyleSheet(
+            Template((RESOURCES / "style.qss").read_text("utf-8")).substitute(asdict(self.theme))
+        )
         self.changed.emit()

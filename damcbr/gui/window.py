@@ -81,12 +81,14 @@ class MainWindow(QMainWindow):
 
         self.workspace = Workspace(self.jobs, self.appearance, self.preferences)
         self.setCentralWidget(self.workspace)
+        self.workspace.page("Today").chart.drawn.connect(gc.freeze, Qt.ConnectionType.SingleShotConnection)
         add_menus(self, self.workspace)
         self.workspace.file_flows.start(self._source or self.preferences.last_project)
 
 
 def _load_libraries() -> None:
-    # Imports make lasting objects. Collecting among them would hold up the window, now and in every later collection.
+    # Imports make lasting objects, as do the first search and chart. Unless they are frozen, every full garbage
+    # collection walks them all, and holds up the window.
     gc.disable()
     try:
         import_module("damcbr.gui.menus")

@@ -7,14 +7,13 @@ from damcbr.telemetry.quality import check
 from damcbr.telemetry.reader import headers_of, read_file
 from damcbr.telemetry.readings import FIELDS, Finding, Readings
 from damcbr.telemetry.tables import read_table, readings_csv
-from damcbr.telemetry.units import LEVEL_UNITS, RAIN_UNITS, UNITS
+from damcbr.telemetry.units import LEVEL_UNITS, RAIN_UNITS
 
 __all__ = [
     "FIELDS",
     "LEVEL_UNITS",
     "RAIN_UNITS",
     "ROLES",
-    "UNITS",
     "Column",
     "Export",
     "Finding",

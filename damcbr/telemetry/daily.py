@@ -18,7 +18,7 @@ from damcbr.telemetry.rows import Rows
 from damcbr.telemetry.values import FIELD_OF_ROLE, without_impossible
 
 _MICROSECONDS_A_DAY = 86_400 * 10**6
-_TELLING = 20_000  # readings that show what kind of gauge it is
+_TELLING = 10_000  # readings that show what kind of gauge it is
 _FULL_COVER = 0.95  # lets through the 23 hours of a day on which the clocks go forward
 
 

@@ -47,7 +47,7 @@ class Grid:
                     decimal="," if mark == "comma" and self.separator != "," else ".",
                     keep_default_na=False,
                     na_values=[""],
-                    skipinitialspace=True,
+                    skipinitialspace=b" " in self.content,  # it slows the parser by a third
                     skip_blank_lines=False,
                     low_memory=mark == "point",  # faster, but numbers and text then mix, the numbers with a point
                 ).set_axis(used, axis="columns")

@@ -114,6 +114,8 @@ def _separated(text: str) -> tuple[str, str]:
 
     scores = {separator: score(lines, separator) for separator in _SEPARATORS}
     best = max(scores, key=scores.__getitem__)
+    if not any(" " in line for line in lines):
+        return best, text
     # Spaces also occur inside dates and names, so they must do far better; runs of them are the safer sign.
     wide, any_run = (score([run.sub("\t", line.strip()) for line in lines], "\t") for run in _SPACE_RUNS)
     if max(wide, any_run) <= 2 * scores[best]:

@@ -35,7 +35,7 @@ class Measure:
 
 
 def marks_in_sample(columns: dict[str, list[Heading]]) -> set[DecimalMark]:
-    return marks_shown_by(cell for role in FIELD_OF_ROLE for each in columns[role] for cell in each.sample[:_SAMPLE])
+    return marks_shown_by({cell for role in FIELD_OF_ROLE for each in columns[role] for cell in each.sample[:_SAMPLE]})
 
 
 def read_measures(

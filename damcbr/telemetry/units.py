@@ -13,10 +13,6 @@ RAIN_UNITS: Mapping[str, float] = MappingProxyType({"mm": 1.0, "in": 25.4, "cm":
 INFLOW_UNITS: Mapping[str, float] = MappingProxyType(
     {"m³/s": 1.0, "ft³/s": 0.3048**3, "l/s": 0.001, "ML/day": 1e3 / 86_400, "hm³/day": 1e6 / 86_400}
 )
-# The units in which readings are typed and shown. Each name serves either levels or rain, so one mapping holds both.
-UNITS: Mapping[str, float] = MappingProxyType(
-    {name: LEVEL_UNITS[name] for name in ("m", "ft")} | {name: RAIN_UNITS[name] for name in ("mm", "in")}
-)
 UNITS_OF_ROLE = {"water_level": LEVEL_UNITS, "rule_curve": LEVEL_UNITS, "rainfall": RAIN_UNITS, "inflow": INFLOW_UNITS}
 
 _BRACKETED = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]")

@@ -56,9 +56,9 @@ def _chosen_sheet(content: bytes, sheet: str | None) -> list[list]:
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     if sheet in book.sheet_names:
-        return book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+        return book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
     shown = {
-        about.name: book.get_sheet_by_name(about.name)
+        about.name: book.get_sheet_by_name(about.name, load_merged_cells=False)
         for about in book.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     }

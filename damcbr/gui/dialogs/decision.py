@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
 
 from damcbr.app import deciding, wording
 from damcbr.app.opening import Dam
-from damcbr.app.terms import MOST_GATES, Advice, day_text, reminder_for
+from damcbr.app.terms import MAX_GATES, Advice, day_text, reminder_for
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in, required
 from damcbr.gui.widgets.basics import field, label, notice, say
@@ -16,7 +16,7 @@ class DecisionDialog(FormDialog):
     def __init__(self, parent: QWidget, dam: Dam, advice: Advice) -> None:
         super().__init__(parent, f"Record the decision for {day_text(advice.date)}", "Record")
         self._advice = advice
-        self.gates = QSpinBox(maximum=dam.settings.gate_count or MOST_GATES, accessibleName="Gates set")
+        self.gates = QSpinBox(maximum=dam.settings.gate_count or MAX_GATES, accessibleName="Gates set")
         if advice.gates is None:  # no number is offered, least of all 0
             self.gates.setMinimum(_NOT_GIVEN)
             self.gates.setSpecialValueText("type a number")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget, QWidget
 
 from damcbr.app import deciding
 from damcbr.app.opening import Dam
-from damcbr.app.terms import LEVEL_UNITS, RAIN_UNITS, DamSettings
+from damcbr.app.terms import SHOWN_LEVEL_UNITS, SHOWN_RAIN_UNITS, DamSettings
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in
 from damcbr.gui.widgets.basics import Part, choice, column, field, label, panel, row
@@ -25,7 +25,7 @@ class SettingsDialog(FormDialog):
         self._old, self._units = old, units = dam.settings, dam.units
         self.fields: dict[str, QLineEdit | Pairs] = {}
         self._readers: dict[str, Callable[[Any], Any]] = {}
-        self.level_unit, self.rain_unit = choice("Level unit", LEVEL_UNITS), choice("Rain unit", RAIN_UNITS)
+        self.level_unit, self.rain_unit = choice("Level unit", SHOWN_LEVEL_UNITS), choice("Rain unit", SHOWN_RAIN_UNITS)
         self.level_unit.setCurrentText(old.level_unit)
         self.rain_unit.setCurrentText(old.rain_unit)
         unit, dam_form, rules_form, method_form = units.level_unit, QFormLayout(), QFormLayout(), QFormLayout()

@@ -41,6 +41,7 @@ class _Sheet:
 
 
 class FigureView(QFrame):
+    drawn = Signal()
     mark_clicked = Signal(object)
 
     def __init__(self, session: Session, empty_text: str = "", heading: QWidget | None = None) -> None:
@@ -158,6 +159,8 @@ class FigureView(QFrame):
     def _show_image(self, image: QImage | None) -> None:
         self.image = image
         self.update()
+        if image is not None:
+            self.drawn.emit()
 
     def _ask_to_save(self) -> None:
         def save(path: Path) -> None:

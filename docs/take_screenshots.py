@@ -1,0 +1,41 @@
+"""Retakes the manual's pictures from the real window, on the simulated dam."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.driving import dialog, drop, fill, press, settle, started
+from damcbr.app.opening import SAMPLE_FILE
+
+
+def take(window):
+    def picture(name, widget=window):
+        settle(window)
+        widget.grab().save(str(Path(__file__).parent / "images" / f"{name}.png"))
+
+    page = window.workspace.page
+    for name in ("Today", "Readings", "Cases"):
+        page(name)
+        picture(name.lower())
+    press(window, page("Compare").form.run)
+    picture("compare")
+    whatif = page("What-if")
+    settle(window)
+    fill(window, whatif.storm.form.rain, "30, 45, 10, 0, 0, 0")
+    fill(window, whatif.storm.form.keep_under, "29.9")
+    picture("storm")
+    whatif.setCurrentWidget(whatif.change_day)
+    picture("change-day")
+    drop(window, SAMPLE_FILE)
+    fill(window, dialog(window).project, "sample.damcbr")
+    picture("import", dialog(window))
+    window.close()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(HOME=home, XDG_CONFIG_HOME=home)
+        application = QApplication([])
+        take(started())

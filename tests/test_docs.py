@@ -1,0 +1,36 @@
+"""The manual's commands and code run, and its links lead somewhere."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+def blocks(page, language):
+    return "".join(re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL))
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/operator-guide.md", "docs/analyst-guide.md"])
+def test_the_commands_run(page, damcbr, tmp_path):
+    shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
+    commands = [shlex.split(line)[1:] for line in blocks(page, "sh").splitlines() if line.startswith("damcbr ")]
+    assert commands
+    for words in commands:
+        done = damcbr(*words)
+        assert (tmp_path / words[words.index("--output") + 1]).stat().st_size if "--output" in words else done.stdout
+
+
+def test_the_library_example_runs():
+    names = {}
+    exec(blocks("docs/analyst-guide.md", "python"), names)
+    assert names["ids"][:, 0].tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
