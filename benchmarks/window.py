@@ -55,10 +55,12 @@ def actions(window, file):
     yield "change the index, twice"
     choose(window, "Dam settings…")
     for name, text in {"gate_count": "6", "danger_level": "29.6", "gate_discharge": "10", "pool_area": "13.3"}.items():
-        fill(window, dialog(window).fields[name], text)
+        fill(window, dialog(window).tabs.fields[name], text)
     confirm()
     yield "change the settings"
     choose(window, "Record decision…")
+    fill(window, dialog(window).gates, "2")
+    fill(window, dialog(window).reason, "timing")
     confirm()
     yield "record a decision"
     workspace.edit_flows.type_reading(session.day)

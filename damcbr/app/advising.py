@@ -11,6 +11,7 @@ from damcbr.app.opening import Dam
 from damcbr.dam import explain
 from damcbr.dam.advice import Advice
 from damcbr.dam.adviser import Progress
+from damcbr.dam.units import gates_text
 
 _DAYS_UNTIL_OLD = 2
 
@@ -26,12 +27,32 @@ def advise(
     return explain.advise(dam.adviser(model, index), day or dam.record.last_day, changes)
 
 
-def age_notice(dam: Dam, day: date) -> str | None:
-    """A warning if this is the last day with readings, and it is not today or yesterday."""
-    age = (date.today() - day).days
-    if dam.simulated or day != dam.record.last_day or age < _DAYS_UNTIL_OLD:
+def notices(dam: Dam, advice: Advice) -> list[str]:
+    """What the advice itself cannot know: today's date, and the gates of its own day."""
+    return [text for text in (_age_notice(dam, advice.date), _already_open_notice(dam, advice)) if text]
+
+
+def _age_notice(dam: Dam, day: date) -> str | None:
+    """A warning on the last day, unless the latest level is today's or yesterday's."""
+    latest = dam.record.days.level.last_valid_index()
+    if dam.simulated or day != dam.record.last_day or latest is None:
         return None
-    return f"Old readings: the latest are {age:,} days old. This is not advice for today."
+    age = (date.today() - latest.date()).days
+    if age <= -_DAYS_UNTIL_OLD:
+        return "The latest readings are dated in the future. This is not advice for today."
+    return (
+        f"Old readings: the latest level is {age:,} days old. This is not advice for today."
+        if age >= _DAYS_UNTIL_OLD
+        else None
+    )
+
+
+def _already_open_notice(dam: Dam, advice: Advice) -> str | None:
+    """The advice never sees the day's own gates. In a flood, it must not be taken as a call to close some."""
+    gates = dam.record.days.gates.iloc[dam.record.position(advice.date)]
+    if advice.own_procedure and advice.gates is not None and gates > advice.gates and not advice.rise <= 0:
+        return f"{gates_text(gates)} open already. The advice starts from yesterday's, and is no reason to close any."
+    return None
 
 
 def backtest(

@@ -41,7 +41,7 @@ def checked_format(name: str) -> str:
 def recent_chart(dam: Dam, advice: Advice) -> Chart:
     days = dam.record.days.loc[: pd.Timestamp(advice.date)].iloc[-RECENT_DAYS:]
     draw = partial(draw_hydrograph, days=days, settings=dam.settings, marked=advice.date, advised=advice.gates)
-    return Chart(f"The {len(days)} days to {day_text(advice.date)}", draw, dam.name)
+    return Chart(f"Up to {day_text(advice.date)}", draw, dam.name)
 
 
 def record_chart(dam: Dam) -> Chart:

@@ -18,9 +18,10 @@ from damcbr.evaluation.dam_problem import DamProblem
 from damcbr.evaluation.problem import Problem
 from damcbr.evaluation.study import Study
 from damcbr.evaluation.table_problem import TableProblem
-from damcbr.telemetry import read_table
+from damcbr.telemetry import ReadOptions, read_table
 
 __all__ = ["Comparison", "Run", "Study"]
+_DETECT_ALL = ReadOptions()
 USUAL_FOR_A_DAM = Study(MODEL_NAMES, INDEX_NAMES, (WALK_FORWARD,))
 
 
@@ -35,31 +36,33 @@ def compare_dam(dam: Dam, study: Study, progress: Progress | None = None) -> Com
         notes.append("Only walk-forward is fair here: the others are optimistic, as tomorrow is a near copy of today.")
     if dam.simulated:
         notes.append("This dam is simulated, so these figures say nothing about real dams.")
-    words = [dam.path.name]
-    for name, value in asdict(dam.options).items():
-        if name == "columns":
-            words += [word for role, header in value for word in ("--column", f"{role}={header}")]
-        elif value:
-            words += [f"--{name.replace('_', '-')}", value]
+    words = [dam.path.name, *_option_words(dam.options)]
     return _compare(DamProblem(dam.name, dam.record), study, words, notes, progress)
 
 
 def compare_table(
-    path: Path, target: str, regression: bool, study: Study, progress: Progress | None = None
+    path: Path,
+    target: str,
+    regression: bool,
+    study: Study,
+    progress: Progress | None = None,
+    options: ReadOptions = _DETECT_ALL,
 ) -> Comparison:
+    if replace(options, sheet=None, decimal=None) != _DETECT_ALL:
+        raise InputError(f"{path}: with --target, only --sheet and --decimal say how to read the file.")
     if is_project(path):
         raise InputError(f"{path}: --target is for tables. Leave it out to compare on this project's dam.")
     general = usual_for_a_table().indexes
     study = _completed(study, usual_for_a_table())
     if keyed := [name for name in study.indexes if name not in general]:
         raise InputError(f"{keyed[0]} needs a dam's rain and level. For a table, choose from {', '.join(general)}.")
-    problem = TableProblem(path.name, read_table(path), target, regression)
+    problem = TableProblem(path.name, read_table(path, options.sheet, options.decimal), target, regression)
     notes = [f"{problem.skipped:,} rows with no {target} are left out."] if problem.skipped else []
     if problem.labels and problem.events is not None:
         notes.append(f'The event is "{problem.labels[1]}".')
     elif problem.labels:
         notes.append("Sensitivity and specificity are means over the classes, each against the rest.")
-    words = [path.name, "--target", target, *["--regression"] * regression]
+    words = [path.name, "--target", target, *["--regression"] * regression, *_option_words(options)]
     try:
         return _compare(problem, study, words, notes, progress)
     except InputError:
@@ -86,6 +89,12 @@ def as_json(result: Comparison) -> list[dict[str, Any]]:
 
 def as_text(result: Comparison) -> str:
     return summary_table(result).as_text()
+
+
+def _option_words(options: ReadOptions) -> list[str]:
+    given = [(name.replace("_", "-"), value) for name, value in asdict(options).items() if value and name != "columns"]
+    given += [("column", f"{role}={header}") for role, header in options.columns]
+    return [word for name, value in given for word in (f"--{name}", value)]
 
 
 def _completed(study: Study, usual: Study) -> Study:

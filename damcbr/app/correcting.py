@@ -1,18 +1,17 @@
-"""Mend the record: type a reading, overrule a check, leave a day out, change the settings. Each is logged."""
+"""Mend the record: type a reading, overrule a check, leave a day out. Each is logged."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import fields
 from datetime import date, timedelta
 
 import pandas as pd
 
 from damcbr.app.deciding import check_gates
 from damcbr.app.opening import Dam
-from damcbr.dam.settings import DamSettings
+from damcbr.dam.revise import far_more_gates
 from damcbr.dam.units import day_text
 from damcbr.errors import InputError
-from damcbr.store import documents, log, readings
+from damcbr.store import log, readings
 from damcbr.store.log import Entry, Kind
 from damcbr.telemetry import FIELDS, Finding, check
 
@@ -46,7 +45,10 @@ def _doubts_about(dam: Dam, day: date, values: Mapping[str, float]) -> list[Find
     days = dam.record.readings.days
     days = days.reindex(days.index.union([pd.Timestamp(day)])).rename_axis("date").loc[: pd.Timestamp(day)]
     days.loc[pd.Timestamp(day), list(values)] = list(values.values())
-    return [finding for finding in check(days).findings if finding.day == day and finding.field in values]
+    doubts = [finding for finding in check(days).findings if finding.day == day and finding.field in values]
+    if "gates" in values and far_more_gates(days.gates.iloc[-1], most := days.gates.iloc[:-1].max()):
+        doubts.append(Finding(day, "gates", f"{values['gates']:g}", f"the most on record is {most:g}", "doubtful"))
+    return doubts
 
 
 def type_reading(
@@ -55,18 +57,19 @@ def type_reading(
     """Add or correct some of a day's values, in metres and millimetres. NaN makes one unknown."""
     doubts = _doubts_about(dam, day, values)
     if doubts and not despite_doubts:
-        raise Doubt(" ".join(f"The {found.field} looks wrong: {found.reason}." for found in doubts) + " Check it.")
+        raise Doubt(
+            " ".join(f"The {found.field} reading looks wrong: {found.reason}." for found in doubts) + " Check it."
+        )
     held = held_values(dam, day)
     stored = {name: readings.UNKNOWN_AGAIN if math.isnan(value) else value for name, value in values.items()}
-    summary = "; ".join(f"{name} {_text(held[name])} → {_text(value)}" for name, value in values.items())
+    summary = "; ".join(
+        f"{name} {_text(dam, name, held[name])} → {_text(dam, name, new)}" for name, new in values.items()
+    )
     with dam.stored().changing() as db:
         readings.add(db, f"typed by {operator}", pd.DataFrame([stored], pd.DatetimeIndex([day]), list(FIELDS)))
         log.append(db, Entry(Kind.TYPED, operator, summary, day))
-        for name in values:
-            if (day, name) in dam.overruled:  # that was about the old value
-                log.append(db, Entry(Kind.RESTORED, operator, f"{name} is checked again", day, name))
         for finding in doubts:
-            log.append(db, _overruling(finding, operator, "confirmed when typed"))
+            log.append(db, _overruling(finding, operator, "confirmed when typed"), {"value": values[finding.field]})
 
 
 def history_of(dam: Dam, day: date) -> pd.DataFrame:
@@ -77,10 +80,13 @@ def history_of(dam: Dam, day: date) -> pd.DataFrame:
 def overrule(dam: Dam, finding: Finding, operator: str, reason: str = "") -> None:
     """Keep a value that a check set aside or doubted."""
     with dam.stored().changing() as db:
-        if finding not in check(readings.current(db), dam.overruled).findings:
+        days = readings.current(db)
+        if finding not in check(days, log.vouched_for(db, days)).findings:
             cure = "Record a new decision" if finding.day in dam.decisions else "Type the right value"
             raise InputError(f"{finding}. No check can be overruled here. {cure} for that day instead.")
-        log.append(db, _overruling(finding, operator, reason))
+        log.append(
+            db, _overruling(finding, operator, reason), {"value": days[finding.field][pd.Timestamp(finding.day)]}
+        )
 
 
 def restore_check(dam: Dam, day: date, name: str, operator: str, reason: str = "") -> None:
@@ -94,21 +100,6 @@ def leave_out(dam: Dam, day: date, left_out: bool, operator: str, reason: str = 
     kind, summary = (Kind.LEFT_OUT, "Not used as a precedent") if left_out else (Kind.TAKEN_BACK, "A precedent again")
     with dam.stored().changing() as db:
         log.append(db, Entry(kind, operator, summary, day, reason=reason))
-
-
-def change_settings(dam: Dam, new: DamSettings, operator: str) -> None:
-    """Only what differs from the dam as opened is changed, so another copy's changes to the rest are kept."""
-    changed = [field.name for field in fields(new) if getattr(new, field.name) != getattr(dam.settings, field.name)]
-    if not changed:
-        return
-    with dam.stored().changing() as db:
-        old = documents.settings(db).as_json()
-        merged = DamSettings.from_json(old | {name: getattr(new, name) for name in changed})
-        summary = "; ".join(
-            f"{name.replace('_', ' ')} {_text(old[name])} → {_text(getattr(new, name))}" for name in changed
-        )
-        documents.save_settings(db, merged)
-        log.append(db, Entry(Kind.SETTINGS, operator, summary), {"old": old, "settings": merged.as_json()})
 
 
 def _overruling(finding: Finding, operator: str, reason: str) -> Entry:
@@ -128,7 +119,7 @@ def _refuse_impossible(dam: Dam, day: date, values: Mapping[str, float]) -> None
         raise InputError(f"The gates of {day} are a recorded decision. Record a new decision to correct them.")
 
 
-def _text(value: object) -> str:
-    if isinstance(value, float):
-        return "unknown" if math.isnan(value) else f"{value:.10g}"
-    return "none" if value in (None, (), "") else str(value)
+def _text(dam: Dam, name: str, value: float) -> str:
+    if name in ("level", "rain"):
+        return getattr(dam.units, name)(value)
+    return "unknown" if math.isnan(value) else f"{value:g}"

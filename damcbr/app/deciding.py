@@ -85,8 +85,10 @@ def entry_text(dam: Dam, entry: Entry) -> str:
         lines += ["", "As it was shown:", *wording.advice_lines(advice, Units.of(settings)), *advice.warnings]
         lines += ["", wording.precedent_table(advice, Units.of(settings)).as_text(), ""]
     if "settings" in shown:
-        given = (f"{name.replace('_', ' ')} {value}" for name, value in shown["settings"].items() if value)
-        lines.append(f"Settings and rules, with levels in metres: {'; '.join(given)}")
+        settings = DamSettings.from_json(shown["settings"])
+        given = (name for name, value in shown["settings"].items() if value)
+        texts = (f"{name.replace('_', ' ')}: {wording.setting_text(settings, name)}" for name in given)
+        lines.append(f"Settings and rules: {'; '.join(texts)}")
     return "\n".join(line if "\n" in line else textwrap.fill(line, 140) for line in lines)
 
 

@@ -11,18 +11,19 @@ from typing import Any
 import pandas as pd
 from platformdirs import user_documents_path
 
+from damcbr.app.import_doubts import date_doubts, level_doubts, name_doubts, rain_doubts
 from damcbr.app.opening import SAMPLE_SETTINGS, Dam, is_project, is_sample
 from damcbr.dam.adviser import Progress
 from damcbr.dam.settings import DamSettings
+from damcbr.dam.units import Units
 from damcbr.errors import InputError
 from damcbr.store import documents, log, readings
 from damcbr.store.log import Entry, Kind
 from damcbr.store.project import SUFFIX, Project
 from damcbr.store.readings import Difference
-from damcbr.telemetry import Column, Export, Finding, ReadOptions, check, combine, headers_of, read_file
+from damcbr.telemetry import Column, Export, Finding, Question, ReadOptions, check, combine, headers_of, read_file
 from damcbr.telemetry.limits import MAX_YEARS
 
-_FAR_METRES = 3.0  # no pool's levels count as strange within this of its own range
 _MOST_LISTED = 50
 
 
@@ -46,7 +47,9 @@ class Preview:
             "new": difference.new_days,
             "the same": difference.same_days,
             "changed": difference.changes.date.nunique(),
-        } | ({"added to": difference.added_to_days} if difference.added_to_days else {})
+        }
+        rarer = {"added to": difference.added_to_days, "outdated": difference.outdated_days}
+        counts |= {what: days for what, days in rarer.items() if days}
         return "Days: " + ", ".join(f"{days:,} {what}" for what, days in counts.items())
 
     @property
@@ -56,7 +59,10 @@ class Preview:
         changed = [
             f"{c.date:%Y-%m-%d}: {c.field} {c.old:g} → {c.new:g}" for c in changes.head(_MOST_LISTED + 1).itertuples()
         ]
-        lines = [f"{days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d}", *self.export.notes]
+        whose = f"{self.export.dam}, " if self.export.dam else ""
+        lines = [f"{whose}{days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d}", *self.export.notes]
+        if self.difference.outdated_days:
+            lines.append("Outdated days were imported before and have since been changed. The newer values stay.")
         for listed, total in (
             (changed, len(changes)),
             (self.kept_decisions, len(self.kept_decisions)),
@@ -77,6 +83,7 @@ class Attempt:
     error: InputError | None
     headers: tuple[str, ...]
     columns: tuple[Column, ...]
+    options: ReadOptions  # with those that were remembered
 
 
 def free_project_path(file: Path) -> Path:
@@ -87,29 +94,37 @@ def free_project_path(file: Path) -> Path:
 
 
 def attempt(
-    project_path: Path, files: Sequence[Path], options: ReadOptions, is_new: bool, progress: Progress
+    project_path: Path, files: Sequence[Path], options: ReadOptions, is_new: bool, remember: bool, progress: Progress
 ) -> Attempt:
     try:
         if is_new and Project(project_path).exists():
             raise InputError(f"{project_path} exists already. Choose another name, or open it and import there.")
-        planned = preview(project_path, files, options, progress)
+        planned = preview(project_path, files, options, progress, remember=remember)
     except InputError as error:
         headers: tuple[str, ...] = ()
         with suppress(InputError):
             headers = headers_of(files[0], options)
-        return Attempt(None, error, headers, tuple(Column(*pair) for pair in options.columns))
-    return Attempt(planned, None, planned.export.headers, planned.export.columns)
+        return Attempt(None, error, headers, tuple(Column(*pair) for pair in options.columns), options)
+    used = {options for _, options in planned.layouts}
+    return Attempt(
+        planned, None, planned.export.headers, planned.export.columns, used.pop() if len(used) == 1 else options
+    )
 
 
 def preview(
-    project_path: Path, files: Sequence[Path], options: ReadOptions | None = None, progress: Progress | None = None
+    project_path: Path,
+    files: Sequence[Path],
+    options: ReadOptions | None = None,
+    progress: Progress | None = None,
+    *,
+    remember: bool = True,
 ) -> Preview:
     """Options that are not given come from the last import of a file with the same headers."""
     project = _project_at(project_path)
-    remembered, simulated = [], set(map(is_sample, files))
+    remembered, simulated, rain_unit = [], set(map(is_sample, files)), "mm"
     if project.exists():
         with project.reading() as db:
-            remembered = documents.layouts(db)
+            remembered, rain_unit = documents.layouts(db) if remember else [], documents.settings(db).rain_unit
             simulated.add(documents.is_simulated(db))
     if len(simulated) > 1:
         raise InputError(f"{project.path}: the simulated sample never mixes with real data. Use a new project.")
@@ -121,6 +136,9 @@ def preview(
             raise InputError(f"{file}: that is a project. Open it, or export its readings and import those.")
         used = _with_remembered(file, options or ReadOptions(), remembered)
         exports.append(export := read_file(file, used, need_level=False))
+        gauges = (column for column in export.columns if column.role == "rainfall" and column.unit == "mm")
+        if rain_unit != "mm" and not used.rain_unit and any("mm" not in gauge.header.lower() for gauge in gauges):
+            raise Question("rain_unit", ("mm", "in"), "This dam shows rain in inches. Which is the file in?", str(file))
         layouts.append((export.headers, replace(used, date_order=export.date_order or used.date_order)))
     export = combine(exports)
     with project.reading() if project.exists() else nullcontext() as held:
@@ -135,12 +153,13 @@ def carry_out(planned: Preview, *, confirmed: bool = False) -> Preview:
     with project.changing(settings, simulated=simulated) as db:
         done = _assess(project, db, planned.files, export, planned.layouts)
         if done.doubts and not confirmed:
-            raise InputError(f"{project.path}: {' '.join(done.doubts)} If it is the same dam, confirm with --yes.")
+            raise InputError(f"{project.path}: {' '.join(done.doubts)} If that is right, confirm with --yes.")
+        source = None
         if len(done.difference.values):
             name = ", ".join(file.name for file in planned.files)
-            readings.add(db, name, done.difference.values, export.findings, readings.digest_of(export.days))
+            source = readings.add(db, name, done.difference.values, export.findings, readings.digest_of(export.days))
         for headers, options in planned.layouts:
-            documents.save_layout(db, headers, options)
+            documents.save_layout(db, headers, options, source)
     return done
 
 
@@ -190,9 +209,13 @@ def _assess(
     if merged.index[-1].year - merged.index[0].year > MAX_YEARS:
         raise InputError(f"{files[0]}: the project would span over {MAX_YEARS} years. Check the file's dates.")
     incoming = set(export.days.index.date)
-    flagged = [finding for finding in check(merged).findings if finding.day in incoming]
-    name = documents.settings(db).name if db else ""
-    names = {name, *(options.dam for _, options in documents.layouts(db))} if db else set()
+    flagged = [
+        finding
+        for finding in check(merged, log.vouched_for(db, merged) if db else frozenset()).findings
+        if finding.day in incoming
+    ]
+    settings = documents.settings(db) if db else DamSettings()
+    names = [settings.name, *(options.dam for _, options in (documents.layouts(db) if db else ()))]
     decisions = log.decisions(log.entries(db)) if db else {}
     filed = export.days.gates.dropna()
     kept = [
@@ -200,31 +223,10 @@ def _assess(
         for day, entry in decisions.items()
         if (stamp := pd.Timestamp(day)) in filed.index and filed[stamp] != entry.gates
     ]
-    doubts = _name_doubts(export.dam, name, names) + _level_doubts(export.days.level, check(held).days.level)
+    doubts = (
+        *name_doubts(export.dam, [name for name in names if name]),
+        *level_doubts(export.days.level, check(held).days.level, Units.of(settings)),
+        *rain_doubts(difference.values, held),
+        *date_doubts(export.days.index, merged.index),
+    )
     return Preview(project, files, export, layouts, difference, (*export.findings, *flagged), doubts, tuple(kept))
-
-
-def _name_doubts(filed: str | None, name: str, known: set[str | None]) -> tuple[str, ...]:
-    if not filed or not name or any(_same_name(filed, other) for other in known if other):
-        return ()
-    return (f'The file is for the dam "{filed}", but the project is "{name}".',)
-
-
-def _same_name(one: str, other: str) -> bool:
-    shorter, longer = sorted((set(name.casefold().split()) for name in (one, other)), key=len)
-    return shorter <= longer
-
-
-def _level_doubts(incoming: pd.Series, held: pd.Series) -> tuple[str, ...]:
-    """Levels far outside the project's range, or far from its own on the days that both have."""
-    incoming, held = incoming.dropna(), held.dropna()
-    if incoming.empty or held.empty:
-        return ()
-    low, high, middle = held.min(), held.max(), incoming.median()
-    slack = max(_FAR_METRES, (high - low) / 2)
-    if not low - slack <= middle <= high + slack:
-        return (f"The file's levels are near {middle:.2f} m, but the project's run from {low:.2f} to {high:.2f} m.",)
-    gaps = (incoming - held).abs().dropna()
-    if len(gaps) >= 5 and gaps.median() > (high - low) / 10 + 0.1:
-        return (f"On the days that both have, the file's levels differ from the project's by {gaps.median():.2f} m.",)
-    return ()

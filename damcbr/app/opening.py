@@ -17,7 +17,7 @@ from damcbr.dam.settings import DamSettings
 from damcbr.dam.units import Units
 from damcbr.errors import InputError
 from damcbr.store import documents, log, readings
-from damcbr.store.log import Entry, Kind
+from damcbr.store.log import Entry
 from damcbr.store.project import SUFFIX, Project
 from damcbr.telemetry import Finding, Readings, ReadOptions, check, read_file
 
@@ -45,6 +45,7 @@ class Dam:
     notes: tuple[str, ...] = ()  # what the reader skipped
     options: ReadOptions = field(default_factory=ReadOptions)
     log: tuple[Entry, ...] = ()
+    overruled: frozenset[tuple[date, str]] = frozenset()
     scenarios: dict[str, dict[str, Any]] = field(default_factory=dict)
     last_import: str | None = None
     stamp: tuple[int, int] | None = None
@@ -69,10 +70,6 @@ class Dam:
     @cached_property
     def decisions(self) -> dict[date, Entry]:
         return log.decisions(self.log)
-
-    @cached_property
-    def overruled(self) -> frozenset[tuple[date, str]]:
-        return log.in_force(self.log, Kind.OVERRULED, Kind.RESTORED)
 
     def adviser(self, model: str, index: str) -> Adviser:
         if (model, index) not in self._advisers:
@@ -101,9 +98,11 @@ def is_sample(path: Path) -> bool:
 
 
 def open_dam(path: Path, options: ReadOptions | None = None) -> Dam:
-    if is_project(path):
-        return open_project(Project(path))
     options = options or ReadOptions()
+    if is_project(path):
+        if options != ReadOptions():
+            raise InputError(f"{path}: a project has been read already. Leave out the options for reading a file.")
+        return open_project(Project(path))
     export = read_file(path, options)
     simulated = is_sample(path)
     settings = SAMPLE_SETTINGS if simulated else DamSettings(name=export.dam or "")
@@ -116,16 +115,20 @@ def open_project(project: Project) -> Dam:
         days, findings, entries = readings.current(db), readings.findings(db), log.entries(db)
         settings, simulated, scenarios = documents.settings(db), documents.is_simulated(db), documents.scenarios(db)
         last_import, stamp = readings.last_import(db), project.stamp()
-    checked = check(days, log.in_force(entries, Kind.OVERRULED, Kind.RESTORED))
+        overruled = log.vouched_for(db, days)
+    checked = check(days, overruled)
     checked = _with_decisions(_with_findings(checked, findings), log.decisions(entries))
-    left_out = frozenset(day for day, _ in log.in_force(entries, Kind.LEFT_OUT, Kind.TAKEN_BACK))
-    record, imported = Record(checked, settings, left_out), not simulated and last_import and last_import.name
+    record, imported = (
+        Record(checked, settings, log.left_out(entries)),
+        not simulated and last_import and last_import.name,
+    )
     return Dam(
         project.path,
         record,
         simulated,
         project,
         log=entries,
+        overruled=overruled,
         scenarios=scenarios,
         last_import=imported or None,
         stamp=stamp,

@@ -17,7 +17,6 @@ __all__ = ["Flood"]
 @dataclass(frozen=True)
 class Morning:
     advice: Advice
-    from_log: bool
     known: str
     advised: str
     done: str
@@ -72,7 +71,6 @@ def morning(dam: Dam, day: date) -> Morning:
     status = " ".join([f"{wording.STATUS_WORDS[advice.status]}.", *notes])
     return Morning(
         advice,
-        logged is not None,
         f"{wording.level_line(advice, units)}.   {wording.water_line(advice, units)}.",
         f"{advice.headline}. {advice.subline}. ({source}.)\n{status}",
         wording.decision_line(dam, day),

@@ -24,7 +24,7 @@ def save_shift_report(
     if logged and (logged.headline, logged.gates) == (advice.headline, advice.gates):
         logged = None
     tone = "alarm" if advice.own_procedure else "ink" if advice.status == OK else "caution"
-    warnings = [None if day else advising.age_notice(dam, advice.date), *advice.warnings, advice.reminder]
+    warnings = [*advising.notices(dam, advice), *advice.warnings, advice.reminder]
     above = [
         Paragraph(f"Shift report: {dam.name}", 13, bold=True, most_lines=2),
         Paragraph(day_text(advice.date), 11, tone="muted"),
@@ -39,7 +39,7 @@ def save_shift_report(
             wording.level_line(advice, units), wording.water_line(advice, units), wording.peak_line(dam, advice.date)
         ),
         Paragraph("", 2),
-        Paragraph(wording.decision_line(dam, advice.date), 10, bold=True, most_lines=6),
+        Paragraph(wording.decision_line(dam, advice.date), bold=True, most_lines=12),
         *_paragraphs(logged and f"The advice shown at that time: {logged.headline}. {logged.subline}"),
     ]
     rows = [row[:-1] for row in wording.precedent_table(advice, units).rows(_PRECEDENTS_LISTED)]

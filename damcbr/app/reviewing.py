@@ -172,6 +172,8 @@ def _no_plan(dam: Dam, level: float) -> str:
 
 
 def _numbers(text: str, what: str) -> list[float]:
+    if re.search(r"\d,\d", text) and re.search(r"[\s;]\d", text.strip()):
+        raise InputError(f'In "{text}" a comma may mark decimals or part the days. Write a list such as 12.5, 30.5.')
     numbers = []
     for place, word in enumerate(re.split(r"\s*[,;]\s*|\s+", text.strip().rstrip(",;")) if text.strip() else [], 1):
         try:

@@ -1,6 +1,6 @@
 """The types and small helpers that the commands and the window share with the layers below."""
 
-from damcbr.dam.advice import Advice, reminder_for
+from damcbr.dam.advice import WATCH_RAISED, Advice, reminder_for
 from damcbr.dam.adviser import Progress
 from damcbr.dam.revise import CAUTION, NO_PRECEDENT, OK
 from damcbr.dam.settings import SHOWN_LEVEL_UNITS, SHOWN_RAIN_UNITS, DamSettings
@@ -8,17 +8,16 @@ from damcbr.dam.units import Units, day_text, gates_text
 from damcbr.store.log import Entry, Kind
 from damcbr.store.project import SUFFIX
 from damcbr.telemetry import ROLES, Column, Finding, Question, ReadOptions, parse_number
-from damcbr.telemetry.limits import MAX_GATES
 
 __all__ = [
     "CAUTION",
-    "MAX_GATES",
     "NO_PRECEDENT",
     "OK",
     "ROLES",
     "SHOWN_LEVEL_UNITS",
     "SHOWN_RAIN_UNITS",
     "SUFFIX",
+    "WATCH_RAISED",
     "Advice",
     "Column",
     "DamSettings",

@@ -31,9 +31,8 @@ def turning_text(dam: Dam, varied: VariedDay) -> str:
             lines.append(f"The {name} is unknown.")
         elif turn := varied.turn(name, precision):
             way = up if turn.change > 0 else down
-            lines.append(
-                f"With the {name} {text(abs(turn.change))} {way}, the advice becomes {gates_text(turn.gates)}."
-            )
+            becomes = "to follow the dam's own procedure" if turn.gates is None else gates_text(turn.gates)
+            lines.append(f"With the {name} {text(abs(turn.change))} {way}, the advice becomes {becomes}.")
         else:
             lines.append(f"No change of {name} alone, within the slider's range, alters the advice.")
     return "\n".join(lines)

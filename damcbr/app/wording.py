@@ -1,6 +1,7 @@
 """The advice in words and tables, the same in the terminal, the window and the report."""
 
 import math
+from calendar import month_abbr
 from datetime import date
 
 import pandas as pd
@@ -9,6 +10,7 @@ from damcbr.app.opening import Dam
 from damcbr.app.tables import Table
 from damcbr.dam.advice import Advice, Precedent
 from damcbr.dam.revise import CAUTION, NO_PRECEDENT, OK
+from damcbr.dam.settings import DamSettings
 from damcbr.dam.units import Units, day_text, gates_text
 
 STATUS_WORDS = {OK: "✓ Well supported", CAUTION: "△ Caution", NO_PRECEDENT: "⚠ No precedent"}
@@ -55,7 +57,10 @@ def precedent_table(advice: Advice, units: Units) -> Table:
     done = [
         f"{p.gates}" if math.isnan(p.gates_before) else f"{p.gates_before:.0f} → {p.gates}" for p in advice.precedents
     ]
-    why = [", ".join(p.alike_in) + (f"; not {p.differs_in}" if p.differs_in else "") for p in advice.precedents]
+    why = [
+        "; ".join(filter(None, [", ".join(p.alike_in), p.differs_in and f"not {p.differs_in}"]))
+        for p in advice.precedents
+    ]
     return Table.of(
         {
             "Date": pd.to_datetime(found.date),
@@ -103,3 +108,18 @@ def advice_text(dam: Dam, advice: Advice) -> str:
         rest = rest_line(advice, _PRECEDENTS_PRINTED)
         lines += [f"\nSimilar days\n{table}", rest and f"{rest} --json lists them all."]
     return "\n".join(line for line in lines if line)
+
+
+def setting_text(settings: DamSettings, name: str) -> str:
+    value, units = getattr(settings, name), Units.of(settings)
+    if value in (None, (), ""):
+        return "none"
+    if name.endswith("_level"):
+        return units.level(value)
+    if name in ("at_least", "at_most"):
+        word = "from" if name == "at_least" else "up to"
+        return ", ".join(f"{gates_text(gates)} {word} {units.level(level)}" for level, gates in value)
+    if name == "rule_curve":
+        return ", ".join(f"{day} {month_abbr[month]} {units.level(level)}" for month, day, level in value)
+    unit = {"gate_discharge": " m³/s", "pool_area": " km²"}.get(name, "")
+    return (", ".join(map(str, value)) if isinstance(value, tuple) else str(value)) + unit

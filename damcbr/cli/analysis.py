@@ -71,7 +71,7 @@ def compare(
             raise InputError("--regression is for tables. Name the column to predict with --target.")
         result = comparing.compare_dam(opened(source, reading), study)
     else:
-        result = comparing.compare_table(source, target, regression, study)
+        result = comparing.compare_table(source, target, regression, study, options=reading)
     typer.echo(json.dumps(comparing.as_json(result), indent=2) if as_json else comparing.as_text(result))
     warn(result.notes)
     if plots:

@@ -9,19 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from damcbr.app.choices import INDEX_NAMES, MODEL_NAMES
+from damcbr.app.choices import INDEX_NAMES, MODEL_NAMES, iso_date
 from damcbr.errors import InputError
 
 if TYPE_CHECKING:
     from damcbr.app.opening import Dam
     from damcbr.app.terms import ReadOptions
-
-
-def iso_date(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise InputError(f'--date "{text}" is not a date. Write it as year-month-day, such as 2025-11-10.') from None
 
 
 Source = Annotated[Path, typer.Argument(help="A telemetry file, or a project (*.damcbr).", show_default=False)]

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from damcbr.app.choices import DEFAULT_INDEX, DEFAULT_MODEL
-from damcbr.cli.arguments import AsJson, Day, Index, Model, ProjectPath, Source, iso_date, opened, reads_files, warn
+from damcbr.app.choices import DEFAULT_INDEX, DEFAULT_MODEL, iso_date
+from damcbr.cli.arguments import AsJson, Day, Index, Model, ProjectPath, Source, opened, reads_files, warn
 from damcbr.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,11 +31,7 @@ def advise(
     dam = opened(source, reading)
     advice = advising.advise(dam, day, model, index)
     typer.echo(json.dumps(advice.as_json(), indent=2) if as_json else wording.advice_text(dam, advice))
-    warn(
-        f"Warning: {text}"
-        for text in (advising.age_notice(dam, advice.date) if not day else None, *advice.warnings)
-        if text
-    )
+    warn(f"Warning: {text}" for text in (*advising.notices(dam, advice), *advice.warnings))
 
 
 @reads_files

@@ -42,11 +42,14 @@ class Watch:
 
     @property
     def text(self) -> str:
-        verdict = WATCH_RAISED if self.raised else "No watch for more gates."
+        return f"{WATCH_RAISED if self.raised else 'No watch for more gates.'} {self.grounds}"
+
+    @property
+    def grounds(self) -> str:
         shares = f"{self.share:.0%} of the vote is for more; the watch starts above {self.threshold:.0%}."
         if self.hit_rate is None:
-            return f"{verdict} {shares} It has had no opening to prove itself on."
-        return f"{verdict} {shares} It caught {self.hit_rate:.0%} of {self.rises} earlier openings, at 5% false alarms."
+            return f"{shares} It has had no opening to prove itself on."
+        return f"{shares} It caught {self.hit_rate:.0%} of {self.rises} earlier openings, at 5% false alarms."
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,7 @@ class Advice:
     @property
     def subline(self) -> str:
         if self.gates is None:
-            return "The record gives no number of gates."
+            return "The record gives no number of gates"
         step = self.gates - self.gates_before
         if math.isnan(step):
             change = "yesterday's gates are unknown"

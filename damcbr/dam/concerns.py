@@ -3,13 +3,15 @@
 import numpy as np
 
 from damcbr.dam.adviser import Adviser, Judgement
+from damcbr.dam.extremes import DAYS_OF_A_FLOOD
 from damcbr.dam.revise import Concern
 from damcbr.dam.units import Units, gates_text
 
 _PLAIN = {
     Concern.NO_OPENING: "No gate opening is on record before this day, so the record cannot say when to open.",
     Concern.NO_CASES: "No earlier day has the readings needed for a comparison.",
-    Concern.LEVEL_UNKNOWN: "The day's level is unknown, so no stage, record or level rule could be checked.",
+    Concern.LEVEL_UNKNOWN: "The day's level is unknown. Stages and rules are checked against the last known level.",
+    Concern.ODD_GATES: "Yesterday's gates are far more than ever before. Check that reading.",
     Concern.PART_DAY: "The readings cover only part of the day.",
     Concern.FILLING: "The level is the highest on record, but below the alert level: the pool is filling.",
     Concern.WIDEST: "The level is rising, and no wider opening is on record, so the vote cannot ask for more.",
@@ -19,14 +21,19 @@ _PLAIN = {
 
 def describe(concern: Concern, adviser: Adviser, judgement: Judgement, at: int, missing: list[str]) -> list[str]:
     """The sentences for a concern that holds for the judgement's first day."""
-    record, extremes, target = adviser.record, adviser.reviser, judgement.targets.iloc[0]
+    record, extremes, target = adviser.record, adviser.reviser.extremes, judgement.targets.iloc[0]
     units = Units.of(record.settings)
     level = f"The level, {units.level(target.level)},"
+    if np.isnan(target.level):
+        level = f"The last known level, {units.level(extremes.last_level[at])},"
     match concern:
         case Concern.ABOVE_DANGER:
             return [f"{level} is at or above the danger level of {units.level(record.settings.stages[-1][1])}."]
         case Concern.RECORD_HIGH:
             return [f"{level} is above the highest on record, {units.level(extremes.highest[at])}."]
+        case Concern.STILL_HIGH:
+            before = units.level(extremes.highest_before_lately[at])
+            return [f"{level} is above the highest before the last {DAYS_OF_A_FLOOD} days, {before}."]
         case Concern.RECORD_LOW:
             return [f"{level} is below the lowest on record, {units.level(extremes.lowest[at])}."]
         case Concern.RECORD_RISE:

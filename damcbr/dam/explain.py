@@ -12,7 +12,7 @@ from damcbr.dam.adviser import Adviser, Judgement
 from damcbr.dam.cases import variations
 from damcbr.dam.concerns import describe
 from damcbr.dam.precedents import fitted_on
-from damcbr.dam.revise import NO_PRECEDENT, Concern
+from damcbr.dam.revise import Concern
 from damcbr.dam.watch import calibrate
 
 _ATTRIBUTES_NAMED = 3
@@ -28,18 +28,17 @@ def advise(adviser: Adviser, day: date, changes: Mapping[str, float] | None = No
     precedents, missing = _precedents(adviser, judgement, at, learned)
     concerns = [concern for concern, found in revision.concerns.items() if found[0]]
     shares = {setting: float(judgement.shares[0, setting]) for setting in adviser.known_settings(at)}
-    status = str(revision.status[0])
     return Advice(
         date=day,
         gates=None if np.isnan(revision.gates[0]) else int(revision.gates[0]),
         shares=shares if precedents else {},
-        status=status,
+        status=str(revision.status[0]),
         warnings=tuple(text for concern in concerns for text in describe(concern, adviser, judgement, at, missing)),
         precedents=precedents,
         model=adviser.model_name,
         index=adviser.index_name,
         voted=int(judgement.voted[0]) if precedents else None,
-        own_procedure=status == NO_PRECEDENT or bool({Concern.ABOVE_DANGER, Concern.RULES_CONFLICT} & {*concerns}),
+        own_procedure=bool(revision.own_procedure[0]),
         watch=_watch(adviser, judgement, learned) if precedents and Concern.NO_OPENING not in concerns else None,
         level=float(target.level),
         rise=float(target.rise),
@@ -47,7 +46,7 @@ def advise(adviser: Adviser, day: date, changes: Mapping[str, float] | None = No
         rain_before=float(target.rain_1),
         inflow=float(target.inflow),
         gates_before=float(target.gates_before),
-        gates_last_known=float(np.nan_to_num(target.gates_before, nan=adviser.reviser.last_gates[at])),
+        gates_last_known=float(np.nan_to_num(target.gates_before, nan=adviser.reviser.extremes.last_gates[at])),
         stage=adviser.record.settings.stage_at(target.level),
     )
 

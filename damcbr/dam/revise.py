@@ -6,6 +6,7 @@ from enum import Enum, auto
 import numpy as np
 import pandas as pd
 
+from damcbr.dam.extremes import Extremes, day_before
 from damcbr.dam.precedents import Poll
 from damcbr.dam.record import Record
 from damcbr.dam.rules import Bound, dam_rules, overruled, usable_settings
@@ -22,6 +23,7 @@ class Concern(Enum):
 
     ABOVE_DANGER = auto()
     RECORD_HIGH = auto()
+    STILL_HIGH = auto()
     RECORD_RISE = auto()
     RECORD_RAIN = auto()
     RECORD_LOW = auto()
@@ -31,6 +33,7 @@ class Concern(Enum):
     RULES_CONFLICT = auto()
     OVERRULED = auto()
     LEVEL_UNKNOWN = auto()
+    ODD_GATES = auto()
     FLAGGED = auto()
     MISSING = auto()
     PART_DAY = auto()
@@ -59,23 +62,28 @@ class Revision:
     concerns: dict[Concern, np.ndarray]
     bounds: list[Bound]
 
+    @property
+    def own_procedure(self) -> np.ndarray:
+        """Where the dam's own procedure comes first, and the vote second."""
+        grave = (
+            Concern.ABOVE_DANGER,
+            Concern.STILL_HIGH,
+            Concern.RULES_CONFLICT,
+            Concern.LEVEL_UNKNOWN,
+            Concern.ODD_GATES,
+        )
+        return np.any([self.concerns[concern] for concern in UNPRECEDENTED + grave], axis=0)
+
 
 class Reviser:
-    """Knows, for each day, the extremes of the days before it. A doubtful reading sets no record."""
-
     def __init__(self, record: Record, windows: pd.DataFrame) -> None:
         self._settings, days = record.settings, record.days
-        trusted = days.level.mask(record.doubtful("level"))
-        self.highest = _before(np.fmax.accumulate(trusted.to_numpy()))
-        self.lowest = _before(np.fmin.accumulate(trusted.to_numpy()))
-        self.fastest = _before(np.fmax.accumulate(trusted.diff().to_numpy()))
-        self.wettest = _before(np.fmax.accumulate(days.rain.mask(record.doubtful("rain")).to_numpy()))
-        self.last_gates = _before(days.gates.ffill().to_numpy())
-        self._last_level = _before(trusted.ffill().to_numpy())
+        self.extremes = Extremes(record)
+        trusted = self.extremes.trusted
         self._open_days = np.flatnonzero((windows.gates > 0) & trusted.notna())
         self._open_levels = trusted.to_numpy()[self._open_days]
         self._open_gates = windows.gates.to_numpy()[self._open_days]
-        self._has_opened = _before(np.cumsum(windows.gates.to_numpy() > 0)) > 0
+        self._has_opened = day_before(np.cumsum(windows.gates.to_numpy() > 0)) > 0
         self._flagged = record.marks([finding.day for finding in record.readings.findings if finding.field != "gates"])
         self._most_usable = usable_settings(record.settings)[-1]
         self._part_day = (days.part_day > 0).to_numpy()
@@ -92,7 +100,7 @@ class Reviser:
     ) -> Revision:
         """For each target: its row (`at`), how many `cases` it could draw on, and its `widest` known setting."""
         level, rise = targets.level.to_numpy(), targets.rise.to_numpy()
-        open_now = np.where(targets.gates_before.isna(), self.last_gates[at], targets.gates_before)
+        open_now = np.where(targets.gates_before.isna(), self.extremes.last_gates[at], targets.gates_before)
         new_high, filling, above_danger = self._heights(level, at)
         bounds = self.bounds(level, rise, open_now, at)
         no_cases = poll.cases[:, 0] < 0
@@ -101,15 +109,19 @@ class Reviser:
         concerns = {
             Concern.ABOVE_DANGER: above_danger,
             Concern.RECORD_HIGH: new_high & ~filling,
-            Concern.RECORD_RISE: rise > np.maximum(self.fastest[at], 0) + _HAIR,
-            Concern.RECORD_RAIN: targets.rain.to_numpy() > self.wettest[at] + _HAIR,
-            Concern.RECORD_LOW: level < self.lowest[at] - _HAIR,
+            Concern.STILL_HIGH: ~new_high
+            & (level > self.extremes.highest_before_lately[at] + _HAIR)
+            & ~(level < _or_nan(self._settings.alert_level)),
+            Concern.RECORD_RISE: rise > np.maximum(self.extremes.fastest[at], 0) + _HAIR,
+            Concern.RECORD_RAIN: targets.rain.to_numpy() > self.extremes.wettest[at] + _HAIR,
+            Concern.RECORD_LOW: level < self.extremes.lowest[at] - _HAIR,
             Concern.NO_OPENING: ~self._has_opened[at],
             Concern.NO_CASES: no_cases & self._has_opened[at],
             Concern.FAR_OFF: ~no_cases & (poll.similarities[:, 0] < FAR_OFF),
             Concern.RULES_CONFLICT: conflict,
             Concern.OVERRULED: ~np.isnan(gates) & (gates != trusted_vote),
             Concern.LEVEL_UNKNOWN: np.isnan(level),
+            Concern.ODD_GATES: far_more_gates(targets.gates_before.to_numpy(), self.extremes.most_gates[at]),
             Concern.FLAGGED: self._flagged[at],
             Concern.MISSING: poll.incomplete,
             Concern.PART_DAY: self._part_day[at],
@@ -127,14 +139,16 @@ class Reviser:
         """Everything that limits the gates on such days."""
         new_high, filling, above_danger = self._heights(level, at)
         # After a gap the rise is unknown: the pool counts as rising unless it is known not to be.
-        rising = np.where(np.isnan(rise), ~(level <= self._last_level[at]), rise > _HAIR)
+        rising = np.where(np.isnan(rise), ~(level <= self.extremes.last_level[at]), rise > _HAIR)
         floor = self._floor(rising & (above_danger | (new_high & ~filling)), at, open_now)
-        return [floor, *dam_rules(self._settings, level, open_now)]
+        return [floor, *dam_rules(self._settings, level, self.extremes.last_level[at], open_now)]
 
     def _heights(self, level: np.ndarray, at: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Where the level is above the record, where that is only filling, and where it is above the danger level."""
-        new_high, settings = level > self.highest[at] + _HAIR, self._settings
-        return new_high, new_high & (level < _or_nan(settings.alert_level)), level >= _or_nan(settings.danger_level)
+        new_high, settings = level > self.extremes.highest[at] + _HAIR, self._settings
+        # A gauge that fails in a flood does not end the flood.
+        above_danger = np.where(np.isnan(level), self.extremes.last_level[at], level) >= _or_nan(settings.danger_level)
+        return new_high, new_high & (level < _or_nan(settings.alert_level)), above_danger
 
     def _floor(self, applies: np.ndarray, at: np.ndarray, open_now: np.ndarray) -> Bound:
         """Never fewer gates than are open, nor than the median on the highest tenth of the days with a gate open."""
@@ -151,8 +165,9 @@ class Reviser:
         return np.partition(top, len(top) // 2)[len(top) // 2]  # of two middle settings, the higher
 
 
-def _before(values: np.ndarray) -> np.ndarray:
-    return np.concatenate([[np.nan], values[:-1]])
+def far_more_gates(gates: np.ndarray, most_so_far: np.ndarray) -> np.ndarray:
+    """Where a number of gates looks like a slip of the hand."""
+    return (most_so_far > 0) & (gates > 2 * most_so_far + 4)
 
 
 def _or_nan(level: float | None) -> float:

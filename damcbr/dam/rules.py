@@ -20,10 +20,11 @@ class Bound:
         return f"at {'least' if self.is_floor else 'most'} {gates_text(self.gates[row])} {self.reason}"
 
 
-def dam_rules(settings: DamSettings, level: np.ndarray, open_now: np.ndarray) -> list[Bound]:
-    units, bounds = Units.of(settings), []
+def dam_rules(settings: DamSettings, level: np.ndarray, last_level: np.ndarray, open_now: np.ndarray) -> list[Bound]:
+    """Where the level is unknown, the last known one still asks for gates, but no longer holds them back."""
+    units, bounds, assumed = Units.of(settings), [], np.where(np.isnan(level), last_level, level)
     for start, gates in settings.at_least:
-        bounds.append(Bound(True, np.where(level >= start, gates, np.nan), f"from {units.level(start)}"))
+        bounds.append(Bound(True, np.where(assumed >= start, gates, np.nan), f"from {units.level(start)}"))
     for end, gates in settings.at_most:
         reason = f"for the river below, up to {units.level(end)}"
         bounds.append(Bound(False, np.where(level <= end, gates, np.nan), reason))

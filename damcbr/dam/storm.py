@@ -34,7 +34,7 @@ class Storm:
         findings = tuple(finding for finding in record.readings.findings if finding.day <= scenario.day)
         self._record = replace(record, readings=replace(record.readings, findings=findings))
         self._adviser = Adviser(self._record.with_days(self._with_more_days(1)))
-        self._open_now = float(self._adviser.reviser.last_gates[self._tomorrow])
+        self._open_now = float(self._adviser.reviser.extremes.last_gates[self._tomorrow])
 
     def hold(self) -> Outcome:
         return self._outcome(HOLD, np.full(len(self._rain), self._open_now))
@@ -117,6 +117,11 @@ class Storm:
         counted = np.nan_to_num(gates)
         outlook, doubts = self._projection.project(self._rain, counted), self._projection.warnings(self._rain, counted)
         warnings = [*doubts, *(notes or [])]
+        vague = np.flatnonzero(outlook.high - outlook.low > max(self._past.level.max() - self._past.level.min(), 1))
+        if len(vague):
+            warnings.append("The band grows wider than all levels on record. Where it does, it says little.")
+        elif outlook.level.max() <= self._past.level.max() < outlook.high.max():
+            warnings.append("The top of the band is above the highest level on record.")
         if np.isnan(gates).any():
             warnings.append("No gates are on record, so the level is projected for the releases that were usual.")
         broken = np.flatnonzero(~self._keeps_rules(gates[None], outlook.level[None])[0])

@@ -21,7 +21,7 @@ class Turn:
     """The nearest value of one reading at which the advice is another."""
 
     change: float
-    gates: int
+    gates: int | None  # None where it is the dam's own procedure that comes to be first
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +33,7 @@ class DecisionMap:
     unprecedented: np.ndarray
     past: pd.DataFrame  # the earlier cases
     today: tuple[float, float]  # water, level
+    rise: float  # the same all over the map
 
 
 class VariedDay:
@@ -70,13 +71,15 @@ class VariedDay:
         for _ in range(2):
             steps = np.append(0, np.column_stack([sizes, -sizes]))
             steps = steps[(low <= value + steps * precision) & (value + steps * precision <= high)]
-            gates = self._revision({name: value + steps * precision}).gates
-            altered = np.flatnonzero(~np.isnan(gates) & (gates != gates[0]))
+            revision = self._revision({name: value + steps * precision})
+            other_gates = ~np.isnan(revision.gates) & (revision.gates != revision.gates[0])
+            altered = np.flatnonzero(other_gates | (revision.own_procedure & ~revision.own_procedure[0]))
             if not len(altered):
                 return None
             size = abs(steps[altered[0]])
             sizes = np.unique(np.rint(np.linspace(sizes[sizes < size].max(initial=1), size, _STEPS)))
-        return Turn(float(steps[altered[0]] * precision), int(gates[altered[0]]))
+        first = altered[0]
+        return Turn(float(steps[first] * precision), int(revision.gates[first]) if other_gates[first] else None)
 
     def decision_map(self) -> DecisionMap:
         levels, waters = (np.linspace(*self.span(name), _MAP_CELLS) for name in ("level", self.water))
@@ -84,7 +87,7 @@ class VariedDay:
         gates, status = (values.reshape(_MAP_CELLS, _MAP_CELLS) for values in (revision.gates, revision.status))
         past = self._adviser.cases.iloc[: self._adviser.cases_before(np.array(self._at))]
         today = self.values[self.water], self.values["level"]
-        return DecisionMap(self.water, levels, waters, gates, status == NO_PRECEDENT, past, today)
+        return DecisionMap(self.water, levels, waters, gates, status == NO_PRECEDENT, past, today, self.values["rise"])
 
     def _revision(self, changes: Mapping[str, ArrayLike]) -> Revision:
         targets = variations(self._adviser.windows, self._at, {**self.values, **changes})

@@ -12,6 +12,7 @@ from damcbr.errors import InputError
 from damcbr.evaluation.problem import Predictions, Problem, Tick, Workload
 
 MOST_CLASSES = 200
+_LARGEST_NUMBER = 1e30
 _RELEVANCE_BINS = 10
 # For each model: its metric, k, and whether it weights attributes by relevance and votes by distance.
 _MODELS = {"paper": ("euclidean", 5, False), "adaptive": ("manhattan", 10, True)}
@@ -36,6 +37,8 @@ class TableProblem(Problem):
         self._values = np.column_stack(
             [pd.factorize(c)[0] + 1.0 if text else c.astype(float) for (_, c), text in columns]
         )
+        if (np.abs(known.select_dtypes("number")) > _LARGEST_NUMBER).any(axis=None):
+            raise InputError(f"{name}: it holds a number beyond ±{_LARGEST_NUMBER:g}. Write ? for a missing value.")
         self.warm_up = max(1, len(known) // 10)
         self.baseline_name = "mean" if regression else "most common value"
         self._read_answers(answers, regression)

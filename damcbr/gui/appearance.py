@@ -34,7 +34,7 @@ class Appearance(QObject):
         palette = QPalette(QColor(theme.surface), QColor(theme.window))
         for colour, roles in (
             (theme.ink, (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.HighlightedText, _Role.ToolTipText)),
-            (theme.surface, (_Role.Base, _Role.ToolTipBase)),
+            (theme.field, (_Role.Base, _Role.ToolTipBase)),
             (theme.muted, (_Role.PlaceholderText,)),
             (theme.selection, (_Role.Highlight,)),
             (theme.accent, (_Role.Accent, _Role.Link)),

@@ -98,7 +98,7 @@ def date_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp) -> None:
 
 def count_axis(axes: Axes, most: float) -> None:
     top = np.fmax(most, 1)
-    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 4, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 4, 5, 10]))
     axes.set_ylim(-0.08 * top, top * 1.2)
 
 

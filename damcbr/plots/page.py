@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from matplotlib.figure import Figure, FigureBase
+from matplotlib.textpath import text_to_path
 
 from damcbr.plots.drawing import Chart, styled
 from damcbr.plots.theme import LIGHT
@@ -73,7 +74,11 @@ def _write(part: FigureBase, height: float, paragraphs: Sequence[Paragraph]) -> 
             "color": getattr(LIGHT, paragraph.tone),
         }
         for number, line in enumerate(paragraph.lines):
-            part.text(0, 1 - (used + (1 + number * _LEADING) * paragraph.size) / height, line, in_layout=False, **style)
+            y = 1 - (used + (1 + number * _LEADING) * paragraph.size) / height
+            text = part.text(0, y, line, in_layout=False, **style)
+            # Lines are wrapped by their number of letters, so one of wide letters may have to shrink.
+            width = text_to_path.get_text_width_height_descent(line, text.get_fontproperties(), ismath=False)[0]
+            text.set_fontsize(paragraph.size * min(1, (_WIDTH - 2 * _MARGIN) / max(width, 1)))
         used += paragraph.height
 
 

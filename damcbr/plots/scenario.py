@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
-from matplotlib.colors import ListedColormap
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.figure import FigureBase
 from matplotlib.patches import Patch
 
@@ -51,6 +51,7 @@ def draw_storm(figure: FigureBase, theme: Theme, *, record: Record, outcomes: di
     else:
         gates.set_xlabel("Days after the start")
     draw_stages(level, theme, record.settings, curve)
+    _keep_lines_readable(level, units.shown_level(np.fmax(record.days.level.max() - record.days.level.min(), 1)))
     for limit in {outcome.scenario.keep_under for outcome in outcomes.values()} - {None}:
         level.axhline(units.shown_level(limit), color=theme.ink, lw=0.8, dashes=(8, 3), label="Keep under")
     doubt = "" if all(outcome.trusted for outcome in outcomes.values()) else "; dotted: see the warnings"
@@ -62,35 +63,47 @@ def draw_storm(figure: FigureBase, theme: Theme, *, record: Record, outcomes: di
     figure.align_ylabels()
 
 
+def _keep_lines_readable(axes: Axes, reach: float) -> None:
+    """A band that has lost all meaning runs off the plot, instead of flattening the lines."""
+    drawn, (bottom, top) = np.concatenate([line.get_ydata() for line in axes.lines]), axes.get_ylim()
+    axes.set_ylim(max(bottom, np.nanmin(drawn) - reach / 2), min(top, np.nanmax(drawn) + reach))
+
+
 def draw_decision_map(figure: FigureBase, theme: Theme, *, found: DecisionMap, settings: DamSettings) -> None:
     axes, units = figure.subplots(), Units.of(settings)
     shown_water = units.shown_rain if found.water == "rain" else np.asarray
     x, y = shown_water(found.waters), units.shown_level(found.levels)
     advised = np.unique(found.gates[~np.isnan(found.gates)])
     most = max(advised.max(initial=1), found.past.gates.max() if len(found.past) else 1)
-    colours = colormaps["Blues"](0.06 + 0.74 * advised / most)
+    colours = LinearSegmentedColormap.from_list("gates", [theme.surface, theme.accent])(0.05 + 0.6 * advised / most)
     if len(advised):
         places = np.ma.masked_where(np.isnan(found.gates), np.searchsorted(advised, found.gates))
         axes.pcolormesh(x, y, places, cmap=ListedColormap(colours), vmin=-0.5, vmax=len(advised) - 0.5)
-    dark = "#1c2128"  # the cells are light in either theme
-    hatching: dict = {"hatch": "///", "facecolor": "none", "edgecolor": "#7a838d", "linewidth": 0}
+    hatching: dict = {"hatch": "///", "facecolor": "none", "edgecolor": theme.muted, "linewidth": 0}
     axes.pcolor(x, y, np.ma.masked_where(~found.unprecedented, found.unprecedented), **hatching)
     dots: tuple[tuple[pd.DataFrame, dict], ...] = (
-        (found.past[found.past.gates == 0], {"marker": ".", "ms": 2.5, "color": "#7a838d", "label": "Past day, shut"}),
+        (
+            found.past[found.past.gates == 0],
+            {"marker": ".", "ms": 2.5, "color": theme.muted, "label": "Past day, shut"},
+        ),
         (
             found.past[found.past.gates > 0],
-            {"marker": "^", "ms": 3, "color": dark, "mec": "white", "mew": 0.3, "label": "Past day, open"},
+            {"marker": "^", "ms": 4, "color": theme.ink, "mec": theme.surface, "mew": 0.3, "label": "Past day, open"},
         ),
     )
     for cases, style in dots:
         some = cases.iloc[:: len(cases) // _MOST_DOTS + 1]
         axes.plot(shown_water(some[found.water]), units.shown_level(some.level), ls="none", **style)
     today = shown_water(found.today[0]), units.shown_level(found.today[1])
-    axes.plot(*today, "*", ms=16, color=theme.series[1], mec=dark, label="This day", clip_on=False)
+    axes.plot(*today, "*", ms=16, color=theme.series[1], mec=theme.ink, label="This day", clip_on=False)
     draw_stages(axes, theme, settings)
     water = f"Rain that day ({units.rain_unit})" if found.water == "rain" else "Inflow that day (m³/s)"
     axes.set(xlabel=water, xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))
-    axes.set_title("Scenario: the advice at each level and " + found.water, loc="left", color=theme.muted)
+    axes.set_title(
+        f"Scenario: each level and {found.water}, with the same rise ({units.rise(found.rise)})",
+        loc="left",
+        color=theme.muted,
+    )
     axes.grid(False)
     keys = [
         Patch(fc=colour, ec=theme.muted, lw=0.5, label=gates_text(n))

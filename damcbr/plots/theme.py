@@ -7,6 +7,7 @@ from dataclasses import dataclass
 class Theme:
     window: str
     surface: str
+    field: str  # of boxes to tick or type in
     ink: str
     muted: str
     line: str
@@ -23,6 +24,7 @@ _SERIES = ("#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
 LIGHT = Theme(
     window="#f1f2f4",
     surface="#ffffff",
+    field="#ffffff",
     ink="#1c2128",
     muted="#59636e",
     line="#d5d9de",
@@ -37,6 +39,7 @@ LIGHT = Theme(
 DARK = Theme(
     window="#1b1e23",
     surface="#262a31",
+    field="#3b414b",
     ink="#e8eaed",
     muted="#a3acb7",
     line="#424953",

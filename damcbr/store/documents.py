@@ -32,9 +32,12 @@ def layouts(db: Connection) -> list[tuple[tuple[str, ...], ReadOptions]]:
     return found
 
 
-def save_layout(db: Connection, headers: tuple[str, ...], options: ReadOptions) -> None:
+def save_layout(db: Connection, headers: tuple[str, ...], options: ReadOptions, source: int | None) -> None:
     if (headers, options) not in layouts(db):
-        db.execute("INSERT OR REPLACE INTO layouts VALUES (?, ?)", (json.dumps(headers), json.dumps(asdict(options))))
+        db.execute(
+            "INSERT OR REPLACE INTO layouts VALUES (?, ?, ?)",
+            (json.dumps(headers), json.dumps(asdict(options)), source),
+        )
 
 
 def scenarios(db: Connection) -> dict[str, dict[str, Any]]:

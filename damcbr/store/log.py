@@ -7,6 +7,8 @@ from enum import StrEnum
 from sqlite3 import Connection
 from typing import Any
 
+import pandas as pd
+
 from damcbr import __version__
 from damcbr.store.project import now
 
@@ -66,7 +68,16 @@ def decisions(log: tuple[Entry, ...]) -> dict[date, Entry]:
     return {entry.day: entry for entry in log if entry.kind is Kind.DECISION and entry.day}
 
 
-def in_force(log: tuple[Entry, ...], on: Kind, off: Kind) -> frozenset[tuple[date, str]]:
-    """The (day, subject) pairs that were last switched on."""
-    latest = {(entry.day, entry.subject or ""): entry.kind for entry in log if entry.day and entry.kind in (on, off)}
-    return frozenset(pair for pair, kind in latest.items() if kind is on)
+def left_out(log: tuple[Entry, ...]) -> frozenset[date]:
+    latest = {entry.day: entry.kind for entry in log if entry.day and entry.kind in (Kind.LEFT_OUT, Kind.TAKEN_BACK)}
+    return frozenset(day for day, kind in latest.items() if kind is Kind.LEFT_OUT)
+
+
+def vouched_for(db: Connection, days: pd.DataFrame) -> frozenset[tuple[date, str]]:
+    """The overruled checks whose value is still the one that the operator saw."""
+    query = "SELECT day, field, kind, shown, max(id) FROM log WHERE kind IN (?, ?) GROUP BY day, field"
+    return frozenset(
+        (date.fromisoformat(day), name)
+        for day, name, kind, shown, _ in db.execute(query, (Kind.OVERRULED.value, Kind.RESTORED.value))
+        if kind == Kind.OVERRULED and days[name].get(pd.Timestamp(day)) == json.loads(shown)["value"]
+    )

@@ -11,6 +11,8 @@ import pandas as pd
 
 from damcbr.store.project import now
 from damcbr.telemetry import FIELDS, Finding
+from damcbr.telemetry.parts import joined
+from damcbr.telemetry.readings import ORIGIN
 
 UNKNOWN_AGAIN = np.inf
 _COLUMNS = ", ".join(FIELDS)
@@ -36,6 +38,7 @@ class Difference:
     new_days: int
     same_days: int
     added_to_days: int  # known days that get a value which they lacked
+    outdated_days: int  # they differ, but the project has since been given other values
     changes: pd.DataFrame  # date, field, old, new
 
 
@@ -49,7 +52,9 @@ def current(db: Connection, *, typed_too: bool = True) -> pd.DataFrame:
     rows = np.array(db.execute(query, (typed_too,)).fetchall(), dtype=float).reshape(-1, 1 + len(FIELDS))
     dates = pd.DatetimeIndex(rows[:, 0].astype(np.int64).astype("datetime64[D]"), name="date")
     days = pd.DataFrame(rows[:, 1:], dates, list(FIELDS)).groupby("date").last()
-    return days.mask(np.isinf(days))
+    cleared = np.isinf(days)
+    days = days.mask(cleared)
+    return days[days.notna().any(axis=1) | ~cleared.any(axis=1)]  # a day typed by mistake goes when it is cleared
 
 
 def history(db: Connection, day: date) -> pd.DataFrame:
@@ -81,19 +86,22 @@ def digest_of(days: pd.DataFrame) -> str:
 def difference(db: Connection | None, incoming: pd.DataFrame) -> Difference:
     """A value that a file gave before is not news, so a file that is sent again never undoes a typed correction."""
     held = from_files = incoming.iloc[:0]
+    seen = False
     if db is not None:
         known = [source for source in sources(db) if not source.undone]
-        if digest_of(incoming) in {source.digest for source in known}:
-            incoming = incoming * np.nan
+        seen = digest_of(incoming) in {source.digest for source in known}
         held = current(db)
         from_files = current(db, typed_too=False) if any(source.typed for source in known) else held
     is_new_day = ~incoming.index.isin(held.index)
     held, from_files = held.reindex(incoming.index), from_files.reindex(incoming.index)
-    news = incoming.notna() & ~((incoming - held).abs() <= _SAME) & ~((incoming - from_files).abs() <= _SAME)
-    # The rain so far today is less than the day's rain, and must not replace it.
-    news.loc[(incoming.part_day > 0) & (from_files.part_day == 0)] &= held.isna()
+    incoming = incoming if seen else joined(from_files, incoming)
+    differs = (incoming.notna() & ~((incoming - held).abs() <= _SAME)).assign(**dict.fromkeys(ORIGIN, False))
+    news = differs & ~((incoming - from_files).abs() <= _SAME) & (not seen)
+    news[list(ORIGIN)] = (
+        incoming[list(ORIGIN)].notna().mul(news.any(axis=1) | (incoming.last_hour > from_files.last_hour), axis=0)
+    )
     values = incoming.where(news)
-    changed = (news & held.notna()).drop(columns="part_day")
+    changed = (news & held.notna()).drop(columns=["part_day", *ORIGIN])
     rows, columns = np.nonzero(changed.to_numpy())
     changes = pd.DataFrame(
         {
@@ -106,11 +114,12 @@ def difference(db: Connection | None, incoming: pd.DataFrame) -> Difference:
     has_news, has_change = news.any(axis=1).to_numpy(), changed.any(axis=1).to_numpy()
     kept = values[has_news | is_new_day]
     added_to = int((has_news & ~has_change & ~is_new_day).sum())
-    return Difference(kept, int(is_new_day.sum()), len(incoming) - len(kept), added_to, changes)
+    outdated = int((differs.any(axis=1) & ~has_news & ~is_new_day).sum())
+    return Difference(kept, int(is_new_day.sum()), len(incoming) - len(kept) - outdated, added_to, outdated, changes)
 
 
-def add(db: Connection, name: str, values: pd.DataFrame, found: Iterable[Finding] = (), digest: str = "") -> None:
-    """Store a source's values. One with no digest was typed."""
+def add(db: Connection, name: str, values: pd.DataFrame, found: Iterable[Finding] = (), digest: str = "") -> int | None:
+    """Store a source's values. One with no digest was typed. Returns its id."""
     row = (now(), name, not digest, digest)
     source = db.execute("INSERT INTO sources (time, name, typed, digest) VALUES (?, ?, ?, ?)", row).lastrowid
     days = values.index.to_numpy().astype("datetime64[D]").astype(np.int64).tolist()
@@ -123,6 +132,7 @@ def add(db: Connection, name: str, values: pd.DataFrame, found: Iterable[Finding
         "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?)",
         ((source, finding.day.isoformat(), *astuple(finding)[1:]) for finding in found),
     )
+    return source
 
 
 def last_import(db: Connection) -> Source | None:
@@ -132,3 +142,4 @@ def last_import(db: Connection) -> Source | None:
 
 def undo(db: Connection, source: Source) -> None:
     db.execute("UPDATE sources SET undone = 1 WHERE id = ?", (source.id,))
+    db.execute("DELETE FROM layouts WHERE source = ?", (source.id,))  # its choices may be what was wrong

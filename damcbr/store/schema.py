@@ -13,12 +13,12 @@ STATEMENTS = (
     """CREATE TABLE readings (
         source INTEGER NOT NULL REFERENCES sources, day INTEGER NOT NULL, -- days since 1970-01-01
         level REAL, rain REAL, gates REAL, inflow REAL, rule_curve REAL, peak_level REAL, peak_gates REAL,
-        part_day REAL, PRIMARY KEY (source, day)) WITHOUT ROWID""",
+        part_day REAL, first_hour REAL, last_hour REAL, stations REAL, PRIMARY KEY (source, day)) WITHOUT ROWID""",
     """CREATE TABLE findings (
         source INTEGER NOT NULL REFERENCES sources, day TEXT NOT NULL, field TEXT NOT NULL, value TEXT NOT NULL,
         reason TEXT NOT NULL, verdict TEXT NOT NULL)""",
-    # How the file with these headers was read last time.
-    "CREATE TABLE layouts (headers TEXT PRIMARY KEY, options TEXT NOT NULL)",
+    # How a file with these headers was read last time, and the import that chose so.
+    "CREATE TABLE layouts (headers TEXT PRIMARY KEY, options TEXT NOT NULL, source INTEGER REFERENCES sources)",
     """CREATE TABLE log (
         id INTEGER PRIMARY KEY, time TEXT NOT NULL, kind TEXT NOT NULL, day TEXT, field TEXT, gates INTEGER,
         advised INTEGER, operator TEXT NOT NULL, reason TEXT NOT NULL, summary TEXT NOT NULL, version TEXT NOT NULL,

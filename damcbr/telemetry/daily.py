@@ -15,7 +15,7 @@ from damcbr.telemetry.rain import amounts, is_running_total
 from damcbr.telemetry.readings import FIELDS, Finding
 from damcbr.telemetry.roles import hours_covered
 from damcbr.telemetry.rows import Rows
-from damcbr.telemetry.values import FIELD_OF_ROLE, without_impossible
+from damcbr.telemetry.values import FIELD_OF_ROLE, without_dropouts, without_impossible
 
 _MICROSECONDS_A_DAY = 86_400 * 10**6
 _TELLING = 10_000  # readings that show what kind of gauge it is
@@ -43,6 +43,8 @@ def daily_table(measures: list[Measure], rows: Rows, grid: Grid) -> Daily:
         )
         if not is_total:
             measure = replace(measure, values=without_impossible(measure.values, measure.role))
+        if measure.role == "water_level" and len(starts := _run_starts(rows.day)) * 2 < len(moments):
+            measure = replace(measure, values=without_dropouts(measure.values, starts))
         numbers, conflicts = agreed(measure.values.numbers, moments)
         if measure.role == "water_level" and len(conflicts) > max(3, len(moments) / 2):
             raise InputError(
@@ -123,6 +125,9 @@ def _reduce(series: dict[str, list[tuple[Measure, np.ndarray]]], day: np.ndarray
     if not np.nan_to_num(columns["rule_curve"]).any():
         columns["rule_curve"] = np.full(len(starts), np.nan)
     columns["part_day"] = is_part.astype(float)
+    if seconds.any():
+        columns["first_hour"], columns["last_hour"] = seconds[starts] / 3600, seconds[starts + counts - 1] / 3600
+    columns["stations"][~np.isnan(columns["rain"])] = len(series["rainfall"])
     return pd.DataFrame(
         columns, pd.DatetimeIndex((day[starts] * _MICROSECONDS_A_DAY).view("M8[us]"), name="date"), copy=False
     )

@@ -8,7 +8,8 @@ import pandas as pd
 
 from damcbr.errors import InputError
 from damcbr.telemetry.options import DateOrder
-from damcbr.telemetry.readings import FIELDS, Finding
+from damcbr.telemetry.parts import with_parts_joined
+from damcbr.telemetry.readings import FIELDS, ORIGIN, Finding
 from damcbr.telemetry.words import without
 
 GIVEN_TWICE = "given more than once, with different values"
@@ -56,7 +57,7 @@ def combine(exports: Iterable[Export]) -> Export:
     dams = {without(export.dam, "dam"): export.dam for export in exports if export.dam}
     if len(dams) > 1:
         raise InputError(f"The files hold different dams: {', '.join(dams.values())}. Import one dam at a time.")
-    rows = pd.concat([export.days for export in exports]).sort_index(kind="stable")
+    rows = with_parts_joined(pd.concat([export.days for export in exports]).sort_index(kind="stable"))
     starts = np.flatnonzero(~rows.index.duplicated())
     sizes = np.diff(starts, append=len(rows))
     is_part = rows["part_day"].to_numpy() > 0
@@ -77,6 +78,8 @@ def combine(exports: Iterable[Export]) -> Export:
             given = values[starts[at] : starts[at] + sizes[at]]
             quoted = " / ".join(dict.fromkeys(f"{value:.10g}" for value in given[~np.isnan(given)]))
             findings.append(Finding(days.index[at].date(), field, quoted, GIVEN_TWICE, "set aside"))
+    for field in ORIGIN:
+        days[field] = (np.fmin if field == "first_hour" else np.fmax).reduceat(rows[field].to_numpy(float), starts)
     orders = {export.date_order for export in exports} - {None}
     return Export(
         days,

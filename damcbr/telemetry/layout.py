@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import takewhile
 
 from damcbr.errors import InputError
 from damcbr.telemetry.cells import looks_like_date, looks_like_value
@@ -43,7 +44,7 @@ class Heading:
 class Layout:
     separator: str
     headings: tuple[Heading, ...]
-    title: str
+    title: str  # the text above the table, and below it
     head_widths: tuple[tuple[int, int], ...]  # line number and width of the header and each row under it
     width: int  # of most rows
     body: str
@@ -76,7 +77,7 @@ def find_layout(text: str, *, of_readings: bool = True) -> Layout:
     return Layout(
         separator,
         _headings(names, above, below, data, width),
-        " ".join(cell for row in rows[: header or 0] for cell in row),
+        " ".join([*(cell for row in rows[: header or 0] for cell in row), *_footer(text, separator)]),
         tuple((ends[row] + offset, len(rows[row])) for row in head if any(rows[row])),
         width,
         text[sum(map(len, _head(text)[:lines_before])) :],
@@ -91,6 +92,15 @@ def _head(text: str) -> list[str]:
     if end > _LONGEST_HEAD:
         raise InputError("The file is not a table: its lines are far too long. Export the readings as CSV.")
     return [line + "\n" for line in text[:end].removesuffix("\n").split("\n")]
+
+
+def _footer(text: str, separator: str) -> list[str]:
+    """The closing lines that hold no value. One without a row above it is the header."""
+    lines = text[-1000:].rstrip().split("\n")[::-1]
+    notes = list(
+        takewhile(lambda line: not any(looks_like_value(cell.strip(' "')) for cell in line.split(separator)), lines)
+    )
+    return notes if len(notes) < len(lines) else []
 
 
 def _split(lines: list[str], separator: str) -> tuple[Rows, list[int]]:

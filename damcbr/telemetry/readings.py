@@ -8,7 +8,9 @@ import pandas as pd
 
 # The float columns of every daily table. Levels are metres, rain is the mean of the stations that reported in
 # millimetres, inflow is m³/s, and part_day is 1 where readings of less than a day cover only some of it.
-FIELDS = ("level", "rain", "gates", "inflow", "rule_curve", "peak_level", "peak_gates", "part_day")
+# ORIGIN says what a row was made of: the hours of its first and last reading, and how many stations gave its rain.
+ORIGIN = ("first_hour", "last_hour", "stations")
+FIELDS = ("level", "rain", "gates", "inflow", "rule_curve", "peak_level", "peak_gates", "part_day", *ORIGIN)
 
 Verdict = Literal["set aside", "doubtful"]
 

@@ -43,11 +43,14 @@ def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_leve
         raise _no_level(unused, headings)
     rivals = [heading for heading in found["water_level"] if heading not in columns["water_level"]]
     found = {role: _not_of_rivals(found[role], columns["water_level"], rivals) for role in found}
+    notes = []
     if "rainfall" not in columns:
         columns["rainfall"] = _rain_columns(found["rainfall"])
+        others = [each for each in free if mentions(each.name, "rainfall") and each not in columns["rainfall"]]
+        if others and columns["rainfall"]:
+            notes.append(f"Not counted as a rain station: {_quoted(others)}.")
     if "gates" not in columns:
         columns["gates"] = _gate_columns(found["gates"])
-    notes = []
     for role in ("inflow", "rule_curve"):
         if role not in columns:
             columns[role] = found[role] if len(found[role]) == 1 else []
@@ -57,7 +60,11 @@ def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_leve
         raise _no_level(unused, headings)
     declined = {role for role, _ in options.columns}
     lacking = [role for role in _READINGS[:3] if not columns[role] and role not in declined]
-    if lacking and (unused := [heading for heading in unused if heading not in columns["dam"]]):
+    if lacking and (
+        unused := [
+            heading for heading in unused if heading not in columns["dam"] and not mentions(heading.name, "rainfall")
+        ]
+    ):
         notes.append(f"No column was recognised as {' or '.join(lacking)}. Not used: {_quoted(unused)}.")
     return Roles(columns, tuple(notes))
 

@@ -9,32 +9,32 @@ from damcbr.errors import InputError
 from damcbr.telemetry.cells import marks_shown_by, split_number, to_float
 from damcbr.telemetry.grid import grid_of
 from damcbr.telemetry.layout import find_layout
-from damcbr.telemetry.options import DecimalMark, Question
+from damcbr.telemetry.options import DecimalMark
 from damcbr.telemetry.readings import Readings
 from damcbr.telemetry.source import naming, text_of
 from damcbr.telemetry.values import decimal_mark, distinct_texts, is_numeric
 
+_NUMBERS_FOR_A_STRAY = 10  # among so many different numbers, a word is a slip and not a category
 _MISSING = ("", "?")
 # Among words these may be a category, such as North America; among numbers they cannot.
 _MISSING_NUMBER = {*_MISSING, "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "inf", "-inf"}
 
 
-def read_table(path: Path) -> pd.DataFrame:
+def read_table(path: Path, sheet: str | None = None, decimal: DecimalMark | None = None) -> pd.DataFrame:
     """Columns of numbers as floats and the others as text, with NaN for what is missing."""
     with naming(path):
-        try:
-            return _table(text_of(path))
-        except Question as question:  # this kind of file takes no options
-            cure = "Save the one sheet as CSV." if question.option == "sheet" else "Export it with decimal points."
-            raise InputError(f"{question.prompt} {cure}") from None
+        return _table(text_of(path, sheet), decimal)
 
 
-def _table(text: str) -> pd.DataFrame:
+def _table(text: str, decimal: DecimalMark | None) -> pd.DataFrame:
     layout = find_layout(text, of_readings=False)
     marks = marks_shown_by(cell for each in layout.headings for cell in each.sample[:20] if not split_number(cell)[1])
+    marks = {decimal} if decimal else marks
     positions = [heading.position for heading in layout.headings]
     cells = grid_of(layout).columns(positions, positions if "comma" in marks else (), "point")
-    table = pd.DataFrame({heading.name: _column(cells[heading.position], marks) for heading in layout.headings})
+    table = pd.DataFrame(
+        {heading.name: _column(cells[heading.position].rename(heading.name), marks) for heading in layout.headings}
+    )
     return table.dropna(how="all").reset_index(drop=True)
 
 
@@ -48,6 +48,11 @@ def _column(cells: pd.Series, marks: set[DecimalMark]) -> pd.Series:
         numbers = {text: to_float(split_number(text)[0], mark) for text in given}
         if not np.isnan(list(numbers.values())).any():
             return pd.Series(np.array([numbers.get(text, np.nan) for text in [*texts, ""]])[codes])
+    strays = [text for text in given if split_number(text)[1]]
+    if strays and len(strays) * _NUMBERS_FOR_A_STRAY < len(given):
+        raise InputError(
+            f'The column "{cells.name}" holds numbers, but also "{strays[0][:60]}". Correct that, or write ? for it.'
+        )
     words = np.array([None if text in _MISSING else text for text in [*texts, ""]], object)
     return pd.Series(words[codes], dtype="str")
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from types import MappingProxyType
 
 from damcbr.errors import InputError
-from damcbr.telemetry.words import fold, keys_mentioned
+from damcbr.telemetry.words import fold, is_word, keys_mentioned
 
 LEVEL_UNITS: Mapping[str, float] = MappingProxyType({"m": 1.0, "ft": 0.3048, "cm": 0.01, "mm": 0.001, "in": 0.0254})
 RAIN_UNITS: Mapping[str, float] = MappingProxyType({"mm": 1.0, "in": 25.4, "cm": 10.0, "0.1 mm": 0.1})
@@ -25,10 +25,12 @@ def unit_in(text: str) -> str:
     for part in (*reversed(_BRACKETED.findall(text)), text):
         if symbol := _SYMBOLS.get(part.strip()):
             return symbol
-        if names := keys_mentioned(part, "units"):
+        *earlier, last = fold(part).split() or [""]
+        words = [word for word in earlier if part != text or not is_word(word, "also_places")]
+        if names := keys_mentioned(" ".join([*words, last]), "units"):
             return names[0]
         # Anywhere but at the end, "in" is the preposition.
-        if fold(part).split()[-1:] == ["in"]:
+        if last == "in":
             return "in"
     return ""
 

@@ -14,6 +14,8 @@ from damcbr.telemetry.possible import impossible
 from damcbr.telemetry.units import UNITS_OF_ROLE, unit_in
 from damcbr.telemetry.words import fold, is_word, without
 
+_FAR_IN_A_DAY, _FAR_FROM_ZERO = 20.0, 3.0  # metres from the day's median; a dead sensor reads 0
+_LARGEST_NUMBER = 1e100  # sums of larger ones could overflow
 FIELD_OF_ROLE = {
     "water_level": "level",
     "rainfall": "rain",
@@ -78,7 +80,7 @@ def read_values(cells: pd.Series, role: str, factor: float, mark: DecimalMark, *
     if is_numeric(cells):
         written = cells.to_numpy(float)
         numbers = written * factor
-        refused = {UNREADABLE: np.isinf(written), MISSING_CODE: _is_code(written, role)}
+        refused = {UNREADABLE: np.abs(written) > _LARGEST_NUMBER, MISSING_CODE: _is_code(written, role)}
     else:
         codes, texts = distinct_texts(cells)
         factors = UNITS_OF_ROLE.get(role, {})
@@ -86,6 +88,7 @@ def read_values(cells: pd.Series, role: str, factor: float, mark: DecimalMark, *
         written = np.array([number for number, _, _ in read])[codes]
         numbers = written * np.array([factors.get(unit, factor) for _, unit, _ in read])[codes]
         refused = {why: np.array([reason == why for *_, reason in read])[codes] for why in (UNREADABLE, MISSING_CODE)}
+        refused[UNREADABLE] |= np.abs(written) > _LARGEST_NUMBER
         refused[MISSING_CODE] |= _is_code(written, role)
         unit = next((unit for _, unit, _ in read if unit), "")
     numbers[refused[UNREADABLE] | refused[MISSING_CODE]] = np.nan
@@ -99,6 +102,22 @@ def without_impossible(values: Values, role: str) -> Values:
             refused[reason] = np.flatnonzero(rows)
             numbers = np.where(rows, np.nan, numbers)
     return Values(numbers, refused, values.unit_in_cells)
+
+
+def without_dropouts(levels: Values, starts: np.ndarray) -> Values:
+    """Of levels read several times a day, one that the sensor lost must not stand for the day."""
+    numbers, stops, lost = levels.numbers, np.append(starts[1:], len(levels.numbers)), []
+    spread = np.fmax.reduceat(numbers, starts) - np.fmin.reduceat(numbers, starts)
+    for start, stop in zip(starts[spread > _FAR_FROM_ZERO], stops[spread > _FAR_FROM_ZERO], strict=True):
+        gaps = np.abs(numbers[start:stop] - np.nanmedian(numbers[start:stop]))
+        lost += (
+            start + np.flatnonzero(gaps > np.where(numbers[start:stop] == 0, _FAR_FROM_ZERO, _FAR_IN_A_DAY))
+        ).tolist()
+    if not lost:
+        return levels
+    numbers = numbers.copy()
+    numbers[lost] = np.nan
+    return Values(numbers, {**levels.refused, "far from the day's other levels": np.array(lost)}, levels.unit_in_cells)
 
 
 def _is_code(written: np.ndarray, role: str) -> np.ndarray:

@@ -1,10 +1,10 @@
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime, timedelta
 
 import numpy as np
 import pytest
 
-from damcbr.app import advising, correcting, deciding, importing, opening
+from damcbr.app import advising, configuring, correcting, deciding, importing, opening
 from damcbr.errors import InputError
 from damcbr.telemetry import Question, ReadOptions
 
@@ -80,7 +80,7 @@ def test_columns_and_date_order_are_remembered(desk):
 
 
 def test_another_dams_file_needs_confirmation(desk):
-    correcting.change_settings(desk.dam, replace(desk.dam.settings, name="Upper Dam"), "day shift")
+    configuring.change_settings(desk.dam, replace(desk.dam.settings, name="Upper Dam"), "day shift")
     desk.bring("date,level,dam\n2020-03-04,29.06,UPPER\n")
     for text, words in (
         ("date,level,dam\n2020-03-05,29,Lower\n", '"Lower"'),
@@ -137,6 +137,95 @@ def test_a_check_can_be_overruled_and_restored(tmp_path, dam_file):
 
 def test_two_copies_keep_each_others_settings(desk):
     one, other = desk.dam, desk.dam
-    correcting.change_settings(one, replace(one.settings, danger_level=30.0), "day shift")
-    correcting.change_settings(other, replace(other.settings, gate_count=6), "night shift")
+    configuring.change_settings(one, replace(one.settings, danger_level=30.0), "day shift")
+    configuring.change_settings(other, replace(other.settings, gate_count=6), "night shift")
     assert (desk.dam.settings.danger_level, desk.dam.settings.gate_count) == (30, 6)
+
+
+def hours(first, last, day=4, level=29.0):
+    """Each hour has 1 mm of rain, and a level 1 cm above the one before."""
+    start = datetime(2020, 3, day)
+    return HEAD + "".join(f"{start + timedelta(hours=h)},{level + h / 100:.2f},1,0\n" for h in range(first, last + 1))
+
+
+@pytest.mark.parametrize("together", [False, True])
+@pytest.mark.parametrize(
+    ("runs", "level", "rain", "part_day"),
+    [
+        ([(0, 11), (12, 23)], 29.23, 24, 0),
+        ([(12, 23), (0, 11)], 29.23, 24, 0),
+        ([(-16, 7), (8, 31), (32, 55)], 29.23, 24, 0),
+        ([(7, 7), (12, 19)], 29.19, 9, 1),
+        ([(12, 19), (20, 20)], 29.2, 9, 1),
+        ([(0, 7), (0, 11), (0, 5)], 29.11, 12, 1),
+        ([(0, 23), (3, 9)], 29.23, 24, 0),
+        ([(0, 9), (5, 17)], 29.17, 13, 1),
+    ],
+)
+def test_parts_of_a_day_give_the_last_level_and_the_summed_rain(desk, together, runs, level, rain, part_day):
+    files = [desk.folder / f"part{number}.csv" for number in range(len(runs))]
+    for file, run in zip(files, runs, strict=True):
+        file.write_text(hours(*run, day=6))
+    for batch in [files] * 2 if together else [[file] for file in files * 2]:
+        importing.carry_out(importing.preview(desk.path, batch))
+    day = desk.dam.record.days.loc["2020-03-06"]
+    assert (day.level, day.peak_level, day.rain, day.part_day) == (level, level, rain, part_day)
+
+
+def test_a_days_rain_is_not_replaced_by_part_of_it_but_the_level_moves_on(desk):
+    desk.bring("date,rain\n2020-03-04,40\n")
+    desk.bring(hours(0, 11))
+    desk.bring(hours(12, 20))
+    assert desk.on("2020-03-04") == [29.2, 40, 0]
+
+
+def test_an_older_file_sent_again_is_called_outdated(desk):
+    desk.bring(HEAD + "2020-03-02,29.12,20,2\n")
+    assert desk.bring(HEAD + DAYS).summary == "Days: 0 new, 2 the same, 0 changed, 1 outdated"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("date,level\n2220-03-04,29\n", "in the future"),
+        ("date,level\n2020-03-03,30.5\n", "differ by 1.45 m"),
+        ("date,rain\n2020-03-02,508\n", "25.4 times"),
+        ("date,rain_b\n2020-03-05,2\n", "fewer stations"),
+    ],
+)
+def test_what_does_not_fit_needs_confirmation(desk, text, words):
+    desk.bring("date,rain_a,rain_b\n2020-03-05,100,0\n")
+    with pytest.raises(InputError, match=words):
+        desk.bring(text)
+
+
+def test_undoing_an_import_forgets_its_choices(desk):
+    two_dams = "date,level,dam\n2020-03-04,29,Upper\n2020-03-04,29.2,Lower\n"
+    desk.bring(two_dams, dam="Lower")
+    importing.undo_last_import(desk.dam, "day shift")
+    with pytest.raises(Question):
+        desk.bring(two_dams)
+
+
+def test_a_project_in_inches_asks_about_rain_with_no_unit(desk):
+    configuring.change_settings(desk.dam, replace(desk.dam.settings, rain_unit="in"), "day shift")
+    with pytest.raises(Question, match="inches"):
+        desk.bring("date,rain\n2020-03-04,4\n")
+
+
+def test_an_overruled_check_covers_only_the_value_that_was_seen(desk):
+    correcting.type_reading(desk.dam, date(2020, 3, 4), {"level": 45.0}, "day shift", despite_doubts=True)
+    assert desk.on("2020-03-04")[0] == 45
+    desk.bring("date,level\n2020-03-04,1789\n", confirmed=True)
+    assert np.isnan(desk.on("2020-03-04")[0])
+
+
+def test_a_day_typed_by_mistake_goes_when_it_is_cleared(desk):
+    for rain in (5.0, np.nan):
+        correcting.type_reading(desk.dam, date(2020, 12, 4), {"rain": rain}, "day shift")
+    assert desk.dam.record.last_day == date(2020, 3, 3)
+
+
+def test_advice_in_a_flood_says_that_more_gates_are_open_already(desk):
+    desk.bring(HEAD + "2020-03-04,29.3,30,6\n")
+    assert advising.notices(desk.dam, advising.advise(desk.dam))[-1].startswith("6 gates open already")

@@ -3,8 +3,10 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -129,6 +131,8 @@ def run_here(monkeypatch, capsys, *words):
         ("record river.csv --date 2020-12-31 --gates 2", "Import it"),
         ("log missing.damcbr", "no such project"),
         ("whatif river.csv --rain -5", "negative"),
+        ("whatif river.csv --rain 12,5;30,5", "decimals"),
+        ("compare river.csv --target gates --dam x", "only --sheet"),
         ("whatif river.csv --rain 5,x", "not a number"),
         ("whatif river.csv --rain 5,5 --gates 2", "differ in length"),
         ("whatif river.csv --rain 5 --gates 3", "not a known setting"),
@@ -176,3 +180,37 @@ def test_any_bytes_give_an_answer_or_a_refusal(tmp_path, monkeypatch, capsys, co
 @pytest.mark.parametrize("name", ["ambuklao", "bilancino", "folsom", "kallarkutty", "magat", "tuyen_quang"])
 def test_real_dams_get_advice_with_no_option(damcbr, reference_data, name):
     assert json.loads(damcbr("advise", reference_data / "dams" / f"{name}.csv", "--json").stdout)["precedents"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_a_read_only_install_and_folder_still_advise(dam_file, tmp_path):
+    install = tmp_path / "install"
+    for part in ("damcbr", "resources", "sample_data"):
+        shutil.copytree(Path(__file__).parents[2] / part, install / part, ignore=shutil.ignore_patterns("__pycache__"))
+    subprocess.run([sys.executable, "-B", "-m", "damcbr", "import", "a.damcbr", dam_file], cwd=install, check=True)
+    # Root writes anywhere unless it gives up that right.
+    unprivileged = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] if os.geteuid() == 0 else []
+    env = os.environ | {"HOME": str(install), "XDG_CACHE_HOME": str(install), "NUMBA_CACHE_DIR": ""}
+    subprocess.run(["chmod", "-R", "a-w", install], check=True)
+    try:
+        command = [
+            *unprivileged,
+            sys.executable,
+            "-m",
+            "damcbr",
+            "record",
+            "a.damcbr",
+            "--date",
+            "2020-12-31",
+            "--gates",
+            "2",
+        ]
+        refused = subprocess.run(command, cwd=install, env=env, capture_output=True, text=True)
+        advised = subprocess.run(
+            [*command[:-6], "advise", "a.damcbr"], cwd=install, env=env, capture_output=True, text=True
+        )
+    finally:
+        subprocess.run(["chmod", "-R", "u+w", install], check=True)
+    assert refused.returncode == 2 and "read-only" in refused.stderr
+    assert advised.returncode == 0 and "Similar days" in advised.stdout
+    assert not list(install.rglob("__pycache__"))

@@ -114,9 +114,9 @@ def test_a_record_below_the_alert_level_is_just_filling():
 
 
 def test_a_doubtful_reading_sets_no_record():
-    then = [(12, 0, 0), (10.9, 0, 0), (11, 0, NAN)]
+    then = [(12, 0, 0), (11, 0, NAN)]
     doubt = Finding(date(2021, 2, 24), "level", "12", "a jump", "doubtful")
-    assert not said(last(habitual(then)), "above the highest")
+    assert not said(last(habitual(then)), "above the highest on record")
     assert said(last(habitual(then, [doubt])), "above the highest on record, 10.90 m")
 
 
@@ -202,3 +202,30 @@ def test_advice_survives_json():
     advice = last(habitual([*USUAL_RISE[:3], (10.5, NAN, NAN)]))
     stored = json.loads(json.dumps(advice.as_json(), allow_nan=False))
     assert Advice.from_json(stored).as_json() == stored
+
+
+def test_a_gauge_that_fails_in_a_flood_does_not_end_the_flood():
+    advice = last(
+        habitual([(10.5, 20, 0), (NAN, 20, NAN)], danger_level=10.4, at_least=((10.4, 6),), at_most=((11, 0),))
+    )
+    assert (advice.headline, advice.gates) == (OWN_PROCEDURE, 6)
+    assert said(advice, "The last known level, 10.50 m") and not said(advice, "conflict")
+
+
+@pytest.mark.parametrize("at", [0, 200])
+def test_a_spike_that_the_next_reading_contradicts_is_no_record(at):
+    record = habitual([(10.9, 0, 6), (10.95, 0, NAN)])
+    days = record.days.copy()
+    days.loc[days.index[at], "level"] = 19
+    advice = last(record.with_days(days), "paper")
+    assert advice.gates == 6 and said(advice, "above the highest on record, 10.90 m")
+
+
+def test_the_second_day_of_a_record_flood_is_not_routine():
+    advice = last(habitual([(10.9, 30, 4), (11.2, 30, 4), (11.2, 0, NAN)]))
+    assert advice.headline == OWN_PROCEDURE and said(advice, "before the last 14 days, 10.90 m")
+
+
+def test_a_mistyped_number_of_gates_is_not_followed_blindly():
+    advice = last(habitual([(10, 0, 22), (10.1, 5, NAN)]))
+    assert advice.headline == OWN_PROCEDURE and said(advice, "far more than ever before")

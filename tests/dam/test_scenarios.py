@@ -78,14 +78,16 @@ def test_a_bad_scenario_is_refused(rain, gates, message):
 def test_the_smallest_change_alters_the_advice_and_no_smaller_one_does(name, step):
     adviser = Adviser(RECORD)
     varied = VariedDay(adviser, WET_DAY, {})
-    turn, now = varied.turn(name, step), advise(adviser, WET_DAY).gates
+    turn, now = varied.turn(name, step), advise(adviser, WET_DAY).headline
 
-    def gates(change):
-        return advise(adviser, WET_DAY, {name: max(0, varied.values[name] + change)}).gates
+    def advice(change):
+        return advise(adviser, WET_DAY, {name: max(0, varied.values[name] + change)})
 
-    assert gates(turn.change) == turn.gates != now
+    turned = advice(turn.change)
+    assert turned.headline != now
+    assert turned.own_procedure if turn.gates is None else turned.gates == turn.gates
     steps = round(abs(turn.change) / step)
-    assert {gates(n * step) for n in range(1 - steps, steps)} == {now}
+    assert {advice(n * step).headline for n in range(1 - steps, steps)} == {now}
 
 
 def test_the_decision_map_is_the_advice_at_each_point():

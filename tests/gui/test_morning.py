@@ -31,7 +31,7 @@ def test_open_a_file_change_the_day_and_the_index_and_read_the_advice(start, dam
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"", "empty"), (bytes(range(256)) * 9, "text"), (b"Dear all, the gates are fine.\n", "date")],
+    [(b"", "empty"), (bytes(range(256)) * 9, "text"), (b"Dear all, the gates are fine.\n", "no rows")],
 )
 def test_a_wrong_file_names_the_cause_and_leaves_the_window_as_it_was(start, dam_file, tmp_path, content, cause):
     window = start(dam_file)
@@ -54,13 +54,13 @@ def test_a_whole_morning_is_there_after_a_restart(start, dam_file, tmp_path, own
     choose(window, "Dam settings…")
     form = dialog(window)
     for field, text in {"name": name, "gate_count": "6", "alert_level": "29,1", "danger_level": "28"}.items():
-        fill(window, form.fields[field], text)
+        fill(window, form.tabs.fields[field], text)
     for table, texts in (("at_least", ("29.3", "4")), ("rule_curve", ("1 March", "28.9"))):
         for side, text in enumerate(texts):
-            form.fields[table].setItem(0, side, QTableWidgetItem(text))
+            form.tabs.fields[table].setItem(0, side, QTableWidgetItem(text))
     press(window, form.confirm)
     assert "must rise" in form.problem.text()
-    fill(window, form.fields["danger_level"], "29.9")
+    fill(window, form.tabs.fields["danger_level"], "29.9")
     press(window, form.confirm)
 
     (tmp_path / "today.csv").write_text("Date;Level (m);Rain (mm)\n2021-01-01;29,2;40\n")
@@ -70,7 +70,7 @@ def test_a_whole_morning_is_there_after_a_restart(start, dam_file, tmp_path, own
 
     press(window, window.workspace.add_button)
     form = dialog(window)
-    form.date.setDate(QDate(2021, 1, 2))
+    fill(window, form.date, "2021-01-02")
     fill(window, form.fields["level"], "293.2")
     fill(window, form.fields["rain"], "35")
     press(window, form.confirm)
@@ -84,7 +84,7 @@ def test_a_whole_morning_is_there_after_a_restart(start, dam_file, tmp_path, own
     assert shown.gates == 4 and "downstream" in today.card.reminder.text()
     press(window, today.record)
     form = dialog(window)
-    form.gates.setValue(6)
+    fill(window, form.gates, "6")
     fill(window, form.operator, "night shift")
     press(window, form.confirm)
     assert "Give a reason" in form.problem.text()
@@ -164,3 +164,66 @@ def test_recording_on_a_viewed_file_makes_a_project_first(start, dam_file):
     press(window, dialog(window).confirm)
     assert list(window.workspace.session.dam.decisions) == [date(2020, 12, 31)]
     assert dam_file.read_bytes() == before
+
+
+@pytest.mark.parametrize("typed", ["8", "-1", "2.5", ""])
+def test_a_wrong_number_of_gates_is_refused_and_never_changed_into_another(start, qtbot, typed):
+    window = start()
+    choose(window, "Record decision…")
+    form = dialog(window)
+    fill(window, form.reason, "trial")
+    form.gates.clear()
+    qtbot.keyClicks(form.gates, typed)
+    press(window, form.confirm)
+    assert form.problem.isVisible() and window.workspace.session.dam.log == ()
+
+
+def test_settings_follow_the_unit_and_question_a_far_stage(start, project, qtbot):
+    window = start(project)
+    choose(window, "Dam settings…")
+    form = dialog(window)
+    fill(window, form.tabs.fields["alert_level"], "29.2608")
+    pick(window, form.level_unit, "ft")
+    assert form.tabs.fields["alert_level"].text() == "96"
+    fill(window, form.tabs.fields["danger_level"], "970")
+    press(window, form.confirm)
+    assert "far from the levels on record" in form.problem.text()
+    fill(window, form.tabs.fields["danger_level"], "97")
+    form.tabs.setCurrentIndex(1)
+    rules = form.tabs.fields["at_least"]
+    rules.setFocus()
+    rules.setCurrentCell(0, 0)
+    for text in ("96.5", "4", ""):
+        qtbot.keyClicks(form.focusWidget(), text)
+        qtbot.keyClick(form.focusWidget(), Qt.Key.Key_Tab)
+        settle(window)
+    assert not rules.isAncestorOf(form.focusWidget())
+    press(window, form.confirm)
+    dam = window.workspace.session.dam
+    assert dam.settings.danger_level == pytest.approx(29.5656)
+    assert "at least: none → 4 gates from 96.50 ft" in dam.log[-1].summary
+
+
+def test_a_mistyped_date_is_refused_and_never_changed_into_another(start):
+    window = start()
+    choose(window, "Add reading…")
+    form = dialog(window)
+    fill(window, form.date, "2005-11-31")
+    fill(window, form.fields["rain"], "4")
+    press(window, form.confirm)
+    assert "not a date" in form.problem.text() and window.workspace.session.dam.log == ()
+
+
+def test_the_preview_shows_remembered_choices_and_can_forget_them(start, project, tmp_path):
+    window, path = start(project), tmp_path / "rain.csv"
+    for day, unit in ((1, "in"), (2, None)):
+        path.write_text(f"date,rain\n2021-01-0{day},2\n")
+        drop(window, path)
+        form = dialog(window)
+        if unit:
+            pick(window, form.choices["rain_unit"], unit)
+        else:
+            assert form.choices["rain_unit"].currentText() == "in"
+            press(window, form.forget)
+        press(window, form.confirm)
+    assert window.workspace.session.dam.record.days.rain.tolist()[-2:] == [50.8, 2]

@@ -1,7 +1,9 @@
+import pandas as pd
 import pytest
 
+from damcbr.bundled import SAMPLE_DATA
 from damcbr.errors import InputError
-from damcbr.telemetry import Column, Question, ReadOptions, read_file
+from damcbr.telemetry import Column, Question, ReadOptions, read_file, read_table
 
 RIGHT = [("2019-04-20", 28.61, 9.9, 2)]
 
@@ -176,3 +178,45 @@ def test_an_opening_is_not_a_count(read, header, cells):
     assert header in export.notes[0]
     with pytest.raises(InputError, match="not a count"):
         read(text, columns=(("gates", header),))
+
+
+def test_a_unit_word_inside_a_place_name_is_no_unit(read, rows):
+    export = read("date,Aras Kaki Bukit,rain_kaki_bukit,Rain Bar Harbor,rain_tasoh\n2020-01-01,29,3,6,12\n")
+    assert rows(export) == [("2020-01-01", 29, 7, None)]
+    assert rows(read("date,Aras air kaki\n2020-01-01,100\n"))[0][1] == 30.48
+
+
+def test_a_rain_column_that_is_not_counted_is_named(read):
+    assert read("date,level,rain,rain forecast\n2020-01-01,29,3,60\n").notes == (
+        'Not counted as a rain station: "rain forecast".',
+    )
+
+
+def test_the_samples_rain_is_the_mean_of_all_six_stations():
+    path = SAMPLE_DATA / "simulated_dam.csv"
+    stations = pd.read_csv(path).filter(like="rain_")
+    assert stations.shape[1] == 6
+    assert read_file(path).days.rain.tolist() == pytest.approx(stations.mean(axis=1).tolist(), nan_ok=True)
+
+
+@pytest.mark.parametrize("header", ["Gates closed", "Closed gates", "gates planned", "Compuertas cerradas"])
+def test_gates_that_are_not_open_are_not_read_as_open(read, rows, header):
+    export = read(f"date,level,rain,{header}\n2020-01-01,29,3,6\n")
+    assert rows(export) == [("2020-01-01", 29, 3, None)] and header in export.notes[0]
+
+
+def test_a_unit_under_the_table_is_a_question(read):
+    with pytest.raises(Question, match="unit"):
+        read("date,level,rain\n2020-01-01,95,1\n2020-01-02,96,0\nNote: levels in feet; rain in inches\n")
+
+
+@pytest.mark.parametrize("lost", [0, 1002])
+def test_a_lost_last_sample_does_not_stand_for_the_day(read, lost):
+    export = read("date,level\n" + "".join(f"2020-01-01 {h:02}:00,{lost if h == 23 else 100.2}\n" for h in range(24)))
+    assert export.days[["level", "peak_level"]].to_numpy().tolist() == [[100.2, 100.2]]
+    assert [finding.value for finding in export.findings] == [str(lost)]
+
+
+def test_a_stray_word_among_a_tables_numbers_is_named(write):
+    with pytest.raises(InputError, match='"x" holds numbers, but also "oops"'):
+        read_table(write("x,y\n" + "".join(f"{n / 7},a\n" for n in range(40)) + "oops,b\n"))

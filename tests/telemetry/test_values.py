@@ -84,8 +84,8 @@ def test_hours_become_days(read):
     cells = ["28.5,1,0"] * 10 + ["29.5,1,4"] + ["28.7,1,2"] * 12 + [",1,"] + ["28.8,0.5,1"] * 8
     export = read(hourly("level,rain,gates", cells))
     assert tuple(export.days) == FIELDS
-    assert same(export.days.iloc[0], [28.7, 24, 2, NAN, NAN, 29.5, 4, 0])
-    assert same(export.days.iloc[1], [28.8, 4, 1, NAN, NAN, 28.8, 1, 1])
+    assert same(export.days.iloc[0], [28.7, 24, 2, NAN, NAN, 29.5, 4, 0, 0, 23, 1])
+    assert same(export.days.iloc[1], [28.8, 4, 1, NAN, NAN, 28.8, 1, 1, 0, 7, 1])
     assert "2019-04-21" in export.notes[0]
 
 
@@ -120,9 +120,9 @@ def test_files_combine_by_the_rule_for_a_day_given_twice(read, rows):
 
 
 def test_a_whole_day_replaces_a_part_of_it(read, rows):
-    morning, whole = (read(hourly("level,rain", [f"{hour},1" for hour in range(hours)])) for hours in (8, 24))
+    morning, whole = (read(hourly("level,rain", [f"{29 + hour / 100},1" for hour in range(hours)])) for hours in (8, 24))
     both = combine([morning, whole])
-    assert (rows(both), both.findings, both.days["part_day"].tolist()) == ([("2019-04-20", 23, 24, None)], (), [0])
+    assert (rows(both), both.findings, both.days["part_day"].tolist()) == ([("2019-04-20", 29.23, 24, None)], (), [0])
 
 
 def test_different_dams_do_not_combine(read):

@@ -34,6 +34,7 @@ class ImportDialog(FormDialog):
         self._jobs, self._files, self._options, self._is_new = session.jobs, files, options, project is None
         self.preview: Preview | None = None
         self._question: Question | None = None
+        self._remember = True  # until the remembered choices are on show, and can be changed
         self.project = field("Project file", text=str(project or importing.free_project_path(files[0])))
         self.project.setReadOnly(not self._is_new)
         self.project.editingFinished.connect(self._read_if_moved)
@@ -44,11 +45,13 @@ class ImportDialog(FormDialog):
         for name, (title, values) in _CHOICES.items():
             self.choices[name] = choice(title, [_AS_IN_THE_FILE, *values], self._setter(name))
             form.addRow(title, self.choices[name])
+        self.forget = button("Forget these choices", self._forget, "quiet", "Work out the columns, dam and units anew")
+        form.addRow("", self.forget)
         self.prompt, self.answer = notice(), narrow(choice("Your answer", changed=self._answered))
         self.summary, self.doubts, self.same_dam = (
             label(role="title"),
             notice(),
-            QCheckBox("It is the same dam: import it anyway"),
+            QCheckBox("It is right: import it anyway"),
         )
         self.same_dam.toggled.connect(self._offer)
         self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="What would change")
@@ -73,11 +76,12 @@ class ImportDialog(FormDialog):
 
     def _read(self) -> None:
         files, options, project, is_new = self._files, self._options, Path(self.project.text()), self._is_new
+        remember = self._remember
         self._show(None)
         self.summary.setText("Reading…")
         self._jobs.run(
             self,
-            lambda progress: importing.attempt(project, files, options, is_new, progress),
+            lambda progress: importing.attempt(project, files, options, is_new, remember, progress),
             self._show,
             self.fail,
             "Reading the files",
@@ -88,6 +92,10 @@ class ImportDialog(FormDialog):
         self._question = error if isinstance(error, Question) else None
         if attempt:
             self.roles.show_columns(attempt.headers, attempt.columns)
+            if attempt.options != self._options:
+                self._options, self._remember = attempt.options, False
+        for name, box in self.choices.items():
+            box.setCurrentText(getattr(self._options, name) or _AS_IN_THE_FILE)
         self.summary.setText(
             self.preview.summary if self.preview else "One question" if self._question else "Cannot import yet"
         )
@@ -128,9 +136,11 @@ class ImportDialog(FormDialog):
 
     def _use(self, options: ReadOptions) -> None:
         self._options = options
-        for name, box in self.choices.items():
-            box.setCurrentText(getattr(options, name) or _AS_IN_THE_FILE)
         self._read()
+
+    def _forget(self) -> None:
+        self._remember = False
+        self._use(ReadOptions())
 
     def _moved(self) -> bool:
         return self.preview is None or self.preview.project.path != Path(self.project.text())

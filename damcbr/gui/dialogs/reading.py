@@ -6,11 +6,11 @@ from datetime import date
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from damcbr.app import correcting, deciding
+from damcbr.app.choices import iso_date
 from damcbr.app.opening import Dam
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in
 from damcbr.gui.widgets.basics import field, label
-from damcbr.gui.widgets.header import date_edit, day_of, to_qt
 from damcbr.gui.widgets.numbers import number_in, number_text
 
 
@@ -29,9 +29,12 @@ class ReadingDialog(FormDialog):
             del names["inflow"]
         self.fields = {name: field(title, "unknown") for name, title in names.items()}
         self.fields["gates"].setPlaceholderText("leave blank until they are set")
-        self.date, self.before, form = date_edit("Day"), label(role="muted"), QFormLayout()
-        self.date.setDate(to_qt(day))
-        self.date.dateChanged.connect(self._load)
+        self.date, self.before, form = (
+            field("Day", "year-month-day", day.isoformat()),
+            label(role="muted"),
+            QFormLayout(),
+        )
+        self.date.textChanged.connect(self._load)
         self.operator, self.sure = (
             operator_field(deciding.usual_operator(dam)),
             QCheckBox("The value is right: keep it"),
@@ -48,11 +51,12 @@ class ReadingDialog(FormDialog):
 
     def values(self) -> tuple[date, dict[str, float], str]:
         """The day, the values that were changed (metres, millimetres; NaN if cleared), and the operator."""
+        day = iso_date(self.date.text())
         typed = {name: number_in(edit) for name, edit in self.fields.items() if edit.text().strip() != self._held[name]}
         if not typed:
             raise InputError("Nothing has changed. Type a level, rain or gates, or press Cancel.")
         changed = {name: math.nan if value is None else value * self._sizes[name] for name, value in typed.items()}
-        return day_of(self.date), changed, operator_in(self.operator)
+        return day, changed, operator_in(self.operator)
 
     def fail(self, error: BaseException) -> None:
         self.sure.setVisible(isinstance(error, correcting.Doubt))
@@ -63,7 +67,10 @@ class ReadingDialog(FormDialog):
         self.sure.hide()
 
     def _load(self) -> None:
-        day = day_of(self.date)
+        try:
+            day = iso_date(self.date.text())
+        except InputError:  # still being typed
+            return
         held = correcting.held_values(self._dam, day)
         for name, edit in self.fields.items():
             text = number_text(held[name] / self._sizes[name])

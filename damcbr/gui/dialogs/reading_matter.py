@@ -9,7 +9,8 @@ from damcbr.gui.widgets.basics import column
 
 
 def show_in_dialog(parent: QWidget, title: str, content: QWidget, width: int, height: int) -> QDialog:
-    dialog, close = QDialog(parent, windowTitle=title), QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    dialog, close = QDialog(parent, windowTitle=title), QDialogButtonBox()
+    close.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     close.rejected.connect(dialog.reject)
     dialog.setLayout(column((content, 1), close))

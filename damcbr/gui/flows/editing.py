@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app import browsing, correcting, deciding, importing, reporting, reviewing
+from damcbr.app import browsing, configuring, correcting, deciding, importing, reporting, reviewing
 from damcbr.app.opening import Dam
 from damcbr.app.reviewing import Scenario
 from damcbr.app.tables import Table
@@ -71,7 +71,7 @@ class EditFlows:
 
             def submit() -> None:
                 values = dialog.values()
-                self._save(dialog, lambda _: correcting.change_settings(opened, *values), "The settings are saved.")
+                self._save(dialog, lambda _: configuring.change_settings(opened, *values), "The settings are saved.")
 
             dialog.ask(submit)
 
@@ -82,7 +82,7 @@ class EditFlows:
         session = self._session
         if session.dam.project:
             session.change(
-                lambda dam: correcting.change_settings(dam, new, deciding.usual_operator(dam)),
+                lambda dam: configuring.change_settings(dam, new, deciding.usual_operator(dam)),
                 "The settings are saved.",
             )
         else:

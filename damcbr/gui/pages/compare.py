@@ -22,7 +22,7 @@ class ComparePage(Page):
         super().__init__(session)
         self.result: Comparison | None = None
         self._tables: dict[str, Table] = {}
-        self._focus, self._notes = 0, ""
+        self._focus = 0
         self.form = CompareForm(session, self._compare)
         self.which_table = choice("Which table", changed=self._show_table)
         self.which_chart = choice("Which figure", changed=self._show_chart)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractItemView, QListWidget
 
 from damcbr.app import charting, reporting, reviewing
 from damcbr.app.exporting import save_table
+from damcbr.app.opening import Dam
 from damcbr.app.reviewing import Review
 from damcbr.errors import InputError
 from damcbr.gui.flows.editing import EditFlows
@@ -26,7 +27,7 @@ class StormPage(Page):
     def __init__(self, session: Session, flows: EditFlows) -> None:
         super().__init__(session, session.view_changed)
         self.review: Review | None = None
-        self._followed: object = None
+        self._followed: Dam | None = None
         self.form, self.pause = (
             StormForm(session),
             QTimer(self, objectName="pause", singleShot=True, interval=_PAUSE_MS),
@@ -72,7 +73,7 @@ class StormPage(Page):
         if dam.is_empty:
             self.clear()
         elif self._followed is not dam:
-            if self._followed is None:
+            if self._followed is None or self._followed.units != dam.units:
                 self.form.reset()
             self._followed = dam
             self.form.follow_dam()

@@ -1,5 +1,7 @@
 """Today: the advice, the last 30 days, and the similar days."""
 
+import textwrap
+
 from damcbr.app import advising, charting, wording
 from damcbr.app.choices import DEFAULT_INDEX, DEFAULT_MODEL
 from damcbr.app.terms import Advice
@@ -17,7 +19,6 @@ class TodayPage(Page):
     def __init__(self, session: Session, flows: EditFlows) -> None:
         super().__init__(session, session.advice_changed)
         self.old, self.method, self.decision = notice(), notice(), label()
-        self.decision.setMaximumHeight(3 * self.fontMetrics().lineSpacing())
         self.record = button("Record decision…", flows.record_decision, "primary")
         self.report = button("Shift report…", flows.save_report)
         self.card = AdviceCard(self.decision, row(self.record, self.report, STRETCH))
@@ -57,15 +58,14 @@ class TodayPage(Page):
 
     def _show(self, advice: Advice) -> None:
         dam = self.session.dam
-        age = advising.age_notice(dam, advice.date)
-        say(self.old, age and f"⚠ {age} Import a file, or add a reading.", "caution")
+        say(self.old, "\n".join(f"⚠ {text}" for text in advising.notices(dam, advice)), "caution")
         unusual = (advice.model, advice.index) != (DEFAULT_MODEL, DEFAULT_INDEX)
         method = (
             f"△ This is not the usual method ({advice.model}, {advice.index}). It is for study: see the Method menu."
         )
         say(self.method, method if unusual else "", "caution")
         self.card.show_advice(advice)
-        say(self.decision, wording.decision_line(dam, advice.date))
+        say(self.decision, textwrap.shorten(wording.decision_line(dam, advice.date), 140, placeholder=" … (see Log)"))
         say(
             self.level,
             wording.level_line(advice, dam.units),

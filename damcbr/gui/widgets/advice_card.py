@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from damcbr.app import wording
-from damcbr.app.terms import OK, Advice, gates_text
+from damcbr.app.terms import OK, WATCH_RAISED, Advice, gates_text
 from damcbr.gui.widgets.basics import STRETCH, Part, column, label, notice, row, say, scrolling, set_tone
 
 _MOST_BARS = 10
@@ -59,10 +59,19 @@ class AdviceCard(QWidget):
         )
         self.bars, self.warnings, self.reminder, self.watch = ShareBars(), notice(), notice(), label(role="muted")
         self.raised_watch = notice()
-        notes = column(self.warnings, self.reminder, self.raised_watch, self.watch, STRETCH, spacing=4)
+        notes = column(self.warnings, self.watch, STRETCH, spacing=4)
         top = row((self.subline, 1), self.status)
         self.setLayout(
-            column(self.headline, top, self.bars, (scrolling(notes, "Notes on the advice"), 1), *footer, spacing=5)
+            column(
+                self.headline,
+                top,
+                self.bars,
+                self.reminder,
+                self.raised_watch,
+                (scrolling(notes, "Notes on the advice"), 1),
+                *footer,
+                spacing=5,
+            )
         )
         self.setContentsMargins(14, 8, 14, 10)
 
@@ -82,6 +91,6 @@ class AdviceCard(QWidget):
         say(self.status, wording.STATUS_WORDS[advice.status] if advice else "", tone)
         say(self.warnings, "\n".join(f"• {text}" for text in advice.warnings) if advice else "", tone)
         say(self.reminder, advice.reminder if advice else "")
-        say(self.raised_watch, f"△ {watch.text}" if watch and watch.raised else "", "caution")
-        say(self.watch, watch.text if watch and not watch.raised else "")
+        say(self.raised_watch, f"△ {WATCH_RAISED}" if watch and watch.raised else "", "caution")
+        say(self.watch, (watch.grounds if watch.raised else watch.text) if watch else "")
         self.bars.show_advice(advice)

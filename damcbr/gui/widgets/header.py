@@ -9,19 +9,8 @@ from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, button, label, row
 
 
-def date_edit(name: str) -> QDateEdit:
-    edit = QDateEdit(calendarPopup=True, keyboardTracking=False, accessibleName=name)
-    edit.setLocale(QLocale(QLocale.Language.English, QLocale.Country.UnitedKingdom))
-    edit.setDisplayFormat("d MMM yyyy")
-    return edit
-
-
-def to_qt(day: date) -> QDate:
+def _to_qt(day: date) -> QDate:
     return QDate(day.year, day.month, day.day)
-
-
-def day_of(edit: QDateEdit) -> date:
-    return date(edit.date().year(), edit.date().month(), edit.date().day())
 
 
 class Header(QWidget):
@@ -31,9 +20,11 @@ class Header(QWidget):
         self.name = label(role="title", wrap=False)
         self.name.setMaximumWidth(520)
         self.name.setMinimumWidth(60)
-        self.date = date_edit("The day shown")
+        self.date = QDateEdit(calendarPopup=True, keyboardTracking=False, accessibleName="The day shown")
+        self.date.setLocale(QLocale(QLocale.Language.English, QLocale.Country.UnitedKingdom))
+        self.date.setDisplayFormat("yyyy-MM-dd")  # typed in this order, the day always fits the month before it
         self.date.setMinimumWidth(130)
-        self.date.dateChanged.connect(lambda: session.set_day(day_of(self.date)))
+        self.date.dateChanged.connect(lambda day: session.set_day(date(day.year(), day.month(), day.day())))
         self.earlier = button(" ‹ ", lambda: self.step(-1), "step", "The day before (Alt+Left)")
         self.later = button(" › ", lambda: self.step(1), "step", "The day after (Alt+Right)")
         self.latest = button("Last day", lambda: session.set_day(date.max), "quiet", "The last day (Alt+End)")
@@ -54,5 +45,5 @@ class Header(QWidget):
             forwards.setEnabled(session.has_readings and session.day < record.last_day)
         if session.has_readings:
             with QSignalBlocker(self.date):
-                self.date.setDateRange(to_qt(record.first_day), to_qt(record.last_day))
-                self.date.setDate(to_qt(session.day))
+                self.date.setDateRange(_to_qt(record.first_day), _to_qt(record.last_day))
+                self.date.setDate(_to_qt(session.day))

@@ -1,8 +1,10 @@
 """Two columns to type into, with always an empty row at the end."""
 
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from damcbr.errors import InputError
+
+_Hint = QAbstractItemDelegate.EndEditHint
 
 
 class Pairs(QTableWidget):
@@ -18,7 +20,19 @@ class Pairs(QTableWidget):
         for place, texts in enumerate(rows):
             for side, text in enumerate(texts):
                 self.setItem(place, side, QTableWidgetItem(text))
-        self.cellChanged.connect(lambda place, _: self.setRowCount(max(self.rowCount(), place + 2)))
+        self.cellChanged.connect(self._keep_an_empty_row)
+
+    def closeEditor(self, editor: QWidget, hint: _Hint) -> None:
+        """Tab leaves the table from its empty row, and Shift+Tab from its first cell."""
+        forwards = hint == _Hint.EditNextItem and self.currentRow() == self.rowCount() - 1
+        backwards = hint == _Hint.EditPreviousItem and self.currentRow() == self.currentColumn() == 0
+        super().closeEditor(editor, _Hint.NoHint if forwards or backwards else hint)
+        if forwards or backwards:
+            self.focusNextPrevChild(forwards)
+
+    def _keep_an_empty_row(self, place: int, side: int) -> None:
+        if (item := self.item(place, side)) and item.text().strip():
+            self.setRowCount(max(self.rowCount(), place + 2))
 
     def text(self) -> str:
         return repr(self._filled())

@@ -1,0 +1,104 @@
+"""The fields of the dam's settings, in its display unit."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget
+
+from damcbr.app.terms import DamSettings, Units
+from damcbr.errors import InputError
+from damcbr.gui.widgets.basics import Part, column, field, label, panel, row
+from damcbr.gui.widgets.numbers import number, number_in, number_text, numbers_text, whole, whole_in, words_in
+from damcbr.gui.widgets.pairs import Pairs
+
+Line = tuple[str, str, Callable[[QLineEdit], Any]]  # a title, the first text, and how to read it back
+
+
+class SettingsTabs(QTabWidget):
+    """Only what was edited is read back, so no other value is rounded on its way through the fields."""
+
+    def __init__(self, old: DamSettings) -> None:
+        super().__init__(accessibleName="Groups of settings")
+        self._old, self.units, unit = old, Units.of(old), old.level_unit
+        self.fields: dict[str, QLineEdit | Pairs] = {}
+        self._readers: dict[str, Callable[[Any], Any]] = {}
+        dam = self._form(
+            name=("Name", old.name, lambda edit: edit.text().strip()),
+            gate_count=("Number of gates", number_text(old.gate_count), whole_in),
+            settings_in_use=("Settings in use, such as 0, 2, 4", numbers_text(old.settings_in_use), _counts),
+            alert_level=self._stage("Alert", old.alert_level),
+            warning_level=self._stage("Warning", old.warning_level),
+            danger_level=self._stage("Danger", old.danger_level),
+            gate_discharge=("One gate's discharge (m³/s)", number_text(old.gate_discharge), number_in),
+            pool_area=("Pool area (km²)", number_text(old.pool_area), number_in),
+        )
+        self._add("Dam", dam)
+        floors = self._rules("at_least", (f"From level ({unit})", "At least (gates)"))
+        ceilings = self._rules("at_most", (f"Up to level ({unit})", "At most (gates)"))
+        limits = self._form(
+            largest_step=("Largest step in a day (gates)", number_text(old.largest_step), whole_in),
+            out_of_service=("Gates out of service", number_text(old.out_of_service or None), _count),
+        )
+        about = label("Rules overrule the vote. “At most” protects the river below.")
+        self._add("Rules", about, (row(floors, ceilings, spacing=24), 1), limits)
+        points = [(f"{datetime(2000, month, day):%d %b}", self._text(level)) for month, day, level in old.rule_curve]
+        curve = self._pairs("rule_curve", ("Day, such as 15 Mar", f"Level ({unit})"), points, self._curve_point)
+        self._add("Rule curve", label("The target level through the year, straight between these points."), (curve, 1))
+        method = self._form(
+            rain_lags=("Days of earlier rain (paper model)", str(old.rain_lags), _count),
+            intervals=("D-HS intervals", str(old.intervals), _count),
+        )
+        self._add("Method", method)
+        self._first = {name: widget.text() for name, widget in self.fields.items()}
+
+    def settings(self) -> DamSettings:
+        edited = (name for name, widget in self.fields.items() if widget.text() != self._first[name])
+        return replace(self._old, **{name: self._readers[name](self.fields[name]) for name in edited})
+
+    def _add(self, title: str, *parts: Part) -> None:
+        self.addTab(panel(column(*parts), 12), title)
+
+    def _form(self, **lines: Line) -> QFormLayout:
+        form = QFormLayout()
+        for name, (title, text, read) in lines.items():
+            self.fields[name], self._readers[name] = field(title, text=text), read
+            form.addRow(title, self.fields[name])
+        return form
+
+    def _stage(self, name: str, metres: float | None) -> Line:
+        title = f"{name} level ({self.units.level_unit})"
+        return title, self._text(metres), lambda edit: self._metres(edit.text(), title)
+
+    def _pairs(
+        self, name: str, titles: tuple[str, str], rows: list[tuple[str, str]], read: Callable[[str, str], Any]
+    ) -> Pairs:
+        self.fields[name] = pairs = Pairs(titles, rows)
+        self._readers[name] = lambda table: tuple(sorted(read(*texts) for texts in table.rows()))
+        return pairs
+
+    def _rules(self, name: str, titles: tuple[str, str]) -> Pairs:
+        rows = [(self._text(level), str(gates)) for level, gates in getattr(self._old, name)]
+        return self._pairs(name, titles, rows, lambda at, gates: (self._metres(at, titles[0]), whole(gates, titles[1])))
+
+    def _text(self, metres: float | None) -> str:
+        return number_text(None if metres is None else self.units.shown_level(metres))
+
+    def _metres(self, text: str, name: str) -> float | None:
+        return None if (shown := number(text, name)) is None else self.units.metres(shown)
+
+    def _curve_point(self, day: str, level: str) -> tuple[int, int, float | None]:
+        try:
+            parsed = datetime.strptime(f"{day[:2].strip()} {day[2:].strip()[:3]} 2000", "%d %b %Y")
+        except ValueError:
+            raise InputError(f'Rule curve: "{day}" is not a day. Write it as 15 Mar.') from None
+        return parsed.month, parsed.day, self._metres(level, "Rule curve")
+
+
+def _count(edit: QLineEdit) -> int:
+    return whole_in(edit) or 0
+
+
+def _counts(edit: QLineEdit) -> tuple[int, ...]:
+    return tuple(sorted({whole(word, edit.accessibleName()) or 0 for word in words_in(edit)}))
