@@ -53,6 +53,11 @@ def report(work, mine, peer, name, reach):
     )
 
 
+def _each(work, inputs):
+    for one in inputs:
+        work(one)
+
+
 def exact():
     table("`exact`, four attributes, k=5", "Work", "damcbr", "Faster peer", "Ratio", "Target")
     for make, kind in ((dam_like, "dam-like"), (uniform, "uniform")):
@@ -66,6 +71,11 @@ def exact():
             builds = make_index("exact").fit, partial(cKDTree, balanced_tree=False, compact_nodes=False), KDTree
             mine, *peers = side_by_side(*(partial(build, rows) for build in builds))
             report(f"build, {size:,} {kind}", mine, min(peers), ("cKDTree", "pykdtree")[np.argmin(peers)], 1)
+            if size < 10_000:  # the processor learns the branches of so small a build by heart if it is repeated
+                others = [make(size, seed=seed) for seed in range(20)]
+                mine, *peers = side_by_side(*(partial(_each, build, others) for build in builds))
+                peer, name = min(peers) / len(others), ("cKDTree", "pykdtree")[np.argmin(peers)]
+                report(f"build, {size:,} {kind}, other rows each time", mine / len(others), peer, name, 1)
     more, rows = np.split(dam_like(105_000), [5000])
 
     def add_all(index):

@@ -77,5 +77,5 @@ def final_set(
         while hopeful:
             which = lowest_bit(hopeful)
             insert(best, lane(costs, which), float(found[np.uint64(first + which)]))
-            hopeful &= (hopeful - 1) & (costs <= kth(best, len(ids), COST))
+            hopeful &= hopeful - 1
     write_out(best, rooted, distances, ids)

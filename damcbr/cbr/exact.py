@@ -12,11 +12,12 @@ from damcbr.cbr.distance import box_costs, is_measurable
 from damcbr.cbr.index import Index, Search
 from damcbr.cbr.lanes import LANES, lane_array, load, lowest_bit, smallest, spread, stack_array, store, where
 from damcbr.cbr.shortlist import COST, ID, chunks_for, clear, kth, write_out
-from damcbr.cbr.tree_building import bound, cut_into_runs, fill_leaves
+from damcbr.cbr.tree_building import ROW_MASK, bound, cut_into_runs, fill_leaves
 
 _MOST_LEVELS = 8
 _MOST_K_ON_THE_STACK = 64
 _STACK_ROWS = _MOST_LEVELS + _MOST_K_ON_THE_STACK // LANES
+_CACHE_BYTES = 1_000_000
 _FLOAT = np.dtype(np.float64)
 
 
@@ -87,11 +88,16 @@ class ExactIndex(Index):
 
     def _answer(self, search: Search) -> int:
         def find(part: slice) -> int:
+            targets = search.targets[part]
+            order = np.arange(len(targets), dtype=np.int64)
+            if self._blocks.nbytes > _CACHE_BYTES:  # neighbours in turn find the same leaves still in the cache
+                cut_into_runs(targets, self._kinds, order, 4 * LANES)
             tree = self._nodes, self._first_leaf, self._blocks, self._kinds, self._rooted
             return _find(
                 *tree,
                 lane_array(_MOST_LEVELS + chunks_for(search.k), 2),
-                search.targets[part],
+                order,
+                targets,
                 search.limits[part],
                 search.distances[part],
                 search.ids[part],
@@ -144,7 +150,7 @@ def _descend(
             continue
         first_child = node * LANES + 1
         # Once the shortlist has settled, ordering the leaves costs more than it saves: take all that are in reach.
-        settled = first_child >= first_leaf and leaves > k // 4 + 1 and to_beat < np.inf
+        settled = first_child >= first_leaf and leaves > k // 8 and to_beat < np.inf
         chosen = costs <= to_beat if settled else 1 << lowest_bit(costs == nearest)
         id_to_beat = kth(best, k, ID)
         tied, costs = costs == to_beat, where(chosen, spread(np.inf), costs)
@@ -171,6 +177,7 @@ def _find(
     kinds: np.ndarray,
     rooted: bool,
     work: np.ndarray,
+    order: np.ndarray,
     targets: np.ndarray,
     limits: np.ndarray,
     distances: np.ndarray,
@@ -178,7 +185,8 @@ def _find(
 ) -> int:
     k, examined = ids.shape[1], 0
     best = work[_MOST_LEVELS:]
-    for t in range(len(targets)):
+    for place in range(len(order)):
+        t = order[place] & ROW_MASK
         leaves = _descend(nodes, first_leaf, blocks, kinds, targets[t], float(limits[t]), work, k)
         examined += min(leaves * LANES, limits[t])
         write_out(best, rooted, distances[t], ids[t])

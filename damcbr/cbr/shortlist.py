@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from damcbr.cbr.compiling import inlined
-from damcbr.cbr.lanes import LANES, lane_array, load, shifted, spread, store, where
+from damcbr.cbr.lanes import LANES, lane, lane_array, load, shifted, spread, store, where
 
 COST, ID = 0, 1
 
@@ -54,6 +54,17 @@ def insert(best: np.ndarray, cost: float, case: float) -> None:
         store(best, chunk, COST, max(min(costs, cost), moved_costs))
         store(best, chunk, ID, where(_stay(costs, ids, cost, case), ids, moved_ids))
         earlier_costs, earlier_ids = costs, ids
+
+
+@inlined
+def begin_with(best: np.ndarray, costs: Any, ids: Any) -> None:
+    """Fill an empty shortlist from sixteen cases at once: each one's place is the number that come before it."""
+    places = spread(0)
+    for which in range(LANES):
+        places = where(_stay(costs, ids, lane(costs, which), lane(ids, which)), places, places + 1)
+    for which in range(LANES):
+        place = np.uint64(lane(places, which) - 1)
+        best[0, COST, place], best[0, ID, place] = lane(costs, which), lane(ids, which)
 
 
 @inlined

@@ -14,7 +14,7 @@ from damcbr.cbr.lanes import LANES, largest, load, smallest, spread, store
 
 _SAMPLE = 16
 _ROW_BITS = 32
-_ROW_MASK = (1 << _ROW_BITS) - 1
+ROW_MASK = (1 << _ROW_BITS) - 1
 
 
 @inlined
@@ -34,7 +34,7 @@ def _widest_column(rows: np.ndarray, kinds: np.ndarray, order: np.ndarray) -> tu
     for column in range(len(kinds)):
         low, high = np.inf, -np.inf
         for i in range(0, len(order), step):
-            value = rows[np.uint64(order[i] & _ROW_MASK), column]
+            value = rows[np.uint64(order[i] & ROW_MASK), column]
             low, high = min(low, value), max(high, value)
         width = min(high - low, 1.0) if kinds[column] == NOMINAL else high - low
         if width > most:
@@ -79,7 +79,7 @@ def _cut(rows: np.ndarray, kinds: np.ndarray, order: np.ndarray) -> None:
     column, origin, extent = _widest_column(rows, kinds, order)
     scale = 2.0**24 / max(extent, 1e-200)
     for i in range(len(order)):
-        row = order[i] & _ROW_MASK
+        row = order[i] & ROW_MASK
         rounded = min(max((rows[np.uint64(row), column] - origin) * scale, -(2.0**30)), 2.0**30)
         order[i] = np.int64(rounded) << _ROW_BITS | row
     _select(order, left_size(len(order)))
@@ -100,7 +100,7 @@ def cut_into_runs(rows: np.ndarray, kinds: np.ndarray, order: np.ndarray, length
 @kernel
 def fill_leaves(blocks: np.ndarray, first_place: int, rows: np.ndarray, ids: np.ndarray, order: np.ndarray) -> None:
     for i in range(len(order)):
-        row = np.uint64(order[i] & _ROW_MASK)
+        row = np.uint64(order[i] & ROW_MASK)
         put(blocks, first_place + i, rows[row], ids[row])
 
 

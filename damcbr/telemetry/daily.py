@@ -1,5 +1,6 @@
 """From rows in the order of time to one row a day."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
@@ -98,7 +99,7 @@ def _findings(
 def _reduce(series: dict[str, list[tuple[Measure, np.ndarray]]], day: np.ndarray, seconds: np.ndarray) -> pd.DataFrame:
     starts = _run_starts(day)
     is_daily = len(starts) == len(day)
-    columns = {field: np.full(len(starts), np.nan) for field in FIELDS}
+    columns: dict[str, np.ndarray] = defaultdict(lambda: np.full(len(starts), np.nan))
     counts = np.diff(starts, append=len(day))
     is_part = np.zeros(len(starts), bool) if is_daily else counts < _FULL_COVER * _rows_a_day(counts, day, seconds)
     for role, of_role in series.items():
@@ -119,17 +120,19 @@ def _reduce(series: dict[str, list[tuple[Measure, np.ndarray]]], day: np.ndarray
             columns[field] = total / np.maximum(reports, 1)
         else:
             columns[field] = _last(numbers, starts)
-            if f"peak_{field}" in columns:
+            if f"peak_{field}" in FIELDS:
                 columns[f"peak_{field}"] = np.where(counts > 1, np.fmax.reduceat(numbers, starts), np.nan)
     # Bulletins write 0 for a dam that has no rule curve.
-    if not np.nan_to_num(columns["rule_curve"]).any():
-        columns["rule_curve"] = np.full(len(starts), np.nan)
+    if "rule_curve" in columns and not np.nan_to_num(columns["rule_curve"]).any():
+        del columns["rule_curve"]
     columns["part_day"] = is_part.astype(float)
     if seconds.any():
         columns["first_hour"], columns["last_hour"] = seconds[starts] / 3600, seconds[starts + counts - 1] / 3600
     columns["stations"][~np.isnan(columns["rain"])] = len(series["rainfall"])
     return pd.DataFrame(
-        columns, pd.DatetimeIndex((day[starts] * _MICROSECONDS_A_DAY).view("M8[us]"), name="date"), copy=False
+        {field: columns[field] for field in FIELDS},
+        pd.DatetimeIndex((day[starts] * _MICROSECONDS_A_DAY).view("M8[us]"), name="date"),
+        copy=False,
     )
 
 
@@ -170,10 +173,12 @@ def _rain(
             total, count = _sum_and_count(numbers, starts)
             totals.append(total)
             is_whole.append(count >= _FULL_COVER * (np.median(count[count > 0]) if count.any() else 1))
-    rain, whole = np.array(totals), np.array(is_whole)
-    any_whole = whole.any(axis=0)
-    counted = np.where(any_whole, whole, ~np.isnan(rain))
-    reports = counted.sum(axis=0)
-    mean = np.where(counted, rain, 0).sum(axis=0) / np.where(reports > 0, reports, np.nan)
+    any_whole = np.logical_or.reduce(is_whole)
+    mean, reports = np.zeros((2, len(starts)))
+    for total, whole in zip(totals, is_whole, strict=True):
+        counted = whole | (~any_whole & ~np.isnan(total))
+        np.add(mean, total, out=mean, where=counted)
+        reports += counted
+    mean /= np.where(reports > 0, reports, np.nan)
     # Rounding drops the dust of float sums, so that the same day from another export compares equal.
     return mean.round(9), (reports > 0) & ~any_whole

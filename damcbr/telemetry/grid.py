@@ -16,6 +16,8 @@ from damcbr.telemetry.layout import Layout
 from damcbr.telemetry.limits import MAX_ROWS
 from damcbr.telemetry.options import DecimalMark
 
+_PIECE, _ROWS_A_PIECE = 250_000, 4000
+
 
 @dataclass(frozen=True, eq=False)
 class Grid:
@@ -47,7 +49,7 @@ class Grid:
                     decimal="," if mark == "comma" and self.separator != "," else ".",
                     keep_default_na=False,
                     na_values=[""],
-                    skipinitialspace=b" " in self.content,  # it slows the parser by a third
+                    skipinitialspace=b'"' in self.content,  # slow, and only a quoted cell needs it
                     skip_blank_lines=False,
                     low_memory=mark == "point",  # faster, but numbers and text then mix, the numbers with a point
                 ).set_axis(used, axis="columns")
@@ -70,28 +72,32 @@ def grid_of(layout: Layout) -> Grid:
     content = layout.body.encode(errors="replace")
     if not content.endswith(b"\n") or content.endswith(b"\n\n"):
         content = content.rstrip(b"\n") + b"\n"
-    is_end = np.frombuffer(content, np.uint8) == ord("\n")
-    if np.count_nonzero(is_end) > MAX_ROWS:
+    if len(content) > MAX_ROWS and content.count(b"\n") > MAX_ROWS:
         raise InputError(f"The file has more than the limit of {MAX_ROWS:,} rows. Split it by years.")
-    ends = np.flatnonzero(is_end)
-    del is_end
+    ends = _places(content, "\n")
     widths = _allowed_widths(layout)
     if layout.width in widths and layout.width > layout.headings[-1].position and _is_regular(content, ends, layout):
         return Grid(content, layout.separator, layout.width, ends, np.arange(len(ends)) + layout.first_line)
     return _row_by_row(layout, widths)
 
 
-def _places(content: bytes, character: str) -> np.ndarray:
-    return np.flatnonzero(np.frombuffer(content, np.uint8) == ord(character))
+def _places(content: bytes, character: str, start: int = 0, stop: int | None = None) -> np.ndarray:
+    """A piece at a time, which stays in the cache."""
+    letters = np.frombuffer(content, np.uint8)[:stop]
+    pieces = range(start, len(letters), _PIECE)
+    return np.concatenate([np.flatnonzero(letters[at : at + _PIECE] == ord(character)) + at for at in pieces])
 
 
 def _is_regular(content: bytes, ends: np.ndarray, layout: Layout) -> bool:
     """Whether every line has the same number of separators, and closes its quotes."""
-    separators, each = _places(content, layout.separator), layout.width - 1
-    if each < 1 or len(separators) != each * len(ends):
-        return False
-    if (separators[each - 1 :: each] > ends).any() or (separators[each::each] < ends[:-1]).any():
-        return False
+    each, start = layout.width - 1, 0
+    for first in range(0, len(ends), _ROWS_A_PIECE):
+        some = ends[first : first + _ROWS_A_PIECE]
+        separators, start = _places(content, layout.separator, start, some[-1] + 1), some[-1] + 1
+        if each < 1 or len(separators) != each * len(some):
+            return False
+        if (separators[each - 1 :: each] > some).any() or (separators[each::each] < some[:-1]).any():
+            return False
     return b'"' not in content or not (np.searchsorted(_places(content, '"'), ends) % 2).any()
 
 

@@ -1,5 +1,6 @@
 """The steps from a file to an Export."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from damcbr.errors import InputError
@@ -26,12 +27,12 @@ def headers_of(path: Path, options: ReadOptions = _DETECT_ALL) -> tuple[str, ...
 def read_file(path: Path, options: ReadOptions = _DETECT_ALL, *, need_level: bool = True) -> Export:
     """Raises Question where the file can be read in several ways, and InputError where in none."""
     with naming(path):
-        return _read(text_of(path, options.sheet), options, need_level)
+        return _read(path, options, need_level)
 
 
-def _read(text: str, options: ReadOptions, need_level: bool) -> Export:
-    layout = find_layout(text)
-    grid = grid_of(layout)
+def _read(path: Path, options: ReadOptions, need_level: bool) -> Export:
+    layout = find_layout(text_of(path, options.sheet))
+    grid, layout = grid_of(layout), replace(layout, body="")  # the grid has it now; frees a copy of the file
     roles = assign_roles(layout.headings, options, need_level=need_level)
     columns = roles.columns
     used = {heading.position for headings in columns.values() for heading in headings}

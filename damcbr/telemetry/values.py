@@ -79,8 +79,11 @@ def read_values(cells: pd.Series, role: str, factor: float, mark: DecimalMark, *
     unit = ""
     if is_numeric(cells):
         written = cells.to_numpy(float)
-        numbers = written * factor
-        refused = {UNREADABLE: np.abs(written) > _LARGEST_NUMBER, MISSING_CODE: _is_code(written, role)}
+        numbers = written if factor == 1 else written * factor
+        refused = {
+            UNREADABLE: (written > _LARGEST_NUMBER) | (written < -_LARGEST_NUMBER),
+            MISSING_CODE: _is_code(written, role),
+        }
     else:
         codes, texts = distinct_texts(cells)
         factors = UNITS_OF_ROLE.get(role, {})
@@ -91,7 +94,8 @@ def read_values(cells: pd.Series, role: str, factor: float, mark: DecimalMark, *
         refused[UNREADABLE] |= np.abs(written) > _LARGEST_NUMBER
         refused[MISSING_CODE] |= _is_code(written, role)
         unit = next((unit for _, unit, _ in read if unit), "")
-    numbers[refused[UNREADABLE] | refused[MISSING_CODE]] = np.nan
+    if (unusable := refused[UNREADABLE] | refused[MISSING_CODE]).any():
+        numbers = np.where(unusable, np.nan, numbers)
     return Values(numbers, {why: np.flatnonzero(rows) for why, rows in refused.items()}, unit)
 
 

@@ -120,7 +120,9 @@ def test_files_combine_by_the_rule_for_a_day_given_twice(read, rows):
 
 
 def test_a_whole_day_replaces_a_part_of_it(read, rows):
-    morning, whole = (read(hourly("level,rain", [f"{29 + hour / 100},1" for hour in range(hours)])) for hours in (8, 24))
+    morning, whole = (
+        read(hourly("level,rain", [f"{29 + hour / 100},1" for hour in range(hours)])) for hours in (8, 24)
+    )
     both = combine([morning, whole])
     assert (rows(both), both.findings, both.days["part_day"].tolist()) == ([("2019-04-20", 29.23, 24, None)], (), [0])
 
