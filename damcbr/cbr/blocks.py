@@ -7,10 +7,8 @@ import numpy as np
 
 from damcbr.cbr.compiling import inlined
 from damcbr.cbr.distance import block_costs
-from damcbr.cbr.lanes import LANES, lane, lane_array, load, lowest_bit, spread, store
-from damcbr.cbr.shortlist import COST, begin_with, insert, kth
-
-ALL_LANES = (1 << LANES) - 1
+from damcbr.cbr.lanes import LANES, lane_array, load, spread, store
+from damcbr.cbr.shortlist import COST, kth, offer
 
 
 def blocks_for(cases: int) -> int:
@@ -46,11 +44,5 @@ def offer_block(
     """Put a block's cases below the id limit on the shortlist, where they earn a place."""
     costs = block_costs(blocks, block, target, kinds)
     if costs <= kth(best, k, COST):
-        hopeful = (costs <= kth(best, k, COST)) & (load(blocks, block, len(kinds)) < limit)
-        if hopeful == ALL_LANES and best[0, COST, 0] == np.inf:
-            begin_with(best, costs, load(blocks, block, len(kinds)))
-            return
-        while hopeful:
-            which = lowest_bit(hopeful)
-            insert(best, lane(costs, which), blocks[np.uint64(block), len(kinds), np.uint64(which)])
-            hopeful &= hopeful - 1
+        ids = load(blocks, block, len(kinds))
+        offer(best, k, costs, ids, ids < limit)

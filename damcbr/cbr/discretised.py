@@ -13,8 +13,8 @@ from damcbr.cbr.distance import listed_costs
 from damcbr.cbr.growing import grown
 from damcbr.cbr.index import Index
 from damcbr.cbr.intervals import Intervals
-from damcbr.cbr.lanes import LANES, lane, lowest_bit
-from damcbr.cbr.shortlist import COST, clear, insert, kth, new_shortlists, write_out
+from damcbr.cbr.lanes import LANES, as_floats
+from damcbr.cbr.shortlist import clear, new_shortlists, offer, write_out
 
 
 class DiscretisedIndex(Index):
@@ -73,9 +73,5 @@ def final_set(
         found[np.uint64(place)] = 0  # the last lanes are measured too, and then ignored
     for first in range(0, count, LANES):
         costs = listed_costs(rows, found[first:], target, kinds)
-        hopeful = (costs <= kth(best, len(ids), COST)) & ((1 << min(LANES, count - first)) - 1)
-        while hopeful:
-            which = lowest_bit(hopeful)
-            insert(best, lane(costs, which), float(found[np.uint64(first + which)]))
-            hopeful &= hopeful - 1
+        offer(best, len(ids), costs, as_floats(found[first:]), (1 << min(LANES, count - first)) - 1)
     write_out(best, rooted, distances, ids)

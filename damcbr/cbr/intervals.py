@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from damcbr.cbr.compiling import inlined, kernel
+from damcbr.cbr.compiling import in_slices, inlined, kernel
 from damcbr.cbr.distance import NOMINAL
 
 # Each nominal value is a bitset over all cases, so a column of names or serial numbers must be refused.
@@ -22,7 +22,11 @@ class Intervals:
         if 1 + width * count + MOST_NOMINAL_VALUES > MOST_CELLS:
             raise ValueError(f"{width} attributes with {count} intervals each are more than D-HS can hold")
         self.count = count
-        self.ranges = _ranges(rows) if ranges is None else np.array(ranges, dtype=float, order="C")
+        self.ranges = (
+            _ranges(rows[:1] if (kinds == NOMINAL).all() else rows)
+            if ranges is None
+            else np.array(ranges, dtype=float, order="C")
+        )
         if self.ranges.shape != (2, width) or not np.isfinite(self.ranges).all():
             raise ValueError(f"ranges must be two rows, the lows and the highs, of {width} numbers each")
         span = self.ranges[1] - self.ranges[0]
@@ -36,7 +40,8 @@ class Intervals:
         """With `learn`, a new nominal value gets a cell of its own."""
         patterns = np.empty(rows.shape, np.uint16)
         if len(self._nominal) < rows.shape[1]:
-            _cut(rows, self.ranges[0], self._spans, self._first_cells, self.count, patterns)
+            edges = self.ranges[0], self._spans, self._first_cells, self.count
+            in_slices(len(rows), rows.shape[1] * 0.7, lambda part: _cut(rows[part], *edges, patterns[part]) or 0)
         if len(self._nominal):
             last_cell = rows.shape[1] * self.count + MOST_NOMINAL_VALUES
             cells = _look_up(rows, self._nominal, self._values, self.cells, last_cell if learn else 0, patterns)

@@ -138,6 +138,18 @@ def pick(typing: Any, array: Any, rows: Any, column: Any) -> Any:
     return Lanes(array.dtype)(array, rows, types.int64), emit
 
 
+@intrinsic
+def as_floats(typing: Any, numbers: Any) -> Any:
+    """numbers[:LANES], for a 1-D array of 32-bit integers"""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(numbers)(context, builder, values[0]).data
+        whole = builder.load(builder.bitcast(data, ir.VectorType(_I32, LANES).as_pointer()), align=4)
+        return builder.sitofp(whole, context.get_value_type(signature.return_type))
+
+    return Lanes(types.float64)(numbers), emit
+
+
 @intrinsic(prefer_literal=True)
 def stack_array(typing: Any, count: Any, rows: Any) -> Any:
     """As `lane_array` of floats, on the calling kernel's stack. The sizes must be constants."""

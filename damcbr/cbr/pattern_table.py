@@ -39,8 +39,8 @@ class PatternTable:
 
     def _make_room(self, most: int) -> None:
         self.patterns, self.ends = grown(self.patterns, most), grown(self.ends, most)
-        if 2 * most > len(self._slots):
-            self._slots = np.full(1 << (3 * most).bit_length(), NONE, np.int32)
+        if 1.5 * most > len(self._slots):
+            self._slots = np.full(1 << (2 * most).bit_length(), NONE, np.int32)
             known = self.patterns[: self.count]
             _number(self._slots, self._factors, self.patterns, 0, known, True, np.empty(self.count, np.int32))
 

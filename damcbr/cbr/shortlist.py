@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from damcbr.cbr.compiling import inlined
-from damcbr.cbr.lanes import LANES, lane, lane_array, load, shifted, spread, store, where
+from damcbr.cbr.lanes import LANES, lane, lane_array, load, lowest_bit, shifted, spread, store, where
 
 COST, ID = 0, 1
+_ALL_LANES = (1 << LANES) - 1
 
 
 @inlined
@@ -45,7 +46,7 @@ def _stay(costs: Any, ids: Any, cost: float, case: float) -> int:
 
 
 @inlined
-def insert(best: np.ndarray, cost: float, case: float) -> None:
+def _insert(best: np.ndarray, cost: float, case: float) -> None:
     earlier_costs = earlier_ids = spread(-np.inf)
     for chunk in range(len(best)):
         costs, ids = load(best, chunk, COST), load(best, chunk, ID)
@@ -57,7 +58,7 @@ def insert(best: np.ndarray, cost: float, case: float) -> None:
 
 
 @inlined
-def begin_with(best: np.ndarray, costs: Any, ids: Any) -> None:
+def _begin_with(best: np.ndarray, costs: Any, ids: Any) -> None:
     """Fill an empty shortlist from sixteen cases at once: each one's place is the number that come before it."""
     places = spread(0)
     for which in range(LANES):
@@ -65,6 +66,19 @@ def begin_with(best: np.ndarray, costs: Any, ids: Any) -> None:
     for which in range(LANES):
         place = np.uint64(lane(places, which) - 1)
         best[0, COST, place], best[0, ID, place] = lane(costs, which), lane(ids, which)
+
+
+@inlined
+def offer(best: np.ndarray, k: int, costs: Any, ids: Any, allowed: int) -> None:
+    """Put the allowed lanes on the shortlist, where they earn a place."""
+    if best[0, COST, 0] == np.inf and allowed == _ALL_LANES:
+        _begin_with(best, costs, ids)
+        return
+    hopeful = allowed & (costs <= kth(best, k, COST))
+    while hopeful:
+        which = lowest_bit(hopeful)
+        _insert(best, lane(costs, which), lane(ids, which))
+        hopeful &= hopeful - 1
 
 
 @inlined
