@@ -8,6 +8,7 @@ from damcbr.app import advising, charting, deciding, reviewing, wording
 from damcbr.app.choices import DEFAULT_INDEX, DEFAULT_MODEL
 from damcbr.app.exporting import result_file
 from damcbr.app.opening import Dam
+from damcbr.dam.advice import reminder_for
 from damcbr.dam.revise import OK
 from damcbr.dam.scenario import SCENARIO_LABEL
 from damcbr.dam.units import day_text
@@ -24,7 +25,9 @@ def save_shift_report(
     if logged and (logged.headline, logged.gates) == (advice.headline, advice.gates):
         logged = None
     tone = "alarm" if advice.own_procedure else "ink" if advice.status == OK else "caution"
-    warnings = [*advising.notices(dam, advice), *advice.warnings, advice.reminder]
+    decided = dam.decisions.get(advice.date)
+    reminder = advice.reminder or reminder_for(decided.gates if decided else None, advice.gates_last_known)
+    warnings = [*advising.notices(dam, advice), *advice.warnings, reminder]
     above = [
         Paragraph(f"Shift report: {dam.name}", 13, bold=True, most_lines=2),
         Paragraph(day_text(advice.date), 11, tone="muted"),

@@ -31,8 +31,12 @@ def turning_text(dam: Dam, varied: VariedDay) -> str:
             lines.append(f"The {name} is unknown.")
         elif turn := varied.turn(name, precision):
             way = up if turn.change > 0 else down
-            becomes = "to follow the dam's own procedure" if turn.gates is None else gates_text(turn.gates)
-            lines.append(f"With the {name} {text(abs(turn.change))} {way}, the advice becomes {becomes}.")
+            result = (
+                "the dam's own procedure comes first"
+                if turn.gates is None
+                else f"the advice becomes {gates_text(turn.gates)}"
+            )
+            lines.append(f"With the {name} {text(abs(turn.change))} {way}, {result}.")
         else:
             lines.append(f"No change of {name} alone, within the slider's range, alters the advice.")
     return "\n".join(lines)

@@ -66,7 +66,7 @@ def import_files(
     if not preview:
         plan = importing.carry_out(plan, confirmed=yes)
     for column in plan.export.columns:
-        typer.echo(f"{column.role}: {column.header}" + (f" ({column.unit})" if column.unit else ""))
+        typer.echo(f"{column.role}: {column.header}" + (f", read as {column.unit}" if column.unit else ""))
     typer.echo(plan.summary)
     warn([*plan.details, *plan.doubts])
 

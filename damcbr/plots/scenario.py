@@ -74,8 +74,9 @@ def draw_decision_map(figure: FigureBase, theme: Theme, *, found: DecisionMap, s
     shown_water = units.shown_rain if found.water == "rain" else np.asarray
     x, y = shown_water(found.waters), units.shown_level(found.levels)
     advised = np.unique(found.gates[~np.isnan(found.gates)])
-    most = max(advised.max(initial=1), found.past.gates.max() if len(found.past) else 1)
-    colours = LinearSegmentedColormap.from_list("gates", [theme.surface, theme.accent])(0.05 + 0.6 * advised / most)
+    colours = LinearSegmentedColormap.from_list("gates", [theme.surface, theme.accent])(
+        np.linspace(0.1, 0.65, len(advised))
+    )
     if len(advised):
         places = np.ma.masked_where(np.isnan(found.gates), np.searchsorted(advised, found.gates))
         axes.pcolormesh(x, y, places, cmap=ListedColormap(colours), vmin=-0.5, vmax=len(advised) - 0.5)

@@ -74,7 +74,7 @@ def test_a_project_from_import_to_report(damcbr, dam_file, tmp_path):
     damcbr("report", "Đập.damcbr", "--output", "shift.pdf")
     (page,) = PdfReader(tmp_path / "shift.pdf").pages
     assert reason in " ".join(page.extract_text().split())
-    assert "Old readings" in page.extract_text()
+    assert "Old readings" in page.extract_text() and "downstream" in page.extract_text()
 
 
 def test_whatif_and_the_level_backtest(damcbr, dam_file, tmp_path):

@@ -28,7 +28,9 @@ class ComparePage(Page):
         self.which_chart = choice("Which figure", changed=self._show_chart)
         for box in (self.which_table, self.which_chart):
             box.setMinimumWidth(290)
-        self.table = TableView(session, "Comparison", heading=self.which_table)
+        self.table = TableView(
+            session, "Comparison", empty_text="The scores will be listed here.", heading=self.which_table
+        )
         self.table.selection_changed.connect(self._focus_on_selection)
         self.chart = FigureView(session, "Choose what to compare on the left, then press Compare.", self.which_chart)
         self.chart.mark_clicked.connect(session.go_to_day)
@@ -67,7 +69,7 @@ class ComparePage(Page):
         for box, titles in ((self.which_table, self._tables), (self.which_chart, charts)):
             box.clear()
             box.addItems(list(titles))
-            box.setEnabled(bool(titles))
+            box.setVisible(bool(titles))
         self._show_table()
         self._show_chart()
 
