@@ -51,9 +51,9 @@ def draw_storm(figure: FigureBase, theme: Theme, *, record: Record, outcomes: di
     else:
         gates.set_xlabel("Days after the start")
     draw_stages(level, theme, record.settings, curve)
-    _keep_lines_readable(level, units.shown_level(np.fmax(record.days.level.max() - record.days.level.min(), 1)))
     for limit in {outcome.scenario.keep_under for outcome in outcomes.values()} - {None}:
         level.axhline(units.shown_level(limit), color=theme.ink, lw=0.8, dashes=(8, 3), label="Keep under")
+    _keep_lines_readable(level, units.shown_level(np.fmax(record.days.level.max() - record.days.level.min(), 1)))
     doubt = "" if all(outcome.trusted for outcome in outcomes.values()) else "; dotted: see the warnings"
     level.set_title(f"{SCENARIO_LABEL}. Shaded: 80% band{doubt}", loc="left", color=theme.muted, fontsize=8.5)
     level.legend(loc="best", frameon=True, framealpha=0.8, edgecolor="none", ncols=2)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from pypdf import PdfReader
 
 from damcbr.app import advising, browsing, charting, comparing, replaying, reporting, reviewing, varying
@@ -77,3 +78,10 @@ def test_a_figure_saves(suffix, start, tmp_path):
         charting.record_chart(Dam(tmp_path, RECORDS["never opened, constant"])), tmp_path / f"a.{suffix}"
     )
     assert (tmp_path / f"a.{suffix}").read_bytes().startswith(start)
+
+
+def test_the_level_to_keep_under_is_in_view(tmp_path):
+    dam, figure = Dam(tmp_path, RECORDS["simulated"]), Figure()
+    review = reviewing.review(dam, reviewing.Scenario(dam.record.last_day, (5.0,), keep_under=31))
+    charting.storm_chart(dam, review).draw(figure, LIGHT)
+    assert figure.axes[0].get_ylim()[1] > 31
