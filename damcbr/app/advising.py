@@ -10,7 +10,6 @@ from damcbr.app.choices import DEFAULT_INDEX, DEFAULT_MODEL
 from damcbr.app.opening import Dam
 from damcbr.dam import explain
 from damcbr.dam.advice import Advice
-from damcbr.dam.adviser import Progress
 from damcbr.dam.units import gates_text
 
 _DAYS_UNTIL_OLD = 2
@@ -55,13 +54,11 @@ def _already_open_notice(dam: Dam, advice: Advice) -> str | None:
     return None
 
 
-def backtest(
-    dam: Dam, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX, progress: Progress | None = None
-) -> pd.DataFrame:
+def backtest(dam: Dam, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX) -> pd.DataFrame:
     """What `advise` gives for each day with readings."""
     days = dam.record.days
     at = days.index.get_indexer(dam.record.readings.days.index)
-    judgement = dam.adviser(model, index).judge(at, progress=progress)
+    judgement = dam.adviser(model, index).judge(at)
     shares = np.where(judgement.poll.cases[:, :1] < 0, np.nan, judgement.shares.round(12))
     table = {"date": days.index[at], "actual": days.gates.to_numpy()[at], "recommended": judgement.revision.gates}
     table |= {f"p_{gates}": column for gates, column in enumerate(shares.T)}

@@ -37,7 +37,7 @@ class Preview:
     layouts: tuple[tuple[tuple[str, ...], ReadOptions], ...]
     difference: Difference
     findings: tuple[Finding, ...]
-    doubts: tuple[str, ...]  # why the files may be another dam's; they need confirmation
+    doubts: tuple[str, ...]  # why the files may not belong here; they need confirmation
     kept_decisions: tuple[str, ...]
 
     @property
@@ -202,7 +202,7 @@ def _assess(
     layouts: tuple[tuple[tuple[str, ...], ReadOptions], ...],
 ) -> Preview:
     held = readings.current(db) if db else export.days.iloc[:0]
-    difference = readings.difference(db, export.days)
+    difference = readings.difference(db, held, export.days)
     merged = difference.values.combine_first(held)[held.columns]
     if not merged.level.notna().any():
         raise InputError(f"{files[0]}: it has no water level column, and nor has the project. Import levels first.")

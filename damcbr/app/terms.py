@@ -2,28 +2,21 @@
 
 from damcbr.dam.advice import WATCH_RAISED, Advice, reminder_for
 from damcbr.dam.adviser import Progress
-from damcbr.dam.revise import CAUTION, NO_PRECEDENT, OK
+from damcbr.dam.revise import OK
 from damcbr.dam.settings import SHOWN_LEVEL_UNITS, SHOWN_RAIN_UNITS, DamSettings
 from damcbr.dam.units import Units, day_text, gates_text
-from damcbr.store.log import Entry, Kind
-from damcbr.store.project import SUFFIX
 from damcbr.telemetry import ROLES, Column, Finding, Question, ReadOptions, parse_number
 
 __all__ = [
-    "CAUTION",
-    "NO_PRECEDENT",
     "OK",
     "ROLES",
     "SHOWN_LEVEL_UNITS",
     "SHOWN_RAIN_UNITS",
-    "SUFFIX",
     "WATCH_RAISED",
     "Advice",
     "Column",
     "DamSettings",
-    "Entry",
     "Finding",
-    "Kind",
     "Progress",
     "Question",
     "ReadOptions",

@@ -9,6 +9,7 @@ import pandas as pd
 from damcbr.app.opening import Dam
 from damcbr.app.tables import Table
 from damcbr.dam.advice import Advice, Precedent
+from damcbr.dam.record import water_column
 from damcbr.dam.revise import CAUTION, NO_PRECEDENT, OK
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.units import Units, day_text, gates_text
@@ -50,7 +51,7 @@ def decision_line(dam: Dam, day: date) -> str:
 def precedent_table(advice: Advice, units: Units) -> Table:
     found = pd.DataFrame([vars(precedent) for precedent in advice.precedents], columns=list(Precedent.__annotations__))
     level, rise, following = (f"{name} ({units.level_unit})" for name in ("Level", "Change", "Next day"))
-    if found.rain.isna().all() and found.inflow.notna().any():
+    if water_column(found) == "inflow":
         water = {"Inflow (m³/s)": (found.inflow, "{:,.0f}")}
     else:
         water = {f"Rain ({units.rain_unit})": (units.shown_rain(found.rain), f"{{:.{units.rain_decimals}f}}")}

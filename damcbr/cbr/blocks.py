@@ -11,10 +11,6 @@ from damcbr.cbr.lanes import LANES, lane_array, load, spread, store
 from damcbr.cbr.shortlist import COST, kth, offer
 
 
-def blocks_for(cases: int) -> int:
-    return -(-cases // LANES)
-
-
 def with_room(blocks: np.ndarray, needed: int) -> np.ndarray:
     """The same blocks in an array of at least this length. It grows by a share, so that adding stays linear."""
     if needed <= len(blocks):

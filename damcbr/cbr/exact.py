@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from damcbr.cbr.blocks import blocks_for, offer_block, with_room
+from damcbr.cbr.blocks import offer_block, with_room
 from damcbr.cbr.compiling import in_slices, inlined, kernel, share_out, threads_for
 from damcbr.cbr.distance import box_costs, is_measurable
 from damcbr.cbr.index import Index, Search
@@ -53,17 +53,17 @@ class ExactIndex(Index):
     def _append(self, rows: np.ndarray, keys: ArrayLike | None) -> None:
         size = self._size + len(rows)
         start = _start_of_filled_subtree(self._size, size)
-        kept = self._blocks[start // LANES : blocks_for(self._size)].transpose(0, 2, 1)
+        kept = self._blocks[start // LANES : chunks_for(self._size)].transpose(0, 2, 1)
         kept = kept.reshape(-1, kept.shape[2])[: self._size - start]
         ids = np.arange(start, size, dtype=float)
         if len(kept):
             rows, ids[: len(kept)] = np.concatenate([kept[:, :-1], rows]), kept[:, -1]
         first_stale_block = start // LANES
-        if blocks_for(size) > len(self._blocks):
-            self._grow(blocks_for(size))
+        if chunks_for(size) > len(self._blocks):
+            self._grow(chunks_for(size))
             first_stale_block = 0
         self._arrange(start, rows, ids)
-        bound(self._nodes, self._first_leaf, self._blocks, first_stale_block, blocks_for(size) - 1)
+        bound(self._nodes, self._first_leaf, self._blocks, first_stale_block, chunks_for(size) - 1)
 
     def _grow(self, blocks: int) -> None:
         self._blocks = with_room(self._blocks, blocks)

@@ -6,12 +6,12 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from damcbr.cbr.blocks import blocks_for, offer_block, put, with_room
+from damcbr.cbr.blocks import offer_block, put, with_room
 from damcbr.cbr.buckets import BucketLimits, bucket_of
 from damcbr.cbr.compiling import in_slices, kernel
 from damcbr.cbr.index import Index, Search
 from damcbr.cbr.lanes import LANES, lane_array, load
-from damcbr.cbr.shortlist import COST, clear, kth, new_shortlists, write_out
+from damcbr.cbr.shortlist import COST, chunks_for, clear, kth, new_shortlists, write_out
 
 _KEY_COLUMNS = ("rain", "change")
 _MOST_RINGS = 18  # no two buckets are further apart, even through unknown keys
@@ -53,7 +53,7 @@ class HashIndex(Index):
 
     def _append(self, rows: np.ndarray, keys: ArrayLike | None) -> None:
         buckets = self._buckets(keys, len(rows))
-        self._blocks = with_room(self._blocks, self._used + blocks_for(len(rows)) + len(self._chains))
+        self._blocks = with_room(self._blocks, self._used + chunks_for(len(rows)) + len(self._chains))
         if len(self._next) < len(self._blocks):
             self._next = np.resize(self._next, len(self._blocks))
         by_bucket = np.argsort(buckets.astype(np.int8), kind="stable")  # keeps a chain's blocks side by side

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from damcbr.cbr.blocks import blocks_for, offer_block, put, with_room
+from damcbr.cbr.blocks import offer_block, put, with_room
 from damcbr.cbr.compiling import in_slices, kernel
 from damcbr.cbr.index import Index, Search
 from damcbr.cbr.lanes import lane_array
@@ -19,7 +19,7 @@ class SequentialIndex(Index):
         self._blocks = lane_array(0, rows.shape[1] + 1)
 
     def _append(self, rows: np.ndarray, keys: ArrayLike | None) -> None:
-        self._blocks = with_room(self._blocks, blocks_for(self._size + len(rows)))
+        self._blocks = with_room(self._blocks, chunks_for(self._size + len(rows)))
         _put_in_order(self._blocks, self._size, rows)
 
     def _answer(self, search: Search) -> int:

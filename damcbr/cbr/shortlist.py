@@ -16,8 +16,9 @@ _ALL_LANES = (1 << LANES) - 1
 
 
 @inlined
-def chunks_for(k: int) -> int:
-    return (k + LANES - 1) // LANES
+def chunks_for(count: int) -> int:
+    """How many rows of lanes hold so many cases, in a shortlist or in blocks."""
+    return (count + LANES - 1) // LANES
 
 
 def new_shortlists(k: int, count: int = 1) -> np.ndarray:

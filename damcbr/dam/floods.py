@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.record import Record
+from damcbr.dam.record import Record, water_column
 
 _DAYS_BEFORE, _DAYS_AFTER = 5, 8
 _FLOODS_A_YEAR = 3
@@ -27,7 +27,7 @@ def find_floods(record: Record) -> list[Flood]:
     """The two weeks around the days on which water, rise, level and gates together rank highest; newest first."""
     days = record.days
     level = days.level.mask(record.doubtful("level"))
-    water = days.rain if days.rain.notna().any() else days.inflow
+    water = days[water_column(days)]
     rise = level.diff(3)
     signs = pd.DataFrame(
         {"water": water.rolling(3, min_periods=1).sum(), "rise": rise, "level": level, "gates": days.gates}

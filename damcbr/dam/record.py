@@ -58,3 +58,8 @@ class Record:
 
     def with_days(self, days: pd.DataFrame) -> "Record":
         return replace(self, readings=replace(self.readings, days=days))
+
+
+def water_column(days: pd.DataFrame) -> str:
+    """The column that shows the water coming in: rain, or inflow where only that is recorded."""
+    return "inflow" if days.rain.isna().all() and days.inflow.notna().any() else "rain"

@@ -117,8 +117,7 @@ class Storm:
         counted = np.nan_to_num(gates)
         outlook, doubts = self._projection.project(self._rain, counted), self._projection.warnings(self._rain, counted)
         warnings = [*doubts, *(notes or [])]
-        vague = np.flatnonzero(outlook.high - outlook.low > max(self._past.level.max() - self._past.level.min(), 1))
-        if len(vague):
+        if (outlook.high - outlook.low).max() > max(self._past.level.max() - self._past.level.min(), 1):
             warnings.append("The band grows wider than all levels on record. Where it does, it says little.")
         elif outlook.level.max() <= self._past.level.max() < outlook.high.max():
             warnings.append("The top of the band is above the highest level on record.")

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from damcbr.dam.adviser import Adviser
 from damcbr.dam.cases import variations
+from damcbr.dam.record import water_column
 from damcbr.dam.revise import NO_PRECEDENT, Revision
 
 _STEPS = 150
@@ -42,7 +43,7 @@ class VariedDay:
     def __init__(self, adviser: Adviser, day: date, changes: Mapping[str, float]) -> None:
         self._adviser, self._at = adviser, adviser.record.position(day)
         self._known = adviser.windows.iloc[: self._at + 1]
-        self.water = "inflow" if self._known.rain.isna().all() and self._known.inflow.notna().any() else "rain"
+        self.water = water_column(self._known)
         self.values = {
             name: float(self._known[name].iloc[-1]) for name in ("level", "rise", self.water, "gates_before")
         }

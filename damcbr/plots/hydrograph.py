@@ -11,6 +11,7 @@ from matplotlib.figure import FigureBase
 from matplotlib.text import Annotation
 from matplotlib.ticker import MaxNLocator
 
+from damcbr.dam.record import water_column
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.units import Units
 from damcbr.plots.theme import Theme
@@ -55,7 +56,7 @@ def draw_hydrograph(
     draw_stages(level, theme, settings, days.rule_curve)
     if level.get_legend_handles_labels()[0]:
         level.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
-    if days.rain.isna().all() and days.inflow.notna().any():
+    if water_column(days) == "inflow":
         _draw_amounts(water, theme, days.inflow, "Inflow\n(m³/s)")
     else:
         _draw_amounts(water, theme, units.shown_rain(days.rain), f"Rain\n({units.rain_unit})")

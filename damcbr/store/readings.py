@@ -11,13 +11,13 @@ import pandas as pd
 
 from damcbr.store.project import now
 from damcbr.telemetry import FIELDS, Finding
+from damcbr.telemetry.export import SAME
 from damcbr.telemetry.parts import joined
 from damcbr.telemetry.readings import ORIGIN
 
 UNKNOWN_AGAIN = np.inf
 _COLUMNS = ", ".join(FIELDS)
 _EPOCH = date(1970, 1, 1)
-_SAME = 1e-6
 
 
 @dataclass(frozen=True)
@@ -83,20 +83,22 @@ def digest_of(days: pd.DataFrame) -> str:
     ).hexdigest()
 
 
-def difference(db: Connection | None, incoming: pd.DataFrame) -> Difference:
-    """A value that a file gave before is not news, so a file that is sent again never undoes a typed correction."""
-    held = from_files = incoming.iloc[:0]
-    seen = False
+def difference(db: Connection | None, held: pd.DataFrame, incoming: pd.DataFrame) -> Difference:
+    """Against `held`, the project's current readings.
+
+    A value that a file gave before is not news, so a file that is sent again never undoes a typed correction.
+    """
+    from_files, seen = held, False
     if db is not None:
         known = [source for source in sources(db) if not source.undone]
         seen = digest_of(incoming) in {source.digest for source in known}
-        held = current(db)
-        from_files = current(db, typed_too=False) if any(source.typed for source in known) else held
+        if any(source.typed for source in known):
+            from_files = current(db, typed_too=False)
     is_new_day = ~incoming.index.isin(held.index)
     held, from_files = held.reindex(incoming.index), from_files.reindex(incoming.index)
     incoming = incoming if seen else joined(from_files, incoming)
-    differs = (incoming.notna() & ~((incoming - held).abs() <= _SAME)).assign(**dict.fromkeys(ORIGIN, False))
-    news = differs & ~((incoming - from_files).abs() <= _SAME) & (not seen)
+    differs = (incoming.notna() & ~((incoming - held).abs() <= SAME)).assign(**dict.fromkeys(ORIGIN, False))
+    news = differs & ~((incoming - from_files).abs() <= SAME) & (not seen)
     news[list(ORIGIN)] = (
         incoming[list(ORIGIN)].notna().mul(news.any(axis=1) | (incoming.last_hour > from_files.last_hour), axis=0)
     )

@@ -13,7 +13,7 @@ from damcbr.telemetry.readings import FIELDS, ORIGIN, Finding
 from damcbr.telemetry.words import without
 
 GIVEN_TWICE = "given more than once, with different values"
-_SAME = 1e-6
+SAME = 1e-6  # values no further apart than this are one value
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def agreed(values: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarr
     if len(starts) == len(values):
         return values, starts[:0]
     lowest, highest = np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
-    differ = highest - lowest > _SAME
+    differ = highest - lowest > SAME
     return np.where(differ, np.nan, highest), np.flatnonzero(differ)
 
 

@@ -1,7 +1,6 @@
 """Compare: models, indexes and protocols, on the open dam or on any table."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from damcbr.app import comparing
 from damcbr.app.comparing import Comparison
@@ -48,11 +47,11 @@ class ComparePage(Page):
         dam, study, path = self.session.dam, self.form.study(), self.form.table_path
         target, regression = self.form.target.currentText(), self.form.regression.isChecked()
 
-        def work(progress: Callable[[float], None], table: Path | None = path) -> tuple[Comparison, dict[str, Table]]:
-            if table is None:
+        def work(progress: Callable[[float], None]) -> tuple[Comparison, dict[str, Table]]:
+            if path is None:
                 result = comparing.compare_dam(dam, study, progress)
             else:
-                result = comparing.compare_table(table, target, regression, study, progress)
+                result = comparing.compare_table(path, target, regression, study, progress)
             return result, tables_of(result)
 
         self._show(None)
