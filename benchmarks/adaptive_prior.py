@@ -10,30 +10,31 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.adviser import Adviser
-from damcbr.dam.models.adaptive.clues import Scales, clues_of, columns_of, gates_held
-from damcbr.dam.models.adaptive.pressure import PRIOR, Coefficients, allowed_signs, examples, logistic_fit
+from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.advice.models.adaptive.features import Scales, columns_of, features_of, gates_held
+from damcbr.dam.advice.models.adaptive.log_odds import PRIOR, Coefficients, allowed_signs, examples, logistic_fit
 from damcbr.dam.record import Record
-from damcbr.telemetry import check, read_file
+from damcbr.series.quality import check
+from damcbr.telemetry import read_file
 
-CLUE_PRECISION = 1.0
-DAM_PRECISION = 1.0  # of each dam's own constant, which keeps a dam that seldom spills from bending the clues
+FEATURE_PRECISION = 1.0
+DAM_PRECISION = 1.0  # of each dam's own constant, which keeps a dam that seldom spills from bending the features
 TYPICAL_MOVES = 25  # a dam counts by the square root of its moves, so that the longest record does not rule
 WARM_UP_DAYS = 365
 
 
 def pooled_prior(records: list[Record]) -> Coefficients:
     dams = [columns_of(Adviser(record).cases) for record in records]
-    clues = [clues_of(cases, Scales.of(cases)) for cases in dams]
+    features = [features_of(cases, Scales.of(cases)) for cases in dams]
     prior = {}
     for move, names in PRIOR.items():
         parts = []
-        for cases, own_clues, marker in zip(dams, clues, np.eye(len(dams)), strict=True):
-            rows, moved = examples(move, names, own_clues, gates_held(cases), cases["gates"])
+        for cases, own_features, marker in zip(dams, features, np.eye(len(dams)), strict=True):
+            rows, moved = examples(move, names, own_features, gates_held(cases), cases["gates"])
             weights = np.full(len(rows), np.sqrt(TYPICAL_MOVES / max(moved.sum(), 1)))
             parts.append((np.hstack([rows, np.tile(marker, (len(rows), 1))]), moved, weights))
         rows, moved, weights = map(np.concatenate, zip(*parts, strict=True))
-        precision = [0.01 if name == "constant" else CLUE_PRECISION for name in names] + [DAM_PRECISION] * len(dams)
+        precision = [0.01 if name == "constant" else FEATURE_PRECISION for name in names] + [DAM_PRECISION] * len(dams)
         signs = np.pad(allowed_signs(move, names), (0, len(dams)))
         fitted = logistic_fit(rows, moved, np.zeros(len(signs)), np.array(precision), signs, weights)
         prior[move] = dict(zip(names, fitted[: len(names)].round(2).tolist(), strict=True))

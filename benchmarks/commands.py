@@ -12,7 +12,8 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.measuring import duration, line, side_by_side, table, verdict
-from damcbr.telemetry import check, read_file
+from damcbr.series.quality import check
+from damcbr.telemetry import read_file
 
 DAMCBR = Path(sysconfig.get_path("scripts"), "damcbr")
 COMMANDS = (

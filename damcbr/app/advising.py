@@ -8,8 +8,8 @@ import pandas as pd
 
 from damcbr.app.choices import DEFAULT_INDEX, DEFAULT_MODEL
 from damcbr.app.opening import Dam
-from damcbr.dam import explain
-from damcbr.dam.advice import Advice
+from damcbr.dam.advice import explain
+from damcbr.dam.advice.advice import Advice
 from damcbr.dam.units import gates_text
 
 _DAYS_UNTIL_OLD = 2
@@ -59,7 +59,7 @@ def backtest(dam: Dam, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX) -
     days = dam.record.days
     at = days.index.get_indexer(dam.record.readings.days.index)
     judgement = dam.adviser(model, index).judge(at)
-    shares = np.where(judgement.poll.cases[:, :1] < 0, np.nan, judgement.shares.round(12))
+    shares = np.where(judgement.neighbours.cases[:, :1] < 0, np.nan, judgement.shares.round(12))
     table = {"date": days.index[at], "actual": days.gates.to_numpy()[at], "recommended": judgement.revision.gates}
     table |= {f"p_{gates}": column for gates, column in enumerate(shares.T)}
     return pd.DataFrame(table).astype({"actual": "Int64", "recommended": "Int64"})

@@ -8,10 +8,10 @@ import pandas as pd
 from damcbr.app.choices import DEFAULT_INDEX
 from damcbr.app.correcting import history_of
 from damcbr.app.opening import Dam
-from damcbr.app.tables import Table
 from damcbr.cbr import CHANGE_BUCKETS, RAIN_BUCKETS, BucketLimits
-from damcbr.dam.cases import hash_keys
-from damcbr.dam.coverage import Coverage, buckets_of, coverage_on
+from damcbr.dam.advice.cases import hash_keys
+from damcbr.dam.advice.coverage import Coverage, buckets_of, coverage_on
+from damcbr.present.tables import Table
 from damcbr.telemetry import FIELDS
 
 __all__ = ["Coverage"]

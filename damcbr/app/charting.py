@@ -9,18 +9,18 @@ import pandas as pd
 from damcbr.app.exporting import result_file
 from damcbr.app.opening import Dam
 from damcbr.app.reviewing import Review
-from damcbr.dam.advice import Advice
-from damcbr.dam.coverage import Coverage
-from damcbr.dam.floods import Flood
-from damcbr.dam.scenario import SCENARIO_LABEL
+from damcbr.dam.advice.advice import Advice
+from damcbr.dam.advice.coverage import Coverage
+from damcbr.dam.advice.variation import VariedDay
+from damcbr.dam.scenarios.floods import Flood
+from damcbr.dam.scenarios.scenario import SCENARIO_LABEL
 from damcbr.dam.units import day_text
-from damcbr.dam.variation import VariedDay
 from damcbr.errors import InputError
-from damcbr.plots import drawing
-from damcbr.plots.drawing import FORMATS, Chart, Drawing, Point
-from damcbr.plots.heat import draw_buckets, draw_matrix
-from damcbr.plots.hydrograph import draw_hydrograph
-from damcbr.plots.scenario import draw_decision_map, draw_storm
+from damcbr.present.plots import drawing
+from damcbr.present.plots.drawing import FORMATS, Chart, Drawing, Point
+from damcbr.present.plots.heat import draw_buckets, draw_matrix
+from damcbr.present.plots.hydrograph import draw_hydrograph
+from damcbr.present.plots.scenario import draw_decision_map, draw_storm
 
 __all__ = ["FORMATS", "Chart", "Drawing", "Point"]
 RECENT_DAYS = 30

@@ -3,10 +3,10 @@
 from datetime import date
 
 from damcbr.cbr.registry import DEFAULT_INDEX, INDEX_NAMES
-from damcbr.dam.models import DEFAULT_MODEL, MODEL_NAMES
+from damcbr.dam.advice.models import DEFAULT_MODEL, MODEL_NAMES
 from damcbr.errors import InputError
 from damcbr.evaluation import PROTOCOLS
-from damcbr.plots.theme import DARK, LIGHT
+from damcbr.present.plots.theme import DARK, LIGHT
 
 __all__ = ["DARK", "DEFAULT_INDEX", "DEFAULT_MODEL", "INDEX_NAMES", "LIGHT", "MODEL_NAMES", "PROTOCOLS"]
 

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from damcbr.app.choices import INDEX_NAMES, MODEL_NAMES, PROTOCOLS
-from damcbr.app.comparison_tables import summary_table
 from damcbr.app.opening import Dam, is_project
 from damcbr.cbr import index_class
-from damcbr.dam.advice import plain
-from damcbr.dam.adviser import Progress
+from damcbr.dam.advice.advice import plain
+from damcbr.dam.advice.adviser import Progress
 from damcbr.errors import InputError
 from damcbr.evaluation import WALK_FORWARD
 from damcbr.evaluation.comparison import Comparison, Run, run_study
@@ -18,6 +17,7 @@ from damcbr.evaluation.dam_problem import DamProblem
 from damcbr.evaluation.problem import Problem
 from damcbr.evaluation.study import Study
 from damcbr.evaluation.table_problem import TableProblem
+from damcbr.present.comparison_tables import summary_table
 from damcbr.telemetry import ReadOptions, read_table
 
 __all__ = ["Comparison", "Run", "Study"]

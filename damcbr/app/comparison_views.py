@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from damcbr.app.charting import checked_format, save_chart
-from damcbr.app.comparison_tables import protocol_name, tables_of
 from damcbr.app.exporting import save_table
 from damcbr.evaluation.comparison import Comparison, Run
-from damcbr.plots import comparison as plots
-from damcbr.plots.drawing import Chart
+from damcbr.present.comparison_tables import protocol_name, tables_of
+from damcbr.present.plots import comparison as plots
+from damcbr.present.plots.drawing import Chart
 
 TIMELINE = "Timeline of advice against what was done"
 

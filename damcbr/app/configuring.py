@@ -7,7 +7,7 @@ from damcbr.app.wording import setting_text
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.units import Units
 from damcbr.store import documents, log
-from damcbr.store.log import Entry, Kind
+from damcbr.store.log import Entry, EntryKind
 
 _NEAR_METRES = 10.0
 
@@ -34,7 +34,7 @@ def change_settings(dam: Dam, new: DamSettings, operator: str) -> None:
             f"{name.replace('_', ' ')}: {setting_text(old, name)} → {setting_text(merged, name)}" for name in changed
         )
         documents.save_settings(db, merged)
-        entry = Entry(Kind.SETTINGS, operator, "; ".join(lines))
+        entry = Entry(EntryKind.SETTINGS, operator, "; ".join(lines))
         log.append(db, entry, {"old": old.as_json(), "settings": merged.as_json()})
 
 

@@ -8,12 +8,13 @@ import pandas as pd
 
 from damcbr.app.deciding import check_gates
 from damcbr.app.opening import Dam
-from damcbr.dam.revise import far_more_gates
+from damcbr.dam.advice.revise import far_more_gates
 from damcbr.dam.units import day_text
 from damcbr.errors import InputError
+from damcbr.series.quality import check
 from damcbr.store import log, readings
-from damcbr.store.log import Entry, Kind
-from damcbr.telemetry import FIELDS, Finding, check
+from damcbr.store.log import Entry, EntryKind
+from damcbr.telemetry import FIELDS, Finding
 
 _EARLIEST = date(1800, 1, 1)
 
@@ -67,7 +68,7 @@ def type_reading(
     )
     with dam.stored().changing() as db:
         readings.add(db, f"typed by {operator}", pd.DataFrame([stored], pd.DatetimeIndex([day]), list(FIELDS)))
-        log.append(db, Entry(Kind.TYPED, operator, summary, day))
+        log.append(db, Entry(EntryKind.TYPED, operator, summary, day))
         for finding in doubts:
             log.append(db, _overruling(finding, operator, "confirmed when typed"), {"value": values[finding.field]})
 
@@ -91,20 +92,22 @@ def overrule(dam: Dam, finding: Finding, operator: str, reason: str = "") -> Non
 
 def restore_check(dam: Dam, day: date, name: str, operator: str, reason: str = "") -> None:
     with dam.stored().changing() as db:
-        log.append(db, Entry(Kind.RESTORED, operator, f"{name} is checked again", day, name, reason=reason))
+        log.append(db, Entry(EntryKind.RESTORED, operator, f"{name} is checked again", day, name, reason=reason))
 
 
 def leave_out(dam: Dam, day: date, left_out: bool, operator: str, reason: str = "") -> None:
     """Stop a day being a precedent, or let it be one again. Its readings stay."""
     dam.record.position(day)
-    kind, summary = (Kind.LEFT_OUT, "Not used as a precedent") if left_out else (Kind.TAKEN_BACK, "A precedent again")
+    kind, summary = (
+        (EntryKind.LEFT_OUT, "Not used as a precedent") if left_out else (EntryKind.TAKEN_BACK, "A precedent again")
+    )
     with dam.stored().changing() as db:
         log.append(db, Entry(kind, operator, summary, day, reason=reason))
 
 
 def _overruling(finding: Finding, operator: str, reason: str) -> Entry:
     summary = f'{finding.field} "{finding.value}" is kept. It was {finding.verdict}: {finding.reason}'
-    return Entry(Kind.OVERRULED, operator, summary, finding.day, finding.field, reason=reason)
+    return Entry(EntryKind.OVERRULED, operator, summary, finding.day, finding.field, reason=reason)
 
 
 def _refuse_impossible(dam: Dam, day: date, values: Mapping[str, float]) -> None:

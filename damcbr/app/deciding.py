@@ -9,13 +9,13 @@ import pandas as pd
 
 from damcbr.app import wording
 from damcbr.app.opening import Dam
-from damcbr.app.tables import Table
-from damcbr.dam.advice import Advice, plain
+from damcbr.dam.advice.advice import Advice, plain
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.units import Units, gates_text
 from damcbr.errors import InputError
+from damcbr.present.tables import Table
 from damcbr.store import log
-from damcbr.store.log import Entry, Kind
+from damcbr.store.log import Entry, EntryKind
 from damcbr.telemetry.limits import MAX_GATES
 
 LOG_COLUMNS = ["time", "kind", "date", "gates", "advised", "operator", "reason", "summary", "version"]
@@ -49,7 +49,7 @@ def record_decision(dam: Dam, advice: Advice, gates: int, operator: str, reason:
     summary = f"Set {gates_text(gates)}. Advice ({advice.status}): {advice.headline}. {advice.subline}"
     if earlier := dam.decisions.get(advice.date):
         summary = f"Corrects {gates_text(earlier.gates or 0)}. {summary}"
-    entry = Entry(Kind.DECISION, operator.strip(), summary, advice.date, None, gates, advice.gates, reason.strip())
+    entry = Entry(EntryKind.DECISION, operator.strip(), summary, advice.date, None, gates, advice.gates, reason.strip())
     shown = {
         "advice": advice.as_json(),
         "readings": plain(dam.record.days.iloc[dam.record.position(advice.date)].to_dict()),

@@ -13,15 +13,16 @@ from platformdirs import user_documents_path
 
 from damcbr.app.import_doubts import date_doubts, level_doubts, name_doubts, rain_doubts
 from damcbr.app.opening import SAMPLE_SETTINGS, Dam, is_project, is_sample
-from damcbr.dam.adviser import Progress
+from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.units import Units
 from damcbr.errors import InputError
+from damcbr.series.quality import check
 from damcbr.store import documents, log, readings
-from damcbr.store.log import Entry, Kind
+from damcbr.store.log import Entry, EntryKind
 from damcbr.store.project import SUFFIX, Project
 from damcbr.store.readings import Difference
-from damcbr.telemetry import Column, Export, Finding, Question, ReadOptions, check, combine, headers_of, read_file
+from damcbr.telemetry import Column, Export, Finding, Question, ReadOptions, combine, headers_of, read_file
 from damcbr.telemetry.limits import MAX_YEARS
 
 _MOST_LISTED = 50
@@ -168,7 +169,7 @@ def undo_last_import(dam: Dam, operator: str, reason: str = "") -> str:
         if (source := readings.last_import(db)) is None:
             raise InputError(f"{dam.path}: there is no import to undo.")
         readings.undo(db, source)
-        log.append(db, Entry(Kind.UNDONE, operator, f"{source.name}, imported {source.time}", reason=reason))
+        log.append(db, Entry(EntryKind.UNDONE, operator, f"{source.name}, imported {source.time}", reason=reason))
     return source.name
 
 

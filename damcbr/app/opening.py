@@ -11,15 +11,16 @@ import pandas as pd
 
 from damcbr.bundled import SAMPLE_DATA
 from damcbr.dam import simulation
-from damcbr.dam.adviser import Adviser
+from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.record import Record
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.units import Units
 from damcbr.errors import InputError
+from damcbr.series.quality import check
 from damcbr.store import documents, log, readings
 from damcbr.store.log import Entry
 from damcbr.store.project import SUFFIX, Project
-from damcbr.telemetry import Finding, Readings, ReadOptions, check, read_file
+from damcbr.telemetry import Finding, Readings, ReadOptions, read_file
 
 SAMPLE_FILE = SAMPLE_DATA / "simulated_dam.csv"
 SAMPLE_SETTINGS = DamSettings(

@@ -6,10 +6,10 @@ from datetime import date
 
 from damcbr.app import advising, deciding, wording
 from damcbr.app.opening import Dam
-from damcbr.app.tables import Table
-from damcbr.dam.advice import WATCH_RAISED, Advice
-from damcbr.dam.floods import Flood, find_floods
+from damcbr.dam.advice.advice import WATCH_RAISED, Advice
+from damcbr.dam.scenarios.floods import Flood, find_floods
 from damcbr.dam.units import day_text, gates_text
+from damcbr.present.tables import Table
 
 __all__ = ["Flood"]
 

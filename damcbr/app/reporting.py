@@ -8,11 +8,11 @@ from damcbr.app import advising, charting, deciding, reviewing, wording
 from damcbr.app.choices import DEFAULT_INDEX, DEFAULT_MODEL
 from damcbr.app.exporting import result_file
 from damcbr.app.opening import Dam
-from damcbr.dam.advice import reminder_for
-from damcbr.dam.revise import OK
-from damcbr.dam.scenario import SCENARIO_LABEL
+from damcbr.dam.advice.advice import reminder_for
+from damcbr.dam.advice.revise import OK
+from damcbr.dam.scenarios.scenario import SCENARIO_LABEL
 from damcbr.dam.units import day_text
-from damcbr.plots.page import Paragraph, save_page
+from damcbr.present.plots.page import Paragraph, save_page
 
 _PRECEDENTS_LISTED = 10
 

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from damcbr.app.opening import Dam
-from damcbr.app.tables import Table
-from damcbr.dam.adviser import Progress
+from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.projection import backtest_levels, score_levels
-from damcbr.dam.scenario import SCENARIO_LABEL, Outcome, Scenario
-from damcbr.dam.storm import Storm, hydraulics_of
+from damcbr.dam.scenarios.scenario import SCENARIO_LABEL, Outcome, Scenario
+from damcbr.dam.scenarios.storm import Storm, hydraulics_of
 from damcbr.dam.units import day_text
 from damcbr.errors import InputError
+from damcbr.present.tables import Table
 from damcbr.store import documents
 
 __all__ = ["SCENARIO_LABEL", "Outcome", "Scenario"]

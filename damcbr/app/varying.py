@@ -6,8 +6,8 @@ from datetime import date
 
 from damcbr.app.choices import DEFAULT_INDEX, DEFAULT_MODEL
 from damcbr.app.opening import Dam
+from damcbr.dam.advice.variation import VariedDay
 from damcbr.dam.units import gates_text
-from damcbr.dam.variation import VariedDay
 
 __all__ = ["VariedDay"]
 

@@ -7,12 +7,12 @@ from datetime import date
 import pandas as pd
 
 from damcbr.app.opening import Dam
-from damcbr.app.tables import Table
-from damcbr.dam.advice import Advice, Precedent
+from damcbr.dam.advice.advice import Advice, Precedent
+from damcbr.dam.advice.revise import CAUTION, NO_PRECEDENT, OK
 from damcbr.dam.record import water_column
-from damcbr.dam.revise import CAUTION, NO_PRECEDENT, OK
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.units import Units, day_text, gates_text
+from damcbr.present.tables import Table
 
 STATUS_WORDS = {OK: "✓ Well supported", CAUTION: "△ Caution", NO_PRECEDENT: "⚠ No precedent"}
 _PRECEDENTS_PRINTED = 10

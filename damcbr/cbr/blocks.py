@@ -5,9 +5,9 @@ Blocks are an array (blocks, attributes + 1, LANES). The last row holds the ids,
 
 import numpy as np
 
-from damcbr.cbr.compiling import inlined
 from damcbr.cbr.distance import block_costs
-from damcbr.cbr.lanes import LANES, lane_array, load, spread, store
+from damcbr.cbr.kernels.compiling import inlined
+from damcbr.cbr.kernels.lanes import LANES, lane_array, load, spread, store
 from damcbr.cbr.shortlist import COST, kth, offer
 
 

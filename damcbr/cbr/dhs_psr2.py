@@ -6,11 +6,11 @@ from threading import Lock
 
 import numpy as np
 
-from damcbr.cbr.compiling import kernel, on_threads, threads_for
 from damcbr.cbr.dhs import MatrixIndex
 from damcbr.cbr.discretised import final_set
 from damcbr.cbr.growing import grown
 from damcbr.cbr.index import Search
+from damcbr.cbr.kernels.compiling import kernel, on_threads, threads_for
 from damcbr.cbr.matrix import initial_set
 from damcbr.cbr.pattern_table import NONE, PatternTable, has_cases, list_cases
 

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from damcbr.cbr.compiling import in_slices, kernel
 from damcbr.cbr.discretised import DiscretisedIndex, final_set
 from damcbr.cbr.distance import NOMINAL
 from damcbr.cbr.exact import ExactIndex
 from damcbr.cbr.index import Search
+from damcbr.cbr.kernels.compiling import in_slices, kernel
 from damcbr.cbr.pattern_table import FIRST, NONE, PatternTable, has_cases, list_cases
 
 

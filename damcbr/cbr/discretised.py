@@ -8,12 +8,12 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from damcbr.cbr.compiling import inlined, share_out
 from damcbr.cbr.distance import listed_costs
 from damcbr.cbr.growing import grown
 from damcbr.cbr.index import Index
 from damcbr.cbr.intervals import Intervals
-from damcbr.cbr.lanes import LANES, as_floats
+from damcbr.cbr.kernels.compiling import inlined, share_out
+from damcbr.cbr.kernels.lanes import LANES, as_floats
 from damcbr.cbr.shortlist import clear, new_shortlists, offer, write_out
 
 

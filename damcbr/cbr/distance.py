@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from damcbr.cbr.compiling import inlined
-from damcbr.cbr.lanes import load, pick, spread, where
+from damcbr.cbr.kernels.compiling import inlined
+from damcbr.cbr.kernels.lanes import load, pick, spread, where
 
 SQUARED, ABSOLUTE, NOMINAL = 0, 1, 2
 METRICS = {"euclidean": SQUARED, "manhattan": ABSOLUTE}

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from damcbr.cbr.blocks import offer_block, with_room
-from damcbr.cbr.compiling import in_slices, inlined, kernel, share_out, threads_for
 from damcbr.cbr.distance import box_costs, is_measurable
 from damcbr.cbr.index import Index, Search
-from damcbr.cbr.lanes import LANES, lane_array, load, lowest_bit, smallest, spread, stack_array, store, where
+from damcbr.cbr.kernels.compiling import in_slices, inlined, kernel, share_out, threads_for
+from damcbr.cbr.kernels.lanes import LANES, lane_array, load, lowest_bit, smallest, spread, stack_array, store, where
 from damcbr.cbr.shortlist import COST, ID, chunks_for, clear, kth, write_out
 from damcbr.cbr.tree_building import ROW_MASK, bound, cut_into_runs, fill_leaves
 

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from damcbr.cbr.blocks import offer_block, put, with_room
 from damcbr.cbr.buckets import BucketLimits, bucket_of
-from damcbr.cbr.compiling import in_slices, kernel
 from damcbr.cbr.index import Index, Search
-from damcbr.cbr.lanes import LANES, lane_array, load
+from damcbr.cbr.kernels.compiling import in_slices, kernel
+from damcbr.cbr.kernels.lanes import LANES, lane_array, load
 from damcbr.cbr.shortlist import COST, chunks_for, clear, kth, new_shortlists, write_out
 
 _KEY_COLUMNS = ("rain", "change")

@@ -8,8 +8,8 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from damcbr.cbr.compiling import kernel
 from damcbr.cbr.distance import LARGEST_VALUE, METRICS, NOMINAL, SQUARED, is_measurable
+from damcbr.cbr.kernels.compiling import kernel
 
 
 @dataclass(eq=False)

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from damcbr.cbr.compiling import in_slices, inlined, kernel
 from damcbr.cbr.distance import NOMINAL
+from damcbr.cbr.kernels.compiling import in_slices, inlined, kernel
 
 # Each nominal value is a bitset over all cases, so a column of names or serial numbers must be refused.
 MOST_NOMINAL_VALUES = 2000

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from damcbr.cbr.blocks import with_room
-from damcbr.cbr.compiling import inlined, kernel
 from damcbr.cbr.intervals import EMPTY_CELL
-from damcbr.cbr.lanes import LANES, count_bits, lane_array, load, lowest_bit, spread, store, total, where
+from damcbr.cbr.kernels.compiling import inlined, kernel
+from damcbr.cbr.kernels.lanes import LANES, count_bits, lane_array, load, lowest_bit, spread, store, total, where
 
 CASES_A_CHUNK = 64 * LANES
 _ABOVE, _TIED, _PLANES = 0, 1, 2  # the rows of a tally

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from damcbr.cbr.compiling import inlined, kernel
 from damcbr.cbr.growing import grown
+from damcbr.cbr.kernels.compiling import inlined, kernel
 
 NONE = -1
 FIRST, _LAST = 0, 1

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from damcbr.cbr.blocks import offer_block, put, with_room
-from damcbr.cbr.compiling import in_slices, kernel
 from damcbr.cbr.index import Index, Search
-from damcbr.cbr.lanes import lane_array
+from damcbr.cbr.kernels.compiling import in_slices, kernel
+from damcbr.cbr.kernels.lanes import lane_array
 from damcbr.cbr.shortlist import chunks_for, clear, new_shortlists, write_out
 
 # A group of targets meets one tile of cases at a time, which therefore stays in the fastest cache.

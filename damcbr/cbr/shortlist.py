@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from damcbr.cbr.compiling import inlined
-from damcbr.cbr.lanes import LANES, lane, lane_array, load, lowest_bit, shifted, spread, store, where
+from damcbr.cbr.kernels.compiling import inlined
+from damcbr.cbr.kernels.lanes import LANES, lane, lane_array, load, lowest_bit, shifted, spread, store, where
 
 COST, ID = 0, 1
 _ALL_LANES = (1 << LANES) - 1

@@ -8,9 +8,9 @@ attribute, and then for the ids, whose low side lets a search skip children that
 import numpy as np
 
 from damcbr.cbr.blocks import put
-from damcbr.cbr.compiling import inlined, kernel
 from damcbr.cbr.distance import NOMINAL
-from damcbr.cbr.lanes import LANES, largest, load, smallest, spread, store
+from damcbr.cbr.kernels.compiling import inlined, kernel
+from damcbr.cbr.kernels.lanes import LANES, largest, load, smallest, spread, store
 
 _SAMPLE = 16
 _ROW_BITS = 32

@@ -48,7 +48,7 @@ def allowed_range(bounds: list[Bound], count: int) -> tuple[np.ndarray, np.ndarr
     return fewest, most
 
 
-def usable_settings(settings: DamSettings) -> np.ndarray:
+def usable_counts(settings: DamSettings) -> np.ndarray:
     usable = np.unique([0, *(settings.settings_in_use or range(settings.gates_in_service + 1))])
     return usable[usable <= settings.gates_in_service]
 
@@ -61,7 +61,7 @@ def overruled(voted: np.ndarray, bounds: list[Bound], settings: DamSettings) -> 
     """
     fewest, most = allowed_range(bounds, len(voted))
     in_service = settings.gates_in_service
-    usable = usable_settings(settings)
+    usable = usable_counts(settings)
     # A floor above every setting in use is met with a count that is not in use, if the gates are there.
     above = usable[np.searchsorted(usable, fewest).clip(max=len(usable) - 1)]
     lowest = np.minimum(np.maximum(above, fewest), in_service)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from damcbr.dam.adviser import Adviser
-from damcbr.dam.cases import windows_of
-from damcbr.dam.models.base import Fit
-from damcbr.dam.precedents import CaseBase, fitted_on
+from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.advice.cases import windows_of
+from damcbr.dam.advice.models.base import Fit
+from damcbr.dam.advice.retrieve import CaseBase, fitted_on
 from damcbr.dam.record import Record
 from damcbr.errors import InputError
 from damcbr.evaluation.problem import Predictions, Problem, Tick, Workload
@@ -39,7 +39,7 @@ class DamProblem(Problem):
     def walk_forward(self, model: str, index: str, k: int | None, tick: Tick) -> Predictions:
         rows = np.arange(self.warm_up, len(self._at))
         judgement = self._adviser(model, index).judge(self._at[rows], k=k, progress=tick)
-        return self._predictions(rows, judgement.revision.gates, judgement.shares, judgement.poll.reused)
+        return self._predictions(rows, judgement.revision.gates, judgement.shares, judgement.neighbours.reused)
 
     def predict(self, model: str, index: str, k: int | None, test: np.ndarray | None) -> Predictions:
         """The bare vote: the guards need "the days before", which these protocols do not have."""
@@ -52,9 +52,9 @@ class DamProblem(Problem):
         self._split_fits[key] = base.fit
         targets = adviser.windows.iloc[self._at[rows]]
         own = cases.index.get_indexer(targets.index) if test is None else None
-        poll = base.poll(targets, np.full(len(rows), len(cases)), k, own)
-        shares, voted = adviser.tally(np.full(len(rows), len(adviser.windows)), targets, poll)
-        return self._predictions(rows, np.where(poll.cases[:, 0] < 0, np.nan, voted), shares, poll.reused)
+        neighbours = base.retrieve(targets, np.full(len(rows), len(cases)), k, own)
+        shares, voted = adviser.tally(np.full(len(rows), len(adviser.windows)), targets, neighbours)
+        return self._predictions(rows, np.where(neighbours.cases[:, 0] < 0, np.nan, voted), shares, neighbours.reused)
 
     def baseline(self, test: np.ndarray | None) -> Predictions:
         rows = np.arange(len(self._at)) if test is None else test

@@ -7,7 +7,7 @@ import pandas as pd
 
 from damcbr.cbr import make_index
 from damcbr.cbr.votes import equal_weights, majority, shares_of
-from damcbr.dam.precedents import fitted_on
+from damcbr.dam.advice.retrieve import fitted_on
 from damcbr.errors import InputError
 from damcbr.evaluation.problem import Predictions, Problem, Tick, Workload
 

@@ -13,7 +13,7 @@ from damcbr import __version__
 from damcbr.store.project import now
 
 
-class Kind(StrEnum):
+class EntryKind(StrEnum):
     DECISION = "decision"
     SETTINGS = "settings changed"
     TYPED = "reading typed"
@@ -26,7 +26,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Entry:
-    kind: Kind
+    kind: EntryKind
     operator: str
     summary: str
     day: date | None = None
@@ -55,7 +55,7 @@ def append(db: Connection, entry: Entry, shown: dict[str, Any] | None = None) ->
 def entries(db: Connection) -> tuple[Entry, ...]:
     rows = db.execute(f"SELECT {_COLUMNS}, id FROM log ORDER BY id")
     return tuple(
-        Entry(Kind(kind), operator, summary, day and date.fromisoformat(day), *rest)
+        Entry(EntryKind(kind), operator, summary, day and date.fromisoformat(day), *rest)
         for kind, operator, summary, day, *rest in rows
     )
 
@@ -65,12 +65,14 @@ def shown_with(db: Connection, entry: Entry) -> dict[str, Any]:
 
 
 def decisions(log: tuple[Entry, ...]) -> dict[date, Entry]:
-    return {entry.day: entry for entry in log if entry.kind is Kind.DECISION and entry.day}
+    return {entry.day: entry for entry in log if entry.kind is EntryKind.DECISION and entry.day}
 
 
 def left_out(log: tuple[Entry, ...]) -> frozenset[date]:
-    latest = {entry.day: entry.kind for entry in log if entry.day and entry.kind in (Kind.LEFT_OUT, Kind.TAKEN_BACK)}
-    return frozenset(day for day, kind in latest.items() if kind is Kind.LEFT_OUT)
+    latest = {
+        entry.day: entry.kind for entry in log if entry.day and entry.kind in (EntryKind.LEFT_OUT, EntryKind.TAKEN_BACK)
+    }
+    return frozenset(day for day, kind in latest.items() if kind is EntryKind.LEFT_OUT)
 
 
 def vouched_for(db: Connection, days: pd.DataFrame) -> frozenset[tuple[date, str]]:
@@ -78,6 +80,6 @@ def vouched_for(db: Connection, days: pd.DataFrame) -> frozenset[tuple[date, str
     query = "SELECT day, field, kind, shown, max(id) FROM log WHERE kind IN (?, ?) GROUP BY day, field"
     return frozenset(
         (date.fromisoformat(day), name)
-        for day, name, kind, shown, _ in db.execute(query, (Kind.OVERRULED.value, Kind.RESTORED.value))
-        if kind == Kind.OVERRULED and days[name].get(pd.Timestamp(day)) == json.loads(shown)["value"]
+        for day, name, kind, shown, _ in db.execute(query, (EntryKind.OVERRULED.value, EntryKind.RESTORED.value))
+        if kind == EntryKind.OVERRULED and days[name].get(pd.Timestamp(day)) == json.loads(shown)["value"]
     )

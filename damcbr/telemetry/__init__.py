@@ -3,7 +3,6 @@
 from damcbr.telemetry.cells import parse_number
 from damcbr.telemetry.export import Column, Export, combine
 from damcbr.telemetry.options import ROLES, Question, ReadOptions
-from damcbr.telemetry.quality import check
 from damcbr.telemetry.reader import headers_of, read_file
 from damcbr.telemetry.readings import FIELDS, Finding, Readings
 from damcbr.telemetry.tables import read_table, readings_csv
@@ -20,7 +19,6 @@ __all__ = [
     "Question",
     "ReadOptions",
     "Readings",
-    "check",
     "combine",
     "headers_of",
     "parse_number",

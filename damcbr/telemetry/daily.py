@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from damcbr.errors import InputError
+from damcbr.telemetry.columns.measures import Measure
+from damcbr.telemetry.columns.roles import hours_covered
+from damcbr.telemetry.columns.values import FIELD_OF_ROLE, without_dropouts, without_impossible
+from damcbr.telemetry.dates.rows import Rows
 from damcbr.telemetry.export import GIVEN_TWICE, agreed
-from damcbr.telemetry.grid import Grid
+from damcbr.telemetry.files.grid import Grid
 from damcbr.telemetry.limits import MAX_FINDINGS
-from damcbr.telemetry.measures import Measure
 from damcbr.telemetry.rain import amounts, is_running_total
 from damcbr.telemetry.readings import FIELDS, Finding
-from damcbr.telemetry.roles import hours_covered
-from damcbr.telemetry.rows import Rows
-from damcbr.telemetry.values import FIELD_OF_ROLE, without_dropouts, without_impossible
 
 _MICROSECONDS_A_DAY = 86_400 * 10**6
 _TELLING = 10_000  # readings that show what kind of gauge it is

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from damcbr.telemetry.layout import Heading
+from damcbr.telemetry.columns.roles import hours_covered, label_of
+from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.limits import MAX_RAIN
-from damcbr.telemetry.roles import hours_covered, label_of
 from damcbr.telemetry.words import mentions
 
 

@@ -4,16 +4,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from damcbr.errors import InputError
+from damcbr.telemetry.columns.measures import marks_in_sample, read_measures
+from damcbr.telemetry.columns.roles import assign_roles
 from damcbr.telemetry.daily import daily_table
-from damcbr.telemetry.date_columns import plain_iso_column
+from damcbr.telemetry.dates.columns import plain_iso_column
+from damcbr.telemetry.dates.rows import dated_rows, rows_of_dam
 from damcbr.telemetry.export import Column, Export
-from damcbr.telemetry.grid import grid_of
-from damcbr.telemetry.layout import find_layout
-from damcbr.telemetry.measures import marks_in_sample, read_measures
+from damcbr.telemetry.files.grid import grid_of
+from damcbr.telemetry.files.layout import find_layout
+from damcbr.telemetry.files.source import naming, text_of
 from damcbr.telemetry.options import ROLES, ReadOptions
-from damcbr.telemetry.roles import assign_roles
-from damcbr.telemetry.rows import dated_rows, rows_of_dam
-from damcbr.telemetry.source import naming, text_of
 
 _DETECT_ALL = ReadOptions()
 

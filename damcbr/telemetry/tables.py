@@ -7,12 +7,12 @@ import pandas as pd
 
 from damcbr.errors import InputError
 from damcbr.telemetry.cells import marks_shown_by, split_number, to_float
-from damcbr.telemetry.grid import grid_of
-from damcbr.telemetry.layout import find_layout
+from damcbr.telemetry.columns.values import decimal_mark, distinct_texts, is_numeric
+from damcbr.telemetry.files.grid import grid_of
+from damcbr.telemetry.files.layout import find_layout
+from damcbr.telemetry.files.source import naming, text_of
 from damcbr.telemetry.options import DecimalMark
 from damcbr.telemetry.readings import Readings
-from damcbr.telemetry.source import naming, text_of
-from damcbr.telemetry.values import decimal_mark, distinct_texts, is_numeric
 
 _NUMBERS_FOR_A_STRAY = 10  # among so many different numbers, a word is a slip and not a category
 _MISSING = ("", "?")

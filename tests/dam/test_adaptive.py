@@ -6,15 +6,16 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from damcbr.dam.adviser import Adviser
-from damcbr.dam.cases import variations, windows_of
-from damcbr.dam.models.adaptive import AdaptiveModel
-from damcbr.dam.models.adaptive.history import history_of
-from damcbr.dam.models.adaptive.pressure import PRIOR, logistic_fit
+from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.advice.cases import variations, windows_of
+from damcbr.dam.advice.models.adaptive import AdaptiveModel
+from damcbr.dam.advice.models.adaptive.history import history_of
+from damcbr.dam.advice.models.adaptive.log_odds import PRIOR, logistic_fit
 from damcbr.dam.record import Record
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.simulation import RAIN_COLUMNS, simulate
-from damcbr.telemetry import FIELDS, Readings, check, read_file
+from damcbr.series.quality import check
+from damcbr.telemetry import FIELDS, Readings, read_file
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -57,8 +58,8 @@ def test_history_reads_only_earlier_days(days, open_day):
 def test_a_day_alone_and_without_its_gates_gets_the_advice_of_the_backtest(days, open_day):
     past = blanked(days.iloc[: open_day + 1], "gates", [-1])
     alone, whole = Adviser(Record(Readings(past))).judge(np.array([open_day])), judged(days)
-    assert alone.poll.cases[0].tolist() == whole.poll.cases[open_day].tolist()
-    assert alone.poll.weights[0] == pytest.approx(whole.poll.weights[open_day])
+    assert alone.neighbours.cases[0].tolist() == whole.neighbours.cases[open_day].tolist()
+    assert alone.neighbours.weights[0] == pytest.approx(whole.neighbours.weights[open_day])
     assert alone.voted[0] == whole.voted[open_day]
 
 
@@ -80,8 +81,8 @@ def test_more_water_never_argues_for_fewer_gates(days, open_day, gates_before, r
     adviser = Adviser(Record(Readings(days.assign(gates=np.where(days.gates > 0, 0.0, 2.0 + 2 * (days.rain < 1))))))
     changes = {reading: np.linspace(low, high, 30), "gates_before": gates_before}
     steps = attributes_of(adviser, variations(adviser.windows, open_day, changes)).diff().iloc[1:]
-    assert (steps["pressure to open"] >= 0).all()
-    assert (steps["pressure to close"] <= 0).all()
+    assert (steps["odds of opening"] >= 0).all()
+    assert (steps["odds of closing"] <= 0).all()
 
 
 def test_a_precedent_votes_with_its_change_and_counts_more_if_today_calls_for_it(days, open_day):
@@ -99,22 +100,24 @@ def test_a_precedent_votes_with_its_change_and_counts_more_if_today_calls_for_it
 
 def test_gates_unrecorded_for_a_day_are_assumed_held(days, open_day):
     advice = judged(blanked(days, "gates", [open_day - 1]))
-    cases = Adviser(Record(Readings(blanked(days, "gates", [open_day - 1])))).cases.iloc[advice.poll.cases[open_day]]
+    cases = Adviser(Record(Readings(blanked(days, "gates", [open_day - 1])))).cases.iloc[
+        advice.neighbours.cases[open_day]
+    ]
     unmoved = (cases.gates == cases.gates_before).to_numpy()
-    assert set(advice.poll.votes[open_day, unmoved]) == {days.gates.iloc[open_day - 2]}
-    assert advice.poll.incomplete[open_day]
+    assert set(advice.neighbours.votes[open_day, unmoved]) == {days.gates.iloc[open_day - 2]}
+    assert advice.neighbours.incomplete[open_day]
 
 
 def test_after_a_longer_silence_precedents_vote_for_their_own_setting(days, open_day):
     adviser = Adviser(Record(Readings(blanked(days, "gates", slice(open_day - 5, open_day)))))
-    poll = adviser.judge(np.array([open_day])).poll
-    assert poll.votes[0].tolist() == adviser.cases.gates.iloc[poll.cases[0]].tolist()
+    neighbours = adviser.judge(np.array([open_day])).neighbours
+    assert neighbours.votes[0].tolist() == adviser.cases.gates.iloc[neighbours.cases[0]].tolist()
 
 
 @pytest.mark.parametrize("column", ["level", "rain"])
 def test_a_reading_missing_today_is_left_out_and_reported(days, open_day, column):
     advice = judged(blanked(days, column, [open_day]))
-    assert advice.poll.incomplete[open_day]
+    assert advice.neighbours.incomplete[open_day]
     assert advice.shares[open_day].sum() == pytest.approx(1)
 
 
@@ -122,7 +125,7 @@ def test_inflow_and_a_rule_curve_count_where_they_are_recorded(days, open_day):
     adviser = Adviser(Record(Readings(days.assign(rain=np.nan, inflow=5 * days.rain, rule_curve=29.0))))
     low, high = attributes_of(adviser, variations(adviser.windows, open_day, {"inflow": [0, 500]})).iloc
     assert low[low.isna()].index.tolist() == ["rain"]
-    assert high["pressure to open"] > low["pressure to open"]
+    assert high["odds of opening"] > low["odds of opening"]
 
 
 AWKWARD_RECORDS = {
@@ -144,7 +147,7 @@ AWKWARD_RECORDS = {
 def test_every_day_after_the_first_gets_a_whole_vote(days, name):
     adviser = Adviser(Record(Readings(AWKWARD_RECORDS[name](days))))
     advice = adviser.judge(adviser.case_rows[1:])
-    assert (advice.poll.weights >= 0).all()
+    assert (advice.neighbours.weights >= 0).all()
     assert advice.shares.sum(axis=1) == pytest.approx(1)
     assert set(advice.voted) <= set(adviser.cases.gates)
 
@@ -158,7 +161,7 @@ def test_the_median_is_chosen_and_an_even_split_goes_the_nearest_way(shares, nea
 
 
 @pytest.mark.parametrize(("signs", "kept"), [([0, 0, 0], [0, 1, 2]), ([1, 1, 1], [0, 2]), ([0, -1, -1], [0, 1])])
-def test_the_logistic_fit_equals_scikit_learns_on_the_clues_that_keep_their_sign(signs, kept):
+def test_the_logistic_fit_equals_scikit_learns_on_the_features_that_keep_their_sign(signs, kept):
     random = np.random.default_rng(0)
     rows = random.normal(size=(300, 3))
     outcomes = rows @ [2, -1, 0.5] + random.logistic(size=300) > 0

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from damcbr.cbr import INDEX_NAMES
-from damcbr.dam.advice import OWN_PROCEDURE, Advice
-from damcbr.dam.adviser import Adviser
-from damcbr.dam.explain import advise
-from damcbr.dam.models import MODEL_NAMES
+from damcbr.dam.advice.advice import OWN_PROCEDURE, Advice
+from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.advice.explain import advise
+from damcbr.dam.advice.models import MODEL_NAMES
 from damcbr.dam.settings import DamSettings
 from damcbr.telemetry import Finding
 from tests.records import record_of, simulated

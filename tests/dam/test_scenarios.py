@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from damcbr.app.opening import SAMPLE_SETTINGS
-from damcbr.dam.adviser import Adviser
-from damcbr.dam.explain import advise
-from damcbr.dam.floods import find_floods
-from damcbr.dam.scenario import Scenario
-from damcbr.dam.storm import Storm
-from damcbr.dam.variation import VariedDay
+from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.advice.explain import advise
+from damcbr.dam.advice.variation import VariedDay
+from damcbr.dam.scenarios.floods import find_floods
+from damcbr.dam.scenarios.scenario import Scenario
+from damcbr.dam.scenarios.storm import Storm
 from damcbr.errors import InputError
 from tests.records import record_of, simulated
 

@@ -11,7 +11,7 @@ from damcbr.app import opening
 from damcbr.app.choices import INDEX_NAMES
 from damcbr.app.comparison_views import TIMELINE
 from damcbr.app.reviewing import SCENARIO_LABEL
-from damcbr.plots.theme import LIGHT
+from damcbr.present.plots.theme import LIGHT
 
 
 def opened(window, name):

@@ -10,8 +10,8 @@ from damcbr.app import advising, browsing, charting, comparing, replaying, repor
 from damcbr.app.comparison_views import charts_of
 from damcbr.app.opening import SAMPLE_SETTINGS, Dam
 from damcbr.dam.settings import DamSettings
-from damcbr.plots.drawing import Drawing
-from damcbr.plots.theme import DARK, LIGHT
+from damcbr.present.plots.drawing import Drawing
+from damcbr.present.plots.theme import DARK, LIGHT
 from tests.records import record_of, simulated
 
 AWKWARD_NAME = r"$\frac{1 & <b>Đập</b>$"

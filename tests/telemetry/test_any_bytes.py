@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from damcbr.errors import InputError
-from damcbr.telemetry import FIELDS, ROLES, ReadOptions, check, headers_of, read_file, read_table, readings_csv
+from damcbr.series.quality import check
+from damcbr.telemetry import FIELDS, ROLES, ReadOptions, headers_of, read_file, read_table, readings_csv
 
 pytestmark = pytest.mark.filterwarnings("error")
 

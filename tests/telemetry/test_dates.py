@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from damcbr.errors import InputError
 from damcbr.telemetry import Question, ReadOptions, read_file
-from damcbr.telemetry.dates import read_stamps
+from damcbr.telemetry.dates.stamps import read_stamps
 
 
 def file_of(*dates, header="date"):

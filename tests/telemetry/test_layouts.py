@@ -121,13 +121,13 @@ def test_a_missing_file_and_a_folder(tmp_path):
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_the_size_limit_also_holds_after_unpacking(read, monkeypatch, pack):
-    monkeypatch.setattr("damcbr.telemetry.source.MAX_BYTES", 5000)
+    monkeypatch.setattr("damcbr.telemetry.files.source.MAX_BYTES", 5000)
     with pytest.raises(InputError, match="limit"):
         read(pack((PLAIN * 200).encode()))
 
 
 def test_the_row_limit(read, monkeypatch):
-    monkeypatch.setattr("damcbr.telemetry.grid.MAX_ROWS", 3)
+    monkeypatch.setattr("damcbr.telemetry.files.grid.MAX_ROWS", 3)
     with pytest.raises(InputError, match="limit of 3 rows"):
         read(PLAIN + BODY)
 

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from damcbr.errors import InputError
-from damcbr.telemetry import ReadOptions, check, combine, read_file, read_table
+from damcbr.series.quality import check
+from damcbr.telemetry import ReadOptions, combine, read_file, read_table
 
 
 @pytest.mark.parametrize("dam", ["magat", "ambuklao", "tuyen_quang", "kallarkutty", "folsom", "bilancino"])

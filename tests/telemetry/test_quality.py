@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from damcbr.telemetry import FIELDS, check
+from damcbr.series.quality import check
+from damcbr.telemetry import FIELDS
 
 CALM = [29 + 0.03 * (day % 5) for day in range(30)]
 

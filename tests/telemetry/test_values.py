@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from damcbr.errors import InputError
-from damcbr.telemetry import FIELDS, check, combine, parse_number, read_table, readings_csv
+from damcbr.series.quality import check
+from damcbr.telemetry import FIELDS, combine, parse_number, read_table, readings_csv
 
 NAN = float("nan")
 

@@ -6,7 +6,7 @@ import pandas as pd
 from damcbr.dam.projection.band import fit_band
 from damcbr.dam.projection.history import History
 from damcbr.dam.projection.hydraulics import Hydraulics
-from damcbr.dam.projection.model import RAIN_ON_POOL, Model
+from damcbr.dam.projection.model import RAIN_ON_POOL, Regressions
 from damcbr.dam.projection.plan import gate_terms, heavy_rain, rain_terms, released, storm_size
 from damcbr.dam.projection.regression import fit_robust
 from damcbr.dam.projection.state import State
@@ -27,7 +27,7 @@ def refit_days(days: int) -> list[int]:
     return rows
 
 
-def fit_latest(days: pd.DataFrame, hydraulics: Hydraulics | None, leads: int) -> tuple[Model, State]:
+def fit_latest(days: pd.DataFrame, hydraulics: Hydraulics | None, leads: int) -> tuple[Regressions, State]:
     """The model in force on the last day, and that day's state."""
     refit = refit_days(len(days))[-1]
     remembered = np.flatnonzero(days["level"].iloc[:refit].notna())[-(_WINDOW + _MEMORY) :]
@@ -36,7 +36,7 @@ def fit_latest(days: pd.DataFrame, hydraulics: Hydraulics | None, leads: int) ->
     return fit_model(history, refit - first), history.state[np.array([-1])]
 
 
-def fit_model(history: History, today: int) -> Model:
+def fit_model(history: History, today: int) -> Regressions:
     """Learn from the outcomes that were known on row `today`."""
     rows = history.measured[: np.searchsorted(history.measured, today)][-_WINDOW:]
     state, rain, gates = history.state[rows], history.rain_after[rows], history.gates_after[rows]
@@ -64,7 +64,7 @@ def fit_model(history: History, today: int) -> Model:
         errors = errors * (1 + (column + 1) ** 2 / (len(errors) + 100))
         band = fit_band(errors, state.unrest[kept], lift, drain, heavy[kept, column], recency[kept])
         fits.append((intercept, coefficients[of_signs], coefficients[of_rain], coefficients[of_gates], *band))
-    return Model(
+    return Regressions(
         history.drop_per_gate,
         float(storm_size(state.rain[None]).max(initial=0)),
         signs.min(axis=1, initial=0),

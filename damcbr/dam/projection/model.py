@@ -15,7 +15,7 @@ _UNSEEN_STEP = 0.5  # m a day: what a pool of which nothing is known may do
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Regressions:
     """From `intercept` on, the last axis is the lead. Rain and gate weights are never negative."""
 
     drop_per_gate: float  # 0 where the gates' effect is learned

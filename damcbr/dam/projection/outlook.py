@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from damcbr.dam.projection.fitting import fit_latest
 from damcbr.dam.projection.hydraulics import Hydraulics
-from damcbr.dam.projection.model import Model
-from damcbr.dam.projection.record import Record
+from damcbr.dam.projection.model import Regressions
+from damcbr.dam.projection.record import Reach
 from damcbr.dam.projection.state import State
 from damcbr.errors import InputError
 
@@ -31,9 +31,9 @@ class Outlook:
 class Projection:
     """`rain[i]` (mm) and `gates[i]` are what the record would hold i + 1 days after its last row."""
 
-    _model: Model
+    _model: Regressions
     _today: State
-    _record: Record
+    _record: Reach
 
     @property
     def gates_effect_known(self) -> bool:
@@ -72,7 +72,7 @@ def fit_projection(days: pd.DataFrame, hydraulics: Hydraulics | None = None) -> 
         raise InputError(
             f"The level on {days.index[-1]:%Y-%m-%d} is unknown, so it cannot be projected. Choose a day with a level."
         )
-    return Projection(*fit_latest(days, hydraulics, MAX_DAYS), Record.of(days, MAX_DAYS))
+    return Projection(*fit_latest(days, hydraulics, MAX_DAYS), Reach.of(days, MAX_DAYS))
 
 
 def _checked(rain: ArrayLike, gates: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

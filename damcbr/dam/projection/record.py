@@ -10,7 +10,7 @@ _SHORT_RECORD = 365  # days with a level
 
 
 @dataclass(frozen=True, eq=False)
-class Record:
+class Reach:
     measured_days: int
     lowest_level: float
     highest_level: float
@@ -20,7 +20,7 @@ class Record:
     gate_moves: int
 
     @classmethod
-    def of(cls, days: pd.DataFrame, longest_storm: int) -> "Record":
+    def of(cls, days: pd.DataFrame, longest_storm: int) -> "Reach":
         level, rain, gates = days["level"], days["rain"], days["gates"].dropna()
         openings = gates[gates > 0]
         return cls(

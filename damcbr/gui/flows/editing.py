@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QWidget
 from damcbr.app import browsing, configuring, correcting, deciding, importing, reporting, reviewing
 from damcbr.app.opening import Dam
 from damcbr.app.reviewing import Scenario
-from damcbr.app.tables import Table
 from damcbr.app.terms import DamSettings, day_text
 from damcbr.gui.dialogs.decision import DecisionDialog
 from damcbr.gui.dialogs.form import ConfirmDialog, FormDialog, operator_in, required
@@ -22,6 +21,7 @@ from damcbr.gui.flows.files import FileFlows
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.files import PDF, ask_to_save
 from damcbr.gui.widgets.table_view import TableView
+from damcbr.present.tables import Table
 
 
 class EditFlows:

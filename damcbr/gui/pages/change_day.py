@@ -7,7 +7,6 @@ from PySide6.QtCore import QTimer
 from damcbr.app import advising, charting, varying, wording
 from damcbr.app.charting import Chart
 from damcbr.app.reviewing import SCENARIO_LABEL
-from damcbr.app.tables import Table
 from damcbr.app.terms import Advice, day_text
 from damcbr.app.varying import VariedDay
 from damcbr.gui.pages.page import Page
@@ -17,6 +16,7 @@ from damcbr.gui.widgets.basics import button, column, label, notice, panel, row,
 from damcbr.gui.widgets.dial import Dial
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
+from damcbr.present.tables import Table
 
 _PAUSE_MS = 200  # the map waits for the slider to rest
 

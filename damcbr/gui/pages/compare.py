@@ -4,9 +4,7 @@ from collections.abc import Callable
 
 from damcbr.app import comparing
 from damcbr.app.comparing import Comparison
-from damcbr.app.comparison_tables import tables_of
 from damcbr.app.comparison_views import TIMELINE, charts_of
-from damcbr.app.tables import Table
 from damcbr.gui.jobs import Cancelled
 from damcbr.gui.pages.compare_form import CompareForm
 from damcbr.gui.pages.page import Page
@@ -14,6 +12,8 @@ from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import choice, column, label, row, say
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
+from damcbr.present.comparison_tables import tables_of
+from damcbr.present.tables import Table
 
 
 class ComparePage(Page):

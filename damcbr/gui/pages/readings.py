@@ -4,13 +4,13 @@ from datetime import date
 
 from damcbr.app import browsing, charting
 from damcbr.app.charting import Chart
-from damcbr.app.tables import Table
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, column, notice, row, say
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
+from damcbr.present.tables import Table
 
 _NO_READINGS = "There are no readings. Import a file, or add a reading."
 

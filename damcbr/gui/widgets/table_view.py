@@ -7,10 +7,10 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView, QWidget
 
 from damcbr.app.exporting import save_table
-from damcbr.app.tables import Table
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, row
 from damcbr.gui.widgets.files import CSV, ask_to_save
+from damcbr.present.tables import Table
 
 _ROWS_MEASURED = 20
 _WIDEST_COLUMN = 330

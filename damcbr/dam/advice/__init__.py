@@ -1,0 +1,1 @@
+"""The case-based cycle: cases, retrieve, reuse, revise, retain."""

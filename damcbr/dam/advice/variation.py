@@ -1,0 +1,95 @@
+"""How one day's advice depends on its readings: the smallest change that alters it, and the decision map."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.advice.cases import variations
+from damcbr.dam.advice.revise import NO_PRECEDENT, Revision
+from damcbr.dam.record import water_column
+
+_STEPS = 150
+_MAP_CELLS = 48
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The nearest value of one reading at which the advice is another."""
+
+    change: float
+    gates: int | None  # None where it is the dam's own procedure that comes to be first
+
+
+@dataclass(frozen=True, eq=False)
+class DecisionMap:
+    water: str  # "rain", or "inflow" for a dam with no rain record
+    levels: np.ndarray
+    waters: np.ndarray
+    gates: np.ndarray  # (levels, waters); NaN for no advice
+    unprecedented: np.ndarray
+    past: pd.DataFrame  # the earlier cases
+    today: tuple[float, float]  # water, level
+    rise: float  # the same all over the map
+
+
+class VariedDay:
+    """A day of the record, with any changes to its level, rise, rain, inflow or yesterday's gates."""
+
+    def __init__(self, adviser: Adviser, day: date, changes: Mapping[str, float]) -> None:
+        self._adviser, self._at = adviser, adviser.record.position(day)
+        self._known = adviser.windows.iloc[: self._at + 1]
+        self.water = water_column(self._known)
+        self.values = {
+            name: float(self._known[name].iloc[-1]) for name in ("level", "rise", self.water, "gates_before")
+        }
+        self.values |= changes
+
+    def span(self, name: str) -> tuple[float, float]:
+        """The values worth trying: those on record, and somewhat beyond."""
+        seen = self._known[name].to_numpy()
+        seen = np.append(seen, self.values[name])
+        low, high = np.nan_to_num([np.fmin.reduce(seen), np.fmax.reduce(seen)])
+        if name == "gates_before":
+            return 0, max(high, self._adviser.record.settings.gate_count or 1)
+        if name == self.water:
+            return 0, max(high * 1.25, 100)
+        if name == "level":
+            high = max([high, *(level for _, level in self._adviser.record.settings.stages)])
+        margin = max((high - low) / 10, 0.1)
+        return low - margin, high + margin
+
+    def turn(self, name: str, precision: float) -> Turn | None:
+        """Steps outwards both ways, finely at first, and then narrows the first step that alters the advice."""
+        value, (low, high) = self.values[name], self.span(name)
+        if np.isnan(value):
+            return None
+        sizes = np.unique(np.rint(np.geomspace(1, max((high - low) / precision, 2), _STEPS)))
+        for _ in range(2):
+            steps = np.append(0, np.column_stack([sizes, -sizes]))
+            steps = steps[(low <= value + steps * precision) & (value + steps * precision <= high)]
+            revision = self._revision({name: value + steps * precision})
+            other_gates = ~np.isnan(revision.gates) & (revision.gates != revision.gates[0])
+            altered = np.flatnonzero(other_gates | (revision.own_procedure & ~revision.own_procedure[0]))
+            if not len(altered):
+                return None
+            size = abs(steps[altered[0]])
+            sizes = np.unique(np.rint(np.linspace(sizes[sizes < size].max(initial=1), size, _STEPS)))
+        first = altered[0]
+        return Turn(float(steps[first] * precision), int(revision.gates[first]) if other_gates[first] else None)
+
+    def decision_map(self) -> DecisionMap:
+        levels, waters = (np.linspace(*self.span(name), _MAP_CELLS) for name in ("level", self.water))
+        revision = self._revision({"level": levels.repeat(_MAP_CELLS), self.water: np.tile(waters, _MAP_CELLS)})
+        gates, status = (values.reshape(_MAP_CELLS, _MAP_CELLS) for values in (revision.gates, revision.status))
+        past = self._adviser.cases.iloc[: self._adviser.cases_before(np.array(self._at))]
+        today = self.values[self.water], self.values["level"]
+        return DecisionMap(self.water, levels, waters, gates, status == NO_PRECEDENT, past, today, self.values["rise"])
+
+    def _revision(self, changes: Mapping[str, ArrayLike]) -> Revision:
+        targets = variations(self._adviser.windows, self._at, {**self.values, **changes})
+        return self._adviser.judge(np.full(len(targets), self._at), targets).revision

@@ -1,0 +1,1 @@
+"""Storms, past floods and gate plans."""

@@ -1,0 +1,1 @@
+"""Words and pictures. No sentence is built below this package."""

@@ -1,0 +1,154 @@
+"""Draws charts to pixels and to files, from any thread."""
+
+import textwrap
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure, FigureBase
+from matplotlib.rcsetup import cycler
+
+from damcbr.present.plots.theme import LIGHT, Theme
+
+FORMATS = ("png", "svg", "pdf")
+_DOTS_AN_INCH = 96
+# For names in scripts that matplotlib's own font lacks: whichever of these the computer has.
+_FALLBACK_FONTS = (
+    "Noto Sans CJK JP",
+    "Noto Sans Thai",
+    "Noto Sans Devanagari",
+    "Microsoft YaHei",
+    "Malgun Gothic",
+    "Leelawadee UI",
+    "Nirmala UI",
+    "Arial Unicode MS",
+)
+_MATPLOTLIB = RLock()  # its settings and font caches are shared by all threads
+
+Point = tuple[float, float]  # shares of the width from the left, and of the height from the top
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    draw: Callable[[FigureBase, Theme], None]
+    caption: str = ""  # saved with it: whose data it shows, and how to repeat it
+
+
+@contextmanager
+def styled(theme: Theme) -> Iterator[None]:
+    with _MATPLOTLIB, mpl.rc_context(_settings(theme)), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "constrained_layout not applied|Glyph .* missing")
+        yield
+
+
+def save_chart(chart: Chart, path: Path, file_format: str) -> None:
+    with styled(LIGHT):
+        figure = Figure((10, 6), layout="constrained")
+        chart.draw(figure.add_subfigure(figure.add_gridspec()[0]), LIGHT)
+        figure.suptitle(chart.title, fontweight="bold")
+        figure.supxlabel(textwrap.fill(chart.caption, 170), fontsize=7, color=LIGHT.muted, x=0.01, ha="left")
+        figure.savefig(path, format=file_format, dpi=200)
+
+
+class Drawing:
+    """A chart on screen, which keeps its zoom."""
+
+    def __init__(self, chart: Chart, theme: Theme) -> None:
+        self._theme = theme
+        with styled(theme):
+            self._figure = Figure(layout="constrained")
+            self._canvas = FigureCanvasAgg(self._figure)
+            chart.draw(self._figure, theme)
+
+    def pixels(self, width: int, height: int, scale: float) -> np.ndarray:
+        """RGBA rows, for an area of this size on a screen of this scale."""
+        with styled(self._theme):
+            self._figure.set_dpi(_DOTS_AN_INCH * scale)
+            self._figure.set_size_inches(width / _DOTS_AN_INCH, height / _DOTS_AN_INCH)
+            self._canvas.draw()
+            return np.array(self._canvas.buffer_rgba())
+
+    def zoom_to(self, corner: Point, opposite: Point) -> None:
+        with _MATPLOTLIB:
+            if axes := self._axes_at(((corner[0] + opposite[0]) / 2, (corner[1] + opposite[1]) / 2)):
+                self._show(axes, np.array([self._dots(corner), self._dots(opposite)]))
+
+    def zoom_by(self, factor: float, around: Point | None = None) -> None:
+        """Above 1 zooms in; around a point, or the middle of the first plot."""
+        with _MATPLOTLIB:
+            if axes := self._axes_at(around) if around else next(iter(self._figure.axes), None):
+                box = axes.bbox.get_points()
+                centre = self._dots(around) if around else box.mean(axis=0)
+                self._show(axes, centre + (box - centre) / factor)
+
+    def pan(self, right: float, up: float) -> None:
+        """By shares of the first plot."""
+        with _MATPLOTLIB:
+            for axes in self._figure.axes[:1]:
+                self._show(axes, axes.bbox.get_points() + np.multiply(axes.bbox.size, [right, up]))
+
+    def mark_at(self, point: Point) -> Any:
+        """The key of the marker nearest to the point, among the lines that `clickable` has keyed."""
+        with _MATPLOTLIB:
+            for line in ((axes := self._axes_at(point)) and axes.lines) or ():
+                if len(keys := getattr(line, "keys", ())):
+                    gaps = np.hypot(*(line.get_transform().transform(line.get_xydata()) - self._dots(point)).T)
+                    if gaps.min() < self._figure.dpi / 8:
+                        return keys[gaps.argmin()]
+        return None
+
+    def _dots(self, point: Point) -> np.ndarray:
+        return np.multiply(self._figure.bbox.size, [point[0], 1 - point[1]])
+
+    def _axes_at(self, point: Point) -> Axes | None:
+        return next((axes for axes in self._figure.axes if axes.bbox.contains(*self._dots(point))), None)
+
+    @staticmethod
+    def _show(axes: Axes, corners: np.ndarray) -> None:
+        (left, bottom), (right, top) = axes.transData.inverted().transform(np.sort(corners, axis=0))
+        widest = np.abs(axes.dataLim.size).clip(min=1) * 20
+        if 1e-6 < abs(right - left) < widest[0] and abs(top - bottom) > 1e-6:
+            axes.set(xlim=(left, right), ylim=(bottom, top))
+
+
+def clickable(line: Any, keys: list[Any]) -> None:
+    """A click on one of the line's markers gives its key."""
+    line.keys = keys
+
+
+@cache
+def _settings(theme: Theme) -> Any:
+    installed = set(font_manager.get_font_names())
+    return {
+        "font.family": ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)],
+        "font.size": 9,
+        "text.parse_math": False,  # users' text stays text
+        "pdf.fonttype": 42,
+        "svg.fonttype": "none",
+        "axes.prop_cycle": cycler(color=theme.series),
+        "axes.formatter.useoffset": False,
+        "axes.grid": True,
+        "axes.axisbelow": True,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.titlesize": 9.5,
+        "grid.linewidth": 0.5,
+        "legend.frameon": False,
+        "legend.fontsize": 8.5,
+        "date.converter": "concise",
+        **dict.fromkeys(["figure.facecolor", "axes.facecolor", "savefig.facecolor"], theme.surface),
+        **dict.fromkeys(["text.color", "axes.labelcolor"], theme.ink),
+        **dict.fromkeys(["xtick.color", "ytick.color", "axes.edgecolor", "hatch.color"], theme.muted),
+        "grid.color": theme.line,
+    }

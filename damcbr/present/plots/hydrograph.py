@@ -1,0 +1,130 @@
+"""Level, rain and gates against time, with the dam's stages and rule curve."""
+
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import FigureBase
+from matplotlib.text import Annotation
+from matplotlib.ticker import MaxNLocator
+
+from damcbr.dam.record import water_column
+from damcbr.dam.settings import DamSettings
+from damcbr.dam.units import Units
+from damcbr.present.plots.theme import Theme
+
+_FEW_DAYS = 120  # up to here, each day is a dot and a bar
+_STAGE_DASHES = {"Alert": ":", "Warning": "--", "Danger": "-"}
+
+
+class _StageLabel(Annotation):
+    """Beside its line, or just above the label below it where the stages are too close for both."""
+
+    def __init__(self, name: str, level: float, colour: str, below: Any) -> None:
+        super().__init__(
+            name, (1, level), (3, 0), ("axes fraction", "data"), "offset points", color=colour, va="center", size=8
+        )
+        self.set_clip_on(False)
+        self._below, self.height = below, 0.0
+
+    def draw(self, renderer: Any) -> None:
+        own = self.axes.transData.transform(self.xy)[1] / renderer.points_to_pixels(1)  # type: ignore[union-attr]
+        self.height = max(own, self._below.height + 9) if self._below else own
+        self.set_position((3, self.height - own))
+        super().draw(renderer)
+
+
+def draw_hydrograph(
+    figure: FigureBase,
+    theme: Theme,
+    *,
+    days: pd.DataFrame,
+    settings: DamSettings,
+    marked: date | None = None,
+    advised: int | None = None,
+) -> None:
+    """`marked` is the day in question; any days after it are shaded, as not known then."""
+    units, dates = Units.of(settings), days.index.to_numpy()
+    level, water, gates = figure.subplots(3, sharex=True, height_ratios=[3, 1.1, 1.1])
+    few = len(days) <= _FEW_DAYS
+    level.plot(dates, units.shown_level(days.level), ".-" if few else "-", color=theme.accent, lw=1.6 if few else 0.9)
+    if few and (days.peak_level > days.level).any():
+        level.plot(dates, units.shown_level(days.peak_level), "_", color=theme.muted, label="Day's peak")
+    draw_stages(level, theme, settings, days.rule_curve)
+    if level.get_legend_handles_labels()[0]:
+        level.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
+    if water_column(days) == "inflow":
+        _draw_amounts(water, theme, days.inflow, "Inflow\n(m³/s)")
+    else:
+        _draw_amounts(water, theme, units.shown_rain(days.rain), f"Rain\n({units.rain_unit})")
+    _draw_amounts(gates, theme, days.gates, "Gates\nopen")
+    count_axis(gates, np.fmax(days.gates.max(), advised or 0))
+    if marked is not None:
+        _mark(pd.Timestamp(marked), days.index[-1], [level, water, gates], theme, advised)
+    date_axis(gates, days.index[0], days.index[-1])
+    figure.align_ylabels()
+
+
+def draw_stages(axes: Axes, theme: Theme, settings: DamSettings, curve: pd.Series | None = None) -> None:
+    """For any plot with the level on its y axis."""
+    units = Units.of(settings)
+    axes.set_ylabel(f"Level ({units.level_unit})")
+    below = None
+    for name, level in settings.stages:
+        colour = theme.alarm if name == "Danger" else theme.caution
+        axes.axhline(units.shown_level(level), color=colour, ls=_STAGE_DASHES[name], lw=1)
+        below = axes.add_artist(_StageLabel(name, units.shown_level(level), colour, below))
+    if curve is not None and curve.notna().any():
+        axes.plot(curve.index.to_numpy(), units.shown_level(curve), "-.", color=theme.muted, lw=1, label="Rule curve")
+
+
+def date_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp) -> None:
+    """Whole days only, however short the span."""
+    margin = pd.Timedelta(days=max(0.7, (5 - (last - first).days) / 2))
+    locator = AutoDateLocator(minticks=3, maxticks=9)
+    axes.xaxis.set(
+        major_locator=locator,
+        major_formatter=ConciseDateFormatter(
+            locator,
+            show_offset=False,
+            formats=["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S"],
+            zero_formats=["", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M"],
+        ),
+    )
+    axes.set_xlim(first - margin, last + margin)
+
+
+def count_axis(axes: Axes, most: float) -> None:
+    top = np.fmax(most, 1)
+    axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 4, 5, 10]))
+    axes.set_ylim(-0.08 * top, top * 1.2)
+
+
+def _draw_amounts(axes: Axes, theme: Theme, amounts: pd.Series, label: str) -> None:
+    dates, values = amounts.index.to_numpy(), amounts.to_numpy()
+    if len(values) <= _FEW_DAYS:
+        edges = np.append(dates, dates[-1] + np.timedelta64(1, "D")) - np.timedelta64(12, "h")
+        axes.stairs(values, edges, fill=True, color=theme.muted, alpha=0.75)
+        for unknown in dates[np.isnan(values)] if not np.isnan(values).all() else ():  # unknown is not zero
+            axes.annotate("?", (unknown, 0), ha="center", va="bottom", color=theme.muted, fontsize=8)
+    else:
+        axes.plot(dates, values, drawstyle="steps-mid", color=theme.muted, lw=0.7)
+    if np.isnan(values).all():
+        axes.text(0.5, 0.5, "not recorded", transform=axes.transAxes, ha="center", va="center", color=theme.muted)
+    axes.set(ylabel=label, ylim=(0, np.fmax(amounts.max() * 1.1, 1)))
+
+
+def _mark(day: pd.Timestamp, last: pd.Timestamp, plots: list[Axes], theme: Theme, advised: int | None) -> None:
+    half = pd.Timedelta(hours=12)
+    if last > day:
+        for axes in plots:
+            axes.axvspan(day + half, last + 2 * half, color=theme.line, alpha=0.45, lw=0)
+        plots[0].set_title("shaded: not yet known that morning", loc="right", color=theme.muted, fontsize=8)
+    if advised is not None:
+        plots[-1].plot(
+            [day.to_numpy()], [advised], "D", color=theme.accent, mec=theme.surface, clip_on=False, label="Advice"
+        )
+        plots[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5), handletextpad=0, borderaxespad=0, borderpad=0)

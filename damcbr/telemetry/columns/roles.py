@@ -1,0 +1,239 @@
+"""Which column plays which role."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from damcbr.errors import InputError
+from damcbr.telemetry.cells import looks_like_value, split_number
+from damcbr.telemetry.dates.columns import date_columns
+from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.options import ROLES, Question, ReadOptions
+from damcbr.telemetry.units import LEVEL_UNITS, UNITS_OF_ROLE, unit_in
+from damcbr.telemetry.words import fold, mentions, without
+
+_READINGS = ("water_level", "rainfall", "gates", "inflow", "rule_curve")
+_ONE_COLUMN_ONLY = ("water_level", "inflow", "rule_curve", "dam")
+_PERIOD = re.compile(r"\b(\d{1,3}) (h|hr|hrs|hour|hours|horas|jam|d|day|days|dias|hari)\b")
+_LAG = re.compile(r"\bt ?- ?\d|_t-\d")
+
+
+@dataclass(frozen=True)
+class Roles:
+    columns: dict[str, list[Heading]]
+    notes: tuple[str, ...]
+
+
+def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_level: bool) -> Roles:
+    columns = _named(headings, options)
+    free = [heading for heading in headings if not any(heading in named for named in columns.values())]
+    if "date" not in columns:
+        columns["date"] = date_columns(free)
+    if not columns["date"]:
+        raise InputError("The readings need a date column. Choose one.")
+    free = [heading for heading in free if heading not in columns["date"]]
+    seems = {heading.position: _role_of(heading) for heading in free}
+    found = {role: [heading for heading in free if seems[heading.position] == role] for role in _READINGS}
+    if "dam" not in columns:
+        columns["dam"] = _dam_column(free)
+    if "water_level" not in columns:
+        columns["water_level"] = _level_column(found["water_level"], options.dam)
+    unused = [heading for heading in free if _has_numbers(heading) and not seems[heading.position]]
+    if need_level and not columns["water_level"]:
+        raise _no_level(unused, headings)
+    rivals = [heading for heading in found["water_level"] if heading not in columns["water_level"]]
+    found = {role: _not_of_rivals(found[role], columns["water_level"], rivals) for role in found}
+    notes = []
+    if "rainfall" not in columns:
+        columns["rainfall"] = _rain_columns(found["rainfall"])
+        others = [each for each in free if mentions(each.name, "rainfall") and each not in columns["rainfall"]]
+        if others and columns["rainfall"]:
+            notes.append(f"Not counted as a rain station: {_quoted(others)}.")
+    if "gates" not in columns:
+        columns["gates"] = _gate_columns(found["gates"])
+    for role in ("inflow", "rule_curve"):
+        if role not in columns:
+            columns[role] = found[role] if len(found[role]) == 1 else []
+            if len(found[role]) > 1:
+                notes.append(f"No {role} was read, as several columns could hold it: {_quoted(found[role])}.")
+    if not any(columns[role] for role in _READINGS):
+        raise _no_level(unused, headings)
+    declined = {role for role, _ in options.columns}
+    lacking = [role for role in _READINGS[:3] if not columns[role] and role not in declined]
+    if lacking and (
+        unused := [
+            heading for heading in unused if heading not in columns["dam"] and not mentions(heading.name, "rainfall")
+        ]
+    ):
+        notes.append(f"No column was recognised as {' or '.join(lacking)}. Not used: {_quoted(unused)}.")
+    return Roles(columns, tuple(notes))
+
+
+def label_of(heading: Heading) -> str:
+    """All that the header says of a column. The row above counts only where the name alone says too little."""
+    own = f"{heading.name} {heading.below}"
+    speaks = mentions(own, "water_level", "level", "rainfall", "gates", "inflow", "rule_curve", "other_quantity")
+    return own if speaks or not heading.group else f"{heading.group} {own}"
+
+
+def unit_of(heading: Heading) -> str:
+    is_only_unit = heading.group == "in" or not without(heading.group, "units")
+    in_group = unit_in(heading.group) if is_only_unit or label_of(heading).startswith(heading.group) else ""
+    return unit_in(heading.below) or unit_in(heading.name) or in_group
+
+
+def hours_covered(heading: Heading) -> int | None:
+    """The period that a rain header states, as in "Rain 24 h"."""
+    if period := _PERIOD.search(fold(label_of(heading))):
+        return int(period[1]) * (24 if period[2].startswith(("d", "hari")) else 1)
+    return 24 if mentions(heading.name, "daily") or "24小时" in heading.name or "24時間" in heading.name else None
+
+
+def is_one_column_a_gate(headings: Sequence[Heading]) -> bool:
+    """Gate 1, Gate 2, …: headers that differ only in a number or a letter."""
+    stems = {re.sub(r"\d+|\b[a-z]\b", "", fold(heading.name)).replace(" ", "") for heading in headings}
+    return len(headings) > 1 and len(stems) == 1
+
+
+def is_gate_travel(heading: Heading) -> bool:
+    return bool(unit_of(heading)) or mentions(label_of(heading), "gate_travel")
+
+
+def _named(headings: Sequence[Heading], options: ReadOptions) -> dict[str, list[Heading]]:
+    columns: dict[str, list[Heading]] = {}
+    for role, header in dict.fromkeys(options.columns):
+        if role not in ROLES:
+            raise InputError(f'"{role}" is not a role for a column. The roles are: {", ".join(ROLES)}.')
+        columns.setdefault(role, [])
+        if not header:
+            continue
+        matches = [heading for heading in headings if heading.name == header]
+        matches = matches or [heading for heading in headings if fold(heading.name) == fold(header)]
+        if len(matches) != 1:
+            prompt = f'There is no column "{header}". Which one holds the {role.replace("_", " ")}?'
+            if role == "dam":  # a Question with that option asks for a dam, not for a column
+                raise InputError(f'There is no column "{header}". The columns are {_quoted(headings)}.')
+            raise Question(role, _names(headings), prompt)
+        columns[role] += matches
+        if role in _ONE_COLUMN_ONLY and len(columns[role]) > 1:
+            raise InputError(f"Only one column can hold the {role}, but {_quoted(columns[role])} are given.")
+    return columns
+
+
+def _role_of(heading: Heading) -> str | None:
+    label = label_of(heading)
+    if mentions(label, "derived") or _LAG.search(label.lower()):
+        return None
+    role = _role_in_words(label, heading)
+    if role in UNITS_OF_ROLE and (unit := unit_of(heading)) and unit not in UNITS_OF_ROLE[role]:
+        # "Flow in" ends in a preposition.
+        return role if (role, unit) == ("inflow", "in") else None
+    return role
+
+
+def _role_in_words(label: str, heading: Heading) -> str | None:
+    if mentions(label, "rule_curve"):
+        return "rule_curve"
+    if mentions(label, "rainfall"):
+        is_other = mentions(label, "other_rain") and not mentions(label, "cumulative")
+        return None if is_other or (hours_covered(heading) or 0) > 24 else "rainfall"
+    if mentions(label, "inflow"):
+        return "inflow"
+    if mentions(label, "other_quantity"):
+        return None
+    if mentions(label, "water_level", "level"):
+        is_other = mentions(f"{heading.group} {label}" if " " not in heading.group else label, "other_level")
+        is_at_gate = mentions(label, "gates") and not mentions(label, "water_level")
+        return None if is_other or is_at_gate else "water_level"
+    is_stock = mentions(label, "other_gates") or fold(label) in ("total gates", "gates total")
+    return "gates" if mentions(label, "gates") and not is_stock else None
+
+
+def _has_numbers(heading: Heading) -> bool:
+    return any(split_number(cell)[0] for cell in heading.sample[:20])
+
+
+def _prefer(headings: list[Heading], better: list[Heading]) -> list[Heading]:
+    return better or headings
+
+
+def _level_column(levels: list[Heading], dam: str | None) -> list[Heading]:
+    if len(levels) > 1 and dam:
+        levels = _prefer(levels, [level for level in levels if fold(dam) in fold(level.name)])
+    if len(levels) > 1:
+        levels = _prefer(levels, [level for level in levels if _has_numbers(level) or not level.sample])
+        levels = _prefer(levels, [level for level in levels if mentions(label_of(level), "water_level")])
+    is_in_several_units = len({without(level.name, "units") for level in levels}) == 1
+    if len(levels) > 1 and is_in_several_units and len(set(map(unit_of, levels))) == len(levels):
+        return [min(levels, key=lambda level: [*LEVEL_UNITS, ""].index(unit_of(level)))]
+    if len(levels) > 1:
+        raise Question("water_level", _names(levels), "Several columns hold a level. Which is the pool's water level?")
+    return levels
+
+
+def _no_level(unused: Sequence[Heading], headings: Sequence[Heading]) -> InputError:
+    for heading in unused:
+        unit = unit_of(heading)
+        if unit.startswith("a ") and mentions(heading.name, "water_level", "level") and len(unused) < 4:
+            return not_a_unit(heading, "water_level")
+    if unused:
+        return Question("water_level", _names(unused), "No header names the pool's water level. Which column holds it?")
+    return InputError(f"There is no water level column, only {_quoted(headings)}. Export the level as well.")
+
+
+def not_a_unit(heading: Heading, role: str) -> InputError:
+    return InputError(
+        f'The column "{heading.name}" is in {unit_of(heading).replace("a ", "units of ", 1)} '
+        f"({heading.below or heading.name}), which cannot be read as {role.replace('_', ' ')}. "
+        f"Convert it to one of: {', '.join(UNITS_OF_ROLE[role])}."
+    )
+
+
+def _not_of_rivals(headings: list[Heading], level: list[Heading], rivals: list[Heading]) -> list[Heading]:
+    """Where dams stand side by side, "Lower rain" does not belong with "Upper level"."""
+    if not rivals or not level:
+        return headings
+    foreign = {word for rival in rivals for word in without(rival.name, "water_level", "level", "units").split()}
+    foreign -= set(fold(level[0].name).split())
+    return [heading for heading in headings if foreign.isdisjoint(fold(heading.name).split())]
+
+
+def _rain_columns(gauges: list[Heading]) -> list[Heading]:
+    """Stations are averaged, so another view of the same rain must not count as one."""
+    gauges = _prefer(gauges, [gauge for gauge in gauges if _has_numbers(gauge) or not gauge.sample])
+    gauges = _prefer(gauges, [gauge for gauge in gauges if not mentions(label_of(gauge), "cumulative")])
+    gauges = _prefer(gauges, [gauge for gauge in gauges if not mentions(gauge.name, "summary")])
+    periods = {hours_covered(gauge) or 0 for gauge in gauges}
+    period = 24 if 24 in periods and 0 not in periods else min(periods, default=0)
+    return [gauge for gauge in gauges if (hours_covered(gauge) or 0) == period]
+
+
+def _gate_columns(gates: list[Heading]) -> list[Heading]:
+    if is_one_column_a_gate(gates):
+        return gates
+    # A lone column of openings is passed on, so that the user is told why it was not read.
+    gates = _prefer(gates, [gate for gate in gates if not is_gate_travel(gate)]) if len(gates) > 1 else gates
+    gates = gates[:1] if all(map(is_gate_travel, gates)) else gates
+    if len(gates) > 1:
+        gates = _prefer(gates, [gate for gate in gates if mentions(gate.name, "gate_count")])
+        gates = _prefer(gates, [gate for gate in gates if not mentions(gate.name, "gate_opening")])
+    if len(gates) > 1:
+        prompt = "Several columns describe gates. Which one counts the open gates? If you name several, they are added."
+        raise Question("gates", _names(gates), prompt)
+    return gates
+
+
+def _dam_column(free: Sequence[Heading]) -> list[Heading]:
+    named = [heading for heading in free if mentions(heading.name, "dam") and not without(heading.name, "dam", "name")]
+    in_words = [heading for heading in named if heading.sample and not any(map(looks_like_value, heading.sample[:20]))]
+    numbered = [heading for heading in named if all(map(str.isdigit, heading.sample)) and len(set(heading.sample)) < 50]
+    return sorted(in_words or numbered, key=lambda heading: -len(set(heading.sample)))[:1]
+
+
+def _names(headings: Sequence[Heading]) -> tuple[str, ...]:
+    return tuple(heading.name for heading in headings)
+
+
+def _quoted(headings: Sequence[Heading]) -> str:
+    names = ", ".join(f'"{heading.name[:60]}"' for heading in headings[:12])
+    return names + (f" and {len(headings) - 12} more" if len(headings) > 12 else "")

@@ -1,0 +1,1 @@
+"""When each row was read."""

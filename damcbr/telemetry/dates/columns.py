@@ -1,0 +1,113 @@
+"""The columns that together say when a row was read, and their cells joined into one date."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from damcbr.errors import InputError
+from damcbr.telemetry.cells import looks_like_date
+from damcbr.telemetry.dates.stamps import share_of_dates
+from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.options import Question
+from damcbr.telemetry.words import is_word, mentions
+
+_TIME = re.compile(r"\d{1,4}(?:[:.h]\d\d){0,2}(?:\.\d+)?\D{0,8}(?:[-+]\d\d:?\d\d)?", re.IGNORECASE)
+_PLAIN_ISO = re.compile(r"(19|20)\d\d-\d\d-\d\d([ T]([01]\d|2[0-3])(:\d\d){1,2})?")
+_ENOUGH = 12  # cells that show what a column holds
+
+
+def date_columns(headings: Sequence[Heading]) -> list[Heading]:
+    named = [heading for heading in headings if mentions(heading.name, "date", "time", "day")]
+    dates = [heading for heading in named if _holds_dates(heading)]
+    observed = [heading for heading in dates if not mentions(heading.name, "retrieved")]
+    if not observed and (parts := _year_month_day(headings)):
+        return parts + _time_columns([heading for heading in headings if heading not in parts])
+    dates = observed or [heading for heading in headings if heading not in dates and _shows_dates(heading)] or dates
+    if not dates:
+        if titled := [heading for heading in named if mentions(heading.name, "date") and heading.sample]:
+            return titled[:1]  # reading it names the cell that is no date
+        if not any(character.isdigit() for heading in headings for cell in heading.sample for character in cell):
+            raise InputError("The file holds no dates and no numbers. Choose a file of daily or hourly readings.")
+        names = tuple(heading.name for heading in headings)
+        raise Question("date", names, "No column of dates was found. Which one holds the date?")
+    fullest = max(dates, key=lambda heading: len(heading.sample[0]))
+    if not all(_begins_with(fullest, heading) for heading in dates):
+        names = tuple(heading.name for heading in dates)
+        raise Question("date", names, "Several columns hold dates. Which one says when the reading was taken?")
+    return [fullest, *_time_beside(fullest, headings)]
+
+
+def _time_beside(date: Heading, headings: Sequence[Heading]) -> list[Heading]:
+    """The columns that give the time of day, unless the date column does."""
+    if any(":" in cell and not re.search(r"\b0?0:00(:00)?$", cell) for cell in date.sample[: 4 * _ENOUGH]):
+        return []
+    return _time_columns([heading for heading in headings if heading is not date])
+
+
+def plain_iso_column(headings: Sequence[Heading]) -> list[int]:
+    """The position of a lone column of plain ISO dates, which pandas parses without making a string of each."""
+    sample = headings[0].sample if len(headings) == 1 else ()
+    return [headings[0].position] if sample and all(map(_PLAIN_ISO.fullmatch, sample)) else []
+
+
+def joined_dates(headings: Sequence[Heading], table: pd.DataFrame) -> list[str]:
+    """One text for each row, with the date before the time in whatever order the columns were given."""
+    if len(headings) == 1:
+        return table[headings[0].position].to_numpy(object, na_value="").tolist()
+    parts = _year_month_day(headings) or [max(headings, key=_holds_dates)]
+    times = [heading for heading in headings if heading not in parts]
+    if len(parts) == 1 and len(headings) >= 3 and not _holds_dates(parts[0]):
+        parts, times = list(headings[:3]), list(headings[3:])
+
+    def text(heading: Heading) -> np.ndarray:
+        cells = table[heading.position]
+        # A date, year or month is often written only where it changes.
+        if times or heading is not parts[-1]:
+            cells = cells.ffill() if heading in parts else cells
+        if any(cell.endswith(".0") for cell in heading.sample[:_ENOUGH]):
+            cells = cells.str.removesuffix(".0")
+        return cells.to_numpy(object, na_value="")
+
+    form = "-".join(["{}"] * len(parts)) + " " + ":".join(["{}"] * len(times))
+    cells = list(map(form.format, *map(text, (*parts, *times))))
+    # A totals row has neither a day nor a time, and must not inherit the date above it.
+    last = table[[heading.position for heading in (parts[-1], *times)]]
+    for row in np.flatnonzero(last.isna().all(axis=1)):
+        cells[row] = ""
+    return cells
+
+
+def _holds_dates(heading: Heading) -> bool:
+    return share_of_dates(heading.sample[:_ENOUGH]) >= 0.5
+
+
+def _shows_dates(heading: Heading) -> bool:
+    """With no header to vouch for them, bare numbers are not taken for dates."""
+    return any(map(looks_like_date, heading.sample[:3])) and _holds_dates(heading)
+
+
+def _begins_with(fuller: Heading, other: Heading) -> bool:
+    return all(cell.startswith(start) for cell, start in zip(fuller.sample, other.sample, strict=False))
+
+
+def _year_month_day(headings: Sequence[Heading]) -> list[Heading]:
+    def column(*kinds: str) -> list[Heading]:
+        return [heading for kind in kinds for heading in headings if is_word(heading.name, kind)][:1]
+
+    parts = column("year") + column("month") + column("day", "date")
+    return parts if len(parts) == 3 else []
+
+
+def _time_columns(headings: Sequence[Heading]) -> list[Heading]:
+    def holds_times(heading: Heading) -> bool:
+        cells = heading.sample[:_ENOUGH]
+        is_named = is_word(re.sub(r"\(.*\)", "", heading.name), "time")
+        is_clock = mentions(heading.name, "time") and any(":" in cell for cell in cells)
+        return (is_named or is_clock) and 2 * sum(bool(_TIME.fullmatch(cell)) for cell in cells) > len(cells)
+
+    hours = [heading for heading in headings if not mentions(heading.name, "retrieved") and holds_times(heading)]
+    hours = sorted(hours, key=lambda heading: not is_word(heading.name, "time"))[:1]
+    minutes = [heading for heading in headings if is_word(heading.name, "minute")][:1]
+    return hours + minutes if hours and ":" not in hours[0].sample[0] else hours
