@@ -10,12 +10,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+import damcbr
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.models.adaptive.features import Scales, columns_of, features_of, gates_held
 from damcbr.dam.advice.models.adaptive.log_odds import PRIOR, Coefficients, allowed_signs, examples, logistic_fit
 from damcbr.dam.record import Record
-from damcbr.series.quality import check
-from damcbr.telemetry import read_file
 
 FEATURE_PRECISION = 1.0
 DAM_PRECISION = 1.0  # of each dam's own constant, which keeps a dam that seldom spills from bending the features
@@ -63,7 +62,7 @@ def scores(record: Record, prior: Coefficients) -> dict[str, float]:
 
 
 def main(paths: list[Path]) -> None:
-    records = {path.stem: Record(check(read_file(path).days)) for path in paths}
+    records = {path.stem: damcbr.open_dam(path).record for path in paths}
     prior = pooled_prior([*records.values()])
     print("PRIOR =", json.dumps(prior, indent=4))
     left_out = {name: pooled_prior([records[other] for other in records if other != name]) for name in records}

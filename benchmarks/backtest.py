@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 from benchmarks.commands import DAMCBR, run
 from benchmarks.measuring import duration, line, side_by_side, table, verdict
-from damcbr.app.opening import open_dam
+from damcbr.app.projects import open_dam
 from damcbr.dam.advice.cases import windows_of
 
 

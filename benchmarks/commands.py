@@ -11,9 +11,8 @@ from pathlib import Path
 
 import pandas as pd
 
+import damcbr
 from benchmarks.measuring import duration, line, side_by_side, table, verdict
-from damcbr.series.quality import check
-from damcbr.telemetry import read_file
 
 DAMCBR = Path(sysconfig.get_path("scripts"), "damcbr")
 COMMANDS = (
@@ -113,6 +112,6 @@ def against_baselines(files):
         report(
             f"read and check, {name}",
             3,
-            lambda f=file: check(read_file(f).days),
+            lambda f=file: damcbr.open_dam(f),
             lambda f=file: pd.read_csv(f, parse_dates=["date"]),
         )

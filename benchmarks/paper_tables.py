@@ -4,7 +4,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from damcbr.app.comparing import Study, compare_table
+from damcbr.app.comparisons import compare_table
+from damcbr.evaluation.study import Study
 
 
 class Printed(NamedTuple):

@@ -15,7 +15,7 @@ from benchmarks.measuring import duration, line, machine, side_by_side, table, v
 from benchmarks.paper_tables import PAPER
 from damcbr.cbr import INDEX_NAMES, make_index
 from damcbr.evaluation.table_problem import TableProblem
-from damcbr.telemetry import read_table
+from damcbr.telemetry.tables import read_table
 
 QUERIES = 20_000
 

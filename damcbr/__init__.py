@@ -1,3 +1,25 @@
 """Spillway gate advice from the most similar days in a dam's own history."""
 
-__version__ = "0.1.0"
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from damcbr.errors import InputError
+
+if TYPE_CHECKING:
+    from damcbr.app.comparisons import compare
+    from damcbr.app.projects import open_dam
+
+__version__ = "0.2.0"
+__all__ = ["InputError", "compare", "open_dam"]
+_HOMES = {"open_dam": "damcbr.app.projects", "compare": "damcbr.app.comparisons"}
+
+
+def __getattr__(name: str) -> Any:
+    """Imported when first asked for, so that `--help` and the window's first paint need not wait for pandas."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'damcbr' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

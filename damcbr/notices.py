@@ -28,10 +28,120 @@ class Code(StrEnum):
     AS_SHOWN = "as-shown", _CAUTION
 
     # The advice
+    OLD_READINGS = "old-readings", _CAUTION
+    FUTURE_READINGS = "future-readings", _CAUTION
+    ALREADY_OPEN = "already-open", _CAUTION
+    UNUSUAL_METHOD = "unusual-method", _CAUTION
+    ABOVE_DANGER = "above-danger", _ALARM
+    LAST_ABOVE_DANGER = "last-above-danger", _ALARM
+    RECORD_HIGH = "record-high", _ALARM
+    STILL_HIGH = "still-high", _ALARM
+    RECORD_RISE = "record-rise", _ALARM
+    RECORD_RAIN = "record-rain", _ALARM
+    RECORD_LOW = "record-low", _CAUTION
+    NO_OPENING = "no-opening", _CAUTION
+    NO_CASES = "no-cases", _CAUTION
+    FAR_OFF = "far-off", _CAUTION
+    RULES_CONFLICT = "rules-conflict", _ALARM
+    SET_BY_RULE = "set-by-rule", _CAUTION
+    OVERRULED = "overruled", _CAUTION
+    LEVEL_UNKNOWN = "level-unknown", _ALARM
+    ODD_GATES = "odd-gates", _CAUTION
+    FLAGGED = "flagged", _CAUTION
+    MISSING = "missing", _CAUTION
+    PART_DAY = "part-day", _CAUTION
+    FILLING = "filling", _CAUTION
+    WIDEST = "widest", _CAUTION
+    SPLIT = "split", _CAUTION
+    SHORT = "short", _CAUTION
+    WIDENED = "widened", _CAUTION
+    WATCH = "watch", _CAUTION
+    WARN_DOWNSTREAM = "warn-downstream"
+    # Rules, as parts of a sentence
+    RULE_IN_USE = "rule-in-use"
+    RULE_AT_LEAST = "rule-at-least"
+    RULE_AT_MOST = "rule-at-most"
+    RULE_STEP_DOWN = "rule-step-down"
+    RULE_STEP_UP = "rule-step-up"
+    RULE_GATE_COUNT = "rule-gate-count"
+    RULE_OUT_OF_SERVICE = "rule-out-of-service"
+    RULE_RISING = "rule-rising"
 
     # The water
 
+    # Why a value is not believed, as parts of a sentence
+    MISSING_CODE = "missing-code"
+    UNREADABLE = "unreadable"
+    GIVEN_TWICE = "given-twice"
+    DROPOUT = "dropout"
+    EXTREME_RAIN = "extreme-rain"
+    WILD_PEAK = "wild-peak"
+    ABOVE_LAST = "above-last"
+    BELOW_LAST = "below-last"
+    UNUSUAL_JUMP = "unusual-jump"
+    JUMP_HAS_HELD = "jump-has-held"
+    IMPOSSIBLE_JUMP = "impossible-jump"
+    MORE_GATES_THAN_EVER = "more-gates-than-ever"
+    DECISION_STANDS = "decision-stands"
+    SO_MANY_TIMES = "so-many-times"
+    NEGATIVE = "negative"
+    TOO_LOW = "too-low"
+    TOO_HIGH = "too-high"
+    NOT_A_COUNT = "not-a-count"
+
+    # Projects, imports and decisions
+    FAR_STAGE = "far-stage", _CAUTION
+    OTHER_DAM = "other-dam", _CAUTION
+    OTHER_LEVELS = "other-levels", _CAUTION
+    LEVELS_DIFFER = "levels-differ", _CAUTION
+    UNNAMED_STATION = "unnamed-station", _CAUTION
+    OTHER_RAIN_UNIT = "other-rain-unit", _CAUTION
+    FUTURE_DATE = "future-date", _CAUTION
+    OTHER_STATION = "other-station", _CAUTION
+    NO_LEVEL_YET = "no-level-yet", _CAUTION
+    OUTDATED_DAYS = "outdated-days"
+    TIMED_READINGS_STAND = "timed-readings-stand"
+    VALUE_CHANGES = "value-changes"
+    TYPED_DIFFERS = "typed-differs", _CAUTION
+    DECISION_KEPT = "decision-kept", _CAUTION
+    NO_REASON = "no-reason", _CAUTION
+    COMMA_PARTS_DAYS = "comma-parts-days", _CAUTION
+
+    # Scenarios
+    UNGUIDED_DAYS = "unguided-days", _CAUTION
+    PLAN_ENDS_WET = "plan-ends-wet", _CAUTION
+    BAND_TOO_WIDE = "band-too-wide", _CAUTION
+    BAND_ABOVE_RECORD = "band-above-record", _CAUTION
+    GATES_UNKNOWN = "gates-unknown", _CAUTION
+    PLAN_BREAKS_RULE = "plan-breaks-rule", _CAUTION
+    NO_PLAN = "no-plan", _CAUTION
+
+    # Comparisons
+    EVENT_IS_OPEN_GATE = "event-is-open-gate"
+    OPTIMISTIC_PROTOCOL = "optimistic-protocol", _CAUTION
+    SIMULATED_DAM = "simulated-dam", _CAUTION
+    ROWS_LEFT_OUT = "rows-left-out"
+    EVENT_IS = "event-is"
+    MEAN_OVER_CLASSES = "mean-over-classes"
+
     # Reading a file
+    SET_ASIDE = "set-aside", _CAUTION
+    DOUBTFUL = "doubtful", _CAUTION
+    FINDINGS_CUT_SHORT = "findings-cut-short", _CAUTION
+    NOT_A_ROW = "not-a-row"
+    CUT_OFF = "cut-off", _CAUTION
+    NOT_A_DATE = "not-a-date", _CAUTION
+    NO_DATE = "no-date"
+    STRAY_DATE = "stray-date", _CAUTION
+    NOT_A_STATION = "not-a-station"
+    SEVERAL_COLUMNS = "several-columns"
+    NOT_RECOGNISED = "not-recognised"
+    NO_UNIT = "no-unit"
+    UNCLEAR_NUMBERS = "unclear-numbers"
+    NOT_A_GATE_COUNT = "not-a-gate-count"
+    RUNNING_TOTAL = "running-total"
+    PART_DAYS = "part-days"
+    FORECASTS_SKIPPED = "forecasts-skipped", _CAUTION
 
 
 @dataclass(frozen=True, init=False)

@@ -1,17 +1,45 @@
 """Small dams for tests."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from damcbr.dam.record import Record
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.simulation import simulate
-from damcbr.telemetry import FIELDS, Readings
+from damcbr.present.sentences import texts_of
+from damcbr.series.daily import COLUMNS, days_of, notices_of
+from damcbr.series.quality import Readings
+from damcbr.series.totals import running_totals, steps_of
+from damcbr.telemetry.export import Export
+from damcbr.telemetry.options import DETECT_ALL
+from damcbr.telemetry.reader import read_file
+
+
+@dataclass
+class Read:
+    """An export, with the days that it comes to before the quality checks."""
+
+    export: Export
+
+    def __post_init__(self):
+        made = days_of(self.export.observations)
+        self.days, self.forecasts, self.findings = made.table, made.forecasts, (*self.export.findings, *made.findings)
+        totals = running_totals(steps_of(self.export.observations))
+        self.notes = tuple(texts_of([*self.export.notices, *notices_of(self.days, totals)]))
+
+    def __getattr__(self, name):
+        return getattr(self.export, name)
+
+
+def read_days(path, options=DETECT_ALL, **keywords):
+    return Read(read_file(path, options, **keywords))
 
 
 def record_of(findings=(), settings=None, **columns):
-    """From the same number of values for each of some FIELDS, starting on 1 January 2020."""
-    days = pd.DataFrame(columns, dtype=float).reindex(columns=list(FIELDS))
+    """From the same number of values for each of some COLUMNS, starting on 1 January 2020."""
+    days = pd.DataFrame(columns, dtype=float).reindex(columns=list(COLUMNS))
     days.index = pd.date_range("2020-01-01", periods=len(days), name="date")
     return Record(Readings(days, tuple(findings)), settings or DamSettings())
 

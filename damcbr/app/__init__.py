@@ -1,1 +1,1 @@
-"""What a user can do, one module a use case: the one door for the commands and the window."""
+"""What a user can do, named by its noun. The library, the commands and the window all come through here."""

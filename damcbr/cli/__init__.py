@@ -7,7 +7,7 @@ import typer
 
 from damcbr import __version__
 from damcbr.cli import analysis, operation, window
-from damcbr.errors import InputError
+from damcbr.errors import InputError, as_flag, option_style
 
 BAD_INPUT = 2
 
@@ -15,6 +15,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 for command in (window.gui, operation.advise, operation.readings):
     app.command()(command)
 app.command("import")(operation.import_files)
+app.command("settings")(operation.change_settings)
 for command in (
     operation.record,
     operation.log,
@@ -41,6 +42,7 @@ def start(
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # on Windows, a pipe is not UTF-8 by default
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    style = option_style.set(as_flag)
     try:
         app(prog_name="damcbr")
     except InputError as error:
@@ -49,3 +51,5 @@ def main() -> None:
     except OSError as error:
         typer.echo(f"damcbr: {error.filename or 'output'}: {error.strerror}. Check the path and the disk.", err=True)
         sys.exit(BAD_INPUT)
+    finally:
+        option_style.reset(style)

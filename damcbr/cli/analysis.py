@@ -1,17 +1,31 @@
 """The analyst's and the reviewer's commands."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from damcbr.app.choices import DEFAULT_INDEX, DEFAULT_MODEL, INDEX_NAMES, MODEL_NAMES, PROTOCOLS
-from damcbr.cli.arguments import AsJson, Day, Index, Model, Source, opened, reads_files, warn
+from damcbr.cbr.registry import DEFAULT_INDEX, INDEX_NAMES
+from damcbr.cli.arguments import (
+    AsJson,
+    Day,
+    Index,
+    Model,
+    Settings,
+    Source,
+    daily_values,
+    opened,
+    reads_files,
+    show,
+    tell,
+    warn,
+)
+from damcbr.dam.advice.models import DEFAULT_MODEL, MODEL_NAMES
 from damcbr.errors import InputError
+from damcbr.evaluation import PROTOCOLS
 
 if TYPE_CHECKING:
-    from damcbr.app.terms import ReadOptions
+    from damcbr.telemetry.options import ReadOptions
 
 
 @reads_files
@@ -21,28 +35,29 @@ def backtest(
     model: Model = DEFAULT_MODEL,
     index: Index = DEFAULT_INDEX,
     levels: Annotated[bool, typer.Option("--levels", help="Test the level projection instead.")] = False,
+    settings: Settings = None,
     *,
     reading: "ReadOptions",
 ) -> None:
     """Write the advice for every day, each from earlier days only."""
-    from damcbr.app.exporting import save_table
+    from damcbr.app.exports import save_table
+    from damcbr.app.scenarios import skill_text
 
-    dam = opened(source, reading)
+    dam = opened(source, reading, settings)
+    tell(dam.notices, dam.units)
     if levels:
-        from damcbr.app import reviewing
-
-        table = reviewing.level_backtest(dam)
-        warn([reviewing.skill_text(dam, table)])
+        table = dam.backtest_levels()
+        warn([skill_text(dam, table)])
     else:
-        from damcbr.app import advising
-
-        table = advising.backtest(dam, model, index)
-    save_table(table, output, source)
+        table = dam.backtest(model=model, index=index)
+    save_table(table.reset_index(), output, source)
 
 
 @reads_files
 def compare(
-    source: Source,
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="SOURCE...", help="Telemetry files or projects; or a table.")
+    ],
     target: Annotated[str | None, typer.Option(metavar="COL", help="Predict this column of any table.")] = None,
     regression: Annotated[bool, typer.Option("--regression", help="The target is a number.")] = False,
     protocol: Annotated[
@@ -50,34 +65,40 @@ def compare(
     ] = None,
     model: Annotated[list[str] | None, typer.Option(help=f"{', '.join(MODEL_NAMES)}. Repeatable.")] = None,
     index: Annotated[list[str] | None, typer.Option(help=f"{', '.join(INDEX_NAMES)}. All by default.")] = None,
-    k: Annotated[int | None, typer.Option("--k", min=1, max=500, help="Precedents; else the model's own.")] = None,
-    folds: Annotated[int, typer.Option(min=2, max=100, help="For kfold.")] = 10,
-    train_share: Annotated[float, typer.Option(min=0.05, max=0.95, help="For holdout.")] = 0.7,
-    seed: Annotated[int, typer.Option(min=0, help="For the splits and the bootstrap.")] = 0,
+    k: Annotated[int | None, typer.Option("--k", help="Precedents; else the model's own.")] = None,
+    folds: Annotated[int, typer.Option(help="For kfold.")] = 10,
+    train_share: Annotated[float, typer.Option(help="For holdout.")] = 0.7,
+    seed: Annotated[int, typer.Option(help="For the splits and the bootstrap.")] = 0,
     as_json: AsJson = False,
     plots: Annotated[Path | None, typer.Option(metavar="DIR", help="Write every figure and table here.")] = None,
     plot_format: Annotated[str, typer.Option(help="png, svg or pdf")] = "png",
+    settings: Settings = None,
     *,
     reading: "ReadOptions",
 ) -> None:
-    """Compare models and indexes on a dam or on any table, beside a plain baseline."""
-    from damcbr.app import comparing
+    """Compare models and indexes on dams or on any table, beside a plain baseline."""
+    from damcbr.app import comparisons
+    from damcbr.app.exports import file_name
+    from damcbr.evaluation.study import Study
 
-    study = comparing.Study(
+    study = Study(
         tuple(model or ()), tuple(index or ()), tuple(protocol or ()), k, folds, train_share, seed, plots is not None
     )
     if target is None:
         if regression:
             raise InputError("--regression is for tables. Name the column to predict with --target.")
-        result = comparing.compare_dam(opened(source, reading), study)
+        each = [comparisons.compare_dam(opened(source, reading, settings), study) for source in sources]
+    elif settings:
+        raise InputError("--set is for dams. Leave it out, or leave out --target.")
     else:
-        result = comparing.compare_table(source, target, regression, study, options=reading)
-    typer.echo(json.dumps(comparing.as_json(result), indent=2) if as_json else comparing.as_text(result))
-    warn(result.notes)
+        each = [comparisons.compare_table(source, target, regression, study, options=reading) for source in sources]
+    show(comparisons.Comparisons(tuple(each)), as_json, dict.fromkeys(n for result in each for n in result.notices))
     if plots:
-        from damcbr.app.comparison_views import save_all
+        from damcbr.app.charts import save_comparison
 
-        save_all(result, plots, plot_format)
+        for number, result in enumerate(each, 1):
+            folder = plots / file_name(f"{number} {result.problem.name}") if len(each) > 1 else plots
+            save_comparison(result, folder, plot_format)
 
 
 @reads_files
@@ -92,13 +113,10 @@ def whatif(
         float | None, typer.Option(metavar="METRES", help="Find the least opening that keeps the band under this.")
     ] = None,
     as_json: AsJson = False,
+    settings: Settings = None,
     *,
     reading: "ReadOptions",
 ) -> None:
     """Project the level for a storm and a gate plan. Changes nothing."""
-    from damcbr.app import reviewing
-
-    dam = opened(source, reading)
-    outcome = reviewing.one_plan(dam, day, rain, gates, keep_under)
-    typer.echo(json.dumps(outcome.as_json(), indent=2) if as_json else reviewing.outcome_text(dam, outcome))
-    warn(f"Warning: {text}" for text in outcome.warnings)
+    dam = opened(source, reading, settings)
+    show(dam.whatif(day, rain=daily_values(rain, "--rain"), gates=gates, keep_under=keep_under), as_json, dam.notices)

@@ -2,6 +2,8 @@
 
 import functools
 import inspect
+import json
+import re
 from collections.abc import Callable, Iterable
 from datetime import date
 from pathlib import Path
@@ -9,12 +11,22 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from damcbr.app.choices import INDEX_NAMES, MODEL_NAMES, iso_date
+from damcbr.cbr.registry import INDEX_NAMES
+from damcbr.dam.advice.models import MODEL_NAMES
 from damcbr.errors import InputError
 
 if TYPE_CHECKING:
-    from damcbr.app.opening import Dam
-    from damcbr.app.terms import ReadOptions
+    from damcbr.app.dam import Dam
+    from damcbr.app.results import Result
+    from damcbr.notices import Notice
+    from damcbr.present.formats import Units
+    from damcbr.telemetry.options import ReadOptions
+
+
+def iso_date(text: str) -> date:
+    from damcbr.telemetry.typed import as_date
+
+    return as_date(text)
 
 
 Source = Annotated[Path, typer.Argument(help="A telemetry file, or a project (*.damcbr).", show_default=False)]
@@ -25,13 +37,18 @@ Day = Annotated[
 Model = Annotated[str, typer.Option(help=", ".join(MODEL_NAMES))]
 Index = Annotated[str, typer.Option(help=", ".join(INDEX_NAMES))]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Operator = Annotated[str, typer.Option(help="By whom, for the log; the computer's user by default.")]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="A dam setting for this run, in m, m³/s and km². Repeatable."),
+]
 
 
 def _read_options(
     dam: Annotated[str | None, typer.Option(metavar="NAME", help="The dam, in a file of several.")] = None,
     column: Annotated[
         list[str] | None,
-        typer.Option(metavar="ROLE=HEADER", help="Give date, water_level, rainfall or gates a column. Repeatable."),
+        typer.Option(metavar="ROLE=HEADER", help="Give a role, such as water_level or rainfall, a column. Repeatable."),
     ] = None,
     date_order: Annotated[Literal["day-first", "month-first"] | None, typer.Option(help="For 03/05/2019.")] = None,
     decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="For 1,234.")] = None,
@@ -39,7 +56,7 @@ def _read_options(
     rain_unit: Annotated[str | None, typer.Option(metavar="UNIT", help="Such as mm or in.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None,
 ) -> "ReadOptions":
-    from damcbr.app.terms import ROLES, ReadOptions
+    from damcbr.telemetry.options import ROLES, ReadOptions
 
     pairs = [text.partition("=") for text in column or ()]
     for role, equals, _ in pairs:
@@ -64,14 +81,49 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
     return with_options
 
 
+def assignments(texts: Iterable[str] | None) -> dict[str, str]:
+    pairs = [text.partition("=") for text in texts or ()]
+    for name, equals, _ in pairs:
+        if not equals:
+            raise InputError(f'"{name}" gives no value. Write a setting as NAME=VALUE, such as danger_level=193.')
+    return {name: value for name, _, value in pairs}
+
+
+def daily_values(text: str, flag: str) -> list[float]:
+    """On the command line a lone comma parts two days. Where it looks like a decimal one, that is said."""
+    from damcbr.notices import Code, Notice
+    from damcbr.telemetry.typed import parse_numbers
+
+    if re.fullmatch(r"\d+,[1-9]", text.strip()):
+        tell([Notice(Code.COMMA_PARTS_DAYS, text=text.strip())])
+    return parse_numbers(text, flag, commas_part=True)
+
+
+def opened(source: Path, reading: "ReadOptions | None" = None, settings: list[str] | None = None) -> "Dam":
+    from damcbr.app.projects import open_source
+    from damcbr.telemetry.options import DETECT_ALL
+
+    changes = assignments(settings)
+    return open_source(source, reading or DETECT_ALL).with_settings(**changes)
+
+
 def warn(lines: Iterable[object]) -> None:
     if text := "\n".join(map(str, lines)):
         typer.echo(text, err=True)
 
 
-def opened(source: Path, reading: "ReadOptions | None" = None) -> "Dam":
-    from damcbr.app.opening import open_dam
+def tell(notices: Iterable["Notice"], units: "Units | None" = None) -> None:
+    from damcbr.notices import Severity
+    from damcbr.present.formats import Units
+    from damcbr.present.sentences import text_of
 
-    dam = open_dam(source, reading)
-    warn(dam.notes)
-    return dam
+    warn(("Warning: " if each.severity > Severity.NOTE else "") + text_of(each, units or Units()) for each in notices)
+
+
+def show(result: "Result", as_json: bool, notices: Iterable["Notice"] = ()) -> None:
+    """The result, then the mere notes among `notices`, and its warnings, which hold the others."""
+    from damcbr.notices import Severity
+
+    typer.echo(json.dumps(result.as_json(), indent=2) if as_json else result.as_text())
+    tell(notice for notice in notices if notice.severity is Severity.NOTE)
+    warn(f"Warning: {text}" for text in result.warnings)

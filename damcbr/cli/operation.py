@@ -1,18 +1,36 @@
 """The operator's commands."""
 
 import json
+from dataclasses import asdict, replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from damcbr.app.choices import DEFAULT_INDEX, DEFAULT_MODEL, iso_date
-from damcbr.cli.arguments import AsJson, Day, Index, Model, ProjectPath, Source, opened, reads_files, warn
+from damcbr.cbr.registry import DEFAULT_INDEX
+from damcbr.cli.arguments import (
+    AsJson,
+    Day,
+    Index,
+    Model,
+    Operator,
+    ProjectPath,
+    Settings,
+    Source,
+    assignments,
+    iso_date,
+    opened,
+    reads_files,
+    show,
+    tell,
+    warn,
+)
+from damcbr.dam.advice.models import DEFAULT_MODEL
 from damcbr.errors import InputError
 
 if TYPE_CHECKING:
-    from damcbr.app.terms import ReadOptions
+    from damcbr.telemetry.options import ReadOptions
 
 
 @reads_files
@@ -22,53 +40,85 @@ def advise(
     model: Model = DEFAULT_MODEL,
     index: Index = DEFAULT_INDEX,
     as_json: AsJson = False,
+    settings: Settings = None,
     *,
     reading: "ReadOptions",
 ) -> None:
     """How many gates to open, and the similar days that say so."""
-    from damcbr.app import advising, wording
-
-    dam = opened(source, reading)
-    advice = advising.advise(dam, day, model, index)
-    typer.echo(json.dumps(advice.as_json(), indent=2) if as_json else wording.advice_text(dam, advice))
-    warn(f"Warning: {text}" for text in (*advising.notices(dam, advice), *advice.warnings))
+    dam = opened(source, reading, settings)
+    show(dam.advise(day, model=model, index=index), as_json, dam.notices)
 
 
 @reads_files
-def readings(source: Source, *, reading: "ReadOptions") -> None:
+def readings(
+    source: Source,
+    everything: Annotated[bool, typer.Option("--all", help="Add the other quantities and each station.")] = False,
+    observations: Annotated[bool, typer.Option("--observations", help="Print each value as it was given.")] = False,
+    settings: Settings = None,
+    *,
+    reading: "ReadOptions",
+) -> None:
     """Print what was understood of a file, as CSV."""
-    from damcbr.app.exporting import readings_text
+    from damcbr.app.exports import csv_text, readings_table
 
-    dam = opened(source, reading)
-    typer.echo(readings_text(dam), nl=False)
-    warn(dam.record.readings.findings)
+    dam = opened(source, reading, settings)
+    typer.echo(csv_text(dam.observations() if observations else readings_table(dam, everything=everything)), nl=False)
+    tell([*dam.notices, *(finding.notice for finding in dam.record.readings.findings)], dam.units)
 
 
 @reads_files
 def import_files(
     project: ProjectPath,
     files: Annotated[list[Path] | None, typer.Argument(metavar="FILE...", help="CSV, logger text or Excel.")] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Import even if the name or levels do not fit.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Import even if it does not fit, or replaces typed values.")
+    ] = False,
+    keep_typed: Annotated[bool, typer.Option("--keep-typed", help="Where a typed value differs, keep it.")] = False,
+    station: Annotated[str | None, typer.Option(metavar="NAME", help="The station, for a file of rain alone.")] = None,
     preview: Annotated[bool, typer.Option("--preview", help="Show what would happen, and change nothing.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Undo the last import instead.")] = False,
+    operator: Operator = "",
     *,
     reading: "ReadOptions",
 ) -> None:
-    """Create or extend a project from telemetry files."""
-    from damcbr.app import deciding, importing
+    """Create or extend a project from files of readings or forecasts."""
+    from damcbr.app import decisions, imports
+    from damcbr.present.imports import column_line
 
     if undo == bool(files) or (undo and preview):
         raise InputError("Give either the files to import, or --undo alone.")
+    operator = operator or decisions.login_name()
     if not files:
-        typer.echo(f"Undid the import of {importing.undo_last_import(opened(project), deciding.login_name())}")
+        typer.echo(f"Undid the import of {imports.undo_last_import(opened(project), operator)}")
         return
-    plan = importing.preview(project, files, reading)
+    plan = imports.preview(project, files, replace(reading, station=station))
     if not preview:
-        plan = importing.carry_out(plan, confirmed=yes)
-    for column in plan.export.columns:
-        typer.echo(f"{column.role}: {column.header}" + (f", read as {column.unit}" if column.unit else ""))
-    typer.echo(plan.summary)
-    warn([*plan.details, *plan.doubts])
+        plan = imports.carry_out(plan, operator, confirmed=yes, keep_typed=keep_typed if keep_typed or yes else None)
+    typer.echo("\n".join([*map(column_line, plan.export.columns), plan.summary]))
+    warn([*plan.details, *plan.clashes, *plan.doubts])
+
+
+def change_settings(
+    project: ProjectPath,
+    changes: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="In m, m³/s and km². NAME= clears one.")
+    ] = None,
+    as_json: AsJson = False,
+    operator: Operator = "",
+) -> None:
+    """Change and log the dam's settings, and print them all."""
+    from damcbr.app import decisions, projects, settings
+    from damcbr.dam.setting_values import typed_form
+
+    dam, values = opened(project), assignments(changes)
+    dam.stored()
+    if values:
+        doubts = settings.doubts_about(dam, values)
+        settings.change_settings(dam, values, operator or decisions.login_name())
+        dam = projects.reopened(dam)
+        tell(doubts, dam.units)
+    lines = (f"{name}={typed_form(dam.settings, name)}" for name in asdict(dam.settings))
+    typer.echo(json.dumps(asdict(dam.settings), indent=2) if as_json else "\n".join(lines))
 
 
 def record(
@@ -76,26 +126,25 @@ def record(
     day: Annotated[date, typer.Option("--date", parser=iso_date, metavar="YYYY-MM-DD")],
     gates: Annotated[int, typer.Option(help="The gates that were set.")],
     reason: Annotated[str, typer.Option(help="Why, if that differs from the advice.")] = "",
-    operator: Annotated[str, typer.Option(help="By whom; the computer's user by default.")] = "",
+    operator: Operator = "",
 ) -> None:
     """Add a decision to the log. It is a case at once."""
-    from damcbr.app import advising, deciding
-    from damcbr.app.terms import reminder_for
+    from damcbr.app import decisions
+    from damcbr.notices import Code, Notice
 
     dam = opened(project)
     dam.stored()
-    advice = advising.advise(dam, day)
-    entry = deciding.record_decision(dam, advice, gates, operator or deciding.login_name(), reason)
+    advice = dam.advise(day)
+    entry = decisions.record_decision(dam, advice, gates, operator or decisions.login_name(), reason)
     typer.echo(f"{day}: {entry.summary}")
-    if deciding.needs_reason(advice, gates) and not entry.reason:
-        warn(["Warning: this differs from the advice, and no reason was given. Record it again with --reason."])
-    warn(filter(None, [reminder_for(gates, advice.gates_last_known)]))
+    lacks_reason = decisions.needs_reason(advice, gates) and not entry.reason
+    tell([*[Notice(Code.NO_REASON)] * lacks_reason, *decisions.reminders(advice, gates)])
 
 
 def log(project: ProjectPath) -> None:
     """Print the decisions and all other log entries, as CSV."""
-    from damcbr.app.deciding import log_table
-    from damcbr.app.exporting import csv_text
+    from damcbr.app.decisions import log_table
+    from damcbr.app.exports import csv_text
 
     dam = opened(project)
     dam.stored()
@@ -107,10 +156,13 @@ def report(
     source: Source,
     output: Annotated[Path, typer.Option(metavar="F.pdf", help="The PDF to write.")],
     day: Day = None,
+    settings: Settings = None,
     *,
     reading: "ReadOptions",
 ) -> None:
     """Write the one-page shift report."""
-    from damcbr.app.reporting import save_shift_report
+    from damcbr.app.reports import save_shift_report
 
-    save_shift_report(opened(source, reading), day, output)
+    dam = opened(source, reading, settings)
+    tell(dam.notices, dam.units)
+    save_shift_report(dam, day, output)

@@ -7,28 +7,29 @@ from typing import Annotated
 
 import typer
 
+from damcbr.cli.arguments import Settings, assignments, opened, show, warn
 from damcbr.errors import InputError
 
 
-def gui(source: Annotated[Path | None, typer.Argument(help="A telemetry file or a project.")] = None) -> None:
+def gui(
+    source: Annotated[Path | None, typer.Argument(help="A telemetry file or a project.")] = None,
+    settings: Settings = None,
+) -> None:
     """Open the window, on the last project or else the sample."""
     if not _has_display():
         raise InputError("There is no display for the window. Run it on a desktop, or use: damcbr advise FILE")
     from damcbr.gui.launch import run
 
-    raise typer.Exit(run(source))
+    raise typer.Exit(run(source, assignments(settings)))
 
 
 def window_or_sample_advice() -> None:
     if _has_display():
         gui()
-    from damcbr.app import advising, opening, wording
+    from damcbr.app.projects import SAMPLE_FILE
 
-    dam = opening.open_dam(opening.SAMPLE_FILE)
-    advice = advising.advise(dam)
-    typer.echo(wording.advice_text(dam, advice))
-    notes = [*(f"Warning: {text}" for text in advice.warnings), "There is no display, so no window. See damcbr --help."]
-    typer.echo("\n".join(notes), err=True)
+    show(opened(SAMPLE_FILE).advise(), as_json=False)
+    warn(["There is no display, so no window. See damcbr --help."])
 
 
 def _has_display() -> bool:

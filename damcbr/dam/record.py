@@ -9,7 +9,9 @@ import pandas as pd
 
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
-from damcbr.telemetry.readings import Finding, Readings
+from damcbr.quantities import INFLOW, LEVEL, RAIN
+from damcbr.series.quality import Readings
+from damcbr.telemetry.findings import Finding
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,12 @@ class Record:
 
     def doubtful(self, name: str) -> np.ndarray:
         findings = self.readings.findings
-        return self.marks([found.day for found in findings if found.field == name and found.verdict == "doubtful"])
+        return self.marks([found.day for found in findings if found.field == name and found.is_kept])
+
+    @property
+    def part_days(self) -> pd.DataFrame:
+        """For each quantity that the advice looks at, whether its readings cover only some of the day."""
+        return pd.DataFrame({quantity.name: self.days[quantity.part] > 0 for quantity in (LEVEL, RAIN, INFLOW)})
 
     def findings_on(self, day: date) -> list[Finding]:
         return [finding for finding in self.readings.findings if finding.day == day]

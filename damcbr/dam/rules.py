@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from damcbr.dam.settings import DamSettings
-from damcbr.dam.units import Units, gates_text
+from damcbr.notices import Code, Notice
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,27 +14,27 @@ class Bound:
 
     is_floor: bool
     gates: np.ndarray
-    reason: str
+    rule: Notice  # lacks only the gates
 
-    def text(self, row: int) -> str:
-        return f"at {'least' if self.is_floor else 'most'} {gates_text(self.gates[row])} {self.reason}"
+    def notice(self, row: int) -> Notice:
+        return Notice(self.rule.code, gates=float(self.gates[row]), **self.rule.values)
 
 
 def dam_rules(settings: DamSettings, level: np.ndarray, last_level: np.ndarray, open_now: np.ndarray) -> list[Bound]:
     """Where the level is unknown, the last known one still asks for gates, but no longer holds them back."""
-    units, bounds, assumed = Units.of(settings), [], np.where(np.isnan(level), last_level, level)
+    bounds, assumed = [], np.where(np.isnan(level), last_level, level)
     for start, gates in settings.at_least:
-        bounds.append(Bound(True, np.where(assumed >= start, gates, np.nan), f"from {units.level(start)}"))
+        bounds.append(Bound(True, np.where(assumed >= start, gates, np.nan), Notice(Code.RULE_AT_LEAST, level=start)))
     for end, gates in settings.at_most:
-        reason = f"for the river below, up to {units.level(end)}"
-        bounds.append(Bound(False, np.where(level <= end, gates, np.nan), reason))
+        bounds.append(Bound(False, np.where(level <= end, gates, np.nan), Notice(Code.RULE_AT_MOST, level=end)))
     if step := settings.largest_step:
-        reason = f"as the largest step in a day is {step}"
-        bounds += [Bound(True, open_now - step, reason), Bound(False, open_now + step, reason)]
+        bounds.append(Bound(True, open_now - step, Notice(Code.RULE_STEP_DOWN, step=step)))
+        bounds.append(Bound(False, open_now + step, Notice(Code.RULE_STEP_UP, step=step)))
     if settings.gate_count:
-        reason = f"as {settings.out_of_service} of {settings.gate_count} are out of service"
-        reason = reason if settings.out_of_service else "as the dam has no more"
-        bounds.append(Bound(False, np.full(len(level), float(settings.gates_in_service)), reason))
+        rule = Notice(Code.RULE_GATE_COUNT)
+        if settings.out_of_service:
+            rule = Notice(Code.RULE_OUT_OF_SERVICE, out=settings.out_of_service, count=settings.gate_count)
+        bounds.append(Bound(False, np.full(len(level), float(settings.gates_in_service)), rule))
     return bounds
 
 

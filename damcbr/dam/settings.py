@@ -1,16 +1,19 @@
 """What the operator has said about the dam. Everything is optional."""
 
-from dataclasses import asdict, dataclass, fields
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
 from datetime import date
+from enum import Enum, StrEnum, auto
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from damcbr.cbr import BucketLimits
-from damcbr.errors import InputError
-from damcbr.telemetry.limits import MAX_GATES
+from damcbr.errors import InputError, setting
+from damcbr.quantities import MAX_GATES
 
 MOST_RAIN_LAGS = 30
 SHOWN_LEVEL_UNITS = ("m", "ft")
@@ -18,68 +21,115 @@ SHOWN_RAIN_UNITS = ("mm", "in")
 _LEAP_YEAR = 2000
 
 
+class Holds(Enum):
+    """What a setting's value is, which says how it is typed and shown."""
+
+    TEXT = auto()
+    COUNT = auto()
+    LEVEL = auto()
+    FLOW = auto()
+    AREA = auto()
+    COUNTS = auto()
+    NUMBERS = auto()
+    GATES_BY_LEVEL = auto()
+    LEVEL_BY_DAY = auto()
+
+
+def _setting(holds: Holds, default: Any) -> Any:
+    return field(default=default, metadata={"holds": holds})
+
+
+class Stage(StrEnum):
+    ALERT = "Alert"
+    WARNING = "Warning"
+    DANGER = "Danger"
+
+
 @dataclass(frozen=True)
 class DamSettings:
     """Levels are metres, whatever the display units."""
 
-    name: str = ""
-    level_unit: str = "m"
-    rain_unit: str = "mm"
-    gate_count: int | None = None
-    settings_in_use: tuple[int, ...] = ()
-    alert_level: float | None = None
-    warning_level: float | None = None
-    danger_level: float | None = None
-    rule_curve: tuple[tuple[int, int, float], ...] = ()  # month, day, level
-    gate_discharge: float | None = None  # m³/s
-    pool_area: float | None = None  # km²
-    at_least: tuple[tuple[float, int], ...] = ()  # from this level, at least so many gates
-    at_most: tuple[tuple[float, int], ...] = ()  # up to this level, at most so many gates
-    largest_step: int | None = None
-    out_of_service: int = 0
-    rain_lags: int = 2
-    intervals: int = 10
-    rain_limits: tuple[float, ...] = ()  # hash bucket edges; empty for those of the dam's own record
-    change_limits: tuple[float, ...] = ()
+    name: str = _setting(Holds.TEXT, "")
+    level_unit: str = _setting(Holds.TEXT, "m")
+    rain_unit: str = _setting(Holds.TEXT, "mm")
+    gate_count: int | None = _setting(Holds.COUNT, None)
+    settings_in_use: tuple[int, ...] = _setting(Holds.COUNTS, ())  # the numbers of gates that may be open
+    alert_level: float | None = _setting(Holds.LEVEL, None)
+    warning_level: float | None = _setting(Holds.LEVEL, None)
+    danger_level: float | None = _setting(Holds.LEVEL, None)
+    rule_curve: tuple[tuple[int, int, float], ...] = _setting(Holds.LEVEL_BY_DAY, ())  # month, day, level
+    gate_discharge: float | None = _setting(Holds.FLOW, None)
+    pool_area: float | None = _setting(Holds.AREA, None)
+    at_least: tuple[tuple[float, int], ...] = _setting(Holds.GATES_BY_LEVEL, ())  # from this level
+    at_most: tuple[tuple[float, int], ...] = _setting(Holds.GATES_BY_LEVEL, ())  # up to this level
+    largest_step: int | None = _setting(Holds.COUNT, None)
+    out_of_service: int = _setting(Holds.COUNT, 0)
+    rain_lags: int = _setting(Holds.COUNT, 2)
+    intervals: int = _setting(Holds.COUNT, 10)
+    rain_limits: tuple[float, ...] = _setting(Holds.NUMBERS, ())  # hash bucket edges; empty for the record's own
+    change_limits: tuple[float, ...] = _setting(Holds.NUMBERS, ())
 
     def __post_init__(self) -> None:
-        levels = [level for _, level in self.stages]
-        counts = [*self.settings_in_use, *(gates for _, gates in self.at_least + self.at_most), self.out_of_service]
+        for name, demand in self._faults():
+            raise InputError(f"The setting {setting(name)} {demand}.")
+
+    def _faults(self) -> Iterator[tuple[str, str]]:
+        for name, known in (("level_unit", SHOWN_LEVEL_UNITS), ("rain_unit", SHOWN_RAIN_UNITS)):
+            if getattr(self, name) not in known:
+                yield name, f"must be {' or '.join(known)}"
         most = self.gate_count or MAX_GATES
-        faults = {
-            "The display units must be m or ft, and mm or in.": self.level_unit not in SHOWN_LEVEL_UNITS
-            or self.rain_unit not in SHOWN_RAIN_UNITS,
-            "The alert, warning and danger levels must rise in that order.": any(a >= b for a, b in pairwise(levels)),
-            f"The number of gates must be from 1 to {MAX_GATES}.": self.gate_count is not None
-            and not 1 <= self.gate_count <= MAX_GATES,
-            f"Settings and rules must name from 0 to {most} gates.": not all(0 <= gates <= most for gates in counts),
-            "Give the number of gates too, or gates out of service mean nothing.": self.out_of_service > 0
-            and self.gate_count is None,
-            "The largest step in a day must be at least 1 gate.": self.largest_step is not None
-            and self.largest_step < 1,
-            "A gate's discharge and the pool's area must be above zero.": any(
-                value is not None and not value > 0 for value in (self.gate_discharge, self.pool_area)
-            ),
-            f"The days of earlier rain must be from 1 to {MOST_RAIN_LAGS}.": not 1 <= self.rain_lags <= MOST_RAIN_LAGS,
-            "The number of intervals must be from 2 to 100.": not 2 <= self.intervals <= 100,
-            "The rule curve gives a day twice.": len({point[:2] for point in self.rule_curve}) < len(self.rule_curve),
-        }
-        for message, found in faults.items():
-            if found:
-                raise InputError(message)
-        try:
-            self.bucket_limits(BucketLimits())
-            self.curve_on(pd.DatetimeIndex([]))
-        except ValueError as error:
-            raise InputError(f"These settings cannot be used: {error}.") from None
+        for name, values, low, high in (
+            ("gate_count", [self.gate_count], 1, MAX_GATES),
+            ("largest_step", [self.largest_step], 1, math.inf),
+            ("rain_lags", [self.rain_lags], 1, MOST_RAIN_LAGS),
+            ("intervals", [self.intervals], 2, 100),
+            ("out_of_service", [self.out_of_service], 0, most),
+            ("settings_in_use", self.settings_in_use, 0, most),
+            ("at_least", [gates for _, gates in self.at_least], 0, most),
+            ("at_most", [gates for _, gates in self.at_most], 0, most),
+        ):
+            for value in values:
+                if value is not None and not low <= value <= high:
+                    yield (
+                        name,
+                        f"has {value}, but must be " + (f"from {low} to {high}" if high < math.inf else "above 0"),
+                    )
+        for name, holds in HOLDS.items():
+            if holds in (Holds.FLOW, Holds.AREA) and (value := getattr(self, name)) is not None and not value > 0:
+                yield name, "must be above zero"
+        for (lower, start), (higher, end) in pairwise(self.stages):
+            if start >= end:
+                order = "the alert, warning and danger levels must rise in that order"
+                yield f"{higher.lower()}_level", f"must be above {setting(f'{lower.lower()}_level')}: {order}"
+        if self.out_of_service and self.gate_count is None:
+            yield "out_of_service", f"means nothing without {setting('gate_count')}. Give that too"
+        if len({point[:2] for point in self.rule_curve}) < len(self.rule_curve):
+            yield "rule_curve", "gives a day twice"
+        for name, try_out in (
+            ("rain_limits", lambda: BucketLimits(rain=self.rain_limits or BucketLimits.rain)),
+            ("change_limits", lambda: BucketLimits(change=self.change_limits or BucketLimits.change)),
+            ("rule_curve", lambda: [date(_LEAP_YEAR, month, day) for month, day, _ in self.rule_curve]),
+        ):
+            try:
+                try_out()
+            except (ValueError, OverflowError) as error:
+                yield name, f"cannot be used: {error}"
 
     @property
-    def stages(self) -> list[tuple[str, float]]:
-        """The stages that are set, lowest first."""
-        named = [("Alert", self.alert_level), ("Warning", self.warning_level), ("Danger", self.danger_level)]
+    def levels(self) -> list[tuple[str, float]]:
+        """Each level that a stage, a rule or the rule curve names, with the setting that holds it."""
+        named = [(name, getattr(self, name)) for name, holds in HOLDS.items() if holds is Holds.LEVEL]
+        named += [(name, level) for name in ("at_least", "at_most") for level, _ in getattr(self, name)]
+        named += [("rule_curve", level) for *_, level in self.rule_curve]
         return [(name, level) for name, level in named if level is not None]
 
-    def stage_at(self, level: float) -> str | None:
+    @property
+    def stages(self) -> list[tuple[Stage, float]]:
+        """The stages that are set, lowest first."""
+        named = zip(Stage, (self.alert_level, self.warning_level, self.danger_level), strict=True)
+        return [(name, level) for name, level in named if level is not None]
+
+    def stage_at(self, level: float) -> Stage | None:
         return next((name for name, start in reversed(self.stages) if level >= start), None)
 
     @property
@@ -97,13 +147,5 @@ class DamSettings:
         days = dates.day_of_year + (~dates.is_leap_year & (dates.month > 2))
         return np.interp(days, points, [level for *_, level in self.rule_curve], period=366)
 
-    def as_json(self) -> dict[str, Any]:
-        return asdict(self)
 
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(**{field.name: _frozen(stored[field.name]) for field in fields(cls) if field.name in stored})
-
-
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
+HOLDS: dict[str, Holds] = {each.name: each.metadata["holds"] for each in fields(DamSettings)}

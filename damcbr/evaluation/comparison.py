@@ -10,6 +10,7 @@ from damcbr.evaluation.problem import Predictions, Problem, Tick, tests_of
 from damcbr.evaluation.scoring import Scores, score
 from damcbr.evaluation.study import Study
 from damcbr.evaluation.timing import Retrieval, time_retrieval
+from damcbr.notices import Notice
 
 TRAIN_SHARES = (0.5, 0.6, 0.7, 0.8, 0.9)
 KS = (1, 3, 5, 10, 20, 40)
@@ -42,7 +43,7 @@ class Comparison:
     study: Study
     runs: tuple[Run, ...]
     command: str  # repeats it
-    notes: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
     def is_optimistic(self, run: Run) -> bool:
         """On daily data tomorrow is a near copy of today, so any split that mixes the days flatters."""

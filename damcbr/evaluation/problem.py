@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, option
 from damcbr.evaluation.study import Study
 
 if TYPE_CHECKING:
@@ -87,6 +87,6 @@ def tests_of(protocol: str, count: int, study: Study) -> Iterator[np.ndarray | N
     elif protocol == "holdout":
         yield np.sort(order[min(max(1, round(count * study.train_share)), count - 1) :])
     elif count < study.folds:
-        raise InputError(f"{study.folds} folds need as many rows, but there are {count}. Give fewer with --folds.")
+        raise InputError(f"{study.folds} folds need as many rows, but there are {count}. Lower {option('folds')}.")
     else:
         yield from map(np.sort, np.array_split(order, study.folds))

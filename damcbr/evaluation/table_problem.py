@@ -8,7 +8,7 @@ import pandas as pd
 from damcbr.cbr import make_index
 from damcbr.cbr.votes import equal_weights, majority, shares_of
 from damcbr.dam.advice.retrieve import fitted_on
-from damcbr.errors import InputError
+from damcbr.errors import InputError, option
 from damcbr.evaluation.problem import Predictions, Problem, Tick, Workload
 
 MOST_CLASSES = 200
@@ -24,7 +24,7 @@ class TableProblem(Problem):
         named = named or [column for column in table if str(column).casefold() == target.strip().casefold()]
         if len(named) != 1:
             raise InputError(
-                f'{name}: there is no column "{target}". Give --target one of: {", ".join(table.columns)}.'
+                f'{name}: there is no column "{target}". Give {option("target")} one of: {", ".join(table.columns)}.'
             )
         known = table[table[named[0]].notna()]
         self.name, self.skipped, answers = name, len(table) - len(known), known[named[0]]
@@ -47,14 +47,16 @@ class TableProblem(Problem):
         is_numeric = pd.api.types.is_numeric_dtype(answers)
         if regression:
             if not is_numeric:
-                raise InputError(f'{self.name}: "{answers.name}" holds text, not numbers. Leave out --regression.')
+                raise InputError(
+                    f'{self.name}: "{answers.name}" holds text, not numbers. Leave out {option("regression")}.'
+                )
             self.actual, self.labels, self.events = answers.to_numpy(float), None, None
             return
         self.actual, values = pd.factorize(answers, sort=True)
         if len(values) > MOST_CLASSES:
             raise InputError(
                 f'{self.name}: "{answers.name}" has {len(values):,} different values, and at most {MOST_CLASSES} '
-                "classes can be compared. If it is a number, give --regression."
+                f"classes can be compared. If it is a number, give {option('regression')}."
             )
         self.labels = tuple(f"{value:g}" if is_numeric else str(value) for value in values)
         self.events = np.array([False, True]) if len(values) == 2 else None

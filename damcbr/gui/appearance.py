@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
-from damcbr.app.choices import DARK, LIGHT
 from damcbr.bundled import RESOURCES
+from damcbr.present.plots.theme import DARK, LIGHT
 
 SCHEMES = ("Follow the system", "Light", "Dark")
 _Role = QPalette.ColorRole

@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, as_field, option_style
 
 Work = Callable[[Callable[[float], None]], Any]  # gets a function to report its progress to, which may cancel it
 Failed = Callable[[BaseException], None]
@@ -44,7 +44,8 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._readers, self._writer = ThreadPoolExecutor(6, "damcbr-job"), ThreadPoolExecutor(1, "damcbr-write")
+        self._readers = ThreadPoolExecutor(6, "damcbr-job", option_style.set, (as_field,))
+        self._writer = ThreadPoolExecutor(1, "damcbr-write", option_style.set, (as_field,))
         self._running: dict[Hashable, Job] = {}
         self._waiting: dict[Hashable, Job] = {}
         self._closed = False

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from platformdirs import user_log_path
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, as_field, option_style
 
 _DEBIAN_PACKAGES = (
     "libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 "
@@ -20,7 +20,7 @@ _DEBIAN_PACKAGES = (
 )
 
 
-def run(source: Path | None) -> int:
+def run(source: Path | None, settings: dict[str, str]) -> int:
     try:
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
@@ -29,7 +29,8 @@ def run(source: Path | None) -> int:
     from damcbr.gui.window import MainWindow
 
     application = QApplication(["damcbr"])
-    window = MainWindow(source, _start_log())
+    option_style.set(as_field)
+    window = MainWindow(source, _start_log(), settings)
     sys.excepthook = lambda _kind, error, _trace: window.report(error)
     window.show()
     return application.exec()

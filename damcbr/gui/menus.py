@@ -8,7 +8,8 @@ from typing import Any
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from damcbr.app.choices import INDEX_NAMES, MODEL_NAMES
+from damcbr.cbr import INDEX_NAMES
+from damcbr.dam.advice.models import MODEL_NAMES
 from damcbr.gui.appearance import SCHEMES
 from damcbr.gui.dialogs.reading_matter import show_help
 from damcbr.gui.workspace import PAGES, Workspace
@@ -32,12 +33,14 @@ def add_menus(window: QMainWindow, workspace: Workspace) -> None:
     _add(menu, "Shift re&port…", edits.save_report, "Ctrl+P")
     _add(menu, "&Back up the project…", files.back_up)
     _add(menu, "&Export the readings…", files.export_readings)
+    _add(menu, "Export every obser&vation…", files.export_observations)
     _add(menu, "Export the &log…", files.export_log)
     menu.addSeparator()
     _add(menu, "&Quit", window.close, "Ctrl+Q")
 
     menu = bar.addMenu("&Dam")
     _add(menu, "&Add reading…", edits.type_reading, "Ctrl+N")
+    _add(menu, "Add &forecast…", edits.type_forecast, "Ctrl+F")
     _add(menu, "&Record decision…", edits.record_decision, "Ctrl+D")
     _add(menu, "Dam &settings…", edits.edit_settings, "Ctrl+,")
 

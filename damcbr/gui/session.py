@@ -1,6 +1,6 @@
 """What all pages share: the open dam, the day, the method, and the advice for them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,10 +8,11 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from damcbr.app import advising, opening
-from damcbr.app.choices import DEFAULT_INDEX, DEFAULT_MODEL
-from damcbr.app.opening import Dam
-from damcbr.app.terms import Advice, ReadOptions
+from damcbr.app import projects
+from damcbr.app.advice import DayAdvice
+from damcbr.app.dam import Dam
+from damcbr.cbr import DEFAULT_INDEX
+from damcbr.dam.advice.models import DEFAULT_MODEL
 from damcbr.gui.appearance import Appearance
 from damcbr.gui.jobs import Failed, Jobs
 
@@ -32,7 +33,7 @@ class Session(QObject):
         self.jobs, self.appearance = jobs, appearance
         self.is_open = False
         self.model, self.index = DEFAULT_MODEL, DEFAULT_INDEX
-        self.advice: Advice | None = None
+        self.advice: DayAdvice | None = None
         self.advice_error: BaseException | None = None
         self._scratch = TemporaryDirectory(prefix="damcbr-", ignore_cleanup_errors=True)
 
@@ -44,12 +45,17 @@ class Session(QObject):
     def is_sample(self) -> bool:
         return self.is_open and self.dam.path.parent == Path(self._scratch.name)
 
-    def open(self, path: Path, options: ReadOptions | None = None, failed: Failed | None = None) -> None:
+    def open(self, path: Path, settings: Mapping[str, str] | None = None, failed: Failed | None = None) -> None:
         """If it fails, everything stays as it was."""
-        self.jobs.run("open", lambda _: opening.open_dam(path, options), self.show, failed, f"Reading {path.name}")
 
-    def open_sample(self) -> None:
-        self.jobs.run("open", lambda _: opening.open_sample(Path(self._scratch.name)), self.show)
+        def work(_: object) -> Dam:
+            return projects.open_source(path).with_settings(**settings or {})
+
+        self.jobs.run("open", work, self.show, failed, f"Reading {path.name}")
+
+    def open_sample(self, settings: Mapping[str, str] | None = None) -> None:
+        folder = Path(self._scratch.name)
+        self.jobs.run("open", lambda _: projects.open_sample(folder).with_settings(**settings or {}), self.show)
 
     def show(self, dam: Dam, day: date | None = None) -> None:
         same = self.is_open and dam.path == self.dam.path
@@ -89,7 +95,7 @@ class Session(QObject):
 
         def write() -> Dam:
             work(dam)
-            return opening.open_project(dam.stored())
+            return projects.reopened(dam)
 
         def written(changed: Dam) -> None:
             self.jobs.drop("reload")
@@ -114,7 +120,7 @@ class Session(QObject):
 
         if self.is_open and self.jobs.idle:
             dam = self.dam
-            self.jobs.run("reload", lambda _: opening.reopened_if_changed(dam), reloaded)
+            self.jobs.run("reload", lambda _: projects.reopened_if_changed(dam), reloaded)
 
     def close(self) -> None:
         self._scratch.cleanup()
@@ -128,12 +134,12 @@ class Session(QObject):
         self.view_changed.emit()
         self.jobs.run(
             "advice",
-            lambda _: advising.advise(dam, day, model, index),
+            lambda _: dam.advise(day, model=model, index=index),
             self._advised,
             lambda error: self._advised(None, error),
             "Finding similar days (the first time, this prepares the search, which takes some seconds)",
         )
 
-    def _advised(self, advice: Advice | None, error: BaseException | None = None) -> None:
+    def _advised(self, advice: DayAdvice | None, error: BaseException | None = None) -> None:
         self.advice, self.advice_error = advice, error
         self.advice_changed.emit()

@@ -23,9 +23,12 @@ if TYPE_CHECKING:
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, source: Path | None = None, error_log: Path | None = None) -> None:
+    def __init__(
+        self, source: Path | None = None, error_log: Path | None = None, settings: dict[str, str] | None = None
+    ) -> None:
         super().__init__()
         self._source, self._error_log, self._painted = source, error_log, False
+        self._settings = settings or {}  # for this run only
         self.workspace: Workspace | None = None
         self.preferences, self.jobs = Preferences(), Jobs(self)
         self.appearance = Appearance(self, self.preferences.get("scheme"))
@@ -83,7 +86,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self.workspace)
         self.workspace.page("Today").chart.drawn.connect(gc.freeze, Qt.ConnectionType.SingleShotConnection)
         add_menus(self, self.workspace)
-        self.workspace.file_flows.start(self._source or self.preferences.last_project)
+        self.workspace.file_flows.start(self._source or self.preferences.last_project, self._settings)
 
 
 def _load_libraries() -> None:

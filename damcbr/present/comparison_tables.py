@@ -1,13 +1,15 @@
 """A comparison as tables. Each export carries the command that repeats it."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from damcbr.evaluation.comparison import Comparison, Run
 from damcbr.evaluation.scoring import RATES
-from damcbr.present.tables import Table
+from damcbr.present.sentences import warnings_of
+from damcbr.present.tables import Table, plain
 
 _SHARE = "{:.1%}"
 
@@ -119,6 +121,18 @@ def tables_of(result: Comparison) -> dict[str, Table]:
         "Against case-base size": (size_table, result.study.curves),
     }
     return {title: make(result) for title, (make, suits) in offered.items() if suits}
+
+
+def comparison_json(result: Comparison) -> list[dict[str, Any]]:
+    rows = []
+    for run in result.runs:
+        timed = asdict(run.retrieval) if run.retrieval else {}
+        row: dict[str, Any] = {"dam": result.problem.name, "index": run.index, "model": run.model}
+        row |= {"protocol": run.protocol, "sensitivity": None, "specificity": None} | run.scores.figures
+        row |= dict.fromkeys(["build_seconds", "query_seconds", "reduction"]) | timed | {"reuse_share": run.reuse_share}
+        row |= {"scored": len(run.predictions.rows), "optimistic": result.is_optimistic(run), "seed": result.study.seed}
+        rows.append(plain(row | {"intervals": run.scores.intervals, "warnings": warnings_of(result.notices)}))
+    return rows
 
 
 def protocol_name(result: Comparison, run: Run) -> str:

@@ -1,10 +1,149 @@
-"""The sentence for each notice. After a colon stands the kind of value, which `formats.Units` knows how to write."""
+"""The sentence for each notice. After a colon stands the kind of value, which `sentences` knows how to write."""
 
+from damcbr.dam.scenarios.scenario import Plan
 from damcbr.notices import Code
+
+PLAN_NAMES = {
+    Plan.FOLLOW: "Follow the advice",
+    Plan.HOLD: "Hold today's gates",
+    Plan.OWN: "Your own plan",
+    Plan.LEAST: "Least opening",
+}
+SCENARIO_LABEL = "Scenario: not a forecast, and not what happened"
 
 MESSAGES = {
     Code.AS_SHOWN: "{text}",
     # The advice
+    Code.OLD_READINGS: "Old readings: the latest level is {days:,} days old. This is not advice for today.",
+    Code.FUTURE_READINGS: "The latest readings are dated in the future. This is not advice for today.",
+    Code.ALREADY_OPEN: (
+        "{gates:gates} open already. The advice starts from yesterday's, and is no reason to close any."
+    ),
+    Code.UNUSUAL_METHOD: "This is not the usual method ({model}, {index}). It is for study.",
+    Code.ABOVE_DANGER: "The level, {level:level}, is at or above the danger level of {danger:level}.",
+    Code.LAST_ABOVE_DANGER: ("The last known level, {level:level}, is at or above the danger level of {danger:level}."),
+    Code.RECORD_HIGH: "The level, {level:level}, is above the highest on record, {highest:level}.",
+    Code.STILL_HIGH: "The level, {level:level}, is above the highest before the last {days} days, {highest:level}.",
+    Code.RECORD_RISE: "The rise of {rise:level} is more than the most on record, {most:level}.",
+    Code.RECORD_RAIN: "The rain, {rain:rain}, is more than the most on record, {most:rain}.",
+    Code.RECORD_LOW: "The level, {level:level}, is below the lowest on record, {lowest:level}.",
+    Code.NO_OPENING: "No gate opening is on record before this day, so the record cannot say when to open.",
+    Code.NO_CASES: "No earlier day has the readings needed for a comparison.",
+    Code.FAR_OFF: "No earlier day is much like this one: the best is {similarity:.0%} alike.",
+    Code.RULES_CONFLICT: "The rules conflict, and no setting in use keeps them all: {rules:notices}.",
+    Code.SET_BY_RULE: "A rule sets the advice: {rule}.",
+    Code.OVERRULED: "A rule overrules the vote for {voted:gates}: {rule}.",
+    Code.LEVEL_UNKNOWN: "The day's level is unknown. Stages and rules are checked against the last known level.",
+    Code.ODD_GATES: "Yesterday's gates are far more than ever before. Check that reading.",
+    Code.FLAGGED: "Check this reading. {finding}.",
+    Code.MISSING: "Readings are missing, so the comparison leaves out: {attributes:names}.",
+    Code.PART_DAY: "The readings of {quantities:names} cover only part of the day.",
+    Code.FILLING: "The level is the highest on record, but below the alert level: the pool is filling.",
+    Code.WIDEST: "The level is rising, and no wider opening is on record, so the vote cannot ask for more.",
+    Code.SPLIT: "The similar days disagree: {voted:gates} got {share:.0%} of the vote.",
+    Code.SHORT: "The record is short: {cases} earlier days, less than a year's.",
+    Code.WIDENED: "The day's own bucket held too few cases, so the search widened to its neighbours.",
+    Code.WATCH: "Watch: more gates may be needed.",
+    Code.WARN_DOWNSTREAM: "Warn people downstream before opening more gates.",
+    # Rules, as parts of a sentence
+    Code.RULE_IN_USE: "that is not a setting in use",
+    Code.RULE_AT_LEAST: "at least {gates:gates} from {level:level}",
+    Code.RULE_AT_MOST: "at most {gates:gates} for the river below, up to {level:level}",
+    Code.RULE_STEP_DOWN: "at least {gates:gates} as the largest step in a day is {step}",
+    Code.RULE_STEP_UP: "at most {gates:gates} as the largest step in a day is {step}",
+    Code.RULE_GATE_COUNT: "at most {gates:gates} as the dam has no more",
+    Code.RULE_OUT_OF_SERVICE: "at most {gates:gates} as {out} of {count} are out of service",
+    Code.RULE_RISING: "at least {gates:gates} while the level rises above the danger level or the record",
     # The water
+    # Why a value is not believed, as parts of a sentence
+    Code.MISSING_CODE: "a code for a missing value",
+    Code.UNREADABLE: "not a number",
+    Code.GIVEN_TWICE: "given more than once, with different values",
+    Code.DROPOUT: "far from the day's other levels",
+    Code.EXTREME_RAIN: "few places have ever had so much in a day",
+    Code.WILD_PEAK: "far above the level at the end of the day",
+    Code.ABOVE_LAST: "{jump:level} above the last good level, {last:level}",
+    Code.BELOW_LAST: "{jump:level} below the last good level, {last:level}",
+    Code.UNUSUAL_JUMP: "{moved}, which is unusual for this dam",
+    Code.JUMP_HAS_HELD: "{moved}, but it has held; the gauge or its datum may have changed",
+    Code.IMPOSSIBLE_JUMP: "{moved}, more than the pool can move",
+    Code.MORE_GATES_THAN_EVER: "the most on record is {most:g}",
+    Code.DECISION_STANDS: "the recorded decision, {gates}, stands",
+    Code.SO_MANY_TIMES: "{reason}, {count} times",
+    Code.NEGATIVE: "it cannot be negative",
+    Code.TOO_LOW: "no dam has less than {limit:amount}",
+    Code.TOO_HIGH: "no dam has more than {limit:amount}",
+    Code.NOT_A_COUNT: "not a whole number",
+    # Projects, imports and decisions
+    Code.FAR_STAGE: (
+        "The {setting:name} has {level:level}, which is far from the levels on record, {low:level} to {high:level}."
+    ),
+    Code.OTHER_DAM: 'The file is for the dam "{filed}", but the project is for "{own}".',
+    Code.OTHER_LEVELS: (
+        "The file's levels are near {middle:level}, but the project's run from {low:level} to {high:level}."
+    ),
+    Code.LEVELS_DIFFER: "At the times that both have, the file's levels differ by {gap:level}.",
+    Code.UNNAMED_STATION: "The file names no rain station, so it would count as one more beside {stations:names}.",
+    Code.OTHER_RAIN_UNIT: "The file's rain is {ratio:.3g} times the project's at the same times. Check its unit.",
+    Code.FUTURE_DATE: "{day} is in the future.",
+    Code.OTHER_STATION: (
+        "Most of the file's rain replaces other values. If it is from another station, undo the import and name the"
+        " station."
+    ),
+    Code.NO_LEVEL_YET: "The project has no water level yet. Import one before asking for advice.",
+    Code.OUTDATED_DAYS: "Outdated days were imported before and have since been changed. The newer values stay.",
+    Code.TIMED_READINGS_STAND: (
+        "The file gives no time of day, so the project's timed readings of {quantity:name} stand on {days:days}."
+    ),
+    Code.VALUE_CHANGES: "{when:moment}: {reading:name} {old:amount} → {new:amount}",
+    Code.TYPED_DIFFERS: (
+        "{when:moment}: the {reading:name} was typed as {typed:amount}, but the file says {filed:amount}."
+    ),
+    Code.DECISION_KEPT: "{day}: the file says {filed:gates}, but the recorded decision, {gates}, stands.",
+    Code.NO_REASON: "This differs from the advice, and no reason was given. Record it again with one.",
+    Code.COMMA_PARTS_DAYS: '"{text}" was read as two days. For one day, write it with a decimal point.',
+    # Scenarios
+    Code.UNGUIDED_DAYS: (
+        "The advice has no precedent on {count} of these days, first on {first:day}. Then the dam's own procedure "
+        "comes first."
+    ),
+    Code.PLAN_ENDS_WET: "The least opening looks no further than {last:day}. Add dry days to see what follows.",
+    Code.BAND_TOO_WIDE: "The band grows wider than all levels on record. Where it does, it says little.",
+    Code.BAND_ABOVE_RECORD: "The top of the band is above the highest level on record.",
+    Code.GATES_UNKNOWN: "No gates are on record, so the level is projected for the releases that were usual.",
+    Code.PLAN_BREAKS_RULE: '"{plan:plan}" breaks a rule of the dam on {day:day}.',
+    Code.NO_PLAN: "No plan within the dam's rules keeps the band under {level:level}.",
+    # Comparisons
+    Code.EVENT_IS_OPEN_GATE: (
+        "An event is a day with any gate open. A day with no advice counts as the same as yesterday."
+    ),
+    Code.OPTIMISTIC_PROTOCOL: (
+        "Only walk-forward is fair here: the others are optimistic, as tomorrow is a near copy of today."
+    ),
+    Code.SIMULATED_DAM: "This dam is simulated, so these figures say nothing about real dams.",
+    Code.ROWS_LEFT_OUT: "{count:,} rows with no {target} are left out.",
+    Code.EVENT_IS: 'The event is "{label}".',
+    Code.MEAN_OVER_CLASSES: "Sensitivity and specificity are means over the classes, each against the rest.",
     # Reading a file
+    Code.SET_ASIDE: '{day}: {reading:name} "{value}" set aside: {reason}',
+    Code.DOUBTFUL: '{day}: {reading:name} "{value}" doubtful: {reason}',
+    Code.FINDINGS_CUT_SHORT: "Only the first {count:,} values that were set aside are listed.",
+    Code.NOT_A_ROW: "Skipped {lines:lines}: not a row of the table.",
+    Code.CUT_OFF: "Skipped line {line}: the file ends in the middle of it.",
+    Code.NOT_A_DATE: 'Skipped {lines:lines}: "{cell}" is not a date.',
+    Code.NO_DATE: "Skipped {lines:lines}: no date.",
+    Code.STRAY_DATE: 'Skipped {lines:lines}: "{cell}" is a year or more from the rows around it.',
+    Code.NOT_A_STATION: "Not counted as a rain station: {headers:headers}.",
+    Code.SEVERAL_COLUMNS: "No {role:name} was read, as several columns could hold it: {headers:headers}.",
+    Code.NOT_RECOGNISED: "No column was recognised as {roles:names}. Not used: {headers:headers}.",
+    Code.NO_UNIT: '"{header}" was not read: add its unit to its header, such as ({unit}).',
+    Code.UNCLEAR_NUMBERS: '"{header}" was not read: a sign in its numbers may mark decimals or thousands.',
+    Code.NOT_A_GATE_COUNT: (
+        'No gates were read: "{header}" is not a count of open gates. It may be their opening or flow.'
+    ),
+    Code.RUNNING_TOTAL: '"{series}" is a running total, so its rises were read as the rain.',
+    Code.PART_DAYS: "The readings of {quantity:name} cover only part of the day on {days:days}.",
+    Code.FORECASTS_SKIPPED: (
+        "Skipped {count:,} forecast values that cannot be true, or are not for the {days} days after their issue."
+    ),
 }

@@ -1,5 +1,6 @@
 """A table whose numbers stay numbers, for sorting and export, and that knows how each column is shown."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -44,6 +45,10 @@ class Table:
         lines = ("  ".join(f"{cell:{a}{w}}" for cell, a, w in zip(row, aligns, widths, strict=True)) for row in rows)
         return "\n".join(line.rstrip() for line in lines)
 
+    def as_html(self) -> str:
+        header, *body = self.rows()
+        return pd.DataFrame(body, columns=header).to_html(index=False, max_rows=40)
+
     def sorted_by(self, column: int, ascending: bool) -> "Table":
         return replace(
             self, values=self.values.sort_values(self.values.columns[column], ascending=ascending, kind="stable")
@@ -51,3 +56,14 @@ class Table:
 
     def for_export(self) -> pd.DataFrame:
         return self.values.round(dict.fromkeys(self.formats, 9)).assign(**self.labels)
+
+
+def plain(value: Any) -> Any:
+    """The same value in JSON's types: ISO dates, text keys, and null for NaN."""
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float):
+        return None if math.isnan(value) else round(float(value), 12)
+    return value.isoformat() if isinstance(value, date) else value

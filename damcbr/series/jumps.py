@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from damcbr.telemetry.readings import Verdict
+from damcbr.notices import Code, Notice
 
 # A jump is measured in the dam's own large daily change, with a floor in metres for calm pools.
 _DOUBTFUL_CHANGES, _DOUBTFUL_METRES = 8, 1.0
@@ -22,8 +22,8 @@ _HOLDS = 3  # readings in a row that make a new level true
 
 def judge_levels(
     day: np.ndarray, level: np.ndarray, rain: np.ndarray, vouched: np.ndarray
-) -> list[tuple[int, str, Verdict]]:
-    """The row, reason and verdict for each level that is doubtful or wrong."""
+) -> list[tuple[int, Notice, bool]]:
+    """For each level that is doubtful or wrong: its row, the reason, and whether it is kept."""
     rows = np.flatnonzero(np.isfinite(level))
     if len(rows) < 2:
         return []
@@ -45,7 +45,7 @@ def judge_levels(
             at += 1
             if judge.passes(at - 1):
                 break
-    return [(int(rows[at]), reason, verdict) for at, reason, verdict in judge.verdicts]
+    return [(int(rows[at]), reason, is_kept) for at, reason, is_kept in judge.verdicts]
 
 
 def _large_change_so_far(changes: np.ndarray) -> np.ndarray:
@@ -79,7 +79,7 @@ class _Judge:
     recent_rain: np.ndarray
     is_weather_unknown: np.ndarray
     vouched: np.ndarray
-    verdicts: list[tuple[int, str, Verdict]] = field(default_factory=list)
+    verdicts: list[tuple[int, Notice, bool]] = field(default_factory=list)
     trusted: list[float] = field(default_factory=list)
     last_kept: int = 0
     refused: list[float] = field(default_factory=list)  # the latest levels set aside, while they agree
@@ -109,15 +109,15 @@ class _Judge:
         if self.vouched[at] or abs(level - self.before_shift) <= doubtful:
             self._move_to(at, last)
             return True
-        moved = f"{abs(level - last):.2f} m {'above' if level > last else 'below'} the last good level, {last:.2f} m"
+        moved = Notice(Code.ABOVE_LAST if level > last else Code.BELOW_LAST, jump=abs(level - last), last=last)
         if abs(jump) <= limit:
-            self.verdicts.append((at, f"{moved}, which is unusual for this dam", "doubtful"))
+            self.verdicts.append((at, Notice(Code.UNUSUAL_JUMP, moved=moved), True))
             self.last_kept, self.refused = at, []
         elif self._holds(level, jump, wrong):
-            self.verdicts.append((at, f"{moved}, but it has held; the gauge or its datum may have changed", "doubtful"))
+            self.verdicts.append((at, Notice(Code.JUMP_HAS_HELD, moved=moved), True))
             self._move_to(at, last)
         else:
-            self.verdicts.append((at, f"{moved}, more than the pool can move", "set aside"))
+            self.verdicts.append((at, Notice(Code.IMPOSSIBLE_JUMP, moved=moved), False))
         return False
 
     def _holds(self, level: float, jump: float, wrong: float) -> bool:

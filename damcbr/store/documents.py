@@ -1,51 +1,56 @@
 """What a project keeps as JSON: the dam's settings, how each kind of file is read, and scenarios."""
 
-import json
-from dataclasses import asdict
 from sqlite3 import Connection
-from typing import Any
+from typing import Any, TypeVar
 
+import msgspec
+
+from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.dam.settings import DamSettings
-from damcbr.store.project import now
-from damcbr.telemetry import ReadOptions
+from damcbr.telemetry.options import ReadOptions
+
+T = TypeVar("T")
+Layout = tuple[tuple[str, ...], ReadOptions]  # a file's headers, and the options that it was read with
+
+
+def to_json(document: Any) -> str:
+    return msgspec.json.encode(document).decode()
+
+
+def from_json(text: str, kind: type[T]) -> T:
+    return msgspec.json.decode(text, type=kind)
 
 
 def settings(db: Connection) -> DamSettings:
-    return DamSettings.from_json(json.loads(db.execute("SELECT settings FROM dam").fetchone()[0]))
+    return from_json(db.execute("SELECT settings FROM dam").fetchone()[0], DamSettings)
 
 
 def save_settings(db: Connection, new: DamSettings) -> None:
-    db.execute("UPDATE dam SET settings = ?", (json.dumps(new.as_json()),))
+    db.execute("UPDATE dam SET settings = ?", (to_json(new),))
 
 
 def is_simulated(db: Connection) -> bool:
     return bool(db.execute("SELECT simulated FROM dam").fetchone()[0])
 
 
-def layouts(db: Connection) -> list[tuple[tuple[str, ...], ReadOptions]]:
-    """Headers and the options that a file with them was read with, the latest first."""
-    found = []
-    for headers, options in db.execute("SELECT headers, options FROM layouts ORDER BY rowid DESC"):
-        stored = json.loads(options)
-        stored["columns"] = tuple(map(tuple, stored["columns"]))
-        found.append((tuple(json.loads(headers)), ReadOptions(**stored)))
-    return found
+def layouts(db: Connection) -> list[Layout]:
+    """The latest first."""
+    rows = db.execute("SELECT headers, options FROM layouts ORDER BY rowid DESC")
+    return [(from_json(headers, tuple[str, ...]), from_json(options, ReadOptions)) for headers, options in rows]
 
 
-def save_layout(db: Connection, headers: tuple[str, ...], options: ReadOptions, source: int | None) -> None:
-    if (headers, options) not in layouts(db):
-        db.execute(
-            "INSERT OR REPLACE INTO layouts VALUES (?, ?, ?)",
-            (json.dumps(headers), json.dumps(asdict(options)), source),
-        )
+def save_layout(db: Connection, layout: Layout, source: int | None) -> None:
+    if layout not in layouts(db):
+        db.execute("INSERT OR REPLACE INTO layouts VALUES (?, ?, ?)", (*map(to_json, layout), source))
 
 
-def scenarios(db: Connection) -> dict[str, dict[str, Any]]:
-    return {name: json.loads(text) for name, text in db.execute("SELECT name, scenario FROM scenarios ORDER BY name")}
+def scenarios(db: Connection) -> dict[str, Scenario]:
+    rows = db.execute("SELECT name, scenario FROM scenarios ORDER BY name")
+    return {name: from_json(text, Scenario) for name, text in rows}
 
 
-def save_scenario(db: Connection, name: str, scenario: dict[str, Any]) -> None:
-    db.execute("INSERT INTO scenarios VALUES (?, ?, ?)", (name, now(), json.dumps(scenario)))
+def save_scenario(db: Connection, name: str, time: str, scenario: Scenario) -> None:
+    db.execute("INSERT INTO scenarios VALUES (?, ?, ?)", (name, time, to_json(scenario)))
 
 
 def delete_scenario(db: Connection, name: str) -> None:

@@ -7,10 +7,9 @@ from enum import StrEnum
 from sqlite3 import Connection
 from typing import Any
 
-import pandas as pd
-
 from damcbr import __version__
-from damcbr.store.project import now
+from damcbr.series.quality import Vouched
+from damcbr.store.sources import now
 
 
 class EntryKind(StrEnum):
@@ -22,13 +21,14 @@ class EntryKind(StrEnum):
     LEFT_OUT = "day left out"
     TAKEN_BACK = "day taken back"
     UNDONE = "import undone"
+    CLASH_SETTLED = "typed value and file differed"
 
 
 @dataclass(frozen=True)
 class Entry:
     kind: EntryKind
     operator: str
-    summary: str
+    summary: str  # as it was shown
     day: date | None = None
     subject: str | None = None  # the field of the readings that it is about
     gates: int | None = None
@@ -52,8 +52,10 @@ def append(db: Connection, entry: Entry, shown: dict[str, Any] | None = None) ->
     )
 
 
-def entries(db: Connection) -> tuple[Entry, ...]:
-    rows = db.execute(f"SELECT {_COLUMNS}, id FROM log ORDER BY id")
+def entries(db: Connection, since: date | None = None) -> tuple[Entry, ...]:
+    """All, or those about this day and later ones."""
+    query = f"SELECT {_COLUMNS}, id FROM log WHERE :since IS NULL OR day >= :since ORDER BY id"
+    rows = db.execute(query, {"since": since and since.isoformat()})
     return tuple(
         Entry(EntryKind(kind), operator, summary, day and date.fromisoformat(day), *rest)
         for kind, operator, summary, day, *rest in rows
@@ -75,11 +77,15 @@ def left_out(log: tuple[Entry, ...]) -> frozenset[date]:
     return frozenset(day for day, kind in latest.items() if kind is EntryKind.LEFT_OUT)
 
 
-def vouched_for(db: Connection, days: pd.DataFrame) -> frozenset[tuple[date, str]]:
-    """The overruled checks whose value is still the one that the operator saw."""
+def vouch(db: Connection, entry: Entry, value: float) -> None:
+    """Overrule the checks on the entry's day and subject, for this value only."""
+    append(db, entry, {"value": value})
+
+
+def vouched(db: Connection) -> Vouched:
     query = "SELECT day, field, kind, shown, max(id) FROM log WHERE kind IN (?, ?) GROUP BY day, field"
-    return frozenset(
-        (date.fromisoformat(day), name)
+    return {
+        (date.fromisoformat(day), name): json.loads(shown)["value"]
         for day, name, kind, shown, _ in db.execute(query, (EntryKind.OVERRULED.value, EntryKind.RESTORED.value))
-        if kind == EntryKind.OVERRULED and days[name].get(pd.Timestamp(day)) == json.loads(shown)["value"]
-    )
+        if kind == EntryKind.OVERRULED
+    }

@@ -1,7 +1,32 @@
 """The project file's format."""
 
 APPLICATION_ID = int.from_bytes(b"dcbr")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+# The tables that hold the observations, and all that is worked out from them.
+OF_OBSERVATIONS = (
+    # A station, a gate or the whole dam. The counts show whether a rain gauge reports a running total.
+    """CREATE TABLE series (
+        id INTEGER PRIMARY KEY, quantity TEXT NOT NULL, name TEXT NOT NULL, form INTEGER NOT NULL,
+        rises INTEGER NOT NULL DEFAULT 0, falls INTEGER NOT NULL DEFAULT 0, stands INTEGER NOT NULL DEFAULT 0,
+        UNIQUE (quantity, name, form))""",
+    # What one source gave for one series in one block of days. It was declined if a typed value was kept instead.
+    """CREATE TABLE observations (
+        block INTEGER NOT NULL, source INTEGER NOT NULL REFERENCES sources, series INTEGER NOT NULL REFERENCES series,
+        declined INTEGER NOT NULL, packed BLOB NOT NULL, UNIQUE (block, source, series, declined))""",
+    # Cells that the reader could not use, and the later sources that gave a value in their place.
+    """CREATE TABLE refused (
+        id INTEGER PRIMARY KEY, source INTEGER NOT NULL REFERENCES sources, day INTEGER NOT NULL,
+        finding TEXT NOT NULL)""",
+    "CREATE INDEX refused_by_day ON refused (day)",
+    """CREATE TABLE replacements (
+        refused INTEGER NOT NULL REFERENCES refused, source INTEGER NOT NULL REFERENCES sources,
+        PRIMARY KEY (refused, source)) WITHOUT ROWID""",
+    # Each block's days, kept only to save time. They are worked out anew when the method is another.
+    """CREATE TABLE days (
+        block INTEGER PRIMARY KEY, day_rows BLOB NOT NULL, forecast_rows BLOB NOT NULL, findings TEXT NOT NULL)""",
+    "CREATE TABLE method (id INTEGER PRIMARY KEY CHECK (id = 1), digest TEXT NOT NULL)",
+)
 
 STATEMENTS = (
     "CREATE TABLE dam (id INTEGER PRIMARY KEY CHECK (id = 1), settings TEXT NOT NULL, simulated INTEGER NOT NULL)",
@@ -9,14 +34,7 @@ STATEMENTS = (
     """CREATE TABLE sources (
         id INTEGER PRIMARY KEY, time TEXT NOT NULL, name TEXT NOT NULL, typed INTEGER NOT NULL, digest TEXT NOT NULL,
         undone INTEGER NOT NULL DEFAULT 0)""",
-    # What each source changed. NULL: it gave no value. Infinity: it made the value unknown again.
-    """CREATE TABLE readings (
-        source INTEGER NOT NULL REFERENCES sources, day INTEGER NOT NULL, -- days since 1970-01-01
-        level REAL, rain REAL, gates REAL, inflow REAL, rule_curve REAL, peak_level REAL, peak_gates REAL,
-        part_day REAL, first_hour REAL, last_hour REAL, stations REAL, PRIMARY KEY (source, day)) WITHOUT ROWID""",
-    """CREATE TABLE findings (
-        source INTEGER NOT NULL REFERENCES sources, day TEXT NOT NULL, field TEXT NOT NULL, value TEXT NOT NULL,
-        reason TEXT NOT NULL, verdict TEXT NOT NULL)""",
+    *OF_OBSERVATIONS,
     # How a file with these headers was read last time, and the import that chose so.
     "CREATE TABLE layouts (headers TEXT PRIMARY KEY, options TEXT NOT NULL, source INTEGER REFERENCES sources)",
     """CREATE TABLE log (

@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from damcbr.errors import InputError
 from damcbr.telemetry.options import DecimalMark
 
 _DIGITS = r"[-+]?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?"
@@ -66,14 +65,3 @@ def to_float(number: str, mark: DecimalMark) -> float:
     except ValueError:
         return math.nan
     return value if math.isfinite(value) else math.nan
-
-
-def parse_number(text: str) -> float | None:
-    """A typed value, or None if nothing was typed. Nobody types thousands marks, so a lone comma is a decimal one."""
-    number, rest = split_number(text)
-    if not number and not rest:
-        return None
-    value = to_float(number, "comma" if "," in number else "point")
-    if rest or math.isnan(value):
-        raise InputError(f'"{text.strip()}" is not a number. Write it like 29.42 or 29,42.')
-    return value

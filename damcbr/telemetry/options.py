@@ -1,11 +1,13 @@
 """What the user can tell the reader, and how the reader asks for it."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, option
+from damcbr.quantities import MEASURED, Across
 
-ROLES = ("date", "water_level", "rainfall", "gates", "inflow", "rule_curve", "dam")
+ROLES = ("date", *(quantity.role for quantity in MEASURED), "issued", "dam")
+ONE_COLUMN_ONLY = (*(quantity.role for quantity in MEASURED if quantity.across is Across.ONE), "dam")
 
 DateOrder = Literal["day-first", "month-first"]
 DecimalMark = Literal["point", "comma"]
@@ -26,8 +28,8 @@ class Question(InputError):
         return self.option in ROLES and self.option != "dam"
 
     def __str__(self) -> str:
-        flag = f"--column {self.option}=" if self.is_about_column else f"--{self.option.replace('_', '-')} "
-        cures = [f'{flag}"{choice}"' for choice in self.choices]
+        name, role = ("column", f"{self.option}=") if self.is_about_column else (self.option, "")
+        cures = [option(name, role + choice) for choice in self.choices]
         cure = " or ".join(cures[:12]) + (f" or one of {len(cures) - 12} more" if len(cures) > 12 else "")
         return f"{self.file}{': ' if self.file else ''}{self.prompt} Give {cure}."
 
@@ -43,10 +45,26 @@ class ReadOptions:
     level_unit: str | None = None
     rain_unit: str | None = None
     sheet: str | None = None
+    station: str | None = None  # of a file that holds only rain
+
+    def __post_init__(self) -> None:
+        for name, known in (("date_order", get_args(DateOrder)), ("decimal", get_args(DecimalMark))):
+            if (value := getattr(self, name)) not in (None, *known):
+                raise InputError(f'{option(name)} is "{value}". Give one of: {", ".join(known)}.')
+        for role, _ in self.columns:
+            if role not in ROLES:
+                raise InputError(f'"{role}" is not a role for a column. The roles are: {", ".join(ROLES)}.')
+
+    def with_columns(self, columns: tuple[tuple[str, str], ...]) -> "ReadOptions":
+        """These in place of any others of their roles."""
+        roles = {role for role, _ in columns}
+        return replace(self, columns=(*(pair for pair in self.columns if pair[0] not in roles), *columns))
 
     def answer(self, question: Question, choice: str) -> "ReadOptions":
         if question.is_about_column:
-            others = tuple(pair for pair in self.columns if pair[0] != question.option)
-            return replace(self, columns=(*others, (question.option, choice)))
+            return self.with_columns(((question.option, choice),))
         change: dict[str, Any] = {question.option: choice}
         return replace(self, **change)
+
+
+DETECT_ALL = ReadOptions()

@@ -1,4 +1,4 @@
-"""Any table in, for comparisons on other data; checked readings out as CSV."""
+"""Any table, for comparisons on other data."""
 
 from pathlib import Path
 
@@ -12,7 +12,6 @@ from damcbr.telemetry.files.grid import grid_of
 from damcbr.telemetry.files.layout import find_layout
 from damcbr.telemetry.files.source import naming, text_of
 from damcbr.telemetry.options import DecimalMark
-from damcbr.telemetry.readings import Readings
 
 _NUMBERS_FOR_A_STRAY = 10  # among so many different numbers, a word is a slip and not a category
 _MISSING = ("", "?")
@@ -55,11 +54,3 @@ def _column(cells: pd.Series, marks: set[DecimalMark]) -> pd.Series:
         )
     words = np.array([None if text in _MISSING else text for text in [*texts, ""]], object)
     return pd.Series(words[codes], dtype="str")
-
-
-def readings_csv(readings: Readings) -> str:
-    """date,water_level,rainfall,gates: oldest first, blank where unknown."""
-    days = readings.days
-    table = days[["level", "rain"]].round(4).assign(gates=days["gates"].round().astype("Int64"))
-    table.index = pd.Index(np.datetime_as_string(days.index.to_numpy(), unit="D"), name="date")
-    return table.to_csv(header=["water_level", "rainfall", "gates"], lineterminator="\n")

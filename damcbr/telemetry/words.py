@@ -44,7 +44,8 @@ def _needle(word: str) -> str:
 
 @cache
 def _needles(kind: str, key: str | None = None) -> tuple[str, ...]:
-    lists = _lists()[kind]
+    if not (lists := _lists().get(kind)):
+        return ()
     words = lists[key] if key else ",".join(lists.values())
     return tuple(_needle(word.strip()) for word in words.split(","))
 

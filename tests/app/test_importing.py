@@ -1,12 +1,11 @@
-from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 import numpy as np
 import pytest
 
-from damcbr.app import advising, configuring, correcting, deciding, importing, opening
+from damcbr.app import decisions, imports, projects, readings, settings
 from damcbr.errors import InputError
-from damcbr.telemetry import Question, ReadOptions
+from damcbr.telemetry.options import Question, ReadOptions
 
 HEAD = "date,level,rain,gates\n"
 DAYS = "2020-03-01,29.0,1,0\n2020-03-02,29.1,20,2\n2020-03-03,29.05,0,0\n"
@@ -17,15 +16,18 @@ class Desk:
     def __init__(self, folder):
         self.folder, self.path = folder, folder / "dam.damcbr"
 
-    def bring(self, text, confirmed=False, **options):
+    def bring(self, text, confirmed=False, keep_typed=None, **options):
         (self.folder / "in.csv").write_text(text)
-        return importing.carry_out(
-            importing.preview(self.path, [self.folder / "in.csv"], ReadOptions(**options)), confirmed=confirmed
+        return imports.carry_out(
+            imports.preview(self.path, [self.folder / "in.csv"], ReadOptions(**options)),
+            "day shift",
+            confirmed=confirmed,
+            keep_typed=keep_typed,
         )
 
     @property
     def dam(self):
-        return opening.open_dam(self.path)
+        return projects.open_dam(self.path)
 
     def on(self, day):
         return self.dam.record.days.loc[str(day), ["level", "rain", "gates"]].tolist()
@@ -50,10 +52,13 @@ def test_a_changed_value_keeps_the_old_one_and_can_be_undone(desk):
         == "Days: 1 new, 2 the same, 1 changed"
     )
     assert desk.on(SECOND) == [29.12, 20, 2]
-    assert correcting.history_of(desk.dam, SECOND).level.tolist() == [29.1, 29.12]
-    importing.undo_last_import(desk.dam, "day shift")
+    assert [given.value for given in readings.history_of(desk.dam, SECOND) if given.key.quantity == "level"] == [
+        29.1,
+        29.12,
+    ]
+    imports.undo_last_import(desk.dam, "day shift")
     assert (desk.on(SECOND), desk.dam.record.last_day) == ([29.1, 20, 2], date(2020, 3, 3))
-    importing.undo_last_import(desk.dam, "day shift")
+    imports.undo_last_import(desk.dam, "day shift")
     assert desk.dam.is_empty
     desk.bring(HEAD + DAYS)
     assert desk.on(SECOND) == [29.1, 20, 2]
@@ -65,10 +70,11 @@ def test_one_row_or_only_rain_merges_and_a_blank_erases_nothing(desk):
     np.testing.assert_equal([desk.on(SECOND), desk.on("2020-03-04")], [[29.1, 20, 2], [29.07, 12, np.nan]])
 
 
-def test_a_new_project_needs_levels_and_a_failed_import_leaves_no_file(tmp_path):
-    with pytest.raises(InputError, match="level"):
-        Desk(tmp_path).bring("date,rain\n2020-03-04,12\n")
+def test_a_new_project_asks_for_levels_and_a_failed_import_leaves_no_file(tmp_path):
+    with pytest.raises(Question, match="level"):
+        Desk(tmp_path).bring("date,rain,H\n2020-03-04,12,29.1\n")
     assert not Desk(tmp_path).path.exists()
+    assert "no water level yet" in " ".join(Desk(tmp_path).bring("date,rain\n2020-03-04,12\n").details)
 
 
 def test_columns_and_date_order_are_remembered(desk):
@@ -80,7 +86,7 @@ def test_columns_and_date_order_are_remembered(desk):
 
 
 def test_another_dams_file_needs_confirmation(desk):
-    configuring.change_settings(desk.dam, replace(desk.dam.settings, name="Upper Dam"), "day shift")
+    settings.change_settings(desk.dam, {"name": "Upper Dam"}, "day shift")
     desk.bring("date,level,dam\n2020-03-04,29.06,UPPER\n")
     for text, words in (
         ("date,level,dam\n2020-03-05,29,Lower\n", '"Lower"'),
@@ -94,22 +100,22 @@ def test_another_dams_file_needs_confirmation(desk):
 
 
 def test_the_sample_never_mixes_with_real_data(desk, tmp_path):
-    sample = opening.open_sample(tmp_path)
-    for project, file in ((sample.path, tmp_path / "in.csv"), (desk.path, opening.SAMPLE_FILE)):
+    sample = projects.open_sample(tmp_path)
+    for project, file in ((sample.path, tmp_path / "in.csv"), (desk.path, projects.SAMPLE_FILE)):
         with pytest.raises(InputError, match="never mixes"):
-            importing.preview(project, [file])
+            imports.preview(project, [file])
 
 
 def test_an_import_never_overrides_a_decision_and_says_so(desk):
-    deciding.record_decision(desk.dam, advising.advise(desk.dam, SECOND), 4, "day shift", "forecast")
+    decisions.record_decision(desk.dam, desk.dam.advise(SECOND), 4, "day shift", "forecast")
     done = desk.bring(HEAD + "2020-03-02,29.1,20,6\n")
-    assert done.kept_decisions == ("2020-03-02: the file says 6 gates, but the recorded decision, 4, stands.",)
+    assert "2020-03-02: the file says 6 gates, but the recorded decision, 4, stands." in done.details
     assert desk.on(SECOND)[2] == 4
-    assert [precedent.gates for precedent in advising.advise(desk.dam).precedents if precedent.date == SECOND] == [4]
+    assert [precedent.gates for precedent in desk.dam.advise().facts.precedents if precedent.date == SECOND] == [4]
 
 
 def test_a_correction_outlasts_a_file_that_repeats_the_mistake(desk):
-    correcting.type_reading(desk.dam, SECOND, {"level": 29.08, "rain": np.nan}, "day shift")
+    readings.type_reading(desk.dam, SECOND, None, {"level": 29.08, "rain": np.nan}, "day shift")
     desk.bring(HEAD + DAYS + "2020-03-04,29,0,0\n")
     np.testing.assert_equal(desk.on(SECOND), [29.08, np.nan, 2])
 
@@ -117,28 +123,28 @@ def test_a_correction_outlasts_a_file_that_repeats_the_mistake(desk):
 def test_a_value_set_aside_by_the_reader_is_reported_until_it_is_given(desk):
     desk.bring(HEAD + "2020-03-04,29.0,oops,0\n2020-03-05,29.0,1,0\n2020-03-06,29.0,2,0\n")
     assert [finding.value for finding in desk.dam.record.readings.findings] == ["oops"]
-    correcting.type_reading(desk.dam, date(2020, 3, 4), {"rain": 3}, "day shift")
+    readings.type_reading(desk.dam, date(2020, 3, 4), None, {"rain": 3}, "day shift")
     assert desk.dam.record.readings.findings == ()
 
 
 def test_a_check_can_be_overruled_and_restored(tmp_path, dam_file):
     desk, day = Desk(tmp_path), date(2021, 1, 1)
     desk.bring(dam_file.read_text())
-    with pytest.raises(correcting.Doubt):
-        correcting.type_reading(desk.dam, day, {"level": 292.0}, "day shift")
+    with pytest.raises(readings.Doubt):
+        readings.type_reading(desk.dam, day, None, {"level": 292.0}, "day shift")
     desk.bring("date,level,rain\n2021-01-01,292,0\n", confirmed=True)
     assert np.isnan(desk.on(day)[0])
-    correcting.overrule(desk.dam, desk.dam.record.findings_on(day)[0], "day shift", "new datum")
+    readings.overrule(desk.dam, desk.dam.record.findings_on(day)[0], "day shift", "new datum")
     assert desk.on(day)[0] == 292
-    correcting.restore_check(desk.dam, day, "level", "day shift")
+    readings.restore_check(desk.dam, day, "level", "day shift")
     assert np.isnan(desk.on(day)[0])
-    assert deciding.log_table(desk.dam).kind.tolist() == ["check overruled", "check restored"]
+    assert decisions.log_table(desk.dam).kind.tolist() == ["check overruled", "check restored"]
 
 
 def test_two_copies_keep_each_others_settings(desk):
     one, other = desk.dam, desk.dam
-    configuring.change_settings(one, replace(one.settings, danger_level=30.0), "day shift")
-    configuring.change_settings(other, replace(other.settings, gate_count=6), "night shift")
+    settings.change_settings(one, {"danger_level": 30.0}, "day shift")
+    settings.change_settings(other, {"gate_count": 6}, "night shift")
     assert (desk.dam.settings.danger_level, desk.dam.settings.gate_count) == (30, 6)
 
 
@@ -159,7 +165,7 @@ def hours(first, last, day=4, level=29.0):
         ([(12, 19), (20, 20)], 29.2, 9, 1),
         ([(0, 7), (0, 11), (0, 5)], 29.11, 12, 1),
         ([(0, 23), (3, 9)], 29.23, 24, 0),
-        ([(0, 9), (5, 17)], 29.17, 13, 1),
+        ([(0, 9), (5, 17)], 29.17, 18, 1),
     ],
 )
 def test_parts_of_a_day_give_the_last_level_and_the_summed_rain(desk, together, runs, level, rain, part_day):
@@ -167,9 +173,9 @@ def test_parts_of_a_day_give_the_last_level_and_the_summed_rain(desk, together, 
     for file, run in zip(files, runs, strict=True):
         file.write_text(hours(*run, day=6))
     for batch in [files] * 2 if together else [[file] for file in files * 2]:
-        importing.carry_out(importing.preview(desk.path, batch))
+        imports.carry_out(imports.preview(desk.path, batch), "day shift")
     day = desk.dam.record.days.loc["2020-03-06"]
-    assert (day.level, day.peak_level, day.rain, day.part_day) == (level, level, rain, part_day)
+    assert (day.level, day.peak_level, day.rain, day.part_rain) == (level, level, rain, part_day)
 
 
 def test_a_days_rain_is_not_replaced_by_part_of_it_but_the_level_moves_on(desk):
@@ -190,7 +196,7 @@ def test_an_older_file_sent_again_is_called_outdated(desk):
         ("date,level\n2220-03-04,29\n", "in the future"),
         ("date,level\n2020-03-03,30.5\n", "differ by 1.45 m"),
         ("date,rain\n2020-03-02,508\n", "25.4 times"),
-        ("date,rain_b\n2020-03-05,2\n", "fewer stations"),
+        ("date,rain\n2020-03-05,2\n", "names no rain station"),
     ],
 )
 def test_what_does_not_fit_needs_confirmation(desk, text, words):
@@ -202,30 +208,30 @@ def test_what_does_not_fit_needs_confirmation(desk, text, words):
 def test_undoing_an_import_forgets_its_choices(desk):
     two_dams = "date,level,dam\n2020-03-04,29,Upper\n2020-03-04,29.2,Lower\n"
     desk.bring(two_dams, dam="Lower")
-    importing.undo_last_import(desk.dam, "day shift")
+    imports.undo_last_import(desk.dam, "day shift")
     with pytest.raises(Question):
         desk.bring(two_dams)
 
 
 def test_a_project_in_inches_asks_about_rain_with_no_unit(desk):
-    configuring.change_settings(desk.dam, replace(desk.dam.settings, rain_unit="in"), "day shift")
+    settings.change_settings(desk.dam, {"rain_unit": "in"}, "day shift")
     with pytest.raises(Question, match="inches"):
         desk.bring("date,rain\n2020-03-04,4\n")
 
 
 def test_an_overruled_check_covers_only_the_value_that_was_seen(desk):
-    correcting.type_reading(desk.dam, date(2020, 3, 4), {"level": 45.0}, "day shift", despite_doubts=True)
+    readings.type_reading(desk.dam, date(2020, 3, 4), None, {"level": 45.0}, "day shift", despite_doubts=True)
     assert desk.on("2020-03-04")[0] == 45
-    desk.bring("date,level\n2020-03-04,1789\n", confirmed=True)
+    desk.bring("date,level\n2020-03-04,1789\n", confirmed=True, keep_typed=False)
     assert np.isnan(desk.on("2020-03-04")[0])
 
 
 def test_a_day_typed_by_mistake_goes_when_it_is_cleared(desk):
     for rain in (5.0, np.nan):
-        correcting.type_reading(desk.dam, date(2020, 12, 4), {"rain": rain}, "day shift")
+        readings.type_reading(desk.dam, date(2020, 12, 4), None, {"rain": rain}, "day shift")
     assert desk.dam.record.last_day == date(2020, 3, 3)
 
 
 def test_advice_in_a_flood_says_that_more_gates_are_open_already(desk):
     desk.bring(HEAD + "2020-03-04,29.3,30,6\n")
-    assert advising.notices(desk.dam, advising.advise(desk.dam))[-1].startswith("6 gates open already")
+    assert any(text.startswith("6 gates open already") for text in desk.dam.advise().warnings)

@@ -131,7 +131,7 @@ def run_here(monkeypatch, capsys, *words):
         ("record river.csv --date 2020-12-31 --gates 2", "Import it"),
         ("log missing.damcbr", "no such project"),
         ("whatif river.csv --rain -5", "negative"),
-        ("whatif river.csv --rain 12,5;30,5", "decimals"),
+        ("whatif river.csv --rain 12,5,3;30", "decimals"),
         ("compare river.csv --target gates --dam x", "only --sheet"),
         ("whatif river.csv --rain 5,x", "not a number"),
         ("whatif river.csv --rain 5,5 --gates 2", "differ in length"),

@@ -14,8 +14,9 @@ from damcbr.dam.advice.models.adaptive.log_odds import PRIOR, logistic_fit
 from damcbr.dam.record import Record
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.simulation import RAIN_COLUMNS, simulate
-from damcbr.series.quality import check
-from damcbr.telemetry import FIELDS, Readings, read_file
+from damcbr.series.daily import COLUMNS
+from damcbr.series.quality import Readings, check
+from tests.records import read_days
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -24,7 +25,7 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 def days():
     table = simulate(1100, seed=1).set_index("date")
     table = table.assign(level=table.water_level, rain=table[RAIN_COLUMNS].mean(axis=1))
-    return table.reindex(columns=FIELDS).astype(float)
+    return table.reindex(columns=COLUMNS).astype(float)
 
 
 @pytest.fixture(scope="module")
@@ -172,7 +173,7 @@ def test_the_logistic_fit_equals_scikit_learns_on_the_features_that_keep_their_s
 
 @pytest.fixture(scope="module")
 def real_dams(reference_data):
-    return [Record(check(read_file(path).days)) for path in sorted((reference_data / "dams").glob("*.csv"))]
+    return [Record(check(read_days(path).days)) for path in sorted((reference_data / "dams").glob("*.csv"))]
 
 
 @pytest.fixture(scope="module")

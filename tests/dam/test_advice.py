@@ -1,25 +1,30 @@
-import json
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from damcbr.app.advice import DayAdvice
+from damcbr.app.dam import Dam
 from damcbr.cbr import INDEX_NAMES
-from damcbr.dam.advice.advice import OWN_PROCEDURE, Advice
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.explain import advise
 from damcbr.dam.advice.models import MODEL_NAMES
 from damcbr.dam.settings import DamSettings
-from damcbr.telemetry import Finding
+from damcbr.notices import Code, Notice
+from damcbr.present.advice import OWN_PROCEDURE
+from damcbr.telemetry.findings import Finding
 from tests.records import record_of, simulated
 
 NAN = np.nan
+WATCH = "Watch: more gates may be needed."
 every_model = pytest.mark.parametrize("model", MODEL_NAMES)
 
 
 def last(record, model="adaptive", index="exact"):
-    return advise(Adviser(record, model, index), record.last_day)
+    """In words, but without what depends on today's date."""
+    return DayAdvice(Dam(Path("dam"), record), advise(Adviser(record, model, index), record.last_day))
 
 
 def said(advice, words):
@@ -48,7 +53,7 @@ def test_a_day_alone_equals_the_backtest_and_knows_no_future(model, index):
         np.testing.assert_equal(NAN if advice.gates is None else advice.gates, whole.revision.gates[at])
         assert advice.status == whole.revision.status[at]
         assert advice.shares == pytest.approx({gates: whole.shares[at, gates] for gates in advice.shares}, abs=1e-9)
-        assert all(precedent.date < advice.date for precedent in advice.precedents)
+        assert all(precedent.date < advice.date for precedent in advice.facts.precedents)
 
 
 @every_model
@@ -68,8 +73,8 @@ def test_the_shares_are_the_weighted_votes_of_the_precedents(model):
 @every_model
 def test_a_familiar_day_is_ok_and_an_increase_has_its_reminder(model):
     advice = last(habitual(USUAL_RISE), model)
-    assert (advice.gates, advice.status, advice.warnings, advice.headline) == (2, "ok", (), "Open 2 gates")
-    assert advice.precedents[0].similarity == pytest.approx(1, abs=0.01)
+    assert (advice.gates, advice.status, advice.warnings, advice.headline) == (2, "ok", [WATCH], "Open 2 gates")
+    assert advice.precedents.similarity[0] == pytest.approx(1, abs=0.01)
     assert "downstream" in advice.reminder
     assert (advice.watch.raised, advice.watch.hit_rate) == (True, 1)
 
@@ -115,7 +120,7 @@ def test_a_record_below_the_alert_level_is_just_filling():
 
 def test_a_doubtful_reading_sets_no_record():
     then = [(12, 0, 0), (11, 0, NAN)]
-    doubt = Finding(date(2021, 2, 24), "level", "12", "a jump", "doubtful")
+    doubt = Finding(date(2021, 2, 24), "level", "12", Notice(Code.UNUSUAL_JUMP), True)
     assert not said(last(habitual(then)), "above the highest on record")
     assert said(last(habitual(then, [doubt])), "above the highest on record, 10.90 m")
 
@@ -150,7 +155,7 @@ def test_rules_overrule_the_vote_in_view(rules, gates, words):
 
 
 def test_rules_that_do_not_apply_change_nothing():
-    assert last(habitual(USUAL_RISE, at_least=((10.6, 4),), at_most=((10.4, 0),))).warnings == ()
+    assert last(habitual(USUAL_RISE, at_least=((10.6, 4),), at_most=((10.4, 0),))).warnings == [WATCH]
 
 
 def test_each_caution_names_its_cause():
@@ -159,20 +164,21 @@ def test_each_caution_names_its_cause():
     assert said(last(habitual([*USUAL_RISE[:3], (10.5, 20, 2), (10.9, 30, NAN)])), "no wider opening")
     assert said(last(simulated(200)), "record is short")
     assert said(
-        last(habitual(USUAL_RISE, [Finding(date(2021, 2, 27), "rain", "20", "odd", "doubtful")])), '"20" is doubtful'
+        last(habitual(USUAL_RISE, [Finding(date(2021, 2, 27), "rain", "20", Notice(Code.EXTREME_RAIN), True)])),
+        '"20" doubtful',
     )
     assert said(
         last(habitual([(10, 28, 0), (10.1, 29, 0), (10.2, 0, NAN)], rain_limits=(11, 28, 62)), index="hash-rain"),
         "widened",
     )
     partial = habitual(USUAL_RISE)
-    assert said(last(partial.with_days(partial.days.assign(part_day=1.0))), "part of the day")
+    assert said(last(partial.with_days(partial.days.assign(part_rain=1.0))), "part of the day")
 
 
 def test_a_day_left_out_is_no_precedent():
     record = simulated()
-    nearest = last(record).precedents[0].date
-    assert nearest not in [p.date for p in last(replace(record, left_out=frozenset([nearest]))).precedents]
+    nearest = last(record).facts.precedents[0].date
+    assert nearest not in [p.date for p in last(replace(record, left_out=frozenset([nearest]))).facts.precedents]
 
 
 @every_model
@@ -196,12 +202,6 @@ def test_odd_records_get_honest_advice(model, index, columns):
     advice = last(record_of(**columns), model, index)
     assert advice.status != "ok"
     assert advice.gates in (None, *columns.get("gates", ()))
-
-
-def test_advice_survives_json():
-    advice = last(habitual([*USUAL_RISE[:3], (10.5, NAN, NAN)]))
-    stored = json.loads(json.dumps(advice.as_json(), allow_nan=False))
-    assert Advice.from_json(stored).as_json() == stored
 
 
 def test_a_gauge_that_fails_in_a_flood_does_not_end_the_flood():

@@ -10,7 +10,7 @@ from damcbr.dam.projection import Hydraulics, LevelSkill, backtest_levels, fit_p
 from damcbr.dam.projection.regression import solve_signed
 from damcbr.dam.simulation import GATE_DISCHARGE, POOL_AREA, simulate
 from damcbr.errors import InputError
-from damcbr.telemetry.readings import FIELDS
+from damcbr.series.daily import COLUMNS
 
 HYDRAULICS = Hydraulics(GATE_DISCHARGE, POOL_AREA)
 DAMS_WITH_RAIN = ("magat", "ambuklao", "kallarkutty", "folsom", "bilancino")
@@ -20,7 +20,7 @@ def as_days(telemetry):
     table = telemetry.set_index("date").asfreq("D")
     level = table["water_level_ft"] * 0.3048 if "water_level_ft" in table else table["water_level"]
     rain = table["rainfall_in"] * 25.4 if "rainfall_in" in table else table.filter(like="rain").mean(axis=1)
-    return pd.DataFrame({"level": level, "rain": rain, "gates": table["gates"]}).reindex(columns=FIELDS).astype(float)
+    return pd.DataFrame({"level": level, "rain": rain, "gates": table["gates"]}).reindex(columns=COLUMNS).astype(float)
 
 
 @cache

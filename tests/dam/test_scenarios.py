@@ -4,7 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from damcbr.app.opening import SAMPLE_SETTINGS
+from damcbr.app.projects import SAMPLE_SETTINGS
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.explain import advise
 from damcbr.dam.advice.variation import VariedDay
@@ -12,6 +12,10 @@ from damcbr.dam.scenarios.floods import find_floods
 from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.dam.scenarios.storm import Storm
 from damcbr.errors import InputError
+from damcbr.notices import Code
+from damcbr.present.advice import Words
+from damcbr.present.formats import Units
+from damcbr.present.scenarios import outcome_days
 from tests.records import record_of, simulated
 
 RECORD = simulated(1500, settings=SAMPLE_SETTINGS)
@@ -19,10 +23,18 @@ WET_DAY = RECORD.days.iloc[1000:].query("29.15 < level < 29.25 and gates == 2 an
 RAIN = (40.0, 50.0, 10.0, 0.0)
 
 
+def headline(advice):
+    return Words.of(advice, Units()).headline
+
+
+def codes(outcome):
+    return {notice.code for notice in outcome.notices}
+
+
 def test_a_storm_knows_nothing_after_its_first_day():
     cut = RECORD.with_days(RECORD.days.loc[: str(WET_DAY)])
     whole, alone = (Storm(record, Scenario(WET_DAY, RAIN)).follow() for record in (RECORD, cut))
-    assert whole.as_json() == alone.as_json()
+    assert (outcome_days(whole), whole.notices) == (outcome_days(alone), alone.notices)
 
 
 def test_following_the_advice_opens_more_in_a_storm_and_lowers_the_peak():
@@ -42,7 +54,7 @@ def test_the_least_opening_is_the_best_of_all_plans(rules, limit):
     for plan in product(range(0, record.settings.gates_in_service + 1, 2), repeat=len(RAIN)):
         storm.scenario = replace(storm.scenario, gates=plan)
         outcome = storm.own()
-        if outcome.high.max() <= limit and not any("breaks a rule" in text for text in outcome.warnings):
+        if outcome.high.max() <= limit and Code.PLAN_BREAKS_RULE not in codes(outcome):
             totals.append(sum(plan))
     least = storm.least()
     assert (least and least.gates.sum()) == min(totals, default=None)
@@ -51,12 +63,12 @@ def test_the_least_opening_is_the_best_of_all_plans(rules, limit):
 def test_a_storm_beyond_the_record_says_so():
     outcome = Storm(RECORD, Scenario(WET_DAY, (900.0, 900.0))).follow()
     assert not outcome.trusted
-    assert any("no precedent" in text for text in outcome.warnings)
+    assert Code.UNGUIDED_DAYS in codes(outcome)
 
 
 def test_unknown_gates_stay_unknown():
     record = record_of(level=np.linspace(5, 6, 60), rain=[2] * 60)
-    assert Storm(record, Scenario(record.last_day, (5.0,))).follow().as_json()["days"][0]["gates"] is None
+    assert outcome_days(Storm(record, Scenario(record.last_day, (5.0,))).follow())[0]["gates"] is None
 
 
 @pytest.mark.parametrize(
@@ -78,16 +90,16 @@ def test_a_bad_scenario_is_refused(rain, gates, message):
 def test_the_smallest_change_alters_the_advice_and_no_smaller_one_does(name, step):
     adviser = Adviser(RECORD)
     varied = VariedDay(adviser, WET_DAY, {})
-    turn, now = varied.turn(name, step), advise(adviser, WET_DAY).headline
+    turn, now = varied.turn(name, step), headline(advise(adviser, WET_DAY))
 
     def advice(change):
         return advise(adviser, WET_DAY, {name: max(0, varied.values[name] + change)})
 
     turned = advice(turn.change)
-    assert turned.headline != now
+    assert headline(turned) != now
     assert turned.own_procedure if turn.gates is None else turned.gates == turn.gates
     steps = round(abs(turn.change) / step)
-    assert {advice(n * step).headline for n in range(1 - steps, steps)} == {now}
+    assert {headline(advice(n * step)) for n in range(1 - steps, steps)} == {now}
 
 
 def test_the_decision_map_is_the_advice_at_each_point():

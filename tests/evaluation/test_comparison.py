@@ -6,10 +6,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 from benchmarks.paper_tables import PAPER, measure
-from damcbr.app import advising, comparing, opening
-from damcbr.app.choices import INDEX_NAMES, MODEL_NAMES, PROTOCOLS
+from damcbr.app import comparisons, projects
+from damcbr.cbr import INDEX_NAMES
+from damcbr.dam.advice.models import MODEL_NAMES
 from damcbr.errors import InputError
-from damcbr.evaluation import problem
+from damcbr.evaluation import PROTOCOLS, problem
 from damcbr.evaluation.study import Study
 from damcbr.evaluation.table_problem import TableProblem
 
@@ -34,7 +35,7 @@ def test_no_protocol_lets_a_row_see_its_own_answer(table, tmp_path):
     table.assign(y=np.random.default_rng(1).choice(["p", "q"], 200), kind=["x", "y", "?", "z"] * 50).to_csv(
         tmp_path / "t.csv.gz", index=False
     )
-    result = comparing.compare_table(tmp_path / "t.csv.gz", "y", False, Study(MODEL_NAMES, (), PROTOCOLS, k=1))
+    result = comparisons.compare_table(tmp_path / "t.csv.gz", "y", False, Study(MODEL_NAMES, (), PROTOCOLS, k=1))
     assert len(result.runs) == 4 * (2 * 5 + 1)
     assert max(run.scores.figures["accuracy"] for run in result.runs) < 0.7
 
@@ -45,16 +46,18 @@ def test_folds_test_every_row_once():
 
 
 def test_on_a_dam_walk_forward_is_the_backtest_beside_yesterday(dam_file):
-    dam = opening.open_dam(dam_file)
-    result = comparing.compare_dam(dam, Study(protocols=PROTOCOLS, folds=3))
+    dam = projects.open_dam(dam_file)
+    result = comparisons.compare_dam(dam, Study(protocols=PROTOCOLS, folds=3))
     assert len(result.runs) == 4 * (len(MODEL_NAMES) * len(INDEX_NAMES) + 1)
     first, *_, baseline = result.beside(result.runs[0])
-    days = advising.backtest(dam).set_index("date").asfreq("D")
+    days = dam.backtest().asfreq("D")
     scored = result.problem.dates[first.predictions.rows]
     assert first.predictions.predicted.tolist() == days.recommended[scored].tolist()
     assert baseline.predictions.predicted.tolist() == days.actual.shift()[scored].tolist()
     assert (baseline.index, baseline.scores.figures["rps_ratio"], first.retrieval.recall) == (None, 1, 1)
-    assert {row["protocol"] for row in comparing.as_json(result) if row["optimistic"]} == set(PROTOCOLS[1:])
+    assert {row["protocol"] for row in comparisons.Comparisons((result,)).as_json() if row["optimistic"]} == set(
+        PROTOCOLS[1:]
+    )
 
 
 def test_progress_can_cancel(dam_file):
@@ -63,7 +66,7 @@ def test_progress_can_cancel(dam_file):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        comparing.compare_dam(opening.open_dam(dam_file), Study(), cancel)
+        comparisons.compare_dam(projects.open_dam(dam_file), Study(), cancel)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +80,7 @@ def test_progress_can_cancel(dam_file):
 def test_a_bad_study_is_refused(table, tmp_path, target, study, message):
     table.to_csv(tmp_path / "t.csv", index=False)
     with pytest.raises(InputError, match=message):
-        comparing.compare_table(tmp_path / "t.csv", target, False, study)
+        comparisons.compare_table(tmp_path / "t.csv", target, False, study)
 
 
 @pytest.mark.parametrize("name", PAPER)

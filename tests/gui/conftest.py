@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks import driving
-from damcbr.app import importing
+from damcbr.app import imports
 from damcbr.errors import InputError
 
 
@@ -23,5 +23,5 @@ def start(qtbot):
 
 @pytest.fixture
 def project(tmp_path, dam_file):
-    importing.carry_out(importing.preview(path := tmp_path / "river.damcbr", [dam_file]))
+    imports.carry_out(imports.preview(path := tmp_path / "river.damcbr", [dam_file]), "day shift")
     return path

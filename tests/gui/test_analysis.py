@@ -7,10 +7,10 @@ import pandas as pd
 from PySide6.QtCore import QPoint, Qt
 
 from benchmarks.driving import choose, dialog, fill, give_file, pick, press, settle
-from damcbr.app import opening
-from damcbr.app.choices import INDEX_NAMES
-from damcbr.app.comparison_views import TIMELINE
-from damcbr.app.reviewing import SCENARIO_LABEL
+from damcbr.app import projects
+from damcbr.cbr import INDEX_NAMES
+from damcbr.present.comparison_charts import TIMELINE
+from damcbr.present.messages import SCENARIO_LABEL
 from damcbr.present.plots.theme import LIGHT
 
 
@@ -138,7 +138,7 @@ def test_storms_are_saved_compared_and_exported_and_change_nothing(start, tmp_pa
     page.form.scale.setValue(200)
     settle(window)
     assert page.review.outcomes["Follow the advice"].scenario.rain[0] == 2 * float(page.form.rain.text().split(",")[0])
-    stored = opening.open_dam(session.dam.path)
+    stored = projects.open_dam(session.dam.path)
     assert stored.record.days.equals(before) and stored.log == ()
 
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QDate, Qt
 from PySide6.QtWidgets import QLabel, QTableWidgetItem
 
 from benchmarks.driving import choose, dialog, drop, fill, give_file, pick, press, settle
-from damcbr.app import advising, opening
+from damcbr.app import projects
 
 
 def test_open_a_file_change_the_day_and_the_index_and_read_the_advice(start, dam_file):
@@ -18,15 +18,16 @@ def test_open_a_file_change_the_day_and_the_index_and_read_the_advice(start, dam
     assert (header.name.text(), today.card.headline.text()) == ("Sample dam (simulated)", "Open 4 gates")
     choose(window, "Open…")
     give_file(window, dam_file)
-    assert "Old readings" in today.old.text()
+    assert "Old readings" in today.banner.text()
     header.date.setDate(QDate(2020, 11, 3))
     press(window, header.earlier)
     choose(window, "dhs")
     choose(window, "paper")
-    expected = advising.advise(opening.open_dam(dam_file), date(2020, 11, 2), "paper", "dhs")
+    expected = projects.open_dam(dam_file).advise(date(2020, 11, 2), model="paper", index="dhs")
     assert today.card.headline.text().endswith(expected.headline)
-    assert list(today.precedents.table.values["Date"].dt.date) == [precedent.date for precedent in expected.precedents]
-    assert today.method.isVisible() and not today.old.isVisible() and today.chart.image is not None
+    assert list(today.precedents.table.values["Date"].dt.date) == list(expected.precedents.date.dt.date)
+    assert "usual method" in today.banner.text() and "Old" not in today.banner.text()
+    assert today.chart.image is not None
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,7 @@ def test_a_whole_morning_is_there_after_a_restart(start, dam_file, tmp_path, own
     ):
         choose(window, item)
         give_file(window, tmp_path / file)
-    assert (tmp_path / "days.csv").read_text().endswith("2021-01-02,29.32,35.0,6\n")
+    assert (tmp_path / "days.csv").read_text().endswith("2021-01-02,29.32,35.0,6,,,,,,,\n")
     assert pd.read_csv(tmp_path / "log.csv").reason.iloc[-1] == f"'{reason}"
     window.close()
 
@@ -116,8 +117,8 @@ def test_a_whole_morning_is_there_after_a_restart(start, dam_file, tmp_path, own
     assert log.entries.table.values["Kind"].tolist() == ["decision", "reading typed", "settings changed"]
     log.entries.grid.selectRow(0)
     settle(window)
-    assert str(shown.precedents[0].date) in log.details.toPlainText()
-    assert opening.open_dam(tmp_path / "copy.damcbr").log == session.dam.log
+    assert str(shown.precedents.date[0].date()) in log.details.toPlainText()
+    assert projects.open_dam(tmp_path / "copy.damcbr").log == session.dam.log
 
 
 def test_the_preview_asks_reassigns_remembers_and_undoes(start, project, tmp_path):

@@ -6,10 +6,14 @@ import pytest
 from matplotlib.figure import Figure
 from pypdf import PdfReader
 
-from damcbr.app import advising, browsing, charting, comparing, replaying, reporting, reviewing, varying
-from damcbr.app.comparison_views import charts_of
-from damcbr.app.opening import SAMPLE_SETTINGS, Dam
+from damcbr.app import cases, charts, comparisons, replays, reports, scenarios, variations
+from damcbr.app.dam import Dam
+from damcbr.app.projects import SAMPLE_SETTINGS
+from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.dam.settings import DamSettings
+from damcbr.evaluation.study import Study
+from damcbr.present.comparison_charts import charts_of
+from damcbr.present.messages import SCENARIO_LABEL
 from damcbr.present.plots.drawing import Drawing
 from damcbr.present.plots.theme import DARK, LIGHT
 from tests.records import record_of, simulated
@@ -33,55 +37,49 @@ def assert_drawn(chart, theme=LIGHT):
 @pytest.mark.parametrize("name", RECORDS)
 def test_a_dams_figures(name, tmp_path):
     dam = Dam(tmp_path / "dam.csv", RECORDS[name])
-    day, advice = dam.record.last_day, advising.advise(dam)
-    review = reviewing.review(dam, reviewing.Scenario(day, (30.0, 0.0)))
+    day, advice = dam.record.last_day, dam.advise()
+    review = scenarios.review(dam, Scenario(day, (30.0, 0.0)))
     for chart in (
-        charting.recent_chart(dam, advice),
-        charting.record_chart(dam),
-        charting.storm_chart(dam, review),
-        charting.map_chart(dam, day, varying.varied_day(dam, day, {})),
-        *charting.coverage_charts(dam, day, browsing.coverage(dam, day, "adaptive")),
-        *(charting.flood_chart(dam, flood, advising.advise(dam, flood.peak)) for flood in replaying.floods_of(dam)[:1]),
+        advice.chart(),
+        charts.record_chart(dam),
+        review.chart(),
+        charts.map_chart(dam, day, variations.varied_day(dam, day, {})),
+        *charts.coverage_charts(dam, day, cases.coverage(dam, day, "adaptive")),
+        *(charts.flood_chart(dam, flood, dam.advise(flood.peak)) for flood in replays.floods_of(dam)[:1]),
     ):
         assert_drawn(chart, DARK)
-    reporting.save_shift_report(dam, None, tmp_path / "shift.pdf")
-    reporting.save_scenario_report(dam, review, "", tmp_path / "scenario.pdf")
-    for file, words in (("shift.pdf", advice.headline), ("scenario.pdf", reviewing.SCENARIO_LABEL)):
+    reports.save_shift_report(dam, None, tmp_path / "shift.pdf")
+    reports.save_scenario_report(review, "", tmp_path / "scenario.pdf")
+    for file, words in (("shift.pdf", advice.headline), ("scenario.pdf", SCENARIO_LABEL)):
         (page,) = PdfReader(tmp_path / file).pages
         assert words in page.extract_text() and dam.name in page.extract_text()
 
 
 @pytest.mark.parametrize("name", ["simulated", "never opened, constant"])
 def test_a_dams_comparison_figures(name, tmp_path):
-    result = comparing.compare_dam(
-        Dam(tmp_path / "dam.csv", RECORDS[name]), comparing.Study(indexes=("dhs",), curves=True)
-    )
-    charts = charts_of(result, result.runs[0 if name == "simulated" else -1])
-    assert len(charts) == 10
-    for chart in charts.values():
+    result = comparisons.compare_dam(Dam(tmp_path / "dam.csv", RECORDS[name]), Study(indexes=("dhs",), curves=True))
+    drawn = charts_of(result, result.runs[0 if name == "simulated" else -1])
+    assert len(drawn) == 10
+    for chart in drawn.values():
         assert_drawn(chart)
 
 
 @pytest.mark.parametrize("regression", [False, True])
 def test_a_tables_comparison_figures(regression, tmp_path):
     pd.DataFrame({"x": np.arange(60), "y": np.arange(60) // 20}).to_csv(tmp_path / "t.csv", index=False)
-    result = comparing.compare_table(
-        tmp_path / "t.csv", "y", regression, comparing.Study(indexes=("exact",), curves=True)
-    )
+    result = comparisons.compare_table(tmp_path / "t.csv", "y", regression, Study(indexes=("exact",), curves=True))
     for chart in charts_of(result, result.runs[0]).values():
         assert_drawn(chart)
 
 
 @pytest.mark.parametrize(("suffix", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")])
 def test_a_figure_saves(suffix, start, tmp_path):
-    charting.save_chart(
-        charting.record_chart(Dam(tmp_path, RECORDS["never opened, constant"])), tmp_path / f"a.{suffix}"
-    )
+    charts.save_chart(charts.record_chart(Dam(tmp_path, RECORDS["never opened, constant"])), tmp_path / f"a.{suffix}")
     assert (tmp_path / f"a.{suffix}").read_bytes().startswith(start)
 
 
 def test_the_level_to_keep_under_is_in_view(tmp_path):
     dam, figure = Dam(tmp_path, RECORDS["simulated"]), Figure()
-    review = reviewing.review(dam, reviewing.Scenario(dam.record.last_day, (5.0,), keep_under=31))
-    charting.storm_chart(dam, review).draw(figure, LIGHT)
+    review = scenarios.review(dam, Scenario(dam.record.last_day, (5.0,), keep_under=31))
+    review.chart().draw(figure, LIGHT)
     assert figure.axes[0].get_ylim()[1] > 31

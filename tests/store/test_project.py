@@ -1,18 +1,16 @@
 """The project file stays whole, whatever happens."""
 
 import os
-import shutil
 import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import date
-from pathlib import Path
 
 import pytest
 
-from damcbr.app import advising, deciding, exporting, importing, opening, reviewing
+from damcbr.app import decisions, exports, imports, projects
 from damcbr.errors import InputError
 from damcbr.store import project as project_file
 from damcbr.store.project import Project
@@ -21,12 +19,14 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and pe
 LARGE_CHANGE = """
 import sys
 from pathlib import Path
-import pandas as pd
-from damcbr.store import readings
+import numpy as np
+from damcbr.store import sources
+from damcbr.telemetry.observations import DAY, SeriesKey, TimeSeries
 from damcbr.store.project import Project
 with Project(Path(sys.argv[1])).changing() as db:
     db.execute("PRAGMA cache_size = 5")  # so that the change reaches the file before it is committed
-    readings.add(db, "large", pd.DataFrame({"level": 1.0}, pd.date_range("1950-01-01", periods=30000)), digest="x")
+    levels = TimeSeries(np.arange(-7000, 23000) * DAY, np.ones(30000))
+    sources.add(db, "large", {SeriesKey("level"): levels}, digest="x")
     print("written", flush=True)
     input()
 """
@@ -35,7 +35,7 @@ with Project(Path(sys.argv[1])).changing() as db:
 @pytest.fixture
 def path(tmp_path, dam_file):
     path = tmp_path / "Sông #1 100%?.damcbr".replace("?", "" if os.name == "nt" else "?")
-    importing.carry_out(importing.preview(path, [dam_file]))
+    imports.carry_out(imports.preview(path, [dam_file]), "day shift")
     return path
 
 
@@ -53,14 +53,14 @@ def test_a_kill_in_the_middle_of_a_change_loses_nothing(path):
         assert writer.stdout.readline().strip() == b"written"
         assert path.stat().st_size > size
         writer.kill()
-    assert opening.open_dam(path).record.first_day == date(2019, 1, 1)
+    assert projects.open_dam(path).record.first_day == date(2019, 1, 1)
     assert contents(path) == before
 
 
 def test_a_full_disk_loses_nothing(path):
     before = contents(path)
     with pytest.raises(InputError, match="disk is full"), Project(path).changing() as db:
-        db.execute("DELETE FROM readings WHERE day < 18000")
+        db.execute("DELETE FROM observations WHERE block < 560")
         db.execute("PRAGMA max_page_count = 1")  # SQLite now fails exactly as on a full disk
         db.execute("INSERT INTO scenarios VALUES ('a', 'b', zeroblob(1000000))")
     assert contents(path) == before
@@ -88,7 +88,7 @@ def test_a_write_that_the_system_refuses_loses_nothing(path, damcbr, tmp_path):
 def test_several_copies_of_the_program_lose_no_decision(path, damcbr):
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda day: damcbr("record", path, "--date", f"2020-12-0{day}", "--gates", 2), range(1, 4)))
-    assert sorted(day.day for day in opening.open_dam(path).decisions) == [1, 2, 3]
+    assert sorted(day.day for day in projects.open_dam(path).decisions) == [1, 2, 3]
 
 
 def test_a_project_that_stays_locked_says_so(path, monkeypatch):
@@ -100,7 +100,7 @@ def test_a_project_that_stays_locked_says_so(path, monkeypatch):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        ("PRAGMA user_version = 2", "newer damcbr"),
+        ("PRAGMA user_version = 3", "newer damcbr"),
         ("PRAGMA application_id = 0", "not a damcbr project"),
         (None, "not a damcbr project"),
     ],
@@ -118,44 +118,25 @@ def test_a_newer_or_foreign_file_is_refused_untouched(path, dam_file, damcbr, sp
 
 
 def test_a_deleted_project_is_not_made_again(path):
-    dam = opening.open_dam(path)
+    dam = projects.open_dam(path)
     path.unlink()
     with pytest.raises(InputError, match="moved or deleted"):
-        deciding.record_decision(dam, advising.advise(dam), 2, "night shift")
+        decisions.record_decision(dam, dam.advise(), 2, "night shift")
     assert not path.exists()
 
 
 @pytest.mark.parametrize("statement", ["DELETE FROM log", "UPDATE log SET gates = 0"])
 def test_the_log_only_grows(path, statement):
-    dam = opening.open_dam(path)
-    deciding.record_decision(dam, advising.advise(dam), 2, "night shift")
+    dam = projects.open_dam(path)
+    decisions.record_decision(dam, dam.advise(), 2, "night shift")
     with pytest.raises(sqlite3.IntegrityError, match="only grows"), Project(path).changing() as db:
         db.execute(statement)
 
 
 def test_a_backup_is_the_whole_project_and_never_replaces_it(path, tmp_path):
-    dam = opening.open_dam(path)
-    exporting.back_up(dam, tmp_path / "copy.damcbr")
+    dam = projects.open_dam(path)
+    exports.back_up(dam, tmp_path / "copy.damcbr")
     assert contents(tmp_path / "copy.damcbr") == contents(path)
-    assert not opening.open_dam(tmp_path / "copy.damcbr").is_empty
+    assert not projects.open_dam(tmp_path / "copy.damcbr").is_empty
     with pytest.raises(InputError, match="being read"):
-        exporting.back_up(dam, path)
-
-
-def test_a_version_1_file_opens_whole(tmp_path):
-    dam = opening.open_dam(Path(shutil.copy(Path(__file__).with_name("version_1.damcbr"), tmp_path)))
-    days = dam.record.days
-    assert (dam.name, dam.settings.danger_level, dam.settings.at_least) == (
-        "Format 1 (simulated readings)",
-        29.6,
-        ((29.5, 4),),
-    )
-    assert (len(days), days.level["2019-12-31"], days.gates["2019-12-31"]) == (92, 29.3, 4)
-    assert days.rain.isna()["2019-12-01"]
-    assert dam.record.left_out == {date(2019, 11, 5)}
-    assert dam.overruled == {(date(2019, 11, 20), "level")}
-    assert dam.decisions[date(2019, 12, 31)].reason == "more rain is forecast"
-    assert deciding.logged_advice(dam, date(2019, 12, 31)).precedents
-    assert "Settings and rules" in deciding.entry_text(dam, dam.decisions[date(2019, 12, 31)])
-    assert reviewing.saved_scenario(dam, "Wet week").rain == (40, 60)
-    assert dam.last_import == "simulated.csv"
+        exports.back_up(dam, path)

@@ -1,6 +1,7 @@
 import pytest
 
-from damcbr.telemetry import ReadOptions, read_file
+from damcbr.telemetry.options import ReadOptions
+from tests.records import read_days
 
 
 @pytest.fixture
@@ -16,7 +17,7 @@ def write(tmp_path):
 @pytest.fixture
 def read(write):
     def read(content, *, encoding="utf-8", need_level=True, **options):
-        return read_file(write(content, encoding), ReadOptions(**options), need_level=need_level)
+        return read_days(write(content, encoding), ReadOptions(**options), need_level=need_level)
 
     return read
 

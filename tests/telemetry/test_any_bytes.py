@@ -8,8 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from damcbr.errors import InputError
+from damcbr.series.daily import COLUMNS
 from damcbr.series.quality import check
-from damcbr.telemetry import FIELDS, ROLES, ReadOptions, headers_of, read_file, read_table, readings_csv
+from damcbr.telemetry.options import ROLES, ReadOptions
+from damcbr.telemetry.reader import headers_of
+from damcbr.telemetry.tables import read_table
+from tests.records import read_days
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -62,12 +66,12 @@ def unless_refused(read, path, *arguments, **keywords):
 def test_any_bytes(tmp_path_factory, content, options, need_level):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_bytes(content)
-    if export := unless_refused(read_file, path, options, need_level=need_level):
+    if export := unless_refused(read_days, path, options, need_level=need_level):
         days = export.days
-        assert tuple(days) == FIELDS
+        assert tuple(days) == COLUMNS
         assert days.index.is_unique and days.index.is_monotonic_increasing
         assert not np.isinf(days.to_numpy()).any()
-        assert readings_csv(check(days)).count("\n") == len(days) + 1
+        assert check(days).days.index.equals(days.index)
     if headers := unless_refused(headers_of, path):
         assert len(set(headers)) == len(headers)
     if (table := unless_refused(read_table, path)) is not None:

@@ -3,7 +3,10 @@ import pytest
 
 from damcbr.bundled import SAMPLE_DATA
 from damcbr.errors import InputError
-from damcbr.telemetry import Column, Question, ReadOptions, read_file, read_table
+from damcbr.telemetry.export import Column
+from damcbr.telemetry.options import Question, ReadOptions
+from damcbr.telemetry.tables import read_table
+from tests.records import read_days
 
 RIGHT = [("2019-04-20", 28.61, 9.9, 2)]
 
@@ -105,10 +108,10 @@ def test_the_export_shows_what_became_what(read):
 def test_ambiguity_is_asked_and_the_answer_settles_it(write, rows, text, option, choice, level, rain):
     path = write(text)
     with pytest.raises(Question) as asked:
-        read_file(path)
+        read_days(path)
     assert asked.value.option == option
     assert choice in asked.value.choices
-    assert rows(read_file(path, ReadOptions().answer(asked.value, choice))) == [("2019-04-20", level, rain, None)]
+    assert rows(read_days(path, ReadOptions().answer(asked.value, choice))) == [("2019-04-20", level, rain, None)]
 
 
 @pytest.mark.parametrize("columns", [(), (("water_level", "Level"),)])
@@ -196,7 +199,7 @@ def test_the_samples_rain_is_the_mean_of_all_six_stations():
     path = SAMPLE_DATA / "simulated_dam.csv"
     stations = pd.read_csv(path).filter(like="rain_")
     assert stations.shape[1] == 6
-    assert read_file(path).days.rain.tolist() == pytest.approx(stations.mean(axis=1).tolist(), nan_ok=True)
+    assert read_days(path).days.rain.tolist() == pytest.approx(stations.mean(axis=1).tolist(), nan_ok=True)
 
 
 @pytest.mark.parametrize("header", ["Gates closed", "Closed gates", "gates planned", "Compuertas cerradas"])

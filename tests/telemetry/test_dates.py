@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from damcbr.errors import InputError
-from damcbr.telemetry import Question, ReadOptions, read_file
 from damcbr.telemetry.dates.stamps import read_stamps
+from damcbr.telemetry.options import Question, ReadOptions
+from tests.records import read_days
 
 
 def file_of(*dates, header="date"):
@@ -83,10 +84,10 @@ def test_the_order_that_makes_a_daily_series_wins(read, cells, order):
 
 def test_true_ambiguity_is_a_question_that_can_be_answered(write):
     path = write(file_of("03/05/2019"))
-    with pytest.raises(Question, match=r"readings\.csv.*03/05/2019.*--date-order") as asked:
-        read_file(path)
+    with pytest.raises(Question, match=r"readings\.csv.*03/05/2019.*date_order='day-first'") as asked:
+        read_days(path)
     assert "--" not in asked.value.prompt
-    assert days_of(read_file(path, ReadOptions().answer(asked.value, "month-first"))) == ["2019-03-05"]
+    assert days_of(read_days(path, ReadOptions().answer(asked.value, "month-first"))) == ["2019-03-05"]
 
 
 def test_a_given_order_leaves_iso_dates_alone(read):

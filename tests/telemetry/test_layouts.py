@@ -6,7 +6,9 @@ import openpyxl
 import pytest
 
 from damcbr.errors import InputError
-from damcbr.telemetry import Question, ReadOptions, headers_of, read_file
+from damcbr.telemetry.options import Question, ReadOptions
+from damcbr.telemetry.reader import headers_of
+from tests.records import read_days
 
 HEADER = "date,level,rain,gates\n"
 BODY = "2019-04-20,28.61,9.9,0\n2019-04-21,28.771,47.8,2\n"
@@ -114,9 +116,9 @@ def test_a_wrong_file_is_named_with_its_cause(read, content, cause):
 
 def test_a_missing_file_and_a_folder(tmp_path):
     with pytest.raises(InputError, match="cannot be opened"):
-        read_file(tmp_path / "none.csv")
+        read_days(tmp_path / "none.csv")
     with pytest.raises(InputError, match="folder"):
-        read_file(tmp_path)
+        read_days(tmp_path)
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
@@ -136,7 +138,7 @@ def test_a_file_without_a_header_is_read_once_its_columns_are_named(write, rows)
     path = write(BODY)
     assert headers_of(path) == ("column 1", "column 2", "column 3", "column 4")
     columns = tuple(zip(("water_level", "rainfall", "gates"), headers_of(path)[1:], strict=True))
-    assert rows(read_file(path, ReadOptions(columns=columns))) == RIGHT
+    assert rows(read_days(path, ReadOptions(columns=columns))) == RIGHT
 
 
 def workbook(path, **sheets):
@@ -159,15 +161,15 @@ SHEET = [
 
 
 def test_the_one_sheet_with_values_is_read(tmp_path, rows):
-    assert rows(read_file(workbook(tmp_path, About=[["Kept by the office"]], Daily=SHEET))) == RIGHT
+    assert rows(read_days(workbook(tmp_path, About=[["Kept by the office"]], Daily=SHEET))) == RIGHT
 
 
 def test_several_sheets_are_a_question(tmp_path, rows):
     path = workbook(tmp_path, Upper=SHEET[:4], Lower=SHEET)
     with pytest.raises(Question) as asked:
-        read_file(path)
+        read_days(path)
     assert asked.value.choices == ("Upper", "Lower")
-    assert rows(read_file(path, ReadOptions().answer(asked.value, "Lower"))) == RIGHT
+    assert rows(read_days(path, ReadOptions().answer(asked.value, "Lower"))) == RIGHT
 
 
 def test_a_stray_far_cell_is_refused_before_the_sheet_is_loaded(tmp_path):
@@ -175,11 +177,11 @@ def test_a_stray_far_cell_is_refused_before_the_sheet_is_loaded(tmp_path):
     book.active["A1"], book.active["ZZ40000"] = "date", "x"
     book.save(tmp_path / "book.xlsx")
     with pytest.raises(InputError, match="ZZ40000"):
-        read_file(tmp_path / "book.xlsx")
+        read_days(tmp_path / "book.xlsx")
 
 
 def test_an_archive_is_not_a_workbook(tmp_path):
     with zipfile.ZipFile(tmp_path / "files.zip", "w") as archive:
         archive.writestr("readings.csv", PLAIN)
     with pytest.raises(InputError, match="archive"):
-        read_file(tmp_path / "files.zip")
+        read_days(tmp_path / "files.zip")

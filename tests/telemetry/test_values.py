@@ -4,9 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from damcbr import open_dam
+from damcbr.app.exports import csv_text, readings_table
 from damcbr.errors import InputError
-from damcbr.series.quality import check
-from damcbr.telemetry import FIELDS, combine, parse_number, read_table, readings_csv
+from damcbr.series.merging import combine
+from damcbr.telemetry.tables import read_table
+from damcbr.telemetry.typed import parse_number
+from tests.records import Read
 
 NAN = float("nan")
 
@@ -72,7 +76,7 @@ def test_a_station_that_failed_is_not_a_dry_one(read):
         "date,level,rain A,rain B\n2019-04-20,5,10,\n2019-04-21,5,10,4000\n2019-04-22,5,,\n2019-04-23,5,10,0\n"
     )
     assert same(export.days["rain"], [10, 10, NAN, 5])
-    assert "rain B" in export.findings[0].reason
+    assert export.findings[0].series == "rain_b"
 
 
 def test_a_day_given_twice(read, rows):
@@ -84,9 +88,9 @@ def test_a_day_given_twice(read, rows):
 def test_hours_become_days(read):
     cells = ["28.5,1,0"] * 10 + ["29.5,1,4"] + ["28.7,1,2"] * 12 + [",1,"] + ["28.8,0.5,1"] * 8
     export = read(hourly("level,rain,gates", cells))
-    assert tuple(export.days) == FIELDS
-    assert same(export.days.iloc[0], [28.7, 24, 2, NAN, NAN, 29.5, 4, 0, 0, 23, 1])
-    assert same(export.days.iloc[1], [28.8, 4, 1, NAN, NAN, 28.8, 1, 1, 0, 7, 1])
+    days = export.days[["level", "rain", "gates", "peak_level", "peak_gates", "part_level", "part_rain"]]
+    assert same(days.iloc[0], [28.7, 24, 2, 29.5, 4, 0, 0])
+    assert same(days.iloc[1], [28.8, 4, 1, 28.8, 1, 1, 1])
     assert "2019-04-21" in export.notes[0]
 
 
@@ -115,7 +119,7 @@ def test_a_running_total_gives_its_rises(read, header):
 def test_files_combine_by_the_rule_for_a_day_given_twice(read, rows):
     first = read("date,level,gates\n2019-04-21,28.7,2\n2019-04-22,28.8,2\n")
     second = read("date,level,rain\n2019-04-20,28.6,1\n2019-04-21,28.7,2\n2019-04-22,28.9,3\n")
-    both = combine([first, second])
+    both = Read(combine([first, second]))
     assert rows(both) == [("2019-04-20", 28.6, 1, None), ("2019-04-21", 28.7, 2, 2), ("2019-04-22", None, 3, 2)]
     assert [(each.field, each.value) for each in both.findings] == [("level", "28.8 / 28.9")]
 
@@ -124,8 +128,8 @@ def test_a_whole_day_replaces_a_part_of_it(read, rows):
     morning, whole = (
         read(hourly("level,rain", [f"{29 + hour / 100},1" for hour in range(hours)])) for hours in (8, 24)
     )
-    both = combine([morning, whole])
-    assert (rows(both), both.findings, both.days["part_day"].tolist()) == ([("2019-04-20", 29.23, 24, None)], (), [0])
+    both = Read(combine([morning, whole]))
+    assert (rows(both), both.findings, both.days["part_rain"].tolist()) == ([("2019-04-20", 29.23, 24, None)], (), [0])
 
 
 def test_different_dams_do_not_combine(read):
@@ -133,9 +137,11 @@ def test_different_dams_do_not_combine(read):
         combine([read(f"dam,date,level\n{dam},2019-04-20,5\n") for dam in ("Upper", "Lower")])
 
 
-def test_readings_csv(read):
-    readings = check(read("date,level,rain,gates\n2019-04-21,28.7,,\n2019-04-20,28.6,1.5,2\n").days)
-    assert readings_csv(readings) == "date,water_level,rainfall,gates\n2019-04-20,28.6,1.5,2\n2019-04-21,28.7,,\n"
+def test_readings_csv(write):
+    dam = open_dam(write("date,level,rain,gates\n2019-04-21,28.7,,\n2019-04-20,28.6,1.5,2\n"))
+    assert (
+        csv_text(readings_table(dam)) == "date,water_level,rainfall,gates\n2019-04-20,28.6,1.5,2\n2019-04-21,28.7,,\n"
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Turns one day's judgement into advice that an operator can check: precedents, warnings and the watch."""
+"""Turns one day's judgement into advice that an operator can check: precedents, notices and the watch."""
 
 import math
 from collections.abc import Mapping
@@ -7,13 +7,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from damcbr.dam.advice.advice import Advice, Precedent, Watch
+from damcbr.dam.advice.advice import Advice, Precedent, Watch, may_open_more
 from damcbr.dam.advice.adviser import Adviser, Judgement
 from damcbr.dam.advice.cases import variations
 from damcbr.dam.advice.concerns import describe
 from damcbr.dam.advice.retrieve import fitted_on
-from damcbr.dam.advice.revise import Concern
 from damcbr.dam.advice.watch import calibrate
+from damcbr.notices import Code, Notice, Severity
 
 _ATTRIBUTES_NAMED = 3
 _calibrated = lru_cache(maxsize=8)(calibrate)
@@ -28,25 +28,33 @@ def advise(adviser: Adviser, day: date, changes: Mapping[str, float] | None = No
     precedents, missing = _precedents(adviser, judgement, at, learned)
     concerns = [concern for concern, found in revision.concerns.items() if found[0]]
     shares = {setting: float(judgement.shares[0, setting]) for setting in adviser.known_counts(at)}
+    gates = None if np.isnan(revision.gates[0]) else int(revision.gates[0])
+    last_known = float(np.nan_to_num(target.gates_before, nan=adviser.reviser.extremes.last_gates[at]))
+    watch = _watch(adviser, judgement, learned) if precedents and Code.NO_OPENING not in concerns else None
+    notices = [notice for concern in concerns for notice in describe(concern, adviser, judgement, at, missing)]
+    if watch and watch.raised:
+        notices.insert(sum(notice.severity is Severity.ALARM for notice in notices), Notice(Code.WATCH))
+    if may_open_more(gates, last_known):
+        notices.append(Notice(Code.WARN_DOWNSTREAM))
     return Advice(
         date=day,
-        gates=None if np.isnan(revision.gates[0]) else int(revision.gates[0]),
+        gates=gates,
         shares=shares if precedents else {},
         status=str(revision.status[0]),
-        warnings=tuple(text for concern in concerns for text in describe(concern, adviser, judgement, at, missing)),
+        notices=tuple(notices),
         precedents=precedents,
         model=adviser.model_name,
         index=adviser.index_name,
         voted=int(judgement.voted[0]) if precedents else None,
         own_procedure=bool(revision.own_procedure[0]),
-        watch=_watch(adviser, judgement, learned) if precedents and Concern.NO_OPENING not in concerns else None,
+        watch=watch,
         level=float(target.level),
         rise=float(target.rise),
         rain=float(target.rain),
         rain_before=float(target.rain_1),
         inflow=float(target.inflow),
         gates_before=float(target.gates_before),
-        gates_last_known=float(np.nan_to_num(target.gates_before, nan=adviser.reviser.extremes.last_gates[at])),
+        gates_last_known=last_known,
         stage=adviser.record.settings.stage_at(target.level),
     )
 

@@ -1,7 +1,6 @@
 """Revise: precedent is not safety. Checks each day's vote against the record and the rules, many days at once."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
 
 import numpy as np
 import pandas as pd
@@ -10,48 +9,24 @@ from damcbr.dam.advice.extremes import Extremes, day_before
 from damcbr.dam.advice.retrieve import Neighbours
 from damcbr.dam.record import Record
 from damcbr.dam.rules import Bound, dam_rules, overruled, usable_counts
+from damcbr.notices import Code, Notice
 
 OK, CAUTION, NO_PRECEDENT = "ok", "caution", "no-precedent"
 FAR_OFF = 1 / 3  # similarity: twice as far as two days picked at random
 SPLIT_VOTE = 0.6  # the chosen setting's share
 SHORT_RECORD = 365  # cases: less than one round of the seasons
+ADVISED_ON = ("level", "peak_level", "rain", "inflow", "rule_curve")  # a day's own release is not among them
 _HAIR = 1e-9  # differences of levels carry rounding noise
 
 
-class Concern(Enum):
-    """What can be wrong with a day's advice, the gravest first."""
-
-    ABOVE_DANGER = auto()
-    RECORD_HIGH = auto()
-    STILL_HIGH = auto()
-    RECORD_RISE = auto()
-    RECORD_RAIN = auto()
-    RECORD_LOW = auto()
-    NO_OPENING = auto()
-    NO_CASES = auto()
-    FAR_OFF = auto()
-    RULES_CONFLICT = auto()
-    OVERRULED = auto()
-    LEVEL_UNKNOWN = auto()
-    ODD_GATES = auto()
-    FLAGGED = auto()
-    MISSING = auto()
-    PART_DAY = auto()
-    FILLING = auto()
-    WIDEST = auto()
-    SPLIT = auto()
-    SHORT = auto()
-    WIDENED = auto()
-
-
 UNPRECEDENTED = (
-    Concern.RECORD_HIGH,
-    Concern.RECORD_RISE,
-    Concern.RECORD_RAIN,
-    Concern.RECORD_LOW,
-    Concern.NO_OPENING,
-    Concern.NO_CASES,
-    Concern.FAR_OFF,
+    Code.RECORD_HIGH,
+    Code.RECORD_RISE,
+    Code.RECORD_RAIN,
+    Code.RECORD_LOW,
+    Code.NO_OPENING,
+    Code.NO_CASES,
+    Code.FAR_OFF,
 )
 
 
@@ -59,34 +34,36 @@ UNPRECEDENTED = (
 class Revision:
     gates: np.ndarray  # NaN where there is no advice
     status: np.ndarray
-    concerns: dict[Concern, np.ndarray]
+    concerns: dict[Code, np.ndarray]  # the days on which each holds, the gravest first
     bounds: list[Bound]
 
     @property
     def own_procedure(self) -> np.ndarray:
         """Where the dam's own procedure comes first, and the vote second."""
         grave = (
-            Concern.ABOVE_DANGER,
-            Concern.STILL_HIGH,
-            Concern.RULES_CONFLICT,
-            Concern.LEVEL_UNKNOWN,
-            Concern.ODD_GATES,
+            Code.ABOVE_DANGER,
+            Code.STILL_HIGH,
+            Code.RULES_CONFLICT,
+            Code.LEVEL_UNKNOWN,
+            Code.ODD_GATES,
         )
         return np.any([self.concerns[concern] for concern in UNPRECEDENTED + grave], axis=0)
 
 
 class Reviser:
     def __init__(self, record: Record, windows: pd.DataFrame) -> None:
-        self._settings, days = record.settings, record.days
+        self._settings = record.settings
         self.extremes = Extremes(record)
         trusted = self.extremes.trusted
         self._open_days = np.flatnonzero((windows.gates > 0) & trusted.notna())
         self._open_levels = trusted.to_numpy()[self._open_days]
         self._open_gates = windows.gates.to_numpy()[self._open_days]
         self._has_opened = day_before(np.cumsum(windows.gates.to_numpy() > 0)) > 0
-        self._flagged = record.marks([finding.day for finding in record.readings.findings if finding.field != "gates"])
+        self._flagged = record.marks(
+            [finding.day for finding in record.readings.findings if finding.field in ADVISED_ON]
+        )
         self._most_usable = usable_counts(record.settings)[-1]
-        self._part_day = (days.part_day > 0).to_numpy()
+        self._part_day = record.part_days.any(axis=1).to_numpy()
 
     def revise(
         self,
@@ -107,29 +84,29 @@ class Reviser:
         trusted_vote = np.where(no_cases | ~self._has_opened[at], np.nan, voted)
         gates, conflict = overruled(trusted_vote, bounds, self._settings)
         concerns = {
-            Concern.ABOVE_DANGER: above_danger,
-            Concern.RECORD_HIGH: new_high & ~filling,
-            Concern.STILL_HIGH: ~new_high
+            Code.ABOVE_DANGER: above_danger,
+            Code.RECORD_HIGH: new_high & ~filling,
+            Code.STILL_HIGH: ~new_high
             & (level > self.extremes.highest_before_lately[at] + _HAIR)
             & ~(level < _or_nan(self._settings.alert_level)),
-            Concern.RECORD_RISE: rise > np.maximum(self.extremes.fastest[at], 0) + _HAIR,
-            Concern.RECORD_RAIN: targets.rain.to_numpy() > self.extremes.wettest[at] + _HAIR,
-            Concern.RECORD_LOW: level < self.extremes.lowest[at] - _HAIR,
-            Concern.NO_OPENING: ~self._has_opened[at],
-            Concern.NO_CASES: no_cases & self._has_opened[at],
-            Concern.FAR_OFF: ~no_cases & (neighbours.similarities[:, 0] < FAR_OFF),
-            Concern.RULES_CONFLICT: conflict,
-            Concern.OVERRULED: ~np.isnan(gates) & (gates != trusted_vote),
-            Concern.LEVEL_UNKNOWN: np.isnan(level),
-            Concern.ODD_GATES: far_more_gates(targets.gates_before.to_numpy(), self.extremes.most_gates[at]),
-            Concern.FLAGGED: self._flagged[at],
-            Concern.MISSING: neighbours.incomplete,
-            Concern.PART_DAY: self._part_day[at],
-            Concern.FILLING: filling,
-            Concern.WIDEST: (gates == widest) & (widest > 0) & (widest < self._most_usable) & (rise > _HAIR),
-            Concern.SPLIT: ~no_cases & (shares[np.arange(len(at)), voted] <= SPLIT_VOTE + _HAIR),
-            Concern.SHORT: ~no_cases & (cases < SHORT_RECORD),
-            Concern.WIDENED: neighbours.widened,
+            Code.RECORD_RISE: rise > np.maximum(self.extremes.fastest[at], 0) + _HAIR,
+            Code.RECORD_RAIN: targets.rain.to_numpy() > self.extremes.wettest[at] + _HAIR,
+            Code.RECORD_LOW: level < self.extremes.lowest[at] - _HAIR,
+            Code.NO_OPENING: ~self._has_opened[at],
+            Code.NO_CASES: no_cases & self._has_opened[at],
+            Code.FAR_OFF: ~no_cases & (neighbours.similarities[:, 0] < FAR_OFF),
+            Code.RULES_CONFLICT: conflict,
+            Code.OVERRULED: ~np.isnan(gates) & (gates != trusted_vote),
+            Code.LEVEL_UNKNOWN: np.isnan(level),
+            Code.ODD_GATES: far_more_gates(targets.gates_before.to_numpy(), self.extremes.most_gates[at]),
+            Code.FLAGGED: self._flagged[at],
+            Code.MISSING: neighbours.incomplete,
+            Code.PART_DAY: self._part_day[at],
+            Code.FILLING: filling,
+            Code.WIDEST: (gates == widest) & (widest > 0) & (widest < self._most_usable) & (rise > _HAIR),
+            Code.SPLIT: ~no_cases & (shares[np.arange(len(at)), voted] <= SPLIT_VOTE + _HAIR),
+            Code.SHORT: ~no_cases & (cases < SHORT_RECORD),
+            Code.WIDENED: neighbours.widened,
         }
         unprecedented = np.any([concerns[concern] for concern in UNPRECEDENTED], axis=0)
         status = np.select([unprecedented, np.any(list(concerns.values()), axis=0)], [NO_PRECEDENT, CAUTION], OK)
@@ -155,7 +132,7 @@ class Reviser:
         counts, which = np.unique(np.searchsorted(self._open_days, at[applies]), return_inverse=True)
         gates = np.full(len(at), np.nan)
         gates[applies] = np.fmax(open_now[applies], np.array([self._usual_at_the_top(n) for n in counts])[which])
-        return Bound(True, gates, "while the level rises above the danger level or the record")
+        return Bound(True, gates, Notice(Code.RULE_RISING))
 
     def _usual_at_the_top(self, open_days: int) -> float:
         if not open_days:

@@ -1,19 +1,23 @@
 """A storm to try, and what each gate plan would bring."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any
+from enum import Enum, auto
 
 import numpy as np
 
-from damcbr.dam.advice.advice import plain
 from damcbr.dam.projection import MAX_DAYS
 from damcbr.errors import InputError
-from damcbr.telemetry.limits import MAX_RAIN
+from damcbr.notices import Notice
+from damcbr.quantities import MAX_RAIN
 
-SCENARIO_LABEL = "Scenario: not a forecast, and not what happened"
-FOLLOW, HOLD, OWN, LEAST = "Follow the advice", "Hold today's gates", "Your own plan", "Least opening"
+
+class Plan(Enum):
+    FOLLOW = auto()
+    HOLD = auto()
+    OWN = auto()
+    LEAST = auto()
 
 
 @dataclass(frozen=True)
@@ -42,36 +46,20 @@ class Scenario:
     def dates(self) -> list[date]:
         return [self.day + timedelta(ahead) for ahead in range(1, len(self.rain) + 1)]
 
-    def as_json(self) -> dict[str, Any]:
-        return plain(asdict(self))
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Scenario":
-        return cls(
-            date.fromisoformat(stored["day"]), tuple(stored["rain"]), tuple(stored["gates"]), stored["keep_under"]
-        )
-
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """One plan under one storm. The band from `low` to `high` holds four outcomes in five."""
 
-    plan: str
+    plan: Plan
     scenario: Scenario
     gates: np.ndarray  # NaN where nothing is known of the gates
     level: np.ndarray
     low: np.ndarray
     high: np.ndarray
-    warnings: tuple[str, ...]
+    notices: tuple[Notice, ...]
     trusted: bool  # the record or the settings can show what this storm and these gates do
 
     def first_day_above(self, level: float, values: np.ndarray) -> date | None:
         above = np.flatnonzero(values >= level)
         return self.scenario.dates[above[0]] if len(above) else None
-
-    def as_json(self) -> dict[str, Any]:
-        names = ("date", "rain", "level", "level_low", "level_high", "gates")
-        gates = [None if math.isnan(count) else int(count) for count in self.gates]
-        rows = zip(self.scenario.dates, self.scenario.rain, self.level, self.low, self.high, gates, strict=True)
-        days = [dict(zip(names, row, strict=True)) for row in rows]
-        return plain({"scenario": SCENARIO_LABEL, "plan": self.plan, "days": days, "warnings": self.warnings})

@@ -11,10 +11,10 @@ from damcbr.dam.advice.revise import NO_PRECEDENT
 from damcbr.dam.projection import Hydraulics, fit_projection
 from damcbr.dam.record import Record
 from damcbr.dam.rules import allowed_range, usable_counts
-from damcbr.dam.scenarios.scenario import FOLLOW, HOLD, LEAST, OWN, Outcome, Scenario
+from damcbr.dam.scenarios.scenario import Outcome, Plan, Scenario
 from damcbr.dam.settings import DamSettings
-from damcbr.dam.units import day_text, gates_text
-from damcbr.errors import InputError
+from damcbr.errors import InputError, setting
+from damcbr.notices import Code, Notice
 
 
 def hydraulics_of(settings: DamSettings) -> Hydraulics | None:
@@ -37,16 +37,16 @@ class Storm:
         self._open_now = float(self._adviser.reviser.extremes.last_gates[self._tomorrow])
 
     def hold(self) -> Outcome:
-        return self._outcome(HOLD, np.full(len(self._rain), self._open_now))
+        return self._outcome(Plan.HOLD, np.full(len(self._rain), self._open_now))
 
     def own(self) -> Outcome:
         known = self._known_counts()
         if unknown := [gates for gates in self.scenario.gates if gates not in known]:
             raise InputError(
-                f"{gates_text(unknown[0])} is not a known setting of this dam. Choose from "
+                f"{unknown[0]} is not a known setting of this dam. Choose from "
                 f"{', '.join(map(str, known))}, or give the dam's settings in use."
             )
-        return self._outcome(OWN, np.array(self.scenario.gates, float))
+        return self._outcome(Plan.OWN, np.array(self.scenario.gates, float))
 
     def follow(self, progress: Progress | None = None) -> Outcome:
         """Each morning's level is that with yesterday's gates still open; the advice for it is then followed."""
@@ -64,12 +64,8 @@ class Storm:
                 gates[ahead:] = revision.gates[0]
             if revision.status[0] == NO_PRECEDENT:
                 unguided.append(day)
-        notes = [
-            f"The advice has no precedent on {len(unguided)} of these days, first on {day_text(day)}. "
-            "Then the dam's own procedure comes first."
-            for day in unguided[:1]
-        ]
-        return self._outcome(FOLLOW, gates, notes)
+        notices = [Notice(Code.UNGUIDED_DAYS, count=len(unguided), first=day) for day in unguided[:1]]
+        return self._outcome(Plan.FOLLOW, gates, notices)
 
     def least(self, progress: Progress | None = None) -> Outcome | None:
         """The fewest gate-days, within the rules, that keep the whole band under the scenario's level.
@@ -78,7 +74,7 @@ class Storm:
         setting have released the same water, so one of them stands for all.
         """
         if hydraulics_of(self._settings) is None or self.scenario.keep_under is None:
-            raise InputError("To find the least opening, enter a gate's discharge and the pool's area in Dam settings.")
+            raise InputError(f"To find the least opening, set {setting('gate_discharge')} and {setting('pool_area')}.")
         choices = np.array([gates for gates in self._known_counts() if gates <= self._settings.gates_in_service], float)
         plans = np.empty((1, 0))
         for days in range(1, len(self._rain) + 1):
@@ -95,8 +91,8 @@ class Storm:
             )
             plans = plans[order[first]]
         best = plans[np.lexsort((plans.max(axis=1), plans.sum(axis=1)))[0]]
-        note = f'"{LEAST}" looks no further than {day_text(self.scenario.dates[-1])}. Add dry days to see what follows.'
-        return self._outcome(LEAST, best, [note] if self._rain[-2:].any() else [])
+        notices = [Notice(Code.PLAN_ENDS_WET, last=self.scenario.dates[-1])] if self._rain[-2:].any() else []
+        return self._outcome(Plan.LEAST, best, notices)
 
     def _known_counts(self) -> list[int]:
         if self._settings.settings_in_use or self._settings.gate_count:
@@ -111,22 +107,20 @@ class Storm:
         fewest, most = allowed_range(bounds, plans.size)
         return ~((plans.ravel() < fewest) | (plans.ravel() > most)).reshape(plans.shape)
 
-    def _outcome(self, plan: str, gates: np.ndarray, notes: list[str] | None = None) -> Outcome:
+    def _outcome(self, plan: Plan, gates: np.ndarray, more: list[Notice] | None = None) -> Outcome:
         counted = np.nan_to_num(gates)
         outlook, doubts = self._projection.project(self._rain, counted), self._projection.warnings(self._rain, counted)
-        warnings = [*doubts, *(notes or [])]
+        notices = [*(Notice(Code.AS_SHOWN, text=doubt) for doubt in doubts), *(more or [])]
         if (outlook.high - outlook.low).max() > max(self._past.level.max() - self._past.level.min(), 1):
-            warnings.append("The band grows wider than all levels on record. Where it does, it says little.")
+            notices.append(Notice(Code.BAND_TOO_WIDE))
         elif outlook.level.max() <= self._past.level.max() < outlook.high.max():
-            warnings.append("The top of the band is above the highest level on record.")
+            notices.append(Notice(Code.BAND_ABOVE_RECORD))
         if np.isnan(gates).any():
-            warnings.append("No gates are on record, so the level is projected for the releases that were usual.")
+            notices.append(Notice(Code.GATES_UNKNOWN))
         broken = np.flatnonzero(~self._keeps_rules(gates[None], outlook.level[None])[0])
-        if len(broken) and plan != FOLLOW:
-            warnings.append(f'"{plan}" breaks a rule of the dam on {day_text(self.scenario.dates[broken[0]])}.')
-        return Outcome(
-            plan, self.scenario, gates, outlook.level, outlook.low, outlook.high, tuple(warnings), not doubts
-        )
+        if len(broken) and plan is not Plan.FOLLOW:
+            notices.append(Notice(Code.PLAN_BREAKS_RULE, plan=plan, day=self.scenario.dates[broken[0]]))
+        return Outcome(plan, self.scenario, gates, outlook.level, outlook.low, outlook.high, tuple(notices), not doubts)
 
     def _with_more_days(self, count: int) -> pd.DataFrame:
         index = self._past.index

@@ -4,20 +4,20 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidget, QTableWidgetItem
 
-from damcbr.app.terms import Column
 from damcbr.gui.widgets.basics import choice
+from damcbr.present.formats import name_text
+from damcbr.telemetry.export import Column
+from damcbr.telemetry.options import ONE_COLUMN_ONLY, ROLES
 
-ROLE_NAMES = {
+_OWN_NAMES = {
     "": "not used",
     "date": "Date or time",
-    "water_level": "Water level",
     "rainfall": "Rain",
     "gates": "Gates open",
-    "inflow": "Inflow",
-    "rule_curve": "Rule curve",
+    "issued": "Issued",
     "dam": "Dam's name",
 }
-_ONE_COLUMN_ONLY = ("water_level", "rule_curve", "dam")
+ROLE_NAMES = {role: _OWN_NAMES.get(role, name_text(role).capitalize()) for role in ("", *ROLES)}
 _MOST_LISTED = 200
 
 
@@ -39,14 +39,14 @@ class ColumnRoles(QTableWidget):
         self.setColumnWidth(2, 50)
 
     def show_columns(self, headers: Sequence[str], columns: Sequence[Column]) -> None:
-        used = {column.header: column for column in columns}
+        used = {column.header: column for column in reversed(columns)}
         listed = list(dict.fromkeys(headers[:_MOST_LISTED]))
         if listed != list(self.boxes):
             self.setRowCount(len(listed))
             self.boxes = {header: self._add(place, header) for place, header in enumerate(listed)}
         self._roles = {header: used[header].role if header in used else "" for header in listed}
         for place, (header, box) in enumerate(self.boxes.items()):
-            box.setCurrentText(ROLE_NAMES.get(self._roles[header], ROLE_NAMES["date"]))
+            box.setCurrentText(ROLE_NAMES[self._roles[header]])
             self.setItem(place, 2, QTableWidgetItem(used[header].unit if header in used else ""))
 
     def _add(self, place: int, header: str) -> QComboBox:
@@ -57,7 +57,7 @@ class ColumnRoles(QTableWidget):
 
     def _chosen(self, header: str) -> None:
         old, new = self._roles[header], list(ROLE_NAMES)[self.boxes[header].currentIndex()]
-        if new in _ONE_COLUMN_ONLY:
+        if new in ONE_COLUMN_ONLY:
             self._roles = {other: "" if role == new else role for other, role in self._roles.items()}
         self._roles[header] = new
         touched = {role: [other for other, held in self._roles.items() if held == role] for role in (old, new) if role}

@@ -2,28 +2,30 @@
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from damcbr.app import deciding, wording
-from damcbr.app.opening import Dam
-from damcbr.app.terms import Advice, day_text, reminder_for
+from damcbr.app import decisions
+from damcbr.app.advice import DayAdvice
+from damcbr.app.dam import Dam
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in, required
 from damcbr.gui.widgets.basics import field, label, notice, say
 from damcbr.gui.widgets.numbers import number_text, whole_in
+from damcbr.present.formats import day_text
+from damcbr.present.sentences import texts_of
 
 
 class DecisionDialog(FormDialog):
-    def __init__(self, parent: QWidget, dam: Dam, advice: Advice) -> None:
+    def __init__(self, parent: QWidget, dam: Dam, advice: DayAdvice) -> None:
         super().__init__(parent, f"Record the decision for {day_text(advice.date)}", "Record")
         self._advice = advice
         # Not a spin box, which would swallow a key that it dislikes and record another number. Where the advice is only
         # for reference, no number is offered.
         self.gates = field("Gates set", "how many are open", "" if advice.own_procedure else number_text(advice.gates))
-        self.reason, self.operator = field("Reason"), operator_field(deciding.usual_operator(dam))
+        self.reason, self.operator = field("Reason"), operator_field(decisions.usual_operator(dam))
         self.reminder, earlier, form = notice(), label(role="muted"), QFormLayout()
         for edit in (self.gates, self.reason, self.operator):
             form.addRow(edit.accessibleName(), edit)
         self.arrange(label(advice.headline, "title"), label(advice.subline), earlier, form, self.reminder)
-        correction = f"{wording.decision_line(dam, advice.date)} A new entry corrects it; the old one stays in the log."
+        correction = f"{decisions.decision_line(dam, advice.date)} A new entry corrects it; both stay in the log."
         say(earlier, correction if advice.date in dam.decisions else "")
         self.gates.textChanged.connect(self._follow_gates)
         self._follow_gates()
@@ -34,12 +36,12 @@ class DecisionDialog(FormDialog):
         """Gates, operator, reason."""
         if (gates := whole_in(self.gates)) is None:
             raise InputError("Give the number of gates that were set.")
-        if deciding.needs_reason(self._advice, gates):
+        if decisions.needs_reason(self._advice, gates):
             required(self.reason, "Give a reason, as this differs from the advice.")
         return gates, operator_in(self.operator), self.reason.text()
 
     def _follow_gates(self) -> None:
         gates = int(text) if (text := self.gates.text().strip()).isdecimal() else None
-        differs = gates is not None and deciding.needs_reason(self._advice, gates)
+        differs = gates is not None and decisions.needs_reason(self._advice, gates)
         self.reason.setPlaceholderText("needed: this differs from the advice" if differs else "optional")
-        say(self.reminder, reminder_for(gates, self._advice.gates_last_known), "caution")
+        say(self.reminder, " ".join(texts_of(decisions.reminders(self._advice, gates))), "caution")

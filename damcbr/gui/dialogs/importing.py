@@ -6,17 +6,19 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QPlainTextEdit, QWidget
 
-from damcbr.app import importing
-from damcbr.app.importing import Preview
-from damcbr.app.terms import Question, ReadOptions
+from damcbr.app import imports
+from damcbr.app.imports import Preview
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.column_roles import ColumnRoles
 from damcbr.gui.dialogs.form import FormDialog
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, choice, column, field, label, narrow, notice, panel, row, say
 from damcbr.gui.widgets.files import PROJECTS, ask_to_save
+from damcbr.telemetry.options import Question, ReadOptions
 
 _AS_IN_THE_FILE = "as the file says"
+_WHOSE_VALUES = {"Choose which stand…": None, "Keep what was typed": True, "Take the file's": False}
+_CLASHES_IN_VIEW = 4
 _CHOICES = {
     "level_unit": ("Level unit", ("m", "ft", "cm")),
     "rain_unit": ("Rain unit", ("mm", "in", "cm")),
@@ -35,7 +37,7 @@ class ImportDialog(FormDialog):
         self.preview: Preview | None = None
         self._question: Question | None = None
         self._remember = True  # until the remembered choices are on show, and can be changed
-        self.project = field("Project file", text=str(project or importing.free_project_path(files[0])))
+        self.project = field("Project file", text=str(project or imports.free_project_path(files[0])))
         self.project.setReadOnly(not self._is_new)
         self.project.editingFinished.connect(self._read_if_moved)
         choose = button("Choose…", self._choose_project, name="Choose where the project is kept")
@@ -45,6 +47,9 @@ class ImportDialog(FormDialog):
         for name, (title, values) in _CHOICES.items():
             self.choices[name] = choice(title, [_AS_IN_THE_FILE, *values], self._setter(name))
             form.addRow(title, self.choices[name])
+        self.station = field("Rain station", "for a file of rain alone")
+        self.station.editingFinished.connect(self._name_station)
+        form.addRow("Rain station", self.station)
         self.forget = button("Forget these choices", self._forget, "quiet", "Work out the columns, dam and units anew")
         form.addRow("", self.forget)
         self.prompt, self.answer = notice(), narrow(choice("Your answer", changed=self._answered))
@@ -54,8 +59,10 @@ class ImportDialog(FormDialog):
             QCheckBox("It is right: import it anyway"),
         )
         self.same_dam.toggled.connect(self._offer)
+        self.clashes, self.whose = notice(), choice("Which values stand", _WHOSE_VALUES, self._offer)
         self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="What would change")
-        right = column(self.summary, self.prompt, self.answer, self.doubts, self.same_dam, (self.details, 1))
+        questions = self.prompt, self.answer, self.doubts, self.same_dam, self.clashes, self.whose
+        right = column(self.summary, *questions, (self.details, 1))
         names = ", ".join(file.name for file in files[:4]) + (f" and {len(files) - 4} more" if len(files) > 4 else "")
         self.arrange(
             label(names, "heading"),
@@ -69,10 +76,11 @@ class ImportDialog(FormDialog):
         self.resize(960, 560)
         self._read()
 
-    def values(self) -> tuple[Preview, bool]:
+    def values(self) -> tuple[Preview, bool, bool | None]:
+        """The preview, whether its doubts are dismissed, and whether typed values stand."""
         if self.preview is None or self._moved():
             raise InputError("The preview is not ready. Check it, and press Import again.")
-        return self.preview, self.same_dam.isChecked()
+        return self.preview, self.same_dam.isChecked(), _WHOSE_VALUES[self.whose.currentText()]
 
     def _read(self) -> None:
         files, options, project, is_new = self._files, self._options, Path(self.project.text()), self._is_new
@@ -81,13 +89,13 @@ class ImportDialog(FormDialog):
         self.summary.setText("Reading…")
         self._jobs.run(
             self,
-            lambda progress: importing.attempt(project, files, options, is_new, remember, progress),
+            lambda progress: imports.attempt(project, files, options, is_new, remember, progress),
             self._show,
             self.fail,
             "Reading the files",
         )
 
-    def _show(self, attempt: importing.Attempt | None) -> None:
+    def _show(self, attempt: imports.Attempt | None) -> None:
         self.preview, error = (attempt.preview, attempt.error) if attempt else (None, None)
         self._question = error if isinstance(error, Question) else None
         if attempt:
@@ -99,7 +107,13 @@ class ImportDialog(FormDialog):
         self.summary.setText(
             self.preview.summary if self.preview else "One question" if self._question else "Cannot import yet"
         )
-        self.details.setPlainText("\n".join(self.preview.details) if self.preview else "")
+        clashes = self.preview.clashes if self.preview else []
+        self.details.setPlainText(
+            "\n".join([*clashes[_CLASHES_IN_VIEW:], *self.preview.details]) if self.preview else ""
+        )
+        say(self.clashes, "\n".join(clashes[:_CLASHES_IN_VIEW]), "caution")
+        self.whose.setCurrentIndex(0)
+        self.whose.setVisible(bool(clashes))
         say(self.prompt, self._question.prompt if self._question else "", "caution")
         say(self.problem, f"⚠ {error}" if error and not self._question else "", "alarm")
         say(self.doubts, " ".join(self.preview.doubts) if self.preview else "", "caution")
@@ -111,7 +125,9 @@ class ImportDialog(FormDialog):
         self._offer()
 
     def _offer(self) -> None:
-        self.confirm.setEnabled(self.preview is not None and (not self.preview.doubts or self.same_dam.isChecked()))
+        is_confirmed = self.same_dam.isHidden() or self.same_dam.isChecked()
+        is_answered = self.whose.isHidden() or self.whose.currentIndex() > 0
+        self.confirm.setEnabled(self.preview is not None and is_confirmed and is_answered)
         if self.confirm.isEnabled() and self.focusWidget() in (None, self.project):
             self.confirm.setFocus()
 
@@ -120,12 +136,11 @@ class ImportDialog(FormDialog):
             self._use(self._options.answer(self._question, self.answer.currentText()))
 
     def _assign(self, columns: tuple[tuple[str, str], ...]) -> None:
-        changed = {role for role, _ in columns}
-        self._use(
-            replace(
-                self._options, columns=(*(pair for pair in self._options.columns if pair[0] not in changed), *columns)
-            )
-        )
+        self._use(self._options.with_columns(columns))
+
+    def _name_station(self) -> None:
+        if (station := self.station.text().strip() or None) != self._options.station:
+            self._use(replace(self._options, station=station))
 
     def _setter(self, name: str) -> Callable[[], None]:
         def choose() -> None:
@@ -140,6 +155,7 @@ class ImportDialog(FormDialog):
 
     def _forget(self) -> None:
         self._remember = False
+        self.station.clear()
         self._use(ReadOptions())
 
     def _moved(self) -> bool:
@@ -158,7 +174,7 @@ class ImportDialog(FormDialog):
         self.project.setReadOnly(False)
         self._choose.show()
         self.as_new.hide()
-        self._keep_in(importing.free_project_path(self._files[0]))
+        self._keep_in(imports.free_project_path(self._files[0]))
 
     def _keep_in(self, path: Path) -> None:
         self.project.setText(str(path))

@@ -1,81 +1,142 @@
-"""Type a day's readings, or correct them."""
+"""Type readings or a forecast, or correct them."""
 
 import math
-from datetime import date
+from datetime import date, datetime, time
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
-from damcbr.app import correcting, deciding
-from damcbr.app.choices import iso_date
-from damcbr.app.opening import Dam
+from damcbr.app import decisions, readings
+from damcbr.app.dam import Dam
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in
-from damcbr.gui.widgets.basics import field, label
-from damcbr.gui.widgets.numbers import number_in, number_text
+from damcbr.gui.widgets.basics import Part, button, field, label, row
+from damcbr.gui.widgets.numbers import number_in, number_text, numbers_in
+from damcbr.present.readings import last_level_line, series_text
+from damcbr.quantities import FORECASTS, GATES, LEVEL, MEASURED, QUANTITIES, RAIN, Quantity
+from damcbr.store.history import Given
+from damcbr.telemetry.typed import as_date, parse_time
+
+_ALWAYS_SHOWN = (LEVEL, RAIN, GATES)
 
 
-class ReadingDialog(FormDialog):
-    def __init__(self, parent: QWidget, dam: Dam, day: date) -> None:
-        super().__init__(parent, "Add or correct a reading", "Save")
-        self._dam, units = dam, dam.units
-        self._sizes = {"level": units.metres(1), "rain": units.millimetres(1), "inflow": 1.0, "gates": 1.0}
-        names = {
-            "level": f"Level ({units.level_unit})",
-            "rain": f"Rain ({units.rain_unit})",
-            "inflow": "Inflow (m³/s)",
-            "gates": "Gates open",
-        }
-        if dam.record.readings.days.inflow.isna().all():
-            del names["inflow"]
-        self.fields = {name: field(title, "unknown") for name, title in names.items()}
-        self.fields["gates"].setPlaceholderText("leave blank until they are set")
-        self.date, self.before, form = (
-            field("Day", "year-month-day", day.isoformat()),
-            label(role="muted"),
-            QFormLayout(),
-        )
-        self.date.textChanged.connect(self._load)
+class TypingDialog(FormDialog):
+    """A value that a check doubts is kept only if the operator insists."""
+
+    def __init__(self, parent: QWidget, title: str, dam: Dam) -> None:
+        super().__init__(parent, title, "Save")
+        self._dam, self._form = dam, QFormLayout()
         self.operator, self.sure = (
-            operator_field(deciding.usual_operator(dam)),
+            operator_field(decisions.usual_operator(dam)),
             QCheckBox("The value is right: keep it"),
         )
-        form.addRow("Day", self.date)
-        for name, edit in self.fields.items():
-            form.addRow(names[name], edit)
-            edit.textEdited.connect(self._doubt_again)
-        form.addRow("Your name", self.operator)
-        self.arrange(form, self.before, self.sure)
-        self._held = dict.fromkeys(self.fields, "")
-        self._load()
-        self.fields["level"].setFocus()
-
-    def values(self) -> tuple[date, dict[str, float], str]:
-        """The day, the values that were changed (metres, millimetres; NaN if cleared), and the operator."""
-        day = iso_date(self.date.text())
-        typed = {name: number_in(edit) for name, edit in self.fields.items() if edit.text().strip() != self._held[name]}
-        if not typed:
-            raise InputError("Nothing has changed. Type a level, rain or gates, or press Cancel.")
-        changed = {name: math.nan if value is None else value * self._sizes[name] for name, value in typed.items()}
-        return day, changed, operator_in(self.operator)
 
     def fail(self, error: BaseException) -> None:
-        self.sure.setVisible(isinstance(error, correcting.Doubt))
+        self.sure.setVisible(isinstance(error, readings.Doubt))
         super().fail(error)
+
+    def _add_moment(self, title: str, day: date, clock: time | None, hint: str) -> None:
+        self.date = field("Day", "year-month-day", day.isoformat())
+        self.time = field("Time", hint, "" if clock is None else f"{clock:%H:%M}")
+        self._form.addRow(title, row(self.date, label("at", wrap=False), self.time))
+
+    def _add_value(self, title: str, hint: str) -> QLineEdit:
+        edit = field(title, hint)
+        edit.textEdited.connect(self._doubt_again)
+        self._form.addRow(label(title, wrap=False), edit)
+        return edit
+
+    def _finish(self, *notes: Part) -> None:
+        self._form.addRow("Your name", self.operator)
+        self.arrange(self._form, *notes, self.sure)
+        self._doubt_again()
+
+    def _value_in(self, edit: QLineEdit, quantity: Quantity) -> float:
+        return math.nan if (shown := number_in(edit)) is None else shown * self._dam.units.size(quantity)
 
     def _doubt_again(self) -> None:
         self.sure.setChecked(False)
         self.sure.hide()
 
+
+class ReadingDialog(TypingDialog):
+    def __init__(self, parent: QWidget, dam: Dam, day: date, clock: time | None) -> None:
+        super().__init__(parent, "Add or correct a reading", dam)
+        self._add_moment("Day", day, clock, "blank: the day as a whole")
+        names = {RAIN: "Rain so far that day", GATES: "Gates open"}
+        self.fields = {
+            each.name: self._add_value(dam.units.title(each, names.get(each, "")), "unknown") for each in MEASURED
+        }
+        self.fields[GATES.name].setPlaceholderText("leave blank until they are set")
+        self.before, self.more = label(role="muted"), button("Other quantities", self._show_all, "quiet")
+        self._finish(row((self.before, 1), self.more))
+        unrecorded = [each for each in MEASURED if dam.record.readings.days[each.name].isna().all()]
+        for quantity in set(unrecorded) - set(_ALWAYS_SHOWN):
+            self._form.setRowVisible(self.fields[quantity.name], False)
+        self._held = dict.fromkeys(self.fields, "")
+        for edit in (self.date, self.time):
+            edit.textChanged.connect(self._load)
+        self._load()
+        self.fields[LEVEL.name].setFocus()
+
+    def values(self) -> tuple[date, time | None, dict[str, float], str]:
+        """The day and time, the values that were changed (m, mm, m³/s; NaN if cleared), and the operator."""
+        day, clock = as_date(self.date.text()), parse_time(self.time.text())
+        edited = {name: edit for name, edit in self.fields.items() if edit.text().strip() != self._held[name]}
+        if not edited:
+            raise InputError("Nothing has changed. Type a level, rain or gates, or press Cancel.")
+        changed = {name: self._value_in(edit, QUANTITIES[name]) for name, edit in edited.items()}
+        return day, clock, changed, operator_in(self.operator)
+
+    def _show_all(self) -> None:
+        for edit in self.fields.values():
+            self._form.setRowVisible(edit, True)
+        self.more.hide()
+
     def _load(self) -> None:
         try:
-            day = iso_date(self.date.text())
+            day = as_date(self.date.text())
+            held = readings.held_values(self._dam, day, parse_time(self.time.text()))
         except InputError:  # still being typed
             return
-        held = correcting.held_values(self._dam, day)
         for name, edit in self.fields.items():
-            text = number_text(held[name] / self._sizes[name])
+            text = number_text(held[name] / self._dam.units.size(QUANTITIES[name]))
             if edit.text().strip() == self._held[name]:  # what was typed stays when the day is put right
                 edit.setText(text)
             self._held[name] = text
-        self.before.setText(correcting.last_level_text(self._dam, day))
+        self.before.setText(last_level_line(self._dam.record.readings.days.level, day, self._dam.units))
         self._doubt_again()
+
+
+class ForecastDialog(TypingDialog):
+    def __init__(self, parent: QWidget, dam: Dam, issued: datetime) -> None:
+        super().__init__(parent, "Add a forecast", dam)
+        self._add_moment("Issued", issued.date(), issued.time(), "08:00")
+        self.fields = {
+            forecast.name: self._add_value(dam.units.title(quantity), "such as 70, 20, 0")
+            for quantity, forecast in FORECASTS.items()
+        }
+        self._finish(label("Type or paste a value for each day, starting with the day after the issue.", "muted"))
+        next(iter(self.fields.values())).setFocus()
+
+    def values(self) -> tuple[datetime, dict[str, list[float]], str]:
+        issued = datetime.combine(as_date(self.date.text()), parse_time(self.time.text()) or time())
+        sizes = {name: self._dam.units.size(QUANTITIES[name]) for name in self.fields}
+        typed = {name: [value * sizes[name] for value in numbers_in(edit)] for name, edit in self.fields.items()}
+        if not any(typed.values()):
+            raise InputError("Type the rain or the inflow that is forecast, or press Cancel.")
+        return issued, typed, operator_in(self.operator)
+
+
+class CorrectionDialog(TypingDialog):
+    def __init__(self, parent: QWidget, dam: Dam, given: Given) -> None:
+        super().__init__(parent, "Correct one value", dam)
+        self._quantity = QUANTITIES[given.key.quantity]
+        title = dam.units.title(self._quantity, series_text(given.key, given.time).capitalize())
+        self.value = self._add_value(title, "blank: unknown")
+        self.value.setText(number_text(given.value / dam.units.size(self._quantity)))
+        self._finish()
+        self.value.setFocus()
+        self.value.selectAll()
+
+    def values(self) -> tuple[float, str]:
+        return self._value_in(self.value, self._quantity), operator_in(self.operator)

@@ -1,17 +1,19 @@
 """The dam's settings and rules. All are optional."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
+from typing import Any
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from damcbr.app import configuring, deciding
-from damcbr.app.opening import Dam
-from damcbr.app.terms import SHOWN_LEVEL_UNITS, SHOWN_RAIN_UNITS, DamSettings
+from damcbr.app import decisions, settings
+from damcbr.app.dam import Dam
+from damcbr.dam.settings import SHOWN_LEVEL_UNITS, SHOWN_RAIN_UNITS
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in
 from damcbr.gui.dialogs.settings_tabs import SettingsTabs
 from damcbr.gui.widgets.basics import STRETCH, choice, label, row
 from damcbr.gui.widgets.tab_order import follow_layout
+from damcbr.present.sentences import texts_of
 
 
 class SettingsDialog(FormDialog):
@@ -24,7 +26,7 @@ class SettingsDialog(FormDialog):
         self.rain_unit.setCurrentText(dam.settings.rain_unit)
         self.tabs, self._holder = SettingsTabs(dam.settings), QVBoxLayout()
         self._holder.addWidget(self.tabs)
-        self.operator = operator_field(deciding.usual_operator(dam))
+        self.operator = operator_field(decisions.usual_operator(dam))
         self.arrange(
             row(
                 label("Show levels in", wrap=False),
@@ -40,9 +42,10 @@ class SettingsDialog(FormDialog):
         self.tabs.fields["name"].setFocus()
         self.resize(620, 500)
 
-    def values(self) -> tuple[DamSettings, str]:
-        new = replace(self.tabs.settings(), rain_unit=self.rain_unit.currentText())
-        if (doubt := configuring.doubt_about(self._dam, new)) and doubt != self._doubted:
+    def values(self) -> tuple[dict[str, Any], str]:
+        new = asdict(self.tabs.settings()) | {"rain_unit": self.rain_unit.currentText()}
+        doubt = " ".join(texts_of(settings.doubts_about(self._dam, new), self.tabs.units))
+        if doubt and doubt != self._doubted:
             self._doubted = doubt
             raise InputError(f"{doubt} Check it and its unit, or press Save again to keep it.")
         return new, operator_in(self.operator)

@@ -1,17 +1,19 @@
 """The fields of the dam's settings, in its display unit."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget
 
-from damcbr.app.terms import DamSettings, Units
+from damcbr.dam.setting_values import changed
+from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
 from damcbr.gui.widgets.basics import Part, column, field, label, panel, row
-from damcbr.gui.widgets.numbers import number, number_in, number_text, numbers_text, whole, whole_in, words_in
+from damcbr.gui.widgets.numbers import number, number_in, number_text, numbers_text, whole, whole_in
 from damcbr.gui.widgets.pairs import Pairs
+from damcbr.present.formats import Units
+from damcbr.quantities import LEVEL
 
 Line = tuple[str, str, Callable[[QLineEdit], Any]]  # a title, the first text, and how to read it back
 
@@ -25,9 +27,9 @@ class SettingsTabs(QTabWidget):
         self.fields: dict[str, QLineEdit | Pairs] = {}
         self._readers: dict[str, Callable[[Any], Any]] = {}
         dam = self._form(
-            name=("Name", old.name, lambda edit: edit.text().strip()),
+            name=("Name", old.name, QLineEdit.text),
             gate_count=("Number of gates", number_text(old.gate_count), whole_in),
-            settings_in_use=("Settings in use, such as 0, 2, 4", numbers_text(old.settings_in_use), _counts),
+            settings_in_use=("Settings in use, such as 0, 2, 4", numbers_text(old.settings_in_use), QLineEdit.text),
             alert_level=self._stage("Alert", old.alert_level),
             warning_level=self._stage("Warning", old.warning_level),
             danger_level=self._stage("Danger", old.danger_level),
@@ -55,7 +57,7 @@ class SettingsTabs(QTabWidget):
 
     def settings(self) -> DamSettings:
         edited = (name for name, widget in self.fields.items() if widget.text() != self._first[name])
-        return replace(self._old, **{name: self._readers[name](self.fields[name]) for name in edited})
+        return changed(self._old, {name: self._readers[name](self.fields[name]) for name in edited})
 
     def _add(self, title: str, *parts: Part) -> None:
         self.addTab(panel(column(*parts), 12), title)
@@ -86,7 +88,7 @@ class SettingsTabs(QTabWidget):
         return number_text(None if metres is None else self.units.shown_level(metres))
 
     def _metres(self, text: str, name: str) -> float | None:
-        return None if (shown := number(text, name)) is None else self.units.metres(shown)
+        return None if (shown := number(text, name)) is None else shown * self.units.size(LEVEL)
 
     def _curve_point(self, day: str, level: str) -> tuple[int, int, float | None]:
         try:
@@ -98,7 +100,3 @@ class SettingsTabs(QTabWidget):
 
 def _count(edit: QLineEdit) -> int:
     return whole_in(edit) or 0
-
-
-def _counts(edit: QLineEdit) -> tuple[int, ...]:
-    return tuple(sorted({whole(word, edit.accessibleName()) or 0 for word in words_in(edit)}))

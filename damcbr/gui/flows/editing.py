@@ -8,20 +8,23 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app import browsing, configuring, correcting, deciding, importing, reporting, reviewing
-from damcbr.app.opening import Dam
-from damcbr.app.reviewing import Scenario
-from damcbr.app.terms import DamSettings, day_text
+from damcbr.app import decisions, imports, readings, reports, scenarios, settings
+from damcbr.app.dam import Dam
+from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.gui.dialogs.decision import DecisionDialog
 from damcbr.gui.dialogs.form import ConfirmDialog, FormDialog, operator_in, required
-from damcbr.gui.dialogs.reading import ReadingDialog
+from damcbr.gui.dialogs.reading import CorrectionDialog, ForecastDialog, ReadingDialog
 from damcbr.gui.dialogs.reading_matter import show_in_dialog
 from damcbr.gui.dialogs.settings import SettingsDialog
 from damcbr.gui.flows.files import FileFlows
 from damcbr.gui.session import Session
+from damcbr.gui.widgets.basics import button
 from damcbr.gui.widgets.files import PDF, ask_to_save
 from damcbr.gui.widgets.table_view import TableView
-from damcbr.present.tables import Table
+from damcbr.present.formats import day_text, name_text
+from damcbr.present.readings import history_table
+from damcbr.present.sentences import text_of
+from damcbr.store.history import Given, Standing
 
 
 class EditFlows:
@@ -39,7 +42,7 @@ class EditFlows:
             def submit() -> None:
                 values = dialog.values()
                 self._save(
-                    dialog, lambda dam: deciding.record_decision(dam, advice, *values), "The decision is recorded."
+                    dialog, lambda dam: decisions.record_decision(dam, advice, *values), "The decision is recorded."
                 )
 
             dialog.ask(submit)
@@ -47,15 +50,17 @@ class EditFlows:
         self._with_project(ask)
 
     def type_reading(self, day: date | None = None) -> None:
+        """A new reading, now; or a correction to a day as a whole."""
+
         def ask() -> None:
-            dam = self._session.dam
-            dialog = ReadingDialog(self._parent, dam, day or correcting.day_to_add(dam))
+            now = readings.moment_to_add(dam := self._session.dam)
+            dialog = ReadingDialog(self._parent, dam, day or now.date(), None if day else now.time())
 
             def submit() -> None:
                 values, sure = dialog.values(), dialog.sure.isChecked()
                 self._save(
                     dialog,
-                    lambda dam: correcting.type_reading(dam, *values, despite_doubts=sure),
+                    lambda dam: readings.type_reading(dam, *values, despite_doubts=sure),
                     "The reading is saved.",
                     values[0],
                 )
@@ -64,6 +69,28 @@ class EditFlows:
 
         self._with_project(ask)
 
+    def type_forecast(self) -> None:
+        def ask() -> None:
+            dam = self._session.dam
+            dialog = ForecastDialog(self._parent, dam, readings.moment_of_issue(dam))
+
+            def submit() -> None:
+                values = dialog.values()
+                self._save(dialog, lambda dam: readings.type_forecast(dam, *values), "The forecast is saved.")
+
+            dialog.ask(submit)
+
+        self._with_project(ask)
+
+    def correct(self, given: Given) -> None:
+        dialog = CorrectionDialog(self._parent, self._session.dam, given)
+
+        def submit() -> None:
+            values, sure = dialog.values(), dialog.sure.isChecked()
+            self._save(dialog, lambda dam: readings.correct(dam, given, *values, despite_doubts=sure), "It is saved.")
+
+        dialog.ask(submit)
+
     def edit_settings(self) -> None:
         def ask() -> None:
             opened = self._session.dam
@@ -71,22 +98,23 @@ class EditFlows:
 
             def submit() -> None:
                 values = dialog.values()
-                self._save(dialog, lambda _: configuring.change_settings(opened, *values), "The settings are saved.")
+                self._save(dialog, lambda _: settings.change_settings(opened, *values), "The settings are saved.")
 
             dialog.ask(submit)
 
         self._with_project(ask)
 
-    def apply_settings(self, new: DamSettings) -> None:
+    def apply_settings(self, new: dict[str, Any]) -> None:
         """With no dialog. For a file that is only being viewed, they last until it is closed."""
         session = self._session
+        changed = session.dam.with_settings(**new)  # refuses at once what cannot be
         if session.dam.project:
             session.change(
-                lambda dam: configuring.change_settings(dam, new, deciding.usual_operator(dam)),
+                lambda dam: settings.change_settings(dam, new, decisions.usual_operator(dam)),
                 "The settings are saved.",
             )
         else:
-            session.show(session.dam.with_settings(new))
+            session.show(changed)
 
     def switch_check(self, place: int) -> None:
         """`place` is a row label of the findings table."""
@@ -96,15 +124,13 @@ class EditFlows:
             found = findings[place]
             self._logged(
                 "Keep the value",
-                f"{found}. Use it all the same?",
-                lambda dam, *who_why: correcting.overrule(dam, found, *who_why),
+                f"{text_of(found.notice, dam.units)}. Use it all the same?",
+                lambda dam, *who_why: readings.overrule(dam, found, *who_why),
             )
         else:
-            day, name = sorted(dam.overruled)[place - len(findings)]
-            text = f"Let the checks judge the {name} of {day_text(day)} again?"
-            self._logged(
-                "Check it again", text, lambda dam, *who_why: correcting.restore_check(dam, day, name, *who_why)
-            )
+            day, name = sorted(dam.record.readings.overruled)[place - len(findings)]
+            text = f"Let the checks judge the {name_text(name)} of {day_text(day)} again?"
+            self._logged("Check it again", text, lambda dam, *who_why: readings.restore_check(dam, day, name, *who_why))
 
     def switch_day(self, day: date) -> None:
         leave = day not in self._session.dam.record.left_out
@@ -116,12 +142,12 @@ class EditFlows:
         self._logged(
             "Leave out" if leave else "Take back",
             text,
-            lambda dam, *who_why: correcting.leave_out(dam, day, leave, *who_why),
+            lambda dam, *who_why: readings.leave_out(dam, day, leave, *who_why),
         )
 
     def undo_import(self) -> None:
         text = f"Undo the import of {self._session.dam.last_import}? Its values stay in the history."
-        self._logged("Undo the import", text, importing.undo_last_import)
+        self._logged("Undo the import", text, imports.undo_last_import)
 
     def save_scenario(self, scenario: Scenario) -> None:
         def ask() -> None:
@@ -131,7 +157,7 @@ class EditFlows:
 
             def submit() -> None:
                 name = required(dialog.fields["Name"], "Give the scenario a name.")
-                self._save(dialog, lambda dam: reviewing.save_scenario(dam, name, scenario), "The scenario is saved.")
+                self._save(dialog, lambda dam: scenarios.save_scenario(dam, name, scenario), "The scenario is saved.")
 
             dialog.ask(submit)
 
@@ -140,17 +166,28 @@ class EditFlows:
     def delete_scenario(self, name: str) -> None:
         dialog = ConfirmDialog(self._parent, "Delete the scenario", f'Delete "{name}"?', "Delete", {})
         dialog.ask(
-            lambda: self._save(dialog, lambda dam: reviewing.delete_scenario(dam, name), "The scenario is deleted.")
+            lambda: self._save(dialog, lambda dam: scenarios.delete_scenario(dam, name), "The scenario is deleted.")
         )
 
     def show_history(self, day: date) -> None:
-        def show(history: Table) -> None:
-            view = TableView(self._session, "Values, oldest first")
-            view.show_table(history)
-            show_in_dialog(self._parent, f"History of {day_text(day)}", view, 760, 300)
+        def show(history: list[Given]) -> None:
+            def correct() -> None:
+                given = history[view.selected().name]
+                shown.close()
+                self.correct(given)
+
+            def offer() -> None:
+                selected = view.selected()
+                tool.setEnabled(selected is not None and history[selected.name].standing is Standing.IN_FORCE)
+
+            tool = button("Correct…", correct, "quiet", "Correct or clear the selected value")
+            view = TableView(self._session, "Every value of the day", tool)
+            view.selection_changed.connect(offer)
+            view.show_table(history_table(history, self._session.dam.units))
+            shown = show_in_dialog(self._parent, f"History of {day_text(day)}", view, 860, 380)
 
         self._with_project(
-            lambda: self._session.jobs.run("history", lambda _: browsing.history_table(self._session.dam, day), show)
+            lambda: self._session.jobs.run("history", lambda _: readings.history_of(self._session.dam, day), show)
         )
 
     def save_report(self) -> None:
@@ -160,7 +197,7 @@ class EditFlows:
         dam, day, method = session.dam, session.day, (session.model, session.index)
 
         def save(path: Path) -> None:
-            session.save(lambda: reporting.save_shift_report(dam, day, path, *method), path)
+            session.save(lambda: reports.save_shift_report(dam, day, path, *method), path)
 
         ask_to_save(self._parent, "Save the shift report", f"shift report {day}", [PDF], save)
 
@@ -169,7 +206,7 @@ class EditFlows:
 
         def ask() -> None:
             dialog = ConfirmDialog(
-                self._parent, verb, text, verb, {"Reason": "", "Your name": deciding.usual_operator(self._session.dam)}
+                self._parent, verb, text, verb, {"Reason": "", "Your name": decisions.usual_operator(self._session.dam)}
             )
 
             def submit() -> None:

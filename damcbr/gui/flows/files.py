@@ -1,36 +1,38 @@
 """Opening, importing, backing up and exporting."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app import deciding, exporting, importing, opening
-from damcbr.app.opening import Dam
-from damcbr.app.terms import Question, ReadOptions
+from damcbr.app import decisions, exports, imports, projects
+from damcbr.app.dam import Dam
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.importing import ImportDialog
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.files import ANY, CSV, PROJECTS, READINGS, ask_to_open, ask_to_save
+from damcbr.store.project import is_project
+from damcbr.telemetry.options import Question, ReadOptions
 
 
 class FileFlows:
     def __init__(self, parent: QWidget, session: Session) -> None:
         self._parent, self._session = parent, session
 
-    def start(self, source: Path | None) -> None:
+    def start(self, source: Path | None, settings: Mapping[str, str]) -> None:
         if source:
-            self.open(source)
+            self.open(source, settings)
         else:
-            self._session.open_sample()
+            self._session.open_sample(settings)
 
     def ask_to_open(self) -> None:
         both = "Projects and readings (*.damcbr " + READINGS.partition("(")[2]
         ask_to_open(self._parent, "Open", [both, PROJECTS, ANY], lambda paths: self.open(paths[0]))
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, settings: Mapping[str, str] | None = None) -> None:
         """A telemetry file is only viewed. If it needs a choice, the import preview asks for it."""
 
         def failed(error: BaseException) -> None:
@@ -41,7 +43,7 @@ class FileFlows:
             elif isinstance(error, InputError):
                 self._session.jobs.failed.emit(error)
 
-        self._session.open(path, failed=failed)
+        self._session.open(path, settings, failed)
 
     def ask_to_import(self, *, new: bool = False) -> None:
         chosen = (lambda paths: self._preview(paths, None, ReadOptions())) if new else self.take
@@ -49,7 +51,7 @@ class FileFlows:
 
     def take(self, paths: Sequence[Path]) -> None:
         """Files that were dropped or chosen. They join the open project, but never the sample."""
-        if len(paths) == 1 and opening.is_project(paths[0]):
+        if len(paths) == 1 and is_project(paths[0]):
             self.open(paths[0])
             return
         dam = self._session.dam if self._session.is_open else None
@@ -72,25 +74,27 @@ class FileFlows:
                 "Back up the project",
                 f"{dam.path.stem} backup {date.today()}",
                 PROJECTS,
-                partial(exporting.back_up, dam),
+                partial(exports.back_up, dam),
             )
 
         self.with_project(ask)
 
     def export_readings(self) -> None:
-        if self._session.is_open:
-            dam = self._session.dam
-            self._save_as("Export the readings", f"{dam.name} readings", CSV, partial(exporting.save_readings, dam))
+        self._export("readings", partial(exports.readings_table, everything=True))
+
+    def export_observations(self) -> None:
+        self._export("observations", Dam.observations)
 
     def export_log(self) -> None:
+        self._export("log", decisions.log_table)
+
+    def _export(self, what: str, table_of: Callable[[Dam], Any]) -> None:
+        def save(path: Path) -> None:
+            exports.save_table(table_of(dam), path, dam.path)
+
         if self._session.is_open:
             dam = self._session.dam
-            self._save_as(
-                "Export the log",
-                f"{dam.name} log",
-                CSV,
-                lambda path: exporting.save_table(deciding.log_table(dam), path, dam.path),
-            )
+            self._save_as(f"Export the {what}", f"{dam.name} {what}", CSV, save)
 
     def _save_as(self, title: str, name: str, kind: str, save: Callable[[Path], None]) -> None:
         ask_to_save(self._parent, title, name, [kind], lambda path: self._session.save(partial(save, path), path))
@@ -102,10 +106,12 @@ class FileFlows:
         dialog = ImportDialog(self._parent, session, paths, project, options)
 
         def submit() -> None:
-            preview, confirmed = dialog.values()
+            preview, confirmed, keep_typed = dialog.values()
+            operator = decisions.usual_operator(session.dam) if session.is_open else decisions.login_name()
 
             def write() -> tuple[str, Dam]:
-                return importing.carry_out(preview, confirmed=confirmed).summary, opening.open_project(preview.project)
+                done = imports.carry_out(preview, operator, confirmed=confirmed, keep_typed=keep_typed)
+                return done.summary, projects.open_project(preview.project)
 
             session.jobs.write(write, imported, dialog.fail)
 

@@ -1,10 +1,9 @@
 """Cases: the days that can be precedents, the hash buckets, and the D-HS matrix."""
 
-from dataclasses import replace
-
-from damcbr.app import browsing, charting
-from damcbr.app.browsing import CASE_FILTERS, PAPER_LIMITS, Coverage
-from damcbr.app.opening import Dam
+from damcbr.app import cases, charts
+from damcbr.app.cases import CaseFilter
+from damcbr.cbr import BucketLimits
+from damcbr.dam.advice.coverage import Coverage
 from damcbr.errors import InputError
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.pages.page import Page
@@ -14,11 +13,20 @@ from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.numbers import numbers_in, numbers_text
 from damcbr.gui.widgets.table_view import TableView
 
+_PAPERS_LIMITS = BucketLimits()
+_FILTERS = {
+    "All days": CaseFilter.ALL,
+    "A gate was open": CaseFilter.OPEN,
+    "The gates changed": CaseFilter.CHANGED,
+    "More gates were opened": CaseFilter.RAISED,
+    "Left out": CaseFilter.LEFT_OUT,
+}
+
 
 class CasesPage(Page):
     def __init__(self, session: Session, flows: EditFlows) -> None:
         super().__init__(session, session.view_changed)
-        self._flows, self._limits = flows, PAPER_LIMITS
+        self._flows, self._limits = flows, _PAPERS_LIMITS
         self.problem, self.buckets, self.matrix = notice(), FigureView(session), FigureView(session)
         self.rain_limits, self.change_limits = field("Rain limits in mm"), field("ΔWL limits")
         self.whose = label(role="muted", wrap=False)
@@ -30,11 +38,11 @@ class CasesPage(Page):
             self.change_limits,
             self.apply,
             button("From the record", lambda: self._set_limits((), ())),
-            button("The paper's", lambda: self._set_limits(PAPER_LIMITS.rain, PAPER_LIMITS.change)),
+            button("The paper's", lambda: self._set_limits(_PAPERS_LIMITS.rain, _PAPERS_LIMITS.change)),
             self.whose,
             STRETCH,
         )
-        self.which = choice("Which cases", CASE_FILTERS, self._list_cases)
+        self.which = choice("Which cases", _FILTERS, self._list_cases)
         self.search = field("Filter the cases", "Filter: 2005-11, heavy…")
         self.search.textChanged.connect(self._list_cases)
         self.leave_out = button("Leave out…", self._switch, "quiet", "Leave the day out of the advice, or take it back")
@@ -54,13 +62,13 @@ class CasesPage(Page):
     def refresh(self) -> None:
         dam, day, model = self.session.dam, self.session.day, self.session.model
         self.session.jobs.run(
-            self, lambda _: browsing.coverage(dam, day, model), self._show, self._fail, "Counting the cases"
+            self, lambda _: cases.coverage(dam, day, model), self._show, self._fail, "Counting the cases"
         )
 
     def _show(self, coverage: Coverage) -> None:
         dam, self._limits = self.session.dam, coverage.limits
         say(self.problem, "")
-        buckets, matrix = charting.coverage_charts(dam, self.session.day, coverage)
+        buckets, matrix = charts.coverage_charts(dam, self.session.day, coverage)
         self.buckets.show_chart(buckets)
         self.matrix.show_chart(matrix)
         self.rain_limits.setText(numbers_text(coverage.limits.rain, 4))
@@ -74,14 +82,16 @@ class CasesPage(Page):
 
     def _list_cases(self) -> None:
         if self.session.has_readings:
-            asked = self.session.dam, self.session.model, self._limits, self.which.currentText(), self.search.text()
-            self.session.jobs.run(self.cases, lambda _: browsing.case_table(*asked), self.cases.show_table)
+            show = _FILTERS[self.which.currentText()]
+            asked = self.session.dam, self.session.model, self._limits, show, self.search.text()
+            self.session.jobs.run(self.cases, lambda _: cases.cases(*asked), self.cases.show_table)
 
     def _offer(self) -> None:
         case = self.cases.selected()
         self.cases.heading.setText(f"Cases: {len(self.cases.table.values):,}")
         self.leave_out.setEnabled(case is not None)
-        self.leave_out.setText("Take back…" if case is not None and case["Used"] != "yes" else "Leave out…")
+        is_left_out = case is not None and case["Date"].date() in self.session.dam.record.left_out
+        self.leave_out.setText("Take back…" if is_left_out else "Leave out…")
 
     def _switch(self) -> None:
         self._flows.switch_day(self.cases.selected()["Date"].date())
@@ -93,5 +103,4 @@ class CasesPage(Page):
             say(self.problem, str(error), "alarm")
 
     def _set_limits(self, rain: tuple[float, ...], change: tuple[float, ...]) -> None:
-        dam: Dam = self.session.dam
-        self._flows.apply_settings(replace(dam.settings, rain_limits=rain, change_limits=change))
+        self._flows.apply_settings({"rain_limits": rain, "change_limits": change})

@@ -4,11 +4,9 @@ from dataclasses import replace
 
 from PySide6.QtCore import QTimer
 
-from damcbr.app import advising, charting, varying, wording
-from damcbr.app.charting import Chart
-from damcbr.app.reviewing import SCENARIO_LABEL
-from damcbr.app.terms import Advice, day_text
-from damcbr.app.varying import VariedDay
+from damcbr.app import charts, variations
+from damcbr.app.advice import DayAdvice
+from damcbr.dam.advice.variation import VariedDay
 from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.advice_card import AdviceCard
@@ -16,7 +14,12 @@ from damcbr.gui.widgets.basics import button, column, label, notice, panel, row,
 from damcbr.gui.widgets.dial import Dial
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
+from damcbr.present.advice import precedent_table
+from damcbr.present.formats import day_text
+from damcbr.present.messages import SCENARIO_LABEL
+from damcbr.present.plots.drawing import Chart
 from damcbr.present.tables import Table
+from damcbr.quantities import GATES, LEVEL, QUANTITIES
 
 _PAUSE_MS = 200  # the map waits for the slider to rest
 
@@ -28,7 +31,7 @@ class ChangeDayPage(Page):
         for dial in self.dials.values():
             dial.moved.connect(self._advise)
         self._water = "rain"
-        self.advice: Advice | None = None
+        self.advice: DayAdvice | None = None
         self.banner, self.turning, self.card = notice(), label(), AdviceCard()
         self.map, self.precedents = FigureView(session), TableView(session, "Similar days")
         self.pause = QTimer(self, objectName="pause", singleShot=True, interval=_PAUSE_MS)
@@ -52,20 +55,17 @@ class ChangeDayPage(Page):
         self.clear()
         if not dam.is_empty:
             say(self.banner, f"{SCENARIO_LABEL}. The readings of {day_text(day)}, as you change them.")
-            self.session.jobs.run(self, lambda _: varying.varied_day(dam, day, {}), self._start)
+            self.session.jobs.run(self, lambda _: variations.varied_day(dam, day, {}), self._start)
 
     def _start(self, varied: VariedDay) -> None:
         units, self._water = self.session.dam.units, varied.water
-        length = units.level_unit, units.metres(1), 2
-        water = (
-            (units.rain_unit, units.millimetres(1), units.rain_decimals) if varied.water == "rain" else ("m³/s", 1, 0)
-        )
-        for dial, name, reading, unit in (
-            ("level", "Level", "level", length),
-            ("rise", "Rise", "rise", length),
-            ("water", varied.water.capitalize(), varied.water, water),
-            ("gates_before", "Gates yesterday", "gates_before", ("", 1, 0)),
+        for dial, name, reading, quantity in (
+            ("level", "Level", "level", LEVEL),
+            ("rise", "Rise", "rise", LEVEL),
+            ("water", varied.water.capitalize(), varied.water, QUANTITIES[varied.water]),
+            ("gates_before", "Gates yesterday", "gates_before", GATES),
         ):
+            unit = units.unit(quantity), units.size(quantity), units.decimals(quantity)
             self.dials[dial].start(name, varied.values[reading], varied.span(reading), *unit)
         self._left.setEnabled(True)
         self._advise()
@@ -77,16 +77,16 @@ class ChangeDayPage(Page):
     def _advise(self) -> None:
         dam, day, changes = self.session.dam, self.session.day, self._changes()
 
-        def work(_: object) -> tuple[Advice, Table]:
-            advice = advising.advise(dam, day, changes=changes)
-            return advice, replace(wording.precedent_table(advice, dam.units), labels={"Label": SCENARIO_LABEL})
+        def work(_: object) -> tuple[DayAdvice, Table]:
+            advice = dam.advise(day, changes=changes)
+            return advice, replace(precedent_table(advice.facts, dam.units), labels={"Label": SCENARIO_LABEL})
 
         self.session.jobs.drop(self.pause)
         self.turning.setEnabled(False)
         self.pause.start()
         self.session.jobs.run(self.card, work, self._show)
 
-    def _show(self, found: tuple[Advice, Table]) -> None:
+    def _show(self, found: tuple[DayAdvice, Table]) -> None:
         self.advice = found[0]
         self.card.show_advice(found[0])
         self.precedents.show_table(found[1])
@@ -95,8 +95,8 @@ class ChangeDayPage(Page):
         dam, day, changes = self.session.dam, self.session.day, self._changes()
 
         def work(_: object) -> tuple[str, Chart]:
-            varied = varying.varied_day(dam, day, changes)
-            return varying.turning_text(dam, varied), charting.map_chart(dam, day, varied)
+            varied = variations.varied_day(dam, day, changes)
+            return variations.turning_text(dam, varied), charts.map_chart(dam, day, varied)
 
         self.session.jobs.run(self.pause, work, self._show_surroundings)
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from damcbr.app import comparing
-from damcbr.app.comparing import Comparison
-from damcbr.app.comparison_views import TIMELINE, charts_of
+from damcbr.app import comparisons
+from damcbr.evaluation.comparison import Comparison
 from damcbr.gui.jobs import Cancelled
 from damcbr.gui.pages.compare_form import CompareForm
 from damcbr.gui.pages.page import Page
@@ -12,7 +11,9 @@ from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import choice, column, label, row, say
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
+from damcbr.present.comparison_charts import TIMELINE, charts_of
 from damcbr.present.comparison_tables import tables_of
+from damcbr.present.sentences import texts_of
 from damcbr.present.tables import Table
 
 
@@ -49,9 +50,9 @@ class ComparePage(Page):
 
         def work(progress: Callable[[float], None]) -> tuple[Comparison, dict[str, Table]]:
             if path is None:
-                result = comparing.compare_dam(dam, study, progress)
+                result = comparisons.compare_dam(dam, study, progress)
             else:
-                result = comparing.compare_table(path, target, regression, study, progress)
+                result = comparisons.compare_table(path, target, regression, study, progress)
             return result, tables_of(result)
 
         self._show(None)
@@ -79,7 +80,7 @@ class ComparePage(Page):
         result, title = self.result, self.which_chart.currentText()
         self.chart.show_chart(charts_of(result, result.runs[self._focus])[title] if result else None)
         hint = "Click a miss to open that day." if title == TIMELINE else "Select a row to put it in focus."
-        say(self.notes, " ".join([*result.notes, hint]) if result else "")
+        say(self.notes, " ".join([*texts_of(result.notices), hint]) if result else "")
 
     def _focus_on_selection(self) -> None:
         if (selected := self.table.selected()) is not None and selected.name != self._focus:

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QSpinBox, QWidget
 
-from damcbr.app import comparing
-from damcbr.app.choices import INDEX_NAMES, MODEL_NAMES, PROTOCOLS
-from damcbr.app.comparing import Study
+from damcbr.app import comparisons
+from damcbr.cbr import INDEX_NAMES
+from damcbr.dam.advice.models import MODEL_NAMES
+from damcbr.evaluation import PROTOCOLS
+from damcbr.evaluation.study import Study
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, button, choice, column, label, narrow, panel, scrolling
 from damcbr.gui.widgets.files import ANY, READINGS, ask_to_open
@@ -91,7 +93,7 @@ class CompareForm(QWidget):
     def open_table(self, path: Path) -> None:
         self._session.jobs.run(
             self,
-            lambda _: comparing.table_columns(path),
+            lambda _: comparisons.table_columns(path),
             lambda columns: self._use(path, columns),
             label=f"Reading {path.name}",
         )
@@ -112,7 +114,7 @@ class CompareForm(QWidget):
         self.target.addItems(columns)
         self.target.setCurrentIndex(len(columns) - 1)
         self._for_tables.setVisible(path is not None)
-        usual = comparing.usual_for_a_table() if path else comparing.USUAL_FOR_A_DAM
+        usual = comparisons.usual_for_a_table() if path else comparisons.USUAL_FOR_A_DAM
         self.models.tick(usual.models)
         self.indexes.tick(usual.indexes, usual.indexes)
         self.protocols.tick(usual.protocols)

@@ -1,64 +1,81 @@
-"""Readings: the hydrograph, every day's values, and what the checks found."""
+"""Readings: the hydrograph, every day's values, the forecasts, and what the checks found."""
 
 from datetime import date
 
-from damcbr.app import browsing, charting
-from damcbr.app.charting import Chart
+from damcbr.app import charts
+from damcbr.app.dam import Dam
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
-from damcbr.gui.widgets.basics import button, column, notice, row, say
+from damcbr.gui.widgets.basics import button, choice, column, notice, row, say
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
+from damcbr.present.plots.drawing import Chart
+from damcbr.present.readings import checks_table, forecasts_table, readings_table, stations_table
+from damcbr.present.sentences import texts_of
 from damcbr.present.tables import Table
 
-_NO_READINGS = "There are no readings. Import a file, or add a reading."
+_NO_READINGS = "There are none. Import a file, or add them."
+_LISTS = {
+    "Days": lambda dam: readings_table(dam.record.readings, dam.units, dam.name),
+    "Stations and gates": lambda dam: stations_table(dam.readings, dam.units, dam.name),
+    "Forecasts": lambda dam: forecasts_table(dam.record.readings.forecasts, dam.units, dam.name),
+}
 
 
 class ReadingsPage(Page):
     def __init__(self, session: Session, flows: EditFlows) -> None:
         super().__init__(session, session.dam_changed)
-        self.chart, self.notes = FigureView(session, _NO_READINGS), notice()
+        self.chart, self.notes = FigureView(session, "There are no readings. Import a file, or add one."), notice()
+        self.which = choice("What to list", _LISTS, self._list)
         self.correct = button("Correct…", lambda: flows.type_reading(self._day()), "quiet", "Correct the selected day")
-        self.history = button("History…", lambda: flows.show_history(self._day()), "quiet", "The day's earlier values")
-        self.days = TableView(session, "Days", self.correct, self.history, empty_text=_NO_READINGS)
+        self.history = button("History…", lambda: flows.show_history(self._day()), "quiet", "Each value of the day")
+        self.days = TableView(session, "Days", self.correct, self.history, empty_text=_NO_READINGS, heading=self.which)
         self.days.activated.connect(lambda: session.go_to_day(self._day()))
         self.overrule = button("Keep the value…", lambda: flows.switch_check(self.checks.selected().name), "quiet")
         self.checks = TableView(session, "Checks", self.overrule, empty_text="No value was set aside or doubted.")
         for table in (self.days, self.checks):
             table.selection_changed.connect(self._offer)
-        self.setLayout(column(self.notes, (self.chart, 5), (row((self.days, 1), (self.checks, 1)), 4)))
+        self.setLayout(column(self.notes, (self.chart, 3), (row((self.days, 3), (self.checks, 2)), 2)))
         self._offer()
 
     def clear(self) -> None:
-        self._show((None, None, None))
+        self.session.jobs.drop(self.days)
+        self.days.show_table(None)
+        self._show((None, None))
 
     def refresh(self) -> None:
         dam = self.session.dam
-        say(self.notes, " ".join(dam.notes[:3]))
+        say(self.notes, " ".join(texts_of(dam.notices, dam.units)))
         if dam.is_empty:
             self.clear()
             return
-        self.session.jobs.run(
-            self,
-            lambda _: (charting.record_chart(dam), browsing.readings_table(dam), browsing.findings_table(dam)),
-            self._show,
-        )
+        self.session.jobs.run(self, lambda _: (charts.record_chart(dam), _checks(dam)), self._show)
+        self._list()
 
-    def _show(self, parts: tuple[Chart | None, Table | None, Table | None]) -> None:
+    def _list(self) -> None:
+        if self.session.has_readings:
+            dam, make = self.session.dam, _LISTS[self.which.currentText()]
+            self.session.jobs.run(self.days, lambda _: make(dam), self.days.show_table)
+
+    def _show(self, parts: tuple[Chart | None, Table | None]) -> None:
         self.session.jobs.drop(self)
         self.chart.show_chart(parts[0])
-        self.days.show_table(parts[1])
-        self.checks.show_table(parts[2])
+        self.checks.show_table(parts[1])
 
     def _day(self) -> date:
-        return self.days.selected()["Date"].date()
+        """A forecast belongs to the day on which it was issued."""
+        return date.fromisoformat(str(self.days.selected().iloc[0])[:10])
 
     def _offer(self) -> None:
         for tool in (self.correct, self.history):
             tool.setEnabled(self.days.selected() is not None)
+        self.correct.setVisible(self.which.currentIndex() == 0)  # single values are corrected in the history
         check = self.checks.selected()
+        is_overruled = check is not None and check.name >= len(self.session.dam.record.readings.findings)
         self.overrule.setEnabled(check is not None)
-        self.overrule.setText(
-            "Check it again…" if check is not None and check["Verdict"] == browsing.KEPT else "Keep the value…"
-        )
+        self.overrule.setText("Check it again…" if is_overruled else "Keep the value…")
+
+
+def _checks(dam: Dam) -> Table:
+    return checks_table(dam.record.readings.findings, dam.record.readings.overruled, dam.units)

@@ -6,14 +6,16 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFormLayout, QSlider
 
-from damcbr.app import charting, replaying
-from damcbr.app.replaying import Flood, Morning
-from damcbr.app.terms import day_text
+from damcbr.app import charts, replays
+from damcbr.app.replays import Morning
+from damcbr.dam.scenarios.floods import Flood
 from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, column, label, panel, row, say, scrolling
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
+from damcbr.present.formats import day_text
+from damcbr.present.scenarios import flood_table
 
 _MS_A_DAY = 1500
 
@@ -52,14 +54,14 @@ class ReplayPage(Page):
         dam = self.session.dam
         self.clear()
         if not dam.is_empty:
-            self.session.jobs.run(self, lambda _: replaying.floods_of(dam), self._list)
+            self.session.jobs.run(self, lambda _: replays.floods_of(dam), self._list)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._set_playing(False)
 
     def _list(self, floods: list[Flood]) -> None:
         self._floods = floods
-        self.floods.show_table(replaying.flood_table(self.session.dam, floods))
+        self.floods.show_table(flood_table(floods, self.session.dam.units))
         self.floods.grid.selectRow(0)
 
     def _flood(self) -> Flood | None:
@@ -98,7 +100,7 @@ class ReplayPage(Page):
             return
         day = flood.start + timedelta(self.slider.value())
         self.session.jobs.run(
-            self.slider, lambda _: replaying.morning(dam, day), lambda morning: self._show(flood, morning)
+            self.slider, lambda _: replays.morning(dam, day), lambda morning: self._show(flood, morning)
         )
 
     def _show(self, flood: Flood, morning: Morning) -> None:
@@ -109,4 +111,4 @@ class ReplayPage(Page):
                 getattr(morning, name.lower()),
                 "alarm" if name == "Advised" and morning.advice.own_procedure else "",
             )
-        self.chart.show_chart(charting.flood_chart(self.session.dam, flood, morning.advice))
+        self.chart.show_chart(charts.flood_chart(self.session.dam, flood, morning.advice.facts))

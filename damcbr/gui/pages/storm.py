@@ -5,10 +5,10 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QAbstractItemView, QListWidget
 
-from damcbr.app import charting, reporting, reviewing
-from damcbr.app.exporting import save_table
-from damcbr.app.opening import Dam
-from damcbr.app.reviewing import Review
+from damcbr.app import reports, scenarios
+from damcbr.app.dam import Dam
+from damcbr.app.exports import save_table
+from damcbr.app.scenarios import Review
 from damcbr.errors import InputError
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.jobs import Work
@@ -81,7 +81,7 @@ class StormPage(Page):
             self.saved.addItems(list(dam.scenarios))
             self.session.jobs.run(
                 self.skill,
-                lambda progress: reviewing.skill_text(dam, reviewing.level_backtest(dam, progress)),
+                lambda progress: scenarios.skill_text(dam, dam.backtest_levels(progress)),
                 self.skill.setText,
                 label="Testing the projection",
             )
@@ -102,7 +102,7 @@ class StormPage(Page):
         except InputError as error:
             self._fail(error)
         else:
-            self._run(lambda progress: reviewing.review(dam, scenario, progress))
+            self._run(lambda progress: scenarios.review(dam, scenario, progress))
 
     def _run(self, work: Work) -> None:
         self.review = None
@@ -117,9 +117,9 @@ class StormPage(Page):
     def _show(self, review: Review | None) -> None:
         self.review = review
         say(self.warnings, "\n".join(f"△ {text}" for text in review.warnings) if review else "", "caution")
-        self.chart.show_chart(charting.storm_chart(self.session.dam, review) if review else None)
+        self.chart.show_chart(review.chart() if review else None)
         self.plans.show_table(None)
-        self.plans.show_table(reviewing.plan_table(self.session.dam, review) if review else None)
+        self.plans.show_table(review.plan_table() if review else None)
         self._offer()
 
     def _offer(self) -> None:
@@ -134,14 +134,14 @@ class StormPage(Page):
 
     def _open_saved(self) -> None:
         for name in self._selected()[:1]:
-            scenario = reviewing.saved_scenario(self.session.dam, name)
+            scenario = self.session.dam.scenarios[name]
             self.session.set_day(scenario.day)
             self.form.show_scenario(scenario)
 
     def _compare_saved(self) -> None:
         dam, names = self.session.dam, self._selected()
         self.pause.stop()
-        self._run(lambda progress: reviewing.compare_saved(dam, names, progress))
+        self._run(lambda progress: scenarios.compare_saved(dam, names, progress))
 
     def _export_days(self) -> None:
         def export(path: Path) -> None:
@@ -149,13 +149,13 @@ class StormPage(Page):
 
         if self.review:
             dam = self.session.dam
-            table = reviewing.day_table(dam, self.review)
+            table = self.review.day_table()
             ask_to_save(self, "Export the scenario", "scenario", [CSV], export)
 
     def _export_page(self) -> None:
         def export(path: Path) -> None:
-            self.session.save(lambda: reporting.save_scenario_report(dam, review, skill, path), path)
+            self.session.save(lambda: reports.save_scenario_report(review, skill, path), path)
 
         if self.review:
-            dam, review, skill = self.session.dam, self.review, self.skill.text()
+            review, skill = self.review, self.skill.text()
             ask_to_save(self, "Save the scenario", "scenario", [PDF], export)

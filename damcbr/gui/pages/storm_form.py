@@ -3,12 +3,14 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from damcbr.app import replaying, reviewing
-from damcbr.app.replaying import Flood
-from damcbr.app.reviewing import Scenario
+from damcbr.app import replays, scenarios
+from damcbr.dam.scenarios.floods import Flood
+from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import choice, column, field, label, narrow, row
 from damcbr.gui.widgets.numbers import number_in, number_text, numbers_text
+from damcbr.present.scenarios import flood_name
+from damcbr.quantities import LEVEL, RAIN
 
 _EXAMPLE_MM = (40, 80, 30, 10, 0)
 
@@ -55,16 +57,16 @@ class StormForm(QWidget):
         dam = self._session.dam
         self._rain_title.setText(f"Rain on each next day ({dam.units.rain_unit})")
         self._limit_title.setText(f"Least opening to stay under ({dam.units.level_unit})")
-        self.keep_under.setEnabled(possible := reviewing.can_find_least_opening(dam))
+        self.keep_under.setEnabled(possible := scenarios.can_find_least_opening(dam))
         self.keep_under.setPlaceholderText("a level" if possible else "needs gate discharge and pool area")
-        self._session.jobs.run(self, lambda _: replaying.floods_with_rain(dam), self._list_floods)
+        self._session.jobs.run(self, lambda _: replays.floods_with_rain(dam), self._list_floods)
 
     def scenario(self) -> Scenario:
         units = self._session.dam.units
         limit = number_in(self.keep_under) if self.keep_under.isEnabled() else None
-        size = units.millimetres(self.scale.value() / 100)
-        metres = None if limit is None else units.metres(limit)
-        return reviewing.scenario_from_text(self._session.day, self.rain.text(), self.gates.text(), metres, size)
+        size = units.size(RAIN) * self.scale.value() / 100
+        metres = None if limit is None else limit * units.size(LEVEL)
+        return scenarios.scenario_of(self._session.day, self.rain.text(), self.gates.text(), metres, size)
 
     def show_scenario(self, scenario: Scenario) -> None:
         units, limit = self._session.dam.units, scenario.keep_under
@@ -84,7 +86,7 @@ class StormForm(QWidget):
         self._floods = floods
         self.from_flood.clear()
         self.from_flood.addItems(
-            ["Take a past flood's rain…", *(replaying.flood_name(self._session.dam, f) for f in floods)]
+            ["Take a past flood's rain…", *(flood_name(f, self._session.dam.units) for f in floods)]
         )
         self.from_flood.setEnabled(bool(floods))
 
@@ -92,7 +94,7 @@ class StormForm(QWidget):
         if place := self.from_flood.currentIndex():
             dam = self._session.dam
             rain = [
-                round(dam.units.shown_rain(mm), dam.units.rain_decimals)
-                for mm in replaying.flood_rain(dam, self._floods[place - 1])
+                round(dam.units.shown_rain(mm), dam.units.decimals(RAIN))
+                for mm in replays.flood_rain(dam, self._floods[place - 1])
             ]
             self._fill(rain, (), number_in(self.keep_under))

@@ -2,9 +2,9 @@
 
 import textwrap
 
-from damcbr.app import advising, charting, wording
-from damcbr.app.choices import DEFAULT_INDEX, DEFAULT_MODEL
-from damcbr.app.terms import Advice
+from damcbr.app import decisions
+from damcbr.app.advice import DayAdvice
+from damcbr.dam.settings import Stage
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.jobs import Cancelled
 from damcbr.gui.pages.page import Page
@@ -13,12 +13,18 @@ from damcbr.gui.widgets.advice_card import AdviceCard
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, notice, row, say
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
+from damcbr.notices import Code
+from damcbr.present import advice as wording
+from damcbr.present.sentences import texts_of
+
+_IN_THE_BANNER = (Code.OLD_READINGS, Code.FUTURE_READINGS, Code.ALREADY_OPEN, Code.UNUSUAL_METHOD)
+_STAGE_TONES = {Stage.DANGER: "alarm", Stage.WARNING: "caution"}
 
 
 class TodayPage(Page):
     def __init__(self, session: Session, flows: EditFlows) -> None:
         super().__init__(session, session.advice_changed)
-        self.old, self.method, self.decision = notice(), notice(), label()
+        self.banner, self.decision = notice(), label()
         self.record = button("Record decision…", flows.record_decision, "primary")
         self.report = button("Shift report…", flows.save_report)
         self.card = AdviceCard(self.decision, row(self.record, self.report, STRETCH))
@@ -28,12 +34,12 @@ class TodayPage(Page):
         self.precedents = TableView(session, "Similar days", empty_text="No earlier day can be compared with this one.")
         self.precedents.activated.connect(lambda: session.set_day(self.precedents.selected()["Date"].date()))
         top = row(self.card, (column(self.level, self.water, (self.chart, 1), spacing=4), 1), spacing=12)
-        self.setLayout(column(self.old, self.method, (top, 15), (self.precedents, 8)))
+        self.setLayout(column(self.banner, (top, 15), (self.precedents, 8)))
         self.clear()
 
     def clear(self) -> None:
         self.card.show_message("Working…", "The first start prepares the search, which takes some seconds.")
-        for text in (self.old, self.method, self.decision, self.level, self.water):
+        for text in (self.banner, self.decision, self.level, self.water):
             say(text, "")
         self.chart.show_chart(None)
         self.precedents.show_table(None)
@@ -56,25 +62,14 @@ class TodayPage(Page):
         for part in (self.record, self.report, self.card.headline, self.card.subline, self.level, self.water):
             part.setEnabled(current)
 
-    def _show(self, advice: Advice) -> None:
-        dam = self.session.dam
-        say(self.old, "\n".join(f"⚠ {text}" for text in advising.notices(dam, advice)), "caution")
-        unusual = (advice.model, advice.index) != (DEFAULT_MODEL, DEFAULT_INDEX)
-        method = (
-            f"△ This is not the usual method ({advice.model}, {advice.index}). It is for study: see the Method menu."
-        )
-        say(self.method, method if unusual else "", "caution")
-        self.card.show_advice(advice)
-        say(self.decision, textwrap.shorten(wording.decision_line(dam, advice.date), 140, placeholder=" … (see Log)"))
-        say(
-            self.level,
-            wording.level_line(advice, dam.units),
-            {"Danger": "alarm", "Warning": "caution"}.get(advice.stage or "", ""),
-        )
-        say(
-            self.water,
-            "   ".join(filter(None, [wording.water_line(advice, dam.units), wording.peak_line(dam, advice.date)])),
-        )
-        self.precedents.show_table(wording.precedent_table(advice, dam.units))
-        self.chart.show_chart(charting.recent_chart(dam, advice))
+    def _show(self, advice: DayAdvice) -> None:
+        dam, facts = self.session.dam, advice.facts
+        pressing = texts_of((notice for notice in facts.notices if notice.code in _IN_THE_BANNER), dam.units)
+        say(self.banner, "\n".join(f"⚠ {text}" for text in pressing), "caution")
+        self.card.show_advice(advice, but=pressing)
+        say(self.decision, textwrap.shorten(decisions.decision_line(dam, advice.date), 140, placeholder=" … (see Log)"))
+        say(self.level, wording.level_line(facts, dam.units), _STAGE_TONES.get(advice.stage, ""))
+        say(self.water, "   ".join(filter(None, [wording.water_line(facts, dam.units), advice.peak_line()])))
+        self.precedents.show_table(wording.precedent_table(facts, dam.units))
+        self.chart.show_chart(advice.chart())
         self._allow(True)

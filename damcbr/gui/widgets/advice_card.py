@@ -1,12 +1,17 @@
 """The answer, first and largest: how many gates, how the similar days voted, and what to be careful of."""
 
+from collections.abc import Collection
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app import wording
-from damcbr.app.terms import OK, WATCH_RAISED, Advice, gates_text
+from damcbr.app.advice import DayAdvice
+from damcbr.dam.advice.advice import Advice
+from damcbr.dam.advice.revise import OK
 from damcbr.gui.widgets.basics import STRETCH, Part, column, label, notice, row, say, scrolling, set_tone
+from damcbr.present import advice as wording
+from damcbr.present.formats import gates_text
 
 _MOST_BARS = 10
 
@@ -58,7 +63,6 @@ class AdviceCard(QWidget):
             label(role="heading", wrap=False),
         )
         self.bars, self.warnings, self.reminder, self.watch = ShareBars(), notice(), notice(), label(role="muted")
-        self.raised_watch = notice()
         notes = column(self.warnings, self.watch, STRETCH, spacing=4)
         top = row((self.subline, 1), self.status)
         self.setLayout(
@@ -67,7 +71,6 @@ class AdviceCard(QWidget):
                 top,
                 self.bars,
                 self.reminder,
-                self.raised_watch,
                 (scrolling(notes, "Notes on the advice"), 1),
                 *footer,
                 spacing=5,
@@ -76,12 +79,13 @@ class AdviceCard(QWidget):
         self.setContentsMargins(14, 8, 14, 10)
 
     def show_message(self, headline: str, text: str = "") -> None:
-        self._show(None, headline, text)
+        self._show(None, headline, text, [])
 
-    def show_advice(self, advice: Advice) -> None:
-        self._show(advice, advice.headline, advice.subline)
+    def show_advice(self, advice: DayAdvice, but: Collection[str] = ()) -> None:
+        """With all its warnings, `but` those that the page shows elsewhere."""
+        self._show(advice, advice.headline, advice.subline, [text for text in advice.warnings if text not in but])
 
-    def _show(self, advice: Advice | None, headline: str, subline: str) -> None:
+    def _show(self, advice: DayAdvice | None, headline: str, subline: str, warnings: list[str]) -> None:
         alarm = "alarm" if advice and advice.own_procedure else ""
         tone = alarm or ("caution" if advice and advice.status != OK else "")
         watch = advice.watch if advice else None
@@ -89,8 +93,7 @@ class AdviceCard(QWidget):
         say(self.headline, f"⚠ {headline}" if alarm else headline, alarm)
         say(self.subline, subline)
         say(self.status, wording.STATUS_WORDS[advice.status] if advice else "", tone)
-        say(self.warnings, "\n".join(f"• {text}" for text in advice.warnings) if advice else "", tone)
+        say(self.warnings, "\n".join(f"• {text}" for text in warnings), tone or "caution")
         say(self.reminder, advice.reminder if advice else "")
-        say(self.raised_watch, f"△ {WATCH_RAISED}" if watch and watch.raised else "", "caution")
-        say(self.watch, (watch.grounds if watch.raised else watch.text) if watch else "")
-        self.bars.show_advice(advice)
+        say(self.watch, wording.watch_line(watch) if watch else "")
+        self.bars.show_advice(advice.facts if advice else None)

@@ -9,10 +9,11 @@ from PySide6.QtCore import QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QFrame, QRubberBand, QWidget
 
-from damcbr.app.charting import FORMATS, Chart, Drawing, Point, save_chart
+from damcbr.app.charts import save_chart
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, row
 from damcbr.gui.widgets.files import ask_to_save
+from damcbr.present.plots.drawing import FORMATS, Chart, Drawing, Point
 
 _ZOOM_STEP = 1.4
 _SHORTEST_DRAG = 8

@@ -1,11 +1,12 @@
 """Asking for files, without holding up the event loop."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
+
+from damcbr.app.exports import file_name
 
 READINGS = "Readings (*.csv *.tsv *.txt *.dat *.gz *.xlsx *.xlsm *.xls *.ods)"
 PROJECTS = "damcbr project (*.damcbr)"
@@ -33,10 +34,6 @@ def ask_to_save(
     dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))
     dialog.open()
     return dialog
-
-
-def file_name(text: str) -> str:
-    return re.sub(r"\W+", "-", text).strip("-").lower()[:80] or "dam"
 
 
 def _dialog(parent: QWidget, title: str, kinds: list[str]) -> QFileDialog:

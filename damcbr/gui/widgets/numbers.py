@@ -1,12 +1,11 @@
 """Numbers typed into fields. A mistake is an InputError that names the field."""
 
-import re
 from collections.abc import Iterable
 
 from PySide6.QtWidgets import QLineEdit
 
-from damcbr.app.terms import parse_number
 from damcbr.errors import InputError
+from damcbr.telemetry.typed import parse_number, parse_numbers
 
 
 def number(text: str, name: str) -> float | None:
@@ -31,12 +30,8 @@ def whole_in(edit: QLineEdit) -> int | None:
     return whole(edit.text(), edit.accessibleName())
 
 
-def words_in(edit: QLineEdit) -> list[str]:
-    return re.findall(r"[^\s,;]+", edit.text())
-
-
 def numbers_in(edit: QLineEdit) -> tuple[float, ...]:
-    return tuple(number(word, edit.accessibleName()) or 0.0 for word in words_in(edit))
+    return tuple(parse_numbers(edit.text(), edit.accessibleName()))
 
 
 def number_text(value: float | None) -> str:

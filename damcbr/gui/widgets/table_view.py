@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView, QWidget
 
-from damcbr.app.exporting import save_table
+from damcbr.app.exports import save_table
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, row
 from damcbr.gui.widgets.files import CSV, ask_to_save

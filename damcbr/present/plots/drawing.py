@@ -1,5 +1,6 @@
 """Draws charts to pixels and to files, from any thread."""
 
+import io
 import textwrap
 import warnings
 from collections.abc import Callable, Iterator
@@ -52,13 +53,29 @@ def styled(theme: Theme) -> Iterator[None]:
         yield
 
 
-def save_chart(chart: Chart, path: Path, file_format: str) -> None:
+class NotebookFigure(Figure):
+    """Shows itself in a notebook, where pyplot has not been loaded."""
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        with styled(LIGHT):
+            self.savefig(picture, format="png", dpi=_DOTS_AN_INCH)
+        return picture.getvalue()
+
+
+def figure_of(chart: Chart) -> Figure:
+    """With its title and caption."""
     with styled(LIGHT):
-        figure = Figure((10, 6), layout="constrained")
+        figure = NotebookFigure((10, 6), layout="constrained")
         chart.draw(figure.add_subfigure(figure.add_gridspec()[0]), LIGHT)
         figure.suptitle(chart.title, fontweight="bold")
         figure.supxlabel(textwrap.fill(chart.caption, 170), fontsize=7, color=LIGHT.muted, x=0.01, ha="left")
-        figure.savefig(path, format=file_format, dpi=200)
+    return figure
+
+
+def save_chart(chart: Chart, path: Path, file_format: str) -> None:
+    with styled(LIGHT):
+        figure_of(chart).savefig(path, format=file_format, dpi=200)
 
 
 class Drawing:

@@ -10,6 +10,7 @@ from matplotlib.patches import Patch, Rectangle
 
 from damcbr.cbr import CHANGE_BUCKETS, RAIN_BUCKETS
 from damcbr.dam.advice.coverage import Coverage
+from damcbr.present.formats import name_text
 from damcbr.present.plots.theme import Theme
 
 _MOST_NUMBERED_COLUMNS = 26
@@ -49,7 +50,13 @@ def draw_buckets(figure: FigureBase, theme: Theme, *, coverage: Coverage) -> Non
 
 def draw_matrix(figure: FigureBase, theme: Theme, *, coverage: Coverage) -> None:
     axes, counts = figure.subplots(), coverage.matrix
-    draw_counts(axes, theme, counts, coverage.attributes, [str(number + 1) for number in range(counts.shape[1])])
+    draw_counts(
+        axes,
+        theme,
+        counts,
+        list(map(name_text, coverage.attributes)),
+        [str(number + 1) for number in range(counts.shape[1])],
+    )
     _hatch_gaps(axes, theme, counts)
     for row, interval in enumerate(coverage.own_intervals):
         if interval >= 0:

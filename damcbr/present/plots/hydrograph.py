@@ -1,6 +1,7 @@
 """Level, rain and gates against time, with the dam's stages and rule curve."""
 
 from datetime import date
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,13 @@ from matplotlib.text import Annotation
 from matplotlib.ticker import MaxNLocator
 
 from damcbr.dam.record import water_column
-from damcbr.dam.settings import DamSettings
-from damcbr.dam.units import Units
+from damcbr.dam.settings import DamSettings, Stage
+from damcbr.present.formats import Units, name_text
 from damcbr.present.plots.theme import Theme
+from damcbr.quantities import INFLOW, LEVEL, QUANTITIES, RULE_CURVE, Quantity
 
 _FEW_DAYS = 120  # up to here, each day is a dot and a bar
-_STAGE_DASHES = {"Alert": ":", "Warning": "--", "Danger": "-"}
+_STAGE_DASHES = {Stage.ALERT: ":", Stage.WARNING: "--", Stage.DANGER: "-"}
 
 
 class _StageLabel(Annotation):
@@ -47,15 +49,9 @@ def draw_hydrograph(
     advised: int | None = None,
 ) -> None:
     """`marked` is the day in question; any days after it are shaded, as not known then."""
-    units, dates = Units.of(settings), days.index.to_numpy()
+    units = Units.of(settings)
     level, water, gates = figure.subplots(3, sharex=True, height_ratios=[3, 1.1, 1.1])
-    few = len(days) <= _FEW_DAYS
-    level.plot(dates, units.shown_level(days.level), ".-" if few else "-", color=theme.accent, lw=1.6 if few else 0.9)
-    if few and (days.peak_level > days.level).any():
-        level.plot(dates, units.shown_level(days.peak_level), "_", color=theme.muted, label="Day's peak")
-    draw_stages(level, theme, settings, days.rule_curve)
-    if level.get_legend_handles_labels()[0]:
-        level.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
+    _draw_level(level, theme, days, settings)
     if water_column(days) == "inflow":
         _draw_amounts(water, theme, days.inflow, "Inflow\n(m³/s)")
     else:
@@ -68,13 +64,51 @@ def draw_hydrograph(
     figure.align_ylabels()
 
 
+def draw_record(
+    figure: FigureBase, theme: Theme, *, days: pd.DataFrame, forecasts: pd.DataFrame, settings: DamSettings
+) -> None:
+    """Every quantity that the dam has. Those in the same unit share a plot, and the flows one between them."""
+    units, few = Units.of(settings), len(days) <= _FEW_DAYS
+    panels: dict[Any, dict[Quantity, pd.Series]] = {}
+    for quantity in QUANTITIES.values():
+        values = forecasts.get(quantity.role) if quantity.forecast_of else days[quantity.name]
+        if quantity not in (LEVEL, RULE_CURVE) and values is not None and values.notna().any():
+            panels.setdefault(quantity.unit, {})[quantity] = values.asfreq("D") / units.size(quantity)
+    ratios = [2.4 + len(panels) / 5] + [1] * len(panels)
+    level, *others = figure.subplots(len(ratios), sharex=True, height_ratios=ratios, squeeze=False)[:, 0]
+    _draw_level(level, theme, days, settings)
+    for axes, lines in zip(others, panels.values(), strict=True):
+        for (quantity, values), colour in zip(lines.items(), cycle([theme.muted, *theme.series]), strict=False):
+            style = {"ls": ":" if quantity.forecast_of else "-", "lw": 1.3 if few else 0.7, "color": colour}
+            axes.plot(values.index.to_numpy(), values, drawstyle="steps-mid", label=name_text(quantity.name), **style)
+        first = next(iter(lines))
+        name = "Flow" if first.units is INFLOW.units and len(lines) > 1 else name_text(first.name).split()[-1]
+        axes.set_ylabel(units.title(first, name.capitalize()).replace(" (", "\n("), fontsize=8)
+        if len(lines) > 1:
+            axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=7.5, labelspacing=0.1, handlelength=1)
+        if first.is_count:
+            count_axis(axes, lines[first].max())
+    date_axis(level, days.index[0], days.index.union(forecasts.index)[-1])
+    figure.align_ylabels()
+
+
+def _draw_level(axes: Axes, theme: Theme, days: pd.DataFrame, settings: DamSettings) -> None:
+    units, dates, few = Units.of(settings), days.index.to_numpy(), len(days) <= _FEW_DAYS
+    axes.plot(dates, units.shown_level(days.level), ".-" if few else "-", color=theme.accent, lw=1.6 if few else 0.9)
+    if few and (days.peak_level > days.level).any():
+        axes.plot(dates, units.shown_level(days.peak_level), "_", color=theme.muted, label="Day's peak")
+    draw_stages(axes, theme, settings, days.rule_curve)
+    if axes.get_legend_handles_labels()[0]:
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
+
+
 def draw_stages(axes: Axes, theme: Theme, settings: DamSettings, curve: pd.Series | None = None) -> None:
     """For any plot with the level on its y axis."""
     units = Units.of(settings)
     axes.set_ylabel(f"Level ({units.level_unit})")
     below = None
     for name, level in settings.stages:
-        colour = theme.alarm if name == "Danger" else theme.caution
+        colour = theme.alarm if name is Stage.DANGER else theme.caution
         axes.axhline(units.shown_level(level), color=colour, ls=_STAGE_DASHES[name], lw=1)
         below = axes.add_artist(_StageLabel(name, units.shown_level(level), colour, below))
     if curve is not None and curve.notna().any():

@@ -9,9 +9,10 @@ from matplotlib.patches import Patch
 
 from damcbr.dam.advice.variation import DecisionMap
 from damcbr.dam.record import Record
-from damcbr.dam.scenarios.scenario import SCENARIO_LABEL, Outcome
+from damcbr.dam.scenarios.scenario import Outcome
 from damcbr.dam.settings import DamSettings
-from damcbr.dam.units import Units, gates_text
+from damcbr.present.formats import Units, gates_text
+from damcbr.present.messages import SCENARIO_LABEL
 from damcbr.present.plots.hydrograph import count_axis, date_axis, draw_stages
 from damcbr.present.plots.theme import Theme
 

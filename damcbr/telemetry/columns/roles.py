@@ -5,15 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from damcbr.errors import InputError
+from damcbr.notices import Code, Notice
+from damcbr.quantities import BY_ROLE, GATE_OPENING, GATES, LEVEL, LEVEL_UNITS, MEASURED, RAIN
 from damcbr.telemetry.cells import looks_like_value, split_number
-from damcbr.telemetry.dates.columns import date_columns
+from damcbr.telemetry.dates.columns import date_columns, issue_column
 from damcbr.telemetry.files.layout import Heading
-from damcbr.telemetry.options import ROLES, Question, ReadOptions
-from damcbr.telemetry.units import LEVEL_UNITS, UNITS_OF_ROLE, unit_in
+from damcbr.telemetry.options import ONE_COLUMN_ONLY, Question, ReadOptions
+from damcbr.telemetry.units import unit_in
 from damcbr.telemetry.words import fold, mentions, without
 
-_READINGS = ("water_level", "rainfall", "gates", "inflow", "rule_curve")
-_ONE_COLUMN_ONLY = ("water_level", "inflow", "rule_curve", "dam")
+_READINGS = tuple(quantity.role for quantity in MEASURED)
+_EXPECTED = (LEVEL.role, RAIN.role, GATES.role)
+# These are read where one column plainly holds them, and never raise a question.
+OPTIONAL = tuple(role for role in _READINGS if role not in _EXPECTED)
 _PERIOD = re.compile(r"\b(\d{1,3}) (h|hr|hrs|hour|hours|horas|jam|d|day|days|dias|hari)\b")
 _LAG = re.compile(r"\bt ?- ?\d|_t-\d")
 
@@ -21,18 +25,22 @@ _LAG = re.compile(r"\bt ?- ?\d|_t-\d")
 @dataclass(frozen=True)
 class Roles:
     columns: dict[str, list[Heading]]
-    notes: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
 
 def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_level: bool) -> Roles:
     columns = _named(headings, options)
     free = [heading for heading in headings if not any(heading in named for named in columns.values())]
+    if "issued" not in columns:
+        has_level = columns.get(LEVEL.role) or any(_role_of(heading) == LEVEL.role for heading in free)
+        columns["issued"] = [] if has_level or need_level else issue_column(free)
+        free = [heading for heading in free if heading not in columns["issued"]]
     if "date" not in columns:
         columns["date"] = date_columns(free)
     if not columns["date"]:
         raise InputError("The readings need a date column. Choose one.")
     free = [heading for heading in free if heading not in columns["date"]]
-    seems = {heading.position: _role_of(heading) for heading in free}
+    seems = {heading.position: _role_of(heading, is_forecast=bool(columns["issued"])) for heading in free}
     found = {role: [heading for heading in free if seems[heading.position] == role] for role in _READINGS}
     if "dam" not in columns:
         columns["dam"] = _dam_column(free)
@@ -43,36 +51,35 @@ def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_leve
         raise _no_level(unused, headings)
     rivals = [heading for heading in found["water_level"] if heading not in columns["water_level"]]
     found = {role: _not_of_rivals(found[role], columns["water_level"], rivals) for role in found}
-    notes = []
+    notices = []
     if "rainfall" not in columns:
         columns["rainfall"] = _rain_columns(found["rainfall"])
         others = [each for each in free if mentions(each.name, "rainfall") and each not in columns["rainfall"]]
         if others and columns["rainfall"]:
-            notes.append(f"Not counted as a rain station: {_quoted(others)}.")
+            notices.append(Notice(Code.NOT_A_STATION, headers=_names(others)))
     if "gates" not in columns:
         columns["gates"] = _gate_columns(found["gates"])
-    for role in ("inflow", "rule_curve"):
+    found[GATE_OPENING.role] = _opening_columns(found["gates"], columns["gates"])
+    for role in OPTIONAL:
         if role not in columns:
-            columns[role] = found[role] if len(found[role]) == 1 else []
-            if len(found[role]) > 1:
-                notes.append(f"No {role} was read, as several columns could hold it: {_quoted(found[role])}.")
+            are_parts = role not in ONE_COLUMN_ONLY and is_one_column_a_gate(found[role])
+            columns[role] = found[role] if len(found[role]) == 1 or are_parts else []
+            if found[role] and not columns[role]:
+                notices.append(Notice(Code.SEVERAL_COLUMNS, role=role, headers=_names(found[role])))
     if not any(columns[role] for role in _READINGS):
         raise _no_level(unused, headings)
     declined = {role for role, _ in options.columns}
-    lacking = [role for role in _READINGS[:3] if not columns[role] and role not in declined]
-    if lacking and (
-        unused := [
-            heading for heading in unused if heading not in columns["dam"] and not mentions(heading.name, "rainfall")
-        ]
-    ):
-        notes.append(f"No column was recognised as {' or '.join(lacking)}. Not used: {_quoted(unused)}.")
-    return Roles(columns, tuple(notes))
+    lacking = tuple(role for role in _EXPECTED if not columns[role] and role not in declined)
+    unused = [heading for heading in unused if heading not in columns["dam"] and not mentions(heading.name, "rainfall")]
+    if lacking and unused:
+        notices.append(Notice(Code.NOT_RECOGNISED, roles=lacking, headers=_names(unused)))
+    return Roles(columns, tuple(notices))
 
 
 def label_of(heading: Heading) -> str:
     """All that the header says of a column. The row above counts only where the name alone says too little."""
     own = f"{heading.name} {heading.below}"
-    speaks = mentions(own, "water_level", "level", "rainfall", "gates", "inflow", "rule_curve", "other_quantity")
+    speaks = mentions(own, "water_level", "level", "rainfall", "gates", *OPTIONAL, "other_quantity")
     return own if speaks or not heading.group else f"{heading.group} {own}"
 
 
@@ -102,8 +109,6 @@ def is_gate_travel(heading: Heading) -> bool:
 def _named(headings: Sequence[Heading], options: ReadOptions) -> dict[str, list[Heading]]:
     columns: dict[str, list[Heading]] = {}
     for role, header in dict.fromkeys(options.columns):
-        if role not in ROLES:
-            raise InputError(f'"{role}" is not a role for a column. The roles are: {", ".join(ROLES)}.')
         columns.setdefault(role, [])
         if not header:
             continue
@@ -115,17 +120,17 @@ def _named(headings: Sequence[Heading], options: ReadOptions) -> dict[str, list[
                 raise InputError(f'There is no column "{header}". The columns are {_quoted(headings)}.')
             raise Question(role, _names(headings), prompt)
         columns[role] += matches
-        if role in _ONE_COLUMN_ONLY and len(columns[role]) > 1:
+        if role in ONE_COLUMN_ONLY and len(columns[role]) > 1:
             raise InputError(f"Only one column can hold the {role}, but {_quoted(columns[role])} are given.")
     return columns
 
 
-def _role_of(heading: Heading) -> str | None:
-    label = label_of(heading)
-    if mentions(label, "derived") or _LAG.search(label.lower()):
+def _role_of(heading: Heading, *, is_forecast: bool = False) -> str | None:
+    label = without(label_of(heading), "forecast") if is_forecast else label_of(heading)
+    if mentions(label, "derived", "forecast") or _LAG.search(label.lower()):
         return None
     role = _role_in_words(label, heading)
-    if role in UNITS_OF_ROLE and (unit := unit_of(heading)) and unit not in UNITS_OF_ROLE[role]:
+    if role and (units := BY_ROLE[role].units) and (unit := unit_of(heading)) and unit not in units:
         # "Flow in" ends in a preposition.
         return role if (role, unit) == ("inflow", "in") else None
     return role
@@ -139,6 +144,11 @@ def _role_in_words(label: str, heading: Heading) -> str | None:
         return None if is_other or (hours_covered(heading) or 0) > 24 else "rainfall"
     if mentions(label, "inflow"):
         return "inflow"
+    if not mentions(label, "water_level", "level", "other_amount"):
+        # A spillway's outflow is the spill, so the narrower roles, which come later, are tried first.
+        for role in reversed(OPTIONAL):
+            if role != GATE_OPENING.role and mentions(label, role):
+                return role
     if mentions(label, "other_quantity"):
         return None
     if mentions(label, "water_level", "level"):
@@ -174,7 +184,7 @@ def _level_column(levels: list[Heading], dam: str | None) -> list[Heading]:
 def _no_level(unused: Sequence[Heading], headings: Sequence[Heading]) -> InputError:
     for heading in unused:
         unit = unit_of(heading)
-        if unit.startswith("a ") and mentions(heading.name, "water_level", "level") and len(unused) < 4:
+        if unit not in ("", *LEVEL_UNITS) and mentions(heading.name, "water_level", "level") and len(unused) < 4:
             return not_a_unit(heading, "water_level")
     if unused:
         return Question("water_level", _names(unused), "No header names the pool's water level. Which column holds it?")
@@ -185,7 +195,7 @@ def not_a_unit(heading: Heading, role: str) -> InputError:
     return InputError(
         f'The column "{heading.name}" is in {unit_of(heading).replace("a ", "units of ", 1)} '
         f"({heading.below or heading.name}), which cannot be read as {role.replace('_', ' ')}. "
-        f"Convert it to one of: {', '.join(UNITS_OF_ROLE[role])}."
+        f"Convert it to one of: {', '.join(BY_ROLE[role].units)}."
     )
 
 
@@ -221,6 +231,13 @@ def _gate_columns(gates: list[Heading]) -> list[Heading]:
         prompt = "Several columns describe gates. Which one counts the open gates? If you name several, they are added."
         raise Question("gates", _names(gates), prompt)
     return gates
+
+
+def _opening_columns(about_gates: list[Heading], counts: list[Heading]) -> list[Heading]:
+    """How far the gates are open. A column for each gate may give both that and their number."""
+    in_lengths = [gate for gate in about_gates if unit_of(gate) in LEVEL_UNITS]
+    unitless = [gate for gate in about_gates if not unit_of(gate) and gate not in counts]
+    return in_lengths or [gate for gate in unitless if mentions(gate.name, "gate_opening")]
 
 
 def _dam_column(free: Sequence[Heading]) -> list[Heading]:

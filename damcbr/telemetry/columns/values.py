@@ -8,23 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from damcbr.notices import Code, Notice
+from damcbr.quantities import BY_ROLE, Quantity, Summary
 from damcbr.telemetry.cells import marks_shown_by, reads_either_way, split_number, to_float
 from damcbr.telemetry.options import DecimalMark, Question
-from damcbr.telemetry.possible import impossible
-from damcbr.telemetry.units import UNITS_OF_ROLE, unit_in
+from damcbr.telemetry.units import unit_in
 from damcbr.telemetry.words import fold, is_word, without
 
-_FAR_IN_A_DAY, _FAR_FROM_ZERO = 20.0, 3.0  # metres from the day's median; a dead sensor reads 0
 _LARGEST_NUMBER = 1e100  # sums of larger ones could overflow
-FIELD_OF_ROLE = {
-    "water_level": "level",
-    "rainfall": "rain",
-    "gates": "gates",
-    "inflow": "inflow",
-    "rule_curve": "rule_curve",
-}
-MISSING_CODE = "a code for a missing value"
-UNREADABLE = "not a number"
+MISSING_CODE, UNREADABLE = Notice(Code.MISSING_CODE), Notice(Code.UNREADABLE)
 
 _NINES = (999.0, 999.9, 999.99, 9999.0, 9999.9, 9999.99, 99999.0, 999999.0)
 _CODES = (
@@ -44,11 +36,11 @@ _MOST_WORDS = 2_000
 @dataclass(frozen=True, eq=False)
 class Values:
     numbers: np.ndarray
-    refused: dict[str, np.ndarray]  # for each reason, the rows that it made blank
+    refused: dict[Notice, np.ndarray]  # for each reason, the rows that it made blank
     unit_in_cells: str = ""
 
 
-def is_numeric(cells: pd.Series) -> bool:
+def is_numeric(cells: pd.Series | pd.Index) -> bool:
     return cells.dtype.kind in "iuf"
 
 
@@ -86,11 +78,11 @@ def read_values(cells: pd.Series, role: str, factor: float, mark: DecimalMark, *
         }
     else:
         codes, texts = distinct_texts(cells)
-        factors = UNITS_OF_ROLE.get(role, {})
+        factors = BY_ROLE[role].units
         read = [_read_text(text, role, mark, factors, is_one_gate) for text in [*texts, ""]]
         written = np.array([number for number, _, _ in read])[codes]
         numbers = written * np.array([factors.get(unit, factor) for _, unit, _ in read])[codes]
-        refused = {why: np.array([reason == why for *_, reason in read])[codes] for why in (UNREADABLE, MISSING_CODE)}
+        refused = {why: np.array([reason is why for *_, reason in read])[codes] for why in (UNREADABLE, MISSING_CODE)}
         refused[UNREADABLE] |= np.abs(written) > _LARGEST_NUMBER
         refused[MISSING_CODE] |= _is_code(written, role)
         unit = next((unit for _, unit, _ in read if unit), "")
@@ -99,29 +91,14 @@ def read_values(cells: pd.Series, role: str, factor: float, mark: DecimalMark, *
     return Values(numbers, {why: np.flatnonzero(rows) for why, rows in refused.items()}, unit)
 
 
-def without_impossible(values: Values, role: str) -> Values:
+def without_impossible(values: Values, quantity: Quantity) -> Values:
     numbers, refused = values.numbers, dict(values.refused)
-    for reason, rows in impossible(FIELD_OF_ROLE[role], numbers).items():
-        if rows.any():
+    for reason, rows in quantity.impossible(numbers).items():
+        # Only the merged series shows whether it is a running total, which may pass any limit.
+        if rows.any() and (quantity.summary, reason.code) != (Summary.TOTAL, Code.TOO_HIGH):
             refused[reason] = np.flatnonzero(rows)
             numbers = np.where(rows, np.nan, numbers)
     return Values(numbers, refused, values.unit_in_cells)
-
-
-def without_dropouts(levels: Values, starts: np.ndarray) -> Values:
-    """Of levels read several times a day, one that the sensor lost must not stand for the day."""
-    numbers, stops, lost = levels.numbers, np.append(starts[1:], len(levels.numbers)), []
-    spread = np.fmax.reduceat(numbers, starts) - np.fmin.reduceat(numbers, starts)
-    for start, stop in zip(starts[spread > _FAR_FROM_ZERO], stops[spread > _FAR_FROM_ZERO], strict=True):
-        gaps = np.abs(numbers[start:stop] - np.nanmedian(numbers[start:stop]))
-        lost += (
-            start + np.flatnonzero(gaps > np.where(numbers[start:stop] == 0, _FAR_FROM_ZERO, _FAR_IN_A_DAY))
-        ).tolist()
-    if not lost:
-        return levels
-    numbers = numbers.copy()
-    numbers[lost] = np.nan
-    return Values(numbers, {**levels.refused, "far from the day's other levels": np.array(lost)}, levels.unit_in_cells)
 
 
 def _is_code(written: np.ndarray, role: str) -> np.ndarray:
@@ -139,7 +116,7 @@ def _is_code(written: np.ndarray, role: str) -> np.ndarray:
 
 def _read_text(
     text: str, role: str, mark: DecimalMark, factors: Mapping[str, float], is_one_gate: bool
-) -> tuple[float, str, str]:
+) -> tuple[float, str, Notice | None]:
     """The number, the unit that the cell names, and the reason if there is no number."""
     number, rest = split_number(text)
     if number:
@@ -148,18 +125,20 @@ def _read_text(
         is_plain_unit &= "?" not in rest
         is_count = role == "gates" and rest and fold(rest) and not without(rest, "gates", "open")
         if not math.isnan(value) and (not rest or is_plain_unit or is_count or (is_one_gate and unit)):
-            return value, unit if unit in factors else "", ""
+            return value, unit if unit in factors else "", None
         return math.nan, "", UNREADABLE
     if not rest:
-        return math.nan, "", ""
+        return math.nan, "", None
     if role == "rainfall" and (is_word(rest, "trace") or _BELOW_A_TIP.fullmatch(rest)):
-        return 0.0, "", ""
+        return 0.0, "", None
+    if role in ("gate_opening", "spill") and is_word(rest, "closed") and rest != "None":
+        return 0.0, "", None
     if role == "gates":
         if is_word(rest, "closed") and rest != "None":  # which is how Python writes a missing value
-            return 0.0, "", ""
+            return 0.0, "", None
         if is_one_gate and is_word(rest, "open"):
-            return 1.0, "", ""
+            return 1.0, "", None
         if len(count := without(rest, "gates", "open")) <= 3 and count.isdecimal() and " -" not in rest:
-            return float(count), "", ""
+            return float(count), "", None
     is_missing = not fold(rest) or is_word(rest, "missing")
     return math.nan, "", MISSING_CODE if is_missing else UNREADABLE

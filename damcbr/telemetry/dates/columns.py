@@ -39,6 +39,12 @@ def date_columns(headings: Sequence[Heading]) -> list[Heading]:
     return [fullest, *_time_beside(fullest, headings)]
 
 
+def issue_column(headings: Sequence[Heading]) -> list[Heading]:
+    """When a forecast was issued, in a file that also has a date for what it forecasts."""
+    issued = [heading for heading in headings if mentions(heading.name, "issued") and _holds_dates(heading)][:1]
+    return issued if any(_holds_dates(heading) for heading in headings if issued and heading not in issued) else []
+
+
 def _time_beside(date: Heading, headings: Sequence[Heading]) -> list[Heading]:
     """The columns that give the time of day, unless the date column does."""
     if any(":" in cell and not re.search(r"\b0?0:00(:00)?$", cell) for cell in date.sample[: 4 * _ENOUGH]):

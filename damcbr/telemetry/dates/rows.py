@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from damcbr.errors import InputError
+from damcbr.notices import Code, Notice
 from damcbr.telemetry.dates.columns import joined_dates
 from damcbr.telemetry.dates.stamps import NO_DAY, read_stamps, stamps_of
-from damcbr.telemetry.files.grid import some_lines
 from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.limits import MAX_YEARS
 from damcbr.telemetry.options import DateOrder, Question
@@ -26,8 +26,9 @@ class Rows:
     places: np.ndarray  # in the grid
     day: np.ndarray
     seconds: np.ndarray
+    is_timed: bool  # a time of day is written
     order: DateOrder | None
-    notes: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
 
 def rows_of_dam(names: pd.Series, heading: Heading, wanted: str | None) -> tuple[str | None, np.ndarray]:
@@ -52,8 +53,15 @@ def rows_of_dam(names: pd.Series, heading: Heading, wanted: str | None) -> tuple
     return dams[matches[0]], np.array([key == matches[0] for key in keys] + [len(dams) == 1])[codes]
 
 
-def dated_rows(table: pd.DataFrame, headings: Sequence[Heading], lines: np.ndarray, order: DateOrder | None) -> Rows:
-    """`table` is indexed by each row's place in the grid."""
+def dated_rows(
+    table: pd.DataFrame,
+    headings: Sequence[Heading],
+    lines: np.ndarray,
+    order: DateOrder | None,
+    *,
+    are_repeated: bool = False,
+) -> Rows:
+    """`table` is indexed by each row's place in the grid. Dates that `are_repeated` need not run on from row to row."""
     cells: list[str] | np.ndarray
     if (column := table[headings[0].position]).dtype.kind == "M":
         cells = column.to_numpy()
@@ -63,7 +71,7 @@ def dated_rows(table: pd.DataFrame, headings: Sequence[Heading], lines: np.ndarr
         stamps = read_stamps(cells, order, is_thai=bool(_THAI.search(headings[0].name + cells[0])))
 
     def quoted(row: int) -> str:
-        return f'"{str(cells[row]).strip().removesuffix("T00:00:00.000000")[:60]}"'
+        return re.sub(r"T00:00:00(\.0+)?$", "", str(cells[row]).strip())[:60]
 
     places = table.index.to_numpy()
     lines = lines[places]
@@ -73,31 +81,43 @@ def dated_rows(table: pd.DataFrame, headings: Sequence[Heading], lines: np.ndarr
         row = unreadable[0] if len(unreadable) else 0
         how = f"{stamps.order} date" if stamps.order else "date with a day, month and year"
         raise InputError(
-            f'{quoted(row)} on line {lines[row]}, in the column "{headings[0].name}", is not a {how}. '
+            f'"{quoted(row)}" on line {lines[row]}, in the column "{headings[0].name}", is not a {how}. '
             "Write dates like 2019-04-20, or choose another date column or order."
         )
-    notes = []
+    notices = []
     if len(unreadable):
-        notes.append(f"Skipped {some_lines(lines[unreadable])}: {quoted(unreadable[0])} is not a date.")
+        notices.append(Notice(Code.NOT_A_DATE, lines=tuple(lines[unreadable].tolist()), cell=quoted(unreadable[0])))
     if not is_dated.all() and (undated := ~is_dated & ~stamps.has_digits & table.notna().any(axis=1).to_numpy()).any():
-        notes.append(f"Skipped {some_lines(lines[undated])}: no date.")
+        notices.append(Notice(Code.NO_DATE, lines=tuple(lines[undated].tolist())))
     kept = np.flatnonzero(is_dated)
-    if len(strays := _strays(stamps.day[kept])):
+    if not are_repeated and len(strays := _strays(stamps.day[kept])):
         stray = quoted(kept[strays[0]])
-        notes.append(f"Skipped {some_lines(lines[kept[strays]])}: {stray} is a year or more from the rows around it.")
+        notices.append(Notice(Code.STRAY_DATE, lines=tuple(lines[kept[strays]].tolist()), cell=stray))
         kept = np.delete(kept, strays)
     day, seconds = (stamps.day[kept], stamps.seconds[kept]) if len(kept) < len(cells) else (stamps.day, stamps.seconds)
     if day.max() - day.min() > MAX_YEARS * 365.25:
         first, last = kept[day.argmin()], kept[day.argmax()]
         raise InputError(
-            f"The dates run from {quoted(first)} on line {lines[first]} to {quoted(last)} on line {lines[last]}, "
+            f'The dates run from "{quoted(first)}" on line {lines[first]} to "{quoted(last)}" on line {lines[last]}, '
             f"past the limit of {MAX_YEARS} years. Correct the wrong one."
         )
-    moment = day * 10**6 + seconds
+    has_zones = bool(np.any(stamps.zone))
+    moment = day * 10**6 + seconds - (np.asarray(stamps.zone)[kept] if has_zones else 0)
     if (moment[1:] < moment[:-1]).any():
         by_time = np.argsort(moment, kind="stable")
-        kept, day, seconds = kept[by_time], day[by_time], seconds[by_time]
-    return Rows(places[kept], day, seconds, stamps.order, tuple(notes))
+        kept, day, seconds, moment = kept[by_time], day[by_time], seconds[by_time], moment[by_time]
+    if has_zones:
+        seconds = _running_on(day, seconds, moment)
+    has_time_column = len(headings) not in (1, 3)
+    is_timed = bool(seconds.any()) or has_time_column or any(":" in cell for cell in headings[0].sample[:1])
+    return Rows(places[kept], day, seconds, is_timed, stamps.order, tuple(notices))
+
+
+def _running_on(day: np.ndarray, seconds: np.ndarray, moment: np.ndarray) -> np.ndarray:
+    """When the clocks go back, each reading of the repeated hour stands a millisecond after the one before."""
+    moments_so_far = np.cumsum(np.diff(moment, prepend=moment[0]) > 0)
+    clock = day * 10**9 + seconds * 1000
+    return (np.maximum.accumulate(clock - moments_so_far) + moments_so_far - day * 10**9) / 1000
 
 
 def _strays(day: np.ndarray) -> np.ndarray:

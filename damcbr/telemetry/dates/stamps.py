@@ -19,10 +19,11 @@ _MONTH_STARTS = np.arange(f"{_FIRST_YEAR}-01", f"{_LAST_YEAR + 1}-02", dtype="M8
 
 @dataclass(frozen=True, eq=False)
 class Stamps:
-    """For each cell: the day as written, counted from 1970 or NO_DAY, and a time that orders the rows of that day."""
+    """For each cell: the day as written, counted from 1970 or NO_DAY, the time as written, and its zone."""
 
     day: np.ndarray
     seconds: np.ndarray
+    zone: np.ndarray | int  # seconds ahead of UTC
     has_digits: np.ndarray
     order: DateOrder | None
 
@@ -40,25 +41,25 @@ def stamps_of(moments: np.ndarray) -> Stamps:
     is_written = ~np.isnat(moments)
     day, seconds = np.divmod(moments.astype("M8[s]").view(np.int64), 86_400)
     day[(day < _MONTH_STARTS[0]) | (day >= _MONTH_STARTS[-1])] = NO_DAY
-    return Stamps(day, seconds, is_written, None)
+    return Stamps(day, seconds, 0, is_written, None)
 
 
 def read_stamps(cells: Sequence[str], order: DateOrder | None, *, is_thai: bool = False) -> Stamps:
     parts = date_parts(cells)
-    seconds = parts.seconds - parts.zone
+    seconds = parts.seconds
     if (is_ten := parts.kind == DateKind.TEN_DIGITS).any():
         clock = np.where(_is_unix(parts.first), parts.first % 86_400, parts.first % 100 * 3600)
         seconds = np.where(is_ten, clock, seconds)
     day_first = _days(parts, "day-first", is_thai)
     either = (parts.kind == DateKind.EITHER_ORDER) | _is_compact_year_last(parts)
     if not either.any():
-        return Stamps(day_first, seconds, parts.has_digits, None)
+        return Stamps(day_first, seconds, parts.zone, parts.has_digits, None)
     days = {"day-first": day_first, "month-first": _days(parts, "month-first", is_thai)}
     year_first = _day_numbers(_full_year(parts.first, is_thai), parts.second, parts.third)
     if (parts.third[either] < 100).all() and _daily_share(year_first) > max(0.5, *map(_daily_share, days.values())):
-        return Stamps(np.where(parts.seconds < 0, NO_DAY, year_first), seconds, parts.has_digits, None)
+        return Stamps(np.where(parts.seconds < 0, NO_DAY, year_first), seconds, parts.zone, parts.has_digits, None)
     order = order or _decide(days["day-first"], days["month-first"], cells)
-    return Stamps(days[order or "day-first"], seconds, parts.has_digits, order)
+    return Stamps(days[order or "day-first"], seconds, parts.zone, parts.has_digits, order)
 
 
 def _decide(day_first: np.ndarray, month_first: np.ndarray, cells: Sequence[str]) -> DateOrder | None:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from damcbr.errors import InputError
+from damcbr.notices import Code, Notice
 from damcbr.telemetry.cells import looks_like_value
 from damcbr.telemetry.files.layout import Layout
 from damcbr.telemetry.limits import MAX_ROWS
@@ -28,7 +29,7 @@ class Grid:
     width: int
     ends: np.ndarray  # where each row ends in `content`
     lines: np.ndarray  # each row's line number in the file
-    notes: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
     def columns(
         self, positions: Collection[int], as_text: Collection[int], mark: DecimalMark, as_dates: Collection[int] = ()
@@ -145,17 +146,17 @@ def _row_by_row(layout: Layout, widths: range) -> Grid:
                 changes.append((line, len(row)))
     except csv.Error:
         raise InputError(f"A quotation mark near line {line} opens a cell and is not closed. Remove it.") from None
-    notes = [f"Skipped {some_lines(remarks)}: not a row of the table."] if remarks else []
+    notices = [Notice(Code.NOT_A_ROW, lines=tuple(remarks))] if remarks else []
     if misfits:
         line, cells = misfits[0]
         is_cut_off = lines and line == next_line - 1 and cells < width and not layout.body.endswith("\n")
         if not is_cut_off:
             raise InputError(_width_message(misfits[0], changes, layout))
-        notes.append(f"Skipped line {line}: the file ends in the middle of it.")
+        notices.append(Notice(Code.CUT_OFF, line=line))
     if not lines:
         raise InputError("The file is not a table: no row fits under a header. Export the readings as CSV or Excel.")
     content = output.getvalue().encode(errors="replace")
-    return Grid(content, layout.separator, width, _places(content, "\n"), np.array(lines), tuple(notes))
+    return Grid(content, layout.separator, width, _places(content, "\n"), np.array(lines), tuple(notices))
 
 
 def _width_message(misfit: tuple[int, int], changes: list[tuple[int, int]], layout: Layout) -> str:
@@ -169,9 +170,3 @@ def _width_message(misfit: tuple[int, int], changes: list[tuple[int, int]], layo
         f"The number of cells in a row changes ({story}), so values would land in the wrong column. "
         f"Give every row one cell for each header.{commas}"
     )
-
-
-def some_lines(lines: Collection[int]) -> str:
-    """For a message: "line 4", or "lines 4, 9, 12 and 30 more"."""
-    first = ", ".join(str(line) for line in list(lines)[:3])
-    return f"line{'s' * (len(lines) > 1)} {first}" + (f" and {len(lines) - 3:,} more" if len(lines) > 3 else "")

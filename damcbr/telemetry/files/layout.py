@@ -21,6 +21,7 @@ _HEADER_WORDS = (
     ("rainfall",),
     ("gates",),
     ("inflow",),
+    ("outflow",),
     ("year",),
 )
 _MOST_HEADER_ROWS = 4

@@ -31,7 +31,7 @@ _CURE = "Export the readings as CSV or Excel."
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
+def naming(path: Path | str) -> Iterator[None]:
     """Put the file's name in front of each refusal, so that no other module needs to know it."""
     try:
         yield

@@ -10,7 +10,7 @@ from damcbr.dam.advice.models.base import Fit, Model
 class PaperModel(Model):
     def fit(self, cases: pd.DataFrame) -> Fit:
         lags = range(1, self.settings.rain_lags + 1)
-        rains = {f"rain_{lag}": "rain the day before" if lag == 1 else f"rain {lag} days before" for lag in lags}
+        rains = {f"rain_{lag}": f"rain_lag_{lag}" for lag in lags}
         return _RangeFit({"level": "level", **rains, "change": "rise"}, cases)
 
     def choose(self, targets: pd.DataFrame, votes: np.ndarray, shares: np.ndarray) -> np.ndarray:

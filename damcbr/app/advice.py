@@ -1,0 +1,112 @@
+"""Advise on a day, or on every day."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, replace
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from damcbr.app.results import Result
+from damcbr.cbr import DEFAULT_INDEX
+from damcbr.dam.advice import explain
+from damcbr.dam.advice.advice import Advice
+from damcbr.dam.advice.models import DEFAULT_MODEL
+from damcbr.notices import Code, Notice
+from damcbr.present import advice as wording
+from damcbr.present.advice import Words
+from damcbr.present.formats import day_text
+from damcbr.present.sentences import notices_json
+from damcbr.present.tables import Table
+from damcbr.telemetry.typed import as_date
+
+if TYPE_CHECKING:
+    from damcbr.app.dam import Dam
+    from damcbr.present.plots.drawing import Chart
+
+_DAYS_UNTIL_OLD = 2
+_FACTS = tuple(field.name for field in fields(Advice))
+
+
+class DayAdvice(Result):
+    """Has an attribute for each key of its JSON. Unknown readings are NaN."""
+
+    def __init__(self, dam: "Dam", facts: Advice, words: Words | None = None) -> None:
+        self.dam, self.facts, self.words = dam, facts, words or Words.of(facts, dam.units)
+        self.headline, self.subline, self.reminder = self.words.headline, self.words.subline, self.words.reminder
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in _FACTS:
+            raise AttributeError(f"The advice has no attribute {name!r}")
+        return getattr(self.facts, name)
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *_FACTS})
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.words.warnings)
+
+    @property
+    def notices(self) -> list[dict[str, str]]:
+        return notices_json(self.facts.notices, self.dam.units)
+
+    @property
+    def precedents(self) -> pd.DataFrame:
+        return wording.precedent_frame(self.facts)
+
+    def as_json(self) -> dict[str, Any]:
+        return wording.advice_json(self.facts, self.words, self.dam.units)
+
+    def as_text(self) -> str:
+        return "\n".join([*self._lines(), *wording.precedent_lines(self.facts, self.dam.units)])
+
+    def chart(self) -> "Chart":
+        from damcbr.app.charts import recent_chart  # loads matplotlib
+
+        return recent_chart(self.dam, self.facts)
+
+    def peak_line(self) -> str | None:
+        record = self.dam.record
+        return wording.peak_line(record.days.iloc[record.position(self.facts.date)], self.dam.units)
+
+    def _lines(self) -> list[str]:
+        title = f"{self.dam.name}, {day_text(self.facts.date)}"
+        return [title, *wording.advice_lines(self.facts, self.words, self.dam.units), *filter(None, [self.peak_line()])]
+
+    def _outline(self) -> tuple[list[str], list[Table]]:
+        return self._lines(), [wording.precedent_table(self.facts, self.dam.units)]
+
+
+def advise(dam: "Dam", day: Any, model: str, index: str, changes: Mapping[str, float] | None) -> DayAdvice:
+    day = dam.record.last_day if day is None else as_date(day)
+    facts = explain.advise(dam.adviser(model, index), day, changes)
+    return DayAdvice(dam, replace(facts, notices=(*_circumstances(dam, facts), *facts.notices, *dam.notices)))
+
+
+def backtest(dam: "Dam", model: str, index: str) -> pd.DataFrame:
+    days = dam.record.days
+    at = days.index.get_indexer(dam.record.readings.days.index)
+    judgement = dam.adviser(model, index).judge(at)
+    shares = np.where(judgement.neighbours.cases[:, :1] < 0, np.nan, judgement.shares.round(12))
+    table = {"actual": days.gates.to_numpy()[at], "recommended": judgement.revision.gates}
+    table |= {f"p_{gates}": column for gates, column in enumerate(shares.T)}
+    table |= {"status": judgement.revision.status}
+    return pd.DataFrame(table, days.index[at]).astype({"actual": "Int64", "recommended": "Int64"})
+
+
+def _circumstances(dam: "Dam", advice: Advice) -> Iterator[Notice]:
+    """What the advice itself cannot know: today's date, the gates of its own day, and the usual method."""
+    latest = dam.record.days.level.last_valid_index()
+    if not dam.simulated and advice.date == dam.record.last_day and latest is not None:
+        if (age := (date.today() - latest.date()).days) >= _DAYS_UNTIL_OLD:
+            yield Notice(Code.OLD_READINGS, days=age)
+        elif age <= -_DAYS_UNTIL_OLD:
+            yield Notice(Code.FUTURE_READINGS)
+    # In a flood, the advice must not be taken as a call to close gates that were opened since.
+    gates = dam.record.days.gates.iloc[dam.record.position(advice.date)]
+    if advice.own_procedure and advice.gates is not None and gates > advice.gates and not advice.rise <= 0:
+        yield Notice(Code.ALREADY_OPEN, gates=gates)
+    if (advice.model, advice.index) != (DEFAULT_MODEL, DEFAULT_INDEX):
+        yield Notice(Code.UNUSUAL_METHOD, model=advice.model, index=advice.index)

@@ -1,0 +1,90 @@
+"""The dam's charts, to show or to save."""
+
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from damcbr.app.dam import Dam
+from damcbr.app.exports import file_name, result_file, save_table
+from damcbr.app.observations import latest_forecasts
+from damcbr.app.scenarios import Review
+from damcbr.dam.advice.advice import Advice
+from damcbr.dam.advice.coverage import Coverage
+from damcbr.dam.advice.variation import VariedDay
+from damcbr.dam.scenarios.floods import Flood
+from damcbr.errors import InputError
+from damcbr.evaluation.comparison import Comparison
+from damcbr.present.comparison_charts import charts_of
+from damcbr.present.comparison_tables import tables_of
+from damcbr.present.formats import day_text
+from damcbr.present.messages import SCENARIO_LABEL
+from damcbr.present.plots import drawing
+from damcbr.present.plots.drawing import FORMATS, Chart
+from damcbr.present.plots.heat import draw_buckets, draw_matrix
+from damcbr.present.plots.hydrograph import draw_hydrograph, draw_record
+from damcbr.present.plots.scenario import draw_decision_map, draw_storm
+
+RECENT_DAYS = 30
+
+
+def save_chart(chart: Chart, path: Path) -> None:
+    drawing_format = checked_format(path.suffix)
+    with result_file(path) as draft:
+        drawing.save_chart(chart, draft, drawing_format)
+
+
+def save_comparison(result: Comparison, folder: Path, file_format: str) -> None:
+    """Every table, and every figure for the first run of each protocol."""
+    file_format = checked_format(file_format)
+    folder.mkdir(parents=True, exist_ok=True)
+    for title, table in tables_of(result).items():
+        save_table(table.for_export(), folder / f"{file_name(title)}.csv")
+    for protocol in result.study.protocols:
+        run = next(run for run in result.runs if run.protocol == protocol)
+        for title, chart in charts_of(result, run).items():
+            save_chart(chart, folder / f"{protocol}-{file_name(title)}.{file_format}")
+
+
+def checked_format(name: str) -> str:
+    if (plain := name.lower().lstrip(".")) not in FORMATS:
+        raise InputError(f'A figure cannot be saved as "{name}". Choose from {", ".join(FORMATS)}.')
+    return plain
+
+
+def recent_chart(dam: Dam, advice: Advice) -> Chart:
+    days = dam.record.days.loc[: pd.Timestamp(advice.date)].iloc[-RECENT_DAYS:]
+    draw = partial(draw_hydrograph, days=days, settings=dam.settings, marked=advice.date, advised=advice.gates)
+    return Chart(f"Up to {day_text(advice.date)}", draw, dam.name)
+
+
+def record_chart(dam: Dam) -> Chart:
+    forecasts = latest_forecasts(dam.record.readings.forecasts)
+    draw = partial(draw_record, days=dam.record.days, forecasts=forecasts, settings=dam.settings)
+    return Chart("The whole record", draw, dam.name)
+
+
+def flood_chart(dam: Dam, flood: Flood, advice: Advice) -> Chart:
+    days = dam.record.days.loc[pd.Timestamp(flood.start) : pd.Timestamp(flood.end)]
+    draw = partial(draw_hydrograph, days=days, settings=dam.settings, marked=advice.date, advised=advice.gates)
+    return Chart(f"Replay of the flood of {day_text(flood.peak)}", draw, dam.name)
+
+
+def storm_chart(review: Review) -> Chart:
+    dam = review.dam
+    draw = partial(draw_storm, record=dam.record, outcomes=review.outcomes)
+    return Chart(f"Scenario: {review.title}", draw, " ".join([f"{dam.name}.", *review.warnings]))
+
+
+def map_chart(dam: Dam, day: date, varied: VariedDay) -> Chart:
+    draw = partial(draw_decision_map, found=varied.decision_map(), settings=dam.settings)
+    return Chart(f"Decision map for {day_text(day)}", draw, f"{dam.name}. {SCENARIO_LABEL}.")
+
+
+def coverage_charts(dam: Dam, day: date, coverage: Coverage) -> tuple[Chart, Chart]:
+    caption = f"{dam.name}, cases before {day_text(day)}"
+    return (
+        Chart("Hash buckets", partial(draw_buckets, coverage=coverage), caption),
+        Chart("D-HS matrix", partial(draw_matrix, coverage=coverage), caption),
+    )

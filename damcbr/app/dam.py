@@ -1,0 +1,142 @@
+"""The one object that the library, the commands and the window start from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from damcbr.app import advice
+from damcbr.app.advice import DayAdvice
+from damcbr.app.observations import Sourced, observations_frame, readings_frame
+from damcbr.app.scenarios import WhatIf, level_backtest, what_if
+from damcbr.cbr import DEFAULT_INDEX
+from damcbr.dam.advice.adviser import Adviser, Progress
+from damcbr.dam.advice.models import DEFAULT_MODEL
+from damcbr.dam.record import Record
+from damcbr.dam.scenarios.scenario import Scenario
+from damcbr.dam.setting_values import changed, far_levels
+from damcbr.dam.settings import HOLDS, DamSettings
+from damcbr.errors import InputError
+from damcbr.notices import Notice
+from damcbr.present.formats import Units
+from damcbr.present.readings import dam_line
+from damcbr.store import log
+from damcbr.store.log import Entry
+from damcbr.store.project import SUFFIX, Project
+from damcbr.telemetry.options import DETECT_ALL, ReadOptions
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dam:
+    """A dam as it was when it was opened. After a change to its project, open it again."""
+
+    path: Path
+    record: Record
+    sourced: Callable[[], Sourced] = dict  # its observations, which a project reads only when asked
+    simulated: bool = False
+    project: Project | None = None
+    notices: tuple[Notice, ...] = ()  # of how it was read and set up
+    options: ReadOptions = DETECT_ALL
+    overrides: Mapping[str, Any] = field(default_factory=dict)  # the settings set for this run, with their saved values
+    log: tuple[Entry, ...] = ()
+    scenarios: dict[str, Scenario] = field(default_factory=dict)
+    last_import: str | None = None
+    stamp: tuple[int, int] | None = None
+    _advisers: dict[tuple[str, str], Adviser] = field(default_factory=dict, init=False)
+
+    @property
+    def readings(self) -> pd.DataFrame:
+        """One row a day, after the checks: each quantity that the dam has, and each station and gate."""
+        return readings_frame(self)
+
+    def observations(self) -> pd.DataFrame:
+        """Each value in force as it was given, before the checks: time, quantity, series, value, source, issued."""
+        return observations_frame(self.sourced())
+
+    def advise(
+        self,
+        date: Any = None,
+        *,
+        model: str = DEFAULT_MODEL,
+        index: str = DEFAULT_INDEX,
+        changes: Mapping[str, float] | None = None,
+    ) -> DayAdvice:
+        """For the last day by default. `changes` asks what the advice would be with other readings on that day."""
+        return advice.advise(self, date, model, index, changes)
+
+    def backtest(self, *, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX) -> pd.DataFrame:
+        """What `advise` gives for each day with readings."""
+        return advice.backtest(self, model, index)
+
+    def backtest_levels(self, progress: Progress | None = None) -> pd.DataFrame:
+        """The level projected on each day for the next three, given the rain and the release that followed."""
+        return level_backtest(self, progress)
+
+    def whatif(self, date: Any = None, *, rain: Any, gates: Any = None, keep_under: float | None = None) -> WhatIf:
+        """The level after this date under a storm: with these gates, the least that keep it under, or the advice."""
+        return what_if(self, date, rain, gates, keep_under)
+
+    def plot(self) -> "Figure":
+        """The whole record."""
+        from damcbr.app.charts import record_chart  # loads matplotlib
+        from damcbr.present.plots.drawing import figure_of
+
+        return figure_of(record_chart(self))
+
+    def with_settings(self, /, **settings: Any) -> "Dam":
+        """The same dam under other settings, which are not saved."""
+        if not settings:
+            return self
+        new = changed(self.settings, settings)
+        doubts = far_levels(new, self.settings, self.record.readings.days.level.to_numpy())
+        saved = {name: getattr(self.settings, name) for name in HOLDS}
+        overrides = {name: value for name, value in saved.items() if getattr(new, name) != value} | dict(self.overrides)
+        record = replace(self.record, settings=new)
+        return replace(self, record=record, notices=(*self.notices, *doubts), overrides=overrides)
+
+    @property
+    def settings(self) -> DamSettings:
+        return self.record.settings
+
+    @property
+    def units(self) -> Units:
+        return Units.of(self.settings)
+
+    @property
+    def name(self) -> str:
+        return (self.settings.name or self.path.stem) + (" (simulated)" if self.simulated else "")
+
+    @property
+    def is_empty(self) -> bool:
+        return self.record.readings.days.empty
+
+    @cached_property
+    def decisions(self) -> dict[date, Entry]:
+        return log.decisions(self.log)
+
+    def adviser(self, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX) -> Adviser:
+        if (model, index) not in self._advisers:
+            self._advisers[model, index] = Adviser(self.record, model, index)
+        return self._advisers[model, index]
+
+    def stored(self) -> Project:
+        if self.project is None:
+            raise InputError(
+                f"{self.path} is a telemetry file, which damcbr never changes. "
+                f"Import it into a project first: damcbr import NAME{SUFFIX} {self.path.name}"
+            )
+        return self.project
+
+    def __repr__(self) -> str:
+        return dam_line(self.name, self.record.readings.days)
+
+    def _repr_html_(self) -> str:
+        return f"<p><b>{escape(repr(self))}</b></p>{self.readings.tail().to_html()}"

@@ -1,0 +1,84 @@
+"""Write results to files."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from damcbr.app.dam import Dam
+from damcbr.app.observations import FIRST_COLUMNS
+from damcbr.errors import InputError
+from damcbr.quantities import BY_ROLE, GATES
+from damcbr.store.project import is_project
+
+_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
+
+
+@contextmanager
+def replacing(path: Path, source: Path | None = None) -> Iterator[Path]:
+    """A path to write to, which replaces `path` only once it is whole. It never replaces the `source` of the data."""
+    if source and path.exists() and source.exists() and path.samefile(source):
+        raise InputError(f"{path}: that is the file being read. Choose another name for the result.")
+    try:
+        if path.exists() and not path.is_file():  # a pipe or device is written to; a folder gives its error
+            yield path
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{os.getpid()}-{target.name}")
+        try:
+            yield draft
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it ({error.strerror}). Choose another place.") from error
+
+
+@contextmanager
+def result_file(path: Path, source: Path | None = None) -> Iterator[Path]:
+    """As `replacing`, for anything but a project."""
+    if is_project(path):
+        raise InputError(f"{path}: that is a project's name. Choose another name for the result.")
+    with replacing(path, source) as draft:
+        yield draft
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    inert = table.rename(columns=_inert)
+    for column in inert.select_dtypes(exclude=["number", "datetime", "bool"]):
+        codes, texts = pd.factorize(inert[column], use_na_sentinel=False)  # each text once, however often it occurs
+        inert[column] = np.array([_inert(text) for text in texts], object)[codes]
+    return inert.to_csv(index=False, lineterminator="\n")
+
+
+def save_table(table: pd.DataFrame, path: Path, source: Path | None = None) -> None:
+    text = csv_text(table)
+    with result_file(path, source) as draft:
+        # Excel reads a file as UTF-8 only if it starts with a byte-order mark.
+        draft.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig", newline="")
+
+
+def readings_table(dam: Dam, *, everything: bool = False) -> pd.DataFrame:
+    """date,water_level,rainfall,gates, and with `everything` the other quantities and each station."""
+    table = dam.readings if everything else dam.record.readings.days[[BY_ROLE[role].name for role in FIRST_COLUMNS]]
+    table = table if everything else table.set_axis(FIRST_COLUMNS, axis="columns")
+    table = table.round(4).assign(**{GATES.role: table[GATES.role].round().astype("Int64")})
+    return table.set_axis(pd.Index(np.datetime_as_string(table.index.to_numpy(), unit="D"), name="date")).reset_index()
+
+
+def file_name(text: str) -> str:
+    return re.sub(r"\W+", "-", text).strip("-").lower()[:80] or "dam"
+
+
+def back_up(dam: Dam, path: Path) -> None:
+    with replacing(path, dam.path) as draft:
+        dam.stored().copy_to(draft)
+
+
+def _inert(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_STARTS_A_FORMULA) else value

@@ -1,0 +1,83 @@
+"""A dam's observations and days as DataFrames."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from damcbr.errors import InputError
+from damcbr.quantities import FORECASTS, GATES, LEVEL, MEASURED, QUANTITIES, RAIN
+from damcbr.series.daily import PEAKS, series_table
+from damcbr.store import observations, sources
+from damcbr.store.project import Project
+from damcbr.telemetry.export import Export
+from damcbr.telemetry.observations import DAY, SeriesKey, TimeSeries, clock_times
+
+if TYPE_CHECKING:
+    from damcbr.app.dam import Dam
+
+FIRST_COLUMNS = [LEVEL.role, RAIN.role, GATES.role]
+
+
+class WithSources(NamedTuple):
+    series: TimeSeries
+    places: np.ndarray  # of each value's source among the names
+    names: list[str]
+
+
+Sourced = dict[SeriesKey, WithSources]
+
+
+def sourced_in_export(export: Export, name: str) -> Sourced:
+    return {key: WithSources(each, np.zeros(len(each), np.int8), [name]) for key, each in export.observations.items()}
+
+
+def sourced_in_project(project: Project, revision: tuple[int, int]) -> Sourced:
+    with project.reading() as db:
+        if sources.revision(db) != revision:
+            raise InputError(f"{project.path}: its readings have changed since it was opened. Open it again.")
+        named, layers = sources.sources(db), observations.layers(db)
+    found = {}
+    for key, of_series in layers.items():
+        series, places = observations.standing(of_series)
+        if (is_known := ~np.isnan(series.values)).any():
+            found[key] = WithSources(
+                series[is_known], places[is_known], [named[each.source].name for each in of_series]
+            )
+    return found
+
+
+def observations_frame(sourced: Sourced) -> pd.DataFrame:
+    """A forecast stands at the day that it is for."""
+    parts = [_frame_of(key, *sourced[key]) for key in sorted(sourced) if key.is_reading]
+    if not parts:
+        return _frame_of(SeriesKey(LEVEL.name), TimeSeries(np.empty(0, int), np.empty(0)), np.empty(0, int), [])
+    return pd.concat(parts).sort_values("time", kind="stable", ignore_index=True)
+
+
+def readings_frame(dam: "Dam") -> pd.DataFrame:
+    readings = dam.record.readings
+    named = {quantity.name: quantity.role for quantity in MEASURED}
+    named |= {name: f"peak_{quantity.role}" for name, quantity in PEAKS.items()}
+    table = readings.days[list(named)].rename(columns=named)
+    stations = series_table({key: each.series for key, each in dam.sourced().items()})
+    is_lone_gauge = [name for name in stations if name.startswith(RAIN.name)] == [RAIN.name]
+    parts = [table, stations.drop(columns=[RAIN.name] * is_lone_gauge), latest_forecasts(readings.forecasts)]
+    table = pd.concat([part.reindex(table.index) for part in parts], axis=1)
+    return table.loc[:, table.columns.isin(FIRST_COLUMNS) | table.notna().any()]
+
+
+def latest_forecasts(forecasts: pd.DataFrame) -> pd.DataFrame:
+    """By date, with a column for the role of each quantity."""
+    latest = forecasts.groupby(["date", "quantity"]).value.last().unstack()
+    return latest.rename(columns={quantity.name: forecast.role for quantity, forecast in FORECASTS.items()})
+
+
+def _frame_of(key: SeriesKey, series: TimeSeries, places: np.ndarray, names: list[str]) -> pd.DataFrame:
+    quantity, times = QUANTITIES[key.quantity], clock_times(series.times)
+    issued = np.full(len(series), np.datetime64("NaT", "s"))
+    if quantity.forecast_of:
+        issued, times = times, clock_times((series.days + int(key.name)) * DAY)
+    columns = {"time": times, "quantity": quantity.role, "series": "" if quantity.forecast_of else key.name}
+    sources_of_values = pd.Series(names, dtype="str").array.take(places)
+    return pd.DataFrame(columns | {"value": series.values, "source": sources_of_values, "issued": issued})

@@ -1,0 +1,125 @@
+"""Open a dam: a project, a telemetry file, a DataFrame, or the sample."""
+
+import filecmp
+import os
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from damcbr.app.dam import Dam
+from damcbr.app.observations import sourced_in_export, sourced_in_project
+from damcbr.bundled import SAMPLE_DATA
+from damcbr.dam import simulation
+from damcbr.dam.advice.retain import with_decisions
+from damcbr.dam.record import Record
+from damcbr.dam.settings import DamSettings
+from damcbr.errors import InputError
+from damcbr.series.daily import days_of, notices_of
+from damcbr.series.quality import checked
+from damcbr.series.totals import running_totals, steps_of
+from damcbr.store import days, documents, log, refused, sources
+from damcbr.store.project import SUFFIX, Project, is_project
+from damcbr.telemetry.export import Export
+from damcbr.telemetry.frames import read_frame
+from damcbr.telemetry.options import DETECT_ALL, ReadOptions
+from damcbr.telemetry.reader import read_file
+
+SAMPLE_FILE = SAMPLE_DATA / "simulated_dam.csv"
+SAMPLE_SETTINGS = DamSettings(
+    name="Sample dam",
+    gate_count=6,
+    settings_in_use=(0, 2, 4, 6),
+    alert_level=29.1,
+    warning_level=29.4,
+    danger_level=29.6,
+    gate_discharge=simulation.GATE_DISCHARGE,
+    pool_area=simulation.POOL_AREA,
+)
+# The keywords that say how to read a file. The bare names of the units are settings, and say what is shown.
+_READ_KEYWORDS = {name: name for name in ("dam", "columns", "date_order", "decimal", "sheet")} | {
+    "file_level_unit": "level_unit",
+    "file_rain_unit": "rain_unit",
+}
+
+
+def open_dam(source: "str | os.PathLike[str] | pd.DataFrame", /, **settings: Any) -> Dam:
+    """From a telemetry file, a project (*.damcbr) or a DataFrame. Keywords are settings, which are not saved.
+
+    `dam`, `columns` ({role: header or headers}), `date_order`, `decimal`, `sheet`, `file_level_unit` and
+    `file_rain_unit` are not settings: they say how to read a file.
+    """
+    reading = {name: settings.pop(keyword) for keyword, name in _READ_KEYWORDS.items() if keyword in settings}
+    reading["columns"] = tuple(
+        (role, header)
+        for role, headers in dict(reading.get("columns") or {}).items()
+        for header in ([headers or ""] if isinstance(headers, str | None) else headers)
+    )
+    return open_source(source, ReadOptions(**reading)).with_settings(**settings)
+
+
+def open_source(source: Any, options: ReadOptions = DETECT_ALL) -> Dam:
+    if isinstance(source, pd.DataFrame):
+        return _dam_in(read_frame(source, options), Path("DataFrame"), options)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"A dam is opened from a path or a DataFrame, not from a {type(source).__name__}.")
+    if not is_project(path := Path(source)):
+        return _dam_in(read_file(path, options), path, options, simulated=is_sample(path))
+    if options != DETECT_ALL:
+        raise InputError(f"{path}: a project has been read already. Leave out the options for reading a file.")
+    return open_project(Project(path))
+
+
+def open_project(project: Project) -> Dam:
+    with project.reading() as db:
+        readings, entries = checked(days.current(db), log.vouched(db), refused.current(db)), log.entries(db)
+        settings, simulated, scenarios = documents.settings(db), documents.is_simulated(db), documents.scenarios(db)
+        last_import, revision, stamp = sources.last_import(db), sources.revision(db), project.stamp()
+    decided = {day: entry.gates for day, entry in log.decisions(entries).items() if entry.gates is not None}
+    return Dam(
+        project.path,
+        Record(with_decisions(readings, decided), settings, log.left_out(entries)),
+        partial(sourced_in_project, project, revision),
+        simulated,
+        project,
+        log=entries,
+        scenarios=scenarios,
+        last_import=last_import.name if last_import and not simulated else None,
+        stamp=stamp,
+    )
+
+
+def reopened(dam: Dam) -> Dam:
+    """Its project as it now is, under the same settings for this run, unless those have since been saved anew."""
+    fresh = open_project(dam.stored())
+    untouched = [name for name, saved in dam.overrides.items() if getattr(fresh.settings, name) == saved]
+    return fresh.with_settings(**{name: getattr(dam.settings, name) for name in untouched})
+
+
+def reopened_if_changed(dam: Dam) -> Dam | None:
+    return reopened(dam) if dam.project and dam.project.stamp() != dam.stamp else None
+
+
+def is_sample(path: Path) -> bool:
+    """By content, so that a copy is called simulated too."""
+    return path.is_file() and filecmp.cmp(path, SAMPLE_FILE, shallow=False)
+
+
+def open_sample(folder: Path) -> Dam:
+    """The sample as a project in a scratch folder, so that everything can be tried on it."""
+    project = Project(folder / f"sample{SUFFIX}")
+    if not project.exists():
+        given = read_file(SAMPLE_FILE).observations
+        with project.changing(SAMPLE_SETTINGS, simulated=True) as db:
+            sources.add(db, SAMPLE_FILE.name, given, digest=sources.digest_of(given))
+    return open_project(project)
+
+
+def _dam_in(export: Export, path: Path, options: ReadOptions, *, simulated: bool = False) -> Dam:
+    totals = running_totals(steps_of(export.observations))
+    readings = checked(days_of(export.observations, totals), refused=export.findings)
+    settings = SAMPLE_SETTINGS if simulated else DamSettings(name=export.dam or "")
+    notices = (*export.notices, *notices_of(readings.days, totals))
+    sourced = partial(sourced_in_export, export, path.name)
+    return Dam(path, Record(readings, settings), sourced, simulated, notices=notices, options=options)

@@ -1,0 +1,176 @@
+"""The advice in words, tables and JSON: the same in the terminal, the window and the report."""
+
+import math
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from damcbr.dam.advice.advice import Advice, Precedent, Watch
+from damcbr.dam.advice.revise import CAUTION, NO_PRECEDENT, OK
+from damcbr.dam.advice.variation import Turn
+from damcbr.dam.record import water_column
+from damcbr.notices import Code
+from damcbr.present.formats import Units, gates_text, name_text
+from damcbr.present.sentences import notices_json, texts_of, warnings_of
+from damcbr.present.tables import Table, plain
+from damcbr.quantities import LEVEL, QUANTITIES
+
+OWN_PROCEDURE = "Follow the dam's own procedure"
+STATUS_WORDS = {OK: "✓ Well supported", CAUTION: "△ Caution", NO_PRECEDENT: "⚠ No precedent"}
+_PRECEDENTS_PRINTED = 10
+
+
+@dataclass(frozen=True)
+class Words:
+    """What is said of one advice. The log keeps them, so that an entry always reads as it was shown."""
+
+    headline: str
+    subline: str
+    reminder: str | None
+    warnings: tuple[str, ...]
+
+    @classmethod
+    def of(cls, advice: Advice, units: Units) -> "Words":
+        reminders = texts_of(notice for notice in advice.notices if notice.code is Code.WARN_DOWNSTREAM)
+        headline = OWN_PROCEDURE if advice.own_procedure else _action(advice)
+        return cls(headline, _subline(advice), next(iter(reminders), None), tuple(warnings_of(advice.notices, units)))
+
+
+def advice_json(advice: Advice, words: Words, units: Units) -> dict[str, Any]:
+    facts = asdict(replace(advice, notices=(), precedents=tuple(map(_worded, advice.precedents))))
+    return plain(facts | asdict(words) | {"notices": notices_json(advice.notices, units)})
+
+
+def precedent_frame(advice: Advice) -> pd.DataFrame:
+    rows = [vars(_worded(precedent)) for precedent in advice.precedents]
+    found = pd.DataFrame(rows, columns=list(Precedent.__annotations__))
+    return found.assign(date=pd.to_datetime(found.date))
+
+
+def level_line(advice: Advice, units: Units) -> str:
+    parts = [f"Level {units.level(advice.level)}", units.rise(advice.rise), advice.stage and f"{advice.stage} stage"]
+    return "   ".join(filter(None, parts))
+
+
+def water_line(advice: Advice, units: Units) -> str:
+    rain = f"Rain {units.rain(advice.rain)}; the day before, {units.rain(advice.rain_before)}"
+    if math.isnan(advice.inflow):
+        return rain
+    inflow = f"Inflow {units.flow(advice.inflow)}"
+    return inflow if math.isnan(advice.rain) and math.isnan(advice.rain_before) else f"{rain}   {inflow}"
+
+
+def peak_line(day: pd.Series, units: Units) -> str | None:
+    """For a day made of several readings, its highest level and gates."""
+    level = None if math.isnan(day.peak_level) else units.level(day.peak_level)
+    gates = None if math.isnan(day.peak_gates) else gates_text(day.peak_gates)
+    return f"Peak of the day: {', '.join(filter(None, [level, gates]))}" if level or gates else None
+
+
+def watch_line(watch: Watch) -> str:
+    start = "" if watch.raised else "No watch for more gates. "
+    shares = f"{start}{watch.share:.0%} of the vote is for more; the watch starts above {watch.threshold:.0%}."
+    if watch.hit_rate is None:
+        return f"{shares} It has had no opening to prove itself on."
+    return f"{shares} It caught {watch.hit_rate:.0%} of {watch.rises} earlier openings, at 5% false alarms."
+
+
+def precedent_table(advice: Advice, units: Units) -> Table:
+    found = precedent_frame(advice)
+    water = QUANTITIES[water_column(found)]
+    precedents = list(map(_worded, advice.precedents))
+    done = [f"{p.gates}" if math.isnan(p.gates_before) else f"{p.gates_before:.0f} → {p.gates}" for p in precedents]
+    why = ["; ".join(filter(None, [", ".join(p.alike_in), p.differs_in and f"not {p.differs_in}"])) for p in precedents]
+    return Table.of(
+        {
+            "Date": found.date,
+            "Alike": (found.similarity, "{:.0%}"),
+            units.title(LEVEL): units.column(LEVEL, found.level),
+            units.title(LEVEL, "Change"): (units.shown_level(found.rise), "{:+z.2f}"),
+            units.title(water): units.column(water, found[water.name]),
+            "Gates": done,
+            "Means today": (found.vote, "{:.0f}"),
+            "Weight": (found.weight, "{:.1%}"),
+            units.title(LEVEL, "Next day"): (units.shown_level(found.next_rise), "{:+z.2f}"),
+            "Next gates": (found.next_gates, "{:.0f}"),
+            "Alike in": why,
+        }
+    )
+
+
+def shares_line(advice: Advice) -> str:
+    return ", ".join(f"{gates_text(gates)} {share:.0%}" for gates, share in advice.shares.items() if share >= 0.005)
+
+
+def rest_line(advice: Advice, shown: int) -> str | None:
+    """What the precedents after the first `shown` add up to."""
+    rest = advice.precedents[shown:]
+    return f"{len(rest)} more similar days carry {sum(p.weight for p in rest):.0%} of the vote." if rest else None
+
+
+def advice_lines(advice: Advice, words: Words, units: Units) -> list[str]:
+    lines = [
+        f"{words.headline}. {words.subline}",
+        words.reminder,
+        f"Status: {advice.status} (model {advice.model}, index {advice.index})",
+        level_line(advice, units),
+        water_line(advice, units),
+        f"Vote: {shares_line(advice)}" if advice.shares else None,
+        watch_line(advice.watch) if advice.watch else None,
+    ]
+    return [line for line in lines if line]
+
+
+def precedent_lines(advice: Advice, units: Units) -> list[str]:
+    if not advice.precedents:
+        return []
+    rest = rest_line(advice, _PRECEDENTS_PRINTED)
+    table = precedent_table(advice, units).as_text(_PRECEDENTS_PRINTED)
+    return [f"\nSimilar days\n{table}", *([f"{rest} The JSON lists them all."] if rest else [])]
+
+
+def turn_line(name: str, turn: Turn | None, units: Units, *, is_known: bool) -> str:
+    """The smallest change of one reading that alters the advice."""
+    if not is_known:
+        return f"The {name} is unknown."
+    if turn is None:
+        return f"No change of {name} alone, within the slider's range, alters the advice."
+    up, down = ("higher", "lower") if name == LEVEL.name else ("more", "less")
+    result = (
+        "the dam's own procedure comes first" if turn.gates is None else f"the advice becomes {gates_text(turn.gates)}"
+    )
+    amount = units.amount(QUANTITIES[name], abs(turn.change))
+    return f"With the {name} {amount} {up if turn.change > 0 else down}, {result}."
+
+
+def _worded(precedent: Precedent) -> Precedent:
+    differs_in = precedent.differs_in and name_text(precedent.differs_in)
+    return replace(precedent, alike_in=tuple(map(name_text, precedent.alike_in)), differs_in=differs_in)
+
+
+def _action(advice: Advice) -> str:
+    if advice.gates is None:
+        return "No advice"
+    if advice.gates == 0:
+        return "Close all gates" if advice.gates_before > 0 else "Keep all gates shut"
+    if advice.gates == advice.gates_before:
+        return f"Keep {gates_text(advice.gates)} open"
+    if advice.gates < advice.gates_before:
+        return f"Reduce to {gates_text(advice.gates)}"
+    return f"Open {gates_text(advice.gates)}"
+
+
+def _subline(advice: Advice) -> str:
+    if advice.gates is None:
+        return "The record gives no number of gates"
+    step = advice.gates - advice.gates_before
+    if math.isnan(step):
+        change = "yesterday's gates are unknown"
+    elif step == 0:
+        change = "the same as yesterday"
+    else:
+        change = f"{abs(step):.0f} {'more' if step > 0 else 'fewer'} than yesterday"
+    if advice.own_procedure:
+        return f"For reference: {_action(advice).lower()} ({change})"
+    return change[0].upper() + change[1:]

@@ -1,0 +1,126 @@
+"""Readings, findings and a day's history as tables."""
+
+from collections.abc import Iterable
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from damcbr.present.formats import Units, day_text, name_text
+from damcbr.present.sentences import text_of
+from damcbr.present.tables import Table
+from damcbr.quantities import BY_ROLE, MEASURED, QUANTITIES, Quantity
+from damcbr.series.daily import PEAKS
+from damcbr.series.quality import Readings
+from damcbr.store.history import Given, Standing
+from damcbr.telemetry.findings import Finding
+from damcbr.telemetry.observations import DAY, Form, SeriesKey, clock_times, date_of
+
+_STANDINGS = {
+    Standing.IN_FORCE: "",
+    Standing.REPLACED: "replaced",
+    Standing.UNDONE: "undone",
+    Standing.DECLINED: "not used: a typed value stands",
+}
+
+
+def dam_line(name: str, days: pd.DataFrame) -> str:
+    if days.empty:
+        return f"{name}: no readings"
+    return f"{name}: {len(days):,} days, {days.index[0]:%Y-%m-%d} to {days.index[-1]:%Y-%m-%d}"
+
+
+def readings_table(readings: Readings, units: Units, name: str) -> Table:
+    """Newest first. A column that the dam does not record is left out."""
+    days = readings.days.iloc[::-1]
+    columns = {units.title(quantity): units.column(quantity, days[quantity.name]) for quantity in MEASURED}
+    for peak, quantity in PEAKS.items():
+        columns[units.title(quantity, name_text(peak).capitalize())] = units.column(quantity, days[peak])
+    notes = pd.Series("", days.index)
+    for quantity in MEASURED:
+        notes[days[quantity.part] > 0] += f"{name_text(quantity.name)}: part of the day. "
+    flagged = {pd.Timestamp(found.day): f"{name_text(found.field)} {_verdict(found)}. " for found in readings.findings}
+    notes += pd.Series(flagged, dtype=str).reindex(days.index, fill_value="")
+    recorded = {title: column for title, column in columns.items() if column[0].notna().any()}
+    return Table.of({"Date": days.index, **recorded, "Notes": notes}, labels={"Dam": name})
+
+
+def stations_table(everything: pd.DataFrame, units: Units, name: str) -> Table:
+    """Of the columns of `Dam.readings`, those of single stations and gates. Newest first."""
+    days, columns = everything.iloc[::-1], {}
+    for series in days.columns.difference(list(BY_ROLE), sort=False):
+        owners = [each for each in MEASURED if series == each.name or series.startswith(f"{each.name}_")]
+        for quantity in owners[:1]:
+            columns[units.title(quantity, name_text(series).capitalize())] = units.column(quantity, days[series])
+    return Table.of({"Date": days.index, **columns} if columns else {}, labels={"Dam": name})
+
+
+def last_level_line(levels: pd.Series, day: date, units: Units) -> str:
+    earlier = levels[levels.index < pd.Timestamp(day)].dropna()
+    if earlier.empty:
+        return "There is no earlier level."
+    return f"The level before this day was {units.level(earlier.iloc[-1])}, on {day_text(earlier.index[-1])}."
+
+
+def forecasts_table(forecasts: pd.DataFrame, units: Units, name: str) -> Table:
+    """The latest issue first."""
+    wide = forecasts.pivot(index=["issued", "date"], columns="quantity", values="value")
+    wide = wide.sort_index(ascending=[False, True]).reset_index()
+    issued = pd.Series(np.datetime_as_string(wide.issued.to_numpy("M8[m]")), dtype=str).str.replace("T", " ")
+    quantities = [QUANTITIES[column] for column in wide.columns[2:]]
+    values = {units.title(quantity): units.column(quantity, wide[quantity.name]) for quantity in quantities}
+    return Table.of({"Issued": issued.str.removesuffix(" 00:00"), "For": wide.date, **values}, labels={"Dam": name})
+
+
+def checks_table(findings: Iterable[Finding], overruled: Iterable[tuple[date, str]], units: Units) -> Table:
+    """The flagged values, then the checks that were overruled. Row labels are positions in that order."""
+    rows = [
+        (found.day, name_text(found.series or found.field), found.value, _verdict(found), text_of(found.cause, units))
+        for found in findings
+    ]
+    rows += [(day, name_text(name), "", "kept", "the check was overruled") for day, name in sorted(overruled)]
+    table = pd.DataFrame(rows, columns=["Date", "Reading", "Value", "Verdict", "Reason"])
+    return Table(table.sort_values("Date", ascending=False, kind="stable"))
+
+
+def history_table(history: list[Given], units: Units) -> Table:
+    """Row labels are positions in the history."""
+    return Table.of(
+        {
+            "Time": [_clock_text(given.time) for given in history],
+            "Reading": [series_text(given.key, given.time) for given in history],
+            "Value": [_value_text(QUANTITIES[given.key.quantity], given.value, units) for given in history],
+            "Source": [given.source.name for given in history],
+            "Stored": [given.source.time[:16].replace("T", " ") for given in history],
+            "Notes": [_STANDINGS[given.standing] for given in history],
+        }
+    )
+
+
+def series_text(key: SeriesKey, time: int) -> str:
+    if QUANTITIES[key.quantity].forecast_of:
+        return f"{name_text(key.quantity)} for {date_of(time // DAY + int(key.name))}"
+    return ("peak " if key.form is Form.PEAK else "") + name_text(key.name or key.quantity)
+
+
+def typing_summary(changes: Iterable[tuple[SeriesKey, int, float, float]], units: Units) -> str:
+    """From each series and time, with its old and its new value."""
+    parts = []
+    for key, time, old, new in changes:
+        quantity, clock = QUANTITIES[key.quantity], _clock_text(time)
+        name = f"{series_text(key, time)}{clock and f' at {clock}'}"
+        parts.append(f"{name} {units.amount(quantity, old)} → {units.amount(quantity, new)}")
+    return "; ".join(parts)
+
+
+def _verdict(finding: Finding) -> str:
+    return "doubtful" if finding.is_kept else "set aside"
+
+
+def _clock_text(time: int) -> str:
+    minutes = int(clock_times(np.array(time % DAY)).astype(int)) // 60
+    return f"{minutes // 60:02}:{minutes % 60:02}" if time % DAY else ""
+
+
+def _value_text(quantity: Quantity, value: float, units: Units) -> str:
+    return "cleared" if np.isnan(value) else units.amount(quantity, value)

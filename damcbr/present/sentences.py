@@ -1,0 +1,67 @@
+"""Puts a notice's values into its sentence."""
+
+from collections.abc import Iterable
+from string import Formatter
+from typing import Any
+
+from damcbr.notices import Notice, Severity
+from damcbr.present.formats import Units, day_text, gates_text, moment_text, name_text, some_of
+from damcbr.present.messages import MESSAGES, PLAN_NAMES
+from damcbr.quantities import QUANTITIES
+
+_METRIC = Units()
+
+
+def text_of(notice: Notice, units: Units = _METRIC) -> str:
+    return _Writer(units, notice).format(MESSAGES[notice.code], **notice.values)
+
+
+def texts_of(notices: Iterable[Notice], units: Units = _METRIC) -> list[str]:
+    return list(dict.fromkeys(text_of(notice, units) for notice in notices))
+
+
+def warnings_of(notices: Iterable[Notice], units: Units = _METRIC) -> list[str]:
+    """All but the mere notes. The window, the commands, JSON and reports each show just these."""
+    return texts_of((notice for notice in notices if notice.severity > Severity.NOTE), units)
+
+
+def notices_json(notices: Iterable[Notice], units: Units = _METRIC) -> list[dict[str, str]]:
+    return [
+        {"code": notice.code.value, "severity": notice.severity.name.lower(), "text": text_of(notice, units)}
+        for notice in notices
+    ]
+
+
+class _Writer(Formatter):
+    def __init__(self, units: Units, notice: Notice) -> None:
+        self._units, self._notice = units, notice
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if isinstance(value, Notice):
+            return text_of(value, self._units)
+        match format_spec:
+            case "level" | "rain" | "flow":
+                return getattr(self._units, format_spec)(value)
+            case "amount":  # of the quantity that the notice names
+                return self._units.amount(QUANTITIES[self._notice.values["quantity"]], value)
+            case "gates":
+                return gates_text(value)
+            case "day":
+                return day_text(value)
+            case "moment":
+                return moment_text(value)
+            case "plan":
+                return PLAN_NAMES[value]
+            case "days":
+                return some_of([str(day) for day in value], 5)
+            case "name":
+                return name_text(value)
+            case "names":
+                return some_of([name_text(name) for name in value], 3)
+            case "headers":
+                return some_of([f'"{header[:60]}"' for header in value], 12)
+            case "lines":
+                return f"line{'s' * (len(value) > 1)} {some_of([str(line) for line in value], 3)}"
+            case "notices":
+                return "; but ".join(texts_of(value, self._units))
+        return format(value, format_spec)

@@ -1,0 +1,35 @@
+"""The dam's settings in words."""
+
+from calendar import month_abbr
+from collections.abc import Iterable
+
+from damcbr.dam.settings import HOLDS, DamSettings, Holds
+from damcbr.present.formats import Units, gates_text, name_text
+
+
+def setting_text(settings: DamSettings, name: str) -> str:
+    value, units = getattr(settings, name), Units.of(settings)
+    if value in (None, (), ""):
+        return "none"
+    match HOLDS[name]:
+        case Holds.LEVEL:
+            return units.level(value)
+        case Holds.FLOW:
+            return f"{value:g} m³/s"
+        case Holds.AREA:
+            return f"{value:g} km²"
+        case Holds.GATES_BY_LEVEL:
+            word = "from" if name == "at_least" else "up to"
+            return ", ".join(f"{gates_text(gates)} {word} {units.level(level)}" for level, gates in value)
+        case Holds.LEVEL_BY_DAY:
+            return ", ".join(f"{day} {month_abbr[month]} {units.level(level)}" for month, day, level in value)
+    return ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
+
+
+def settings_text(settings: DamSettings) -> str:
+    """Those that are set."""
+    return "; ".join(f"{name_text(name)}: {setting_text(settings, name)}" for name in HOLDS if getattr(settings, name))
+
+
+def changes_text(old: DamSettings, new: DamSettings, names: Iterable[str]) -> str:
+    return "; ".join(f"{name_text(name)}: {setting_text(old, name)} → {setting_text(new, name)}" for name in names)

@@ -1,0 +1,145 @@
+"""What a file would do to the observations that a project holds."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+
+import numpy as np
+
+from damcbr.quantities import QUANTITIES, SAME, Summary
+from damcbr.series.daily import day_numbers, days_of
+from damcbr.series.merging import latest, news_in, nonempty, overlaid
+from damcbr.telemetry.observations import DAY, NOTHING, Observations, SeriesKey, TimeSeries, date_of
+
+Totals = frozenset[SeriesKey]
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    """A project's observations, around the days of a file."""
+
+    in_force: Observations = field(default_factory=dict)
+    from_files: Observations = field(default_factory=dict)  # the latest that files gave, whatever was typed since
+    typed: Observations = field(default_factory=dict)  # those in force; NaN where a value was cleared
+
+
+@dataclass(frozen=True)
+class Clash:
+    """A typed value that a file would replace."""
+
+    key: SeriesKey
+    time: int
+    typed: float
+    filed: float
+    is_whole_day: bool  # the file's whole day is at odds with it, and not only its reading at that time
+
+    @property
+    def day(self) -> date:
+        return date_of(self.time // DAY)
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    given: Observations  # NaN takes back a value that the new ones supersede
+    declined: Observations  # kept for the history only, as typed values stand
+    clashes: tuple[Clash, ...]
+
+
+def change_by(incoming: Observations, held: Held, totals: Totals, *, keep_typed: bool) -> Change:
+    """A value that a file gave before is not news, so a file that is sent again never undoes a correction."""
+    news = news_in(incoming, held.from_files)
+    news, repeated = _split(news, _corrected_days(news, held, totals), {})
+    superseded = dict(_superseded(news, held, totals))
+    clashes = sorted(_clashes(news, superseded, held), key=lambda clash: clash.time)
+    taken_back = {key: series.cleared() for key, series in superseded.items()}
+    days, times = defaultdict(list), defaultdict(list)
+    for clash in clashes:
+        if not keep_typed:
+            taken_back = _under(taken_back, {clash.key: TimeSeries(np.array([clash.time]), np.array([np.nan]))})
+        elif clash.is_whole_day:
+            days[clash.key.quantity].append(clash.time // DAY)
+        else:
+            times[clash.key].append(clash.time)
+    given, declined = _split(_under(taken_back, news), days, times)
+    return Change(given, overlaid(repeated, declined), tuple(clashes))
+
+
+def _under(first: Observations, second: Observations) -> Observations:
+    """Both, with their NaNs kept."""
+    return {key: latest([first.get(key, NOTHING), second.get(key, NOTHING)])[0] for key in first | second}
+
+
+def _split(
+    observations: Observations, days: dict[str, list[int]], times: dict[SeriesKey, list[int]]
+) -> tuple[Observations, Observations]:
+    """The others, and those on these days of a quantity or at these times of a series."""
+    if not days and not times:
+        return observations, {}
+    is_named = {
+        key: np.isin(series.days, days.get(key.quantity, [])) | np.isin(series.times, times.get(key, []))
+        for key, series in observations.items()
+    }
+    others = {key: series[~is_named[key]] for key, series in observations.items()}
+    return nonempty(others), nonempty({key: series[is_named[key]] for key, series in observations.items()})
+
+
+def _day_values(observations: Observations, name: str, totals: Totals, days: np.ndarray) -> np.ndarray:
+    """A quantity's value on these days; NaN where it is unknown, or rests on only part of the day."""
+    table = days_of({key: series for key, series in observations.items() if key.quantity == name}, totals).table
+    whole = table[name].to_numpy() + np.where(table[QUANTITIES[name].part] > 0, np.nan, 0)
+    return TimeSeries(day_numbers(table), whole).at(days)
+
+
+def _parts_of(observations: Observations, name: str) -> Observations:
+    return {key: series for key, series in observations.items() if key.quantity == name and key.name}
+
+
+def _corrected_days(news: Observations, held: Held, totals: Totals) -> dict[str, list[int]]:
+    """Days on which stations only repeat a value for the whole dam that a file gave and that was then typed over."""
+    corrected = {}
+    for key, typed in held.typed.items():
+        if not key.name and key in held.from_files and (parts := _parts_of(news, key.quantity)):
+            now, before = (_day_values(each, key.quantity, totals, typed.days) for each in (parts, held.from_files))
+            corrected[key.quantity] = typed.days[np.abs(now - before) <= SAME].tolist()
+    return corrected
+
+
+def _superseded(news: Observations, held: Held, totals: Totals) -> Iterator[tuple[SeriesKey, TimeSeries]]:
+    """Values that sum up a day or the dam, where the news completes the single readings and these come to another.
+
+    Each is given at its own time, but with what the single readings come to.
+    """
+    for key, old in held.in_force.items():
+        quantity = QUANTITIES[key.quantity]
+        if quantity.forecast_of or not key.is_reading:
+            continue
+        if not key.name and (finer := _parts_of(news, key.quantity)):
+            rest, sums = _parts_of(held.in_force, key.quantity), old
+        elif quantity.summary is not Summary.LAST and key in news:
+            finer = {key: news[key][news[key].times % DAY > 0]}
+            rest, sums = {key: old[old.times % DAY > 0]}, old[old.times % DAY == 0]
+        else:
+            continue
+        sums = sums[np.isin(sums.days, np.concatenate([series.days for series in finer.values()]))]
+        if len(sums):
+            filed = _day_values(overlaid(rest, finer), key.quantity, totals, sums.days)
+            so_far = {key: old} | (overlaid(rest, finer) if not key.name else {})
+            kept = _day_values(so_far, key.quantity, totals, sums.days)
+            yield key, TimeSeries(sums.times, filed)[~np.isnan(filed) & ~(np.abs(filed - kept) <= SAME)]
+
+
+def _clashes(news: Observations, superseded: Observations, held: Held) -> Iterator[Clash]:
+    for key, series in held.typed.items():
+        typed, filed = series.known(), news.get(key, NOTHING)
+        at_same_time, of_day = filed.at(typed.times), superseded.get(key, NOTHING).at(typed.times)
+        if not QUANTITIES[key.quantity].forecast_of:
+            # A value with no time of day speaks for the same moment as any other on its day.
+            of_day = np.where(np.isnan(of_day) & (typed.times % DAY > 0), filed.at(typed.days * DAY), of_day)
+            if QUANTITIES[key.quantity].summary is Summary.LAST and len(filed):
+                last = filed[np.append(np.diff(filed.days) > 0, True)]
+                at_end = TimeSeries(last.days, last.values)[last.times % DAY > 0].at(typed.days)
+                of_day = np.where(np.isnan(of_day) & (typed.times % DAY == 0), at_end, of_day)
+        other = np.where(np.isnan(of_day), at_same_time, of_day)
+        for at in np.flatnonzero(np.abs(other - typed.values) > SAME):
+            yield Clash(key, int(typed.times[at]), float(typed.values[at]), float(other[at]), not np.isnan(of_day[at]))

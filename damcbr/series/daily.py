@@ -1,0 +1,126 @@
+"""From observations to one row a day."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from damcbr.notices import Code, Notice
+from damcbr.quantities import MEASURED, QUANTITIES
+from damcbr.series.across import dam_values, series_values
+from damcbr.series.calendar import Calendar
+from damcbr.series.dropouts import without_faults
+from damcbr.series.totals import amounts, running_totals, steps_of
+from damcbr.telemetry.findings import Finding, by_day
+from damcbr.telemetry.observations import DAY, Observations, SeriesKey
+
+PEAKS = {quantity.peak: quantity for quantity in MEASURED if quantity.has_peak}
+COLUMNS = (*(quantity.name for quantity in MEASURED), *PEAKS, *(quantity.part for quantity in MEASURED))
+_COLUMN_INDEX = pd.Index(COLUMNS)
+_MICROSECONDS_A_DAY = DAY * 1000
+_QUANTITY_NAMES = list(QUANTITIES)
+
+
+def table_of(day_numbers: np.ndarray, values: np.ndarray) -> pd.DataFrame:
+    """From a row of `values` for each day, in the order of COLUMNS."""
+    dates = pd.DatetimeIndex((day_numbers.astype(np.int64) * _MICROSECONDS_A_DAY).view("M8[us]"), name="date")
+    return pd.DataFrame(values, dates, _COLUMN_INDEX, copy=False)
+
+
+def day_numbers(table: pd.DataFrame) -> np.ndarray:
+    return table.index.to_numpy().astype("M8[D]").view(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Days:
+    """COLUMNS, in m, mm, m³/s and hm³, by date. Days with no observation are left out."""
+
+    table: pd.DataFrame
+    findings: tuple[Finding, ...] = ()
+    # A row for each value: when it was issued, the days ahead, its quantity's place in the registry, and the value.
+    forecast_rows: np.ndarray = field(default_factory=lambda: np.empty((0, 4)))
+
+    @property
+    def forecasts(self) -> pd.DataFrame:
+        """`issued`, `date`, `quantity` (the one that is forecast) and `value`, in the order of issue."""
+        rows = self.forecast_rows[np.lexsort(self.forecast_rows[:, 2::-1].T)]
+        issued, lead, place = rows[:, :3].astype(np.int64).T
+        measured = [(quantity.forecast_of or quantity).name for quantity in QUANTITIES.values()]
+        return pd.DataFrame(
+            {
+                "issued": (issued * 1000).view("M8[us]"),
+                "date": ((issued // DAY + lead) * _MICROSECONDS_A_DAY).view("M8[us]"),
+                "quantity": np.array(measured, object)[place],
+                "value": rows[:, 3],
+            }
+        )
+
+
+def days_of(observations: Observations, totals: frozenset[SeriesKey] | None = None) -> Days:
+    """`totals` are the series that are running totals; by default, those that these observations show to be."""
+    calendar, usable, findings = _prepared(observations, totals)
+    values = np.full((len(COLUMNS), len(calendar)), np.nan)
+    values[-len(MEASURED) :] = 0
+    for quantity in MEASURED:
+        if of_quantity := {key: series for key, series in usable.items() if key.quantity == quantity.name}:
+            daily = dam_values(quantity, of_quantity, calendar)
+            values[COLUMNS.index(quantity.name)], values[COLUMNS.index(quantity.part)] = daily.value, daily.is_part
+            if quantity.has_peak and daily.peak is not None:
+                values[COLUMNS.index(quantity.peak)] = daily.peak
+    is_observed = np.zeros(len(calendar), bool)
+    for series in _measured(observations).values():
+        is_observed |= np.diff(np.searchsorted(series.times, calendar.edges)) > 0
+    values = values if is_observed.all() else values[:, is_observed]
+    table = table_of(calendar.first + np.flatnonzero(is_observed), values.T)
+    return Days(table, by_day(findings), _forecast_rows(observations))
+
+
+def series_table(observations: Observations, totals: frozenset[SeriesKey] | None = None) -> pd.DataFrame:
+    """The daily value of each station and gate, under its name."""
+    calendar, usable, _ = _prepared({key: series for key, series in observations.items() if key.name}, totals)
+    columns: dict[str, np.ndarray] = {}
+    for key in sorted(usable, key=lambda key: (_QUANTITY_NAMES.index(key.quantity), key)):
+        values = series_values(QUANTITIES[key.quantity], key, usable[key], calendar).value.round(9)
+        columns[key.name] = np.where(np.isnan(values), columns.get(key.name, np.nan), values)
+    return pd.DataFrame(columns, (calendar.edges[:-1] * 1000).view("M8[us]"))
+
+
+def notices_of(days: pd.DataFrame, totals: frozenset[SeriesKey]) -> list[Notice]:
+    """What whoever gave the readings should know of how they were summed up."""
+    notices = [Notice(Code.RUNNING_TOTAL, series=key.name) for key in sorted(totals)]
+    for quantity in MEASURED:
+        if (is_part := days[quantity.part].to_numpy() > 0).any():
+            notices.append(Notice(Code.PART_DAYS, quantity=quantity.name, days=tuple(days.index[is_part].date)))
+    return notices
+
+
+def _measured(observations: Observations) -> Observations:
+    return {key: each for key, each in observations.items() if len(each) and not QUANTITIES[key.quantity].forecast_of}
+
+
+def _prepared(
+    observations: Observations, totals: frozenset[SeriesKey] | None
+) -> tuple[Calendar, Observations, list[Finding]]:
+    measured = _measured(observations)
+    totals = running_totals(steps_of(measured)) if totals is None else totals
+    first = min((int(series.times[0]) // DAY for series in measured.values()), default=0)
+    last = max((int(series.times[-1]) // DAY for series in measured.values()), default=-1)
+    usable, findings = {}, []
+    for key, series in measured.items():
+        if key in totals:
+            series = amounts(series)
+        elif key.is_reading:
+            series, found = without_faults(key, series)
+            findings += found
+        if len(series):
+            usable[key] = series
+    return Calendar(first, last), usable, findings
+
+
+def _forecast_rows(observations: Observations) -> np.ndarray:
+    rows = [np.empty((0, 4))]
+    for key, series in observations.items():
+        if QUANTITIES[key.quantity].forecast_of:
+            labels = np.tile([int(key.name), _QUANTITY_NAMES.index(key.quantity)], (len(series), 1))
+            rows.append(np.column_stack([series.times, labels, series.values]))
+    return np.concatenate(rows)

@@ -1,0 +1,116 @@
+"""A project's observations, packed by blocks of days so that a change reads and writes only the blocks around it."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from sqlite3 import Connection
+from typing import NamedTuple
+
+import numpy as np
+
+from damcbr.series.changes import Held
+from damcbr.series.merging import latest, nonempty
+from damcbr.telemetry.observations import DAY, Form, Observations, SeriesKey, TimeSeries, run_starts
+
+DAYS_A_BLOCK = 32  # part of the format
+_BLOCK = DAYS_A_BLOCK * DAY
+
+Blocks = frozenset[int]
+
+
+class Layer(NamedTuple):
+    """What one source gave for one series in one block."""
+
+    source: int
+    is_typed: bool
+    is_undone: bool
+    is_declined: bool
+    series: TimeSeries
+
+
+def blocks_of(given: Observations) -> Blocks:
+    return frozenset(block for series in given.values() for block, _ in _by_block(series))
+
+
+def blocks_from(db: Connection, source: int) -> Blocks:
+    return frozenset(block for (block,) in db.execute("SELECT block FROM observations WHERE source = ?", (source,)))
+
+
+def around(blocks: Blocks, margin: int = 1) -> Blocks:
+    return frozenset(block + step for block in blocks for step in range(-margin, margin + 1))
+
+
+def keys(db: Connection) -> dict[int, SeriesKey]:
+    rows = db.execute("SELECT id, quantity, name, form FROM series")
+    return {number: SeriesKey(quantity, name, Form(form)) for number, quantity, name, form in rows}
+
+
+def add(db: Connection, source: int, given: Observations, *, declined: bool = False) -> None:
+    db.executemany("INSERT OR IGNORE INTO series (quantity, name, form) VALUES (?, ?, ?)", given)
+    numbers = {key: number for number, key in keys(db).items()}
+    rows = (
+        (block, source, numbers[key], declined, _packed(part))
+        for key, series in given.items()
+        for block, part in _by_block(series)
+    )
+    db.executemany("INSERT INTO observations VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def layers(db: Connection, blocks: Blocks | None = None) -> dict[SeriesKey, list[Layer]]:
+    """All that was ever given in these blocks, or in all. Within a block, later sources come later."""
+    query = """SELECT series, source, typed, undone, declined, packed FROM observations JOIN sources ON source = id
+               WHERE block BETWEEN ? AND ? ORDER BY block, source"""
+    named, found = keys(db), defaultdict(list)
+    for span in [(-(2**62), 2**62)] if blocks is None else _spans(blocks):
+        for series, source, typed, undone, declined, packed in db.execute(query, span):
+            found[named[series]].append(Layer(source, typed, undone, declined, _unpacked(packed)))
+    return found
+
+
+def standing(of_series: list[Layer]) -> tuple[TimeSeries, np.ndarray]:
+    """The value that stands for each time, NaN where it was taken back, and its layer's place."""
+    places = np.array([at for at, layer in enumerate(of_series) if not layer.is_undone and not layer.is_declined], int)
+    if not len(places):
+        return of_series[0].series[:0], places
+    series, which = latest([of_series[at].series for at in places])
+    return series, places[which]
+
+
+def in_force(db: Connection, blocks: Blocks | None = None) -> Observations:
+    return nonempty({key: standing(of_series)[0].known() for key, of_series in layers(db, blocks).items()})
+
+
+def held(db: Connection, blocks: Blocks) -> Held:
+    current, from_files, typed = {}, {}, {}
+    for key, of_series in layers(db, blocks).items():
+        series, places = standing(of_series)
+        current[key] = series.known()
+        typed[key] = series[np.array([layer.is_typed for layer in of_series], bool)[places]]
+        if filed := [layer.series.known() for layer in of_series if not layer.is_typed and not layer.is_undone]:
+            from_files[key] = latest(filed)[0]
+    return Held(nonempty(current), nonempty(from_files), nonempty(typed))
+
+
+def _by_block(series: TimeSeries) -> Iterator[tuple[int, TimeSeries]]:
+    starts = run_starts(series.times // _BLOCK).tolist()
+    for start, stop in zip(starts, [*starts[1:], len(series)], strict=False):
+        yield int(series.times[start] // _BLOCK), series[start:stop]
+
+
+def _spans(blocks: Iterable[int]) -> Iterator[tuple[int, int]]:
+    for _, run in groupby(enumerate(sorted(blocks)), key=lambda pair: pair[1] - pair[0]):
+        members = [block for _, block in run]
+        yield members[0], members[-1]
+
+
+def _packed(series: TimeSeries) -> bytes:
+    """The steps between the times, which are mostly alike, and then the values."""
+    steps = series.times.astype("<i8")
+    steps[1:] -= series.times[:-1]
+    return zlib.compress(steps.tobytes() + series.values.astype("<f8").tobytes(), 1)
+
+
+def _unpacked(packed: bytes) -> TimeSeries:
+    steps, values = np.frombuffer(zlib.decompress(packed), "<i8").reshape(2, -1)
+    return TimeSeries(steps.cumsum(), values.view("<f8"))

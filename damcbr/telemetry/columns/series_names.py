@@ -1,0 +1,60 @@
+"""Which series a column is: a station or a gate has the same name in every file, whatever its unit or letter case."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from damcbr.quantities import RAIN, Across, Quantity
+from damcbr.telemetry.columns.roles import hours_covered, label_of, unit_of
+from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.observations import Form, SeriesKey
+from damcbr.telemetry.units import unit_in
+from damcbr.telemetry.words import fold, mentions, without
+
+_BRACKETED = re.compile(r"[(\[（][^()\[\]（）]*[)\]）]")
+_NUMBERED = re.compile(r"\b(\d+|[a-z])$")
+
+
+def series_keys(quantity: Quantity, headings: Sequence[Heading]) -> list[SeriesKey]:
+    if quantity.across is Across.ONE:
+        return [SeriesKey(quantity.name)] * len(headings)
+    keys = [_key(quantity, heading, is_alone=len(headings) == 1) for heading in headings]
+    repeats, seen = Counter(keys), Counter[SeriesKey]()
+    for place, key in enumerate(keys):
+        seen[key] += 1
+        if repeats[key] > 1:
+            keys[place] = key._replace(name=f"{key.name}_{seen[key]}")
+    return keys
+
+
+def at_station(key: SeriesKey, station: str) -> SeriesKey:
+    """For a file that names its station outside the header."""
+    return key._replace(name=_joined(key.name, without(station, "rainfall") or fold(station)))
+
+
+def _key(quantity: Quantity, heading: Heading, *, is_alone: bool) -> SeriesKey:
+    words = _without_unit(heading)
+    if quantity is not RAIN:
+        is_whole_dam = is_alone and not _NUMBERED.search(words)
+        place = without(words, "gates", "gate_opening", "spill", "open")
+        return SeriesKey(quantity.name, "" if is_whole_dam else _joined(quantity.name, place or words))
+    form = Form.PLAIN
+    if hours := hours_covered(heading):
+        form = Form.DAY_SO_FAR if hours == 24 else form
+        words = re.sub(r"\b\d{1,3} (h|hr|hrs|hours?)\b", "", words)
+    elif mentions(label_of(heading), "cumulative"):
+        form = Form.CUMULATIVE
+    return SeriesKey(RAIN.name, _joined(RAIN.name, without(words, "rainfall", "daily", "summary", "cumulative")), form)
+
+
+def _without_unit(heading: Heading) -> str:
+    name = _BRACKETED.sub(lambda part: "" if unit_in(part[0]) else part[0], heading.name)
+    words = fold(name).split()
+    if unit_of(heading) and unit_in(name):
+        while words and (words[-1] in ("in", "0", "1") or unit_in(words[-1])):
+            words.pop()
+    return " ".join(words)
+
+
+def _joined(start: str, words: str) -> str:
+    return "_".join([start, *words.split()])

@@ -1,0 +1,92 @@
+"""Numbers, lists, dates and times as people type them, in a field, on the command line or as an argument."""
+
+import math
+import re
+from datetime import date, datetime, time
+from typing import Any
+
+from damcbr.errors import InputError
+from damcbr.telemetry.cells import reads_either_way, split_number, to_float
+
+_COMMA_BETWEEN_DIGITS = re.compile(r"\d,\d")
+_CLOCK = re.compile(r"(\d{1,2})(?:[:.h]?(\d\d)(?::(\d\d))?)?")
+
+
+def parse_number(text: str) -> float | None:
+    """None if nothing was typed. Nobody types thousands marks, so a lone comma is a decimal one."""
+    number, rest = split_number(text)
+    if not number and not rest:
+        return None
+    value = to_float(number, "comma" if "," in number else "point")
+    if rest or math.isnan(value):
+        raise InputError(f'"{text.strip()}" is not a number. Write it like 29.42 or 29,42.')
+    return value
+
+
+def list_items(text: str, *, commas_part: bool = False) -> list[str]:
+    """The items of "80, 120", "80,120,30", "12,5; 30" or a pasted column.
+
+    "12,5" alone may be one number or two. It is two where `commas_part`: in counts, and on the command line.
+    """
+    text = text.strip().rstrip(",;")
+    if not text:
+        return []
+    has_other_separators = bool(re.search(r"[;\s]", text))
+    if not has_other_separators and (commas_part or text.count(",") != 1 or "." in text):
+        return text.split(",")
+    items = re.split(r"\s*;\s*|\s*,\s+|\s+,|\s+", text)
+    unclear = [item for item in items if _COMMA_BETWEEN_DIGITS.search(item)]
+    if has_other_separators and not re.search(r",\s|\.", text):
+        unclear = [item for item in unclear if item.count(",") > 1 or (reads_either_way(item) and ";" not in text)]
+    if unclear:
+        raise InputError(
+            f'In "{unclear[0]}" the comma may mark decimals or part two values. Write '
+            f"{unclear[0].replace(',', '.', 1)} for one value, or {unclear[0].replace(',', '; ')} for several."
+        )
+    return items
+
+
+def parse_numbers(text: str, what: str, *, commas_part: bool = False) -> list[float]:
+    numbers = []
+    for place, item in enumerate(list_items(text, commas_part=commas_part), 1):
+        try:
+            number = parse_number(item)
+        except InputError:
+            number = None
+        if number is None:
+            raise InputError(f'{what}: value {place}, "{item}", is not a number. Write a list such as 80, 120, 30.')
+        numbers.append(number)
+    return numbers
+
+
+def as_numbers(values: Any, what: str, *, commas_part: bool = False) -> tuple[float, ...]:
+    """From a typed list, one number, or any sequence of numbers."""
+    if isinstance(values, str):
+        return tuple(parse_numbers(values, what, commas_part=commas_part))
+    try:
+        return tuple(float(value) for value in (values if hasattr(values, "__iter__") else [values]))
+    except (TypeError, ValueError):
+        raise InputError(f"{what}: give a list of numbers, not {values!r}.") from None
+
+
+def as_date(value: Any) -> date:
+    """From ISO text, or any of Python's, NumPy's or pandas' types."""
+    if isinstance(value, date) and value == value:  # pandas' NaT is a datetime too
+        return value.date() if isinstance(value, datetime) else value
+    try:
+        return datetime.fromisoformat(str(value).strip()).date()
+    except ValueError:
+        raise InputError(f'"{value}" is not a date. Write it as year-month-day, such as 2025-11-10.') from None
+
+
+def parse_time(text: str) -> time | None:
+    """From 8, 0830, 8:30 or 8.30; None if nothing was typed."""
+    if not text.strip():
+        return None
+    try:
+        if clock := _CLOCK.fullmatch(text.strip()):
+            hour, minute, second = (int(part or 0) for part in clock.groups())
+            return time(hour, minute, second)
+    except ValueError:
+        pass
+    raise InputError(f'"{text.strip()}" is not a time of day. Write it like 08:30 or 20:30.')
