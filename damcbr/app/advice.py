@@ -13,19 +13,21 @@ from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice import explain
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.models import DEFAULT_MODEL
+from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.present import advice as wording
 from damcbr.present.advice import Words
 from damcbr.present.formats import day_text
 from damcbr.present.sentences import notices_json
 from damcbr.present.tables import Table
-from damcbr.telemetry.typed import as_date
+from damcbr.telemetry.typed import as_date, as_number
 
 if TYPE_CHECKING:
     from damcbr.app.dam import Dam
     from damcbr.present.plots.drawing import Chart
 
 _DAYS_UNTIL_OLD = 2
+_CHANGEABLE = ("level", "rise", "rain", "inflow", "gates_before")
 _FACTS = tuple(field.name for field in fields(Advice))
 
 
@@ -81,6 +83,9 @@ class DayAdvice(Result):
 
 def advise(dam: "Dam", day: Any, model: str, index: str, changes: Mapping[str, float] | None) -> DayAdvice:
     day = dam.record.last_day if day is None else as_date(day)
+    if changes := {name: as_number(value, f"The {name}") for name, value in (changes or {}).items()}:
+        for name in changes.keys() - set(_CHANGEABLE):
+            raise InputError(f'"{name}" cannot be changed. Choose from {", ".join(_CHANGEABLE)}.')
     facts = explain.advise(dam.adviser(model, index), day, changes)
     return DayAdvice(dam, replace(facts, notices=(*_circumstances(dam, facts), *facts.notices, *dam.notices)))
 

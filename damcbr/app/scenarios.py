@@ -20,7 +20,7 @@ from damcbr.present.sentences import notices_json, text_of, warnings_of
 from damcbr.present.tables import Table, plain
 from damcbr.store import documents
 from damcbr.store.sources import now
-from damcbr.telemetry.typed import as_date, as_numbers
+from damcbr.telemetry.typed import as_date, as_number, as_numbers
 
 if TYPE_CHECKING:
     from damcbr.app.dam import Dam
@@ -104,7 +104,12 @@ def scenario_of(day: date, rain: Any, gates: Any, keep_under: float | None, mill
     if broken := [count for count in counts if not count.is_integer()]:
         raise InputError(f"{broken[0]:g} is not a gate setting. Give whole numbers of gates.")
     storm = tuple(value * millimetres for value in as_numbers(rain, "The rain"))
-    return Scenario(day, storm, tuple(map(int, counts)), keep_under)
+    return Scenario(
+        day,
+        storm,
+        tuple(map(int, counts)),
+        None if keep_under is None else as_number(keep_under, "The level to keep under"),
+    )
 
 
 def what_if(dam: "Dam", day: Any, rain: Any, gates: Any, keep_under: float | None) -> WhatIf:

@@ -1,7 +1,6 @@
 """Settings as they are typed or passed in, and whether their levels suit the dam's record."""
 
 import difflib
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -14,7 +13,7 @@ from damcbr.dam.settings import HOLDS, DamSettings, Holds
 from damcbr.errors import InputError, setting
 from damcbr.notices import Code, Notice
 from damcbr.quantities import LEVEL
-from damcbr.telemetry.typed import list_items, parse_number
+from damcbr.telemetry.typed import as_number, list_items
 
 _DEFAULTS = DamSettings()
 _NEAR_METRES = 10.0
@@ -105,10 +104,7 @@ def _value(name: str, value: Any) -> Any:
 
 
 def _number(value: Any) -> float:
-    number = parse_number(value) if isinstance(value, str) else value
-    if isinstance(number, bool) or not isinstance(number, Real) or not math.isfinite(number):
-        raise ValueError
-    return float(number)
+    return as_number(value, "It")  # `changed` names the setting
 
 
 def _count(value: Any) -> int:

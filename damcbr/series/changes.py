@@ -7,7 +7,7 @@ from datetime import date
 
 import numpy as np
 
-from damcbr.quantities import QUANTITIES, SAME, Summary
+from damcbr.quantities import QUANTITIES, SAME, Quantity, Summary
 from damcbr.series.daily import day_numbers, days_of
 from damcbr.series.merging import latest, news_in, nonempty, overlaid
 from damcbr.telemetry.observations import DAY, NOTHING, Observations, SeriesKey, TimeSeries, date_of
@@ -50,7 +50,7 @@ def change_by(incoming: Observations, held: Held, totals: Totals, *, keep_typed:
     """A value that a file gave before is not news, so a file that is sent again never undoes a correction."""
     news = news_in(incoming, held.from_files)
     news, repeated = _split(news, _corrected_days(news, held, totals), {})
-    superseded = dict(_superseded(news, held, totals))
+    superseded = nonempty(dict(_superseded(news, held, totals)))
     clashes = sorted(_clashes(news, superseded, held), key=lambda clash: clash.time)
     taken_back = {key: series.cleared() for key, series in superseded.items()}
     days, times = defaultdict(list), defaultdict(list)
@@ -134,12 +134,17 @@ def _clashes(news: Observations, superseded: Observations, held: Held) -> Iterat
         typed, filed = series.known(), news.get(key, NOTHING)
         at_same_time, of_day = filed.at(typed.times), superseded.get(key, NOTHING).at(typed.times)
         if not QUANTITIES[key.quantity].forecast_of:
-            # A value with no time of day speaks for the same moment as any other on its day.
-            of_day = np.where(np.isnan(of_day) & (typed.times % DAY > 0), filed.at(typed.days * DAY), of_day)
-            if QUANTITIES[key.quantity].summary is Summary.LAST and len(filed):
-                last = filed[np.append(np.diff(filed.days) > 0, True)]
-                at_end = TimeSeries(last.days, last.values)[last.times % DAY > 0].at(typed.days)
-                of_day = np.where(np.isnan(of_day) & (typed.times % DAY == 0), at_end, of_day)
+            of_day = np.where(np.isnan(of_day), _for_same_moment(typed, filed, QUANTITIES[key.quantity]), of_day)
         other = np.where(np.isnan(of_day), at_same_time, of_day)
         for at in np.flatnonzero(np.abs(other - typed.values) > SAME):
             yield Clash(key, int(typed.times[at]), float(typed.values[at]), float(other[at]), not np.isnan(of_day[at]))
+
+
+def _for_same_moment(typed: TimeSeries, filed: TimeSeries, quantity: Quantity) -> np.ndarray:
+    """A value with no time of day speaks for the same moment as the day's timed ones. NaN where the file has none."""
+    is_timed = typed.times % DAY > 0
+    if quantity.summary is not Summary.LAST:
+        return np.where(is_timed, filed.at(typed.days * DAY), np.nan)
+    last = filed[np.diff(filed.days, append=np.inf) > 0]
+    last_is_timed = TimeSeries(last.days, last.times % DAY).at(typed.days) > 0
+    return np.where(is_timed != last_is_timed, TimeSeries(last.days, last.values).at(typed.days), np.nan)

@@ -5,6 +5,7 @@ from datetime import date
 from enum import Enum, auto
 from sqlite3 import Connection
 
+from damcbr.quantities import QUANTITIES
 from damcbr.store import observations
 from damcbr.store.observations import DAYS_A_BLOCK
 from damcbr.store.sources import Source, sources
@@ -43,5 +44,5 @@ def history(db: Connection, day: date) -> list[Given]:
             for time, value in zip(of_day.times.tolist(), of_day.values.tolist(), strict=True):
                 standing = Standing.IN_FORCE if (time, place) in in_force else other
                 found.append(Given(key, time, value, named[layer.source], standing))
-    order = {key: place for place, key in enumerate(observations.keys(db).values())}
-    return sorted(found, key=lambda given: (order[given.key], given.time, given.source.id))
+    order = list(QUANTITIES)
+    return sorted(found, key=lambda given: (order.index(given.key.quantity), given.key, given.time, given.source.id))

@@ -19,7 +19,7 @@ def add(db: Connection, source: int, findings: Iterable[Finding]) -> None:
 
 def current(db: Connection) -> tuple[Finding, ...]:
     replaced = "SELECT refused FROM replacements JOIN sources ON source = id WHERE NOT undone"
-    texts = [text for _, text in db.execute(f"{_IN_FORCE} AND refused.id NOT IN ({replaced})")]
+    texts = dict.fromkeys(text for _, text in db.execute(f"{_IN_FORCE} AND refused.id NOT IN ({replaced})"))
     return from_json(f"[{','.join(texts)}]", tuple[Finding, ...])
 
 

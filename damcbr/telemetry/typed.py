@@ -3,6 +3,7 @@
 import math
 import re
 from datetime import date, datetime, time
+from numbers import Real
 from typing import Any
 
 from damcbr.errors import InputError
@@ -28,10 +29,9 @@ def list_items(text: str, *, commas_part: bool = False) -> list[str]:
 
     "12,5" alone may be one number or two. It is two where `commas_part`: in counts, and on the command line.
     """
-    text = text.strip().rstrip(",;")
-    if not text:
+    has_other_separators = bool(re.search(r"[;\s]", text.strip()))
+    if not (text := text.strip().rstrip(",;")):
         return []
-    has_other_separators = bool(re.search(r"[;\s]", text))
     if not has_other_separators and (commas_part or text.count(",") != 1 or "." in text):
         return text.split(",")
     items = re.split(r"\s*;\s*|\s*,\s+|\s+,|\s+", text)
@@ -57,6 +57,14 @@ def parse_numbers(text: str, what: str, *, commas_part: bool = False) -> list[fl
             raise InputError(f'{what}: value {place}, "{item}", is not a number. Write a list such as 80, 120, 30.')
         numbers.append(number)
     return numbers
+
+
+def as_number(value: Any, what: str) -> float:
+    """From typed text, or any type of number."""
+    number = parse_number(value) if isinstance(value, str) else value
+    if isinstance(number, bool) or not isinstance(number, Real) or not math.isfinite(number):
+        raise InputError(f"{what} must be a number, not {value!r}.")
+    return float(number)
 
 
 def as_numbers(values: Any, what: str, *, commas_part: bool = False) -> tuple[float, ...]:

@@ -11,7 +11,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 # \w lacks the vowel signs of Indian scripts and Thai.
 _TOKEN = re.compile(r"(?:[^\W_]|[\u0900-\u0e7f])+|%")
-_LETTERS_THEN_DIGITS = re.compile(r"(?<=[^\W\d]{3})(?=\d)|(?<=\d)(?=[^\W\d])")
+_LETTERS_THEN_DIGITS = re.compile(r"(?<=[^\W\d_]{3})(?=\d)|(?<=\d)(?=[^\W\d])")
 _FIRST_UNSPACED_LETTER = "\u0e00"
 
 

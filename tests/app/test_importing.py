@@ -1,43 +1,12 @@
-from datetime import date, datetime, timedelta
+from datetime import date
 
 import numpy as np
 import pytest
 
 from damcbr.app import decisions, imports, projects, readings, settings
 from damcbr.errors import InputError
-from damcbr.telemetry.options import Question, ReadOptions
-
-HEAD = "date,level,rain,gates\n"
-DAYS = "2020-03-01,29.0,1,0\n2020-03-02,29.1,20,2\n2020-03-03,29.05,0,0\n"
-SECOND = date(2020, 3, 2)
-
-
-class Desk:
-    def __init__(self, folder):
-        self.folder, self.path = folder, folder / "dam.damcbr"
-
-    def bring(self, text, confirmed=False, keep_typed=None, **options):
-        (self.folder / "in.csv").write_text(text)
-        return imports.carry_out(
-            imports.preview(self.path, [self.folder / "in.csv"], ReadOptions(**options)),
-            "day shift",
-            confirmed=confirmed,
-            keep_typed=keep_typed,
-        )
-
-    @property
-    def dam(self):
-        return projects.open_dam(self.path)
-
-    def on(self, day):
-        return self.dam.record.days.loc[str(day), ["level", "rain", "gates"]].tolist()
-
-
-@pytest.fixture
-def desk(tmp_path):
-    desk = Desk(tmp_path)
-    assert desk.bring(HEAD + DAYS).summary == "Days: 3 new, 0 the same, 0 changed"
-    return desk
+from damcbr.telemetry.options import Question
+from tests.desk import DAYS, HEAD, SECOND, Desk, hours
 
 
 def test_the_same_file_twice_changes_nothing(desk):
@@ -146,12 +115,6 @@ def test_two_copies_keep_each_others_settings(desk):
     settings.change_settings(one, {"danger_level": 30.0}, "day shift")
     settings.change_settings(other, {"gate_count": 6}, "night shift")
     assert (desk.dam.settings.danger_level, desk.dam.settings.gate_count) == (30, 6)
-
-
-def hours(first, last, day=4, level=29.0):
-    """Each hour has 1 mm of rain, and a level 1 cm above the one before."""
-    start = datetime(2020, 3, day)
-    return HEAD + "".join(f"{start + timedelta(hours=h)},{level + h / 100:.2f},1,0\n" for h in range(first, last + 1))
 
 
 @pytest.mark.parametrize("together", [False, True])

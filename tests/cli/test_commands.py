@@ -77,6 +77,26 @@ def test_a_project_from_import_to_report(damcbr, dam_file, tmp_path):
     assert "Old readings" in page.extract_text() and "downstream" in page.extract_text()
 
 
+def test_settings_are_changed_logged_and_printed_and_set_lasts_for_one_run(damcbr, dam_file):
+    damcbr("import", "a.damcbr", dam_file)
+    printed = damcbr("settings", "a.damcbr", "gate_count=6", "at_least=20:4", "--operator", "night shift").stdout
+    assert {"gate_count=6", "at_least=20:4", "danger_level="} <= set(printed.splitlines())
+    assert json.loads(damcbr("advise", "a.damcbr", "--json", "--set", "at_least=20:6").stdout)["gates"] == 6
+    assert json.loads(damcbr("settings", "a.damcbr", "--json").stdout)["at_least"] == [[20, 4]]
+    assert (
+        "night shift,,gate count: none → 6; at least: none → 4 gates from 20.00 m" in damcbr("log", "a.damcbr").stdout
+    )
+
+
+def test_readings_lists_every_quantity_each_station_and_each_observation(damcbr, tmp_path):
+    header = "date,level (m),rain N (mm),rain S (mm),Outflow (cfs),Storage (TAF)"
+    (tmp_path / "a.csv").write_text(f"{header}\n2020-01-01 08:00,5,1,3,1000,2\n")
+    assert damcbr("readings", "a.csv", "--all").stdout == (
+        "date,water_level,rainfall,gates,outflow,storage,rain_n,rain_s\n2020-01-01,5.0,2.0,,28.3168,2.467,1.0,3.0\n"
+    )
+    assert "2020-01-01 08:00:00,rainfall,rain_s,3.0,a.csv," in damcbr("readings", "a.csv", "--observations").stdout
+
+
 def test_whatif_and_the_level_backtest(damcbr, dam_file, tmp_path):
     before = dam_file.read_bytes()
     found = json.loads(
@@ -137,6 +157,10 @@ def run_here(monkeypatch, capsys, *words):
         ("whatif river.csv --rain 5,5 --gates 2", "differ in length"),
         ("whatif river.csv --rain 5 --gates 3", "not a known setting"),
         ("whatif river.csv --rain 5 --keep-under 30", "discharge"),
+        ("advise river.csv --set depth=3", "no setting"),
+        ("advise river.csv --set danger_level", "NAME=VALUE"),
+        ("backtest river.csv --output o.csv --set danger_level=97", "feet"),
+        ("settings river.csv", "Import it"),
         ("compare river.csv --regression", "--target"),
         ("compare river.csv --protocol random", "walk-forward"),
     ],

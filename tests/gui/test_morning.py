@@ -6,10 +6,11 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import QDate, Qt
-from PySide6.QtWidgets import QLabel, QTableWidgetItem
+from PySide6.QtWidgets import QLabel, QTableWidgetItem, QToolButton
 
 from benchmarks.driving import choose, dialog, drop, fill, give_file, pick, press, settle
 from damcbr.app import projects
+from damcbr.gui.widgets.table_view import TableView
 
 
 def test_open_a_file_change_the_day_and_the_index_and_read_the_advice(start, dam_file):
@@ -228,3 +229,49 @@ def test_the_preview_shows_remembered_choices_and_can_forget_them(start, project
             press(window, form.forget)
         press(window, form.confirm)
     assert window.workspace.session.dam.record.days.rain.tolist()[-2:] == [50.8, 2]
+
+
+def test_a_file_that_differs_from_a_typed_value_shows_both_and_waits_for_an_answer(start, project, tmp_path):
+    window = start(project)
+    choose(window, "Add reading…")
+    form = dialog(window)
+    press(window, form.more)
+    for edit, text in (
+        (form.date, "2021-01-01"),
+        (form.time, "8"),
+        (form.fields["level"], "29.1"),
+        (form.fields["outflow"], "40"),
+    ):
+        fill(window, edit, text)
+    press(window, form.confirm)
+    (tmp_path / "later.csv").write_text("date,level\n2021-01-01 08:00,29.15\n")
+    drop(window, tmp_path / "later.csv")
+    form = dialog(window)
+    assert "typed as 29.10 m, but the file says 29.15 m" in form.clashes.text() and not form.confirm.isEnabled()
+    pick(window, form.whose, "Keep what was typed")
+    press(window, form.confirm)
+    assert window.workspace.session.dam.readings.loc["2021-01-01", ["water_level", "outflow"]].tolist() == [29.1, 40]
+
+
+def test_a_forecast_is_typed_listed_and_corrected(start):
+    window = start()
+    choose(window, "Add forecast…")
+    form = dialog(window)
+    fill(window, form.fields["rain_forecast"], "12,5")
+    press(window, form.confirm)
+    assert "may mark decimals" in form.problem.text()
+    fill(window, form.fields["rain_forecast"], "12,5; 300")
+    press(window, form.confirm)
+    page = window.workspace.page("Readings")
+    pick(window, page.which, "Forecasts")
+    page.days.grid.selectRow(0)
+    press(window, page.history)
+    view = dialog(window).findChild(TableView)
+    view.grid.selectRow(view.table.values["Value"].tolist().index("300 mm"))
+    press(window, next(tool for tool in view.findChildren(QToolButton) if tool.text() == "Correct…"))
+    fill(window, dialog(window).value, "30")
+    press(window, dialog(window).confirm)
+    assert page.days.table.rows(2)[1:] == [
+        ["2005-11-14 08:00", "2005-11-15", "12.5"],
+        ["2005-11-14 08:00", "2005-11-16", "30.0"],
+    ]
