@@ -32,23 +32,32 @@ class Code(StrEnum):
     FUTURE_READINGS = "future-readings", _CAUTION
     ALREADY_OPEN = "already-open", _CAUTION
     UNUSUAL_METHOD = "unusual-method", _CAUTION
+    ALARM = "alarm", _ALARM
     ABOVE_DANGER = "above-danger", _ALARM
+    RISE_TO_DANGER = "rise-to-danger", _ALARM
+    DANGER_LIKELY = "danger-likely", _ALARM
+    RISE_TO_RECORD = "rise-to-record", _ALARM
+    RECORD_LIKELY = "record-likely", _ALARM
     LAST_ABOVE_DANGER = "last-above-danger", _ALARM
     RECORD_HIGH = "record-high", _ALARM
     STILL_HIGH = "still-high", _ALARM
     RECORD_RISE = "record-rise", _ALARM
+    RECORD_INFLOW = "record-inflow", _ALARM
     RECORD_RAIN = "record-rain", _ALARM
     RECORD_LOW = "record-low", _CAUTION
     NO_OPENING = "no-opening", _CAUTION
     NO_CASES = "no-cases", _CAUTION
     FAR_OFF = "far-off", _CAUTION
     RULES_CONFLICT = "rules-conflict", _ALARM
+    SHORT_OF_NEED = "short-of-need", _ALARM
+    RAISED_BY_WATER = "raised-by-water", _CAUTION
     SET_BY_RULE = "set-by-rule", _CAUTION
     OVERRULED = "overruled", _CAUTION
     LEVEL_UNKNOWN = "level-unknown", _ALARM
     ODD_GATES = "odd-gates", _CAUTION
     FLAGGED = "flagged", _CAUTION
     MISSING = "missing", _CAUTION
+    RELEASE_ASSUMED = "release-assumed", _CAUTION
     PART_DAY = "part-day", _CAUTION
     FILLING = "filling", _CAUTION
     WIDEST = "widest", _CAUTION
@@ -56,7 +65,12 @@ class Code(StrEnum):
     SHORT = "short", _CAUTION
     WIDENED = "widened", _CAUTION
     WATCH = "watch", _CAUTION
+    WATCH_OUTFLOW = "watch-outflow", _CAUTION
+    UNSETTLED = "unsettled", _CAUTION
+    LOW_AND_SHUT = "low-and-shut"
+    NO_DANGER_LEVEL = "no-danger-level"
     WARN_DOWNSTREAM = "warn-downstream"
+    WARN_DOWNSTREAM_OUTFLOW = "warn-downstream-outflow"
     # Rules, as parts of a sentence
     RULE_IN_USE = "rule-in-use"
     RULE_AT_LEAST = "rule-at-least"
@@ -65,7 +79,14 @@ class Code(StrEnum):
     RULE_STEP_UP = "rule-step-up"
     RULE_GATE_COUNT = "rule-gate-count"
     RULE_OUT_OF_SERVICE = "rule-out-of-service"
+    RULE_OUTLETS = "rule-outlets"
     RULE_RISING = "rule-rising"
+    RULE_NO_CLOSING = "rule-no-closing"
+    RULE_ONE_MORE = "rule-one-more"
+    RULE_PASS_INFLOW = "rule-pass-inflow"
+    RULE_RECORDED = "rule-recorded"
+    SO_MANY_GATES = "so-many-gates"
+    SO_MUCH_FLOW = "so-much-flow"
 
     # The water
 

@@ -1,6 +1,6 @@
 """Advise on a day, or on every day."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import fields, replace
 from datetime import date
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from damcbr.app.results import Result
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice import explain
 from damcbr.dam.advice.advice import Advice
+from damcbr.dam.advice.inputs import Now
 from damcbr.dam.advice.models import DEFAULT_MODEL
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
@@ -82,36 +83,56 @@ class DayAdvice(Result):
 
 
 def advise(dam: "Dam", day: Any, model: str, index: str, changes: Mapping[str, float] | None) -> DayAdvice:
-    day = dam.record.last_day if day is None else as_date(day)
+    """With a day, as on its morning, before its decision. With none, for now."""
     if changes := {name: as_number(value, f"The {name}") for name, value in (changes or {}).items()}:
         for name in changes.keys() - set(_CHANGEABLE):
             raise InputError(f'"{name}" cannot be changed. Choose from {", ".join(_CHANGEABLE)}.')
-    facts = explain.advise(dam.adviser(model, index), day, changes)
-    return DayAdvice(dam, replace(facts, notices=(*_circumstances(dam, facts), *facts.notices, *dam.notices)))
+    adviser = dam.adviser(model, index)
+    if day is None:
+        pressing = _about_age(dam)
+        now = _now(dam, adviser.by_flow, old_readings=bool(pressing))
+        facts = explain.advise(adviser, dam.record.last_day, changes, now=now)
+    else:
+        facts = explain.advise(adviser, as_date(day), changes)
+        pressing = _about_later_gates(dam, facts)
+    if (model, index) != (DEFAULT_MODEL, DEFAULT_INDEX):
+        pressing.append(Notice(Code.UNUSUAL_METHOD, model=model, index=index))
+    return DayAdvice(dam, replace(facts, notices=(*pressing, *facts.notices, *dam.notices)))
 
 
 def backtest(dam: "Dam", model: str, index: str) -> pd.DataFrame:
     days = dam.record.days
     at = days.index.get_indexer(dam.record.readings.days.index)
     judgement = dam.adviser(model, index).judge(at)
-    shares = np.where(judgement.neighbours.cases[:, :1] < 0, np.nan, judgement.shares.round(12))
-    table = {"actual": days.gates.to_numpy()[at], "recommended": judgement.revision.gates}
+    vote, revision = judgement.vote, judgement.revision
+    shares = np.where(np.isnan(vote.release)[:, None], np.nan, vote.shares.round(12))
+    table = {"actual": days.gates.to_numpy()[at], "recommended": revision.gates}
     table |= {f"p_{gates}": column for gates, column in enumerate(shares.T)}
-    table |= {"status": judgement.revision.status}
+    table |= {"status": revision.status, "alarm": revision.alarm.raised, "watch": revision.watch}
+    table |= {"outflow": revision.outflow}
     return pd.DataFrame(table, days.index[at]).astype({"actual": "Int64", "recommended": "Int64"})
 
 
-def _circumstances(dam: "Dam", advice: Advice) -> Iterator[Notice]:
-    """What the advice itself cannot know: today's date, the gates of its own day, and the usual method."""
+def _now(dam: "Dam", by_flow: bool, *, old_readings: bool) -> Now:
+    """The last day's own release was read with its level, unless it is a decision that was recorded since."""
+    last = dam.record.days.iloc[-1]
+    if by_flow:
+        return Now(last.outflow, old_readings=old_readings)
+    read = (dam.undecided or dam.record.readings).days.gates
+    return Now(read.get(last.name, np.nan), last.gates, old_readings)
+
+
+def _about_age(dam: "Dam") -> list[Notice]:
     latest = dam.record.days.level.last_valid_index()
-    if not dam.simulated and advice.date == dam.record.last_day and latest is not None:
-        if (age := (date.today() - latest.date()).days) >= _DAYS_UNTIL_OLD:
-            yield Notice(Code.OLD_READINGS, days=age)
-        elif age <= -_DAYS_UNTIL_OLD:
-            yield Notice(Code.FUTURE_READINGS)
-    # In a flood, the advice must not be taken as a call to close gates that were opened since.
+    if dam.simulated or latest is None:
+        return []
+    if (age := (date.today() - latest.date()).days) >= _DAYS_UNTIL_OLD:
+        return [Notice(Code.OLD_READINGS, days=age)]
+    return [Notice(Code.FUTURE_READINGS)] if age <= -_DAYS_UNTIL_OLD else []
+
+
+def _about_later_gates(dam: "Dam", advice: Advice) -> list[Notice]:
+    """In a flood, a morning's advice must not be taken as a call to close gates that were opened since."""
     gates = dam.record.days.gates.iloc[dam.record.position(advice.date)]
-    if advice.own_procedure and advice.gates is not None and gates > advice.gates and not advice.rise <= 0:
-        yield Notice(Code.ALREADY_OPEN, gates=gates)
-    if (advice.model, advice.index) != (DEFAULT_MODEL, DEFAULT_INDEX):
-        yield Notice(Code.UNUSUAL_METHOD, model=advice.model, index=advice.index)
+    is_behind = advice.own_procedure and advice.gates is not None and gates > advice.gates and not advice.rise <= 0
+    return [Notice(Code.ALREADY_OPEN, gates=gates)] if is_behind else []

@@ -25,6 +25,7 @@ from damcbr.errors import InputError
 from damcbr.notices import Notice
 from damcbr.present.formats import Units
 from damcbr.present.readings import dam_line
+from damcbr.series.quality import Readings
 from damcbr.store import log
 from damcbr.store.log import Entry
 from damcbr.store.project import SUFFIX, Project
@@ -50,6 +51,7 @@ class Dam:
     scenarios: dict[str, Scenario] = field(default_factory=dict)
     last_import: str | None = None
     stamp: tuple[int, int] | None = None
+    undecided: Readings | None = None  # a project's readings before its decisions were laid over them
     _advisers: dict[tuple[str, str], Adviser] = field(default_factory=dict, init=False)
 
     @property
@@ -69,7 +71,7 @@ class Dam:
         index: str = DEFAULT_INDEX,
         changes: Mapping[str, float] | None = None,
     ) -> DayAdvice:
-        """For the last day by default. `changes` asks what the advice would be with other readings on that day."""
+        """As on the morning of `date`, or for now. `changes` asks what the advice would be with other readings."""
         return advice.advise(self, date, model, index, changes)
 
     def backtest(self, *, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX) -> pd.DataFrame:

@@ -87,6 +87,7 @@ def open_project(project: Project) -> Dam:
         scenarios=scenarios,
         last_import=last_import.name if last_import and not simulated else None,
         stamp=stamp,
+        undecided=readings,
     )
 
 

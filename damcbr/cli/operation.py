@@ -134,7 +134,7 @@ def record(
 
     dam = opened(project)
     dam.stored()
-    advice = dam.advise(day)
+    advice = dam.advise(None if day == dam.record.last_day else day)
     entry = decisions.record_decision(dam, advice, gates, operator or decisions.login_name(), reason)
     typer.echo(f"{day}: {entry.summary}")
     lacks_reason = decisions.needs_reason(advice, gates) and not entry.reason

@@ -1,4 +1,4 @@
-"""The dam's own rules, and the floor for a level that rises above the danger level or the record."""
+"""The dam's own rules, and how they and the floors overrule the advice."""
 
 from dataclasses import dataclass
 
@@ -10,26 +10,26 @@ from damcbr.notices import Code, Notice
 
 @dataclass(frozen=True, eq=False)
 class Bound:
-    """For each day, the fewest or the most gates that one rule allows; NaN where it does not apply."""
+    """For each day, the least or the most release that one rule allows; NaN where it does not apply."""
 
     is_floor: bool
-    gates: np.ndarray
-    rule: Notice  # lacks only the gates
-
-    def notice(self, row: int) -> Notice:
-        return Notice(self.rule.code, gates=float(self.gates[row]), **self.rule.values)
+    release: np.ndarray
+    rule: Notice  # lacks only the release
 
 
-def dam_rules(settings: DamSettings, level: np.ndarray, last_level: np.ndarray, open_now: np.ndarray) -> list[Bound]:
-    """Where the level is unknown, the last known one still asks for gates, but no longer holds them back."""
+def dam_rules(
+    settings: DamSettings, level: np.ndarray, last_level: np.ndarray, at_reading: np.ndarray, open_now: np.ndarray
+) -> list[Bound]:
+    """In gates. Where the level is unknown, the last known one still asks for gates, but no longer holds them back."""
     bounds, assumed = [], np.where(np.isnan(level), last_level, level)
     for start, gates in settings.at_least:
         bounds.append(Bound(True, np.where(assumed >= start, gates, np.nan), Notice(Code.RULE_AT_LEAST, level=start)))
     for end, gates in settings.at_most:
         bounds.append(Bound(False, np.where(level <= end, gates, np.nan), Notice(Code.RULE_AT_MOST, level=end)))
     if step := settings.largest_step:
+        # An increase counts from the reading, or each move recorded since would allow another.
         bounds.append(Bound(True, open_now - step, Notice(Code.RULE_STEP_DOWN, step=step)))
-        bounds.append(Bound(False, open_now + step, Notice(Code.RULE_STEP_UP, step=step)))
+        bounds.append(Bound(False, np.maximum(at_reading + step, open_now), Notice(Code.RULE_STEP_UP, step=step)))
     if settings.gate_count:
         rule = Notice(Code.RULE_GATE_COUNT)
         if settings.out_of_service:
@@ -39,13 +39,13 @@ def dam_rules(settings: DamSettings, level: np.ndarray, last_level: np.ndarray, 
 
 
 def allowed_range(bounds: list[Bound], count: int) -> tuple[np.ndarray, np.ndarray]:
-    fewest, most = np.zeros(count), np.full(count, np.inf)
+    least, most = np.zeros(count), np.full(count, np.inf)
     for bound in bounds:
         if bound.is_floor:
-            fewest = np.fmax(fewest, bound.gates)
+            least = np.fmax(least, bound.release)
         else:
-            most = np.fmin(most, bound.gates)
-    return fewest, most
+            most = np.fmin(most, bound.release)
+    return least, most
 
 
 def usable_counts(settings: DamSettings) -> np.ndarray:
@@ -53,19 +53,22 @@ def usable_counts(settings: DamSettings) -> np.ndarray:
     return usable[usable <= settings.gates_in_service]
 
 
-def overruled(voted: np.ndarray, bounds: list[Bound], settings: DamSettings) -> tuple[np.ndarray, np.ndarray]:
-    """The allowed setting nearest to the vote, and where the rules conflict.
-
-    In a conflict the floor wins, as far as gates are in service, because overtopping is the greater harm. With no
-    vote (NaN) there is advice only where a floor asks for gates.
-    """
-    fewest, most = allowed_range(bounds, len(voted))
-    in_service = settings.gates_in_service
+def rounded_up(gates: np.ndarray, settings: DamSettings) -> np.ndarray:
+    """To a setting in use. A need above them all is met with a count that is not in use."""
     usable = usable_counts(settings)
-    # A floor above every setting in use is met with a count that is not in use, if the gates are there.
-    above = usable[np.searchsorted(usable, fewest).clip(max=len(usable) - 1)]
-    lowest = np.minimum(np.maximum(above, fewest), in_service)
+    return np.maximum(usable[np.searchsorted(usable, gates).clip(max=len(usable) - 1)], np.ceil(gates))
+
+
+def overruled(wanted: np.ndarray, bounds: list[Bound], settings: DamSettings) -> tuple[np.ndarray, np.ndarray]:
+    """The allowed number of gates nearest to the one wanted, and where the rules conflict.
+
+    In a conflict the floor wins, as far as gates are in service, because overtopping is the greater harm. Where
+    nothing is wanted (NaN) there is advice only if a floor asks for gates.
+    """
+    fewest, most = allowed_range(bounds, len(wanted))
+    usable, gates = usable_counts(settings), np.nan_to_num(wanted)
     highest = usable[(np.searchsorted(usable, most, side="right") - 1).clip(min=0)]
-    gates = np.maximum(np.minimum(np.nan_to_num(voted), highest), lowest)
+    highest = np.where(most > usable[-1], most, highest)
+    gates = np.minimum(np.maximum(np.minimum(gates, highest), rounded_up(fewest, settings)), settings.gates_in_service)
     conflict = (gates > most) | (gates < fewest)
-    return np.where(np.isnan(voted) & (fewest <= 0), np.nan, gates), conflict
+    return np.where(np.isnan(wanted) & (fewest <= 0), np.nan, gates), conflict

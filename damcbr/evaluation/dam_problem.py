@@ -4,6 +4,7 @@ import numpy as np
 
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.cases import windows_of
+from damcbr.dam.advice.columns import columns_of
 from damcbr.dam.advice.models.base import Fit
 from damcbr.dam.advice.retrieve import CaseBase, fitted_on
 from damcbr.dam.record import Record
@@ -39,7 +40,9 @@ class DamProblem(Problem):
     def walk_forward(self, model: str, index: str, k: int | None, tick: Tick) -> Predictions:
         rows = np.arange(self.warm_up, len(self._at))
         judgement = self._adviser(model, index).judge(self._at[rows], k=k, progress=tick)
-        return self._predictions(rows, judgement.revision.gates, judgement.shares, judgement.neighbours.reused)
+        return self._predictions(
+            rows, judgement.revision.gates, judgement.vote.shares, judgement.vote.neighbours.reused
+        )
 
     def predict(self, model: str, index: str, k: int | None, test: np.ndarray | None) -> Predictions:
         """The bare vote: the guards need "the days before", which these protocols do not have."""
@@ -48,13 +51,13 @@ class DamProblem(Problem):
         is_target = np.isin(adviser.case_rows, self._at[rows])
         cases = adviser.cases if test is None else adviser.cases[~is_target]
         key = model, b"" if test is None else test.tobytes()
-        base = CaseBase(cases, len(cases), adviser.model, index, self._split_fits.get(key))
+        base = CaseBase(columns_of(cases), len(cases), adviser.model, index, self._split_fits.get(key))
         self._split_fits[key] = base.fit
         targets = adviser.windows.iloc[self._at[rows]]
         own = cases.index.get_indexer(targets.index) if test is None else None
-        neighbours = base.retrieve(targets, np.full(len(rows), len(cases)), k, own)
-        shares, voted = adviser.tally(np.full(len(rows), len(adviser.windows)), targets, neighbours)
-        return self._predictions(rows, np.where(neighbours.cases[:, 0] < 0, np.nan, voted), shares, neighbours.reused)
+        neighbours = base.retrieve(columns_of(targets), np.full(len(rows), len(cases)), k, own)
+        vote = adviser.tally.count(np.full(len(rows), len(adviser.windows)), columns_of(targets), neighbours)
+        return self._predictions(rows, vote.release, vote.shares, neighbours.reused)
 
     def baseline(self, test: np.ndarray | None) -> Predictions:
         rows = np.arange(len(self._at)) if test is None else test
@@ -78,6 +81,7 @@ class DamProblem(Problem):
     def _predictions(self, rows: np.ndarray, gates: np.ndarray, shares: np.ndarray, reused: np.ndarray) -> Predictions:
         """A day with no advice counts as "same as yesterday"."""
         yesterday, lacking = self._yesterday[rows], np.isnan(gates)
+        gates = np.minimum(gates, self._classes - 1)  # a floor may ask for more than the record ever shows
         shares = np.pad(shares, ((0, 0), (0, self._classes - shares.shape[1])))
         unvoted = lacking | (shares.sum(axis=1) == 0)
         predicted = np.where(lacking, yesterday, gates).astype(int)

@@ -125,11 +125,16 @@ class Session(QObject):
     def close(self) -> None:
         self._scratch.cleanup()
 
+    @property
+    def advised_day(self) -> date | None:
+        """None on the last day, where the advice is for now."""
+        return None if self.has_readings and self.day == self.dam.record.last_day else self.day
+
     def _within(self, day: date) -> date:
         return min(max(day, self.dam.record.first_day), self.dam.record.last_day)
 
     def _advise(self) -> None:
-        dam, day, model, index = self.dam, self.day, self.model, self.index
+        dam, day, model, index = self.dam, self.advised_day, self.model, self.index
         self._advised(None)
         self.view_changed.emit()
         self.jobs.run(

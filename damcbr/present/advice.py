@@ -14,11 +14,12 @@ from damcbr.notices import Code
 from damcbr.present.formats import Units, gates_text, name_text
 from damcbr.present.sentences import notices_json, texts_of, warnings_of
 from damcbr.present.tables import Table, plain
-from damcbr.quantities import LEVEL, QUANTITIES
+from damcbr.quantities import LEVEL, OUTFLOW, QUANTITIES
 
 OWN_PROCEDURE = "Follow the dam's own procedure"
 STATUS_WORDS = {OK: "✓ Well supported", CAUTION: "△ Caution", NO_PRECEDENT: "⚠ No precedent"}
 _PRECEDENTS_PRINTED = 10
+_REMINDERS = (Code.WARN_DOWNSTREAM, Code.WARN_DOWNSTREAM_OUTFLOW)
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,9 @@ class Words:
 
     @classmethod
     def of(cls, advice: Advice, units: Units) -> "Words":
-        reminders = texts_of(notice for notice in advice.notices if notice.code is Code.WARN_DOWNSTREAM)
-        headline = OWN_PROCEDURE if advice.own_procedure else _action(advice)
-        return cls(headline, _subline(advice), next(iter(reminders), None), tuple(warnings_of(advice.notices, units)))
+        reminders = texts_of(notice for notice in advice.notices if notice.code in _REMINDERS)
+        headline, subline = (OWN_PROCEDURE if advice.own_procedure else _action(advice, units)), _subline(advice, units)
+        return cls(headline, subline, next(iter(reminders), None), tuple(warnings_of(advice.notices, units)))
 
 
 def advice_json(advice: Advice, words: Words, units: Units) -> dict[str, Any]:
@@ -69,18 +70,26 @@ def peak_line(day: pd.Series, units: Units) -> str | None:
 
 
 def watch_line(watch: Watch) -> str:
-    start = "" if watch.raised else "No watch for more gates. "
+    start = "" if watch.raised else "No watch. "
     shares = f"{start}{watch.share:.0%} of the vote is for more; the watch starts above {watch.threshold:.0%}."
     if watch.hit_rate is None:
-        return f"{shares} It has had no opening to prove itself on."
-    return f"{shares} It caught {watch.hit_rate:.0%} of {watch.rises} earlier openings, at 5% false alarms."
+        return f"{shares} It has had no increase to prove itself on."
+    caught = f"{watch.hit_rate:.0%} of {watch.rises} earlier increases"
+    return f"{shares} It would have caught {caught}, at up to 5% false alarms."
 
 
 def precedent_table(advice: Advice, units: Units) -> Table:
     found = precedent_frame(advice)
     water = QUANTITIES[water_column(found)]
     precedents = list(map(_worded, advice.precedents))
-    done = [f"{p.gates}" if math.isnan(p.gates_before) else f"{p.gates_before:.0f} → {p.gates}" for p in precedents]
+    if advice.voted_outflow is None:
+        done = [f"{p.gates}" if math.isnan(p.gates_before) else f"{p.gates_before:.0f} → {p.gates}" for p in precedents]
+        release = {"Gates": done, "Means today": (found.vote, "{:.0f}")}
+        next_release = {"Next gates": (found.next_gates, "{:.0f}")}
+    else:
+        done = [f"{p.outflow_before:,.1f} → {p.outflow:,.1f}" for p in precedents]
+        release = {units.title(OUTFLOW): done, "Means today": units.column(OUTFLOW, found.vote)}
+        next_release = {}
     why = ["; ".join(filter(None, [", ".join(p.alike_in), p.differs_in and f"not {p.differs_in}"])) for p in precedents]
     return Table.of(
         {
@@ -89,11 +98,10 @@ def precedent_table(advice: Advice, units: Units) -> Table:
             units.title(LEVEL): units.column(LEVEL, found.level),
             units.title(LEVEL, "Change"): (units.shown_level(found.rise), "{:+z.2f}"),
             units.title(water): units.column(water, found[water.name]),
-            "Gates": done,
-            "Means today": (found.vote, "{:.0f}"),
+            **release,
             "Weight": (found.weight, "{:.1%}"),
             units.title(LEVEL, "Next day"): (units.shown_level(found.next_rise), "{:+z.2f}"),
-            "Next gates": (found.next_gates, "{:.0f}"),
+            **next_release,
             "Alike in": why,
         }
     )
@@ -137,9 +145,11 @@ def turn_line(name: str, turn: Turn | None, units: Units, *, is_known: bool) -> 
     if turn is None:
         return f"No change of {name} alone, within the slider's range, alters the advice."
     up, down = ("higher", "lower") if name == LEVEL.name else ("more", "less")
-    result = (
-        "the dam's own procedure comes first" if turn.gates is None else f"the advice becomes {gates_text(turn.gates)}"
-    )
+    result = "the dam's own procedure comes first"
+    if turn.gates is not None:
+        result = f"the advice becomes {gates_text(turn.gates)}"
+    elif turn.outflow is not None:
+        result = f"the advice becomes {units.flow(turn.outflow)}"
     amount = units.amount(QUANTITIES[name], abs(turn.change))
     return f"With the {name} {amount} {up if turn.change > 0 else down}, {result}."
 
@@ -149,28 +159,45 @@ def _worded(precedent: Precedent) -> Precedent:
     return replace(precedent, alike_in=tuple(map(name_text, precedent.alike_in)), differs_in=differs_in)
 
 
-def _action(advice: Advice) -> str:
+def _action(advice: Advice, units: Units) -> str:
+    if advice.outflow is not None:
+        verb = "Keep releasing" if advice.outflow == advice.outflow_now else "Release"
+        return f"{verb} {units.flow(advice.outflow)}"
     if advice.gates is None:
         return "No advice"
+    open_now = _open_now(advice)
     if advice.gates == 0:
-        return "Close all gates" if advice.gates_before > 0 else "Keep all gates shut"
-    if advice.gates == advice.gates_before:
+        return "Close all gates" if open_now > 0 else "Keep all gates shut"
+    if advice.gates == open_now:
         return f"Keep {gates_text(advice.gates)} open"
-    if advice.gates < advice.gates_before:
+    if advice.gates < open_now:
         return f"Reduce to {gates_text(advice.gates)}"
     return f"Open {gates_text(advice.gates)}"
 
 
-def _subline(advice: Advice) -> str:
-    if advice.gates is None:
+def _subline(advice: Advice, units: Units) -> str:
+    if advice.gates is None and advice.outflow is None:
         return "The record gives no number of gates"
-    step = advice.gates - advice.gates_before
-    if math.isnan(step):
-        change = "yesterday's gates are unknown"
-    elif step == 0:
-        change = "the same as yesterday"
-    else:
-        change = f"{abs(step):.0f} {'more' if step > 0 else 'fewer'} than yesterday"
+    change = _change_of_gates(advice) if advice.outflow is None else _change_of_outflow(advice, units)
     if advice.own_procedure:
-        return f"For reference: {_action(advice).lower()} ({change})"
+        return f"For reference: {_action(advice, units).lower()} ({change})"
     return change[0].upper() + change[1:]
+
+
+def _change_of_gates(advice: Advice) -> str:
+    step = (advice.gates or 0) - _open_now(advice)
+    since = "yesterday" if _open_now(advice) == advice.gates_before else "last recorded"
+    if math.isnan(step):
+        return "yesterday's gates are unknown"
+    return f"{abs(step):.0f} {'more' if step > 0 else 'fewer'} than {since}" if step else f"the same as {since}"
+
+
+def _change_of_outflow(advice: Advice, units: Units) -> str:
+    if advice.outflow_now is None:
+        return "the outflow so far is unknown"
+    step = (advice.outflow or 0) - advice.outflow_now
+    return f"{'up' if step > 0 else 'down'} from {units.flow(advice.outflow_now)}" if step else "the same as now"
+
+
+def _open_now(advice: Advice) -> float:
+    return advice.gates_before if advice.gates_now is None else advice.gates_now

@@ -20,40 +20,76 @@ MESSAGES = {
         "{gates:gates} open already. The advice starts from yesterday's, and is no reason to close any."
     ),
     Code.UNUSUAL_METHOD: "This is not the usual method ({model}, {index}). It is for study.",
+    Code.ALARM: "Alarm: the dam's own procedure comes first.",
+    Code.RISE_TO_DANGER: (
+        "The level is {room:level} below the danger level of {limit:level}. "
+        "At its present rise of {rise:level} a day, it gets there within a day."
+    ),
+    Code.DANGER_LIKELY: (
+        "If the release stays as it is, the chance of passing the danger level of {limit:level} "
+        "within three days is {chance:.0%}."
+    ),
+    Code.RISE_TO_RECORD: (
+        "At its present rise of {rise:level} a day, the level passes {limit:level} within a day. "
+        "No higher level is on record."
+    ),
+    Code.RECORD_LIKELY: (
+        "If the release stays as it is, the chance of passing {limit:level} within three days is {chance:.0%}. "
+        "No higher level is on record."
+    ),
     Code.ABOVE_DANGER: "The level, {level:level}, is at or above the danger level of {danger:level}.",
     Code.LAST_ABOVE_DANGER: ("The last known level, {level:level}, is at or above the danger level of {danger:level}."),
     Code.RECORD_HIGH: "The level, {level:level}, is above the highest on record, {highest:level}.",
     Code.STILL_HIGH: "The level, {level:level}, is above the highest before the last {days} days, {highest:level}.",
     Code.RECORD_RISE: "The rise of {rise:level} is more than the most on record, {most:level}.",
+    Code.RECORD_INFLOW: "The inflow, {inflow:flow}, is more than the most on record, {most:flow}.",
     Code.RECORD_RAIN: "The rain, {rain:rain}, is more than the most on record, {most:rain}.",
     Code.RECORD_LOW: "The level, {level:level}, is below the lowest on record, {lowest:level}.",
     Code.NO_OPENING: "No gate opening is on record before this day, so the record cannot say when to open.",
     Code.NO_CASES: "No earlier day has the readings needed for a comparison.",
     Code.FAR_OFF: "No earlier day is much like this one: the best is {similarity:.0%} alike.",
     Code.RULES_CONFLICT: "The rules conflict, and no setting in use keeps them all: {rules:notices}.",
+    Code.SHORT_OF_NEED: "Holding the danger level needs {needed}, but the advice is {rule}.",
+    Code.RAISED_BY_WATER: "The water sets the advice: holding the danger level of {danger:level} needs {needed}.",
     Code.SET_BY_RULE: "A rule sets the advice: {rule}.",
-    Code.OVERRULED: "A rule overrules the vote for {voted:gates}: {rule}.",
+    Code.OVERRULED: "A rule overrules the vote for {voted}: {rule}.",
     Code.LEVEL_UNKNOWN: "The day's level is unknown. Stages and rules are checked against the last known level.",
     Code.ODD_GATES: "Yesterday's gates are far more than ever before. Check that reading.",
     Code.FLAGGED: "Check this reading. {finding}.",
     Code.MISSING: "Readings are missing, so the comparison leaves out: {attributes:names}.",
+    Code.RELEASE_ASSUMED: "The latest release is not on record. The advice counts from the last that is, {release}.",
     Code.PART_DAY: "The readings of {quantities:names} cover only part of the day.",
     Code.FILLING: "The level is the highest on record, but below the alert level: the pool is filling.",
     Code.WIDEST: "The level is rising, and no wider opening is on record, so the vote cannot ask for more.",
-    Code.SPLIT: "The similar days disagree: {voted:gates} got {share:.0%} of the vote.",
+    Code.SPLIT: "The similar days disagree: {voted} got {share:.0%} of the vote.",
     Code.SHORT: "The record is short: {cases} earlier days, less than a year's.",
     Code.WIDENED: "The day's own bucket held too few cases, so the search widened to its neighbours.",
     Code.WATCH: "Watch: more gates may be needed.",
+    Code.WATCH_OUTFLOW: "Watch: more outflow may be needed.",
+    Code.UNSETTLED: "An increase is unlikely, but not ruled out: it has {share:.0%} of the vote.",
+    Code.LOW_AND_SHUT: "The level, {level:level}, is below the lowest on record, {lowest:level}.",
+    Code.NO_DANGER_LEVEL: (
+        "No danger level is set. The highest level on record stands in for the alarm, "
+        "but no water is released to stay under it."
+    ),
+    Code.WARN_DOWNSTREAM_OUTFLOW: "Warn people downstream before releasing more.",
     Code.WARN_DOWNSTREAM: "Warn people downstream before opening more gates.",
     # Rules, as parts of a sentence
     Code.RULE_IN_USE: "that is not a setting in use",
-    Code.RULE_AT_LEAST: "at least {gates:gates} from {level:level}",
-    Code.RULE_AT_MOST: "at most {gates:gates} for the river below, up to {level:level}",
-    Code.RULE_STEP_DOWN: "at least {gates:gates} as the largest step in a day is {step}",
-    Code.RULE_STEP_UP: "at most {gates:gates} as the largest step in a day is {step}",
-    Code.RULE_GATE_COUNT: "at most {gates:gates} as the dam has no more",
-    Code.RULE_OUT_OF_SERVICE: "at most {gates:gates} as {out} of {count} are out of service",
-    Code.RULE_RISING: "at least {gates:gates} while the level rises above the danger level or the record",
+    Code.RULE_AT_LEAST: "at least {release} from {level:level}",
+    Code.RULE_AT_MOST: "at most {release} for the river below, up to {level:level}",
+    Code.RULE_STEP_DOWN: "at least {release} as the largest step in a day is {step}",
+    Code.RULE_STEP_UP: "at most {release} as the largest step in a day is {step}",
+    Code.RULE_GATE_COUNT: "at most {release} as the dam has no more",
+    Code.RULE_OUT_OF_SERVICE: "at most {release} as {out} of {count} are out of service",
+    Code.RULE_OUTLETS: "at most {release} as the outlets can pass no more",
+    Code.RULE_NO_CLOSING: "at least {release}, as now, while the level rises under the alarm",
+    Code.RULE_ONE_MORE: "at least {release} while the danger level is no more than a day's rise away",
+    Code.RULE_PASS_INFLOW: "at least the inflow, {release}, while the danger level is no more than a day's rise away",
+    Code.RULE_RECORDED: "at least {release}, as recorded since the latest reading",
+    Code.SO_MANY_GATES: "{amount:gates}",
+    Code.SO_MUCH_FLOW: "{amount:flow}",
+    Code.RULE_RISING: "at least {release} while the level rises above the danger level or the record",
     # The water
     # Why a value is not believed, as parts of a sentence
     Code.MISSING_CODE: "a code for a missing value",

@@ -197,4 +197,6 @@ def test_a_day_typed_by_mistake_goes_when_it_is_cleared(desk):
 
 def test_advice_in_a_flood_says_that_more_gates_are_open_already(desk):
     desk.bring(HEAD + "2020-03-04,29.3,30,6\n")
-    assert any(text.startswith("6 gates open already") for text in desk.dam.advise().warnings)
+    morning, now = desk.dam.advise(desk.dam.record.last_day), desk.dam.advise()
+    assert any(text.startswith("6 gates open already") for text in morning.warnings)
+    assert now.gates >= now.gates_now == 6

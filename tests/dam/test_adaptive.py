@@ -6,17 +6,20 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+from damcbr import open_dam
+from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.cases import variations, windows_of
-from damcbr.dam.advice.models.adaptive import AdaptiveModel
-from damcbr.dam.advice.models.adaptive.history import history_of
-from damcbr.dam.advice.models.adaptive.log_odds import PRIOR, logistic_fit
+from damcbr.dam.advice.columns import columns_of
+from damcbr.dam.advice.models.adaptive.gate_moves import GateMoves
+from damcbr.dam.advice.models.adaptive.logistic import logistic_fit
+from damcbr.dam.advice.models.adaptive.priors import GATE_PRIOR, OUTFLOW_PRIOR
+from damcbr.dam.advice.reuse import weighted_median
 from damcbr.dam.record import Record
-from damcbr.dam.settings import DamSettings
 from damcbr.dam.simulation import RAIN_COLUMNS, simulate
+from damcbr.notices import Code
 from damcbr.series.daily import COLUMNS
-from damcbr.series.quality import Readings, check
-from tests.records import read_days
+from damcbr.series.quality import Readings
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -44,35 +47,33 @@ def blanked(days, column, rows):
     return days
 
 
-def attributes_of(adviser, windows):
-    fit = adviser.model.fit(adviser.cases)
-    return pd.DataFrame(fit.vectors(windows), columns=fit.attributes)
-
-
 def test_history_reads_only_earlier_days(days, open_day):
     windows = windows_of(Record(Readings(days)))
     edited = windows.iloc[: open_day + 1].copy()
-    edited.iloc[-1] = 99.0
-    pd.testing.assert_frame_equal(history_of(edited), history_of(windows).iloc[: open_day + 1])
+    edited.loc[edited.index[-1], ["level", "rise", "rain", "inflow", "held", "release"]] = 99.0
+    whole = GateMoves.history(columns_of(windows))
+    for name, values in GateMoves.history(columns_of(edited)).items():
+        np.testing.assert_array_equal(values, whole[name][: open_day + 1], name)
 
 
 def test_a_day_alone_and_without_its_gates_gets_the_advice_of_the_backtest(days, open_day):
     past = blanked(days.iloc[: open_day + 1], "gates", [-1])
-    alone, whole = Adviser(Record(Readings(past))).judge(np.array([open_day])), judged(days)
-    assert alone.neighbours.cases[0].tolist() == whole.neighbours.cases[open_day].tolist()
-    assert alone.neighbours.weights[0] == pytest.approx(whole.neighbours.weights[open_day])
-    assert alone.voted[0] == whole.voted[open_day]
+    alone, whole = Adviser(Record(Readings(past))).judge(np.array([open_day])).vote, judged(days).vote
+    count = alone.neighbours.cases.shape[1]
+    assert alone.neighbours.cases[0].tolist() == whole.neighbours.cases[open_day, :count].tolist()
+    assert alone.neighbours.weights[0] == pytest.approx(whole.neighbours.weights[open_day, :count])
+    assert alone.release[0] == whole.release[open_day]
 
 
 def test_it_makes_far_less_error_than_repeating_yesterday(days):
     done = days.gates.to_numpy()
-    assert np.abs(judged(days).voted - done)[365:].sum() < 0.75 * np.abs(np.diff(done))[364:].sum()
+    assert np.abs(judged(days).vote.release - done)[365:].sum() < 0.75 * np.abs(np.diff(done))[364:].sum()
 
 
 def test_the_datum_and_the_size_of_the_pool_and_of_a_gate_do_not_matter(days):
-    usual, other = judged(days), judged(days.assign(level=days.level * 4 - 200, gates=days.gates * 3))
-    assert other.share_for_more[365:] == pytest.approx(usual.share_for_more[365:], abs=1e-6, nan_ok=True)
-    assert other.voted[365:].tolist() == (3 * usual.voted[365:]).tolist()
+    usual, other = judged(days).vote, judged(days.assign(level=days.level * 4 - 200, gates=days.gates * 3)).vote
+    assert other.for_more[365:] == pytest.approx(usual.for_more[365:], abs=1e-6, nan_ok=True)
+    assert other.release[365:].tolist() == (3 * usual.release[365:]).tolist()
 
 
 @pytest.mark.parametrize("gates_before", [0, 2])
@@ -80,53 +81,55 @@ def test_the_datum_and_the_size_of_the_pool_and_of_a_gate_do_not_matter(days):
 def test_more_water_never_argues_for_fewer_gates(days, open_day, gates_before, reading, low, high):
     # Even where the record says so: here the gates were opened when the pool was low and the weather dry.
     adviser = Adviser(Record(Readings(days.assign(gates=np.where(days.gates > 0, 0.0, 2.0 + 2 * (days.rain < 1))))))
-    changes = {reading: np.linspace(low, high, 30), "gates_before": gates_before}
-    steps = attributes_of(adviser, variations(adviser.windows, open_day, changes)).diff().iloc[1:]
-    assert (steps["odds of opening"] >= 0).all()
-    assert (steps["odds of closing"] <= 0).all()
+    targets = variations(adviser.windows, open_day, {reading: np.linspace(low, high, 30), "gates_before": gates_before})
+    at_most = adviser.judge(np.full(30, open_day), targets).vote.shares.cumsum(axis=1)
+    assert (np.diff(at_most, axis=0) <= 1e-9).all()
 
 
-def test_a_precedent_votes_with_its_change_and_counts_more_if_today_calls_for_it(days, open_day):
+def test_a_precedent_votes_with_its_change_and_is_among_the_nearest_that_made_it(days, open_day):
     adviser = Adviser(Record(Readings(days)))
-    cases, fit = adviser.cases, adviser.model.fit(adviser.cases)
-    ids = [np.flatnonzero((cases.gates_before == 2) & (cases.gates == gates))[-1] for gates in (0, 2, 4)]
-    storm_and_calm = {"gates_before": 4, "level": [29.7, 28.8], "rise": [0.3, -0.2], "rain": [120, 0]}
-    targets = variations(adviser.windows, open_day, storm_and_calm)
-    votes, (storm, calm) = fit.ballots(targets, cases, np.array([[*ids, -1]] * 2), np.array([[1, 1, 1, np.inf]] * 2))
-    assert votes[:, :3].tolist() == [[2, 4, 6]] * 2
-    assert storm[2] > storm[0]
-    assert calm[0] > calm[2]
-    assert storm[3] == calm[3] == 0
+    target = variations(adviser.windows, open_day, {"gates_before": 2})
+    neighbours = adviser.judge(np.array([open_day]), target).vote.neighbours
+    earlier = adviser.cases[adviser.cases.index < days.index[open_day]]
+    moves, found = (earlier.gates - earlier.held).to_numpy(), neighbours.cases[0]
+    assert neighbours.votes[0].tolist() == (2 + moves[found]).clip(0, earlier.gates.max()).tolist()
+    assert {-2, 0, 2} <= set(moves[found])
+    fit = adviser.fits[max(adviser.fits)]
+    gaps = fit.vectors(columns_of(earlier)) - fit.vectors(columns_of(target))
+    distances = np.linalg.norm(gaps[:, ~np.isnan(gaps).all(axis=0)], axis=1)
+    for move in set(moves[found]):
+        shown = distances[found[moves[found] == move]]
+        assert shown == pytest.approx(np.sort(distances[moves == move])[: len(shown)])
 
 
-def test_gates_unrecorded_for_a_day_are_assumed_held(days, open_day):
-    advice = judged(blanked(days, "gates", [open_day - 1]))
-    cases = Adviser(Record(Readings(blanked(days, "gates", [open_day - 1])))).cases.iloc[
-        advice.neighbours.cases[open_day]
-    ]
-    unmoved = (cases.gates == cases.gates_before).to_numpy()
-    assert set(advice.neighbours.votes[open_day, unmoved]) == {days.gates.iloc[open_day - 2]}
-    assert advice.neighbours.incomplete[open_day]
+@pytest.mark.parametrize("index", INDEX_NAMES)
+def test_every_index_finds_precedents_for_the_whole_vote(days, index):
+    record, at = Record(Readings(days)), np.arange(900, 1100)
+    assert Adviser(record, index=index).judge(at).vote.shares == pytest.approx(Adviser(record).judge(at).vote.shares)
 
 
-def test_after_a_longer_silence_precedents_vote_for_their_own_setting(days, open_day):
-    adviser = Adviser(Record(Readings(blanked(days, "gates", slice(open_day - 5, open_day)))))
-    neighbours = adviser.judge(np.array([open_day])).neighbours
-    assert neighbours.votes[0].tolist() == adviser.cases.gates.iloc[neighbours.cases[0]].tolist()
+@pytest.mark.parametrize("silence", [1, 5])
+def test_unrecorded_gates_are_assumed_held_and_that_is_said(days, open_day, silence):
+    adviser = Adviser(Record(Readings(blanked(days, "gates", slice(open_day - silence, open_day)))))
+    advice = adviser.judge(np.array([open_day]))
+    cases = adviser.cases.iloc[advice.vote.neighbours.cases[0]]
+    unmoved = (cases.gates == cases.held).to_numpy()
+    assert set(advice.vote.neighbours.votes[0, unmoved]) == {days.gates.iloc[open_day - silence - 1]}
+    assert advice.revision.concerns[Code.RELEASE_ASSUMED][0]
 
 
 @pytest.mark.parametrize("column", ["level", "rain"])
 def test_a_reading_missing_today_is_left_out_and_reported(days, open_day, column):
     advice = judged(blanked(days, column, [open_day]))
-    assert advice.neighbours.incomplete[open_day]
-    assert advice.shares[open_day].sum() == pytest.approx(1)
+    assert advice.revision.concerns[Code.MISSING][open_day]
+    assert advice.vote.shares[open_day].sum() == pytest.approx(1)
 
 
-def test_inflow_and_a_rule_curve_count_where_they_are_recorded(days, open_day):
+def test_inflow_counts_where_it_is_recorded(days, open_day):
     adviser = Adviser(Record(Readings(days.assign(rain=np.nan, inflow=5 * days.rain, rule_curve=29.0))))
-    low, high = attributes_of(adviser, variations(adviser.windows, open_day, {"inflow": [0, 500]})).iloc
-    assert low[low.isna()].index.tolist() == ["rain"]
-    assert high["odds of opening"] > low["odds of opening"]
+    targets = variations(adviser.windows, open_day, {"inflow": [0, 500], "gates_before": 0})
+    low, high = adviser.judge(np.full(2, open_day), targets).vote.for_more
+    assert high > low + 0.1
 
 
 AWKWARD_RECORDS = {
@@ -145,20 +148,17 @@ AWKWARD_RECORDS = {
 
 
 @pytest.mark.parametrize("name", AWKWARD_RECORDS)
-def test_every_day_after_the_first_gets_a_whole_vote(days, name):
+def test_every_day_after_the_first_move_is_known_gets_a_whole_vote(days, name):
     adviser = Adviser(Record(Readings(AWKWARD_RECORDS[name](days))))
-    advice = adviser.judge(adviser.case_rows[1:])
-    assert (advice.neighbours.weights >= 0).all()
-    assert advice.shares.sum(axis=1) == pytest.approx(1)
-    assert set(advice.voted) <= set(adviser.cases.gates)
+    vote = adviser.judge(adviser.case_rows[2:]).vote
+    assert (vote.neighbours.weights >= 0).all()
+    assert vote.shares.sum(axis=1) == pytest.approx(1)
+    assert set(vote.release) <= set(adviser.cases.gates)
 
 
-@pytest.mark.parametrize(
-    ("shares", "nearest", "chosen"),
-    [([0.4, 0.3, 0.3], 0, 1), ([0.5, 0, 0.5], 2, 2), ([0.5, 0, 0.5], 0, 0), ([0.5, 0.2, 0.3], 2, 1)],
-)
-def test_the_median_is_chosen_and_an_even_split_goes_the_nearest_way(shares, nearest, chosen):
-    assert AdaptiveModel(DamSettings()).choose(pd.DataFrame(), np.array([[nearest]]), np.array([shares])) == [chosen]
+@pytest.mark.parametrize(("weights", "chosen"), [([0.3, 0.4, 0.3], 1), ([0.5, 0.5, 0], 2), ([0.2, 0.6, 0.2], 0)])
+def test_the_median_is_chosen_and_an_even_split_goes_to_the_higher(weights, chosen):
+    assert weighted_median(np.array([[2, 0, 1]]), np.array([weights])) == [chosen]
 
 
 @pytest.mark.parametrize(("signs", "kept"), [([0, 0, 0], [0, 1, 2]), ([1, 1, 1], [0, 2]), ([0, -1, -1], [0, 1])])
@@ -172,25 +172,34 @@ def test_the_logistic_fit_equals_scikit_learns_on_the_features_that_keep_their_s
 
 
 @pytest.fixture(scope="module")
-def real_dams(reference_data):
-    return [Record(check(read_days(path).days)) for path in sorted((reference_data / "dams").glob("*.csv"))]
-
-
-@pytest.fixture(scope="module")
 def benchmark():
     return runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "adaptive_prior.py"))
 
 
-def test_the_prior_is_the_one_that_the_real_dams_give(real_dams, benchmark):
-    for move, coefficients in benchmark["pooled_prior"](real_dams).items():
-        assert PRIOR[move] == pytest.approx(coefficients, abs=0.1)
+def records_in(folder):
+    return [open_dam(path).record for path in sorted(folder.glob("*.csv"))]
 
 
-def test_real_dams_are_advised_well_under_a_prior_made_without_them(real_dams, benchmark):
-    priors = [benchmark["pooled_prior"]([other for other in real_dams if other is not dam]) for dam in real_dams]
-    figures = pd.DataFrame(map(benchmark["scores"], real_dams, priors))
+@pytest.mark.parametrize(("folder", "prior"), [("dams", GATE_PRIOR), ("flows", OUTFLOW_PRIOR)])
+def test_the_prior_is_the_one_that_the_real_dams_give(reference_data, benchmark, folder, prior):
+    for name, coefficients in benchmark["pooled_prior"](records_in(reference_data / folder)).items():
+        assert prior[name] == pytest.approx(coefficients, abs=0.1)
+
+
+def test_real_dams_are_advised_well_under_a_prior_made_without_them(reference_data, benchmark):
+    dams = records_in(reference_data / "dams")
+    priors = [benchmark["pooled_prior"]([other for other in dams if other is not dam]) for dam in dams]
+    figures = pd.DataFrame(map(benchmark["scores"], dams, priors))
     assert figures.rps.max() < 1
-    assert figures.rps.mean() <= 0.74
-    assert figures.mae.mean() <= 0.93
-    assert figures.rises.mean() >= 0.59
-    assert figures.moves.mean() >= 0.25
+    assert figures.rps.mean() <= 0.72
+    assert figures.mae.mean() <= 0.92
+    assert figures.rises.mean() >= 0.62
+    assert figures.moves.mean() >= 0.22
+    assert figures.calm.mean() >= 0.78
+    assert figures.surprises.mean() <= 0.25
+    assert figures.alarms.mean() <= 0.03
+
+
+def test_real_outflows_are_advised_better_than_by_keeping_them(reference_data, benchmark):
+    errors = [benchmark["scores"](dam, OUTFLOW_PRIOR)["mae"] for dam in records_in(reference_data / "flows")]
+    assert np.mean(errors) <= 0.95

@@ -1,44 +1,20 @@
 from dataclasses import replace
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from damcbr.app.advice import DayAdvice
-from damcbr.app.dam import Dam
 from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.explain import advise
-from damcbr.dam.advice.models import MODEL_NAMES
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code, Notice
 from damcbr.present.advice import OWN_PROCEDURE
 from damcbr.telemetry.findings import Finding
+from tests.dam.advising import NAN, USUAL_RISE, codes, every_model, habitual, last, said
 from tests.records import record_of, simulated
 
-NAN = np.nan
 WATCH = "Watch: more gates may be needed."
-every_model = pytest.mark.parametrize("model", MODEL_NAMES)
-
-
-def last(record, model="adaptive", index="exact"):
-    """In words, but without what depends on today's date."""
-    return DayAdvice(Dam(Path("dam"), record), advise(Adviser(record, model, index), record.last_day))
-
-
-def said(advice, words):
-    return any(words in warning for warning in advice.warnings)
-
-
-def habitual(then, findings=(), **settings):
-    """420 days on which the gates follow the level: 4 at the top, 10.9 m. Then more days as (level, rain, gates)."""
-    level = 10 + np.tile([0, 0.1, 0.2, 0.5, 0.9, 0.5, 0.2], 60)
-    days = np.vstack([np.c_[level, np.tile([0, 5, 10, 20, 30, 0, 0], 60), np.tile([0, 0, 0, 2, 4, 2, 0], 60)], then])
-    return record_of(findings, DamSettings(**settings), level=days[:, 0], rain=days[:, 1], gates=days[:, 2])
-
-
-USUAL_RISE = [(10, 0, 0), (10.1, 5, 0), (10.2, 10, 0), (10.5, 20, NAN)]
 
 
 @every_model
@@ -51,8 +27,11 @@ def test_a_day_alone_equals_the_backtest_and_knows_no_future(model, index):
         past.loc[past.index[-1], "gates"] = 9  # the day's own gates are the answer, never an input
         advice = last(record.with_days(past), model, index)
         np.testing.assert_equal(NAN if advice.gates is None else advice.gates, whole.revision.gates[at])
-        assert advice.status == whole.revision.status[at]
-        assert advice.shares == pytest.approx({gates: whole.shares[at, gates] for gates in advice.shares}, abs=1e-9)
+        assert (advice.status, advice.alarm) == (whole.revision.status[at], whole.revision.alarm.raised[at])
+        assert (Code.WATCH in codes(advice)) == whole.revision.watch[at]
+        assert advice.shares == pytest.approx(
+            {gates: whole.vote.shares[at, gates] for gates in advice.shares}, abs=1e-9
+        )
         assert all(precedent.date < advice.date for precedent in advice.facts.precedents)
 
 
@@ -71,12 +50,15 @@ def test_the_shares_are_the_weighted_votes_of_the_precedents(model):
 
 
 @every_model
-def test_a_familiar_day_is_ok_and_an_increase_has_its_reminder(model):
+def test_a_quiet_day_is_ok_and_an_increase_has_the_watch_and_its_reminder(model):
+    quiet = last(habitual([(10, 0, NAN)]), model)
+    assert (quiet.gates, quiet.status, quiet.warnings, quiet.decided_by) == (0, "ok", [], "vote")
     advice = last(habitual(USUAL_RISE), model)
-    assert (advice.gates, advice.status, advice.warnings, advice.headline) == (2, "ok", [WATCH], "Open 2 gates")
+    assert (advice.gates, advice.status, advice.warnings, advice.headline) == (2, "caution", [WATCH], "Open 2 gates")
     assert advice.precedents.similarity[0] == pytest.approx(1, abs=0.01)
     assert "downstream" in advice.reminder
-    assert (advice.watch.raised, advice.watch.hit_rate) == (True, 1)
+    assert advice.watch.raised
+    assert advice.watch.hit_rate == (advice.watch.rises - 1) / advice.watch.rises  # all but the first opening ever
 
 
 @every_model
@@ -86,7 +68,7 @@ def test_a_familiar_day_is_ok_and_an_increase_has_its_reminder(model):
         ([(10.5, 20, 2), (10.9, 30, 4), (10.95, 5, NAN)], "above the highest"),
         ([(10.1, 5, 0), (10.8, 5, NAN)], "The rise"),
         ([(10.1, 31, NAN)], "The rain"),
-        ([(10, 0, 0), (9.9, 0, NAN)], "below the lowest"),
+        ([(10, 0, 2), (9.9, 0, NAN)], "below the lowest"),
     ],
 )
 def test_beyond_the_record_there_is_no_precedent(model, then, words):

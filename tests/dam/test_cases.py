@@ -58,3 +58,9 @@ def test_the_rule_curve_runs_round_the_year():
 def test_impossible_settings_are_refused(wrong):
     with pytest.raises(InputError):
         DamSettings(**wrong)
+
+
+@pytest.mark.parametrize(("flows_are_means", "held", "release"), [(True, 20, 30), (False, 10, 20)])
+def test_at_a_dam_with_no_gates_the_solution_is_the_outflow_that_was_decided(flows_are_means, held, release):
+    day = windows_of(record_of(level=[1, 2, 3], outflow=[10, 20, 30]), flows_are_means).iloc[1]
+    assert (day.held, day.release) == (held, release)

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import date
+from math import nan
 
+from damcbr.dam.advice.revise import Step
 from damcbr.dam.settings import Stage
 from damcbr.notices import Notice
 
@@ -12,9 +14,9 @@ class Precedent:
     """A similar day. Numbers that are unknown are NaN."""
 
     date: date
-    gates: int
+    gates: int | None  # None at a dam with no gates
     similarity: float
-    vote: int  # the setting that it means today
+    vote: int | float  # what it means today: gates, or m³/s at a dam with none
     weight: float
     level: float
     rise: float
@@ -25,19 +27,23 @@ class Precedent:
     next_gates: float
     alike_in: tuple[str, ...]
     differs_in: str | None
+    outflow_before: float = nan  # these two at a dam with no gates
+    outflow: float = nan
 
 
 @dataclass(frozen=True)
 class Watch:
     raised: bool
-    share: float  # for more gates than yesterday
+    share: float  # for more than is being released
     threshold: float
     hit_rate: float | None
-    rises: int  # the earlier openings that the hit rate rests on
+    rises: int  # the earlier increases that the hit rate rests on
 
 
 @dataclass(frozen=True)
 class Advice:
+    """The fields with a default are absent from advice that an earlier release stored."""
+
     date: date
     gates: int | None
     shares: dict[int, float]
@@ -46,8 +52,8 @@ class Advice:
     precedents: tuple[Precedent, ...]
     model: str
     index: str
-    voted: int | None  # before the rules
-    own_procedure: bool  # it comes first, and the vote second
+    voted: int | None  # before the water, the floors and the rules
+    own_procedure: bool  # it comes first, and the advice second
     watch: Watch | None
     level: float
     rise: float
@@ -55,10 +61,17 @@ class Advice:
     rain_before: float
     inflow: float
     gates_before: float
-    gates_last_known: float
+    gates_last_known: float  # at the latest reading: what the vote counts from
     stage: Stage | None
+    alarm: bool = False
+    decided_by: Step | None = None  # None where there is no advice
+    gates_now: int | None = None  # with any move recorded since the reading
+    # At a dam with no gates, in m³/s:
+    outflow: float | None = None
+    voted_outflow: float | None = None
+    outflow_now: float | None = None
 
 
-def may_open_more(gates: float | None, before: float) -> bool:
-    """Any opening that is, or may be, an increase needs a warning downstream."""
-    return bool(gates and gates > 0 and not gates <= before)
+def may_open_more(release: float | None, before: float) -> bool:
+    """Any release that is, or may be, an increase needs a warning downstream."""
+    return bool(release and release > 0 and not release <= before)

@@ -3,59 +3,101 @@
 import numpy as np
 
 from damcbr.dam.advice.adviser import Adviser, Judgement
+from damcbr.dam.advice.columns import columns_of
 from damcbr.dam.advice.extremes import DAYS_OF_A_FLOOD
-from damcbr.dam.advice.revise import ADVISED_ON
+from damcbr.dam.rules import Bound
 from damcbr.notices import Code, Notice
 
 
-def describe(concern: Code, adviser: Adviser, judgement: Judgement, at: int, missing: list[str]) -> list[Notice]:
-    """The notices for a concern that holds for the judgement's first day."""
-    record, extremes, target = adviser.record, adviser.reviser.extremes, judgement.targets.iloc[0]
-    match concern:
-        case Code.ABOVE_DANGER if np.isnan(target.level):
-            return [Notice(Code.LAST_ABOVE_DANGER, level=extremes.last_level[at], danger=record.settings.danger_level)]
-        case Code.ABOVE_DANGER:
-            return [Notice(concern, level=target.level, danger=record.settings.danger_level)]
-        case Code.RECORD_HIGH:
-            return [Notice(concern, level=target.level, highest=extremes.highest[at])]
-        case Code.STILL_HIGH:
-            highest = extremes.highest_before_lately[at]
-            return [Notice(concern, level=target.level, days=DAYS_OF_A_FLOOD, highest=highest)]
-        case Code.RECORD_LOW:
-            return [Notice(concern, level=target.level, lowest=extremes.lowest[at])]
-        case Code.RECORD_RISE:
-            return [Notice(concern, rise=target.rise, most=max(extremes.fastest[at], 0))]
-        case Code.RECORD_RAIN:
-            return [Notice(concern, rain=target.rain, most=extremes.wettest[at])]
-        case Code.FAR_OFF:
-            return [Notice(concern, similarity=judgement.neighbours.similarities[0, 0])]
-        case Code.RULES_CONFLICT | Code.OVERRULED:
-            return [_about_rules(concern, judgement)]
-        case Code.FLAGGED:
-            findings = record.findings_on(record.day_at(at))
-            return [Notice(concern, finding=found.notice) for found in findings if found.field in ADVISED_ON]
-        case Code.MISSING:
-            return [Notice(concern, attributes=tuple(missing))]
-        case Code.PART_DAY:
-            is_part = record.part_days.iloc[at]
-            return [Notice(concern, quantities=tuple(is_part.index[is_part]))]
-        case Code.SPLIT:
-            voted = judgement.voted[0]
-            return [Notice(concern, voted=voted, share=judgement.shares[0, voted])]
-        case Code.SHORT:
-            return [Notice(concern, cases=int(adviser.cases_before(np.array(at))))]
-    return [Notice(concern)]
+def notices_of(adviser: Adviser, judgement: Judgement, at: int) -> list[Notice]:
+    """For the judgement's first day, the gravest first."""
+    concerns = _Concerns(adviser, judgement, at)
+    held = (concern for concern, days in judgement.revision.concerns.items() if days[0])
+    return [notice for concern in held for notice in concerns.describe(concern)]
 
 
-def _about_rules(concern: Code, judgement: Judgement) -> Notice:
-    revision = judgement.revision
-    gates, voted = revision.gates[0], judgement.voted[0]
-    bounds = sorted((bound for bound in revision.bounds if not np.isnan(bound.gates[0])), key=lambda b: b.gates[0])
-    floor = [bound.notice(0) for bound in bounds if bound.is_floor][-1:]
-    ceiling = [bound.notice(0) for bound in bounds if not bound.is_floor][:1]
-    if concern is Code.RULES_CONFLICT:
-        return Notice(concern, rules=(*floor, *ceiling))
-    if revision.concerns[Code.NO_OPENING][0] or revision.concerns[Code.NO_CASES][0]:
-        return Notice(Code.SET_BY_RULE, rule=floor[0])
-    decisive = floor if gates > voted else ceiling
-    return Notice(concern, voted=voted, rule=decisive[0] if decisive else Notice(Code.RULE_IN_USE))
+class _Concerns:
+    def __init__(self, adviser: Adviser, judgement: Judgement, at: int) -> None:
+        self._adviser, self._vote, self._revision, self._at = adviser, judgement.vote, judgement.revision, at
+        self._days = columns_of(judgement.targets)
+        self._day = {name: float(values[0]) for name, values in self._days.items()}
+
+    def describe(self, concern: Code) -> list[Notice]:
+        record, reviser, at = self._adviser.record, self._adviser.reviser, self._at
+        match concern:
+            case Code.ABOVE_DANGER if not self._revision.alarm.top[0] >= self._revision.alarm.level[0]:
+                level = reviser.extremes.last_level[at]
+                return [Notice(Code.LAST_ABOVE_DANGER, level=level, danger=record.settings.danger_level)]
+            case Code.RULES_CONFLICT | Code.SHORT_OF_NEED | Code.OVERRULED:
+                return [self._about_rules(concern)]
+            case Code.FLAGGED:
+                day = record.day_at(at)
+                return [Notice(concern, finding=found.notice) for found in reviser.findings if found.day == day]
+            case Code.MISSING:
+                missing = reviser.missing(np.array([at]), self._days)
+                return [Notice(concern, attributes=tuple(name for name, days in missing.items() if days[0]))]
+            case Code.PART_DAY:
+                is_part = record.part_days.iloc[at]
+                return [Notice(concern, quantities=tuple(is_part.index[is_part]))]
+            case Code.SHORT:
+                return [Notice(concern, cases=int(self._adviser.cases_before(np.array(at))))]
+            case Code.WATCH if self._adviser.by_flow:
+                return [Notice(Code.WATCH_OUTFLOW)]
+            case Code.OLD_READINGS:  # whoever knows today's date says how old
+                return []
+        return [Notice(concern, **self._values(concern))]
+
+    def _values(self, concern: Code) -> dict[str, object]:
+        extremes, alarm, day, at = self._adviser.reviser.extremes, self._revision.alarm, self._day, self._at
+        match concern:
+            case Code.ABOVE_DANGER:
+                return {"level": alarm.top[0], "danger": alarm.level[0]}
+            case Code.RISE_TO_DANGER | Code.RISE_TO_RECORD:
+                limit = alarm.level[0]
+                return {"rise": alarm.pace[0], "room": max(limit - day["level"], 0), "limit": limit}
+            case Code.DANGER_LIKELY | Code.RECORD_LIKELY:
+                return {"chance": np.ravel(self._revision.water.chance_of_danger)[0], "limit": alarm.level[0]}
+            case Code.RECORD_HIGH:
+                return {"level": alarm.top[0], "highest": extremes.highest[at]}
+            case Code.STILL_HIGH:
+                return {"level": alarm.top[0], "days": DAYS_OF_A_FLOOD, "highest": extremes.highest_before_lately[at]}
+            case Code.RECORD_LOW | Code.LOW_AND_SHUT:
+                return {"level": day["level"], "lowest": extremes.lowest[at]}
+            case Code.RECORD_RISE:
+                return {"rise": day["rise"], "most": max(extremes.fastest[at], 0)}
+            case Code.RECORD_INFLOW:
+                return {"inflow": alarm.inflow[0], "most": extremes.most_inflow[at]}
+            case Code.RECORD_RAIN:
+                return {"rain": day["rain"], "most": extremes.wettest[at]}
+            case Code.FAR_OFF:
+                return {"similarity": self._vote.neighbours.similarities[0, 0]}
+            case Code.RAISED_BY_WATER:
+                return {"needed": self._amount(self._revision.needed[0]), "danger": alarm.level[0]}
+            case Code.RELEASE_ASSUMED:
+                return {"release": self._amount(day["held"])}
+            case Code.SPLIT:
+                return {"voted": self._amount(self._vote.release[0]), "share": self._vote.support[0]}
+            case Code.UNSETTLED:
+                return {"share": self._vote.for_more[0]}
+        return {}
+
+    def _about_rules(self, concern: Code) -> Notice:
+        revision, voted = self._revision, self._vote.release[0]
+        bounds = sorted((bound for bound in revision.bounds if bound.release[0] >= 0), key=lambda b: b.release[0])
+        floor = [self._rule(bound) for bound in bounds if bound.is_floor][-1:]
+        ceiling = [self._rule(bound) for bound in bounds if not bound.is_floor][:1]
+        if concern is Code.RULES_CONFLICT:
+            return Notice(concern, rules=(*floor, *ceiling))
+        is_held_back = concern is Code.SHORT_OF_NEED or revision.release[0] < np.fmax(voted, revision.needed[0])
+        rule = next(iter(ceiling if is_held_back else floor), Notice(Code.RULE_IN_USE))
+        if concern is Code.SHORT_OF_NEED:
+            return Notice(concern, needed=self._amount(revision.needed[0]), rule=rule)
+        if revision.concerns[Code.NO_OPENING][0] or revision.concerns[Code.NO_CASES][0]:
+            return Notice(Code.SET_BY_RULE, rule=rule)
+        return Notice(concern, voted=self._amount(voted), rule=rule)
+
+    def _rule(self, bound: Bound) -> Notice:
+        return Notice(bound.rule.code, release=self._amount(bound.release[0]), **bound.rule.values)
+
+    def _amount(self, release: float) -> Notice:
+        return Notice(Code.SO_MUCH_FLOW if self._adviser.by_flow else Code.SO_MANY_GATES, amount=float(release))

@@ -7,7 +7,8 @@ import numpy as np
 
 from damcbr.cbr import CHANGE_BUCKETS, RAIN_BUCKETS, BucketLimits, bucket_of
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.cases import hash_keys, own_limits
+from damcbr.dam.advice.cases import hash_keys
+from damcbr.dam.advice.columns import columns_of
 from damcbr.dam.advice.retrieve import fitted_on
 from damcbr.errors import InputError
 
@@ -34,8 +35,8 @@ def coverage_on(adviser: Adviser, day: date) -> Coverage:
     count = adviser.cases_before(np.array([at]))
     if not count[0]:
         raise InputError("There are no cases before this day. A case needs a day's level and gates.")
-    base, target = adviser.case_base(int(fitted_on(count)[0])), adviser.windows.iloc[[at]]
-    limits = settings.bucket_limits(own_limits(base.keys[: base.learn_from]))
+    base, target = adviser.case_base(int(fitted_on(count)[0])), columns_of(adviser.windows.iloc[[at]])
+    limits = base.bucket_limits
     buckets = np.zeros((len(RAIN_BUCKETS) + 1, len(CHANGE_BUCKETS) + 1), int)
     np.add.at(buckets, buckets_of(base.keys[: count[0]], limits), 1)
     rain, change = (int(places[0]) for places in buckets_of(hash_keys(target), limits))

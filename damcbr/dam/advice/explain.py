@@ -3,97 +3,104 @@
 import math
 from collections.abc import Mapping
 from datetime import date
-from functools import lru_cache
 
 import numpy as np
 
 from damcbr.dam.advice.advice import Advice, Precedent, Watch, may_open_more
 from damcbr.dam.advice.adviser import Adviser, Judgement
 from damcbr.dam.advice.cases import variations
-from damcbr.dam.advice.concerns import describe
+from damcbr.dam.advice.columns import columns_of
+from damcbr.dam.advice.concerns import notices_of
+from damcbr.dam.advice.inputs import Now, WaterNeeds
 from damcbr.dam.advice.retrieve import fitted_on
-from damcbr.dam.advice.watch import calibrate
-from damcbr.notices import Code, Notice, Severity
+from damcbr.dam.advice.revise import Step
+from damcbr.notices import Code, Notice
 
 _ATTRIBUTES_NAMED = 3
-_calibrated = lru_cache(maxsize=8)(calibrate)
 
 
-def advise(adviser: Adviser, day: date, changes: Mapping[str, float] | None = None) -> Advice:
-    """The advice for a day; with `changes`, for that day had its level, rise, rain or yesterday's gates differed."""
-    at = adviser.record.position(day)
-    judgement = adviser.judge(np.array([at]), variations(adviser.windows, at, changes) if changes else None)
-    target, revision = judgement.targets.iloc[0], judgement.revision
+def advise(
+    adviser: Adviser,
+    day: date,
+    changes: Mapping[str, float] | None = None,
+    *,
+    now: Now | None = None,
+    water: WaterNeeds | None = None,
+) -> Advice:
+    """The advice for a day; with `changes`, for that day had its readings or yesterday's gates differed."""
+    at, by_flow = adviser.record.position(day), adviser.by_flow
+    targets = variations(adviser.windows, at, changes) if changes else None
+    judgement = adviser.judge(np.array([at]), targets, now=now, water=water)
+    target, vote, revision = judgement.targets.iloc[0], judgement.vote, judgement.revision
     learned = int(fitted_on(adviser.cases_before(np.array([at])))[0])
-    precedents, missing = _precedents(adviser, judgement, at, learned)
-    concerns = [concern for concern, found in revision.concerns.items() if found[0]]
-    shares = {setting: float(judgement.shares[0, setting]) for setting in adviser.known_counts(at)}
-    gates = None if np.isnan(revision.gates[0]) else int(revision.gates[0])
-    last_known = float(np.nan_to_num(target.gates_before, nan=adviser.reviser.extremes.last_gates[at]))
-    watch = _watch(adviser, judgement, learned) if precedents and Code.NO_OPENING not in concerns else None
-    notices = [notice for concern in concerns for notice in describe(concern, adviser, judgement, at, missing)]
-    if watch and watch.raised:
-        notices.insert(sum(notice.severity is Severity.ALARM for notice in notices), Notice(Code.WATCH))
-    if may_open_more(gates, last_known):
-        notices.append(Notice(Code.WARN_DOWNSTREAM))
+    precedents = _precedents(adviser, judgement, at, learned) if learned else ()
+    releases = [
+        None if np.isnan(each[0]) else float(each[0]) for each in (revision.release, vote.release, revision.open_now)
+    ]
+    outflow, voted_outflow, outflow_now = (each if by_flow else None for each in releases)
+    gates, voted, gates_now = (None if by_flow or each is None else int(each) for each in releases)
+    counts = sorted({*adviser.known_counts(at), *np.flatnonzero(vote.shares[0]).tolist()})
+    notices = notices_of(adviser, judgement, at)
+    if may_open_more(releases[0], revision.open_now[0] + target.margin):
+        notices.append(Notice(Code.WARN_DOWNSTREAM_OUTFLOW if by_flow else Code.WARN_DOWNSTREAM))
     return Advice(
         date=day,
         gates=gates,
-        shares=shares if precedents else {},
+        shares={} if voted is None else {count: float(vote.shares[0, count]) for count in counts},
         status=str(revision.status[0]),
         notices=tuple(notices),
         precedents=precedents,
         model=adviser.model_name,
         index=adviser.index_name,
-        voted=int(judgement.voted[0]) if precedents else None,
+        voted=voted,
         own_procedure=bool(revision.own_procedure[0]),
-        watch=watch,
+        watch=_watch(adviser, judgement, learned),
         level=float(target.level),
         rise=float(target.rise),
         rain=float(target.rain),
         rain_before=float(target.rain_1),
         inflow=float(target.inflow),
         gates_before=float(target.gates_before),
-        gates_last_known=last_known,
+        gates_last_known=math.nan if by_flow else float(target.held),
         stage=adviser.record.settings.stage_at(target.level),
+        alarm=bool(revision.alarm.raised[0]),
+        decided_by=None if releases[0] is None else Step(revision.decided_by[0]),
+        gates_now=gates_now,
+        outflow=outflow,
+        voted_outflow=voted_outflow,
+        outflow_now=outflow_now,
     )
 
 
 def _watch(adviser: Adviser, judgement: Judgement, learned: int) -> Watch | None:
-    share = float(judgement.share_for_more[0])
-    if math.isnan(share) or (threshold := _calibrated(adviser, learned)) is None:
+    share, threshold = float(judgement.vote.for_more[0]), adviser.watch_threshold(learned)
+    if math.isnan(share) or threshold is None or judgement.revision.concerns[Code.NO_OPENING][0]:
         return None
-    return Watch(share > threshold.share, share, threshold.share, threshold.hit_rate, threshold.rises)
+    return Watch(bool(judgement.revision.watch[0]), share, threshold.share, threshold.hit_rate, threshold.rises)
 
 
-def _precedents(
-    adviser: Adviser, judgement: Judgement, at: int, learned: int
-) -> tuple[tuple[Precedent, ...], list[str]]:
-    """The precedents, and the attributes that the day lacks."""
-    if not learned:
-        return (), []
-    neighbours = judgement.neighbours
+def _precedents(adviser: Adviser, judgement: Judgement, at: int, learned: int) -> tuple[Precedent, ...]:
+    neighbours, days, by_flow = judgement.vote.neighbours, columns_of(adviser.windows), adviser.by_flow
     cases = neighbours.cases[0, neighbours.cases[0] >= 0]
-    names, savings, missing = adviser.case_base(learned).likeness(judgement.targets, cases)
-    rows = adviser.case_rows[cases]
-    days = adviser.windows.iloc[rows][["gates", "level", "rise", "rain", "inflow", "gates_before"]].to_dict("records")
-    next_rises = adviser.windows.rise.to_numpy()[rows + 1]
-    next_gates = np.where(rows + 1 < at, adviser.record.days.gates.to_numpy()[rows + 1], np.nan)
-    precedents = tuple(
+    names, savings = adviser.case_base(learned).likeness(columns_of(judgement.targets), cases)
+    rows, gates = adviser.case_rows[cases].tolist(), adviser.record.days.gates.to_numpy()
+    return tuple(
         Precedent(
-            date=adviser.record.day_at(rows[place]),
+            date=adviser.record.day_at(row),
+            gates=None if by_flow else int(gates[row]),
             similarity=float(neighbours.similarities[0, place]),
-            vote=int(neighbours.votes[0, place]),
+            vote=(float if by_flow else int)(neighbours.votes[0, place]),
             weight=float(neighbours.weights[0, place]),
-            next_rise=float(next_rises[place]),
-            next_gates=float(next_gates[place]),
+            next_rise=float(days["rise"][row + 1]),
+            next_gates=float(gates[row + 1]) if row + 1 < at else math.nan,
             alike_in=alike,
             differs_in=differs,
-            **day | {"gates": int(day["gates"])},
+            outflow_before=float(days["held"][row]) if by_flow else math.nan,
+            outflow=float(days["release"][row]) if by_flow else math.nan,
+            **{name: float(days[name][row]) for name in ("level", "rise", "rain", "inflow", "gates_before")},
         )
-        for place, (day, (alike, differs)) in enumerate(zip(days, _standing_out(names, savings), strict=True))
+        for place, (row, (alike, differs)) in enumerate(zip(rows, _standing_out(names, savings), strict=True))
     )
-    return precedents, missing
 
 
 def _standing_out(names: list[str], all_savings: np.ndarray) -> list[tuple[tuple[str, ...], str | None]]:

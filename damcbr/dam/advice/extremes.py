@@ -1,45 +1,115 @@
-"""For each day, the extremes of the days before it."""
+"""For each day, the extremes of the days before it, as far as they could be believed on that day."""
+
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 
+from damcbr.dam.advice.columns import Columns, days_since, earlier, last_known, mean_so_far
 from damcbr.dam.record import Record
 
 DAYS_OF_A_FLOOD = 14  # for so long, a new record is the flood at hand, and not yet experience
-_SPIKE_STEPS, _SPIKE_METRES = 10, 1.0
+# A jump is measured in the dam's mean daily change, with a floor in metres for calm pools.
+_JUMP_STEPS, _JUMP_METRES = 5, 1.0
+_DATUM_JUMPS = 5  # a jump of so many times the least, if it holds, is a change of datum
+_HOLDS = 3  # readings
+_SHORT_RUN = 10  # readings
+
+
+@dataclass
+class _Strike:
+    """These readings set no record, from the time of one reading until that of another."""
+
+    readings: slice
+    since: int
+    until: float = np.inf
 
 
 class Extremes:
-    """A doubtful reading sets no record. Nor does a lone spike, once the next reading has contradicted it."""
+    """A doubtful reading sets no record. Nor does a short run that jumps away and back, once it is back, nor do the
+    levels before a change of datum.
+    """
 
-    def __init__(self, record: Record) -> None:
-        days = record.days
-        self.trusted = level = days.level.mask(record.doubtful("level"))
-        steady = level.mask(_spikes(level))
-        self.last_level, self.last_gates = (day_before(values.ffill().to_numpy()) for values in (level, days.gates))
+    def __init__(self, record: Record, days: Columns) -> None:
+        self._rows = np.flatnonzero(~np.isnan(days["level"]))
+        levels, doubtful = days["level"][self._rows], record.doubtful("level")[self._rows]
+        changes = np.diff(levels, prepend=levels[:1])
+        least_jump = np.fmax(_JUMP_STEPS * earlier(mean_so_far(np.abs(changes).clip(max=_JUMP_METRES))), _JUMP_METRES)
+        jumps = np.abs(changes) / least_jump / np.sqrt(np.diff(self._rows, prepend=-1))
+        self._trusted, self._strikes = ~doubtful, _strikes(levels, jumps, doubtful)
+        peaks = _trusted(record, days, "peak_level")[self._rows]
+        is_near = peaks < np.fmax(levels, earlier(levels)) + least_jump
+        tops, rises = np.where(is_near, np.fmax(levels, peaks), levels), days["rise"][self._rows]
 
-        def extreme(pick: np.ufunc, judged: pd.Series, latest: pd.Series) -> np.ndarray:
-            """The latest reading counts as it is: it has no next one to be judged by yet."""
-            known = level.notna().to_numpy()
-            values = np.full(len(level), np.nan)
-            values[known] = pick(day_before(pick.accumulate(judged.to_numpy()[known])), latest.to_numpy()[known])
-            return day_before(pd.Series(values).ffill().to_numpy())
+        highest, lowest, fastest = np.full((3, len(levels) + 1), np.nan)  # by the number of readings so far
+        times = {0, len(levels), *(time for strike in self._strikes for time in (strike.since, strike.until))}
+        for start, stop in pairwise(sorted(int(time) for time in times if time <= len(levels))):
+            counts, span = self._counting(start)[:stop], slice(start + 1, stop + 1)
+            both_count = counts & np.append(False, counts[:-1])
+            highest[span] = _running(np.fmax, np.where(counts, tops[:stop], np.nan), start)
+            lowest[span] = _running(np.fmin, np.where(counts, levels[:stop], np.nan), start)
+            fastest[span] = _running(np.fmax, np.where(both_count, rises[:stop], np.nan), start)
+        so_far = np.searchsorted(self._rows, np.arange(len(days["level"])))
+        self.highest, self.lowest, self.fastest = highest[so_far], lowest[so_far], fastest[so_far]
+        self.highest_before_lately = earlier(self.highest, DAYS_OF_A_FLOOD)
 
-        self.highest, self.lowest = extreme(np.fmax, steady, level), extreme(np.fmin, steady, level)
-        self.fastest = extreme(np.fmax, steady.diff(), level.diff())
-        self.highest_before_lately = pd.Series(self.highest).shift(DAYS_OF_A_FLOOD).to_numpy()
-        self.wettest = day_before(np.fmax.accumulate(days.rain.mask(record.doubtful("rain")).to_numpy()))
-        self.most_gates = day_before(day_before(np.fmax.accumulate(days.gates.to_numpy())))  # before yesterday
+        self.wettest = earlier(np.fmax.accumulate(_trusted(record, days, "rain")))
+        inflows = np.fmax(_trusted(record, days, "inflow"), _trusted(record, days, "peak_inflow"))
+        self.most_inflow = earlier(np.fmax.accumulate(inflows))
+        self.most_gates = earlier(np.fmax.accumulate(days["gates_before"]))  # before yesterday
+        trusted = _trusted(record, days, "level")
+        self.last_level = earlier(last_known(trusted))
+        self.days_since_level = earlier(days_since(~np.isnan(trusted))) + 1
+
+    def believed(self, at: int) -> np.ndarray:
+        """The rows before this one whose levels count, as known then."""
+        readings = int(np.searchsorted(self._rows, at))
+        return self._rows[:readings][self._counting(readings - 1)[:readings]]
+
+    def _counting(self, latest: int) -> np.ndarray:
+        counts = self._trusted.copy()
+        for strike in self._strikes:
+            if strike.since <= latest < strike.until:
+                counts[strike.readings] = False
+        return counts
 
 
-def day_before(values: np.ndarray) -> np.ndarray:
-    return np.concatenate([[np.nan], values])[:-1]
+def _trusted(record: Record, days: Columns, name: str) -> np.ndarray:
+    return np.where(record.doubtful(name), np.nan, days[name])
 
 
-def _spikes(level: pd.Series) -> pd.Series:
-    """Readings far above both their neighbours, or far below both, for this dam."""
-    known = level.dropna()
-    neighbours = known.shift(), known.shift(-1)
-    beyond = np.fmax(known - np.fmax(*neighbours), np.fmin(*neighbours) - known)
-    usual_step = known.diff().abs().clip(upper=_SPIKE_METRES).expanding().mean()
-    return (beyond > np.fmax(_SPIKE_STEPS * usual_step, _SPIKE_METRES)).reindex(level.index, fill_value=False)
+def _running(pick: np.ufunc, values: np.ndarray, start: int) -> np.ndarray:
+    return pick(pick.accumulate(values[start:]), pick.reduce(values[:start], initial=np.nan))
+
+
+def _strikes(levels: np.ndarray, jumps: np.ndarray, doubtful: np.ndarray) -> list[_Strike]:
+    """`jumps` are the changes from the reading before, as multiples of the least that counts as a jump."""
+    strikes: list[_Strike] = []
+    unanswered: list[int] = []  # jumps from which the level has not come back
+    datums: dict[int, _Strike] = {}
+    for at in np.flatnonzero((jumps > 1) | doubtful).tolist():
+        if at == 0:
+            continue
+        unanswered = [left for left in unanswered if at - left <= _SHORT_RUN or left in datums]
+        is_shift = jumps[at] > _DATUM_JUMPS
+        in_reach = (left for left in unanswered if at - left <= _SHORT_RUN or is_shift)
+        left = next((left for left in in_reach if _comes_back(levels, left, at)), None)
+        if left is not None:
+            strikes.append(_Strike(slice(left, at), at))
+            for undone in unanswered[unanswered.index(left) :]:
+                unanswered.remove(undone)
+                if undone in datums:
+                    datums[undone].until = at
+            continue
+        unanswered.append(at)
+        change = levels[at] - levels[at - 1]
+        # A flood can lift the pool that fast, but not by more than its whole range. Nothing empties it that fast.
+        if (is_shift or at <= _HOLDS) and (change < 0 or change > np.ptp(levels[:at])):
+            datums[at] = _Strike(slice(at), at + _HOLDS - 1)
+            strikes.append(datums[at])
+    return strikes
+
+
+def _comes_back(levels: np.ndarray, left: int, at: int) -> bool:
+    away, back = levels[left] - levels[left - 1], levels[at] - levels[at - 1]
+    return bool(away * back < 0 and abs(levels[at] - levels[left - 1]) < min(abs(away), abs(back)) / 2)

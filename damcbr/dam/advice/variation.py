@@ -22,7 +22,8 @@ class Turn:
     """The nearest value of one reading at which the advice is another."""
 
     change: float
-    gates: int | None  # None where it is the dam's own procedure that comes to be first
+    gates: int | None  # these are both None where it is the dam's own procedure that comes to be first
+    outflow: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,14 +74,18 @@ class VariedDay:
             steps = np.append(0, np.column_stack([sizes, -sizes]))
             steps = steps[(low <= value + steps * precision) & (value + steps * precision <= high)]
             revision = self._revision({name: value + steps * precision})
-            other_gates = ~np.isnan(revision.gates) & (revision.gates != revision.gates[0])
-            altered = np.flatnonzero(other_gates | (revision.own_procedure & ~revision.own_procedure[0]))
+            release = revision.release
+            is_other = ~np.isnan(release) & ~(np.abs(release - release[0]) <= self._known.margin.iloc[-1])
+            altered = np.flatnonzero(is_other | (revision.own_procedure & ~revision.own_procedure[0]))
             if not len(altered):
                 return None
             size = abs(steps[altered[0]])
             sizes = np.unique(np.rint(np.linspace(sizes[sizes < size].max(initial=1), size, _STEPS)))
         first = altered[0]
-        return Turn(float(steps[first] * precision), int(revision.gates[first]) if other_gates[first] else None)
+        change = float(steps[first] * precision)
+        if not is_other[first]:
+            return Turn(change, None)
+        return Turn(change, None, float(release[first])) if self._adviser.by_flow else Turn(change, int(release[first]))
 
     def decision_map(self) -> DecisionMap:
         levels, waters = (np.linspace(*self.span(name), _MAP_CELLS) for name in ("level", self.water))

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.retrieve import fitted_on
+from damcbr.dam.advice.columns import rows_of
+from damcbr.dam.advice.retrieve import CaseBase
+from damcbr.dam.advice.reuse import Tally, share_for_more
 
 FALSE_ALARMS = 0.05
+LEAST_SHARE = 0.05  # at a dam that seldom opens, 5% false alarms would be had at a share near zero
 _MOST_TRIAL_DAYS = 1825
 _FEWEST_QUIET_DAYS = 20  # with fewer, 5% is less than a day
 
@@ -15,7 +17,7 @@ _FEWEST_QUIET_DAYS = 20  # with fewer, 5% is less than a day
 @dataclass(frozen=True)
 class Threshold:
     share: float
-    rises: int  # days of the trial on which more gates were opened
+    rises: int  # days of the trial on which more was released
     caught: int
 
     @property
@@ -23,18 +25,20 @@ class Threshold:
         return self.caught / self.rises if self.rises else None
 
 
-def calibrate(adviser: Adviser, cases: int) -> Threshold | None:
-    """Try the latest of these cases, each advised from those before it under a fit that has seen none of them."""
-    start = int(fitted_on(np.array([max(cases // 3, cases - _MOST_TRIAL_DAYS)]))[0])
-    if cases - start < _FEWEST_QUIET_DAYS:
+def calibrate(base: CaseBase, tally: Tally, case_rows: np.ndarray) -> Threshold | None:
+    """Try the fit on the latest of the cases that it has learned from."""
+    if base.learn_from < _FEWEST_QUIET_DAYS:
         return None
-    tried = np.arange(max(start, cases - _MOST_TRIAL_DAYS), cases)
-    targets = adviser.cases.iloc[tried]
-    neighbours = adviser.case_base(start, cases).retrieve(targets, tried)
-    more = adviser.conclude(adviser.case_rows[tried], targets, neighbours).share_for_more
-    rose = (targets.gates > targets.gates_before).to_numpy()
+    tried = slice(max(base.learn_from - _MOST_TRIAL_DAYS, 0), base.learn_from)
+    targets = rows_of(base.cases, tried)
+    if (ballots := base.fit.forecast(targets)) is None:
+        neighbours = base.retrieve(targets, np.arange(tried.start, tried.stop))
+        ballots = neighbours.votes, neighbours.weights
+    votes, weights = ballots
+    more = share_for_more(targets, tally.settled(case_rows[tried], targets, np.nan_to_num(votes)), weights)
+    rose = targets["release"] > targets["held"] + targets["margin"]
     quiet = more[~rose & ~np.isnan(more)]
     if len(quiet) < _FEWEST_QUIET_DAYS:
         return None
-    share = float(np.quantile(quiet, 1 - FALSE_ALARMS, method="higher"))
+    share = max(float(np.quantile(quiet, 1 - FALSE_ALARMS, method="higher")), LEAST_SHARE)
     return Threshold(share, int(rose.sum()), int((more[rose] > share).sum()))

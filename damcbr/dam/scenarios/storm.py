@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from damcbr.dam.advice.adviser import Adviser, Progress
-from damcbr.dam.advice.cases import windows_of
+from damcbr.dam.advice.cases import variations, windows_of
+from damcbr.dam.advice.columns import columns_of
+from damcbr.dam.advice.inputs import WaterNeeds
 from damcbr.dam.advice.revise import NO_PRECEDENT
 from damcbr.dam.projection import Hydraulics, fit_projection
 from damcbr.dam.record import Record
@@ -34,7 +36,7 @@ class Storm:
         findings = tuple(finding for finding in record.readings.findings if finding.day <= scenario.day)
         self._record = replace(record, readings=replace(record.readings, findings=findings))
         self._adviser = Adviser(self._record.with_days(self._with_more_days(1)))
-        self._open_now = float(self._adviser.reviser.extremes.last_gates[self._tomorrow])
+        self._open_now = float(self._past.gates.ffill().iloc[-1])
 
     def hold(self) -> Outcome:
         return self._outcome(Plan.HOLD, np.full(len(self._rain), self._open_now))
@@ -103,7 +105,12 @@ class Storm:
         """For each plan and day, whether its gates are within the rules at the projected level."""
         before = np.insert(plans, 0, self._open_now, axis=1)[:, :-1].ravel()
         rises = np.diff(levels, axis=1, prepend=self._past.level.iloc[-1]).ravel()
-        bounds = self._adviser.reviser.bounds(levels.ravel(), rises, before, np.full(plans.size, self._tomorrow))
+        changes = {"level": levels.ravel(), "rise": rises, "gates_before": before}
+        days = columns_of(variations(self._adviser.windows, self._tomorrow, changes))
+        # The plan's own levels show whether it needed a step more.
+        bounds = self._adviser.reviser.bounds(
+            np.full(plans.size, self._tomorrow), days, WaterNeeds(step_is_needless=True)
+        )
         fewest, most = allowed_range(bounds, plans.size)
         return ~((plans.ravel() < fewest) | (plans.ravel() > most)).reshape(plans.shape)
 

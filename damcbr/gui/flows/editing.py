@@ -194,12 +194,12 @@ class EditFlows:
         session = self._session
         if not session.has_readings:
             return
-        dam, day, method = session.dam, session.day, (session.model, session.index)
+        dam, day, method = session.dam, session.advised_day, (session.model, session.index)
 
         def save(path: Path) -> None:
             session.save(lambda: reports.save_shift_report(dam, day, path, *method), path)
 
-        ask_to_save(self._parent, "Save the shift report", f"shift report {day}", [PDF], save)
+        ask_to_save(self._parent, "Save the shift report", f"shift report {session.day}", [PDF], save)
 
     def _logged(self, verb: str, text: str, work: Callable[[Dam, str, str], Any]) -> None:
         """Ask who and why, then do `work(dam, operator, reason)`."""

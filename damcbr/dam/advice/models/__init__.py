@@ -10,15 +10,15 @@ if TYPE_CHECKING:
     from damcbr.dam.settings import DamSettings
 
 _CLASSES = {
-    "adaptive": "adaptive.AdaptiveModel",
+    "adaptive": "adaptive.model.AdaptiveModel",
     "paper": "paper.PaperModel",
 }
 MODEL_NAMES = tuple(_CLASSES)
 DEFAULT_MODEL = "adaptive"
 
 
-def make_model(name: str, settings: "DamSettings") -> "Model":
+def make_model(name: str, settings: "DamSettings", by_flow: bool = False) -> "Model":
     if name not in _CLASSES:
         raise InputError(f"There is no model {name!r}. Choose from {', '.join(MODEL_NAMES)}.")
-    module, _, attribute = _CLASSES[name].partition(".")
-    return getattr(import_module(f"{__package__}.{module}"), attribute)(settings)
+    module, _, attribute = _CLASSES[name].rpartition(".")
+    return getattr(import_module(f"{__package__}.{module}"), attribute)(settings, by_flow)

@@ -1,5 +1,1 @@
-"""`adaptive`: precedents that had the same odds of a move vote with their change of gates."""
-
-from damcbr.dam.advice.models.adaptive.model import AdaptiveModel
-
-__all__ = ["AdaptiveModel"]
+"""`adaptive`: each kind of move gets its chance, and the nearest days on which it was made share that chance."""

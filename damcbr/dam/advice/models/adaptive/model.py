@@ -3,95 +3,89 @@
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.advice.models.adaptive.features import Columns, Scales, columns_of, features_of, gates_held
-from damcbr.dam.advice.models.adaptive.history import history_of
-from damcbr.dam.advice.models.adaptive.log_odds import PRIOR, Coefficients, learn, log_odds
+from damcbr.dam.advice.columns import Columns, alike_rows, columns_of, rows_of, table_of
+from damcbr.dam.advice.models.adaptive.chances import chances_of_at_least, learn
+from damcbr.dam.advice.models.adaptive.gate_moves import GateMoves
+from damcbr.dam.advice.models.adaptive.moves import Coefficients, Moves
+from damcbr.dam.advice.models.adaptive.outflow_moves import OutflowMoves
 from damcbr.dam.advice.models.base import Fit, Model
+from damcbr.dam.settings import DamSettings
 
-# How much each attribute counts in the distance.
-_ATTRIBUTES = {
-    "gates yesterday": 4.0,
-    "odds of opening": 1.0,
-    "odds of closing": 1.0,
-    "level": 0.7,
-    "rise": 0.8,
-    "rain": 0.5,
-    "inflow": 0.5,
-    "rule curve": 0.4,
-}
-_MOST_CASES_TO_LEARN_FROM = 7300  # the latest twenty years
-_LEAST_LOG_ODDS = -7.0  # odds of one in a thousand; all days below are alike
+_READINGS = ("rise", "rain", "inflow", "rule_curve")
 _NEAR = 0.3  # within this distance, being nearer adds little weight
-_TILT_PER_FURTHER_STEP = 0.3
-_MOST_FURTHER_STEPS = 3
-_MOST_TILT = 3.0  # a factor of 20 either way
-_HAIR = 1e-9
+# Shares are whole parts of this, so a remote chance needs no precedent. It is odd, so no vote is ever tied.
+_PARTS = 999
 
 
 class AdaptiveModel(Model):
-    prior = PRIOR
+    def __init__(self, settings: DamSettings, by_flow: bool = False) -> None:
+        super().__init__(settings, by_flow)
+        self.moves: type[Moves] = OutflowMoves if by_flow else GateMoves
+        self.prior = self.moves.prior
+
+    @property
+    def readings(self) -> dict[str, str]:
+        return {name: name for name in _READINGS}
 
     def with_history(self, windows: pd.DataFrame) -> pd.DataFrame:
-        return pd.concat([windows, history_of(windows)], axis=1)
+        days = columns_of(windows)
+        return table_of(days | self.moves.history(days), windows.index)
 
-    def fit(self, cases: pd.DataFrame) -> Fit:
-        return _LogOddsFit(columns_of(cases, slice(-_MOST_CASES_TO_LEARN_FROM, None)), self.prior)
-
-    def choose(self, targets: pd.DataFrame, votes: np.ndarray, shares: np.ndarray) -> np.ndarray:
-        """The median, which has the least expected error in gates. An even split goes the nearest precedent's way."""
-        at_most = shares.cumsum(axis=1)
-        return votes[:, 0].clip((at_most > 0.5 - _HAIR).argmax(axis=1), (at_most > 0.5 + _HAIR).argmax(axis=1))
+    def fit(self, cases: Columns) -> Fit:
+        latest = rows_of(cases, slice(-self.moves.most_cases, None))
+        return _ChanceFit(self.moves(latest), latest, self.prior)
 
 
-class _LogOddsFit(Fit):
-    attributes = tuple(_ATTRIBUTES)
-    derived = ("odds of opening", "odds of closing")
-    k = 40
+class _ChanceFit(Fit):
+    """A kind of case is a rung of the ladder of moves, counted from the lowest."""
 
-    def __init__(self, cases: Columns, prior: Coefficients) -> None:
-        self._scales = Scales.of(cases)
-        self._coefficients = learn(features_of(cases, self._scales), gates_held(cases), cases["gates"], prior)
+    k = 20
 
-    def vectors(self, windows: pd.DataFrame) -> np.ndarray:
-        days, scales = columns_of(windows), self._scales
+    def __init__(self, moves: Moves, cases: Columns, prior: Coefficients) -> None:
+        self.attributes = (moves.held_name, "level", *_READINGS)
+        self._moves, self._coefficients = moves, learn(moves, cases, prior)
+        self._unmoved = len(moves.sizes)
+        self._rungs = np.arange(-self._unmoved, self._unmoved + 1)
+
+    def vectors(self, days: Columns) -> np.ndarray:
+        scales = self._moves.scales
         attributes = [
-            np.log1p(days["gates_before"] / scales.gate_step),
-            *np.maximum(self._log_odds(days), _LEAST_LOG_ODDS),
-            scales.fullness(days["level"]),
-            scales.in_steps(days["rise"]),
-            scales.wetness("rain", days["rain"]),
-            scales.wetness("inflow", days["inflow"]),
-            scales.in_steps(days["level"] - days["rule_curve"], 5),
+            self._moves.held_attribute(days),
+            0.7 * scales.fullness(days["level"]),
+            0.8 * scales.in_steps(days["rise"]),
+            0.5 * scales.wetness("rain", days["rain"]),
+            0.5 * scales.wetness("inflow", days["inflow"]),
+            0.4 * scales.in_steps(days["level"] - days["rule_curve"], 5),
         ]
-        return np.column_stack(attributes) * [*_ATTRIBUTES.values()]
+        return np.column_stack(attributes)
 
-    def ballots(
-        self, targets: pd.DataFrame, cases: pd.DataFrame, ids: np.ndarray, distances: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        used, which = np.unique(ids, return_inverse=True)
-        today, then = columns_of(targets), columns_of(cases, used)
-        moves = (then["gates"] - gates_held(then))[which]
-        votes = gates_held(today)[:, None] + moves
-        # With no gates to start from, a change means nothing, and the precedent votes for its own setting.
-        votes = np.where(np.isnan(votes), then["gates"][which], np.maximum(votes, 0))
-        tilt = _tilt(moves / self._scales.gate_step, self._log_odds(today)[:, :, None], self._log_odds(then)[:, which])
-        weights = np.where(ids < 0, 0, tilt / (distances + _NEAR) ** 2)
-        totals = weights.sum(axis=1, keepdims=True)
-        return votes, weights / np.where(totals > 0, totals, 1)
+    def kinds(self, cases: Columns) -> np.ndarray:
+        return self._moves.made(cases) + self._unmoved
 
-    def _log_odds(self, days: Columns) -> np.ndarray:
-        return np.array(log_odds(features_of(days, self._scales), gates_held(days), self._coefficients))
+    def shares_by_kind(self, targets: Columns, present: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+        """A move that was never made gives its chance to the nearest that was, in its own direction if any was.
 
+        That keeps the order of the moves, so the shares still shift upwards with the water.
+        """
+        chances = self._chances(targets)
+        places = self._rungs + np.sign(self._rungs) * len(self._rungs)  # the two directions lie far from "no move"
+        gaps = np.abs(places[:, None] - places[kinds])
+        shares = np.zeros(present.shape)
+        for rows, can in alike_rows(present):
+            heirs = np.where(can, gaps, np.inf).argmin(axis=1)
+            shares[rows] = chances[rows] @ np.eye(len(kinds))[heirs] * can
+        return shares / _PARTS
 
-def _tilt(moves: np.ndarray, today: np.ndarray, then: np.ndarray) -> np.ndarray:
-    """How much likelier each precedent's move is under today's log-odds (more, fewer) than under its own.
+    def closeness(self, distances: np.ndarray) -> np.ndarray:
+        return 1 / (distances + _NEAR) ** 2
 
-    Floods are rare, so the days nearest to one are mostly calmer days. Untilted, they would vote to do too little.
-    """
-    emphasis = 1 + _TILT_PER_FURTHER_STEP * (np.abs(moves) - 1).clip(0, _MOST_FURTHER_STEPS)
+    def votes(self, targets: Columns, cases: Columns, ids: np.ndarray) -> np.ndarray:
+        return self._moves.after(targets, self._moves.made(cases)[ids])
 
-    def log_chance(more: np.ndarray, fewer: np.ndarray) -> np.ndarray:
-        odds = np.where(moves > 0, more, np.where(moves < 0, fewer, 0))
-        return emphasis * odds - np.log1p(np.exp(more) + np.exp(fewer))
+    def forecast(self, targets: Columns) -> tuple[np.ndarray, np.ndarray]:
+        return self._moves.after(targets, self._rungs), self._chances(targets) / _PARTS
 
-    return np.exp(np.nan_to_num(log_chance(*today) - log_chance(*then)).clip(-_MOST_TILT, _MOST_TILT))
+    def _chances(self, days: Columns) -> np.ndarray:
+        """Of each rung, in whole parts."""
+        at_least = np.rint(_PARTS * chances_of_at_least(self._moves, days, self._coefficients))
+        return at_least - np.column_stack([at_least[:, 1:], np.zeros(len(at_least))])

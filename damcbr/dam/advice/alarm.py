@@ -1,0 +1,56 @@
+"""What the day's readings say, whatever the vote: the records that they break, and the causes for alarm."""
+
+import numpy as np
+
+from damcbr.dam.advice.columns import Columns, or_else
+from damcbr.dam.advice.extremes import Extremes
+from damcbr.dam.advice.inputs import WaterNeeds
+from damcbr.dam.settings import DamSettings
+from damcbr.notices import Code
+
+HAIR = 1e-9  # differences of levels carry rounding noise
+
+
+class Alarm:
+    """For some targets. No cause for alarm ends as a target's level, rise, rain or inflow rises."""
+
+    def __init__(
+        self, settings: DamSettings, extremes: Extremes, at: np.ndarray, days: Columns, water: WaterNeeds
+    ) -> None:
+        level, highest, last_level = days["level"], extremes.highest[at], extremes.last_level[at]
+        danger, alert = _or_nan(settings.danger_level), _or_nan(settings.alert_level)
+        self.level = alarm_level(settings, extremes, at)
+        self.top, self.inflow = np.fmax(level, days["peak_level"]), np.fmax(days["inflow"], days["peak_inflow"])
+        self.pace = or_else(days["rise"], (level - last_level) / extremes.days_since_level[at])  # m a day
+        self.rising = ~(self.pace <= HAIR)  # unless it is known not to be
+        # A gauge that fails in a flood does not end the flood.
+        above_danger = np.where(np.isnan(level), np.fmax(self.top, last_level), self.top) >= danger
+        new_high, only_filling = self.top > highest + HAIR, self.top < alert
+        tomorrow = np.where(self.rising, level + self.pace, np.nan)
+        self.danger_in_a_day = (tomorrow >= danger - HAIR) | (above_danger & self.rising)
+        record_in_a_day = np.isnan(danger) & (tomorrow > highest + HAIR) & ~(tomorrow < alert)
+        is_likely = np.broadcast_to(water.chance_of_danger, len(at)) >= water.real_chance
+        self.causes = {
+            Code.ABOVE_DANGER: above_danger,
+            Code.RISE_TO_DANGER: self.danger_in_a_day & ~above_danger,
+            Code.DANGER_LIKELY: is_likely & ~np.isnan(danger) & ~above_danger,
+            Code.RECORD_HIGH: new_high & ~only_filling,
+            Code.RISE_TO_RECORD: record_in_a_day & ~(new_high & ~only_filling),
+            Code.RECORD_LIKELY: is_likely & np.isnan(danger),
+            Code.RECORD_RISE: days["rise"] > np.maximum(extremes.fastest[at], 0) + HAIR,
+            Code.RECORD_INFLOW: self.inflow > np.maximum(extremes.most_inflow[at], 0) + HAIR,
+            Code.RECORD_RAIN: days["rain"] > extremes.wettest[at] + HAIR,
+        }
+        self.raised = np.any([*self.causes.values()], axis=0)
+        self.filling = new_high & only_filling
+        self.still_high = ~new_high & ~only_filling & (self.top > extremes.highest_before_lately[at] + HAIR)
+
+
+def alarm_level(settings: DamSettings, extremes: Extremes, at: np.ndarray) -> np.ndarray:
+    """The danger level. With none set the record stands in, or the alert level if that is higher."""
+    stand_in = np.fmax(extremes.highest[at], _or_nan(settings.alert_level))
+    return stand_in if settings.danger_level is None else np.full(len(at), settings.danger_level)
+
+
+def _or_nan(level: float | None) -> float:
+    return np.nan if level is None else level

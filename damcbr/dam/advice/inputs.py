@@ -1,0 +1,30 @@
+"""What Revise may be told beyond the record. Each value is one for all targets, or an array with one for each.
+
+A release is in gates, or in m³/s at a dam with none. NaN is "nothing to say".
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+Numbers = np.ndarray | float
+
+
+@dataclass(frozen=True, eq=False)
+class Now:
+    """For advice on this moment, which may know more than that on the morning of a past day."""
+
+    at_reading: Numbers = np.nan  # the release at the latest reading, if it is newer than what the window holds
+    release: Numbers = np.nan  # the release now, after any move recorded since
+    old_readings: np.ndarray | bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class WaterNeeds:
+    """What the water balance says. For the advice never to fall as the water rises, none of these may."""
+
+    least: Numbers = np.nan  # the least release that holds the danger level; unheeded unless one is set
+    chance_of_danger: Numbers = np.nan  # that holding the release passes `Alarm.level` within three days
+    step_is_needless: np.ndarray | bool = False
+    real_chance: float = 0.2  # from which that chance raises the alarm
+    capacity: Numbers = np.nan  # the most that the outlets can pass

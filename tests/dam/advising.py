@@ -1,0 +1,40 @@
+"""A small dam with fixed habits, and its advice in words."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from damcbr.app.advice import DayAdvice
+from damcbr.app.dam import Dam
+from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.advice.explain import advise
+from damcbr.dam.advice.models import MODEL_NAMES
+from damcbr.dam.settings import DamSettings
+from tests.records import record_of
+
+NAN = np.nan
+every_model = pytest.mark.parametrize("model", MODEL_NAMES)
+
+
+def last(record, model="adaptive", index="exact", **inputs):
+    """In words, but without what depends on today's date."""
+    return DayAdvice(Dam(Path("dam"), record), advise(Adviser(record, model, index), record.last_day, **inputs))
+
+
+def said(advice, words):
+    return any(words in warning for warning in advice.warnings)
+
+
+def codes(advice):
+    return [notice.code for notice in advice.facts.notices]
+
+
+def habitual(then, findings=(), **settings):
+    """420 days on which the gates follow the level: 4 at the top, 10.9 m. Then more days as (level, rain, gates)."""
+    level = 10 + np.tile([0, 0.1, 0.2, 0.5, 0.9, 0.5, 0.2], 60)
+    days = np.vstack([np.c_[level, np.tile([0, 5, 10, 20, 30, 0, 0], 60), np.tile([0, 0, 0, 2, 4, 2, 0], 60)], then])
+    return record_of(findings, DamSettings(**settings), level=days[:, 0], rain=days[:, 1], gates=days[:, 2])
+
+
+USUAL_RISE = [(10, 0, 0), (10.1, 5, 0), (10.2, 10, 0), (10.5, 20, NAN)]

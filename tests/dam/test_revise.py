@@ -1,0 +1,192 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from damcbr import open_dam
+from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.advice.inputs import Now, WaterNeeds
+from damcbr.dam.advice.watch import LEAST_SHARE
+from damcbr.dam.settings import DamSettings
+from damcbr.notices import Code
+from damcbr.present.advice import OWN_PROCEDURE
+from tests.dam.advising import NAN, USUAL_RISE, codes, every_model, habitual, last, said
+from tests.records import record_of
+
+QUIET = [(10, 0, NAN)]
+NEW_RECORD = [(10.5, 20, 2), (10.9, 30, 4), (10.95, 5, NAN)]
+
+
+def edited(record, column, rows, values):
+    days = record.days.copy()
+    days.loc[days.index[rows], column] = values
+    return record.with_days(days)
+
+
+@every_model
+@pytest.mark.parametrize(
+    ("then", "settings", "cause"),
+    [
+        (QUIET, {"danger_level": 10}, Code.ABOVE_DANGER),
+        (USUAL_RISE, {"danger_level": 10.7}, Code.RISE_TO_DANGER),
+        (NEW_RECORD, {}, Code.RECORD_HIGH),
+        ([(10.5, 20, 2), (10.8, 20, NAN)], {}, Code.RISE_TO_RECORD),
+        ([(10, 0, 0), (10.6, 0, NAN)], {"danger_level": 20}, Code.RECORD_RISE),
+        ([(10.1, 31, NAN)], {}, Code.RECORD_RAIN),
+        ([(10, 0, 0), (NAN, NAN, NAN), (10.7, 0, NAN)], {"danger_level": 11}, Code.RISE_TO_DANGER),
+    ],
+)
+def test_the_alarm_names_its_cause_and_puts_the_dams_procedure_first(model, then, settings, cause):
+    advice = last(habitual(then, **settings), model)
+    assert (advice.alarm, advice.headline, codes(advice)[:2]) == (True, OWN_PROCEDURE, [Code.ALARM, cause])
+
+
+@pytest.mark.parametrize(
+    ("then", "settings"),
+    [
+        ([(10.5, 20, 2), (10.9, 30, 4), (10.9, 0, 4), (10.9, 0, NAN)], {}),
+        (NEW_RECORD, {"alert_level": 12}),
+        ([(10.5, 20, 2), (10.8, 20, NAN)], {"danger_level": 12}),
+        ([(10, 0, 0), (9.9, 0, NAN)], {}),
+    ],
+    ids=["a full pool", "filling", "far from the danger level", "a record low"],
+)
+def test_no_cause_for_alarm(then, settings):
+    advice = last(habitual(then, **settings))
+    assert not advice.alarm and not advice.own_procedure and advice.status != "no-precedent"
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "cause"),
+    [("peak_level", 11, Code.RECORD_HIGH), ("inflow", 60, Code.RECORD_INFLOW), ("peak_inflow", 60, Code.RECORD_INFLOW)],
+)
+def test_inflow_and_the_days_peak_count(column, value, cause):
+    record = edited(habitual(QUIET), "inflow", slice(None), 50)
+    advice = last(edited(record, column, [-1], value))
+    assert (advice.status, advice.alarm) == ("no-precedent", True) and cause in codes(advice)
+
+
+def test_an_earlier_peak_is_on_record():
+    assert Code.RECORD_HIGH not in codes(last(edited(habitual(NEW_RECORD), "peak_level", [4], 11.2)))
+
+
+@pytest.mark.parametrize("rows", [[100, 101, 102], [100, 150, 200], [100, 102, 104], list(range(100, 108))])
+@pytest.mark.parametrize("slip", [13, 19, 109])
+def test_mistyped_levels_long_ago_hide_no_new_record(rows, slip):
+    advice = last(edited(habitual(NEW_RECORD), "level", rows, slip + np.arange(len(rows)) / 10))
+    assert advice.status == "no-precedent" and said(advice, "above the highest on record, 10.90 m")
+
+
+@pytest.mark.parametrize("rows", [slice(200), slice(100, 200)], ids=["changed", "changed and changed back"])
+def test_the_levels_under_another_datum_set_no_record(rows):
+    record = habitual(NEW_RECORD)
+    advice = last(edited(record, "level", rows, record.days.level.to_numpy()[rows] + 100))
+    assert said(advice, "above the highest on record, 10.90 m")
+
+
+def test_a_mistyped_low_is_no_change_of_datum():
+    record = edited(habitual([(10.5, 20, 2), (10.9, 30, 4), (10.9, 0, NAN)]), "level", [-8, -7, -6], 1)
+    assert not last(record).alarm
+
+
+@every_model
+def test_a_danger_level_within_a_days_rise_asks_for_one_step_more(model):
+    then = [(10.2, 0, 2), (10.25, 0, NAN)]
+    advice = last(habitual(then, danger_level=10.29), model)
+    assert (advice.gates, advice.decided_by) == (4, "floor") and said(advice, "at least 4 gates while the danger")
+    assert last(habitual(then, danger_level=10.29), model, water=WaterNeeds(step_is_needless=True)).gates == 2
+    assert last(habitual(then, danger_level=10.29, gate_count=2), model).gates == 2
+
+
+@pytest.mark.parametrize(
+    ("settings", "least", "gates", "step", "code"),
+    [
+        ({}, 1, 2, "vote", Code.WATCH),
+        ({}, 4.2, 5, "water", Code.RAISED_BY_WATER),
+        ({"settings_in_use": (2, 4, 6)}, 4.2, 6, "water", Code.RAISED_BY_WATER),
+        ({"settings_in_use": (2, 4)}, 5, 5, "water", Code.RAISED_BY_WATER),
+        ({"danger_level": None}, 5, 2, "vote", Code.NO_DANGER_LEVEL),
+        ({"danger_level": 10.4}, 3, 4, "floor", Code.OVERRULED),
+        ({"at_least": ((10.3, 6),)}, 5, 6, "rule", Code.OVERRULED),
+        ({"largest_step": 3}, 5, 3, "rule", Code.SHORT_OF_NEED),
+        ({"gate_count": 4}, 5, 4, "rule", Code.SHORT_OF_NEED),
+        ({"danger_level": 10.4, "at_most": ((11, 1),)}, 5, 4, "rule", Code.RULES_CONFLICT),
+    ],
+)
+def test_each_step_overrules_those_before_it(settings, least, gates, step, code):
+    advice = last(habitual(USUAL_RISE, **{"danger_level": 12} | settings), water=WaterNeeds(least))
+    assert (advice.gates, advice.voted, advice.decided_by) == (gates, 2, step) and code in codes(advice)
+
+
+def test_with_no_opening_on_record_the_water_gives_a_number():
+    record = record_of(settings=DamSettings(danger_level=9), level=[5] * 50, gates=[0] * 50)
+    assert [last(record, water=WaterNeeds(least)).gates for least in (0, 2)] == [None, 2]
+
+
+@pytest.mark.parametrize(("danger", "cause"), [(12, Code.DANGER_LIKELY), (None, Code.RECORD_LIKELY)])
+def test_a_real_chance_of_danger_raises_the_alarm(danger, cause):
+    record = habitual(QUIET, danger_level=danger)
+    remote, real = (last(record, water=WaterNeeds(chance_of_danger=chance)) for chance in (0.02, 0.4))
+    assert (remote.status, remote.alarm, real.status, real.alarm) == ("ok", False, "caution", True)
+    assert cause in codes(real) and said(real, "40%")
+
+
+@pytest.mark.parametrize(
+    ("settings", "open_now", "gates"),
+    [({}, 0, 2), ({}, 2, 2), ({}, 6, 6), ({"largest_step": 1}, 1, 1), ({"largest_step": 1}, 4, 4)],
+)
+def test_a_move_since_the_reading_is_only_a_floor(settings, open_now, gates):
+    advice = last(habitual(USUAL_RISE, **settings), now=Now(release=open_now))
+    assert (advice.gates, advice.gates_now, advice.voted) == (gates, open_now, 2)
+    assert Code.RULES_CONFLICT not in codes(advice)
+
+
+def test_the_vote_counts_from_the_gates_at_the_reading_even_if_they_are_new():
+    assert last(habitual([(10.5, 20, 2), (10.9, 30, NAN)]), now=Now(at_reading=5)).voted == 5
+
+
+def test_old_readings_are_never_ok():
+    assert [last(habitual(QUIET), now=Now(old_readings=old)).status for old in (False, True)] == ["ok", "caution"]
+
+
+def test_a_missing_danger_level_is_noted_and_spoils_nothing():
+    without, with_one = last(habitual(QUIET)), last(habitual(QUIET, danger_level=12))
+    assert (without.status, codes(without), codes(with_one)) == ("ok", [Code.NO_DANGER_LEVEL], [])
+
+
+def test_what_an_operator_never_supplies_is_not_missing():
+    record = habitual(QUIET)
+    assert Code.MISSING in codes(last(edited(record, "rain", [-1], NAN)))
+    assert Code.MISSING not in codes(last(edited(record, "rain", slice(-30, None), NAN)))
+
+
+def test_the_watch_is_never_raised_at_a_share_near_zero():
+    levels = 10 + np.random.default_rng(0).normal(0, 0.1, 900).cumsum()
+    judgement = Adviser(record_of(level=levels, gates=np.arange(900) == 50)).judge(np.arange(900))
+    assert (judgement.vote.for_more > 0).sum() > 100
+    assert not judgement.revision.watch[judgement.vote.for_more <= LEAST_SHARE].any()
+
+
+def test_the_dams_rules_leave_an_outflow_alone_but_the_outlets_do_not():
+    record = record_of(level=[5, 5.1] * 30, inflow=[20, 30] * 30, outflow=[25] * 60)
+    record = replace(record, settings=DamSettings(danger_level=9, largest_step=1))
+    assert last(record, water=WaterNeeds(80.5)).outflow == 80.5
+    capped = last(record, water=WaterNeeds(80.5, capacity=60))
+    assert (capped.outflow, capped.voted_outflow, capped.decided_by) == (60, 25, "rule")
+    assert said(capped, "needs 80 m³/s, but the advice is at most 60 m³/s")
+    near = replace(record, settings=DamSettings(danger_level=5.15))
+    assert [last(near, water=WaterNeeds(least)).outflow for least in (NAN, 0)] == [30, 25]
+
+
+def test_real_floods_raise_the_alarm(reference_data):
+    tuyen_quang, magat = (reference_data / "dams" / name for name in ("tuyen_quang.csv", "magat.csv"))
+    advice = open_dam(tuyen_quang).advise("2024-09-08")
+    assert (advice.status, advice.alarm) == ("no-precedent", True)
+    assert open_dam(magat).advise("2025-11-10").alarm
+    assert open_dam(magat, danger_level=193).advise("2025-11-10").gates > 2
+    table = pd.read_csv(tuyen_quang, parse_dates=["date"])
+    dates = table.date.iloc[-1] + pd.to_timedelta([1, 2, 3], "D")
+    more = pd.DataFrame({"date": dates, "water_level": [119.6, 119.85, 120.15], "inflow": 1800, "gates": 4})
+    advice = open_dam(pd.concat([table, more])).advise()
+    assert advice.alarm and advice.gates >= 4
