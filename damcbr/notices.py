@@ -68,6 +68,23 @@ class Code(StrEnum):
     RULE_RISING = "rule-rising"
 
     # The water
+    POOL_CONTRADICTED = "pool-contradicted", _CAUTION
+    SPILLWAY_CONTRADICTED = "spillway-contradicted", _CAUTION
+    CREST_CONTRADICTED = "crest-contradicted", _CAUTION
+    CAPACITY_CONTRADICTED = "capacity-contradicted", _CAUTION
+    TIMING_CONTRADICTED = "timing-contradicted", _CAUTION
+    GATES_EFFECT_UNKNOWN = "gates-effect-unknown"
+    OTHER_OUTFLOW_UNKNOWN = "other-outflow-unknown"
+    NO_RELEASE_RECORD = "no-release-record", _CAUTION
+    NO_RAIN_RECORD = "no-rain-record", _CAUTION
+    SHORT_WATER_RECORD = "short-water-record", _CAUTION
+    OLD_FORECAST = "old-forecast", _CAUTION
+    STORM_BEYOND_RECORD = "storm-beyond-record", _CAUTION
+    GATES_BEYOND_RECORD = "gates-beyond-record", _CAUTION
+    RELEASE_BEYOND_RECORD = "release-beyond-record", _CAUTION
+    RELEASE_AT_CAPACITY = "release-at-capacity", _CAUTION
+    OUTLOOK_ABOVE_RECORD = "outlook-above-record", _CAUTION
+    OUTLOOK_BELOW_RECORD = "outlook-below-record", _CAUTION
 
     # Why a value is not believed, as parts of a sentence
     MISSING_CODE = "missing-code"

@@ -55,6 +55,51 @@ MESSAGES = {
     Code.RULE_OUT_OF_SERVICE: "at most {gates:gates} as {out} of {count} are out of service",
     Code.RULE_RISING: "at least {gates:gates} while the level rises above the danger level or the record",
     # The water
+    Code.POOL_CONTRADICTED: (
+        "The record gives the pool {ratio:.0%} of the area that was entered. Check the entry and its unit."
+    ),
+    Code.SPILLWAY_CONTRADICTED: (
+        "The recorded spill is {ratio:.0%} of what was entered for the gates. Check the entry and its unit."
+    ),
+    Code.CREST_CONTRADICTED: (
+        "The record has spill below the entered crest, {crest:level}, on {days} days. Check the crest level."
+    ),
+    Code.CAPACITY_CONTRADICTED: (
+        "The record has an outflow of {largest:flow}, above the entered capacity of {capacity:flow}."
+    ),
+    Code.TIMING_CONTRADICTED: (
+        "The record does not bear out the entered timing of its flows. Check whether they are means or spot values."
+    ),
+    Code.GATES_EFFECT_UNKNOWN: (
+        "The record cannot show what the gates do to the level, so only holding them can be worked out. Enter the "
+        "discharge of a gate and the pool's area."
+    ),
+    Code.OTHER_OUTFLOW_UNKNOWN: (
+        "The record has no outflow, so nothing is taken off this inflow for turbines or irrigation."
+    ),
+    Code.NO_RELEASE_RECORD: "The record has no gates, so the plan's release is counted on top of the usual one.",
+    Code.NO_RAIN_RECORD: (
+        "The record has no rain, so it cannot show what a storm does. The level may rise far more than shown."
+    ),
+    Code.SHORT_WATER_RECORD: (
+        "The record is short: it has a level for {days} of the {needed} days needed to show every season. The outlook"
+        " is rough."
+    ),
+    Code.OLD_FORECAST: "The forecast is old: it was issued on {issued:day}. Enter a new one.",
+    Code.STORM_BEYOND_RECORD: (
+        "The storm is beyond the record: a {days}-day total of {rain:rain}, against {most:rain} at most so far. The "
+        "level may rise more than shown."
+    ),
+    Code.GATES_BEYOND_RECORD: (
+        "The plan is beyond the record: {gates:gates} open, against {most:gates} at most so far."
+    ),
+    Code.RELEASE_BEYOND_RECORD: (
+        "A release of {release:flow} is beyond the record: at {level:level} or below, the most so far is {most:flow}."
+        " Check that the outlets can pass it."
+    ),
+    Code.RELEASE_AT_CAPACITY: "The outlets pass {capacity:flow} at most, so the release stops there.",
+    Code.OUTLOOK_ABOVE_RECORD: "The level goes above the highest on record, {highest:level}.",
+    Code.OUTLOOK_BELOW_RECORD: "The level goes below the lowest on record, {lowest:level}.",
     # Why a value is not believed, as parts of a sentence
     Code.MISSING_CODE: "a code for a missing value",
     Code.UNREADABLE: "not a number",

@@ -3,7 +3,16 @@ import pandas as pd
 import pytest
 
 from damcbr.bundled import SAMPLE_DATA
-from damcbr.dam.simulation import GATE_DISCHARGE, POOL_AREA, RAIN_COLUMNS, SAMPLE_DAYS, SAMPLE_SEED, hourly, simulate
+from damcbr.dam.simulation import (
+    GATE_DISCHARGE,
+    POOL_AREA,
+    RAIN_COLUMNS,
+    SAMPLE_DAYS,
+    SAMPLE_SEED,
+    hourly,
+    simulate,
+    simulate_forecasts,
+)
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +34,26 @@ def test_one_row_a_day_from_the_start(days):
 
 def test_the_shipped_sample_is_what_the_generator_makes():
     shipped = pd.read_csv(SAMPLE_DATA / "simulated_dam.csv", parse_dates=["date"])
-    pd.testing.assert_frame_equal(shipped, simulate(SAMPLE_DAYS, SAMPLE_SEED), check_dtype=False)
+    pd.testing.assert_frame_equal(shipped, simulate(SAMPLE_DAYS, SAMPLE_SEED, flows=True), check_dtype=False)
+    forecasts = pd.read_csv(SAMPLE_DATA / "simulated_forecasts.csv", parse_dates=["issued", "date"])
+    pd.testing.assert_frame_equal(forecasts, simulate_forecasts(shipped, SAMPLE_SEED), check_dtype=False)
+
+
+def test_the_flows_close_the_balance_and_change_no_other_column():
+    record, plain = simulate(2000, seed=1, flows=True), simulate(2000, seed=1)
+    pd.testing.assert_frame_equal(record[plain.columns], plain)
+    rise = (record["inflow"] - record["outflow"]) * 86_400 / (POOL_AREA * 1e6)
+    assert (record["water_level"].diff() - rise).abs().max() < 0.02
+    assert (record["spill"] == GATE_DISCHARGE * record["gates"].shift(fill_value=0)).all()
+
+
+def test_forecasts_foresee_the_rain_but_understate_storms():
+    record = simulate(2000, seed=1)
+    forecasts = simulate_forecasts(record, seed=1)
+    assert forecasts["date"].max() == record["date"].max() + pd.Timedelta(days=5)
+    fallen = forecasts["date"].map(record.set_index("date")[RAIN_COLUMNS].mean(axis=1))
+    assert forecasts["rainfall"].corr(fallen) > 0.6
+    assert 0.5 < forecasts["rainfall"][fallen > 30].sum() / fallen[fallen > 30].sum() < 0.9
 
 
 def test_stages_are_passed_often_sometimes_and_rarely(century):

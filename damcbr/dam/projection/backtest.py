@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.projection.fitting import fit_model, refit_days
-from damcbr.dam.projection.history import History
+from damcbr.dam.projection.forecasts import Forecast
 from damcbr.dam.projection.hydraulics import Hydraulics
+from damcbr.dam.projection.period import Period
+from damcbr.dam.projection.series import following, from_today, otherwise, zero_where_not_kept
+from damcbr.dam.projection.water import Water
 
 _LEADS = 3
 _WARM_UP = pd.Timedelta(days=365)
@@ -27,25 +28,39 @@ class LevelSkill:
 def backtest_levels(
     days: pd.DataFrame, hydraulics: Hydraulics | None = None, progress: Callable[[float], None] | None = None
 ) -> pd.DataFrame:
-    """What `fit_projection` gives on each date for 1 to 3 days later, given the rain and gates that followed.
+    """The outlook of each date for 1 to 3 days later, given the rain and the releases that followed.
 
-    A row needs the date's level, and the rain and gates up to its lead, unless the dam does not record them.
+    A row needs the date's level, and the rain and releases up to its lead, unless the dam does not record them.
     """
     projected = np.full((3, len(days), _LEADS), np.nan)
     if len(days):
-        history = History(days, hydraulics, _LEADS)
-        for start, stop in pairwise([*refit_days(len(days)), len(days)]):
-            rows = np.arange(start, stop)
-            rain, gates = history.rain_after[rows], history.gates_after[rows]
-            levels = fit_model(history, start).levels(history.state[rows], rain, gates)
-            projected[:, rows] = np.where(np.isnan((rain + gates).cumsum(axis=1)), np.nan, levels)
+        water = Water(days, hydraulics)
+        rain = following(zero_where_not_kept(water.series.rain), _LEADS)
+        gates = from_today(zero_where_not_kept(water.series.gates), _LEADS)
+        measured = np.flatnonzero(np.isfinite(water.series.level))
+        for period, places in water.periods(measured):
+            rows = measured[places]
+            projected[:, rows] = _given_what_followed(period, rows, rain[rows], gates[rows])
             if progress:
-                progress(stop / len(days))
+                progress((places[-1] + 1) / len(measured))
     row, lead = np.nonzero(np.isfinite(projected[0]))
     level, low, high = projected[:, row, lead]
     return pd.DataFrame(
         {"date": days.index[row], "lead": lead + 1, "level": level, "level_low": low, "level_high": high}
     )
+
+
+def _given_what_followed(period: Period, rows: np.ndarray, rain: np.ndarray, gates: np.ndarray) -> np.ndarray:
+    balance, storm = period.balance, Forecast(otherwise(rain, 0.0), certain=True)
+    state = balance.state[rows - period.first]
+    ensemble = period.ensemble(rows, rows, state, storm, _LEADS, decided=True, gates=otherwise(gates, 0.0))
+    if period.physics.balanced:
+        releases = following(balance.releases.since_last.outflow, _LEADS)[rows - period.first]
+        outlook = ensemble.route(outflow=releases)
+    else:
+        releases = gates[:, :1] + gates[:, 1:]
+        outlook = ensemble.route()
+    return np.where(np.isnan((rain + releases).cumsum(axis=1)), np.nan, [outlook.level, outlook.low, outlook.high])
 
 
 def score_levels(days: pd.DataFrame, backtest: pd.DataFrame) -> LevelSkill:

@@ -1,47 +1,98 @@
-"""What gates do to the level, where the operator has entered their discharge and the pool's area."""
+"""What the operator has entered of the dam's physics."""
 
 import math
 from dataclasses import dataclass
-
-import numpy as np
-import pandas as pd
+from enum import StrEnum
+from itertools import combinations
 
 from damcbr.errors import InputError
 
-_DELAYS = np.array([0.5, 0.0, 1.0])  # the first wins a tie
-_MEMORY = 3650  # days
+Table = tuple[tuple[float, ...], ...]
+
+HM3_A_DAY = 0.0864  # of 1 m³/s
+
+
+class FlowTiming(StrEnum):
+    MEAN = "mean"  # the mean since the row before
+    SPOT = "spot"  # read beside the gates
 
 
 @dataclass(frozen=True)
 class Hydraulics:
-    gate_discharge: float  # m³/s through one open gate
-    pool_area: float  # km²
+    """What is left out is learned from the record. Levels are in m and flows in m³/s."""
+
+    gate_discharge: float | None = None  # through one open gate
+    pool_area: float | None = None  # km²
+    storage_table: Table = ()  # rows of level and storage in hm³
+    spillway_table: Table = ()  # rows of level, gates open and flow; or of level and one gate's flow
+    opening_table: Table = ()  # rows of level, opening in m summed over the gates, and flow
+    crest_level: float | None = None
+    outlet_capacity: float | None = None  # of all outlets together
+    flow_timing: FlowTiming | None = None
 
     def __post_init__(self) -> None:
-        for name, value in (("gate discharge", self.gate_discharge), ("pool area", self.pool_area)):
-            if not (math.isfinite(value) and value > 0):
+        sizes = {"gate discharge": self.gate_discharge, "pool area": self.pool_area}
+        for name, value in (sizes | {"outlet capacity": self.outlet_capacity}).items():
+            if value is not None and not (math.isfinite(value) and value > 0):
                 raise InputError(f"The {name} is {value:g}. Enter a number above 0.")
+        if self.crest_level is not None and not math.isfinite(self.crest_level):
+            raise InputError(f"The crest level is {self.crest_level:g}. Enter a number.")
+        if self.flow_timing not in (None, *FlowTiming):
+            raise InputError(f'The flow timing is "{self.flow_timing}". Choose mean or spot.')
 
-    @property
-    def drop_per_gate(self) -> float:
-        """Metres a day."""
-        return self.gate_discharge * 86_400 / (self.pool_area * 1e6)
+        by_gates = tuple((row[0], 1, row[1]) if len(row) == 2 else row for row in self.spillway_table)
+        checked = {
+            "storage_table": _storage_table(self.storage_table),
+            "spillway_table": _flow_table(by_gates, "spillway table", "number of gates"),
+            "opening_table": _flow_table(self.opening_table, "opening table", "opening"),
+            "flow_timing": self.flow_timing and FlowTiming(self.flow_timing),
+        }
+        for name, tidy in checked.items():
+            object.__setattr__(self, name, tidy)
 
 
-def gate_days(gates: np.ndarray, gates_before: np.ndarray, delay: np.ndarray) -> np.ndarray:
-    """The gates that were open, on average, between one reading of the level and the next."""
-    return (1 - delay) * gates + delay * gates_before
+def _numbers(table: Table, name: str, columns: tuple[str, ...]) -> Table:
+    rows = []
+    for number, row in enumerate(table, 1):
+        try:
+            values = tuple(map(float, row))
+        except (TypeError, ValueError):
+            values = ()
+        if len(values) != len(columns) or not all(map(math.isfinite, values)):
+            raise InputError(f"Row {number} of the {name} needs {len(columns)} numbers: {', '.join(columns)}.")
+        for column, value in zip(columns[1:], values[1:], strict=True):
+            if value < 0:
+                raise InputError(f"In row {number} of the {name}, the {column} is {value:g}. Enter 0 or more.")
+        rows.append(values)
+    return tuple(rows)
 
 
-def gate_delay(rise: pd.Series, gates: pd.Series, drop_per_gate: float) -> np.ndarray:
-    """For each day, the share of a row's gates that acts only on the next row's level, judged from the last ten years.
+def _storage_table(table: Table) -> Table:
+    rows = _numbers(table, "storage table", ("level", "storage"))
+    if len(rows) == 1:
+        raise InputError("The storage table has one row. Enter at least two, or the pool's area instead.")
+    for (earlier, (level, storage)), (later, (other_level, other_storage)) in combinations(enumerate(rows, 1), 2):
+        if (other_level - level) * (other_storage - storage) <= 0:
+            raise InputError(
+                f"In row {later} of the storage table, the storage does not rise with the level: {other_storage:g} hm³ "
+                f"at {other_level:g} m, against {storage:g} hm³ at {level:g} m in row {earlier}. Correct one of them."
+            )
+    return rows
 
-    It is 1 where gates are set after a morning reading, and 0 where a row sums up a whole day. The right share leaves
-    no trace of the gates' moves in the inflow, so it is the one that makes the inflow smoothest.
-    """
-    open_gates = gate_days(gates.to_numpy()[:, None], gates.shift().to_numpy()[:, None], _DELAYS)
-    inflow = rise.to_numpy()[:, None] + drop_per_gate * open_gates
-    # The root keeps the jumps that storms make from outvoting the many calm days.
-    roughness = np.nancumsum(np.sqrt(np.abs(np.diff(inflow, axis=0, prepend=np.nan))), axis=0)
-    roughness[_MEMORY:] = roughness[_MEMORY:] - roughness[:-_MEMORY]
-    return _DELAYS[(roughness - roughness[:, :1]).round(6).argmin(axis=1)]
+
+def _flow_table(table: Table, name: str, setting: str) -> Table:
+    rows = _numbers(table, name, ("level", setting, "flow"))
+    for number, (_, size, flow) in enumerate(rows, 1):
+        if flow and not size:
+            raise InputError(f"In row {number} of the {name}, {flow:g} m³/s flows with the gates shut. Enter 0.")
+    if rows and not any(flow for _, _, flow in rows):
+        raise InputError(f"Nothing flows in any row of the {name}. Enter a row with a flow above 0.")
+    for first, second in combinations(range(len(rows)), 2):
+        for lower, higher in ((rows[first], rows[second]), (rows[second], rows[first])):
+            if lower[0] <= higher[0] and lower[1] <= higher[1] and lower[2] > higher[2]:
+                raise InputError(
+                    f"In row {second + 1} of the {name}, the flow does not rise with the level and the {setting}: "
+                    f"{rows[second][2]:g} m³/s, against {rows[first][2]:g} m³/s in row {first + 1}. "
+                    "Correct one of them."
+                )
+    return rows

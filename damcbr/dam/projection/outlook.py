@@ -1,90 +1,107 @@
-"""The projection from one day, and the limits of what the record can say about a plan."""
+"""The outlook from one day, under a storm or a forecast and a plan."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from damcbr.dam.projection.fitting import fit_latest
+from damcbr.dam.projection import reach
+from damcbr.dam.projection.ensemble import Ensemble, Outlook
+from damcbr.dam.projection.forecasts import MAX_DAYS, Forecast
 from damcbr.dam.projection.hydraulics import Hydraulics
-from damcbr.dam.projection.model import Regressions
-from damcbr.dam.projection.record import Reach
-from damcbr.dam.projection.state import State
+from damcbr.dam.projection.physics import Physics, unknown_effect
+from damcbr.dam.projection.plans import checked
+from damcbr.dam.projection.water import Water
 from damcbr.errors import InputError
+from damcbr.notices import Code, Notice
 
-MAX_DAYS = 14
-_FEWEST_GATE_MOVES = 10
-_CLEAR_GATE_EFFECT = 1.0  # the drop from the usual opening, held three days or more, in usual daily steps
-
-
-@dataclass(frozen=True, eq=False)
-class Outlook:
-    """Metres, for each day of the plan. Four outcomes in five lie between `low` and `high`."""
-
-    level: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
+_USUAL_DAYS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """`rain[i]` (mm) and `gates[i]` are what the record would hold i + 1 days after its last row."""
+    """From one row's reading, and the gates that the row leaves open. Day i of a plan ends i + 1 days later."""
 
-    _model: Regressions
-    _today: State
-    _record: Reach
+    water: Water
+    row: int
+
+    def __post_init__(self) -> None:
+        if np.isnan(self.water.series.level[self.row]):
+            day = self.water.dates[self.row]
+            raise InputError(
+                f"The level on {day:%Y-%m-%d} is unknown, so it cannot be projected. Choose a day with a level."
+            )
+
+    @property
+    def physics(self) -> Physics:
+        return self.water.physics(self.row)
 
     @property
     def gates_effect_known(self) -> bool:
-        if self._model.drop_per_gate:
-            return True
-        drop = self._model.drain(self._today, np.full((1, MAX_DAYS), self._record.usual_opening))[0, 2:].min()
-        is_clear = drop > _CLEAR_GATE_EFFECT * self._today.usual_step[0]
-        return bool(is_clear and self._record.gate_moves >= _FEWEST_GATE_MOVES)
+        return self.physics.gates_effect_known
 
-    def project(self, rain: ArrayLike, gates: ArrayLike) -> Outlook:
-        """With `gates` as (plans, days), the outlook has a row for each plan."""
-        rain, gates = _checked(rain, gates)
-        storms, plans = np.zeros((2, gates.size // len(rain), MAX_DAYS))
-        storms[:, : len(rain)], plans[:, : len(rain)] = rain, gates
-        levels = self._model.levels(self._today[np.zeros(len(plans), int)], storms, plans)
-        return Outlook(*(values[:, : len(rain)].reshape(gates.shape) for values in levels))
+    def ensemble(self, days: int, forecast: Forecast | None = None) -> Ensemble:
+        if not 1 <= days <= MAX_DAYS:
+            raise InputError(f"The plan has {days} days. Give 1 to {MAX_DAYS}.")
+        if forecast and forecast.certain and forecast.inflow is not None and not self.physics.balanced:
+            raise unknown_effect("an inflow")
+        (ensemble,) = self.water.ensembles([self.row], days, forecast, decided=True)
+        return ensemble
 
-    def warnings(self, rain: ArrayLike, gates: ArrayLike) -> tuple[str, ...]:
-        rain, gates = _checked(rain, gates)
-        found = []
-        if not self.gates_effect_known:
-            found.append(
-                "The record cannot show what the gates do to the level, so do not choose a gate plan by this "
-                "projection. Enter the discharge of a gate and the pool's area."
-            )
-        elif self._record.most_gates is None:
-            found.append("The record has no gates, so the plan's release is counted on top of the usual one.")
-        return (*found, *self._record.shortcomings(rain, gates, self.project(rain, gates).level))
+    def project(
+        self,
+        rain: ArrayLike | None = None,
+        gates: ArrayLike | None = None,
+        *,
+        inflow: ArrayLike | None = None,
+        opening: ArrayLike | None = None,
+        outflow: ArrayLike | None = None,
+        forecast: Forecast | None = None,
+        days: int | None = None,
+    ) -> Outlook:
+        """`rain` (mm) or `inflow` (m³/s) is a storm that is taken as given; without one, the forecast counts.
+
+        With no plan the release is held. With a plan as (plans, days), the outlook has a row for each plan.
+        """
+        plan = checked(rain=rain, inflow=inflow, gates=gates, opening=opening, outflow=outflow)
+        length = next((values.shape[-1] for values in plan.values()), _USUAL_DAYS if days is None else days)
+        if storm := {kind: plan.pop(kind) for kind in ("rain", "inflow") if kind in plan}:
+            if any(values.ndim > 1 for values in storm.values()):
+                raise InputError("The storm is a table. Give one number for each day.")
+            forecast = Forecast(storm.get("rain"), storm.get("inflow"), certain=True)
+        routed = self.ensemble(length, forecast).route(**{kind: values[..., None, :] for kind, values in plan.items()})
+        return Outlook(*(members[..., 0, :, :] for members in (routed.levels, routed.inflows, routed.outflows)))
+
+    def notices(self, rain: ArrayLike | None = None, gates: ArrayLike | None = None, **more: Any) -> tuple[Notice, ...]:
+        """What the record cannot vouch for in the outlook that `project` gives for the same arguments."""
+        outlook, physics = self.project(rain, gates, **more), self.physics
+        past, level = self.water.series[: self.row % len(self.water.series) + 1], outlook.level
+        found = [*physics.contradictions, *reach.short_record(past)]
+        if not physics.balanced:
+            found.append(Notice(Code.GATES_EFFECT_UNKNOWN))
+        if more.get("inflow") is not None and not physics.has_outflow:
+            found.append(Notice(Code.OTHER_OUTFLOW_UNKNOWN))
+        if rain is None and more.get("inflow") is None:
+            forecast = more.get("forecast") or self.water.kept_forecast([self.row], level.shape[-1])
+            rain = forecast.amounts("rain", 1, level.shape[-1])[0]
+            found += forecast.notices(self.water.dates[self.row])
+        if rain is not None:
+            found += reach.storm_beyond(past, np.atleast_1d(np.asarray(rain, float)))
+        if gates is not None:
+            found += reach.gates_beyond(past, np.asarray(gates, float))
+        if gates is not None or more.get("opening") is not None or more.get("outflow") is not None:
+            higher = np.maximum(level, np.insert(level, 0, past.level[-1], axis=-1)[..., :-1])
+            found += reach.release_beyond(past, higher.ravel(), outlook.outflow.ravel(), physics.capacity)
+        return (*found, *reach.levels_beyond(past, level))
+
+    def warnings(self, rain: ArrayLike | None = None, gates: ArrayLike | None = None, **more: Any) -> tuple[str, ...]:
+        return tuple(notice.code.value for notice in self.notices(rain, gates, **more))
 
 
-def fit_projection(days: pd.DataFrame, hydraulics: Hydraulics | None = None) -> Projection:
-    """For the days after the last row of `days`, which has a row for every day. Its gates are those in force."""
-    if days.empty:
-        raise InputError("There are no readings to project the level from. Import some first.")
-    if pd.isna(days["level"].iloc[-1]):
-        raise InputError(
-            f"The level on {days.index[-1]:%Y-%m-%d} is unknown, so it cannot be projected. Choose a day with a level."
-        )
-    return Projection(*fit_latest(days, hydraulics, MAX_DAYS), Reach.of(days, MAX_DAYS))
-
-
-def _checked(rain: ArrayLike, gates: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    rain, gates = np.asarray(rain, dtype=float), np.asarray(gates, dtype=float)
-    if rain.ndim != 1 or rain.shape != gates.shape[-1:]:
-        raise InputError(f"The plan has {rain.size} days of rain but {gates.size} of gates. Give both for each day.")
-    if not 1 <= len(rain) <= MAX_DAYS:
-        raise InputError(f"The plan has {len(rain)} days. Give 1 to {MAX_DAYS}.")
-    for name, values in (("rain", rain), ("gate setting", gates)):
-        if not (valid := np.isfinite(values) & (values >= 0)).all():
-            day = valid.argmin()
-            raise InputError(
-                f"The {name} on day {day % len(rain) + 1} of the plan is {values.flat[day]:g}. Give 0 or more."
-            )
-    return rain, gates
+def fit_projection(
+    days: pd.DataFrame, hydraulics: Hydraulics | None = None, forecasts: pd.DataFrame | None = None
+) -> Projection:
+    """For the days after the last row of `days`, which has a row for every day."""
+    return Projection(Water(days, hydraulics, forecasts), len(days) - 1)

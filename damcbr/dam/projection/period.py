@@ -1,0 +1,150 @@
+"""All that is learned at one refit, and the ensembles of the rows on which it is in force."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from damcbr.cbr import make_index
+from damcbr.dam.projection.ensemble import Ensemble
+from damcbr.dam.projection.forecasts import (
+    MAX_DAYS,
+    MEMBERS,
+    NORMAL_SCORES,
+    Forecast,
+    KeptForecasts,
+    Trust,
+    default_trust,
+    persistence,
+)
+from damcbr.dam.projection.hydraulics import Hydraulics
+from damcbr.dam.projection.inflow import InflowModel
+from damcbr.dam.projection.physics import fit_physics
+from damcbr.dam.projection.series import Series, following, otherwise
+from damcbr.dam.projection.state import Balance, State
+
+if TYPE_CHECKING:
+    from damcbr.cbr.index import Index
+
+_WINDOW = 4400  # days with a level, about twelve years
+_NORMAL_ERROR = 1.25  # the standard deviation of a normal error whose mean size is 1
+
+
+class Period:
+    """Learns from the rows before `start`, and serves those from there up to `stop`."""
+
+    def __init__(
+        self, series: Series, hydraulics: Hydraulics, kept: dict[str, KeptForecasts], start: int, stop: int
+    ) -> None:
+        measured = np.flatnonzero(np.isfinite(series.level[:start]))
+        self.first = int(measured[-_WINDOW]) if len(measured) > _WINDOW else 0
+        self._series, self._count, self._kept = series[self.first : stop], start - self.first, kept
+        self.physics = fit_physics(self._series[: self._count], hydraulics)
+        self._trust: dict[tuple[str, int], Trust] = {}
+
+    @cached_property
+    def balance(self) -> Balance:
+        """Its rows count from `first`."""
+        return Balance(self._series, self.physics)
+
+    def trust(self, quantity: str, lead: int) -> Trust:
+        """In forecasts of "rain" or "inflow", or in today's rain as a forecast ("today"). Leads count from 0."""
+        if (quantity, lead) not in self._trust:
+            past, usual = self._series[: self._count], self._usual_rain[: self._count]
+            came = following(past.rain, lead + 1)[:, lead]
+            if quantity == "today":
+                trust = persistence(lead).updated(past.rain, usual, came)
+            else:
+                if quantity == "inflow":
+                    came, usual = following(past.inflow, lead + 1)[:, lead], 0 * usual
+                forecast = self._kept[quantity].known(self.first + np.arange(self._count), lead + 1)[0][:, lead]
+                trust = default_trust(quantity, lead).updated(forecast, usual, came)
+            self._trust[quantity, lead] = trust
+        return self._trust[quantity, lead]
+
+    def ensemble(
+        self,
+        places: np.ndarray,
+        rows: np.ndarray,
+        state: State,
+        forecast: Forecast,
+        leads: int,
+        decided: bool,
+        gates: np.ndarray | None = None,
+    ) -> Ensemble:
+        """`gates` (row, day) are those that follow, from today's on, where they are not held."""
+        releases = self.balance.releases
+        release = (releases.decided if decided else releases.at_reading)[rows - self.first]
+        if gates is None:
+            gates = np.broadcast_to(otherwise(release.gates, 0.0)[:, None], (len(rows), leads + 1))
+        _, once, again = np.unique(rows, return_index=True, return_inverse=True)
+        precedents = self._precedents(state.likeness[once])[again]
+
+        rain = self._rain(state, forecast, precedents, leads)
+        gain = self._model.members(state, rain, self._errors(precedents, leads), gates)
+        for lead, amount in enumerate(forecast.amounts("inflow", len(rows), leads).T):
+            if self.physics.balanced and (given := np.isfinite(amount)).any():
+                amount = amount[given]
+                trust = Trust(1, 0, 0) if forecast.certain else self.trust("inflow", lead)
+                gain[lead, given] = trust.members(amount, np.zeros(1), lead)
+
+        inflow_now = self.balance.inflows(state)[0] if self.physics.balanced else np.full(len(rows), np.nan)
+        return Ensemble(
+            places,
+            self.physics,
+            state.level,
+            inflow_now,
+            release,
+            np.where(precedents < 0, -1, precedents + self.first),
+            np.moveaxis(np.broadcast_to(rain, gain.shape), 0, -1),
+            np.moveaxis(gain, 0, -1),
+        )
+
+    @cached_property
+    def _model(self) -> InflowModel:
+        return InflowModel(self.balance, self._count)
+
+    @cached_property
+    def _cases(self) -> np.ndarray:
+        return np.flatnonzero(np.isfinite(self._model.leads(1)[0].errors))
+
+    @cached_property
+    def _index(self) -> "Index":
+        return make_index().fit(self.balance.state.likeness[self._cases])
+
+    @cached_property
+    def _usual_rain(self) -> np.ndarray:
+        state = self.balance.state
+        return (state.usual_rain + state.soil / 15.5) / 2
+
+    def _precedents(self, likeness: np.ndarray) -> np.ndarray:
+        if not len(self._cases):
+            return np.full((len(likeness), MEMBERS), -1)
+        _, found = self._index.query(likeness, MEMBERS)
+        return np.where(found < 0, -1, self._cases[found])
+
+    def _errors(self, precedents: np.ndarray, leads: int) -> np.ndarray:
+        """Each precedent's trace of errors, as (lead, row, member). Over a gap, its last error goes on."""
+        traces = np.zeros((leads, self._count + 1))
+        for number, lead in enumerate(self._model.leads(leads)):
+            traces[number, :-1] = otherwise(lead.errors, traces[number - 1, :-1])
+        return np.where(precedents < 0, _NORMAL_ERROR * NORMAL_SCORES[-1], traces[:, precedents])
+
+    def _rain(self, state: State, forecast: Forecast, precedents: np.ndarray, leads: int) -> np.ndarray:
+        """As (lead, row, member); with one member, if all have the same."""
+        amounts = forecast.amounts("rain", len(precedents), leads).T
+        if forecast.certain and np.isfinite(amounts).all():
+            return amounts[..., None]
+        past = slice(self._count)
+        after = following(otherwise(self._series.rain[past], self._usual_rain[past] - 0.05), MAX_DAYS)
+        today = otherwise(state.rain, state.usual_rain - 0.1)
+        rain = np.empty((leads, *precedents.shape))
+        for lead, amount in enumerate(amounts):
+            followed = otherwise(np.append(after[:, lead], np.nan)[precedents], state.usual_rain[:, None] - 0.1)
+            given = np.isfinite(amount)
+            if not given.all():
+                rain[lead] = self.trust("today", lead).members(today, followed, lead)
+            if given.any():
+                trust = Trust(1, 0, 0) if forecast.certain else self.trust("rain", lead)
+                rain[lead, given] = trust.members(amount[given], followed[given], lead)
+        return rain

@@ -1,0 +1,122 @@
+"""The dam's physics, each part entered or learned from the record."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from damcbr.dam.projection.evidence import Source
+from damcbr.dam.projection.hydraulics import FlowTiming, Hydraulics
+from damcbr.dam.projection.pool import Pool, fit_pool
+from damcbr.dam.projection.series import Series, between_readings, earlier, known, latest, otherwise
+from damcbr.dam.projection.spillway import Spillway, fit_spillway
+from damcbr.dam.projection.timing import Timing, judge_timing
+from damcbr.errors import InputError
+from damcbr.notices import Code, Notice
+
+_FEWEST_UNDER_CREST = 3
+_SPARE_CAPACITY = 1.05
+
+
+@dataclass(frozen=True, eq=False)
+class Physics:
+    """A part is None where neither the settings nor the record can tell it."""
+
+    pool: Pool | None
+    spillway: Spillway | None  # against the number of gates
+    opening_spillway: Spillway | None  # against their summed opening
+    timing: Timing
+    capacity: float  # m³/s; infinite unless entered
+    has_outflow: bool  # if not, the inflow is net of turbines and irrigation, and an outflow is the spill alone
+    balanced: bool  # the pool and the releases are known, so another release can be worked out
+    contradictions: tuple[Notice, ...]
+
+    @property
+    def gates_effect_known(self) -> bool:
+        return self.balanced and self.spillway is not None
+
+    def balanced_pool(self) -> Pool:
+        if not self.balanced or self.pool is None:
+            raise unknown_effect("a release")
+        return self.pool
+
+    def spillway_for(self, plan: str) -> Spillway:
+        """For a plan in "gates" or in "opening"."""
+        spillway = self.spillway if plan == "gates" else self.opening_spillway
+        if spillway is None and plan == "opening" and self.gates_effect_known:
+            raise InputError("The flow through an opening is not known. Give the plan in gates, or an opening table.")
+        if spillway is None or not self.balanced:
+            raise unknown_effect("a gate")
+        return spillway
+
+
+def unknown_effect(cause: str) -> InputError:
+    return InputError(
+        f"The record cannot show what {cause} does to the level, so only holding the gates can be worked out. "
+        "Enter gate_discharge (m³/s through one open gate) and pool_area (km²) in the dam's settings."
+    )
+
+
+def fit_physics(past: Series, hydraulics: Hydraulics) -> Physics:
+    timing = judge_timing(past, hydraulics.flow_timing)
+    spill = recorded_spill(past, timing)
+    net_inflow = timing.mean_inflow(past.inflow) - between_readings(past.outflow, timing.delay)
+    pool = fit_pool(past, hydraulics, net_inflow, spill)
+
+    level, gates, opening = (beside_flows(past, timing), *settings_beside_flows(past, timing))
+    crest = hydraulics.crest_level
+    spillway = fit_spillway(level, gates, spill, hydraulics.spillway_table, hydraulics.gate_discharge, crest)
+    by_opening = fit_spillway(level, opening, spill, hydraulics.opening_table, None, crest)
+
+    has_outflow = len(known(past.outflow)) > 0
+    has_releases = has_outflow or len(known(spill)) > 0 or spillway is not None or by_opening is not None
+    contradictions = (
+        *_contradicted_curves(pool, spillway, by_opening),
+        *_contradicted_limits(level, spill, otherwise(past.outflow, spill), hydraulics),
+        *([Notice(Code.TIMING_CONTRADICTED)] if timing.judged not in (None, timing.flows) else []),
+    )
+    capacity = hydraulics.outlet_capacity or np.inf
+    balanced = pool is not None and has_releases
+    return Physics(pool, spillway, by_opening, timing, capacity, has_outflow, balanced, contradictions)
+
+
+def beside_flows(series: Series, timing: Timing) -> np.ndarray:
+    """The level that each row's flows left the pool at."""
+    if timing.flows == FlowTiming.SPOT:
+        return series.level
+    return otherwise(between_readings(series.level, 0.5), series.level)
+
+
+def settings_beside_flows(series: Series, timing: Timing) -> tuple[np.ndarray, np.ndarray]:
+    """The gates and the opening that each row's spill went through."""
+    if timing.flows == FlowTiming.SPOT:
+        return series.gates, series.gate_opening
+    return earlier(series.gates), earlier(series.gate_opening)
+
+
+def recorded_spill(series: Series, timing: Timing) -> np.ndarray:
+    """The spill column; else the outflow beyond what it was when the gates were last shut."""
+    setting = otherwise(*settings_beside_flows(series, timing))
+    with_gates_shut = latest(np.where(setting == 0, series.outflow, np.nan))
+    beyond = np.where(np.isnan(setting), np.nan, np.maximum(series.outflow - with_gates_shut, 0))
+    return otherwise(series.spill, beyond)
+
+
+def _contradicted_curves(pool: Pool | None, *spillways: Spillway | None) -> Iterator[Notice]:
+    entered = (Source.TABLE, Source.VALUE)
+    if pool and pool.source in entered and pool.evidence.contradicts:
+        yield Notice(Code.POOL_CONTRADICTED, ratio=pool.evidence.ratio)
+    for spillway in spillways:
+        if spillway and spillway.source in entered and spillway.evidence.contradicts:
+            yield Notice(Code.SPILLWAY_CONTRADICTED, ratio=spillway.evidence.ratio)
+
+
+def _contradicted_limits(
+    level: np.ndarray, spill: np.ndarray, outflow: np.ndarray, hydraulics: Hydraulics
+) -> Iterator[Notice]:
+    if (crest := hydraulics.crest_level) is not None:
+        under = int(((level < crest) & (spill > 0)).sum())
+        if under >= _FEWEST_UNDER_CREST:
+            yield Notice(Code.CREST_CONTRADICTED, crest=crest, days=under)
+    if (capacity := hydraulics.outlet_capacity) and (outflow > _SPARE_CAPACITY * capacity).any():
+        yield Notice(Code.CAPACITY_CONTRADICTED, capacity=capacity, largest=float(np.nanmax(outflow)))

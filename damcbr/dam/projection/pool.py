@@ -1,0 +1,156 @@
+"""The pool: storage against level."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from damcbr.dam.projection.evidence import NO_EVIDENCE, Evidence, Source
+from damcbr.dam.projection.hydraulics import HM3_A_DAY, Hydraulics
+from damcbr.dam.projection.regression import fit_robust
+from damcbr.dam.projection.series import Series, change, earlier, known, otherwise
+
+_FAR = 1e5  # m; the curve runs straight on for this far beyond its ends
+_BANDS = 8  # of level; the area grows evenly within each
+_POINTS = 4 * _BANDS + 1
+_SPAN = 3  # days over which the balance is summed, so that the gauge's rounding matters less
+_FEWEST_POINTS = 10
+_LARGEST_MISS = 0.6  # of the volumes, for a curve to count as learned
+_DRY_DAY = 10.0  # mm
+_FEWEST_STEPS = 8
+_LOOSEST_STEPS = 0.25  # the standard error of the drop for each m³/s, as a share of it
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Levels in m, storage in hm³ and areas in km². Beyond its ends, the pool keeps the area that it has there."""
+
+    levels: np.ndarray
+    storages: np.ndarray
+    source: Source
+    evidence: Evidence = NO_EVIDENCE
+    evidence_is_storage: bool = False  # else the evidence is areas
+
+    @classmethod
+    def through(cls, levels: np.ndarray, storages: np.ndarray, source: Source) -> "Pool":
+        areas = np.diff(storages) / np.diff(levels)
+        return cls(
+            np.concatenate([[levels[0] - _FAR], levels, [levels[-1] + _FAR]]),
+            np.concatenate([[storages[0] - _FAR * areas[0]], storages, [storages[-1] + _FAR * areas[-1]]]),
+            source,
+        )
+
+    @classmethod
+    def of_area(cls, area: float, source: Source) -> "Pool":
+        return cls.through(np.array([0.0, 1.0]), np.array([0.0, area]), source)
+
+    @property
+    def absolute(self) -> bool:
+        """Whether a storage is the water in the pool. If not, only differences of storage mean something."""
+        return self.source in (Source.TABLE, Source.STORAGE)
+
+    def storage(self, level: ArrayLike) -> np.ndarray:
+        return np.interp(np.asarray(level, float), self.levels, self.storages)
+
+    def level(self, storage: ArrayLike) -> np.ndarray:
+        return np.interp(np.asarray(storage, float), self.storages, self.levels)
+
+    def area(self, level: ArrayLike) -> np.ndarray:
+        areas = np.diff(self.storages) / np.diff(self.levels)
+        return areas[np.searchsorted(self.levels[1:-1], np.asarray(level, float))]
+
+
+def fit_pool(past: Series, hydraulics: Hydraulics, net_inflow: np.ndarray, spill: np.ndarray) -> Pool | None:
+    """`net_inflow` is the mean of inflow less outflow since the row before, and `spill` is as recorded."""
+    learned = _from_storage(past) or _from_balance(past.level, net_inflow) or _from_spill_steps(past, spill)
+    if hydraulics.storage_table:
+        levels, storages = np.array(sorted(hydraulics.storage_table)).T
+        entered = Pool.through(levels, storages, Source.TABLE)
+    elif hydraulics.pool_area:
+        entered = Pool.of_area(hydraulics.pool_area, Source.VALUE)
+    else:
+        return learned
+    if learned is None:
+        return entered
+    levels = learned.evidence.level
+    areas = learned.area(levels) if learned.evidence_is_storage else learned.evidence.observed
+    return replace(entered, evidence=Evidence(levels, areas, entered.area(levels)))
+
+
+def _from_storage(past: Series) -> Pool | None:
+    both = np.isfinite(past.level + past.storage)
+    level, storage = past.level[both], past.storage[both]
+    if not (pool := _fit_curve(level, None, storage, Source.STORAGE)):
+        return None
+    return replace(pool, evidence=Evidence(level, storage, pool.storage(level)), evidence_is_storage=True)
+
+
+def _from_balance(level: np.ndarray, net_inflow: np.ndarray) -> Pool | None:
+    gained = HM3_A_DAY * np.sum([earlier(net_inflow, days) for days in range(_SPAN)], axis=0)
+    whole = np.isfinite(gained + change(level, _SPAN))
+    after, before, gained = level[whole], earlier(level, _SPAN)[whole], gained[whole]
+    if not (pool := _fit_curve(after, before, gained, Source.BALANCE)):
+        return None
+    rise = after - before
+    clear = np.abs(rise) > np.abs(rise).mean()  # a small rise gives no area worth drawing
+    middle = (after + before)[clear] / 2
+    return replace(pool, evidence=Evidence(middle, gained[clear] / rise[clear], pool.area(middle)))
+
+
+def _fit_curve(level: np.ndarray, before: np.ndarray | None, volume: np.ndarray, source: Source) -> Pool | None:
+    """Fit an area that never shrinks as the level rises, to storages or to gains since the level was `before`."""
+    if len(level) < _FEWEST_POINTS:
+        return None
+    spare = len(level) // 400 + 1  # mistyped levels must not stretch the bands
+    lowest, highest = np.sort(level)[[spare, -1 - spare]]
+    spread = np.abs(volume - volume.mean()).mean()
+    if highest <= lowest or not spread:
+        return None
+
+    def shapes(levels: np.ndarray) -> np.ndarray:
+        """The storage that an area of 1 gives: everywhere, and then growing through each band in turn."""
+        height = (levels - lowest) / (highest - lowest) * _BANDS
+        above = height - np.arange(_BANDS)[:, None]
+        within = np.clip(above, 0, 1)
+        return np.vstack([height, within * (above - within / 2)])
+
+    terms = shapes(level) if before is None else shapes(level) - shapes(before)
+    size = np.abs(terms[0]).mean()
+    if not size:
+        return None
+    # The constant is the storage at the lowest level, or what evaporates and seeps away.
+    terms = np.vstack([terms / size, np.ones(len(level))])
+    stiffness = np.array([1e-6, *[0.1 if before is None else 3.0] * _BANDS, 1e-6]) / spread
+    expected = (spread + np.abs(volume - volume.mean())) / 10
+    weights = fit_robust(terms, volume, expected, stiffness, np.arange(len(terms)) <= _BANDS)
+    if np.abs(volume - weights @ terms).mean() > _LARGEST_MISS * spread or not weights[:-1].any():
+        return None
+    weights[0] = max(weights[0], weights[:-1].sum() / 50)
+    levels = np.linspace(lowest, highest, _POINTS)
+    storages = weights[:-1] @ shapes(levels) / size + (weights[-1] if before is None else 0)
+    return Pool.through(levels, storages, source)
+
+
+def _from_spill_steps(past: Series, spill: np.ndarray) -> Pool | None:
+    """In dry weather the inflow hardly changes, so a step in the spill shows as a step in the daily rise.
+
+    The day of the step is passed over, because the hour of it is unknown.
+    """
+    flowing = known(spill[spill > 0])
+    if len(flowing) < _FEWEST_STEPS:
+        return None
+    mean_spill = (spill + earlier(spill)) / 2
+    step, response = change(mean_spill, 2), -change(change(past.level), 2)
+    unsteady = np.abs(change(spill)) + np.abs(earlier(change(spill), 2))
+    wettest = np.max([otherwise(earlier(past.rain, days), 0.0) for days in range(4)], axis=0)
+    clear = (np.abs(step) > np.maximum(unsteady, np.median(flowing) / 4)) & (wettest < _DRY_DAY) & np.isfinite(response)
+    if clear.sum() < _FEWEST_STEPS:
+        return None
+    drops = response[clear] / step[clear] / HM3_A_DAY  # m for each hm³
+    drop = np.median(drops)
+    standard_error = 1.86 * np.median(np.abs(drops - drop)) / np.sqrt(len(drops))
+    if not standard_error < _LOOSEST_STEPS * drop:
+        return None
+    levels, areas = past.level[clear][drops > 0], 1 / drops[drops > 0]
+    evidence = Evidence(levels, areas, np.full(len(levels), 1 / drop))
+    return replace(Pool.of_area(float(1 / drop), Source.SPILL_STEPS), evidence=evidence)

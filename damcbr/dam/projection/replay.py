@@ -1,0 +1,105 @@
+"""A past flood under another release. That changes the observed storage by its volume, and by nothing else."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from damcbr.dam.projection import reach
+from damcbr.dam.projection.hydraulics import HM3_A_DAY
+from damcbr.dam.projection.physics import unknown_effect
+from damcbr.dam.projection.plans import checked
+from damcbr.dam.projection.releases import Releases
+from damcbr.dam.projection.routing import through_spillway
+from damcbr.dam.projection.series import otherwise
+from damcbr.dam.projection.water import Water
+from damcbr.errors import InputError
+from damcbr.notices import Notice
+
+
+@dataclass(frozen=True, eq=False)
+class Replayed:
+    """For each row after the first."""
+
+    level: np.ndarray
+    outflow: np.ndarray  # the mean since the row before
+    notices: tuple[Notice, ...]
+
+
+class Replay:
+    """The rows from `first` to `last`, with the physics that the whole record shows.
+
+    Each array has a value for each row after the first, and a flow or setting is the mean since the row before.
+    """
+
+    def __init__(self, water: Water, first: int, last: int) -> None:
+        if not 0 <= first < last < len(water.series):
+            raise InputError("A replay must end after it starts, and lie within the record. Choose other days.")
+        self._water, self.physics = water, water.physics()
+        self._dates, levels = water.dates[first : last + 1], water.series.level[first : last + 1]
+        self._refuse_gap("level", levels)
+        self.start_level, self.observed_level = float(levels[0]), levels[1:]
+        self.observed = Releases.of(water.series[: last + 1], self.physics).since_last[first + 1 :]
+        if self.physics.balanced:
+            self._refuse_gap("release", np.append(0, self.observed.outflow))
+
+    @property
+    def inflow(self) -> np.ndarray:
+        """By the balance, in m³/s."""
+        storages = self.physics.balanced_pool().storage(np.append(self.start_level, self.observed_level))
+        return np.diff(storages) / HM3_A_DAY + self.observed.outflow
+
+    def run(
+        self, *, gates: ArrayLike | None = None, opening: ArrayLike | None = None, outflow: ArrayLike | None = None
+    ) -> Replayed:
+        """Under one kind of plan. With none, the real releases."""
+        plans = checked(gates=gates, opening=opening, outflow=outflow)
+        real = Replayed(self.observed_level, self.observed.outflow if self.physics.balanced else self._unknown, ())
+        if not plans:
+            return real
+        ((kind, plan),) = plans.items()
+        if plan.shape != self.observed_level.shape:
+            raise InputError(
+                f"The plan has {plan.size} values, but the replay has {len(self.observed_level)} days after its first. "
+                "Give one for each."
+            )
+        if kind != "outflow" and np.array_equal(plan, getattr(self.observed, kind)):
+            return real
+        if not self.physics.balanced:
+            raise unknown_effect("a release")
+        pool = self.physics.balanced_pool()
+        released = np.minimum(plan, self.physics.capacity) if kind == "outflow" else self._through_gates(kind, plan)
+        kept = HM3_A_DAY * (self.observed.outflow - released).cumsum()
+        level = np.where(kept == 0, self.observed_level, pool.level(pool.storage(self.observed_level) + kept))
+        higher = np.maximum(level, np.append(self.start_level, level[:-1]))
+        record = self._water.series
+        notices = (
+            *self.physics.contradictions,
+            *reach.release_beyond(record, higher, released, self.physics.capacity),
+            *reach.levels_beyond(record, level),
+        )
+        return Replayed(level, released, notices)
+
+    @property
+    def _unknown(self) -> np.ndarray:
+        return np.full(len(self.observed_level), np.nan)
+
+    def _through_gates(self, kind: str, plan: np.ndarray) -> np.ndarray:
+        pool, spillway, real = self.physics.balanced_pool(), self.physics.spillway_for(kind), self.observed
+        other = np.minimum(otherwise(real.other_outflow, 0.0), real.outflow)
+        settings = real.usual_gates(plan[:, None])[:, 0] if kind == "gates" else plan
+        storage, released = pool.storage([self.start_level]), np.empty(len(plan))
+        for day, inflow in enumerate(self.inflow):
+            most = np.array([max(self.physics.capacity - other[day], 0)])
+            net = np.full((1, 1, 1), inflow - other[day])
+            after = through_spillway(pool, spillway, storage, net, settings[None, day : day + 1], most)[:, 0, 0]
+            released[day] = inflow - (after - storage)[0] / HM3_A_DAY if settings[day] else other[day]
+            storage = after
+        return released
+
+    def _refuse_gap(self, name: str, values: np.ndarray) -> None:
+        if (gap := np.isnan(values)).any():
+            raise InputError(
+                f"The {name} on {self._dates[gap.argmax()]:%Y-%m-%d} is unknown, so a replay cannot cross that day. "
+                "Choose days without a gap, or enter the reading."
+            )

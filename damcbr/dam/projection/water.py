@@ -1,0 +1,111 @@
+"""The water model walked forward through a record. It is refitted on a fixed schedule, from earlier rows only."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from damcbr.dam.projection.ensemble import Ensemble
+from damcbr.dam.projection.forecasts import MAX_DAYS, Forecast, KeptForecasts, seconds_since
+from damcbr.dam.projection.hydraulics import Hydraulics
+from damcbr.dam.projection.period import Period
+from damcbr.dam.projection.physics import Physics
+from damcbr.dam.projection.series import Series
+from damcbr.errors import InputError
+
+_SHORTEST_PERIOD, _LONGEST_PERIOD = 14, 365  # days
+_PERIODS_KEPT = 4
+
+
+class Water:
+    """`days` has a row for every calendar day. Rows are positions in it. A row's result is the same in any batch."""
+
+    def __init__(
+        self, days: pd.DataFrame, hydraulics: Hydraulics | None = None, forecasts: pd.DataFrame | None = None
+    ) -> None:
+        if not len(days):
+            raise InputError("There are no readings to project the level from. Import some first.")
+        self.dates, self.series, self.hydraulics = days.index, Series.of(days), hydraulics or Hydraulics()
+        self._kept = {quantity: KeptForecasts(forecasts, quantity, days.index[0]) for quantity in ("rain", "inflow")}
+        self._refits = _refit_rows(self.series)
+        self._period = lru_cache(_PERIODS_KEPT)(self._fit)
+
+    def period(self, row: int) -> Period:
+        return self._period(int(np.searchsorted(self._refits, row % len(self.series), side="right")) - 1)
+
+    def periods(self, rows: np.ndarray) -> Iterator[tuple[Period, np.ndarray]]:
+        """Each period that holds some of these rows, and their places among them."""
+        numbers = np.searchsorted(self._refits, rows, side="right") - 1
+        for number in np.unique(numbers):
+            yield self._period(int(number)), np.flatnonzero(numbers == number)
+
+    def physics(self, row: int = -1) -> Physics:
+        """The physics in force on this row."""
+        return self.period(row).physics
+
+    def kept_forecast(self, rows: ArrayLike, leads: int, asked: ArrayLike | None = None) -> Forecast:
+        """The newest forecasts issued by the time `asked`, which by default is the start of each row's day."""
+        rows = self._positions(rows)
+        seconds = None if asked is None else np.broadcast_to(seconds_since(self.dates[0], asked), rows.shape)
+        (rain, rain_issued), (inflow, inflow_issued) = (
+            kept.known(rows, leads, seconds) for kept in self._kept.values()
+        )
+        newest = np.fmax.reduce(np.fmax(rain_issued, inflow_issued), axis=1)
+        return Forecast(rain, inflow, issued=self.dates[0].to_datetime64() + newest.astype("timedelta64[s]"))
+
+    def ensembles(
+        self,
+        rows: ArrayLike,
+        leads: int = 5,
+        forecast: Forecast | None = None,
+        *,
+        level: ArrayLike | None = None,
+        rain: ArrayLike | None = None,
+        inflow: ArrayLike | None = None,
+        decided: bool = False,
+    ) -> Iterator[Ensemble]:
+        """One ensemble for each period that holds some of these rows, which may repeat.
+
+        With no `forecast`, the kept ones are used. `level`, `rain` and `inflow` replace each row's own reading. A row's
+        own decision is never seen, unless it is `decided`: then holding goes on with it.
+        """
+        rows = self._positions(rows)
+        forecast = forecast or self.kept_forecast(rows, leads)
+        rain_to_come, inflow_to_come = (forecast.amounts(quantity, len(rows), leads) for quantity in self._kept)
+        readings = {"level": level, "rain": rain, "inflow": inflow}
+        replaced = {
+            name: np.broadcast_to(np.asarray(values, float), rows.shape)
+            for name, values in readings.items()
+            if values is not None
+        }
+        for period, places in self.periods(rows):
+            own = {
+                name: values[places] for name, values in replaced.items() if name != "inflow" or period.physics.balanced
+            }
+            state = replace(period.balance.state[rows[places] - period.first], **own)
+            to_come = Forecast(rain_to_come[places], inflow_to_come[places], forecast.certain)
+            yield period.ensemble(places, rows[places], state, to_come, leads, decided)
+
+    def _positions(self, rows: ArrayLike) -> np.ndarray:
+        return np.arange(len(self.series))[np.atleast_1d(np.asarray(rows, int))]
+
+    def _fit(self, number: int) -> Period:
+        start, stop = [*self._refits, len(self.series)][number : number + 2]
+        # A backtest needs the releases that followed the period's last row.
+        return Period(self.series, self.hydraulics, self._kept, start, stop + MAX_DAYS)
+
+
+def _refit_rows(series: Series) -> list[int]:
+    """Often at first, and less often as one more day matters less. It starts again when a new quantity is recorded."""
+    recorded = np.isfinite([series.level, series.rain, series.gates, series.inflow, series.outflow, series.spill])
+    restarts = sorted({0, *((recorded.argmax(axis=1) // _SHORTEST_PERIOD + 1) * _SHORTEST_PERIOD).tolist()})
+    rows = []
+    for restart, end in zip(restarts, [*restarts[1:], len(series)], strict=True):
+        row = restart
+        while row < min(end, len(series)):
+            rows.append(row)
+            row += min(max((row - restart) // 8, _SHORTEST_PERIOD), _LONGEST_PERIOD)
+    return rows
