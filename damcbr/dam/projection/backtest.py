@@ -34,9 +34,9 @@ def backtest_levels(
     """
     projected = np.full((3, len(days), _LEADS), np.nan)
     if len(days):
-        water = Water(days, hydraulics)
+        water = Water(days, hydraulics, by_gates=True)
         rain = following(zero_where_not_kept(water.series.rain), _LEADS)
-        gates = from_today(zero_where_not_kept(water.series.gates), _LEADS)
+        gates = following(zero_where_not_kept(water.series.gates), _LEADS)
         measured = np.flatnonzero(np.isfinite(water.series.level))
         for period, places in water.periods(measured):
             rows = measured[places]
@@ -51,16 +51,16 @@ def backtest_levels(
 
 
 def _given_what_followed(period: Period, rows: np.ndarray, rain: np.ndarray, gates: np.ndarray) -> np.ndarray:
-    balance, storm = period.balance, Forecast(otherwise(rain, 0.0), certain=True)
-    state = balance.state[rows - period.first]
-    ensemble = period.ensemble(rows, rows, state, storm, _LEADS, decided=True, gates=otherwise(gates, 0.0))
+    balance, own, storm = period.balance, rows - period.first, Forecast(otherwise(rain, 0.0), certain=True)
+    decided = balance.releases.decided
+    followed = np.array([from_today(values, _LEADS)[own].T for values in (decided.gates, decided.outflow)])
+    ensemble = period.ensemble(rows, rows, balance.state[own], storm, _LEADS, decided=True, releases=followed)
     if period.physics.balanced:
-        releases = following(balance.releases.since_last.outflow, _LEADS)[rows - period.first]
-        outlook = ensemble.route(outflow=releases)
+        needed = following(balance.releases.since_last.outflow, _LEADS)[own]
+        outlook = ensemble.route(outflow=needed)
     else:
-        releases = gates[:, :1] + gates[:, 1:]
-        outlook = ensemble.route()
-    return np.where(np.isnan((rain + releases).cumsum(axis=1)), np.nan, [outlook.level, outlook.low, outlook.high])
+        needed, outlook = gates, ensemble.route()
+    return np.where(np.isnan((rain + needed).cumsum(axis=1)), np.nan, [outlook.level, outlook.low, outlook.high])
 
 
 def score_levels(days: pd.DataFrame, backtest: pd.DataFrame) -> LevelSkill:

@@ -50,6 +50,10 @@ class Hydraulics:
         for name, tidy in checked.items():
             object.__setattr__(self, name, tidy)
 
+    @property
+    def has_pool(self) -> bool:
+        return bool(self.storage_table or self.pool_area)
+
 
 def _numbers(table: Table, name: str, columns: tuple[str, ...]) -> Table:
     rows = []

@@ -97,7 +97,10 @@ class Projection:
         return (*found, *reach.levels_beyond(past, level))
 
     def warnings(self, rain: ArrayLike | None = None, gates: ArrayLike | None = None, **more: Any) -> tuple[str, ...]:
-        return tuple(notice.code.value for notice in self.notices(rain, gates, **more))
+        """The notices in words."""
+        from damcbr.present.sentences import texts_of
+
+        return tuple(texts_of(self.notices(rain, gates, **more)))
 
 
 def fit_projection(

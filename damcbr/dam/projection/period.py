@@ -1,5 +1,6 @@
 """All that is learned at one refit, and the ensembles of the rows on which it is in force."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -17,11 +18,11 @@ from damcbr.dam.projection.forecasts import (
     default_trust,
     persistence,
 )
-from damcbr.dam.projection.hydraulics import Hydraulics
+from damcbr.dam.projection.hydraulics import FlowTiming, Hydraulics
 from damcbr.dam.projection.inflow import InflowModel
 from damcbr.dam.projection.physics import fit_physics
 from damcbr.dam.projection.series import Series, following, otherwise
-from damcbr.dam.projection.state import Balance, State
+from damcbr.dam.projection.state import SOIL_SPAN, Balance, State
 
 if TYPE_CHECKING:
     from damcbr.cbr.index import Index
@@ -34,12 +35,20 @@ class Period:
     """Learns from the rows before `start`, and serves those from there up to `stop`."""
 
     def __init__(
-        self, series: Series, hydraulics: Hydraulics, kept: dict[str, KeptForecasts], start: int, stop: int
+        self,
+        series: Series,
+        hydraulics: Hydraulics,
+        kept: dict[str, KeptForecasts],
+        start: int,
+        stop: int,
+        by_gates: bool = False,
     ) -> None:
         measured = np.flatnonzero(np.isfinite(series.level[:start]))
         self.first = int(measured[-_WINDOW]) if len(measured) > _WINDOW else 0
         self._series, self._count, self._kept = series[self.first : stop], start - self.first, kept
         self.physics = fit_physics(self._series[: self._count], hydraulics)
+        if by_gates and self.physics.timing.flows == FlowTiming.SPOT and not hydraulics.has_pool:
+            self.physics = replace(self.physics, balanced=False)
         self._trust: dict[tuple[str, int], Trust] = {}
 
     @cached_property
@@ -70,18 +79,17 @@ class Period:
         forecast: Forecast,
         leads: int,
         decided: bool,
-        gates: np.ndarray | None = None,
+        releases: np.ndarray | None = None,
     ) -> Ensemble:
-        """`gates` (row, day) are those that follow, from today's on, where they are not held."""
-        releases = self.balance.releases
-        release = (releases.decided if decided else releases.at_reading)[rows - self.first]
-        if gates is None:
-            gates = np.broadcast_to(otherwise(release.gates, 0.0)[:, None], (len(rows), leads + 1))
+        """`releases` are the gates and the outflow from today's on, as (2, day, row), where they are not held."""
+        release = (self.balance.releases.decided if decided else self.balance.releases.at_reading)[rows - self.first]
+        if releases is None:
+            releases = np.array([release.gates, release.outflow])[:, None].repeat(leads + 1, axis=1)
         _, once, again = np.unique(rows, return_index=True, return_inverse=True)
         precedents = self._precedents(state.likeness[once])[again]
 
         rain = self._rain(state, forecast, precedents, leads)
-        gain = self._model.members(state, rain, self._errors(precedents, leads), gates)
+        gain = self._model.members(state, rain, self._errors(precedents, leads), releases)
         for lead, amount in enumerate(forecast.amounts("inflow", len(rows), leads).T):
             if self.physics.balanced and (given := np.isfinite(amount)).any():
                 amount = amount[given]
@@ -115,7 +123,7 @@ class Period:
     @cached_property
     def _usual_rain(self) -> np.ndarray:
         state = self.balance.state
-        return (state.usual_rain + state.soil / 15.5) / 2
+        return (state.usual_rain + state.soil * 2 / (SOIL_SPAN + 1)) / 2
 
     def _precedents(self, likeness: np.ndarray) -> np.ndarray:
         if not len(self._cases):
@@ -136,11 +144,11 @@ class Period:
         if forecast.certain and np.isfinite(amounts).all():
             return amounts[..., None]
         past = slice(self._count)
-        after = following(otherwise(self._series.rain[past], self._usual_rain[past] - 0.05), MAX_DAYS)
-        today = otherwise(state.rain, state.usual_rain - 0.1)
+        after = following(otherwise(self.balance.state.rain[past], self._usual_rain[past]), MAX_DAYS)
+        today = otherwise(state.rain, state.usual_rain)
         rain = np.empty((leads, *precedents.shape))
         for lead, amount in enumerate(amounts):
-            followed = otherwise(np.append(after[:, lead], np.nan)[precedents], state.usual_rain[:, None] - 0.1)
+            followed = otherwise(np.append(after[:, lead], np.nan)[precedents], state.usual_rain[:, None])
             given = np.isfinite(amount)
             if not given.all():
                 rain[lead] = self.trust("today", lead).members(today, followed, lead)

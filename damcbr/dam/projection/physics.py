@@ -60,10 +60,10 @@ def unknown_effect(cause: str) -> InputError:
 def fit_physics(past: Series, hydraulics: Hydraulics) -> Physics:
     timing = judge_timing(past, hydraulics.flow_timing)
     spill = recorded_spill(past, timing)
-    net_inflow = timing.mean_inflow(past.inflow) - between_readings(past.outflow, timing.delay)
-    pool = fit_pool(past, hydraulics, net_inflow, spill)
+    pool = fit_pool(past, hydraulics, timing, spill)
 
-    level, gates, opening = (beside_flows(past, timing), *settings_beside_flows(past, timing))
+    gates, opening = settings_beside_flows(past, timing)
+    level = past.level if timing.flows == FlowTiming.SPOT else between_readings(past.level, 0.5)
     crest = hydraulics.crest_level
     spillway = fit_spillway(level, gates, spill, hydraulics.spillway_table, hydraulics.gate_discharge, crest)
     by_opening = fit_spillway(level, opening, spill, hydraulics.opening_table, None, crest)
@@ -78,13 +78,6 @@ def fit_physics(past: Series, hydraulics: Hydraulics) -> Physics:
     capacity = hydraulics.outlet_capacity or np.inf
     balanced = pool is not None and has_releases
     return Physics(pool, spillway, by_opening, timing, capacity, has_outflow, balanced, contradictions)
-
-
-def beside_flows(series: Series, timing: Timing) -> np.ndarray:
-    """The level that each row's flows left the pool at."""
-    if timing.flows == FlowTiming.SPOT:
-        return series.level
-    return otherwise(between_readings(series.level, 0.5), series.level)
 
 
 def settings_beside_flows(series: Series, timing: Timing) -> tuple[np.ndarray, np.ndarray]:

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from damcbr.dam.projection.evidence import NO_EVIDENCE, Evidence, Source
-from damcbr.dam.projection.hydraulics import HM3_A_DAY, Hydraulics
+from damcbr.dam.projection.hydraulics import HM3_A_DAY, FlowTiming, Hydraulics
 from damcbr.dam.projection.regression import fit_robust
-from damcbr.dam.projection.series import Series, change, earlier, known, otherwise
+from damcbr.dam.projection.series import Series, between_readings, change, earlier, otherwise
+from damcbr.dam.projection.timing import Timing
 
 _FAR = 1e5  # m; the curve runs straight on for this far beyond its ends
 _BANDS = 8  # of level; the area grows evenly within each
@@ -16,9 +17,11 @@ _POINTS = 4 * _BANDS + 1
 _SPAN = 3  # days over which the balance is summed, so that the gauge's rounding matters less
 _FEWEST_POINTS = 10
 _LARGEST_MISS = 0.6  # of the volumes, for a curve to count as learned
-_DRY_DAY = 10.0  # mm
+_DRY_DAY = 20.0  # mm
 _FEWEST_STEPS = 8
-_LOOSEST_STEPS = 0.25  # the standard error of the drop for each m³/s, as a share of it
+_LOOSEST_STEPS = 1 / 3  # the standard error of the area, as a share of it
+_LEAST_SPOT_STEPS, _LEAST_MEAN_STEPS = 0.25, 0.7  # the share of the steps' squares that the level must explain
+_MISTYPED = 6  # times a large response of the level
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +63,9 @@ class Pool:
         return areas[np.searchsorted(self.levels[1:-1], np.asarray(level, float))]
 
 
-def fit_pool(past: Series, hydraulics: Hydraulics, net_inflow: np.ndarray, spill: np.ndarray) -> Pool | None:
-    """`net_inflow` is the mean of inflow less outflow since the row before, and `spill` is as recorded."""
-    learned = _from_storage(past) or _from_balance(past.level, net_inflow) or _from_spill_steps(past, spill)
+def fit_pool(past: Series, hydraulics: Hydraulics, timing: Timing, spill: np.ndarray) -> Pool | None:
+    net_inflow = timing.mean_inflow(past.inflow) - between_readings(past.outflow, timing.delay)
+    learned = _from_storage(past) or _from_balance(past.level, net_inflow) or _from_spill_steps(past, spill, timing)
     if hydraulics.storage_table:
         levels, storages = np.array(sorted(hydraulics.storage_table)).T
         entered = Pool.through(levels, storages, Source.TABLE)
@@ -131,26 +134,31 @@ def _fit_curve(level: np.ndarray, before: np.ndarray | None, volume: np.ndarray,
     return Pool.through(levels, storages, source)
 
 
-def _from_spill_steps(past: Series, spill: np.ndarray) -> Pool | None:
-    """In dry weather the inflow hardly changes, so a step in the spill shows as a step in the daily rise.
+def _from_spill_steps(past: Series, spill: np.ndarray, timing: Timing) -> Pool | None:
+    """In dry weather the inflow changes little, so a step in the spill shows as a step in the daily rise.
 
-    The day of the step is passed over, because the hour of it is unknown.
+    The day of the step is passed over, because its hour is unknown. The spill is regressed on the level, not the level
+    on the spill: a spot value gives the day's mean only roughly, and operators often just follow the inflow.
     """
-    flowing = known(spill[spill > 0])
+    flowing, spot = spill[spill > 0], timing.flows == FlowTiming.SPOT
     if len(flowing) < _FEWEST_STEPS:
         return None
-    mean_spill = (spill + earlier(spill)) / 2
-    step, response = change(mean_spill, 2), -change(change(past.level), 2)
-    unsteady = np.abs(change(spill)) + np.abs(earlier(change(spill), 2))
-    wettest = np.max([otherwise(earlier(past.rain, days), 0.0) for days in range(4)], axis=0)
-    clear = (np.abs(step) > np.maximum(unsteady, np.median(flowing) / 4)) & (wettest < _DRY_DAY) & np.isfinite(response)
+    step = HM3_A_DAY * change(between_readings(spill, timing.delay), 2)
+    response = -change(change(past.level), 2)
+    unsteady = np.abs(change(spill)) + np.abs(earlier(change(spill), 2)) if timing.delay == 0.5 else 0
+    wettest = np.max([otherwise(earlier(past.rain, days), 0.0) for days in range(3)], axis=0)
+    large = np.abs(step) > HM3_A_DAY * np.maximum(unsteady, np.median(flowing) / 4)
+    clear = large & (wettest < _DRY_DAY) & np.isfinite(response)
     if clear.sum() < _FEWEST_STEPS:
         return None
-    drops = response[clear] / step[clear] / HM3_A_DAY  # m for each hm³
-    drop = np.median(drops)
-    standard_error = 1.86 * np.median(np.abs(drops - drop)) / np.sqrt(len(drops))
-    if not standard_error < _LOOSEST_STEPS * drop:
+    clear &= np.abs(response) < _MISTYPED * np.quantile(np.abs(response[clear]), 0.75)
+    level, step, response = past.level[clear], step[clear], response[clear]
+    if step @ response <= 0:
         return None
-    levels, areas = past.level[clear][drops > 0], 1 / drops[drops > 0]
-    evidence = Evidence(levels, areas, np.full(len(levels), 1 / drop))
-    return replace(Pool.of_area(float(1 / drop), Source.SPILL_STEPS), evidence=evidence)
+    explained = (step @ response) ** 2 / (step @ step) / (response @ response)
+    standard_error = np.sqrt(max(1 - explained, 0) / explained / len(step))
+    if standard_error > _LOOSEST_STEPS or explained < (_LEAST_SPOT_STEPS if spot else _LEAST_MEAN_STEPS):
+        return None
+    area, drawn = float(step @ response / (response @ response)), np.abs(response) > np.abs(response).mean() / 2
+    evidence = Evidence(level[drawn], step[drawn] / response[drawn], np.full(drawn.sum(), area))
+    return replace(Pool.of_area(area, Source.SPILL_STEPS), evidence=evidence)

@@ -8,7 +8,12 @@ _MOST_PIVOTS = 8
 
 
 def fit_robust(
-    terms: np.ndarray, target: np.ndarray, expected: np.ndarray, penalty: np.ndarray, signed: np.ndarray
+    terms: np.ndarray,
+    target: np.ndarray,
+    expected: np.ndarray,
+    penalty: np.ndarray,
+    signed: np.ndarray,
+    emphasis: np.ndarray | float = 1.0,
 ) -> np.ndarray:
     """Huber's loss by reweighted least squares, starting from each row's `expected` error. `terms` is (term, row).
 
@@ -16,7 +21,7 @@ def fit_robust(
     """
     in_use, errors = np.ones(len(terms), dtype=bool), expected
     for _ in range(_ROUNDS):
-        weighted = terms / np.maximum(np.abs(errors), _SMALL_ERROR * expected)
+        weighted = terms * (emphasis / np.maximum(np.abs(errors), _SMALL_ERROR * expected))
         coefficients = solve_signed(weighted @ terms.T + np.diag(penalty), weighted @ target, signed, in_use)
         in_use = ~signed | (coefficients > 0)
         errors = target - coefficients @ terms

@@ -6,7 +6,7 @@ import numpy as np
 
 from damcbr.dam.projection.evidence import Source
 from damcbr.dam.projection.hydraulics import FlowTiming
-from damcbr.dam.projection.physics import Physics, beside_flows, recorded_spill, settings_beside_flows
+from damcbr.dam.projection.physics import Physics, recorded_spill, settings_beside_flows
 from damcbr.dam.projection.series import Rows, Series, between_readings, earlier, latest, otherwise, recent
 
 _OTHER_OUTFLOW_SPAN = 3  # days; turbines follow the demand from hour to hour
@@ -37,7 +37,9 @@ class Releases:
     @classmethod
     def of(cls, series: Series, physics: Physics) -> "Releases":
         timing = physics.timing
-        level, (gates, opening) = beside_flows(series, timing), settings_beside_flows(series, timing)
+        gates, opening = settings_beside_flows(series, timing)
+        # Beside means, the level at which the gates were set: what is held must not depend on today's level.
+        level = series.level if timing.flows == FlowTiming.SPOT else earlier(series.level)
         seen = recorded_spill(series, timing)
         spill = otherwise(seen, _rated_spill(physics, latest(level), gates, opening))
         # A dam that has never recorded a release is taken to go on as usual.

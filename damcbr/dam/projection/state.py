@@ -8,10 +8,22 @@ import pandas as pd
 from damcbr.dam.projection.hydraulics import HM3_A_DAY, FlowTiming
 from damcbr.dam.projection.physics import Physics
 from damcbr.dam.projection.releases import Releases
-from damcbr.dam.projection.series import Rows, Series, change, earlier, known, latest, otherwise, recent
+from damcbr.dam.projection.series import (
+    Rows,
+    Series,
+    change,
+    earlier,
+    known,
+    latest,
+    otherwise,
+    recent,
+    zero_where_not_kept,
+)
 
-SOIL_SPAN = 30  # days
+SOIL_SPAN, TOPSOIL_SPAN = 30, 5  # days
 _GAUGE_STEP = 0.002  # m; about what a gauge can tell
+_DRIZZLE = 0.1  # mm a day
+_NEAR_THE_TOP = 6  # days of the usual inflow
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,16 +37,18 @@ class State(Rows):
     # Before it
     steady_store: np.ndarray  # what the pool would hold now, had nothing come in since yesterday
     last_inflow: np.ndarray
-    base_inflow: np.ndarray
+    base_inflow: np.ndarray  # over the last week
     usual_inflow: np.ndarray  # its size over the long run; above 0
+    roughness: np.ndarray  # how much it has changed from day to day of late
     usual_rain: np.ndarray
     soil: np.ndarray  # the rain that the ground held, mm
+    topsoil: np.ndarray
     headroom: np.ndarray  # from 0 at the top of the pool's range to 1 well below it
     gates: np.ndarray
-    signs: np.ndarray  # (row, sign): these foretell the inflow, with weights of either sign
-    unrest: np.ndarray  # (row, measure): what makes the next days harder to foretell
-    likeness: np.ndarray  # (row, attribute): what precedents are found by
     season: np.ndarray
+    signs: np.ndarray  # (row, sign): these foretell the inflow, with weights of either sign
+    unrest: np.ndarray  # (row, measure): what makes the next days harder to foretell; the first is never 0
+    likeness: np.ndarray  # (row, attribute): what precedents are found by
 
 
 class Balance:
@@ -43,24 +57,29 @@ class Balance:
     def __init__(self, series: Series, physics: Physics) -> None:
         self.series, self.physics = series, physics
         self.releases = Releases.of(series, physics)
-        self.store = self.stored(series.level)
+        self._store = self._stored(series.level)
         released = at_reading = np.zeros(len(series))
         if physics.balanced:
             released = at_reading = self.releases.since_last.outflow
             if physics.timing.flows == FlowTiming.SPOT:
                 at_reading = self.releases.at_reading.outflow
-        self.came = change(self.store) + released
-        self.state = self._state(earlier(self.store) - at_reading)
-
-    def stored(self, level: np.ndarray) -> np.ndarray:
-        """In days of 1 m³/s; without a balance, the level itself."""
-        return self.physics.balanced_pool().storage(level) / HM3_A_DAY if self.physics.balanced else level
+        self.came = change(self._store) + released
+        self.state = self._state(earlier(self._store) - at_reading)
 
     def inflows(self, state: State) -> tuple[np.ndarray, np.ndarray]:
         """Today's inflow by the record and by the balance. Each stands in for the other."""
-        by_balance = self.stored(state.level) - state.steady_store
+        by_balance = self._stored(state.level) - state.steady_store
         recorded = otherwise(state.inflow, otherwise(by_balance, state.last_inflow))
         return recorded, otherwise(by_balance, recorded)
+
+    @property
+    def water_in_a_metre(self) -> float:
+        """At the first level on record, so that no later row changes it."""
+        return float(np.diff(self._stored(known(self.series.level)[:1].sum() + np.array([0.0, 1.0])))[0])
+
+    def _stored(self, level: np.ndarray) -> np.ndarray:
+        """In days of 1 m³/s; without a balance, the level itself."""
+        return self.physics.balanced_pool().storage(level) / HM3_A_DAY if self.physics.balanced else level
 
     def _state(self, steady_store: np.ndarray) -> State:
         series, balanced = self.series, self.physics.balanced
@@ -68,54 +87,59 @@ class Balance:
         past = earlier(otherwise(recorded, self.came))
         week, month = recent(past, 7), recent(past, 30)
         last = otherwise(past, week)
-        first_level = known(series.level)[:1].sum()
-        per_metre = float(np.diff(self.stored(first_level + np.array([0.0, 1.0])))[0])
-        usual = recent(np.abs(past), 365) + _GAUGE_STEP * per_metre
-
-        rain = earlier(series.rain)
-        month_rain, week_rain = recent(rain, SOIL_SPAN), recent(rain, 5)
-        usual_rain = recent(rain, 365) + 0.1
-        rain = otherwise(rain, week_rain)
+        usual = recent(np.abs(past), 365) + _GAUGE_STEP * self.water_in_a_metre
         jerk = np.abs(change(earlier(self.came)))
-        recent_jerk = recent(jerk, 10)
+        roughness = recent(jerk, 10)
+
+        rain = zero_where_not_kept(series.rain)
+        week_rain, month_rain, usual_rain = (recent(earlier(rain), span) for span in (TOPSOIL_SPAN, SOIL_SPAN, 365))
+        wet_day, wet_week, wet_month = (
+            amount / (usual_rain + _DRIZZLE) for amount in (otherwise(earlier(rain), week_rain), week_rain, month_rain)
+        )
         sine, cosine = np.sin(series.season), np.cos(series.season)
         gates = otherwise(self.releases.at_reading.gates, 0.0)
 
-        signs = [last, otherwise(earlier(last), 0.0), week, month, usual, usual * sine, usual * cosine]
-        signs += [usual * rain / usual_rain, usual * week_rain / usual_rain]
+        signs = [last, otherwise(earlier(last), 0.0), week, month, usual]
+        signs += [usual * factor for factor in (sine, cosine, wet_day, wet_week)]
         if balanced:
-            signs += [recent(earlier(self.came - recorded), 15)]
+            signs += [recent(earlier(self.came - recorded), 15)]  # what evaporates or goes unmeasured
         headroom = np.ones(len(series))
-        if not self.physics.has_outflow or not balanced:
-            # Unrecorded releases are part of the net inflow, and they follow the level.
-            store = earlier(latest(self.store))
-            top = otherwise(_two_year_top(store) - store, 0.0)
-            headroom = 1 - np.exp(-np.maximum(top, 0) / (6 * usual))
-            spilling = np.minimum(gates, 1)
-            above = [otherwise(store - recent(store, span), 0.0) for span in (5, 15, 60)]
-            signs += [*above, above[1] * spilling, top, usual * headroom, usual * gates]
-            signs += [usual * recent(spilling, 10), last * headroom, last * spilling]
+        if not (balanced and self.physics.has_outflow):
+            headroom, level_signs = self._level_signs(usual, last, gates)
+            signs += level_signs
 
-        likeness = [np.arcsinh(2 * week / usual), np.log1p(week_rain / usual_rain), np.log1p(month_rain / usual_rain)]
+        trend = np.arcsinh(3 * (last - week) / (np.abs(week) + usual / 10))
+        likeness = [np.arcsinh(2 * week / usual), 0.7 * trend, np.log1p(wet_week), np.log1p(wet_month), sine, cosine]
         return State(
             level=series.level,
-            rain=series.rain,
+            rain=rain,
             inflow=recorded,
             steady_store=steady_store,
             last_inflow=last,
             base_inflow=week,
             usual_inflow=usual,
+            roughness=roughness,
             usual_rain=usual_rain,
             soil=month_rain * (SOIL_SPAN + 1) / 2,
+            topsoil=week_rain * (TOPSOIL_SPAN + 1) / 2,
             headroom=headroom,
             gates=gates,
-            signs=np.array(signs).T,
-            unrest=np.array([usual, recent_jerk, recent(jerk, 40), np.abs(last)]).T,
-            likeness=np.array([*likeness, 1.5 * sine, 1.5 * cosine]).T,
             season=series.season,
+            signs=np.array(signs).T,
+            unrest=np.array([usual, roughness, recent(jerk, 40), np.abs(last)]).T,
+            likeness=np.array(likeness).T,
         )
 
-
-def _two_year_top(store: np.ndarray) -> np.ndarray:
-    lasting = np.fmin(store, np.fmin(earlier(store), earlier(store, 2)))  # a mistyped level sets no mark
-    return pd.Series(lasting).rolling(730, min_periods=1).max().to_numpy()
+    def _level_signs(
+        self, usual: np.ndarray, last: np.ndarray, gates: np.ndarray
+    ) -> tuple[np.ndarray, list[np.ndarray]]:
+        """The headroom, and more signs. Unrecorded releases are part of the net inflow, and they follow the level."""
+        store = earlier(latest(self._store))
+        lasting = np.fmin(store, np.fmin(earlier(store), earlier(store, 2)))  # a mistyped level sets no mark
+        room = otherwise(pd.Series(lasting).rolling(730, min_periods=1).max().to_numpy() - store, 0.0)
+        headroom = 1 - np.exp(-np.maximum(room, 0) / (_NEAR_THE_TOP * usual))
+        spilling = np.minimum(gates, 1)
+        above = [otherwise(store - recent(store, span), 0.0) for span in (5, 15, 60)]
+        by_level = [*above, np.minimum(room, 2 * _NEAR_THE_TOP * usual), usual * headroom, last * headroom]
+        by_gates = [above[1] * spilling, usual * gates, usual * recent(spilling, 10), last * spilling]
+        return headroom, by_level + by_gates

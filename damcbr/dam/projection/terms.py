@@ -7,38 +7,64 @@ that is what makes every member monotone.
 import numpy as np
 
 from damcbr.dam.projection.series import otherwise
-from damcbr.dam.projection.state import SOIL_SPAN, State
+from damcbr.dam.projection.state import SOIL_SPAN, TOPSOIL_SPAN, State
 
-_HEAVY_RAIN = 10.0  # mm in a day
-_SOAKED_SOIL = 300.0  # mm held; wetter ground sheds no greater share of the rain
-_KEPT_IN_SOIL = 1 - 2 / (SOIL_SPAN + 1)
+_SOAKED_SOIL, _SOAKED_TOPSOIL = 300.0, 150.0  # mm held; wetter ground sheds no greater share of the rain
+_STORM = 20.0  # mm in the topsoil, at which a flow counts as half storm
+_HIGH_FLOW = 4  # times the usual inflow; a higher flow shows no wetter catchment
 _FADING = 0.75  # of a day's runoff, from one day to the next
 
 
 def flow_terms(state: State, recorded: np.ndarray, by_balance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As (term, row): those of water coming in, which are never negative, and those of a net loss."""
-    flow, usual = np.maximum(recorded, 0), state.usual_inflow
-    steady = np.minimum(flow, np.maximum(state.base_inflow, 0))
-    calm = 1 / (1 + state.unrest[:, 1] / (np.abs(state.base_inflow) + usual / 10))
-    gains = [flow, steady, np.sqrt(flow * usual), np.maximum(by_balance, 0), flow * calm, flow * state.headroom]
-    loss = np.minimum(recorded, 0)
-    return np.array(gains), np.array([loss, np.minimum(by_balance, 0), loss * calm])
+    """As (term, row): those of water coming in, which are never negative, and those of a net loss.
+
+    Each is today's inflow, or a part of it, times something that may make it last.
+    """
+    gain, loss, usual = np.maximum(recorded, 0), np.minimum(recorded, 0), state.usual_inflow
+    smooth = 1 / (1 + state.roughness / (np.abs(state.base_inflow) + usual / 10))
+    gains = [
+        gain,
+        np.maximum(by_balance, 0),
+        np.minimum(gain, np.maximum(state.base_inflow, 0)),
+        np.minimum(gain, usual),
+        np.sqrt(gain * usual),
+        gain * smooth,
+        gain / (1 + state.topsoil / _STORM),
+        gain * state.headroom,
+    ]
+    losses = [
+        loss,
+        np.minimum(by_balance, 0),
+        np.maximum(loss, -usual),
+        loss * smooth,
+        loss * state.headroom,
+        loss * (state.gates == 0),
+    ]
+    return np.array(gains), np.array(losses)
 
 
-def runoff_terms(state: State, inflow: np.ndarray, rain_to_come: np.ndarray) -> np.ndarray:
+def runoff_terms(state: State, inflow: np.ndarray, rain_to_come: np.ndarray, gates: np.ndarray | None) -> np.ndarray:
     """Each day's rain in mm, times what may make it run off. From (lead, row, member) to (term, day, row, member).
 
-    Day 0 is today.
+    Day 0 is today. `gates`, as (day, row), are given where their release is not added back to the inflow.
     """
     today = otherwise(state.rain, state.usual_rain)[:, None]
     rain = np.concatenate([np.broadcast_to(today, (1, *rain_to_come.shape[1:])), rain_to_come])
-    soil, held = np.empty(rain.shape), state.soil[:, None]
-    for day, fallen in enumerate(rain):
-        soil[day] = held = _KEPT_IN_SOIL * held + fallen
-    soaked = np.minimum(soil / _SOAKED_SOIL, 1)
-    flowing = np.sqrt(np.clip(inflow / state.usual_inflow, 0, 4))[:, None]
-    heavy = np.maximum(rain - _HEAVY_RAIN, 0)
-    return np.array([rain, heavy, rain * soaked, heavy * soaked**2, rain * flowing, rain * state.headroom[:, None]])
+    soaking = rain * np.minimum(_held(rain, state.soil, SOIL_SPAN) / _SOAKED_SOIL, 1)
+    flowing = np.sqrt(np.clip(inflow / state.usual_inflow, 0, _HIGH_FLOW))[:, None]
+    if gates is not None:
+        shut, shut_before = (gates[: len(rain)] == 0)[..., None], (state.gates == 0)[:, None]
+        return np.array([rain, soaking, rain * state.headroom[:, None], rain * shut_before, rain * flowing * shut])
+    storming = rain * np.minimum(_held(rain, state.topsoil, TOPSOIL_SPAN) / _SOAKED_TOPSOIL, 1)
+    waves = np.array([np.sin(state.season), np.cos(state.season)])[..., None]
+    by_season = (soaking * share for share in (*(1 + waves) / 2, *(1 - waves) / 2))
+    return np.array([rain, rain * flowing, soaking * flowing, storming * flowing, *by_season])
+
+
+def release_terms(state: State, gates: np.ndarray, outflow: np.ndarray) -> np.ndarray:
+    """From (day, row) to (term, day, row). Their weights have either sign, since gates open when water arrives."""
+    spilling = np.minimum(gates, 1)
+    return np.array([gates, spilling, spilling * state.headroom * state.usual_inflow, outflow])
 
 
 def ages(lead: int, cumulative: bool) -> np.ndarray:
@@ -47,3 +73,11 @@ def ages(lead: int, cumulative: bool) -> np.ndarray:
     if cumulative:
         return np.array([age == 0, age == 1, (age > 1) & (age <= lead), age > lead], float)
     return np.array([age == 0, age == 1, (age > 1) * _FADING ** (age - 2.0)], float)
+
+
+def _held(rain: np.ndarray, start: np.ndarray, span: int) -> np.ndarray:
+    """The rain that the ground holds after each day."""
+    soil, held = np.empty(rain.shape), start[:, None]
+    for day, fallen in enumerate(rain):
+        soil[day] = held = (1 - 2 / (span + 1)) * held + fallen
+    return soil

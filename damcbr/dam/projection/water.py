@@ -24,12 +24,18 @@ class Water:
     """`days` has a row for every calendar day. Rows are positions in it. A row's result is the same in any batch."""
 
     def __init__(
-        self, days: pd.DataFrame, hydraulics: Hydraulics | None = None, forecasts: pd.DataFrame | None = None
+        self,
+        days: pd.DataFrame,
+        hydraulics: Hydraulics | None = None,
+        forecasts: pd.DataFrame | None = None,
+        *,
+        by_gates: bool = False,
     ) -> None:
         if not len(days):
             raise InputError("There are no readings to project the level from. Import some first.")
         self.dates, self.series, self.hydraulics = days.index, Series.of(days), hydraulics or Hydraulics()
         self._kept = {quantity: KeptForecasts(forecasts, quantity, days.index[0]) for quantity in ("rain", "inflow")}
+        self._by_gates = by_gates
         self._refits = _refit_rows(self.series)
         self._period = lru_cache(_PERIODS_KEPT)(self._fit)
 
@@ -95,7 +101,7 @@ class Water:
     def _fit(self, number: int) -> Period:
         start, stop = [*self._refits, len(self.series)][number : number + 2]
         # A backtest needs the releases that followed the period's last row.
-        return Period(self.series, self.hydraulics, self._kept, start, stop + MAX_DAYS)
+        return Period(self.series, self.hydraulics, self._kept, start, stop + MAX_DAYS, self._by_gates)
 
 
 def _refit_rows(series: Series) -> list[int]:
