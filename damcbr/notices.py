@@ -73,7 +73,7 @@ class Code(StrEnum):
     CREST_CONTRADICTED = "crest-contradicted", _CAUTION
     CAPACITY_CONTRADICTED = "capacity-contradicted", _CAUTION
     TIMING_CONTRADICTED = "timing-contradicted", _CAUTION
-    GATES_EFFECT_UNKNOWN = "gates-effect-unknown"
+    GATES_EFFECT_UNKNOWN = "gates-effect-unknown", _CAUTION
     OTHER_OUTFLOW_UNKNOWN = "other-outflow-unknown"
     NO_RELEASE_RECORD = "no-release-record", _CAUTION
     NO_RAIN_RECORD = "no-rain-record", _CAUTION
