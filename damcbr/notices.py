@@ -68,6 +68,7 @@ class Code(StrEnum):
     RULE_RISING = "rule-rising"
 
     # The water
+    POOL_ROUGH = "pool-rough", _CAUTION
     POOL_CONTRADICTED = "pool-contradicted", _CAUTION
     SPILLWAY_CONTRADICTED = "spillway-contradicted", _CAUTION
     CREST_CONTRADICTED = "crest-contradicted", _CAUTION

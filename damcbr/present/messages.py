@@ -55,6 +55,10 @@ MESSAGES = {
     Code.RULE_OUT_OF_SERVICE: "at most {gates:gates} as {out} of {count} are out of service",
     Code.RULE_RISING: "at least {gates:gates} while the level rises above the danger level or the record",
     # The water
+    Code.POOL_ROUGH: (
+        "The pool's area, about {area:,.1f} km², is judged from steps in the spill, so the effect of a release is "
+        "rough. Enter the area or a storage table."
+    ),
     Code.POOL_CONTRADICTED: (
         "The record gives the pool {ratio:.0%} of the area that was entered. Check the entry and its unit."
     ),
@@ -82,8 +86,8 @@ MESSAGES = {
         "The record has no rain, so it cannot show what a storm does. The level may rise far more than shown."
     ),
     Code.SHORT_WATER_RECORD: (
-        "The record is short: it has a level for {days} of the {needed} days needed to show every season. The outlook"
-        " is rough."
+        "The record is short: it shows the water that came in on {days} of the {needed} days needed for every season. "
+        "The outlook is rough."
     ),
     Code.OLD_FORECAST: "The forecast is old: it was issued on {issued:day}. Enter a new one.",
     Code.STORM_BEYOND_RECORD: (

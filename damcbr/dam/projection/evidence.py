@@ -14,7 +14,7 @@ class Source(StrEnum):
     VALUE = "value"  # an entered area or discharge
     STORAGE = "storage"  # the record's storage column
     BALANCE = "balance"  # level changes against inflow less outflow
-    SPILL_STEPS = "spill-steps"  # level changes where the spill steps in dry weather
+    SPILL_STEPS = "spill-steps"  # level changes where the spill steps outside storms
     SPILL = "spill"  # the record's spill
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 
 MAX_DAYS = 14
@@ -29,10 +30,17 @@ class Forecast:
     certain: bool = False  # a scenario, or what really came: neither corrected nor widened
     issued: np.ndarray | None = None  # for each row, when its newest kept forecast was issued; else NaT
 
+    def __post_init__(self) -> None:
+        for name, least in (("rain", 0.0), ("inflow", -np.inf)):
+            amounts = np.atleast_1d(np.asarray(getattr(self, name), float))
+            if (wrong := (amounts < least) | np.isinf(amounts)).any():
+                day, amount = wrong.argmax() % amounts.shape[-1] + 1, amounts[wrong][0]
+                raise InputError(f"The {name} on day {day} of the forecast is {amount:g}. Give 0 or more.")
+
     def amounts(self, quantity: str, rows: int, leads: int) -> np.ndarray:
         amounts = np.full((rows, leads), np.nan)
         if (given := getattr(self, quantity)) is not None:
-            given = np.asarray(given, float)[..., :leads]
+            given = np.atleast_1d(np.asarray(given, float))[..., :leads]
             amounts[:, : given.shape[-1]] = given
         return amounts
 
@@ -106,6 +114,9 @@ class Trust:
         variance = ((came[heavy] / expected - 1) ** 2).sum() + _PRIOR_STORMS * np.expm1(self.spread**2)
         spread = np.sqrt(np.log1p(variance / (heavy.sum() + _PRIOR_STORMS)))
         return Trust(float(gain), float(missed), float(spread), len(came))
+
+
+AS_GIVEN = Trust(1.0, 0.0, 0.0)
 
 
 def default_trust(quantity: str, lead: int) -> Trust:

@@ -7,8 +7,8 @@ import numpy as np
 
 from damcbr.dam.projection.forecasts import MAX_DAYS
 from damcbr.dam.projection.regression import fit_robust, solve_signed
-from damcbr.dam.projection.series import following, from_today, otherwise
-from damcbr.dam.projection.state import Balance, State
+from damcbr.dam.projection.series import earlier, following, from_today, otherwise
+from damcbr.dam.projection.state import Balance, State, mistyped
 from damcbr.dam.projection.terms import ages, flow_terms, release_terms, runoff_terms
 
 
@@ -21,9 +21,9 @@ class Tuning(NamedTuple):
     rough_days: float  # a day weighs as this power of its roughness
 
 
-RIVER = Tuning(60, 2, 3, 0.2)  # floods matter most, and they are what shows the runoff
-NET = Tuning(80, 2, 20, -0.3)  # unrecorded releases make the rough days misleading
-_RELEASE_PENALTY = 50
+INFLOW = Tuning(60, 2, 3, 0.2)  # floods matter most, and they are what shows the runoff
+LEVEL = Tuning(80, 2, 60, -0.5)  # releases of unknown size make the rough days misleading
+_RELEASE_PENALTY = 30
 _HALF_LIFE = 1500  # days
 _RECESSION = 0.85  # with no record to learn from, the inflow falls to this share of itself each day
 _FEW_ROWS = 12
@@ -63,11 +63,15 @@ class InflowModel:
     def __init__(self, balance: Balance, count: int) -> None:
         self._balance, self._count, self._state = balance, count, balance.state[:count]
         self._cumulative = not balance.physics.balanced
-        self._tuning = RIVER if balance.physics.balanced and balance.physics.has_outflow else NET
+        self._tuning = LEVEL if self._cumulative else INFLOW
+        doubted = mistyped(balance.came[:count])
+        spoiled = doubted | (earlier(doubted) == 1)
         if self._cumulative:
-            self._outcomes = following(self._state.level, MAX_DAYS) - _last_level(self._state)[:, None]
+            level = np.where(doubted, np.nan, self._state.level)
+            outcomes = following(level, MAX_DAYS) - _last_level(self._state)[:, None]
         else:
-            self._outcomes = following(balance.came[:count], MAX_DAYS)
+            outcomes = following(np.where(spoiled, np.nan, balance.came[:count]), MAX_DAYS)
+        self._outcomes = np.where((spoiled | (earlier(spoiled) == 1))[:, None], np.nan, outcomes)
         self._leads: list[Lead] = []
 
     def leads(self, count: int) -> list[Lead]:

@@ -78,9 +78,8 @@ class Projection:
         """What the record cannot vouch for in the outlook that `project` gives for the same arguments."""
         outlook, physics = self.project(rain, gates, **more), self.physics
         past, level = self.water.series[: self.row % len(self.water.series) + 1], outlook.level
-        found = [*physics.contradictions, *reach.short_record(past)]
-        if not physics.balanced:
-            found.append(Notice(Code.GATES_EFFECT_UNKNOWN))
+        period = self.water.period(self.row)
+        found = [*physics.notices, *reach.short_record(period.balance.came[: len(past) - period.first])]
         if more.get("inflow") is not None and not physics.has_outflow:
             found.append(Notice(Code.OTHER_OUTFLOW_UNKNOWN))
         if rain is None and more.get("inflow") is None:

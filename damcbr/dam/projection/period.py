@@ -9,6 +9,7 @@ import numpy as np
 from damcbr.cbr import make_index
 from damcbr.dam.projection.ensemble import Ensemble
 from damcbr.dam.projection.forecasts import (
+    AS_GIVEN,
     MAX_DAYS,
     MEMBERS,
     NORMAL_SCORES,
@@ -28,11 +29,15 @@ if TYPE_CHECKING:
     from damcbr.cbr.index import Index
 
 _WINDOW = 4400  # days with a level, about twelve years
+_FLOOD_RECESSION = 0.6  # of the day before
 _NORMAL_ERROR = 1.25  # the standard deviation of a normal error whose mean size is 1
 
 
 class Period:
-    """Learns from the rows before `start`, and serves those from there up to `stop`."""
+    """Learns from the rows before `start`, and serves those from there up to `stop`.
+
+    With `by_gates`, spot values are not balanced through a learned pool: the level is regressed on the gates instead.
+    """
 
     def __init__(
         self,
@@ -85,16 +90,15 @@ class Period:
         release = (self.balance.releases.decided if decided else self.balance.releases.at_reading)[rows - self.first]
         if releases is None:
             releases = np.array([release.gates, release.outflow])[:, None].repeat(leads + 1, axis=1)
+        traces = self._traces(leads)
         _, once, again = np.unique(rows, return_index=True, return_inverse=True)
         precedents = self._precedents(state.likeness[once])[again]
 
         rain = self._rain(state, forecast, precedents, leads)
-        gain = self._model.members(state, rain, self._errors(precedents, leads), releases)
-        for lead, amount in enumerate(forecast.amounts("inflow", len(rows), leads).T):
-            if self.physics.balanced and (given := np.isfinite(amount)).any():
-                amount = amount[given]
-                trust = Trust(1, 0, 0) if forecast.certain else self.trust("inflow", lead)
-                gain[lead, given] = trust.members(amount, np.zeros(1), lead)
+        errors = np.where(precedents < 0, _NORMAL_ERROR * NORMAL_SCORES[-1], traces[:, precedents])
+        gain = self._model.members(state, rain, errors, releases)
+        if self.physics.balanced:
+            self._heed_inflow(forecast, gain)
 
         inflow_now = self.balance.inflows(state)[0] if self.physics.balanced else np.full(len(rows), np.nan)
         return Ensemble(
@@ -131,12 +135,22 @@ class Period:
         _, found = self._index.query(likeness, MEMBERS)
         return np.where(found < 0, -1, self._cases[found])
 
-    def _errors(self, precedents: np.ndarray, leads: int) -> np.ndarray:
-        """Each precedent's trace of errors, as (lead, row, member). Over a gap, its last error goes on."""
-        traces = np.zeros((leads, self._count + 1))
+    def _traces(self, leads: int) -> np.ndarray:
+        """Each earlier row's errors, as (lead, row). Over a gap, its last error goes on."""
+        traces = np.zeros((leads, self._count + 1))  # the last column stands for no precedent
         for number, lead in enumerate(self._model.leads(leads)):
             traces[number, :-1] = otherwise(lead.errors, traces[number - 1, :-1])
-        return np.where(precedents < 0, _NORMAL_ERROR * NORMAL_SCORES[-1], traces[:, precedents])
+        return traces
+
+    def _heed_inflow(self, forecast: Forecast, gain: np.ndarray) -> None:
+        """Let a forecast of inflow replace the members. Where it ends, its flood recedes and does not vanish."""
+        foretold = np.zeros(gain.shape[1], dtype=bool)
+        for lead, amount in enumerate(forecast.amounts("inflow", gain.shape[1], len(gain)).T):
+            gain[lead, foretold] = np.maximum(gain[lead, foretold], _FLOOD_RECESSION * gain[lead - 1, foretold])
+            if (given := np.isfinite(amount)).any():
+                trust = AS_GIVEN if forecast.certain else self.trust("inflow", lead)
+                gain[lead, given] = trust.members(amount[given], np.zeros(1), lead)
+                foretold |= given
 
     def _rain(self, state: State, forecast: Forecast, precedents: np.ndarray, leads: int) -> np.ndarray:
         """As (lead, row, member); with one member, if all have the same."""
@@ -153,6 +167,6 @@ class Period:
             if not given.all():
                 rain[lead] = self.trust("today", lead).members(today, followed, lead)
             if given.any():
-                trust = Trust(1, 0, 0) if forecast.certain else self.trust("rain", lead)
+                trust = AS_GIVEN if forecast.certain else self.trust("rain", lead)
                 rain[lead, given] = trust.members(amount[given], followed[given], lead)
         return rain

@@ -14,6 +14,8 @@ from damcbr.dam.projection.timing import Timing, judge_timing
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 
+FEWEST_FLOWS = 7
+_LATELY = 120  # days with a level
 _FEWEST_UNDER_CREST = 3
 _SPARE_CAPACITY = 1.05
 
@@ -34,6 +36,15 @@ class Physics:
     @property
     def gates_effect_known(self) -> bool:
         return self.balanced and self.spillway is not None
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """What an operator should know before trusting a level that this physics gives."""
+        if not self.balanced:
+            return (*self.contradictions, Notice(Code.GATES_EFFECT_UNKNOWN))
+        if self.pool and self.pool.source == Source.SPILL_STEPS:
+            return (*self.contradictions, Notice(Code.POOL_ROUGH, area=float(self.pool.area(0))))
+        return self.contradictions
 
     def balanced_pool(self) -> Pool:
         if not self.balanced or self.pool is None:
@@ -68,8 +79,8 @@ def fit_physics(past: Series, hydraulics: Hydraulics) -> Physics:
     spillway = fit_spillway(level, gates, spill, hydraulics.spillway_table, hydraulics.gate_discharge, crest)
     by_opening = fit_spillway(level, opening, spill, hydraulics.opening_table, None, crest)
 
-    has_outflow = len(known(past.outflow)) > 0
-    has_releases = has_outflow or len(known(spill)) > 0 or spillway is not None or by_opening is not None
+    has_outflow = _is_kept(past.outflow, past.level)
+    has_releases = has_outflow or _is_kept(spill, past.level) or spillway is not None or by_opening is not None
     contradictions = (
         *_contradicted_curves(pool, spillway, by_opening),
         *_contradicted_limits(level, spill, otherwise(past.outflow, spill), hydraulics),
@@ -93,6 +104,12 @@ def recorded_spill(series: Series, timing: Timing) -> np.ndarray:
     with_gates_shut = latest(np.where(setting == 0, series.outflow, np.nan))
     beyond = np.where(np.isnan(setting), np.nan, np.maximum(series.outflow - with_gates_shut, 0))
     return otherwise(series.spill, beyond)
+
+
+def _is_kept(flow: np.ndarray, level: np.ndarray) -> bool:
+    """Whether the dam records this flow as a rule. One that is typed now and then cannot close the balance."""
+    lately = flow[np.isfinite(level)][-_LATELY:]
+    return len(known(lately)) >= max(len(lately) / 3, FEWEST_FLOWS)
 
 
 def _contradicted_curves(pool: Pool | None, *spillways: Spillway | None) -> Iterator[Notice]:

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from damcbr.dam.projection.evidence import NO_EVIDENCE, Evidence, Source
 from damcbr.dam.projection.hydraulics import HM3_A_DAY, FlowTiming, Hydraulics
 from damcbr.dam.projection.regression import fit_robust
-from damcbr.dam.projection.series import Series, between_readings, change, earlier, otherwise
+from damcbr.dam.projection.series import Series, between_readings, change, earlier, known, latest, otherwise
 from damcbr.dam.projection.timing import Timing
 
 _FAR = 1e5  # m; the curve runs straight on for this far beyond its ends
@@ -17,11 +18,11 @@ _POINTS = 4 * _BANDS + 1
 _SPAN = 3  # days over which the balance is summed, so that the gauge's rounding matters less
 _FEWEST_POINTS = 10
 _LARGEST_MISS = 0.6  # of the volumes, for a curve to count as learned
-_DRY_DAY = 20.0  # mm
+_STORMY_DAY = 30.0  # mm
 _FEWEST_STEPS = 8
 _LOOSEST_STEPS = 1 / 3  # the standard error of the area, as a share of it
-_LEAST_SPOT_STEPS, _LEAST_MEAN_STEPS = 0.25, 0.7  # the share of the steps' squares that the level must explain
-_MISTYPED = 6  # times a large response of the level
+_LEAST_SPOT_STEPS, _LEAST_MEAN_STEPS = 0.3, 0.7  # the share of the steps' squares that the level must explain
+_MISTYPED = 6  # times a large step of the level
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,10 @@ class Pool:
 
 def fit_pool(past: Series, hydraulics: Hydraulics, timing: Timing, spill: np.ndarray) -> Pool | None:
     net_inflow = timing.mean_inflow(past.inflow) - between_readings(past.outflow, timing.delay)
-    learned = _from_storage(past) or _from_balance(past.level, net_inflow) or _from_spill_steps(past, spill, timing)
+    level = _believed(past.level)
+    learned = (
+        _from_storage(level, past.storage) or _from_balance(level, net_inflow) or _from_spill_steps(past, spill, timing)
+    )
     if hydraulics.storage_table:
         levels, storages = np.array(sorted(hydraulics.storage_table)).T
         entered = Pool.through(levels, storages, Source.TABLE)
@@ -80,9 +84,18 @@ def fit_pool(past: Series, hydraulics: Hydraulics, timing: Timing, spill: np.nda
     return replace(entered, evidence=Evidence(levels, areas, entered.area(levels)))
 
 
-def _from_storage(past: Series) -> Pool | None:
-    both = np.isfinite(past.level + past.storage)
-    level, storage = past.level[both], past.storage[both]
+def _believed(level: np.ndarray) -> np.ndarray:
+    """Without the levels that lie far from those of the days around them. One of those could bend the whole curve."""
+    steps = known(np.abs(change(level)))
+    if len(steps) < _FEWEST_POINTS:
+        return level
+    around = np.sort(sliding_window_view(np.pad(latest(level), 2, mode="edge"), 5))[:, 2]
+    return np.where(np.abs(level - around) > _MISTYPED * np.quantile(steps, 0.95), np.nan, level)
+
+
+def _from_storage(level: np.ndarray, storage: np.ndarray) -> Pool | None:
+    both = np.isfinite(level + storage)
+    level, storage = level[both], storage[both]
     if not (pool := _fit_curve(level, None, storage, Source.STORAGE)):
         return None
     return replace(pool, evidence=Evidence(level, storage, pool.storage(level)), evidence_is_storage=True)
@@ -135,7 +148,7 @@ def _fit_curve(level: np.ndarray, before: np.ndarray | None, volume: np.ndarray,
 
 
 def _from_spill_steps(past: Series, spill: np.ndarray, timing: Timing) -> Pool | None:
-    """In dry weather the inflow changes little, so a step in the spill shows as a step in the daily rise.
+    """Outside storms the inflow changes little, so a step in the spill shows as a step in the daily rise.
 
     The day of the step is passed over, because its hour is unknown. The spill is regressed on the level, not the level
     on the spill: a spot value gives the day's mean only roughly, and operators often just follow the inflow.
@@ -143,12 +156,12 @@ def _from_spill_steps(past: Series, spill: np.ndarray, timing: Timing) -> Pool |
     flowing, spot = spill[spill > 0], timing.flows == FlowTiming.SPOT
     if len(flowing) < _FEWEST_STEPS:
         return None
-    step = HM3_A_DAY * change(between_readings(spill, timing.delay), 2)
+    step = HM3_A_DAY * change(between_readings(spill, 0.5 if spot else 0), 2)
     response = -change(change(past.level), 2)
-    unsteady = np.abs(change(spill)) + np.abs(earlier(change(spill), 2)) if timing.delay == 0.5 else 0
-    wettest = np.max([otherwise(earlier(past.rain, days), 0.0) for days in range(3)], axis=0)
+    unsteady = np.abs(change(spill)) + np.abs(earlier(change(spill), 2)) if spot else 0
+    wettest = otherwise(np.fmax(past.rain, earlier(past.rain)), 0.0)
     large = np.abs(step) > HM3_A_DAY * np.maximum(unsteady, np.median(flowing) / 4)
-    clear = large & (wettest < _DRY_DAY) & np.isfinite(response)
+    clear = large & (wettest < _STORMY_DAY) & np.isfinite(response)
     if clear.sum() < _FEWEST_STEPS:
         return None
     clear &= np.abs(response) < _MISTYPED * np.quantile(np.abs(response[clear]), 0.75)

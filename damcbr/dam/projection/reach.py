@@ -7,13 +7,13 @@ import numpy as np
 from damcbr.dam.projection.series import Series, known, otherwise
 from damcbr.notices import Code, Notice
 
-_SHORT_RECORD = 365  # days with a level
+_SHORT_RECORD = 365  # days
 _NEAR = 0.05  # of the range of levels; a release seen this much higher up still counts
 _ROUNDING = 1.001
 
 
-def short_record(past: Series) -> Iterator[Notice]:
-    if (days := len(known(past.level))) < _SHORT_RECORD:
+def short_record(inflow: np.ndarray) -> Iterator[Notice]:
+    if (days := len(known(inflow))) < _SHORT_RECORD:
         yield Notice(Code.SHORT_WATER_RECORD, days=days, needed=_SHORT_RECORD)
 
 
@@ -39,7 +39,7 @@ def levels_beyond(past: Series, level: np.ndarray) -> Iterator[Notice]:
 def gates_beyond(past: Series, gates: np.ndarray) -> Iterator[Notice]:
     seen = known(past.gates)
     if not len(seen):
-        if gates.any() and not len(known(otherwise(past.outflow, past.spill))):
+        if gates.any() and not len(known(past.spill)):
             yield Notice(Code.NO_RELEASE_RECORD)
     elif gates.max() > seen.max():
         yield Notice(Code.GATES_BEYOND_RECORD, gates=float(gates.max()), most=float(seen.max()))

@@ -21,8 +21,11 @@ def fit_robust(
     """
     in_use, errors = np.ones(len(terms), dtype=bool), expected
     for _ in range(_ROUNDS):
-        weighted = terms * (emphasis / np.maximum(np.abs(errors), _SMALL_ERROR * expected))
-        coefficients = solve_signed(weighted @ terms.T + np.diag(penalty), weighted @ target, signed, in_use)
+        root = np.sqrt(emphasis / np.maximum(np.abs(errors), _SMALL_ERROR * expected))
+        weighted = terms * root
+        coefficients = solve_signed(
+            weighted @ weighted.T + np.diag(penalty), weighted @ (target * root), signed, in_use
+        )
         in_use = ~signed | (coefficients > 0)
         errors = target - coefficients @ terms
     return coefficients
@@ -44,5 +47,6 @@ def solve_signed(gram: np.ndarray, moment: np.ndarray, signed: np.ndarray, in_us
 
 def _solve(gram: np.ndarray, moment: np.ndarray, in_use: np.ndarray) -> np.ndarray:
     coefficients = np.zeros(len(moment))
-    coefficients[in_use] = np.linalg.solve(gram[in_use][:, in_use], moment[in_use])
+    (used,) = in_use.nonzero()
+    coefficients[used] = np.linalg.solve(gram.take(used, 0).take(used, 1), moment[used])
     return coefficients

@@ -6,8 +6,8 @@ import numpy as np
 
 from damcbr.dam.projection.evidence import Source
 from damcbr.dam.projection.hydraulics import FlowTiming
-from damcbr.dam.projection.physics import Physics, recorded_spill, settings_beside_flows
-from damcbr.dam.projection.series import Rows, Series, between_readings, earlier, latest, otherwise, recent
+from damcbr.dam.projection.physics import FEWEST_FLOWS, Physics, recorded_spill, settings_beside_flows
+from damcbr.dam.projection.series import Rows, Series, between_readings, earlier, known, latest, otherwise, recent
 
 _OTHER_OUTFLOW_SPAN = 3  # days; turbines follow the demand from hour to hour
 
@@ -42,23 +42,24 @@ class Releases:
         level = series.level if timing.flows == FlowTiming.SPOT else earlier(series.level)
         seen = recorded_spill(series, timing)
         spill = otherwise(seen, _rated_spill(physics, latest(level), gates, opening))
-        # A dam that has never recorded a release is taken to go on as usual.
-        spill = np.where(np.isnan(latest(otherwise(spill, otherwise(gates, opening)))), 0.0, spill)
+        # A dam that has never recorded its gates or spill is taken to go on as usual.
+        unrecorded = np.isnan(latest(otherwise(spill, otherwise(gates, opening))))
         if physics.has_outflow:
-            other = np.maximum(series.outflow - spill, 0)
-            outflow = otherwise(series.outflow, np.where(np.isnan(seen), np.nan, seen + latest(other)))
+            other = np.maximum(series.outflow - np.where(unrecorded, 0.0, spill), 0)
+            at_first = known(other)[:FEWEST_FLOWS].sum() / FEWEST_FLOWS
             going_on = recent(other, _OTHER_OUTFLOW_SPAN)
+            other = otherwise(other, otherwise(latest(other), at_first))
+            outflow = otherwise(series.outflow, spill + other)
         else:
-            outflow, other, going_on = spill, 0 * spill, np.zeros(len(spill))
+            outflow, other = np.where(unrecorded, 0.0, spill), np.zeros(len(spill))
+            going_on = other
 
         def mean(flow: np.ndarray) -> np.ndarray:
             return between_readings(flow, timing.delay)
 
         mean_gates = between_readings(series.gates, timing.gate_delay)
         mean_opening = between_readings(series.gate_opening, timing.gate_delay)
-        mean_level = between_readings(series.level, 0.5)
-        mean_surplus = _surplus(physics, mean_level, mean_gates, mean(seen))
-        since_last = Release(mean_gates, mean_opening, mean(outflow), mean(other), mean_surplus)
+        since_last = Release(mean_gates, mean_opening, mean(outflow), mean(other), np.zeros(len(series)))
 
         # In tenths of a gate, because each distinct setting is routed by itself.
         surplus = _surplus(physics, level, gates, seen).round(1)

@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 
 from damcbr.dam.projection import reach
 from damcbr.dam.projection.hydraulics import HM3_A_DAY
-from damcbr.dam.projection.physics import unknown_effect
 from damcbr.dam.projection.plans import checked
 from damcbr.dam.projection.releases import Releases
 from damcbr.dam.projection.routing import through_spillway
@@ -65,8 +64,6 @@ class Replay:
             )
         if kind != "outflow" and np.array_equal(plan, getattr(self.observed, kind)):
             return real
-        if not self.physics.balanced:
-            raise unknown_effect("a release")
         pool = self.physics.balanced_pool()
         released = np.minimum(plan, self.physics.capacity) if kind == "outflow" else self._through_gates(kind, plan)
         kept = HM3_A_DAY * (self.observed.outflow - released).cumsum()
@@ -74,7 +71,7 @@ class Replay:
         higher = np.maximum(level, np.append(self.start_level, level[:-1]))
         record = self._water.series
         notices = (
-            *self.physics.contradictions,
+            *self.physics.notices,
             *reach.release_beyond(record, higher, released, self.physics.capacity),
             *reach.levels_beyond(record, level),
         )
@@ -85,16 +82,25 @@ class Replay:
         return np.full(len(self.observed_level), np.nan)
 
     def _through_gates(self, kind: str, plan: np.ndarray) -> np.ndarray:
+        """The gates that were really open pass what they really passed, corrected for the level."""
         pool, spillway, real = self.physics.balanced_pool(), self.physics.spillway_for(kind), self.observed
-        other = np.minimum(otherwise(real.other_outflow, 0.0), real.outflow)
-        settings = real.usual_gates(plan[:, None])[:, 0] if kind == "gates" else plan
-        storage, released = pool.storage([self.start_level]), np.empty(len(plan))
-        for day, inflow in enumerate(self.inflow):
-            most = np.array([max(self.physics.capacity - other[day], 0)])
-            net = np.full((1, 1, 1), inflow - other[day])
-            after = through_spillway(pool, spillway, storage, net, settings[None, day : day + 1], most)[:, 0, 0]
-            released[day] = inflow - (after - storage)[0] / HM3_A_DAY if settings[day] else other[day]
-            storage = after
+        other, real_settings = np.minimum(real.other_outflow, real.outflow), getattr(real, kind)
+        net_inflow, most = self.inflow - other, np.maximum(self.physics.capacity - other, 0)
+
+        def spill(start: np.ndarray, settings: np.ndarray, days: slice) -> np.ndarray:
+            inflow = net_inflow[days, None, None]
+            after = through_spillway(pool, spillway, start, inflow, settings[days, None], most[days])[:, 0, 0]
+            return np.round(net_inflow[days] - (after - start) / HM3_A_DAY, 6)
+
+        starts = pool.storage(np.append(self.start_level, self.observed_level[:-1]))
+        misfit = real.outflow - other - spill(starts, otherwise(real_settings, 0.0), slice(None))
+        share = np.divide(plan, real_settings, out=np.isfinite(real_settings) * 1.0, where=real_settings > 0)
+        storage, released = starts[:1], np.empty(len(plan))
+        for day, corrected in enumerate(misfit * np.minimum(share, 1)):
+            rated = spill(storage, plan, slice(day, day + 1))[0]
+            below_crest = not rated and plan[day] and not np.isclose(storage[0], starts[day])
+            released[day] = other[day] + (0 if below_crest else max(rated + corrected, 0))
+            storage = storage + HM3_A_DAY * (net_inflow[day] + other[day] - released[day])
         return released
 
     def _refuse_gap(self, name: str, values: np.ndarray) -> None:

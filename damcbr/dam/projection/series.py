@@ -66,9 +66,14 @@ def latest(values: np.ndarray) -> np.ndarray:
     return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]
 
 
+def fading_mean(values: np.ndarray, span: int) -> np.ndarray:
+    """The mean of the known values, with weights that fade over `span` days."""
+    return pd.Series(values, copy=False).ewm(span=span).mean().to_numpy()
+
+
 def recent(values: np.ndarray, span: int) -> np.ndarray:
-    """The mean of the known values, with weights that fade over `span` days; 0 until there is one."""
-    return otherwise(pd.Series(values, copy=False).ewm(span=span).mean().to_numpy(), 0.0)
+    """The fading mean, or 0 until there is one."""
+    return otherwise(fading_mean(values, span), 0.0)
 
 
 def between_readings(spot: np.ndarray, delay: float) -> np.ndarray:

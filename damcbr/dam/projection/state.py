@@ -13,6 +13,7 @@ from damcbr.dam.projection.series import (
     Series,
     change,
     earlier,
+    fading_mean,
     known,
     latest,
     otherwise,
@@ -23,6 +24,7 @@ from damcbr.dam.projection.series import (
 SOIL_SPAN, TOPSOIL_SPAN = 30, 5  # days
 _GAUGE_STEP = 0.002  # m; about what a gauge can tell
 _DRIZZLE = 0.1  # mm a day
+_SPIKE = 10  # times the usual inflow
 _NEAR_THE_TOP = 6  # days of the usual inflow
 
 
@@ -43,6 +45,7 @@ class State(Rows):
     usual_rain: np.ndarray
     soil: np.ndarray  # the rain that the ground held, mm
     topsoil: np.ndarray
+    room: np.ndarray  # under the top of the pool's range, up to a few days of the usual inflow
     headroom: np.ndarray  # from 0 at the top of the pool's range to 1 well below it
     gates: np.ndarray
     season: np.ndarray
@@ -84,12 +87,16 @@ class Balance:
     def _state(self, steady_store: np.ndarray) -> State:
         series, balanced = self.series, self.physics.balanced
         recorded = series.inflow if balanced else np.full(len(series), np.nan)
-        past = earlier(otherwise(recorded, self.came))
-        week, month = recent(past, 7), recent(past, 30)
-        last = otherwise(past, week)
-        usual = recent(np.abs(past), 365) + _GAUGE_STEP * self.water_in_a_metre
-        jerk = np.abs(change(earlier(self.came)))
+        # A mistyped level shows only at the next reading, so the long means end a day earlier and leave it out.
+        doubted = mistyped(self.came)
+        came = np.where(doubted | (earlier(doubted) == 1), np.nan, self.came)
+        settled, jerk = earlier(otherwise(recorded, came), 2), np.abs(change(earlier(came, 2)))
+        week, month = recent(settled, 7), recent(settled, 30)
+        last = otherwise(earlier(otherwise(recorded, self.came)), week)
+        usual = recent(np.abs(settled), 365) + _GAUGE_STEP * self.water_in_a_metre
+        week += (last - week) / 4
         roughness = recent(jerk, 10)
+        roughness += otherwise(np.abs(change(earlier(self.came))) - roughness, 0.0) / 5
 
         rain = zero_where_not_kept(series.rain)
         week_rain, month_rain, usual_rain = (recent(earlier(rain), span) for span in (TOPSOIL_SPAN, SOIL_SPAN, 365))
@@ -99,14 +106,20 @@ class Balance:
         sine, cosine = np.sin(series.season), np.cos(series.season)
         gates = otherwise(self.releases.at_reading.gates, 0.0)
 
-        signs = [last, otherwise(earlier(last), 0.0), week, month, usual]
+        signs = [last, otherwise(settled, week), week, month, usual]
         signs += [usual * factor for factor in (sine, cosine, wet_day, wet_week)]
         if balanced:
-            signs += [recent(earlier(self.came - recorded), 15)]  # what evaporates or goes unmeasured
-        headroom = np.ones(len(series))
+            signs += [recent(earlier(came - recorded, 2), 15)]  # what evaporates or goes unmeasured
+        room, headroom = _NEAR_THE_TOP * usual, np.ones(len(series))
         if not (balanced and self.physics.has_outflow):
-            headroom, level_signs = self._level_signs(usual, last, gates)
-            signs += level_signs
+            # Unrecorded releases are part of the net inflow, and they follow the level.
+            store, believed = earlier(latest(self._store)), earlier(np.where(doubted, np.nan, self._store), 2)
+            room = np.minimum(otherwise(_recent_top(store) - store, 0.0), 2 * _NEAR_THE_TOP * usual)
+            headroom = 1 - np.exp(-np.maximum(room, 0) / (_NEAR_THE_TOP * usual))
+            spilling = np.minimum(gates, 1)
+            above = [otherwise(store - fading_mean(believed, span), 0.0) for span in (5, 15, 60)]
+            signs += [*above, room, usual * headroom, last * headroom]
+            signs += [above[1] * spilling, usual * gates, usual * recent(spilling, 10), last * spilling]
 
         trend = np.arcsinh(3 * (last - week) / (np.abs(week) + usual / 10))
         likeness = [np.arcsinh(2 * week / usual), 0.7 * trend, np.log1p(wet_week), np.log1p(wet_month), sine, cosine]
@@ -122,6 +135,7 @@ class Balance:
             usual_rain=usual_rain,
             soil=month_rain * (SOIL_SPAN + 1) / 2,
             topsoil=week_rain * (TOPSOIL_SPAN + 1) / 2,
+            room=room,
             headroom=headroom,
             gates=gates,
             season=series.season,
@@ -130,16 +144,15 @@ class Balance:
             likeness=np.array(likeness).T,
         )
 
-    def _level_signs(
-        self, usual: np.ndarray, last: np.ndarray, gates: np.ndarray
-    ) -> tuple[np.ndarray, list[np.ndarray]]:
-        """The headroom, and more signs. Unrecorded releases are part of the net inflow, and they follow the level."""
-        store = earlier(latest(self._store))
-        lasting = np.fmin(store, np.fmin(earlier(store), earlier(store, 2)))  # a mistyped level sets no mark
-        room = otherwise(pd.Series(lasting).rolling(730, min_periods=1).max().to_numpy() - store, 0.0)
-        headroom = 1 - np.exp(-np.maximum(room, 0) / (_NEAR_THE_TOP * usual))
-        spilling = np.minimum(gates, 1)
-        above = [otherwise(store - recent(store, span), 0.0) for span in (5, 15, 60)]
-        by_level = [*above, np.minimum(room, 2 * _NEAR_THE_TOP * usual), usual * headroom, last * headroom]
-        by_gates = [above[1] * spilling, usual * gates, usual * recent(spilling, 10), last * spilling]
-        return headroom, by_level + by_gates
+
+def mistyped(came: np.ndarray) -> np.ndarray:
+    """The rows whose level jumped by far more than is usual, and came back on the next row."""
+    back = np.append(came[1:], np.nan)
+    jump = np.minimum(np.abs(came), np.abs(back))
+    return (jump > _SPIKE * fading_mean(np.abs(earlier(came)), 365)) & (np.abs(came + back) < jump / 2)
+
+
+def _recent_top(store: np.ndarray) -> np.ndarray:
+    """The most in two years that lasted for three days, so that a mistyped level sets no mark."""
+    lasting = np.fmin(store, np.fmin(earlier(store), earlier(store, 2)))
+    return pd.Series(lasting).rolling(730, min_periods=1).max().to_numpy()

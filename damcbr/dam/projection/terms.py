@@ -64,7 +64,7 @@ def runoff_terms(state: State, inflow: np.ndarray, rain_to_come: np.ndarray, gat
 def release_terms(state: State, gates: np.ndarray, outflow: np.ndarray) -> np.ndarray:
     """From (day, row) to (term, day, row). Their weights have either sign, since gates open when water arrives."""
     spilling = np.minimum(gates, 1)
-    return np.array([gates, spilling, spilling * state.headroom * state.usual_inflow, outflow])
+    return np.array([gates, spilling, spilling * state.room, np.sqrt(np.maximum(outflow, 0))])
 
 
 def ages(lead: int, cumulative: bool) -> np.ndarray:

@@ -10,6 +10,7 @@ from damcbr.dam.projection.series import Series, between_readings, change, earli
 _DELAYS = (0.0, 0.5, 1.0)
 _FEWEST_CHANGES = 5
 _CLEAR_LEAD = 0.05  # in correlation
+_CLEAR_LEAD_OF_SPILL = 0.15  # the spill follows the rise, which favours a late effect if no inflow is recorded
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def judge_timing(past: Series, entered: FlowTiming | None) -> Timing:
     flows = entered or judged or (FlowTiming.SPOT if has_gates else FlowTiming.MEAN)
     if flows == FlowTiming.MEAN:
         delay = 0.0
-    elif max(agreement) > halfway + _CLEAR_LEAD:
+    elif max(agreement) > halfway + (_CLEAR_LEAD_OF_SPILL if has_flows and not inflow.any() else _CLEAR_LEAD):
         delay = _DELAYS[int(np.argmax(agreement))]
     else:
         delay = 0.5
@@ -65,9 +66,15 @@ def _mean_inflow(inflow: np.ndarray, delay: float) -> np.ndarray:
 
 
 def _agreement(first: np.ndarray, second: np.ndarray) -> float:
-    """A correlation of roots, so that one flood or typing error cannot outvote the ordinary days."""
+    """A correlation of capped roots, so that one flood or typing error cannot outvote the ordinary days."""
     both = np.isfinite(first + second)
-    first, second = (np.sign(values[both]) * np.sqrt(np.abs(values[both].round(9))) for values in (first, second))
+    first, second = first[both].round(9), second[both].round(9)
     if min(np.count_nonzero(first), np.count_nonzero(second)) < _FEWEST_CHANGES:
         return 0.0
+    first, second = _capped_roots(first), _capped_roots(second)
     return float(first @ second / np.sqrt((first @ first) * (second @ second)))
+
+
+def _capped_roots(values: np.ndarray) -> np.ndarray:
+    roots = np.sqrt(np.abs(values))
+    return np.sign(values) * np.minimum(roots, 4 * roots.sum() / np.count_nonzero(roots))

@@ -21,7 +21,10 @@ _PERIODS_KEPT = 4
 
 
 class Water:
-    """`days` has a row for every calendar day. Rows are positions in it. A row's result is the same in any batch."""
+    """`days` has a row for every calendar day. Rows are positions in it. A row's result is the same in any batch.
+
+    `by_gates` is for a backtest that is given the real gates. They tell more than spot values of the flows do.
+    """
 
     def __init__(
         self,
