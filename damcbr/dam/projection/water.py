@@ -39,15 +39,15 @@ class Water:
         self.dates, self.series, self.hydraulics = days.index, Series.of(days), hydraulics or Hydraulics()
         self._kept = {quantity: KeptForecasts(forecasts, quantity, days.index[0]) for quantity in ("rain", "inflow")}
         self._by_gates = by_gates
-        self._refits = _refit_rows(self.series)
+        self.refits = _refit_rows(self.series)
         self._period = lru_cache(_PERIODS_KEPT)(self._fit)
 
     def period(self, row: int) -> Period:
-        return self._period(int(np.searchsorted(self._refits, row % len(self.series), side="right")) - 1)
+        return self._period(int(np.searchsorted(self.refits, row % len(self.series), side="right")) - 1)
 
     def periods(self, rows: np.ndarray) -> Iterator[tuple[Period, np.ndarray]]:
         """Each period that holds some of these rows, and their places among them."""
-        numbers = np.searchsorted(self._refits, rows, side="right") - 1
+        numbers = np.searchsorted(self.refits, rows, side="right") - 1
         for number in np.unique(numbers):
             yield self._period(int(number)), np.flatnonzero(numbers == number)
 
@@ -102,7 +102,7 @@ class Water:
         return np.arange(len(self.series))[np.atleast_1d(np.asarray(rows, int))]
 
     def _fit(self, number: int) -> Period:
-        start, stop = [*self._refits, len(self.series)][number : number + 2]
+        start, stop = [*self.refits, len(self.series)][number : number + 2]
         # A backtest needs the releases that followed the period's last row.
         return Period(self.series, self.hydraulics, self._kept, start, stop + MAX_DAYS, self._by_gates)
 
