@@ -27,6 +27,7 @@ from damcbr.telemetry.options import DETECT_ALL, ReadOptions
 from damcbr.telemetry.reader import read_file
 
 SAMPLE_FILE = SAMPLE_DATA / "simulated_dam.csv"
+SAMPLE_FORECASTS = SAMPLE_DATA / "simulated_forecasts.csv"
 SAMPLE_SETTINGS = DamSettings(
     name="Sample dam",
     gate_count=6,
@@ -111,9 +112,10 @@ def open_sample(folder: Path) -> Dam:
     """The sample as a project in a scratch folder, so that everything can be tried on it."""
     project = Project(folder / f"sample{SUFFIX}")
     if not project.exists():
-        given = read_file(SAMPLE_FILE).observations
         with project.changing(SAMPLE_SETTINGS, simulated=True) as db:
-            sources.add(db, SAMPLE_FILE.name, given, digest=sources.digest_of(given))
+            for path in (SAMPLE_FORECASTS, SAMPLE_FILE):
+                given = read_file(path, need_level=False).observations
+                sources.add(db, path.name, given, digest=sources.digest_of(given))
     return open_project(project)
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from damcbr.dam.projection import Water
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
 from damcbr.quantities import INFLOW, LEVEL, RAIN
@@ -30,6 +31,12 @@ class Record:
         if self.settings.rule_curve:
             days["rule_curve"] = self.settings.curve_on(days.index)
         return days
+
+    @cached_property
+    def water(self) -> Water:
+        """The water model, which all share so that it is fitted once. A doubtful level is no level to it."""
+        days = self.days.assign(level=self.days.level.mask(self.doubtful(LEVEL.name)))
+        return Water(days, self.settings.hydraulics(), self.readings.forecasts)
 
     @property
     def first_day(self) -> date:

@@ -1,18 +1,22 @@
 """Settings as they are typed or passed in, and whether their levels suit the dam's record."""
 
 import difflib
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from damcbr.dam.settings import HOLDS, DamSettings, Holds
+from damcbr.dam.settings import HOLDS, TABLE_COLUMNS, DamSettings, Holds
 from damcbr.errors import InputError, setting
 from damcbr.notices import Code, Notice
 from damcbr.quantities import LEVEL
+from damcbr.telemetry.curves import Rows, parse_curve, read_curve
 from damcbr.telemetry.typed import as_number, list_items
 
 _DEFAULTS = DamSettings()
@@ -24,6 +28,7 @@ _EXAMPLES = {
     Holds.GATES_BY_LEVEL: "pairs of LEVEL:GATES, such as 29.3:2,29.5:4",
     Holds.LEVEL_BY_DAY: "pairs of MONTH-DAY:LEVEL, such as 03-15:28.9,09-01:29.2",
     Holds.TEXT: "text",
+    Holds.TABLE: "rows of numbers, such as 180:420,190:750, or a file",
 }
 _OTHER_UNITS = {"ft": "feet (ft)", "cm": "centimetres (cm)", "mm": "millimetres (mm)"}
 
@@ -37,7 +42,9 @@ def changed(settings: DamSettings, changes: Mapping[str, Any]) -> DamSettings:
             raise InputError(f'There is no setting "{given_name}".{guess} The settings are: {", ".join(HOLDS)}.')
         try:
             values[name] = _value(name, value)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError) as error:
+            if HOLDS[name] is Holds.TABLE and isinstance(error, InputError):
+                raise InputError(f"The setting {setting(name)} cannot be read. {error}") from None
             wanted = _EXAMPLES.get(HOLDS[name], "a number")
             raise InputError(f'The setting {setting(name)} cannot be "{value}". Give {wanted}.') from None
     return replace(settings, **values) if values else settings
@@ -100,7 +107,23 @@ def _value(name: str, value: Any) -> Any:
         case Holds.LEVEL_BY_DAY:
             points = _rows(value, r":|(?<=\d)-")
             return tuple(sorted((_count(month), _count(day), _number(level)) for month, day, level in points))
+        case Holds.TABLE:
+            return _table(name, value)
     raise TypeError
+
+
+def _table(name: str, value: Any) -> Rows:
+    """From a file, from pasted lines, from "180:420,190:750", or from Python's own rows."""
+    layouts = TABLE_COLUMNS[name]
+    if isinstance(value, pd.DataFrame):
+        value = value.to_csv(sep="\t", index=False)
+    elif isinstance(value, os.PathLike) or (isinstance(value, str) and not re.search(r"\n|^[-\d\s.,;:e+]*$", value)):
+        return read_curve(Path(value), layouts)
+    elif not isinstance(value, str) or "\n" not in value.strip():
+        if not (rows := _rows(value, ":")):
+            return ()
+        value = "\n".join("\t".join(repr(_number(cell)) for cell in row) for row in rows)
+    return parse_curve(value, layouts)
 
 
 def _number(value: Any) -> float:

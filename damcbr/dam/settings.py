@@ -12,13 +12,20 @@ import numpy as np
 import pandas as pd
 
 from damcbr.cbr import BucketLimits
+from damcbr.dam.projection.hydraulics import FlowTiming, Hydraulics
 from damcbr.errors import InputError, setting
-from damcbr.quantities import MAX_GATES
+from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MAX_GATES, SPILL, STORAGE, Quantity
 
 MOST_RAIN_LAGS = 30
 SHOWN_LEVEL_UNITS = ("m", "ft")
 SHOWN_RAIN_UNITS = ("mm", "in")
 _LEAP_YEAR = 2000
+# The columns that each table may have.
+TABLE_COLUMNS: dict[str, list[tuple[Quantity, ...]]] = {
+    "storage_table": [(LEVEL, STORAGE)],
+    "spillway_table": [(LEVEL, GATES, SPILL), (LEVEL, SPILL)],
+    "opening_table": [(LEVEL, GATE_OPENING, SPILL)],
+}
 
 
 class Holds(Enum):
@@ -33,6 +40,7 @@ class Holds(Enum):
     NUMBERS = auto()
     GATES_BY_LEVEL = auto()
     LEVEL_BY_DAY = auto()
+    TABLE = auto()
 
 
 def _setting(holds: Holds, default: Any) -> Any:
@@ -60,6 +68,12 @@ class DamSettings:
     rule_curve: tuple[tuple[int, int, float], ...] = _setting(Holds.LEVEL_BY_DAY, ())  # month, day, level
     gate_discharge: float | None = _setting(Holds.FLOW, None)
     pool_area: float | None = _setting(Holds.AREA, None)
+    storage_table: tuple[tuple[float, ...], ...] = _setting(Holds.TABLE, ())
+    spillway_table: tuple[tuple[float, ...], ...] = _setting(Holds.TABLE, ())
+    opening_table: tuple[tuple[float, ...], ...] = _setting(Holds.TABLE, ())
+    crest_level: float | None = _setting(Holds.LEVEL, None)
+    outlet_capacity: float | None = _setting(Holds.FLOW, None)
+    flow_timing: str | None = _setting(Holds.TEXT, None)
     at_least: tuple[tuple[float, int], ...] = _setting(Holds.GATES_BY_LEVEL, ())  # from this level
     at_most: tuple[tuple[float, int], ...] = _setting(Holds.GATES_BY_LEVEL, ())  # up to this level
     largest_step: int | None = _setting(Holds.COUNT, None)
@@ -72,11 +86,17 @@ class DamSettings:
     def __post_init__(self) -> None:
         for name, demand in self._faults():
             raise InputError(f"The setting {setting(name)} {demand}.")
+        self.hydraulics()  # refuses a table that falls
+
+    def hydraulics(self) -> Hydraulics:
+        return Hydraulics(**{each.name: getattr(self, each.name) for each in fields(Hydraulics)})
 
     def _faults(self) -> Iterator[tuple[str, str]]:
         for name, known in (("level_unit", SHOWN_LEVEL_UNITS), ("rain_unit", SHOWN_RAIN_UNITS)):
             if getattr(self, name) not in known:
                 yield name, f"must be {' or '.join(known)}"
+        if self.flow_timing not in (None, *FlowTiming):
+            yield "flow_timing", f"must be {' or '.join(FlowTiming)}"
         most = self.gate_count or MAX_GATES
         for name, values, low, high in (
             ("gate_count", [self.gate_count], 1, MAX_GATES),
@@ -117,10 +137,11 @@ class DamSettings:
 
     @property
     def levels(self) -> list[tuple[str, float]]:
-        """Each level that a stage, a rule or the rule curve names, with the setting that holds it."""
+        """Each level that the settings name, with the setting that holds it. Of a table, only the top."""
         named = [(name, getattr(self, name)) for name, holds in HOLDS.items() if holds is Holds.LEVEL]
         named += [(name, level) for name in ("at_least", "at_most") for level, _ in getattr(self, name)]
         named += [("rule_curve", level) for *_, level in self.rule_curve]
+        named += [(name, max(table)[0]) for name in TABLE_COLUMNS if (table := getattr(self, name))]
         return [(name, level) for name, level in named if level is not None]
 
     @property

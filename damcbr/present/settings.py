@@ -18,6 +18,8 @@ def setting_text(settings: DamSettings, name: str) -> str:
             return f"{value:g} m³/s"
         case Holds.AREA:
             return f"{value:g} km²"
+        case Holds.TABLE:
+            return f"{len(value)} rows, from {units.level(min(value)[0])} to {units.level(max(value)[0])}"
         case Holds.GATES_BY_LEVEL:
             word = "from" if name == "at_least" else "up to"
             return ", ".join(f"{gates_text(gates)} {word} {units.level(level)}" for level, gates in value)

@@ -17,7 +17,7 @@ from damcbr.present.sentences import texts_of
 
 
 class SettingsDialog(FormDialog):
-    def __init__(self, parent: QWidget, dam: Dam) -> None:
+    def __init__(self, parent: QWidget, dam: Dam, first: str = "name") -> None:
         super().__init__(parent, "Dam settings", "Save")
         self._dam, self._doubted = dam, ""
         self.level_unit = choice("Level unit", SHOWN_LEVEL_UNITS, self._convert)
@@ -39,8 +39,8 @@ class SettingsDialog(FormDialog):
             (self._holder, 1),
             row(label("Your name, for the log", wrap=False), self.operator),
         )
-        self.tabs.fields["name"].setFocus()
-        self.resize(620, 500)
+        self.tabs.show_setting(first)
+        self.resize(700, 500)
 
     def values(self) -> tuple[dict[str, Any], str]:
         new = asdict(self.tabs.settings()) | {"rain_unit": self.rain_unit.currentText()}

@@ -4,18 +4,30 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QTabWidget
 
 from damcbr.dam.setting_values import changed
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
+from damcbr.gui.dialogs.curve_field import CurveField
 from damcbr.gui.widgets.basics import Part, column, field, label, panel, row
+from damcbr.gui.widgets.entry_table import EntryTable
 from damcbr.gui.widgets.numbers import number, number_in, number_text, numbers_text, whole, whole_in
-from damcbr.gui.widgets.pairs import Pairs
 from damcbr.present.formats import Units
 from damcbr.quantities import LEVEL
 
 Line = tuple[str, str, Callable[[QLineEdit], Any]]  # a title, the first text, and how to read it back
+_TIMINGS = {None: "Judge from the record", "mean": "Means since the reading before", "spot": "Values at the reading"}
+_CURVES = {
+    "storage_table": ("Storage", "The water in the pool at each level. It overrules the pool's area."),
+    "spillway_table": ("Spillway", "The spill at each level and number of gates. One gate's rows are enough."),
+    "opening_table": ("Openings", "The spill at each level and opening, summed over the gates."),
+}
+
+
+class _TimingChoice(QComboBox):
+    def text(self) -> str:
+        return list(_TIMINGS)[self.currentIndex()] or ""
 
 
 class SettingsTabs(QTabWidget):
@@ -24,7 +36,7 @@ class SettingsTabs(QTabWidget):
     def __init__(self, old: DamSettings) -> None:
         super().__init__(accessibleName="Groups of settings")
         self._old, self.units, unit = old, Units.of(old), old.level_unit
-        self.fields: dict[str, QLineEdit | Pairs] = {}
+        self.fields: dict[str, QLineEdit | EntryTable | CurveField | _TimingChoice] = {}
         self._readers: dict[str, Callable[[Any], Any]] = {}
         dam = self._form(
             name=("Name", old.name, QLineEdit.text),
@@ -33,8 +45,6 @@ class SettingsTabs(QTabWidget):
             alert_level=self._stage("Alert", old.alert_level),
             warning_level=self._stage("Warning", old.warning_level),
             danger_level=self._stage("Danger", old.danger_level),
-            gate_discharge=("One gate's discharge (m³/s)", number_text(old.gate_discharge), number_in),
-            pool_area=("Pool area (km²)", number_text(old.pool_area), number_in),
         )
         self._add("Dam", dam)
         floors = self._rules("at_least", (f"From level ({unit})", "At least (gates)"))
@@ -48,6 +58,7 @@ class SettingsTabs(QTabWidget):
         points = [(f"{datetime(2000, month, day):%d %b}", self._text(level)) for month, day, level in old.rule_curve]
         curve = self._pairs("rule_curve", ("Day, such as 15 Mar", f"Level ({unit})"), points, self._curve_point)
         self._add("Rule curve", label("The target level through the year, straight between these points."), (curve, 1))
+        self._add_physics()
         method = self._form(
             rain_lags=("Days of earlier rain (paper model)", str(old.rain_lags), _count),
             intervals=("D-HS intervals", str(old.intervals), _count),
@@ -58,6 +69,30 @@ class SettingsTabs(QTabWidget):
     def settings(self) -> DamSettings:
         edited = (name for name, widget in self.fields.items() if widget.text() != self._first[name])
         return changed(self._old, {name: self._readers[name](self.fields[name]) for name in edited})
+
+    def show_setting(self, name: str) -> None:
+        pages = (self.widget(place) for place in range(self.count()))
+        self.setCurrentWidget(next(page for page in pages if page and page.isAncestorOf(self.fields[name])))
+        self.fields[name].setFocus()
+
+    def _add_physics(self) -> None:
+        old = self._old
+        form = self._form(
+            pool_area=("Pool area (km²)", number_text(old.pool_area), number_in),
+            gate_discharge=("One gate's discharge (m³/s)", number_text(old.gate_discharge), number_in),
+            crest_level=self._stage("Spillway crest", old.crest_level),
+            outlet_capacity=("All outlets' capacity (m³/s)", number_text(old.outlet_capacity), number_in),
+        )
+        timing = _TimingChoice(accessibleName="The recorded flows are")
+        timing.addItems(list(_TIMINGS.values()))
+        timing.setCurrentText(_TIMINGS[old.flow_timing])
+        self.fields["flow_timing"], self._readers["flow_timing"] = timing, _TimingChoice.text
+        form.addRow(timing.accessibleName(), timing)
+        self._add("Physics", label("What you leave blank is learned from the record, where it shows."), form)
+        for name, (title, about) in _CURVES.items():
+            self.fields[name] = curve = CurveField(name, about, getattr(old, name), self.units)
+            self._readers[name] = CurveField.rows
+            self._add(title, (curve, 1))
 
     def _add(self, title: str, *parts: Part) -> None:
         self.addTab(panel(column(*parts), 12), title)
@@ -75,12 +110,12 @@ class SettingsTabs(QTabWidget):
 
     def _pairs(
         self, name: str, titles: tuple[str, str], rows: list[tuple[str, str]], read: Callable[[str, str], Any]
-    ) -> Pairs:
-        self.fields[name] = pairs = Pairs(titles, rows)
+    ) -> EntryTable:
+        self.fields[name] = pairs = EntryTable(titles, rows)
         self._readers[name] = lambda table: tuple(sorted(read(*texts) for texts in table.rows()))
         return pairs
 
-    def _rules(self, name: str, titles: tuple[str, str]) -> Pairs:
+    def _rules(self, name: str, titles: tuple[str, str]) -> EntryTable:
         rows = [(self._text(level), str(gates)) for level, gates in getattr(self._old, name)]
         return self._pairs(name, titles, rows, lambda at, gates: (self._metres(at, titles[0]), whole(gates, titles[1])))
 

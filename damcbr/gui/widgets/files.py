@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from damcbr.app.exports import file_name
 
 READINGS = "Readings (*.csv *.tsv *.txt *.dat *.gz *.xlsx *.xlsm *.xls *.ods)"
+TABLES = READINGS.replace("Readings", "Tables")
 PROJECTS = "damcbr project (*.damcbr)"
 ANY = "All files (*)"
 CSV, PDF = "CSV table (*.csv)", "PDF (*.pdf)"
