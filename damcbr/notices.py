@@ -28,6 +28,13 @@ class Code(StrEnum):
     AS_SHOWN = "as-shown", _CAUTION
 
     # The advice
+    ONE_STEP_FOR_WATER = "one-step-for-water", _CAUTION
+    FLOOD_RELEASE_ENDS = "flood-release-ends"
+    STOPS_AT_SAFE_FLOW = "stops-at-safe-flow", _CAUTION
+    STOPS_AT_FLOOD = "stops-at-flood", _CAUTION
+    SAFE_FLOW_WILL_NOT_DO = "safe-flow-will-not-do", _CAUTION
+    OVER_SAFE_FLOW = "over-safe-flow", _CAUTION
+    NO_FORECAST = "no-forecast"
     OLD_READINGS = "old-readings", _CAUTION
     FUTURE_READINGS = "future-readings", _CAUTION
     ALREADY_OPEN = "already-open", _CAUTION

@@ -12,16 +12,20 @@ from damcbr.app.results import Result
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice import explain
 from damcbr.dam.advice.advice import Advice
+from damcbr.dam.advice.holding import OUTLOOK_DAYS
 from damcbr.dam.advice.inputs import Now
 from damcbr.dam.advice.models import DEFAULT_MODEL
-from damcbr.errors import InputError
+from damcbr.dam.projection import MAX_DAYS, Forecast
+from damcbr.dam.projection.forecasts import DROPPED_FORECAST
+from damcbr.errors import InputError, option
 from damcbr.notices import Code, Notice
 from damcbr.present import advice as wording
 from damcbr.present.advice import Words
 from damcbr.present.formats import day_text
 from damcbr.present.sentences import notices_json
 from damcbr.present.tables import Table
-from damcbr.telemetry.typed import as_date, as_number
+from damcbr.quantities import INFLOW, RAIN
+from damcbr.telemetry.typed import as_date, as_number, as_numbers
 
 if TYPE_CHECKING:
     from damcbr.app.dam import Dam
@@ -59,11 +63,21 @@ class DayAdvice(Result):
     def precedents(self) -> pd.DataFrame:
         return wording.precedent_frame(self.facts)
 
+    @property
+    def outlook(self) -> pd.DataFrame:
+        """For each of the next days: the level with the advice and with the release held, and the flows."""
+        return wording.outlook_frame(self.facts)
+
+    @property
+    def choices(self) -> pd.DataFrame:
+        """For each release that could be made: its share of the vote, and the chance of danger within three days."""
+        return wording.choice_frame(self.facts)
+
     def as_json(self) -> dict[str, Any]:
         return wording.advice_json(self.facts, self.words, self.dam.units)
 
     def as_text(self) -> str:
-        return "\n".join([*self._lines(), *wording.precedent_lines(self.facts, self.dam.units)])
+        return "\n".join([*self._lines(), *wording.table_lines(self.facts, self.dam.units)])
 
     def chart(self) -> "Chart":
         from damcbr.app.charts import recent_chart  # loads matplotlib
@@ -79,10 +93,12 @@ class DayAdvice(Result):
         return [title, *wording.advice_lines(self.facts, self.words, self.dam.units), *filter(None, [self.peak_line()])]
 
     def _outline(self) -> tuple[list[str], list[Table]]:
-        return self._lines(), [wording.precedent_table(self.facts, self.dam.units)]
+        return self._lines(), list(wording.advice_tables(self.facts, self.dam.units).values())
 
 
-def advise(dam: "Dam", day: Any, model: str, index: str, changes: Mapping[str, float] | None) -> DayAdvice:
+def advise(
+    dam: "Dam", day: Any, model: str, index: str, changes: Mapping[str, float] | None, forecast: Forecast | None
+) -> DayAdvice:
     """With a day, as on its morning, before its decision. With none, for now."""
     if changes := {name: as_number(value, f"The {name}") for name, value in (changes or {}).items()}:
         for name in changes.keys() - set(_CHANGEABLE):
@@ -91,9 +107,11 @@ def advise(dam: "Dam", day: Any, model: str, index: str, changes: Mapping[str, f
     if day is None:
         pressing = _about_age(dam)
         now = _now(dam, adviser.by_flow, old_readings=bool(pressing))
-        facts = explain.advise(adviser, dam.record.last_day, changes, now=now)
+        facts = explain.advise(
+            adviser, dam.record.last_day, changes, now=now, forecast=forecast or _newest_forecast(dam)
+        )
     else:
-        facts = explain.advise(adviser, as_date(day), changes)
+        facts = explain.advise(adviser, as_date(day), changes, forecast=forecast)
         pressing = _about_later_gates(dam, facts)
     if (model, index) != (DEFAULT_MODEL, DEFAULT_INDEX):
         pressing.append(Notice(Code.UNUSUAL_METHOD, model=model, index=index))
@@ -109,17 +127,46 @@ def backtest(dam: "Dam", model: str, index: str) -> pd.DataFrame:
     table = {"actual": days.gates.to_numpy()[at], "recommended": revision.gates}
     table |= {f"p_{gates}": column for gates, column in enumerate(shares.T)}
     table |= {"status": revision.status, "alarm": revision.alarm.raised, "watch": revision.watch}
-    table |= {"outflow": revision.outflow}
+    table["outflow"], _ = judgement.holding.flows(at, days.level.to_numpy()[at], revision.release)
     return pd.DataFrame(table, days.index[at]).astype({"actual": "Int64", "recommended": "Int64"})
 
 
 def _now(dam: "Dam", by_flow: bool, *, old_readings: bool) -> Now:
     """The last day's own release was read with its level, unless it is a decision that was recorded since."""
-    last = dam.record.days.iloc[-1]
+    record, last = dam.record, dam.record.days.iloc[-1]
     if by_flow:
-        return Now(last.outflow, old_readings=old_readings)
-    read = (dam.undecided or dam.record.readings).days.gates
-    return Now(read.get(last.name, np.nan), last.gates, old_readings)
+        return Now(last.outflow, old_readings=old_readings, water=record.water)
+    read = (dam.undecided or record.readings).days.gates.get(last.name, np.nan)
+    if read != last.gates and not np.isnan(last.gates):
+        days = record.readings.days
+        record = record.with_days(days.assign(gates=days.gates.mask(days.index == last.name, read)))
+    return Now(read, last.gates, old_readings, record.water)
+
+
+def _newest_forecast(dam: "Dam") -> Forecast:
+    """Also one that was issued after the latest reading."""
+    last, issued = dam.record.days.index[-1], dam.record.readings.forecasts.issued
+    in_time = issued[issued < last + pd.Timedelta(days=DROPPED_FORECAST + 1)]
+    return dam.record.water.kept_forecast([-1], OUTLOOK_DAYS, max([last, *in_time.nlargest(1)]).to_datetime64())
+
+
+def typed_forecast(rain: Any, inflow: Any) -> Forecast | None:
+    """For each day after the advice's. It stands in for the kept forecasts."""
+    given = {"rain": (rain, "forecast", RAIN), "inflow": (inflow, "inflow_forecast", INFLOW)}
+    amounts = {}
+    for kind, (values, name, quantity) in given.items():
+        if values is None or not (numbers := as_numbers(values, f"The {kind} forecast")):
+            continue
+        if len(numbers) > MAX_DAYS:
+            raise InputError(f"{option(name)} has {len(numbers)} days. Give 1 to {MAX_DAYS}.")
+        for day, number in enumerate(numbers, 1):
+            if number < 0 or number > quantity.limits[1]:
+                raise InputError(
+                    f"The {kind} on day {day} of the forecast is {number:g}. "
+                    f"Give 0 to {quantity.limits[1]:,g} {quantity.unit}."
+                )
+        amounts[kind] = numbers
+    return Forecast(amounts.get("rain"), amounts.get("inflow")) if amounts else None
 
 
 def _about_age(dam: "Dam") -> list[Notice]:

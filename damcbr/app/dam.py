@@ -67,12 +67,18 @@ class Dam:
         self,
         date: Any = None,
         *,
+        forecast: Any = None,
+        inflow_forecast: Any = None,
         model: str = DEFAULT_MODEL,
         index: str = DEFAULT_INDEX,
         changes: Mapping[str, float] | None = None,
     ) -> DayAdvice:
-        """As on the morning of `date`, or for now. `changes` asks what the advice would be with other readings."""
-        return advice.advise(self, date, model, index, changes)
+        """As on the morning of `date`, or for now. `changes` asks what the advice would be with other readings.
+
+        `forecast` is the rain (mm) and `inflow_forecast` the inflow (m³/s) on each following day. With neither, the
+        forecasts that were kept count.
+        """
+        return advice.advise(self, date, model, index, changes, advice.typed_forecast(forecast, inflow_forecast))
 
     def backtest(self, *, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX) -> pd.DataFrame:
         """What `advise` gives for each day with readings."""

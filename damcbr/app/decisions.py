@@ -11,7 +11,7 @@ import pandas as pd
 
 from damcbr.app.advice import DayAdvice
 from damcbr.app.dam import Dam
-from damcbr.dam.advice.advice import Advice, Precedent, may_open_more
+from damcbr.dam.advice.advice import Advice, OutlookDay, Precedent, may_open_more
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
@@ -100,6 +100,7 @@ def _as_shown(stored: dict[str, Any]) -> tuple[Advice, Words]:
     """In its own words, whatever they would be today."""
     words = msgspec.convert(stored, Words)
     parts = {"notices": (), "precedents": [_with_nan(Precedent, precedent) for precedent in stored["precedents"]]}
+    parts["outlook"] = [_with_nan(OutlookDay, day) for day in stored.get("outlook", ())]
     advice = msgspec.convert(_with_nan(Advice, stored) | parts, Advice, str_keys=True)
     return replace(advice, notices=tuple(Notice(Code.AS_SHOWN, text=text) for text in words.warnings)), words
 

@@ -19,6 +19,7 @@ from damcbr.cli.arguments import (
     Settings,
     Source,
     assignments,
+    daily_values,
     iso_date,
     opened,
     reads_files,
@@ -37,6 +38,8 @@ if TYPE_CHECKING:
 def advise(
     source: Source,
     day: Day = None,
+    forecast: Annotated[str, typer.Option(metavar="70,20,0", help="The rain in mm on each following day.")] = "",
+    inflow_forecast: Annotated[str, typer.Option(metavar="900,400", help="The inflow in m³/s, likewise.")] = "",
     model: Model = DEFAULT_MODEL,
     index: Index = DEFAULT_INDEX,
     as_json: AsJson = False,
@@ -44,9 +47,10 @@ def advise(
     *,
     reading: "ReadOptions",
 ) -> None:
-    """How many gates to open, and the similar days that say so."""
+    """How much to release, the outlook, and the similar days."""
+    rain, inflow = daily_values(forecast, "--forecast"), daily_values(inflow_forecast, "--inflow-forecast")
     dam = opened(source, reading, settings)
-    show(dam.advise(day, model=model, index=index), as_json, dam.notices)
+    show(dam.advise(day, forecast=rain, inflow_forecast=inflow, model=model, index=index), as_json, dam.notices)
 
 
 @reads_files

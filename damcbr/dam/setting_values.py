@@ -27,6 +27,7 @@ _EXAMPLES = {
     Holds.NUMBERS: "numbers, such as 11,32,62",
     Holds.GATES_BY_LEVEL: "pairs of LEVEL:GATES, such as 29.3:2,29.5:4",
     Holds.LEVEL_BY_DAY: "pairs of MONTH-DAY:LEVEL, such as 03-15:28.9,09-01:29.2",
+    Holds.CHANCE: "a chance, such as 10% or 0.1",
     Holds.TEXT: "text",
     Holds.TABLE: "rows of numbers, such as 180:420,190:750, or a file",
 }
@@ -96,7 +97,9 @@ def _value(name: str, value: Any) -> Any:
             return value.strip()
         case Holds.COUNT:
             return _count(value)
-        case Holds.LEVEL | Holds.FLOW | Holds.AREA:
+        case Holds.CHANCE if isinstance(value, str) and value.strip().endswith("%"):
+            return _number(value.strip().removesuffix("%")) / 100
+        case Holds.LEVEL | Holds.FLOW | Holds.AREA | Holds.CHANCE:
             return _number(value)
         case Holds.COUNTS:
             return tuple(sorted(set(map(_count, _items(value)))))

@@ -17,6 +17,7 @@ from damcbr.errors import InputError, setting
 from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MAX_GATES, SPILL, STORAGE, Quantity
 
 MOST_RAIN_LAGS = 30
+LEAST_RISK, MOST_RISK = 0.01, 0.5
 SHOWN_LEVEL_UNITS = ("m", "ft")
 SHOWN_RAIN_UNITS = ("mm", "in")
 _LEAP_YEAR = 2000
@@ -36,6 +37,7 @@ class Holds(Enum):
     LEVEL = auto()
     FLOW = auto()
     AREA = auto()
+    CHANCE = auto()
     COUNTS = auto()
     NUMBERS = auto()
     GATES_BY_LEVEL = auto()
@@ -65,6 +67,8 @@ class DamSettings:
     alert_level: float | None = _setting(Holds.LEVEL, None)
     warning_level: float | None = _setting(Holds.LEVEL, None)
     danger_level: float | None = _setting(Holds.LEVEL, None)
+    safe_flow: float | None = _setting(Holds.FLOW, None)  # the most that the river below takes without harm
+    accepted_risk: float = _setting(Holds.CHANCE, 0.1)  # of passing the danger level by tomorrow
     rule_curve: tuple[tuple[int, int, float], ...] = _setting(Holds.LEVEL_BY_DAY, ())  # month, day, level
     gate_discharge: float | None = _setting(Holds.FLOW, None)
     pool_area: float | None = _setting(Holds.AREA, None)
@@ -97,6 +101,8 @@ class DamSettings:
                 yield name, f"must be {' or '.join(known)}"
         if self.flow_timing not in (None, *FlowTiming):
             yield "flow_timing", f"must be {' or '.join(FlowTiming)}"
+        if not LEAST_RISK <= self.accepted_risk <= MOST_RISK:
+            yield "accepted_risk", f"must be from {LEAST_RISK:.0%} to {MOST_RISK:.0%}, written as 10% or as 0.1"
         most = self.gate_count or MAX_GATES
         for name, values, low, high in (
             ("gate_count", [self.gate_count], 1, MAX_GATES),

@@ -6,19 +6,26 @@ from typing import Any
 
 import pandas as pd
 
-from damcbr.dam.advice.advice import Advice, Precedent, Watch
-from damcbr.dam.advice.revise import CAUTION, NO_PRECEDENT, OK
+from damcbr.dam.advice.advice import Advice, Choice, OutlookDay, Precedent, Watch
+from damcbr.dam.advice.revise import CAUTION, NO_PRECEDENT, OK, Step
 from damcbr.dam.advice.variation import Turn
 from damcbr.dam.record import water_column
 from damcbr.notices import Code
 from damcbr.present.formats import Units, gates_text, name_text
 from damcbr.present.sentences import notices_json, texts_of, warnings_of
 from damcbr.present.tables import Table, plain
-from damcbr.quantities import LEVEL, OUTFLOW, QUANTITIES
+from damcbr.quantities import INFLOW, LEVEL, OUTFLOW, QUANTITIES, RAIN
 
 OWN_PROCEDURE = "Follow the dam's own procedure"
 STATUS_WORDS = {OK: "✓ Well supported", CAUTION: "△ Caution", NO_PRECEDENT: "⚠ No precedent"}
 _PRECEDENTS_PRINTED = 10
+_SIMILAR_DAYS = "Similar days"
+_STEPS = {
+    Step.VOTE: "the similar days",
+    Step.WATER: "the water balance",
+    Step.FLOOR: "a safety floor",
+    Step.RULE: "the dam's rules",
+}
 _REMINDERS = (Code.WARN_DOWNSTREAM, Code.WARN_DOWNSTREAM_OUTFLOW)
 
 
@@ -47,6 +54,74 @@ def precedent_frame(advice: Advice) -> pd.DataFrame:
     rows = [vars(_worded(precedent)) for precedent in advice.precedents]
     found = pd.DataFrame(rows, columns=list(Precedent.__annotations__))
     return found.assign(date=pd.to_datetime(found.date))
+
+
+def outlook_frame(advice: Advice) -> pd.DataFrame:
+    days = pd.DataFrame(map(vars, advice.outlook), columns=list(OutlookDay.__annotations__))
+    return days.assign(date=pd.to_datetime(days.date))
+
+
+def choice_frame(advice: Advice) -> pd.DataFrame:
+    choices = pd.DataFrame(map(vars, advice.choices), columns=list(Choice.__annotations__), dtype=float)
+    return choices.astype({"gates": "Int64"})
+
+
+def release_line(advice: Advice, units: Units) -> str | None:
+    """What the advised gates mean, and what is open now."""
+    if advice.gates is None:
+        return None
+    advised = _release_parts(advice.gates, advice.gate_opening, advice.outflow, units)
+    if len(advised) == 1:
+        return None
+    if advice.gates_now in (None, advice.gates):
+        return ", ".join(advised)
+    now = _release_parts(advice.gates_now or 0, advice.gate_opening_now, advice.outflow_now, units)
+    return f"{', '.join(advised)}. Now: {', '.join(now)}"
+
+
+def step_line(advice: Advice) -> str | None:
+    return f"Decided by {_STEPS[advice.decided_by]}." if advice.decided_by else None
+
+
+def danger_title(advice: Advice, units: Units) -> str:
+    return f"Chance of passing {units.level(advice.alarm_level or 0)} in 3 days"
+
+
+def choice_table(advice: Advice, units: Units) -> Table:
+    found = choice_frame(advice)
+    is_advised = found.outflow == advice.outflow if advice.gates is None else found.gates == advice.gates
+    columns = {
+        "Gates": (found.gates.astype(float), "{:.0f}"),
+        units.title(OUTFLOW): units.column(OUTFLOW, found.outflow),
+        "Similar days": (found.share, "{:.0%}"),
+        danger_title(advice, units): (found.chance_of_danger, "{:.0%}"),
+    }
+    known = {title: column for title, column in columns.items() if pd.notna(column[0]).any()}
+    return Table.of(known | {"": ["◀ advice" if chosen else "" for chosen in is_advised.fillna(False)]})
+
+
+def outlook_table(advice: Advice, units: Units) -> Table:
+    days = outlook_frame(advice)
+    columns = {
+        units.title(RAIN, "Forecast"): units.column(RAIN, days.rain),
+        units.title(INFLOW): units.column(INFLOW, days.inflow),
+        units.title(LEVEL): units.column(LEVEL, days.level),
+        "Low": units.column(LEVEL, days.level_low),
+        "High": units.column(LEVEL, days.level_high),
+    }
+    if (days.level != days.held_level).any():
+        columns["If nothing changes"] = units.column(LEVEL, days.held_level)
+    return Table.of({"Date": days.date} | {title: each for title, each in columns.items() if pd.notna(each[0]).any()})
+
+
+def advice_tables(advice: Advice, units: Units) -> dict[str, Table]:
+    """By title, those that have any rows."""
+    tables = {
+        "Choices": (advice.choices, choice_table),
+        "Outlook": (advice.outlook, outlook_table),
+        _SIMILAR_DAYS: (advice.precedents, precedent_table),
+    }
+    return {title: table(advice, units) for title, (rows, table) in tables.items() if rows}
 
 
 def level_line(advice: Advice, units: Units) -> str:
@@ -120,6 +195,8 @@ def rest_line(advice: Advice, shown: int) -> str | None:
 def advice_lines(advice: Advice, words: Words, units: Units) -> list[str]:
     lines = [
         f"{words.headline}. {words.subline}",
+        release_line(advice, units),
+        step_line(advice),
         words.reminder,
         f"Status: {advice.status} (model {advice.model}, index {advice.index})",
         level_line(advice, units),
@@ -130,12 +207,13 @@ def advice_lines(advice: Advice, words: Words, units: Units) -> list[str]:
     return [line for line in lines if line]
 
 
-def precedent_lines(advice: Advice, units: Units) -> list[str]:
-    if not advice.precedents:
-        return []
+def table_lines(advice: Advice, units: Units) -> list[str]:
+    lines = [
+        f"\n{title}\n{table.as_text(_PRECEDENTS_PRINTED if title == _SIMILAR_DAYS else None)}"
+        for title, table in advice_tables(advice, units).items()
+    ]
     rest = rest_line(advice, _PRECEDENTS_PRINTED)
-    table = precedent_table(advice, units).as_text(_PRECEDENTS_PRINTED)
-    return [f"\nSimilar days\n{table}", *([f"{rest} The JSON lists them all."] if rest else [])]
+    return [*lines, *([f"{rest} The JSON lists them all."] if rest else [])]
 
 
 def turn_line(name: str, turn: Turn | None, units: Units, *, is_known: bool) -> str:
@@ -154,13 +232,18 @@ def turn_line(name: str, turn: Turn | None, units: Units, *, is_known: bool) -> 
     return f"With the {name} {amount} {up if turn.change > 0 else down}, {result}."
 
 
+def _release_parts(gates: int, opening: float | None, outflow: float | None, units: Units) -> list[str]:
+    parts = [gates_text(gates), opening and f"{opening:.1f} m of opening", outflow and f"about {units.flow(outflow)}"]
+    return [part for part in parts if part]
+
+
 def _worded(precedent: Precedent) -> Precedent:
     differs_in = precedent.differs_in and name_text(precedent.differs_in)
     return replace(precedent, alike_in=tuple(map(name_text, precedent.alike_in)), differs_in=differs_in)
 
 
 def _action(advice: Advice, units: Units) -> str:
-    if advice.outflow is not None:
+    if advice.gates is None and advice.outflow is not None:
         verb = "Keep releasing" if advice.outflow == advice.outflow_now else "Release"
         return f"{verb} {units.flow(advice.outflow)}"
     if advice.gates is None:
@@ -178,7 +261,7 @@ def _action(advice: Advice, units: Units) -> str:
 def _subline(advice: Advice, units: Units) -> str:
     if advice.gates is None and advice.outflow is None:
         return "The record gives no number of gates"
-    change = _change_of_gates(advice) if advice.outflow is None else _change_of_outflow(advice, units)
+    change = _change_of_gates(advice) if advice.gates is not None else _change_of_outflow(advice, units)
     if advice.own_procedure:
         return f"For reference: {_action(advice, units).lower()} ({change})"
     return change[0].upper() + change[1:]

@@ -14,6 +14,26 @@ SCENARIO_LABEL = "Scenario: not a forecast, and not what happened"
 MESSAGES = {
     Code.AS_SHOWN: "{text}",
     # The advice
+    Code.ONE_STEP_FOR_WATER: (
+        "The gates that are open may not hold the danger level of {danger:level}, so the advice is one step more. "
+        "It cannot be worked out whether that is enough."
+    ),
+    Code.FLOOD_RELEASE_ENDS: (
+        "The danger level no longer calls for the present outflow, so the advice lowers it to keep the water."
+    ),
+    Code.STOPS_AT_SAFE_FLOW: (
+        "The advice stays within the river's safe flow of {safe:flow}, at more than the accepted risk."
+    ),
+    Code.STOPS_AT_FLOOD: (
+        "The advice releases no more than the flood has brought or is sure to bring, at more than the accepted "
+        "risk. Ask again with each new reading."
+    ),
+    Code.SAFE_FLOW_WILL_NOT_DO: (
+        "The advised {outflow:flow} is above the river's safe flow of {safe:flow}, which would not hold the danger "
+        "level."
+    ),
+    Code.OVER_SAFE_FLOW: "The advised {outflow:flow} is above the river's safe flow of {safe:flow}.",
+    Code.NO_FORECAST: "There is no forecast, so the outlook takes the rain to come from similar days.",
     Code.OLD_READINGS: "Old readings: the latest level is {days:,} days old. This is not advice for today.",
     Code.FUTURE_READINGS: "The latest readings are dated in the future. This is not advice for today.",
     Code.ALREADY_OPEN: (

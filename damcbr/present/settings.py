@@ -18,6 +18,8 @@ def setting_text(settings: DamSettings, name: str) -> str:
             return f"{value:g} m³/s"
         case Holds.AREA:
             return f"{value:g} km²"
+        case Holds.CHANCE:
+            return f"{100 * value:g}%"
         case Holds.TABLE:
             return f"{len(value)} rows, from {units.level(min(value)[0])} to {units.level(max(value)[0])}"
         case Holds.GATES_BY_LEVEL:

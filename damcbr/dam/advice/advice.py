@@ -41,6 +41,32 @@ class Watch:
 
 
 @dataclass(frozen=True)
+class OutlookDay:
+    """Medians, and the band that holds four outcomes in five. Numbers that are unknown are NaN."""
+
+    date: date
+    level: float  # with the advised release; where its effect is unknown, as if nothing changed
+    level_low: float
+    level_high: float
+    held_level: float  # with the release as it is now
+    held_level_low: float
+    held_level_high: float
+    rain: float  # as forecast
+    inflow: float
+    outflow: float
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One release that could be made."""
+
+    gates: int | None
+    outflow: float | None
+    share: float | None  # of the vote
+    chance_of_danger: float | None  # of passing the alarm level within three days
+
+
+@dataclass(frozen=True)
 class Advice:
     """The fields with a default are absent from advice that an earlier release stored."""
 
@@ -66,10 +92,16 @@ class Advice:
     alarm: bool = False
     decided_by: Step | None = None  # None where there is no advice
     gates_now: int | None = None  # with any move recorded since the reading
-    # At a dam with no gates, in m³/s:
-    outflow: float | None = None
-    voted_outflow: float | None = None
+    outflow: float | None = None  # m³/s in all, for the next 24 hours
+    spill: float | None = None
+    gate_opening: float | None = None
+    voted_outflow: float | None = None  # at a dam with no gates
     outflow_now: float | None = None
+    gate_opening_now: float | None = None
+    alarm_level: float | None = None  # the danger level, or what stands in for it
+    chance_of_danger: float | None = None  # of passing it within three days, with the release as it is now
+    outlook: tuple[OutlookDay, ...] = ()
+    choices: tuple[Choice, ...] = ()
 
 
 def may_open_more(release: float | None, before: float) -> bool:

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from damcbr.cbr import DEFAULT_INDEX, INDEX_NAMES
-from damcbr.dam.advice.cases import holding, releases_by_flow, windows_of
-from damcbr.dam.advice.columns import columns_of, rows_of
+from damcbr.dam.advice.alarm import alarm_level
+from damcbr.dam.advice.cases import releases_by_flow, windows_of, with_held
+from damcbr.dam.advice.columns import columns_of, or_else, rows_of
+from damcbr.dam.advice.holding import Holding
 from damcbr.dam.advice.inputs import Now, WaterNeeds
 from damcbr.dam.advice.models import DEFAULT_MODEL, make_model
 from damcbr.dam.advice.models.base import Fit
@@ -17,6 +19,7 @@ from damcbr.dam.advice.retrieve import CaseBase, Neighbours, fitted_on, next_fit
 from damcbr.dam.advice.reuse import Tally, Vote
 from damcbr.dam.advice.revise import Reviser, Revision
 from damcbr.dam.advice.watch import Threshold, calibrate
+from damcbr.dam.projection import FlowTiming, Forecast
 from damcbr.dam.record import Record
 from damcbr.errors import InputError
 
@@ -30,22 +33,20 @@ class Judgement:
     targets: pd.DataFrame
     vote: Vote
     revision: Revision
+    holding: Holding
 
 
 class Adviser:
-    """`flows_are_means` matters at a dam with no gates: whether an outflow is the mean since the row before."""
-
-    def __init__(
-        self, record: Record, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX, flows_are_means: bool = True
-    ) -> None:
+    def __init__(self, record: Record, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX) -> None:
         if index not in INDEX_NAMES:
             raise InputError(f"There is no index {index!r}. Choose from {', '.join(INDEX_NAMES)}.")
         self.record, self.model_name, self.index_name = record, model, index
         self.by_flow = releases_by_flow(record)
         self.model = make_model(model, record.settings, self.by_flow)
+        flows_are_means = self.by_flow and record.water.physics().timing.flows == FlowTiming.MEAN
         self.windows = self.model.with_history(windows_of(record, flows_are_means))
         self.case_rows = np.flatnonzero(self.model.is_case(self.windows))
-        days = columns_of(self.windows)
+        self._days = days = columns_of(self.windows)
         self._cases = rows_of(days, self.case_rows)
         self.tally = Tally(self.model, days["gates"])
         self.reviser = Reviser(record, days, self.model, self.tally)
@@ -84,12 +85,16 @@ class Adviser:
         progress: Progress | None = None,
         *,
         now: Now | None = None,
+        forecast: Forecast | None = None,
         water: WaterNeeds | None = None,
     ) -> Judgement:
-        """Advise on these rows of the record, or on other `targets` in their place, from earlier days only."""
+        """Advise on these rows of the record, or on other `targets` in their place, from earlier days only.
+
+        With no `forecast` the kept ones count. `water` stands in for what the water balance would say.
+        """
         targets = self.windows.iloc[at] if targets is None else targets
         if now is not None:
-            targets = holding(targets, now.at_reading)
+            targets = with_held(targets, now.at_reading)
         days, before = columns_of(targets), self.cases_before(at)
         schedule, parts, watch_from = fitted_on(before), [], np.full(len(at), np.nan)
         points = np.unique(schedule[schedule > 0]).tolist()
@@ -101,5 +106,10 @@ class Adviser:
             if threshold := self.watch_threshold(point):
                 watch_from[rows] = threshold.share
         vote = self.tally.count(at, days, Neighbours.joined(len(at), parts))
-        revision = self.reviser.revise(at, days, vote, before, watch_from, now or Now(), water or WaterNeeds())
-        return Judgement(targets, vote, revision)
+        now, settings = now or Now(), self.record.settings
+        holding = Holding(now.water or self.record.water, settings, self._days, self.by_flow, forecast, bool(now.water))
+        if water is None:
+            open_now = or_else(np.broadcast_to(now.release, len(at)), days["held"])
+            water = holding.needs(at, days, open_now, alarm_level(settings, self.reviser.extremes, at))
+        revision = self.reviser.revise(at, days, vote, before, watch_from, now, water)
+        return Judgement(targets, vote, revision, holding)

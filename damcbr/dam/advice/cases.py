@@ -88,14 +88,14 @@ def variations(windows: pd.DataFrame, position: int, changes: Mapping[str, Array
     values = np.broadcast_arrays(*(np.atleast_1d(np.asarray(value, float)) for value in changes.values()))
     copies = windows.iloc[np.full(len(values[0]), position)].assign(**dict(zip(changes, values, strict=True)))
     level = copies.level.to_numpy()
-    return holding(copies, copies.gates_before.to_numpy()).assign(
+    return with_held(copies, copies.gates_before.to_numpy()).assign(
         change=relative_change(level, copies.rise.to_numpy()),
         peak_level=copies.peak_level + (level - windows.level.iloc[position]),
         peak_inflow=copies.peak_inflow + (copies.inflow - windows.inflow.iloc[position]),
     )
 
 
-def holding(windows: pd.DataFrame, release: np.ndarray | float) -> pd.DataFrame:
+def with_held(windows: pd.DataFrame, release: np.ndarray | float) -> pd.DataFrame:
     """The windows with this release held, wherever it is known."""
     days, release = columns_of(windows), np.broadcast_to(release, len(windows))
     age = np.where(np.isnan(release), days["held_age"], 0)

@@ -73,6 +73,10 @@ class _Concerns:
                 return {"similarity": self._vote.neighbours.similarities[0, 0]}
             case Code.RAISED_BY_WATER:
                 return {"needed": self._amount(self._revision.needed[0]), "danger": alarm.level[0]}
+            case Code.ONE_STEP_FOR_WATER:
+                return {"danger": alarm.level[0]}
+            case Code.STOPS_AT_SAFE_FLOW:
+                return {"safe": self._adviser.record.settings.safe_flow}
             case Code.RELEASE_ASSUMED:
                 return {"release": self._amount(day["held"])}
             case Code.SPLIT:

@@ -12,8 +12,10 @@ from damcbr.dam.advice.cases import variations
 from damcbr.dam.advice.columns import columns_of
 from damcbr.dam.advice.concerns import notices_of
 from damcbr.dam.advice.inputs import Now, WaterNeeds
+from damcbr.dam.advice.prospect import known, prospect_of
 from damcbr.dam.advice.retrieve import fitted_on
 from damcbr.dam.advice.revise import Step
+from damcbr.dam.projection import Forecast
 from damcbr.notices import Code, Notice
 
 _ATTRIBUTES_NAMED = 3
@@ -25,22 +27,21 @@ def advise(
     changes: Mapping[str, float] | None = None,
     *,
     now: Now | None = None,
+    forecast: Forecast | None = None,
     water: WaterNeeds | None = None,
 ) -> Advice:
     """The advice for a day; with `changes`, for that day had its readings or yesterday's gates differed."""
     at, by_flow = adviser.record.position(day), adviser.by_flow
     targets = variations(adviser.windows, at, changes) if changes else None
-    judgement = adviser.judge(np.array([at]), targets, now=now, water=water)
+    judgement = adviser.judge(np.array([at]), targets, now=now, forecast=forecast, water=water)
     target, vote, revision = judgement.targets.iloc[0], judgement.vote, judgement.revision
     learned = int(fitted_on(adviser.cases_before(np.array([at])))[0])
     precedents = _precedents(adviser, judgement, at, learned) if learned else ()
-    releases = [
-        None if np.isnan(each[0]) else float(each[0]) for each in (revision.release, vote.release, revision.open_now)
-    ]
-    outflow, voted_outflow, outflow_now = (each if by_flow else None for each in releases)
+    releases = [known(each[0]) for each in (revision.release, vote.release, revision.open_now)]
+    prospect = prospect_of(adviser, judgement, at)
     gates, voted, gates_now = (None if by_flow or each is None else int(each) for each in releases)
     counts = sorted({*adviser.known_counts(at), *np.flatnonzero(vote.shares[0]).tolist()})
-    notices = notices_of(adviser, judgement, at)
+    notices = sorted([*notices_of(adviser, judgement, at), *prospect.notices], key=lambda notice: -notice.severity)
     if may_open_more(releases[0], revision.open_now[0] + target.margin):
         notices.append(Notice(Code.WARN_DOWNSTREAM_OUTFLOW if by_flow else Code.WARN_DOWNSTREAM))
     return Advice(
@@ -66,9 +67,16 @@ def advise(
         alarm=bool(revision.alarm.raised[0]),
         decided_by=None if releases[0] is None else Step(revision.decided_by[0]),
         gates_now=gates_now,
-        outflow=outflow,
-        voted_outflow=voted_outflow,
-        outflow_now=outflow_now,
+        outflow=prospect.advised.outflow,
+        spill=prospect.advised.spill,
+        gate_opening=prospect.advised.gate_opening,
+        voted_outflow=releases[1] if by_flow else None,
+        outflow_now=prospect.now.outflow,
+        gate_opening_now=prospect.now.gate_opening,
+        alarm_level=known(revision.alarm.level[0]),
+        chance_of_danger=known(np.ravel(revision.water.chance_of_danger)[0]),
+        outlook=prospect.outlook,
+        choices=prospect.choices,
     )
 
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from damcbr.dam.projection import Water
+
 Numbers = np.ndarray | float
 
 
@@ -17,6 +19,7 @@ class Now:
     at_reading: Numbers = np.nan  # the release at the latest reading, if it is newer than what the window holds
     release: Numbers = np.nan  # the release now, after any move recorded since
     old_readings: np.ndarray | bool = False
+    water: Water | None = None  # of a record that ends with the latest reading, without the moves since
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,3 +31,9 @@ class WaterNeeds:
     step_is_needless: np.ndarray | bool = False
     real_chance: float = 0.2  # from which that chance raises the alarm
     capacity: Numbers = np.nan  # the most that the outlets can pass
+    enough: Numbers = np.nan  # the most that the vote may go on with, after a flood release
+    # Why `least` is what it is:
+    effect_unknown: np.ndarray | bool = False
+    stops_at_flood: np.ndarray | bool = False
+    stops_at_safe_flow: np.ndarray | bool = False
+    over_safe_flow: np.ndarray | bool = False

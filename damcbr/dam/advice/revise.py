@@ -112,7 +112,7 @@ class Reviser:
 
         voted = or_else(vote.release, held) if by_flow else np.where(no_opening, np.nan, vote.release)
         needed = self._as_a_need(least)
-        wanted = np.fmax(voted, needed)
+        wanted = np.fmax(np.where(water.enough < voted, water.enough, voted), needed)
         safe = np.fmax(wanted, self._as_a_need(allowed_range(floors, len(at))[0]))
         if by_flow:
             release, conflict = np.minimum(safe, allowed_range(rules, len(at))[1]), np.zeros(len(at), bool)
@@ -125,6 +125,8 @@ class Reviser:
         )
 
         is_low, watch = days["level"] < self.extremes.lowest[at] - HAIR, vote.for_more > watch_from
+        raised = (decided_by == Step.WATER) & ~(release < voted)
+        effect_unknown = np.asarray(water.effect_unknown)
         is_shut = (held == 0) | by_flow
         concerns = {
             Code.ALARM: alarm.raised,
@@ -136,7 +138,11 @@ class Reviser:
             Code.FAR_OFF: ~no_cases & (vote.neighbours.similarities[:, 0] < FAR_OFF),
             Code.RULES_CONFLICT: conflict,
             Code.SHORT_OF_NEED: release < needed,
-            Code.RAISED_BY_WATER: decided_by == Step.WATER,
+            Code.RAISED_BY_WATER: raised & ~effect_unknown,
+            Code.ONE_STEP_FOR_WATER: raised & effect_unknown,
+            Code.FLOOD_RELEASE_ENDS: (decided_by == Step.WATER) & ~raised,
+            Code.STOPS_AT_SAFE_FLOW: (release <= needed) & water.stops_at_safe_flow,
+            Code.STOPS_AT_FLOOD: (release <= needed) & water.stops_at_flood,
             Code.OVERRULED: np.isin(decided_by, [Step.FLOOR, Step.RULE]) & _differ(release, voted),
             **self._doubts_about_readings(at, days, now),
             Code.FILLING: alarm.filling,

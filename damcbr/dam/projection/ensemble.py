@@ -1,6 +1,6 @@
 """The inflows that may follow some readings, and the levels that they would bring under a plan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,36 +25,36 @@ class Outlook:
 
     @property
     def level(self) -> np.ndarray:
-        return _quantile(self.levels, 0.5)
+        return quantile(self.levels, 0.5)
 
     @property
     def low(self) -> np.ndarray:
         """Four outcomes in five lie between `low` and `high`."""
-        return _quantile(self.levels, BAND[0])
+        return quantile(self.levels, BAND[0])
 
     @property
     def high(self) -> np.ndarray:
-        return _quantile(self.levels, BAND[1])
+        return quantile(self.levels, BAND[1])
 
     @property
     def inflow(self) -> np.ndarray:
-        return _quantile(self.inflows, 0.5)
+        return quantile(self.inflows, 0.5)
 
     @property
     def inflow_low(self) -> np.ndarray:
-        return _quantile(self.inflows, BAND[0])
+        return quantile(self.inflows, BAND[0])
 
     @property
     def inflow_high(self) -> np.ndarray:
-        return _quantile(self.inflows, BAND[1])
+        return quantile(self.inflows, BAND[1])
 
     @property
     def outflow(self) -> np.ndarray:
-        return _quantile(self.outflows, 0.5)
+        return quantile(self.outflows, 0.5)
 
-    def chance_of_passing(self, level: float) -> np.ndarray:
-        """The share of the members that have been above this level by the end of each day."""
-        return np.logical_or.accumulate(self.levels > level, axis=-1).mean(axis=-2)
+    def chance_of_passing(self, level: np.ndarray | float) -> np.ndarray:
+        """The share of the members that have been above this level, as (…), by the end of each day."""
+        return np.logical_or.accumulate(self.levels > np.asarray(level)[..., None, None], axis=-1).mean(axis=-2)
 
     def days_until(self, level: float, chance: float = 0.5) -> np.ndarray:
         """The first day, counted from 1, by which passing the level has this chance; NaN if there is none."""
@@ -75,6 +75,10 @@ class Ensemble:
     rain: np.ndarray  # (row, member, lead), mm
     gain: np.ndarray  # (row, member, lead): the inflow; without a balance, the rise in m with the gates held
 
+    def __getitem__(self, rows: np.ndarray) -> "Ensemble":
+        by_row = (each.name for each in fields(self) if each.name != "physics")
+        return replace(self, **{name: getattr(self, name)[rows] for name in by_row})
+
     @property
     def inflow(self) -> np.ndarray:
         """The mean of each day in m³/s, as (row, member, lead); NaN where the water cannot be balanced."""
@@ -87,9 +91,8 @@ class Ensemble:
 
     def outflow_through(self, gates: ArrayLike) -> np.ndarray:
         """The whole outflow at each row's level with these gates open, which broadcast against (…, row)."""
-        usual = self.release.usual_gates(np.asarray(gates, float)[..., None])[..., 0]
-        spill = self.physics.spillway_for("gates").flow(self.level, usual)
-        return np.minimum(spill + self.release.other_outflow, self.physics.capacity)
+        self.physics.spillway_for("gates")
+        return self.release.through(self.physics, self.level, np.asarray(gates, float))[0]
 
     def route(
         self, *, gates: ArrayLike | None = None, opening: ArrayLike | None = None, outflow: ArrayLike | None = None
@@ -146,8 +149,10 @@ class Ensemble:
         return Outlook(pool.level(storages), np.broadcast_to(self.gain, storages.shape), outflows)
 
 
-def _quantile(members: np.ndarray, share: float) -> np.ndarray:
-    """The value that a further member stays under with this chance."""
-    ordered = np.sort(members, axis=-2)
-    below, part = divmod(share * (ordered.shape[-2] + 1) - 1, 1)
-    return (1 - part) * ordered[..., int(below), :] + part * ordered[..., int(below) + 1, :]
+def quantile(members: np.ndarray, share: np.ndarray | float) -> np.ndarray:
+    """The value that a further member stays under with this chance, which may differ by day."""
+    ordered, count, days = np.sort(members, axis=-2), members.shape[-2], np.arange(members.shape[-1])
+    place = np.clip(share * (count + 1) - 1, 0, count - 1)
+    below = np.minimum(place.astype(int), count - 2)
+    part = place - below
+    return (1 - part) * ordered[..., below, days] + part * ordered[..., below + 1, days]

@@ -22,6 +22,7 @@ from damcbr.dam.projection.forecasts import (
 from damcbr.dam.projection.hydraulics import FlowTiming, Hydraulics
 from damcbr.dam.projection.inflow import InflowModel
 from damcbr.dam.projection.physics import fit_physics
+from damcbr.dam.projection.releases import Release
 from damcbr.dam.projection.series import Series, following, otherwise
 from damcbr.dam.projection.state import SOIL_SPAN, Balance, State
 
@@ -76,6 +77,9 @@ class Period:
             self._trust[quantity, lead] = trust
         return self._trust[quantity, lead]
 
+    def release(self, rows: np.ndarray, decided: bool) -> Release:
+        return (self.balance.releases.decided if decided else self.balance.releases.at_reading)[rows - self.first]
+
     def ensemble(
         self,
         places: np.ndarray,
@@ -87,7 +91,7 @@ class Period:
         releases: np.ndarray | None = None,
     ) -> Ensemble:
         """`releases` are the gates and the outflow from today's on, as (2, day, row), where they are not held."""
-        release = (self.balance.releases.decided if decided else self.balance.releases.at_reading)[rows - self.first]
+        release = self.release(rows, decided)
         if releases is None:
             releases = np.array([release.gates, release.outflow])[:, None].repeat(leads + 1, axis=1)
         traces = self._traces(leads)

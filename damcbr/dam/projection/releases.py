@@ -27,6 +27,14 @@ class Release(Rows):
         share = np.minimum(gates / np.maximum(otherwise(self.gates, 0.0), 1)[:, None], 1)
         return gates + share * self.surplus[:, None]
 
+    def through(self, physics: Physics, level: np.ndarray, gates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The whole outflow and the spill with these gates open, as (…, row); NaN where the record cannot tell."""
+        spill = np.where((gates == 0) & physics.has_outflow, 0.0, np.nan)
+        if physics.spillway is not None:
+            spill = physics.spillway.flow(level, self.usual_gates(gates[..., None])[..., 0])
+        outflow = np.minimum(spill + self.other_outflow, physics.capacity)
+        return outflow, np.minimum(spill, outflow)
+
 
 @dataclass(frozen=True, eq=False)
 class Releases:

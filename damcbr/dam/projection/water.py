@@ -13,7 +13,7 @@ from damcbr.dam.projection.forecasts import MAX_DAYS, Forecast, KeptForecasts, s
 from damcbr.dam.projection.hydraulics import Hydraulics
 from damcbr.dam.projection.period import Period
 from damcbr.dam.projection.physics import Physics
-from damcbr.dam.projection.series import Series
+from damcbr.dam.projection.series import Series, otherwise
 from damcbr.errors import InputError
 
 _SHORTEST_PERIOD, _LONGEST_PERIOD = 14, 365  # days
@@ -97,6 +97,17 @@ class Water:
             state = replace(period.balance.state[rows[places] - period.first], **own)
             to_come = Forecast(rain_to_come[places], inflow_to_come[places], forecast.certain)
             yield period.ensemble(places, rows[places], state, to_come, leads, decided)
+
+    def inflow_before(self, rows: np.ndarray, days: int) -> np.ndarray:
+        """On so many days before each row, as (row, day): the record's, else the balance's."""
+        inflows = np.full((len(rows), days), np.nan)
+        for period, places in self.periods(rows):
+            before = rows[places, None] - np.arange(1, days + 1)
+            by_balance = (
+                period.balance.came[np.maximum(before - period.first, 0)] if period.physics.balanced else np.nan
+            )
+            inflows[places] = np.where(before < 0, np.nan, otherwise(self.series.inflow[before.clip(0)], by_balance))
+        return inflows
 
     def _positions(self, rows: ArrayLike) -> np.ndarray:
         return np.arange(len(self.series))[np.atleast_1d(np.asarray(rows, int))]

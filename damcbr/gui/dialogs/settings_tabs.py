@@ -52,6 +52,8 @@ class SettingsTabs(QTabWidget):
         limits = self._form(
             largest_step=("Largest step in a day (gates)", number_text(old.largest_step), whole_in),
             out_of_service=("Gates out of service", number_text(old.out_of_service or None), _count),
+            safe_flow=("The river's safe flow (m³/s)", number_text(old.safe_flow), number_in),
+            accepted_risk=("Accepted risk of danger by tomorrow (%)", f"{100 * old.accepted_risk:g}", _chance),
         )
         about = label("Rules overrule the vote. “At most” protects the river below.")
         self._add("Rules", about, (row(floors, ceilings, spacing=24), 1), limits)
@@ -131,6 +133,10 @@ class SettingsTabs(QTabWidget):
         except ValueError:
             raise InputError(f'Rule curve: "{day}" is not a day. Write it as 15 Mar.') from None
         return parsed.month, parsed.day, self._metres(level, "Rule curve")
+
+
+def _chance(edit: QLineEdit) -> float | None:
+    return None if (percent := number_in(edit)) is None else percent / 100
 
 
 def _count(edit: QLineEdit) -> int:

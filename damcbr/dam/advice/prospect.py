@@ -1,0 +1,125 @@
+"""What one day's advice would do: the flow that it means, the outlook under it, and the chance for each choice."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+
+from damcbr.dam.advice.advice import Choice, OutlookDay
+from damcbr.dam.advice.adviser import Adviser, Judgement
+from damcbr.dam.advice.columns import columns_of, or_else
+from damcbr.dam.advice.holding import ALARM_DAYS, OUTLOOK_DAYS, Holding
+from damcbr.dam.projection import Ensemble, reach
+from damcbr.dam.rules import usable_counts
+from damcbr.notices import Code, Notice
+
+
+@dataclass(frozen=True)
+class Flows:
+    """Of one release; None where unknown."""
+
+    outflow: float | None
+    spill: float | None
+    gate_opening: float | None
+
+
+@dataclass(frozen=True)
+class Prospect:
+    advised: Flows
+    now: Flows
+    outlook: tuple[OutlookDay, ...]
+    choices: tuple[Choice, ...]
+    notices: tuple[Notice, ...]
+
+
+def prospect_of(adviser: Adviser, judgement: Judgement, at: int) -> Prospect:
+    """For the judgement's one day."""
+    holding, revision = judgement.holding, judgement.revision
+    (ensemble,) = holding.ensembles(np.array([at]), columns_of(judgement.targets))
+    releases = _releases_to_weigh(adviser, judgement, at)
+    advised, now, *flows = _flows(
+        holding, ensemble, at, np.concatenate([revision.release, revision.open_now, releases])
+    )
+    chances = np.full(len(releases), np.nan)
+    outlook: tuple[OutlookDay, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    if np.isfinite(ensemble.level[0] + ensemble.gain[0, 0, 0]):
+        outlook = _outlook(judgement, ensemble, at, adviser.record.day_at(at))
+        notices = _doubts(adviser, judgement, ensemble, at, advised)
+        if np.isfinite(level := revision.alarm.level[0]):
+            routed = holding.outlook(ensemble, releases[:, None]).chance_of_passing(level)[..., 0, ALARM_DAYS - 1]
+            is_known = holding.can_plan(ensemble) | (releases == judgement.targets.held.iloc[0])
+            chances = np.where(is_known, routed, np.nan)
+    shares = dict(enumerate(judgement.vote.shares[0])) if np.isfinite(judgement.vote.release[0]) else {}
+    choices = tuple(
+        Choice(
+            gates=None if holding.by_flow else int(each),
+            outflow=flow.outflow,
+            share=float(shares.get(int(each), 0)) if shares else None,
+            chance_of_danger=known(chance),
+        )
+        for each, flow, chance in zip(releases, flows, chances, strict=True)
+    )
+    return Prospect(advised, now, outlook, choices, notices)
+
+
+def _releases_to_weigh(adviser: Adviser, judgement: Judgement, at: int) -> np.ndarray:
+    """The release now, the vote and the advice; and with gates, every setting up to the step beyond those."""
+    revision, settings = judgement.revision, adviser.record.settings
+    releases = np.array([revision.open_now[0], judgement.vote.release[0], revision.release[0]])
+    releases = releases[np.isfinite(releases)]
+    if adviser.by_flow or not len(releases):
+        return np.unique(releases)
+    voted_for, usable = np.flatnonzero(judgement.vote.shares[0]), usable_counts(settings)
+    if not settings.gate_count and not settings.settings_in_use:
+        usable = np.array(adviser.known_counts(at))
+    return np.unique([*releases, *voted_for, *usable[: np.searchsorted(usable, releases.max(), side="right") + 1]])
+
+
+def _flows(holding: Holding, ensemble: Ensemble, at: int, releases: np.ndarray) -> list[Flows]:
+    level, held, by_opening = ensemble.level[0], ensemble.release, ensemble.physics.opening_spillway
+    outflows, spills = holding.flows(np.full(len(releases), at), np.full(len(releases), level), releases)
+    openings = by_opening.setting(level, spills) if by_opening else np.full(len(releases), np.nan)
+    openings = np.where((releases == held.gates) & np.isfinite(held.opening), held.opening, openings)
+    return [Flows(*map(known, flows)) for flows in zip(outflows, spills, openings, strict=True)]
+
+
+def _outlook(judgement: Judgement, ensemble: Ensemble, at: int, day: date) -> tuple[OutlookDay, ...]:
+    holding, revision = judgement.holding, judgement.revision
+    advised = holding.outlook(ensemble, or_else(revision.release, revision.open_now))
+    held = holding.outlook(ensemble, revision.open_now)
+    columns = (
+        *(advised.level, advised.low, advised.high),
+        *(held.level, held.low, held.high),
+        *(holding.forecast_on(at).amounts("rain", 1, OUTLOOK_DAYS), advised.inflow, advised.outflow),
+    )
+    rows = np.concatenate(columns).T.tolist()
+    return tuple(OutlookDay(day + timedelta(lead), *row) for lead, row in enumerate(rows, 1))
+
+
+def _doubts(adviser: Adviser, judgement: Judgement, ensemble: Ensemble, at: int, advised: Flows) -> tuple[Notice, ...]:
+    """What the outlook cannot vouch for. It is said when it bears on the advice."""
+    holding, revision = judgement.holding, judgement.revision
+    water, past = holding.water, holding.water.series[:at]
+    forecast = holding.forecast_on(at)
+    found = [*forecast.notices(water.dates[at])]
+    rain = forecast.amounts("rain", 1, OUTLOOK_DAYS)[0]
+    if np.isfinite(rain).any():
+        found += reach.storm_beyond(past, rain)
+    elif np.isnan(forecast.amounts("inflow", 1, OUTLOOK_DAYS)).all():
+        found.append(Notice(Code.NO_FORECAST))
+    if revision.alarm.raised[0] or revision.needed[0] > 0:
+        found += ensemble.physics.notices
+        if not adviser.by_flow and not adviser.record.settings.gate_count and revision.release[0] > 0:
+            found += reach.gates_beyond(past, revision.release)
+        if advised.outflow is not None:
+            found += reach.release_beyond(past, ensemble.level, np.array([advised.outflow]), ensemble.physics.capacity)
+    safe_flow = adviser.record.settings.safe_flow
+    if safe_flow and advised.outflow and advised.outflow > safe_flow:
+        code = Code.SAFE_FLOW_WILL_NOT_DO if np.any(revision.water.over_safe_flow) else Code.OVER_SAFE_FLOW
+        found.insert(0, Notice(code, outflow=advised.outflow, safe=safe_flow))
+    return tuple(found)
+
+
+def known(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None
