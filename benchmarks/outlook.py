@@ -1,6 +1,6 @@
 """The outlook's accuracy on real dams.
 
-    python benchmarks/outlook.py FLOWS.csv... [--gates DAM.csv...]
+    python -m benchmarks.outlook FLOWS.csv... [--gates DAM.csv...]
 
 FLOWS are daily files with water_level, rainfall, inflow, outflow and storage_hm3. The storage is hidden from damcbr,
 and turns its levels into volumes. DAMs are any files that damcbr reads, with rain and gates.
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measuring import line, table
+from benchmarks.measuring import line, table
 
 import damcbr
 from damcbr.dam.projection import HM3_A_DAY, Forecast, Projection, Replay, Water, backtest_levels, score_levels

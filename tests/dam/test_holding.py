@@ -1,0 +1,214 @@
+"""The advice that holds the danger level, through the library and the command."""
+
+import json
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from damcbr import InputError, open_dam
+from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.projection import Forecast
+from damcbr.dam.simulation import GATE_DISCHARGE, POOL_AREA, simulate, simulate_forecasts
+from damcbr.notices import Code
+from tests.dam.advising import codes
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+STORM = [90, 120, 60, 0, 0]
+METRE = POOL_AREA / 0.0864  # days of 1 m³/s
+
+
+@cache
+def calm_record():
+    """Ends on a quiet day, with the gates shut and the pool near 29 m."""
+    days = simulate(1500, seed=1, flows=True).set_index("date")
+    is_calm = (days.gates.rolling(10).max() == 0) & days.water_level.between(28.8, 29.1)
+    return days[: days.index[is_calm & (days.water_level.diff().abs() < 0.02)][-1]]
+
+
+def gated(**settings):
+    return open_dam(calm_record(), **{"danger_level": 29.6} | settings)
+
+
+def by_flow(**settings):
+    days = calm_record().drop(columns=["gates", "gate_opening", "spill"])
+    return open_dam(days, **{"danger_level": 29.6} | settings)
+
+
+def bare(**settings):
+    """Nothing shows what a gate does."""
+    days = calm_record().drop(columns=["gate_opening", "inflow", "outflow", "spill"])
+    return open_dam(days, **{"danger_level": 29.6} | settings)
+
+
+def test_a_forecast_storm_opens_gates_before_the_level_rises():
+    dry, wet = (gated().advise(forecast=rain) for rain in ([0] * 5, STORM))
+    assert (dry.gates, dry.alarm, dry.decided_by, dry.chance_of_danger) == (0, False, "vote", 0)
+    assert wet.gates > 0 and wet.alarm and wet.decided_by == "water" and wet.chance_of_danger > 0.5
+    assert (wet.voted, wet.shares) == (dry.voted, dry.shares)
+    assert wet.spill == pytest.approx(GATE_DISCHARGE * wet.gates, rel=0.02)
+    assert wet.gate_opening == pytest.approx(0.5 * wet.gates, rel=0.02)
+    assert wet.outflow == pytest.approx(wet.spill + wet.outflow_now, rel=0.02)
+    assert (wet.outlook.level < wet.outlook.held_level).all()
+    assert wet.outlook.rain.tolist() == STORM
+
+
+def test_each_choice_has_its_share_and_its_chance():
+    advice = gated().advise(forecast=STORM)
+    choices = advice.choices.set_index("gates")
+    assert choices.share.sum() == pytest.approx(1)
+    assert choices.chance_of_danger.is_monotonic_decreasing and choices.outflow.is_monotonic_increasing
+    assert choices.chance_of_danger[0] == advice.chance_of_danger > choices.chance_of_danger[advice.gates]
+
+
+def test_the_release_is_the_least_that_holds_a_known_flood():
+    """With no doubt about the inflow, the answer can be worked out by hand."""
+    record = by_flow().record
+    at, room = np.array([len(record.days) - 1]), (29.6 - record.days.level.iloc[-1]) * METRE
+    flood = Forecast(inflow=[20, 150, 100, 10, 5], certain=True)
+    revision = Adviser(record).judge(at, forecast=flood).revision
+    assert revision.outflow[0] == pytest.approx((270 - room) / 3, rel=0.02)
+
+    record = gated().record
+    other = record.days.outflow.iloc[-1]
+    gates = Adviser(record).judge(at, forecast=flood).revision.gates[0]
+    assert gates == np.ceil(((270 - room) / 3 - other) / GATE_DISCHARGE)
+
+
+def test_with_no_danger_level_the_alarm_stands_but_no_water_is_released():
+    advice = gated(danger_level=None).advise(forecast=[250, 250, 250])
+    assert (advice.gates, advice.alarm) == (0, True)
+    assert advice.alarm_level == calm_record().water_level.max()
+    assert {Code.RECORD_LIKELY, Code.NO_DANGER_LEVEL} <= set(codes(advice))
+
+
+def test_no_more_is_released_than_the_flood_is_sure_to_bring():
+    level = calm_record().water_level.iloc[-1]
+    advice = by_flow(danger_level=level + 0.01, accepted_risk=0.01).advise(forecast=[40, 0, 0, 0, 0])
+    assert advice.outflow_now < advice.outflow < advice.outlook.inflow.max()
+    assert Code.STOPS_AT_FLOOD in codes(advice)
+
+
+def test_above_the_danger_level_the_release_brings_it_down():
+    advice = by_flow(danger_level=calm_record().water_level.iloc[-1] - 0.5).advise(forecast=[0] * 5)
+    assert advice.alarm and advice.outlook.level.iloc[-1] < advice.level - 0.4
+
+
+@pytest.mark.parametrize("dam", [gated, by_flow])
+def test_the_safe_flow_holds_while_it_will_do_and_then_gives_way(dam):
+    flood = {"inflow_forecast": [100, 100, 100, 20, 10]}
+    free = dam().advise(**flood)
+    near, far = (dam(safe_flow=share * free.outflow).advise(**flood) for share in (0.97, 0.3))
+    assert near.outflow <= 0.97 * free.outflow and Code.STOPS_AT_SAFE_FLOW in codes(near)
+    assert far.outflow == free.outflow and Code.SAFE_FLOW_WILL_NOT_DO in codes(far)
+
+
+def test_less_accepted_risk_releases_more():
+    flood = {"inflow_forecast": [60, 60, 10, 5, 5]}
+    careful, usual, bold = (by_flow(accepted_risk=risk).advise(**flood).outflow for risk in ("2%", 0.1, 0.4))
+    assert careful > usual > bold
+    with pytest.raises(InputError, match="from 1% to 50%, written as 10% or as 0.1"):
+        gated(accepted_risk=10)
+
+
+def test_the_rules_and_the_outlets_overrule_the_water_in_view():
+    flood = {"inflow_forecast": [200, 200, 100]}
+    stepped, narrow = gated(largest_step=2).advise(**flood), by_flow(outlet_capacity=50).advise(**flood)
+    assert (stepped.gates, stepped.decided_by, narrow.outflow, narrow.decided_by) == (2, "rule", 50, "rule")
+    assert Code.SHORT_OF_NEED in codes(stepped) and Code.SHORT_OF_NEED in codes(narrow)
+    assert gated(settings_in_use=[0, 2, 4, 6], gate_count=6).advise(forecast=STORM).gates in (2, 4, 6)
+
+
+def test_where_the_gates_effect_is_unknown_the_advice_is_one_step_and_says_so():
+    advice = bare().advise(forecast=[200, 200, 100])
+    assert (advice.gates, advice.alarm, advice.outflow) == (1, True, None)
+    assert {Code.ONE_STEP_FOR_WATER, Code.GATES_EFFECT_UNKNOWN} <= set(codes(advice))
+    assert advice.choices.set_index("gates").chance_of_danger.dropna().index.tolist() == [0]
+    assert bare(gate_discharge=GATE_DISCHARGE, pool_area=POOL_AREA).advise(forecast=[200, 200, 100]).gates > 1
+
+
+def test_a_flood_lived_on_the_advice_is_held_and_its_water_is_kept():
+    days = calm_record().drop(columns=["gates", "gate_opening", "spill"])
+    flood, start = [5, 20, 90, 140, 70, 30, 15, 8, 5, 4, 3, 3], days.water_level.iloc[-1]
+    for lead, inflow in enumerate(flood):
+        advice = open_dam(days, danger_level=start + 1).advise(inflow_forecast=[*flood, 3, 3, 3, 3][lead : lead + 5])
+        level = days.water_level.iloc[-1] + (inflow - advice.outflow) / METRE
+        row = {"water_level": level, "inflow": inflow, "outflow": advice.outflow}
+        days = pd.concat([days, pd.DataFrame(row, [days.index[-1] + pd.Timedelta(days=1)])])
+    lived = days[-len(flood) :]
+    assert start + 0.4 < lived.water_level.iloc[-1] and lived.water_level.max() < start + 1
+    assert lived.outflow.max() < 0.7 * max(flood) and lived.outflow.iloc[-1] < 10
+
+
+@pytest.fixture(scope="module", params=["gated", "by_flow", "bare", "dams/magat", "dams/tuyen_quang", "flows/ponmudi"])
+def near_danger(request):
+    """A dam whose danger level is often near."""
+    if "/" in request.param:
+        dam = open_dam(request.getfixturevalue("reference_data") / f"{request.param}.csv")
+    else:
+        dam = {"gated": gated, "by_flow": by_flow, "bare": bare}[request.param]()
+    days = dam.record.days
+    return dam.with_settings(danger_level=days.level.quantile(0.95), safe_flow=np.fmax(days.inflow.quantile(0.9), 20))
+
+
+def high_days(dam, count):
+    level = dam.record.days.level[-700:]
+    return level[level > level.quantile(0.6)].sample(count, random_state=0).index
+
+
+def test_the_advice_never_falls_as_the_forecast_rises(near_danger):
+    adviser, sizes = near_danger.adviser(), np.linspace(0, 1, 25)[:, None] ** 2
+    for day in high_days(near_danger, 5):
+        at = np.full(len(sizes), near_danger.record.position(day.date()))
+        for forecast in (Forecast(sizes * [300, 0, 200]), Forecast(inflow=sizes**2 * [2000, 5000])):
+            revision = adviser.judge(at, forecast=forecast).revision
+            assert (np.diff(revision.release) >= 0).all() and (np.diff(revision.alarm.raised * 1) >= 0).all()
+
+
+def test_with_the_water_a_day_alone_equals_the_backtest(near_danger):
+    backtest, record = near_danger.backtest(), near_danger.record
+    assert not ((backtest.status == "ok") & (backtest.alarm | backtest.watch)).any()
+    for day in high_days(near_danger, 4):
+        advice = replace(near_danger, record=record.with_days(record.readings.days[:day])).advise(day)
+        whole = backtest.loc[day]
+        assert (advice.status, advice.alarm) == (whole.status, whole.alarm)
+        assert (advice.gates or 0) == np.nan_to_num(backtest.recommended.astype(float)[day])
+        assert np.array(advice.outflow, float) == pytest.approx(whole.outflow, nan_ok=True)
+
+
+def test_recording_the_advised_move_does_not_raise_the_advice(damcbr, tmp_path):
+    calm_record().to_csv(tmp_path / "river.csv")
+    damcbr("import", "dam.damcbr", "river.csv")
+    damcbr("settings", "dam.damcbr", "danger_level=29.6")
+    ask = ("advise", "dam.damcbr", "--forecast", "90,120,60", "--json")
+    first = json.loads(damcbr(*ask).stdout)
+    damcbr("record", "dam.damcbr", "--date", first["date"], "--gates", first["gates"], "--yes")
+    again = json.loads(damcbr(*ask).stdout)
+    assert again["gates"] == again["gates_now"] == first["gates"] > first["gates_now"]
+    assert again["outflow"] == first["outflow"] and again["chance_of_danger"] < first["chance_of_danger"]
+    assert {"date", "level", "level_low", "level_high"} <= set(first["outlook"][0])
+
+
+def test_kept_forecasts_count_from_their_day_of_issue(damcbr, tmp_path):
+    record, last = calm_record().reset_index(), calm_record().index[-1]
+    forecasts = simulate_forecasts(record, 0)
+    forecasts.loc[forecasts.issued == last, "rainfall"] = STORM
+    record.to_csv(tmp_path / "river.csv", index=False)
+    forecasts.to_csv(tmp_path / "forecasts.csv", index=False)
+    damcbr("import", "dam.damcbr", "river.csv", "forecasts.csv")
+    dam = open_dam(tmp_path / "dam.damcbr", danger_level=29.6)
+    before, on_the_day, now = dam.advise(last - pd.Timedelta(days=1)), dam.advise(last), dam.advise()
+    assert before.gates == 0 < on_the_day.gates == now.gates
+    assert now.outlook.rain.tolist() == STORM
+    assert dam.advise(forecast=[0] * 5).gates == 0
+
+
+@pytest.mark.parametrize(
+    ("forecast", "message"),
+    [([10, -1], "day 2 of the forecast is -1"), ([0] * 15, "15 days"), ("wet", "not a number"), ([9e9], "Give 0 to")],
+)
+def test_a_forecast_that_cannot_be_true_is_refused(forecast, message):
+    with pytest.raises(InputError, match=message):
+        gated().advise(forecast=forecast)
