@@ -21,7 +21,7 @@ class Tuning(NamedTuple):
     rough_days: float  # a day weighs as this power of its roughness
 
 
-INFLOW = Tuning(60, 2, 3, 0.2)  # floods matter most, and they are what shows the runoff
+INFLOW = Tuning(60, 2, 3, 0.0)
 LEVEL = Tuning(80, 2, 60, -0.5)  # releases of unknown size make the rough days misleading
 _RELEASE_PENALTY = 30
 _HALF_LIFE = 1500  # days

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _WINDOW = 4400  # days with a level, about twelve years
 _FLOOD_RECESSION = 0.6  # of the day before
+_CHANCE_SHARE = 0.25  # of the error that the precedents have in common; the rest corrects the regression
 _NORMAL_ERROR = 1.25  # the standard deviation of a normal error whose mean size is 1
 
 
@@ -100,6 +101,7 @@ class Period:
 
         rain = self._rain(state, forecast, precedents, leads)
         errors = np.where(precedents < 0, _NORMAL_ERROR * NORMAL_SCORES[-1], traces[:, precedents])
+        errors -= _CHANCE_SHARE * np.sort(errors)[..., MEMBERS // 2, None]
         gain = self._model.members(state, rain, errors, releases)
         if self.physics.balanced:
             self._heed_inflow(forecast, gain)
