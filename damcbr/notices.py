@@ -153,6 +153,9 @@ class Code(StrEnum):
     NO_REASON = "no-reason", _CAUTION
     COMMA_PARTS_DAYS = "comma-parts-days", _CAUTION
 
+    # Keeping a project safe
+    NO_BACKUP = "no-backup", _CAUTION
+
     # Scenarios
     UNGUIDED_DAYS = "unguided-days", _CAUTION
     PLAN_ENDS_WET = "plan-ends-wet", _CAUTION

@@ -27,8 +27,9 @@ from damcbr.present.formats import Units
 from damcbr.present.readings import dam_line
 from damcbr.series.quality import Readings
 from damcbr.store import log
+from damcbr.store.files import SUFFIX
 from damcbr.store.log import Entry
-from damcbr.store.project import SUFFIX, Project
+from damcbr.store.project import Project
 from damcbr.telemetry.options import DETECT_ALL, ReadOptions
 
 if TYPE_CHECKING:

@@ -75,10 +75,5 @@ def file_name(text: str) -> str:
     return re.sub(r"\W+", "-", text).strip("-").lower()[:80] or "dam"
 
 
-def back_up(dam: Dam, path: Path) -> None:
-    with replacing(path, dam.path) as draft:
-        dam.stored().copy_to(draft)
-
-
 def _inert(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_STARTS_A_FORMULA) else value

@@ -23,8 +23,9 @@ from damcbr.series.difference import MOST_LISTED
 from damcbr.series.merging import combine
 from damcbr.store import documents, log, refused, sources
 from damcbr.store.documents import Layout
+from damcbr.store.files import SUFFIX
 from damcbr.store.log import Entry, EntryKind
-from damcbr.store.project import SUFFIX, Project, is_project
+from damcbr.store.project import Project, is_project
 from damcbr.telemetry.export import Column, Export
 from damcbr.telemetry.options import DETECT_ALL, Question, ReadOptions
 from damcbr.telemetry.reader import headers_of, read_file

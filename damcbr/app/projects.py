@@ -20,7 +20,8 @@ from damcbr.series.daily import days_of, notices_of
 from damcbr.series.quality import checked
 from damcbr.series.totals import running_totals, steps_of
 from damcbr.store import days, documents, log, refused, sources
-from damcbr.store.project import SUFFIX, Project, is_project
+from damcbr.store.files import SUFFIX
+from damcbr.store.project import Project, is_project
 from damcbr.telemetry.export import Export
 from damcbr.telemetry.frames import read_frame
 from damcbr.telemetry.options import DETECT_ALL, ReadOptions
@@ -73,7 +74,7 @@ def open_source(source: Any, options: ReadOptions = DETECT_ALL) -> Dam:
 
 
 def open_project(project: Project) -> Dam:
-    with project.reading() as db:
+    with project.reading(checked=True) as db:
         readings, entries = checked(days.current(db), log.vouched(db), refused.current(db)), log.entries(db)
         settings, simulated, scenarios = documents.settings(db), documents.is_simulated(db), documents.scenarios(db)
         last_import, revision, stamp = sources.last_import(db), sources.revision(db), project.stamp()
@@ -84,6 +85,7 @@ def open_project(project: Project) -> Dam:
         partial(sourced_in_project, project, revision),
         simulated,
         project,
+        notices=tuple(project.notices),
         log=entries,
         scenarios=scenarios,
         last_import=last_import.name if last_import and not simulated else None,
@@ -110,7 +112,7 @@ def is_sample(path: Path) -> bool:
 
 def open_sample(folder: Path) -> Dam:
     """The sample as a project in a scratch folder, so that everything can be tried on it."""
-    project = Project(folder / f"sample{SUFFIX}")
+    project = Project(folder / f"sample{SUFFIX}", keeps_backups=False)
     if not project.exists():
         with project.changing(SAMPLE_SETTINGS, simulated=True) as db:
             for path in (SAMPLE_FORECASTS, SAMPLE_FILE):

@@ -20,6 +20,7 @@ for command in (
     operation.record,
     operation.log,
     operation.report,
+    operation.restore,
     analysis.whatif,
     analysis.backtest,
     analysis.compare,
@@ -44,7 +45,7 @@ def main() -> None:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     style = option_style.set(as_flag)
     try:
-        app(prog_name="damcbr")
+        app(prog_name="damcbr", windows_expand_args=False)  # a reason or a name may hold ~, %NAME% or *
     except InputError as error:
         typer.echo(f"damcbr: {error}", err=True)
         sys.exit(BAD_INPUT)

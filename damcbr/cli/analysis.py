@@ -14,6 +14,7 @@ from damcbr.cli.arguments import (
     Settings,
     Source,
     daily_values,
+    matching,
     opened,
     reads_files,
     show,
@@ -81,6 +82,7 @@ def compare(
     from damcbr.app.exports import file_name
     from damcbr.evaluation.study import Study
 
+    sources = matching(sources)
     study = Study(
         tuple(model or ()), tuple(index or ()), tuple(protocol or ()), k, folds, train_share, seed, plots is not None
     )

@@ -1,6 +1,7 @@
 """The arguments that several commands share."""
 
 import functools
+import glob
 import inspect
 import json
 import re
@@ -79,6 +80,16 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
     with_options.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
     with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *shared.values()]}
     return with_options
+
+
+def matching(paths: Iterable[Path]) -> list[Path]:
+    """Files, with each pattern such as *.csv written out, as Windows' shells leave that to the program."""
+    found = []
+    for path in paths:
+        pattern = str(path).replace("[", "[[]")  # to those shells, brackets are part of a name
+        names = [] if path.exists() else sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207
+        found += [Path(name) for name in names] or [path]
+    return found
 
 
 def assignments(texts: Iterable[str] | None) -> dict[str, str]:

@@ -21,6 +21,7 @@ from damcbr.cli.arguments import (
     assignments,
     daily_values,
     iso_date,
+    matching,
     opened,
     reads_files,
     show,
@@ -93,13 +94,16 @@ def import_files(
         raise InputError("Give either the files to import, or --undo alone.")
     operator = operator or decisions.login_name()
     if not files:
-        typer.echo(f"Undid the import of {imports.undo_last_import(opened(project), operator)}")
+        dam = opened(project)
+        typer.echo(f"Undid the import of {imports.undo_last_import(dam, operator)}")
+        tell(dam.stored().notices)
         return
-    plan = imports.preview(project, files, replace(reading, station=station))
+    plan = imports.preview(project, matching(files), replace(reading, station=station))
     if not preview:
         plan = imports.carry_out(plan, operator, confirmed=yes, keep_typed=keep_typed if keep_typed or yes else None)
     typer.echo("\n".join([*map(column_line, plan.export.columns), plan.summary]))
     warn([*plan.details, *plan.clashes, *plan.doubts])
+    tell(plan.project.notices)
 
 
 def change_settings(
@@ -120,7 +124,7 @@ def change_settings(
         doubts = settings.doubts_about(dam, values)
         settings.change_settings(dam, values, operator or decisions.login_name())
         dam = projects.reopened(dam)
-        tell(doubts, dam.units)
+        tell([*doubts, *dam.stored().notices], dam.units)
     lines = (f"{name}={typed_form(dam.settings, name)}" for name in asdict(dam.settings))
     typer.echo(json.dumps(asdict(dam.settings), indent=2) if as_json else "\n".join(lines))
 
@@ -142,7 +146,7 @@ def record(
     entry = decisions.record_decision(dam, advice, gates, operator or decisions.login_name(), reason)
     typer.echo(f"{day}: {entry.summary}")
     lacks_reason = decisions.needs_reason(advice, gates) and not entry.reason
-    tell([*[Notice(Code.NO_REASON)] * lacks_reason, *decisions.reminders(advice, gates)])
+    tell([*[Notice(Code.NO_REASON)] * lacks_reason, *decisions.reminders(advice, gates), *dam.stored().notices])
 
 
 def log(project: ProjectPath) -> None:
@@ -153,6 +157,16 @@ def log(project: ProjectPath) -> None:
     dam = opened(project)
     dam.stored()
     typer.echo(csv_text(log_table(dam)), nl=False)
+
+
+def restore(project: ProjectPath, operator: Operator = "") -> None:
+    """Put the newest whole backup in the place of a damaged project. The damaged file is kept."""
+    from damcbr.app import backups, decisions
+    from damcbr.store.project import Project
+
+    stored = Project(project)
+    typer.echo(backups.restore(stored, operator or decisions.login_name()))
+    tell(stored.notices)
 
 
 @reads_files

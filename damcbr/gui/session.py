@@ -15,6 +15,7 @@ from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice.models import DEFAULT_MODEL
 from damcbr.gui.appearance import Appearance
 from damcbr.gui.jobs import Failed, Jobs
+from damcbr.present.sentences import texts_of
 
 
 class Session(QObject):
@@ -24,6 +25,7 @@ class Session(QObject):
     advice_changed = Signal()
     day_wanted = Signal()  # a page has asked for the day to be shown on Today
     told = Signal(str)
+    warned = Signal(str)  # stays until it is dismissed
 
     dam: Dam
     day: date
@@ -66,6 +68,8 @@ class Session(QObject):
         if not same:
             self.switched.emit()
         self.dam_changed.emit()
+        if dam.project and dam.project.notices:
+            self.warned.emit(" ".join(texts_of(dam.project.notices)))
         self._advise()
 
     def set_day(self, day: date) -> None:

@@ -52,6 +52,7 @@ class Workspace(QWidget):
         self.setLayout(row(self._list, (panel(column(self.header, self._banner, (self._stack, 1)), 10), 1), spacing=0))
         self.session.switched.connect(self._on_switch)
         self.session.dam_changed.connect(lambda: self.window().setWindowTitle(f"{self.session.dam.name} – damcbr"))
+        self.session.warned.connect(lambda text: self.tell(text, "caution"))
         self.session.day_wanted.connect(lambda: self.page("Today"))
         self.tell("")
         self.page("Today")

@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterable
+from datetime import datetime
 
 import pandas as pd
 
@@ -45,6 +46,11 @@ def leaving_out_summary(is_left_out: bool) -> str:
 
 def undoing_summary(source: Source) -> str:
     return f"{source.name}, imported {source.time}"
+
+
+def restored_summary(made: datetime, damaged: str | None) -> str:
+    kept = f" The damaged file is kept as {damaged}." if damaged else ""
+    return f"The project is as it was at {made.astimezone():%Y-%m-%d %H:%M}. Enter any later change again.{kept}"
 
 
 def clashes_summary(clashes: Iterable[Notice], units: Units, *, typed_stand: bool) -> str:

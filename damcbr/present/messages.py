@@ -207,6 +207,10 @@ MESSAGES = {
     Code.DECISION_KEPT: "{day}: the file says {filed:gates}, but the recorded decision, {gates}, stands.",
     Code.NO_REASON: "This differs from the advice, and no reason was given. Record it again with one.",
     Code.COMMA_PARTS_DAYS: '"{text}" was read as two days. For one day, write it with a decimal point.',
+    # Keeping a project safe
+    Code.NO_BACKUP: (
+        "The change is saved, but no backup could be written to {place} ({cause}). Check that place and its free space."
+    ),
     # Scenarios
     Code.UNGUIDED_DAYS: (
         "The advice has no precedent on {count} of these days, first on {first:day}. Then the dam's own procedure "

@@ -1,5 +1,6 @@
 """From format 1, which kept one row a day and the mean of the stations, to format 2."""
 
+import json
 import math
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ import numpy as np
 
 from damcbr.notices import Code, Notice
 from damcbr.quantities import GATES, INFLOW, LEVEL, RAIN, RULE_CURVE
-from damcbr.store import days, observations, refused
+from damcbr.store import checksums, days, observations, refused
 from damcbr.store.schema import OF_OBSERVATIONS
 from damcbr.telemetry.findings import Finding
 from damcbr.telemetry.observations import DAY, LISTED, Form, Observations, SeriesKey, TimeSeries
@@ -19,10 +20,38 @@ from damcbr.telemetry.observations import DAY, LISTED, Form, Observations, Serie
 _HOUR = DAY // 24
 
 
+class Illegible(Exception):
+    """The file passes SQLite's checks, but holds values that damcbr never wrote."""
+
+
+def is_legible(db: Connection) -> bool:
+    """Format 1 has no checksums, but a lost sector inside a long value shows where that is JSON."""
+    documents = """SELECT settings FROM dam UNION ALL SELECT shown FROM log
+                   UNION ALL SELECT options FROM layouts UNION ALL SELECT scenario FROM scenarios"""
+    try:
+        for (text,) in db.execute(documents):
+            json.loads(text)
+    except (ValueError, TypeError):
+        return False
+    return True
+
+
 def migrate(db: Connection) -> None:
     """Within the caller's transaction. Settings, layouts, the log and scenarios stay as they are."""
     for statement in OF_OBSERVATIONS:
         db.execute(statement)
+    try:
+        _move_readings(db)
+    except (ValueError, TypeError, OverflowError) as error:
+        raise Illegible from error
+    db.execute("DROP TABLE readings")
+    db.execute("DROP TABLE findings")
+    days.work_out_all(db)
+    checksums.start(db)
+    db.execute("PRAGMA user_version = 2")
+
+
+def _move_readings(db: Connection) -> None:
     findings = defaultdict(list)
     for source, day, name, value, reason, verdict in db.execute("SELECT * FROM findings"):
         as_shown = Notice(Code.AS_SHOWN, text=reason)
@@ -36,10 +65,6 @@ def migrate(db: Connection) -> None:
         observations.add(db, source, given)
         refused.replace(db, source, given, is_typed=True)  # any value for a day answered that day's findings
         refused.add(db, source, findings[source])
-    db.execute("DROP TABLE readings")
-    db.execute("DROP TABLE findings")
-    days.work_out_all(db)
-    db.execute("PRAGMA user_version = 2")
 
 
 def _observations(rows: Iterator[Row], times_used: dict[tuple[SeriesKey, int], set[int]]) -> Observations:

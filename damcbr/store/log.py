@@ -22,6 +22,7 @@ class EntryKind(StrEnum):
     TAKEN_BACK = "day taken back"
     UNDONE = "import undone"
     CLASH_SETTLED = "typed value and file differed"
+    FROM_BACKUP = "backup restored"
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The project file's format."""
+"""The project file's format. `checksums` adds a table of its own."""
 
 APPLICATION_ID = int.from_bytes(b"dcbr")
 FORMAT_VERSION = 2

@@ -10,9 +10,9 @@ from datetime import date
 
 import pytest
 
-from damcbr.app import decisions, exports, imports, projects
+from damcbr.app import backups, decisions, imports, projects
 from damcbr.errors import InputError
-from damcbr.store import project as project_file
+from damcbr.store import files
 from damcbr.store.project import Project
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and permissions")
@@ -92,7 +92,7 @@ def test_several_copies_of_the_program_lose_no_decision(path, damcbr):
 
 
 def test_a_project_that_stays_locked_says_so(path, monkeypatch):
-    monkeypatch.setattr(project_file, "_SECONDS_TO_WAIT_FOR_A_LOCK", 0.05)
+    monkeypatch.setattr(files, "_SECONDS_TO_WAIT_FOR_A_LOCK", 0.05)
     with Project(path).changing(), pytest.raises(InputError, match="another program"), Project(path).changing():
         pass
 
@@ -135,8 +135,8 @@ def test_the_log_only_grows(path, statement):
 
 def test_a_backup_is_the_whole_project_and_never_replaces_it(path, tmp_path):
     dam = projects.open_dam(path)
-    exports.back_up(dam, tmp_path / "copy.damcbr")
+    backups.back_up(dam, tmp_path / "copy.damcbr")
     assert contents(tmp_path / "copy.damcbr") == contents(path)
     assert not projects.open_dam(tmp_path / "copy.damcbr").is_empty
     with pytest.raises(InputError, match="being read"):
-        exports.back_up(dam, path)
+        backups.back_up(dam, path)

@@ -8,19 +8,23 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app import decisions, exports, imports, projects
+from damcbr.app import backups, decisions, exports, imports, projects
 from damcbr.app.dam import Dam
 from damcbr.errors import InputError
+from damcbr.gui.dialogs.form import ConfirmDialog, operator_in
 from damcbr.gui.dialogs.importing import ImportDialog
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.files import ANY, CSV, PROJECTS, READINGS, ask_to_open, ask_to_save
-from damcbr.store.project import is_project
+from damcbr.present.sentences import texts_of
+from damcbr.store.damage import Damaged
+from damcbr.store.project import Project, is_project
 from damcbr.telemetry.options import Question, ReadOptions
 
 
 class FileFlows:
     def __init__(self, parent: QWidget, session: Session) -> None:
         self._parent, self._session = parent, session
+        session.jobs.failed.connect(self._offer_backup)
 
     def start(self, source: Path | None, settings: Mapping[str, str]) -> None:
         if source:
@@ -74,7 +78,7 @@ class FileFlows:
                 "Back up the project",
                 f"{dam.path.stem} backup {date.today()}",
                 PROJECTS,
-                partial(exports.back_up, dam),
+                partial(backups.back_up, dam),
             )
 
         self.with_project(ask)
@@ -87,6 +91,30 @@ class FileFlows:
 
     def export_log(self) -> None:
         self._export("log", decisions.log_table)
+
+    def _offer_backup(self, error: BaseException) -> None:
+        if not isinstance(error, Damaged) or error.backup is None or self._parent.findChild(ConfirmDialog, "restore"):
+            return
+        session, project = self._session, Project(error.path)
+        text = f"{error.diagnosis} Restore it? Later changes must be entered again. The damaged file is kept."
+        dialog = ConfirmDialog(
+            self._parent, "Restore the backup", text, "Restore", {"Your name": decisions.login_name()}
+        )
+        dialog.setObjectName("restore")
+
+        def submit() -> None:
+            operator = operator_in(dialog.fields["Your name"])
+            session.jobs.write(
+                lambda: (backups.restore(project, operator), projects.open_project(project)), restored, dialog.fail
+            )
+
+        def restored(result: tuple[str, Dam]) -> None:
+            dialog.accept()
+            session.jobs.drop("open")  # the sample, which stands in for a project that does not open
+            session.show(result[1])
+            session.warned.emit(" ".join([result[0], *texts_of(project.notices)]))
+
+        dialog.ask(submit)
 
     def _export(self, what: str, table_of: Callable[[Dam], Any]) -> None:
         def save(path: Path) -> None:
