@@ -65,6 +65,7 @@ def actions(window, file):
     yield "record a decision"
     workspace.edit_flows.type_reading(session.day)
     fill(window, dialog(window).fields["rain"], "12.25")
+    dialog(window).replace.setChecked(True)
     confirm()
     yield "correct a reading"
     choose(window, "Shift report…")

@@ -155,6 +155,7 @@ class Code(StrEnum):
 
     # Keeping a project safe
     NO_BACKUP = "no-backup", _CAUTION
+    TYPED_OVER = "typed-over", _CAUTION
 
     # Scenarios
     UNGUIDED_DAYS = "unguided-days", _CAUTION

@@ -7,8 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from damcbr.app.dam import Dam
-from damcbr.app.exports import file_name, result_file, save_table
+from damcbr.app.exports import file_name, picture_file, save_table
 from damcbr.app.observations import latest_forecasts
+from damcbr.app.output_kinds import Picture
 from damcbr.app.scenarios import Review
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.coverage import Coverage
@@ -31,8 +32,8 @@ RECENT_DAYS = 30
 
 def save_chart(chart: Chart, path: Path) -> None:
     drawing_format = checked_format(path.suffix)
-    with result_file(path) as draft:
-        drawing.save_chart(chart, draft, drawing_format)
+    with picture_file(path, Picture.CHART) as draft:
+        drawing.save_chart(chart, draft, drawing_format, Picture.CHART)
 
 
 def save_comparison(result: Comparison, folder: Path, file_format: str) -> None:

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 
 from damcbr.app.dam import Dam
 from damcbr.app.observations import FIRST_COLUMNS
+from damcbr.app.output_kinds import Picture, is_earlier_picture, is_earlier_table
 from damcbr.errors import InputError
 from damcbr.quantities import BY_ROLE, GATES
 from damcbr.store.project import is_project
@@ -39,11 +41,23 @@ def replacing(path: Path, source: Path | None = None) -> Iterator[Path]:
 
 
 @contextmanager
-def result_file(path: Path, source: Path | None = None) -> Iterator[Path]:
-    """As `replacing`, for anything but a project."""
+def picture_file(path: Path, kind: Picture, source: Path | None = None) -> Iterator[Path]:
+    """For a chart or a report, which must be saved with `kind` as its creator."""
+    with _result_file(path, source, partial(is_earlier_picture, path, kind)) as draft:
+        yield draft
+
+
+@contextmanager
+def _result_file(path: Path, source: Path | None, is_own_kind: Callable[[], bool]) -> Iterator[Path]:
+    """As `replacing`, but only an empty file or an earlier result of the same kind is replaced."""
     if is_project(path):
         raise InputError(f"{path}: that is a project's name. Choose another name for the result.")
     with replacing(path, source) as draft:
+        if path.is_file() and path.stat().st_size and not is_own_kind():
+            raise InputError(
+                f"{path} was left as it is, because it is not an earlier result of this kind, or holds more. "
+                "Choose another name, or delete that file first."
+            )
         yield draft
 
 
@@ -58,7 +72,7 @@ def csv_text(table: pd.DataFrame) -> str:
 
 def save_table(table: pd.DataFrame, path: Path, source: Path | None = None) -> None:
     text = csv_text(table)
-    with result_file(path, source) as draft:
+    with _result_file(path, source, partial(is_earlier_table, path, text)) as draft:
         # Excel reads a file as UTF-8 only if it starts with a byte-order mark.
         draft.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig", newline="")
 

@@ -1,7 +1,8 @@
 """Mend the record: type a reading or a forecast, overrule a check, leave a day out. Each is logged."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
 from sqlite3 import Connection
 
@@ -10,13 +11,14 @@ import pandas as pd
 
 from damcbr.app.dam import Dam
 from damcbr.app.decisions import check_gates
+from damcbr.app.typing_over import Typed, replaced
 from damcbr.dam.advice.revise import far_more_gates
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.present import log as wording
 from damcbr.present.formats import name_text
 from damcbr.present.readings import typing_summary
-from damcbr.present.sentences import text_of
+from damcbr.present.sentences import text_of, texts_of
 from damcbr.quantities import GATES, MEASURED, QUANTITIES, Quantity, Summary
 from damcbr.series.quality import check
 from damcbr.store import days, log, sources
@@ -29,11 +31,13 @@ from damcbr.telemetry.observations import DAY, SeriesKey, TimeSeries, date_of, t
 _EARLIEST = date(1800, 1, 1)
 _SAMPLES_READING_TIME = time(8)
 
-Typed = dict[tuple[SeriesKey, int], float]  # by series and time; NaN takes a value back
-
 
 class Doubt(InputError):
     """A typed value fails a quality check. The operator may insist on it."""
+
+
+class Replacement(InputError):
+    """A typed value would replace one that is in force. The operator may agree to that."""
 
 
 def moment_to_add(dam: Dam) -> datetime:
@@ -62,7 +66,14 @@ def held_values(dam: Dam, day: date, clock: time | None) -> dict[str, float]:
 
 
 def type_reading(
-    dam: Dam, day: date, clock: time | None, values: Mapping[str, float], operator: str, *, despite_doubts: bool = False
+    dam: Dam,
+    day: date,
+    clock: time | None,
+    values: Mapping[str, float],
+    operator: str,
+    *,
+    despite_doubts: bool = False,
+    replace: bool = False,
 ) -> None:
     """Values by quantity, in m, mm and m³/s; NaN makes one unknown. Rain is the day's so far, over the whole dam.
 
@@ -72,7 +83,8 @@ def type_reading(
         raise InputError(f"The gates of {day} are a recorded decision. Record a new decision to correct them.")
     old, typed = held_values(dam, day, clock), Typed()
     changes = [(SeriesKey(name), time_of(day, clock, QUANTITIES[name]), old[name], new) for name, new in values.items()]
-    with dam.stored().changing() as db:
+    asked = {(key, when): value for key, when, _, value in changes}
+    with _typing(dam, day, asked, replace or despite_doubts, whole_day=clock is None) as db:
         held = _in_force(history(db, day))
         for key, when, _, value in changes:
             typed |= {(key, when): value} if clock else _for_whole_day(QUANTITIES[key.quantity], when, value, held)
@@ -86,15 +98,19 @@ def type_reading(
         )
 
 
-def correct(dam: Dam, given: Given, value: float, operator: str, *, despite_doubts: bool = False) -> None:
+def correct(
+    dam: Dam, given: Given, value: float, operator: str, *, despite_doubts: bool = False, replace: bool = False
+) -> None:
     """One observation, such as one station's rain or one day of a forecast. NaN takes it back."""
     day, summary = date_of(given.time // DAY), typing_summary([(given.key, given.time, given.value, value)], dam.units)
-    with dam.stored().changing() as db:
-        entry = Entry(EntryKind.TYPED, operator, summary, day)
-        _store(db, dam, day, {(given.key, given.time): value}, entry, despite_doubts)
+    typed = {(given.key, given.time): value}
+    with _typing(dam, day, typed, replace or despite_doubts) as db:
+        _store(db, dam, day, typed, Entry(EntryKind.TYPED, operator, summary, day), despite_doubts)
 
 
-def type_forecast(dam: Dam, issued: datetime, values: Mapping[str, Sequence[float]], operator: str) -> None:
+def type_forecast(
+    dam: Dam, issued: datetime, values: Mapping[str, Sequence[float]], operator: str, *, replace: bool = False
+) -> None:
     """By forecast quantity, its value on each day after the day of issue."""
     if any(len(of_days) > MAX_LEAD for of_days in values.values()):
         raise InputError(f"A forecast looks at most {MAX_LEAD} days ahead. Give fewer values.")
@@ -103,7 +119,7 @@ def type_forecast(dam: Dam, issued: datetime, values: Mapping[str, Sequence[floa
         for name, of_days in values.items()
         for lead, value in enumerate(of_days, 1)
     }
-    with dam.stored().changing() as db:
+    with _typing(dam, issued.date(), typed, replace) as db:
         old = {(given.key, given.time): given.value for given in _in_force(history(db, issued.date()))}
         summary = typing_summary([(*at, old.get(at, math.nan), value) for at, value in typed.items()], dam.units)
         _store(db, dam, issued.date(), typed, Entry(EntryKind.TYPED, operator, summary, issued.date()), False)
@@ -131,6 +147,19 @@ def leave_out(dam: Dam, day: date, left_out: bool, operator: str, reason: str = 
     kind = EntryKind.LEFT_OUT if left_out else EntryKind.TAKEN_BACK
     with dam.stored().changing() as db:
         log.append(db, Entry(kind, operator, wording.leaving_out_summary(left_out), day, reason=reason))
+
+
+@contextmanager
+def _typing(dam: Dam, day: date, typed: Typed, agreed: bool, *, whole_day: bool = False) -> Iterator[Connection]:
+    """A change that is taken back if it replaces a value unasked. A doubt shows that too, so one answer serves both."""
+    with dam.stored().changing() as db:
+        shown = texts_of(replaced(db, day, typed, _in_force(history(db, day)), whole_day=whole_day), dam.units)
+        try:
+            yield db
+        except Doubt as doubt:
+            raise Doubt(" ".join([*shown, str(doubt)])) from None
+        if shown and not agreed:
+            raise Replacement(" ".join([*shown, "Confirm that, or check the day."]))
 
 
 def _in_force(given: Iterable[Given]) -> list[Given]:

@@ -6,7 +6,8 @@ from pathlib import Path
 from damcbr import __version__
 from damcbr.app import decisions
 from damcbr.app.dam import Dam
-from damcbr.app.exports import result_file
+from damcbr.app.exports import picture_file
+from damcbr.app.output_kinds import Picture
 from damcbr.app.scenarios import Review
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice.models import DEFAULT_MODEL
@@ -49,8 +50,8 @@ def save_shift_report(
     ]
     rows = [row[:-1] for row in wording.precedent_table(facts, units).rows(_PRECEDENTS_LISTED)]
     below = [*_paragraphs(wording.rest_line(facts, _PRECEDENTS_LISTED)), _footer(f"model {model}, index {index}")]
-    with result_file(path, dam.path) as draft:
-        save_page(draft, above, advice.chart(), "Similar days", rows, below)
+    with picture_file(path, Picture.SHIFT_REPORT, dam.path) as draft:
+        save_page(draft, above, advice.chart(), "Similar days", rows, below, Picture.SHIFT_REPORT)
 
 
 def save_scenario_report(review: Review, skill: str, path: Path) -> None:
@@ -60,8 +61,8 @@ def save_scenario_report(review: Review, skill: str, path: Path) -> None:
         *(Paragraph(f"• {text}", tone="caution") for text in review.warnings),
     ]
     below = [Paragraph(skill), _footer("a scenario")]
-    with result_file(path, review.dam.path) as draft:
-        save_page(draft, above, review.chart(), "Plans", review.plan_table().rows(), below)
+    with picture_file(path, Picture.SCENARIO_REPORT, review.dam.path) as draft:
+        save_page(draft, above, review.chart(), "Plans", review.plan_table().rows(), below, Picture.SCENARIO_REPORT)
 
 
 def _paragraphs(*texts: object) -> list[Paragraph]:

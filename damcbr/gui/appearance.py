@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
 from damcbr.bundled import RESOURCES
+from damcbr.gui.widgets.boxes import GuardingStyle
 from damcbr.present.plots.theme import DARK, LIGHT
 
 SCHEMES = ("Follow the system", "Light", "Dark")
@@ -20,7 +21,8 @@ class Appearance(QObject):
     def __init__(self, window: QWidget, scheme: str) -> None:
         super().__init__(window)
         self._window = window
-        QApplication.setStyle("Fusion")
+        if not isinstance(QApplication.style(), GuardingStyle):
+            QApplication.setStyle(GuardingStyle("Fusion"))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
         self.choose(scheme)
 

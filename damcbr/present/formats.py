@@ -9,6 +9,8 @@ from damcbr.dam.settings import DamSettings
 from damcbr.quantities import INFLOW, LEVEL, RAIN, RULE_CURVE, Quantity
 
 UNKNOWN = "unknown"
+# Not strftime's, which follow the computer's language once Qt has started.
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _DECIMALS = {"mm": 1, "m³/s": 1, "": 0}
 
 
@@ -88,8 +90,12 @@ def gates_text(count: float) -> str:
     return f"{count:.0f} gate{'' if count == 1 else 's'}"
 
 
+def day_of_year_text(month: int, day: int) -> str:
+    return f"{day} {MONTHS[month - 1]}"
+
+
 def day_text(day: date) -> str:
-    return f"{day.day} {day:%b %Y}"
+    return f"{day_of_year_text(day.month, day.day)} {day.year}"
 
 
 def moment_text(moment: date) -> str:

@@ -211,6 +211,7 @@ MESSAGES = {
     Code.NO_BACKUP: (
         "The change is saved, but no backup could be written to {place} ({cause}). Check that place and its free space."
     ),
+    Code.TYPED_OVER: "{when:moment}: the {reading:name} is {old:amount}, and would become {new:amount}.",
     # Scenarios
     Code.UNGUIDED_DAYS: (
         "The advice has no precedent on {count} of these days, first on {first:day}. Then the dam's own procedure "

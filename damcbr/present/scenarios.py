@@ -11,7 +11,7 @@ from damcbr.dam.projection import LevelSkill
 from damcbr.dam.scenarios.floods import Flood
 from damcbr.dam.scenarios.scenario import Outcome, Scenario
 from damcbr.dam.settings import DamSettings
-from damcbr.present.formats import Units, day_text, gates_text
+from damcbr.present.formats import Units, day_of_year_text, day_text, gates_text
 from damcbr.present.tables import Table
 from damcbr.quantities import LEVEL, RAIN
 
@@ -102,4 +102,4 @@ def _passing(outcome: Outcome, level: float) -> str:
 
 
 def _short(day: date) -> str:
-    return f"{day.day} {day:%b}"
+    return day_of_year_text(day.month, day.day)

@@ -1,10 +1,9 @@
 """The dam's settings in words."""
 
-from calendar import month_abbr
 from collections.abc import Iterable
 
 from damcbr.dam.settings import HOLDS, DamSettings, Holds
-from damcbr.present.formats import Units, gates_text, name_text
+from damcbr.present.formats import Units, day_of_year_text, gates_text, name_text
 
 
 def setting_text(settings: DamSettings, name: str) -> str:
@@ -26,7 +25,7 @@ def setting_text(settings: DamSettings, name: str) -> str:
             word = "from" if name == "at_least" else "up to"
             return ", ".join(f"{gates_text(gates)} {word} {units.level(level)}" for level, gates in value)
         case Holds.LEVEL_BY_DAY:
-            return ", ".join(f"{day} {month_abbr[month]} {units.level(level)}" for month, day, level in value)
+            return ", ".join(f"{day_of_year_text(month, day)} {units.level(level)}" for month, day, level in value)
     return ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 

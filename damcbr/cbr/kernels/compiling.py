@@ -3,11 +3,14 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
 from numba import njit
 from numba.extending import register_jitable
+
+from damcbr.cbr.kernels.caching import KernelCache
 
 T = TypeVar("T")
 CORES = (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
@@ -22,10 +25,10 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. It runs without the GIL."""
-    try:
-        return njit(function, cache=True, nogil=True, **_OPTIONS)
-    except RuntimeError:  # no folder is writable: compile in each run
-        return njit(function, nogil=True, **_OPTIONS)
+    compiled = njit(function, nogil=True, **_OPTIONS)
+    with suppress(RuntimeError, OSError):  # no folder is writable: compile in each run
+        compiled._cache = KernelCache(function)
+    return compiled
 
 
 def inlined(function: Callable[..., Any]) -> Any:

@@ -20,7 +20,7 @@ _ALWAYS_SHOWN = (LEVEL, RAIN, GATES)
 
 
 class TypingDialog(FormDialog):
-    """A value that a check doubts is kept only if the operator insists."""
+    """A value that a check doubts, or that replaces another, is kept only if the operator insists."""
 
     def __init__(self, parent: QWidget, title: str, dam: Dam) -> None:
         super().__init__(parent, title, "Save")
@@ -29,14 +29,18 @@ class TypingDialog(FormDialog):
             operator_field(decisions.usual_operator(dam)),
             QCheckBox("The value is right: keep it"),
         )
+        self.replace = QCheckBox("Replace it: the old value stays in the history")
 
     def fail(self, error: BaseException) -> None:
         self.sure.setVisible(isinstance(error, readings.Doubt))
+        self.replace.setVisible(isinstance(error, readings.Replacement))
         super().fail(error)
 
     def _add_moment(self, title: str, day: date, clock: time | None, hint: str) -> None:
         self.date = field("Day", "year-month-day", day.isoformat())
         self.time = field("Time", hint, "" if clock is None else f"{clock:%H:%M}")
+        for edit in (self.date, self.time):
+            edit.textEdited.connect(self._doubt_again)
         self._form.addRow(title, row(self.date, label("at", wrap=False), self.time))
 
     def _add_value(self, title: str, hint: str) -> QLineEdit:
@@ -47,15 +51,16 @@ class TypingDialog(FormDialog):
 
     def _finish(self, *notes: Part) -> None:
         self._form.addRow("Your name", self.operator)
-        self.arrange(self._form, *notes, self.sure)
+        self.arrange(self._form, *notes, self.sure, self.replace)
         self._doubt_again()
 
     def _value_in(self, edit: QLineEdit, quantity: Quantity) -> float:
         return math.nan if (shown := number_in(edit)) is None else shown * self._dam.units.size(quantity)
 
     def _doubt_again(self) -> None:
-        self.sure.setChecked(False)
-        self.sure.hide()
+        for answer in (self.sure, self.replace):
+            answer.setChecked(False)
+            answer.hide()
 
 
 class ReadingDialog(TypingDialog):

@@ -1,7 +1,8 @@
 """The fields of the dam's settings, in its display unit."""
 
+import re
 from collections.abc import Callable
-from datetime import datetime
+from datetime import date
 from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QTabWidget
@@ -13,8 +14,9 @@ from damcbr.gui.dialogs.curve_field import CurveField
 from damcbr.gui.widgets.basics import Part, column, field, label, panel, row
 from damcbr.gui.widgets.entry_table import EntryTable
 from damcbr.gui.widgets.numbers import number, number_in, number_text, numbers_text, whole, whole_in
-from damcbr.present.formats import Units
+from damcbr.present.formats import Units, day_of_year_text
 from damcbr.quantities import LEVEL
+from damcbr.telemetry.words import keys_mentioned
 
 Line = tuple[str, str, Callable[[QLineEdit], Any]]  # a title, the first text, and how to read it back
 _TIMINGS = {None: "Judge from the record", "mean": "Means since the reading before", "spot": "Values at the reading"}
@@ -57,7 +59,7 @@ class SettingsTabs(QTabWidget):
         )
         about = label("Rules overrule the vote. “At most” protects the river below.")
         self._add("Rules", about, (row(floors, ceilings, spacing=24), 1), limits)
-        points = [(f"{datetime(2000, month, day):%d %b}", self._text(level)) for month, day, level in old.rule_curve]
+        points = [(day_of_year_text(month, day), self._text(level)) for month, day, level in old.rule_curve]
         curve = self._pairs("rule_curve", ("Day, such as 15 Mar", f"Level ({unit})"), points, self._curve_point)
         self._add("Rule curve", label("The target level through the year, straight between these points."), (curve, 1))
         self._add_physics()
@@ -129,7 +131,8 @@ class SettingsTabs(QTabWidget):
 
     def _curve_point(self, day: str, level: str) -> tuple[int, int, float | None]:
         try:
-            parsed = datetime.strptime(f"{day[:2].strip()} {day[2:].strip()[:3]} 2000", "%d %b %Y")
+            (month,), (of_month,) = keys_mentioned(re.sub(r"\d", " ", day), "month_names"), re.findall(r"\d+", day)
+            parsed = date(2000, int(month), int(of_month))
         except ValueError:
             raise InputError(f'Rule curve: "{day}" is not a day. Write it as 15 Mar.') from None
         return parsed.month, parsed.day, self._metres(level, "Rule curve")

@@ -57,10 +57,10 @@ class EditFlows:
             dialog = ReadingDialog(self._parent, dam, day or now.date(), None if day else now.time())
 
             def submit() -> None:
-                values, sure = dialog.values(), dialog.sure.isChecked()
+                values, sure, replace = dialog.values(), dialog.sure.isChecked(), dialog.replace.isChecked()
                 self._save(
                     dialog,
-                    lambda dam: readings.type_reading(dam, *values, despite_doubts=sure),
+                    lambda dam: readings.type_reading(dam, *values, despite_doubts=sure, replace=replace),
                     "The reading is saved.",
                     values[0],
                 )
@@ -75,8 +75,10 @@ class EditFlows:
             dialog = ForecastDialog(self._parent, dam, readings.moment_of_issue(dam))
 
             def submit() -> None:
-                values = dialog.values()
-                self._save(dialog, lambda dam: readings.type_forecast(dam, *values), "The forecast is saved.")
+                values, replace = dialog.values(), dialog.replace.isChecked()
+                self._save(
+                    dialog, lambda dam: readings.type_forecast(dam, *values, replace=replace), "The forecast is saved."
+                )
 
             dialog.ask(submit)
 
@@ -86,8 +88,12 @@ class EditFlows:
         dialog = CorrectionDialog(self._parent, self._session.dam, given)
 
         def submit() -> None:
-            values, sure = dialog.values(), dialog.sure.isChecked()
-            self._save(dialog, lambda dam: readings.correct(dam, given, *values, despite_doubts=sure), "It is saved.")
+            values, sure, replace = dialog.values(), dialog.sure.isChecked(), dialog.replace.isChecked()
+            self._save(
+                dialog,
+                lambda dam: readings.correct(dam, given, *values, despite_doubts=sure, replace=replace),
+                "It is saved.",
+            )
 
         dialog.ask(submit)
 

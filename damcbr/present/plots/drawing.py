@@ -73,9 +73,9 @@ def figure_of(chart: Chart) -> Figure:
     return figure
 
 
-def save_chart(chart: Chart, path: Path, file_format: str) -> None:
+def save_chart(chart: Chart, path: Path, file_format: str, creator: str) -> None:
     with styled(LIGHT):
-        figure_of(chart).savefig(path, format=file_format, dpi=200)
+        figure_of(chart).savefig(path, format=file_format, dpi=200, metadata={"Creator": creator})
 
 
 class Drawing:

@@ -1,5 +1,6 @@
 """Level, rain and gates against time, with the dam's stages and rule curve."""
 
+import re
 from datetime import date
 from itertools import cycle
 from typing import Any
@@ -14,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 
 from damcbr.dam.record import water_column
 from damcbr.dam.settings import DamSettings, Stage
-from damcbr.present.formats import Units, name_text
+from damcbr.present.formats import MONTHS, Units, name_text
 from damcbr.present.plots.theme import Theme
 from damcbr.quantities import INFLOW, LEVEL, QUANTITIES, RULE_CURVE, Quantity
 
@@ -115,17 +116,25 @@ def draw_stages(axes: Axes, theme: Theme, settings: DamSettings, curve: pd.Serie
         axes.plot(curve.index.to_numpy(), units.shown_level(curve), "-.", color=theme.muted, lw=1, label="Rule curve")
 
 
+class _DateLabels(ConciseDateFormatter):
+    """Writes <%m> as the month's name. %b would follow the computer's language."""
+
+    def format_ticks(self, values: Any) -> list[str]:
+        labels = super().format_ticks(values)
+        return [re.sub(r"<(\d\d)>", lambda month: MONTHS[int(month[1]) - 1], label) for label in labels]
+
+
 def date_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp) -> None:
     """Whole days only, however short the span."""
     margin = pd.Timedelta(days=max(0.7, (5 - (last - first).days) / 2))
     locator = AutoDateLocator(minticks=3, maxticks=9)
     axes.xaxis.set(
         major_locator=locator,
-        major_formatter=ConciseDateFormatter(
+        major_formatter=_DateLabels(
             locator,
             show_offset=False,
-            formats=["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S"],
-            zero_formats=["", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M"],
+            formats=["%Y", "<%m>", "%d <%m>", "%H:%M", "%H:%M", "%S"],
+            zero_formats=["", "%Y", "%d <%m>", "%d <%m>", "%H:%M", "%H:%M"],
         ),
     )
     axes.set_xlim(first - margin, last + margin)

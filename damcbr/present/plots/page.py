@@ -43,6 +43,7 @@ def save_page(
     heading: str,
     rows: Sequence[Sequence[str]],
     below: Sequence[Paragraph],
+    creator: str,
 ) -> None:
     """The chart takes the room that the rest leaves. `rows` start with the table's header."""
     title = [Paragraph("", 5), Paragraph(heading, 10, bold=True)]
@@ -62,7 +63,7 @@ def save_page(
         _write(parts[3], heights[3], below)
         for part in parts:
             part.set_facecolor("none")
-        figure.savefig(path, format="pdf", metadata={"Title": chart.title})
+        figure.savefig(path, format="pdf", metadata={"Title": chart.title, "Creator": creator})
 
 
 def _write(part: FigureBase, height: float, paragraphs: Sequence[Paragraph]) -> None:
