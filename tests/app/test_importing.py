@@ -84,7 +84,7 @@ def test_an_import_never_overrides_a_decision_and_says_so(desk):
 
 
 def test_a_correction_outlasts_a_file_that_repeats_the_mistake(desk):
-    readings.type_reading(desk.dam, SECOND, None, {"level": 29.08, "rain": np.nan}, "day shift")
+    readings.type_reading(desk.dam, SECOND, None, {"level": 29.08, "rain": np.nan}, "day shift", replace=True)
     desk.bring(HEAD + DAYS + "2020-03-04,29,0,0\n")
     np.testing.assert_equal(desk.on(SECOND), [29.08, np.nan, 2])
 
@@ -191,7 +191,7 @@ def test_an_overruled_check_covers_only_the_value_that_was_seen(desk):
 
 def test_a_day_typed_by_mistake_goes_when_it_is_cleared(desk):
     for rain in (5.0, np.nan):
-        readings.type_reading(desk.dam, date(2020, 12, 4), None, {"rain": rain}, "day shift")
+        readings.type_reading(desk.dam, date(2020, 12, 4), None, {"rain": rain}, "day shift", replace=True)
     assert desk.dam.record.last_day == date(2020, 3, 3)
 
 
