@@ -51,7 +51,7 @@ def backtest(
         warn([skill_text(dam, table)])
     else:
         table = dam.backtest(model=model, index=index)
-    save_table(table.reset_index(), output, source)
+    save_table(table.copy().reset_index(), output, source)  # uncopied, a hundred columns make pandas warn
 
 
 @reads_files

@@ -72,7 +72,14 @@ def add(project: Path, content: bytes, origin: str) -> None:
 
 
 def newest_whole(project: Path) -> Backup | None:
-    for backup in listed(project):
+    """Of this project, or of the last one that was backed up here if the damage hides which it is."""
+    found, origin = listed(project), None
+    with suppress(sqlite3.DatabaseError, UnicodeDecodeError), connected(project, "ro") as db:
+        origin = origin_of(db)
+    own = [each for each in found if each.origin == origin] or [
+        each for each in found if each.origin == found[0].origin
+    ]
+    for backup in own:
         with suppress(sqlite3.DatabaseError), connected(backup.path, "ro") as db:
             if is_whole(db):
                 return backup

@@ -119,9 +119,19 @@ def test_a_file_of_readings_survives_a_yes_to_replace(start, project, tmp_path):
 def test_a_damaged_project_is_restored(start, project):
     project.write_bytes(bytes(512) + project.read_bytes()[512:])
     window = start(project)
-    settle(window)
     assert "minutes ago" in window.workspace.message.text()
     press(window, dialog(window).confirm)
     dam = window.workspace.session.dam
     assert dam.path == project and dam.record.last_day == date(2020, 12, 31)
     assert "river.damaged.damcbr" in window.workspace.message.text()
+
+
+def test_a_declined_offer_to_restore_does_not_keep_coming_back(start, project):
+    window = start(project)
+    project.write_bytes(project.read_bytes()[:-4096])
+    window.workspace.session.reload_if_changed()
+    settle(window)
+    dialog(window).reject()
+    window.workspace.session.reload_if_changed()
+    settle(window)
+    assert dialog(window) is None and "is damaged" in window.workspace.message.text()

@@ -16,6 +16,7 @@ from damcbr.gui.dialogs.importing import ImportDialog
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.files import ANY, CSV, PROJECTS, READINGS, ask_to_open, ask_to_save
 from damcbr.present.sentences import texts_of
+from damcbr.store.backups import Backup
 from damcbr.store.damage import Damaged
 from damcbr.store.project import Project, is_project
 from damcbr.telemetry.options import Question, ReadOptions
@@ -24,6 +25,7 @@ from damcbr.telemetry.options import Question, ReadOptions
 class FileFlows:
     def __init__(self, parent: QWidget, session: Session) -> None:
         self._parent, self._session = parent, session
+        self._offered: Backup | None = None
         session.jobs.failed.connect(self._offer_backup)
 
     def start(self, source: Path | None, settings: Mapping[str, str]) -> None:
@@ -47,6 +49,7 @@ class FileFlows:
             elif isinstance(error, InputError):
                 self._session.jobs.failed.emit(error)
 
+        self._offered = None
         self._session.open(path, settings, failed)
 
     def ask_to_import(self, *, new: bool = False) -> None:
@@ -93,14 +96,15 @@ class FileFlows:
         self._export("log", decisions.log_table)
 
     def _offer_backup(self, error: BaseException) -> None:
-        if not isinstance(error, Damaged) or error.backup is None or self._parent.findChild(ConfirmDialog, "restore"):
+        """Once for each try to open it, as the damage is met again whenever the window comes to the front."""
+        if not isinstance(error, Damaged) or error.backup in (None, self._offered):
             return
+        self._offered = error.backup
         session, project = self._session, Project(error.path)
         text = f"{error.diagnosis} Restore it? Later changes must be entered again. The damaged file is kept."
         dialog = ConfirmDialog(
             self._parent, "Restore the backup", text, "Restore", {"Your name": decisions.login_name()}
         )
-        dialog.setObjectName("restore")
 
         def submit() -> None:
             operator = operator_in(dialog.fields["Your name"])
