@@ -85,7 +85,7 @@ def test_a_level_with_no_time_does_not_replace_later_readings_and_says_so(desk):
 def test_one_station_is_corrected_from_the_history(desk):
     desk.bring("date,rain_a,rain_b\n2020-03-04,10,200\n")
     (given,) = (each for each in readings.history_of(desk.dam, FOURTH) if each.key.name == "rain_b")
-    readings.correct(desk.dam, given, 20, "day shift")
+    readings.correct(desk.dam, given, 20, "day shift", replace=True)
     assert desk.on(FOURTH)[1] == 15
     standings = [(each.value, each.standing) for each in readings.history_of(desk.dam, FOURTH) if each.key == given.key]
     assert standings == [(200, Standing.REPLACED), (20, Standing.IN_FORCE)]
@@ -111,7 +111,7 @@ def test_forecasts_are_kept_with_their_time_of_issue_and_add_no_day(desk):
     assert done.summary == "Forecasts: 3 new values"
     readings.type_forecast(desk.dam, datetime(2020, 3, 3, 9, 30), {"rain_forecast": [70, 20]}, "day shift")
     wrong = next(each for each in readings.history_of(desk.dam, date(2020, 3, 3)) if each.value == 20)
-    readings.correct(desk.dam, wrong, 25, "day shift")
+    readings.correct(desk.dam, wrong, 25, "day shift", replace=True)
     forecasts = desk.dam.record.readings.forecasts
     assert [(f"{row.issued:%d %H:%M}", row.date.day, row.quantity, row.value) for row in forecasts.itertuples()] == [
         ("02 00:00", 4, "rain", 25.4),

@@ -19,8 +19,9 @@ from PySide6.QtWidgets import (
 )
 
 from benchmarks.driving import choose, dialog, fill, give_file, press, settle
-from damcbr.app import projects, settings
+from damcbr.app import exports, projects, settings
 from damcbr.gui.widgets.basics import column
+from damcbr.gui.widgets.table_view import TableView
 from damcbr.present.formats import day_text
 from damcbr.store.backups import folder_of
 
@@ -114,6 +115,23 @@ def test_a_file_of_readings_survives_a_yes_to_replace(start, project, tmp_path):
     dialog(window).setOption(QFileDialog.Option.DontConfirmOverwrite)  # as if it had been answered
     give_file(window, path)
     assert path.read_text() == mine and "left as it is" in window.workspace.message.text()
+
+
+def test_each_table_of_results_replaces_an_earlier_one_with_other_rows(start, tmp_path):
+    window, saved = start(), set()
+    for name in ("Today", "Cases", "What-if"):
+        page = window.workspace.page(name)
+        for tab in range(page.count() if name == "What-if" else 1):
+            if tab:
+                page.setCurrentIndex(tab)
+            settle(window)
+        for view in page.findChildren(TableView):
+            if len(table := view.table.for_export()):
+                saved.add(title := view.grid.accessibleName())
+                exports.save_table(table, path := tmp_path / f"{title}.csv")
+                exports.save_table(table[:0], path)
+                assert len(path.read_bytes().splitlines()) == 1
+    assert saved >= {"Similar days", "Cases", "Floods"}
 
 
 def test_a_damaged_project_is_restored(start, project):

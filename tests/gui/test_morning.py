@@ -270,6 +270,7 @@ def test_a_forecast_is_typed_listed_and_corrected(start):
     view.grid.selectRow(view.table.values["Value"].tolist().index("300 mm"))
     press(window, next(tool for tool in view.findChildren(QToolButton) if tool.text() == "Correct…"))
     fill(window, dialog(window).value, "30")
+    dialog(window).replace.setChecked(True)
     press(window, dialog(window).confirm)
     assert page.days.table.rows(2)[1:] == [
         ["2005-11-14 08:00", "2005-11-15", "12.5"],

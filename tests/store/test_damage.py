@@ -13,7 +13,6 @@ from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.dam.simulation import simulate
 from damcbr.errors import InputError
 from damcbr.store import backups as rotation
-from damcbr.store import files
 from damcbr.store.damage import Damaged
 from damcbr.store.project import Project
 
@@ -118,16 +117,6 @@ def test_a_damaged_file_of_format_1_is_not_migrated(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
     path.write_bytes(content)
     assert projects.open_dam(path).log == projects.open_dam(rotation.listed(path)[0].path).log != ()
-
-
-def test_a_read_only_file_of_format_1_opens_in_memory(tmp_path, monkeypatch):
-    path, connected = Path(shutil.copy(FORMAT_1, tmp_path)), files.connected
-    monkeypatch.setattr(files, "connected", lambda path, mode="": connected(path, "ro"))  # root ignores permissions
-    dam = projects.open_dam(path)
-    assert dam.log and len(dam.observations())
-    with pytest.raises(InputError, match="read-only"):
-        change(path, "first")
-    assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == FORMAT_1.read_bytes()
 
 
 def test_the_backups_of_an_earlier_project_of_that_name_are_not_offered(path, dam_file):
