@@ -8,19 +8,25 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app import decisions, exports, imports, projects
+from damcbr.app import backups, decisions, exports, imports, projects
 from damcbr.app.dam import Dam
 from damcbr.errors import InputError
+from damcbr.gui.dialogs.form import ConfirmDialog, operator_in
 from damcbr.gui.dialogs.importing import ImportDialog
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.files import ANY, CSV, PROJECTS, READINGS, ask_to_open, ask_to_save
-from damcbr.store.project import is_project
+from damcbr.present.sentences import texts_of
+from damcbr.store.backups import Backup
+from damcbr.store.damage import Damaged
+from damcbr.store.project import Project, is_project
 from damcbr.telemetry.options import Question, ReadOptions
 
 
 class FileFlows:
     def __init__(self, parent: QWidget, session: Session) -> None:
         self._parent, self._session = parent, session
+        self._offered: Backup | None = None
+        session.jobs.failed.connect(self._offer_backup)
 
     def start(self, source: Path | None, settings: Mapping[str, str]) -> None:
         if source:
@@ -43,6 +49,7 @@ class FileFlows:
             elif isinstance(error, InputError):
                 self._session.jobs.failed.emit(error)
 
+        self._offered = None
         self._session.open(path, settings, failed)
 
     def ask_to_import(self, *, new: bool = False) -> None:
@@ -74,7 +81,7 @@ class FileFlows:
                 "Back up the project",
                 f"{dam.path.stem} backup {date.today()}",
                 PROJECTS,
-                partial(exports.back_up, dam),
+                partial(backups.back_up, dam),
             )
 
         self.with_project(ask)
@@ -87,6 +94,31 @@ class FileFlows:
 
     def export_log(self) -> None:
         self._export("log", decisions.log_table)
+
+    def _offer_backup(self, error: BaseException) -> None:
+        """Once for each try to open it, as the damage is met again whenever the window comes to the front."""
+        if not isinstance(error, Damaged) or error.backup in (None, self._offered):
+            return
+        self._offered = error.backup
+        session, project = self._session, Project(error.path)
+        text = f"{error.diagnosis} Restore it? Later changes must be entered again. The damaged file is kept."
+        dialog = ConfirmDialog(
+            self._parent, "Restore the backup", text, "Restore", {"Your name": decisions.login_name()}
+        )
+
+        def submit() -> None:
+            operator = operator_in(dialog.fields["Your name"])
+            session.jobs.write(
+                lambda: (backups.restore(project, operator), projects.open_project(project)), restored, dialog.fail
+            )
+
+        def restored(result: tuple[str, Dam]) -> None:
+            dialog.accept()
+            session.jobs.drop("open")  # the sample, which stands in for a project that does not open
+            session.show(result[1])
+            session.warned.emit(" ".join([result[0], *texts_of(project.notices)]))
+
+        dialog.ask(submit)
 
     def _export(self, what: str, table_of: Callable[[Dam], Any]) -> None:
         def save(path: Path) -> None:
