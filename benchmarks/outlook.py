@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from benchmarks.measuring import line, table
 
 import damcbr
+from benchmarks.measuring import line, table
 from damcbr.dam.projection import HM3_A_DAY, Forecast, Projection, Replay, Water, backtest_levels, score_levels
 from damcbr.dam.projection.series import following
 from damcbr.errors import InputError

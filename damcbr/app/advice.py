@@ -12,8 +12,8 @@ from damcbr.app.results import Result
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice import explain
 from damcbr.dam.advice.advice import Advice
-from damcbr.dam.advice.holding import OUTLOOK_DAYS
 from damcbr.dam.advice.inputs import Now
+from damcbr.dam.advice.least_release import OUTLOOK_DAYS
 from damcbr.dam.advice.models import DEFAULT_MODEL
 from damcbr.dam.projection import MAX_DAYS, Forecast
 from damcbr.dam.projection.forecasts import DROPPED_FORECAST

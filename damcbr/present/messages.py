@@ -25,8 +25,7 @@ MESSAGES = {
         "The advice stays within the river's safe flow of {safe:flow}, at more than the accepted risk."
     ),
     Code.STOPS_AT_FLOOD: (
-        "The advice releases no more than the flood has brought or is sure to bring, at more than the accepted "
-        "risk. Ask again with each new reading."
+        "The advice stays under the flood's own peak, at more than the accepted risk. Ask again with each new reading."
     ),
     Code.SAFE_FLOW_WILL_NOT_DO: (
         "The advised {outflow:flow} is above the river's safe flow of {safe:flow}, which would not hold the danger "

@@ -98,10 +98,10 @@ def test_above_the_danger_level_the_release_brings_it_down():
 
 @pytest.mark.parametrize("dam", [gated, by_flow])
 def test_the_safe_flow_holds_while_it_will_do_and_then_gives_way(dam):
-    flood = {"inflow_forecast": [100, 100, 100, 20, 10]}
+    flood = {"forecast": [60, 90, 120, 60, 0]}
     free = dam().advise(**flood)
-    near, far = (dam(safe_flow=share * free.outflow).advise(**flood) for share in (0.97, 0.3))
-    assert near.outflow <= 0.97 * free.outflow and Code.STOPS_AT_SAFE_FLOW in codes(near)
+    near, far = (dam(safe_flow=share * free.outflow).advise(**flood) for share in (0.8, 0.1))
+    assert near.outflow <= 0.8 * free.outflow and Code.STOPS_AT_SAFE_FLOW in codes(near)
     assert far.outflow == free.outflow and Code.SAFE_FLOW_WILL_NOT_DO in codes(far)
 
 
@@ -109,7 +109,7 @@ def test_less_accepted_risk_releases_more():
     flood = {"inflow_forecast": [60, 60, 10, 5, 5]}
     careful, usual, bold = (by_flow(accepted_risk=risk).advise(**flood).outflow for risk in ("2%", 0.1, 0.4))
     assert careful > usual > bold
-    with pytest.raises(InputError, match="from 1% to 50%, written as 10% or as 0.1"):
+    with pytest.raises(InputError, match="from 1% to 50%, written as 10%"):
         gated(accepted_risk=10)
 
 
@@ -184,7 +184,7 @@ def test_recording_the_advised_move_does_not_raise_the_advice(damcbr, tmp_path):
     damcbr("settings", "dam.damcbr", "danger_level=29.6")
     ask = ("advise", "dam.damcbr", "--forecast", "90,120,60", "--json")
     first = json.loads(damcbr(*ask).stdout)
-    damcbr("record", "dam.damcbr", "--date", first["date"], "--gates", first["gates"], "--yes")
+    damcbr("record", "dam.damcbr", "--date", first["date"], "--gates", first["gates"])
     again = json.loads(damcbr(*ask).stdout)
     assert again["gates"] == again["gates_now"] == first["gates"] > first["gates_now"]
     assert again["outflow"] == first["outflow"] and again["chance_of_danger"] < first["chance_of_danger"]

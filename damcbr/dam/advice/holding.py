@@ -6,25 +6,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from damcbr.dam.advice.columns import Columns, or_else
-from damcbr.dam.advice.inputs import WaterNeeds
-from damcbr.dam.advice.least_release import FreeOutflow, Gates, Outlets
+from damcbr.dam.advice.flood_release import after_a_flood_release
+from damcbr.dam.advice.inputs import Limit, WaterNeeds
+from damcbr.dam.advice.least_release import OUTLOOK_DAYS, FreeOutflow, Gates, Outlets
 from damcbr.dam.projection import Ensemble, Forecast, Outlook, Water
 from damcbr.dam.projection.ensemble import quantile
 from damcbr.dam.rules import rounded_up
 from damcbr.dam.settings import DamSettings
 from damcbr.quantities import MAX_GATES
 
-OUTLOOK_DAYS, ALARM_DAYS = 5, 3
+ALARM_DAYS = 3
 # Multiples of the accepted risk. Tomorrow's advice can correct today's, so later days may carry more.
-_LATER_RISK = np.linspace(1, 2.5, OUTLOOK_DAYS)
+_LATER_RISK = np.linspace(1, 2, OUTLOOK_DAYS)
 _STRETCHED_RISK, _LARGEST_RISK = 2, 0.9  # what is borne before a limit on the release gives way
+_EVEN_CHANCE = 0.5  # on the last day, up to which the safe flow is taken to hold the level
 _FLOOD_DAYS = 5  # before today, in which the flood's peak is sought
 _SURE = 0.05  # the share of the members with a lower peak than the one counted on
+_PEAK_AIMED_AT = 0.7  # of the flood's
 _DANGER_CHANCE, _RECORD_CHANCE = 0.2, 0.5  # from which holding the release raises the alarm
-# A flood release, at a dam with no gates:
-_ORDINARY_DAYS = 14  # the least outflow in so many days is the one to go back to
-_KEPT_INFLOW = 0.4  # this share of the inflow still passes
-_AS_ADVISED, _AS_ADVISED_BY_FORECAST = (0.25, 1.5), (0.05, 5.0)  # a risk, and a multiple of the release for it
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +73,7 @@ class Holding:
         """A move recorded since the reading (`open_now`) changes the chance of danger, but not the need."""
         danger, held = self.settings.danger_level, days["held"]
         least, chance, enough = np.full((3, len(at)), np.nan)
-        needless, unknown, over_safe_flow, at_safe_flow, at_flood = np.zeros((5, len(at)), bool)
+        needless, limit = np.zeros(len(at), bool), np.full(len(at), Limit.NONE)
         for whole in self.ensembles(at, days, ALARM_DAYS if danger is None else OUTLOOK_DAYS):
             ensemble = whole[np.flatnonzero(np.isfinite(whole.level + whole.gain[:, 0, 0]))]
             if not len(rows := ensemble.places):
@@ -87,24 +86,16 @@ class Holding:
                 chances = self.outlook(ensemble, held[rows]).chance_of_passing(danger)
             if self.can_plan(ensemble):
                 needless[rows] = chances[:, ALARM_DAYS - 1] == 0
-                least[rows], at_flood[rows], at_safe_flow[rows], over_safe_flow[rows] = self._least(ensemble, at[rows])
+                least[rows], limit[rows] = self._least(ensemble, at[rows], danger)
             elif not self.by_flow:  # all that is known is whether the open gates will do
-                unknown[rows] = (chances > self._risks()).any(axis=-1)
-                least[rows] = np.where(unknown[rows], np.nan_to_num(held[rows]) + 1, np.nan)
+                too_few = rows[(chances > self._risks()).any(axis=-1)]
+                least[too_few], limit[too_few] = np.nan_to_num(held[too_few]) + 1, Limit.EFFECT_UNKNOWN
         if self.by_flow and danger is not None:
-            enough = self._after_a_flood_release(at, days, danger)
-        return WaterNeeds(
-            least,
-            chance,
-            needless,
-            real_chance=_RECORD_CHANCE if danger is None else _DANGER_CHANCE,
-            capacity=(self.settings.outlet_capacity or np.nan) if self.by_flow else np.nan,
-            enough=enough,
-            effect_unknown=unknown,
-            stops_at_flood=at_flood,
-            stops_at_safe_flow=at_safe_flow,
-            over_safe_flow=over_safe_flow,
-        )
+            is_typed = self.forecast is not None and self.forecast.issued is None
+            enough = after_a_flood_release(self.water, self.windows, at, held, danger, by_forecast=is_typed)
+        real_chance = _RECORD_CHANCE if danger is None else _DANGER_CHANCE
+        capacity = (self.settings.outlet_capacity or np.nan) if self.by_flow else np.nan
+        return WaterNeeds(least, chance, needless, real_chance, capacity, enough, limit)
 
     def _risks(self, times: float = 1) -> np.ndarray:
         return np.minimum(times * self.settings.accepted_risk * _LATER_RISK, _LARGEST_RISK)
@@ -114,18 +105,19 @@ class Holding:
             return FreeOutflow(ensemble, danger)
         return Gates(ensemble, danger, np.unique(rounded_up(np.arange(MAX_GATES + 1), self.settings)))
 
-    def _least(self, ensemble: Ensemble, at: np.ndarray) -> tuple[np.ndarray, ...]:
-        """The release; where the flood's peak or the safe flow holds it back; and where it passes the safe flow."""
-        danger = self.settings.danger_level or 0.0
+    def _least(self, ensemble: Ensemble, at: np.ndarray, danger: float) -> tuple[np.ndarray, np.ndarray]:
+        """The release, and the limit that it meets."""
         outlets, peak = self._outlets(ensemble, danger), self._flood_peak(ensemble, at, danger)
-        # Gates seldom pass just the peak, so the step above it is taken only if the one below would not do.
-        most = outlets.passing(peak)
+        aim, most = outlets.within(_PEAK_AIMED_AT * peak), outlets.passing(peak)
         wanted, bare = (outlets.holding(risks, most + 1) for risks in (self._risks(), self._risks(_STRETCHED_RISK)))
-        least = np.minimum(wanted, bare.clip(outlets.within(peak).clip(max=most), most))
-        safe = outlets.within(self.settings.safe_flow or np.inf)
-        at_safe_flow = (bare <= safe) & (safe < least)
-        least = np.where(at_safe_flow, safe, least)
-        return least, (least < wanted) & ~at_safe_flow, at_safe_flow, least > safe
+        least = np.minimum(wanted, bare.clip(aim).clip(max=most))
+        limit = np.where(least < wanted, Limit.FLOOD_PEAK, Limit.NONE)
+        if not self.settings.safe_flow:
+            return least, limit
+        safe, first = outlets.within(self.settings.safe_flow), self._risks(_STRETCHED_RISK)[0]
+        will_do = outlets.holding(np.linspace(first, max(first, _EVEN_CHANCE), OUTLOOK_DAYS), most + 1) <= safe
+        limit = np.select([least <= safe, will_do], [limit, Limit.SAFE_FLOW], Limit.SAFE_FLOW_PASSED)
+        return np.where(limit == Limit.SAFE_FLOW, safe, least), limit
 
     def _flood_peak(self, ensemble: Ensemble, at: np.ndarray, danger: float) -> np.ndarray:
         """What the flood has brought or is all but sure to bring. To release more would be worse than no dam."""
@@ -135,23 +127,3 @@ class Holding:
         lowering = np.where(excess > 0, quantile(ensemble.inflow, 0.5)[:, 0] + excess / OUTLOOK_DAYS, 0)
         so_far = np.fmax.reduce(self.water.inflow_before(at, _FLOOD_DAYS), axis=1)
         return np.fmax.reduce([so_far, ensemble.inflow_now, coming, lowering])
-
-    def _after_a_flood_release(self, at: np.ndarray, days: Columns, danger: float) -> np.ndarray:
-        """Where the outflow held is one that the danger level called for, the ordinary outflow; else NaN.
-
-        A vote in m³/s counts from the outflow held, so it would go on with a flood release and empty the pool. The test
-        rests on yesterday, so that more water today never lowers the advice.
-        """
-        # Yesterday's advice may have rested on a forecast that was not kept, and so have asked for far more.
-        is_typed = self.forecast is not None and self.forecast.issued is None
-        risk, times = _AS_ADVISED_BY_FORECAST if is_typed else _AS_ADVISED
-        rows, again = np.unique(at, return_inverse=True)
-        called_for = np.zeros(len(rows))
-        for yesterday in self.water.ensembles(np.maximum(rows - 1, 0), OUTLOOK_DAYS):
-            if yesterday.physics.balanced:
-                called_for[yesterday.places] = FreeOutflow(yesterday, danger).holding(
-                    np.full(OUTLOOK_DAYS, risk), np.array(np.inf)
-                )
-        lately = self.windows["held"][np.maximum(rows[:, None] - np.arange(_ORDINARY_DAYS), 0)]
-        ordinary = np.fmax(np.fmin.reduce(lately, axis=1)[again], _KEPT_INFLOW * days["inflow"])
-        return np.where((at > 0) & (days["held"] <= times * called_for[again]), ordinary, np.nan)

@@ -4,6 +4,7 @@ A release is in gates, or in m³/s at a dam with none. NaN is "nothing to say".
 """
 
 from dataclasses import dataclass
+from enum import IntEnum, auto
 
 import numpy as np
 
@@ -22,6 +23,16 @@ class Now:
     water: Water | None = None  # of a record that ends with the latest reading, without the moves since
 
 
+class Limit(IntEnum):
+    """What the water's release has met."""
+
+    NONE = auto()
+    FLOOD_PEAK = auto()
+    SAFE_FLOW = auto()
+    SAFE_FLOW_PASSED = auto()  # which would not hold the level
+    EFFECT_UNKNOWN = auto()  # so it is one step more
+
+
 @dataclass(frozen=True, eq=False)
 class WaterNeeds:
     """What the water balance says. For the advice never to fall as the water rises, none of these may."""
@@ -32,8 +43,4 @@ class WaterNeeds:
     real_chance: float = 0.2  # from which that chance raises the alarm
     capacity: Numbers = np.nan  # the most that the outlets can pass
     enough: Numbers = np.nan  # the most that the vote may go on with, after a flood release
-    # Why `least` is what it is:
-    effect_unknown: np.ndarray | bool = False
-    stops_at_flood: np.ndarray | bool = False
-    stops_at_safe_flow: np.ndarray | bool = False
-    over_safe_flow: np.ndarray | bool = False
+    limit: np.ndarray | Limit = Limit.NONE

@@ -9,6 +9,8 @@ import numpy as np
 from damcbr.dam.projection import Ensemble
 from damcbr.dam.projection.ensemble import quantile
 
+OUTLOOK_DAYS = 5
+
 
 class Outlets(Protocol):
     """Each result is a release for each of the ensemble's rows. None falls as the level or an inflow rises."""
@@ -30,7 +32,7 @@ class FreeOutflow:
     ensemble: Ensemble
     level: float
 
-    def holding(self, risks: np.ndarray, most: np.ndarray) -> np.ndarray:
+    def holding(self, risks: np.ndarray, most: np.ndarray | float) -> np.ndarray:
         excess = self.ensemble.inflow.cumsum(axis=-1) - self.ensemble.room(self.level)[:, None, None]
         by_day = quantile(excess, 1 - risks) / np.arange(1, len(risks) + 1)
         return np.minimum(by_day.max(axis=-1).clip(min=0), most)

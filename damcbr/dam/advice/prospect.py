@@ -8,7 +8,9 @@ import numpy as np
 from damcbr.dam.advice.advice import Choice, OutlookDay
 from damcbr.dam.advice.adviser import Adviser, Judgement
 from damcbr.dam.advice.columns import columns_of, or_else
-from damcbr.dam.advice.holding import ALARM_DAYS, OUTLOOK_DAYS, Holding
+from damcbr.dam.advice.holding import ALARM_DAYS, Holding
+from damcbr.dam.advice.inputs import Limit
+from damcbr.dam.advice.least_release import OUTLOOK_DAYS
 from damcbr.dam.projection import Ensemble, reach
 from damcbr.dam.rules import usable_counts
 from damcbr.notices import Code, Notice
@@ -116,7 +118,8 @@ def _doubts(adviser: Adviser, judgement: Judgement, ensemble: Ensemble, at: int,
             found += reach.release_beyond(past, ensemble.level, np.array([advised.outflow]), ensemble.physics.capacity)
     safe_flow = adviser.record.settings.safe_flow
     if safe_flow and advised.outflow and advised.outflow > safe_flow:
-        code = Code.SAFE_FLOW_WILL_NOT_DO if np.any(revision.water.over_safe_flow) else Code.OVER_SAFE_FLOW
+        is_needed = np.any(revision.water.limit == Limit.SAFE_FLOW_PASSED)
+        code = Code.SAFE_FLOW_WILL_NOT_DO if is_needed else Code.OVER_SAFE_FLOW
         found.insert(0, Notice(code, outflow=advised.outflow, safe=safe_flow))
     return tuple(found)
 

@@ -9,7 +9,7 @@ from damcbr.dam.advice.alarm import HAIR, Alarm
 from damcbr.dam.advice.columns import Columns, or_else
 from damcbr.dam.advice.extremes import Extremes
 from damcbr.dam.advice.floors import Floors
-from damcbr.dam.advice.inputs import Now, WaterNeeds
+from damcbr.dam.advice.inputs import Limit, Now, WaterNeeds
 from damcbr.dam.advice.models.base import Model
 from damcbr.dam.advice.reuse import Tally, Vote
 from damcbr.dam.record import Record
@@ -126,7 +126,6 @@ class Reviser:
 
         is_low, watch = days["level"] < self.extremes.lowest[at] - HAIR, vote.for_more > watch_from
         raised = (decided_by == Step.WATER) & ~(release < voted)
-        effect_unknown = np.asarray(water.effect_unknown)
         is_shut = (held == 0) | by_flow
         concerns = {
             Code.ALARM: alarm.raised,
@@ -138,11 +137,11 @@ class Reviser:
             Code.FAR_OFF: ~no_cases & (vote.neighbours.similarities[:, 0] < FAR_OFF),
             Code.RULES_CONFLICT: conflict,
             Code.SHORT_OF_NEED: release < needed,
-            Code.RAISED_BY_WATER: raised & ~effect_unknown,
-            Code.ONE_STEP_FOR_WATER: raised & effect_unknown,
+            Code.RAISED_BY_WATER: raised & (water.limit != Limit.EFFECT_UNKNOWN),
+            Code.ONE_STEP_FOR_WATER: raised & (water.limit == Limit.EFFECT_UNKNOWN),
             Code.FLOOD_RELEASE_ENDS: (decided_by == Step.WATER) & ~raised,
-            Code.STOPS_AT_SAFE_FLOW: (release <= needed) & water.stops_at_safe_flow,
-            Code.STOPS_AT_FLOOD: (release <= needed) & water.stops_at_flood,
+            Code.STOPS_AT_SAFE_FLOW: (release <= least) & (water.limit == Limit.SAFE_FLOW),
+            Code.STOPS_AT_FLOOD: (release <= least) & (water.limit == Limit.FLOOD_PEAK),
             Code.OVERRULED: np.isin(decided_by, [Step.FLOOR, Step.RULE]) & _differ(release, voted),
             **self._doubts_about_readings(at, days, now),
             Code.FILLING: alarm.filling,

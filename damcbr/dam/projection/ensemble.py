@@ -86,8 +86,7 @@ class Ensemble:
 
     def room(self, level: ArrayLike) -> np.ndarray:
         """For each row, the storage left under this level, in days of 1 m³/s."""
-        pool = self.physics.balanced_pool()
-        return (pool.storage(level) - pool.storage(self.level)) / HM3_A_DAY
+        return self.physics.balanced_pool().room(self.level, level)
 
     def outflow_through(self, gates: ArrayLike) -> np.ndarray:
         """The whole outflow at each row's level with these gates open, which broadcast against (…, row)."""

@@ -59,6 +59,10 @@ class Pool:
     def level(self, storage: ArrayLike) -> np.ndarray:
         return np.interp(np.asarray(storage, float), self.storages, self.levels)
 
+    def room(self, level: ArrayLike, limit: ArrayLike) -> np.ndarray:
+        """The storage left between two levels, in days of 1 m³/s."""
+        return (self.storage(limit) - self.storage(level)) / HM3_A_DAY
+
     def area(self, level: ArrayLike) -> np.ndarray:
         areas = np.diff(self.storages) / np.diff(self.levels)
         return areas[np.searchsorted(self.levels[1:-1], np.asarray(level, float))]
