@@ -98,10 +98,10 @@ def test_above_the_danger_level_the_release_brings_it_down():
 
 @pytest.mark.parametrize("dam", [gated, by_flow])
 def test_the_safe_flow_holds_while_it_will_do_and_then_gives_way(dam):
-    flood = {"forecast": [60, 90, 120, 60, 0]}
+    flood = {"inflow_forecast": [20, 40, 80, 200, 200]}
     free = dam().advise(**flood)
-    near, far = (dam(safe_flow=share * free.outflow).advise(**flood) for share in (0.8, 0.1))
-    assert near.outflow <= 0.8 * free.outflow and Code.STOPS_AT_SAFE_FLOW in codes(near)
+    near, far = (dam(safe_flow=share * free.outflow).advise(**flood) for share in (0.9, 0.3))
+    assert near.outflow <= 0.9 * free.outflow and Code.STOPS_AT_SAFE_FLOW in codes(near)
     assert far.outflow == free.outflow and Code.SAFE_FLOW_WILL_NOT_DO in codes(far)
 
 
