@@ -159,12 +159,14 @@ class Code(StrEnum):
 
     # Scenarios
     UNGUIDED_DAYS = "unguided-days", _CAUTION
+    NO_ADVICE_DAYS = "no-advice-days", _CAUTION
     PLAN_ENDS_WET = "plan-ends-wet", _CAUTION
     BAND_TOO_WIDE = "band-too-wide", _CAUTION
     BAND_ABOVE_RECORD = "band-above-record", _CAUTION
     GATES_UNKNOWN = "gates-unknown", _CAUTION
     PLAN_BREAKS_RULE = "plan-breaks-rule", _CAUTION
     NO_PLAN = "no-plan", _CAUTION
+    HINDSIGHT_FAILS = "hindsight-fails", _CAUTION
 
     # Comparisons
     EVENT_IS_OPEN_GATE = "event-is-open-gate"

@@ -10,6 +10,7 @@ from damcbr.app.dam import Dam
 from damcbr.app.exports import file_name, picture_file, save_table
 from damcbr.app.observations import latest_forecasts
 from damcbr.app.output_kinds import Picture
+from damcbr.app.replays import FloodReplay
 from damcbr.app.scenarios import Review
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.coverage import Coverage
@@ -22,10 +23,12 @@ from damcbr.present.comparison_tables import tables_of
 from damcbr.present.formats import day_text
 from damcbr.present.messages import SCENARIO_LABEL
 from damcbr.present.plots import drawing
+from damcbr.present.plots.decision_map import draw_decision_map
 from damcbr.present.plots.drawing import FORMATS, Chart
 from damcbr.present.plots.heat import draw_buckets, draw_matrix
 from damcbr.present.plots.hydrograph import draw_hydrograph, draw_record
-from damcbr.present.plots.scenario import draw_decision_map, draw_storm
+from damcbr.present.plots.scenario import draw_replay, draw_storm
+from damcbr.present.replays import replay_title
 
 RECENT_DAYS = 30
 
@@ -76,6 +79,12 @@ def storm_chart(review: Review) -> Chart:
     dam = review.dam
     draw = partial(draw_storm, record=dam.record, outcomes=review.outcomes)
     return Chart(f"Scenario: {review.title}", draw, " ".join([f"{dam.name}.", *review.warnings]))
+
+
+def replay_chart(replay: FloodReplay, marked: date | None) -> Chart:
+    dam = replay.dam
+    draw = partial(draw_replay, record=dam.record, flood=replay.flood, courses=replay.courses, marked=marked)
+    return Chart(f"Replay of {replay_title(replay.flood)}", draw, " ".join([f"{dam.name}.", *replay.warnings]))
 
 
 def map_chart(dam: Dam, day: date, varied: VariedDay) -> Chart:

@@ -13,11 +13,13 @@ import pandas as pd
 from damcbr.app import advice
 from damcbr.app.advice import DayAdvice
 from damcbr.app.observations import Sourced, observations_frame, readings_frame
+from damcbr.app.replays import FloodReplay, replay
 from damcbr.app.scenarios import WhatIf, level_backtest, what_if
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice.adviser import Adviser, Progress
 from damcbr.dam.advice.models import DEFAULT_MODEL
 from damcbr.dam.record import Record
+from damcbr.dam.scenarios.plans import ReleaseKind
 from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.dam.setting_values import changed, far_levels
 from damcbr.dam.settings import HOLDS, DamSettings
@@ -89,9 +91,42 @@ class Dam:
         """The level projected on each day for the next three, given the rain and the release that followed."""
         return level_backtest(self, progress)
 
-    def whatif(self, date: Any = None, *, rain: Any, gates: Any = None, keep_under: float | None = None) -> WhatIf:
-        """The level after this date under a storm: with these gates, the least that keep it under, or the advice."""
-        return what_if(self, date, rain, gates, keep_under)
+    def whatif(
+        self,
+        date: Any = None,
+        *,
+        rain: Any = None,
+        inflow: Any = None,
+        forecast: Any = None,
+        gates: Any = None,
+        opening: Any = None,
+        outflow: Any = None,
+        keep_under: float | None = None,
+    ) -> WhatIf:
+        """The level after this date under a plan, under the least release that keeps it under a level, or the advice.
+
+        `rain` and `inflow` are taken as given. `forecast` is rain that is uncertain; by default it is the kept one.
+        """
+        water = {"rain": rain, "inflow": inflow, "forecast": forecast}
+        return what_if(self, date, water, dict(zip(ReleaseKind, (gates, opening, outflow), strict=True)), keep_under)
+
+    def replay(
+        self,
+        start: Any,
+        end: Any,
+        *,
+        gates: Any = None,
+        opening: Any = None,
+        outflow: Any = None,
+        policy: str | None = None,
+        keep_under: float | None = None,
+    ) -> FloodReplay:
+        """Past days under a release for each day after the first, or under the policy "advice" or "hindsight".
+
+        Hindsight stays under `keep_under`, which by default is the real peak.
+        """
+        plans = dict(zip(ReleaseKind, (gates, opening, outflow), strict=True))
+        return replay(self, start, end, plans, policy, keep_under)
 
     def plot(self) -> "Figure":
         """The whole record."""

@@ -1,49 +1,121 @@
-"""Go through a past flood, morning by morning."""
+"""Replay a past flood under another release. Nothing here changes readings, cases or the log."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
+from typing import TYPE_CHECKING, Any
 
-from damcbr.app import decisions
-from damcbr.app.advice import DayAdvice
-from damcbr.app.dam import Dam
-from damcbr.dam.scenarios.floods import Flood, find_floods
-from damcbr.present.advice import STATUS_WORDS, level_line, water_line
-from damcbr.present.scenarios import followed_line
+import pandas as pd
 
+from damcbr.app.results import Result
+from damcbr.dam.advice.adviser import Progress
+from damcbr.dam.scenarios.floods import Flood, unbroken_span
+from damcbr.dam.scenarios.plans import ReleaseKind, Schedule
+from damcbr.dam.scenarios.replay import Course, PastFlood
+from damcbr.errors import InputError, option
+from damcbr.notices import Notice
+from damcbr.present import replays as wording
+from damcbr.present.messages import PLAN_NAMES, REPLAY_LABEL
+from damcbr.present.sentences import notices_json, warnings_of
+from damcbr.present.tables import Table, by_date, plain
+from damcbr.telemetry.typed import as_date, as_number, as_numbers
 
-@dataclass(frozen=True)
-class Morning:
-    advice: DayAdvice
-    known: str
-    advised: str
-    done: str
-    followed: str
+if TYPE_CHECKING:
+    from damcbr.app.dam import Dam
+    from damcbr.present.plots.drawing import Chart
 
-
-def floods_of(dam: Dam) -> list[Flood]:
-    return find_floods(dam.record)
-
-
-def floods_with_rain(dam: Dam) -> list[Flood]:
-    return [flood for flood in floods_of(dam) if sum(flood_rain(dam, flood)) > 0]
+POLICIES = ("advice", "hindsight")
 
 
-def flood_rain(dam: Dam, flood: Flood) -> list[float]:
-    """The flood's rain, as far as it is known without a gap around the peak: missing rain is not dry weather."""
-    rain = dam.record.days.rain.iloc[dam.record.position(flood.start) : dam.record.position(flood.end) + 1]
-    run = rain.isna().cumsum()
-    return rain[run == run.iloc[(flood.peak - flood.start).days]].dropna().tolist()
+@dataclass(frozen=True, eq=False, repr=False)
+class FloodReplay(Result):
+    """Plans beside what happened. Has an attribute for each key of its JSON, which is that of the last plan."""
+
+    dam: "Dam"
+    flood: PastFlood
+    courses: tuple[Course, ...]
+
+    scenario = REPLAY_LABEL
+
+    @property
+    def plan(self) -> str:
+        return PLAN_NAMES[self.courses[-1].plan]
+
+    @property
+    def days(self) -> pd.DataFrame:
+        """Flows and gates are those since the day before, so the first day has none."""
+        return by_date(wording.course_days(self.flood, self.courses[-1]))
+
+    @property
+    def notices(self) -> list[dict[str, str]]:
+        return notices_json(self._notices(), self.dam.units)
+
+    @property
+    def warnings(self) -> list[str]:
+        return warnings_of(self._notices(), self.dam.units)
+
+    def with_own(self, kind: ReleaseKind, values: Any) -> "FloodReplay":
+        own = self.flood.own(_schedule({kind: values}))
+        return FloodReplay(self.dam, self.flood, (*self.courses, own))
+
+    def plan_table(self) -> Table:
+        return wording.course_table(self.flood, self.courses, self.dam.units, self._labels())
+
+    def as_json(self) -> dict[str, Any]:
+        days = plain(wording.course_days(self.flood, self.courses[-1]))
+        words = {"warnings": self.warnings, "notices": self.notices}
+        return {"scenario": self.scenario, "plan": self.plan, "days": days} | words
+
+    def chart(self, marked: date | None = None) -> "Chart":
+        from damcbr.app.charts import replay_chart  # loads matplotlib
+
+        return replay_chart(self, marked)
+
+    def _outline(self) -> tuple[list[str], list[Table]]:
+        days = wording.day_table(self.flood, self.courses[-1], self.dam.units)
+        return [REPLAY_LABEL, f"{self.dam.name}: {wording.replay_title(self.flood)}"], [days, self.plan_table()]
+
+    def _notices(self) -> list[Notice]:
+        of_plans = (notice for course in self.courses for notice in course.notices)
+        return list(dict.fromkeys([*of_plans, *self.dam.notices]))
+
+    def _labels(self) -> dict[str, str]:
+        return {"Dam": self.dam.name, "Label": REPLAY_LABEL, "Warnings": " ".join(self.warnings)}
 
 
-def morning(dam: Dam, day: date) -> Morning:
-    logged = decisions.logged_advice(dam, day)
-    advice, units = logged or dam.advise(day), dam.units
-    source = "From the log" if logged else "Recomputed from earlier days only"
-    status = " ".join([f"{STATUS_WORDS[advice.status]}.", *advice.warnings])
-    return Morning(
-        advice,
-        f"{level_line(advice.facts, units)}.   {water_line(advice.facts, units)}.",
-        f"{advice.headline}. {advice.subline}. ({source}.)\n{status}",
-        decisions.decision_line(dam, day),
-        followed_line(dam.record.days.iloc[dam.record.position(day) + 1 :][:3], advice.level, units),
+def replay(
+    dam: "Dam", start: Any, end: Any, plans: Mapping[ReleaseKind, Any], policy: str | None, keep_under: float | None
+) -> FloodReplay:
+    if sum(plan is not None for plan in (*plans.values(), policy)) != 1:
+        raise InputError(f"Give one of {', '.join(map(option, ReleaseKind))} and {option('policy')}.")
+    if policy not in (None, *POLICIES):
+        raise InputError(f'There is no policy "{policy}". Choose {" or ".join(POLICIES)}.')
+    if keep_under is not None and policy != "hindsight":
+        raise InputError(f"{option('keep_under')} goes only with {option('policy', 'hindsight')}.")
+    flood = PastFlood(dam.record, as_date(start), as_date(end))
+    if policy == "hindsight":
+        course = flood.hindsight(None if keep_under is None else as_number(keep_under, "The level to keep under"))
+    else:
+        course = flood.follow() if policy else flood.own(_schedule(plans))
+    return FloodReplay(dam, flood, (course,))
+
+
+def with_policies(dam: "Dam", flood: Flood, progress: Progress | None = None) -> FloodReplay:
+    """As much of a flood as has no gap, under the advice and with hindsight."""
+    dam.record.water.physics().balanced_pool()
+    past = PastFlood(dam.record, *unbroken_span(dam.record, flood))
+    followed = [past.follow(progress)] if past.can_follow else []
+    return FloodReplay(dam, past, (*followed, past.hindsight()))
+
+
+def _schedule(plans: Mapping[ReleaseKind, Any]) -> Schedule:
+    """From typed lists or Python's own, of which one is given."""
+    schedule = Schedule.given(
+        {
+            kind: as_numbers(values, f"The {kind}", commas_part=kind is ReleaseKind.GATES)
+            for kind, values in plans.items()
+            if values is not None
+        }
     )
+    assert schedule is not None
+    return schedule

@@ -21,9 +21,10 @@ class Result(ABC):
     def as_json(self) -> Any:
         """What the command prints with --json."""
 
-    @abstractmethod
     def as_text(self) -> str:
         """What the command prints, bar the warnings."""
+        lines, tables = self._outline()
+        return "\n\n".join(["\n".join(lines), *(table.as_text() for table in tables)])
 
     @abstractmethod
     def chart(self) -> "Chart": ...

@@ -1,7 +1,7 @@
-"""Try storms and gate plans, and keep them as named scenarios. Nothing here changes readings, cases or the log."""
+"""Try storms and plans, and keep them as named scenarios. Nothing here changes readings, cases or the log."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
@@ -10,14 +10,17 @@ import pandas as pd
 from damcbr.app.results import Result
 from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.projection import backtest_levels, score_levels
+from damcbr.dam.scenarios.kept import kept_scenarios
+from damcbr.dam.scenarios.plans import ReleaseKind, whole_gates
 from damcbr.dam.scenarios.scenario import Outcome, Scenario
-from damcbr.dam.scenarios.storm import Storm, hydraulics_of
+from damcbr.dam.scenarios.storm import Storm
 from damcbr.errors import InputError, option
-from damcbr.notices import Code, Notice
+from damcbr.notices import Notice
 from damcbr.present import scenarios as wording
 from damcbr.present.messages import PLAN_NAMES, SCENARIO_LABEL
-from damcbr.present.sentences import notices_json, text_of, warnings_of
-from damcbr.present.tables import Table, plain
+from damcbr.present.sentences import notices_json, warnings_of
+from damcbr.present.tables import Table, by_date, plain
+from damcbr.quantities import INFLOW, RAIN, Quantity
 from damcbr.store import documents
 from damcbr.store.sources import now
 from damcbr.telemetry.typed import as_date, as_number, as_numbers
@@ -34,7 +37,6 @@ class Review(Result):
     dam: "Dam"
     title: str
     outcomes: dict[str, Outcome]
-    unmet: tuple[Notice, ...] = ()  # of plans that could not be made
 
     @property
     def notices(self) -> list[dict[str, str]]:
@@ -48,14 +50,10 @@ class Review(Result):
         return wording.plan_table(self.outcomes, self.dam.settings, self._labels())
 
     def day_table(self) -> Table:
-        return wording.day_table(self.outcomes, self.dam.units, self._labels())
+        return wording.day_table(self.outcomes, self.dam.settings, self._labels())
 
     def as_json(self) -> dict[str, Any]:
-        return {name: plain(wording.outcome_days(outcome)) for name, outcome in self.outcomes.items()}
-
-    def as_text(self) -> str:
-        lines, tables = self._outline()
-        return "\n\n".join(["\n".join(lines), *(table.as_text() for table in tables)])
+        return {name: plain(wording.outcome_days(each, self.dam.settings)) for name, each in self.outcomes.items()}
 
     def chart(self) -> "Chart":
         from damcbr.app.charts import storm_chart  # loads matplotlib
@@ -67,7 +65,7 @@ class Review(Result):
 
     def _notices(self) -> list[Notice]:
         of_plans = (notice for outcome in self.outcomes.values() for notice in outcome.notices)
-        return list(dict.fromkeys([*self.unmet, *of_plans, *self.dam.notices]))
+        return list(dict.fromkeys([*of_plans, *self.dam.notices]))
 
     def _labels(self) -> dict[str, str]:
         return {"Dam": self.dam.name, "Label": SCENARIO_LABEL, "Warnings": " ".join(self.warnings)}
@@ -84,63 +82,85 @@ class WhatIf(Review):
 
     @property
     def days(self) -> pd.DataFrame:
-        days = pd.DataFrame(wording.outcome_days(self.outcomes[self.plan]))
-        return days.set_index(pd.DatetimeIndex(days.pop("date")).as_unit("us")).astype({"gates": "Int64"})
+        return by_date(wording.outcome_days(self._outcome, self.dam.settings)).astype({"gates": "Int64"})
+
+    @property
+    def stages(self) -> pd.DataFrame:
+        """For each stage that is set, the chance of passing it, and by when that is likely and possible."""
+        return pd.DataFrame(wording.outcome_stages(self._outcome, self.dam.settings))
+
+    @property
+    def shortfall(self) -> float | None:
+        """The metres by which the level to keep under is missed: 0 if it is held, and None if none was given."""
+        return self._outcome.shortfall
+
+    @property
+    def _outcome(self) -> Outcome:
+        return self.outcomes[self.plan]
 
     def as_json(self) -> dict[str, Any]:
-        days = super().as_json()[self.plan]
         return {
             "scenario": self.scenario,
             "plan": self.plan,
-            "days": days,
+            "days": super().as_json()[self.plan],
+            "stages": plain(wording.outcome_stages(self._outcome, self.dam.settings)),
+            "shortfall": plain(self.shortfall),
             "warnings": self.warnings,
             "notices": self.notices,
         }
 
 
-def scenario_of(day: date, rain: Any, gates: Any, keep_under: float | None, millimetres: float = 1) -> Scenario:
-    """From lists, typed or not. `millimetres` is the size of the unit that the rain is in."""
-    counts = as_numbers(gates, "The gates", commas_part=True)
-    if broken := [count for count in counts if not count.is_integer()]:
-        raise InputError(f"{broken[0]:g} is not a gate setting. Give whole numbers of gates.")
-    storm = tuple(value * millimetres for value in as_numbers(rain, "The rain"))
-    return Scenario(
-        day,
-        storm,
-        tuple(map(int, counts)),
-        None if keep_under is None else as_number(keep_under, "The level to keep under"),
-    )
+def storm_of(day: date, quantity: Quantity, amounts: Any, is_forecast: bool = False, scale: float = 1) -> Scenario:
+    """From a list of rain or inflow, typed or not, that is multiplied by `scale`."""
+    values = tuple(value * scale for value in as_numbers(amounts, f"The {quantity.name}"))
+    rain, inflow = (values, ()) if quantity is RAIN else ((), values)
+    return Scenario(day, rain, inflow=inflow, is_forecast=is_forecast)
 
 
-def what_if(dam: "Dam", day: Any, rain: Any, gates: Any, keep_under: float | None) -> WhatIf:
+def with_plans(storm: Scenario, plans: Mapping[ReleaseKind, Any], keep_under: float | None) -> Scenario:
+    own: dict[str, Any] = {
+        kind: as_numbers(values, f"The {kind}", commas_part=kind is ReleaseKind.GATES)
+        for kind, values in plans.items()
+        if values is not None
+    }
+    own["gates"] = whole_gates(own.get("gates", ()))
+    limit = None if keep_under is None else as_number(keep_under, "The level to keep under")
+    return replace(storm, keep_under=limit, **own)
+
+
+def what_if(
+    dam: "Dam", day: Any, water: Mapping[str, Any], plans: Mapping[ReleaseKind, Any], keep_under: float | None
+) -> WhatIf:
+    """`water` holds the options `rain`, `inflow` and `forecast`."""
     day = dam.record.last_day if day is None else as_date(day)
-    scenario = scenario_of(day, rain, () if gates is None else gates, keep_under)
-    if gates is not None and (keep_under is not None or not scenario.gates):
-        raise InputError(
-            f"Give {option('gates')} one number for each day of rain, or {option('keep_under')}, or neither."
-        )
-    outcome, unmet = _chosen_plan(dam, scenario)
-    if unmet:
-        raise InputError(text_of(unmet[0], dam.units))
+    scenario = with_plans(_storm_given(dam, day, water), plans, keep_under)
+    asked = sum(plan is not None for plan in (*plans.values(), keep_under))
+    if asked > 1 or (asked and keep_under is None and not scenario.own_plan):
+        lists = ", ".join(map(option, ReleaseKind))
+        raise InputError(f"Give one of {lists} a number for each day, or give {option('keep_under')}, or none of them.")
+    outcome = _chosen_plan(dam, scenario)
     return WhatIf(dam, wording.storm_title(scenario, dam.units), {PLAN_NAMES[outcome.plan]: outcome})
 
 
-def review(dam: "Dam", scenario: Scenario, progress: Progress | None = None) -> Review:
-    """Every plan that the scenario allows."""
+def first_review(dam: "Dam", scenario: Scenario) -> Review:
+    """The plans that need no search, which are quick enough for a slider."""
     storm = Storm(dam.record, scenario)
-    own = [storm.own()] if scenario.gates else []
-    least, unmet = _least(storm, progress)
-    outcomes = {PLAN_NAMES[outcome.plan]: outcome for outcome in (storm.follow(progress), storm.hold(), *own, *least)}
-    return Review(dam, wording.storm_title(scenario, dam.units), outcomes, unmet)
+    outcomes = [storm.hold(), *([storm.own(own)] if (own := scenario.own_plan) else [])]
+    return Review(dam, wording.storm_title(scenario, dam.units), {PLAN_NAMES[each.plan]: each for each in outcomes})
+
+
+def review(dam: "Dam", scenario: Scenario, progress: Progress | None = None) -> Review:
+    """Every plan that the scenario and the dam's physics allow."""
+    first, storm = first_review(dam, scenario), Storm(dam.record, scenario)
+    more = [] if scenario.keep_under is None else [storm.least(scenario.keep_under, progress)]
+    more += [storm.follow(progress)] if storm.can_follow else []
+    return replace(first, outcomes=first.outcomes | {PLAN_NAMES[each.plan]: each for each in more})
 
 
 def compare_saved(dam: "Dam", names: Sequence[str], progress: Progress | None = None) -> Review:
-    outcomes, all_unmet = {}, list[Notice]()
-    for name in names:
-        outcome, unmet = _chosen_plan(dam, dam.scenarios[name], progress)
-        outcomes[f"{name} ({PLAN_NAMES[outcome.plan].lower()})"] = outcome
-        all_unmet += unmet
-    return Review(dam, wording.SAVED_TITLE, outcomes, tuple(all_unmet))
+    chosen = {name: _chosen_plan(dam, dam.scenarios[name], progress) for name in names}
+    outcomes = {f"{name} ({PLAN_NAMES[outcome.plan].lower()})": outcome for name, outcome in chosen.items()}
+    return Review(dam, wording.SAVED_TITLE, outcomes)
 
 
 def save_scenario(dam: "Dam", name: str, scenario: Scenario) -> None:
@@ -157,32 +177,31 @@ def delete_scenario(dam: "Dam", name: str) -> None:
         documents.delete_scenario(db, name)
 
 
-def can_find_least_opening(dam: "Dam") -> bool:
-    return hydraulics_of(dam.settings) is not None
-
-
 def level_backtest(dam: "Dam", progress: Progress | None = None) -> pd.DataFrame:
-    return backtest_levels(dam.record.days, hydraulics_of(dam.settings), progress).set_index("date").round(6)
+    return backtest_levels(dam.record.days, dam.settings.hydraulics(), progress).set_index("date").round(6)
 
 
 def skill_text(dam: "Dam", backtest: pd.DataFrame) -> str:
     return wording.skill_text(score_levels(dam.record.days, backtest.reset_index()))
 
 
-def _chosen_plan(
-    dam: "Dam", scenario: Scenario, progress: Progress | None = None
-) -> tuple[Outcome, tuple[Notice, ...]]:
-    """A scenario's most particular plan: its own, else the least opening, else the advice."""
+def _storm_given(dam: "Dam", day: date, water: Mapping[str, Any]) -> Scenario:
+    given = [name for name, amounts in water.items() if amounts is not None]
+    options = ", ".join(map(option, water))
+    if len(given) > 1:
+        raise InputError(f"Give only one of {options}.")
+    if given:
+        return storm_of(day, INFLOW if given == ["inflow"] else RAIN, water[given[0]], given == ["forecast"])
+    if not (kept := kept_scenarios(dam.record, day)):
+        raise InputError(f"The dam has kept no recent forecast for the days after {day}. Give one of {options}.")
+    return kept[0]
+
+
+def _chosen_plan(dam: "Dam", scenario: Scenario, progress: Progress | None = None) -> Outcome:
+    """A scenario's most particular plan: its own, else the least release, else the advice, else holding."""
     storm = Storm(dam.record, scenario)
-    if scenario.gates:
-        return storm.own(), ()
-    least, unmet = _least(storm, progress)
-    return least[0] if least else storm.follow(progress), unmet
-
-
-def _least(storm: Storm, progress: Progress | None) -> tuple[list[Outcome], tuple[Notice, ...]]:
-    """The least opening where one is asked for, or the notice that there is none."""
-    if storm.scenario.keep_under is None:
-        return [], ()
-    least = storm.least(progress)
-    return ([least], ()) if least else ([], (Notice(Code.NO_PLAN, level=storm.scenario.keep_under),))
+    if own := scenario.own_plan:
+        return storm.own(own)
+    if scenario.keep_under is not None:
+        return storm.least(scenario.keep_under, progress)
+    return storm.follow(progress) if storm.can_follow else storm.hold()

@@ -22,6 +22,7 @@ for command in (
     operation.report,
     operation.restore,
     analysis.whatif,
+    analysis.replay,
     analysis.backtest,
     analysis.compare,
 ):

@@ -13,6 +13,7 @@ from damcbr.gui.jobs import Jobs
 from damcbr.gui.pages.cases import CasesPage
 from damcbr.gui.pages.compare import ComparePage
 from damcbr.gui.pages.log import LogPage
+from damcbr.gui.pages.physics import PhysicsPage
 from damcbr.gui.pages.readings import ReadingsPage
 from damcbr.gui.pages.today import TodayPage
 from damcbr.gui.pages.whatif import WhatIfPage
@@ -28,6 +29,7 @@ PAGES: dict[str, Callable[[Session, EditFlows], QWidget]] = {
     "Cases": CasesPage,
     "Compare": lambda session, _: ComparePage(session),
     "What-if": WhatIfPage,
+    "Physics": PhysicsPage,
     "Log": lambda session, _: LogPage(session),
 }
 

@@ -1,15 +1,18 @@
 """The sentence for each notice. After a colon stands the kind of value, which `sentences` knows how to write."""
 
-from damcbr.dam.scenarios.scenario import Plan
+from damcbr.dam.scenarios.plans import Plan
 from damcbr.notices import Code
 
 PLAN_NAMES = {
     Plan.FOLLOW: "Follow the advice",
-    Plan.HOLD: "Hold today's gates",
+    Plan.HOLD: "Hold today's release",
     Plan.OWN: "Your own plan",
-    Plan.LEAST: "Least opening",
+    Plan.LEAST: "Least release",
+    Plan.HAPPENED: "What happened",
+    Plan.HINDSIGHT: "Hindsight",
 }
 SCENARIO_LABEL = "Scenario: not a forecast, and not what happened"
+REPLAY_LABEL = "Replay: the real inflow under another release"
 
 MESSAGES = {
     Code.AS_SHOWN: "{text}",
@@ -217,12 +220,22 @@ MESSAGES = {
         "The advice has no precedent on {count} of these days, first on {first:day}. Then the dam's own procedure "
         "comes first."
     ),
-    Code.PLAN_ENDS_WET: "The least opening looks no further than {last:day}. Add dry days to see what follows.",
+    Code.NO_ADVICE_DAYS: (
+        "The advice names no release on {count} of these days, first on {first:day}. There the last one goes on."
+    ),
+    Code.PLAN_ENDS_WET: "The least release looks no further than {last:day}. Add days to see what follows.",
     Code.BAND_TOO_WIDE: "The band grows wider than all levels on record. Where it does, it says little.",
     Code.BAND_ABOVE_RECORD: "The top of the band is above the highest level on record.",
     Code.GATES_UNKNOWN: "No gates are on record, so the level is projected for the releases that were usual.",
     Code.PLAN_BREAKS_RULE: '"{plan:plan}" breaks a rule of the dam on {day:day}.',
-    Code.NO_PLAN: "No plan within the dam's rules keeps the band under {level:level}.",
+    Code.NO_PLAN: (
+        "No plan within the dam's gates, outlets and rules keeps the band under {level:level}. The best that can be "
+        "done is shown: it fails by {excess:level}."
+    ),
+    Code.HINDSIGHT_FAILS: (
+        "No release stays under {level:level} and ends with as much water as there really was. The nearest is shown: "
+        "it fails by {excess:level}."
+    ),
     # Comparisons
     Code.EVENT_IS_OPEN_GATE: (
         "An event is a day with any gate open. A day with no advice counts as the same as yesterday."

@@ -1,6 +1,7 @@
 """Scenarios and past floods in words and tables."""
 
 import math
+from dataclasses import asdict
 from datetime import date
 from typing import Any
 
@@ -9,28 +10,64 @@ import pandas as pd
 
 from damcbr.dam.projection import LevelSkill
 from damcbr.dam.scenarios.floods import Flood
-from damcbr.dam.scenarios.scenario import Outcome, Scenario
-from damcbr.dam.settings import DamSettings
-from damcbr.present.formats import Units, day_of_year_text, day_text, gates_text
-from damcbr.present.tables import Table
-from damcbr.quantities import LEVEL, RAIN
+from damcbr.dam.scenarios.plans import ReleaseKind, Schedule
+from damcbr.dam.scenarios.scenario import Outcome, Passing, Scenario
+from damcbr.dam.settings import DamSettings, Stage
+from damcbr.present.formats import UNKNOWN, Units, day_of_year_text, day_text, gates_text
+from damcbr.present.tables import Table, rows_of
+from damcbr.quantities import GATE_OPENING, INFLOW, LEVEL, OUTFLOW, RAIN, Quantity
 
 SAVED_TITLE = "Saved scenarios"
 
 
 def storm_title(scenario: Scenario, units: Units) -> str:
-    return f"{units.rain(sum(scenario.rain))} of rain after {day_text(scenario.day)}"
+    water = f"{units.rain(sum(scenario.rain))} of rain"
+    if scenario.inflow:
+        water = f"up to {units.flow(max(scenario.inflow))} of inflow"
+    return f"{'a forecast of ' * scenario.is_forecast}{water} after {day_text(scenario.day)}"
 
 
 def heading(name: str, title: str) -> str:
     return f"{name}: {title}; low to high is the 80% band"
 
 
-def outcome_days(outcome: Outcome) -> list[dict[str, Any]]:
-    names = ("date", "rain", "level", "level_low", "level_high", "gates")
-    gates = [None if math.isnan(count) else int(count) for count in outcome.gates]
-    columns = outcome.scenario.dates, outcome.scenario.rain, outcome.level, outcome.low, outcome.high, gates
-    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+def flow_names(has_outflow: bool) -> tuple[str, str]:
+    """Of what comes in and what goes out. A dam that records no outflow has its turbines in the net inflow."""
+    return ("Inflow", "Outflow") if has_outflow else ("Net inflow", "Spill")
+
+
+def kept_name(scenario: Scenario) -> str:
+    """Of a forecast that the dam has kept."""
+    is_old = scenario.forecast().notices(pd.Timestamp(scenario.day))
+    return (
+        f"{'Old ' if is_old else ''}{scenario.quantity.name} forecast".capitalize() + f" of {_short(scenario.issued)}"
+    )
+
+
+def outcome_days(outcome: Outcome, settings: DamSettings) -> list[dict[str, Any]]:
+    """Flows, gates and opening are those of the 24 hours that end on each date."""
+    scenario, outlook, unknown = outcome.scenario, outcome.outlook, np.full(len(outcome.scenario.dates), np.nan)
+    chances = {stage: outlook.chance_of_passing(level) for stage, level in settings.stages}
+    columns = {
+        "date": scenario.dates,
+        "rain": scenario.rain or unknown,
+        "level": outlook.level,
+        "level_low": outlook.low,
+        "level_high": outlook.high,
+        "gates": [None if math.isnan(n) else int(n) for n in outcome.schedule.in_terms_of(ReleaseKind.GATES)],
+        "gate_opening": outcome.schedule.in_terms_of(ReleaseKind.OPENING),
+        "inflow": outlook.inflow,
+        "inflow_low": outlook.inflow_low,
+        "inflow_high": outlook.inflow_high,
+        "outflow": outlook.outflow,
+    }
+    return rows_of(columns | {f"chance_of_{stage.lower()}": chances.get(stage, unknown) for stage in Stage})
+
+
+def outcome_stages(outcome: Outcome, settings: DamSettings) -> list[dict[str, Any]]:
+    return [
+        {"stage": name.lower(), "level": level, **asdict(outcome.passing(level))} for name, level in settings.stages
+    ]
 
 
 def skill_text(skill: LevelSkill) -> str:
@@ -43,30 +80,36 @@ def skill_text(skill: LevelSkill) -> str:
 
 
 def plan_table(named: dict[str, Outcome], settings: DamSettings, labels: dict[str, str]) -> Table:
-    """One row a plan: its gates, its peak, and the first day above each stage."""
+    """One row a plan: its peak, the chance of passing each stage and when, and its release."""
     units, outcomes = Units.of(settings), list(named.values())
     columns = {
         "Plan": list(named),
-        "Gates": [" ".join("?" if np.isnan(count) else f"{count:.0f}" for count in o.gates) for o in outcomes],
-        units.title(LEVEL, "Peak"): units.column(LEVEL, np.array([o.level.max() for o in outcomes])),
-        units.title(LEVEL, "Band's top"): units.column(LEVEL, np.array([o.high.max() for o in outcomes])),
-        "Peak on": [_short(o.scenario.dates[o.level.argmax()]) for o in outcomes],
+        units.title(LEVEL, "Peak"): units.column(LEVEL, np.array([o.outlook.level.max() for o in outcomes])),
+        units.title(LEVEL, "Band's top"): units.column(LEVEL, np.array([o.outlook.high.max() for o in outcomes])),
+        "Peak on": [_short(o.scenario.dates[o.outlook.level.argmax()]) for o in outcomes],
     }
-    columns |= {f"Above {name.lower()}": [_passing(o, level) for o in outcomes] for name, level in settings.stages}
-    return Table.of(columns, labels=labels)
+    for name, level in settings.stages:
+        columns[f"Above {name.lower()}"] = [_passing_text(outcome.passing(level)) for outcome in outcomes]
+    return Table.of(columns | {"Release": [_schedule_text(outcome.schedule) for outcome in outcomes]}, labels=labels)
 
 
-def day_table(outcomes: dict[str, Outcome], units: Units, labels: dict[str, str]) -> Table:
+def day_table(outcomes: dict[str, Outcome], settings: DamSettings, labels: dict[str, str]) -> Table:
+    units, (inflow, outflow) = Units.of(settings), flow_names(all(o.has_outflow for o in outcomes.values()))
+    days = pd.DataFrame({"plan": name, **day} for name, o in outcomes.items() for day in outcome_days(o, settings))
     columns = {
-        "Plan": [name for name, outcome in outcomes.items() for _ in outcome.gates],
-        "Date": [day for outcome in outcomes.values() for day in outcome.scenario.dates],
-        units.title(RAIN): units.column(RAIN, np.concatenate([o.scenario.rain for o in outcomes.values()])),
-        "Gates": (np.concatenate([outcome.gates for outcome in outcomes.values()]), "{:.0f}"),
+        "Plan": days.plan,
+        "Date": days.date,
+        units.title(RAIN): units.column(RAIN, days.rain),
+        "Gates": (days.gates.astype(float), "{:.0f}"),
+        units.title(GATE_OPENING, "Opening"): units.column(GATE_OPENING, days.gate_opening),
+        units.title(LEVEL): units.column(LEVEL, days.level),
+        units.title(LEVEL, "Low"): units.column(LEVEL, days.level_low),
+        units.title(LEVEL, "High"): units.column(LEVEL, days.level_high),
+        units.title(INFLOW, inflow): units.column(INFLOW, days.inflow),
+        units.title(OUTFLOW, outflow): units.column(OUTFLOW, days.outflow),
     }
-    for name in ("level", "low", "high"):
-        levels = np.concatenate([getattr(outcome, name) for outcome in outcomes.values()])
-        columns[units.title(LEVEL, name.capitalize())] = units.column(LEVEL, levels)
-    return Table.of(columns, labels=labels)
+    columns |= {f"Above {stage.lower()}": (days[f"chance_of_{stage.lower()}"], "{:.0%}") for stage in Stage}
+    return Table.of(columns, labels=labels).without_blank_columns()
 
 
 def flood_table(floods: list[Flood], units: Units) -> Table:
@@ -77,11 +120,12 @@ def flood_table(floods: list[Flood], units: Units) -> Table:
             units.title(RAIN): ([units.shown_rain(flood.rain) for flood in floods], "{:.0f}"),
             "Gates": ([flood.most_gates for flood in floods], "{:.0f}"),
         }
-    )
+    ).without_blank_columns()
 
 
-def flood_name(flood: Flood, units: Units) -> str:
-    return f"{day_text(flood.peak)} ({units.rain(round(flood.rain))})"
+def flood_name(flood: Flood, quantity: Quantity, amounts: list[float], units: Units) -> str:
+    water = units.rain(round(sum(amounts))) if quantity is RAIN else f"up to {units.flow(max(amounts))}"
+    return f"Flood of {day_text(flood.peak)} ({water})"
 
 
 def followed_line(later: pd.DataFrame, level: float, units: Units) -> str:
@@ -96,10 +140,20 @@ def followed_line(later: pd.DataFrame, level: float, units: Units) -> str:
     )
 
 
-def _passing(outcome: Outcome, level: float) -> str:
-    likely, possible = (outcome.first_day_above(level, values) for values in (outcome.level, outcome.high))
-    return _short(likely) if likely else f"perhaps {_short(possible)}" if possible else "no"
+def _passing_text(passing: Passing) -> str:
+    """The members are few, so the ends of the scale are no certainty."""
+    chance = "<2%" if passing.chance == 0 else ">98%" if passing.chance == 1 else f"{passing.chance:.0%}"
+    if passing.likely:
+        return f"{chance}, {_short(passing.likely)}"
+    return f"{chance}, from {_short(passing.possible)}" if passing.possible else chance
 
 
-def _short(day: date) -> str:
-    return day_of_year_text(day.month, day.day)
+def _schedule_text(schedule: Schedule) -> str:
+    if np.isnan(schedule.values).all():
+        return UNKNOWN
+    values = [f"{value:.0f}" if value >= 20 else f"{round(value, 1):g}" for value in schedule.values]
+    return f"{' '.join(values)} {schedule.kind.quantity.unit or 'gates'}"
+
+
+def _short(day: date | None) -> str:
+    return day_of_year_text(day.month, day.day) if day else UNKNOWN

@@ -54,8 +54,23 @@ class Table:
             self, values=self.values.sort_values(self.values.columns[column], ascending=ascending, kind="stable")
         )
 
+    def without_blank_columns(self) -> "Table":
+        values = self.values.dropna(axis="columns", how="all")
+        return replace(
+            self, values=values, formats={name: self.formats[name] for name in values if name in self.formats}
+        )
+
     def for_export(self) -> pd.DataFrame:
         return self.values.round(dict.fromkeys(self.formats, 9)).assign(**self.labels)
+
+
+def rows_of(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def by_date(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    days = pd.DataFrame(rows)
+    return days.set_index(pd.DatetimeIndex(days.pop("date")).as_unit("us"))
 
 
 def plain(value: Any) -> Any:

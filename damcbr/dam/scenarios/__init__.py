@@ -1,1 +1,1 @@
-"""Storms, past floods and gate plans."""
+"""Storms, past floods and plans of release."""

@@ -1,11 +1,12 @@
 """Finds the floods in a dam's record."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
+from damcbr.dam.projection.releases import Releases
 from damcbr.dam.record import Record, water_column
 
 _DAYS_BEFORE, _DAYS_AFTER = 5, 8
@@ -48,3 +49,15 @@ def find_floods(record: Record) -> list[Flood]:
             dates = span.index[0].date(), record.day_at(peak), span.index[-1].date()
             floods.append(Flood(*dates, span.level.max(), span.gates.max(), span.rain.sum(min_count=1)))
     return sorted(floods, key=lambda flood: flood.peak, reverse=True)
+
+
+def unbroken_span(record: Record, flood: Flood) -> tuple[date, date]:
+    """The flood's longest stretch with no gap in the level or the release, which a replay could not cross."""
+    first, last, water = record.position(flood.start), record.position(flood.end), record.water
+    has_level = record.days.level.iloc[first : last + 1].notna().to_numpy()
+    series = replace(water.series, level=record.days.level.to_numpy())[: last + 1]
+    released = Releases.of(series, water.physics()).since_last.outflow[first + 1 :]
+    is_whole = has_level[:-1] & has_level[1:] & np.isfinite(released)
+    edges = np.flatnonzero(np.diff(is_whole, prepend=False, append=False)).reshape(-1, 2)
+    start, end = max(edges.tolist(), key=lambda run: run[1] - run[0], default=(0, last - first))
+    return record.day_at(first + start), record.day_at(first + end)

@@ -1,65 +1,107 @@
-"""A storm to try, and what each gate plan would bring."""
+"""A storm or a forecast to try, and what a plan would bring."""
 
 import math
 from dataclasses import dataclass
 from datetime import date, timedelta
-from enum import Enum, auto
 
 import numpy as np
 
-from damcbr.dam.projection import MAX_DAYS
+from damcbr.dam.projection import MAX_DAYS, Forecast, Outlook
+from damcbr.dam.scenarios.plans import Plan, ReleaseKind, Schedule
 from damcbr.errors import InputError
 from damcbr.notices import Notice
-from damcbr.quantities import MAX_RAIN
+from damcbr.quantities import INFLOW, RAIN, Quantity
 
-
-class Plan(Enum):
-    FOLLOW = auto()
-    HOLD = auto()
-    OWN = auto()
-    LEAST = auto()
+SOME_CHANCE = 0.1  # of passing a level: about that of the band's top
 
 
 @dataclass(frozen=True)
 class Scenario:
+    """Projects store it, so a new field needs a default. Each list has a value for each following day."""
+
     day: date
-    rain: tuple[float, ...]  # mm on each following day
-    gates: tuple[int, ...] = ()  # the user's own plan
+    rain: tuple[float, ...] = ()  # mm
+    gates: tuple[int, ...] = ()  # the user's own plan is in gates, opening or outflow
     keep_under: float | None = None  # m
+    inflow: tuple[float, ...] = ()  # m³/s, in place of the rain
+    opening: tuple[float, ...] = ()  # m, summed over the gates
+    outflow: tuple[float, ...] = ()  # m³/s
+    is_forecast: bool = False  # the rain or inflow is uncertain; else it is taken as given
+    issued: date | None = None  # of a forecast that the dam has kept
 
     def __post_init__(self) -> None:
-        if not 1 <= len(self.rain) <= MAX_DAYS:
-            raise InputError(f"The storm has {len(self.rain)} days of rain. Give from 1 to {MAX_DAYS}.")
-        for number, rain in enumerate(self.rain, 1):
-            if not 0 <= rain <= MAX_RAIN:
-                cause = "negative" if rain < 0 else "impossible"
-                raise InputError(f"The rain on day {number}, {rain:g} mm, is {cause}. Give from 0 to {MAX_RAIN:g} mm.")
-        if self.gates and len(self.gates) != len(self.rain):
+        name, unit = self.quantity.name, self.quantity.unit
+        if self.rain and self.inflow:
+            raise InputError("The storm gives both rain and inflow. Give one of them.")
+        if not 1 <= len(self.amounts) <= MAX_DAYS:
+            raise InputError(f"The storm has {len(self.amounts)} days of {name}. Give from 1 to {MAX_DAYS}.")
+        most = self.quantity.limits[1]
+        for number, amount in enumerate(self.amounts, 1):
+            if not self.quantity.limits[0] <= amount <= most:
+                cause = "negative" if amount < 0 else "impossible"
+                raise InputError(
+                    f"The {name} on day {number}, {amount:g} {unit}, is {cause}. Give from 0 to {most:g} {unit}."
+                )
+        if (own := self.own_plan) and len(own.values) != len(self.amounts):
             raise InputError(
-                f"The lists differ in length: {len(self.rain)} days of rain, but {len(self.gates)} of gates. "
-                "Give one of each for every day."
+                f"The lists differ in length: {len(self.amounts)} days of {name}, but {len(own.values)} of "
+                f"{own.kind}. Give one of each for every day."
             )
         if self.keep_under is not None and not math.isfinite(self.keep_under):
             raise InputError("The level to keep under must be a number.")
 
     @property
+    def quantity(self) -> Quantity:
+        return INFLOW if self.inflow else RAIN
+
+    @property
+    def amounts(self) -> tuple[float, ...]:
+        return self.inflow or self.rain
+
+    @property
+    def own_plan(self) -> Schedule | None:
+        return Schedule.given({kind: getattr(self, kind) or None for kind in ReleaseKind})
+
+    @property
     def dates(self) -> list[date]:
-        return [self.day + timedelta(ahead) for ahead in range(1, len(self.rain) + 1)]
+        return [self.day + timedelta(ahead) for ahead in range(1, len(self.amounts) + 1)]
+
+    def forecast(self, days_gone: int = 0) -> Forecast:
+        """The water that is still to come."""
+        issued = np.array([self.issued], "datetime64[s]")
+        return Forecast(self.rain[days_gone:] or None, self.inflow[days_gone:] or None, not self.is_forecast, issued)
+
+
+@dataclass(frozen=True)
+class Passing:
+    """Whether the level gets above a mark, and by when."""
+
+    chance: float
+    likely: date | None  # the chance reaches a half
+    possible: date | None  # it reaches SOME_CHANCE
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """One plan under one storm. The band from `low` to `high` holds four outcomes in five."""
+    """One plan under one storm."""
 
     plan: Plan
     scenario: Scenario
-    gates: np.ndarray  # NaN where nothing is known of the gates
-    level: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
+    schedule: Schedule
+    outlook: Outlook
     notices: tuple[Notice, ...]
-    trusted: bool  # the record or the settings can show what this storm and these gates do
+    trusted: bool  # the record or the settings can show what this storm and this release do
+    has_outflow: bool  # if not, the inflow is net of turbines and irrigation, and the outflow is the spill
 
-    def first_day_above(self, level: float, values: np.ndarray) -> date | None:
-        above = np.flatnonzero(values >= level)
-        return self.scenario.dates[above[0]] if len(above) else None
+    @property
+    def shortfall(self) -> float | None:
+        """How far the top of the band gets above the level to keep under, in m."""
+        limit = self.scenario.keep_under
+        return None if limit is None else max(float(self.outlook.high.max()) - limit, 0.0)
+
+    def passing(self, level: float) -> Passing:
+        def day_of(chance: float) -> date | None:
+            days = self.outlook.days_until(level, chance)
+            return None if np.isnan(days) else self.scenario.day + timedelta(int(days))
+
+        return Passing(float(self.outlook.chance_of_passing(level)[-1]), day_of(0.5), day_of(SOME_CHANCE))

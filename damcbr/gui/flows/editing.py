@@ -97,10 +97,10 @@ class EditFlows:
 
         dialog.ask(submit)
 
-    def edit_settings(self) -> None:
+    def edit_settings(self, first: str = "name") -> None:
         def ask() -> None:
             opened = self._session.dam
-            dialog = SettingsDialog(self._parent, opened)
+            dialog = SettingsDialog(self._parent, opened, first)
 
             def submit() -> None:
                 values = dialog.values()

@@ -1,5 +1,6 @@
-"""Try a storm: the projected level under each gate plan, and saved scenarios."""
+"""Try a storm: the projected level under each plan, and saved scenarios."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -11,14 +12,14 @@ from damcbr.app.exports import save_table
 from damcbr.app.scenarios import Review
 from damcbr.errors import InputError
 from damcbr.gui.flows.editing import EditFlows
-from damcbr.gui.jobs import Work
 from damcbr.gui.pages.page import Page
 from damcbr.gui.pages.storm_form import StormForm
 from damcbr.gui.session import Session
-from damcbr.gui.widgets.basics import button, column, label, notice, panel, row, say
+from damcbr.gui.widgets.basics import button, column, label, panel, row
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.files import CSV, PDF, ask_to_save
 from damcbr.gui.widgets.table_view import TableView
+from damcbr.gui.widgets.warning_list import WarningList
 
 _PAUSE_MS = 250  # waits for the typing to stop
 
@@ -29,10 +30,12 @@ class StormPage(Page):
         self.review: Review | None = None
         self._followed: Dam | None = None
         self.form, self.pause = (
-            StormForm(session),
+            StormForm(session, flows),
             QTimer(self, objectName="pause", singleShot=True, interval=_PAUSE_MS),
         )
         self.form.edited.connect(self._on_edit)
+        self.form.scaled.connect(self._on_scale)
+        self.form.ready.connect(self._project)
         self.pause.timeout.connect(self._project)
         self.saved = QListWidget(accessibleName="Saved scenarios")
         self.saved.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
@@ -42,8 +45,8 @@ class StormPage(Page):
         self.open = button("Open", self._open_saved, name="Open the selected scenario")
         self.compare = button("Compare", self._compare_saved, name="Compare the selected scenarios")
         self.delete = button("Delete…", lambda: flows.delete_scenario(self._selected()[0]))
-        self.skill, self.warnings = label(role="muted"), notice()
-        self.chart = FigureView(session, "Type the rain for each day on the left.")
+        self.skill, self.warnings = label(role="muted"), WarningList()
+        self.chart = FigureView(session, "Type the rain or the inflow for each day on the left.")
         self.as_csv = button("Days as CSV…", self._export_days, "quiet")
         self.as_pdf = button("PDF…", self._export_page, "quiet", "Save the scenario as a PDF page")
         self.plans = TableView(session, "Plans", self.as_csv, self.as_pdf)
@@ -62,6 +65,7 @@ class StormPage(Page):
 
     def clear(self) -> None:
         self._followed = None
+        self.form.reset()
         self.skill.clear()
         self.session.jobs.drop(self.skill)
         self._on_edit()
@@ -72,11 +76,12 @@ class StormPage(Page):
         self.setEnabled(not dam.is_empty)
         if dam.is_empty:
             self.clear()
-        elif self._followed is not dam:
+            return
+        self._drop()
+        if self._followed is not dam:
             if self._followed is None or self._followed.units != dam.units:
                 self.form.reset()
             self._followed = dam
-            self.form.follow_dam()
             self.saved.clear()
             self.saved.addItems(list(dam.scenarios))
             self.session.jobs.run(
@@ -85,16 +90,29 @@ class StormPage(Page):
                 self.skill.setText,
                 label="Testing the projection",
             )
-        self._project()
+        self.form.follow_dam()
 
-    def _on_edit(self) -> None:
-        self.session.jobs.drop(self)
+    def _drop(self) -> None:
+        self.pause.stop()
+        for key in (self, self.plans):
+            self.session.jobs.drop(key)
         self.review = None
         self._offer()
+
+    def _on_edit(self) -> None:
+        self._drop()
         self.pause.start()
 
+    def _on_scale(self) -> None:
+        """The quick plans follow the slider. Those that need a search wait until it rests."""
+        self._on_edit()
+        self._start(self.plans, lambda dam, scenario, _: scenarios.first_review(dam, scenario), self._show_so_far)
+
     def _project(self) -> None:
-        self.pause.stop()
+        self._drop()
+        self._start(self, scenarios.review, self._show, "Projecting the level")
+
+    def _start(self, key: object, work: Callable[..., Review], done: Callable[[Review], None], label: str = "") -> None:
         if not self.session.has_readings or not self.isVisible():
             return
         try:
@@ -102,24 +120,22 @@ class StormPage(Page):
         except InputError as error:
             self._fail(error)
         else:
-            self._run(lambda progress: scenarios.review(dam, scenario, progress))
-
-    def _run(self, work: Work) -> None:
-        self.review = None
-        self._offer()
-        self.session.jobs.run(self, work, self._show, self._fail, "Projecting the level")
+            self.session.jobs.run(key, lambda progress: work(dam, scenario, progress), done, self._fail, label)
 
     def _fail(self, error: BaseException) -> None:
-        self.session.jobs.drop(self)
+        self._drop()
         self._show(None)
-        say(self.warnings, str(error), "alarm")
+        self.warnings.show_error(error)
+
+    def _show_so_far(self, review: Review | None) -> None:
+        self.warnings.show_texts(review.warnings if review else [])
+        self.plans.show_table(None)
+        self.plans.show_table(review.plan_table() if review else None)
+        self.chart.show_chart(review.chart() if review else None)
 
     def _show(self, review: Review | None) -> None:
         self.review = review
-        say(self.warnings, "\n".join(f"△ {text}" for text in review.warnings) if review else "", "caution")
-        self.chart.show_chart(review.chart() if review else None)
-        self.plans.show_table(None)
-        self.plans.show_table(review.plan_table() if review else None)
+        self._show_so_far(review)
         self._offer()
 
     def _offer(self) -> None:
@@ -140,8 +156,10 @@ class StormPage(Page):
 
     def _compare_saved(self) -> None:
         dam, names = self.session.dam, self._selected()
-        self.pause.stop()
-        self._run(lambda progress: scenarios.compare_saved(dam, names, progress))
+        self._drop()
+        self.session.jobs.run(
+            self, lambda progress: scenarios.compare_saved(dam, names, progress), self._show, self._fail, "Comparing"
+        )
 
     def _export_days(self) -> None:
         def export(path: Path) -> None:

@@ -1,100 +1,136 @@
 """The storm and the plan to try."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QSpinBox, QWidget
+from collections.abc import Sequence
 
-from damcbr.app import replays, scenarios
-from damcbr.dam.scenarios.floods import Flood
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSlider, QWidget
+
+from damcbr.app import scenarios, storms
+from damcbr.app.storms import Offer
+from damcbr.dam.scenarios.plans import ReleaseKind
 from damcbr.dam.scenarios.scenario import Scenario
+from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.session import Session
-from damcbr.gui.widgets.basics import choice, column, field, label, narrow, row
+from damcbr.gui.widgets.basics import button, choice, column, field, label, narrow, panel, row
+from damcbr.gui.widgets.kind_choice import KindChoice
 from damcbr.gui.widgets.numbers import number_in, number_text, numbers_text
-from damcbr.present.scenarios import flood_name
-from damcbr.quantities import LEVEL, RAIN
+from damcbr.quantities import INFLOW, LEVEL, RAIN
 
-_EXAMPLE_MM = (40, 80, 30, 10, 0)
+_WATERS = ((RAIN, False), (INFLOW, False), (RAIN, True), (INFLOW, True))  # each with whether it is a forecast
+_DIGITS = 7  # a saved plan comes back as it was
 
 
 class StormForm(QWidget):
     edited = Signal()
+    scaled = Signal()
+    ready = Signal()  # it offers what the dam and the day allow
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, flows: EditFlows) -> None:
         super().__init__()
         self._session = session
-        self._floods: list[Flood] = []
-        self._rain_title, self._limit_title = label(role="heading"), label(role="heading")
-        self.rain, self.gates = (
-            field("Rain on each day", "80, 120, 30"),
-            field("Your own gates on each day", "such as 2, 4, 4"),
-        )
-        self.keep_under = field("Level to keep under")
-        self.from_flood = narrow(choice("Take the rain of a past flood", changed=self._take_flood))
-        self.scale = QSpinBox(
-            minimum=10, maximum=500, value=100, singleStep=10, suffix="%", accessibleName="Scale the rain"
-        )
-        for edit in (self.rain, self.gates, self.keep_under):
-            edit.textEdited.connect(self.edited)
-        self.scale.valueChanged.connect(self.edited)
+        self._offer: Offer | None = None
+        self._taken: Scenario | None = None
+        self._wanted_kind: ReleaseKind | None = None
+        self.water = narrow(choice("What the water is given as", [""] * len(_WATERS), self.edited.emit))
+        self.amounts = field("Rain or inflow on each day", "80, 120, 30")
+        self.take = narrow(choice("Take a kept forecast or a past flood", changed=self._take))
+        self.scale = QSlider(Qt.Orientation.Horizontal, minimum=10, maximum=500, value=100, singleStep=5, pageStep=25)
+        self.scale.setAccessibleName("Scale the storm, in percent")
+        self._percent, self._limit_title = label("100%", wrap=False), label(role="heading")
+        self._percent.setMinimumWidth(self.fontMetrics().horizontalAdvance("500%"))
+        self.kind, self.plan = KindChoice(), field("Your own plan for each day", "for each day, such as 2, 4, 4")
+        self.keep_under = field("Level to keep under", "a level")
+        self.enter_physics = button("Enter them…", lambda: flows.edit_settings("pool_area"), name="Enter the physics")
+        for signal in (self.amounts.textEdited, self.plan.textEdited, self.keep_under.textEdited, self.kind.activated):
+            signal.connect(self.edited)
+        self.scale.valueChanged.connect(self._on_scale)
+        own = row((label("Your own plan, in", "heading"), 1), self.kind)
+        self._plans = panel(column(own, self.plan, self._limit_title, self.keep_under, spacing=5))
+        why = label("Other plans need the pool's area and a gate's discharge, which this record cannot show.")
+        self._no_plans = panel(column(label("Plans", "heading"), why, self.enter_physics, spacing=5))
+        self._no_plans.hide()
         self.setLayout(
             column(
-                self._rain_title,
-                self.rain,
-                self.from_flood,
-                row(label("Scale the rain to"), self.scale),
-                label("Your own plan: gates each day", "heading"),
-                self.gates,
-                self._limit_title,
-                self.keep_under,
+                label("On each next day", "heading"),
+                self.water,
+                self.amounts,
+                self.take,
+                row(label("Scale", wrap=False), (self.scale, 1), self._percent),
+                self._plans,
+                self._no_plans,
                 spacing=5,
             )
         )
 
     def reset(self) -> None:
-        units = self._session.dam.units
-        self._fill([round(units.shown_rain(rain), 1) for rain in _EXAMPLE_MM], (), None)
+        """The next dam to be followed starts from its own example."""
+        self._session.jobs.drop(self)
+        self._offer = None
 
     def follow_dam(self) -> None:
-        dam = self._session.dam
-        self._rain_title.setText(f"Rain on each next day ({dam.units.rain_unit})")
-        self._limit_title.setText(f"Least opening to stay under ({dam.units.level_unit})")
-        self.keep_under.setEnabled(possible := scenarios.can_find_least_opening(dam))
-        self.keep_under.setPlaceholderText("a level" if possible else "needs gate discharge and pool area")
-        self._session.jobs.run(self, lambda _: replays.floods_with_rain(dam), self._list_floods)
+        dam, day = self._session.dam, self._session.day
+        self._limit_title.setText(f"Least release to stay under ({dam.units.level_unit})")
+        for place, (quantity, is_forecast) in enumerate(_WATERS):
+            self.water.setItemText(place, dam.units.title(quantity) + (", forecast" if is_forecast else ", as given"))
+        self._session.jobs.run(self, lambda _: storms.offer(dam, day), self._show_offer, label="Learning the physics")
 
     def scenario(self) -> Scenario:
-        units = self._session.dam.units
-        limit = number_in(self.keep_under) if self.keep_under.isEnabled() else None
-        size = units.size(RAIN) * self.scale.value() / 100
-        metres = None if limit is None else limit * units.size(LEVEL)
-        return scenarios.scenario_of(self._session.day, self.rain.text(), self.gates.text(), metres, size)
-
-    def show_scenario(self, scenario: Scenario) -> None:
-        units, limit = self._session.dam.units, scenario.keep_under
-        self._fill(
-            [units.shown_rain(rain) for rain in scenario.rain], scenario.gates, limit and units.shown_level(limit)
+        units, (quantity, is_forecast) = self._session.dam.units, _WATERS[self.water.currentIndex()]
+        size = units.size(quantity) * self.scale.value() / 100
+        storm = scenarios.storm_of(self._session.day, quantity, self.amounts.text(), is_forecast, size)
+        if (taken := self._taken) and self.amounts.text() == self._amounts_text(taken):
+            storm = storms.issued_as(storm, taken)
+        if (kind := self.kind.kind) is None:
+            return storm
+        limit = number_in(self.keep_under)
+        return scenarios.with_plans(
+            storm, {kind: self.plan.text()}, None if limit is None else limit * units.size(LEVEL)
         )
 
-    def _fill(self, rain: list[float], gates: tuple[int, ...], limit: float | None) -> None:
-        self.rain.setText(numbers_text(rain))
-        self.rain.setCursorPosition(0)
-        self.gates.setText(numbers_text(gates))
-        self.keep_under.setText(number_text(limit))
+    def show_scenario(self, scenario: Scenario) -> None:
+        own, limit = scenario.own_plan, scenario.keep_under
+        self._wanted_kind = own.kind if own else None
+        self._offer_kinds(self._offer.kinds if self._offer else ())
+        self.plan.setText(numbers_text(own.values if own else (), _DIGITS))
+        self.keep_under.setText(number_text(None if limit is None else self._session.dam.units.shown_level(limit)))
+        self._show_storm(scenario)
+
+    def _show_storm(self, storm: Scenario) -> None:
+        self._taken = storm
+        self.water.setCurrentIndex(_WATERS.index((storm.quantity, storm.is_forecast)))
+        self.amounts.setText(self._amounts_text(storm))
+        self.amounts.setCursorPosition(0)
         self.scale.setValue(100)
         self.edited.emit()
 
-    def _list_floods(self, floods: list[Flood]) -> None:
-        self._floods = floods
-        self.from_flood.clear()
-        self.from_flood.addItems(
-            ["Take a past flood's rain…", *(flood_name(f, self._session.dam.units) for f in floods)]
-        )
-        self.from_flood.setEnabled(bool(floods))
+    def _amounts_text(self, storm: Scenario) -> str:
+        size = self._session.dam.units.size(storm.quantity)
+        return numbers_text((round(amount / size, 2) for amount in storm.amounts), _DIGITS)
 
-    def _take_flood(self) -> None:
-        if place := self.from_flood.currentIndex():
-            dam = self._session.dam
-            rain = [
-                round(dam.units.shown_rain(mm), dam.units.decimals(RAIN))
-                for mm in replays.flood_rain(dam, self._floods[place - 1])
-            ]
-            self._fill(rain, (), number_in(self.keep_under))
+    def _show_offer(self, offer: Offer) -> None:
+        is_first, self._offer = self._offer is None, offer
+        self.take.clear()
+        self.take.addItems(["Take a forecast or a past flood…", *offer.storms])
+        self.take.setEnabled(bool(offer.storms))
+        self._offer_kinds(offer.kinds)
+        if is_first:
+            self.show_scenario(offer.example)
+        self._wanted_kind = None
+        self.ready.emit()
+
+    def _offer_kinds(self, kinds: Sequence[ReleaseKind]) -> None:
+        meant = self._wanted_kind or self.kind.kind
+        # A plan that has been typed keeps its meaning, and is refused if it cannot be worked out on this day.
+        keeps = kinds and meant and meant not in kinds and (self.plan.text() or self._wanted_kind)
+        self.kind.offer([*kinds, meant] if keeps and meant else kinds, meant)
+        self._plans.setVisible(bool(kinds))
+        self._no_plans.setVisible(not kinds)
+
+    def _on_scale(self, percent: int) -> None:
+        self._percent.setText(f"{percent}%")
+        self.scaled.emit()
+
+    def _take(self) -> None:
+        if self._offer and (storm := self._offer.storms.get(self.take.currentText())):
+            self.plan.clear()
+            self._show_storm(storm)

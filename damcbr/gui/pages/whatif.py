@@ -15,7 +15,7 @@ class WhatIfPage(QTabWidget):
         self.storm, self.change_day, self.replay = (
             StormPage(session, flows),
             ChangeDayPage(session),
-            ReplayPage(session),
+            ReplayPage(session, flows),
         )
         for page, title in (
             (self.storm, "Try a storm"),

@@ -1,66 +1,161 @@
-"""The figures of What-if: plans under a storm, and the decision map."""
+"""The figures of What-if: plans under a storm, and a past flood under other releases."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.figure import FigureBase
-from matplotlib.patches import Patch
 
-from damcbr.dam.advice.variation import DecisionMap
 from damcbr.dam.record import Record
+from damcbr.dam.scenarios.plans import ReleaseKind
+from damcbr.dam.scenarios.replay import Course, PastFlood
 from damcbr.dam.scenarios.scenario import Outcome
-from damcbr.dam.settings import DamSettings
-from damcbr.present.formats import Units, gates_text
-from damcbr.present.messages import SCENARIO_LABEL
+from damcbr.present.formats import Units
+from damcbr.present.messages import PLAN_NAMES, SCENARIO_LABEL
 from damcbr.present.plots.hydrograph import count_axis, date_axis, draw_stages
 from damcbr.present.plots.theme import Theme
+from damcbr.present.scenarios import flow_names
 
 _DAYS_OF_HISTORY = 5
-_MOST_DOTS = 4000
+_HEIGHTS = {"level": 3.4, "flow": 1.6, "gates": 0.9, "rain": 0.8}
 MARKERS = "os^Dv<>P"
 
 
 def draw_storm(figure: FigureBase, theme: Theme, *, record: Record, outcomes: dict[str, Outcome]) -> None:
     """Scenarios that start on different days are drawn against the days since their start."""
-    units, starts = Units.of(record.settings), {outcome.scenario.day for outcome in outcomes.values()}
-    level, rain, gates = figure.subplots(3, sharex=True, height_ratios=[3.4, 1, 1])
-    longest, start = max(len(outcome.gates) for outcome in outcomes.values()), pd.Timestamp(min(starts))
-    storms = list(dict.fromkeys(outcome.scenario.rain for outcome in outcomes.values()))
-    dated = len(starts) == 1
-    steps = pd.date_range(start, periods=longest + 1).to_numpy() if dated else np.arange(longest + 1)
+    units, each = Units.of(record.settings), list(outcomes.values())
+    starts, storms = {outcome.scenario.day for outcome in each}, {outcome.scenario.amounts for outcome in each}
+    plots = _plots(
+        figure,
+        flow=any(np.isfinite(outcome.outlook.outflow).any() for outcome in each),
+        gates=any(np.isfinite(outcome.schedule.in_terms_of(ReleaseKind.GATES)).any() for outcome in each),
+        rain=any(outcome.scenario.rain for outcome in each),
+    )
+    level, longest, start = plots["level"], max(map(len, storms)), pd.Timestamp(min(starts))
+    steps = pd.date_range(start, periods=longest + 1).to_numpy() if len(starts) == 1 else np.arange(longest + 1)
     for number, (name, outcome) in enumerate(outcomes.items()):
-        x, now = steps[: len(outcome.gates) + 1], record.days.level[pd.Timestamp(outcome.scenario.day)]
-        low, middle, high = (units.shown_level(np.append(now, v)) for v in (outcome.low, outcome.level, outcome.high))
-        style = {"color": theme.series[number % len(theme.series)], "marker": MARKERS[number % len(MARKERS)], "ms": 4}
+        outlook, style = outcome.outlook, _style(theme, number)
+        x, now = steps[: len(outlook.level) + 1], record.days.level[pd.Timestamp(outcome.scenario.day)]
+        low, middle, high = (units.shown_level(np.append(now, v)) for v in (outlook.low, outlook.level, outlook.high))
         level.fill_between(x, low, high, color=style["color"], alpha=0.13, lw=0)
         level.plot(x, middle, ls="-" if outcome.trusted else ":", label=name, **style)
-        gates.plot(x[1:], outcome.gates, drawstyle="steps-mid", lw=1.2, **style)
-        if len(storms) > 1:
-            rain.plot(x[1:], units.shown_rain(np.array(outcome.scenario.rain)), drawstyle="steps-mid", **style)
-    if len(storms) == 1:
-        rain.bar(steps[1:], units.shown_rain(np.array(storms[0])), 0.7, color=theme.muted, alpha=0.75)
+        gates = outcome.schedule.in_terms_of(ReleaseKind.GATES)
+        _draw_release(plots, x, outlook.outflow, gates, color=style["color"], lw=_width(number, len(each)))
+        if len(storms) > 1 and outcome.scenario.rain:
+            _draw_days(plots["rain"], x, units.shown_rain(np.array(outcome.scenario.rain)), color=style["color"])
+    if len(storms) == 1 and (rain := each[0].scenario.rain):
+        _draw_days(plots["rain"], steps, units.shown_rain(np.array(rain)), fill=True, color=theme.muted, alpha=0.75)
+    if len(storms) == len(starts) == 1 and (flow := plots.get("flow")):
+        outlook, name = each[0].outlook, flow_names(each[0].has_outflow)[0]
+        flow.stairs(outlook.inflow_high, steps, baseline=outlook.inflow_low, fill=True, color=theme.muted, alpha=0.2)
+        _draw_days(flow, steps, outlook.inflow, color=theme.muted, ls="--", label=name)
     curve = None
-    if dated:
+    if len(starts) == 1:
         past = record.days.loc[start - pd.Timedelta(days=_DAYS_OF_HISTORY) : start]
-        level.plot(past.index.to_numpy(), units.shown_level(past.level), ".-", color=theme.muted, label="Recorded")
-        rain.bar(past.index.to_numpy(), units.shown_rain(past.rain), 0.7, color=theme.line)
-        gates.plot(past.index.to_numpy(), past.gates, ".", drawstyle="steps-mid", ls="-", color=theme.muted)
+        _draw_history(plots, theme, past, units)
         span = pd.date_range(past.index[0], steps[-1])
         curve = pd.Series(record.settings.curve_on(span), span).fillna(past.rule_curve)
-        date_axis(gates, span[0], span[-1])
+        date_axis(level, span[0], span[-1])
     else:
-        gates.set_xlabel("Days after the start")
+        list(plots.values())[-1].set_xlabel("Days after the start")
     draw_stages(level, theme, record.settings, curve)
-    for limit in {outcome.scenario.keep_under for outcome in outcomes.values()} - {None}:
+    for limit in {outcome.scenario.keep_under for outcome in each} - {None}:
         level.axhline(units.shown_level(limit), color=theme.ink, lw=0.8, dashes=(8, 3), label="Keep under")
     _keep_lines_readable(level, units.shown_level(np.fmax(record.days.level.max() - record.days.level.min(), 1)))
-    doubt = "" if all(outcome.trusted for outcome in outcomes.values()) else "; dotted: see the warnings"
+    doubt = "" if all(outcome.trusted for outcome in each) else "; dotted: see the warnings"
     level.set_title(f"{SCENARIO_LABEL}. Shaded: 80% band{doubt}", loc="left", color=theme.muted, fontsize=8.5)
     level.legend(loc="best", frameon=True, framealpha=0.8, edgecolor="none", ncols=2)
-    rain.set(ylabel=f"Rain\n({units.rain_unit})", ylim=(0, None))
-    gates.set_ylabel("Gates\nopen")
-    count_axis(gates, gates.dataLim.ymax if np.isfinite(gates.dataLim.ymax) else 1)
+    _label(figure, plots, units, each[0].has_outflow)
+
+
+def draw_replay(
+    figure: FigureBase,
+    theme: Theme,
+    *,
+    record: Record,
+    flood: PastFlood,
+    courses: Sequence[Course],
+    marked: date | None,
+) -> None:
+    """The legend gives each plan's peak level and peak outflow."""
+    units, has_outflow = Units.of(record.settings), flood.physics.has_outflow
+    days, courses = record.days.loc[str(flood.start) : str(flood.end)], [flood.happened, *courses]
+    has_gates = any(np.isfinite(course.gates).any() for course in courses)
+    plots = _plots(figure, flow=flood.physics.balanced, gates=has_gates, rain=days.rain.notna().any())
+    level, x = plots["level"], days.index.to_numpy()
+    for number, course in enumerate(courses):
+        style = _style(theme, number - 1) if number else {"color": theme.ink, "marker": ".", "ms": 5}
+        levels, width = np.append(flood.start_level, course.level), _width(number, len(courses))
+        label = f"{PLAN_NAMES[course.plan]}: {units.level(levels.max())}, {units.flow(course.outflow.max())}"
+        level.plot(x, units.shown_level(levels), label=label, lw=width, **style)
+        _draw_release(plots, x, course.outflow, course.gates, color=style["color"], lw=width)
+    if flow := plots.get("flow"):
+        _draw_days(flow, x, flood.inflow, fill=True, color=theme.muted, alpha=0.25, label=flow_names(has_outflow)[0])
+    if rain := plots.get("rain"):
+        _draw_days(rain, x, units.shown_rain(days.rain.to_numpy()[1:]), fill=True, color=theme.muted, alpha=0.75)
+    if marked and flood.start <= marked <= flood.end:
+        for axes in plots.values():
+            axes.axvline(np.datetime64(marked), color=theme.muted, lw=1, ls=":")  # type: ignore[arg-type]
+    level.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0, fontsize=8, labelspacing=0.2)
+    draw_stages(level, theme, record.settings, days.rule_curve)
+    date_axis(level, days.index[0], days.index[-1])
+    _label(figure, plots, units, has_outflow)
+
+
+def _plots(figure: FigureBase, **wanted: bool) -> dict[str, Axes]:
+    names = ["level", *(name for name, is_wanted in wanted.items() if is_wanted)]
+    plots = figure.subplots(len(names), sharex=True, height_ratios=[_HEIGHTS[name] for name in names], squeeze=False)
+    return dict(zip(names, plots[:, 0], strict=True))
+
+
+def _style(theme: Theme, number: int) -> dict[str, Any]:
+    return {"color": theme.series[number % len(theme.series)], "marker": MARKERS[number % len(MARKERS)], "ms": 4}
+
+
+def _width(number: int, count: int) -> float:
+    """Later lines are thinner, so that an earlier one shows where they agree."""
+    return 1.1 + 1.5 * (count - 1 - number) / max(count - 1, 3)
+
+
+def _draw_days(axes: Axes, readings: np.ndarray, values: np.ndarray, fill: bool = False, **style: Any) -> None:
+    """Each value spans the time between two readings."""
+    if np.isfinite(values).any():
+        axes.stairs(values, readings, fill=fill, baseline=0 if fill else None, **style)
+
+
+def _draw_release(
+    plots: dict[str, Axes], readings: np.ndarray, outflow: np.ndarray, gates: np.ndarray, **style: Any
+) -> None:
+    for name, values in (("flow", outflow), ("gates", gates)):
+        if name in plots:
+            _draw_days(plots[name], readings, values, **style)
+
+
+def _draw_history(plots: dict[str, Axes], theme: Theme, past: pd.DataFrame, units: Units) -> None:
+    x = past.index.to_numpy()
+    plots["level"].plot(x, units.shown_level(past.level), ".-", color=theme.muted, label="Recorded")
+    if rain := plots.get("rain"):
+        _draw_days(rain, x, units.shown_rain(past.rain.to_numpy()[1:]), fill=True, color=theme.line)
+    if flow := plots.get("flow"):
+        flow.plot(x, past.inflow, ls="--", lw=1, color=theme.muted)
+    for name, values in (("flow", past.outflow.fillna(past.spill)), ("gates", past.gates)):
+        if name in plots:
+            plots[name].plot(x, values, ".-", lw=1, color=theme.muted)
+
+
+def _label(figure: FigureBase, plots: dict[str, Axes], units: Units, has_outflow: bool) -> None:
+    if flow := plots.get("flow"):
+        flow.set_ylabel(f"{flow_names(has_outflow)[1]}\n(m³/s)")
+        if flow.get_legend_handles_labels()[0]:
+            flow.legend(loc="upper left", fontsize=8, borderaxespad=0.1)
+    if gates := plots.get("gates"):
+        gates.set_ylabel("Gates")
+        count_axis(gates, gates.dataLim.ymax)
+    if rain := plots.get("rain"):
+        rain.set(ylabel=f"Rain\n({units.rain_unit})", ylim=(0, None))
     figure.align_ylabels()
 
 
@@ -68,48 +163,3 @@ def _keep_lines_readable(axes: Axes, reach: float) -> None:
     """A band that has lost all meaning runs off the plot, instead of flattening the lines."""
     drawn, (bottom, top) = np.concatenate([line.get_ydata() for line in axes.lines]), axes.get_ylim()
     axes.set_ylim(max(bottom, np.nanmin(drawn) - reach / 2), min(top, np.nanmax(drawn) + reach))
-
-
-def draw_decision_map(figure: FigureBase, theme: Theme, *, found: DecisionMap, settings: DamSettings) -> None:
-    axes, units = figure.subplots(), Units.of(settings)
-    shown_water = units.shown_rain if found.water == "rain" else np.asarray
-    x, y = shown_water(found.waters), units.shown_level(found.levels)
-    advised = np.unique(found.gates[~np.isnan(found.gates)])
-    colours = LinearSegmentedColormap.from_list("gates", [theme.surface, theme.accent])(
-        np.linspace(0.1, 0.65, len(advised))
-    )
-    if len(advised):
-        places = np.ma.masked_where(np.isnan(found.gates), np.searchsorted(advised, found.gates))
-        axes.pcolormesh(x, y, places, cmap=ListedColormap(colours), vmin=-0.5, vmax=len(advised) - 0.5)
-    hatching: dict = {"hatch": "///", "facecolor": "none", "edgecolor": theme.muted, "linewidth": 0}
-    axes.pcolor(x, y, np.ma.masked_where(~found.unprecedented, found.unprecedented), **hatching)
-    dots: tuple[tuple[pd.DataFrame, dict], ...] = (
-        (
-            found.past[found.past.gates == 0],
-            {"marker": ".", "ms": 2.5, "color": theme.muted, "label": "Past day, shut"},
-        ),
-        (
-            found.past[found.past.gates > 0],
-            {"marker": "^", "ms": 4, "color": theme.ink, "mec": theme.surface, "mew": 0.3, "label": "Past day, open"},
-        ),
-    )
-    for cases, style in dots:
-        some = cases.iloc[:: len(cases) // _MOST_DOTS + 1]
-        axes.plot(shown_water(some[found.water]), units.shown_level(some.level), ls="none", **style)
-    today = shown_water(found.today[0]), units.shown_level(found.today[1])
-    axes.plot(*today, "*", ms=16, color=theme.series[1], mec=theme.ink, label="This day", clip_on=False)
-    draw_stages(axes, theme, settings)
-    water = f"Rain that day ({units.rain_unit})" if found.water == "rain" else "Inflow that day (m³/s)"
-    axes.set(xlabel=water, xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))
-    axes.set_title(
-        f"Scenario: each level and {found.water}, with the same rise ({units.rise(found.rise)})",
-        loc="left",
-        color=theme.muted,
-    )
-    axes.grid(False)
-    keys = [
-        Patch(fc=colour, ec=theme.muted, lw=0.5, label=gates_text(n))
-        for n, colour in zip(advised, colours, strict=True)
-    ]
-    keys += [Patch(label="No precedent", **hatching), *axes.get_legend_handles_labels()[0]]  # type: ignore[list-item]
-    figure.legend(handles=keys, loc="outside right upper")

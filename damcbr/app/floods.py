@@ -1,0 +1,46 @@
+"""The dam's past floods: their water, and their story morning by morning."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from damcbr.app import decisions
+from damcbr.app.advice import DayAdvice
+from damcbr.app.dam import Dam
+from damcbr.dam.scenarios.floods import Flood, find_floods
+from damcbr.present.advice import STATUS_WORDS, level_line, water_line
+from damcbr.present.scenarios import followed_line
+from damcbr.quantities import Quantity
+
+
+@dataclass(frozen=True)
+class Morning:
+    advice: DayAdvice
+    known: str
+    advised: str
+    done: str
+    followed: str
+
+
+def floods_of(dam: Dam) -> list[Flood]:
+    return find_floods(dam.record)
+
+
+def flood_water(dam: Dam, flood: Flood, quantity: Quantity) -> list[float]:
+    """The flood's rain or inflow, as far as it is known without a gap around the peak: a gap is not dry weather."""
+    water = dam.record.days[quantity.name].iloc[dam.record.position(flood.start) : dam.record.position(flood.end) + 1]
+    run = water.isna().cumsum()
+    return water[run == run.iloc[(flood.peak - flood.start).days]].dropna().tolist()
+
+
+def morning(dam: Dam, day: date) -> Morning:
+    logged = decisions.logged_advice(dam, day)
+    advice, units = logged or dam.advise(day), dam.units
+    source = "From the log" if logged else "Recomputed from earlier days only"
+    status = " ".join([f"{STATUS_WORDS[advice.status]}.", *advice.warnings])
+    return Morning(
+        advice,
+        f"{level_line(advice.facts, units)}.   {water_line(advice.facts, units)}.",
+        f"{advice.headline}. {advice.subline}. ({source}.)\n{status}",
+        decisions.decision_line(dam, day),
+        followed_line(dam.record.days.iloc[dam.record.position(day) + 1 :][:3], advice.level, units),
+    )

@@ -1,0 +1,43 @@
+"""The storms that What-if offers on a day: kept forecasts, past floods, and an example to start from."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+import numpy as np
+
+from damcbr.app.dam import Dam
+from damcbr.app.floods import flood_water, floods_of
+from damcbr.app.scenarios import storm_of
+from damcbr.dam.record import water_column
+from damcbr.dam.scenarios.kept import kept_scenarios
+from damcbr.dam.scenarios.plans import ReleaseKind, usable_kinds
+from damcbr.dam.scenarios.scenario import Scenario
+from damcbr.present.scenarios import flood_name, kept_name
+from damcbr.quantities import INFLOW, RAIN
+
+_EXAMPLE_MM = (40, 80, 30, 10, 0)
+_EXAMPLE_SHARES = np.array([0.6, 1, 0.7, 0.5, 0.4])  # of an inflow that is passed on one day in a hundred
+
+
+@dataclass(frozen=True)
+class Offer:
+    storms: dict[str, Scenario]  # by name
+    example: Scenario
+    kinds: list[ReleaseKind]  # that a plan can be given in
+
+
+def offer(dam: Dam, day: date) -> Offer:
+    record = dam.record
+    physics = record.water.physics(record.position(day))
+    quantity = INFLOW if physics.balanced and water_column(record.days) == INFLOW.name else RAIN
+    storms = {kept_name(kept): kept for kept in kept_scenarios(record, day)}
+    for flood in floods_of(dam):
+        if sum(amounts := flood_water(dam, flood, quantity)) > 0:
+            storms[flood_name(flood, quantity, amounts, dam.units)] = storm_of(day, quantity, np.round(amounts, 1))
+    example = _EXAMPLE_MM if quantity is RAIN else np.round(_EXAMPLE_SHARES * record.days.inflow.quantile(0.99))
+    return Offer(storms, storm_of(day, quantity, example), usable_kinds(physics))
+
+
+def issued_as(storm: Scenario, taken: Scenario) -> Scenario:
+    """A forecast that was taken from the kept ones keeps its age."""
+    return replace(storm, issued=taken.issued) if storm.is_forecast else storm

@@ -1,0 +1,24 @@
+"""The one place where what-if and replay ask for the advice."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.projection import Forecast
+from damcbr.dam.record import Record
+
+
+@dataclass(frozen=True)
+class Advised:
+    """An amount is NaN where the advice does not give it."""
+
+    gates: float
+    outflow: float  # m³/s
+    status: str
+
+
+def advised_release(morning: Record, forecast: Forecast | None = None) -> Advised:
+    """For the record's last day. With no forecast, the record's own count. The vote itself reads none."""
+    revision = Adviser(morning).judge(np.array([len(morning.days) - 1])).revision
+    return Advised(float(revision.gates[0]), np.nan, str(revision.status[0]))

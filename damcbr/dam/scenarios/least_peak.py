@@ -1,0 +1,32 @@
+"""The flattest release that keeps the pool between two limits. Volumes are in days of 1 m³/s."""
+
+import numpy as np
+
+from damcbr.dam.projection import HM3_A_DAY
+from damcbr.dam.projection.pool import Pool
+
+
+def least_peak(fewest: np.ndarray, most: np.ndarray, capacity: float = np.inf) -> np.ndarray:
+    """The release on each day, if by the end of day i from `fewest[i]` to `most[i]` must have gone in all.
+
+    No plan has a lower peak, and none with that peak has let less go by any day. Where `fewest` cannot be met
+    within `most` and the capacity, the plan comes as near to it as can be.
+    """
+    days = np.arange(len(fewest) + 1)
+    fewest, most = np.append(0, fewest), _lowest_to_come(np.append(0, most).clip(min=0))
+    if np.isfinite(capacity):
+        most = np.minimum.accumulate(most - capacity * days) + capacity * days
+    fewest = np.maximum.accumulate(np.minimum(fewest, most))
+    # Between two days, the release must carry the total from the most allowed on one to the least on the other.
+    peak = max(((fewest[day] - most[:day]) / (day - days[:day])).max(initial=0) for day in days)
+    gone = peak * days - _lowest_to_come(peak * days - fewest)
+    return np.diff(gone).clip(0, peak)
+
+
+def water_held(pool: Pool, level: np.ndarray) -> np.ndarray:
+    """The most that a pool at these levels could let go; infinite where its bottom is not known."""
+    return pool.storage(level) / HM3_A_DAY if pool.absolute else np.full(len(level), np.inf)
+
+
+def _lowest_to_come(values: np.ndarray) -> np.ndarray:
+    return np.minimum.accumulate(values[::-1])[::-1]

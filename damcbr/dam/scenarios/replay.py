@@ -1,0 +1,120 @@
+"""A past flood under another release: a user's own, the advice's, or the best with hindsight."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from damcbr.dam.advice.adviser import Progress
+from damcbr.dam.projection import HM3_A_DAY, Replay
+from damcbr.dam.projection.physics import unknown_effect
+from damcbr.dam.record import Record
+from damcbr.dam.scenarios.doubts import trusting
+from damcbr.dam.scenarios.following import Mornings
+from damcbr.dam.scenarios.least_peak import least_peak, water_held
+from damcbr.dam.scenarios.plans import (
+    Plan,
+    ReleaseKind,
+    Schedule,
+    can_follow_advice,
+    check_gate_count,
+    first_broken_rule,
+    usual_kind,
+    whole_gates,
+)
+from damcbr.errors import InputError
+from damcbr.notices import Code, Notice
+from damcbr.quantities import SAME
+
+_MOST_DAYS_ADVISED = 366  # each morning is advised anew
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """What a plan would have brought, on each day after the first."""
+
+    plan: Plan
+    level: np.ndarray
+    outflow: np.ndarray  # the mean since the day before, like the next two
+    gates: np.ndarray
+    opening: np.ndarray
+    notices: tuple[Notice, ...] = ()
+
+
+class PastFlood:
+    def __init__(self, record: Record, start: date, end: date) -> None:
+        self.start, self.end = start, end
+        self._record, self._first = record, record.position(start)
+        trusted, self._doubts = trusting(record, start, end)
+        self._replay = replay = Replay(trusted.water, self._first, record.position(end))
+        self.physics, self.start_level = replay.physics, replay.start_level
+        real = replay.run()
+        self.happened = Course(Plan.HAPPENED, real.level, real.outflow, replay.observed.gates, replay.observed.opening)
+
+    @property
+    def inflow(self) -> np.ndarray:
+        """By the balance; NaN where there is none."""
+        return self._replay.inflow if self.physics.balanced else self.happened.outflow
+
+    @property
+    def can_follow(self) -> bool:
+        return can_follow_advice(self.physics, self._open_before)
+
+    def own(self, schedule: Schedule) -> Course:
+        if schedule.kind is not ReleaseKind.GATES:
+            return self._course(Plan.OWN, schedule)
+        gates = schedule.values
+        whole_gates(gates[~np.isin(gates, self.happened.gates)])  # a real move between two readings gives a half
+        if len(gates):
+            check_gate_count(self._record, gates)
+        return self._course(Plan.OWN, schedule)
+
+    def follow(self, progress: Progress | None = None) -> Course:
+        if not self.can_follow:
+            raise unknown_effect("a gate")
+        days = len(self.happened.level)
+        if days > _MOST_DAYS_ADVISED:
+            raise InputError(f"The advice is followed for at most {_MOST_DAYS_ADVISED} days. Choose a shorter time.")
+
+        def route(schedule: Schedule) -> tuple[np.ndarray, np.ndarray]:
+            replayed = self._replay.run(**schedule.keyword)
+            return replayed.level, replayed.outflow
+
+        kind = usual_kind(self.physics, self._open_before)
+        held = self._open_before if kind is ReleaseKind.GATES else self._last_before("outflow", self.happened.outflow)
+        other_outflow = np.nan_to_num(self._replay.observed.other_outflow)
+        mornings = Mornings(self._record, self._first, self.physics, route, other_outflow)
+        return self._course(Plan.FOLLOW, *mornings.follow(Schedule(kind, np.full(days, held)), progress))
+
+    def hindsight(self, limit: float | None = None) -> Course:
+        """The least peak outflow that stays under a level, by default the real peak, and ends with no less water."""
+        pool, real = self.physics.balanced_pool(), self.happened
+        limit = max(self.start_level, real.level.max()) if limit is None else limit
+        gone = real.outflow.cumsum()
+        fewest = gone + (pool.storage(real.level) - pool.storage(limit)) / HM3_A_DAY
+        most = np.minimum(gone + water_held(pool, real.level).clip(min=0), gone[-1])
+        schedule = Schedule(ReleaseKind.OUTFLOW, least_peak(fewest, most, self.physics.capacity))
+        excess = float(self._replay.run(**schedule.keyword).level.max() - limit)
+        fails = [Notice(Code.HINDSIGHT_FAILS, level=limit, excess=excess)] if excess > SAME else []
+        return self._course(Plan.HINDSIGHT, schedule, fails)
+
+    @property
+    def _open_before(self) -> float:
+        return self._last_before("gates", np.round(self.happened.gates))
+
+    def _last_before(self, name: str, otherwise: np.ndarray) -> float:
+        """The release in force at the first reading, before that day's decision."""
+        is_decision = name == "gates" or self.physics.timing.flows == "spot"
+        known = self._record.days[name].iloc[: self._first + 1 - is_decision].dropna()
+        return float(known.iloc[-1] if len(known) else otherwise[0])
+
+    def _course(self, plan: Plan, schedule: Schedule, more: Sequence[Notice] = ()) -> Course:
+        replayed = self._replay.run(**schedule.keyword)
+        gates, opening = (schedule.in_terms_of(kind) for kind in (ReleaseKind.GATES, ReleaseKind.OPENING))
+        notices = [*more, *self._doubts, *replayed.notices]
+        mornings = np.append(self.start_level, replayed.level[:-1])
+        broken = first_broken_rule(self._record.settings, gates, mornings, self._open_before)
+        if plan is Plan.OWN and broken is not None:
+            notices.append(Notice(Code.PLAN_BREAKS_RULE, plan=plan, day=self._record.day_at(self._first + broken)))
+        return Course(plan, replayed.level, replayed.outflow, gates, opening, tuple(notices))

@@ -1,0 +1,57 @@
+"""Physics: the pool and the spillway as the outlook uses them, and the way to enter them."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from damcbr.app.physics import Overview, overview
+from damcbr.gui.flows.editing import EditFlows
+from damcbr.gui.pages.page import Page
+from damcbr.gui.session import Session
+from damcbr.gui.widgets.basics import STRETCH, button, column, label, panel, row
+from damcbr.gui.widgets.figure_view import FigureView
+from damcbr.gui.widgets.warning_list import WarningList
+
+# Each part, with the settings that enter it.
+_PARTS = {
+    "Pool": {"pool_area": "Area…", "storage_table": "Table…"},
+    "Spillway, by gates": {"gate_discharge": "Discharge…", "spillway_table": "Table…"},
+    "Spillway, by opening": {"opening_table": "Table…", "crest_level": "Crest…"},
+    "Other outflow": {"outlet_capacity": "Capacity…", "flow_timing": "Timing…"},
+}
+
+
+class PhysicsPage(Page):
+    def __init__(self, session: Session, flows: EditFlows) -> None:
+        super().__init__(session, session.dam_changed)
+        self.warnings, self.chart = WarningList(), FigureView(session, "Import some readings first.")
+        self.texts = {title: label() for title in _PARTS}
+        self.enter = {
+            name: button(text, partial(flows.edit_settings, name), name=f"Enter the {name.replace('_', ' ')}")
+            for settings in _PARTS.values()
+            for name, text in settings.items()
+        }
+        self.setLayout(column(self.warnings, (self.chart, 1), row(*((self._card(title), 1) for title in _PARTS))))
+
+    def clear(self) -> None:
+        self.session.jobs.drop(self)
+        self.warnings.show_texts([])
+        self.chart.show_chart(None)
+        for text in self.texts.values():
+            text.clear()
+
+    def refresh(self) -> None:
+        dam = self.session.dam
+        self.clear()
+        if not dam.is_empty:
+            self.session.jobs.run(self, lambda _: overview(dam), self._show, self.warnings.show_error)
+
+    def _card(self, title: str) -> QWidget:
+        tools = row(*(self.enter[name] for name in _PARTS[title]), STRETCH)
+        return panel(column(label(title, "heading"), self.texts[title], STRETCH, tools, spacing=4), 10, name="card")
+
+    def _show(self, found: Overview) -> None:
+        self.warnings.show_texts(found.warnings)
+        self.chart.show_chart(found.chart)
+        for shown, text in zip(self.texts.values(), found.parts, strict=True):
+            shown.setText(text)

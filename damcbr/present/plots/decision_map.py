@@ -1,0 +1,60 @@
+"""The advice for each level and rain, over the days on record."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import LinearSegmentedColormap, ListedColormap
+from matplotlib.figure import FigureBase
+from matplotlib.patches import Patch
+
+from damcbr.dam.advice.variation import DecisionMap
+from damcbr.dam.settings import DamSettings
+from damcbr.present.formats import Units, gates_text
+from damcbr.present.plots.hydrograph import draw_stages
+from damcbr.present.plots.theme import Theme
+
+_MOST_DOTS = 4000
+
+
+def draw_decision_map(figure: FigureBase, theme: Theme, *, found: DecisionMap, settings: DamSettings) -> None:
+    axes, units = figure.subplots(), Units.of(settings)
+    shown_water = units.shown_rain if found.water == "rain" else np.asarray
+    x, y = shown_water(found.waters), units.shown_level(found.levels)
+    advised = np.unique(found.gates[~np.isnan(found.gates)])
+    colours = LinearSegmentedColormap.from_list("gates", [theme.surface, theme.accent])(
+        np.linspace(0.1, 0.65, len(advised))
+    )
+    if len(advised):
+        places = np.ma.masked_where(np.isnan(found.gates), np.searchsorted(advised, found.gates))
+        axes.pcolormesh(x, y, places, cmap=ListedColormap(colours), vmin=-0.5, vmax=len(advised) - 0.5)
+    hatching: dict = {"hatch": "///", "facecolor": "none", "edgecolor": theme.muted, "linewidth": 0}
+    axes.pcolor(x, y, np.ma.masked_where(~found.unprecedented, found.unprecedented), **hatching)
+    dots: tuple[tuple[pd.DataFrame, dict], ...] = (
+        (
+            found.past[found.past.gates == 0],
+            {"marker": ".", "ms": 2.5, "color": theme.muted, "label": "Past day, shut"},
+        ),
+        (
+            found.past[found.past.gates > 0],
+            {"marker": "^", "ms": 4, "color": theme.ink, "mec": theme.surface, "mew": 0.3, "label": "Past day, open"},
+        ),
+    )
+    for cases, style in dots:
+        some = cases.iloc[:: len(cases) // _MOST_DOTS + 1]
+        axes.plot(shown_water(some[found.water]), units.shown_level(some.level), ls="none", **style)
+    today = shown_water(found.today[0]), units.shown_level(found.today[1])
+    axes.plot(*today, "*", ms=16, color=theme.series[1], mec=theme.ink, label="This day", clip_on=False)
+    draw_stages(axes, theme, settings)
+    water = f"Rain that day ({units.rain_unit})" if found.water == "rain" else "Inflow that day (m³/s)"
+    axes.set(xlabel=water, xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))
+    axes.set_title(
+        f"Scenario: each level and {found.water}, with the same rise ({units.rise(found.rise)})",
+        loc="left",
+        color=theme.muted,
+    )
+    axes.grid(False)
+    keys = [
+        Patch(fc=colour, ec=theme.muted, lw=0.5, label=gates_text(n))
+        for n, colour in zip(advised, colours, strict=True)
+    ]
+    keys += [Patch(label="No precedent", **hatching), *axes.get_legend_handles_labels()[0]]  # type: ignore[list-item]
+    figure.legend(handles=keys, loc="outside right upper")
