@@ -96,9 +96,9 @@ def actions(window, file):
     yield "leave a case out"
     page = workspace.page("What-if")
     yield "What-if"
-    fill(window, page.storm.form.rain, "10 20 40 60 20 5 0 0 0 10 0 0 0 0")
+    fill(window, page.storm.form.amounts, "10 20 40 60 20 5 0 0 0 10 0 0 0 0")
     fill(window, page.storm.form.keep_under, "30.5")
-    yield "14-day storm, twice, with the least opening"
+    yield "14-day storm, twice, with the least release"
     press(window, page.storm.save)
     fill(window, dialog(window).fields["Name"], "storm")
     confirm()
@@ -109,6 +109,10 @@ def actions(window, file):
     yield "list the floods"
     press(window, page.replay.later)
     yield "replay a morning"
+    page.replay.form.table.item(1, 2).setText("1")
+    yield "replay under another release"
+    workspace.page("Physics")
+    yield "Physics"
     page = workspace.page("Compare")
     page.form.curves.setChecked(False)
     press(window, page.form.run)
@@ -149,24 +153,31 @@ def every_action(files):
         line(name, *(f"{time:.2f} s ({stall * 1000:.0f} ms)" for time, stall in measured), verdict(met))
 
 
-def slider_steps(file):
-    window = started(file)
-    whatif = window.workspace.page("What-if")
-    whatif.setCurrentWidget(page := whatif.change_day)
-    settle(window)
+def timed_steps(page, sliders, shown):
+    """Moves each slider in turn, and waits until `shown()` gives another result and that is painted."""
     times = []
-    for name in ("level", "water") * 50:
-        slider, shown, start = page.dials[name].slider, page.advice, time.perf_counter()
+    for slider in sliders:
+        before, start = shown(), time.perf_counter()
         slider.setValue(slider.minimum() + (len(times) * 37 + 1) % (slider.maximum() - slider.minimum()))
-        while page.advice is shown:
+        while shown() is before:
             spin(1)
         page.repaint()
         times.append(time.perf_counter() - start)
+    return duration(statistics.median(times)), duration(max(times)), verdict(max(times) < 0.05)
+
+
+def slider_steps(file):
+    window = started(file)
+    window.workspace.edit_flows.apply_settings({"gate_discharge": 10, "pool_area": 13.3, "danger_level": 29.6})
+    whatif = window.workspace.page("What-if")
+    settle(window)
+    storm, day = whatif.storm, whatif.change_day
+    fill(window, storm.form.plan, "2 4 4 6 6")
+    table("A slider's step on 30 years, until its numbers are painted", "Slider", "Median", "Slowest", "Under 50 ms")
+    steps = timed_steps(storm, [storm.form.scale] * 100, lambda: storm.plans.table)
+    line("a storm's scale: the ensemble, held and under a plan", *steps)
+    whatif.setCurrentWidget(day)
+    settle(window)
+    sliders = [day.dials[name].slider for name in ("level", "water") * 50]
+    line("a day's reading: the advice and its precedents", *timed_steps(day, sliders, lambda: day.advice))
     window.close()
-    table(
-        "A slider's step on 30 years, until the advice and precedents are painted",
-        "Median",
-        "Slowest of 100",
-        "Under 50 ms",
-    )
-    line(duration(statistics.median(times)), duration(max(times)), verdict(max(times) < 0.05))

@@ -158,6 +158,7 @@ class Code(StrEnum):
     TYPED_OVER = "typed-over", _CAUTION
 
     # Scenarios
+    OF_PLANS = "of-plans", _CAUTION
     UNGUIDED_DAYS = "unguided-days", _CAUTION
     NO_ADVICE_DAYS = "no-advice-days", _CAUTION
     PLAN_ENDS_WET = "plan-ends-wet", _CAUTION

@@ -23,7 +23,7 @@ def take(window):
     picture("compare")
     whatif = page("What-if")
     settle(window)
-    fill(window, whatif.storm.form.rain, "30, 45, 10, 0, 0, 0")
+    fill(window, whatif.storm.form.amounts, "30, 45, 10, 0, 0, 0")
     fill(window, whatif.storm.form.keep_under, "29.9")
     picture("storm")
     whatif.setCurrentWidget(whatif.change_day)

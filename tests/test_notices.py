@@ -50,7 +50,7 @@ def test_comparing_saved_scenarios_keeps_each_ones_warnings(dam_file, tmp_path):
     scenarios.save_scenario(open_dam(path), "Hopeless", hopeless)
     dam = open_dam(path, gate_discharge=10, pool_area=13.3)
     (warning,) = (text for text in scenarios.review(dam, hopeless).warnings if "under 20.00 m" in text)
-    assert warning in scenarios.compare_saved(dam, ["Hopeless"]).warnings
+    assert warning == '"Least release": ' + scenarios.compare_saved(dam, ["Hopeless"]).warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ import numpy as np
 
 from damcbr.app.dam import Dam
 from damcbr.errors import InputError
-from damcbr.notices import Code, Notice
 from damcbr.present.physics import parts_of
 from damcbr.present.plots.drawing import Chart
 from damcbr.present.plots.physics import draw_physics
@@ -27,7 +26,6 @@ def overview(dam: Dam) -> Overview:
     physics, levels = water.physics(), water.series.level[np.isfinite(water.series.level)]
     if not len(levels):
         raise InputError("The project has no water level yet. Import one.")
-    notices = [*physics.contradictions, *([] if physics.balanced else [Notice(Code.GATES_EFFECT_UNKNOWN)])]
     draw = partial(draw_physics, physics=physics, levels=(levels.min(), levels.max()), settings=dam.settings)
     chart = Chart("The curves in use, over the record's points", draw, dam.name)
-    return Overview(parts_of(physics, levels[-1], dam.units), texts_of(notices, dam.units), chart)
+    return Overview(parts_of(physics, levels[-1], dam.units), texts_of(physics.notices, dam.units), chart)

@@ -16,6 +16,7 @@ from damcbr.errors import InputError, option
 from damcbr.notices import Notice
 from damcbr.present import replays as wording
 from damcbr.present.messages import PLAN_NAMES, REPLAY_LABEL
+from damcbr.present.scenarios import notices_of_plans
 from damcbr.present.sentences import notices_json, warnings_of
 from damcbr.present.tables import Table, by_date, plain
 from damcbr.telemetry.typed import as_date, as_number, as_numbers
@@ -76,8 +77,7 @@ class FloodReplay(Result):
         return [REPLAY_LABEL, f"{self.dam.name}: {wording.replay_title(self.flood)}"], [days, self.plan_table()]
 
     def _notices(self) -> list[Notice]:
-        of_plans = (notice for course in self.courses for notice in course.notices)
-        return list(dict.fromkeys([*of_plans, *self.dam.notices]))
+        return [*notices_of_plans({PLAN_NAMES[c.plan]: c.notices for c in self.courses}), *self.dam.notices]
 
     def _labels(self) -> dict[str, str]:
         return {"Dam": self.dam.name, "Label": REPLAY_LABEL, "Warnings": " ".join(self.warnings)}

@@ -1,5 +1,6 @@
 """Try storms and plans, and keep them as named scenarios. Nothing here changes readings, cases or the log."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -64,8 +65,7 @@ class Review(Result):
         return [SCENARIO_LABEL, wording.heading(self.dam.name, self.title)], [self.day_table(), self.plan_table()]
 
     def _notices(self) -> list[Notice]:
-        of_plans = (notice for outcome in self.outcomes.values() for notice in outcome.notices)
-        return list(dict.fromkeys([*of_plans, *self.dam.notices]))
+        return [*wording.notices_of_plans({name: o.notices for name, o in self.outcomes.items()}), *self.dam.notices]
 
     def _labels(self) -> dict[str, str]:
         return {"Dam": self.dam.name, "Label": SCENARIO_LABEL, "Warnings": " ".join(self.warnings)}
@@ -153,7 +153,7 @@ def review(dam: "Dam", scenario: Scenario, progress: Progress | None = None) -> 
     """Every plan that the scenario and the dam's physics allow."""
     first, storm = first_review(dam, scenario), Storm(dam.record, scenario)
     more = [] if scenario.keep_under is None else [storm.least(scenario.keep_under, progress)]
-    more += [storm.follow(progress)] if storm.can_follow else []
+    more += [_followed(dam, storm, progress)] if storm.can_follow else []
     return replace(first, outcomes=first.outcomes | {PLAN_NAMES[each.plan]: each for each in more})
 
 
@@ -204,4 +204,9 @@ def _chosen_plan(dam: "Dam", scenario: Scenario, progress: Progress | None = Non
         return storm.own(own)
     if scenario.keep_under is not None:
         return storm.least(scenario.keep_under, progress)
-    return storm.follow(progress) if storm.can_follow else storm.hold()
+    return _followed(dam, storm, progress) if storm.can_follow else storm.hold()
+
+
+def _followed(dam: "Dam", storm: Storm, progress: Progress | None) -> Outcome:
+    read = (dam.undecided or dam.record.readings).days.gates
+    return storm.follow(read.get(pd.Timestamp(storm.scenario.day), math.nan), progress)

@@ -216,6 +216,7 @@ MESSAGES = {
     ),
     Code.TYPED_OVER: "{when:moment}: the {reading:name} is {old:amount}, and would become {new:amount}.",
     # Scenarios
+    Code.OF_PLANS: "{plans:headers}: {notice}",
     Code.UNGUIDED_DAYS: (
         "The advice has no precedent on {count} of these days, first on {first:day}. Then the dam's own procedure "
         "comes first."

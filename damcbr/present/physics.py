@@ -47,7 +47,8 @@ def _spillway_text(spillway: Spillway | None, level: float, subject: str, units:
 def _fit_text(evidence: Evidence) -> str:
     if evidence.error is None:
         return "The record has nothing to check it against."
-    return f"Half of the record's {len(evidence):,} points lie within {max(evidence.error, 0.001):.1%} of the curve."
+    miss = f"{evidence.error:.0%}" if evidence.error >= 0.1 else f"{max(evidence.error, 0.001):.1%}"
+    return f"Half of the record's {len(evidence):,} points lie within {miss} of the curve."
 
 
 def _outflow_text(physics: Physics, units: Units) -> str:

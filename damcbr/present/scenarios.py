@@ -1,6 +1,7 @@
 """Scenarios and past floods in words and tables."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import date
 from typing import Any
@@ -13,11 +14,13 @@ from damcbr.dam.scenarios.floods import Flood
 from damcbr.dam.scenarios.plans import ReleaseKind, Schedule
 from damcbr.dam.scenarios.scenario import Outcome, Passing, Scenario
 from damcbr.dam.settings import DamSettings, Stage
+from damcbr.notices import Code, Notice
 from damcbr.present.formats import UNKNOWN, Units, day_of_year_text, day_text, gates_text
 from damcbr.present.tables import Table, rows_of
 from damcbr.quantities import GATE_OPENING, INFLOW, LEVEL, OUTFLOW, RAIN, Quantity
 
 SAVED_TITLE = "Saved scenarios"
+_NAMING_THEIR_PLAN = (Code.PLAN_BREAKS_RULE, Code.PLAN_ENDS_WET, Code.UNGUIDED_DAYS, Code.NO_ADVICE_DAYS)
 
 
 def storm_title(scenario: Scenario, units: Units) -> str:
@@ -29,6 +32,16 @@ def storm_title(scenario: Scenario, units: Units) -> str:
 
 def heading(name: str, title: str) -> str:
     return f"{name}: {title}; low to high is the 80% band"
+
+
+def notices_of_plans(by_name: Mapping[str, Sequence[Notice]]) -> list[Notice]:
+    """Each once, a plan's failure first. One that does not hold for all the plans names its own."""
+    listed = []
+    for notice in dict.fromkeys(notice for notices in by_name.values() for notice in notices):
+        names = tuple(name for name, notices in by_name.items() if notice in notices)
+        is_plain = len(names) == len(by_name) or notice.code in _NAMING_THEIR_PLAN
+        listed.append(notice if is_plain else Notice(Code.OF_PLANS, plans=names, notice=notice))
+    return sorted(listed, key=lambda notice: notice.values.get("notice", notice).code is not Code.NO_PLAN)
 
 
 def flow_names(has_outflow: bool) -> tuple[str, str]:

@@ -95,15 +95,16 @@ def test_any_type_of_date(dam_file, day):
 def test_results_have_an_attribute_for_each_key_and_show_and_plot_themselves(dam_file):
     dam = damcbr.open_dam(dam_file, name="<b>Upper</b>", gate_discharge=10, pool_area=13.3)
     advice, storm = dam.advise(), dam.whatif("2020-11-01", rain=np.array([80, 120]), gates=[2, 4])
+    replay = dam.replay("2020-11-01", date(2020, 11, 3), policy="hindsight")
     comparison = damcbr.compare([dam, dam_file], indexes=["exact"], models="paper")
-    for result in (advice, storm):
+    for result in (advice, storm, replay):
         assert [
             key for key in json.loads(json.dumps(result.as_json(), allow_nan=False)) if not hasattr(result, key)
         ] == []
     assert advice.precedents.weight.sum() == pytest.approx(1)
     assert storm.days.loc["2020-11-03", ["rain", "gates"]].tolist() == [120, 4]
     assert comparison.summary.dam.tolist() == ["<b>Upper</b>"] * 2 + ["river"] * 2
-    for result in (dam, advice, storm, comparison):
+    for result in (dam, advice, storm, replay, comparison):
         assert "<b>Upper</b>" in repr(result) and "&lt;b&gt;Upper" in result._repr_html_()
         assert result.plot()._repr_png_().startswith(b"\x89PNG")
 

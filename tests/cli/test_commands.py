@@ -97,10 +97,28 @@ def test_readings_lists_every_quantity_each_station_and_each_observation(damcbr,
     assert "2020-01-01 08:00:00,rainfall,rain_s,3.0,a.csv," in damcbr("readings", "a.csv", "--observations").stdout
 
 
+PHYSICS = ("--set", "gate_discharge=10", "--set", "pool_area=13.3")
+
+
+def test_physics_in_a_project_serves_keep_under_and_replay(damcbr, dam_file, tmp_path):
+    (tmp_path / "pool.csv").write_text("level,storage\n27,10\n31,63.2\n")
+    damcbr("import", "dam.damcbr", dam_file)
+    printed = damcbr("settings", "dam.damcbr", "storage_table=pool.csv", "spillway_table=27:10,31:10").stdout
+    assert "storage_table=27:10,31:63.2" in printed
+    best = damcbr("whatif", "dam.damcbr", "--forecast", "300,200", "--keep-under", "29", "--json")
+    assert f"fails by {json.loads(best.stdout)['shortfall']:.2f} m" in best.stderr
+    span = ("--from", "2020-11-01", "--to", "2020-11-03")
+    first, _, last = json.loads(damcbr("replay", "dam.damcbr", *span, "--outflow", "90,90", "--json").stdout)["days"]
+    assert first["level"] == first["observed_level"] and last["level"] < last["observed_level"]
+    assert (last["date"], last["outflow"], last["gates"]) == ("2020-11-03", 90, None)
+
+
 def test_whatif_and_the_level_backtest(damcbr, dam_file, tmp_path):
     before = dam_file.read_bytes()
     found = json.loads(
-        damcbr("whatif", dam_file, "--date", "2020-11-01", "--rain", "80,120", "--gates", "2,4", "--json").stdout
+        damcbr(
+            "whatif", dam_file, "--date", "2020-11-01", "--rain", "80,120", "--gates", "2,4", "--json", *PHYSICS
+        ).stdout
     )
     assert [(day["date"], day["rain"], day["gates"]) for day in found["days"]] == [
         ("2020-11-02", 80, 2),
@@ -155,7 +173,9 @@ def run_here(monkeypatch, capsys, *words):
         ("compare river.csv --target gates --dam x", "only --sheet"),
         ("whatif river.csv --rain 5,x", "not a number"),
         ("whatif river.csv --rain 5,5 --gates 2", "differ in length"),
-        ("whatif river.csv --rain 5 --gates 3", "not a known setting"),
+        ("whatif river.csv --rain 5 --gates 3", "pool_area"),
+        ("whatif river.csv", "--forecast"),
+        ("replay river.csv --from 2020-11-01 --to 2020-11-03", "--policy"),
         ("whatif river.csv --rain 5 --keep-under 30", "discharge"),
         ("advise river.csv --set depth=3", "no setting"),
         ("advise river.csv --set danger_level", "NAME=VALUE"),

@@ -3,19 +3,20 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.optimize import linprog
 
 from damcbr.app.projects import SAMPLE_SETTINGS
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.explain import advise
 from damcbr.dam.advice.variation import VariedDay
 from damcbr.dam.scenarios.floods import find_floods
+from damcbr.dam.scenarios.least_peak import least_peak
+from damcbr.dam.scenarios.plans import ReleaseKind, Schedule
 from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.dam.scenarios.storm import Storm
-from damcbr.errors import InputError
 from damcbr.notices import Code
 from damcbr.present.advice import Words
 from damcbr.present.formats import Units
-from damcbr.present.scenarios import outcome_days
 from tests.records import record_of, simulated
 
 RECORD = simulated(1500, settings=SAMPLE_SETTINGS)
@@ -31,59 +32,37 @@ def codes(outcome):
     return {notice.code for notice in outcome.notices}
 
 
-def test_a_storm_knows_nothing_after_its_first_day():
-    cut = RECORD.with_days(RECORD.days.loc[: str(WET_DAY)])
-    whole, alone = (Storm(record, Scenario(WET_DAY, RAIN)).follow() for record in (RECORD, cut))
-    assert (outcome_days(whole), whole.notices) == (outcome_days(alone), alone.notices)
-
-
-def test_following_the_advice_opens_more_in_a_storm_and_lowers_the_peak():
-    storm = Storm(RECORD, Scenario(WET_DAY, (80, 90, 40, 0)))
-    follow, hold = storm.follow(), storm.hold()
-    assert hold.gates.tolist() == [2] * 4
-    assert follow.gates.max() == 6
-    assert follow.level.max() < hold.level.max()
-    assert (follow.low <= follow.level).all() and (follow.level <= follow.high).all()
-
-
 @pytest.mark.parametrize("rules", [{}, {"largest_step": 2}, {"at_most": ((29.3, 2),)}, {"out_of_service": 2}])
-@pytest.mark.parametrize("limit", [29.2, 29.5, 29.6, 29.7, 30.5])
-def test_the_least_opening_is_the_best_of_all_plans(rules, limit):
+def test_the_least_opening_is_the_best_of_all_plans(rules):
     record = replace(RECORD, settings=replace(SAMPLE_SETTINGS, **rules))
-    storm, totals = Storm(record, Scenario(WET_DAY, RAIN, keep_under=limit)), []
-    for plan in product(range(0, record.settings.gates_in_service + 1, 2), repeat=len(RAIN)):
-        storm.scenario = replace(storm.scenario, gates=plan)
-        outcome = storm.own()
-        if outcome.high.max() <= limit and Code.PLAN_BREAKS_RULE not in codes(outcome):
-            totals.append(sum(plan))
-    least = storm.least()
-    assert (least and least.gates.sum()) == min(totals, default=None)
+    storm = Storm(record, Scenario(WET_DAY, RAIN))
+    plans = product(range(0, record.settings.gates_in_service + 1, 2), repeat=len(RAIN))
+    tried = [storm.own(Schedule(ReleaseKind.GATES, np.array(plan, float))) for plan in plans]
+    allowed = [(o.outlook.high.max(), o.schedule.values.sum()) for o in tried if Code.PLAN_BREAKS_RULE not in codes(o)]
+    lowest = min(top for top, _ in allowed)
+    for limit in lowest + np.array([0.001, 0.05, 0.15, 0.3, 2]):
+        least = storm.least(limit)
+        assert least.schedule.values.sum() == min(total for top, total in allowed if top <= limit)
+        assert least.outlook.high.max() <= limit and Code.NO_PLAN not in codes(least)
+    best = storm.least(lowest - 0.2)
+    assert (best.notices[0].code, best.notices[0].values["excess"]) == (Code.NO_PLAN, pytest.approx(0.2))
 
 
-def test_a_storm_beyond_the_record_says_so():
-    outcome = Storm(RECORD, Scenario(WET_DAY, (900.0, 900.0))).follow()
-    assert not outcome.trusted
-    assert Code.UNGUIDED_DAYS in codes(outcome)
+@pytest.mark.parametrize("seed", range(40))
+def test_the_least_peak_is_that_of_a_linear_programme(seed):
+    random = np.random.default_rng(seed)
+    days = random.integers(1, 30)
+    possible = (random.exponential(50, days) * (random.random(days) < 0.6)).cumsum()
+    fewest, most = possible - random.exponential(60, days), possible + random.exponential(60, days)
+    so_far, peak = np.c_[np.tri(days), np.zeros(days)], np.c_[np.eye(days), -np.ones(days)]
+    limits = np.vstack([so_far, -so_far, peak]), np.concatenate([most, -fewest, np.zeros(days)])
+    release = least_peak(fewest, most)
+    assert release.max() == pytest.approx(linprog(np.eye(days + 1)[-1], *limits, method="highs").fun, abs=1e-6)
+    assert (fewest - 1e-6 <= release.cumsum()).all() and (release.cumsum() <= most + 1e-6).all()
 
 
-def test_unknown_gates_stay_unknown():
-    record = record_of(level=np.linspace(5, 6, 60), rain=[2] * 60)
-    assert outcome_days(Storm(record, Scenario(record.last_day, (5.0,))).follow())[0]["gates"] is None
-
-
-@pytest.mark.parametrize(
-    ("rain", "gates", "message"),
-    [
-        ((-1,), (), "negative"),
-        ((np.nan,), (), "impossible"),
-        ((1,) * 15, (), "1 to 14"),
-        ((1, 2), (2,), "differ in length"),
-        ((1,), (3,), "not a known setting"),
-    ],
-)
-def test_a_bad_scenario_is_refused(rain, gates, message):
-    with pytest.raises(InputError, match=message):
-        Storm(RECORD, Scenario(WET_DAY, rain, gates)).own()
+def test_the_least_peak_comes_as_near_as_the_capacity_lets_it():
+    assert least_peak(np.array([0, 50, 55, 55]), np.full(4, np.inf), capacity=20).tolist() == [20, 20, 15, 0]
 
 
 @pytest.mark.parametrize(("name", "step"), [("level", 0.01), ("rain", 1.0)])

@@ -109,17 +109,17 @@ def test_storms_are_saved_compared_and_exported_and_change_nothing(start, tmp_pa
     window = start()
     page, session = opened(window, "What-if").storm, window.workspace.session
     before = session.dam.record.days
-    fill(window, page.form.rain, "20, -1")
+    fill(window, page.form.amounts, "20, -1")
     assert "negative" in page.warnings.text() and not page.save.isEnabled()
     for name, day in (("First", date(2004, 11, 1)), ("Second", date(2005, 11, 14))):
         session.set_day(day)
-        for edit, text in ((page.form.rain, "20, 10"), (page.form.gates, "4 4"), (page.form.keep_under, "29.9")):
+        for edit, text in ((page.form.amounts, "20, 10"), (page.form.plan, "4 4"), (page.form.keep_under, "29.9")):
             fill(window, edit, text)
         assert page.plans.table.values["Plan"].tolist() == [
-            "Follow the advice",
-            "Hold today's gates",
+            "Hold today's release",
             "Your own plan",
-            "Least opening",
+            "Least release",
+            "Follow the advice",
         ]
         press(window, page.save)
         fill(window, dialog(window).fields["Name"], name)
@@ -134,10 +134,12 @@ def test_storms_are_saved_compared_and_exported_and_change_nothing(start, tmp_pa
     page.saved.item(0).setSelected(True)
     press(window, page.open)
     assert session.day == date(2004, 11, 1)
-    pick(window, page.form.from_flood, page.form.from_flood.itemText(2))
+    pick(window, page.form.take, page.form.take.itemText(2))
     page.form.scale.setValue(200)
     settle(window)
-    assert page.review.outcomes["Follow the advice"].scenario.rain[0] == 2 * float(page.form.rain.text().split(",")[0])
+    assert page.review.outcomes["Follow the advice"].scenario.rain[0] == 2 * float(
+        page.form.amounts.text().split(",")[0]
+    )
     stored = projects.open_dam(session.dam.path)
     assert stored.record.days.equals(before) and stored.log == ()
 

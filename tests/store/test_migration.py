@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from damcbr import InputError, open_dam
-from damcbr.app import decisions, imports, readings
+from damcbr.app import decisions, imports, readings, scenarios
 from damcbr.store.history import Standing
 from tests.desk import Desk
 
@@ -55,6 +55,7 @@ def assert_whole(dam):
     assert all(entry.summary in " ".join(decisions.entry_text(dam, entry).split()) for entry in dam.log)
     assert "Settings and rules" in decisions.entry_text(dam, dam.decisions[date(2019, 12, 31)])
     assert dam.scenarios["Wet week"].rain == (40, 60)
+    assert scenarios.compare_saved(dam.with_settings(gate_discharge=10, pool_area=13.3), ["Wet week"]).outcomes
     assert dam.last_import == "simulated.csv"
 
 

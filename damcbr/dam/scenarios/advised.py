@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.advice.inputs import Now
 from damcbr.dam.projection import Forecast
 from damcbr.dam.record import Record
 
@@ -18,7 +19,12 @@ class Advised:
     status: str
 
 
-def advised_release(morning: Record, forecast: Forecast | None = None) -> Advised:
-    """For the record's last day. With no forecast, the record's own count. The vote itself reads none."""
-    revision = Adviser(morning).judge(np.array([len(morning.days) - 1])).revision
-    return Advised(float(revision.gates[0]), np.nan, str(revision.status[0]))
+def advised_release(morning: Record, forecast: Forecast | None = None, gates_read: float = np.nan) -> Advised:
+    """For now, at the end of this record. With no forecast, the record's own count. The vote itself reads none.
+
+    `gates_read` were open at the last reading, where that is known. The last row has those open now, if any.
+    """
+    adviser, last = Adviser(morning), morning.days.iloc[-1]
+    now = Now(last.outflow) if adviser.by_flow else Now(gates_read, last.gates)
+    revision = adviser.judge(np.array([len(morning.days) - 1]), now=now).revision
+    return Advised(float(revision.gates[0]), float(revision.outflow[0]), str(revision.status[0]))

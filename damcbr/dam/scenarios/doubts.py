@@ -9,7 +9,7 @@ from damcbr.notices import Code, Notice
 from damcbr.quantities import LEVEL
 
 
-@lru_cache(maxsize=2)  # the record keeps its fit of the water, which a slider's next step needs
+@lru_cache(maxsize=3)  # the record keeps its fit of the water, which a slider's next step needs
 def trusting(record: Record, first: date, last: date) -> tuple[Record, tuple[Notice, ...]]:
     """The record with no doubt about the levels of these days, and a notice for each doubt dropped."""
     findings = record.readings.findings

@@ -40,6 +40,7 @@ class Mornings:
     route: Callable[[Schedule], tuple[np.ndarray, np.ndarray]]  # to each day's last level and mean outflow
     other_outflow: np.ndarray  # on each day
     now: Record | None = None  # the first morning, if moves made since its reading are known
+    gates_read: float = np.nan  # open at that reading
     forecast: Callable[[int], Forecast] | None = None  # by the days gone; else the record's own forecasts count
 
     def follow(self, held: Schedule, progress: Progress | None = None) -> tuple[Schedule, list[Notice]]:
@@ -49,7 +50,8 @@ class Mornings:
             if progress:
                 progress(ahead / len(plan.values))
             morning = self.now if self.now and not ahead else self.known(ahead, plan)
-            advised = advised_release(morning, self.forecast(ahead) if self.forecast else None)
+            forecast = self.forecast(ahead) if self.forecast else None
+            advised = advised_release(morning, forecast, np.nan if ahead else self.gates_read)
             if np.isnan(release := getattr(advised, plan.kind)):
                 silent.append(morning.last_day)
                 continue

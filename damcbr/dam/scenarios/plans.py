@@ -102,11 +102,11 @@ def check_gate_count(record: Record, gates: np.ndarray) -> None:
 
 def nearest_allowed(settings: DamSettings, gates: np.ndarray, level: np.ndarray, open_now: np.ndarray) -> np.ndarray:
     """The setting in use that the dam's rules make of each of these, on a morning with this level."""
-    return overruled(gates, dam_rules(settings, level, level, open_now), settings)[0]
+    return overruled(gates, dam_rules(settings, level, level, open_now, open_now), settings)[0]
 
 
 def first_broken_rule(settings: DamSettings, gates: np.ndarray, mornings: np.ndarray, open_now: float) -> int | None:
     """The first day of a plan that the dam's rules do not allow, given the level on each morning."""
     before = np.append(open_now, gates[:-1])
-    fewest, most = allowed_range(dam_rules(settings, mornings, mornings, before), len(gates))
+    fewest, most = allowed_range(dam_rules(settings, mornings, mornings, before, before), len(gates))
     return next(iter(np.flatnonzero((gates < fewest) | (gates > most)).tolist()), None)

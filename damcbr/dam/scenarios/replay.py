@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 
 from damcbr.dam.advice.adviser import Progress
-from damcbr.dam.projection import HM3_A_DAY, Replay
+from damcbr.dam.projection import HM3_A_DAY, FlowTiming, Replay
 from damcbr.dam.projection.physics import unknown_effect
 from damcbr.dam.record import Record
 from damcbr.dam.scenarios.doubts import trusting
@@ -84,7 +84,8 @@ class PastFlood:
         kind = usual_kind(self.physics, self._open_before)
         held = self._open_before if kind is ReleaseKind.GATES else self._last_before("outflow", self.happened.outflow)
         other_outflow = np.nan_to_num(self._replay.observed.other_outflow)
-        mornings = Mornings(self._record, self._first, self.physics, route, other_outflow)
+        later_trusted, _ = trusting(self._record, self.start + timedelta(1), self.end)
+        mornings = Mornings(later_trusted, self._first, self.physics, route, other_outflow)
         return self._course(Plan.FOLLOW, *mornings.follow(Schedule(kind, np.full(days, held)), progress))
 
     def hindsight(self, limit: float | None = None) -> Course:
@@ -105,7 +106,7 @@ class PastFlood:
 
     def _last_before(self, name: str, otherwise: np.ndarray) -> float:
         """The release in force at the first reading, before that day's decision."""
-        is_decision = name == "gates" or self.physics.timing.flows == "spot"
+        is_decision = name == "gates" or self.physics.timing.flows == FlowTiming.SPOT
         known = self._record.days[name].iloc[: self._first + 1 - is_decision].dropna()
         return float(known.iloc[-1] if len(known) else otherwise[0])
 

@@ -54,8 +54,11 @@ class Storm:
             check_gate_count(self._record, schedule.values)
         return self._outcome(Plan.OWN, schedule)
 
-    def follow(self, progress: Progress | None = None) -> Outcome:
-        """The advice sees a forecast coming. A storm that is taken as given comes unannounced."""
+    def follow(self, gates_read: float, progress: Progress | None = None) -> Outcome:
+        """The advice sees a forecast coming. A storm that is taken as given comes unannounced.
+
+        `gates_read` were open at the day's reading, before any move that was recorded since.
+        """
         record, scenario = self._record, self.scenario
         now = record if scenario.day == record.last_day else until(record, self._row)
 
@@ -65,7 +68,8 @@ class Storm:
 
         other_outflow = self._ensemble.release.other_outflow.repeat(len(scenario.amounts))
         forecast = scenario.forecast if scenario.is_forecast else None
-        mornings = Mornings(self._with_storm(now), self._row, self.physics, route, other_outflow, now, forecast)
+        stormy = self._with_storm(now)
+        mornings = Mornings(stormy, self._row, self.physics, route, other_outflow, now, gates_read, forecast)
         schedule, notices = mornings.follow(self._held(usual_kind(self.physics, self._open_now)), progress)
         return self._outcome(Plan.FOLLOW, schedule, notices)
 

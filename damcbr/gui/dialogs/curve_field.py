@@ -23,9 +23,10 @@ class CurveField(QWidget):
         self.table = EntryTable([units.title(quantity) for quantity in self._shown], [], self._paste)
         self.problem = notice()
         title = name.replace("_", " ")
+        self.import_button = button("Import…", self._ask, name=f"Import the {title}")
         tools = row(
             button("Paste", lambda: self._paste(QApplication.clipboard().text()), name=f"Paste the {title}"),
-            button("Import…", self._ask, name=f"Import the {title}"),
+            self.import_button,
             button("Clear", lambda: self._fill(()), name=f"Clear the {title}"),
             STRETCH,
         )

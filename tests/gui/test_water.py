@@ -1,0 +1,84 @@
+"""The physics, forecasts and replays, in the real window."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.driving import dialog, fill, give_file, pick, press, settle
+
+
+def opened(window, name):
+    page = window.workspace.page(name)
+    settle(window)
+    return page
+
+
+def test_unknown_physics_is_asked_for_and_then_allows_plans(start, project):
+    window = start(project)
+    whatif = opened(window, "What-if")
+    whatif.setCurrentWidget(whatif.replay)
+    settle(window)
+    assert "pool_area" in whatif.replay.warnings.text() and whatif.replay.form.enter_physics.isVisible()
+    assert whatif.replay.chart.image is not None
+    whatif.setCurrentWidget(page := whatif.storm)
+    settle(window)
+    assert list(page.review.outcomes) == ["Hold today's release"] and not page.form.plan.isVisible()
+    press(window, page.form.enter_physics)
+    for name, text in (("pool_area", "13,3"), ("gate_discharge", "10")):
+        assert dialog(window).tabs.fields[name].isVisible()
+        fill(window, dialog(window).tabs.fields[name], text)
+    press(window, dialog(window).confirm)
+    pick(window, page.form.kind, "m³/s")
+    fill(window, page.form.plan, "5, 10, 15, 20, 25")
+    assert page.review.outcomes["Your own plan"].outlook.outflow == pytest.approx([5, 10, 15, 20, 25])
+
+
+def test_a_table_is_pasted_or_imported_and_refused_with_its_row(start, project, tmp_path, qtbot):
+    window = start(project)
+    page = opened(window, "Physics")
+    assert page.texts["Pool"].text().startswith("Not known")
+    press(window, page.enter["storage_table"])
+    settings = dialog(window)
+    curve = settings.tabs.fields["storage_table"]
+    QApplication.clipboard().setText("28\t10\n29\t23\n30\t20\n")
+    curve.table.setCurrentCell(0, 0)
+    qtbot.keyClick(
+        curve.table.indexWidget(curve.table.currentIndex()), Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier
+    )
+    press(window, settings.confirm)
+    assert "row 3" in settings.problem.text()
+    (path := tmp_path / "pool.csv").write_text("Level (m),Storage (ML)\n28,10000\n30,36600\n")
+    press(window, curve.import_button)
+    give_file(window, path)
+    press(window, settings.confirm)
+    assert window.workspace.session.dam.settings.storage_table == ((28, 10), (30, 36.6))
+    assert "13.3 km²" in page.texts["Pool"].text() and page.chart.image is not None
+
+
+def test_the_samples_forecast_can_be_taken_and_scaled(start):
+    window = start()
+    page = opened(window, "What-if").storm
+    pick(window, page.form.take, "Rain forecast of 14 Nov")
+    (scenario,) = {outcome.scenario for outcome in page.review.outcomes.values()}
+    assert scenario.is_forecast and scenario.issued == window.workspace.session.day
+    before = page.plans.table.values["Band's top (m)"][0]
+    page.form.scale.setValue(500)
+    settle(window)
+    assert page.plans.table.values["Band's top (m)"][0] > before and "Follow the advice" in page.review.outcomes
+
+
+def test_a_flood_follows_the_release_that_is_typed(start):
+    window = start()
+    whatif = opened(window, "What-if")
+    whatif.setCurrentWidget(page := whatif.replay)
+    settle(window)
+    assert page.replay.plan_table().values["Plan"].tolist() == ["What happened", "Follow the advice", "Hindsight"]
+    before = page.chart.image
+    page.form.table.item(0, 2).setText("-1")
+    assert "0 or more" in page.warnings.text()
+    page.form.table.item(0, 2).setText("5")
+    settle(window)
+    days = page.replay.days[1:]
+    assert days.gates.iloc[0] == 5 and (days.level < days.observed_level).all() and page.chart.image != before
+    press(window, page.form.reset)
+    assert page.replay.plan == "Hindsight"
