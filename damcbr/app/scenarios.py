@@ -11,6 +11,7 @@ import pandas as pd
 from damcbr.app.results import Result
 from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.projection import backtest_levels, score_levels
+from damcbr.dam.scenarios.advised import Advised
 from damcbr.dam.scenarios.kept import kept_scenarios
 from damcbr.dam.scenarios.plans import ReleaseKind, whole_gates
 from damcbr.dam.scenarios.scenario import Outcome, Scenario
@@ -208,5 +209,8 @@ def _chosen_plan(dam: "Dam", scenario: Scenario, progress: Progress | None = Non
 
 
 def _followed(dam: "Dam", storm: Storm, progress: Progress | None) -> Outcome:
-    read = (dam.undecided or dam.record.readings).days.gates
-    return storm.follow(read.get(pd.Timestamp(storm.scenario.day), math.nan), progress)
+    scenario, past = storm.scenario, storm.past
+    rain, inflow = (scenario.rain, scenario.inflow) if scenario.is_forecast else (None, None)
+    advice = (dam if past is dam.record else replace(dam, record=past)).advise(forecast=rain, inflow_forecast=inflow)
+    gates, outflow = (math.nan if amount is None else amount for amount in (advice.gates, advice.outflow))
+    return storm.follow(Advised(gates, outflow, advice.status), progress)

@@ -67,15 +67,17 @@ def test_hindsight_says_by_how_much_it_fails():
 
 @pytest.mark.parametrize(("kind", "name"), [("gates", "gates"), ("flows", "outflow")])
 def test_the_advice_is_that_of_a_dam_that_had_followed_it(kind, name):
-    days = dam(kind).replay(DAY, END, policy="advice").days
-    assert days[name].iloc[1] == pytest.approx(getattr(dam(kind).advise(DAY), name))
+    danger = {"danger_level": real(kind).water_level.max()}
+    guarded = dam(kind).with_settings(**danger)
+    days = guarded.replay(DAY, END, policy="advice").days
+    assert days[name].iloc[1] == pytest.approx(getattr(guarded.advise(DAY), name))
     table = (RIVER if kind == "gates" else SLOPING).set_index("date")[: days.index[3]].astype(float)
     later = days.index[1:4]
     if kind == "gates":
         table.loc[later, "spill"] = (table.spill + days.outflow - days.observed_outflow)[later].clip(lower=0)
         table.loc[days.index[:4], "gates"] = [*days.gates[later], np.nan]
     table.loc[later, ["water_level", "outflow"]] = days.loc[later, ["level", "outflow"]].to_numpy()
-    assert days[name].iloc[4] == pytest.approx(getattr(open_dam(table).advise(days.index[3]), name), rel=0.01)
+    assert days[name].iloc[4] == pytest.approx(getattr(open_dam(table, **danger).advise(days.index[3]), name), rel=0.01)
 
 
 def test_the_advice_knows_nothing_of_later_mornings():

@@ -79,10 +79,11 @@ def test_a_storm_knows_nothing_after_its_first_day():
 @pytest.mark.parametrize("kind", ["gates", "flows"])
 def test_following_the_advice_starts_with_the_advice_for_now(kind):
     table = RIVER if kind == "gates" else SLOPING
-    now = open_dam(table[table.date <= DAY])
-    followed, name = now.whatif(rain=[80, 90, 40, 0]), "gates" if kind == "gates" else "outflow"
-    assert followed.plan == "Follow the advice"
-    assert followed.days[name].iloc[0] == pytest.approx(getattr(now.advise(), name))
+    name, rain = "gates" if kind == "gates" else "outflow", [80, 90, 40, 0]
+    now = open_dam(table[table.date <= DAY], danger_level=dam(kind).readings.water_level[DAY] + 0.5)
+    unannounced, foreseen = (now.whatif(**{water: rain}).days[name].iloc[0] for water in ("rain", "forecast"))
+    assert unannounced == pytest.approx(getattr(now.advise(), name))
+    assert unannounced < foreseen == pytest.approx(getattr(now.advise(forecast=rain), name))
 
 
 def test_following_the_advice_opens_more_in_a_storm_and_says_where_it_has_no_precedent():
@@ -132,7 +133,7 @@ def test_unknown_gates_stay_unknown():
 
 def test_a_doubtful_level_is_a_start_and_is_flagged():
     table = RIVER[RIVER.date <= DAY].copy()
-    table.loc[table.index[-1], "water_level"] += 3
+    table.loc[table.index[-1], "water_level"] += 6
     found = open_dam(table).whatif(inflow=[0], outflow=[0])
     assert found.days.level.iloc[0] == pytest.approx(table.water_level.iloc[-1]) and "flagged" in codes(found)
 

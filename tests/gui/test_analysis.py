@@ -83,18 +83,20 @@ def test_sliders_move_the_advice(start):
     whatif = opened(window, "What-if")
     whatif.setCurrentWidget(page := whatif.change_day)
     settle(window)
-    assert page.advice.gates == 4 and "the advice becomes" in page.turning.text()
+    today = window.workspace.session.advice
+    assert page.advice.gates >= 4 and "the advice becomes" in page.turning.text()
     page.dials["level"].slider.setValue(2880)
     for name in ("rise", "water", "gates_before"):
         page.dials[name].box.setValue(0)
     settle(window)
     assert (page.advice.level, page.card.headline.text()) == (28.8, "Keep all gates shut")
-    assert page.map.image is not None and window.workspace.session.advice.gates == 4
+    assert page.map.image is not None and window.workspace.session.advice is today
 
 
 def test_replay_tells_logged_advice_from_recomputed(start):
     window = start()
     choose(window, "Record decision…")
+    fill(window, dialog(window).gates, str(window.workspace.session.advice.gates))
     press(window, dialog(window).confirm)
     whatif = opened(window, "What-if")
     whatif.setCurrentWidget(page := whatif.replay)

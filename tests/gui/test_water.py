@@ -61,10 +61,11 @@ def test_the_samples_forecast_can_be_taken_and_scaled(start):
     pick(window, page.form.take, "Rain forecast of 14 Nov")
     (scenario,) = {outcome.scenario for outcome in page.review.outcomes.values()}
     assert scenario.is_forecast and scenario.issued == window.workspace.session.day
-    before = page.plans.table.values["Band's top (m)"][0]
+    before = page.review.outcomes["Hold today's release"].outlook.level[-1]
     page.form.scale.setValue(500)
     settle(window)
-    assert page.plans.table.values["Band's top (m)"][0] > before and "Follow the advice" in page.review.outcomes
+    assert page.review.outcomes["Hold today's release"].outlook.level[-1] > before
+    assert "Follow the advice" in page.review.outcomes
 
 
 def test_a_flood_follows_the_release_that_is_typed(start):

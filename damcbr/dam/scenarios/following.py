@@ -10,7 +10,7 @@ from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.advice.revise import NO_PRECEDENT
 from damcbr.dam.projection import FlowTiming, Forecast, Physics
 from damcbr.dam.record import Record
-from damcbr.dam.scenarios.advised import advised_release
+from damcbr.dam.scenarios.advised import Advised, advised_release
 from damcbr.dam.scenarios.plans import ReleaseKind, Schedule
 from damcbr.notices import Code, Notice
 from damcbr.quantities import GATE_OPENING, GATES, LEVEL, OUTFLOW, SPILL, STORAGE
@@ -39,8 +39,7 @@ class Mornings:
     physics: Physics
     route: Callable[[Schedule], tuple[np.ndarray, np.ndarray]]  # to each day's last level and mean outflow
     other_outflow: np.ndarray  # on each day
-    now: Record | None = None  # the first morning, if moves made since its reading are known
-    gates_read: float = np.nan  # open at that reading
+    now: Advised | None = None  # for the first day, if the plan starts after its morning
     forecast: Callable[[int], Forecast] | None = None  # by the days gone; else the record's own forecasts count
 
     def follow(self, held: Schedule, progress: Progress | None = None) -> tuple[Schedule, list[Notice]]:
@@ -49,15 +48,14 @@ class Mornings:
         for ahead in range(len(plan.values)):
             if progress:
                 progress(ahead / len(plan.values))
-            morning = self.now if self.now and not ahead else self.known(ahead, plan)
-            forecast = self.forecast(ahead) if self.forecast else None
-            advised = advised_release(morning, forecast, np.nan if ahead else self.gates_read)
+            day, forecast = self.record.day_at(self.first + ahead), self.forecast(ahead) if self.forecast else None
+            advised = self.now if self.now and not ahead else advised_release(self.known(ahead, plan), forecast)
             if np.isnan(release := getattr(advised, plan.kind)):
-                silent.append(morning.last_day)
+                silent.append(day)
                 continue
             plan.values[ahead:] = release
             if advised.status == NO_PRECEDENT:
-                unguided.append(morning.last_day)
+                unguided.append(day)
         lists = {Code.UNGUIDED_DAYS: unguided, Code.NO_ADVICE_DAYS: silent}
         return plan, [Notice(code, count=len(days), first=days[0]) for code, days in lists.items() if days]
 

@@ -11,6 +11,7 @@ from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.projection import Outlook, Projection
 from damcbr.dam.record import Record
 from damcbr.dam.rules import usable_counts
+from damcbr.dam.scenarios.advised import Advised
 from damcbr.dam.scenarios.doubts import trusting
 from damcbr.dam.scenarios.following import Mornings, until
 from damcbr.dam.scenarios.keep_under import fewest_gates, least_outflow
@@ -54,13 +55,14 @@ class Storm:
             check_gate_count(self._record, schedule.values)
         return self._outcome(Plan.OWN, schedule)
 
-    def follow(self, gates_read: float, progress: Progress | None = None) -> Outcome:
-        """The advice sees a forecast coming. A storm that is taken as given comes unannounced.
+    @property
+    def past(self) -> Record:
+        """All that is known when the storm starts."""
+        return self._record if self.scenario.day == self._record.last_day else until(self._record, self._row)
 
-        `gates_read` were open at the day's reading, before any move that was recorded since.
-        """
-        record, scenario = self._record, self.scenario
-        now = record if scenario.day == record.last_day else until(record, self._row)
+    def follow(self, now: Advised, progress: Progress | None = None) -> Outcome:
+        """After the advice for `now`. It sees a forecast coming; a storm that is taken as given comes unannounced."""
+        scenario = self.scenario
 
         def route(schedule: Schedule) -> tuple[np.ndarray, np.ndarray]:
             outlook = self._routed(schedule.keyword)
@@ -68,8 +70,7 @@ class Storm:
 
         other_outflow = self._ensemble.release.other_outflow.repeat(len(scenario.amounts))
         forecast = scenario.forecast if scenario.is_forecast else None
-        stormy = self._with_storm(now)
-        mornings = Mornings(stormy, self._row, self.physics, route, other_outflow, now, gates_read, forecast)
+        mornings = Mornings(self._with_storm(self.past), self._row, self.physics, route, other_outflow, now, forecast)
         schedule, notices = mornings.follow(self._held(usual_kind(self.physics, self._open_now)), progress)
         return self._outcome(Plan.FOLLOW, schedule, notices)
 
@@ -124,13 +125,13 @@ class Storm:
             if broken is not None:
                 yield Notice(Code.PLAN_BREAKS_RULE, plan=plan, day=self.scenario.day + timedelta(broken))
 
-    def _with_storm(self, now: Record) -> Record:
+    def _with_storm(self, record: Record) -> Record:
         """With the storm's days added: their middle rain and inflow, as far as the dam records those."""
-        past = now.days
+        past = record.days
         later = pd.DatetimeIndex(self.scenario.dates, name="date").as_unit(past.index.unit)
         days = past.reindex(past.index.append(later))
         days.loc[later, "rule_curve"] = past.rule_curve.iloc[-1]
         for name in {"inflow", self.scenario.quantity.name}:
             if past[name].notna().any():
                 days.loc[later, name] = np.median(getattr(self._ensemble, name)[0], axis=0)
-        return now.with_days(days)
+        return record.with_days(days)
