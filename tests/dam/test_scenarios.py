@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import timedelta
 from itertools import product
 
 import numpy as np
@@ -68,11 +69,12 @@ def test_the_least_peak_comes_as_near_as_the_capacity_lets_it():
 @pytest.mark.parametrize(("name", "step"), [("level", 0.01), ("rain", 1.0)])
 def test_the_smallest_change_alters_the_advice_and_no_smaller_one_does(name, step):
     adviser = Adviser(RECORD)
-    varied = VariedDay(adviser, WET_DAY, {})
-    turn, now = varied.turn(name, step), headline(advise(adviser, WET_DAY))
+    day = next(day for day in (WET_DAY - timedelta(n) for n in range(9)) if not advise(adviser, day).own_procedure)
+    varied = VariedDay(adviser, day, {})
+    turn, now = varied.turn(name, step), headline(advise(adviser, day))
 
     def advice(change):
-        return advise(adviser, WET_DAY, {name: max(0, varied.values[name] + change)})
+        return advise(adviser, day, {name: max(0, varied.values[name] + change)})
 
     turned = advice(turn.change)
     assert headline(turned) != now
