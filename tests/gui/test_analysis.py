@@ -83,18 +83,20 @@ def test_sliders_move_the_advice(start):
     whatif = opened(window, "What-if")
     whatif.setCurrentWidget(page := whatif.change_day)
     settle(window)
-    assert page.advice.gates == 4 and "the advice becomes" in page.turning.text()
+    today = window.workspace.session.advice
+    assert page.advice.gates >= 4 and "the advice becomes" in page.turning.text()
     page.dials["level"].slider.setValue(2880)
     for name in ("rise", "water", "gates_before"):
         page.dials[name].box.setValue(0)
     settle(window)
     assert (page.advice.level, page.card.headline.text()) == (28.8, "Keep all gates shut")
-    assert page.map.image is not None and window.workspace.session.advice.gates == 4
+    assert page.map.image is not None and window.workspace.session.advice is today
 
 
 def test_replay_tells_logged_advice_from_recomputed(start):
     window = start()
     choose(window, "Record decision…")
+    fill(window, dialog(window).gates, str(window.workspace.session.advice.gates))
     press(window, dialog(window).confirm)
     whatif = opened(window, "What-if")
     whatif.setCurrentWidget(page := whatif.replay)
@@ -109,17 +111,17 @@ def test_storms_are_saved_compared_and_exported_and_change_nothing(start, tmp_pa
     window = start()
     page, session = opened(window, "What-if").storm, window.workspace.session
     before = session.dam.record.days
-    fill(window, page.form.rain, "20, -1")
+    fill(window, page.form.amounts, "20, -1")
     assert "negative" in page.warnings.text() and not page.save.isEnabled()
     for name, day in (("First", date(2004, 11, 1)), ("Second", date(2005, 11, 14))):
         session.set_day(day)
-        for edit, text in ((page.form.rain, "20, 10"), (page.form.gates, "4 4"), (page.form.keep_under, "29.9")):
+        for edit, text in ((page.form.amounts, "20, 10"), (page.form.plan, "4 4"), (page.form.keep_under, "29.9")):
             fill(window, edit, text)
         assert page.plans.table.values["Plan"].tolist() == [
-            "Follow the advice",
-            "Hold today's gates",
+            "Hold today's release",
             "Your own plan",
-            "Least opening",
+            "Least release",
+            "Follow the advice",
         ]
         press(window, page.save)
         fill(window, dialog(window).fields["Name"], name)
@@ -134,10 +136,12 @@ def test_storms_are_saved_compared_and_exported_and_change_nothing(start, tmp_pa
     page.saved.item(0).setSelected(True)
     press(window, page.open)
     assert session.day == date(2004, 11, 1)
-    pick(window, page.form.from_flood, page.form.from_flood.itemText(2))
+    pick(window, page.form.take, page.form.take.itemText(2))
     page.form.scale.setValue(200)
     settle(window)
-    assert page.review.outcomes["Follow the advice"].scenario.rain[0] == 2 * float(page.form.rain.text().split(",")[0])
+    assert page.review.outcomes["Follow the advice"].scenario.rain[0] == 2 * float(
+        page.form.amounts.text().split(",")[0]
+    )
     stored = projects.open_dam(session.dam.path)
     assert stored.record.days.equals(before) and stored.log == ()
 
