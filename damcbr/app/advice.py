@@ -124,11 +124,12 @@ def backtest(dam: "Dam", model: str, index: str) -> pd.DataFrame:
     judgement = dam.adviser(model, index).judge(at)
     vote, revision = judgement.vote, judgement.revision
     shares = np.where(np.isnan(vote.release)[:, None], np.nan, vote.shares.round(12))
-    table = {"actual": days.gates.to_numpy()[at], "recommended": revision.gates}
+    counts = {"actual": days.gates.to_numpy()[at], "recommended": revision.gates}
+    table: dict[str, Any] = {name: pd.array(gates, "Int64") for name, gates in counts.items()}
     table |= {f"p_{gates}": column for gates, column in enumerate(shares.T)}
     table |= {"status": revision.status, "alarm": revision.alarm.raised, "watch": revision.watch}
     table["outflow"], _ = judgement.holding.flows(at, days.level.to_numpy()[at], revision.release)
-    return pd.DataFrame(table, days.index[at]).astype({"actual": "Int64", "recommended": "Int64"})
+    return pd.DataFrame(table, days.index[at])
 
 
 def _now(dam: "Dam", by_flow: bool, *, old_readings: bool) -> Now:

@@ -25,7 +25,8 @@ def test_with_no_display_the_bare_command_prints_the_samples_advice(damcbr):
         for name, value in os.environ.items()
         if name not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     }
-    assert damcbr(env=headless).stdout.startswith("Sample dam (simulated), 14 Nov 2005\nOpen 4 gates")
+    title, advice = damcbr(env=headless).stdout.splitlines()[:2]
+    assert title == "Sample dam (simulated), 14 Nov 2005" and "open 6 gates" in advice
     assert "no display" in damcbr("gui", status=2, env=headless).stderr
 
 

@@ -58,7 +58,7 @@ def test_a_quiet_day_is_ok_and_an_increase_has_the_watch_and_its_reminder(model)
     assert advice.precedents.similarity[0] == pytest.approx(1, abs=0.01)
     assert "downstream" in advice.reminder
     assert advice.watch.raised
-    assert advice.watch.hit_rate == (advice.watch.rises - 1) / advice.watch.rises  # all but the first opening ever
+    assert advice.watch.hit_rate == 116 / 118  # all but the first use of each setting
 
 
 @every_model

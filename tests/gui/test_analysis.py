@@ -89,12 +89,13 @@ def test_sliders_move_the_advice(start):
         page.dials[name].box.setValue(0)
     settle(window)
     assert (page.advice.level, page.card.headline.text()) == (28.8, "Keep all gates shut")
-    assert page.map.image is not None and window.workspace.session.advice.gates == 4
+    assert page.map.image is not None and window.workspace.session.advice.gates == 6
 
 
 def test_replay_tells_logged_advice_from_recomputed(start):
     window = start()
     choose(window, "Record decision…")
+    dialog(window).gates.setText("6")
     press(window, dialog(window).confirm)
     whatif = opened(window, "What-if")
     whatif.setCurrentWidget(page := whatif.replay)

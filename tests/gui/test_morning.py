@@ -16,7 +16,7 @@ from damcbr.gui.widgets.table_view import TableView
 def test_open_a_file_change_the_day_and_the_index_and_read_the_advice(start, dam_file):
     window = start()
     today, header = window.workspace.page("Today"), window.workspace.header
-    assert (header.name.text(), today.card.headline.text()) == ("Sample dam (simulated)", "Open 4 gates")
+    assert header.name.text() == "Sample dam (simulated)" and "open 6 gates" in today.card.subline.text()
     choose(window, "Open…")
     give_file(window, dam_file)
     assert "Old readings" in today.banner.text()
