@@ -85,6 +85,11 @@ def test_the_levels_under_another_datum_set_no_record(rows):
     assert said(advice, "above the highest on record, 10.90 m")
 
 
+def test_a_flood_that_rose_and_fell_by_degrees_stays_on_record():
+    record = edited(habitual(NEW_RECORD), "level", list(range(99, 105)), [11.9, 14.1, 13.9, 13.2, 12.5, 11.3])
+    assert Code.RECORD_HIGH not in codes(last(record))
+
+
 def test_a_mistyped_low_is_no_change_of_datum():
     record = edited(habitual([(10.5, 20, 2), (10.9, 30, 4), (10.9, 0, NAN)]), "level", [-8, -7, -6], 1)
     assert not last(record).alarm

@@ -93,7 +93,7 @@ def _strikes(levels: np.ndarray, jumps: np.ndarray, doubtful: np.ndarray) -> lis
         unanswered = [left for left in unanswered if at - left <= _SHORT_RUN or left in datums]
         is_shift = jumps[at] > _DATUM_JUMPS
         in_reach = (left for left in unanswered if at - left <= _SHORT_RUN or is_shift)
-        left = next((left for left in in_reach if _comes_back(levels, left, at)), None)
+        left = next((left for left in in_reach if _comes_back(levels, left, at, is_wild=is_shift or doubtful[left])), None)
         if left is not None:
             strikes.append(_Strike(slice(left, at), at))
             for undone in unanswered[unanswered.index(left) :]:
@@ -110,6 +110,9 @@ def _strikes(levels: np.ndarray, jumps: np.ndarray, doubtful: np.ndarray) -> lis
     return strikes
 
 
-def _comes_back(levels: np.ndarray, left: int, at: int) -> bool:
+def _comes_back(levels: np.ndarray, left: int, at: int, *, is_wild: bool) -> bool:
+    """A flood comes back too, but by degrees. So a run that a flood could have made must be flat between its jumps."""
     away, back = levels[left] - levels[left - 1], levels[at] - levels[at - 1]
-    return bool(away * back < 0 and abs(levels[at] - levels[left - 1]) < min(abs(away), abs(back)) / 2)
+    slack = min(abs(away), abs(back)) / 2
+    is_abrupt = is_wild or np.ptp(levels[left:at]) < slack
+    return bool(away * back < 0 and abs(levels[at] - levels[left - 1]) < slack and is_abrupt)
