@@ -7,6 +7,7 @@ import pytest
 from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.explain import advise
+from damcbr.dam.advice.inputs import WaterNeeds
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code, Notice
 from damcbr.present.advice import OWN_PROCEDURE
@@ -90,8 +91,9 @@ def test_the_floor_holds_after_a_gap():
 def test_above_the_danger_level_the_dams_procedure_comes_first():
     rising = last(habitual(USUAL_RISE, danger_level=10.4))
     assert (rising.headline, rising.gates, rising.voted) == (OWN_PROCEDURE, 4, 2)
-    falling = last(habitual([(10.5, 20, 2), (10.9, 30, 4), (10.5, 0, NAN)], danger_level=10.4))
-    assert (falling.headline, falling.gates) == (OWN_PROCEDURE, 2)
+    falling = habitual([(10.5, 20, 2), (10.9, 30, 4), (10.5, 0, NAN)], danger_level=10.4)
+    assert (last(falling).headline, last(falling).decided_by) == (OWN_PROCEDURE, "water")
+    assert last(falling, water=WaterNeeds()).gates == 2  # no floor holds while the level falls
 
 
 def test_a_record_below_the_alert_level_is_just_filling():

@@ -98,10 +98,10 @@ def test_a_day_alone_equals_the_backtest_and_never_sees_its_own_release(record, 
 
 
 def test_spot_outflows_are_not_seen_on_their_own_day():
-    record = without_gates(simulated())
+    record = replace(without_gates(simulated()), settings=DamSettings(flow_timing="spot"))
     other = record.with_days(record.days.assign(outflow=[*record.days.outflow[:-1], 999]))
     at = np.array([len(record.days) - 1])
-    usual, changed = (Adviser(each, flows_are_means=False).judge(at).revision.outflow for each in (record, other))
+    usual, changed = (Adviser(each).judge(at).revision.outflow for each in (record, other))
     assert usual == changed
 
 

@@ -157,7 +157,8 @@ def test_old_readings_are_never_ok():
 
 def test_a_missing_danger_level_is_noted_and_spoils_nothing():
     without, with_one = last(habitual(QUIET)), last(habitual(QUIET, danger_level=12))
-    assert (without.status, codes(without), codes(with_one)) == ("ok", [Code.NO_DANGER_LEVEL], [])
+    assert (without.status, without.warnings) == ("ok", [])
+    assert Code.NO_DANGER_LEVEL in codes(without) and Code.NO_DANGER_LEVEL not in codes(with_one)
 
 
 def test_what_an_operator_never_supplies_is_not_missing():

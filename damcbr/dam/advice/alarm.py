@@ -12,7 +12,7 @@ HAIR = 1e-9  # differences of levels carry rounding noise
 
 
 class Alarm:
-    """For some targets. No cause for alarm ends as a target's level, rise, rain or inflow rises."""
+    """For some targets. While the level rises, no alarm ends as the level, rise, rain or inflow grows."""
 
     def __init__(
         self, settings: DamSettings, extremes: Extremes, at: np.ndarray, days: Columns, water: WaterNeeds
@@ -30,13 +30,14 @@ class Alarm:
         self.danger_in_a_day = (tomorrow >= danger - HAIR) | (above_danger & self.rising)
         record_in_a_day = np.isnan(danger) & (tomorrow > highest + HAIR) & ~(tomorrow < alert)
         is_likely = np.broadcast_to(water.chance_of_danger, len(at)) >= water.real_chance
+        stands_full = (np.abs(level - highest) <= HAIR) & ~self.rising  # as a pool may for weeks
         self.causes = {
             Code.ABOVE_DANGER: above_danger,
             Code.RISE_TO_DANGER: self.danger_in_a_day & ~above_danger,
             Code.DANGER_LIKELY: is_likely & ~np.isnan(danger) & ~above_danger,
             Code.RECORD_HIGH: new_high & ~only_filling,
             Code.RISE_TO_RECORD: record_in_a_day & ~(new_high & ~only_filling),
-            Code.RECORD_LIKELY: is_likely & np.isnan(danger),
+            Code.RECORD_LIKELY: is_likely & np.isnan(danger) & ~stands_full,
             Code.RECORD_RISE: days["rise"] > np.maximum(extremes.fastest[at], 0) + HAIR,
             Code.RECORD_INFLOW: self.inflow > np.maximum(extremes.most_inflow[at], 0) + HAIR,
             Code.RECORD_RAIN: days["rain"] > extremes.wettest[at] + HAIR,

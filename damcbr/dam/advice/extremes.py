@@ -93,7 +93,9 @@ def _strikes(levels: np.ndarray, jumps: np.ndarray, doubtful: np.ndarray) -> lis
         unanswered = [left for left in unanswered if at - left <= _SHORT_RUN or left in datums]
         is_shift = jumps[at] > _DATUM_JUMPS
         in_reach = (left for left in unanswered if at - left <= _SHORT_RUN or is_shift)
-        left = next((left for left in in_reach if _comes_back(levels, left, at, is_wild=is_shift or doubtful[left])), None)
+        left = next(
+            (left for left in in_reach if _comes_back(levels, left, at, is_wild=is_shift or doubtful[left])), None
+        )
         if left is not None:
             strikes.append(_Strike(slice(left, at), at))
             for undone in unanswered[unanswered.index(left) :]:

@@ -39,7 +39,12 @@ class Holding:
 
     def ensembles(self, at: np.ndarray, days: Columns, leads: int = OUTLOOK_DAYS) -> Iterator[Ensemble]:
         """For these rows, with the readings of `days`. It is the rise that shows the inflow, and not the level."""
-        level = or_else(self.windows["level"][at] + (days["rise"] - self.windows["rise"][at]), days["level"])
+        more_rise = days["rise"] - self.windows["rise"][at]
+        if np.nan_to_num(more_rise).any():
+            for period, places in self.water.periods(at):
+                if not period.physics.balanced:  # there a larger rise may foretell a fall, and lower the advice
+                    more_rise[places] = 0
+        level = or_else(self.windows["level"][at] + more_rise, days["level"])
         for ensemble in self.water.ensembles(
             at, leads, self.forecast, level=level, rain=days["rain"], inflow=days["inflow"], decided=self.decided
         ):
