@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from damcbr.app.results import Result
+from damcbr.app.plan_results import PlanResult
 from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.scenarios.floods import Flood, unbroken_span
 from damcbr.dam.scenarios.plans import ReleaseKind, Schedule
@@ -16,8 +16,6 @@ from damcbr.errors import InputError, option
 from damcbr.notices import Notice
 from damcbr.present import replays as wording
 from damcbr.present.messages import PLAN_NAMES, REPLAY_LABEL
-from damcbr.present.scenarios import notices_of_plans
-from damcbr.present.sentences import notices_json, warnings_of
 from damcbr.present.tables import Table, by_date, plain
 from damcbr.telemetry.typed import as_date, as_number, as_numbers
 
@@ -29,10 +27,9 @@ POLICIES = ("advice", "hindsight")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FloodReplay(Result):
+class FloodReplay(PlanResult):
     """Plans beside what happened. Has an attribute for each key of its JSON, which is that of the last plan."""
 
-    dam: "Dam"
     flood: PastFlood
     courses: tuple[Course, ...]
 
@@ -46,14 +43,6 @@ class FloodReplay(Result):
     def days(self) -> pd.DataFrame:
         """Flows and gates are those since the day before, so the first day has none."""
         return by_date(wording.course_days(self.flood, self.courses[-1]))
-
-    @property
-    def notices(self) -> list[dict[str, str]]:
-        return notices_json(self._notices(), self.dam.units)
-
-    @property
-    def warnings(self) -> list[str]:
-        return warnings_of(self._notices(), self.dam.units)
 
     def with_own(self, kind: ReleaseKind, values: Any) -> "FloodReplay":
         own = self.flood.own(_schedule({kind: values}))
@@ -76,11 +65,8 @@ class FloodReplay(Result):
         days = wording.day_table(self.flood, self.courses[-1], self.dam.units)
         return [REPLAY_LABEL, f"{self.dam.name}: {wording.replay_title(self.flood)}"], [days, self.plan_table()]
 
-    def _notices(self) -> list[Notice]:
-        return [*notices_of_plans({PLAN_NAMES[c.plan]: c.notices for c in self.courses}), *self.dam.notices]
-
-    def _labels(self) -> dict[str, str]:
-        return {"Dam": self.dam.name, "Label": REPLAY_LABEL, "Warnings": " ".join(self.warnings)}
+    def _notices_by_plan(self) -> dict[str, tuple[Notice, ...]]:
+        return {PLAN_NAMES[course.plan]: course.notices for course in self.courses}
 
 
 def replay(

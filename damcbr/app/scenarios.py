@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from damcbr.app.results import Result
+from damcbr.app.plan_results import PlanResult
 from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.projection import backtest_levels, score_levels
 from damcbr.dam.scenarios.advised import Advised
@@ -20,7 +20,6 @@ from damcbr.errors import InputError, option
 from damcbr.notices import Notice
 from damcbr.present import scenarios as wording
 from damcbr.present.messages import PLAN_NAMES, SCENARIO_LABEL
-from damcbr.present.sentences import notices_json, warnings_of
 from damcbr.present.tables import Table, by_date, plain
 from damcbr.quantities import INFLOW, RAIN, Quantity
 from damcbr.store import documents
@@ -33,20 +32,13 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Review(Result):
+class Review(PlanResult):
     """Outcomes side by side, by name."""
 
-    dam: "Dam"
     title: str
     outcomes: dict[str, Outcome]
 
-    @property
-    def notices(self) -> list[dict[str, str]]:
-        return notices_json(self._notices(), self.dam.units)
-
-    @property
-    def warnings(self) -> list[str]:
-        return warnings_of(self._notices(), self.dam.units)
+    scenario = SCENARIO_LABEL
 
     def plan_table(self) -> Table:
         return wording.plan_table(self.outcomes, self.dam.settings, self._labels())
@@ -65,17 +57,12 @@ class Review(Result):
     def _outline(self) -> tuple[list[str], list[Table]]:
         return [SCENARIO_LABEL, wording.heading(self.dam.name, self.title)], [self.day_table(), self.plan_table()]
 
-    def _notices(self) -> list[Notice]:
-        return [*wording.notices_of_plans({name: o.notices for name, o in self.outcomes.items()}), *self.dam.notices]
-
-    def _labels(self) -> dict[str, str]:
-        return {"Dam": self.dam.name, "Label": SCENARIO_LABEL, "Warnings": " ".join(self.warnings)}
+    def _notices_by_plan(self) -> dict[str, tuple[Notice, ...]]:
+        return {name: outcome.notices for name, outcome in self.outcomes.items()}
 
 
 class WhatIf(Review):
     """One plan. Has an attribute for each key of its JSON."""
-
-    scenario = SCENARIO_LABEL
 
     @property
     def plan(self) -> str:

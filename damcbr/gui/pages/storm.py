@@ -104,9 +104,9 @@ class StormPage(Page):
         self.pause.start()
 
     def _on_scale(self) -> None:
-        """The quick plans follow the slider. Those that need a search wait until it rests."""
+        """The quick plans' numbers follow the slider. The other plans and the chart wait until it rests."""
         self._on_edit()
-        self._start(self.plans, lambda dam, scenario, _: scenarios.first_review(dam, scenario), self._show_so_far)
+        self._start(self.plans, lambda dam, scenario, _: scenarios.first_review(dam, scenario), self._show_numbers)
 
     def _project(self) -> None:
         self._drop()
@@ -127,15 +127,15 @@ class StormPage(Page):
         self._show(None)
         self.warnings.show_error(error)
 
-    def _show_so_far(self, review: Review | None) -> None:
+    def _show_numbers(self, review: Review | None) -> None:
         self.warnings.show_texts(review.warnings if review else [])
-        self.plans.show_table(None)
         self.plans.show_table(review.plan_table() if review else None)
-        self.chart.show_chart(review.chart() if review else None)
 
     def _show(self, review: Review | None) -> None:
         self.review = review
-        self._show_so_far(review)
+        self.plans.show_table(None)  # so that the columns are fitted anew
+        self._show_numbers(review)
+        self.chart.show_chart(review.chart() if review else None)
         self._offer()
 
     def _offer(self) -> None:

@@ -1,0 +1,37 @@
+"""What the results of what-if and replay share."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from damcbr.app.results import Result
+from damcbr.notices import Notice
+from damcbr.present.scenarios import notices_of_plans
+from damcbr.present.sentences import notices_json, warnings_of
+
+if TYPE_CHECKING:
+    from damcbr.app.dam import Dam
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PlanResult(Result):
+    dam: "Dam"
+    scenario: ClassVar[str]  # says that this is not what happened
+
+    @property
+    def notices(self) -> list[dict[str, str]]:
+        return notices_json(self._notices(), self.dam.units)
+
+    @property
+    def warnings(self) -> list[str]:
+        return warnings_of(self._notices(), self.dam.units)
+
+    @abstractmethod
+    def _notices_by_plan(self) -> Mapping[str, Sequence[Notice]]: ...
+
+    def _notices(self) -> list[Notice]:
+        return [*notices_of_plans(self._notices_by_plan()), *self.dam.notices]
+
+    def _labels(self) -> dict[str, str]:
+        return {"Dam": self.dam.name, "Label": self.scenario, "Warnings": " ".join(self.warnings)}
