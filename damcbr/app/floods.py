@@ -19,6 +19,7 @@ class Morning:
     advised: str
     done: str
     followed: str
+    warned: str
 
 
 def floods_of(dam: Dam) -> list[Flood]:
@@ -36,11 +37,11 @@ def morning(dam: Dam, day: date) -> Morning:
     logged = decisions.logged_advice(dam, day)
     advice, units = logged or dam.advise(day), dam.units
     source = "From the log" if logged else "Recomputed from earlier days only"
-    status = " ".join([f"{STATUS_WORDS[advice.status]}.", *advice.warnings])
     return Morning(
         advice,
         f"{level_line(advice.facts, units)}.   {water_line(advice.facts, units)}.",
-        f"{advice.headline}. {advice.subline}. ({source}.)\n{status}",
+        f"{advice.headline}. {advice.subline}. ({source}.) {STATUS_WORDS[advice.status]}.",
         decisions.decision_line(dam, day),
         followed_line(dam.record.days.iloc[dam.record.position(day) + 1 :][:3], advice.level, units),
+        " ".join(advice.warnings) or "Nothing.",
     )

@@ -48,7 +48,10 @@ class ReplayPage(Page):
         self.earlier = button(" ‹ ", lambda: self._step(-1), "step", "The morning before")
         self.later = button(" › ", lambda: self._step(1), "step", "The next morning")
         self._controls = panel(row(self.day, self.earlier, (self.slider, 1), self.later, self.play))
-        self.texts, story = {name: label() for name in ("Known", "Advised", "Done", "Followed")}, QFormLayout()
+        self.texts, story = (
+            {name: label() for name in ("Known", "Advised", "Done", "Followed", "Warned")},
+            QFormLayout(),
+        )
         for name, text in self.texts.items():
             story.addRow(label(name, "heading", wrap=False), text)
         card = panel(column(scrolling(story, "That morning")), 10, name="card")

@@ -104,7 +104,7 @@ class StormPage(Page):
         self.pause.start()
 
     def _on_scale(self) -> None:
-        """The quick plans' numbers follow the slider. The other plans and the chart wait until it rests."""
+        """The quick plans' numbers follow the slider. The rest waits until it stops."""
         self._on_edit()
         self._start(self.plans, lambda dam, scenario, _: scenarios.first_review(dam, scenario), self._show_numbers)
 
@@ -128,13 +128,13 @@ class StormPage(Page):
         self.warnings.show_error(error)
 
     def _show_numbers(self, review: Review | None) -> None:
-        self.warnings.show_texts(review.warnings if review else [])
         self.plans.show_table(review.plan_table() if review else None)
 
     def _show(self, review: Review | None) -> None:
         self.review = review
         self.plans.show_table(None)  # so that the columns are fitted anew
         self._show_numbers(review)
+        self.warnings.show_texts(review.warnings if review else [])
         self.chart.show_chart(review.chart() if review else None)
         self._offer()
 
