@@ -20,6 +20,7 @@ from damcbr.dam.projection.forecasts import DROPPED_FORECAST
 from damcbr.errors import InputError, option
 from damcbr.notices import Code, Notice
 from damcbr.present import advice as wording
+from damcbr.present import advice_tables
 from damcbr.present.advice import Words
 from damcbr.present.formats import day_text
 from damcbr.present.sentences import notices_json
@@ -61,23 +62,23 @@ class DayAdvice(Result):
 
     @property
     def precedents(self) -> pd.DataFrame:
-        return wording.precedent_frame(self.facts)
+        return advice_tables.precedent_frame(self.facts)
 
     @property
     def outlook(self) -> pd.DataFrame:
         """For each of the next days: the level with the advice and with the release held, and the flows."""
-        return wording.outlook_frame(self.facts)
+        return advice_tables.outlook_frame(self.facts)
 
     @property
     def choices(self) -> pd.DataFrame:
         """For each release that could be made: its share of the vote, and the chance of danger within three days."""
-        return wording.choice_frame(self.facts)
+        return advice_tables.choice_frame(self.facts)
 
     def as_json(self) -> dict[str, Any]:
         return wording.advice_json(self.facts, self.words, self.dam.units)
 
     def as_text(self) -> str:
-        return "\n".join([*self._lines(), *wording.table_lines(self.facts, self.dam.units)])
+        return "\n".join([*self._lines(), *advice_tables.table_lines(self.facts, self.dam.units)])
 
     def chart(self) -> "Chart":
         from damcbr.app.charts import recent_chart  # loads matplotlib
@@ -93,7 +94,7 @@ class DayAdvice(Result):
         return [title, *wording.advice_lines(self.facts, self.words, self.dam.units), *filter(None, [self.peak_line()])]
 
     def _outline(self) -> tuple[list[str], list[Table]]:
-        return self._lines(), list(wording.advice_tables(self.facts, self.dam.units).values())
+        return self._lines(), list(advice_tables.advice_tables(self.facts, self.dam.units).values())
 
 
 def advise(

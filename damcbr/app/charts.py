@@ -27,10 +27,11 @@ from damcbr.present.plots.decision_map import draw_decision_map
 from damcbr.present.plots.drawing import FORMATS, Chart
 from damcbr.present.plots.heat import draw_buckets, draw_matrix
 from damcbr.present.plots.hydrograph import draw_hydrograph, draw_record
+from damcbr.present.plots.outlook import draw_outlook
 from damcbr.present.plots.scenario import draw_replay, draw_storm
 from damcbr.present.replays import replay_title
 
-RECENT_DAYS = 30
+RECENT_DAYS = 11
 
 
 def save_chart(chart: Chart, path: Path) -> None:
@@ -59,8 +60,8 @@ def checked_format(name: str) -> str:
 
 def recent_chart(dam: Dam, advice: Advice) -> Chart:
     days = dam.record.days.loc[: pd.Timestamp(advice.date)].iloc[-RECENT_DAYS:]
-    draw = partial(draw_hydrograph, days=days, settings=dam.settings, marked=advice.date, advised=advice.gates)
-    return Chart(f"Up to {day_text(advice.date)}", draw, dam.name)
+    draw = partial(draw_outlook, days=days, advice=advice, settings=dam.settings)
+    return Chart(f"The outlook from {day_text(advice.date)}", draw, dam.name)
 
 
 def record_chart(dam: Dam) -> Chart:

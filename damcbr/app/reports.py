@@ -13,6 +13,7 @@ from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice.models import DEFAULT_MODEL
 from damcbr.dam.advice.revise import OK
 from damcbr.present import advice as wording
+from damcbr.present import advice_tables
 from damcbr.present.formats import day_text
 from damcbr.present.messages import SCENARIO_LABEL
 from damcbr.present.plots.page import Paragraph, save_page
@@ -48,8 +49,8 @@ def save_shift_report(
         Paragraph(decisions.decision_line(dam, advice.date), bold=True, most_lines=12),
         *_paragraphs(logged and f"The advice shown at that time: {logged.headline}. {logged.subline}"),
     ]
-    rows = [row[:-1] for row in wording.precedent_table(facts, units).rows(_PRECEDENTS_LISTED)]
-    below = [*_paragraphs(wording.rest_line(facts, _PRECEDENTS_LISTED)), _footer(f"model {model}, index {index}")]
+    rows = [row[:-1] for row in advice_tables.precedent_table(facts, units).rows(_PRECEDENTS_LISTED)]
+    below = [*_paragraphs(advice_tables.rest_line(facts, _PRECEDENTS_LISTED)), _footer(f"model {model}, index {index}")]
     with picture_file(path, Picture.SHIFT_REPORT, dam.path) as draft:
         save_page(draft, above, advice.chart(), "Similar days", rows, below, Picture.SHIFT_REPORT)
 

@@ -6,7 +6,8 @@ from datetime import date, datetime
 from typing import Any
 
 from damcbr.dam.settings import DamSettings
-from damcbr.quantities import INFLOW, LEVEL, RAIN, RULE_CURVE, Quantity
+from damcbr.present.language import _
+from damcbr.quantities import GATE_OPENING, INFLOW, LEVEL, RAIN, RULE_CURVE, Quantity
 
 UNKNOWN = "unknown"
 # Not strftime's, which follow the computer's language once Qt has started.
@@ -70,6 +71,9 @@ class Units:
         """A decimal matters in a small flow only."""
         return self.amount(INFLOW, round(flow, 0 if abs(flow) >= 20 else 1))
 
+    def opening(self, metres: float) -> str:
+        return f"{metres:.1f} {GATE_OPENING.unit}"
+
     def rise(self, metres: float) -> str:
         if math.isnan(metres):
             return "change unknown"
@@ -88,6 +92,13 @@ def name_text(name: str) -> str:
 
 def gates_text(count: float) -> str:
     return f"{count:.0f} gate{'' if count == 1 else 's'}"
+
+
+def share_text(share: float) -> str:
+    """Of the similar days, each counted by its weight."""
+    if 0 < share < 0.05:
+        return _("under 1 in 10")
+    return _("{count} in 10").format(count=round(10 * share)) if share else _("none")
 
 
 def day_of_year_text(month: int, day: int) -> str:

@@ -10,7 +10,8 @@ import pandas as pd
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Notice
-from damcbr.present.advice import Words, advice_lines, precedent_table
+from damcbr.present.advice import Words, advice_lines
+from damcbr.present.advice_tables import precedent_table
 from damcbr.present.formats import Units, gates_text, name_text
 from damcbr.present.sentences import text_of, texts_of
 from damcbr.present.settings import settings_text

@@ -74,7 +74,7 @@ MESSAGES = {
     Code.SHORT_OF_NEED: "Holding the danger level needs {needed}, but the advice is {rule}.",
     Code.RAISED_BY_WATER: "The water sets the advice: holding the danger level of {danger:level} needs {needed}.",
     Code.SET_BY_RULE: "A rule sets the advice: {rule}.",
-    Code.OVERRULED: "A rule overrules the vote for {voted}: {rule}.",
+    Code.OVERRULED: "The similar days point to {voted}, but a rule overrules them: {rule}.",
     Code.LEVEL_UNKNOWN: "The day's level is unknown. Stages and rules are checked against the last known level.",
     Code.ODD_GATES: "Yesterday's gates are far more than ever before. Check that reading.",
     Code.FLAGGED: "Check this reading. {finding}.",
@@ -82,17 +82,17 @@ MESSAGES = {
     Code.RELEASE_ASSUMED: "The latest release is not on record. The advice counts from the last that is, {release}.",
     Code.PART_DAY: "The readings of {quantities:names} cover only part of the day.",
     Code.FILLING: "The level is the highest on record, but below the alert level: the pool is filling.",
-    Code.WIDEST: "The level is rising, and no wider opening is on record, so the vote cannot ask for more.",
-    Code.SPLIT: "The similar days disagree: {voted} got {share:.0%} of the vote.",
+    Code.WIDEST: "The level is rising, and no wider opening is on record, so the similar days cannot ask for more.",
+    Code.SPLIT: "The similar days disagree: only {share:share} point to {voted}.",
     Code.SHORT: "The record is short: {cases} earlier days, less than a year's.",
     Code.WIDENED: "The day's own bucket held too few cases, so the search widened to its neighbours.",
     Code.WATCH: "Watch: more gates may be needed.",
     Code.WATCH_OUTFLOW: "Watch: more outflow may be needed.",
-    Code.UNSETTLED: "An increase is unlikely, but not ruled out: it has {share:.0%} of the vote.",
+    Code.UNSETTLED: "An increase is unlikely, but some of the similar days had one.",
     Code.LOW_AND_SHUT: "The level, {level:level}, is below the lowest on record, {lowest:level}.",
     Code.NO_DANGER_LEVEL: (
-        "No danger level is set. The highest level on record stands in for the alarm, "
-        "but no water is released to stay under it."
+        "No danger level is set, so the advice releases no water to stay under one. "
+        "The highest level on record stands in for the alarm."
     ),
     Code.WARN_DOWNSTREAM_OUTFLOW: "Warn people downstream before releasing more.",
     Code.WARN_DOWNSTREAM: "Warn people downstream before opening more gates.",

@@ -5,7 +5,7 @@ from string import Formatter
 from typing import Any
 
 from damcbr.notices import Notice, Severity
-from damcbr.present.formats import Units, day_text, gates_text, moment_text, name_text, some_of
+from damcbr.present.formats import Units, day_text, gates_text, moment_text, name_text, share_text, some_of
 from damcbr.present.messages import MESSAGES, PLAN_NAMES
 from damcbr.quantities import QUANTITIES
 
@@ -46,6 +46,8 @@ class _Writer(Formatter):
                 return self._units.amount(QUANTITIES[self._notice.values["quantity"]], value)
             case "gates":
                 return gates_text(value)
+            case "share":
+                return share_text(value)
             case "day":
                 return day_text(value)
             case "moment":

@@ -10,7 +10,7 @@ from damcbr.dam.advice.inputs import Now, WaterNeeds
 from damcbr.dam.advice.watch import LEAST_SHARE
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code
-from damcbr.present.advice import OWN_PROCEDURE
+from damcbr.present.answer import OWN_PROCEDURE
 from tests.dam.advising import NAN, USUAL_RISE, codes, every_model, habitual, last, said
 from tests.records import record_of
 

@@ -100,6 +100,10 @@ class Advice:
     gate_opening_now: float | None = None
     alarm_level: float | None = None  # the danger level, or what stands in for it
     chance_of_danger: float | None = None  # of passing it within three days, with the release as it is now
+    room: float | None = None  # m under it; negative above
+    hours_left: float | None = None  # until it is reached, at the present rise
+    water_weighed: bool = False  # the water balance worked out what the danger level needs
+    for_now: bool = False  # and not for the morning of a past day
     outlook: tuple[OutlookDay, ...] = ()
     choices: tuple[Choice, ...] = ()
 

@@ -81,8 +81,6 @@ class _Concerns:
                 return {"release": self._amount(day["held"])}
             case Code.SPLIT:
                 return {"voted": self._amount(self._vote.release[0]), "share": self._vote.support[0]}
-            case Code.UNSETTLED:
-                return {"share": self._vote.for_more[0]}
         return {}
 
     def _about_rules(self, concern: Code) -> Notice:

@@ -8,10 +8,11 @@ import numpy as np
 
 from damcbr.dam.advice.advice import Advice, Precedent, Watch, may_open_more
 from damcbr.dam.advice.adviser import Adviser, Judgement
+from damcbr.dam.advice.alarm import HAIR
 from damcbr.dam.advice.cases import variations
 from damcbr.dam.advice.columns import columns_of
 from damcbr.dam.advice.concerns import notices_of
-from damcbr.dam.advice.inputs import Now, WaterNeeds
+from damcbr.dam.advice.inputs import Limit, Now, WaterNeeds
 from damcbr.dam.advice.prospect import known, prospect_of
 from damcbr.dam.advice.retrieve import fitted_on
 from damcbr.dam.advice.revise import Step
@@ -44,6 +45,7 @@ def advise(
     notices = sorted([*notices_of(adviser, judgement, at), *prospect.notices], key=lambda notice: -notice.severity)
     if may_open_more(releases[0], revision.open_now[0] + target.margin):
         notices.append(Notice(Code.WARN_DOWNSTREAM_OUTFLOW if by_flow else Code.WARN_DOWNSTREAM))
+    room, pace = revision.alarm.level[0] - target.level, revision.alarm.pace[0]
     return Advice(
         date=day,
         gates=gates,
@@ -75,6 +77,10 @@ def advise(
         gate_opening_now=prospect.now.gate_opening,
         alarm_level=known(revision.alarm.level[0]),
         chance_of_danger=known(np.ravel(revision.water.chance_of_danger)[0]),
+        room=known(room),
+        hours_left=known(24 * room / pace) if room > 0 and pace > HAIR else None,
+        water_weighed=bool(np.all(np.isfinite(revision.water.least) & (revision.water.limit != Limit.EFFECT_UNKNOWN))),
+        for_now=now is not None,
         outlook=prospect.outlook,
         choices=prospect.choices,
     )

@@ -19,6 +19,7 @@ ALARM_DAYS = 3
 # Multiples of the accepted risk. Tomorrow's advice can correct today's, so later days may carry more.
 _LATER_RISK = np.linspace(1, 2, OUTLOOK_DAYS)
 _STRETCHED_RISK, _LARGEST_RISK = 2, 0.9  # what is borne before a limit on the release gives way
+_CLOSING_RISK = 0.25  # or gates would be shut ahead of a storm, and opened again in it
 _EVEN_CHANCE = 0.5  # on the last day, up to which the safe flow is taken to hold the level
 _FLOOD_DAYS = 5  # before today, in which the flood's peak is sought
 _SURE = 0.05  # the share of the members with a lower peak than the one counted on
@@ -91,7 +92,7 @@ class Holding:
                 chances = self.outlook(ensemble, held[rows]).chance_of_passing(danger)
             if self.can_plan(ensemble):
                 needless[rows] = chances[:, ALARM_DAYS - 1] == 0
-                least[rows], limit[rows] = self._least(ensemble, at[rows], danger)
+                least[rows], limit[rows] = self._least(ensemble, at[rows], held[rows], danger)
             elif not self.by_flow:  # all that is known is whether the open gates will do
                 too_few = rows[(chances > self._risks()).any(axis=-1)]
                 least[too_few], limit[too_few] = np.nan_to_num(held[too_few]) + 1, Limit.EFFECT_UNKNOWN
@@ -110,13 +111,19 @@ class Holding:
             return FreeOutflow(ensemble, danger)
         return Gates(ensemble, danger, np.unique(rounded_up(np.arange(MAX_GATES + 1), self.settings)))
 
-    def _least(self, ensemble: Ensemble, at: np.ndarray, danger: float) -> tuple[np.ndarray, np.ndarray]:
+    def _least(
+        self, ensemble: Ensemble, at: np.ndarray, held: np.ndarray, danger: float
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The release, and the limit that it meets."""
         outlets, peak = self._outlets(ensemble, danger), self._flood_peak(ensemble, at, danger)
         aim, most = outlets.within(_PEAK_AIMED_AT * peak), outlets.passing(peak)
         wanted, bare = (outlets.holding(risks, most + 1) for risks in (self._risks(), self._risks(_STRETCHED_RISK)))
         least = np.minimum(wanted, bare.clip(aim).clip(max=most))
         limit = np.where(least < wanted, Limit.FLOOD_PEAK, Limit.NONE)
+        if not self.by_flow:
+            least = np.maximum(
+                least, outlets.holding(self._risks(_CLOSING_RISK), np.minimum(np.nan_to_num(held), most))
+            )
         if not self.settings.safe_flow:
             return least, limit
         safe, first = outlets.within(self.settings.safe_flow), self._risks(_STRETCHED_RISK)[0]

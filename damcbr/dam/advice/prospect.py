@@ -74,7 +74,7 @@ def _releases_to_weigh(adviser: Adviser, judgement: Judgement, at: int) -> np.nd
         return np.unique(releases)
     voted_for, usable = np.flatnonzero(judgement.vote.shares[0]), usable_counts(settings)
     if not settings.gate_count and not settings.settings_in_use:
-        usable = np.array(adviser.known_counts(at))
+        usable = usable[usable <= max([*adviser.known_counts(at), releases.max()])]
     return np.unique([*releases, *voted_for, *usable[: np.searchsorted(usable, releases.max(), side="right") + 1]])
 
 

@@ -14,7 +14,7 @@ from damcbr.gui.widgets.basics import button, column, label, notice, panel, row,
 from damcbr.gui.widgets.dial import Dial
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
-from damcbr.present.advice import precedent_table
+from damcbr.present.advice_tables import precedent_table
 from damcbr.present.formats import day_text
 from damcbr.present.messages import SCENARIO_LABEL
 from damcbr.present.plots.drawing import Chart

@@ -1,6 +1,7 @@
-"""Today: the advice, the last 30 days, and the similar days."""
+"""Today: the room that is left, the advice, the outlook, and the similar days."""
 
 import textwrap
+from datetime import date
 
 from damcbr.app import decisions
 from damcbr.app.advice import DayAdvice
@@ -10,11 +11,15 @@ from damcbr.gui.jobs import Cancelled
 from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.advice_card import AdviceCard
-from damcbr.gui.widgets.basics import STRETCH, button, column, label, notice, row, say
+from damcbr.gui.widgets.basics import STRETCH, button, column, label, notice, panel, row, say
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
 from damcbr.notices import Code
 from damcbr.present import advice as wording
+from damcbr.present import answer
+from damcbr.present.advice_tables import precedent_table, similar_days_table
+from damcbr.present.formats import day_text
+from damcbr.present.language import _
 from damcbr.present.sentences import texts_of
 
 _IN_THE_BANNER = (Code.OLD_READINGS, Code.FUTURE_READINGS, Code.ALREADY_OPEN, Code.UNUSUAL_METHOD)
@@ -24,23 +29,31 @@ _STAGE_TONES = {Stage.DANGER: "alarm", Stage.WARNING: "caution"}
 class TodayPage(Page):
     def __init__(self, session: Session, flows: EditFlows) -> None:
         super().__init__(session, session.advice_changed)
-        self.banner, self.decision = notice(), label()
-        self.record = button("Record decision…", flows.record_decision, "primary")
-        self.report = button("Shift report…", flows.save_report)
+        self.past, self.banner, self.room, self.decision = label(role="past"), notice(), label(role="room"), label()
+        self.back = button(_("Back to now"), lambda: session.set_day(date.max))
+        self._past_bar = panel(row((self.past, 1), self.back))
+        self.record = button(_("Record decision…"), flows.record_decision, "primary")
+        self.report = button(_("Hand-over…"), flows.save_report)
         self.card = AdviceCard(self.decision, row(self.record, self.report, STRETCH))
-        self.card.setFixedWidth(490)
-        self.level, self.water = label(role="title"), label(role="lead")
+        self.card.setFixedWidth(500)
+        self.level, self.water, self.reasons = label(role="title", wrap=False), label(role="lead"), label(role="muted")
         self.chart = FigureView(session)
-        self.precedents = TableView(session, "Similar days", empty_text="No earlier day can be compared with this one.")
-        self.precedents.activated.connect(lambda: session.set_day(self.precedents.selected()["Date"].date()))
-        top = row(self.card, (column(self.level, self.water, (self.chart, 1), spacing=4), 1), spacing=12)
-        self.setLayout(column(self.banner, (top, 15), (self.precedents, 8)))
+        self.why = button(_("Why?"), self._show_precedents, "quiet", _("Show how the similar days voted"))
+        self.why.setCheckable(True)
+        self.precedents = TableView(
+            session, _("Similar days"), self.why, empty_text=_("No earlier day can be compared with this one.")
+        )
+        self.precedents.activated.connect(lambda: session.set_day(self.precedents.selected().iloc[0].date()))
+        readings = row(self.level, (self.water, 1), spacing=24)
+        right = column(readings, (self.chart, 12), self.reasons, (self.precedents, 5), spacing=6)
+        self.setLayout(column(self._past_bar, self.banner, self.room, (row(self.card, (right, 1), spacing=12), 1)))
         self.clear()
 
     def clear(self) -> None:
-        self.card.show_message("Working…", "The first start prepares the search, which takes some seconds.")
-        for text in (self.banner, self.decision, self.level, self.water):
+        self.card.show_message(_("Working…"), _("The first start prepares the search, which takes some seconds."))
+        for text in (self.banner, self.room, self.decision, self.level, self.water, self.reasons):
             say(text, "")
+        self._past_bar.hide()
         self.chart.show_chart(None)
         self.precedents.show_table(None)
         self._allow(False)
@@ -51,25 +64,39 @@ class TodayPage(Page):
             self._show(session.advice)
         elif error := session.advice_error:
             self.clear()
-            self.card.show_message(
-                "No advice", "Cancelled. Choose a day to try again." if isinstance(error, Cancelled) else str(error)
-            )
+            reason = _("Cancelled. Choose a day to try again.") if isinstance(error, Cancelled) else str(error)
+            self.card.show_message(_("No advice"), reason)
         else:
             self._allow(False)
 
     def _allow(self, current: bool) -> None:
         """While the advice on show is for other inputs, it is greyed and cannot be acted on."""
-        for part in (self.record, self.report, self.card.headline, self.card.subline, self.level, self.water):
+        card = self.card
+        for part in (self.record, self.report, card.headline, card.release, card.subline, self.room, self.level):
             part.setEnabled(current)
 
     def _show(self, advice: DayAdvice) -> None:
-        dam, facts = self.session.dam, advice.facts
+        dam, facts, day = self.session.dam, advice.facts, day_text(advice.date)
+        self.past.setText(_("PAST DAY: {day}. This is not advice for now.").format(day=day))
+        self._past_bar.setVisible(not facts.for_now)
         pressing = texts_of((notice for notice in facts.notices if notice.code in _IN_THE_BANNER), dam.units)
         say(self.banner, "\n".join(f"⚠ {text}" for text in pressing), "caution")
-        self.card.show_advice(advice, but=pressing)
-        say(self.decision, textwrap.shorten(decisions.decision_line(dam, advice.date), 140, placeholder=" … (see Log)"))
+        alarm = [f"⚠ {text}" for text in texts_of(each for each in facts.notices if each.code is Code.ALARM)]
+        say(self.room, " ".join(filter(None, [*alarm, answer.room_line(facts, dam.units)])), "alarm" * facts.alarm)
+        caption = (
+            _("Advice, from the readings of {day}") if facts.for_now else _("Past advice, on the morning of {day}")
+        )
+        self.card.show_advice(advice, caption.format(day=day), but=_IN_THE_BANNER)
+        say(self.decision, textwrap.shorten(decisions.decision_line(dam, advice.date), 140, placeholder=" …"))
         say(self.level, wording.level_line(facts, dam.units), _STAGE_TONES.get(advice.stage, ""))
         say(self.water, "   ".join(filter(None, [wording.water_line(facts, dam.units), advice.peak_line()])))
-        self.precedents.show_table(wording.precedent_table(facts, dam.units))
+        self._show_precedents()
         self.chart.show_chart(advice.chart())
         self._allow(True)
+
+    def _show_precedents(self) -> None:
+        if not self.session.advice:
+            return
+        facts, units, in_full = self.session.advice.facts, self.session.dam.units, self.why.isChecked()
+        say(self.reasons, " ".join(wording.vote_lines(facts)) if in_full else "")
+        self.precedents.show_table((precedent_table if in_full else similar_days_table)(facts, units))

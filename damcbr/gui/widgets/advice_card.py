@@ -1,99 +1,82 @@
-"""The answer, first and largest: how many gates, how the similar days voted, and what to be careful of."""
+"""The answer, first and largest; then the one thing to worry about, and the choices. Lesser notes fold away."""
 
 from collections.abc import Collection
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from damcbr.app.advice import DayAdvice
-from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.revise import OK
-from damcbr.gui.widgets.basics import STRETCH, Part, column, label, notice, row, say, scrolling, set_tone
-from damcbr.present import advice as wording
-from damcbr.present.formats import gates_text
-
-_MOST_BARS = 10
-
-
-class ShareBars(QWidget):
-    def __init__(self) -> None:
-        super().__init__(accessibleName="How the similar days voted")
-        self._shares: dict[int, float] = {}
-        self._chosen: int | None = None
-        self.setFixedHeight(2 * self.fontMetrics().height() + 58)
-
-    def show_advice(self, advice: Advice | None) -> None:
-        shares = advice.shares if advice else {}
-        largest = sorted(shares, key=lambda gates: -shares[gates])[:_MOST_BARS]
-        self._shares, self._chosen = (
-            {gates: shares[gates] for gates in sorted(largest)},
-            advice.gates if advice else None,
-        )
-        self.setAccessibleDescription(wording.shares_line(advice) if advice else "")
-        self.setVisible(bool(shares))
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        line, palette, centre = self.fontMetrics().height(), self.palette(), Qt.AlignmentFlag.AlignCenter
-        width, floor = min(self.width() / max(len(self._shares), 1), 100), self.height() - line - 2
-        with QPainter(self) as painter:
-            for place, (gates, share) in enumerate(self._shares.items()):
-                left, height, chosen = place * width, max(1.0, share * (floor - line)), gates == self._chosen
-                painter.fillRect(
-                    QRectF(left + 3, floor - height, width - 6, height), palette.accent() if chosen else palette.mid()
-                )
-                font = self.font()
-                font.setBold(chosen)
-                painter.setFont(font)
-                painter.setPen((palette.text() if chosen else palette.placeholderText()).color())
-                painter.drawText(QRectF(left, floor - height - line, width, line), centre, f"{share:.0%}")
-                painter.drawText(
-                    QRectF(left, floor + 2, width, line), centre, gates_text(gates) if width > 56 else str(gates)
-                )
+from damcbr.gui.widgets.basics import STRETCH, Part, button, column, label, notice, row, say, scrolling, set_tone
+from damcbr.gui.widgets.choice_grid import ChoiceGrid
+from damcbr.notices import Code, Severity
+from damcbr.present import answer
+from damcbr.present.advice import STATUS_WORDS
+from damcbr.present.formats import Units
+from damcbr.present.language import _, ngettext
+from damcbr.present.sentences import texts_of
 
 
 class AdviceCard(QWidget):
     def __init__(self, *footer: Part) -> None:
         super().__init__(objectName="card")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self.headline, self.subline, self.status = (
-            label(role="headline"),
-            label(role="lead"),
-            label(role="heading", wrap=False),
+        self.caption, self.status = label(role="muted"), label(role="heading", wrap=False)
+        self.headline, self.release, self.subline = label(role="headline"), label(role="title"), label(role="lead")
+        self.worry, self.reminder, self.step = notice(), notice(), label(role="muted")
+        self.choices, self.notes, self._notes = ChoiceGrid(), label(), list[str]()
+        self.unfold = button("", self._show_notes, "quiet", _("Show or hide the other notes"))
+        self.unfold.setCheckable(True)
+        details = column(
+            self.worry,
+            self.reminder,
+            row(self.choices, STRETCH),
+            row((self.step, 1), self.unfold),
+            self.notes,
+            STRETCH,
+            spacing=6,
         )
-        self.bars, self.warnings, self.reminder, self.watch = ShareBars(), notice(), notice(), label(role="muted")
-        notes = column(self.warnings, self.watch, STRETCH, spacing=4)
-        top = row((self.subline, 1), self.status)
-        self.setLayout(
-            column(
-                self.headline,
-                top,
-                self.bars,
-                self.reminder,
-                (scrolling(notes, "Notes on the advice"), 1),
-                *footer,
-                spacing=5,
-            )
-        )
+        top = column(row((self.caption, 1), self.status), self.headline, self.release, self.subline, spacing=2)
+        self.setLayout(column(top, (scrolling(details, _("About the advice")), 1), *footer, spacing=6))
         self.setContentsMargins(14, 8, 14, 10)
 
     def show_message(self, headline: str, text: str = "") -> None:
-        self._show(None, headline, text, [])
+        for part in (self.caption, self.status, self.release, self.worry, self.reminder, self.step):
+            say(part, "")
+        set_tone(self, "")
+        say(self.headline, headline)
+        say(self.subline, text)
+        self.choices.show_advice(None, Units())
+        self._notes = []
+        self._show_notes()
 
-    def show_advice(self, advice: DayAdvice, but: Collection[str] = ()) -> None:
-        """With all its warnings, `but` those that the page shows elsewhere."""
-        self._show(advice, advice.headline, advice.subline, [text for text in advice.warnings if text not in but])
-
-    def _show(self, advice: DayAdvice | None, headline: str, subline: str, warnings: list[str]) -> None:
-        alarm = "alarm" if advice and advice.own_procedure else ""
-        tone = alarm or ("caution" if advice and advice.status != OK else "")
-        watch = advice.watch if advice else None
+    def show_advice(self, advice: DayAdvice, caption: str = "", but: Collection[Code] | None = None) -> None:
+        """With all its notices, `but` those that the page shows elsewhere, beside the room that is left."""
+        facts, units = advice.facts, advice.dam.units
+        alarm = "alarm" if facts.own_procedure else ""
         set_tone(self, alarm)
-        say(self.headline, f"⚠ {headline}" if alarm else headline, alarm)
-        say(self.subline, subline)
-        say(self.status, wording.STATUS_WORDS[advice.status] if advice else "", tone)
-        say(self.warnings, "\n".join(f"• {text}" for text in warnings), tone or "caution")
-        say(self.reminder, advice.reminder if advice else "")
-        say(self.watch, wording.watch_line(watch) if watch else "")
-        self.bars.show_advice(advice.facts if advice else None)
+        say(self.caption, caption)
+        say(self.status, _(STATUS_WORDS[facts.status]), alarm or ("" if facts.status == OK else "caution"))
+        say(self.headline, advice.headline, "procedure" if advice.headline == _(answer.OWN_PROCEDURE) else alarm)
+        say(self.release, answer.release_line(facts, units))
+        say(self.subline, "\n".join(filter(None, [advice.subline, answer.now_line(facts, units)])))
+        say(self.reminder, advice.reminder)
+        say(self.step, answer.step_line(facts))
+        self.choices.show_advice(facts, units)
+        warnings = [each for each in facts.notices if each.severity > Severity.NOTE]
+        worries = warnings if but is None else [each for each in answer.worries(facts) if each.code not in but]
+        tone = "alarm" if worries and worries[0].severity is Severity.ALARM else "caution"
+        # Under the alarm, it matters that nothing is being done to hold the level.
+        first = [*worries[:1], *(each for each in facts.notices if facts.alarm and each.code is Code.NO_DANGER_LEVEL)]
+        say(self.worry, "\n".join(f"△ {text}" for text in texts_of(first, units)), tone)
+        notes = [*worries[1:], *(each for each in facts.notices if each not in (*warnings, *first))]
+        self._notes = [text for text in texts_of(notes, units) if text != advice.reminder]
+        self._show_notes()
+
+    def _show_notes(self) -> None:
+        count, is_open = len(self._notes), self.unfold.isChecked()
+        title = ngettext("{count} more note", "{count} more notes", count).format(count=count)
+        self.unfold.setText(f"{'▾' if is_open else '▸'} {title}")
+        self.unfold.setVisible(bool(count))
+        self.notes.setText("\n".join(f"• {text}" for text in self._notes))
+        self.notes.setVisible(is_open and bool(count))

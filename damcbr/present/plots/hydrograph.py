@@ -54,10 +54,10 @@ def draw_hydrograph(
     level, water, gates = figure.subplots(3, sharex=True, height_ratios=[3, 1.1, 1.1])
     _draw_level(level, theme, days, settings)
     if water_column(days) == "inflow":
-        _draw_amounts(water, theme, days.inflow, "Inflow\n(m³/s)")
+        draw_amounts(water, theme, days.inflow, "Inflow\n(m³/s)")
     else:
-        _draw_amounts(water, theme, units.shown_rain(days.rain), f"Rain\n({units.rain_unit})")
-    _draw_amounts(gates, theme, days.gates, "Gates\nopen")
+        draw_amounts(water, theme, units.shown_rain(days.rain), f"Rain\n({units.rain_unit})")
+    draw_amounts(gates, theme, days.gates, "Gates\nopen")
     count_axis(gates, np.fmax(days.gates.max(), advised or 0))
     if marked is not None:
         _mark(pd.Timestamp(marked), days.index[-1], [level, water, gates], theme, advised)
@@ -103,6 +103,11 @@ def _draw_level(axes: Axes, theme: Theme, days: pd.DataFrame, settings: DamSetti
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
 
 
+def draw_record_level(axes: Axes, theme: Theme, level: float, name: str) -> None:
+    axes.axhline(level, color=theme.muted, ls=":", lw=1)
+    axes.add_artist(_StageLabel(name, level, theme.muted, None))
+
+
 def draw_stages(axes: Axes, theme: Theme, settings: DamSettings, curve: pd.Series | None = None) -> None:
     """For any plot with the level on its y axis."""
     units = Units.of(settings)
@@ -127,7 +132,7 @@ class _DateLabels(ConciseDateFormatter):
 def date_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp) -> None:
     """Whole days only, however short the span."""
     margin = pd.Timedelta(days=max(0.7, (5 - (last - first).days) / 2))
-    locator = AutoDateLocator(minticks=3, maxticks=9)
+    locator = AutoDateLocator(minticks=3, maxticks=9, interval_multiples=(last - first).days > _FEW_DAYS)
     axes.xaxis.set(
         major_locator=locator,
         major_formatter=_DateLabels(
@@ -146,7 +151,7 @@ def count_axis(axes: Axes, most: float) -> None:
     axes.set_ylim(-0.08 * top, top * 1.2)
 
 
-def _draw_amounts(axes: Axes, theme: Theme, amounts: pd.Series, label: str) -> None:
+def draw_amounts(axes: Axes, theme: Theme, amounts: pd.Series, label: str) -> None:
     dates, values = amounts.index.to_numpy(), amounts.to_numpy()
     if len(values) <= _FEW_DAYS:
         edges = np.append(dates, dates[-1] + np.timedelta64(1, "D")) - np.timedelta64(12, "h")

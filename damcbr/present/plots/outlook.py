@@ -1,0 +1,104 @@
+"""The days behind and the days ahead: the level with the advice and without, the rain, the flows and the gates."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
+
+from damcbr.dam.advice.advice import Advice
+from damcbr.dam.settings import DamSettings
+from damcbr.present.advice_tables import outlook_frame
+from damcbr.present.formats import Units
+from damcbr.present.language import _
+from damcbr.present.plots.hydrograph import count_axis, date_axis, draw_amounts, draw_record_level, draw_stages
+from damcbr.present.plots.theme import Theme
+
+_BESIDE = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "fontsize": 8, "handlelength": 1.2, "labelspacing": 0.2}
+
+
+def draw_outlook(
+    figure: FigureBase, theme: Theme, *, days: pd.DataFrame, advice: Advice, settings: DamSettings
+) -> None:
+    """`days` end with the advice's own."""
+    units, ahead = Units.of(settings), outlook_frame(advice).set_index("date").astype(float)
+    days = days.assign(outflow=days.outflow.fillna(days.spill))
+    panels = {
+        _draw_rain: days.rain.notna().any() or ahead.rain.notna().any(),
+        _draw_flows: days[["inflow", "outflow"]].notna().any(axis=None) or ahead.inflow.notna().any(),
+        _draw_gates: days.gates.notna().any() or advice.gates is not None,
+    }
+    drawn = [draw for draw, is_known in panels.items() if is_known]
+    level, *others = figure.subplots(
+        1 + len(drawn), sharex=True, height_ratios=[3.4] + [1] * len(drawn), squeeze=False
+    )[:, 0]
+    _draw_level(level, theme, days, ahead, advice, settings)
+    for draw, axes in zip(drawn, others, strict=True):
+        draw(axes, theme, days, ahead, advice, units)
+    for axes in (level, *others):
+        axes.axvline(days.index[-1], color=theme.muted, lw=0.8)
+    date_axis(level, days.index[0], days.index.union(ahead.index)[-1])
+    figure.align_ylabels()
+
+
+def _draw_level(
+    axes: Axes, theme: Theme, days: pd.DataFrame, ahead: pd.DataFrame, advice: Advice, settings: DamSettings
+) -> None:
+    units = Units.of(settings)
+    past = units.shown_level(days.level)
+    axes.plot(days.index.to_numpy(), past, ".-", color=theme.ink, lw=1.5)
+    if (days.peak_level > days.level).any():
+        axes.plot(days.index.to_numpy(), units.shown_level(days.peak_level), "_", color=theme.muted)
+    draw_stages(axes, theme, settings, days.rule_curve)
+    is_near = advice.alarm or (ahead.held_level_high > (advice.alarm_level or np.inf)).any()
+    if advice.alarm_level is not None and is_near and advice.alarm_level not in dict(settings.stages).values():
+        draw_record_level(axes, theme, units.shown_level(advice.alarm_level), _("Record"))
+    if ahead.empty:
+        return
+    start = pd.DataFrame(advice.level, days.index[-1:], ahead.columns)
+    levels = units.shown_level(pd.concat([start, ahead]))
+    courses = [("held_level", _("If nothing changes"), theme.muted, "--")]
+    if (ahead.level != ahead.held_level).any():
+        courses.append(("level", _("With the advice"), theme.accent, "-"))
+    dates = levels.index.to_numpy()
+    for name, label, colour, dashes in courses:
+        axes.plot(dates, levels[name], dashes, color=colour, lw=1.8, label=label)
+    # A band that reaches far beyond the medians and the stages would flatten them.
+    low, high = axes.get_ylim()
+    for name, _label, colour, _dashes in courses:
+        axes.fill_between(dates, levels[f"{name}_low"], levels[f"{name}_high"], color=colour, alpha=0.2, lw=0)
+    axes.fill_between([], [], [], color=theme.muted, alpha=0.2, lw=0, label=_("8 outcomes in 10"))
+    bottom, top = axes.get_ylim()
+    axes.set_ylim(max(bottom, low - (high - low) / 5), min(top, high + (high - low) / 2))
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, borderaxespad=0, borderpad=0.1, columnspacing=1.2)
+
+
+def _draw_rain(axes: Axes, theme: Theme, days: pd.DataFrame, ahead: pd.DataFrame, advice: Advice, units: Units) -> None:
+    draw_amounts(axes, theme, units.shown_rain(days.rain), _("Rain\n({unit})").format(unit=units.rain_unit))
+    if ahead.rain.notna().any():
+        rain = units.shown_rain(ahead.rain)
+        axes.bar(ahead.index.to_numpy(), rain, 0.8, fc="none", ec=theme.accent, hatch="///", label=_("Forecast"))
+        axes.set_ylim(0, max(axes.get_ylim()[1], 1.1 * rain.max()))
+        axes.legend(**_BESIDE)
+
+
+def _draw_flows(
+    axes: Axes, theme: Theme, days: pd.DataFrame, ahead: pd.DataFrame, advice: Advice, units: Units
+) -> None:
+    for name, label, colour in (("inflow", _("Inflow"), theme.series[2]), ("outflow", _("Outflow"), theme.accent)):
+        if days[name].notna().any() or ahead[name].notna().any():
+            axes.plot(days.index.to_numpy(), days[name], ".-", ms=3, color=colour, lw=1.2, label=label)
+            to_come = pd.concat([days[name].iloc[-1:], ahead[name]])
+            axes.plot(to_come.index.to_numpy(), to_come, "--", color=colour, lw=1.2)
+    axes.set(ylabel=_("Flow\n(m³/s)"), ylim=(min(axes.get_ylim()[0], 0), None))
+    axes.legend(**_BESIDE)
+
+
+def _draw_gates(
+    axes: Axes, theme: Theme, days: pd.DataFrame, ahead: pd.DataFrame, advice: Advice, units: Units
+) -> None:
+    draw_amounts(axes, theme, days.gates, _("Gates\nopen"))
+    count_axis(axes, np.fmax(days.gates.max(), advice.gates or 0))
+    if advice.gates is not None:
+        today = days.index[-1:].to_numpy()
+        axes.plot(today, [advice.gates], "D", color=theme.accent, mec=theme.surface, zorder=3, label=_("Advice"))
+        axes.legend(**_BESIDE)
