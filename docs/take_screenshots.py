@@ -24,7 +24,7 @@ def take(window):
     whatif = page("What-if")
     settle(window)
     fill(window, whatif.storm.form.amounts, "30, 45, 10, 0, 0, 0")
-    fill(window, whatif.storm.form.keep_under, "29.9")
+    fill(window, whatif.storm.form.keep_under, "29.6")
     picture("storm")
     whatif.setCurrentWidget(whatif.change_day)
     picture("change-day")

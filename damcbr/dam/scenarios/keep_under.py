@@ -40,6 +40,10 @@ class _Plans(Rows):
     def widest(self) -> np.ndarray:
         return self.gates[:, 1:].max(axis=1)
 
+    @property
+    def moves(self) -> np.ndarray:
+        return np.abs(np.diff(self.gates)).sum(axis=1)
+
     def ranked(self, *measures: np.ndarray) -> np.ndarray:
         """The least excess first; among equals, the least of each measure in turn."""
         keys = self.excess.max(axis=1), self.excess.sum(axis=1), *measures
@@ -65,7 +69,7 @@ def fewest_gates(
         plans = _one_day_on(ensemble, day, plans[parents.astype(int)], gates, limit)
         if day < days - 1:
             plans = _thinned(plans, _MOST_TRIED // len(counts))
-    best = plans.ranked(plans.gate_days, plans.widest, plans.outlook.level[:, 0])[0]
+    best = plans.ranked(plans.gate_days, plans.widest, plans.moves, plans.outlook.level[:, 0])[0]
     return plans.gates[best, 1:]
 
 
@@ -85,7 +89,7 @@ def _one_day_on(ensemble: Ensemble, day: int, plans: _Plans, gates: np.ndarray, 
 
 def _thinned(plans: _Plans, most: int) -> _Plans:
     level, alike = plans.outlook.high[:, 0], np.column_stack([plans.gate_days, plans.gates[:, -1]])
-    orders = plans.ranked(level, plans.widest), plans.ranked(plans.widest, level)
+    orders = plans.ranked(level, plans.widest, plans.moves), plans.ranked(plans.widest, plans.moves, level)
     kept = np.unique([order[np.unique(alike[order], axis=0, return_index=True)[1]] for order in orders])
     # With very many gates, an even spread over the levels, from the lowest on, has to do.
     spread = kept[level[kept].argsort()][:: len(kept) // most + 1]

@@ -57,7 +57,7 @@ def _draw_pool(axes: Axes, theme: Theme, pool: Pool, heights: np.ndarray, settin
     if not by_storage:
         drawn = np.append(np.quantile(points.observed, [_STRAY, 1 - _STRAY]) if len(points) else [], [0, *curve])
         axes.set_xlim(drawn.min(), drawn.max() * 1.15)
-    axes.legend(loc="lower right")
+    axes.legend(loc="best")
 
 
 def _draw_spillway(
@@ -76,7 +76,7 @@ def _draw_spillway(
         _draw_points(axes, points, np.flatnonzero(nearest == number), units, color=colour)
         axes.plot(spillway.flow(heights, setting), units.shown_level(heights), color=colour, lw=1.2, label=label)
     axes.set(xlabel="Spill (m³/s)", xlim=(0, None))
-    axes.legend(loc="lower right", fontsize=8, labelspacing=0.2, frameon=True, framealpha=0.8, edgecolor="none")
+    axes.legend(loc="best", fontsize=8, labelspacing=0.2, frameon=True, framealpha=0.8, edgecolor="none")
 
 
 def _draw_points(axes: Axes, points: Evidence, chosen: np.ndarray, units: Units, **style: str) -> None:
