@@ -75,12 +75,13 @@ class InflowModel:
         self._leads: list[Lead] = []
 
     def leads(self, count: int) -> list[Lead]:
-        if count > len(self._leads):
+        leads = self._leads  # never changed in place, as several threads may ask at once
+        if count > len(leads):
             decided = self._balance.releases.decided[: self._count]
             releases = np.array([from_today(values, count).T for values in (decided.gates, decided.outflow)])
             terms = self._terms(self._state, following(self._state.rain, count).T[..., None], releases)
-            self._leads += [self._fit(lead, terms) for lead in range(len(self._leads), count)]
-        return self._leads[:count]
+            self._leads = leads = leads + [self._fit(lead, terms) for lead in range(len(leads), count)]
+        return leads[:count]
 
     def members(self, state: State, rain: np.ndarray, errors: np.ndarray, releases: np.ndarray) -> np.ndarray:
         """The gain of each day. `rain`, `errors` and the result are (lead, row, member).
