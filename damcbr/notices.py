@@ -134,6 +134,12 @@ class Code(StrEnum):
     TOO_LOW = "too-low"
     TOO_HIGH = "too-high"
     NOT_A_COUNT = "not-a-count"
+    DEAD_GAUGE = "dead-gauge"
+    FROZEN_LEVEL = "frozen-level"
+    TOTAL_DROPOUT = "total-dropout"
+    MARKED_BAD = "marked-bad"
+    MARKED_SUSPECT = "marked-suspect"
+    OTHER_UNIT = "other-unit"
 
     # Projects, imports and decisions
     FAR_STAGE = "far-stage", _CAUTION
@@ -186,6 +192,10 @@ class Code(StrEnum):
     NOT_A_DATE = "not-a-date", _CAUTION
     NO_DATE = "no-date"
     STRAY_DATE = "stray-date", _CAUTION
+    SWAPPED_DATES = "swapped-dates", _CAUTION
+    SHORT_ROWS = "short-rows"
+    UNKNOWN_FLAGS = "unknown-flags"
+    RATE_WITHOUT_TIMES = "rate-without-times", _CAUTION
     NOT_A_STATION = "not-a-station"
     SEVERAL_COLUMNS = "several-columns"
     NOT_RECOGNISED = "not-recognised"

@@ -143,7 +143,7 @@ class Dam:
         doubts = far_levels(new, self.settings, self.record.readings.days.level.to_numpy())
         saved = {name: getattr(self.settings, name) for name in HOLDS}
         overrides = {name: value for name, value in saved.items() if getattr(new, name) != value} | dict(self.overrides)
-        record = replace(self.record, settings=new)
+        record = replace(self.record, settings=new, readings=self.record.readings.with_gate_count(new.gate_count))
         return replace(self, record=record, notices=(*self.notices, *doubts), overrides=overrides)
 
     @property

@@ -11,6 +11,7 @@ import pandas as pd
 
 from damcbr.app.advice import DayAdvice
 from damcbr.app.dam import Dam
+from damcbr.app.doubts import Doubt, doubts_text
 from damcbr.dam.advice.advice import Advice, OutlookDay, Precedent, may_open_more
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
@@ -18,7 +19,8 @@ from damcbr.notices import Code, Notice
 from damcbr.present import log as wording
 from damcbr.present.advice import Words
 from damcbr.present.tables import plain
-from damcbr.quantities import MAX_GATES
+from damcbr.quantities import GATES, MAX_GATES
+from damcbr.series.quality import check
 from damcbr.store import log
 from damcbr.store.log import Entry, EntryKind
 
@@ -51,9 +53,25 @@ def check_gates(dam: Dam, gates: float) -> None:
         raise InputError(f"The number of gates must be a whole number from 0 to {most}, not {gates:g}.")
 
 
-def record_decision(dam: Dam, advice: DayAdvice, gates: int, operator: str, reason: str = "") -> Entry:
+def _refuse_doubtful(dam: Dam, day: date, gates: int) -> None:
+    """By the check that a file's gates and typed ones get. What was recorded before has been confirmed."""
+    readings = dam.record.readings
+    days = dam.record.days.loc[: pd.Timestamp(day)].copy()
+    vouched = {(kept, name): days[name].get(pd.Timestamp(kept), math.nan) for kept, name in readings.overruled}
+    vouched |= {(decided, GATES.name): entry.gates for decided, entry in dam.decisions.items()}
+    days.loc[pd.Timestamp(day), [GATES.name, GATES.peak]] = gates
+    findings = check(days, vouched).with_gate_count(dam.settings.gate_count).findings
+    if doubts := [found for found in findings if found.day == day and found.field == GATES.name]:
+        raise Doubt(doubts_text(dam, doubts))
+
+
+def record_decision(
+    dam: Dam, advice: DayAdvice, gates: int, operator: str, reason: str = "", *, despite_doubts: bool = False
+) -> Entry:
     """Keep the decision with the advice as it was shown. A second one for the same day corrects the first."""
     check_gates(dam, gates)
+    if not despite_doubts:
+        _refuse_doubtful(dam, advice.date, gates)
     summary = wording.decision_summary(gates, advice.status, advice.words, dam.decisions.get(advice.date))
     entry = Entry(EntryKind.DECISION, operator.strip(), summary, advice.date, None, gates, advice.gates, reason.strip())
     shown = {

@@ -56,7 +56,8 @@ def effect_of(db: Connection | None, export: Export, file: Path, *, keep_typed: 
     if len(merged) and merged.index[-1].year - merged.index[0].year > MAX_YEARS:
         raise InputError(f"{file}: the project would span over {MAX_YEARS} years. Check the file's dates.")
     dates = set(after.index.date)
-    flagged = [found for found in (*nearby.findings, *check(merged, vouched).findings) if found.day in dates]
+    judged = check(merged, vouched).with_gate_count(documents.settings(db).gate_count if db else None)
+    flagged = [found for found in (*nearby.findings, *judged.findings) if found.day in dates]
     differs = difference(incoming, change, held.in_force, before, after)
     notices = [*export.notices, *notices_of(after, totals.intersection(incoming)), *differs.notices]
     if not merged.level.notna().any():

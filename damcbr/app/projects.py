@@ -81,7 +81,7 @@ def open_project(project: Project) -> Dam:
     decided = {day: entry.gates for day, entry in log.decisions(entries).items() if entry.gates is not None}
     return Dam(
         project.path,
-        Record(with_decisions(readings, decided), settings, log.left_out(entries)),
+        Record(with_decisions(readings.with_gate_count(settings.gate_count), decided), settings, log.left_out(entries)),
         partial(sourced_in_project, project, revision),
         simulated,
         project,

@@ -11,10 +11,10 @@ import pandas as pd
 
 from damcbr.app.dam import Dam
 from damcbr.app.decisions import check_gates
+from damcbr.app.doubts import Doubt, doubts_text
 from damcbr.app.typing_over import Typed, replaced
-from damcbr.dam.advice.revise import far_more_gates
 from damcbr.errors import InputError
-from damcbr.notices import Code, Notice
+from damcbr.notices import Code
 from damcbr.present import log as wording
 from damcbr.present.formats import name_text
 from damcbr.present.readings import typing_summary
@@ -30,10 +30,6 @@ from damcbr.telemetry.observations import DAY, SeriesKey, TimeSeries, date_of, t
 
 _EARLIEST = date(1800, 1, 1)
 _SAMPLES_READING_TIME = time(8)
-
-
-class Doubt(InputError):
-    """A typed value fails a quality check. The operator may insist on it."""
 
 
 class Replacement(InputError):
@@ -188,18 +184,12 @@ def _store(db: Connection, dam: Dam, day: date, typed: Typed, entry: Entry, desp
     log.append(db, entry)
     after, quantities = days.current(db), [QUANTITIES[key.quantity] for key in given]
     if lost := [found for found in after.findings if found.day == day and found not in before]:
-        raise InputError(_doubts_text(dam, lost))
+        raise InputError(doubts_text(dam, lost))
     names = {name for quantity in quantities for name in (quantity.name, quantity.peak)}
-    doubts = [
-        found for found in check(after.table, log.vouched(db)).findings if found.day == day and found.field in names
-    ]
-    gates = after.table.gates.loc[: pd.Timestamp(day)]
-    if GATES in quantities and len(gates) and far_more_gates(gates.iloc[-1], most := gates.iloc[:-1].max()):
-        doubts.append(
-            Finding(day, GATES.name, f"{gates.iloc[-1]:g}", Notice(Code.MORE_GATES_THAN_EVER, most=most), True)
-        )
+    judged = check(after.table, log.vouched(db)).with_gate_count(dam.settings.gate_count)
+    doubts = [found for found in judged.findings if found.day == day and found.field in names]
     if doubts and not despite_doubts:
-        raise Doubt(_doubts_text(dam, doubts))
+        raise Doubt(doubts_text(dam, doubts))
     for finding in doubts:
         _vouch(db, dam, after.table, finding, entry.operator, wording.CONFIRMED_WHEN_TYPED)
 
@@ -208,11 +198,6 @@ def _vouch(db: Connection, dam: Dam, table: pd.DataFrame, finding: Finding, oper
     summary = wording.overruling_summary(finding, dam.units)
     entry = Entry(EntryKind.OVERRULED, operator, summary, finding.day, finding.field, reason=reason)
     log.vouch(db, entry, table[finding.field][pd.Timestamp(finding.day)])
-
-
-def _doubts_text(dam: Dam, doubts: list[Finding]) -> str:
-    said = (f"The {name_text(each.field)} reading looks wrong: {text_of(each.reason, dam.units)}." for each in doubts)
-    return f"{' '.join(said)} Check it."
 
 
 def _refuse_impossible(dam: Dam, day: date, typed: Typed) -> None:

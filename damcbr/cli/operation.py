@@ -134,16 +134,22 @@ def record(
     day: Annotated[date, typer.Option("--date", parser=iso_date, metavar="YYYY-MM-DD")],
     gates: Annotated[int, typer.Option(help="The gates that were set.")],
     reason: Annotated[str, typer.Option(help="Why, if that differs from the advice.")] = "",
+    yes: Annotated[bool, typer.Option("--yes", help="Record it even if it is implausible.")] = False,
     operator: Operator = "",
 ) -> None:
     """Add a decision to the log. It is a case at once."""
     from damcbr.app import decisions
+    from damcbr.app.doubts import Doubt
     from damcbr.notices import Code, Notice
 
     dam = opened(project)
     dam.stored()
     advice = dam.advise(None if day == dam.record.last_day else day)
-    entry = decisions.record_decision(dam, advice, gates, operator or decisions.login_name(), reason)
+    operator = operator or decisions.login_name()
+    try:
+        entry = decisions.record_decision(dam, advice, gates, operator, reason, despite_doubts=yes)
+    except Doubt as doubt:
+        raise InputError(f"{project}: nothing was recorded. {doubt} If it is right, confirm with --yes.") from None
     typer.echo(f"{day}: {entry.summary}")
     lacks_reason = decisions.needs_reason(advice, gates) and not entry.reason
     tell([*[Notice(Code.NO_REASON)] * lacks_reason, *decisions.reminders(advice, gates), *dam.stored().notices])

@@ -181,6 +181,12 @@ MESSAGES = {
     Code.TOO_LOW: "no dam has less than {limit:amount}",
     Code.TOO_HIGH: "no dam has more than {limit:amount}",
     Code.NOT_A_COUNT: "not a whole number",
+    Code.DEAD_GAUGE: "a fixed value, as a dead gauge gives",
+    Code.FROZEN_LEVEL: "the level has not moved in {days} days, through {rain:rain} of rain; the gauge may be stuck",
+    Code.TOTAL_DROPOUT: "the running total left its course, and came back to it",
+    Code.MARKED_BAD: 'the file flags it "{flag}"',
+    Code.MARKED_SUSPECT: 'the file flags it "{flag}"',
+    Code.OTHER_UNIT: 'its unit, "{unit}", does not fit the column',
     # Projects, imports and decisions
     Code.FAR_STAGE: (
         "The {setting:name} has {level:level}, which is far from the levels on record, {low:level} to {high:level}."
@@ -256,6 +262,13 @@ MESSAGES = {
     Code.NOT_A_DATE: 'Skipped {lines:lines}: "{cell}" is not a date.',
     Code.NO_DATE: "Skipped {lines:lines}: no date.",
     Code.STRAY_DATE: 'Skipped {lines:lines}: "{cell}" is a year or more from the rows around it.',
+    Code.SWAPPED_DATES: (
+        "Day and month were swapped back on {lines:lines}, as a spreadsheet had swapped them: "
+        '"{cell}" was read as {day}.'
+    ),
+    Code.SHORT_ROWS: "Fewer cells than headers on {lines:lines}: the last ones were taken to be empty.",
+    Code.UNKNOWN_FLAGS: 'The flags {flags:headers} in "{header}" were not understood, so their values were kept.',
+    Code.RATE_WITHOUT_TIMES: '"{header}" was not read: it is a rate, and the rows have no time of day.',
     Code.NOT_A_STATION: "Not counted as a rain station: {headers:headers}.",
     Code.SEVERAL_COLUMNS: "No {role:name} was read, as several columns could hold it: {headers:headers}.",
     Code.NOT_RECOGNISED: "No column was recognised as {roles:names}. Not used: {headers:headers}.",

@@ -10,9 +10,9 @@ from damcbr.quantities import MEASURED, QUANTITIES
 from damcbr.series.across import dam_values, series_values
 from damcbr.series.calendar import Calendar
 from damcbr.series.dropouts import without_faults
-from damcbr.series.totals import amounts, running_totals, steps_of
+from damcbr.series.totals import amounts, amounts_at_rates, running_totals, steps_of
 from damcbr.telemetry.findings import Finding, by_day
-from damcbr.telemetry.observations import DAY, Observations, SeriesKey
+from damcbr.telemetry.observations import DAY, Form, Observations, SeriesKey
 
 PEAKS = {quantity.peak: quantity for quantity in MEASURED if quantity.has_peak}
 COLUMNS = (*(quantity.name for quantity in MEASURED), *PEAKS, *(quantity.part for quantity in MEASURED))
@@ -108,9 +108,11 @@ def _prepared(
     usable, findings = {}, []
     for key, series in measured.items():
         if key in totals:
-            series = amounts(series)
+            series, found = amounts(key, series)
+            findings += found
         elif key.is_reading:
             series, found = without_faults(key, series)
+            series = amounts_at_rates(series) if key.form is Form.RATE and len(series) else series
             findings += found
         if len(series):
             usable[key] = series

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from damcbr.notices import Code, Notice
+from damcbr.series.dropouts import FAR_FIXED_RISE
 
 # A jump is measured in the dam's own large daily change, with a floor in metres for calm pools.
 _DOUBTFUL_CHANGES, _DOUBTFUL_METRES = 8, 1.0
@@ -17,6 +18,7 @@ _RISE_FOR_EACH_MM = 0.05
 _RISE_IN_UNKNOWN_WEATHER = 20.0
 WILDEST_RISE = 50.0  # metres in a day; beyond it, even in a storm, a decimal point has slipped
 _RECENT = 5  # trusted readings that a level may return to
+_AS_FAST = 1.2  # times its fastest recent move, at which a pool may go back to a recent level
 _HOLDS = 3  # readings in a row that make a new level true
 
 
@@ -84,14 +86,21 @@ class _Judge:
     last_kept: int = 0
     refused: list[float] = field(default_factory=list)  # the latest levels set aside, while they agree
     before_shift: float = math.nan
+    far_value: float = math.nan  # the reading before, if it was far off: a dead gauge would repeat it
+    kept_before_far: int = 0
 
     def trust(self, readings: range) -> None:
         if readings:
             self.trusted = (self.trusted + self.level[readings.start : readings.stop].tolist())[-_RECENT:]
-            self.last_kept, self.refused = readings[-1], []
+            self.last_kept, self.refused, self.far_value = readings[-1], [], math.nan
 
     def passes(self, at: int) -> bool:
         level, last = float(self.level[at]), float(self.level[self.last_kept])
+        if level == self.far_value and not self.vouched[at]:
+            may_be_full = level == last and self.recent_rain[at] >= _WET_RAIN
+            self.verdicts.append((at, Notice(Code.DEAD_GAUGE), bool(may_be_full)))
+            self.last_kept = at if may_be_full else self.kept_before_far
+            return False
         # Any recent level is a fair place to be: the day after a typo returns to one, and so does a falling flood.
         jump = level - min(max(level, min(last, *self.trusted)), max(last, *self.trusted))
         spread = math.sqrt(self.day[at] - self.day[self.last_kept])
@@ -103,13 +112,15 @@ class _Judge:
                 limit = max(wrong, WILDEST_RISE * spread)
             elif self.is_weather_unknown[at]:
                 limit = max(wrong, _RISE_IN_UNKNOWN_WEATHER * spread)
-        if abs(jump) <= min(doubtful, limit):
+        if abs(jump) <= min(doubtful, limit) and not self._is_too_fast(at, doubtful, spread):
             self.trust(range(at, at + 1))
             return True
         if self.vouched[at] or abs(level - self.before_shift) <= doubtful:
             self._move_to(at, last)
             return True
         moved = Notice(Code.ABOVE_LAST if level > last else Code.BELOW_LAST, jump=abs(level - last), last=last)
+        is_far = abs(jump) > min(limit, max(wrong, FAR_FIXED_RISE))
+        self.far_value, self.kept_before_far = level if is_far else math.nan, self.last_kept
         if abs(jump) <= limit:
             self.verdicts.append((at, Notice(Code.UNUSUAL_JUMP, moved=moved), True))
             self.last_kept, self.refused = at, []
@@ -119,6 +130,14 @@ class _Judge:
         else:
             self.verdicts.append((at, Notice(Code.IMPOSSIBLE_JUMP, moved=moved), False))
         return False
+
+    def _is_too_fast(self, at: int, doubtful: float, spread: float) -> bool:
+        """Even to a recent level, a pool goes no faster than it has lately moved."""
+        level, last = self.level[at], self.level[self.last_kept]
+        fastest = np.abs(np.diff(self.trusted)).max(initial=0)
+        by_rain = _RISE_FOR_EACH_MM * self.recent_rain[at] if level > last else 0
+        step = min(abs(level - last), abs(level - self.trusted[-1]))
+        return step > max(doubtful + by_rain, _AS_FAST * fastest * spread)
 
     def _holds(self, level: float, jump: float, wrong: float) -> bool:
         step = level - self.refused[-1] if self.refused else math.inf

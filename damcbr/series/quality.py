@@ -1,15 +1,16 @@
 """Quality checks on the days. The verdict on a day never depends on a later day."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
 from damcbr.notices import Code, Notice
-from damcbr.quantities import LEVEL, MEASURED, RAIN, SAME
+from damcbr.quantities import GATES, LEVEL, MEASURED, RAIN, SAME
 from damcbr.series.daily import PEAKS, Days
+from damcbr.series.gauges import dead_zeros, frozen_levels, odd_gates
 from damcbr.series.jumps import WILDEST_RISE, judge_levels
 from damcbr.telemetry.findings import Finding, by_day
 
@@ -28,6 +29,15 @@ class Readings:
     findings: tuple[Finding, ...] = ()
     overruled: frozenset[tuple[date, str]] = frozenset()
     forecasts: pd.DataFrame = field(default_factory=lambda: _NO_FORECASTS)
+
+    def with_gate_count(self, gate_count: int | None) -> "Readings":
+        """As many gates as the dam is known to have are never doubted."""
+        findings = tuple(
+            found
+            for found in self.findings
+            if found.reason.code is not Code.MORE_GATES_THAN_EVER or float(found.value) > (gate_count or 0)
+        )
+        return self if len(findings) == len(self.findings) else replace(self, findings=findings)
 
 
 def checked(days: Days, vouched: Vouched | None = None, refused: tuple[Finding, ...] = ()) -> Readings:
@@ -63,17 +73,27 @@ def check(days: pd.DataFrame, vouched: Vouched | None = None) -> Readings:
             if not is_kept:
                 blank(row, name)
 
+    def report_level(row: int, reason: Notice, *, is_kept: bool) -> None:
+        report(row, LEVEL.name, reason, is_kept=is_kept)
+        if np.isnan(values[LEVEL.name][row]) and not is_vouched[LEVEL.peak][row]:
+            blank(row, LEVEL.peak)
+
     for name, quantity in _CHECKED.items():
         for reason, rows in quantity.impossible(values[name]).items():
             for row in np.flatnonzero(rows).tolist():
                 report(row, name, reason)
     for row in np.flatnonzero(values[RAIN.name] > _EXTREME_RAIN).tolist():
         report(row, RAIN.name, Notice(Code.EXTREME_RAIN), is_kept=True)
-    judged = judge_levels(dates.astype(np.int64), values[LEVEL.name], values[RAIN.name], is_vouched[LEVEL.name])
-    for row, reason, is_kept in judged:
-        report(row, LEVEL.name, reason, is_kept=is_kept)
-        if not is_kept and not is_vouched[LEVEL.peak][row]:
-            blank(row, LEVEL.peak)
+    for row in dead_zeros(values[LEVEL.name]).tolist():
+        report_level(row, Notice(Code.DEAD_GAUGE), is_kept=False)
+    numbers = dates.view(np.int64)
+    for row, reason, is_kept in judge_levels(numbers, values[LEVEL.name], values[RAIN.name], is_vouched[LEVEL.name]):
+        report_level(row, reason, is_kept=is_kept)
+    for row, reason in frozen_levels(numbers, values[LEVEL.name], values[RAIN.name]):
+        report_level(row, reason, is_kept=True)
+    most_gates = np.fmax(values[GATES.name], values[GATES.peak])
+    for row, reason in odd_gates(most_gates, is_vouched[GATES.name] | is_vouched[GATES.peak]):
+        report(row, GATES.name if values[GATES.name][row] == most_gates[row] else GATES.peak, reason, is_kept=True)
     for row in np.flatnonzero(values[LEVEL.peak] - values[LEVEL.name] > WILDEST_RISE).tolist():
         report(row, LEVEL.peak, Notice(Code.WILD_PEAK))
     return Readings(days.assign(**changed) if changed else days, by_day(findings), frozenset(overruled))

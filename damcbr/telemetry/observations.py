@@ -10,6 +10,7 @@ import numpy as np
 from damcbr.quantities import LEVEL, SAME, Quantity, Summary
 
 DAY = 86_400_000  # times are milliseconds since 1970, by the dam's own clock
+HOUR = 3_600_000
 _EPOCH = date(1970, 1, 1)
 
 
@@ -23,6 +24,8 @@ class Form(IntEnum):
     LISTED = 3  # the day has a row, though it may have no value
     PEAK = 4  # its highest value, where the readings themselves were not kept
     PART = 5  # up to this time, the readings covered only part of it
+    # A reading again.
+    RATE = 6  # mm an hour, since the reading before
 
 
 class SeriesKey(NamedTuple):
@@ -37,7 +40,7 @@ class SeriesKey(NamedTuple):
 
     @property
     def is_reading(self) -> bool:
-        return self.form < Form.LISTED
+        return self.form not in (Form.LISTED, Form.PEAK, Form.PART)
 
 
 LISTED = SeriesKey(LEVEL.name, form=Form.LISTED)
@@ -79,13 +82,13 @@ Observations = dict[SeriesKey, TimeSeries]
 NOTHING = TimeSeries(np.empty(0, np.int64), np.empty(0))
 
 
-def times_of(day: np.ndarray, seconds: np.ndarray, is_timed: bool, quantity: Quantity) -> np.ndarray:
+def times_of(day: np.ndarray, seconds: np.ndarray, is_timed: bool | np.ndarray, quantity: Quantity) -> np.ndarray:
     """A value with no time of day stands at the day's start, and 24:00 a millisecond before its end.
 
     An amount timed at 00:00 stands a millisecond later, so that it is not taken for the whole day's.
     """
-    earliest = int(is_timed and quantity.summary is not Summary.LAST)
-    return day * DAY + (seconds * 1000).round().astype(np.int64).clip(earliest, DAY - 1)
+    clock = seconds * 1000 if seconds.dtype.kind == "i" else (seconds * 1000).round().astype(np.int64)
+    return day * DAY + clock.clip(is_timed & (quantity.summary is not Summary.LAST), DAY - 1)
 
 
 def time_of(day: date, clock: time | None, quantity: Quantity) -> int:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from damcbr.app import decisions, imports, projects, readings, settings
+from damcbr.app.doubts import Doubt
 from damcbr.errors import InputError
 from damcbr.telemetry.options import Question
 from tests.desk import DAYS, HEAD, SECOND, Desk, hours
@@ -99,7 +100,7 @@ def test_a_value_set_aside_by_the_reader_is_reported_until_it_is_given(desk):
 def test_a_check_can_be_overruled_and_restored(tmp_path, dam_file):
     desk, day = Desk(tmp_path), date(2021, 1, 1)
     desk.bring(dam_file.read_text())
-    with pytest.raises(readings.Doubt):
+    with pytest.raises(Doubt):
         readings.type_reading(desk.dam, day, None, {"level": 292.0}, "day shift")
     desk.bring("date,level,rain\n2021-01-01,292,0\n", confirmed=True)
     assert np.isnan(desk.on(day)[0])

@@ -1,10 +1,11 @@
 """Record the gates that were set."""
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from damcbr.app import decisions
 from damcbr.app.advice import DayAdvice
 from damcbr.app.dam import Dam
+from damcbr.app.doubts import Doubt
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in, required
 from damcbr.gui.widgets.basics import field, label, notice, say
@@ -24,7 +25,8 @@ class DecisionDialog(FormDialog):
         self.reminder, earlier, form = notice(), label(role="muted"), QFormLayout()
         for edit in (self.gates, self.reason, self.operator):
             form.addRow(edit.accessibleName(), edit)
-        self.arrange(label(advice.headline, "title"), label(advice.subline), earlier, form, self.reminder)
+        self.sure = QCheckBox("The number is right: record it")
+        self.arrange(label(advice.headline, "title"), label(advice.subline), earlier, form, self.reminder, self.sure)
         correction = f"{decisions.decision_line(dam, advice.date)} A new entry corrects it; both stay in the log."
         say(earlier, correction if advice.date in dam.decisions else "")
         self.gates.textChanged.connect(self._follow_gates)
@@ -40,7 +42,13 @@ class DecisionDialog(FormDialog):
             required(self.reason, "Give a reason, as this differs from the advice.")
         return gates, operator_in(self.operator), self.reason.text()
 
+    def fail(self, error: BaseException) -> None:
+        self.sure.setVisible(isinstance(error, Doubt))
+        super().fail(error)
+
     def _follow_gates(self) -> None:
+        self.sure.setChecked(False)  # what was confirmed was another number
+        self.sure.hide()
         gates = int(text) if (text := self.gates.text().strip()).isdecimal() else None
         differs = gates is not None and decisions.needs_reason(self._advice, gates)
         self.reason.setPlaceholderText("needed: this differs from the advice" if differs else "optional")

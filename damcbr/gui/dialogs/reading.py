@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from damcbr.app import decisions, readings
 from damcbr.app.dam import Dam
+from damcbr.app.doubts import Doubt
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in
 from damcbr.gui.widgets.basics import Part, button, field, label, row
@@ -32,8 +33,8 @@ class TypingDialog(FormDialog):
         self.replace = QCheckBox("Replace it: the old value stays in the history")
 
     def fail(self, error: BaseException) -> None:
-        self.sure.setVisible(isinstance(error, readings.Doubt))
         self.replace.setVisible(isinstance(error, readings.Replacement))
+        self.sure.setVisible(isinstance(error, Doubt))
         super().fail(error)
 
     def _add_moment(self, title: str, day: date, clock: time | None, hint: str) -> None:

@@ -40,9 +40,11 @@ class EditFlows:
             dialog = DecisionDialog(self._parent, self._session.dam, advice)
 
             def submit() -> None:
-                values = dialog.values()
+                values, sure = dialog.values(), dialog.sure.isChecked()
                 self._save(
-                    dialog, lambda dam: decisions.record_decision(dam, advice, *values), "The decision is recorded."
+                    dialog,
+                    lambda dam: decisions.record_decision(dam, advice, *values, despite_doubts=sure),
+                    "The decision is recorded.",
                 )
 
             dialog.ask(submit)

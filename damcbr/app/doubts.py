@@ -1,0 +1,18 @@
+"""What is asked of whoever types or records a value that the quality checks doubt."""
+
+from collections.abc import Sequence
+
+from damcbr.app.dam import Dam
+from damcbr.errors import InputError
+from damcbr.present.formats import name_text
+from damcbr.present.sentences import text_of
+from damcbr.telemetry.findings import Finding
+
+
+class Doubt(InputError):
+    """A value fails a quality check. The operator may insist on it."""
+
+
+def doubts_text(dam: Dam, doubts: Sequence[Finding]) -> str:
+    said = (f"The {name_text(each.field)} reading looks wrong: {text_of(each.reason, dam.units)}." for each in doubts)
+    return f"{' '.join(said)} Check it."
