@@ -63,7 +63,7 @@ class Dam:
         return readings_frame(self)
 
     def observations(self) -> pd.DataFrame:
-        """Each value in force as it was given, before the checks: time, quantity, series, value, source, issued."""
+        """Each value in force as given, before the checks: time, quantity, series, value, source, issued, form."""
         return observations_frame(self.sourced())
 
     def advise(

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from damcbr.app.dam import Dam
-from damcbr.app.observations import FIRST_COLUMNS
+from damcbr.app.observations import FIRST_COLUMNS, observations_frame
 from damcbr.app.output_kinds import Picture, is_earlier_picture, is_earlier_table
 from damcbr.errors import InputError
 from damcbr.quantities import BY_ROLE, GATES
@@ -83,6 +83,11 @@ def readings_table(dam: Dam, *, everything: bool = False) -> pd.DataFrame:
     table = table if everything else table.set_axis(FIRST_COLUMNS, axis="columns")
     table = table.round(4).assign(**{GATES.role: table[GATES.role].round().astype("Int64")})
     return table.set_axis(pd.Index(np.datetime_as_string(table.index.to_numpy(), unit="D"), name="date")).reset_index()
+
+
+def observations_table(dam: Dam) -> pd.DataFrame:
+    """With times and forms written so that the table reads back as the same days."""
+    return observations_frame(dam.sourced(), exact=True)
 
 
 def file_name(text: str) -> str:

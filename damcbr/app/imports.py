@@ -95,7 +95,7 @@ def attempt(
         with suppress(InputError):
             headers = headers_of(files[0], options)
         return Attempt(None, error, headers, tuple(Column(*pair) for pair in options.columns), options)
-    used = {replace(of_file, station=options.station) for _, of_file in planned.layouts}
+    used = {replace(of_file, station=options.station, year=options.year) for _, of_file in planned.layouts}
     export = planned.export
     return Attempt(planned, None, export.headers, export.columns, used.pop() if len(used) == 1 else options)
 
@@ -133,8 +133,9 @@ def preview(
             and any("mm" not in gauge.header.lower() for gauge in gauges)
         ):
             raise Question("rain_unit", ("mm", "in"), "This dam shows rain in inches. Which is the file in?", str(file))
-        # The next file with these headers may well be another station's.
-        layouts.append((export.headers, replace(used, date_order=export.date_order or used.date_order, station=None)))
+        # The next file with these headers may well be another station's, or another year's.
+        kept = replace(used, date_order=export.date_order or used.date_order, station=None, year=None)
+        layouts.append((export.headers, kept))
     export = combine(exports)
     with project.reading() if project.exists() else nullcontext() as held:
         return Preview(
@@ -185,6 +186,7 @@ def _refuse_unanswered(planned: Preview, confirmed: bool, keep_typed: bool | Non
 
 def _with_remembered(file: Path, given: ReadOptions, remembered: list[Layout]) -> ReadOptions:
     chosen: dict[str, Any] = {field.name: value for field in fields(given) if (value := getattr(given, field.name))}
+    found: dict[tuple[str | None, str | None], tuple[str, ...]] = {}  # a long file is read whole for its headers
     for headers, earlier in remembered:
         options = replace(replace(earlier, **chosen), columns=earlier.columns).with_columns(given.columns)
         # A column that now has another role loses its old one, and with it the unit that was chosen for that.
@@ -192,6 +194,8 @@ def _with_remembered(file: Path, given: ReadOptions, remembered: list[Layout]) -
         if any(pair[1] in taken and pair not in given.columns for pair in options.columns):
             options = replace(given, date_order=options.date_order, decimal=options.decimal)
         with suppress(InputError):  # such as a remembered sheet that this file does not have
-            if headers_of(file, options) == headers:
+            if (part := (options.sheet, options.dam)) not in found:
+                found[part] = headers_of(file, options)
+            if found[part] == headers:
                 return options
     return given

@@ -11,7 +11,8 @@ from damcbr.series.daily import PEAKS, series_table
 from damcbr.store import observations, sources
 from damcbr.store.project import Project
 from damcbr.telemetry.export import Export
-from damcbr.telemetry.observations import DAY, SeriesKey, TimeSeries, clock_times
+from damcbr.telemetry.observations import DAY, Form, SeriesKey, TimeSeries, clock_times
+from damcbr.telemetry.own_files import FORM_NAMES, time_texts
 
 if TYPE_CHECKING:
     from damcbr.app.dam import Dam
@@ -47,12 +48,14 @@ def sourced_in_project(project: Project, revision: tuple[int, int]) -> Sourced:
     return found
 
 
-def observations_frame(sourced: Sourced) -> pd.DataFrame:
-    """A forecast stands at the day that it is for."""
-    parts = [_frame_of(key, *sourced[key]) for key in sorted(sourced) if key.is_reading]
+def observations_frame(sourced: Sourced, *, exact: bool = False) -> pd.DataFrame:
+    """A forecast stands at the day that it is for. `exact` writes times as text, and adds the marks on days."""
+    parts = [_frame_of(key, *sourced[key]) for key in sorted(sourced) if key.is_reading or exact]
     if not parts:
-        return _frame_of(SeriesKey(LEVEL.name), TimeSeries(np.empty(0, int), np.empty(0)), np.empty(0, int), [])
-    return pd.concat(parts).sort_values("time", kind="stable", ignore_index=True)
+        parts = [_frame_of(SeriesKey(LEVEL.name), TimeSeries(np.empty(0, int), np.empty(0)), np.empty(0, int), [])]
+    frame = pd.concat(parts).sort_values("time", kind="stable", ignore_index=True)
+    times = frame.time.to_numpy(np.int64)
+    return frame.assign(time=time_texts(times) if exact else clock_times(times))
 
 
 def readings_frame(dam: "Dam") -> pd.DataFrame:
@@ -74,10 +77,13 @@ def latest_forecasts(forecasts: pd.DataFrame) -> pd.DataFrame:
 
 
 def _frame_of(key: SeriesKey, series: TimeSeries, places: np.ndarray, names: list[str]) -> pd.DataFrame:
-    quantity, times = QUANTITIES[key.quantity], clock_times(series.times)
+    quantity, times = QUANTITIES[key.quantity], series.times
     issued = np.full(len(series), np.datetime64("NaT", "s"))
     if quantity.forecast_of:
-        issued, times = times, clock_times((series.days + int(key.name)) * DAY)
+        issued, times = clock_times(times), (series.days + int(key.name)) * DAY
     columns = {"time": times, "quantity": quantity.role, "series": "" if quantity.forecast_of else key.name}
     sources_of_values = pd.Series(names, dtype="str").array.take(places)
-    return pd.DataFrame(columns | {"value": series.values, "source": sources_of_values, "issued": issued})
+    values = np.where(np.isinf(series.values) | (key.form is Form.LISTED), np.nan, series.values)
+    return pd.DataFrame(
+        columns | {"value": values, "source": sources_of_values, "issued": issued, "form": FORM_NAMES[key.form]}
+    )

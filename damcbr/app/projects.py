@@ -40,7 +40,7 @@ SAMPLE_SETTINGS = DamSettings(
     pool_area=simulation.POOL_AREA,
 )
 # The keywords that say how to read a file. The bare names of the units are settings, and say what is shown.
-_READ_KEYWORDS = {name: name for name in ("dam", "columns", "date_order", "decimal", "sheet")} | {
+_READ_KEYWORDS = {name: name for name in ("dam", "columns", "date_order", "decimal", "sheet", "year")} | {
     "file_level_unit": "level_unit",
     "file_rain_unit": "rain_unit",
 }
@@ -49,7 +49,7 @@ _READ_KEYWORDS = {name: name for name in ("dam", "columns", "date_order", "decim
 def open_dam(source: "str | os.PathLike[str] | pd.DataFrame", /, **settings: Any) -> Dam:
     """From a telemetry file, a project (*.damcbr) or a DataFrame. Keywords are settings, which are not saved.
 
-    `dam`, `columns` ({role: header or headers}), `date_order`, `decimal`, `sheet`, `file_level_unit` and
+    `dam`, `columns` ({role: header or headers}), `date_order`, `decimal`, `sheet`, `year`, `file_level_unit` and
     `file_rain_unit` are not settings: they say how to read a file.
     """
     reading = {name: settings.pop(keyword) for keyword, name in _READ_KEYWORDS.items() if keyword in settings}

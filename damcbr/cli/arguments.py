@@ -56,6 +56,7 @@ def _read_options(
     level_unit: Annotated[str | None, typer.Option(metavar="UNIT", help="Such as m or ft.")] = None,
     rain_unit: Annotated[str | None, typer.Option(metavar="UNIT", help="Such as mm or in.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None,
+    year: Annotated[str | None, typer.Option(metavar="YYYY", help="Of the first month in a yearbook's grid.")] = None,
 ) -> "ReadOptions":
     from damcbr.telemetry.options import ROLES, ReadOptions
 
@@ -64,7 +65,7 @@ def _read_options(
         if not equals or role.strip().lower() not in ROLES:
             raise InputError(f'--column "{role}": write ROLE=HEADER, where ROLE is one of {", ".join(ROLES)}.')
     columns = tuple((role.strip().lower(), header) for role, _, header in pairs)
-    return ReadOptions(dam, columns, date_order, decimal, level_unit, rain_unit, sheet)
+    return ReadOptions(dam, columns, date_order, decimal, level_unit, rain_unit, sheet, year=year)
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:

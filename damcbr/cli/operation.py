@@ -64,10 +64,11 @@ def readings(
     reading: "ReadOptions",
 ) -> None:
     """Print what was understood of a file, as CSV."""
-    from damcbr.app.exports import csv_text, readings_table
+    from damcbr.app.exports import csv_text, observations_table, readings_table
 
     dam = opened(source, reading, settings)
-    typer.echo(csv_text(dam.observations() if observations else readings_table(dam, everything=everything)), nl=False)
+    table = observations_table(dam) if observations else readings_table(dam, everything=everything)
+    typer.echo(csv_text(table), nl=False)
     tell([*dam.notices, *(finding.notice for finding in dam.record.readings.findings)], dam.units)
 
 

@@ -1,21 +1,41 @@
 """A DataFrame, read by the same rules as a file."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from damcbr.errors import InputError
-from damcbr.quantities import LEVEL
-from damcbr.telemetry.columns.roles import assign_roles
-from damcbr.telemetry.columns.values import is_numeric
+from damcbr.telemetry.columns.values import is_numeric, sample_of
 from damcbr.telemetry.export import Export
+from damcbr.telemetry.files.grid import Holds
 from damcbr.telemetry.files.layout import Heading, Layout
 from damcbr.telemetry.files.source import naming
+from damcbr.telemetry.files.text import Text
 from damcbr.telemetry.limits import MAX_COLUMNS, MAX_ROWS
-from damcbr.telemetry.observations import SeriesKey
-from damcbr.telemetry.options import DETECT_ALL, ReadOptions
+from damcbr.telemetry.options import DETECT_ALL, DecimalMark, ReadOptions
 from damcbr.telemetry.reader import read_cells
 
 _SAMPLE = 12
+
+
+@dataclass(frozen=True, eq=False)
+class _Frame:
+    cells: list[np.ndarray]
+    lines: np.ndarray
+
+    def columns(self, wanted: Mapping[int, Holds], mark: DecimalMark) -> dict[int, pd.Series]:
+        columns = {}
+        for position, holds in wanted.items():
+            cells = self.cells[position]
+            is_label = holds in (Holds.NAMES, Holds.TEXT) or (holds is Holds.ISO_DATES and cells.dtype.kind != "M")
+            cells = _as_text(cells) if is_label else cells
+            columns[position] = pd.Series(cells, dtype=cells.dtype, copy=False)
+        return columns
+
+    def written(self, row: int, position: int) -> str:
+        return str(self.cells[position][row])
 
 
 def read_frame(frame: pd.DataFrame, options: ReadOptions = DETECT_ALL, *, need_level: bool = True) -> Export:
@@ -31,19 +51,9 @@ def read_frame(frame: pd.DataFrame, options: ReadOptions = DETECT_ALL, *, need_l
         if not is_numeric(frame.index) and "date" not in named and frame.index.nlevels == 1:
             named = {"date": frame.index.to_series(), **named}
         cells = [_plain_cells(column) for column in named.values()]
-        headings = tuple(Heading(at, name, "", "", _sample(cells[at])) for at, name in enumerate(named))
-        roles = assign_roles(headings, options, need_level=need_level)
-        labels = [heading for role in ("date", "issued", "dam") for heading in roles.columns[role]]
-        for heading in labels:
-            if cells[heading.position].dtype.kind != "M" or len(roles.columns["date"]) > 1:
-                cells[heading.position] = _as_text(cells[heading.position])
-        table = pd.DataFrame(dict(enumerate(cells)), copy=False)
-        layout = Layout(",", headings, "", (), len(headings), "", 1)
-        rows = np.arange(1, len(table) + 1)
-        export = read_cells(table, layout, roles, options, rows, lambda row, at: str(cells[at][row]))
-        if need_level and SeriesKey(LEVEL.name) not in export.observations:
-            raise InputError("Its water level column holds no level. Give one for each day.")
-        return export
+        headings = tuple(Heading(at, name, "", "", sample_of(cells[at], _SAMPLE)) for at, name in enumerate(named))
+        layout = Layout(headings, "", (), len(headings), Text(b"", ","))
+        return read_cells(_Frame(cells, np.arange(1, len(frame) + 1)), layout, options, need_level=need_level)
 
 
 def _plain_cells(column: pd.Series) -> np.ndarray:
@@ -57,12 +67,8 @@ def _plain_cells(column: pd.Series) -> np.ndarray:
 
 def _as_text(cells: np.ndarray) -> np.ndarray:
     texts = cells.astype(str).astype(object)
+    if cells.dtype.kind == "M":  # midnight is no time of day here
+        is_date = cells == cells.astype("M8[D]")
+        texts[is_date] = cells[is_date].astype("M8[D]").astype(str)
     texts[pd.isna(cells)] = None
     return texts
-
-
-def _sample(cells: np.ndarray) -> tuple[str, ...]:
-    known = cells[~pd.isna(cells)][:_SAMPLE]
-    if known.dtype.kind == "M":
-        return tuple(text.replace("T", " ").removesuffix(" 00:00:00") for text in known.astype("M8[s]").astype(str))
-    return tuple(f"{cell:.10g}" if isinstance(cell, float) else cell for cell in known.tolist())

@@ -1,20 +1,23 @@
 """From a table's dated rows to observations."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
-from damcbr.quantities import FORECASTS, LEVEL, RULE_CURVE, Summary
+from damcbr.quantities import FORECASTS, LEVEL, RULE_CURVE, Quantity, Summary
 from damcbr.telemetry.columns.measures import Measure
 from damcbr.telemetry.dates.rows import Rows
+from damcbr.telemetry.dates.slips import with_repeated_hours
 from damcbr.telemetry.findings import Finding, given_twice, set_aside
 from damcbr.telemetry.limits import MAX_FINDINGS, MAX_LEAD
 from damcbr.telemetry.observations import (
     DAY,
     LISTED,
+    Form,
     Observations,
     SeriesKey,
     TimeSeries,
@@ -28,68 +31,101 @@ Written = Callable[[int, int], str]  # the cell at a row's place and a column's 
 _MOST_QUOTED = 10
 
 
-def observe(measures: list[Measure], rows: Rows, written: Written) -> tuple[Observations, list[Finding]]:
+def observe(measures: list[Measure], written: Written) -> tuple[Observations, list[Finding]]:
     observations: Observations = {}
     findings: list[Finding] = []
-    times: dict[bool, tuple[np.ndarray, np.ndarray]] = {}
-    has_value = np.zeros(len(rows.day), bool)
+    times: dict[tuple[Rows, bool], tuple[np.ndarray, np.ndarray | None]] = {}
     for measure in measures:
-        if measure.quantity is RULE_CURVE and not np.nan_to_num(measure.values.numbers).any():
+        rows, numbers = measure.rows, measure.values.numbers
+        if measure.quantity is RULE_CURVE and not np.nan_to_num(numbers).any():
             continue  # bulletins write 0 for a dam that has none
-        if (is_state := measure.quantity.summary is Summary.LAST) not in times:
-            of_rows = times_of(rows.day, rows.seconds, rows.is_timed, measure.quantity)
-            times[is_state] = of_rows, run_starts(of_rows)
-        of_rows, starts = times[is_state]
-        numbers, conflicts = agreed(measure.values.numbers, starts)
-        if measure.quantity is LEVEL and len(conflicts) > max(3, len(starts) / 2):
-            raise InputError(
-                f"Most days have several different levels, first {date_of(rows.day[starts[conflicts[0]]])}. If the "
-                "file holds several dams, or several times of day, choose the column that names the dam, or add the "
-                "time to the date."
-            )
-        findings += _refused(measure, of_rows, rows, written, MAX_FINDINGS - len(findings))
-        for run in conflicts[: MAX_FINDINGS - len(findings)]:
-            time = of_rows[starts[run]]
-            places = rows.places[starts[run] : np.searchsorted(of_rows, time, side="right")][:_MOST_QUOTED]
-            findings.append(given_twice(measure.key, time, (written(at, measure.heading.position) for at in places)))
-        has_repeats = len(starts) < len(of_rows)
-        has_value[starts if has_repeats else slice(None)] |= ~np.isnan(numbers)
-        if len(series := TimeSeries(of_rows[starts] if has_repeats else of_rows, numbers).known()):
+        if (kind := (rows, measure.quantity.summary is Summary.LAST)) not in times:
+            times[kind] = _times(rows, measure.quantity)
+        of_rows, starts = times[kind]
+        findings += _refused(measure, of_rows, written, MAX_FINDINGS - len(findings))
+        if starts is not None:
+            numbers, conflicts = agreed(numbers, starts)
+            _check_conflicts(measure, starts, conflicts)
+            for run in conflicts[: max(MAX_FINDINGS - len(findings), 0)]:
+                time = of_rows[starts[run]]
+                places = rows.places[starts[run] : np.searchsorted(of_rows, time, side="right")][:_MOST_QUOTED]
+                cells = (written(at, measure.heading.position) for at in places)
+                findings.append(given_twice(measure.key, time, cells))
+        if len(series := TimeSeries(of_rows if starts is None else of_rows[starts], numbers).known()):
             observations[measure.key] = series
-    day_starts = run_starts(rows.day)
-    if len(blank := rows.day[day_starts[~np.logical_or.reduceat(has_value, day_starts)]]):
+    if len(blank := _blank_days({measure.rows for measure in measures}, observations)):
         observations[LISTED] = TimeSeries(blank * DAY, np.ones(len(blank)))
     return observations, findings
 
 
-def observe_forecasts(measures: list[Measure], rows: Rows, issued: Rows) -> tuple[Observations, list[Notice]]:
+def _times(rows: Rows, quantity: Quantity) -> tuple[np.ndarray, np.ndarray | None]:
+    """Each row's time and, if some are given twice, where each run of equal ones begins."""
+    times = times_of(rows.day, rows.seconds, rows.is_timed, quantity)
+    if (times[1:] != times[:-1]).all():
+        return times, None
+    times = with_repeated_hours(times) if np.any(rows.is_timed) else times
+    return times, run_starts(times)
+
+
+def _check_conflicts(measure: Measure, starts: np.ndarray, conflicts: np.ndarray) -> None:
+    if measure.quantity is LEVEL and len(conflicts) > max(3, len(starts) / 2):
+        raise InputError(
+            f"Most days have several different levels, first {date_of(measure.rows.day[starts[conflicts[0]]])}. If the "
+            "file holds several dams, or several times of day, choose the column that names the dam, or add the "
+            "time to the date."
+        )
+
+
+def _blank_days(of_measures: set[Rows], observations: Observations) -> np.ndarray:
+    """The days that have a row, but no value."""
+    days = [rows.day[run_starts(rows.day)] for rows in of_measures]
+    blank = days[0] if len(days) == 1 else np.unique(np.concatenate([np.empty(0, np.int64), *days]))
+    for series in observations.values():
+        following = series.times[np.searchsorted(series.times, blank * DAY).clip(max=len(series) - 1)]
+        blank = blank[following // DAY != blank]
+    return blank
+
+
+def observe_forecasts(measures: list[Measure], issued: Rows) -> tuple[Observations, list[Notice]]:
     """`issued` has the same rows in another order. Forecast hours are summed up by the day, and stations averaged."""
     when = pd.Series(times_of(issued.day, issued.seconds, issued.is_timed, LEVEL), issued.places)
-    table = pd.DataFrame({"place": rows.places, "day": rows.day, "seconds": rows.seconds})
-    table["issued"] = when.reindex(rows.places).to_numpy()
-    table["lead"] = table.day - table.issued // DAY
-    usable = table.lead.between(0, MAX_LEAD)
-    observations, unusable = {}, int((~usable).sum())
+    observations, skipped, unusable = {}, set(), 0
     for quantity, forecast in FORECASTS.items():
-        columns = [measure.values for measure in measures if measure.quantity is quantity]
-        values = pd.DataFrame({at: column.numbers for at, column in enumerate(columns)}, table.index).mean(axis=1)
-        unusable += sum(len(refused) for column in columns for refused in column.refused.values())
-        given = table.assign(value=values)[usable].dropna().drop_duplicates(["issued", "day", "seconds"], keep="last")
-        days = given.groupby(["lead", "issued"]).value.agg("sum" if quantity.summary is Summary.TOTAL else "mean")
+        if not (columns := [each for each in measures if each.quantity is quantity]):
+            continue
+        unusable += sum(len(refused) for column in columns for refused in column.values.refused.values())
+        table = pd.concat([_forecast_table(column, when) for column in columns])
+        is_usable = table.lead.between(0, MAX_LEAD)
+        skipped.update(table.index[~is_usable])
+        given = table[is_usable].dropna().groupby(["lead", "issued", "seconds"]).value.mean()
+        days = given.groupby(["lead", "issued"]).agg("sum" if quantity.summary is Summary.TOTAL else "mean")
         for lead, of_lead in days.groupby("lead"):
             times = of_lead.index.get_level_values("issued").to_numpy(np.int64)
             observations[SeriesKey(forecast.name, str(int(lead)))] = TimeSeries(times, of_lead.to_numpy(float))
     if not observations:
         raise InputError(f"The file holds no forecast of rain or inflow for the {MAX_LEAD} days after its issue.")
+    unusable += len(skipped)
     return observations, [Notice(Code.FORECASTS_SKIPPED, count=unusable, days=MAX_LEAD)] if unusable else []
 
 
-def _refused(measure: Measure, times: np.ndarray, rows: Rows, written: Written, room: int) -> list[Finding]:
-    found: list[Finding] = []
-    for reason, refused in measure.values.refused.items():
+def _forecast_table(measure: Measure, when: pd.Series) -> pd.DataFrame:
+    rows, values = measure.rows, measure.values.numbers
+    table = pd.DataFrame({"issued": when.reindex(rows.places), "seconds": rows.seconds, "value": values})
+    if measure.key.form is Form.RATE:
+        steps = np.diff(np.unique(rows.day * 86_400 + rows.seconds))
+        table["value"] *= np.median(steps) / 3600 if len(steps) else np.nan
+    table["lead"] = rows.day - table.issued // DAY
+    is_revised = table.dropna().duplicated(["issued", "lead", "seconds"], keep="last")
+    return table.drop(is_revised.index[is_revised])
 
-        def quote(at: int, places: np.ndarray = rows.places[refused]) -> str:
+
+def _refused(measure: Measure, times: np.ndarray, written: Written, room: int) -> list[Finding]:
+    found: list[Finding] = []
+    for reason, rows in (measure.values.refused | measure.values.doubted).items():
+
+        def quote(at: int, places: np.ndarray = measure.rows.places[rows]) -> str:
             return written(places[at], measure.heading.position)
 
-        found += set_aside(measure.key, times[refused], reason, quote, room - len(found))
+        findings = set_aside(measure.key, times[rows], reason, quote, max(room - len(found), 0))
+        found += [replace(each, is_kept=True) for each in findings] if reason in measure.values.doubted else findings
     return found

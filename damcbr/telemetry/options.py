@@ -1,5 +1,6 @@
 """What the user can tell the reader, and how the reader asks for it."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
@@ -46,11 +47,14 @@ class ReadOptions:
     rain_unit: str | None = None
     sheet: str | None = None
     station: str | None = None  # of a file that holds only rain
+    year: str | None = None  # of the first month in a yearbook's grid
 
     def __post_init__(self) -> None:
         for name, known in (("date_order", get_args(DateOrder)), ("decimal", get_args(DecimalMark))):
             if (value := getattr(self, name)) not in (None, *known):
                 raise InputError(f'{option(name)} is "{value}". Give one of: {", ".join(known)}.')
+        if self.year is not None and not re.fullmatch(r"[12]\d{3}", str(self.year)):
+            raise InputError(f'{option("year")} is "{self.year}". Give four digits, such as 2021.')
         for role, _ in self.columns:
             if role not in ROLES:
                 raise InputError(f'"{role}" is not a role for a column. The roles are: {", ".join(ROLES)}.')

@@ -9,66 +9,65 @@ import pandas as pd
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.quantities import FORECASTS, LEVEL, RAIN
-from damcbr.telemetry.columns.measures import Measure, marks_in_sample, read_measures
-from damcbr.telemetry.columns.roles import Roles, assign_roles
+from damcbr.telemetry.columns.measures import Measure, plain_measure, read_measures
 from damcbr.telemetry.columns.series_names import at_station
-from damcbr.telemetry.dates.columns import plain_iso_column
 from damcbr.telemetry.dates.rows import Rows, dated_rows, rows_of_dam
 from damcbr.telemetry.export import Column, Export
-from damcbr.telemetry.files.grid import grid_of
-from damcbr.telemetry.files.layout import Layout, find_layout
+from damcbr.telemetry.files.grid import Holds, grid_of
+from damcbr.telemetry.files.layout import Heading, Layout, find_layout
 from damcbr.telemetry.files.source import naming, text_of
+from damcbr.telemetry.files.yearbook import unfolded
 from damcbr.telemetry.findings import Finding, by_day
 from damcbr.telemetry.limits import MAX_FINDINGS
+from damcbr.telemetry.loading import Loaded, Table, headings_of, load, value_kinds
 from damcbr.telemetry.observations import SeriesKey
-from damcbr.telemetry.observing import Written, observe, observe_forecasts
+from damcbr.telemetry.observing import observe, observe_forecasts
 from damcbr.telemetry.options import DETECT_ALL, ROLES, ReadOptions
+from damcbr.telemetry.own_files import is_listing, listed_measures
 from damcbr.telemetry.words import mentions
 
 
 def headers_of(path: Path, options: ReadOptions = DETECT_ALL) -> tuple[str, ...]:
-    """The names by which `options.columns` can refer to the file's columns."""
+    """The names by which `options.columns` can refer to the file's columns, or to its variables."""
     with naming(path):
-        return tuple(heading.name for heading in find_layout(text_of(path, options.sheet)).headings)
+        layout = _layout_of(path, options)
+        return tuple(heading.name for heading in headings_of(layout, options))
 
 
 def read_file(path: Path, options: ReadOptions = DETECT_ALL, *, need_level: bool = True) -> Export:
     """Raises Question where the file can be read in several ways, and InputError where in none."""
     with naming(path):
-        layout = find_layout(text_of(path, options.sheet))
-        grid, layout = grid_of(layout), replace(layout, body="")  # the grid has it now; frees a copy of the file
-        roles = assign_roles(layout.headings, options, need_level=need_level)
-        columns = roles.columns
-        used = {heading.position for headings in columns.values() for heading in headings}
-        marks = {options.decimal} if options.decimal else marks_in_sample(columns)
-        # pandas parses the numbers, unless it could take a thousands mark for the decimal one.
-        is_sure = len(marks) == 1 or (not marks and layout.separator != ";")
-        is_sure &= marks != {"comma"} or layout.separator != ","
-        labels = columns["date"] + columns["issued"] + columns["dam"]
-        as_text = {heading.position for heading in labels} if is_sure else used
-        mark = "comma" if marks == {"comma"} else "point"
-        table = grid.columns(used, as_text, mark, plain_iso_column(columns["date"]))  # type: ignore[arg-type]
-        export = read_cells(table, layout, roles, options, grid.lines, grid.written)
-        if need_level and SeriesKey(LEVEL.name) not in export.observations and not export.findings:
-            raise InputError(f'The water level column "{columns[LEVEL.role][0].name}" is empty. Choose another one.')
+        layout = _layout_of(path, options)
+        grid = grid_of(layout)
+        export = read_cells(grid, layout, options, need_level=need_level)
         return replace(export, notices=(*grid.notices, *export.notices))
 
 
-def read_cells(
-    table: pd.DataFrame, layout: Layout, roles: Roles, options: ReadOptions, lines: np.ndarray, written: Written
-) -> Export:
-    """`table` has a column for each position that has a role, and `lines` numbers its rows."""
-    columns, dam = roles.columns, options.dam
-    for heading in columns["dam"]:
-        # A totals row may say "Total" where the names are, so only rows with something for a date are asked.
-        names = table[heading.position].where(table[[each.position for each in columns["date"]]].notna().any(axis=1))
-        dam, is_own = rows_of_dam(names, heading, options.dam or None)
-        table = table[is_own]
-    rows = dated_rows(table, columns["date"], lines, options.date_order)
-    issued = columns["issued"] and dated_rows(table, columns["issued"], lines, rows.order, are_repeated=True)
-    if len(rows.places) < len(table) or (rows.places != table.index).any():
-        table = table.loc[rows.places]
-    measures, notices = read_measures(table, columns, layout, options)
+def read_cells(table: Table, layout: Layout, options: ReadOptions, *, need_level: bool) -> Export:
+    is_own = is_listing(layout.headings) and not options.columns
+    export = _read_listing(table, layout, options) if is_own else _read(table, layout, options, need_level)
+    if need_level and SeriesKey(LEVEL.name) not in export.observations and not export.findings:
+        name = next((column.header for column in export.columns if column.role == LEVEL.role), LEVEL.role)
+        raise InputError(f'The water level column "{name}" is empty. Choose another one.')
+    if len(export.findings) < MAX_FINDINGS:
+        return export
+    return replace(export, notices=(*export.notices, Notice(Code.FINDINGS_CUT_SHORT, count=MAX_FINDINGS)))
+
+
+def _layout_of(path: Path, options: ReadOptions) -> Layout:
+    return find_layout(unfolded(text_of(path, options.sheet), options.year))
+
+
+def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool) -> Export:
+    loaded = load(table, layout, options, need_level=need_level)
+    columns, options = loaded.roles.columns, loaded.options
+    dam, of_dam = _of_dam(loaded)
+    rows = dated_rows(of_dam, columns["date"], table.lines, options.date_order)
+    issued = columns["issued"] and dated_rows(of_dam, columns["issued"], table.lines, rows.order, are_repeated=True)
+    measures, notices = read_measures(loaded.cells(rows, table.lines, layout), columns, layout, options)
+    for heading, key in loaded.details.items():
+        cells = rows.of(loaded.columns[heading.position])
+        measures.append(plain_measure(key, heading, cells, rows, options.decimal or loaded.mark))
     if all(measure.quantity is RAIN for measure in measures):
         station = options.station
         if dam and any(mentions(heading.name, "station") for heading in columns["dam"]):
@@ -77,22 +76,47 @@ def read_cells(
     findings: list[Finding] = []
     if issued and (_looks_ahead(rows, issued) or any(role == "issued" for role, _ in options.columns)):
         measures = [measure for measure in measures if measure.quantity in FORECASTS]
-        observations, skipped = observe_forecasts(measures, rows, issued)
+        observations, skipped = observe_forecasts(measures, issued)
         notices += skipped
     else:
         columns = columns | {"issued": []}
-        observations, findings = observe(measures, rows, written)
-    if len(findings) >= MAX_FINDINGS:
-        notices.append(Notice(Code.FINDINGS_CUT_SHORT, count=MAX_FINDINGS))
+        observations, findings = observe(measures, table.written)
     return Export(
         observations,
         by_day(findings),
         _columns_read(columns, measures),
-        tuple(heading.name for heading in layout.headings),
+        tuple(heading.name for heading in loaded.headings),
         dam,
-        (*roles.notices, *notices, *rows.notices),
+        tuple(dict.fromkeys((*loaded.roles.notices, *notices, *rows.notices))),
         rows.order,
     )
+
+
+def _read_listing(table: Table, layout: Layout, options: ReadOptions) -> Export:
+    named = {heading.name: heading for heading in layout.headings}
+    wanted, mark = value_kinds([named["value"]], layout, options)
+    wanted |= {named[name].position: Holds.NAMES for name in ("quantity", "series", "form") if name in named}
+    wanted |= {named[name].position: Holds.TEXT for name in ("time", "issued") if name in named}
+    columns = table.columns(wanted, mark)
+    measures = listed_measures(layout.headings, columns, table.lines, replace(options, decimal=mark))
+    observations, findings = observe([each for each in measures if not each.quantity.forecast_of], table.written)
+    forecasts = [replace(each, quantity=each.quantity.forecast_of) for each in measures if each.quantity.forecast_of]
+    if forecasts and "issued" in named:
+        issued = dated_rows(columns, [named["issued"]], table.lines, options.date_order, are_repeated=True)
+        observations |= observe_forecasts(forecasts, issued)[0]
+    notices = measures[0].rows.notices
+    return Export(observations, by_day(findings), (Column("date", "time"),), tuple(named), notices=notices)
+
+
+def _of_dam(loaded: Loaded) -> tuple[str | None, dict[int, pd.Series]]:
+    """The dam's name, and the columns with only its rows."""
+    roles, columns = loaded.roles.columns, loaded.columns
+    for heading in roles["dam"]:
+        # A totals row may say "Total" where the names are, so only rows with something for a date are asked.
+        is_dated = np.any([columns[each.position].notna() for each in roles["date"]], axis=0)
+        dam, is_own = rows_of_dam(columns[heading.position].where(is_dated), heading, loaded.options.dam or None)
+        return dam, columns if is_own.all() else {position: cells[is_own] for position, cells in columns.items()}
+    return loaded.options.dam, columns
 
 
 def _looks_ahead(rows: Rows, issued: Rows) -> bool:
@@ -101,7 +125,7 @@ def _looks_ahead(rows: Rows, issued: Rows) -> bool:
     return bool((rows.day > days_issued.to_numpy()).any())
 
 
-def _columns_read(columns: dict, measures: list[Measure]) -> tuple[Column, ...]:
+def _columns_read(columns: dict[str, list[Heading]], measures: list[Measure]) -> tuple[Column, ...]:
     read = [Column(role, heading.name) for role in ("date", "issued", "dam") for heading in columns[role]]
-    read += [Column(measure.quantity.role, measure.heading.name, measure.unit) for measure in measures]
+    read += [Column(each.quantity.role, each.heading.name, each.unit) for each in measures if each.key.is_reading]
     return tuple(sorted(read, key=lambda column: ROLES.index(column.role)))

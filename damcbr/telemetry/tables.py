@@ -8,9 +8,10 @@ import pandas as pd
 from damcbr.errors import InputError
 from damcbr.telemetry.cells import marks_shown_by, split_number, to_float
 from damcbr.telemetry.columns.values import decimal_mark, distinct_texts, is_numeric
-from damcbr.telemetry.files.grid import grid_of
+from damcbr.telemetry.files.grid import Holds, grid_of
 from damcbr.telemetry.files.layout import find_layout
 from damcbr.telemetry.files.source import naming, text_of
+from damcbr.telemetry.files.text import Text
 from damcbr.telemetry.options import DecimalMark
 
 _NUMBERS_FOR_A_STRAY = 10  # among so many different numbers, a word is a slip and not a category
@@ -25,12 +26,12 @@ def read_table(path: Path, sheet: str | None = None, decimal: DecimalMark | None
         return _table(text_of(path, sheet), decimal)
 
 
-def _table(text: str, decimal: DecimalMark | None) -> pd.DataFrame:
+def _table(text: Text, decimal: DecimalMark | None) -> pd.DataFrame:
     layout = find_layout(text, of_readings=False)
     marks = marks_shown_by(cell for each in layout.headings for cell in each.sample[:20] if not split_number(cell)[1])
     marks = {decimal} if decimal else marks
-    positions = [heading.position for heading in layout.headings]
-    cells = grid_of(layout).columns(positions, positions if "comma" in marks else (), "point")
+    holds = Holds.VALUES if "comma" in marks else Holds.NUMBERS
+    cells = grid_of(layout).columns({heading.position: holds for heading in layout.headings})
     table = pd.DataFrame(
         {heading.name: _column(cells[heading.position].rename(heading.name), marks) for heading in layout.headings}
     )

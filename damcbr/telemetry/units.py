@@ -5,8 +5,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from damcbr.errors import InputError
-from damcbr.telemetry.words import fold, is_word, keys_mentioned
+from damcbr.quantities import RAIN, Quantity
+from damcbr.telemetry.words import fold, is_word, keys_mentioned, without_key
 
+RATE_UNITS = {"mm/h": 1.0, "in/h": 25.4, "cm/h": 10.0, "mm/min": 60.0}  # in mm an hour
+DAILY_UNITS = {"mm/day": 1.0, "in/day": 25.4}  # amounts on daily rows, and rates on others
+_INCHES = re.compile(r"[(\[]in\.?[)\]]|\b(?:in|units?:?) in\b\.?\s*(?:$|[,;)])", re.IGNORECASE | re.MULTILINE)
 _BRACKETED = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]")
 _SYMBOLS = {'"': "in", "″": "in", "'": "ft", "′": "ft", "V": "a sensor signal", "mA": "a sensor signal"}
 
@@ -25,6 +29,20 @@ def unit_in(text: str) -> str:
         if last == "in":
             return "in"
     return ""
+
+
+def units_in(text: str) -> list[str]:
+    """All the units that some lines name. The metres in "m3/s" or the feet in "acre-feet" are not among them."""
+    found = ["in"] if _INCHES.search(text) else []
+    for line in dict.fromkeys(text.split("\n")):
+        while names := keys_mentioned(line, "units"):
+            found.append(names[0])
+            line = without_key(line, "units", names[0])
+    return list(dict.fromkeys(found))
+
+
+def known_units(quantity: Quantity) -> Mapping[str, float]:
+    return {**quantity.units, **RATE_UNITS, **DAILY_UNITS} if quantity is RAIN else quantity.units
 
 
 def chosen_unit(name: str | None, known: Mapping[str, float], flag: str) -> str:

@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from damcbr.bundled import RESOURCES
@@ -62,23 +63,33 @@ def mentions(text: str, *kinds: str) -> bool:
     return any(needle in haystack for kind in kinds for needle in _needles(kind))
 
 
+@lru_cache(maxsize=4096)
 def is_word(text: str, kind: str) -> bool:
     """Whether the whole text is one entry of the list."""
     haystack = _haystack(text)
     return haystack in _needles(kind) or haystack.strip() in _needles(kind)
 
 
+@lru_cache(maxsize=4096)
 def without(text: str, *kinds: str) -> str:
     """The folded text, less the words of these lists."""
+    return _less(text, [needle for kind in kinds for needle in _needles(kind)])
+
+
+def without_key(text: str, kind: str, key: str) -> str:
+    return _less(text, _needles(kind, key))
+
+
+def _less(text: str, needles: Iterable[str]) -> str:
     haystack = _haystack(text)
-    found = [needle for kind in kinds for needle in _needles(kind) if needle in haystack]
-    for needle in sorted(found, key=len, reverse=True):
+    for needle in sorted((needle for needle in needles if needle in haystack), key=len, reverse=True):
         is_stem = needle.startswith(" ") and not needle.endswith(" ")
         haystack = re.sub(re.escape(needle) + (r"\S*" if is_stem else ""), " ", haystack)
     return " ".join(haystack.split())
 
 
-def keys_mentioned(text: str, kind: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def keys_mentioned(text: str, kind: str) -> tuple[str, ...]:
     """For a list that is keyed by meaning, such as months or units: the keys whose words the text holds."""
     haystack = _haystack(text)
-    return [key for key in _lists()[kind] if any(needle in haystack for needle in _needles(kind, key))]
+    return tuple(key for key in _lists()[kind] if any(needle in haystack for needle in _needles(kind, key)))

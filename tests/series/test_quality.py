@@ -106,3 +106,33 @@ def test_no_verdict_depends_on_a_later_day_or_on_the_gates(record, gates):
         early = check(days[:count].assign(gates=np.nan))
         assert np.array_equal(early.days[["level", "rain"]], whole.days[["level", "rain"]][:count], equal_nan=True)
         assert early.findings == tuple(each for each in whole.findings if each.day <= days.index[count - 1].date())
+
+
+@pytest.mark.parametrize("rain", [0, np.nan])
+@pytest.mark.parametrize("dead", [0, 14.0, 45.0, 999.0])
+def test_a_fixed_value_far_off_is_never_believed(dead, rain):
+    levels = check(table(CALM + [dead] * 200 + CALM, rain)).days["level"]
+    assert levels[31:230].isna().all() and levels[230:].notna().all()
+
+
+def test_leading_zeros_cost_no_good_day():
+    assert verdicts(table([0] * 50 + CALM)) == dict.fromkeys(range(50), "set aside")
+
+
+def test_a_level_that_stands_still_through_a_storm_is_doubtful():
+    levels = CALM + [29.2] * 6
+    assert verdicts(table(levels, rain=[0] * 31 + [60] * 5)) == dict.fromkeys((33, 34, 35), "doubtful")
+    assert verdicts(table(levels, rain=5)) == {}
+
+
+def test_a_pool_does_not_fall_back_faster_than_it_rose():
+    flood, rain = [*CALM, 31, 33, 35], [0] * 30 + [120, 120, 120, 0, 0]
+    assert verdicts(table([*flood, 29.2, 34.8], rain)) == {33: "doubtful"}
+    assert verdicts(table([*flood, 33.2, 31.5], rain)) == {}
+
+
+def test_far_more_gates_than_ever_are_doubtful_until_they_are_confirmed():
+    days = table(CALM, gates=[0, 6, 2, 44, 4, 44, 12] + [0] * 23)
+    assert verdicts(days) == {3: "doubtful", 5: "doubtful"}
+    assert verdicts(days, {(date(2019, 1, 4), "gates"): 44}) == {}
+    assert check(days).with_gate_count(44).findings == ()

@@ -1,3 +1,4 @@
+import openpyxl
 import pytest
 
 from damcbr.telemetry.options import ReadOptions
@@ -20,6 +21,20 @@ def read(write):
         return read_days(write(content, encoding), ReadOptions(**options), need_level=need_level)
 
     return read
+
+
+@pytest.fixture
+def read_sheet(tmp_path):
+    def read_sheet(table, merged=(), **options):
+        book = openpyxl.Workbook()
+        for row in table:
+            book.active.append(row)
+        for cells in merged:
+            book.active.merge_cells(cells)
+        book.save(tmp_path / "sheet.xlsx")
+        return read_days(tmp_path / "sheet.xlsx", ReadOptions(**options))
+
+    return read_sheet
 
 
 @pytest.fixture

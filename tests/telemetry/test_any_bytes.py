@@ -19,11 +19,30 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 HEADERS = ["date", "time", "year", "month", "day", "level", "level (ft)", "rain", "rain 24h", "cumulative rain"]
 HEADERS += ["gates", "gate 1", "gate 2", "dam", "inflow", "rule curve", "", "水位"]
+HEADERS += ["variable", "value", "unit", "flag", "rain (mm/h)", "Jan", "Feb", "Mar"]
 CELLS = ["2019-04-20", "2019-04-21 07:00", "03/05/19", "20 Apr 2019", "99999", "24:00", "2019", "4", "28.5", "1,234"]
 CELLS += ["-9999", "1e308", "9" * 30, "", " ", "NA", "T", "True", "Closed", "m", '"', '"a\nb"', "٣", "²", "\x0c"]
+CELLS += ["level", "rain", "ft", "bad", "today", "0", "30000", "Jun"]
 GOOD = b"Title\ndate,time,dam,level,rain,gates\n,,,m,mm,\n" + b"".join(
     b"2%d/04/2019,0%d:00,Upper,28.%d,1.5,2\n" % (row // 3, row % 3, row) for row in range(9)
 )
+LONG = b"station,date,variable,value,unit,flag\n" + b"".join(
+    b"%s,2021-10-31 0%d:00,%s,%d.5,%s,%s\n" % (station, hour, name, hour, unit, b"bad" if hour == 3 else b"ok")
+    for hour in (1, 2, 2, 3)
+    for station, name, unit in ((b"Dam", b"level", b"ft"), (b"East", b"rain", b"mm/h"), (b"Dam", b"gates", b""))
+)
+DAYS_DOWN = b"Level (m) 2020-21\nDay,Nov,Dec,Jan\n1,28.1,28.2,28.3\n2,28.1,,28.3\n31,,28.2,28.3\nMean,1,2,3\n"
+DAYS_ACROSS = b"Level\nYear,Month,%s\n2021,Feb%s\n2021,3%s\n" % (
+    b",".join(b"%d" % day for day in range(1, 32)),
+    b",5" * 28,
+    b",6" * 31,
+)
+PASTED = b"date,level,rain,flag\n2019-04-20,5,1\n2019-04-21,5,2,ok\ndate,rain,level,flag\n2019-04-22,0,6,bad\n"
+LISTING = (
+    b"time,quantity,series,value,source,issued,form\n2019-04-20,water_level,,5,a,,\n"
+    b"2019-04-20 24:00:00,rainfall,rain,2,a,,rate\n2019-04-21,rainfall_forecast,,2,a,2019-04-20,\n"
+)
+WHOLE = [GOOD, gzip.compress(GOOD, mtime=0), LONG, DAYS_DOWN, DAYS_ACROSS, PASTED, LISTING]
 
 
 @st.composite
@@ -37,7 +56,7 @@ def tables(draw):
 
 @st.composite
 def damaged(draw):
-    content = bytearray(draw(st.sampled_from([GOOD, GOOD, gzip.compress(GOOD, mtime=0)])))
+    content = bytearray(draw(st.sampled_from(WHOLE)))
     for _ in range(draw(st.integers(1, 4))):
         at = draw(st.integers(0, len(content)))
         content[at : at + draw(st.integers(0, 9))] = draw(
@@ -53,6 +72,11 @@ OPTIONS = st.just(ReadOptions()) | st.builds(
 )
 
 
+@pytest.mark.parametrize("content", WHOLE, ids=range(len(WHOLE)))
+def test_the_files_that_get_damaged_are_read_when_whole(read, content):
+    assert read(content).days.level.notna().any()
+
+
 def unless_refused(read, path, *arguments, **keywords):
     try:
         return read(path, *arguments, **keywords)
@@ -62,7 +86,7 @@ def unless_refused(read, path, *arguments, **keywords):
 
 
 @settings(max_examples=400)
-@given(st.binary(max_size=200) | tables() | damaged(), OPTIONS, st.booleans())
+@given(st.binary(max_size=200) | tables() | damaged() | damaged(), OPTIONS, st.booleans())
 def test_any_bytes(tmp_path_factory, content, options, need_level):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_bytes(content)

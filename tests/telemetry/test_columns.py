@@ -87,7 +87,7 @@ def test_the_export_shows_what_became_what(read):
     ("text", "option", "choice", "level", "rain"),
     [
         ("date,level (ft),rain\n2019-04-20,100,2\n", "rain_unit", "in", 30.48, 50.8),
-        ("Levels in feet\ndate,level,rain (mm)\n2019-04-20,100,2\n", "level_unit", "ft", 30.48, 2),
+        ("Crest at 120 feet\ndate,level,rain (mm)\n2019-04-20,100,2\n", "level_unit", "ft", 30.48, 2),
         ("date;level;rain\n2019-04-20;1,234;2\n", "decimal", "comma", 1.234, 2),
         ("date;level;rain\n2019-04-20;1.234;2\n", "decimal", "comma", 1234, 2),
         ('date,level,rain\n2019-04-20,"1,234",2\n', "decimal", "point", 1234, 2),
@@ -208,9 +208,9 @@ def test_gates_that_are_not_open_are_not_read_as_open(read, rows, header):
     assert rows(export) == [("2020-01-01", 29, 3, None)] and header in export.notes[0]
 
 
-def test_a_unit_under_the_table_is_a_question(read):
-    with pytest.raises(Question, match="unit"):
-        read("date,level,rain\n2020-01-01,95,1\n2020-01-02,96,0\nNote: levels in feet; rain in inches\n")
+def test_a_unit_under_the_table_counts(read, rows):
+    export = read("date,level,rain\n2020-01-01,100,1\nNote: levels in feet; rain in inches\n")
+    assert rows(export) == [("2020-01-01", 30.48, 25.4, None)]
 
 
 @pytest.mark.parametrize("lost", [0, 1002])

@@ -95,10 +95,16 @@ def test_a_given_order_leaves_iso_dates_alone(read):
     assert (days_of(export), export.date_order) == (["2019-03-05"], None)
 
 
-def test_days_that_a_spreadsheet_swapped_are_refused(read):
+def test_days_that_a_spreadsheet_swapped_are_put_back(read):
     cells = [f"05/{day:02}/2019" for day in range(1, 13)] + [f"{day}/05/2019" for day in range(13, 32)]
+    export = read(file_of(*cells))
+    assert days_of(export) == [f"2019-05-{day:02}" for day in range(1, 32)]
+    assert "swapped back" in export.notes[0]
+
+
+def test_dates_in_both_orders_are_refused(read):
     with pytest.raises(InputError, match="mix day-first and month-first"):
-        read(file_of(*cells))
+        read(file_of("13/05/2019", "14/05/2019", "05/15/2019", "05/16/2019"))
 
 
 @pytest.mark.parametrize("cell", ["20/04", "yesterday", "H31.4.20", "2019-02-30", "2019-04", "2019-04-20 25:00"])

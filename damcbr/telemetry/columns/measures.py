@@ -1,5 +1,6 @@
 """The columns of readings, each in its unit and checked to hold what its role means."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,9 +8,11 @@ import pandas as pd
 
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
-from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MAX_GATES, MEASURED, RAIN, RULE_CURVE, STORAGE, Quantity
-from damcbr.telemetry.cells import marks_shown_by, split_number
-from damcbr.telemetry.columns.roles import OPTIONAL, is_gate_travel, is_one_column_a_gate, not_a_unit, unit_of
+from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MAX_GATES, MEASURED, QUANTITIES, Quantity, Summary
+from damcbr.telemetry.cells import marks_shown_by
+from damcbr.telemetry.columns.column_units import row_factors, units_of
+from damcbr.telemetry.columns.companions import without_flagged
+from damcbr.telemetry.columns.labels import OPTIONAL, is_gate_travel, is_one_column_a_gate
 from damcbr.telemetry.columns.series_names import series_keys
 from damcbr.telemetry.columns.values import (
     UNREADABLE,
@@ -20,16 +23,25 @@ from damcbr.telemetry.columns.values import (
     read_values,
     without_impossible,
 )
+from damcbr.telemetry.dates.rows import Rows
 from damcbr.telemetry.files.layout import Heading, Layout
-from damcbr.telemetry.observations import SeriesKey
+from damcbr.telemetry.observations import Form, SeriesKey, run_starts
 from damcbr.telemetry.options import DecimalMark, Question, ReadOptions
-from damcbr.telemetry.units import chosen_unit, unit_in
-from damcbr.telemetry.words import keys_mentioned, mentions
+from damcbr.telemetry.units import DAILY_UNITS, RATE_UNITS, known_units
+from damcbr.telemetry.words import mentions
 
 _SAMPLE = 40
-_IMPERIAL = {"ft", "in", "ft³/s"}
 
-Used = tuple[Quantity, Heading]
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A column of readings on its dated rows, with what other columns say of each."""
+
+    rows: Rows
+    values: pd.Series
+    units: pd.Series | None
+    flags: pd.Series | None  # under the name of their header
+    is_repeat: np.ndarray | None  # of a cell that is merged down several rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,94 +51,105 @@ class Measure:
     heading: Heading
     unit: str
     values: Values
+    rows: Rows
 
 
-def marks_in_sample(columns: dict[str, list[Heading]]) -> set[DecimalMark]:
-    return marks_shown_by({cell for _, heading in _used(columns) for cell in heading.sample[:_SAMPLE]})
+def marks_in_sample(headings: Iterable[Heading]) -> set[DecimalMark]:
+    return marks_shown_by({cell for heading in headings for cell in heading.sample[:_SAMPLE]})
 
 
 def read_measures(
-    table: pd.DataFrame, columns: dict[str, list[Heading]], layout: Layout, options: ReadOptions
+    cells: Mapping[Heading, Cells], columns: dict[str, list[Heading]], layout: Layout, options: ReadOptions
 ) -> tuple[list[Measure], list[Notice]]:
     """The measures, and notices of any column that had to be left out."""
-    used, units = _used(columns), _units(columns, layout.title, options)
+    used = [(quantity, heading) for quantity in MEASURED for heading in columns[quantity.role]]
+    units = units_of(used, layout.title, options)
     keys = [key for quantity in MEASURED for key in series_keys(quantity, columns[quantity.role])]
-    texts = {each: distinct_texts(table[each.position])[1] for _, each in used if not is_numeric(table[each.position])}
-    shown = marks_in_sample(columns).union(*(marks_shown_by(cells[:500]) for cells in texts.values())) if texts else ()
+    texts = {each: distinct_texts(own.values)[1] for each, own in cells.items() if not is_numeric(own.values)}
+    shown = marks_in_sample(cells).union(*(marks_shown_by(_spread(each)) for each in texts.values())) if texts else ()
     per_gate, named = is_one_column_a_gate(columns[GATES.role]), {role for role, _ in options.columns}
     measures, notices = [], []
     for (quantity, heading), key in zip(used, keys, strict=True):
-        unit = units.get((quantity, heading), "")
+        unit, own = units.get((quantity, heading), ""), cells[heading]
         if quantity.units and not unit:
             notices.append(Notice(Code.NO_UNIT, header=heading.name, unit=quantity.unit))
             continue
+        if unit in RATE_UNITS and not own.rows.is_timed:
+            notices.append(Notice(Code.RATE_WITHOUT_TIMES, header=heading.name))
+            continue
         try:
-            point_is_usual = layout.separator != ";"
+            point_is_usual = layout.body.separator != ";"
             mark = options.decimal or decimal_mark(texts.get(heading, []), shown, point_is_usual=point_is_usual)
         except Question:
             if quantity.role not in OPTIONAL or quantity.role in named:
                 raise
             notices.append(Notice(Code.UNCLEAR_NUMBERS, header=heading.name))
             continue
-        is_one_gate = per_gate and heading in columns[GATES.role]
-        factor = quantity.units.get(unit, 1.0)
-        values = read_values(table[heading.position], quantity.role, factor, mark, is_one_gate=is_one_gate)
-        measures.append(Measure(quantity, key, heading, unit, values))
+        values = _values(quantity, heading, own, unit, mark, is_one_gate=per_gate and quantity is GATES)
         if quantity is LEVEL:
-            _check_level(measures[-1], table[heading.position])
+            _check_level(Measure(quantity, key, heading, unit, values, own.rows), own.values)
+        if own.flags is not None:
+            values, unknown = without_flagged(values, own.flags, str(own.flags.name), layout.title)
+            notices += unknown
+        measures.append(_as_rate(Measure(quantity, key, heading, unit, values, own.rows)))
     others = [measure for measure in measures if measure.quantity is not GATES]
     gates = _as_counts([each for each in measures if each.quantity is GATES], others, GATES.role in named, notices)
     return [replace(each, values=without_impossible(each.values, each.quantity)) for each in others + gates], notices
 
 
-def _used(columns: dict[str, list[Heading]]) -> list[Used]:
-    return [(quantity, heading) for quantity in MEASURED for heading in columns[quantity.role]]
+def plain_measure(key: SeriesKey, heading: Heading, cells: pd.Series, rows: Rows, mark: DecimalMark) -> Measure:
+    """Of a column that is known to be this series, in the stored unit."""
+    quantity = QUANTITIES[key.quantity]
+    values = without_impossible(read_values(cells, quantity.role, 1, mark), quantity)
+    if key.form in (Form.LISTED, Form.PART):  # these need no value
+        values = Values(np.nan_to_num(values.numbers, nan=1), {})
+    return Measure(quantity, key, heading, quantity.unit, values, rows)
 
 
-def _stated_unit(quantity: Quantity, heading: Heading) -> str:
-    in_cells = (unit_in(rest) for number, rest in map(split_number, heading.sample[:10]) if number and rest)
-    unit = unit_of(heading) or next((unit for unit in in_cells if unit in quantity.units), "")
-    if (quantity.role, unit) == ("inflow", "in"):  # "Flow in"
-        return ""
-    if unit and unit not in quantity.units:
-        raise not_a_unit(heading, quantity.role)
-    return unit
+def _spread(texts: list[str]) -> list[str]:
+    return texts[:: len(texts) // 500 + 1]
 
 
-def _units(columns: dict[str, list[Heading]], title: str, options: ReadOptions) -> dict[Used, str]:
-    """An unnamed unit is metric, unless something else in the file is not. It is "" where it cannot be known."""
-    level_unit = chosen_unit(options.level_unit, LEVEL.units, "the level")
-    given = {LEVEL: level_unit, RAIN: chosen_unit(options.rain_unit, RAIN.units, "rain")}
-    units = {used: given.get(used[0]) or _stated_unit(*used) for used in _used(columns) if used[0].units}
-    in_title = keys_mentioned(title, "units") if title.strip() else []
-    telling = {used: unit for used, unit in units.items() if used[0] is not GATE_OPENING}
-    signs = {*in_title, *(unit_of(heading) for _, heading in telling), *(set(telling.values()) - set(given.values()))}
-    is_imperial = not signs.isdisjoint(_IMPERIAL)
-    for (quantity, heading), unit in units.items():
-        if unit:
-            pass
-        elif quantity is LEVEL and (is_imperial or "cm" in in_title):
-            prompt = f'The column "{heading.name}" names no unit, and the file does not keep to metres. Which is it in?'
-            raise Question("level_unit", ("m", "ft", "cm"), prompt)
-        elif quantity is RAIN and is_imperial:
-            prompt = f'The column "{heading.name}" names no unit, and the file is not all metric. Which is it in?'
-            raise Question("rain_unit", ("mm", "in"), prompt)
-        elif quantity is RULE_CURVE:
-            unit = level_unit or quantity.unit
-        elif (
-            quantity is STORAGE and heading.name != STORAGE.role and (STORAGE.role, heading.name) not in options.columns
-        ):
-            pass  # there is no usual unit of storage
-        elif quantity is RAIN or not (is_imperial or level_unit == "ft"):
-            unit = quantity.unit
-        units[quantity, heading] = unit
-        level_unit = unit if quantity is LEVEL else level_unit
-    return units
+def _values(
+    quantity: Quantity, heading: Heading, cells: Cells, unit: str, mark: DecimalMark, *, is_one_gate: bool
+) -> Values:
+    factor: float | np.ndarray = known_units(quantity).get(unit, 1.0)
+    misfits: dict[Notice, np.ndarray] = {}
+    if cells.units is not None and unit:
+        factor, misfits = row_factors(quantity, unit, cells.units)
+    # Among counts 99 is a code for a missing value, and among openings it is not.
+    is_of_one = is_one_gate and not mentions(heading.name, "gate_plural") and not _is_open_or_shut(heading)
+    may_be_opening = quantity is GATES and (
+        is_of_one or is_gate_travel(heading) or mentions(heading.name, "gate_opening")
+    )
+    values = read_values(
+        cells.values, quantity.role, factor, mark, is_one_gate=is_one_gate, may_be_opening=may_be_opening
+    )
+    numbers = values.numbers
+    if cells.is_repeat is not None and quantity.summary is Summary.TOTAL:  # a merged amount fell only once
+        numbers = np.where(cells.is_repeat & (numbers != 0), np.nan, numbers)
+        days = cells.rows.day
+        numbers[cells.is_repeat & np.isnan(numbers) & (np.diff(days, prepend=days[0] - 1) == 0)] = 0
+    return replace(values, numbers=numbers, refused=values.refused | misfits)
+
+
+def _is_open_or_shut(gate: Heading) -> bool:
+    return {cell.removesuffix(".0") for cell in gate.sample} - {"0", "99"} == {"1"}
+
+
+def _as_rate(measure: Measure) -> Measure:
+    """So much a day is an amount where there is a row a day, and a rate where there are more."""
+    days, numbers = measure.rows.day, measure.values.numbers
+    if measure.unit in DAILY_UNITS and measure.rows.is_timed and len(days) > 1.5 * len(run_starts(days)):
+        numbers = numbers / 24
+    elif measure.unit not in RATE_UNITS:
+        return measure
+    return replace(measure, key=measure.key._replace(form=Form.RATE), values=replace(measure.values, numbers=numbers))
 
 
 def _check_level(level: Measure, cells: pd.Series) -> None:
     """A fault in most cells is a fault of the column, and one message serves better than a finding for each day."""
-    numbers, unreadable = level.values.numbers, level.values.refused[UNREADABLE]
+    numbers, unreadable = level.values.numbers, level.values.refused.get(UNREADABLE, ())
     count = np.count_nonzero(~np.isnan(numbers))
     if len(unreadable) > count:
         raise InputError(

@@ -1,25 +1,31 @@
 """Which column plays which role."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
-from damcbr.quantities import BY_ROLE, GATE_OPENING, GATES, LEVEL, LEVEL_UNITS, MEASURED, RAIN
-from damcbr.telemetry.cells import looks_like_value, split_number
+from damcbr.quantities import BY_ROLE, GATE_OPENING, LEVEL, LEVEL_UNITS
+from damcbr.telemetry.cells import looks_like_value
+from damcbr.telemetry.columns.labels import (
+    EXPECTED,
+    OPTIONAL,
+    READINGS,
+    has_numbers,
+    hours_covered,
+    is_gate_travel,
+    is_one_column_a_gate,
+    label_of,
+    role_of,
+    unit_of,
+)
 from damcbr.telemetry.dates.columns import date_columns, issue_column
 from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.options import ONE_COLUMN_ONLY, Question, ReadOptions
-from damcbr.telemetry.units import unit_in
+from damcbr.telemetry.units import RATE_UNITS
 from damcbr.telemetry.words import fold, mentions, without
 
-_READINGS = tuple(quantity.role for quantity in MEASURED)
-_EXPECTED = (LEVEL.role, RAIN.role, GATES.role)
-# These are read where one column plainly holds them, and never raise a question.
-OPTIONAL = tuple(role for role in _READINGS if role not in _EXPECTED)
-_PERIOD = re.compile(r"\b(\d{1,3}) (h|hr|hrs|hour|hours|horas|jam|d|day|days|dias|hari)\b")
-_LAG = re.compile(r"\bt ?- ?\d|_t-\d")
+_OFTEN = 10
 
 
 @dataclass(frozen=True)
@@ -29,10 +35,10 @@ class Roles:
 
 
 def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_level: bool) -> Roles:
-    columns = _named(headings, options)
+    columns = named_columns(headings, options)
     free = [heading for heading in headings if not any(heading in named for named in columns.values())]
     if "issued" not in columns:
-        has_level = columns.get(LEVEL.role) or any(_role_of(heading) == LEVEL.role for heading in free)
+        has_level = columns.get(LEVEL.role) or any(role_of(heading) == LEVEL.role for heading in free)
         columns["issued"] = [] if has_level or need_level else issue_column(free)
         free = [heading for heading in free if heading not in columns["issued"]]
     if "date" not in columns:
@@ -40,13 +46,13 @@ def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_leve
     if not columns["date"]:
         raise InputError("The readings need a date column. Choose one.")
     free = [heading for heading in free if heading not in columns["date"]]
-    seems = {heading.position: _role_of(heading, is_forecast=bool(columns["issued"])) for heading in free}
-    found = {role: [heading for heading in free if seems[heading.position] == role] for role in _READINGS}
+    seems = {heading: role_of(heading, is_forecast=bool(columns["issued"])) for heading in free}
+    found = {role: [heading for heading in free if seems[heading] == role] for role in READINGS}
     if "dam" not in columns:
-        columns["dam"] = _dam_column(free)
+        columns["dam"] = dam_column(free)
     if "water_level" not in columns:
         columns["water_level"] = _level_column(found["water_level"], options.dam)
-    unused = [heading for heading in free if _has_numbers(heading) and not seems[heading.position]]
+    unused = [heading for heading in free if has_numbers(heading) and not seems[heading]]
     if need_level and not columns["water_level"]:
         raise _no_level(unused, headings)
     rivals = [heading for heading in found["water_level"] if heading not in columns["water_level"]]
@@ -66,47 +72,17 @@ def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_leve
             columns[role] = found[role] if len(found[role]) == 1 or are_parts else []
             if found[role] and not columns[role]:
                 notices.append(Notice(Code.SEVERAL_COLUMNS, role=role, headers=_names(found[role])))
-    if not any(columns[role] for role in _READINGS):
+    if not any(columns[role] for role in READINGS):
         raise _no_level(unused, headings)
     declined = {role for role, _ in options.columns}
-    lacking = tuple(role for role in _EXPECTED if not columns[role] and role not in declined)
+    lacking = tuple(role for role in EXPECTED if not columns[role] and role not in declined)
     unused = [heading for heading in unused if heading not in columns["dam"] and not mentions(heading.name, "rainfall")]
     if lacking and unused:
         notices.append(Notice(Code.NOT_RECOGNISED, roles=lacking, headers=_names(unused)))
     return Roles(columns, tuple(notices))
 
 
-def label_of(heading: Heading) -> str:
-    """All that the header says of a column. The row above counts only where the name alone says too little."""
-    own = f"{heading.name} {heading.below}"
-    speaks = mentions(own, "water_level", "level", "rainfall", "gates", *OPTIONAL, "other_quantity")
-    return own if speaks or not heading.group else f"{heading.group} {own}"
-
-
-def unit_of(heading: Heading) -> str:
-    is_only_unit = heading.group == "in" or not without(heading.group, "units")
-    in_group = unit_in(heading.group) if is_only_unit or label_of(heading).startswith(heading.group) else ""
-    return unit_in(heading.below) or unit_in(heading.name) or in_group
-
-
-def hours_covered(heading: Heading) -> int | None:
-    """The period that a rain header states, as in "Rain 24 h"."""
-    if period := _PERIOD.search(fold(label_of(heading))):
-        return int(period[1]) * (24 if period[2].startswith(("d", "hari")) else 1)
-    return 24 if mentions(heading.name, "daily") or "24小时" in heading.name or "24時間" in heading.name else None
-
-
-def is_one_column_a_gate(headings: Sequence[Heading]) -> bool:
-    """Gate 1, Gate 2, …: headers that differ only in a number or a letter."""
-    stems = {re.sub(r"\d+|\b[a-z]\b", "", fold(heading.name)).replace(" ", "") for heading in headings}
-    return len(headings) > 1 and len(stems) == 1
-
-
-def is_gate_travel(heading: Heading) -> bool:
-    return bool(unit_of(heading)) or mentions(label_of(heading), "gate_travel")
-
-
-def _named(headings: Sequence[Heading], options: ReadOptions) -> dict[str, list[Heading]]:
+def named_columns(headings: Sequence[Heading], options: ReadOptions) -> dict[str, list[Heading]]:
     columns: dict[str, list[Heading]] = {}
     for role, header in dict.fromkeys(options.columns):
         columns.setdefault(role, [])
@@ -125,44 +101,6 @@ def _named(headings: Sequence[Heading], options: ReadOptions) -> dict[str, list[
     return columns
 
 
-def _role_of(heading: Heading, *, is_forecast: bool = False) -> str | None:
-    label = without(label_of(heading), "forecast") if is_forecast else label_of(heading)
-    if mentions(label, "derived", "forecast") or _LAG.search(label.lower()):
-        return None
-    role = _role_in_words(label, heading)
-    if role and (units := BY_ROLE[role].units) and (unit := unit_of(heading)) and unit not in units:
-        # "Flow in" ends in a preposition.
-        return role if (role, unit) == ("inflow", "in") else None
-    return role
-
-
-def _role_in_words(label: str, heading: Heading) -> str | None:
-    if mentions(label, "rule_curve"):
-        return "rule_curve"
-    if mentions(label, "rainfall"):
-        is_other = mentions(label, "other_rain") and not mentions(label, "cumulative")
-        return None if is_other or (hours_covered(heading) or 0) > 24 else "rainfall"
-    if mentions(label, "inflow"):
-        return "inflow"
-    if not mentions(label, "water_level", "level", "other_amount"):
-        # A spillway's outflow is the spill, so the narrower roles, which come later, are tried first.
-        for role in reversed(OPTIONAL):
-            if role != GATE_OPENING.role and mentions(label, role):
-                return role
-    if mentions(label, "other_quantity"):
-        return None
-    if mentions(label, "water_level", "level"):
-        is_other = mentions(f"{heading.group} {label}" if " " not in heading.group else label, "other_level")
-        is_at_gate = mentions(label, "gates") and not mentions(label, "water_level")
-        return None if is_other or is_at_gate else "water_level"
-    is_stock = mentions(label, "other_gates") or fold(label) in ("total gates", "gates total")
-    return "gates" if mentions(label, "gates") and not is_stock else None
-
-
-def _has_numbers(heading: Heading) -> bool:
-    return any(split_number(cell)[0] for cell in heading.sample[:20])
-
-
 def _prefer(headings: list[Heading], better: list[Heading]) -> list[Heading]:
     return better or headings
 
@@ -171,7 +109,7 @@ def _level_column(levels: list[Heading], dam: str | None) -> list[Heading]:
     if len(levels) > 1 and dam:
         levels = _prefer(levels, [level for level in levels if fold(dam) in fold(level.name)])
     if len(levels) > 1:
-        levels = _prefer(levels, [level for level in levels if _has_numbers(level) or not level.sample])
+        levels = _prefer(levels, [level for level in levels if has_numbers(level) or not level.sample])
         levels = _prefer(levels, [level for level in levels if mentions(label_of(level), "water_level")])
     is_in_several_units = len({without(level.name, "units") for level in levels}) == 1
     if len(levels) > 1 and is_in_several_units and len(set(map(unit_of, levels))) == len(levels):
@@ -210,12 +148,31 @@ def _not_of_rivals(headings: list[Heading], level: list[Heading], rivals: list[H
 
 def _rain_columns(gauges: list[Heading]) -> list[Heading]:
     """Stations are averaged, so another view of the same rain must not count as one."""
-    gauges = _prefer(gauges, [gauge for gauge in gauges if _has_numbers(gauge) or not gauge.sample])
+    gauges = _prefer(gauges, [gauge for gauge in gauges if has_numbers(gauge) or not gauge.sample])
+    gauges = _prefer(gauges, [gauge for gauge in gauges if not _only_says_whether(gauge, gauges)])
+    gauges = _prefer(gauges, [gauge for gauge in gauges if unit_of(gauge) not in RATE_UNITS])
     gauges = _prefer(gauges, [gauge for gauge in gauges if not mentions(label_of(gauge), "cumulative")])
     gauges = _prefer(gauges, [gauge for gauge in gauges if not mentions(gauge.name, "summary")])
     periods = {hours_covered(gauge) or 0 for gauge in gauges}
     period = 24 if 24 in periods and 0 not in periods else min(periods, default=0)
     return [gauge for gauge in gauges if (hours_covered(gauge) or 0) == period]
+
+
+def _only_says_whether(gauge: Heading, gauges: list[Heading]) -> bool:
+    """A column of 0 and 1, with no unit, beside one that says how much it rained."""
+    cells = {cell.removesuffix(".0") for cell in gauge.sample}
+    if unit_of(gauge) or not cells or not cells <= {"0", "1"}:
+        return False
+    others = [other for other in gauges if other is not gauge]
+    is_twin = any(_place_of(other) == _place_of(gauge) for other in others)
+    if "1" not in cells:
+        return is_twin
+    is_often = sum(cell.startswith("1") for cell in gauge.sample) >= _OFTEN
+    return is_twin or is_often or not _place_of(gauge) or all(map(unit_of, others))
+
+
+def _place_of(gauge: Heading) -> str:
+    return without(gauge.name, "rainfall", "units", "daily", "summary", "value")
 
 
 def _gate_columns(gates: list[Heading]) -> list[Heading]:
@@ -240,7 +197,7 @@ def _opening_columns(about_gates: list[Heading], counts: list[Heading]) -> list[
     return in_lengths or [gate for gate in unitless if mentions(gate.name, "gate_opening")]
 
 
-def _dam_column(free: Sequence[Heading]) -> list[Heading]:
+def dam_column(free: Sequence[Heading]) -> list[Heading]:
     named = [heading for heading in free if mentions(heading.name, "dam") and not without(heading.name, "dam", "name")]
     in_words = [heading for heading in named if heading.sample and not any(map(looks_like_value, heading.sample[:20]))]
     numbered = [heading for heading in named if all(map(str.isdigit, heading.sample)) and len(set(heading.sample)) < 50]

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from damcbr.quantities import RAIN, Across, Quantity
-from damcbr.telemetry.columns.roles import hours_covered, label_of, unit_of
+from damcbr.telemetry.columns.labels import hours_covered, label_of, unit_of
 from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.observations import Form, SeriesKey
-from damcbr.telemetry.units import unit_in
-from damcbr.telemetry.words import fold, mentions, without
+from damcbr.telemetry.units import DAILY_UNITS, RATE_UNITS, unit_in
+from damcbr.telemetry.words import fold, mentions, without, without_key
 
 _BRACKETED = re.compile(r"[(\[（][^()\[\]（）]*[)\]）]")
 _NUMBERED = re.compile(r"\b(\d+|[a-z])$")
@@ -39,6 +39,8 @@ def _key(quantity: Quantity, heading: Heading, *, is_alone: bool) -> SeriesKey:
         place = without(words, "gates", "gate_opening", "spill", "open")
         return SeriesKey(quantity.name, "" if is_whole_dam else _joined(quantity.name, place or words))
     form = Form.PLAIN
+    if unit_of(heading) in (*RATE_UNITS, *DAILY_UNITS):
+        words = without(without_key(fold(heading.name), "units", unit_of(heading)), "rate")
     if hours := hours_covered(heading):
         form = Form.DAY_SO_FAR if hours == 24 else form
         words = re.sub(r"\b\d{1,3} (h|hr|hrs|hours?)\b", "", words)

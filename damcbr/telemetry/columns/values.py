@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,7 @@ _MOST_WORDS = 2_000
 class Values:
     numbers: np.ndarray
     refused: dict[Notice, np.ndarray]  # for each reason, the rows that it made blank
-    unit_in_cells: str = ""
+    doubted: dict[Notice, np.ndarray] = field(default_factory=dict)  # the same, of rows that are kept
 
 
 def is_numeric(cells: pd.Series | pd.Index) -> bool:
@@ -46,8 +46,23 @@ def is_numeric(cells: pd.Series | pd.Index) -> bool:
 
 def distinct_texts(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each text is read once, however often it occurs. The code of a blank is -1."""
-    codes, texts = pd.factorize(cells)
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        codes, texts = cells.array.codes, cells.cat.categories
+        is_used = np.bincount(codes + np.int32(1), minlength=len(texts) + 1)[1:] > 0
+        if not is_used.all():
+            codes, texts = np.append(is_used.cumsum() - 1, -1)[codes], texts[is_used]
+        codes = codes.astype(np.int32)
+    else:
+        codes, texts = pd.factorize(cells)
     return codes, [str(text).strip() for text in texts.tolist()]
+
+
+def sample_of(cells: np.ndarray | pd.api.extensions.ExtensionArray, count: int) -> tuple[str, ...]:
+    """The first cells that are not blank, as a file would have them."""
+    known = np.asarray(cells[~pd.isna(cells)][:count])
+    if known.dtype.kind == "M":
+        return tuple(text.replace("T", " ").removesuffix(" 00:00:00") for text in known.astype("M8[s]").astype(str))
+    return tuple(f"{cell:.10g}" if isinstance(cell, float) else str(cell).strip() for cell in known.tolist())
 
 
 def decimal_mark(texts: list[str], others: Iterable[DecimalMark], *, point_is_usual: bool) -> DecimalMark:
@@ -66,29 +81,39 @@ def decimal_mark(texts: list[str], others: Iterable[DecimalMark], *, point_is_us
     raise Question("decimal", ("point", "comma"), prompt)
 
 
-def read_values(cells: pd.Series, role: str, factor: float, mark: DecimalMark, *, is_one_gate: bool = False) -> Values:
+def read_values(
+    cells: pd.Series,
+    role: str,
+    factor: float | np.ndarray,
+    mark: DecimalMark,
+    *,
+    is_one_gate: bool = False,
+    may_be_opening: bool = False,
+) -> Values:
     """`factor` converts the numbers that name no unit of their own."""
-    unit = ""
+    coded_as = "gate_opening" if may_be_opening else role
     if is_numeric(cells):
         written = cells.to_numpy(float)
-        numbers = written if factor == 1 else written * factor
+        numbers = written * factor if isinstance(factor, np.ndarray) or factor != 1 else written
+        if np.fmin.reduce(written, initial=0) > -99 and np.fmax.reduce(written, initial=0) < _lowest_code(coded_as):
+            return Values(numbers, {})
         refused = {
             UNREADABLE: (written > _LARGEST_NUMBER) | (written < -_LARGEST_NUMBER),
-            MISSING_CODE: _is_code(written, role),
+            MISSING_CODE: _is_code(written, coded_as),
         }
     else:
         codes, texts = distinct_texts(cells)
         factors = BY_ROLE[role].units
         read = [_read_text(text, role, mark, factors, is_one_gate) for text in [*texts, ""]]
         written = np.array([number for number, _, _ in read])[codes]
-        numbers = written * np.array([factors.get(unit, factor) for _, unit, _ in read])[codes]
+        own_factor = np.array([factors.get(unit, np.nan) for _, unit, _ in read])[codes]
+        numbers = written * np.where(np.isnan(own_factor), factor, own_factor)
         refused = {why: np.array([reason is why for *_, reason in read])[codes] for why in (UNREADABLE, MISSING_CODE)}
         refused[UNREADABLE] |= np.abs(written) > _LARGEST_NUMBER
-        refused[MISSING_CODE] |= _is_code(written, role)
-        unit = next((unit for _, unit, _ in read if unit), "")
+        refused[MISSING_CODE] |= _is_code(written, coded_as)
     if (unusable := refused[UNREADABLE] | refused[MISSING_CODE]).any():
         numbers = np.where(unusable, np.nan, numbers)
-    return Values(numbers, {why: np.flatnonzero(rows) for why, rows in refused.items()}, unit)
+    return Values(numbers, {why: np.flatnonzero(rows) for why, rows in refused.items()})
 
 
 def without_impossible(values: Values, quantity: Quantity) -> Values:
@@ -98,12 +123,16 @@ def without_impossible(values: Values, quantity: Quantity) -> Values:
         if rows.any() and (quantity.summary, reason.code) != (Summary.TOTAL, Code.TOO_HIGH):
             refused[reason] = np.flatnonzero(rows)
             numbers = np.where(rows, np.nan, numbers)
-    return Values(numbers, refused, values.unit_in_cells)
+    return replace(values, numbers=numbers, refused=refused)
+
+
+def _lowest_code(role: str) -> int:
+    return 99 if role == "gates" else 888
 
 
 def _is_code(written: np.ndarray, role: str) -> np.ndarray:
     is_code = np.zeros(len(written), bool)
-    large = np.flatnonzero((written <= -99) | (written >= (99 if role == "gates" else 888)))
+    large = np.flatnonzero((written <= -99) | (written >= _lowest_code(role)))
     is_code[large] = np.isin(written[large], _CODES_OF_ROLE.get(role, _CODES))
     if role in ("water_level", "rule_curve") and is_code.any():
         # A pool can well stand at 999.9 m.

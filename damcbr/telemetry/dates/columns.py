@@ -1,7 +1,7 @@
 """The columns that together say when a row was read, and their cells joined into one date."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,16 +11,18 @@ from damcbr.telemetry.cells import looks_like_date
 from damcbr.telemetry.dates.stamps import share_of_dates
 from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.options import Question
-from damcbr.telemetry.words import is_word, mentions
+from damcbr.telemetry.words import is_word, mentions, without
 
-_TIME = re.compile(r"\d{1,4}(?:[:.h]\d\d){0,2}(?:\.\d+)?\D{0,8}(?:[-+]\d\d:?\d\d)?", re.IGNORECASE)
+_TIME = re.compile(r"\d{1,6}(?:[:.h]\d\d){0,2}(?:\.\d+)?\D{0,8}(?:[-+]\d\d:?\d\d)?", re.IGNORECASE)
 _PLAIN_ISO = re.compile(r"(19|20)\d\d-\d\d-\d\d([ T]([01]\d|2[0-3])(:\d\d){1,2})?")
+_PART_OF_A_DAY = re.compile(r"(0(\.\d+)?|1)?")
 _ENOUGH = 12  # cells that show what a column holds
 
 
 def date_columns(headings: Sequence[Heading]) -> list[Heading]:
     named = [heading for heading in headings if mentions(heading.name, "date", "time", "day")]
     dates = [heading for heading in named if _holds_dates(heading)]
+    dates = [heading for heading in dates if not _is_bare_time(heading)] or dates
     observed = [heading for heading in dates if not mentions(heading.name, "retrieved")]
     if not observed and (parts := _year_month_day(headings)):
         return parts + _time_columns([heading for heading in headings if heading not in parts])
@@ -58,7 +60,7 @@ def plain_iso_column(headings: Sequence[Heading]) -> list[int]:
     return [headings[0].position] if sample and all(map(_PLAIN_ISO.fullmatch, sample)) else []
 
 
-def joined_dates(headings: Sequence[Heading], table: pd.DataFrame) -> list[str]:
+def joined_dates(headings: Sequence[Heading], table: Mapping[int, pd.Series]) -> list[str]:
     """One text for each row, with the date before the time in whatever order the columns were given."""
     if len(headings) == 1:
         return table[headings[0].position].to_numpy(object, na_value="").tolist()
@@ -74,15 +76,35 @@ def joined_dates(headings: Sequence[Heading], table: pd.DataFrame) -> list[str]:
             cells = cells.ffill() if heading in parts else cells
         if any(cell.endswith(".0") for cell in heading.sample[:_ENOUGH]):
             cells = cells.str.removesuffix(".0")
-        return cells.to_numpy(object, na_value="")
+        written = cells.to_numpy(object, na_value="")
+        return _as_clock(written, heading) if [heading] == times else written
 
     form = "-".join(["{}"] * len(parts)) + " " + ":".join(["{}"] * len(times))
-    cells = list(map(form.format, *map(text, (*parts, *times))))
+    cells = [form.format(*row) for row in zip(*map(text, (*parts, *times)), strict=True)]
     # A totals row has neither a day nor a time, and must not inherit the date above it.
-    last = table[[heading.position for heading in (parts[-1], *times)]]
-    for row in np.flatnonzero(last.isna().all(axis=1)):
+    for row in np.flatnonzero(np.all([table[heading.position].isna() for heading in (parts[-1], *times)], axis=0)):
         cells[row] = ""
     return cells
+
+
+def _as_clock(cells: np.ndarray, heading: Heading) -> np.ndarray:
+    """Times that are plain numbers have lost their leading zeros: only the whole column shows whether 30 is 00:30."""
+    if not any(cell.replace(".", "").isdigit() for cell in heading.sample[:_ENOUGH]):
+        return cells
+    codes, texts = pd.factorize(cells)
+    if all(_PART_OF_A_DAY.fullmatch(text) for text in texts) and any(len(text) not in (0, 1, 4) for text in texts):
+        clocks = ["{:02}:{:02}".format(*divmod(round(float(text) * 1440), 60)) if text else "" for text in texts]
+    else:
+        digits = max((len(text) for text in texts if text.isdigit()), default=0)
+        digits = 6 if "hhmmss" in heading.name.lower() else digits + digits % 2
+        clocks = [text.zfill(digits) if text.isdigit() else text for text in texts]
+    return np.array(clocks, object)[codes]
+
+
+def _is_bare_time(heading: Heading) -> bool:
+    """Such as 30000 for 03:00:00, which a spreadsheet would count as a day in 1982."""
+    is_named = mentions(heading.name, "time") and not mentions(heading.name, "date", "day")
+    return is_named and all(cell.isdigit() and len(cell) <= 6 for cell in heading.sample[:_ENOUGH])
 
 
 def _holds_dates(heading: Heading) -> bool:
@@ -110,6 +132,7 @@ def _time_columns(headings: Sequence[Heading]) -> list[Heading]:
     def holds_times(heading: Heading) -> bool:
         cells = heading.sample[:_ENOUGH]
         is_named = is_word(re.sub(r"\(.*\)", "", heading.name), "time")
+        is_named |= mentions(heading.name, "time") and not without(heading.name, "time", "value", "clock")
         is_clock = mentions(heading.name, "time") and any(":" in cell for cell in cells)
         return (is_named or is_clock) and 2 * sum(bool(_TIME.fullmatch(cell)) for cell in cells) > len(cells)
 

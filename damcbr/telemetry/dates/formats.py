@@ -8,7 +8,7 @@ studied once, and the digits of all rows are then picked out with numpy. That is
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import IntEnum
 
 import numpy as np
@@ -30,7 +30,7 @@ class DateKind(IntEnum):
 
 Span = tuple[int, int]
 
-_CLOCK = re.compile(r"(?<!0)(00?) ?[:h时時시] ?(00?)(?:[:分분] ?(00)(?:[.,]0+)?)?(?!0)")
+_CLOCK = re.compile(r"(?<!0)(00?) ?[:h时時시] ?(00?)(?:[:分분] ?(00)(?:[.,](0{1,3})0*)?)?(?!0)")
 _ZONE = re.compile(
     r"(?:(?<=[:h]00)|(?<=t0{6})|(?<=\.000)|(?<=\.0{6})|(?<=[ap]m)) ?(?:utc|gmt)? ?([-+])(00?):?(00)?\W*$"
 )
@@ -39,6 +39,7 @@ _NUMBER = re.compile("0+")
 _ERA = re.compile(r"\s*(?:[hrs]|平成|令和|昭和|民國)\s*0")
 _ZEROS = str.maketrans("123456789", "0" * 9)
 _LONGEST_DATE = 64
+_CELLS_A_PIECE = 50_000  # so that the window's thread gets its turn
 
 
 @dataclass
@@ -65,6 +66,13 @@ class DateParts:
 
 
 def date_parts(cells: Sequence[str]) -> DateParts:
+    if len(cells) <= _CELLS_A_PIECE:
+        return _date_parts(cells)
+    pieces = [_date_parts(cells[at : at + _CELLS_A_PIECE]) for at in range(0, len(cells), _CELLS_A_PIECE)]
+    return DateParts(*(np.concatenate([getattr(piece, part.name) for piece in pieces]) for part in fields(DateParts)))
+
+
+def _date_parts(cells: Sequence[str]) -> DateParts:
     text = "\n".join(cells) + "\n"
     if not text.isascii():
         text = plain(text)
@@ -104,17 +112,21 @@ def date_parts(cells: Sequence[str]) -> DateParts:
     if half_day.any():
         hour = np.where((half_day > 0) & (hour <= 12), hour % 12 + 12 * (half_day - 1), hour)
     seconds = hour * 3600 + minute * 60 + number("seconds")
+    first = number("first")
     if (places := length("fraction")).any():
-        seconds += np.rint(number("fraction") / 10.0**places * 86_400).astype(np.int64)
+        days, of_day = np.divmod(np.rint(number("fraction") / 10.0**places * 86_400).astype(np.int64), 86_400)
+        first, seconds = first + days, seconds + of_day
+    if (places := length("split_second")).any():
+        seconds = seconds + number("split_second") / 10.0**places
     seconds[(minute > 59) | (seconds > 86_400)] = -1
     zone = each([date_format.zone_sign for date_format in formats])
     return DateParts(
         np.broadcast_to(each([date_format.kind for date_format in formats]), len(cells)),
-        number("first"),
+        first,
         number("second") + each([date_format.named_month for date_format in formats]),
         number("third"),
         seconds,
-        zone * (number("zone_hours") * 3600 + number("zone_minutes") * 60) if zone.any() else np.zeros_like(seconds),
+        zone * (number("zone_hours") * 3600 + number("zone_minutes") * 60) if zone.any() else np.zeros_like(first),
         np.broadcast_to(each([date_format.has_digits for date_format in formats]) > 0, len(cells)),
     )
 
@@ -134,7 +146,7 @@ def _study(shape: str) -> _Format:
         shape = take(zone, zone_hours=2, zone_minutes=3)
     # A date column may carry a midnight of its own before the time from a second column: the last clock counts.
     for clock in _CLOCK.finditer(shape):
-        shape = take(clock, hour=1, minute=2, seconds=3)
+        shape = take(clock, hour=1, minute=2, seconds=3, split_second=4)
     words = shape.replace("0", " ")
     has_words = any(character.isalpha() for character in words)
     if has_words:
@@ -163,7 +175,7 @@ def _take_date(date_format: _Format, numbers: list[Span], words: str) -> list[Sp
         date_format.kind = DateKind.TEN_DIGITS if is_ten else DateKind.COMPACT
         date_format.spans["first"] = (begin, begin + (10 if is_ten else 8))
         return ([(begin + 8, end)] if sizes[0] in (12, 14) else []) + numbers[1:]
-    months = keys_mentioned(words, "month_names") if words else []
+    months = list(keys_mentioned(words, "month_names")) if words else []
     if len(months) > 1 and "3" in months:
         months.remove("3")  # "mar" is also Tuesday
     is_weekday = months == ["3"] and len(sizes) == 3 and sizes[2] == 4 and sizes[1] <= 2 and "hour" in date_format.spans

@@ -1,8 +1,8 @@
 """The rows that count: those of the chosen dam that have a date, in the order of time."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,15 +10,17 @@ import pandas as pd
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.telemetry.dates.columns import joined_dates
-from damcbr.telemetry.dates.stamps import NO_DAY, read_stamps, stamps_of
+from damcbr.telemetry.dates.slips import strays, swapped_back, without_drift
+from damcbr.telemetry.dates.stamps import NO_DAY, Stamps, read_stamps, stamps_of
 from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.limits import MAX_YEARS
+from damcbr.telemetry.observations import date_of
 from damcbr.telemetry.options import DateOrder, Question
-from damcbr.telemetry.words import fold, without
+from damcbr.telemetry.words import fold, mentions, without
 
 _THAI = re.compile("[\u0e00-\u0e7f]")
 _MOST_UNREADABLE = 0.2
-_MOST_DAMS = 5_000
+_MOST_WORDS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,16 +28,23 @@ class Rows:
     places: np.ndarray  # in the grid
     day: np.ndarray
     seconds: np.ndarray
-    is_timed: bool  # a time of day is written
+    is_timed: bool | np.ndarray  # a time of day is written
     order: DateOrder | None
     notices: tuple[Notice, ...]
+    are_all: bool = False  # the grid's rows, in its order
+
+    def where(self, is_wanted: np.ndarray) -> "Rows":
+        at = np.flatnonzero(is_wanted)
+        return replace(self, places=self.places[at], day=self.day[at], seconds=self.seconds[at], are_all=False)
+
+    def of(self, column: pd.Series) -> pd.Series:
+        """Their cells in a whole column of the grid."""
+        return column if self.are_all else pd.Series(column.array.take(self.places), copy=False)
 
 
 def rows_of_dam(names: pd.Series, heading: Heading, wanted: str | None) -> tuple[str | None, np.ndarray]:
     """The dam's name as the file writes it, and which rows are its own."""
     codes, written = pd.factorize(names)
-    if len(written) > _MOST_DAMS:
-        raise InputError(f'The column "{heading.name}" holds more than {_MOST_DAMS:,} names, so not those of dams.')
     keys = [fold(name) or name for name in written]
     dams = {
         key: name.strip() for key, name in reversed([*zip(keys, written, strict=True)]) if key != fold(heading.name)
@@ -54,7 +63,7 @@ def rows_of_dam(names: pd.Series, heading: Heading, wanted: str | None) -> tuple
 
 
 def dated_rows(
-    table: pd.DataFrame,
+    table: Mapping[int, pd.Series],
     headings: Sequence[Heading],
     lines: np.ndarray,
     order: DateOrder | None,
@@ -73,44 +82,65 @@ def dated_rows(
     def quoted(row: int) -> str:
         return re.sub(r"T00:00:00(\.0+)?$", "", str(cells[row]).strip())[:60]
 
-    places = table.index.to_numpy()
-    lines = lines[places]
+    is_whole = len(column) == len(lines)
+    places = np.arange(len(lines)) if is_whole else column.index.to_numpy()
+    lines = lines if is_whole else lines[places]
     is_dated = stamps.day != NO_DAY
-    unreadable = np.flatnonzero(~is_dated & stamps.has_digits)
-    if not is_dated.any() or len(unreadable) > max(2, _MOST_UNREADABLE * len(cells)):
-        row = unreadable[0] if len(unreadable) else 0
-        how = f"{stamps.order} date" if stamps.order else "date with a day, month and year"
-        raise InputError(
-            f'"{quoted(row)}" on line {lines[row]}, in the column "{headings[0].name}", is not a {how}. '
-            "Write dates like 2019-04-20, or choose another date column or order."
-        )
-    notices = []
-    if len(unreadable):
-        notices.append(Notice(Code.NOT_A_DATE, lines=tuple(lines[unreadable].tolist()), cell=quoted(unreadable[0])))
-    if not is_dated.all() and (undated := ~is_dated & ~stamps.has_digits & table.notna().any(axis=1).to_numpy()).any():
-        notices.append(Notice(Code.NO_DATE, lines=tuple(lines[undated].tolist())))
-    kept = np.flatnonzero(is_dated)
-    if not are_repeated and len(strays := _strays(stamps.day[kept])):
-        stray = quoted(kept[strays[0]])
-        notices.append(Notice(Code.STRAY_DATE, lines=tuple(lines[kept[strays]].tolist()), cell=stray))
-        kept = np.delete(kept, strays)
-    day, seconds = (stamps.day[kept], stamps.seconds[kept]) if len(kept) < len(cells) else (stamps.day, stamps.seconds)
+    notices, kept, day, seconds = [], places if is_whole else np.arange(len(places)), stamps.day, stamps.seconds
+    if not is_dated.all():
+        has_cells = np.any([cells.notna() for cells in table.values()], axis=0)
+        notices += _undated(stamps, has_cells, lines, quoted, headings[0])
+        kept, day, seconds = kept[is_dated], day[is_dated], seconds[is_dated]
+    if (mended := swapped_back(day)) is not None:
+        swapped = np.flatnonzero(mended != day)
+        first, at = date_of(mended[swapped[0]]), kept[swapped]
+        notices.append(Notice(Code.SWAPPED_DATES, lines=tuple(lines[at].tolist()), cell=quoted(at[0]), day=first))
+        day = mended
+    if not are_repeated and len(astray := strays(day)):
+        notices.append(Notice(Code.STRAY_DATE, lines=tuple(lines[kept[astray]].tolist()), cell=quoted(kept[astray[0]])))
+        kept, day, seconds = (np.delete(values, astray) for values in (kept, day, seconds))
     if day.max() - day.min() > MAX_YEARS * 365.25:
-        first, last = kept[day.argmin()], kept[day.argmax()]
+        early, late = kept[day.argmin()], kept[day.argmax()]
         raise InputError(
-            f'The dates run from "{quoted(first)}" on line {lines[first]} to "{quoted(last)}" on line {lines[last]}, '
+            f'The dates run from "{quoted(early)}" on line {lines[early]} to "{quoted(late)}" on line {lines[late]}, '
             f"past the limit of {MAX_YEARS} years. Correct the wrong one."
         )
-    has_zones = bool(np.any(stamps.zone))
-    moment = day * 10**6 + seconds - (np.asarray(stamps.zone)[kept] if has_zones else 0)
+    day, seconds = without_drift(day, seconds)
+    has_zones, are_all = bool(np.any(stamps.zone)), is_whole and len(kept) == len(places)
+    moment = day * 10**6 + seconds
+    moment -= np.asarray(stamps.zone)[kept] if has_zones else 0
     if (moment[1:] < moment[:-1]).any():
-        by_time = np.argsort(moment, kind="stable")
+        by_time, are_all = np.argsort(moment, kind="stable"), False
         kept, day, seconds, moment = kept[by_time], day[by_time], seconds[by_time], moment[by_time]
     if has_zones:
         seconds = _running_on(day, seconds, moment)
     has_time_column = len(headings) not in (1, 3)
     is_timed = bool(seconds.any()) or has_time_column or any(":" in cell for cell in headings[0].sample[:1])
-    return Rows(places[kept], day, seconds, is_timed, stamps.order, tuple(notices))
+    return Rows(kept if is_whole else places[kept], day, seconds, is_timed, stamps.order, tuple(notices), are_all)
+
+
+def _undated(
+    stamps: Stamps, has_cells: np.ndarray, lines: np.ndarray, quoted: Callable[[int], str], heading: Heading
+) -> list[Notice]:
+    """What to say of the rows with no date. Too many of them are a fault of the column."""
+    is_undated = stamps.day == NO_DAY
+    is_unreadable = is_undated & stamps.has_digits
+    for row in np.flatnonzero(is_undated & ~is_unreadable)[-_MOST_WORDS:]:
+        is_unreadable[row] = mentions(quoted(row), "today")
+    unreadable = np.flatnonzero(is_unreadable)
+    if is_undated.all() or len(unreadable) > max(2, _MOST_UNREADABLE * len(lines)):
+        row = unreadable[0] if len(unreadable) else 0
+        how = f"{stamps.order} date" if stamps.order else "date with a day, month and year"
+        raise InputError(
+            f'"{quoted(row)}" on line {lines[row]}, in the column "{heading.name}", is not a {how}. '
+            "Write dates like 2019-04-20, or choose another date column or order."
+        )
+    notices = []
+    if len(unreadable):
+        notices.append(Notice(Code.NOT_A_DATE, lines=tuple(lines[unreadable].tolist()), cell=quoted(unreadable[0])))
+    if (is_blank := is_undated & ~is_unreadable & has_cells).any():
+        notices.append(Notice(Code.NO_DATE, lines=tuple(lines[is_blank].tolist())))
+    return notices
 
 
 def _running_on(day: np.ndarray, seconds: np.ndarray, moment: np.ndarray) -> np.ndarray:
@@ -118,10 +148,3 @@ def _running_on(day: np.ndarray, seconds: np.ndarray, moment: np.ndarray) -> np.
     moments_so_far = np.cumsum(np.diff(moment, prepend=moment[0]) > 0)
     clock = day * 10**9 + seconds * 1000
     return (np.maximum.accumulate(clock - moments_so_far) + moments_so_far - day * 10**9) / 1000
-
-
-def _strays(day: np.ndarray) -> np.ndarray:
-    """A mistyped year: one row far from its neighbours, which are just far enough apart to leave room for it."""
-    far = np.abs(np.diff(day)) >= 360
-    lone = np.flatnonzero(far[:-1] & far[1:]) + 1
-    return lone[np.abs(day[lone + 1] - day[lone - 1]) <= 2]

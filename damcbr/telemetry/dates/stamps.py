@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
 import numpy as np
 
 from damcbr.errors import InputError
 from damcbr.telemetry.dates.formats import DateKind, DateParts, date_parts
+from damcbr.telemetry.dates.slips import swapped_back
 from damcbr.telemetry.options import DateOrder, Question
 
 NO_DAY = -(10**9)
 _FIRST_YEAR, _LAST_YEAR = 1700, 2299
-_BUDDHIST_ERA = 543
+BUDDHIST_ERA = 543
+_TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _SERIAL_OF_1970 = 25_569
 _MONTH_STARTS = np.arange(f"{_FIRST_YEAR}-01", f"{_LAST_YEAR + 1}-02", dtype="M8[M]").astype("M8[D]").astype(np.int64)
 
@@ -28,7 +31,8 @@ class Stamps:
     order: DateOrder | None
 
 
-def share_of_dates(cells: Sequence[str]) -> float:
+@lru_cache(maxsize=64)
+def share_of_dates(cells: tuple[str, ...]) -> float:
     """How many of these cells are a date in one order or the other."""
     if not cells:
         return 0.0
@@ -39,8 +43,14 @@ def share_of_dates(cells: Sequence[str]) -> float:
 def stamps_of(moments: np.ndarray) -> Stamps:
     """For a column that pandas has parsed."""
     is_written = ~np.isnat(moments)
-    day, seconds = np.divmod(moments.astype("M8[s]").view(np.int64), 86_400)
-    day[(day < _MONTH_STARTS[0]) | (day >= _MONTH_STARTS[-1])] = NO_DAY
+    ticks, a_second = moments.view(np.int64), _TICKS_A_SECOND[np.datetime_data(moments.dtype)[0]]
+    day = ticks // (86_400 * a_second)
+    of_day = ticks - day * (86_400 * a_second)
+    seconds = of_day // a_second
+    if (seconds * a_second != of_day).any():
+        seconds = (of_day / a_second).round(3)
+    if day.min() < _MONTH_STARTS[0] or day.max() >= _MONTH_STARTS[-1]:
+        day[(day < _MONTH_STARTS[0]) | (day >= _MONTH_STARTS[-1])] = NO_DAY
     return Stamps(day, seconds, 0, is_written, None)
 
 
@@ -70,6 +80,10 @@ def _decide(day_first: np.ndarray, month_first: np.ndarray, cells: Sequence[str]
     only_month = np.flatnonzero((day_first == NO_DAY) & (month_first != NO_DAY))
     if min(len(only_day), len(only_month)) > max(1, 0.01 * len(differ)):
         raise _mixed(cells[only_day[0]], cells[only_month[0]])
+    if bool(len(only_day)) != bool(len(only_month)):
+        proven = day_first if len(only_day) else month_first
+        if swapped_back(proven[proven != NO_DAY]) is not None:
+            return "day-first" if len(only_day) else "month-first"
     rows = (day_first != NO_DAY) | (month_first != NO_DAY)
     by_day, by_month = _daily_share(day_first[rows]), _daily_share(month_first[rows])
     if max(by_day, by_month) >= 0.5 and abs(by_day - by_month) >= 0.1:
@@ -153,7 +167,7 @@ def _full_year(year: np.ndarray, is_thai: bool = False) -> np.ndarray:
         return year
     is_ahead = 2000 + year > date.today().year + 1
     year = np.where(year < 100, year + np.where(is_ahead, 2500 if is_thai else 1900, 2000), year)
-    return np.where((year > 2400) & (year < 2700), year - _BUDDHIST_ERA, year)
+    return np.where((year > 2400) & (year < 2700), year - BUDDHIST_ERA, year)
 
 
 def _day_numbers(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from damcbr.errors import InputError
+from damcbr.telemetry.files.text import PIECE, Text, separated
 from damcbr.telemetry.files.workbook import WORKBOOK_SIGNATURES, sheet_text
 from damcbr.telemetry.limits import MAX_BYTES
 from damcbr.telemetry.options import Question
@@ -27,6 +28,7 @@ _OTHER_KINDS = {
     b"{": "JSON",
     b"[{": "JSON",
 }
+_OPENING = 2_000_000  # bytes that show the encoding
 _CURE = "Export the readings as CSV or Excel."
 
 
@@ -41,8 +43,7 @@ def naming(path: Path | str) -> Iterator[None]:
         raise InputError(f"{path}: {error}") from None
 
 
-def text_of(path: Path, sheet: str | None = None) -> str:
-    """The text, with "\\n" for each line end."""
+def text_of(path: Path, sheet: str | None = None) -> Text:
     content = _content(path)
     if content.startswith(WORKBOOK_SIGNATURES):
         return sheet_text(content, sheet)
@@ -50,14 +51,34 @@ def text_of(path: Path, sheet: str | None = None) -> str:
         if content.startswith(signature):
             raise InputError(f"The file is {kind}, not a table. {_CURE}")
     # The letters are in the header; further down there are only digits to judge by.
-    match = from_bytes(content, steps=1, chunk_size=512, cp_isolation=_ENCODINGS).best()
-    # A logger that loses power pads its file with zeros; DOS ended one with Ctrl-Z.
-    text = "\0" if match is None else str(match).rstrip("\0\x1a")
-    if "\0" in text:
+    match = from_bytes(_opening(content), steps=1, chunk_size=512, cp_isolation=_ENCODINGS).best()
+    if match is None:
         raise InputError(f"The file is binary, or text in an unknown encoding. {_CURE}")
-    if not text or text.isspace():
+    encoding = match.encoding.replace("ascii", "utf_8")  # a letter with an accent may come further down
+    return separated(Text(_tidied(io.TextIOWrapper(io.BytesIO(content), encoding, "replace"))))
+
+
+def _opening(content: bytes) -> bytes:
+    """It ends after a separator or a line end, and so between two letters."""
+    ends = range(_OPENING, min(len(content), 2 * _OPENING), 4)
+    return content[: next((end for end in ends if content[end - 1] < ord("0")), 2 * _OPENING)]
+
+
+def _tidied(text: io.TextIOWrapper) -> bytes:
+    """A piece at a time: one call on a long text would hold up the window."""
+    tidy, has_text, has_ended = io.BytesIO(), False, False
+    piece = text.read(PIECE).removeprefix("\ufeff")
+    while piece:
+        # A logger that loses power pads its file with zeros; DOS ended one with Ctrl-Z.
+        used = piece.rstrip("\0\x1a")
+        if "\0" in used or (has_ended and used):
+            raise InputError(f"The file is binary, or text in an unknown encoding. {_CURE}")
+        tidy.write(used.encode(errors="replace"))
+        has_text = has_text or bool(used.strip())
+        has_ended, piece = piece.endswith("\0"), text.read(PIECE)
+    if not has_text:
         raise InputError("The file is empty. Export the readings again.")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return tidy.getvalue()
 
 
 def _content(path: Path) -> bytes:

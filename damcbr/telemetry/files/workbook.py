@@ -4,33 +4,67 @@ import csv
 import io
 import re
 import zipfile
-from datetime import timedelta
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+from typing import TYPE_CHECKING
 
 from damcbr.errors import InputError
 from damcbr.telemetry.cells import looks_like_value
+from damcbr.telemetry.files.text import Text
 from damcbr.telemetry.limits import HEAD_LINES, MAX_BYTES, MAX_SHEET_CELLS
 from damcbr.telemetry.options import Question
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
+_OPEN_DOCUMENT = b"opendocument.spreadsheet"
+_DAYS_ONE = (date(1899, 12, 31), date(1900, 1, 1), date(1904, 1, 2))  # in the spreadsheets' calendars
 _ZIP = b"PK\x03\x04"
 WORKBOOK_SIGNATURES = (_ZIP, b"\xd0\xcf\x11\xe0")
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 
 
-def sheet_text(content: bytes, sheet: str | None) -> str:
+def sheet_text(content: bytes, sheet: str | None) -> Text:
     try:
         if content.startswith(_ZIP):
             _check_size(content)
-        rows = _chosen_sheet(content, sheet)
+        has_merges = _OPEN_DOCUMENT not in content[:200]  # that calamine can see
+        cells = _chosen_sheet(content, sheet, has_merges)
+        return _text_of(cells, cells.merged_cell_ranges if has_merges else [])
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # calamine reports some damage as a Rust panic, which is no Exception
         raise InputError(
             f"The file is an archive, or a damaged or locked workbook ({error}). Unpack it, or save it again as CSV."
         ) from None
-    text = io.StringIO()
-    text.write("sep=\t\n")
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_written, row) for row in rows)
-    return text.getvalue()
+
+
+def _text_of(sheet: "CalamineSheet", merges: list[tuple[tuple[int, int], tuple[int, int]]]) -> Text:
+    """A cell that is merged down several rows of values is written in each of them."""
+    if not sheet.start:
+        raise InputError("The sheet is empty. Choose another one.")
+    ends_of_merges = defaultdict(list)
+    for (top, left), (bottom, _) in merges:
+        ends_of_merges[top].append((left, bottom))
+    content, merged = io.BytesIO(), defaultdict(list)
+    text = io.TextIOWrapper(content, "utf-8", "replace", newline="")
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    running: list[tuple[int, int, str]] = []
+    for number, row in enumerate(_rows(sheet, sheet.start[1])):
+        if (running := [merge for merge in running if merge[1] >= number]) and any(map(looks_like_value, row)):
+            for position, _, cell in running:
+                row[position] = cell
+                merged[position].append(number + 1)
+        running += [(at, bottom, row[at]) for at, bottom in ends_of_merges.get(number, ()) if at < len(row)]
+        writer.writerow(row)
+    text.flush()
+    return Text(content.getvalue(), "\t", merged=merged)
+
+
+def _rows(sheet: "CalamineSheet", empty_columns: int) -> Iterator[list[str]]:
+    for row in sheet.iter_rows():
+        yield [""] * empty_columns + [_written(cell) for cell in row]
 
 
 def _check_size(content: bytes) -> None:
@@ -51,14 +85,14 @@ def _check_size(content: bytes) -> None:
                 )
 
 
-def _chosen_sheet(content: bytes, sheet: str | None) -> list[list]:
+def _chosen_sheet(content: bytes, sheet: str | None, has_merges: bool) -> "CalamineSheet":
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum  # most files are text
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     if sheet in book.sheet_names:
-        return book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
+        return book.get_sheet_by_name(sheet, load_merged_cells=has_merges)
     shown = {
-        about.name: book.get_sheet_by_name(about.name, load_merged_cells=False)
+        about.name: book.get_sheet_by_name(about.name, load_merged_cells=has_merges)
         for about in book.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     }
@@ -70,7 +104,7 @@ def _chosen_sheet(content: bytes, sheet: str | None) -> list[list]:
     tables = [name for name in filled if _holds_values(shown[name].to_python(nrows=HEAD_LINES))] or filled
     if len(tables) > 1:
         raise Question("sheet", tuple(tables), "The workbook has several sheets. Which one holds the readings?")
-    return shown[tables[0]].to_python(skip_empty_area=False)
+    return shown[tables[0]]
 
 
 def _holds_values(rows: list[list]) -> bool:
@@ -80,7 +114,11 @@ def _holds_values(rows: list[list]) -> bool:
 def _written(cell: object) -> str:
     if isinstance(cell, float):
         return f"{cell:.15g}"
-    if isinstance(cell, timedelta):  # how a time of 24:00 arrives
+    if isinstance(cell, datetime) and cell.microsecond >= 999_000:  # as near to the second as a float gets
+        cell = cell.replace(microsecond=0) + timedelta(seconds=1)
+    if isinstance(cell, date) and date(cell.year, cell.month, cell.day) in _DAYS_ONE:  # a time of 24:00 or more
+        return str(cell.time()) if isinstance(cell, datetime) and cell.time() != time() else "24:00"
+    if isinstance(cell, timedelta):  # a time in the format [h]:mm
         minutes = round(cell.total_seconds() / 60)
         return f"{minutes // 60:02}:{minutes % 60:02}"
     return " ".join(str(cell).replace("\0", "").split())

@@ -1,0 +1,86 @@
+"""What a header says of its column."""
+
+import re
+from collections.abc import Sequence
+
+from damcbr.quantities import BY_ROLE, GATE_OPENING, GATES, LEVEL, MEASURED, RAIN
+from damcbr.telemetry.cells import split_number
+from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.units import RATE_UNITS, known_units, unit_in
+from damcbr.telemetry.words import fold, mentions, without
+
+READINGS = tuple(quantity.role for quantity in MEASURED)
+EXPECTED = (LEVEL.role, RAIN.role, GATES.role)
+# These are read where one column plainly holds them, and never raise a question.
+OPTIONAL = tuple(role for role in READINGS if role not in EXPECTED)
+_PERIOD = re.compile(r"\b(\d{1,3}) (h|hr|hrs|hour|hours|horas|jam|d|day|days|dias|hari)\b")
+_LAG = re.compile(r"\bt ?- ?\d|_t-\d")
+
+
+def label_of(heading: Heading) -> str:
+    """All that the header says of a column. The row above counts only where the name alone says too little."""
+    own = f"{heading.name} {heading.below}"
+    speaks = mentions(own, "water_level", "level", "rainfall", "gates", *OPTIONAL, "other_quantity")
+    return own if speaks or not heading.group else f"{heading.group} {own}"
+
+
+def unit_of(heading: Heading) -> str:
+    is_only_unit = heading.group == "in" or not without(heading.group, "units")
+    in_group = unit_in(heading.group) if is_only_unit or label_of(heading).startswith(heading.group) else ""
+    return unit_in(heading.below) or unit_in(heading.name) or in_group
+
+
+def hours_covered(heading: Heading) -> int | None:
+    """The period that a rain header states, as in "Rain 24 h"."""
+    if period := _PERIOD.search(fold(label_of(heading))):
+        return int(period[1]) * (24 if period[2].startswith(("d", "hari")) else 1)
+    return 24 if mentions(heading.name, "daily") or "24小时" in heading.name or "24時間" in heading.name else None
+
+
+def is_one_column_a_gate(headings: Sequence[Heading]) -> bool:
+    """Gate 1, Gate 2, …: headers that differ only in a number or a letter."""
+    stems = {re.sub(r"\d+|\b[a-z]\b", "", fold(heading.name)).replace(" ", "") for heading in headings}
+    return len(headings) > 1 and len(stems) == 1
+
+
+def is_gate_travel(heading: Heading) -> bool:
+    return bool(unit_of(heading)) or mentions(label_of(heading), "gate_travel")
+
+
+def role_of(heading: Heading, *, is_forecast: bool = False) -> str | None:
+    label = without(label_of(heading), "forecast") if is_forecast else label_of(heading)
+    if mentions(label, "derived", "forecast") or _LAG.search(label.lower()):
+        return None
+    role = _role_in_words(label, heading)
+    if role and (units := known_units(BY_ROLE[role])) and (unit := unit_of(heading)) and unit not in units:
+        # "Flow in" ends in a preposition.
+        return role if (role, unit) == ("inflow", "in") else None
+    return role
+
+
+def _role_in_words(label: str, heading: Heading) -> str | None:
+    if mentions(label, "rule_curve"):
+        return "rule_curve"
+    if mentions(label, "rainfall"):
+        is_other = mentions(label, "other_rain") and not mentions(label, "cumulative")
+        is_other |= mentions(label, "rate") and unit_of(heading) not in RATE_UNITS
+        return None if is_other or (hours_covered(heading) or 0) > 24 else "rainfall"
+    if mentions(label, "inflow"):
+        return "inflow"
+    if not mentions(label, "water_level", "level", "other_amount"):
+        # A spillway's outflow is the spill, so the narrower roles, which come later, are tried first.
+        for role in reversed(OPTIONAL):
+            if role != GATE_OPENING.role and mentions(label, role):
+                return role
+    if mentions(label, "other_quantity"):
+        return None
+    if mentions(label, "water_level", "level"):
+        is_other = mentions(f"{heading.group} {label}" if " " not in heading.group else label, "other_level")
+        is_at_gate = mentions(label, "gates") and not mentions(label, "water_level")
+        return None if is_other or is_at_gate else "water_level"
+    is_stock = mentions(label, "other_gates") or fold(label) in ("total gates", "gates total")
+    return "gates" if mentions(label, "gates") and not is_stock else None
+
+
+def has_numbers(heading: Heading) -> bool:
+    return any(split_number(cell)[0] for cell in heading.sample[:20])

@@ -1,0 +1,154 @@
+"""The columns of a table that have a use, each with its role."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from damcbr.errors import InputError
+from damcbr.quantities import RAIN
+from damcbr.telemetry.cells import looks_like_value
+from damcbr.telemetry.columns.companions import flag_columns, with_units
+from damcbr.telemetry.columns.labels import READINGS
+from damcbr.telemetry.columns.long import LongColumns, Variables, long_columns, naming_variables, variables_in
+from damcbr.telemetry.columns.measures import Cells, marks_in_sample
+from damcbr.telemetry.columns.roles import Roles, assign_roles, named_columns
+from damcbr.telemetry.dates.columns import date_columns, issue_column, plain_iso_column
+from damcbr.telemetry.dates.rows import Rows
+from damcbr.telemetry.files.grid import Holds, grid_of
+from damcbr.telemetry.files.layout import Heading, Layout
+from damcbr.telemetry.observations import SeriesKey
+from damcbr.telemetry.options import DecimalMark, ReadOptions
+from damcbr.telemetry.own_files import details_of_days, is_listing
+
+_LABELS = ("date", "issued", "dam")
+
+
+class Table(Protocol):
+    """A file's grid, or a DataFrame."""
+
+    @property
+    def lines(self) -> np.ndarray: ...
+
+    def columns(self, wanted: Mapping[int, Holds], mark: DecimalMark) -> dict[int, pd.Series]: ...
+
+    def written(self, row: int, position: int) -> str: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    headings: Sequence[Heading]  # that a user may give a role
+    roles: Roles
+    options: ReadOptions
+    columns: dict[int, pd.Series]
+    mark: DecimalMark
+    flags: dict[int, Heading]
+    details: dict[Heading, SeriesKey] = field(default_factory=dict)
+    variables: Variables | None = None
+
+    def cells(self, rows: Rows, lines: np.ndarray, layout: Layout) -> dict[Heading, Cells]:
+        """Of each column or variable that holds readings."""
+        found, codes = {}, self.variables.codes[rows.places] if self.variables else None
+        for heading in _readings(self.roles):
+            own = rows.where(codes == self.variables.headings[heading]) if self.variables else rows
+            flag, merged = self.flags.get(heading.position), layout.body.merged.get(heading.position)
+            found[heading] = Cells(
+                own,
+                own.of(self.columns[heading.position]),
+                None
+                if heading.unit_at is None or self._is_overruled(heading)
+                else own.of(self.columns[heading.unit_at]),
+                own.of(self.columns[flag.position]).rename(flag.name) if flag else None,
+                np.isin(lines[own.places], merged) if merged else None,
+            )
+        return found
+
+    def _is_overruled(self, heading: Heading) -> bool:
+        given = {"water_level": self.options.level_unit, RAIN.role: self.options.rain_unit}
+        return any(unit and heading in self.roles.columns[role] for role, unit in given.items())
+
+
+def headings_of(layout: Layout, options: ReadOptions) -> Sequence[Heading]:
+    """Only a long file is read for them."""
+    headings = with_units(layout.headings)
+    if is_listing(layout.headings) or not (long := long_columns(headings, options)):
+        return layout.headings
+    wanted, mark = value_kinds([long.value], layout, options)
+    columns = grid_of(layout).columns(wanted | _name_kinds(long), mark)
+    return _offered(headings, long, variables_in(long, columns, options))
+
+
+def load(table: Table, layout: Layout, options: ReadOptions, *, need_level: bool) -> Loaded:
+    headings = with_units(layout.headings)
+    if long := long_columns(headings, options):
+        return _load_long(table, layout, headings, long, options, need_level)
+    details = {} if options.columns else details_of_days(headings)
+    declined = ((RAIN.role, ""),) if SeriesKey(RAIN.name) in details.values() else ()
+    others = [heading for heading in headings if heading not in details]
+    roles = assign_roles(others, options.with_columns(declined), need_level=need_level)
+    flags = flag_columns(headings, _readings(roles))
+    wanted, mark = value_kinds([*_readings(roles), *details], layout, options)
+    wanted |= {flag.position: Holds.NAMES for flag in flags.values()} | _label_kinds(roles.columns)
+    return Loaded(layout.headings, roles, options, table.columns(wanted, mark), mark, flags, details)
+
+
+def value_kinds(
+    values: Sequence[Heading], layout: Layout, options: ReadOptions
+) -> tuple[dict[int, Holds], DecimalMark]:
+    """pandas parses the numbers, unless it could take a thousands mark for the decimal one."""
+    marks, separator = {options.decimal} if options.decimal else marks_in_sample(values), layout.body.separator
+    is_sure = len(marks) == 1 or (not marks and separator != ";")
+    is_sure &= marks != {"comma"} or separator != ","
+    kinds = {heading.unit_at: Holds.NAMES for heading in values if heading.unit_at is not None}
+    for heading in values:
+        is_plain = is_sure and all(map(looks_like_value, set(heading.sample[:20])))
+        kinds[heading.position] = Holds.NUMBERS if is_plain else Holds.VALUES
+    return kinds, "comma" if marks == {"comma"} else "point"
+
+
+def _load_long(
+    table: Table, layout: Layout, headings: list[Heading], long: LongColumns, options: ReadOptions, need_level: bool
+) -> Loaded:
+    free = [heading for heading in headings if heading is not long.value and heading not in long.names]
+    labels = named_columns(
+        free, replace(options, columns=tuple(pair for pair in options.columns if pair[0] in _LABELS))
+    )
+    labels.setdefault("issued", [] if need_level else issue_column(free))
+    labels["date"] = labels.get("date") or date_columns([each for each in free if each not in labels["issued"]])
+    long = replace(long, station=next(iter(labels["dam"]), None)) if "dam" in labels else long
+    labels["dam"] = [long.station] if long.station else []
+    flags = flag_columns([*free, long.value], [long.value])
+    wanted, mark = value_kinds([long.value], layout, options)
+    wanted |= {flag.position: Holds.NAMES for flag in flags.values()} | _name_kinds(long) | _label_kinds(labels)
+    columns = table.columns(wanted, mark)
+    variables = variables_in(long, columns, options)
+    labels["dam"] = [] if variables.has_stations else labels["dam"]
+    chosen = tuple((role, name) for role in _LABELS for name in [each.name for each in labels[role]] or [""])
+    named = naming_variables(long, variables, options)
+    usable = [*(heading for role in _LABELS for heading in labels[role]), *variables.headings]
+    roles = assign_roles(usable, named.with_columns(chosen), need_level=need_level)
+    if strange := [heading for heading in _readings(roles) if heading not in variables.headings]:
+        raise InputError(f'"{strange[0].name}" is no variable of this file. Choose one of its variables.')
+    return Loaded(_offered(headings, long, variables), roles, named, columns, mark, flags, variables=variables)
+
+
+def _offered(headings: Sequence[Heading], long: LongColumns, variables: Variables) -> list[Heading]:
+    names = {heading.name for heading in variables.headings}
+    others = [each for each in headings if each is not long.value and each not in long.names and each.name not in names]
+    return [*others, *variables.headings]
+
+
+def _readings(roles: Roles) -> list[Heading]:
+    return [heading for role in READINGS for heading in roles.columns[role]]
+
+
+def _name_kinds(long: LongColumns) -> dict[int, Holds]:
+    return {heading.position: Holds.NAMES for heading in (*long.names, long.station) if heading}
+
+
+def _label_kinds(columns: dict[str, list[Heading]]) -> dict[int, Holds]:
+    kinds = {heading.position: Holds.NAMES for heading in columns["dam"]}
+    kinds |= {heading.position: Holds.TEXT for heading in columns["date"] + columns["issued"]}
+    return kinds | dict.fromkeys(plain_iso_column(columns["date"]), Holds.ISO_DATES)

@@ -1,0 +1,57 @@
+"""What the lines above and below a table say of its values."""
+
+import re
+from collections import defaultdict
+
+from damcbr.quantities import INFLOW, LEVEL, MEASURED, OUTFLOW, SPILL, Quantity
+from damcbr.telemetry.units import known_units, units_in
+from damcbr.telemetry.words import mentions
+
+_CLAUSES = re.compile(r"[;|，、]|,(?!\d)|\s(?:and|y|e|et|und|dan|và|и|-|–)\s|(?<=[)\]])\s")
+# A number with its unit, unless it is a year or a part of the unit.
+_AMOUNT = re.compile(r"(?<![\w.,/^])(?!0[.,]1\b|1/10\b|1000\b|(?:19|20)\d\d\b)\d[\d.,]*\s*[^\W\d]+")
+
+
+def stated_units(title: str) -> dict[Quantity, set[str]]:
+    """By such lines as "Levels in feet; rain (mm)" or "Units: cm". "Crest 620 ft" states none."""
+    stated, subjects = defaultdict(set), []
+    for line in dict.fromkeys(title.split("\n")):
+        subjects = subjects if mentions(line, "unit") else []
+        is_settled = False
+        for clause in _CLAUSES.split(line):
+            if named := _quantities_in(clause):
+                subjects, is_settled = [*([] if is_settled else subjects), *named], False
+            units = [] if mentions(clause, "datum") else units_in(_AMOUNT.sub(" ", clause))
+            for unit in units:
+                for quantity in subjects or (_usual_in(unit) if mentions(line, "unit") else []):
+                    if unit in known_units(quantity):
+                        stated[quantity].add(unit)
+            is_settled |= bool(units)
+    return stated
+
+
+def subject_of(title: str) -> str:
+    """The words that name what a grid holds, with their unit if it is stated, or ""."""
+    for line in reversed(title.split("\n")):
+        for clause in _CLAUSES.split(line):
+            if quantities := _quantities_in(clause):
+                units = stated_units(title)[quantities[0]]
+                is_plain = len(quantities) == 1 and not mentions(clause, "cumulative", "derived", "forecast")
+                is_plain &= quantities[0] is not LEVEL or not mentions(clause, "other_level")
+                name = quantities[0].role if is_plain else re.sub(r"\b\d{4}\b", "", clause).strip()
+                return f"{name} ({units.pop()})" if len(units) == 1 else name
+    return ""
+
+
+def _quantities_in(clause: str) -> list[Quantity]:
+    named = [quantity for quantity in MEASURED if mentions(clause, quantity.role)]
+    if mentions(clause, "level", "height") and not named:
+        return [LEVEL]
+    return named or ([INFLOW, OUTFLOW, SPILL] if mentions(clause, "flows") else [])
+
+
+def _usual_in(unit: str) -> list[Quantity]:
+    """What a unit is for, where nothing says so. Centimetres may be for the level or for the rain."""
+    if unit in ("m", "ft"):
+        return [LEVEL]
+    return [quantity for quantity in MEASURED if LEVEL.unit not in quantity.units and unit != "cm"]
