@@ -49,12 +49,13 @@ class Calendar:
         return last
 
     def summed_up(self, series: TimeSeries, summary: Summary, *, with_peak: bool = False) -> Daily:
-        bounds = np.searchsorted(series.times, self.edges)
-        counts = np.diff(bounds)
-        days, value, is_part = np.flatnonzero(counts), self.unknown(), np.zeros(len(self), bool)
-        if len(days) == len(series):
+        value, is_part = self.unknown(), np.zeros(len(self), bool)
+        if len(series) <= len(self) and ((days := series.days - self.first)[1:] > days[:-1]).all():
             value[days] = series.values
             return Daily(value, is_part)
+        bounds = np.searchsorted(series.times, self.edges)
+        counts = np.diff(bounds)
+        days = np.flatnonzero(counts)
         starts, counts = bounds[days], counts[days]
         lasts = starts + counts - 1
         is_untimed = series.times[starts] == self.edges[days]

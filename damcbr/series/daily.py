@@ -59,17 +59,19 @@ class Days:
 def days_of(observations: Observations, totals: frozenset[SeriesKey] | None = None) -> Days:
     """`totals` are the series that are running totals; by default, those that these observations show to be."""
     calendar, usable, findings = _prepared(observations, totals)
-    values = np.full((len(COLUMNS), len(calendar)), np.nan)
-    values[-len(MEASURED) :] = 0
+    values = np.zeros((len(COLUMNS), len(calendar)))
+    values[: -len(MEASURED)] = np.nan
     for quantity in MEASURED:
         if of_quantity := {key: series for key, series in usable.items() if key.quantity == quantity.name}:
             daily = dam_values(quantity, of_quantity, calendar)
-            values[COLUMNS.index(quantity.name)], values[COLUMNS.index(quantity.part)] = daily.value, daily.is_part
+            values[COLUMNS.index(quantity.name)] = daily.value
+            values[COLUMNS.index(quantity.part), daily.is_part] = 1
             if quantity.has_peak and daily.peak is not None:
                 values[COLUMNS.index(quantity.peak)] = daily.peak
     is_observed = np.zeros(len(calendar), bool)
     for series in _measured(observations).values():
-        is_observed |= np.diff(np.searchsorted(series.times, calendar.edges)) > 0
+        if not is_observed.all():
+            is_observed[series.days - calendar.first] = True
     values = values if is_observed.all() else values[:, is_observed]
     table = table_of(calendar.first + np.flatnonzero(is_observed), values.T)
     return Days(table, by_day(findings), _forecast_rows(observations))
@@ -88,8 +90,9 @@ def series_table(observations: Observations, totals: frozenset[SeriesKey] | None
 def notices_of(days: pd.DataFrame, totals: frozenset[SeriesKey]) -> list[Notice]:
     """What whoever gave the readings should know of how they were summed up."""
     notices = [Notice(Code.RUNNING_TOTAL, series=key.name) for key in sorted(totals)]
+    values = days.to_numpy()
     for quantity in MEASURED:
-        if (is_part := days[quantity.part].to_numpy() > 0).any():
+        if (is_part := values[:, COLUMNS.index(quantity.part)] > 0).any():
             notices.append(Notice(Code.PART_DAYS, quantity=quantity.name, days=tuple(days.index[is_part].date)))
     return notices
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from damcbr.notices import Code, Notice
 from damcbr.series.dropouts import FAR_FROM_DEAD
+from damcbr.telemetry.observations import places_in_runs
 
 _STILL_DAYS, _STORM_DAYS, _STORM_RAIN = 3, 3, 100.0
 _BECOMES_USUAL = 3  # days with so many gates, after which they are believed
@@ -22,14 +23,14 @@ def dead_zeros(level: np.ndarray) -> np.ndarray:
 def frozen_levels(day: np.ndarray, level: np.ndarray, rain: np.ndarray) -> list[tuple[int, Notice]]:
     """The rows whose level has stood still from before a storm until after it."""
     is_still = np.append(False, (level[1:] == level[:-1]) & (np.diff(day) == 1))[: len(day)]
-    rows = np.arange(len(day))
-    days_still = rows - np.maximum.accumulate(np.where(is_still, 0, rows))
-    rows = np.flatnonzero(days_still >= _STILL_DAYS)
+    rows = np.flatnonzero(is_still)
+    days_still = places_in_runs(rows) + 1
+    rows, days_still = rows[days_still >= _STILL_DAYS], days_still[days_still >= _STILL_DAYS]
     # The day's own rain may not have reached the pool yet.
     storm = np.nansum([rain[rows - lag] for lag in range(1, _STORM_DAYS + 1)], axis=0)
     return [
-        (int(row), Notice(Code.FROZEN_LEVEL, days=int(days_still[row]), rain=float(fallen)))
-        for row, fallen in zip(rows[storm >= _STORM_RAIN], storm[storm >= _STORM_RAIN], strict=True)
+        (int(rows[at]), Notice(Code.FROZEN_LEVEL, days=int(days_still[at]), rain=float(storm[at])))
+        for at in np.flatnonzero(storm >= _STORM_RAIN)
     ]
 
 

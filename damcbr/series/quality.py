@@ -51,7 +51,7 @@ def checked(days: Days, vouched: Vouched | None = None, refused: tuple[Finding, 
 
 def check(days: pd.DataFrame, vouched: Vouched | None = None) -> Readings:
     """Blank what is impossible and flag what is doubtful. A check is overruled only for the value that was seen."""
-    values = {name: days[name].to_numpy(float) for name in _CHECKED}
+    values = dict(zip(days.columns, days.to_numpy(float).T, strict=True))
     dates = days.index.to_numpy().astype("M8[D]")
     is_vouched, overruled = {name: np.zeros(len(days), bool) for name in _CHECKED}, set()
     for (day, name), value in (vouched or {}).items():
@@ -79,7 +79,7 @@ def check(days: pd.DataFrame, vouched: Vouched | None = None) -> Readings:
             blank(row, LEVEL.peak)
 
     for name, quantity in _CHECKED.items():
-        for reason, rows in quantity.impossible(values[name]).items():
+        for reason, rows in () if np.isnan(values[name]).all() else quantity.impossible(values[name]).items():
             for row in np.flatnonzero(rows).tolist():
                 report(row, name, reason)
     for row in np.flatnonzero(values[RAIN.name] > _EXTREME_RAIN).tolist():

@@ -9,7 +9,17 @@ from damcbr.notices import Code, Notice
 from damcbr.quantities import MAX_RAIN, QUANTITIES, Summary
 from damcbr.series.calendar import REACH
 from damcbr.telemetry.findings import Finding, set_aside
-from damcbr.telemetry.observations import DAY, HOUR, Form, Observations, SeriesKey, TimeSeries, date_of, run_starts
+from damcbr.telemetry.observations import (
+    DAY,
+    HOUR,
+    Form,
+    Observations,
+    SeriesKey,
+    TimeSeries,
+    date_of,
+    places_in_runs,
+    run_starts,
+)
 
 _DIP_SHARE, _DIP_MM = 0.1, 0.5  # a fall of no more than either is noise or evaporation, and no reset
 _DIP_MEMORY = "3D"  # what climbs back within this time is no rain
@@ -114,8 +124,7 @@ def _steps(series: TimeSeries, form: Form) -> np.ndarray:
     if form is Form.PLAIN:
         # A storm can repeat an amount too. Only a total keeps one for hours, or repeats more than can well fall.
         still = np.flatnonzero(stands)
-        starts = run_starts(wet[still] - np.arange(len(still)))
-        first = np.repeat(wet[still[starts]], np.diff(starts, append=len(still)))
+        first = wet[still] - places_in_runs(wet[still])
         is_long = (wet[still] > first) & (series.times[wet[still] + 1] - series.times[first] >= _DRY_SPELL)
         stands = is_long | (before[still] >= _HEAVY_RAIN)
     return np.array([(changes > 0).sum(), ((changes < 0) & ~is_noise).sum(), stands.sum()])

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from damcbr.telemetry.options import DecimalMark
 
@@ -23,6 +24,7 @@ def looks_like_date(cell: str) -> bool:
     return len(cell) <= _LONGEST_VALUE and bool(_DATE.search(cell))
 
 
+@lru_cache(maxsize=4096)
 def looks_like_value(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell)) or looks_like_date(cell)
 

@@ -50,7 +50,7 @@ class Loaded:
 
     def cells(self, rows: Rows, lines: np.ndarray, layout: Layout) -> dict[Heading, Cells]:
         """Of each column or variable that holds readings."""
-        found, codes = {}, self.variables.codes[rows.places] if self.variables else None
+        found, codes = {}, self.variables.codes[rows.places] if self.variables else np.empty(0)
         for heading in _readings(self.roles):
             own = rows.where(codes == self.variables.headings[heading]) if self.variables else rows
             flag, merged = self.flags.get(heading.position), layout.body.merged.get(heading.position)

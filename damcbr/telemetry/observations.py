@@ -88,7 +88,9 @@ def times_of(day: np.ndarray, seconds: np.ndarray, is_timed: bool | np.ndarray, 
     An amount timed at 00:00 stands a millisecond later, so that it is not taken for the whole day's.
     """
     clock = seconds * 1000 if seconds.dtype.kind == "i" else (seconds * 1000).round().astype(np.int64)
-    return day * DAY + clock.clip(is_timed & (quantity.summary is not Summary.LAST), DAY - 1)
+    times = day * DAY
+    times += clock.clip(is_timed & (quantity.summary is not Summary.LAST), DAY - 1)
+    return times
 
 
 def time_of(day: date, clock: time | None, quantity: Quantity) -> int:
@@ -117,6 +119,13 @@ def date_of(day: int | np.integer) -> date:
 def run_starts(values: np.ndarray) -> np.ndarray:
     """Where each run of equal values begins."""
     return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]])[: len(values)])
+
+
+def places_in_runs(rows: np.ndarray) -> np.ndarray:
+    """For each of some rising row numbers, how many come directly before it."""
+    places = np.arange(len(rows))
+    starts = run_starts(rows - places)
+    return places - np.repeat(starts, np.diff(starts, append=len(rows)))
 
 
 def agreed(values: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -78,12 +78,15 @@ def _check_conflicts(measure: Measure, starts: np.ndarray, conflicts: np.ndarray
 
 def _blank_days(of_measures: set[Rows], observations: Observations) -> np.ndarray:
     """The days that have a row, but no value."""
-    days = [rows.day[run_starts(rows.day)] for rows in of_measures]
-    blank = days[0] if len(days) == 1 else np.unique(np.concatenate([np.empty(0, np.int64), *days]))
+    spans = [(rows.day[0], rows.day[-1]) for rows in of_measures if len(rows.day)]
+    first, last = min((span[0] for span in spans), default=0), max((span[1] for span in spans), default=-1)
+    is_blank = np.zeros(last - first + 1, bool)
+    for rows in of_measures:
+        is_blank[rows.day - first] = True
     for series in observations.values():
-        following = series.times[np.searchsorted(series.times, blank * DAY).clip(max=len(series) - 1)]
-        blank = blank[following // DAY != blank]
-    return blank
+        if is_blank.any():
+            is_blank[series.days - first] = False
+    return np.flatnonzero(is_blank) + first
 
 
 def observe_forecasts(measures: list[Measure], issued: Rows) -> tuple[Observations, list[Notice]]:

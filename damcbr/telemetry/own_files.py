@@ -75,7 +75,7 @@ def listed_measures(
     rows = dated_rows(table, [named["time"]], lines, options.date_order, are_repeated=True)
     codes, texts = zip(*(distinct_texts(table[position]) for position in labels), strict=True)
     sizes = [len(each) + 1 for each in texts]
-    groups = np.ravel_multi_index(codes, sizes, mode="wrap")[rows.places]
+    groups = np.asarray(np.ravel_multi_index(codes, sizes, mode="wrap"))[rows.places]
     if len(distinct := np.unique(groups)) > MAX_COLUMNS:
         raise InputError(f"The file has more than the limit of {MAX_COLUMNS:,} series. Export fewer.")
     measures = []

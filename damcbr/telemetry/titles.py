@@ -14,7 +14,8 @@ _AMOUNT = re.compile(r"(?<![\w.,/^])(?!0[.,]1\b|1/10\b|1000\b|(?:19|20)\d\d\b)\d
 
 def stated_units(title: str) -> dict[Quantity, set[str]]:
     """By such lines as "Levels in feet; rain (mm)" or "Units: cm". "Crest 620 ft" states none."""
-    stated, subjects = defaultdict(set), []
+    stated = defaultdict(set)
+    subjects: list[Quantity] = []
     for line in dict.fromkeys(title.split("\n")):
         subjects = subjects if mentions(line, "unit") else []
         is_settled = False

@@ -60,13 +60,14 @@ def without_flagged(values: Values, flags: pd.Series, header: str, title: str) -
     legend = {code.strip("\"'"): meaning for code, meaning in _LEGEND.findall(title)}
     numbers, refused, doubted, unknown = values.numbers, dict(values.refused), {}, []
     for code, text in enumerate(text.removesuffix(".0") for text in texts):
-        verdict = _verdict(legend.get(text, text), header)
-        rows = np.flatnonzero((codes == code) & ~np.isnan(numbers)) if verdict != "good" else []
-        if len(rows) and verdict == "bad":
-            refused[Notice(Code.MARKED_BAD, flag=text)] = np.asarray(rows)
+        if (verdict := _verdict(legend.get(text, text), header)) == "good":
+            continue
+        rows = np.flatnonzero((codes == code) & ~np.isnan(numbers))
+        if verdict == "bad":
+            refused[Notice(Code.MARKED_BAD, flag=text)] = rows
             numbers = np.where(codes == code, np.nan, numbers)
-        elif len(rows) and verdict == "suspect":
-            doubted[Notice(Code.MARKED_SUSPECT, flag=text)] = np.asarray(rows)
+        elif verdict == "suspect":
+            doubted[Notice(Code.MARKED_SUSPECT, flag=text)] = rows
         elif len(rows):
             unknown.append(text)
     notices = [Notice(Code.UNKNOWN_FLAGS, flags=tuple(unknown), header=header)] if unknown else []

@@ -149,7 +149,7 @@ def _as_rate(measure: Measure) -> Measure:
 
 def _check_level(level: Measure, cells: pd.Series) -> None:
     """A fault in most cells is a fault of the column, and one message serves better than a finding for each day."""
-    numbers, unreadable = level.values.numbers, level.values.refused.get(UNREADABLE, ())
+    numbers, unreadable = level.values.numbers, level.values.refused.get(UNREADABLE, np.empty(0, int))
     count = np.count_nonzero(~np.isnan(numbers))
     if len(unreadable) > count:
         raise InputError(

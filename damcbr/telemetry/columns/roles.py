@@ -160,7 +160,7 @@ def _rain_columns(gauges: list[Heading]) -> list[Heading]:
 
 def _only_says_whether(gauge: Heading, gauges: list[Heading]) -> bool:
     """A column of 0 and 1, with no unit, beside one that says how much it rained."""
-    cells = {cell.removesuffix(".0") for cell in gauge.sample}
+    cells = {cell.removesuffix(".0") for cell in set(gauge.sample)}
     if unit_of(gauge) or not cells or not cells <= {"0", "1"}:
         return False
     others = [other for other in gauges if other is not gauge]

@@ -14,7 +14,7 @@ from damcbr.telemetry.options import Question
 from damcbr.telemetry.words import is_word, mentions, without
 
 _TIME = re.compile(r"\d{1,6}(?:[:.h]\d\d){0,2}(?:\.\d+)?\D{0,8}(?:[-+]\d\d:?\d\d)?", re.IGNORECASE)
-_PLAIN_ISO = re.compile(r"(19|20)\d\d-\d\d-\d\d([ T]([01]\d|2[0-3])(:\d\d){1,2})?")
+_PLAIN_ISO = re.compile(r"(1[7-9]|2[0-2])\d\d-\d\d-\d\d([ T]([01]\d|2[0-3])(:\d\d){1,2})?")
 _PART_OF_A_DAY = re.compile(r"(0(\.\d+)?|1)?")
 _ENOUGH = 12  # cells that show what a column holds
 

@@ -130,6 +130,8 @@ def _coded(cells: pd.Series, texts: dict[str, int]) -> pd.Series:
 
 
 def _joined(pieces: list[pd.Series], texts: dict[str, int] | None) -> pd.Series:
+    if len(pieces) == 1 and texts is None:
+        return pieces[0]
     joined = np.concatenate([piece.to_numpy() for piece in pieces])
     if texts is not None:
         return pd.Series(pd.Categorical.from_codes(joined, pd.Index(list(texts), object), validate=False), copy=False)
@@ -153,7 +155,7 @@ def _count_rows(body: Text, width: int) -> tuple[int, bool]:
     count, is_regular, has_quotes = 0, width > 1, body.holds(b'"')
     for _, letters in _whole_lines(body):
         is_end = letters == ord("\n")
-        count += (rows := np.count_nonzero(is_end))
+        count += (rows := int(np.count_nonzero(is_end)))
         if count > MAX_ROWS:
             raise too_many_rows(MAX_ROWS)
         if is_regular:
@@ -162,4 +164,4 @@ def _count_rows(body: Text, width: int) -> tuple[int, bool]:
             is_regular = len(signs) == rows * width and bool(is_end[ends].all())
         if is_regular and has_quotes:
             is_regular = not (np.searchsorted(np.flatnonzero(letters == ord('"')), ends) % 2).any()
-    return int(count), is_regular
+    return count, is_regular

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 
 from damcbr.errors import InputError
 from damcbr.telemetry.cells import looks_like_date, looks_like_value
@@ -47,7 +47,7 @@ class Layout:
 
 
 def find_layout(text: Text, *, of_readings: bool = True) -> Layout:
-    lines = text.head()
+    lines = text.head
     rows, ends = split(lines, text.separator)
     if max(map(len, rows), default=0) > MAX_COLUMNS:
         raise InputError(f"The file has more than the limit of {MAX_COLUMNS:,} columns. Export fewer.")
@@ -144,11 +144,11 @@ def _headings(names: list[str], above: list[str], below: Cells, data: Cells, wid
     under = [" ".join(filter(None, cells)) for cells in zip(*map(padded, below or [[]]), strict=True)]
     own, merged = padded(names), spread(names)
     labels = [own[at] or (f"{merged[at]} {under[at]}".strip() if under[at] else groups[at]) for at in range(width)]
-    repeats = Counter(labels)
+    repeats, columns = Counter(labels), list(zip_longest(*data))
     taken: set[str] = set()
     headings = []
     for at, label in enumerate(labels):
-        sample = tuple(row[at] for row in data if at < len(row) and row[at])
+        sample = tuple(filter(None, columns[at])) if at < len(columns) else ()
         if not own[at] and not under[at] and not sample:
             continue
         if label and repeats[label] > 1:

@@ -96,7 +96,7 @@ class _PastedParts:
         self.has_begun = False
 
     def is_head(self, line: int, row: list[str]) -> bool:
-        if self._first_name not in row and self._first_name not in map(str.strip, row[:1]):
+        if self._first_name not in row and self._first_name not in [cell.strip() for cell in row[:1]]:
             return self.has_begun and self._is_row_under(row)
         cells = [cell.strip() for cell in row]
         if cells != self._names and any(map(looks_like_value, cells)):

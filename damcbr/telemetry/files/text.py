@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from damcbr.errors import InputError
 from damcbr.telemetry.cells import looks_like_value
@@ -37,13 +38,14 @@ class Text:
         reader.seek(self.start)
         return reader
 
+    @cached_property
     def head(self) -> list[str]:
-        lines, reader, end = [], self.reader(), self.start + _LONGEST_HEAD
-        while len(lines) < HEAD_LINES and (line := reader.readline(_LONGEST_HEAD + 1)):
-            if reader.tell() > end:
-                raise InputError("The file is not a table: its lines are far too long. Export the readings as CSV.")
-            lines.append(line.decode())
-        return lines
+        end = self.start
+        for _ in range(HEAD_LINES):
+            end = self.content.find(b"\n", end, self.start + _LONGEST_HEAD + 1) + 1 or len(self.content)
+        if end - self.start > _LONGEST_HEAD:
+            raise InputError("The file is not a table: its lines are far too long. Export the readings as CSV.")
+        return io.StringIO(self.content[self.start : end].decode()).readlines()
 
     def after(self, lines: Sequence[str]) -> "Text":
         size = len("".join(lines).encode())
@@ -74,7 +76,7 @@ def separated(text: Text) -> Text:
         return text
     if declared := _SEPARATOR_LINE.match(text.content):
         return replace(text.after([declared[0].decode()]), separator=declared[1].decode())
-    lines = [line for line in text.head() if line.strip()][-20:]
+    lines = [line for line in text.head if line.strip()][-20:]
     scores = {separator: _score(lines, separator) for separator in _SEPARATORS}
     best = max(scores, key=scores.__getitem__)
     if not any(" " in line for line in lines):
@@ -94,7 +96,7 @@ def split(lines: Sequence[str], separator: str) -> tuple[Cells, list[int]]:
     """The rows, and the number of the line on which each ends."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
-        numbered = [([cell.strip() for cell in row], reader.line_num) for row in reader]
+        numbered = [(list(map(str.strip, row)), reader.line_num) for row in reader]
     except csv.Error:
         raise InputError(f"Line {reader.line_num} is too long for a table. Check that this is a CSV file.") from None
     return [row for row, _ in numbered], [end for _, end in numbered]

@@ -76,7 +76,7 @@ def unfolded(text: Text, year: str | None) -> Text:
 
 def _is_yearbook(text: Text) -> bool:
     block, rows_of_values = None, 0
-    for line in text.head():
+    for line in text.head:
         row = split([line], text.separator)[0][0]
         if block and block.label_of(row):
             return True
