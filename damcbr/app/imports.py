@@ -19,6 +19,7 @@ from damcbr.present import imports as wording
 from damcbr.present.formats import Units
 from damcbr.present.log import clashes_summary, undoing_summary
 from damcbr.present.sentences import texts_of
+from damcbr.quantities import LEVEL
 from damcbr.series.difference import MOST_LISTED
 from damcbr.series.merging import combine
 from damcbr.store import documents, log, refused, sources
@@ -29,6 +30,7 @@ from damcbr.store.project import Project, is_project
 from damcbr.telemetry.export import Column, Export
 from damcbr.telemetry.options import DETECT_ALL, Question, ReadOptions
 from damcbr.telemetry.reader import headers_of, read_file
+from damcbr.telemetry.words import is_word
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +99,8 @@ def attempt(
         return Attempt(None, error, headers, tuple(Column(*pair) for pair in options.columns), options)
     used = {replace(of_file, station=options.station, year=options.year) for _, of_file in planned.layouts}
     export = planned.export
-    return Attempt(planned, None, export.headers, export.columns, used.pop() if len(used) == 1 else options)
+    remembered = used.pop().with_columns(options.columns) if len(used) == 1 else options
+    return Attempt(planned, None, export.headers, export.columns, remembered)
 
 
 def preview(
@@ -135,7 +138,9 @@ def preview(
             raise Question("rain_unit", ("mm", "in"), "This dam shows rain in inches. Which is the file in?", str(file))
         # The next file with these headers may well be another station's, or another year's.
         kept = replace(used, date_order=export.date_order or used.date_order, station=None, year=None)
-        layouts.append((export.headers, kept))
+        # A column called "value" may hold anything next time, and only levels that do not fit would be noticed.
+        columns = tuple((role, name) for role, name in kept.columns if role == LEVEL.role or not is_word(name, "value"))
+        layouts.append((export.headers, replace(kept, columns=columns)))
     export = combine(exports)
     with project.reading() if project.exists() else nullcontext() as held:
         return Preview(

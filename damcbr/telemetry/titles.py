@@ -5,11 +5,12 @@ from collections import defaultdict
 
 from damcbr.quantities import INFLOW, LEVEL, MEASURED, OUTFLOW, SPILL, Quantity
 from damcbr.telemetry.units import known_units, units_in
-from damcbr.telemetry.words import mentions
+from damcbr.telemetry.words import is_word, mentions
 
 _CLAUSES = re.compile(r"[;|，、]|,(?!\d)|\s(?:and|y|e|et|und|dan|và|и|-|–)\s|(?<=[)\]])\s")
 # A number with its unit, unless it is a year or a part of the unit.
-_AMOUNT = re.compile(r"(?<![\w.,/^])(?!0[.,]1\b|1/10\b|1000\b|(?:19|20)\d\d\b)\d[\d.,]*\s*[^\W\d]+")
+_AMOUNT = re.compile(r"(?<![\w.,/^])(?!0[.,]1\b|1/10\b|1000\b|(?:19|20)\d\d\b)\d[\d.,]*[\s-]*[^\W\d]+")
+_FIGURE = re.compile(r"[)\]]\s*[:=,]+\s*(?!(?:19|20)\d\d\b)\d")  # as in "Elevation (ft): 620"
 
 
 def stated_units(title: str) -> dict[Quantity, set[str]]:
@@ -22,7 +23,8 @@ def stated_units(title: str) -> dict[Quantity, set[str]]:
         for clause in _CLAUSES.split(line):
             if named := _quantities_in(clause):
                 subjects, is_settled = [*([] if is_settled else subjects), *named], False
-            units = [] if mentions(clause, "datum") else units_in(_AMOUNT.sub(" ", clause))
+            is_other = mentions(clause, "datum") or (LEVEL in named and mentions(clause, "other_level"))
+            units = [] if is_other or _FIGURE.search(line) else units_in(_without_lookalikes(clause))
             for unit in units:
                 for quantity in subjects or (_usual_in(unit) if mentions(line, "unit") else []):
                     if unit in known_units(quantity):
@@ -42,6 +44,12 @@ def subject_of(title: str) -> str:
                 name = quantities[0].role if is_plain else re.sub(r"\b\d{4}\b", "", clause).strip()
                 return f"{name} ({units.pop()})" if len(units) == 1 else name
     return ""
+
+
+def _without_lookalikes(clause: str) -> str:
+    """Less the figures, and the names of places such as Kaki Bukit."""
+    *earlier, last = _AMOUNT.sub(" ", re.sub(r"(?i)\b[ap]\.m\b", " ", clause)).split() or [""]
+    return " ".join([*(word for word in earlier if not (word.isalpha() and is_word(word, "also_places"))), last])
 
 
 def _quantities_in(clause: str) -> list[Quantity]:

@@ -34,7 +34,7 @@ def unit_in(text: str) -> str:
 def units_in(text: str) -> list[str]:
     """All the units that some lines name. The metres in "m3/s" or the feet in "acre-feet" are not among them."""
     found = ["in"] if _INCHES.search(text) else []
-    for line in dict.fromkeys(text.split("\n")):
+    for line in dict.fromkeys(re.split(r"[\n;]|, ", text)):
         while names := keys_mentioned(line, "units"):
             found.append(names[0])
             line = without_key(line, "units", names[0])

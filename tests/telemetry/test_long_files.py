@@ -44,6 +44,7 @@ FILES = {
         "日期,要素,值,单位", "{day},{name},{value},{unit}", ("库水位", "降雨量", "闸门数"), units=("米", "毫米", "")
     ),
     "other variables": PLAIN + "2019-04-21,Air temperature,21.5\n2019-04-21,Tailwater level,3\n2019-04-21,Note,calm\n",
+    "site details": long("elevation,date,variable,value", "120,{day},{name},{value}", ENGLISH),
     "pasted": PLAIN + PLAIN,
     "letter case": PLAIN.replace("21,Water level", "21,water level "),
 }
@@ -52,6 +53,11 @@ FILES = {
 @pytest.mark.parametrize("text", FILES.values(), ids=FILES)
 def test_a_row_for_each_variable(read, rows, text):
     assert rows(read(text)) == RIGHT
+
+
+def test_remarks_do_not_make_a_file_long(read):
+    export = read("date,H,weather\n2019-04-20,5,rain\n2019-04-21,6,sun\n", columns=(("water_level", "H"),))
+    assert export.days.level.tolist() == [5, 6]
 
 
 def test_a_long_data_frame(write):

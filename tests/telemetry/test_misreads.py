@@ -47,9 +47,12 @@ def test_a_title_over_a_table_with_no_header(read, rows):
     assert rows(export)[0][1] == 30.48
 
 
-def test_a_title_that_states_two_units_is_a_question(read):
+@pytest.mark.parametrize(
+    "title", ["Levels in feet until May\nLevels in metres since", "Elevation (ft): 620", "Level at Kaki Bukit"]
+)
+def test_a_title_that_leaves_the_unit_in_doubt_is_a_question(read, title):
     with pytest.raises(Question, match="unit"):
-        read("Levels in feet until May\nLevels in metres since\ndate,level\n2019-04-20,100\n")
+        read(f"{title}\ndate,level\n2019-04-20,100\n")
 
 
 WIDE = "date;level;rain;gates;temperature\n"

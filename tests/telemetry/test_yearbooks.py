@@ -101,6 +101,10 @@ def test_a_reading_on_a_day_that_never_was_is_reported(read):
     assert 'line 31: "2021-02-29"' in read(text(TITLE, days_down(2020))).notes[0]
 
 
+def test_numbered_sensors_are_no_months(read):
+    assert read("year,month,day,level,T1,T2,T3\n2021,6,1,5,7,8,9\n").days.level.tolist() == [5]
+
+
 def test_a_gap_between_spaces_is_refused(read):
     with pytest.raises(InputError, match="Line 7 lacks a cell"):
         read(GRIDS["spaces"].replace("21.0305", ""))

@@ -52,6 +52,8 @@ def role_of(heading: Heading, *, is_forecast: bool = False) -> str | None:
     if mentions(label, "derived", "forecast") or _LAG.search(label.lower()):
         return None
     role = _role_in_words(label, heading)
+    if role != GATES.role and mentions(heading.name, "flag"):  # a gate's status is whether it is open
+        return None
     if role and (units := known_units(BY_ROLE[role])) and (unit := unit_of(heading)) and unit not in units:
         # "Flow in" ends in a preposition.
         return role if (role, unit) == ("inflow", "in") else None

@@ -6,7 +6,7 @@ from itertools import takewhile, zip_longest
 
 from damcbr.errors import InputError
 from damcbr.telemetry.cells import looks_like_date, looks_like_value
-from damcbr.telemetry.files.text import Cells, Text, split, usual_width
+from damcbr.telemetry.files.text import Cells, Text, usual_width
 from damcbr.telemetry.limits import MAX_COLUMNS
 from damcbr.telemetry.units import unit_in
 from damcbr.telemetry.words import mentions
@@ -47,8 +47,7 @@ class Layout:
 
 
 def find_layout(text: Text, *, of_readings: bool = True) -> Layout:
-    lines = text.head
-    rows, ends = split(lines, text.separator)
+    rows, ends = text.head_rows
     if max(map(len, rows), default=0) > MAX_COLUMNS:
         raise InputError(f"The file has more than the limit of {MAX_COLUMNS:,} columns. Export fewer.")
     header = _header_row(rows, of_readings)
@@ -71,7 +70,7 @@ def find_layout(text: Text, *, of_readings: bool = True) -> Layout:
         text.title or "\n".join([*title, *_footer(text)]),
         tuple((ends[row] + text.first_line - 1, rows[row]) for row in head if any(rows[row])),
         width,
-        text.after(lines[: ends[start - 1] if start else 0]),
+        text.after(text.head[: ends[start - 1] if start else 0]),
     )
 
 

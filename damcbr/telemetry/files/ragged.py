@@ -47,7 +47,7 @@ def evened(layout: Layout) -> tuple[bytes, int, Sequence[int], tuple[Notice, ...
         if (len(row) not in widths or pasted.has_begun) and pasted.is_remark(line, row, len(row) in widths):
             remarks += [line] if any(map(str.strip, row)) else []
             continue
-        if len(row) in widths or (line != cut_off and short.may_end_early(row, layout)):
+        if len(row) in widths or short.may_end_early(row, layout, is_cut_off=line == cut_off):
             short.note(line, row, is_short=len(row) not in widths)
             writer.writerow(pasted.in_order(row + [""] * (width - len(row))))
             lines.append(line)
@@ -141,8 +141,10 @@ class _ShortRows:
     short: list[list[str]] = field(default_factory=list)
     full: list[list[str]] = field(default_factory=list)
 
-    def may_end_early(self, row: list[str], layout: Layout) -> bool:
+    def may_end_early(self, row: list[str], layout: Layout, *, is_cut_off: bool) -> bool:
         """A program that writes one empty cell at the end writes them all."""
+        if is_cut_off and all(len(other) != len(row) for other in self.short):
+            return False
         has_header = bool(layout.head) and not layout.body.is_spaced
         return has_header and len(row) < self.width and bool(row[-1].strip())
 

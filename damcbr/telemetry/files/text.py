@@ -47,6 +47,10 @@ class Text:
             raise InputError("The file is not a table: its lines are far too long. Export the readings as CSV.")
         return io.StringIO(self.content[self.start : end].decode()).readlines()
 
+    @cached_property
+    def head_rows(self) -> tuple[Cells, list[int]]:
+        return split(self.head, self.separator)
+
     def after(self, lines: Sequence[str]) -> "Text":
         size = len("".join(lines).encode())
         return replace(self, start=self.start + size, first_line=self.first_line + len(lines))

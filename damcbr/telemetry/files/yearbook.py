@@ -76,10 +76,9 @@ def unfolded(text: Text, year: str | None) -> Text:
 
 def _is_yearbook(text: Text) -> bool:
     block, rows_of_values = None, 0
-    for line in text.head:
-        row = split([line], text.separator)[0][0]
+    for row in text.head_rows[0]:
         if block and block.label_of(row):
-            return True
+            return not any(map(_DATE.search, row))
         rows_of_values += sum(map(looks_like_value, row[:_FEWEST_DAYS_ACROSS])) > 1
         if rows_of_values > _ROWS_OF_A_TABLE:
             return False
@@ -95,10 +94,12 @@ def _block_of(row: list[str]) -> _Block | None:
         return _Block(row, days, True)
     months = _run_of({at: _month(cell) for at, cell in enumerate(row) if at}, 12)
     is_of_days = bool(months) and any(mentions(cell, "day", "date") for cell in row[: min(months)])
-    if any(not row[at].isdigit() for at in months):
+    if any(keys_mentioned(row[at], "month_names") for at in months):
         is_grid = len(months) >= 3 or (len(months) == 2 and (is_of_days or not row[0]))
     else:
-        is_grid = len(months) == 12 and is_of_days
+        is_grid = is_of_days and len(months) >= (
+            3 if any(row[at].isalpha() or not row[at].isascii() for at in months) else 12
+        )
     return _Block(row, months, False) if is_grid else None
 
 
@@ -139,6 +140,8 @@ def _blocks(rows: Cells, lines: list[int]) -> tuple[list[_Block], list[str]]:
             blocks[-1].title += notes if len(blocks[-1].rows) == 1 else []
             notes = []
         elif block := _block_of(row):
+            if block.are_days_across and min(block.across.values()) > 1:
+                raise InputError(f"The days on line {line} do not begin with 1. Give each day's column its number.")
             block.title, notes = [*notes, " ".join(row[: min(block.across)])], []
             blocks.append(block)
         elif any(row) and (sum(map(looks_like_value, row)) < 2 or not blocks):
