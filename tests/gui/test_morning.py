@@ -180,6 +180,19 @@ def test_a_wrong_number_of_gates_is_refused_and_never_changed_into_another(start
     assert form.problem.isVisible() and window.workspace.session.dam.log == ()
 
 
+def test_far_more_gates_than_ever_are_recorded_only_once_confirmed(start, project):
+    window = start(project)
+    choose(window, "Record decision…")
+    form = dialog(window)
+    fill(window, form.reason, "trial")
+    fill(window, form.gates, "44")
+    press(window, form.confirm)
+    assert "most on record" in form.problem.text() and not window.workspace.session.dam.decisions
+    press(window, form.sure)
+    press(window, form.confirm)
+    assert [entry.gates for entry in window.workspace.session.dam.decisions.values()] == [44]
+
+
 def test_settings_follow_the_unit_and_question_a_far_stage(start, project, qtbot):
     window = start(project)
     choose(window, "Dam settings…")
