@@ -6,7 +6,7 @@ from damcbr.notices import Code, Notice
 from damcbr.series.dropouts import FAR_FROM_DEAD
 from damcbr.telemetry.observations import places_in_runs
 
-_STILL_DAYS, _STORM_DAYS, _STORM_RAIN = 3, 3, 100.0
+_STILL_DAYS, _STORM_DAYS, _STORM_RAIN = 3, 3, 60.0
 _BECOMES_USUAL = 3  # days with so many gates, after which they are believed
 
 
@@ -20,17 +20,19 @@ def dead_zeros(level: np.ndarray) -> np.ndarray:
     return zeros[np.abs(last) > FAR_FROM_DEAD]
 
 
-def frozen_levels(day: np.ndarray, level: np.ndarray, rain: np.ndarray) -> list[tuple[int, Notice]]:
-    """The rows whose level has stood still from before a storm until after it."""
-    is_still = np.append(False, (level[1:] == level[:-1]) & (np.diff(day) == 1))[: len(day)]
-    rows = np.flatnonzero(is_still)
-    days_still = places_in_runs(rows) + 1
-    rows, days_still = rows[days_still >= _STILL_DAYS], days_still[days_still >= _STILL_DAYS]
+def frozen_levels(day: np.ndarray, level: np.ndarray, peak: np.ndarray, rain: np.ndarray) -> list[tuple[int, Notice]]:
+    """The rows whose level has stood still from before a storm until after it.
+
+    Two daily readings can be equal by chance. All of a day's several readings cannot, so there one day is enough.
+    """
+    rows = np.flatnonzero((level[1:] == level[:-1]) & (np.diff(day) == 1) & ~(peak[1:] > level[1:])) + 1
+    days_still, is_logged = places_in_runs(rows) + 1, peak[rows] == level[rows]
     # The day's own rain may not have reached the pool yet.
-    storm = np.nansum([rain[rows - lag] for lag in range(1, _STORM_DAYS + 1)], axis=0)
+    lags = range(1, _STORM_DAYS + 1)
+    storm = np.nansum([np.where(lag <= days_still, rain[(rows - lag).clip(0)], 0) for lag in lags], axis=0)
     return [
-        (int(rows[at]), Notice(Code.FROZEN_LEVEL, days=int(days_still[at]), rain=float(storm[at])))
-        for at in np.flatnonzero(storm >= _STORM_RAIN)
+        (int(rows[at]), Notice(Code.FROZEN_LEVEL, days=int(days_still[at]) + 1, rain=float(storm[at])))
+        for at in np.flatnonzero((storm >= _STORM_RAIN) & (is_logged | (days_still >= _STILL_DAYS)))
     ]
 
 

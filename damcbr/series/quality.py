@@ -89,7 +89,7 @@ def check(days: pd.DataFrame, vouched: Vouched | None = None) -> Readings:
     numbers = dates.view(np.int64)
     for row, reason, is_kept in judge_levels(numbers, values[LEVEL.name], values[RAIN.name], is_vouched[LEVEL.name]):
         report_level(row, reason, is_kept=is_kept)
-    for row, reason in frozen_levels(numbers, values[LEVEL.name], values[RAIN.name]):
+    for row, reason in frozen_levels(numbers, values[LEVEL.name], values[LEVEL.peak], values[RAIN.name]):
         report_level(row, reason, is_kept=True)
     most_gates = np.fmax(values[GATES.name], values[GATES.peak])
     for row, reason in odd_gates(most_gates, is_vouched[GATES.name] | is_vouched[GATES.peak]):

@@ -43,9 +43,10 @@ def test_recorded_gates_are_asked_about_once(desk):
 
 def test_gates_that_the_dam_has_are_never_doubted(desk):
     settings.change_settings(desk.dam, {"gate_count": "44"}, "day shift")
-    record(desk, 44)
     readings.type_reading(desk.dam, FOURTH, None, {"gates": 44}, "day shift")
     assert desk.dam.record.readings.findings == ()
+    record(desk, 44)
+    assert desk.on(THIRD)[2] == 44
 
 
 def test_the_command_needs_a_yes(desk, damcbr):

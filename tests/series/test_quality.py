@@ -123,6 +123,7 @@ def test_a_level_that_stands_still_through_a_storm_is_doubtful():
     levels = CALM + [29.2] * 6
     assert verdicts(table(levels, rain=[0] * 31 + [60] * 5)) == dict.fromkeys((33, 34, 35), "doubtful")
     assert verdicts(table(levels, rain=5)) == {}
+    assert verdicts(table(levels[:32], rain=[0] * 30 + [70, 0], peak_level=levels[:32])) == {31: "doubtful"}
 
 
 def test_a_pool_does_not_fall_back_faster_than_it_rose():

@@ -121,6 +121,8 @@ def test_a_file_for_each_variable_does_not_inherit_a_unit(write, tmp_path):
     assert open_dam(project).readings.iloc[0][["water_level", "rainfall", "inflow"]].tolist() == pytest.approx(
         [30.48, 7, 9]
     )
+    with pytest.raises(Question):
+        imports.preview(project, [write("date,value\n2019-04-21,5\n")])
 
 
 HOURS = pd.date_range("2021-10-30 01:00", periods=72, freq="h")
