@@ -77,6 +77,8 @@ def shares_line(advice: Advice) -> str:
 
 def vote_lines(advice: Advice) -> list[str]:
     shares = [f"Vote: {shares_line(advice)}."] if advice.shares else []
+    if advice.model == "adaptive" and advice.precedents:
+        shares.append("A day weighs by how alike it is, and by how likely the whole record makes its move today.")
     return [*shares, watch_line(advice.watch)] if advice.watch else shares
 
 

@@ -74,7 +74,8 @@ def test_a_quiet_day_is_ok_and_an_increase_has_the_watch_and_its_reminder(model)
 )
 def test_beyond_the_record_there_is_no_precedent(model, then, words):
     advice = last(habitual(then), model)
-    assert (advice.status, advice.headline) == ("no-precedent", OWN_PROCEDURE)
+    assert (advice.status, advice.own_procedure) == ("no-precedent", True)
+    assert advice.headline == (f"Open {advice.gates} gates" if advice.gates > advice.gates_now else OWN_PROCEDURE)
     assert said(advice, words)
 
 
@@ -90,9 +91,9 @@ def test_the_floor_holds_after_a_gap():
 
 def test_above_the_danger_level_the_dams_procedure_comes_first():
     rising = last(habitual(USUAL_RISE, danger_level=10.4))
-    assert (rising.headline, rising.gates, rising.voted) == (OWN_PROCEDURE, 4, 2)
+    assert (rising.own_procedure, rising.headline, rising.voted) == (True, "Open 4 gates", 2)
     falling = habitual([(10.5, 20, 2), (10.9, 30, 4), (10.5, 0, NAN)], danger_level=10.4)
-    assert (last(falling).headline, last(falling).decided_by) == (OWN_PROCEDURE, "water")
+    assert (last(falling).own_procedure, last(falling).decided_by) == (True, "water")
     assert last(falling, water=WaterNeeds()).gates == 2  # no floor holds while the level falls
 
 
@@ -192,7 +193,7 @@ def test_a_gauge_that_fails_in_a_flood_does_not_end_the_flood():
     advice = last(
         habitual([(10.5, 20, 0), (NAN, 20, NAN)], danger_level=10.4, at_least=((10.4, 6),), at_most=((11, 0),))
     )
-    assert (advice.headline, advice.gates) == (OWN_PROCEDURE, 6)
+    assert (advice.own_procedure, advice.headline) == (True, "Open 6 gates")
     assert said(advice, "The last known level, 10.50 m") and not said(advice, "conflict")
 
 

@@ -212,3 +212,17 @@ def test_kept_forecasts_count_from_their_day_of_issue(damcbr, tmp_path):
 def test_a_forecast_that_cannot_be_true_is_refused(forecast, message):
     with pytest.raises(InputError, match=message):
         gated().advise(forecast=forecast)
+
+
+def test_gates_are_not_closed_ahead_of_a_storm_that_the_vote_cannot_see():
+    def closes(rain):
+        return gated().advise(calm_record().index[-1], forecast=rain, changes={"gates_before": 2})
+
+    dry, wet = closes([0] * 5), closes([40, 40, 20])
+    assert dry.gates == wet.voted < wet.gates <= 2 and wet.decided_by == "water"
+
+
+def test_a_stray_count_of_gates_leaves_a_dam_advised_in_flows():
+    days = calm_record().drop(columns=["gate_opening", "spill"])
+    advice = open_dam(days.assign(gates=days.gates.iloc[-3:])).advise()
+    assert advice.gates is None and advice.outflow > 0

@@ -10,7 +10,6 @@ from damcbr.dam.advice.inputs import Now, WaterNeeds
 from damcbr.dam.advice.watch import LEAST_SHARE
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code
-from damcbr.present.answer import OWN_PROCEDURE
 from tests.dam.advising import NAN, USUAL_RISE, codes, every_model, habitual, last, said
 from tests.records import record_of
 
@@ -39,7 +38,7 @@ def edited(record, column, rows, values):
 )
 def test_the_alarm_names_its_cause_and_puts_the_dams_procedure_first(model, then, settings, cause):
     advice = last(habitual(then, **settings), model)
-    assert (advice.alarm, advice.headline, codes(advice)[:2]) == (True, OWN_PROCEDURE, [Code.ALARM, cause])
+    assert (advice.alarm, advice.own_procedure, codes(advice)[:2]) == (True, True, [Code.ALARM, cause])
 
 
 @pytest.mark.parametrize(

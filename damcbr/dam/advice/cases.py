@@ -22,14 +22,15 @@ from damcbr.dam.record import Record
 # The dam's own bucket edges, as quantiles of its wet windows and of its rising days.
 _RAIN_QUANTILES = (0.5, 0.8, 0.95)
 _CHANGE_QUANTILES = (0.5, 0.85)
+_FEWEST_GATE_DAYS = 30
 _SAME_OUTFLOW = 0.25  # as a share
 _SMALL_SHARE_OF_MEAN, _LEAST_SMALL_OUTFLOW = 0.1, 0.001
 
 
 def releases_by_flow(record: Record) -> bool:
-    """A dam with flows and no gates is advised in m³/s."""
-    days = record.days
-    return bool(days.gates.isna().all() and days.outflow.notna().any())
+    """A dam with flows and no gates is advised in m³/s. A stray count of gates among its flows does not change that."""
+    gates, flows = record.days.gates.count(), record.days.outflow.count()
+    return bool(gates < min(_FEWEST_GATE_DAYS, flows / 10))
 
 
 def windows_of(record: Record, flows_are_means: bool = True) -> pd.DataFrame:

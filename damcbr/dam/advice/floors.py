@@ -37,10 +37,13 @@ class Floors:
         ]
 
     def _one_step_more(self, at: np.ndarray, held: np.ndarray) -> np.ndarray:
-        """The next known setting, or one gate more beyond the widest, as far as gates are in service."""
+        """By the least step between the known settings, as far as gates are in service."""
         known = self._tally.known(at)
-        wider = known & (np.arange(known.shape[1]) > held[:, None])
-        more = np.where(wider.any(axis=1), wider.argmax(axis=1), held + 1)
+        step = np.ones(len(at))
+        for gap in range(known.shape[1] - 1, 0, -1):
+            step[(known[:, gap:] & known[:, :-gap]).any(axis=1)] = gap
+        # One earlier opening, to many gates, shows no step.
+        more = held + np.where(known.sum(axis=1) > 2, step, np.minimum(step, 2))
         return np.minimum(more, self._model.settings.gates_in_service)
 
     def _usual_at_the_top(self, at: int) -> float:

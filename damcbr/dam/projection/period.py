@@ -22,7 +22,7 @@ from damcbr.dam.projection.forecasts import (
 from damcbr.dam.projection.hydraulics import FlowTiming, Hydraulics
 from damcbr.dam.projection.inflow import InflowModel
 from damcbr.dam.projection.physics import fit_physics
-from damcbr.dam.projection.releases import Release
+from damcbr.dam.projection.releases import Release, Releases
 from damcbr.dam.projection.series import Series, following, otherwise
 from damcbr.dam.projection.state import SOIL_SPAN, Balance, State
 
@@ -61,7 +61,7 @@ class Period:
     @cached_property
     def balance(self) -> Balance:
         """Its rows count from `first`."""
-        return Balance(self._series, self.physics)
+        return Balance(self._series, self.physics, self._releases)
 
     def trust(self, quantity: str, lead: int) -> Trust:
         """In forecasts of "rain" or "inflow", or in today's rain as a forecast ("today"). Leads count from 0."""
@@ -79,7 +79,7 @@ class Period:
         return self._trust[quantity, lead]
 
     def release(self, rows: np.ndarray, decided: bool) -> Release:
-        return (self.balance.releases.decided if decided else self.balance.releases.at_reading)[rows - self.first]
+        return (self._releases.decided if decided else self._releases.at_reading)[rows - self.first]
 
     def ensemble(
         self,
@@ -117,6 +117,10 @@ class Period:
             np.moveaxis(np.broadcast_to(rain, gain.shape), 0, -1),
             np.moveaxis(gain, 0, -1),
         )
+
+    @cached_property
+    def _releases(self) -> Releases:
+        return Releases.of(self._series, self.physics)
 
     @cached_property
     def _model(self) -> InflowModel:

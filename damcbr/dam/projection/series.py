@@ -68,7 +68,11 @@ def latest(values: np.ndarray) -> np.ndarray:
 
 def fading_mean(values: np.ndarray, span: int) -> np.ndarray:
     """The mean of the known values, with weights that fade over `span` days."""
-    return pd.Series(values, copy=False).ewm(span=span).mean().to_numpy()
+    from damcbr.dam.projection.fading import fade  # loads numba
+
+    means = np.array(values, float)
+    fade(means, 1 - 2 / (span + 1))
+    return means
 
 
 def recent(values: np.ndarray, span: int) -> np.ndarray:

@@ -57,9 +57,8 @@ class State(Rows):
 class Balance:
     """The water that came in on each day of a stretch of the record, and each morning's state."""
 
-    def __init__(self, series: Series, physics: Physics) -> None:
-        self.series, self.physics = series, physics
-        self.releases = Releases.of(series, physics)
+    def __init__(self, series: Series, physics: Physics, releases: Releases) -> None:
+        self.series, self.physics, self.releases = series, physics, releases
         self._store = self._stored(series.level)
         released = at_reading = np.zeros(len(series))
         if physics.balanced:
