@@ -22,7 +22,7 @@ MESSAGES = {
         "It cannot be worked out whether that is enough."
     ),
     Code.FLOOD_RELEASE_ENDS: (
-        "The danger level no longer calls for the present outflow, so the advice lowers it to keep the water."
+        "The danger level no longer calls for the present release, so the advice lowers it to keep the water."
     ),
     Code.STOPS_AT_SAFE_FLOW: (
         "The advice stays within the river's safe flow of {safe:flow}, at more than the accepted risk."

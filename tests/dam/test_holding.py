@@ -226,3 +226,12 @@ def test_a_stray_count_of_gates_leaves_a_dam_advised_in_flows():
     days = calm_record().drop(columns=["gate_opening", "spill"])
     advice = open_dam(days.assign(gates=days.gates.iloc[-3:])).advise()
     assert advice.gates is None and advice.outflow > 0
+
+
+def test_the_vote_keeps_no_gates_open_far_below_where_they_ever_were():
+    def advised(**settings):
+        return gated(**settings).advise(calm_record().index[-1], changes={"level": 27.5, "gates_before": 6})
+
+    weighed, unweighed = advised(), advised(danger_level=None)
+    assert weighed.voted == unweighed.gates > weighed.gates == 0
+    assert Code.FLOOD_RELEASE_ENDS in codes(weighed)

@@ -1,8 +1,4 @@
-"""When a flood release may end, at a dam with no gates.
-
-A vote in m³/s counts from the outflow held, so it would go on with a flood release and empty the pool. The record does
-not say why an outflow was raised. It is taken for a flood release if the danger level can explain it.
-"""
+"""When a flood release may end. The vote counts from the release held, so it would go on with one and empty the pool."""
 
 import numpy as np
 
@@ -15,13 +11,23 @@ _EXPLAINED, _EXPLAINED_BY_FORECAST = (0.25, 1.5), (0.05, 5.0)  # a risk, and a m
 _DAYS_TO_DOUBLE_THE_ROOM = 3
 
 
-def after_a_flood_release(
+def most_gates_at(windows: Columns, at: np.ndarray, level: np.ndarray) -> np.ndarray:
+    """The most gates that were ever open at this level or below, before the last two weeks; NaN if that is no limit."""
+    counts = np.unique(windows["gates"][windows["gates"] > 0])
+    levels_when_open = np.where(windows["gates"] >= counts[:, None], windows["level"], np.nan)
+    lowest = np.fmin.accumulate(levels_when_open, axis=1)[:, np.maximum(at - _ORDINARY_DAYS, 0)]
+    most = np.where(lowest <= level, counts[:, None], 0).max(axis=0, initial=0)
+    return np.where((lowest > level).any(axis=0) & (at > 0), most, np.nan)
+
+
+def ordinary_outflow(
     water: Water, windows: Columns, at: np.ndarray, held: np.ndarray, danger: float, *, by_forecast: bool
 ) -> np.ndarray:
     """The ordinary outflow where the one held is a flood release; else NaN.
 
-    It rests on earlier days alone, so that more water today never lowers the advice. With `by_forecast`, their advice
-    may have rested on forecasts that were not kept, and so have asked for far more than the record explains.
+    The record does not say why an outflow was raised. It is taken for a flood release if the danger level explains it.
+    That rests on earlier days alone, so that more water today never lowers the advice. With `by_forecast`, their
+    advice may have rested on forecasts that were not kept, and so have asked for far more.
     """
     risk, times = _EXPLAINED_BY_FORECAST if by_forecast else _EXPLAINED
     rows, again = np.unique(at, return_inverse=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from damcbr.dam.advice.columns import Columns, or_else
-from damcbr.dam.advice.flood_release import after_a_flood_release
+from damcbr.dam.advice.flood_release import most_gates_at, ordinary_outflow
 from damcbr.dam.advice.inputs import Limit, WaterNeeds
 from damcbr.dam.advice.least_release import OUTLOOK_DAYS, FreeOutflow, Gates, Outlets
 from damcbr.dam.projection import Ensemble, Forecast, Outlook, Water
@@ -19,7 +19,7 @@ ALARM_DAYS = 3
 # Multiples of the accepted risk. Tomorrow's advice can correct today's, so later days may carry more.
 _LATER_RISK = np.linspace(1, 2, OUTLOOK_DAYS)
 _STRETCHED_RISK, _LARGEST_RISK = 2, 0.9  # what is borne before a limit on the release gives way
-_CLOSING_RISK = 0.25  # or gates would be shut ahead of a storm, and opened again in it
+_CLOSING_RISK = 0.5  # or gates would be shut ahead of a storm, and opened again in it
 _EVEN_CHANCE = 0.5  # on the last day, up to which the safe flow is taken to hold the level
 _FLOOD_DAYS = 5  # before today, in which the flood's peak is sought
 _SURE = 0.05  # the share of the members with a lower peak than the one counted on
@@ -98,7 +98,10 @@ class Holding:
                 least[too_few], limit[too_few] = np.nan_to_num(held[too_few]) + 1, Limit.EFFECT_UNKNOWN
         if self.by_flow and danger is not None:
             is_typed = self.forecast is not None and self.forecast.issued is None
-            enough = after_a_flood_release(self.water, self.windows, at, held, danger, by_forecast=is_typed)
+            enough = ordinary_outflow(self.water, self.windows, at, held, danger, by_forecast=is_typed)
+        elif danger is not None:
+            is_weighed = np.isfinite(least) & (limit != Limit.EFFECT_UNKNOWN)
+            enough = np.where(is_weighed, most_gates_at(self.windows, at, days["level"]), np.nan)
         real_chance = _RECORD_CHANCE if danger is None else _DANGER_CHANCE
         capacity = (self.settings.outlet_capacity or np.nan) if self.by_flow else np.nan
         return WaterNeeds(least, chance, needless, real_chance, capacity, enough, limit)
