@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from damcbr.dam.settings import HOLDS
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -14,7 +16,7 @@ def blocks(page, language):
     return "".join(re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/operator-guide.md", "docs/analyst-guide.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/operator-guide.md", "docs/analyst-guide.md", "docs/settings.md"])
 def test_the_commands_run(page, damcbr, tmp_path):
     shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
     commands = [shlex.split(line)[1:] for line in blocks(page, "sh").splitlines() if line.startswith("damcbr ")]
@@ -22,6 +24,17 @@ def test_the_commands_run(page, damcbr, tmp_path):
     for words in commands:
         done = damcbr(*words)
         assert (tmp_path / words[words.index("--output") + 1]).stat().st_size if "--output" in words else done.stdout
+
+
+def test_the_library_page_runs(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    exec(blocks("docs/library.md", "python"), names := {})
+    assert len(names["advice"].outlook) == 5 and len(names["flood"].days) == 10
+
+
+def test_every_setting_is_in_the_manual():
+    page = (ROOT / "docs/settings.md").read_text("utf-8")
+    assert [name for name in HOLDS if f"`{name}`" not in page] == []
 
 
 def test_the_library_example_runs():

@@ -215,11 +215,12 @@ def test_a_forecast_that_cannot_be_true_is_refused(forecast, message):
 
 
 def test_gates_are_not_closed_ahead_of_a_storm_that_the_vote_cannot_see():
-    def closes(rain):
-        return gated().advise(calm_record().index[-1], forecast=rain, changes={"gates_before": 2})
+    def first_rain_with_a_gate(gates_before):
+        dam, changes = gated(), {"gates_before": gates_before}
+        day = dam.record.last_day
+        return next(rain for rain in range(0, 99, 2) if dam.advise(day, forecast=[rain] * 3, changes=changes).gates)
 
-    dry, wet = closes([0] * 5), closes([40, 40, 20])
-    assert dry.gates == wet.voted < wet.gates <= 2 and wet.decided_by == "water"
+    assert 0 < first_rain_with_a_gate(2) < first_rain_with_a_gate(0)
 
 
 def test_a_stray_count_of_gates_leaves_a_dam_advised_in_flows():

@@ -1,4 +1,4 @@
-"""When a flood release may end. The vote counts from the release held, so it would go on with one and empty the pool."""
+"""When a flood release may end. The vote counts from the release held, so it would go on and empty the pool."""
 
 import numpy as np
 
