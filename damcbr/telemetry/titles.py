@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from damcbr.quantities import INFLOW, LEVEL, MEASURED, OUTFLOW, SPILL, Quantity
+from damcbr.quantities import INFLOW, LEVEL, MEASURED, OUTFLOW, RAIN, SPILL, Quantity
 from damcbr.telemetry.units import known_units, units_in
 from damcbr.telemetry.words import is_word, mentions
 
@@ -25,6 +25,7 @@ def stated_units(title: str) -> dict[Quantity, set[str]]:
                 subjects, is_settled = [*([] if is_settled else subjects), *named], False
             is_other = mentions(clause, "datum") or (LEVEL in named and mentions(clause, "other_level"))
             units = [] if is_other or _FIGURE.search(line) else units_in(_without_lookalikes(clause))
+            units += ["in"] if RAIN in subjects and re.search(r"\bin\.?\s*$", clause) else []
             for unit in units:
                 for quantity in subjects or (_usual_in(unit) if mentions(line, "unit") else []):
                     if unit in known_units(quantity):

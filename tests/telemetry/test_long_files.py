@@ -75,6 +75,11 @@ def test_coded_variables_are_asked_for_by_name(write, rows):
     assert (rows(export), export.headers) == (RIGHT, headers_of(path))
 
 
+def test_variables_under_an_unknown_header_can_be_named(read, rows):
+    text = long("date,tag,x", "{day},{name},{value}", ("H", "P", "N"))
+    assert rows(read(text, columns=(("water_level", "H"), ("rainfall", "P"), ("gates", "N")))) == RIGHT
+
+
 def test_the_column_of_values_is_never_read_as_one_variable(read):
     with pytest.raises(Question) as asked:
         read(PLAIN, columns=(("water_level", "value"),))

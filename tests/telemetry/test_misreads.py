@@ -33,6 +33,7 @@ def same(column, values):
         "Units: feet, inches\ndate,level,rain\n2019-04-20,100,2\n",
         "# Parameter: pool elevation\n# Unit: ft\n# Precipitation, total, inches\ndate,level,rain\n2019-04-20,100,2\n",
         "Wasserstand in cm, Niederschlag in 0,1 mm\nDatum;Pegel;Regen\n2019-04-20;3048;508\n",
+        "Rain unit,in\ndate,level (m),rain\n2019-04-20,30.48,2\n",
         "Rainfall in cm\ndate,level (m),rain\n2019-04-20,30.48,5.08\n",
         "Levels in metres; rain in mm; crest at 120 ft\ndate,level,rain\n2019-04-20,30.48,50.8\n",
         "Level in mm\ndate,level,rain\n2019-04-20,30480,50.8\n",
@@ -105,6 +106,19 @@ def test_times_without_colons(read, header, times):
     export = read(f"Date,{header},level\n" + "".join(f"20190420,{clock},5\n" for clock in times))
     (levels,) = export.observations.values()
     assert (levels.times % 86_400_000 // 60_000).tolist() == [0, 15, 270, 1410]
+
+
+def test_a_time_of_five_digits_is_no_serial_date(read, rows):
+    assert rows(read("Year,Month,Day,Time,level\n2019,4,20,43000,5\n2019,4,20,50000,6\n")) == [
+        ("2019-04-20", 6, None, None)
+    ]
+
+
+def test_iso_dates_that_give_way_to_others_far_down(read):
+    hours = pd.date_range("1995-06-01", periods=200_048, freq="h")
+    cells = [*hours[:200_000].astype(str), *hours[200_000:].strftime("%d/%m/%Y %H:%M")]
+    export = read("date,level\n" + ",5\n".join(cells) + ",5\n")
+    assert export.date_order == "day-first" and export.days.index[-1] == hours[-1].normalize()
 
 
 @pytest.mark.parametrize("header", ["rain", "Rain detected", "Lluvia", "rain rate (mm/h)", "rain (in/h)"])
@@ -217,8 +231,8 @@ def test_24_00_in_a_time_cell(read_sheet, rows, midnight):
     assert rows(read_sheet(table)) == [("2019-04-20", 6, None, None)]
 
 
-@pytest.mark.parametrize("word", ["today", "now", "Hoy"])
-def test_today_is_no_date(read, word):
+@pytest.mark.parametrize("word", ["today", "now", "Hoy", "2019", "2019-10"])
+def test_a_word_or_a_year_far_down_is_no_date(read, word):
     export = read(
         "date,level\n" + "".join(f"{day.date()},5\n" for day in pd.date_range("2019", periods=300)) + f"{word},6\n"
     )
@@ -236,6 +250,7 @@ def test_merged_gates_hold_for_each_row_and_merged_rain_falls_once(read_sheet, r
     ("head", "good", "bad", "rain"),
     [
         ("date,level,level_qc,rain", "{},good,1", "{},BAD,1", 1),
+        ("date,level,q,rain", "{},good,1", "{},bad,1", 1),
         ("date,level,flag,rain,flag", "{},,1,", "{},error,1,", 1),
         ("date,Water level,rain,WL quality", "{},1,ok", "{},1,sensor fault", 1),
         ("Fecha,Cota,Calidad,Lluvia", "{},buena,1", "{},erróneo,1", 1),

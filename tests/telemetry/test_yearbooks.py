@@ -67,6 +67,11 @@ def test_grids(read, grid):
     assert is_right(read(grid))
 
 
+def test_parts_of_a_year(read):
+    assert is_right(read(text(TITLE, [row[:2] for row in days_down(2021)])), 31)
+    assert is_right(read(text(TITLE, [row[:16] for row in days_across(2021)])), 12 * 15)
+
+
 def test_a_grid_in_a_workbook(read_sheet):
     rows = [[float(cell) if cell[:1].isdigit() else cell for cell in row] for row in days_down(2021)]
     assert is_right(read_sheet([["Pool elevation, in feet", None, 2021], [], *rows]), factor=0.3048)
@@ -101,8 +106,9 @@ def test_a_reading_on_a_day_that_never_was_is_reported(read):
     assert 'line 31: "2021-02-29"' in read(text(TITLE, days_down(2020))).notes[0]
 
 
-def test_numbered_sensors_are_no_months(read):
-    assert read("year,month,day,level,T1,T2,T3\n2021,6,1,5,7,8,9\n").days.level.tolist() == [5]
+@pytest.mark.parametrize("others", ["T1,T2,T3", "temp,outflow,Augusta"])
+def test_columns_that_look_like_months(read, others):
+    assert read(f"year,month,day,level,{others}\n2021,6,1,5,7,8,9\n").days.level.tolist() == [5]
 
 
 def test_a_gap_between_spaces_is_refused(read):

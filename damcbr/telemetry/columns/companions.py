@@ -17,6 +17,7 @@ from damcbr.telemetry.units import known_units, unit_in
 from damcbr.telemetry.words import fold, is_word, mentions, without
 
 _LEGEND = re.compile(r"([^\s,;:=(]{1,8})\s*(?:=|:|\s-\s)\s*([^,;:=\n]+?)(?=\s+\S+\s*[=:]|[,;\n]|$)")
+_FRACTION = re.compile(r"\d[.,]\d*[1-9]")
 _MOST_CODES = 12
 
 
@@ -39,7 +40,7 @@ def flag_columns(headings: Sequence[Heading], read: Sequence[Heading]) -> dict[i
     valued = [heading for heading in headings if heading not in flags and _holds_values(heading)]
     found: dict[int, Heading] = {}
     for flag in flags:
-        is_bare = not re.sub(r"column|\d+", "", without(flag.name, "flag", "value", "name", "date")).strip()
+        is_bare = len(re.sub(r"column|\d+", "", without(flag.name, "flag", "value", "name", "date")).strip()) < 2
         owners = _named_by(flag, valued, "flag") or (_nearest(flag, valued) if is_bare else [])
         is_among_values = bool(valued) and valued[0].position < flag.position < valued[-1].position
         if is_bare and len(flags) == 1 and not is_among_values:
@@ -50,8 +51,11 @@ def flag_columns(headings: Sequence[Heading], read: Sequence[Heading]) -> dict[i
 
 def is_flag(heading: Heading) -> bool:
     codes = set(heading.sample)
-    is_coded = len(codes) <= _MOST_CODES and not any(re.search(r"\d[.,]\d*[1-9]", code) for code in codes)
-    return mentions(heading.name, "flag") and (is_coded or not has_numbers(heading))
+    is_coded = len(codes) <= _MOST_CODES and not any(map(_FRACTION.search, codes))
+    if mentions(heading.name, "flag"):
+        return is_coded or not has_numbers(heading)
+    verdicts = (len(code) > 1 and any(is_word(code, kind) for kind in ("good", "bad", "suspect")) for code in codes)
+    return bool(codes) and is_coded and all(verdicts)
 
 
 def without_flagged(values: Values, flags: pd.Series, header: str, title: str) -> tuple[Values, list[Notice]]:

@@ -41,7 +41,9 @@ def long_columns(headings: Sequence[Heading], options: ReadOptions) -> LongColum
     readings = [heading for heading in headings if role_of(heading) and has_numbers(heading)]
     others = [each for each in headings if each is not station and each not in readings and not is_flag(each)]
     in_words = [each for each in others if each.sample and not any(map(looks_like_value, each.sample[:_SAMPLE]))]
-    by_cells = [each for each in in_words if any(_role_of_name(cell) for cell in set(each.sample))]
+    in_words = [each for each in in_words if not mentions(each.name, "remark")]
+    by_cells = [each for each in in_words if any(_role_of_name(cell, options) for cell in set(each.sample))]
+    named = {fold(header) for _, header in options.columns}
     by_header = [each for each in others if mentions(each.name, "variable") and each.sample]
     names = [each for each in by_header if each in by_cells] or by_cells
     names = (names or [each for each in by_header if each in in_words] or by_header)[:1]
@@ -52,12 +54,11 @@ def long_columns(headings: Sequence[Heading], options: ReadOptions) -> LongColum
         are_named = any(role != RAIN.role for role, _ in options.columns if role in (*READINGS, "dam"))
         return LongColumns(readings[0], [], station) if is_of_stations and is_rain_alone and not are_named else None
     if by_cells and not values:  # unless the user says what the column holds: the words may be mere remarks
-        named = {fold(header) for _, header in options.columns}
         values = [each for each in others if has_numbers(each) and not _is_label(each)]
         values = (
             [] if any(fold(each.name) in named and not _is_label(each) for each in others if each.sample) else values
         )
-    if not names or len(values) != 1:
+    if not names or len(values) != 1 or (not by_cells and fold(values[0].name) in named):
         return None
     return LongColumns(values[0], names + [each for each in in_words if mentions(each.name, "statistic")], station)
 

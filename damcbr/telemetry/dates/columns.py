@@ -22,7 +22,8 @@ _ENOUGH = 12  # cells that show what a column holds
 def date_columns(headings: Sequence[Heading]) -> list[Heading]:
     named = [heading for heading in headings if mentions(heading.name, "date", "time", "day")]
     dates = [heading for heading in named if _holds_dates(heading)]
-    dates = [heading for heading in dates if not _is_bare_time(heading)] or dates
+    surer = [heading for heading in dates if not _is_bare_time(heading)]
+    dates = surer if surer or _year_month_day(headings) or any(map(_shows_dates, headings)) else dates
     observed = [heading for heading in dates if not mentions(heading.name, "retrieved")]
     if not observed and (parts := _year_month_day(headings)):
         return parts + _time_columns([heading for heading in headings if heading not in parts])

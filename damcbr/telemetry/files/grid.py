@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from datetime import datetime
 from enum import Enum, auto
 from functools import cached_property
 
@@ -80,6 +81,7 @@ class Grid:
                 usecols=[str(position) for position in wanted],
                 dtype={str(position): object for position, holds in wanted.items() if holds in (*_CODED, Holds.TEXT)},
                 parse_dates=[str(position) for position, holds in wanted.items() if holds is Holds.ISO_DATES],
+                date_format="ISO8601",  # or each piece would guess its own
                 decimal="," if mark == "comma" and self.body.separator != "," else ".",
                 keep_default_na=False,
                 na_values=[""],
@@ -98,15 +100,20 @@ class Grid:
             return None if all(piece.dtype.kind in "iuf" for piece in pieces) else Holds.VALUES
         if holds is not Holds.ISO_DATES:
             return None
-        if any(piece.dtype.kind != "M" for piece in pieces):
+        if any(piece.dtype.kind != "M" or piece.dt.tz for piece in pieces):
             return Holds.TEXT
-        # pandas takes the words "today" and "now" for the present moment.
-        now = pd.Timestamp.now().to_datetime64()
-        for piece in pieces:
-            is_now = (piece.to_numpy() > now - np.timedelta64(1, "h")) & (piece.to_numpy() <= now)
-            if any(not self.written(row, position)[:1].isdigit() for row in piece.index[is_now][:MAX_NAMES]):
-                return Holds.TEXT
-        return None
+        cells = (self.written(row, position) for piece in pieces for row in _doubtful_dates(piece))
+        return None if all(cell[:4].isdigit() and len(cell) >= len("2019-04-20") for cell in cells) else Holds.TEXT
+
+
+def _doubtful_dates(piece: pd.Series) -> list[int]:
+    """pandas takes "today" for the present moment, and the "2019" of a totals row for the first of January."""
+    moments, now = piece.to_numpy(), np.datetime64(datetime.now())
+    ticks = moments.view(np.int64)
+    back = np.flatnonzero(ticks[1:] < ticks[:-1]) + 1
+    firsts = back[moments[back] == moments[back].astype("M8[M]")]
+    ahead = np.flatnonzero(ticks > (now - np.timedelta64(1, "h")).astype(moments.dtype).view(np.int64))
+    return piece.index[np.append(firsts, ahead[moments[ahead] <= now])].tolist()
 
 
 def grid_of(layout: Layout) -> Grid:

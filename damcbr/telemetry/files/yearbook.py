@@ -90,12 +90,16 @@ def _block_of(row: list[str]) -> _Block | None:
     if len(row) < 2 or (looks_like_value(row[0]) and not _YEAR.fullmatch(row[0])):
         return None
     days = _run_of({at: _day(cell) for at, cell in enumerate(row) if at}, 31)
-    if len(days) >= _FEWEST_DAYS_ACROSS and not _month(row[0]):
+    # Fewer numbers than a month has days may be months or hours.
+    is_part_of_month = len(days) > 12 and not any(mentions(cell, "day", "date") for cell in row[: min(days)])
+    if (len(days) >= _FEWEST_DAYS_ACROSS or is_part_of_month) and not _month(row[0]):
         return _Block(row, days, True)
     months = _run_of({at: _month(cell) for at, cell in enumerate(row) if at}, 12)
-    is_of_days = bool(months) and any(mentions(cell, "day", "date") for cell in row[: min(months)])
+    if not months or any(is_word(cell, "month") for cell in row):  # then "Outflow" is not short for outubro
+        return None
+    is_of_days = any(mentions(cell, "day", "date") for cell in row[: min(months)])
     if any(keys_mentioned(row[at], "month_names") for at in months):
-        is_grid = len(months) >= 3 or (len(months) == 2 and (is_of_days or not row[0]))
+        is_grid = len(months) >= 3 or is_of_days or (len(months) == 2 and not row[0])
     else:
         is_grid = is_of_days and len(months) >= (
             3 if any(row[at].isalpha() or not row[at].isascii() for at in months) else 12
@@ -107,7 +111,7 @@ def _run_of(numbers: dict[int, int], most: int) -> dict[int, int]:
     """The columns that have a number, if those count up or down."""
     given = {at: number for at, number in numbers.items() if number}
     steps = {(after - before) % most for before, after in pairwise(given.values())}
-    return given if steps in ({1}, {most - 1}) or (most == 12 and 0 not in steps and len(given) > 2) else {}
+    return given if steps in (set(), {1}, {most - 1}) or (most == 12 and 0 not in steps and len(given) > 2) else {}
 
 
 def _day(cell: str) -> int:
