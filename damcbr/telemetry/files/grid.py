@@ -1,7 +1,7 @@
 """The rows under the header, proven to line up with it, and their cells as pandas parses them."""
 
 import csv
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum, auto
@@ -32,6 +32,7 @@ class Holds(Enum):
 
 
 _CODED = (Holds.VALUES, Holds.NAMES)
+_DTYPES = {Holds.NUMBERS: "f8", Holds.ISO_DATES: "M8[us]", Holds.TEXT: "O"} | dict.fromkeys(_CODED, "i4")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,18 +46,23 @@ class Grid:
 
     def columns(self, wanted: Mapping[int, Holds], mark: DecimalMark = "point") -> dict[int, pd.Series]:
         """By position. Blanks are NaN."""
-        pieces: dict[int, list[pd.Series]] = {position: [] for position in wanted}
-        texts: dict[int, dict[str, int]] = {position: {} for position in wanted if wanted[position] in _CODED}
+        arrays = {at: np.empty(len(self.lines), _DTYPES[holds]) for at, holds in wanted.items()}
+        texts: dict[int, dict[str, int]] = {at: {} for at in wanted if wanted[at] in _CODED}
+        misread, count = {}, 0
         for piece in self._pieces(wanted, mark):
-            for position, of_column in pieces.items():
-                cells = piece[str(position)]
-                of_column.append(_coded(cells, texts[position]) if position in texts else cells)
-                if wanted[position] is Holds.NAMES and len(texts[position]) > MAX_NAMES:
-                    raise InputError(f"Column {position + 1} holds more than the limit of {MAX_NAMES:,} names.")
-        misread = {at: instead for at in wanted if (instead := self._instead(at, wanted[at], pieces[at]))}
-        columns = {at: _joined(pieces[at], texts.get(at)) for at in wanted if at not in misread}
-        if any(len(column) != len(self.lines) for column in columns.values()):
+            rows, count = slice(count, count + len(piece)), count + len(piece)
+            for at in list(arrays):
+                cells = piece[str(at)]
+                if instead := self._instead(at, wanted[at], cells):
+                    misread[at] = instead
+                    del arrays[at]
+                else:
+                    arrays[at][rows] = _coded(cells, texts[at]) if at in texts else cells.to_numpy()
+                if wanted[at] is Holds.NAMES and len(texts[at]) > MAX_NAMES:
+                    raise InputError(f"Column {at + 1} holds more than the limit of {MAX_NAMES:,} names. Export fewer.")
+        if count != len(self.lines):
             raise InputError("A quotation mark opens a cell and is not closed on its line. Remove it.")
+        columns = {at: _column(cells, texts.get(at)) for at, cells in arrays.items()}
         return columns | (self.columns(misread) if misread else {})
 
     def written(self, row: int, position: int) -> str:
@@ -94,15 +100,15 @@ class Grid:
         except (ValueError, OverflowError) as error:
             raise InputError(f"The rows cannot be split into cells ({error}). Export the file again.") from None
 
-    def _instead(self, position: int, holds: Holds, pieces: Collection[pd.Series]) -> Holds | None:
-        """What to read a column as, if it is not what it seemed."""
+    def _instead(self, position: int, holds: Holds, piece: pd.Series) -> Holds | None:
+        """What to read a column as, if this piece of it is not what it seemed."""
         if holds is Holds.NUMBERS:
-            return None if all(piece.dtype.kind in "iuf" for piece in pieces) else Holds.VALUES
+            return None if piece.dtype.kind in "iuf" else Holds.VALUES
         if holds is not Holds.ISO_DATES:
             return None
-        if any(piece.dtype.kind != "M" or piece.dt.tz for piece in pieces):
+        if piece.dtype.kind != "M" or isinstance(piece.dtype, pd.DatetimeTZDtype):
             return Holds.TEXT
-        cells = (self.written(row, position) for piece in pieces for row in _doubtful_dates(piece))
+        cells = (self.written(row, position) for row in _doubtful_dates(piece))
         return None if all(cell[:4].isdigit() and len(cell) >= len("2019-04-20") for cell in cells) else Holds.TEXT
 
 
@@ -113,7 +119,7 @@ def _doubtful_dates(piece: pd.Series) -> list[int]:
     back = np.flatnonzero(ticks[1:] < ticks[:-1]) + 1
     firsts = back[moments[back] == moments[back].astype("M8[M]")]
     ahead = np.flatnonzero(ticks > (now - np.timedelta64(1, "h")).astype(moments.dtype).view(np.int64))
-    return piece.index[np.append(firsts, ahead[moments[ahead] <= now])].tolist()
+    return (piece.index[0] + np.append(firsts, ahead[moments[ahead] <= now])).tolist()
 
 
 def grid_of(layout: Layout) -> Grid:
@@ -129,20 +135,17 @@ def grid_of(layout: Layout) -> Grid:
     return Grid(replace(body, content=content, start=0), width, np.asarray(lines), notices)
 
 
-def _coded(cells: pd.Series, texts: dict[str, int]) -> pd.Series:
+def _coded(cells: pd.Series, texts: dict[str, int]) -> np.ndarray:
     """Each cell's place among the column's texts so far. pandas' own categories would turn "1.230" into a number."""
     codes, own = pd.factorize(cells.to_numpy())
     places = [texts.setdefault(text, len(texts)) for text in own.tolist()]
-    return pd.Series(np.array([*places, -1], np.int32)[codes], copy=False)
+    return np.array([*places, -1], np.int32)[codes]
 
 
-def _joined(pieces: list[pd.Series], texts: dict[str, int] | None) -> pd.Series:
-    if len(pieces) == 1 and texts is None:
-        return pieces[0]
-    joined = np.concatenate([piece.to_numpy() for piece in pieces])
-    if texts is not None:
-        return pd.Series(pd.Categorical.from_codes(joined, pd.Index(list(texts), object), validate=False), copy=False)
-    return pd.Series(joined, dtype=joined.dtype, copy=False)
+def _column(cells: np.ndarray, texts: dict[str, int] | None) -> pd.Series:
+    if texts is None:
+        return pd.Series(cells, dtype=cells.dtype, copy=False)
+    return pd.Series(pd.Categorical.from_codes(cells, pd.Index(list(texts), object), validate=False), copy=False)
 
 
 def _whole_lines(body: Text) -> Iterator[tuple[int, np.ndarray]]:
