@@ -20,7 +20,7 @@ MOST_ROWS = 1000
 
 def read_curve(path: Path, layouts: Layouts, units: Mapping[Quantity, str] | None = None) -> Rows:
     with naming(path):
-        return parse_curve(text_of(path), layouts, units)
+        return parse_curve(text_of(path).content.decode(), layouts, units)
 
 
 def parse_curve(text: str, layouts: Layouts, units: Mapping[Quantity, str] | None = None) -> Rows:

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from damcbr.errors import InputError
-from damcbr.notices import Notice
+from damcbr.notices import Code, Notice
+from damcbr.telemetry.cells import looks_like_value
 from damcbr.telemetry.files.layout import Layout
 from damcbr.telemetry.files.ragged import allowed_widths, evened
 from damcbr.telemetry.files.text import PIECE, Text, too_many_rows
@@ -19,6 +20,7 @@ from damcbr.telemetry.limits import MAX_NAMES, MAX_ROWS
 from damcbr.telemetry.options import DecimalMark
 
 _CELLS_A_PIECE = 400_000
+_FOOTER_LINES = 30
 
 
 class Holds(Enum):
@@ -74,7 +76,9 @@ class Grid:
 
     @cached_property
     def _ends(self) -> np.ndarray:
-        ends = [np.flatnonzero(letters == ord("\n")) + at for at, letters in _whole_lines(self.body)]
+        ends = [
+            np.flatnonzero(letters == ord("\n")) + at for at, letters in _whole_lines(self.body, len(self.body.content))
+        ]
         return np.concatenate(ends)
 
     def _pieces(self, wanted: Mapping[int, Holds], mark: DecimalMark) -> Iterator[pd.DataFrame]:
@@ -127,10 +131,15 @@ def grid_of(layout: Layout) -> Grid:
     if not any(heading.sample for heading in layout.headings) and not body.content[body.start :].strip():
         raise InputError("The file has a header but no rows under it. Export the readings again.")
     is_usual = layout.width in allowed_widths(layout) and layout.width > layout.headings[-1].position
-    count, is_regular = _count_rows(body, layout.width)
+    stop, footer = _before_footer(body, layout.width)
+    count, is_regular = _count_rows(body, stop, layout.width)
     first_name = next((name for _, row in layout.head[:1] for name in row if name), "")
-    if is_usual and is_regular and not (first_name and body.holds(first_name.encode())):
-        return Grid(body, layout.width, np.array(body.lines) if body.lines else np.arange(count) + body.first_line)
+    if is_usual and is_regular and count and not (first_name and body.holds(first_name.encode())):
+        remarks = tuple(body.first_line + count + at for at, line in enumerate(footer) if line.strip())
+        notices = (Notice(Code.NOT_A_ROW, lines=remarks),) if remarks else ()
+        return Grid(
+            body, layout.width, np.array(body.lines) if body.lines else np.arange(count) + body.first_line, notices
+        )
     content, width, lines, notices = evened(layout)
     return Grid(replace(body, content=content, start=0), width, np.asarray(lines), notices)
 
@@ -148,11 +157,22 @@ def _column(cells: np.ndarray, texts: dict[str, int] | None) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(cells, pd.Index(list(texts), object), validate=False), copy=False)
 
 
-def _whole_lines(body: Text) -> Iterator[tuple[int, np.ndarray]]:
-    """Pieces that stay in the cache, each with its place. Empty lines at the end are left out."""
+def _before_footer(body: Text, width: int) -> tuple[int, list[str]]:
+    """Where the rows end, and the lines of words after them, which would otherwise make the whole file irregular."""
+    content, footer = body.content, list[str]()
+    stop = len(content) - content.endswith(b"\n")
+    while stop > body.start and len(footer) < _FOOTER_LINES:
+        start = max(content.rfind(b"\n", body.start, stop) + 1, body.start)
+        cells = (line := content[start:stop].decode()).split(body.separator)
+        if len(cells) >= width or '"' in line or any(looks_like_value(cell.strip()) for cell in cells):
+            break
+        footer, stop = [line, *footer], start - 1
+    return stop, footer
+
+
+def _whole_lines(body: Text, stop: int) -> Iterator[tuple[int, np.ndarray]]:
+    """Pieces that stay in the cache, each with its place."""
     content, start = body.content, body.start
-    tail = content[-PIECE:]
-    stop = len(content) - len(tail) + len(tail.rstrip(b"\n"))
     while start < stop:
         end = content.find(b"\n", start + PIECE, stop) + 1
         letters = np.frombuffer(content, np.uint8)[start : end or stop]
@@ -160,10 +180,10 @@ def _whole_lines(body: Text) -> Iterator[tuple[int, np.ndarray]]:
         start = end or stop
 
 
-def _count_rows(body: Text, width: int) -> tuple[int, bool]:
+def _count_rows(body: Text, stop: int, width: int) -> tuple[int, bool]:
     """Also whether every line has the same number of separators, and closes its quotes."""
     count, is_regular, has_quotes = 0, width > 1, body.holds(b'"')
-    for _, letters in _whole_lines(body):
+    for _, letters in _whole_lines(body, stop):
         is_end = letters == ord("\n")
         count += (rows := int(np.count_nonzero(is_end)))
         if count > MAX_ROWS:
