@@ -1,8 +1,9 @@
 """The rows under the header, proven to line up with it, and their cells as pandas parses them."""
 
 import csv
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from datetime import datetime
 from enum import Enum, auto
 from functools import cached_property
 
@@ -10,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from damcbr.errors import InputError
-from damcbr.notices import Notice
+from damcbr.notices import Code, Notice
+from damcbr.telemetry.cells import looks_like_value
 from damcbr.telemetry.files.layout import Layout
 from damcbr.telemetry.files.ragged import allowed_widths, evened
 from damcbr.telemetry.files.text import PIECE, Text, too_many_rows
@@ -18,6 +20,7 @@ from damcbr.telemetry.limits import MAX_NAMES, MAX_ROWS
 from damcbr.telemetry.options import DecimalMark
 
 _CELLS_A_PIECE = 400_000
+_FOOTER_LINES = 30
 
 
 class Holds(Enum):
@@ -31,6 +34,7 @@ class Holds(Enum):
 
 
 _CODED = (Holds.VALUES, Holds.NAMES)
+_DTYPES = {Holds.NUMBERS: "f8", Holds.ISO_DATES: "M8[us]", Holds.TEXT: "O"} | dict.fromkeys(_CODED, "i4")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,18 +48,23 @@ class Grid:
 
     def columns(self, wanted: Mapping[int, Holds], mark: DecimalMark = "point") -> dict[int, pd.Series]:
         """By position. Blanks are NaN."""
-        pieces: dict[int, list[pd.Series]] = {position: [] for position in wanted}
-        texts: dict[int, dict[str, int]] = {position: {} for position in wanted if wanted[position] in _CODED}
+        arrays = {at: np.empty(len(self.lines), _DTYPES[holds]) for at, holds in wanted.items()}
+        texts: dict[int, dict[str, int]] = {at: {} for at in wanted if wanted[at] in _CODED}
+        misread, count = {}, 0
         for piece in self._pieces(wanted, mark):
-            for position, of_column in pieces.items():
-                cells = piece[str(position)]
-                of_column.append(_coded(cells, texts[position]) if position in texts else cells)
-                if wanted[position] is Holds.NAMES and len(texts[position]) > MAX_NAMES:
-                    raise InputError(f"Column {position + 1} holds more than the limit of {MAX_NAMES:,} names.")
-        misread = {at: instead for at in wanted if (instead := self._instead(at, wanted[at], pieces[at]))}
-        columns = {at: _joined(pieces[at], texts.get(at)) for at in wanted if at not in misread}
-        if any(len(column) != len(self.lines) for column in columns.values()):
+            rows, count = slice(count, count + len(piece)), count + len(piece)
+            for at in list(arrays):
+                cells = piece[str(at)]
+                if instead := self._instead(at, wanted[at], cells):
+                    misread[at] = instead
+                    del arrays[at]
+                else:
+                    arrays[at][rows] = _coded(cells, texts[at]) if at in texts else cells.to_numpy()
+                if wanted[at] is Holds.NAMES and len(texts[at]) > MAX_NAMES:
+                    raise InputError(f"Column {at + 1} holds more than the limit of {MAX_NAMES:,} names. Export fewer.")
+        if count != len(self.lines):
             raise InputError("A quotation mark opens a cell and is not closed on its line. Remove it.")
+        columns = {at: _column(cells, texts.get(at)) for at, cells in arrays.items()}
         return columns | (self.columns(misread) if misread else {})
 
     def written(self, row: int, position: int) -> str:
@@ -67,7 +76,9 @@ class Grid:
 
     @cached_property
     def _ends(self) -> np.ndarray:
-        ends = [np.flatnonzero(letters == ord("\n")) + at for at, letters in _whole_lines(self.body)]
+        ends = [
+            np.flatnonzero(letters == ord("\n")) + at for at, letters in _whole_lines(self.body, len(self.body.content))
+        ]
         return np.concatenate(ends)
 
     def _pieces(self, wanted: Mapping[int, Holds], mark: DecimalMark) -> Iterator[pd.DataFrame]:
@@ -80,6 +91,7 @@ class Grid:
                 usecols=[str(position) for position in wanted],
                 dtype={str(position): object for position, holds in wanted.items() if holds in (*_CODED, Holds.TEXT)},
                 parse_dates=[str(position) for position, holds in wanted.items() if holds is Holds.ISO_DATES],
+                date_format="ISO8601",  # or each piece would guess its own
                 decimal="," if mark == "comma" and self.body.separator != "," else ".",
                 keep_default_na=False,
                 na_values=[""],
@@ -92,21 +104,26 @@ class Grid:
         except (ValueError, OverflowError) as error:
             raise InputError(f"The rows cannot be split into cells ({error}). Export the file again.") from None
 
-    def _instead(self, position: int, holds: Holds, pieces: Collection[pd.Series]) -> Holds | None:
-        """What to read a column as, if it is not what it seemed."""
+    def _instead(self, position: int, holds: Holds, piece: pd.Series) -> Holds | None:
+        """What to read a column as, if this piece of it is not what it seemed."""
         if holds is Holds.NUMBERS:
-            return None if all(piece.dtype.kind in "iuf" for piece in pieces) else Holds.VALUES
+            return None if piece.dtype.kind in "iuf" else Holds.VALUES
         if holds is not Holds.ISO_DATES:
             return None
-        if any(piece.dtype.kind != "M" for piece in pieces):
+        if piece.dtype.kind != "M" or isinstance(piece.dtype, pd.DatetimeTZDtype):
             return Holds.TEXT
-        # pandas takes the words "today" and "now" for the present moment.
-        now = pd.Timestamp.now().to_datetime64()
-        for piece in pieces:
-            is_now = (piece.to_numpy() > now - np.timedelta64(1, "h")) & (piece.to_numpy() <= now)
-            if any(not self.written(row, position)[:1].isdigit() for row in piece.index[is_now][:MAX_NAMES]):
-                return Holds.TEXT
-        return None
+        cells = (self.written(row, position) for row in _doubtful_dates(piece))
+        return None if all(cell[:4].isdigit() and len(cell) >= len("2019-04-20") for cell in cells) else Holds.TEXT
+
+
+def _doubtful_dates(piece: pd.Series) -> list[int]:
+    """pandas takes "today" for the present moment, and the "2019" of a totals row for the first of January."""
+    moments, now = piece.to_numpy(), np.datetime64(datetime.now())
+    ticks = moments.view(np.int64)
+    back = np.flatnonzero(ticks[1:] < ticks[:-1]) + 1
+    firsts = back[moments[back] == moments[back].astype("M8[M]")]
+    ahead = np.flatnonzero(ticks > (now - np.timedelta64(1, "h")).astype(moments.dtype).view(np.int64))
+    return (piece.index[0] + np.append(firsts, ahead[moments[ahead] <= now])).tolist()
 
 
 def grid_of(layout: Layout) -> Grid:
@@ -114,35 +131,48 @@ def grid_of(layout: Layout) -> Grid:
     if not any(heading.sample for heading in layout.headings) and not body.content[body.start :].strip():
         raise InputError("The file has a header but no rows under it. Export the readings again.")
     is_usual = layout.width in allowed_widths(layout) and layout.width > layout.headings[-1].position
-    count, is_regular = _count_rows(body, layout.width)
+    stop, footer = _before_footer(body, layout.width)
+    count, is_regular = _count_rows(body, stop, layout.width)
     first_name = next((name for _, row in layout.head[:1] for name in row if name), "")
-    if is_usual and is_regular and not (first_name and body.holds(first_name.encode())):
-        return Grid(body, layout.width, np.array(body.lines) if body.lines else np.arange(count) + body.first_line)
+    if is_usual and is_regular and count and not (first_name and body.holds(first_name.encode())):
+        remarks = tuple(body.first_line + count + at for at, line in enumerate(footer) if line.strip())
+        notices = (Notice(Code.NOT_A_ROW, lines=remarks),) if remarks else ()
+        return Grid(
+            body, layout.width, np.array(body.lines) if body.lines else np.arange(count) + body.first_line, notices
+        )
     content, width, lines, notices = evened(layout)
     return Grid(replace(body, content=content, start=0), width, np.asarray(lines), notices)
 
 
-def _coded(cells: pd.Series, texts: dict[str, int]) -> pd.Series:
+def _coded(cells: pd.Series, texts: dict[str, int]) -> np.ndarray:
     """Each cell's place among the column's texts so far. pandas' own categories would turn "1.230" into a number."""
     codes, own = pd.factorize(cells.to_numpy())
     places = [texts.setdefault(text, len(texts)) for text in own.tolist()]
-    return pd.Series(np.array([*places, -1], np.int32)[codes], copy=False)
+    return np.array([*places, -1], np.int32)[codes]
 
 
-def _joined(pieces: list[pd.Series], texts: dict[str, int] | None) -> pd.Series:
-    if len(pieces) == 1 and texts is None:
-        return pieces[0]
-    joined = np.concatenate([piece.to_numpy() for piece in pieces])
-    if texts is not None:
-        return pd.Series(pd.Categorical.from_codes(joined, pd.Index(list(texts), object), validate=False), copy=False)
-    return pd.Series(joined, dtype=joined.dtype, copy=False)
+def _column(cells: np.ndarray, texts: dict[str, int] | None) -> pd.Series:
+    if texts is None:
+        return pd.Series(cells, dtype=cells.dtype, copy=False)
+    return pd.Series(pd.Categorical.from_codes(cells, pd.Index(list(texts), object), validate=False), copy=False)
 
 
-def _whole_lines(body: Text) -> Iterator[tuple[int, np.ndarray]]:
-    """Pieces that stay in the cache, each with its place. Empty lines at the end are left out."""
+def _before_footer(body: Text, width: int) -> tuple[int, list[str]]:
+    """Where the rows end, and the lines of words after them, which would otherwise make the whole file irregular."""
+    content, footer = body.content, list[str]()
+    stop = len(content) - content.endswith(b"\n")
+    while stop > body.start and len(footer) < _FOOTER_LINES:
+        start = max(content.rfind(b"\n", body.start, stop) + 1, body.start)
+        cells = (line := content[start:stop].decode()).split(body.separator)
+        if len(cells) >= width or '"' in line or any(looks_like_value(cell.strip()) for cell in cells):
+            break
+        footer, stop = [line, *footer], start - 1
+    return stop, footer
+
+
+def _whole_lines(body: Text, stop: int) -> Iterator[tuple[int, np.ndarray]]:
+    """Pieces that stay in the cache, each with its place."""
     content, start = body.content, body.start
-    tail = content[-PIECE:]
-    stop = len(content) - len(tail) + len(tail.rstrip(b"\n"))
     while start < stop:
         end = content.find(b"\n", start + PIECE, stop) + 1
         letters = np.frombuffer(content, np.uint8)[start : end or stop]
@@ -150,10 +180,10 @@ def _whole_lines(body: Text) -> Iterator[tuple[int, np.ndarray]]:
         start = end or stop
 
 
-def _count_rows(body: Text, width: int) -> tuple[int, bool]:
+def _count_rows(body: Text, stop: int, width: int) -> tuple[int, bool]:
     """Also whether every line has the same number of separators, and closes its quotes."""
     count, is_regular, has_quotes = 0, width > 1, body.holds(b'"')
-    for _, letters in _whole_lines(body):
+    for _, letters in _whole_lines(body, stop):
         is_end = letters == ord("\n")
         count += (rows := int(np.count_nonzero(is_end)))
         if count > MAX_ROWS:
