@@ -182,7 +182,9 @@ MESSAGES = {
     Code.TOO_HIGH: "no dam has more than {limit:amount}",
     Code.NOT_A_COUNT: "not a whole number",
     Code.DEAD_GAUGE: "a fixed value, as a dead gauge gives",
-    Code.FROZEN_LEVEL: "the level has been the same on {days} days, through {rain:rain} of rain; the gauge may be stuck",
+    Code.FROZEN_LEVEL: (
+        "the level has been the same on {days} days, through {rain:rain} of rain; the gauge may be stuck"
+    ),
     Code.TOTAL_DROPOUT: "the running total left its course, and came back to it",
     Code.MARKED_BAD: 'the file flags it "{flag}"',
     Code.MARKED_SUSPECT: 'the file flags it "{flag}"',

@@ -88,7 +88,7 @@ def test_the_decision_map_is_the_advice_at_each_point():
     found = VariedDay(adviser, WET_DAY, {"gates_before": 0}).decision_map()
     for row, column in ((0, 0), (20, 5), (35, 20), (47, 47)):
         advice = advise(adviser, WET_DAY, {"gates_before": 0, "level": found.levels[row], "rain": found.waters[column]})
-        assert (found.gates[row, column], found.unprecedented[row, column]) == (
+        assert (found.release[row, column], found.unprecedented[row, column]) == (
             advice.gates,
             advice.status == "no-precedent",
         )

@@ -31,11 +31,12 @@ class DecisionMap:
     water: str  # "rain", or "inflow" for a dam with no rain record
     levels: np.ndarray
     waters: np.ndarray
-    gates: np.ndarray  # (levels, waters); NaN for no advice
+    release: np.ndarray  # (levels, waters); NaN for no advice
     unprecedented: np.ndarray
     past: pd.DataFrame  # the earlier cases
     today: tuple[float, float]  # water, level
     rise: float  # the same all over the map
+    by_flow: bool
 
 
 class VariedDay:
@@ -90,10 +91,11 @@ class VariedDay:
     def decision_map(self) -> DecisionMap:
         levels, waters = (np.linspace(*self.span(name), _MAP_CELLS) for name in ("level", self.water))
         revision = self._revision({"level": levels.repeat(_MAP_CELLS), self.water: np.tile(waters, _MAP_CELLS)})
-        gates, status = (values.reshape(_MAP_CELLS, _MAP_CELLS) for values in (revision.gates, revision.status))
+        release, status = (values.reshape(_MAP_CELLS, _MAP_CELLS) for values in (revision.release, revision.status))
         past = self._adviser.cases.iloc[: self._adviser.cases_before(np.array(self._at))]
         today = self.values[self.water], self.values["level"]
-        return DecisionMap(self.water, levels, waters, gates, status == NO_PRECEDENT, past, today, self.values["rise"])
+        rise, by_flow = self.values["rise"], self._adviser.by_flow
+        return DecisionMap(self.water, levels, waters, release, status == NO_PRECEDENT, past, today, rise, by_flow)
 
     def _revision(self, changes: Mapping[str, ArrayLike]) -> Revision:
         targets = variations(self._adviser.windows, self._at, {**self.values, **changes})

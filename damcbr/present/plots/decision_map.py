@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.figure import FigureBase
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
 from damcbr.dam.advice.variation import DecisionMap
 from damcbr.dam.settings import DamSettings
@@ -19,12 +20,13 @@ def draw_decision_map(figure: FigureBase, theme: Theme, *, found: DecisionMap, s
     axes, units = figure.subplots(), Units.of(settings)
     shown_water = units.shown_rain if found.water == "rain" else np.asarray
     x, y = shown_water(found.waters), units.shown_level(found.levels)
-    advised = np.unique(found.gates[~np.isnan(found.gates)])
+    release = _in_bands(found.release) if found.by_flow else found.release
+    advised = np.unique(release[~np.isnan(release)])
     colours = LinearSegmentedColormap.from_list("gates", [theme.surface, theme.accent])(
         np.linspace(0.1, 0.65, len(advised))
     )
     if len(advised):
-        places = np.ma.masked_where(np.isnan(found.gates), np.searchsorted(advised, found.gates))
+        places = np.ma.masked_where(np.isnan(release), np.searchsorted(advised, release))
         axes.pcolormesh(x, y, places, cmap=ListedColormap(colours), vmin=-0.5, vmax=len(advised) - 0.5)
     hatching: dict = {"hatch": "///", "facecolor": "none", "edgecolor": theme.muted, "linewidth": 0}
     axes.pcolor(x, y, np.ma.masked_where(~found.unprecedented, found.unprecedented), **hatching)
@@ -38,6 +40,8 @@ def draw_decision_map(figure: FigureBase, theme: Theme, *, found: DecisionMap, s
             {"marker": "^", "ms": 4, "color": theme.ink, "mec": theme.surface, "mew": 0.3, "label": "Past day, open"},
         ),
     )
+    if found.by_flow:
+        dots = ((found.past, dots[0][1] | {"label": "Past day"}),)
     for cases, style in dots:
         some = cases.iloc[:: len(cases) // _MOST_DOTS + 1]
         axes.plot(shown_water(some[found.water]), units.shown_level(some.level), ls="none", **style)
@@ -53,8 +57,16 @@ def draw_decision_map(figure: FigureBase, theme: Theme, *, found: DecisionMap, s
     )
     axes.grid(False)
     keys = [
-        Patch(fc=colour, ec=theme.muted, lw=0.5, label=gates_text(n))
+        Patch(fc=colour, ec=theme.muted, lw=0.5, label=f"from {units.flow(n)}" if found.by_flow else gates_text(n))
         for n, colour in zip(advised, colours, strict=True)
     ]
     keys += [Patch(label="No precedent", **hatching), *axes.get_legend_handles_labels()[0]]  # type: ignore[list-item]
     figure.legend(handles=keys, loc="outside right upper")
+
+
+def _in_bands(outflow: np.ndarray) -> np.ndarray:
+    """Each outflow as the foot of its band, of about six round ones."""
+    if np.isnan(outflow).all():
+        return outflow
+    feet = np.asarray(MaxNLocator(6).tick_values(0, max(np.nanmax(outflow), 1)))
+    return np.where(np.isnan(outflow), np.nan, feet[np.searchsorted(feet, outflow, side="right") - 1])
