@@ -136,7 +136,7 @@ def grid_of(layout: Layout) -> Grid:
     first_name = next((name for _, row in layout.head[:1] for name in row if name), "")
     if is_usual and is_regular and count and not (first_name and body.holds(first_name.encode())):
         remarks = tuple(body.first_line + count + at for at, line in enumerate(footer) if line.strip())
-        notices = (Notice(Code.NOT_A_ROW, lines=remarks),) if remarks else ()
+        notices: tuple[Notice, ...] = (Notice(Code.NOT_A_ROW, lines=remarks),) if remarks else ()
         return Grid(
             body, layout.width, np.array(body.lines) if body.lines else np.arange(count) + body.first_line, notices
         )
