@@ -15,6 +15,7 @@ from damcbr.dam.advice.reuse import Tally, Vote
 from damcbr.dam.record import Record
 from damcbr.dam.rules import Bound, allowed_range, dam_rules, overruled, rounded_up, usable_counts
 from damcbr.notices import Code, Notice, Severity
+from damcbr.series.gauges import far_more_gates
 
 OK, CAUTION, NO_PRECEDENT = "ok", "caution", "no-precedent"
 FAR_OFF = 1 / 3  # similarity: twice as far as two days picked at random
@@ -202,11 +203,6 @@ class Reviser:
         known = self._tally.known(at)
         widest = (known * np.arange(known.shape[1])).max(axis=1)
         return (release >= widest) & (widest > 0) & (release < usable_counts(self._settings)[-1])
-
-
-def far_more_gates(gates: np.ndarray, most_so_far: np.ndarray) -> np.ndarray:
-    """Where a number of gates looks like a slip of the hand."""
-    return (most_so_far > 0) & (gates > 2 * most_so_far + 4)
 
 
 def _differ(after: np.ndarray, before: np.ndarray) -> np.ndarray:
