@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from contextvars import ContextVar
 
+NEEDS_SKLEARN = 'scikit-learn 1.6 or later. Install it with: pip install "scikit-learn>=1.6"'
+
 
 class InputError(ValueError):
     """Bad input. The message names the file, the place, the cause and the cure."""

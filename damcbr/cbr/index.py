@@ -41,7 +41,7 @@ class Index(ABC):
     needs_keys: ClassVar[bool] = False
     cuts_intervals: ClassVar[bool] = False
     reuses_patterns: ClassVar[bool] = False
-    # Whether `_answer` heeds `skipped`. If not, it is asked for one case more.
+    # Whether `_answer` heeds `skipped`. If not, a target that meets its hidden case is asked again for one more.
     _skips: ClassVar[bool] = False
 
     def __init__(self, metric: str = "euclidean", nominal: ArrayLike | None = None) -> None:
@@ -101,29 +101,35 @@ class Index(ABC):
         points = _checked(targets, "targets", self._width())
         if not isinstance(k, Integral) or k < 1:
             raise ValueError(f"k must be a whole number of at least 1, not {k!r}")
-        spare = without is not None and not self._skips
-        count, places = len(points), min(int(k) + spare, self._size)
-        search = Search(
-            points,
-            self._limits(before, count),
-            np.full(count, -1 if without is None else without, np.int64),
-            keys,
-            np.empty((count, places)),
-            np.empty((count, places), np.int64),
-            np.zeros(count, bool),
-            np.zeros(count, bool),
-        )
+        search = self._answered(points, int(k), self._limits(before, len(points)), _hidden(without, len(points)), keys)
+        if without is not None and not self._skips:
+            self._replace_hidden(search)
+        return search
+
+    def _answered(
+        self, points: np.ndarray, k: int, limits: np.ndarray, skipped: np.ndarray, keys: ArrayLike | None
+    ) -> Search:
+        count, places = len(points), min(k, self._size)
+        answers = np.empty((count, places)), np.empty((count, places), np.int64)
+        search = Search(points, limits, skipped, keys, *answers, np.zeros(count, bool), np.zeros(count, bool))
         search.examined = self._answer(search)
-        if spare:
-            places -= 1
-            kept = np.argsort(search.ids == search.skipped[:, None], axis=1, kind="stable")[:, :places]
-            search.distances = np.take_along_axis(search.distances, kept, axis=1)
-            search.ids = np.take_along_axis(search.ids, kept, axis=1)
         if places < k:
             padding = ((0, 0), (0, k - places))
             search.distances = np.pad(search.distances, padding, constant_values=np.inf)
             search.ids = np.pad(search.ids, padding, constant_values=-1)
         return search
+
+    def _replace_hidden(self, search: Search) -> None:
+        """Only where the hidden case was found: asked for one more, any other target might widen its bucket."""
+        met = (search.skipped >= 0) & (search.ids == search.skipped[:, None]).any(axis=1)
+        if not met.any():
+            return
+        keys = None if search.keys is None else np.asarray(search.keys)[met]
+        again = self._answered(search.targets[met], search.k + 1, search.limits[met], search.skipped[met], keys)
+        kept = np.argsort(again.ids == again.skipped[:, None], axis=1, kind="stable")[:, :-1]
+        search.distances[met] = np.take_along_axis(again.distances, kept, axis=1)
+        search.ids[met], search.widened[met] = np.take_along_axis(again.ids, kept, axis=1), again.widened
+        search.examined += again.examined
 
     @abstractmethod
     def _start(self, rows: np.ndarray) -> None:
@@ -154,6 +160,15 @@ class Index(ABC):
         if limits.shape not in ((), (count,)) or limits.dtype.kind not in "iuf" or np.isnan(limits).any():
             raise ValueError(f"before must be one id limit, or one for each of the {count} targets")
         return np.broadcast_to(np.ceil(np.clip(limits.astype(float), 0, self._size)), count).astype(np.int64)
+
+
+def _hidden(without: ArrayLike | None, count: int) -> np.ndarray:
+    if without is None:
+        return np.full(count, -1, np.int64)
+    ids = np.asarray(without)
+    if ids.shape not in ((), (1,), (count,)) or (ids.size and ids.dtype.kind not in "iu"):
+        raise ValueError(f"without must be one id, or one for each of the {count} targets; -1 hides nothing")
+    return np.full(count, ids, np.int64).clip(min=-1)
 
 
 def _checked(values: ArrayLike, name: str, width: int | None) -> np.ndarray:

@@ -27,6 +27,11 @@ def index_class(name: str) -> "type[Index]":
     return getattr(import_module(f"{__package__}.{module}"), attribute)
 
 
+def general_indexes() -> tuple[str, ...]:
+    """Those that work on any table, as they need no dam's rain and level for a key."""
+    return tuple(name for name in INDEX_NAMES if not index_class(name).needs_keys)
+
+
 def make_index(name: str = DEFAULT_INDEX, **options: Any) -> "Index":
     """An empty index. All take `metric` and `nominal`; hash indexes `limits`; D-HS `intervals` and `ranges`."""
     return index_class(name)(**options)

@@ -32,7 +32,8 @@ def places(keys):
 def candidates(name, case, t):
     """The cases that the method measures, straight from its description."""
     rows, nominal, k = case["rows"], case["nominal"], case["k"]
-    ids = np.arange(np.clip(case["before"][t], 0, len(rows)))
+    earlier = np.arange(np.clip(case["before"][t], 0, len(rows)))
+    ids = earlier[earlier != case["without"][t]] if "without" in case else earlier
     if not len(ids) or not name.startswith(("hash", "dhs")):
         return ids
     if name.startswith("hash"):
@@ -46,11 +47,12 @@ def candidates(name, case, t):
         return ids[matches == rows.shape[1]]
     if name != "dhs-psr3":
         return ids[matches >= np.sort(matches)[::-1][: max(10, 2 * k)][-1]]
-    gathered = []
-    for nearest in np.argsort(costs_to(wanted, patterns, nominal), kind="stable"):
-        if len(gathered) < k and nearest not in gathered:
-            gathered += list(ids[(patterns == patterns[nearest]).all(axis=1)])
-    return np.sort(gathered)
+    # Of two patterns that are equally near, the older comes first, even if its first case is hidden.
+    gathered, stored = set(), patterns_of(rows[earlier], *ranges, nominal)
+    for nearest in np.argsort(costs_to(wanted, stored, nominal), kind="stable"):
+        if len(gathered) < k:
+            gathered |= {*ids[(patterns == stored[nearest]).all(axis=1)]}
+    return np.array(sorted(gathered))
 
 
 def reference(name, case):
@@ -103,6 +105,26 @@ def test_answers_equal_the_reference(name, case):
     expected = reference(name, case)
     np.testing.assert_equal(ask(index, case), expected)
     np.testing.assert_equal(ask(index, case), expected)  # what PSR II has learned changes nothing
+
+
+@every_index
+@settings(max_examples=25)
+@given(cases(), st.integers(0, 10**6))
+def test_a_hidden_case_is_as_if_it_were_not_there(name, case, seed):
+    index = make_index(name, metric=case["metric"]).fit(case["rows"], case["nominal"], keys=case["keys"])
+    rng, ids = np.random.default_rng(seed), ask(index, case)[1]
+    near, anywhere = ids[np.arange(12), rng.integers(case["k"], size=12)], rng.integers(len(case["rows"]) + 1, size=12)
+    without = np.choose(np.arange(12) % 3, [near, anywhere, -1])
+    search = index.search(case["targets"], case["k"], case["before"], keys=case["target_keys"], without=without)
+    np.testing.assert_equal((search.distances, search.ids), reference(name, case | {"without": without}))
+
+
+@every_index
+@pytest.mark.parametrize(("without", "ids"), [(-1, [0, 1, 2]), (7, [0, 1, 2]), (1, [0, 2, -1])])
+def test_with_k_the_number_of_cases_only_a_hidden_one_is_lost(name, without, ids):
+    options = {"ranges": ([0], [1])} if name.startswith("dhs") else {}
+    index = make_index(name, **options).fit([[0.0], [0.01], [0.02]], keys=np.zeros((3, 2)))
+    assert index.search([[0.0]], 3, keys=np.zeros((1, 2)), without=[without]).ids.tolist() == [ids]
 
 
 @every_index
@@ -167,6 +189,8 @@ def test_the_index_keeps_its_own_copy(name):
         (lambda index: index.query(np.ones((1, 2)), 0), "at least 1"),
         (lambda index: index.query(np.ones((1, 2)), 1.5), "whole number"),
         (lambda index: index.query(np.ones((1, 2)), before=[1, 2]), "before"),
+        (lambda index: index.search(np.ones((1, 2)), without=[0, 1]), "without"),
+        (lambda index: index.search(np.ones((1, 2)), without=[0.5]), "without"),
         (lambda index: type(index)().query(np.ones((1, 2))), "fit first"),
     ],
 )
