@@ -14,6 +14,7 @@ from sklearn.preprocessing import OneHotEncoder
 from benchmarks.measuring import duration, line, machine, side_by_side, table, verdict
 from benchmarks.paper_tables import PAPER
 from damcbr.cbr import INDEX_NAMES, make_index
+from damcbr.evaluation.study import Method
 from damcbr.evaluation.table_problem import TableProblem
 from damcbr.telemetry.tables import read_table
 
@@ -117,7 +118,7 @@ def uci(folder):
     ratios = []
     for name, paper in PAPER.items():
         problem = TableProblem(name, read_table(folder / f"{name}.csv.gz"), paper.target, name == "abalone")
-        rows, nominal = problem.workload("paper", "exact", 5).rows, problem.nominal
+        rows, nominal = problem.workload(Method("paper")).rows, problem.nominal
         rows = np.random.default_rng(0).permutation(rows)
         one_hot = rows[:, ~nominal]
         if nominal.any():  # scaled so that a mismatch adds 1 to the squared distance

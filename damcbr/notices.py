@@ -182,6 +182,11 @@ class Code(StrEnum):
     ROWS_LEFT_OUT = "rows-left-out"
     EVENT_IS = "event-is"
     MEAN_OVER_CLASSES = "mean-over-classes"
+    NOT_COMPARED = "not-compared", _CAUTION
+    FEW_DAYS_SCORED = "few-days-scored"
+    NO_PEERS_LEAVING_ONE_OUT = "no-peers-leaving-one-out"
+    IDLE_SWEEP = "idle-sweep"
+    SAME_ON_EVERY_INDEX = "same-on-every-index"
 
     # Reading a file
     SET_ASIDE = "set-aside", _CAUTION

@@ -18,6 +18,7 @@ from damcbr.dam.advice.models import DEFAULT_MODEL
 from damcbr.dam.projection import MAX_DAYS, Forecast
 from damcbr.dam.projection.forecasts import DROPPED_FORECAST
 from damcbr.errors import InputError, option
+from damcbr.evaluation.study import checked_k
 from damcbr.notices import Code, Notice
 from damcbr.present import advice as wording
 from damcbr.present import advice_tables
@@ -119,10 +120,10 @@ def advise(
     return DayAdvice(dam, replace(facts, notices=(*pressing, *facts.notices, *dam.notices)))
 
 
-def backtest(dam: "Dam", model: str, index: str) -> pd.DataFrame:
+def backtest(dam: "Dam", model: str, index: str, k: int | None = None) -> pd.DataFrame:
     days = dam.record.days
     at = days.index.get_indexer(dam.record.readings.days.index)
-    judgement = dam.adviser(model, index).judge(at)
+    judgement = dam.adviser(model, index).judge(at, k=checked_k(k))
     vote, revision = judgement.vote, judgement.revision
     shares = np.where(np.isnan(vote.release)[:, None], np.nan, vote.shares.round(12))
     counts = {"actual": days.gates.to_numpy()[at], "recommended": revision.gates}

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from damcbr.app.dam import Dam
-from damcbr.app.exports import file_name, picture_file, save_table
+from damcbr.app.exports import picture_file
 from damcbr.app.observations import latest_forecasts
 from damcbr.app.output_kinds import Picture
 from damcbr.app.replays import FloodReplay
@@ -17,9 +17,6 @@ from damcbr.dam.advice.coverage import Coverage
 from damcbr.dam.advice.variation import VariedDay
 from damcbr.dam.scenarios.floods import Flood
 from damcbr.errors import InputError
-from damcbr.evaluation.comparison import Comparison
-from damcbr.present.comparison_charts import charts_of
-from damcbr.present.comparison_tables import tables_of
 from damcbr.present.formats import day_text
 from damcbr.present.messages import SCENARIO_LABEL
 from damcbr.present.plots import drawing
@@ -38,18 +35,6 @@ def save_chart(chart: Chart, path: Path) -> None:
     drawing_format = checked_format(path.suffix)
     with picture_file(path, Picture.CHART) as draft:
         drawing.save_chart(chart, draft, drawing_format, Picture.CHART)
-
-
-def save_comparison(result: Comparison, folder: Path, file_format: str) -> None:
-    """Every table, and every figure for the first run of each protocol."""
-    file_format = checked_format(file_format)
-    folder.mkdir(parents=True, exist_ok=True)
-    for title, table in tables_of(result).items():
-        save_table(table.for_export(), folder / f"{file_name(title)}.csv")
-    for protocol in result.study.protocols:
-        run = next(run for run in result.runs if run.protocol == protocol)
-        for title, chart in charts_of(result, run).items():
-            save_chart(chart, folder / f"{protocol}-{file_name(title)}.{file_format}")
 
 
 def checked_format(name: str) -> str:

@@ -1,71 +1,36 @@
 """Compare models and indexes on dams or on any table."""
 
-import shlex
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
+from damcbr.app.comparison_results import Comparisons
 from damcbr.app.dam import Dam
-from damcbr.app.projects import open_dam
-from damcbr.app.results import Result
-from damcbr.cbr import INDEX_NAMES, index_class
-from damcbr.dam.advice.adviser import Progress
+from damcbr.app.projects import open_source
+from damcbr.app.repeating import dam_words, table_words
+from damcbr.cbr.registry import INDEX_NAMES, general_indexes
 from damcbr.dam.advice.models import MODEL_NAMES
-from damcbr.dam.setting_values import typed_form
-from damcbr.errors import InputError, option
-from damcbr.evaluation import PROTOCOLS, WALK_FORWARD
+from damcbr.errors import NEEDS_SKLEARN, InputError, option
+from damcbr.evaluation import BASELINE, PEERS, PROTOCOLS, WALK_FORWARD
+from damcbr.evaluation.caveats import caveats_of
 from damcbr.evaluation.comparison import Comparison, run_study
 from damcbr.evaluation.dam_problem import DamProblem
+from damcbr.evaluation.peers import peers_installed
 from damcbr.evaluation.problem import Problem
-from damcbr.evaluation.study import Study
+from damcbr.evaluation.progress import Tick, ignore, steps
+from damcbr.evaluation.study import Study, sweeps_of
 from damcbr.evaluation.table_problem import TableProblem
 from damcbr.notices import Code, Notice
-from damcbr.present.comparison_tables import comparison_json, summary_table
-from damcbr.present.sentences import warnings_of
-from damcbr.present.tables import Table
 from damcbr.store.project import is_project
 from damcbr.telemetry.options import DETECT_ALL, ReadOptions
 from damcbr.telemetry.tables import read_table
 
-if TYPE_CHECKING:
-    from damcbr.present.plots.drawing import Chart
-
 USUAL_FOR_A_DAM = Study(MODEL_NAMES, INDEX_NAMES, (WALK_FORWARD,))
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparisons(Result):
-    each: tuple[Comparison, ...]  # one for each dam
-
-    @property
-    def summary(self) -> pd.DataFrame:
-        """A row for each dam, model, index and protocol, with the keys of the JSON."""
-        return pd.DataFrame(self.as_json()).drop(columns=["intervals", "warnings"])
-
-    @property
-    def warnings(self) -> list[str]:
-        return warnings_of(notice for result in self.each for notice in result.notices)
-
-    def as_json(self) -> list[dict[str, Any]]:
-        return [row for result in self.each for row in comparison_json(result)]
-
-    def as_text(self) -> str:
-        return self._outline()[1][0].as_text()
-
-    def chart(self) -> "Chart":
-        from damcbr.present.comparison_charts import overview_chart  # loads matplotlib
-
-        return overview_chart(self.each)
-
-    def _outline(self) -> tuple[list[str], list[Table]]:
-        tables, names = [summary_table(result) for result in self.each], [result.problem.name for result in self.each]
-        if len(tables) > 1:
-            values = pd.concat([table.values for table in tables], keys=names, names=["Dam"]).reset_index("Dam")
-            tables = [replace(tables[0], values=values)]
-        return [", ".join(names)], tables
+_FRAME = "DataFrame"
 
 
 def compare(
@@ -73,92 +38,155 @@ def compare(
     *,
     indexes: Iterable[str] | str = (),
     models: Iterable[str] | str = (),
+    peers: Iterable[str] | str = (),
     protocols: Iterable[str] | str = (),
+    sweeps: Iterable[str] | str | Mapping[str, Any] = (),
+    against: str = BASELINE,
     k: int | None = None,
     folds: int = Study.folds,
     train_share: float = Study.train_share,
     seed: int = Study.seed,
-    curves: bool = False,
+    target: str | None = None,
+    regression: bool = False,
+    progress: Tick | None = None,
 ) -> Comparisons:
-    """On a dam or a list of dams, each open or as `open_dam` takes it. By default, all indexes and models."""
-    sources = dams if isinstance(dams, list | tuple) else [dams]
+    """On one dam or several, each open or as `open_dam` takes it. By default, all indexes and models.
+
+    With `target`, on any tables instead. `peers` are "forest" and "boosting". `sweeps` are names, or names with
+    values, as in {"k": [1, 5, 20]}. `progress` is called with the share that is done, and cancels by raising.
+    """
+    is_one = isinstance(dams, str | pd.DataFrame) or not isinstance(dams, Iterable)
+    chosen = _names(models), _names(indexes), _names(protocols)
+    study = Study(*chosen, k, folds, train_share, seed, _names(peers), sweeps_of(sweeps), against)
+    return compare_sources([dams] if is_one else list(dams), study, progress or ignore, target, regression)
+
+
+def compare_sources(
+    sources: Sequence[Any],
+    study: Study,
+    progress: Tick = ignore,
+    target: str | None = None,
+    regression: bool = False,
+    options: ReadOptions = DETECT_ALL,
+    settings: Mapping[str, Any] | None = None,
+) -> Comparisons:
+    """A source that cannot be compared is named, and the others go on. If none can be, that is refused."""
     if not sources:
         raise InputError("There is no dam to compare on. Give at least one.")
-    chosen = ((names,) if isinstance(names, str) else tuple(names) for names in (models, indexes, protocols))
-    study = Study(*chosen, k, folds, train_share, seed, curves)  # type: ignore[arg-type,call-arg]
-    opened = [source if isinstance(source, Dam) else open_dam(source) for source in sources]
-    return Comparisons(tuple(compare_dam(dam, study) for dam in opened))
+    if target is None and regression:
+        raise InputError(f"{option('regression')} is for tables. Name the column to predict with {option('target')}.")
+    study = _completed(study, USUAL_FOR_A_DAM if target is None else usual_for_a_table())
+
+    def one(source: Any, tick: Tick) -> Comparison:
+        if target is not None:
+            return compare_table(source, str(target), regression, study, tick, options)
+        dam = source if isinstance(source, Dam) else open_source(source, options)
+        return compare_dam(dam.with_settings(**settings or {}), study, tick)
+
+    return _each(sources, one, progress)
 
 
 def usual_for_a_table() -> Study:
-    return Study(("paper",), tuple(name for name in INDEX_NAMES if not index_class(name).needs_keys), ("kfold",))
+    return Study(("paper",), general_indexes(), ("kfold",))
 
 
-def compare_dam(dam: Dam, study: Study, progress: Progress | None = None) -> Comparison:
+def compare_dam(dam: Dam, study: Study, progress: Tick = ignore) -> Comparison:
     study = _completed(study, USUAL_FOR_A_DAM)
-    notices = [Notice(Code.EVENT_IS_OPEN_GATE), *dam.notices]
-    if set(study.protocols) != {WALK_FORWARD}:
-        notices.append(Notice(Code.OPTIMISTIC_PROTOCOL))
-    if dam.simulated:
-        notices.append(Notice(Code.SIMULATED_DAM))
-    settings = (word for name in dam.overrides for word in ("--set", f"{name}={typed_form(dam.settings, name)}"))
-    words = [dam.path.name, *_option_words(dam.options), *settings]
-    return _compare(DamProblem(dam.name, dam.record), study, words, notices, progress)
+    notices = [Notice(Code.EVENT_IS_OPEN_GATE), *dam.notices, *[Notice(Code.SIMULATED_DAM)] * dam.simulated]
+    return _compare(DamProblem(dam.name, dam.record), study, dam_words(dam), notices, progress)
 
 
 def compare_table(
-    path: Path,
-    target: str,
-    regression: bool,
-    study: Study,
-    progress: Progress | None = None,
-    options: ReadOptions = DETECT_ALL,
+    source: Any, target: str, regression: bool, study: Study, progress: Tick = ignore, options: ReadOptions = DETECT_ALL
 ) -> Comparison:
-    if replace(options, sheet=None, decimal=None) != DETECT_ALL:
-        allowed = f"only {option('sheet')} and {option('decimal')}"
-        raise InputError(f"{path}: with {option('target')}, {allowed} say how to read the file.")
-    if is_project(path):
-        raise InputError(f"{path}: {option('target')} is for tables. Leave it out to compare on this project's dam.")
-    general = usual_for_a_table().indexes
     study = _completed(study, usual_for_a_table())
-    if keyed := [name for name in study.indexes if name not in general]:
-        raise InputError(f"{keyed[0]} needs a dam's rain and level. For a table, choose from {', '.join(general)}.")
-    problem = TableProblem(path.name, read_table(path, options.sheet, options.decimal), target, regression)
+    if isinstance(source, pd.DataFrame):
+        problem, words = TableProblem(_FRAME, source.rename(columns=str), target, regression), None
+    else:
+        path = _table_path(source, options)
+        problem = TableProblem(path.name, read_table(path, options.sheet, options.decimal), target, regression)
+        words = table_words(path, target, regression, options)
     notices = [Notice(Code.ROWS_LEFT_OUT, count=problem.skipped, target=target)] if problem.skipped else []
     if problem.labels and problem.events is not None:
         notices.append(Notice(Code.EVENT_IS, label=problem.labels[1]))
     elif problem.labels:
         notices.append(Notice(Code.MEAN_OVER_CLASSES))
-    words = [path.name, "--target", target, *["--regression"] * regression, *_option_words(options)]
     try:
         return _compare(problem, study, words, notices, progress)
     except InputError:
         raise
     except ValueError as error:  # the table is past a limit of an index
-        raise InputError(f"{path}: {error}. Remove that column, or choose another index.") from error
+        raise InputError(f"{problem.name}: {error}. Remove that column, or choose another index.") from error
 
 
 def table_columns(path: Path) -> list[str]:
     return [str(column) for column in read_table(path).columns]
 
 
-def _option_words(options: ReadOptions) -> list[str]:
-    given = [(name.replace("_", "-"), value) for name, value in asdict(options).items() if value and name != "columns"]
-    given += [("column", f"{role}={header}") for role, header in options.columns]
-    return [word for name, value in given for word in (f"--{name}", value)]
+def _each(sources: Sequence[Any], one: Callable[[Any, Tick], Comparison], progress: Tick) -> Comparisons:
+    results: list[Comparison] = []
+    refusals: list[tuple[str, InputError]] = []
+    for source, tick in steps(sources, progress):
+        try:
+            result = one(source, tick)
+        except InputError as error:
+            refusals.append((_label(source), error))
+        else:
+            results.append(replace(result, name=_unused(result.name, [other.name for other in results])))
+    if not results:
+        causes = dict.fromkeys(str(error) for _, error in refusals)
+        raise refusals[0][1] if len(causes) == 1 else InputError("\n".join(causes))
+    left_out: dict[str, str] = {}
+    for label, refusal in refusals:
+        cause = str(refusal).removeprefix(f"{label}: ").removeprefix(f"{Path(label).stem}: ")
+        left_out[_unused(label, list(left_out))] = cause
+    return Comparisons(tuple(results), left_out)
+
+
+def _label(source: Any) -> str:
+    return source.name if isinstance(source, Dam) else _FRAME if isinstance(source, pd.DataFrame) else str(source)
+
+
+def _unused(name: str, taken: list[str]) -> str:
+    """Two files in different folders may share a name."""
+    numbered = (f"{name} ({number})" for number in range(2, len(taken) + 2))
+    return next(choice for choice in (name, *numbered) if choice not in taken)
+
+
+def _names(given: Any) -> tuple[str, ...]:
+    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,) if given else ()
+
+
+def _table_path(source: Any, options: ReadOptions) -> Path:
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"With {option('target')}, give a path or a DataFrame, not a {type(source).__name__}.")
+    if replace(options, sheet=None, decimal=None) != DETECT_ALL:
+        allowed = f"only {option('sheet')} and {option('decimal')}"
+        raise InputError(f"{source}: with {option('target')}, {allowed} say how to read the file.")
+    if is_project(path := Path(source)):
+        raise InputError(f"{path}: {option('target')} is for tables. Leave it out to compare on this project's dam.")
+    return path
 
 
 def _completed(study: Study, usual: Study) -> Study:
-    chosen = {}
-    for name, known in (("models", MODEL_NAMES), ("indexes", INDEX_NAMES), ("protocols", PROTOCOLS)):
+    """With the usual choices for those that are empty. Whatever is wrong with it is refused before any work."""
+    chosen: dict[str, Any] = {}
+    for name, known in (("models", MODEL_NAMES), ("indexes", INDEX_NAMES), ("protocols", PROTOCOLS), ("peers", PEERS)):
         if unknown := [value for value in getattr(study, name) if value not in known]:
             raise InputError(f"{unknown[0]!r} is not one of the {name}. Choose from {', '.join(known)}.")
         chosen[name] = tuple(dict.fromkeys(getattr(study, name))) or getattr(usual, name)
-    return replace(study, **chosen)  # type: ignore[arg-type]
+    study = replace(study, **chosen)
+    if keyed := [name for name in study.indexes if name not in usual.indexes]:
+        allowed = ", ".join(usual.indexes)
+        raise InputError(f"{keyed[0]} needs a dam's rain and level. For a table, choose from {allowed}.")
+    if study.peers and not peers_installed():
+        raise InputError(f"The random forest and gradient boosting need {NEEDS_SKLEARN}")
+    study.named(study.against)
+    return study
 
 
 def _compare(
-    problem: Problem, study: Study, words: list[str], notices: Sequence[Notice], progress: Progress | None
+    problem: Problem, study: Study, words: tuple[str, ...] | None, notices: Sequence[Notice], progress: Tick
 ) -> Comparison:
-    runs = run_study(problem, study, progress or (lambda _: None))
-    return Comparison(problem, study, runs, f"damcbr compare {shlex.join(words)} {study.options}", tuple(notices))
+    result = Comparison(problem.name, problem, study, run_study(problem, study, progress), (words,) if words else ())
+    return replace(result, notices=(*notices, *caveats_of(result)))

@@ -83,9 +83,9 @@ class Dam:
         """
         return advice.advise(self, date, model, index, changes, advice.typed_forecast(forecast, inflow_forecast))
 
-    def backtest(self, *, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX) -> pd.DataFrame:
-        """What `advise` gives for each day with readings."""
-        return advice.backtest(self, model, index)
+    def backtest(self, *, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX, k: int | None = None) -> pd.DataFrame:
+        """What `advise` gives for each day with readings; or would give with `k` precedents."""
+        return advice.backtest(self, model, index, k)
 
     def backtest_levels(self, progress: Progress | None = None) -> pd.DataFrame:
         """The level projected on each day for the next three, given the rain and the release that followed."""

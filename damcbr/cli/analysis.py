@@ -14,10 +14,12 @@ from damcbr.cli.arguments import (
     Model,
     Settings,
     Source,
+    assignments,
     daily_values,
     iso_date,
     matching,
     opened,
+    progress_bar,
     reads_files,
     show,
     tell,
@@ -25,10 +27,12 @@ from damcbr.cli.arguments import (
 )
 from damcbr.dam.advice.models import DEFAULT_MODEL, MODEL_NAMES
 from damcbr.errors import InputError
-from damcbr.evaluation import PROTOCOLS
+from damcbr.evaluation import BASELINE, PEERS, PROTOCOLS, Sweep
 
 if TYPE_CHECKING:
     from damcbr.telemetry.options import ReadOptions
+
+Precedents = Annotated[int | None, typer.Option("--k", help="Precedents; else the model's own.")]
 
 
 def _daily(example: str, about: str) -> Any:
@@ -45,6 +49,7 @@ def backtest(
     output: Annotated[Path, typer.Option(metavar="F", help="The CSV to write.")],
     model: Model = DEFAULT_MODEL,
     index: Index = DEFAULT_INDEX,
+    k: Precedents = None,
     levels: Annotated[bool, typer.Option("--levels", help="Test the level projection instead.")] = False,
     settings: Settings = None,
     *,
@@ -54,13 +59,15 @@ def backtest(
     from damcbr.app.exports import save_table
     from damcbr.app.scenarios import skill_text
 
+    if levels and k is not None:
+        raise InputError("--k is for the advice. Leave it out, or leave out --levels.")
     dam = opened(source, reading, settings)
     tell(dam.notices, dam.units)
     if levels:
         table = dam.backtest_levels()
         warn([skill_text(dam, table)])
     else:
-        table = dam.backtest(model=model, index=index)
+        table = dam.backtest(model=model, index=index, k=k)
     save_table(table.copy().reset_index(), output, source)  # uncopied, a hundred columns make pandas warn
 
 
@@ -76,7 +83,17 @@ def compare(
     ] = None,
     model: Annotated[list[str] | None, typer.Option(help=f"{', '.join(MODEL_NAMES)}. Repeatable.")] = None,
     index: Annotated[list[str] | None, typer.Option(help=f"{', '.join(INDEX_NAMES)}. All by default.")] = None,
-    k: Annotated[int | None, typer.Option("--k", help="Precedents; else the model's own.")] = None,
+    peer: Annotated[list[str] | None, typer.Option(help=f"{', '.join(PEERS)}. They need scikit-learn.")] = None,
+    sweep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME[=1,2,3]", help=f"Vary {', '.join(Sweep)}, or all, as --plots does. Repeatable."),
+    ] = None,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="METHOD", help="Print paired differences from it: paper/dhs, exact, forest, baseline, …"),
+    ] = None,
+    mean: Annotated[bool, typer.Option("--mean", help="Print only the mean over the dams.")] = False,
+    k: Precedents = None,
     folds: Annotated[int, typer.Option(help="For kfold.")] = 10,
     train_share: Annotated[float, typer.Option(help="For holdout.")] = 0.7,
     seed: Annotated[int, typer.Option(help="For the splits and the bootstrap.")] = 0,
@@ -88,29 +105,31 @@ def compare(
     reading: "ReadOptions",
 ) -> None:
     """Compare models and indexes on dams or on any table, beside a plain baseline."""
-    from damcbr.app import comparisons
-    from damcbr.app.exports import file_name
-    from damcbr.evaluation.study import Study
+    from damcbr.app.comparisons import compare_sources
+    from damcbr.evaluation.study import Study, sweeps_of
+    from damcbr.present.comparison_tables import BY_SIZE, DIFFERENCES, SWEPT, tables_of
 
-    sources = matching(sources)
-    study = Study(
-        tuple(model or ()), tuple(index or ()), tuple(protocol or ()), k, folds, train_share, seed, plots is not None
-    )
-    if target is None:
-        if regression:
-            raise InputError("--regression is for tables. Name the column to predict with --target.")
-        each = [comparisons.compare_dam(opened(source, reading, settings), study) for source in sources]
-    elif settings:
+    if target is not None and settings:
         raise InputError("--set is for dams. Leave it out, or leave out --target.")
-    else:
-        each = [comparisons.compare_table(source, target, regression, study, options=reading) for source in sources]
-    show(comparisons.Comparisons(tuple(each)), as_json, dict.fromkeys(n for result in each for n in result.notices))
     if plots:
-        from damcbr.app.charts import save_comparison
+        from damcbr.app.charts import checked_format  # loads matplotlib
 
-        for number, result in enumerate(each, 1):
-            folder = plots / file_name(f"{number} {result.problem.name}") if len(each) > 1 else plots
-            save_comparison(result, folder, plot_format)
+        checked_format(plot_format)
+    chosen = tuple(model or ()), tuple(index or ()), tuple(protocol or ())
+    sweeps = sweeps_of(sweep or ("all" if plots else ()))
+    study = Study(*chosen, k, folds, train_share, seed, tuple(peer or ()), sweeps, against or BASELINE)
+    paths, changes = matching(sources), assignments(settings)
+    with progress_bar("Comparing") as progress:
+        result = compare_sources(paths, study, progress, target, regression, reading, changes)
+    show(result.in_the_mean() if mean else result, as_json)
+    warn(result.notes)
+    wanted = [DIFFERENCES] * bool(against) + [SWEPT, BY_SIZE] * bool(sweep)
+    for title, table in tables_of(result.overall).items() if wanted and not as_json else ():
+        if title in wanted:
+            typer.echo(f"\n{title}: {result.overall.name}\n{table.as_text()}")
+    if plots:
+        with progress_bar("Drawing") as progress:
+            result.save(plots, plot_format, progress)
 
 
 @reads_files

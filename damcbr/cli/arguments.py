@@ -5,7 +5,9 @@ import glob
 import inspect
 import json
 import re
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -117,6 +119,13 @@ def opened(source: Path, reading: "ReadOptions | None" = None, settings: list[st
 
     changes = assignments(settings)
     return open_source(source, reading or DETECT_ALL).with_settings(**changes)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """On standard error, if that is a terminal. Ctrl+C cancels."""
+    with typer.progressbar(length=100, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        yield lambda share: bar.update(round(100 * share) - bar.pos)
 
 
 def warn(lines: Iterable[object]) -> None:

@@ -1,4 +1,19 @@
 """Protocols, metrics and timing; one result object for all views."""
 
-WALK_FORWARD = "walk-forward"
-PROTOCOLS = (WALK_FORWARD, "holdout", "kfold", "loo")
+from enum import StrEnum
+
+WALK_FORWARD, HOLDOUT, LEAVE_ONE_OUT = "walk-forward", "holdout", "loo"
+PROTOCOLS = (WALK_FORWARD, HOLDOUT, "kfold", LEAVE_ONE_OUT)
+PEERS = ("forest", "boosting")
+BASELINE = "baseline"
+
+
+class Sweep(StrEnum):
+    """What can be varied while all else stays as it is."""
+
+    PARTITION = "partition"  # the training share; always hold-out
+    K = "k"
+    RAIN_LAGS = "rain-lags"
+    INTERVALS = "intervals"
+    BUCKET_LIMITS = "bucket-limits"  # multiples of the dam's, or the paper's
+    SIZE = "size"  # the share of the cases in the index; retrieval only

@@ -1,36 +1,39 @@
 """Runs a study, and holds the one result behind every table and figure."""
 
-from collections.abc import Callable
+import os
+import shlex
+import subprocess
 from dataclasses import dataclass, field, replace
 from itertools import product
 
 from damcbr.cbr import index_class
-from damcbr.evaluation import WALK_FORWARD
-from damcbr.evaluation.problem import Predictions, Problem, Tick, tests_of
+from damcbr.evaluation import BASELINE, LEAVE_ONE_OUT, WALK_FORWARD, Sweep
+from damcbr.evaluation.problem import Predictions, Problem
+from damcbr.evaluation.progress import Tick, steps
+from damcbr.evaluation.protocols import predictions_of
 from damcbr.evaluation.scoring import Scores, score
-from damcbr.evaluation.study import Study
+from damcbr.evaluation.study import Method, Study
+from damcbr.evaluation.sweeps import WHATEVER_THE_PROTOCOL, Curve, curve_of, moves
 from damcbr.evaluation.timing import Retrieval, time_retrieval
 from damcbr.notices import Notice
 
-TRAIN_SHARES = (0.5, 0.6, 0.7, 0.8, 0.9)
-KS = (1, 3, 5, 10, 20, 40)
-SIZE_SHARES = (1 / 64, 1 / 16, 1 / 4, 1.0)
-
-Curve = dict[float, dict[str, float]]
+_WORK_OF_A_PEER = 40  # in runs of a model, roughly
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    model: str
-    index: str | None  # None for the baseline
+    method: Method
+    model: str  # as it is shown: the baseline has the problem's name for it
     protocol: str
-    predictions: Predictions
+    predictions: Predictions  # empty in a mean over dams
     scores: Scores
     retrieval: Retrieval | None = None
     reuse_share: float | None = None
-    by_train_share: Curve = field(default_factory=dict)  # hold-out, whatever the run's own protocol
-    by_k: Curve = field(default_factory=dict)
-    by_size: tuple[Retrieval, ...] = ()
+    sweeps: dict[Sweep, Curve] = field(default_factory=dict)  # those that can change this method
+
+    @property
+    def index(self) -> str | None:
+        return self.method.index
 
     @property
     def name(self) -> str:
@@ -39,83 +42,87 @@ class Run:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """On one dam or table; or the mean of its `parts`, with the first one's problem to tell their kind."""
+
+    name: str
     problem: Problem
     study: Study
     runs: tuple[Run, ...]
-    command: str  # repeats it
-    notices: tuple[Notice, ...]
+    sources: tuple[tuple[str, ...], ...]  # for each, its file and its options; empty if any is in no file
+    notices: tuple[Notice, ...] = ()
+    parts: tuple["Comparison", ...] = ()
 
-    def is_optimistic(self, run: Run) -> bool:
+    @property
+    def command(self) -> str:
+        """It repeats the comparison. Dams that differ in their options need a command each."""
+        sources = self.sources
+        if len({source[1:] for source in sources}) == 1:
+            sources = ((*(source[0] for source in sources), *sources[0][1:]),)
+        quoted = subprocess.list2cmdline if os.name == "nt" else shlex.join
+        return " && ".join(quoted(["damcbr", "compare", *source, *self.study.words]) for source in sources)
+
+    @property
+    def is_daily(self) -> bool:
+        return self.problem.dates is not None
+
+    @property
+    def sweeps(self) -> list[Sweep]:
+        """Those that were asked for and can change a method."""
+        return [sweep for sweep in Sweep if any(sweep in run.sweeps for run in self.runs)]
+
+    def against(self, name: str | None) -> "Comparison":
+        """The same, with the paired differences taken from this method."""
+        return replace(self, study=replace(self.study, against=name or self.study.against))
+
+    def is_optimistic(self, protocol: str) -> bool:
         """On daily data tomorrow is a near copy of today, so any split that mixes the days flatters."""
-        return self.problem.dates is not None and run.protocol != WALK_FORWARD
+        return self.is_daily and protocol != WALK_FORWARD
 
     def beside(self, run: Run) -> list[Run]:
         """The runs under the same protocol, the baseline last."""
         return [other for other in self.runs if other.protocol == run.protocol]
 
+    def scored(self, run: Run) -> int:
+        """The number of days or rows."""
+        place = self.runs.index(run)
+        return sum(len(part.runs[place].predictions.rows) for part in self.parts or [self])
+
 
 def run_study(problem: Problem, study: Study, progress: Tick) -> tuple[Run, ...]:
-    pairs = list(product(study.models, study.indexes))
-    steps = len(pairs) * (len(study.protocols) + 1)
-    runs: dict[str, list[Run]] = {protocol: [] for protocol in study.protocols}
-    for number, (model, index) in enumerate(pairs):
-        first = number * (len(study.protocols) + 1)
-        ticks = [_within(progress, first + step, steps) for step in range(len(study.protocols) + 1)]
-        shared = _whatever_the_protocol(problem, study, model, index, ticks[0])
-        for protocol, tick in zip(study.protocols, ticks[1:], strict=True):
-            runs[protocol].append(_run(problem, study, model, index, protocol, tick, shared))
-    for protocol, found in runs.items():
-        name, tick = problem.baseline_name, lambda _: progress(1)
-        made = _predict(problem, study, name, None, protocol, tick)
-        scores = score(problem, made, study.seed)
-        curves = {
-            "by_train_share": _by_train_share(problem, study, name, None, tick),
-            "by_k": {k: scores.figures for k in KS if study.curves},
-        }
-        found.append(Run(name, None, protocol, made, scores, **curves))  # type: ignore[arg-type]
-    return tuple(run for found in runs.values() for run in found)
+    # Leave-one-out would fit a peer anew for every row.
+    plan = [
+        (protocol, method, [sweep for sweep in study.sweeps if moves(sweep, problem, method)])
+        for protocol, method in product(study.protocols, study.methods)
+        if not (protocol == LEAVE_ONE_OUT and method.model in study.peers)
+    ]
+    weights = [_work(study, method, sweeps) for _, method, sweeps in plan]
+    runs: list[Run] = []
+    for (protocol, method, sweeps), tick in steps(plan, progress, weights):
+        earlier = next((run for run in runs if run.method == method), None)
+        runs.append(_run(problem, study, method, protocol, sweeps, earlier, tick))
+    problem.forget()
+    return tuple(runs)
 
 
-def _within(progress: Tick, step: int, steps: int) -> Callable[[float], None]:
-    return lambda share: progress((step + share) / steps)
+def _work(study: Study, method: Method, sweeps: list[Sweep]) -> int:
+    return _WORK_OF_A_PEER if method.model in study.peers else 1 + sum(len(study.sweeps[sweep]) for sweep in sweeps)
 
 
-def _predict(problem: Problem, study: Study, model: str, index: str | None, protocol: str, tick: Tick) -> Predictions:
-    if protocol == WALK_FORWARD:
-        return problem.baseline_walking() if index is None else problem.walk_forward(model, index, study.k, tick)
-    tests, parts = list(tests_of(protocol, len(problem.actual), study)), []
-    for done, test in enumerate(tests):
-        tick(done / len(tests))
-        parts.append(problem.baseline(test) if index is None else problem.predict(model, index, study.k, test))
-    return Predictions.joined(parts)
-
-
-def _curve(
-    problem: Problem, studies: dict[float, Study], model: str, index: str | None, protocol: str, tick: Tick
-) -> Curve:
-    curve = {}
-    for done, (value, study) in enumerate(studies.items()):
-        made = _predict(problem, study, model, index, protocol, _within(tick, done, len(studies)))
-        curve[value] = score(problem, made, study.seed, resamples=0).figures
-    return curve
-
-
-def _by_train_share(problem: Problem, study: Study, model: str, index: str | None, tick: Tick) -> Curve:
-    splits = {share: replace(study, train_share=share) for share in TRAIN_SHARES if study.curves}
-    return _curve(problem, splits, model, index, "holdout", tick)
-
-
-def _whatever_the_protocol(problem: Problem, study: Study, model: str, index: str, tick: Tick) -> dict:
-    tick(0)
-    work = problem.workload(model, index, study.k)
-    timed = [time_retrieval(work, share) for share in (SIZE_SHARES if study.curves else SIZE_SHARES[-1:])]
-    by_train_share = _by_train_share(problem, study, model, index, tick)
-    return {"retrieval": timed[-1], "by_size": tuple(filter(None, timed)), "by_train_share": by_train_share}
-
-
-def _run(problem: Problem, study: Study, model: str, index: str, protocol: str, tick: Tick, shared: dict) -> Run:
-    by_k = _curve(problem, {k: replace(study, k=k) for k in KS if study.curves}, model, index, protocol, tick)
-    made = _predict(problem, study, model, index, protocol, (lambda _: tick(1)) if by_k else tick)
-    reuse_share = float(made.reused.mean()) if index_class(index).reuses_patterns else None
-    scores = score(problem, made, study.seed)
-    return Run(model, index, protocol, made, scores, reuse_share=reuse_share, by_k=by_k, **shared)
+def _run(
+    problem: Problem, study: Study, method: Method, protocol: str, sweeps: list[Sweep], earlier: Run | None, tick: Tick
+) -> Run:
+    """`earlier` is the same method under another protocol, and has what no protocol changes."""
+    curves = {}
+    for sweep, part in steps([None, *sweeps], tick):
+        if sweep is None:
+            made = predictions_of(problem, method, protocol, study, part)
+        elif earlier and sweep in WHATEVER_THE_PROTOCOL:
+            curves[sweep] = earlier.sweeps[sweep]
+        else:
+            curves[sweep] = curve_of(sweep, problem, method, protocol, study, part)
+    retrieval = reuse_share = None
+    if method.index is not None:
+        retrieval = earlier.retrieval if earlier else time_retrieval(problem.workload(method))
+        reuse_share = float(made.reused.mean()) if index_class(method.index).reuses_patterns else None
+    model = problem.baseline_name if method.model == BASELINE else method.model
+    return Run(method, model, protocol, made, score(problem, made, study.seed), retrieval, reuse_share, curves)

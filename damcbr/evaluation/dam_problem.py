@@ -1,24 +1,42 @@
 """A dam's days as a problem. The rows are the days whose level, gates and yesterday's gates are known."""
 
+from dataclasses import dataclass, replace
+from functools import cached_property
+
 import numpy as np
 
+from damcbr.cbr import BucketLimits
+from damcbr.cbr.votes import shares_of
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.cases import windows_of
+from damcbr.dam.advice.cases import releases_by_flow, windows_of
 from damcbr.dam.advice.columns import columns_of
+from damcbr.dam.advice.inputs import WaterNeeds
+from damcbr.dam.advice.models import DEFAULT_MODEL
 from damcbr.dam.advice.models.base import Fit
 from damcbr.dam.advice.retrieve import CaseBase, fitted_on
+from damcbr.dam.advice.reuse import weighted_median
 from damcbr.dam.record import Record
+from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
-from damcbr.evaluation.problem import Predictions, Problem, Tick, Workload
+from damcbr.evaluation import peers
+from damcbr.evaluation.problem import Predictions, Problem, Workload
+from damcbr.evaluation.progress import Tick
+from damcbr.evaluation.study import PAPERS_LIMITS, Method
 
 _WARM_UP_DAYS = 365
 _FEWEST_DAYS = 10
+_SOLUTION = ["gates", "release"]  # the columns of the windows that no method may see for its own day
 
 
 class DamProblem(Problem):
     baseline_name = "same as yesterday"
 
     def __init__(self, name: str, record: Record) -> None:
+        if releases_by_flow(record):
+            raise InputError(
+                f"{name}: it has outflows but no gates, and a comparison scores the advice on gates. "
+                "To test its advice in m³/s, use the backtest."
+            )
         windows = windows_of(record)
         self._at = np.flatnonzero(windows[["level", "gates", "gates_before"]].notna().all(axis=1))
         if len(self._at) < _FEWEST_DAYS:
@@ -26,7 +44,7 @@ class DamProblem(Problem):
                 f"{name}: a comparison needs at least {_FEWEST_DAYS} days with a level and gates that follow a day "
                 f"with gates, but there are {len(self._at)}. Import more days."
             )
-        self.name, self._record, self.dates = name, record, windows.index[self._at]
+        self.name, self.record, self.dates = name, record, windows.index[self._at]
         self.actual = windows.gates.to_numpy()[self._at].astype(int)
         self._yesterday = self.yesterday = windows.gates_before.to_numpy()[self._at].astype(int)
         settings = record.settings
@@ -34,49 +52,86 @@ class DamProblem(Problem):
         self._classes = int(max(ruled)) + 1
         self.labels, self.events = tuple(map(str, range(self._classes))), np.arange(self._classes) > 0
         self.warm_up = min(int(np.searchsorted(self._at, _WARM_UP_DAYS)), len(self._at) // 2)
-        self._fits: dict[str, dict[int, Fit]] = {}
-        self._split_fits: dict[tuple[str, bytes], Fit] = {}
+        self._water: WaterNeeds | None = None  # on the days that are walked; no method changes it
+        self._advisers: dict[Method, _TrialAdviser] = {}
+        self._split_fits: dict[tuple[str, int | None, bytes], Fit] = {}
 
-    def walk_forward(self, model: str, index: str, k: int | None, tick: Tick) -> Predictions:
-        rows = np.arange(self.warm_up, len(self._at))
-        judgement = self._adviser(model, index).judge(self._at[rows], k=k, progress=tick)
-        return self._predictions(
-            rows, judgement.revision.gates, judgement.vote.shares, judgement.vote.neighbours.reused
-        )
+    def walk_forward(self, method: Method, tick: Tick) -> Predictions:
+        rows = self.walked_rows
+        judgement = self._adviser(method).judge(self._at[rows], k=method.k, progress=tick, water=self._water)
+        self._water, vote = judgement.revision.water, judgement.vote
+        return self._predictions(rows, judgement.revision.gates, vote.shares, vote.neighbours.reused)
 
-    def predict(self, model: str, index: str, k: int | None, test: np.ndarray | None) -> Predictions:
+    def predict(self, method: Method, test: np.ndarray | None) -> Predictions:
         """The bare vote: the guards need "the days before", which these protocols do not have."""
-        adviser = self._adviser(model, index)
+        adviser = self._adviser(method)
         rows = np.arange(len(self._at)) if test is None else test
         is_target = np.isin(adviser.case_rows, self._at[rows])
         cases = adviser.cases if test is None else adviser.cases[~is_target]
-        key = model, b"" if test is None else test.tobytes()
-        base = CaseBase(columns_of(cases), len(cases), adviser.model, index, self._split_fits.get(key))
+        key = method.model, method.rain_lags, b"" if test is None else test.tobytes()
+        base = CaseBase(columns_of(cases), len(cases), adviser.model, adviser.index_name, self._split_fits.get(key))
         self._split_fits[key] = base.fit
         targets = adviser.windows.iloc[self._at[rows]]
         own = cases.index.get_indexer(targets.index) if test is None else None
-        neighbours = base.retrieve(columns_of(targets), np.full(len(rows), len(cases)), k, own)
+        neighbours = base.retrieve(columns_of(targets), np.full(len(rows), len(cases)), method.k, own)
         vote = adviser.tally.count(np.full(len(rows), len(adviser.windows)), columns_of(targets), neighbours)
         return self._predictions(rows, vote.release, vote.shares, neighbours.reused)
+
+    def ask_peer(self, peer: str, train: np.ndarray, test: np.ndarray, seed: int) -> Predictions:
+        """It learns the change of gates, and answers with the median, which has the least expected error."""
+        inputs, moves = self._peer_inputs, self.actual - self._yesterday
+        known, chances = peers.class_shares(peer, inputs[train], moves[train], inputs[test], seed, few_events=True)
+        votes = (self._yesterday[test, None] + known).clip(0, self._classes - 1)
+        shares = shares_of(votes, chances, self._classes)
+        return self._predictions(test, weighted_median(votes, chances), shares, np.zeros(len(test), bool))
 
     def baseline(self, test: np.ndarray | None) -> Predictions:
         rows = np.arange(len(self._at)) if test is None else test
         return self._predictions(rows, np.full(len(rows), np.nan), np.zeros((len(rows), 1)), np.zeros(len(rows), bool))
 
     def baseline_walking(self) -> Predictions:
-        return self.baseline(np.arange(self.warm_up, len(self._at)))
+        return self.baseline(self.walked_rows)
 
-    def workload(self, model: str, index: str, k: int | None) -> Workload:
-        adviser = self._adviser(model, index)
+    def workload(self, method: Method) -> Workload:
+        adviser = self._adviser(method)
         base = adviser.case_base(int(fitted_on(np.array([len(adviser.cases)]))[0]))
         rows = base.vectors[:, base.usual]
         whole = ~np.isnan(rows).any(axis=1)
-        return Workload(base.new_index, rows[whole], base.keys[whole], None, adviser.model.metric, k or base.fit.k)
+        k = method.k or base.fit.k
+        return Workload(base.new_index, rows[whole], base.keys[whole], None, adviser.model.metric, k)
 
-    def _adviser(self, model: str, index: str) -> Adviser:
-        adviser = Adviser(self._record, model, index)
-        adviser.fits = self._fits.setdefault(model, {})
-        return adviser
+    def uses_rain_lags(self, model: str) -> bool:
+        return "rain_1" in self._adviser(Method(model)).model.readings
+
+    def forget(self) -> None:
+        self._advisers.clear()
+        self._split_fits.clear()
+
+    @cached_property
+    def _peer_inputs(self) -> np.ndarray:
+        """All that the default model knows of a day, its distance from the levels that it recalls, and the season."""
+        days = self._adviser(Method(DEFAULT_MODEL)).windows.iloc[self._at].drop(columns=_SOLUTION)
+        season = 2 * np.pi * days.index.day_of_year.to_numpy() / 365.25
+        more = [days.level - days.opening_level, days.level - days.rule_curve, days.held - days.earlier_gates]
+        return np.column_stack([days.to_numpy(float), *more, np.sin(season), np.cos(season)])
+
+    def _adviser(self, method: Method) -> Adviser:
+        """One for all indexes and each k, which change nothing that it has learned."""
+        key = replace(method, index=None, k=None)
+        if key not in self._advisers:
+            self._advisers[key] = _TrialAdviser(self._under(method), method.model)
+        return self._advisers[key].on(method.index)
+
+    def _under(self, method: Method) -> Record:
+        own = self.record.settings
+        settings = replace(
+            own, rain_lags=method.rain_lags or own.rain_lags, intervals=method.intervals or own.intervals
+        )
+        if method.bucket_limits == PAPERS_LIMITS:
+            settings = replace(settings, rain_limits=BucketLimits.rain, change_limits=BucketLimits.change)
+        elif method.bucket_limits is not None:
+            settings = _ScaledLimits(**vars(settings), scale=float(method.bucket_limits))
+        return self.record if settings == own else replace(self.record, settings=settings)
 
     def _predictions(self, rows: np.ndarray, gates: np.ndarray, shares: np.ndarray, reused: np.ndarray) -> Predictions:
         """A day with no advice counts as "same as yesterday"."""
@@ -87,3 +142,26 @@ class DamProblem(Problem):
         predicted = np.where(lacking, yesterday, gates).astype(int)
         shares[unvoted] = np.eye(self._classes)[predicted[unvoted]]
         return Predictions(rows, predicted, shares, reused)
+
+
+class _TrialAdviser(Adviser):
+    """Gives the gates and shares of the backtest. It skips the watch, which changes neither."""
+
+    def on(self, index: str | None) -> Adviser:
+        if index not in (None, self.index_name):
+            self.index_name, self._latest = str(index), None
+        return self
+
+    def watch_threshold(self, learn_from: int) -> None:
+        return None
+
+
+@dataclass(frozen=True)
+class _ScaledLimits(DamSettings):
+    """The dam's own limits are learned anew at each fit, so a multiple of them cannot be given as numbers."""
+
+    scale: float = 1.0
+
+    def bucket_limits(self, own: BucketLimits) -> BucketLimits:
+        limits = super().bucket_limits(own)
+        return BucketLimits(*(tuple(self.scale * edge for edge in edges) for edges in (limits.rain, limits.change)))

@@ -13,6 +13,10 @@ def ratio(top: np.ndarray | float, bottom: np.ndarray | float) -> np.ndarray:
     return np.asarray(top) / np.where(np.asarray(bottom) == 0, np.nan, bottom)
 
 
+def mean_of_defined(values: np.ndarray, axis: int | None = None) -> np.ndarray:
+    return ratio(np.nansum(values, axis), (~np.isnan(values)).sum(axis))
+
+
 @dataclass(frozen=True, eq=False)
 class Counts:
     """Hits, misses, false alarms and correct rejections: numbers, or arrays of them."""
@@ -77,24 +81,22 @@ def reliability(happened: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, n
     )
 
 
-def gate_scores(
+def gate_ratios(
     actual: np.ndarray, predicted: np.ndarray, shares: np.ndarray, yesterday: np.ndarray
-) -> dict[str, float]:
-    """Skill against "same as yesterday", and on the days on which the gates changed."""
-    changed, rose, plain_error = actual != yesterday, actual > yesterday, np.abs(actual - yesterday).sum()
-    at_most = shares.cumsum(axis=1)
-    ranked_error = ((at_most - (np.arange(shares.shape[1]) >= actual[:, None])) ** 2).sum()
+) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """Skill against "same as yesterday", and on the days of a change: what each day adds above and below the line."""
+    changed, rose, plain_error = actual != yesterday, actual > yesterday, np.abs(actual - yesterday)
+    at_most, error = shares.cumsum(axis=1), np.abs(predicted - actual)
+    ranked_error = ((at_most - (np.arange(shares.shape[1]) >= actual[:, None])) ** 2).sum(axis=1)
     more = (1 - at_most[np.arange(len(actual)), yesterday]).round(9)
     threshold = np.inf if rose.all() else np.quantile(more[~rose], 1 - FALSE_ALARMS, method="higher")
     same_way = np.sign(predicted - yesterday) == np.sign(actual - yesterday)
-    scores = {
+    return {
         "rps_ratio": (ranked_error, plain_error),
-        "mae_ratio": (np.abs(predicted - actual).sum(), plain_error),
-        "rises": ((more[rose] > threshold).sum(), rose.sum()),
-        "moves": (same_way[changed].sum(), changed.sum()),
-        "changed_days": (changed.sum(), 1),
-        "changed_right": ((predicted == actual)[changed].sum(), changed.sum()),
-        "changed_mae": (np.abs(predicted - actual)[changed].sum(), changed.sum()),
-        "needless_moves": ((predicted != yesterday)[~changed].sum(), (~changed).sum()),
+        "mae_ratio": (error, plain_error),
+        "rises": (rose & (more > threshold), rose),
+        "moves": (changed & same_way, changed),
+        "changed_right": (changed & (error == 0), changed),
+        "changed_mae": (changed * error, changed),
+        "needless_moves": (~changed & (predicted != yesterday), ~changed),
     }
-    return {name: float(ratio(*parts)) for name, parts in scores.items()}

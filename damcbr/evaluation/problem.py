@@ -1,20 +1,18 @@
 """What a dam and a table have in common: rows to predict from other rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from damcbr.errors import InputError, option
-from damcbr.evaluation.study import Study
+from damcbr.evaluation.progress import Tick
+from damcbr.evaluation.study import Method
 
 if TYPE_CHECKING:
     from damcbr.cbr.index import Index
-
-Tick = Callable[[float], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +21,10 @@ class Predictions:
     predicted: np.ndarray  # a class's position, or a number
     shares: np.ndarray | None  # (rows, classes); None for a number
     reused: np.ndarray
+
+    @classmethod
+    def none(cls) -> "Predictions":
+        return cls(np.empty(0, int), np.empty(0), None, np.empty(0, bool))
 
     @classmethod
     def joined(cls, parts: list["Predictions"]) -> "Predictions":
@@ -59,13 +61,21 @@ class Problem(ABC):
     baseline_name: str
     warm_up: int  # the rows that walk-forward only learns from
 
+    @property
+    def walked_rows(self) -> np.ndarray:
+        return np.arange(self.warm_up, len(self.actual))
+
     @abstractmethod
-    def walk_forward(self, model: str, index: str, k: int | None, tick: Tick) -> Predictions:
+    def walk_forward(self, method: Method, tick: Tick) -> Predictions:
         """Each row after the warm-up, from the rows before it."""
 
     @abstractmethod
-    def predict(self, model: str, index: str, k: int | None, test: np.ndarray | None) -> Predictions:
+    def predict(self, method: Method, test: np.ndarray | None) -> Predictions:
         """The test rows from all the others; with None, each row from all the others."""
+
+    @abstractmethod
+    def ask_peer(self, peer: str, train: np.ndarray, test: np.ndarray, seed: int) -> Predictions:
+        """The test rows, by a learner that is fitted on the training rows."""
 
     @abstractmethod
     def baseline(self, test: np.ndarray | None) -> Predictions:
@@ -76,17 +86,10 @@ class Problem(ABC):
         """As `walk_forward`, by the plainest rule."""
 
     @abstractmethod
-    def workload(self, model: str, index: str, k: int | None) -> Workload: ...
+    def workload(self, method: Method) -> Workload: ...
 
+    def uses_rain_lags(self, model: str) -> bool:
+        return False
 
-def tests_of(protocol: str, count: int, study: Study) -> Iterator[np.ndarray | None]:
-    """The test rows of each round of one of the papers' protocols."""
-    order = np.random.default_rng(study.seed).permutation(count)
-    if protocol == "loo":
-        yield None
-    elif protocol == "holdout":
-        yield np.sort(order[min(max(1, round(count * study.train_share)), count - 1) :])
-    elif count < study.folds:
-        raise InputError(f"{study.folds} folds need as many rows, but there are {count}. Lower {option('folds')}.")
-    else:
-        yield from map(np.sort, np.array_split(order, study.folds))
+    def forget(self) -> None:  # noqa: B027
+        """Free what was kept to share between methods."""

@@ -5,11 +5,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from damcbr.cbr import make_index
+from damcbr.cbr import DEFAULT_INDEX, make_index
 from damcbr.cbr.votes import equal_weights, majority, shares_of
 from damcbr.dam.advice.retrieve import fitted_on
 from damcbr.errors import InputError, option
-from damcbr.evaluation.problem import Predictions, Problem, Tick, Workload
+from damcbr.evaluation import peers
+from damcbr.evaluation.problem import Predictions, Problem, Workload
+from damcbr.evaluation.progress import Tick
+from damcbr.evaluation.study import Method
 
 MOST_CLASSES = 200
 _LARGEST_NUMBER = 1e30
@@ -61,25 +64,34 @@ class TableProblem(Problem):
         self.labels = tuple(f"{value:g}" if is_numeric else str(value) for value in values)
         self.events = np.array([False, True]) if len(values) == 2 else None
 
-    def walk_forward(self, model: str, index: str, k: int | None, tick: Tick) -> Predictions:
-        rows, parts = np.arange(self.warm_up, len(self.actual)), []
+    def walk_forward(self, method: Method, tick: Tick) -> Predictions:
+        rows, parts = self.walked_rows, []
         schedule = fitted_on(rows)
         for point in np.unique(schedule):
             tick(point / len(self.actual))
             test = rows[schedule == point]
-            work = self._workload(model, index, k, np.arange(point), test[-1] + 1)
+            work = self._workload(method, np.arange(point), test[-1] + 1)
             built = work.new_index().fit(work.rows[:point], self.nominal).add(work.rows[point:])
             search = built.search(work.rows[test], work.k, before=test)
-            parts.append(self._vote(model, test, search.ids, search.distances, search.reused))
+            parts.append(self._vote(method, test, search.ids, search.distances, search.reused))
         return Predictions.joined(parts)
 
-    def predict(self, model: str, index: str, k: int | None, test: np.ndarray | None) -> Predictions:
+    def predict(self, method: Method, test: np.ndarray | None) -> Predictions:
         everything = np.arange(len(self.actual))
         train, rows = (everything, everything) if test is None else (np.delete(everything, test), test)
-        work = self._workload(model, index, k, train, len(everything))
+        work = self._workload(method, train, len(everything))
         built = work.new_index().fit(work.rows[train], self.nominal)
         search = built.search(work.rows[rows], work.k, without=rows if test is None else None)
-        return self._vote(model, rows, np.where(search.ids < 0, -1, train[search.ids]), search.distances, search.reused)
+        ids = np.where(search.ids < 0, -1, train[search.ids])
+        return self._vote(method, rows, ids, search.distances, search.reused)
+
+    def ask_peer(self, peer: str, train: np.ndarray, test: np.ndarray, seed: int) -> Predictions:
+        given, reused = (self._values[train], self.actual[train], self._values[test], seed), np.zeros(len(test), bool)
+        if self.labels is None:
+            return Predictions(test, peers.numbers(peer, *given), None, reused)
+        known, chances = peers.class_shares(peer, *given)
+        shares = chances @ np.eye(len(self.labels))[known]
+        return Predictions(test, shares.argmax(axis=1), shares, reused)
 
     def baseline(self, test: np.ndarray | None) -> Predictions:
         tallies = self._tallies()
@@ -90,11 +102,11 @@ class TableProblem(Problem):
         )
 
     def baseline_walking(self) -> Predictions:
-        rows = np.arange(self.warm_up, len(self.actual))
+        rows = self.walked_rows
         return self._plain(rows, self._tallies().cumsum(axis=0)[rows - 1], rows[:, None])
 
-    def workload(self, model: str, index: str, k: int | None) -> Workload:
-        return self._workload(model, index, k, np.arange(len(self.actual)), len(self.actual))
+    def workload(self, method: Method) -> Workload:
+        return self._workload(method, np.arange(len(self.actual)), len(self.actual))
 
     def _tallies(self) -> np.ndarray:
         """Each row's answer in a form whose mean is the baseline: the number, or a 1 in its class's column."""
@@ -107,9 +119,9 @@ class TableProblem(Problem):
         predicted = means.argmax(axis=1)
         return Predictions(rows, predicted, np.eye(len(self.labels))[predicted], reused)
 
-    def _workload(self, model: str, index: str, k: int | None, train: np.ndarray, count: int) -> Workload:
+    def _workload(self, method: Method, train: np.ndarray, count: int) -> Workload:
         """The first `count` rows, scaled by the training rows alone. A missing number is their mean."""
-        metric, own_k, weighted = _MODELS[model]
+        metric, own_k, weighted = _MODELS[method.model]
         seen = pd.DataFrame(self._values[train])
         lows, spans = seen.min().fillna(0).to_numpy(), (seen.max() - seen.min()).to_numpy()
         values = self._values[:count]
@@ -118,7 +130,9 @@ class TableProblem(Problem):
         if weighted:
             rows *= self._weights(rows[train], train)
         rows = np.where(self.nominal, values, rows)
-        return Workload(partial(make_index, index, metric=metric), rows, None, self.nominal, metric, k or own_k)
+        options = {"intervals": method.intervals} if method.intervals else {}
+        new_index = partial(make_index, method.index or DEFAULT_INDEX, metric=metric, **options)
+        return Workload(new_index, rows, None, self.nominal, metric, method.k or own_k)
 
     def _weights(self, scaled: np.ndarray, train: np.ndarray) -> np.ndarray:
         """Each attribute in standard deviations, times its correlation ratio with the answer over the best one."""
@@ -132,10 +146,10 @@ class TableProblem(Problem):
         return (relevance / relevance.max() if relevance.any() else 1) / np.where(spread > 0, spread, 1)
 
     def _vote(
-        self, model: str, rows: np.ndarray, ids: np.ndarray, distances: np.ndarray, reused: np.ndarray
+        self, method: Method, rows: np.ndarray, ids: np.ndarray, distances: np.ndarray, reused: np.ndarray
     ) -> Predictions:
         weights, votes = equal_weights(ids), self.actual[ids]
-        if _MODELS[model][2]:
+        if _MODELS[method.model][2]:
             weights = weights / (distances + 1e-9) ** 2
             weights /= weights.sum(axis=1, keepdims=True)
         if self.labels is None:

@@ -1,4 +1,4 @@
-"""The cost of retrieval alone: a tenth of the cases, evenly spread, are looked up in the rest."""
+"""The cost of retrieval alone. By default a tenth of the cases, evenly spread, are looked up in the rest."""
 
 from dataclasses import dataclass
 from time import perf_counter
@@ -27,15 +27,22 @@ class Retrieval:
     def microseconds(self) -> float:
         return self.query_seconds / self.targets * 1e6
 
+    @property
+    def microseconds_spread(self) -> float:
+        return self.query_spread / self.targets * 1e6
 
-def time_retrieval(work: Workload, share: float = 1.0) -> Retrieval | None:
-    """With this share of the cases in the index. Each run builds it anew, so that nothing learned carries over."""
+
+def time_retrieval(work: Workload, test: np.ndarray | None = None, share: float = 1.0) -> Retrieval | None:
+    """The test rows are looked up in this share of the others.
+
+    Each run builds the index anew, so that nothing learned carries over.
+    """
     count = len(work.rows)
     if count < 2 or not work.rows.size:
         return None
-    asked = np.linspace(0, count - 1, min(max(1, count // 10), _MOST_TARGETS)).astype(int)
-    held = np.delete(np.arange(count), asked)
-    held = held[np.linspace(0, len(held) - 1, max(1, round(len(held) * share))).astype(int)]
+    test = _spread(np.arange(count), min(count // 10, _MOST_TARGETS)) if test is None else test
+    held = np.delete(np.arange(count), test)
+    asked, held = _spread(test, min(len(test), _MOST_TARGETS)), _spread(held, round(len(held) * share))
     rows, targets = work.rows[held], work.rows[asked]
     keys, target_keys = (None, None) if work.keys is None else (work.keys[held], work.keys[asked])
     seconds = []
@@ -53,3 +60,8 @@ def time_retrieval(work: Workload, share: float = 1.0) -> Retrieval | None:
     return Retrieval(
         len(held), len(asked), build.mean(), query.mean(), query.std(ddof=1), examined, recall, index.reduction
     )
+
+
+def _spread(rows: np.ndarray, count: int) -> np.ndarray:
+    """So many of them, evenly spread, and at least one."""
+    return rows[np.linspace(0, len(rows) - 1, max(1, count)).astype(int)]

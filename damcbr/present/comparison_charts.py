@@ -1,48 +1,52 @@
 """A comparison as figures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 
-from matplotlib.figure import FigureBase
-
+from damcbr.evaluation import Sweep
 from damcbr.evaluation.comparison import Comparison, Run
-from damcbr.present.comparison_tables import protocol_name
-from damcbr.present.plots import comparison as plots
+from damcbr.present.comparison_tables import DIFFERENCES
+from damcbr.present.comparison_words import SWEEPS, protocol_name, protocol_of
+from damcbr.present.plots import predictions, scores, sweeps
 from damcbr.present.plots.drawing import Chart
-from damcbr.present.plots.theme import Theme
 
 TIMELINE = "Timeline of advice against what was done"
 
 
 def charts_of(result: Comparison, run: Run) -> dict[str, Chart]:
     """The figures that suit this kind of problem, by title, with this run in focus."""
-    classes, daily, curves = result.problem.labels is not None, result.problem.dates is not None, result.study.curves
-    offered = {
-        "Sensitivity, specificity and accuracy" if classes else "Mean error": (plots.draw_rates, True),
-        "For each gate setting" if daily else "For each class": (plots.draw_by_class, classes),
-        "Against the split ratio": (plots.draw_against_split, curves),
-        "Against k": (plots.draw_against_k, curves),
-        "ROC": (plots.draw_roc, classes),
-        "Confusion matrix": (plots.draw_confusion, classes),
-        "Reliability of the shares": (plots.draw_reliability, classes),
-        "Retrieval against case-base size": (plots.draw_against_size, curves),
-        "Accuracy against speed": (plots.draw_against_speed, True),
-        TIMELINE: (plots.draw_timeline, daily),
-    }
-    caption = f"{result.problem.name}, {protocol_name(result, run)}. {result.command}"
-    return {
-        title: Chart(title, partial(draw, result=result, run=run), caption)
-        for title, (draw, suits) in offered.items()
-        if suits
-    }
+    return {chart.title: chart for _, chart in _charts(result, run)}
 
 
-def overview_chart(results: Sequence[Comparison]) -> Chart:
-    """The first figure of each comparison, one above the other."""
+def charts_by_file(result: Comparison) -> dict[str, Chart]:
+    """Every figure for the first run of each protocol, named after the protocol that is behind it."""
+    named: dict[str, Chart] = {}
+    for first in (run for run in result.runs if run.method == result.runs[0].method):
+        for protocol, chart in _charts(result, first):
+            named.setdefault(f"{protocol or ''} {chart.title}", chart)
+    return named
 
-    def draw(figure: FigureBase, theme: Theme) -> None:
-        for part, result in zip(figure.subfigures(len(results), squeeze=False)[:, 0], results, strict=True):
-            plots.draw_rates(part, theme, result, result.runs[0])
-            part.suptitle(result.problem.name)
 
-    return Chart("Models and indexes compared", draw, " ".join(result.command for result in results))
+def _charts(result: Comparison, run: Run) -> Iterator[tuple[str | None, Chart]]:
+    for title, draw, sweep in _drawings(result):
+        protocol = protocol_of(run, sweep)
+        subject = ", ".join(filter(None, [result.name, protocol_name(result, protocol)]))
+        yield protocol, Chart(title, partial(draw, result=result, run=run), f"{subject}. {result.command}")
+
+
+def _drawings(result: Comparison) -> Iterator[tuple[str, Callable[..., None], Sweep | None]]:
+    classes, daily = result.problem.labels is not None, result.is_daily
+    yield "Sensitivity, specificity and accuracy" if classes else "Mean error", scores.draw_rates, None
+    if result.parts:
+        yield "By dam" if daily else "By table", scores.draw_by_dam, None
+    yield DIFFERENCES, scores.draw_differences, None
+    for sweep in result.sweeps:
+        yield SWEEPS[sweep][1], partial(sweeps.draw_sweep, sweep=sweep), sweep
+    yield "Accuracy against speed", scores.draw_against_speed, None
+    if classes and not result.parts:
+        yield "For each gate setting" if daily else "For each class", predictions.draw_by_class, None
+        yield "ROC", predictions.draw_roc, None
+        yield "Confusion matrix", predictions.draw_confusion, None
+        yield "Reliability of the shares", predictions.draw_reliability, None
+    if daily and not result.parts:
+        yield TIMELINE, predictions.draw_timeline, None

@@ -1,75 +1,103 @@
 """A comparison as tables. Each export carries the command that repeats it."""
 
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from damcbr.evaluation import Sweep
 from damcbr.evaluation.comparison import Comparison, Run
+from damcbr.evaluation.differences import Verdict, differences
 from damcbr.evaluation.scoring import RATES
-from damcbr.present.sentences import warnings_of
-from damcbr.present.tables import Table, plain
+from damcbr.present.comparison_rows import sweep_points
+from damcbr.present.comparison_words import (
+    FIGURES,
+    SHARE,
+    SWEEPS,
+    VERDICTS,
+    protocol_name,
+    protocol_of,
+    summary_figures,
+)
+from damcbr.present.tables import Table
 
-_SHARE = "{:.1%}"
+DIFFERENCES, SWEPT, BY_SIZE = "Paired differences", "Sweeps", "Against case-base size"
+_NOT_FOR_EVERY_RUN = ("Build (ms)", "Query (µs)", "± (µs)", "Recall", "Known patterns", "Reduction")
+_ENDS = ("", " from", " to")
+_CLASS_ACCURACY = "Accuracy against the rest"
+
+Cells = dict[str, Any]  # by title, a text or (number, format)
 
 
 def summary_table(result: Comparison) -> Table:
-    def timed(name: str, scale: float = 1) -> list[float]:
-        return [np.nan if (v := getattr(run.retrieval, name, None)) is None else v * scale for run in result.runs]
+    def cells(run: Run) -> Cells:
+        timed = run.retrieval
+        return _figures(run.scores.figures, summary_figures(result)) | {
+            "Build (ms)": (timed and timed.build_seconds * 1e3, "{:.2f}"),
+            "Query (µs)": (timed and timed.microseconds, "{:.2f}"),
+            "± (µs)": (timed and timed.microseconds_spread, "{:.2f}"),
+            "Recall": (timed and timed.recall, SHARE),
+            "Known patterns": (run.reuse_share, SHARE),
+            "Reduction": (timed and timed.reduction, SHARE),
+        }
 
-    columns = _figures(
-        result, {name.capitalize(): (name, _SHARE) for name in RATES} | {"Mean error": ("mae", "{:.3f}")}
-    )
-    columns |= _figures(result, {"RPS ratio": ("rps_ratio", "{:.3f}")})
-    columns |= {
-        "Build (ms)": (timed("build_seconds", 1e3), "{:.2f}"),
-        "Query (µs)": (timed("microseconds"), "{:.2f}"),
-        "± (µs)": (
-            [r.query_spread / r.targets * 1e6 if (r := run.retrieval) else np.nan for run in result.runs],
-            "{:.2f}",
-        ),
-        "Recall": (timed("recall"), _SHARE),
-        "Known patterns": (np.array([run.reuse_share for run in result.runs], float), _SHARE),
-        "Reduction": (timed("reduction"), _SHARE),
-    }
-    return _of_runs(result, columns)
+    return _of_rows(result, [(run, cells(run)) for run in result.runs])
+
+
+def by_dam_table(results: Sequence[Comparison]) -> Table:
+    """The summaries, one below the other."""
+    tables, names = [summary_table(result) for result in results], [result.name for result in results]
+    values = pd.concat([table.values for table in tables], keys=names, names=["Dam"]).reset_index("Dam")
+    commands = {result.name: result.command for result in results}
+    return replace(tables[0], values=values, labels={"Command": lambda shown: shown["Dam"].map(commands)})
 
 
 def interval_table(result: Comparison) -> Table:
-    columns: dict[str, Any] = {}
-    for name in (*RATES, "mae"):
-        if name in result.runs[0].scores.intervals:
-            title, form = ("Mean error", "{:.3f}") if name == "mae" else (name.capitalize(), _SHARE)
-            lows, highs = zip(*(run.scores.intervals[name] for run in result.runs), strict=True)
-            columns |= _figures(result, {title: (name, form)})
-            columns |= {f"{title} from": (list(lows), form), f"{title} to": (list(highs), form)}
-    return _of_runs(result, columns)
+    def cells(run: Run) -> Cells:
+        return {
+            FIGURES[name][0] + end: (value, FIGURES[name][1])
+            for name in summary_figures(result)
+            for end, value in zip(_ENDS, (run.scores.figures[name], *run.scores.intervals[name]), strict=True)
+        }
+
+    return _of_rows(result, [(run, cells(run)) for run in result.runs])
+
+
+def difference_table(result: Comparison) -> Table:
+    """Shares differ by percentage points."""
+    rows = []
+    for each in differences(result):
+        title, form = FIGURES[each.figure]
+        scale, unit = (100, ", % points") if form == SHARE else (1, "")
+        values = {"Difference": each.value, "95% from": each.low, "95% to": each.high}
+        cells: Cells = {"Against": each.reference.name, "Figure": title + unit, "Verdict": VERDICTS[each.verdict]}
+        cells |= {name: (value * scale, "{:+.3f}") for name, value in values.items()}
+        if each.parts:
+            cells |= {f"{v.capitalize()} on": (each.count(v), "{:.0f}") for v in (Verdict.BETTER, Verdict.WORSE)}
+        rows.append((each.run, cells))
+    return _of_rows(result, rows)
 
 
 def skill_table(result: Comparison) -> Table:
-    names = {
-        "POD": "pod",
-        "FAR": "far",
-        "CSI": "csi",
-        "Heidke": "heidke",
-        "ROC area": "auc",
-        "Exactly right": "exact_share",
-    }
-    return _of_runs(result, _figures(result, {title: (name, "{:.3f}") for title, name in names.items()}))
+    names = {"POD": "pod", "FAR": "far", "CSI": "csi", "Heidke": "heidke", "ROC area": "auc"}
+    names[FIGURES["exact_share"][0]] = "exact_share"
+    table = _of_figures(result, {title: (name, "{:.3f}") for title, name in names.items()})
+    return _also_exported_as(table, {"Exactly right": FIGURES["exact_share"][0]})
 
 
 def change_table(result: Comparison) -> Table:
     figures = {
         "Days changed": ("changed_days", "{:.0f}"),
-        "Moved the same way": ("moves", _SHARE),
-        "Exactly right": ("changed_right", _SHARE),
+        "Moved the same way": ("moves", SHARE),
+        "Exactly right": ("changed_right", SHARE),
         "Mean error (gates)": ("changed_mae", "{:.2f}"),
-        "Openings flagged": ("rises", _SHARE),
-        "Needless moves": ("needless_moves", _SHARE),
+        "Openings flagged": ("rises", SHARE),
+        "Needless moves": ("needless_moves", SHARE),
         "Error ratio, all days": ("mae_ratio", "{:.3f}"),
     }
-    return _of_runs(result, _figures(result, figures))
+    return _of_figures(result, figures)
 
 
 def class_table(result: Comparison) -> Table:
@@ -77,94 +105,80 @@ def class_table(result: Comparison) -> Table:
     for run in result.runs:
         counts = np.zeros(0) if run.scores.confusion is None else run.scores.confusion.sum(axis=1)
         for place in np.flatnonzero(counts):
-            row = {"Class": (result.problem.labels or ())[place], "Count": counts[place]}
+            cells: Cells = {"Class": (result.problem.labels or ())[place], "Count": (counts[place], "{:.0f}")}
             for name in RATES:
-                titles = (f"{name.capitalize()}{end}" for end in ("", " from", " to"))
-                row |= dict(zip(titles, run.scores.by_class[name][:, place], strict=True))
-            rows.append((run, row))
-    return _of_rows(result, rows, lambda title: {"Class": "", "Count": "{:.0f}"}.get(title, _SHARE))
+                values = zip(_ENDS, run.scores.by_class[name][:, place], strict=True)
+                cells |= {rate_title(name) + end: (value, SHARE) for end, value in values}
+            rows.append((run, cells))
+    return _also_exported_as(_of_rows(result, rows), {f"Accuracy{end}": _CLASS_ACCURACY + end for end in _ENDS})
 
 
-def curve_table(result: Comparison) -> Table:
-    rows = [
-        (
-            run,
-            {"Varied": varied, "Value": value}
-            | {name.capitalize(): figures[name] for name in (*RATES, "mae") if name in figures},
-        )
-        for run in result.runs
-        for varied, curve in (("k", run.by_k), ("training share (hold-out)", run.by_train_share))
-        for value, figures in curve.items()
-    ]
-    return _of_rows(result, rows, lambda title: {"Varied": "", "Value": "{:g}", "Mae": "{:.3f}"}.get(title, _SHARE))
+def rate_title(name: str) -> str:
+    """Of one class against the rest."""
+    return _CLASS_ACCURACY if name == "accuracy" else FIGURES[name][0]
+
+
+def sweep_table(result: Comparison) -> Table:
+    shown, rows = [*summary_figures(result), "microseconds", "recall"], []
+    for sweep, run, value, figures in sweep_points(result):
+        if sweep is not Sweep.SIZE:
+            cells = {"Protocol": protocol_name(result, protocol_of(run, sweep)), "Varied": SWEEPS[sweep][0]}
+            rows.append((run, cells | {"Value": str(value)} | _figures(figures, shown)))
+    return _also_exported_as(_of_rows(result, rows), {"Mae": FIGURES["mae"][0]})
 
 
 def size_table(result: Comparison) -> Table:
-    rows = [
-        (run, {"Cases": r.cases, "Query (µs)": r.microseconds, "Cases examined": r.examined, "Recall": r.recall})
-        for run in result.beside(result.runs[0])
-        for r in run.by_size
-    ]
-    return _of_rows(result, rows, lambda title: {"Recall": _SHARE, "Cases": "{:,.0f}"}.get(title, "{:,.2f}"))
+    shown = ["cases", "microseconds", "examined", "recall"]
+    points = [(run, figures) for sweep, run, _, figures in sweep_points(result) if sweep is Sweep.SIZE]
+    return _of_rows(result, [(run, {"Protocol": None} | _figures(figures, shown)) for run, figures in points])
 
 
 def tables_of(result: Comparison) -> dict[str, Table]:
     """The tables that suit this kind of problem, by title."""
-    problem = result.problem
+    scores = result.runs[0].scores
     offered = {
         "Summary": (summary_table, True),
+        "By dam" if result.is_daily else "By table": (lambda mean: by_dam_table(mean.parts), bool(result.parts)),
+        DIFFERENCES: (difference_table, True),
         "95% intervals": (interval_table, True),
-        "By setting" if problem.dates is not None else "By class": (class_table, problem.labels is not None),
-        "POD, FAR, CSI, Heidke": (skill_table, problem.events is not None),
-        "Days on which the gates changed": (change_table, problem.dates is not None),
-        "Against k and split ratio": (curve_table, result.study.curves),
-        "Against case-base size": (size_table, result.study.curves),
+        "By setting" if result.is_daily else "By class": (class_table, bool(scores.by_class)),
+        "POD, FAR, CSI, Heidke": (skill_table, "heidke" in scores.figures),
+        "Days on which the gates changed": (change_table, result.is_daily),
+        SWEPT: (sweep_table, bool(set(result.sweeps) - {Sweep.SIZE})),
+        BY_SIZE: (size_table, Sweep.SIZE in result.sweeps),
     }
     return {title: make(result) for title, (make, suits) in offered.items() if suits}
 
 
-def comparison_json(result: Comparison) -> list[dict[str, Any]]:
-    rows = []
-    for run in result.runs:
-        timed = asdict(run.retrieval) if run.retrieval else {}
-        row: dict[str, Any] = {"dam": result.problem.name, "index": run.index, "model": run.model}
-        row |= {"protocol": run.protocol, "sensitivity": None, "specificity": None} | run.scores.figures
-        row |= dict.fromkeys(["build_seconds", "query_seconds", "reduction"]) | timed | {"reuse_share": run.reuse_share}
-        row |= {"scored": len(run.predictions.rows), "optimistic": result.is_optimistic(run), "seed": result.study.seed}
-        rows.append(plain(row | {"intervals": run.scores.intervals, "warnings": warnings_of(result.notices)}))
-    return rows
+def _figures(figures: dict[str, float], names: Iterable[str]) -> Cells:
+    return {FIGURES[name][0]: (figures.get(name), FIGURES[name][1]) for name in names}
 
 
-def protocol_name(result: Comparison, run: Run) -> str:
-    return run.protocol + " (optimistic)" * result.is_optimistic(run)
+def _of_figures(result: Comparison, wanted: dict[str, tuple[str, str]]) -> Table:
+    def cells(run: Run) -> Cells:
+        return {title: (run.scores.figures[name], form) for title, (name, form) in wanted.items()}
+
+    return _of_rows(result, [(run, cells(run)) for run in result.runs])
 
 
-def _figures(result: Comparison, wanted: dict[str, tuple[str, str]]) -> dict[str, Any]:
-    known = result.runs[0].scores.figures
-    return {
-        title: ([run.scores.figures[name] for run in result.runs], form)
-        for title, (name, form) in wanted.items()
-        if name in known
-    }
+def _of_rows(result: Comparison, rows: list[tuple[Run, Cells]]) -> Table:
+    """A row's label is the place of its run."""
+    named: list[Cells] = [
+        {"Model": run.model, "Index": run.index, "Protocol": protocol_name(result, run.protocol)} | cells
+        for run, cells in rows
+    ]
+    columns: dict[str, Any] = {}
+    for title, first in named[0].items() if named else ():
+        cells = [row[title] for row in named]
+        columns[title] = (np.array([cell[0] for cell in cells], float), first[1]) if isinstance(first, tuple) else cells
+    table = Table.of(columns, labels={"Source": result.name, "Command": result.command})
+    table.values.index = [result.runs.index(run) for run, _ in rows]
+    table = replace(table, undefined=[title for title in table.formats if title not in _NOT_FOR_EVERY_RUN])
+    accuracy = FIGURES["event_accuracy" if result.is_daily else "exact_share"][0]
+    return _also_exported_as(table, {f"Accuracy{end}": accuracy + end for end in _ENDS})
 
 
-def _of_rows(result: Comparison, rows: list[tuple[Run, dict[str, Any]]], form: Callable[[str], str]) -> Table:
-    titles = rows[0][1] if rows else {}
-    columns = {title: ([row[title] for _, row in rows], form(title)) for title in titles}
-    return _of_runs(result, columns, [run for run, _ in rows])
-
-
-def _of_runs(result: Comparison, columns: dict[str, Any], runs: list[Run] | None = None) -> Table:
-    listed = result.runs if runs is None else runs
-    names = {
-        "Model": [run.model for run in listed],
-        "Index": [run.index for run in listed],
-        "Protocol": [protocol_name(result, run) for run in listed],
-    }
-    labels = {"Source": result.problem.name, "Command": result.command}
-    table = Table.of(names | columns, labels=labels, undefined=[t for t in columns if t not in _NOT_FOR_EVERY_RUN])
-    table.values.index = [result.runs.index(run) for run in listed]
-    return table
-
-
-_NOT_FOR_EVERY_RUN = ("Build (ms)", "Query (µs)", "± (µs)", "Recall", "Known patterns", "Reduction")
+def _also_exported_as(table: Table, titles: dict[str, str]) -> Table:
+    """Scripts that read the exports rely on these columns."""
+    kept = {old: new for old, new in titles.items() if new in table.values}
+    return replace(table, aliases={**table.aliases, **kept})

@@ -255,6 +255,11 @@ MESSAGES = {
     Code.ROWS_LEFT_OUT: "{count:,} rows with no {target} are left out.",
     Code.EVENT_IS: 'The event is "{label}".',
     Code.MEAN_OVER_CLASSES: "Sensitivity and specificity are means over the classes, each against the rest.",
+    Code.NOT_COMPARED: "{source} is left out: {cause}",
+    Code.FEW_DAYS_SCORED: "Only {count} days are scored, so the intervals may be too narrow.",
+    Code.NO_PEERS_LEAVING_ONE_OUT: "The peers sit out leave-one-out, which would fit them anew for every row.",
+    Code.IDLE_SWEEP: 'The sweep "{sweep}" changes none of the methods compared.',
+    Code.SAME_ON_EVERY_INDEX: "The {model} model gave the same answers on every index.",
     # Reading a file
     Code.SET_ASIDE: '{day}: {reading:name} "{value}" set aside: {reason}',
     Code.DOUBTFUL: '{day}: {reading:name} "{value}" doubtful: {reason}',

@@ -14,7 +14,8 @@ class Table:
     values: pd.DataFrame
     formats: Mapping[str, str] = field(default_factory=dict)  # of the numeric columns
     undefined: Collection[str] = ()  # the columns in which a blank is an empty denominator
-    labels: Mapping[str, str] = field(default_factory=dict)  # constant columns that only an export carries
+    labels: Mapping[str, Any] = field(default_factory=dict)  # columns that only an export carries, as for `assign`
+    aliases: Mapping[str, str] = field(default_factory=dict)  # more names, under which an export repeats a column
 
     @classmethod
     def of(
@@ -61,7 +62,8 @@ class Table:
         )
 
     def for_export(self) -> pd.DataFrame:
-        return self.values.round(dict.fromkeys(self.formats, 9)).assign(**self.labels)
+        values = self.values.round(dict.fromkeys(self.formats, 9))
+        return values.assign(**{alias: values[name].array for alias, name in self.aliases.items()}, **self.labels)
 
 
 def rows_of(columns: Mapping[str, Any]) -> list[dict[str, Any]]:

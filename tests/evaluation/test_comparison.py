@@ -10,8 +10,8 @@ from damcbr.app import comparisons, projects
 from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.advice.models import MODEL_NAMES
 from damcbr.errors import InputError
-from damcbr.evaluation import PROTOCOLS, problem
-from damcbr.evaluation.study import Study
+from damcbr.evaluation import PROTOCOLS, protocols
+from damcbr.evaluation.study import Method, Study
 from damcbr.evaluation.table_problem import TableProblem
 
 
@@ -27,7 +27,7 @@ def test_the_paper_model_on_a_table_is_scaled_five_nearest_neighbours(table, reg
     train = table.drop(test)
     expected = make_pipeline(MinMaxScaler(), peer()).fit(train.iloc[:, :3], train.y).predict(table.iloc[test, :3])
     np.testing.assert_allclose(
-        TableProblem("t", table, "y", regression).predict("paper", "exact", None, test).predicted, expected
+        TableProblem("t", table, "y", regression).predict(Method("paper", "exact"), test).predicted, expected
     )
 
 
@@ -35,14 +35,15 @@ def test_no_protocol_lets_a_row_see_its_own_answer(table, tmp_path):
     table.assign(y=np.random.default_rng(1).choice(["p", "q"], 200), kind=["x", "y", "?", "z"] * 50).to_csv(
         tmp_path / "t.csv.gz", index=False
     )
-    result = comparisons.compare_table(tmp_path / "t.csv.gz", "y", False, Study(MODEL_NAMES, (), PROTOCOLS, k=1))
-    assert len(result.runs) == 4 * (2 * 5 + 1)
+    study = Study(MODEL_NAMES, (), PROTOCOLS, k=1, folds=3, peers=("boosting",))
+    result = comparisons.compare_table(tmp_path / "t.csv.gz", "y", False, study)
+    assert len(result.runs) == 4 * (2 * 5 + 1) + 3  # no peer leaves one out
     assert max(run.scores.figures["accuracy"] for run in result.runs) < 0.7
 
 
 def test_folds_test_every_row_once():
-    assert sorted(np.concatenate(list(problem.tests_of("kfold", 23, Study())))) == list(range(23))
-    assert len(next(problem.tests_of("holdout", 100, Study(train_share=0.8)))) == 20
+    assert sorted(np.concatenate(protocols.tests_of("kfold", 23, Study()))) == list(range(23))
+    assert len(protocols.tests_of("holdout", 100, Study(train_share=0.8))[0]) == 20
 
 
 def test_on_a_dam_walk_forward_is_the_backtest_beside_yesterday(dam_file):

@@ -7,7 +7,7 @@ import pytest
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from damcbr.evaluation.metrics import gate_scores
+from damcbr.evaluation.metrics import gate_ratios
 from damcbr.evaluation.problem import Predictions
 from damcbr.evaluation.scoring import score
 
@@ -34,6 +34,7 @@ def test_event_scores(seed):
         "pod": metrics.recall_score(happened, called),
         "specificity": metrics.recall_score(~happened, ~called),
         "accuracy": metrics.accuracy_score(happened, called),
+        "event_accuracy": metrics.accuracy_score(happened, called),
         "far": 1 - metrics.precision_score(happened, called),
         "csi": metrics.jaccard_score(happened, called),
         "heidke": metrics.cohen_kappa_score(happened, called),
@@ -73,7 +74,8 @@ def test_blocks_of_days_give_wider_intervals_when_errors_come_in_runs():
 
 def test_gate_scores_by_hand():
     shares = np.array([[1, 0, 0], [0.2, 0.8, 0], [0, 1, 0], [0, 0.5, 0.5]])
-    found = gate_scores(np.array([0, 1, 2, 1]), np.array([0, 1, 1, 2]), shares, np.array([0, 0, 1, 2]))
+    ratios = gate_ratios(np.array([0, 1, 2, 1]), np.array([0, 1, 1, 2]), shares, np.array([0, 0, 1, 2]))
+    found = {name: top.sum() / bottom.sum() for name, (top, bottom) in ratios.items()}
     assert [found[name] for name in ("rps_ratio", "mae_ratio", "rises", "moves")] == pytest.approx(
         [1.29 / 3, 2 / 3, 0.5, 1 / 3]
     )

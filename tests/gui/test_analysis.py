@@ -51,10 +51,10 @@ def test_compare_on_a_table(start, tmp_path):
     pd.DataFrame({"x": np.arange(80), "kind": ["low"] * 40 + ["high"] * 40}).to_csv(tmp_path / "t.csv", index=False)
     window = start()
     page = opened(window, "Compare")
-    pick(window, page.form.source, "A table…")
+    pick(window, page.form.data.source, "A table…")
     give_file(window, tmp_path / "t.csv")
     press(window, page.form.run)
-    assert page.table.table.values["Accuracy"][0] > 0.95
+    assert page.table.table.values["Exact accuracy"][0] > 0.95
     assert page.table.table.values["Model"].iloc[-1] == "most common value"
 
 

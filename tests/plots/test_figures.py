@@ -11,7 +11,7 @@ from damcbr.app.dam import Dam
 from damcbr.app.projects import SAMPLE_SETTINGS
 from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.dam.settings import DamSettings
-from damcbr.evaluation.study import Study
+from damcbr.evaluation.study import Study, sweeps_of
 from damcbr.present.comparison_charts import charts_of
 from damcbr.present.messages import SCENARIO_LABEL
 from damcbr.present.plots.drawing import Drawing
@@ -59,9 +59,10 @@ def test_a_dams_figures(name, tmp_path):
 
 @pytest.mark.parametrize("name", ["simulated", "never opened, constant"])
 def test_a_dams_comparison_figures(name, tmp_path):
-    result = comparisons.compare_dam(Dam(tmp_path / "dam.csv", RECORDS[name]), Study(indexes=("dhs",), curves=True))
+    study = Study(indexes=("dhs", "hash-rain"), sweeps=sweeps_of("all"))
+    result = comparisons.compare_dam(Dam(tmp_path / "dam.csv", RECORDS[name]), study)
     drawn = charts_of(result, result.runs[0 if name == "simulated" else -1])
-    assert len(drawn) == 10
+    assert len(drawn) == 14
     for chart in drawn.values():
         assert_drawn(chart)
 
@@ -69,7 +70,8 @@ def test_a_dams_comparison_figures(name, tmp_path):
 @pytest.mark.parametrize("regression", [False, True])
 def test_a_tables_comparison_figures(regression, tmp_path):
     pd.DataFrame({"x": np.arange(60), "y": np.arange(60) // 20}).to_csv(tmp_path / "t.csv", index=False)
-    result = comparisons.compare_table(tmp_path / "t.csv", "y", regression, Study(indexes=("exact",), curves=True))
+    study = Study(indexes=("exact",), sweeps=sweeps_of("all"))
+    result = comparisons.compare_table(tmp_path / "t.csv", "y", regression, study)
     for chart in charts_of(result, result.runs[0]).values():
         assert_drawn(chart)
 

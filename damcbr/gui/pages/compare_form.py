@@ -1,29 +1,34 @@
 """What to compare."""
 
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QSpinBox, QWidget
 
 from damcbr.app import comparisons
 from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.advice.models import MODEL_NAMES
-from damcbr.evaluation import PROTOCOLS
-from damcbr.evaluation.study import Study
+from damcbr.errors import NEEDS_SKLEARN
+from damcbr.evaluation import PEERS, PROTOCOLS, Sweep
+from damcbr.evaluation.peers import peers_installed
+from damcbr.evaluation.study import Study, sweeps_of
+from damcbr.gui.pages.compare_data import DataChoice
 from damcbr.gui.session import Session
-from damcbr.gui.widgets.basics import STRETCH, button, choice, column, label, narrow, panel, scrolling
-from damcbr.gui.widgets.files import ANY, READINGS, ask_to_open
+from damcbr.gui.widgets.basics import STRETCH, button, column, label, panel, scrolling
 
-_OPEN_DAM, _OTHER_TABLE = "The open dam", "A table…"
+_FIRST_COLUMN = 122
+_USUAL_SWEEPS = (Sweep.PARTITION, Sweep.K, Sweep.SIZE)
+_SWEEPS_OF_A_TABLE = (*_USUAL_SWEEPS, Sweep.INTERVALS)
 
 
 class _Ticks(QGridLayout):
     def __init__(self, names: Iterable[str], changed: Callable[[], None]) -> None:
         super().__init__(verticalSpacing=3)
-        self.boxes = {name: QCheckBox(name, checked=True) for name in names}
+        self.boxes = {name: QCheckBox(str(name)) for name in names}
         for place, box in enumerate(self.boxes.values()):
             self.addWidget(box, place // 2, place % 2)
             box.clicked.connect(changed)
+        self.setColumnMinimumWidth(0, _FIRST_COLUMN)
+        self.setColumnStretch(1, 1)
 
     def ticked(self) -> tuple[str, ...]:
         return tuple(name for name, box in self.boxes.items() if box.isChecked() and box.isEnabled())
@@ -37,14 +42,13 @@ class _Ticks(QGridLayout):
 class CompareForm(QWidget):
     def __init__(self, session: Session, compare: Callable[[], None]) -> None:
         super().__init__()
-        self._session = session
-        self.table_path: Path | None = None
-        self.source = narrow(choice("What to compare on", [_OPEN_DAM, _OTHER_TABLE], self._choose_source))
-        self.target, self.regression = narrow(choice("The column to predict")), QCheckBox("It is a number")
-        self._for_tables = panel(column(label("Column to predict"), self.target, self.regression, spacing=3))
-        self.models, self.indexes, self.protocols = (
-            _Ticks(names, self._offer) for names in (MODEL_NAMES, INDEX_NAMES, PROTOCOLS)
+        self.data = DataChoice(session)
+        self.data.kind_changed.connect(self._tick_the_usual)
+        self.models, self.peers, self.indexes, self.protocols, self.sweeps = (
+            _Ticks(names, self._offer) for names in (MODEL_NAMES, PEERS, INDEX_NAMES, PROTOCOLS, Sweep)
         )
+        self.peers.tick((), PEERS if peers_installed() else ())
+        no_peers = label(f"The peers need {NEEDS_SKLEARN}", "muted")
         usual, numbers = Study(), QFormLayout(verticalSpacing=4)
         self.k = QSpinBox(maximum=500, specialValueText="model's own")
         self.folds = QSpinBox(minimum=2, maximum=100, value=usual.folds)
@@ -58,25 +62,29 @@ class CompareForm(QWidget):
         ):
             numbers.addRow(name, box)
             box.setAccessibleName(name)
-        self.curves = QCheckBox("Vary k, split and size (slower)", checked=True)
+        self.curves, sweeps = QCheckBox("Vary these (slower)", checked=True), panel(self.sweeps)
+        self.curves.toggled.connect(sweeps.setEnabled)
         self.run = button("Compare", compare, "primary")
         parts = column(
             label("Data", "heading"),
-            self.source,
-            self._for_tables,
-            label("Models", "heading"),
+            self.data,
+            label("Models and peers", "heading"),
             self.models,
+            self.peers,
+            *[no_peers] * (not peers_installed()),
             label("Indexes", "heading"),
             self.indexes,
             label("Protocols", "heading"),
             self.protocols,
-            numbers,
             self.curves,
+            sweeps,
+            numbers,
             STRETCH,
+            spacing=5,
         )
         self.setLayout(column((scrolling(parts, "What to compare"), 1), self.run))
-        self.setFixedWidth(240)
-        self._use(None, [])
+        self.setFixedWidth(250)
+        self._tick_the_usual()
 
     def study(self) -> Study:
         return Study(
@@ -87,34 +95,13 @@ class CompareForm(QWidget):
             self.folds.value(),
             self.train_share.value() / 100,
             self.seed.value(),
-            self.curves.isChecked(),
+            self.peers.ticked(),
+            sweeps_of(self.sweeps.ticked()),
         )
 
-    def open_table(self, path: Path) -> None:
-        self._session.jobs.run(
-            self,
-            lambda _: comparisons.table_columns(path),
-            lambda columns: self._use(path, columns),
-            label=f"Reading {path.name}",
-        )
-
-    def _choose_source(self) -> None:
-        if self.source.currentIndex() == 0:
-            self._use(None, [])
-        elif self.source.currentIndex() == self.source.count() - 1:
-            self.source.setCurrentIndex(self.source.count() - 2)
-            ask_to_open(self, "Choose a table", [READINGS, ANY], lambda paths: self.open_table(paths[0]))
-
-    def _use(self, path: Path | None, columns: list[str]) -> None:
-        self.table_path = path
-        self.source.clear()
-        self.source.addItems([_OPEN_DAM, *([path.name] if path else []), _OTHER_TABLE])
-        self.source.setCurrentIndex(1 if path else 0)
-        self.target.clear()
-        self.target.addItems(columns)
-        self.target.setCurrentIndex(len(columns) - 1)
-        self._for_tables.setVisible(path is not None)
-        usual = comparisons.usual_for_a_table() if path else comparisons.USUAL_FOR_A_DAM
+    def _tick_the_usual(self) -> None:
+        usual = comparisons.usual_for_a_table() if self.data.is_table else comparisons.USUAL_FOR_A_DAM
+        self.sweeps.tick(_USUAL_SWEEPS, _SWEEPS_OF_A_TABLE if self.data.is_table else None)
         self.models.tick(usual.models)
         self.indexes.tick(usual.indexes, usual.indexes)
         self.protocols.tick(usual.protocols)

@@ -1,0 +1,40 @@
+"""The words of the command line that open the same data again, from any folder."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from damcbr.app.dam import Dam
+from damcbr.app.projects import SAMPLE_FILE
+from damcbr.dam.setting_values import typed_form
+from damcbr.dam.settings import HOLDS, DamSettings
+from damcbr.telemetry.options import ReadOptions
+
+
+def dam_words(dam: Dam) -> tuple[str, ...] | None:
+    """The file first. None for a dam that is in no file."""
+    names = list(dam.overrides)
+    if dam.project and dam.simulated and not dam.log:  # the window's copy of the sample is gone when it closes
+        path = SAMPLE_FILE
+    elif (path := dam.path).is_file():
+        names += _saved_settings(dam) if dam.project else []
+    else:
+        return None
+    settings = [word for name in dict.fromkeys(names) for word in ("--set", f"{name}={typed_form(dam.settings, name)}")]
+    return str(path.resolve()), *_option_words(dam.options), *settings
+
+
+def table_words(path: Path, target: str, regression: bool, options: ReadOptions) -> tuple[str, ...]:
+    return str(path.resolve()), "--target", target, *["--regression"] * regression, *_option_words(options)
+
+
+def _saved_settings(dam: Dam) -> list[str]:
+    """They are spelled out, as the project's may be changed later. Its name and units change no figure."""
+    usual = DamSettings()
+    given = [name for name in HOLDS if getattr(dam.settings, name) != getattr(usual, name)]
+    return [name for name in given if name not in ("name", "level_unit", "rain_unit")]
+
+
+def _option_words(options: ReadOptions) -> list[str]:
+    given = [(name.replace("_", "-"), value) for name, value in asdict(options).items() if value and name != "columns"]
+    given += [("column", f"{role}={header}") for role, header in options.columns]
+    return [word for name, value in given for word in (f"--{name}", value)]

@@ -1,0 +1,28 @@
+"""What a reader of a comparison might otherwise take for a finding, or for a fault."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from damcbr.evaluation import LEAVE_ONE_OUT, Sweep
+from damcbr.evaluation.comparison import Comparison
+from damcbr.evaluation.scoring import DAYS_A_BLOCK
+from damcbr.notices import Code, Notice
+
+_FEW_DAYS = 10 * DAYS_A_BLOCK
+
+
+def caveats_of(result: Comparison) -> Iterator[Notice]:
+    study = result.study
+    if any(map(result.is_optimistic, study.protocols)):
+        yield Notice(Code.OPTIMISTIC_PROTOCOL)
+    if result.is_daily and (days := min(map(result.scored, result.runs))) < _FEW_DAYS:
+        yield Notice(Code.FEW_DAYS_SCORED, count=days)
+    if study.peers and LEAVE_ONE_OUT in study.protocols:
+        yield Notice(Code.NO_PEERS_LEAVING_ONE_OUT)
+    if len(study.sweeps) < len(Sweep):  # "all" means all that apply
+        yield from (Notice(Code.IDLE_SWEEP, sweep=sweep.value) for sweep in study.sweeps if sweep not in result.sweeps)
+    for model in study.models if len(study.indexes) > 1 else ():
+        first, *others = (run.predictions for run in result.beside(result.runs[0]) if run.model == model)
+        if all(np.array_equal(first.predicted, other.predicted) for other in others):
+            yield Notice(Code.SAME_ON_EVERY_INDEX, model=model)

@@ -1,0 +1,112 @@
+"""One dam's or table's predictions, looked at closely, with the baseline beside them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
+from matplotlib.ticker import PercentFormatter
+
+from damcbr.evaluation.comparison import Comparison, Run
+from damcbr.evaluation.scoring import RATES
+from damcbr.present.comparison_tables import rate_title
+from damcbr.present.plots.comparing import Style, legend, run_style, score_axis, with_model
+from damcbr.present.plots.drawing import clickable
+from damcbr.present.plots.heat import draw_counts
+from damcbr.present.plots.hydrograph import count_axis, date_axis
+from damcbr.present.plots.theme import Theme
+
+_MARKERS_A_CURVE = 4
+
+
+def draw_by_class(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
+    seen = np.unique(result.problem.actual[run.predictions.rows])
+    for axes, name in zip(figure.subplots(1, len(RATES)), RATES, strict=True):
+        for shift, other in zip((-0.12, 0.12), _with_baseline(result, run), strict=False):
+            value, low, high = other.scores.by_class[name][:, seen]
+            style = run_style(theme, other) | {"ls": "none"}
+            axes.vlines(np.arange(len(seen)) + shift, low, high, color=style["color"], lw=1.2)
+            axes.plot(np.arange(len(seen)) + shift, value, label=other.name, **style)
+        step = len(seen) // 27 + 1
+        axes.set_xticks(
+            range(0, len(seen), step), _class_names(result, seen)[::step], fontsize=9 if len(seen) < 12 else 6
+        )
+        axes.set_xlabel(f"{_class_word(result)}, against the rest")
+        axes.set_ylabel(rate_title(name))
+        score_axis(axes, "y", "exact_share")
+    legend(figure)
+
+
+def draw_roc(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
+    for axes, runs in _unit_squares(figure, theme, result, run, "False alarm rate (1 − specificity)", "Sensitivity"):
+        for number, other in enumerate(runs):
+            area, curve = other.scores.figures["auc"], other.scores.roc or ((), ())
+            label = f"{other.index or other.name}: {'undefined' if np.isnan(area) else f'{area:.3f}'}"
+            # Spaced along the curve and staggered, so that curves which coincide can all be seen.
+            spacing = None if np.isnan(area) else (number / len(runs) / _MARKERS_A_CURVE, 1 / _MARKERS_A_CURVE)
+            axes.plot(*curve, label=label, markevery=spacing, **run_style(theme, other))
+        axes.legend(loc="lower right", title="Area under the curve", fontsize=8, labelspacing=0.25)
+
+
+def draw_reliability(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
+    vote = f"Share of the vote for {'any gate open' if result.is_daily else 'the class'}"
+    for axes, runs in _unit_squares(figure, theme, result, run, vote, "How often it happened"):
+        for other in runs:
+            share, happened, counts = other.scores.reliability or ((), (), ())
+            style: Style = run_style(theme, other) | ({"ls": "none"} if other is runs[-1] else {})
+            axes.plot(share, happened, label=other.index or other.name, **style)
+            for x, y, count in zip(share, happened, counts, strict=True) if other is run else ():
+                axes.annotate(f"n={count:,}", (x, y), xytext=(4, -10), textcoords="offset points", fontsize=7)
+    legend(figure)
+
+
+def draw_confusion(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
+    runs = _with_baseline(result, run)
+    for axes, other in zip(figure.subplots(1, len(runs), squeeze=False)[0], runs, strict=True):
+        counts = np.asarray(other.scores.confusion)
+        seen = np.flatnonzero(counts.sum(axis=0) + counts.sum(axis=1))
+        draw_counts(axes, theme, counts[np.ix_(seen, seen)], _class_names(result, seen), _class_names(result, seen))
+        axes.set(xlabel=f"{_class_word(result)}, predicted", ylabel=f"{_class_word(result)}, actual", title=other.name)
+
+
+def draw_timeline(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
+    axes, made = figure.subplots(), run.predictions
+    dates, actual = result.problem.dates[made.rows], result.problem.actual[made.rows]  # type: ignore[index]
+    axes.plot(dates.to_numpy(), actual, drawstyle="steps-mid", color=theme.muted, lw=1, label="Done")
+    for missed, marker, colour, label in (
+        (made.predicted < actual, "v", theme.series[5], "Advised fewer"),
+        (made.predicted > actual, "^", theme.series[0], "Advised more"),
+    ):
+        label = f"{label} ({missed.sum():,} days)"
+        (line,) = axes.plot(dates[missed].to_numpy(), made.predicted[missed], marker, color=colour, ms=5, label=label)
+        clickable(line, list(dates[missed].date))
+    axes.set(ylabel="Gates open", title=f"{run.name}: elsewhere, the advice was what was done")
+    count_axis(axes, max(actual.max(), made.predicted.max()))
+    date_axis(axes, dates[0], dates[-1])
+    legend(figure)
+
+
+def _with_baseline(result: Comparison, run: Run) -> list[Run]:
+    return list(dict.fromkeys([run, result.beside(run)[-1]]))
+
+
+def _class_word(result: Comparison) -> str:
+    return "Gates" if result.is_daily else "Class"
+
+
+def _class_names(result: Comparison, places: np.ndarray) -> list[str]:
+    return [(result.problem.labels or ())[place][:16] for place in places]
+
+
+def _unit_squares(
+    figure: FigureBase, theme: Theme, result: Comparison, run: Run, x_label: str, y_label: str
+) -> Iterator[tuple[Axes, list[Run]]]:
+    """A plot for each model, and the runs to draw in it."""
+    plots = figure.subplots(1, len(result.study.models), sharey=True, squeeze=False)[0]
+    plots[0].set_ylabel(y_label)
+    for axes, model in zip(plots, result.study.models, strict=True):
+        axes.plot([0, 1], [0, 1], color=theme.muted, lw=0.5)
+        axes.set(xlabel=x_label, title=model, xlim=(-0.02, 1.08), ylim=(-0.06, 1.03))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(PercentFormatter(1))
+        yield axes, with_model(result, run, model)
