@@ -7,7 +7,7 @@ from pathlib import Path
 # How the header of each kind of table starts, without units. Any other table may be a file of readings.
 _RESULT_HEADERS = (
     r"date,actual,recommended\b|date,lead,level,level_low\b",  # a backtest
-    r"Model,Index,Protocol,",
+    r"(Dam,)?Model,Index,Protocol,",
     r"Plan,Gates,Peak,",
     r"Plan,Date,Rain,",
     r"Date,Alike,",

@@ -4,7 +4,6 @@ from dataclasses import asdict
 from pathlib import Path
 
 from damcbr.app.dam import Dam
-from damcbr.app.projects import SAMPLE_FILE
 from damcbr.dam.setting_values import typed_form
 from damcbr.dam.settings import HOLDS, DamSettings
 from damcbr.telemetry.options import ReadOptions
@@ -12,15 +11,11 @@ from damcbr.telemetry.options import ReadOptions
 
 def dam_words(dam: Dam) -> tuple[str, ...] | None:
     """The file first. None for a dam that is in no file."""
-    names = list(dam.overrides)
-    if dam.project and dam.simulated and not dam.log:  # the window's copy of the sample is gone when it closes
-        path = SAMPLE_FILE
-    elif (path := dam.path).is_file():
-        names += _saved_settings(dam) if dam.project else []
-    else:
+    if not dam.path.is_file():
         return None
+    names = [*dam.overrides, *(_saved_settings(dam) if dam.project else ())]
     settings = [word for name in dict.fromkeys(names) for word in ("--set", f"{name}={typed_form(dam.settings, name)}")]
-    return str(path.resolve()), *_option_words(dam.options), *settings
+    return str(dam.path.resolve()), *_option_words(dam.options), *settings
 
 
 def table_words(path: Path, target: str, regression: bool, options: ReadOptions) -> tuple[str, ...]:

@@ -4,11 +4,13 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
+import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from benchmarks.driving import choose, dialog, fill, give_file, pick, press, settle
 from damcbr.app import projects
 from damcbr.cbr import INDEX_NAMES
+from damcbr.dam.simulation import simulate
 from damcbr.present.comparison_charts import TIMELINE
 from damcbr.present.messages import SCENARIO_LABEL
 from damcbr.present.plots.theme import LIGHT
@@ -56,6 +58,31 @@ def test_compare_on_a_table(start, tmp_path):
     press(window, page.form.run)
     assert page.table.table.values["Exact accuracy"][0] > 0.95
     assert page.table.table.values["Model"].iloc[-1] == "most common value"
+
+
+def test_compare_on_several_dams_names_the_one_that_fails(start, dam_file, tmp_path):
+    simulate(600, seed=5).to_csv(tmp_path / "lake.csv", index=False)
+    simulate(5).to_csv(tmp_path / "new.csv", index=False)
+    window = start(dam_file)
+    page = opened(window, "Compare")
+    for choice, file in (("Several dams…", "lake.csv"), ("Add more dams…", "new.csv")):
+        pick(window, page.form.data.source, choice)
+        give_file(window, tmp_path / file)
+    for box in (page.form.curves, page.form.models.boxes["adaptive"], page.form.peers.boxes["boosting"]):
+        box.click()
+    press(window, page.form.run)
+    assert "new.csv is left out" in page.left_out.text() and page.which_dam.currentText() == "mean of 2 dams"
+    assert page.table.table.values["Mean error"].tolist() == pytest.approx(page.result.mean.mae.tolist())
+    pick(window, page.which_dam, "lake")
+    pick(window, page.against, "boosting")
+    shown = page.table.table.values.query("Figure == 'Mean error'")
+    expected = page.result.differences("boosting").query("dam == 'lake' and figure == 'mae'")
+    assert shown["Difference"].tolist() == expected.difference.tolist()
+    assert page.chart.chart.title == "Paired differences" and "--against boosting" in page.chart.chart.caption
+    for dam, opens_days in (("lake", False), ("river", True)):
+        pick(window, page.which_dam, dam)
+        pick(window, page.which_chart, TIMELINE)
+        assert ("Click a miss" in page.notes.text()) == opens_days
 
 
 def test_cases_filter_leave_out_and_limits(start, project):

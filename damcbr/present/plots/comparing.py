@@ -54,10 +54,11 @@ def logarithmic(axes: Axes, side: str) -> None:
     axis.set_minor_formatter(lambda value, _: f"{value:,.10g}" if _is_short(axis.get_view_interval(), value) else "")
 
 
-def legend(figure: FigureBase) -> None:
+def legend(figure: FigureBase, keys: dict[str, Any] | None = None) -> None:
     """One for all the plots."""
-    plots = figure.findobj(Axes)
-    keys = {label: key for axes in plots for key, label in zip(*axes.get_legend_handles_labels(), strict=True)}
+    if keys is None:
+        labelled = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in figure.findobj(Axes))
+        keys = {label: key for pairs in labelled for key, label in pairs}
     figure.legend(keys.values(), keys, loc="outside lower center", ncols=6, columnspacing=1.4)
 
 

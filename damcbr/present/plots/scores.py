@@ -35,8 +35,9 @@ def draw_by_dam(figure: FigureBase, theme: Theme, result: Comparison, run: Run) 
         styles.append({"color": theme.ink, "marker": "|", "ms": 11, "mew": 2})
         for part, style in zip([*result.parts, result], styles, strict=True):
             values = [part.runs[place].scores.figures[name] for place in places]
-            axes.plot(values, range(len(runs)), ls="none", label=part.name, **style)
-    legend(figure)
+            axes.plot(values, range(len(runs)), ls="none", **style)
+    # Given by name, as matplotlib would drop a label that starts with an underscore.
+    legend(figure, dict(zip([part.name for part in (*result.parts, result)], axes.lines, strict=True)))
 
 
 def draw_differences(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:

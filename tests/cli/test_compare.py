@@ -1,0 +1,90 @@
+"""The compare command on several dams, and the command that it prints to repeat a run."""
+
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from damcbr import compare, open_dam
+from damcbr.app import imports, settings
+from damcbr.dam.simulation import simulate
+
+TIMES = ("build_seconds", "query_seconds", "query_spread", "microseconds", "microseconds_spread")
+METHOD = {"models": "paper", "indexes": "hash-rain"}
+
+
+def untimed(rows):
+    return json.loads(json.dumps(rows), object_hook=lambda row: {key: row[key] for key in row if key not in TIMES})
+
+
+def repeated(damcbr, result):
+    return untimed(json.loads(damcbr(*shlex.split(result.command)[1:], "--json").stdout))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the command is split as a POSIX shell does")
+def test_the_printed_command_gives_the_same_figures_from_another_folder(damcbr, tmp_path, monkeypatch):
+    (folder := tmp_path / "our data").mkdir()
+    simulate(700, seed=4).rename(columns={"water_level": "h"}).to_csv(folder / "river.csv", index=False)
+    monkeypatch.chdir(folder)
+    rules = {"rain_lags": 4, "rain_limits": (1, 2.5, 4), "at_least": {29.2: 2}, "largest_step": 2}
+    dam = open_dam("river.csv", columns={"water_level": "h"}, **rules)
+    choices = {"sweeps": {"k": [2], "bucket-limits": [0.5, "paper"]}, "against": "paper", "seed": 7}
+    result = compare(dam, **METHOD, **choices, protocols=["walk-forward", "holdout"], train_share=2 / 3)
+    assert repeated(damcbr, result) == untimed(result.as_json())
+    assert (
+        result.summary.mae[0] != compare(open_dam("river.csv", columns={"water_level": "h"}), **METHOD).summary.mae[0]
+    )
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the command is split as a POSIX shell does")
+def test_the_command_holds_a_projects_settings_as_they_were(damcbr, dam_file, tmp_path):
+    imports.carry_out(imports.preview(path := tmp_path / "dam.damcbr", [dam_file]), "day shift")
+    settings.change_settings(open_dam(path), {"rain_lags": 5, "largest_step": 2}, "day shift")
+    result = compare(open_dam(path, largest_step=None), **METHOD)
+    settings.change_settings(open_dam(path), {"rain_lags": 1}, "day shift")
+    assert repeated(damcbr, result) == untimed(result.as_json())
+
+
+def test_several_dams_by_dam_and_in_the_mean(damcbr, dam_file, tmp_path):
+    simulate(500, seed=5).to_csv(tmp_path / "lake.csv", index=False)
+    simulate(500, seed=5).rename(columns={"gates": "outflow"}).to_csv(tmp_path / "flows.csv", index=False)
+    words = ["compare", dam_file, "flows.csv", "lake.csv", "--model", "paper", "--index", "exact"]
+    done = damcbr(*words, "--against", "baseline", "--sweep", "k=2", "--plots", "out", "--plot-format", "svg")
+    assert "Warning: flows.csv is left out: it has outflows but no gates" in done.stderr
+    assert [part.split()[0] for part in done.stdout.split("\n\n")] == ["Dam", "Dam", "Paired", "Sweeps:"]
+    assert sorted(path.parent.name for path in tmp_path.glob("out/**/summary.csv")) == ["1-river", "2-lake", "out"]
+    by_dam, mean = pd.read_csv(tmp_path / "out" / "by-dam.csv"), json.loads(damcbr(*words, "--mean", "--json").stdout)
+    assert by_dam.Dam.tolist() == ["river"] * 2 + ["lake"] * 2 and by_dam.Accuracy.equals(by_dam["Open/shut accuracy"])
+    assert [row["accuracy"] for row in mean] == pytest.approx(by_dam.groupby("Model").Accuracy.mean().tolist())
+    assert mean[0]["command"].count(".csv") == 2 and "lake.csv" in by_dam.Command[3]
+
+
+def test_backtest_takes_k(damcbr, dam_file, tmp_path):
+    damcbr("backtest", dam_file, "--model", "paper", "--k", "2", "--output", "two.csv")
+    assert set(pd.read_csv(tmp_path / "two.csv").p_0.dropna()) == {0, 0.5, 1}
+    assert "--k is 0" in damcbr("backtest", dam_file, "--k", "0", "--output", "none.csv", status=2).stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it needs a pseudo-terminal")
+def test_a_terminal_shows_progress_and_ctrl_c_cancels(dam_file):
+    screen, terminal = os.openpty()
+    words = [sys.executable, "-m", "damcbr", "compare", *[dam_file] * 5, "--sweep", "all"]
+
+    def heed_ctrl_c():  # a test run in the background has been told to ignore it
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=terminal, preexec_fn=heed_ctrl_c) as running:
+        os.close(terminal)
+        shown = b""
+        while b" 2%" not in shown:
+            shown += os.read(screen, 1000)
+        running.send_signal(signal.SIGINT)
+        assert running.stdout.read() == b"" and running.wait() == 130
+    shown += os.read(screen, 10_000)
+    os.close(screen)
+    assert b"Comparing" in shown and b"Traceback" not in shown
