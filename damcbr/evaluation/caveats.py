@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from damcbr.evaluation import LEAVE_ONE_OUT, Sweep
 from damcbr.evaluation.comparison import Comparison
 from damcbr.evaluation.scoring import DAYS_A_BLOCK
@@ -22,7 +20,6 @@ def caveats_of(result: Comparison) -> Iterator[Notice]:
         yield Notice(Code.NO_PEERS_LEAVING_ONE_OUT)
     if len(study.sweeps) < len(Sweep):  # "all" means all that apply
         yield from (Notice(Code.IDLE_SWEEP, sweep=sweep.value) for sweep in study.sweeps if sweep not in result.sweeps)
-    for model in study.models if len(study.indexes) > 1 else ():
-        first, *others = (run.predictions for run in result.beside(result.runs[0]) if run.model == model)
-        if all(np.array_equal(first.predicted, other.predicted) for other in others):
-            yield Notice(Code.SAME_ON_EVERY_INDEX, model=model)
+    if len(study.indexes) > 1 or study.k or study.sweeps:
+        unmoved = [model for model in study.models if not result.problem.retrieval_decides(model)]
+        yield from (Notice(Code.SAME_ON_EVERY_INDEX, model=model) for model in unmoved)

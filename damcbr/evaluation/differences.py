@@ -49,9 +49,10 @@ def differences(result: Comparison) -> list[Difference]:
     named, found = result.study.named(result.study.against), []
     for run in result.runs:
         references = [other for other in result.beside(run) if other.method in named]
+        if len(references) > 1:
+            references = [other for other in references if other.model == run.model or other.index == run.index]
         if references and run not in references:
-            reference = max(references, key=lambda other: (other.model == run.model) + (other.index == run.index))
-            places = result.runs.index(run), result.runs.index(reference)
+            places = result.runs.index(run), result.runs.index(references[0])
             found += [_difference(result, *places, figure) for figure in _compared_figures(result)]
     return found
 

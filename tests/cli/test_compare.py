@@ -12,7 +12,9 @@ import pytest
 
 from damcbr import compare, open_dam
 from damcbr.app import imports, settings
+from damcbr.app.exports import save_table
 from damcbr.dam.simulation import simulate
+from damcbr.present.comparison_tables import tables_of
 
 TIMES = ("build_seconds", "query_seconds", "query_spread", "microseconds", "microseconds_spread")
 METHOD = {"models": "paper", "indexes": "hash-rain"}
@@ -36,9 +38,7 @@ def test_the_printed_command_gives_the_same_figures_from_another_folder(damcbr, 
     choices = {"sweeps": {"k": [2], "bucket-limits": [0.5, "paper"]}, "against": "paper", "seed": 7}
     result = compare(dam, **METHOD, **choices, protocols=["walk-forward", "holdout"], train_share=2 / 3)
     assert repeated(damcbr, result) == untimed(result.as_json())
-    assert (
-        result.summary.mae[0] != compare(open_dam("river.csv", columns={"water_level": "h"}), **METHOD).summary.mae[0]
-    )
+    assert result.summary.mae[0] != compare(dam.with_settings(**dict.fromkeys(rules)), **METHOD).summary.mae[0]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the command is split as a POSIX shell does")
@@ -54,14 +54,25 @@ def test_several_dams_by_dam_and_in_the_mean(damcbr, dam_file, tmp_path):
     simulate(500, seed=5).to_csv(tmp_path / "lake.csv", index=False)
     simulate(500, seed=5).rename(columns={"gates": "outflow"}).to_csv(tmp_path / "flows.csv", index=False)
     words = ["compare", dam_file, "flows.csv", "lake.csv", "--model", "paper", "--index", "exact"]
-    done = damcbr(*words, "--against", "baseline", "--sweep", "k=2", "--plots", "out", "--plot-format", "svg")
+    done = damcbr(*words, "--against", "baseline", "--sweep", "k=2")
     assert "Warning: flows.csv is left out: it has outflows but no gates" in done.stderr
     assert [part.split()[0] for part in done.stdout.split("\n\n")] == ["Dam", "Dam", "Paired", "Sweeps:"]
-    assert sorted(path.parent.name for path in tmp_path.glob("out/**/summary.csv")) == ["1-river", "2-lake", "out"]
-    by_dam, mean = pd.read_csv(tmp_path / "out" / "by-dam.csv"), json.loads(damcbr(*words, "--mean", "--json").stdout)
+    mean = json.loads(damcbr(*words, "--mean", "--json").stdout)
+    by_dam = tables_of(compare([dam_file, tmp_path / "lake.csv"], models="paper", indexes="exact").overall)["By dam"]
+    by_dam = by_dam.for_export()
     assert by_dam.Dam.tolist() == ["river"] * 2 + ["lake"] * 2 and by_dam.Accuracy.equals(by_dam["Open/shut accuracy"])
     assert [row["accuracy"] for row in mean] == pytest.approx(by_dam.groupby("Model").Accuracy.mean().tolist())
-    assert mean[0]["command"].count(".csv") == 2 and "lake.csv" in by_dam.Command[3]
+    assert mean[0]["command"].count(".csv") == 2 and "lake.csv" in by_dam.Command.iloc[3]
+
+
+def test_several_sources_are_saved_in_the_mean_and_a_folder_each(tmp_path):
+    tables = [pd.DataFrame({"x": range(30), "y": range(0, 30 * step, step)}) for step in (1, 3)]
+    result = compare(tables, target="y", regression=True, indexes="exact")
+    result.save(tmp_path, "svg")
+    mean, first, second = (pd.read_csv(path)["Mean error"] for path in sorted(tmp_path.rglob("summary.csv"))[::-1])
+    assert mean.tolist() == pytest.approx(((first + second) / 2).tolist()) and not first.equals(second)
+    assert (tmp_path / "2-dataframe-2" / "kfold-mean-error.svg").is_file()
+    save_table(pd.read_csv(tmp_path / "by-table.csv")[:1], tmp_path / "by-table.csv")  # a new run may replace it
 
 
 def test_backtest_takes_k(damcbr, dam_file, tmp_path):

@@ -33,19 +33,16 @@ def opened(frame, name="Upper", **settings):
 def test_each_dam_counts_once_in_the_mean_wherever_its_figure_is_defined():
     dams = [opened(UPPER), opened(LOWER, "Lower"), opened(NEVER_OPENED, "Dry")]
     result = damcbr.compare(dams, **PAPER, sweeps={"k": [3]})
-    by_dam, mean = result.summary.set_index("dam"), result.mean
-    assert (
-        by_dam.loc["Lower", FIGURES].values.tolist()
-        == damcbr.compare(dams[1], **PAPER).summary[FIGURES].values.tolist()
-    )
+    by_dam, mean, alone = result.summary.set_index("dam"), result.mean, damcbr.compare(dams[1], **PAPER).summary
+    np.testing.assert_equal(by_dam.loc["Lower", FIGURES].values, alone[FIGURES].values)
     assert by_dam.sensitivity["Dry"].isna().all() and set(mean.dam) == {"mean of 3 dams"}
     np.testing.assert_allclose(mean[FIGURES], by_dam.groupby("model")[FIGURES].mean(), atol=1e-9)
     assert mean.scored.tolist() == by_dam.groupby("model").scored.sum().tolist()
     in_the_mean, *each = result.sweeps.mae
     assert in_the_mean == pytest.approx(np.mean(each))
-    in_the_mean, *each = result.differences().query("figure == 'mae'").itertuples()
-    assert in_the_mean.difference == pytest.approx(np.mean([row.difference for row in each]))
-    assert in_the_mean.dams_worse == sum(row.low > 0 for row in each) == 2
+    in_the_mean, *each = result.differences().query("figure == 'rps_ratio'").itertuples()
+    assert in_the_mean.difference == pytest.approx(np.nanmean([row.difference for row in each]))
+    assert in_the_mean.dams_better == sum(row.high < 0 for row in each) > 0 == in_the_mean.dams_worse
     assert in_the_mean.low < in_the_mean.difference < in_the_mean.high
 
 
@@ -88,12 +85,11 @@ def test_each_accuracy_has_its_own_name():
     assert "Exact accuracy" in table.as_text() and "Open/shut" not in table.as_text()
 
 
-@pytest.mark.parametrize("k", [None, 3])
-def test_every_method_is_its_backtest_also_where_the_water_overrules(k):
+def test_every_method_is_its_backtest_also_where_the_water_overrules():
     dam = opened(UPPER, danger_level=29.3, gate_discharge=10, pool_area=13.3)
-    result = damcbr.compare(dam, indexes=["hash-rain", "dhs"], k=k).overall
+    result = damcbr.compare(dam, indexes=["hash-rain", "dhs", "dhs-psr3"], k=3).overall
     for run in result.runs[:-1]:
-        days = dam.backtest(model=run.model, index=run.index, k=k).loc[result.problem.dates[run.predictions.rows]]
+        days = dam.backtest(model=run.model, index=run.index, k=3).loc[result.problem.dates[run.predictions.rows]]
         assert run.predictions.predicted.tolist() == days.recommended.clip(upper=UPPER.gates.max()).tolist()
         np.testing.assert_allclose(run.predictions.shares, days.filter(like="p_"), atol=1e-9)
 
@@ -110,15 +106,10 @@ def test_every_method_is_its_backtest_also_where_the_water_overrules(k):
     ],
 )
 def test_a_point_of_a_sweep_is_the_comparison_under_that_value(sweep, value, index, settings, options):
-    dam, method = (
-        opened(UPPER, rain_limits=(1, 2, 4), change_limits=(1e-4, 5e-4)),
-        {"models": "paper", "indexes": index},
-    )
-    swept = damcbr.compare(dam, **method, sweeps={sweep: [value]})
-    point, alone = (
-        swept.sweeps.iloc[0],
-        damcbr.compare(dam.with_settings(**settings), **method, **options).summary.iloc[0],
-    )
+    dam = opened(UPPER, rain_limits=(1, 2, 4), change_limits=(1e-4, 5e-4))
+    swept = damcbr.compare(dam, models="paper", indexes=index, sweeps={sweep: [value]})
+    point = swept.sweeps.iloc[0]
+    alone = damcbr.compare(dam.with_settings(**settings), models="paper", indexes=index, **options).summary.iloc[0]
     assert point[FIGURES].tolist() == pytest.approx(alone[FIGURES].tolist())
     assert (point.protocol, point.value) == (alone.protocol, value)
     assert point.rps_ratio != pytest.approx(swept.summary.rps_ratio[0])
@@ -130,10 +121,12 @@ def test_a_sweep_takes_only_the_methods_that_it_can_change():
     assert result.sweeps[["sweep", "model", "index"]].values.tolist() == [
         ["rain-lags", "paper", "exact"],
         ["rain-lags", "paper", "dhs"],
-        ["intervals", "adaptive", "dhs"],
         ["intervals", "paper", "dhs"],
     ]
     assert any('"bucket-limits" changes none' in note for note in result.notes)
+    assert any("adaptive model's rows are equal by design" in note for note in result.notes)
+    alone = damcbr.compare(UPPER, models="adaptive", indexes="dhs", sweeps="intervals=2,20").sweeps
+    assert alone.rps_ratio.nunique() == 1 and alone.recall.nunique() == 2
 
 
 def paired(actual, ours, theirs):
@@ -148,7 +141,7 @@ def paired(actual, ours, theirs):
 def test_pairing_finds_a_small_steady_gain_that_separate_intervals_hide():
     errors = np.repeat(np.random.default_rng(0).exponential(size=40), 30)
     found = paired(np.zeros(1200), errors, errors + np.random.default_rng(1).normal(0.02, 0.01, 1200))
-    assert found.verdict == "better" and found.low < -0.02 < found.high
+    assert found.verdict == "better" and (found.low, found.high) == pytest.approx((-0.02, -0.02), abs=0.002)
     assert found.run.scores.intervals["mae"][1] > found.reference.scores.figures["mae"]
     assert paired(np.zeros(1200), errors, errors).verdict == "same"
 
@@ -165,10 +158,9 @@ def test_any_method_can_be_the_reference():
     result = damcbr.compare(UPPER, indexes=["exact", "dhs"])
     mae = dict(zip((run.name for run in result.overall.runs), result.summary.mae, strict=True))
     to_one = result.differences("paper/dhs").query("figure == 'mae'")
-    assert to_one.difference.tolist() == pytest.approx(
-        [mae[name] - mae["paper · dhs"] for name in mae if name != "paper · dhs"]
-    )
-    by_model = result.differences("exact").query("figure == 'mae' and index == 'dhs'")
+    reference = mae.pop("paper · dhs")
+    assert to_one.difference.tolist() == pytest.approx([value - reference for value in mae.values()])
+    by_model = result.differences("exact").query("figure == 'mae'")
     assert by_model.against.tolist() == ["adaptive · exact", "paper · exact"] and by_model.verdict.iloc[0] == "same"
 
 

@@ -62,7 +62,7 @@ def test_compare_on_a_table(start, tmp_path):
 
 def test_compare_on_several_dams_names_the_one_that_fails(start, dam_file, tmp_path):
     simulate(600, seed=5).to_csv(tmp_path / "lake.csv", index=False)
-    simulate(5).to_csv(tmp_path / "new.csv", index=False)
+    simulate(5, seed=5).to_csv(tmp_path / "new.csv", index=False)
     window = start(dam_file)
     page = opened(window, "Compare")
     for choice, file in (("Several dams…", "lake.csv"), ("Add more dams…", "new.csv")):

@@ -16,7 +16,7 @@ HEADLINE = {
     "Exact accuracy": "exact_share",
 }
 PAIRED = ["event_accuracy", "exact_share", "mae", "rps_ratio"]
-BASELINE = "same as yesterday"
+BASELINE, ANY_INDEX = "same as yesterday", "adaptive, any index"
 SWEEPS = ["partition=0.5,0.8", "k=1,9", "rain-lags=1,4", "intervals=3,20", "bucket-limits=0.5,2,paper", "size=0.25,1"]
 
 
@@ -41,30 +41,36 @@ def bars(axes):
 
 
 @pytest.mark.parametrize(
-    ("title", "sweep", "models", "indexes"),
+    ("title", "sweep", "indexes"),
     [
-        ("partitions", "partition", ["adaptive", "paper"], INDEX_NAMES),
-        ("k", "k", ["adaptive", "paper"], INDEX_NAMES),
-        ("rain lags", "rain-lags", ["paper"], INDEX_NAMES),
-        ("intervals", "intervals", ["adaptive", "paper"], INDEX_NAMES[5:]),
-        ("bucket limits", "bucket-limits", ["adaptive", "paper"], INDEX_NAMES[2:5]),
+        ("partitions", "partition", INDEX_NAMES),
+        ("k", "k", INDEX_NAMES),
+        ("rain lags", "rain-lags", INDEX_NAMES),
+        ("intervals", "intervals", INDEX_NAMES[5:]),
+        ("bucket limits", "bucket-limits", INDEX_NAMES[2:5]),
     ],
 )
-def test_a_sweep_draws_all_its_indexes_together(one, title, sweep, models, indexes):
-    grid, points = np.reshape(one.plot(title).axes, (len(models), 5)), one.sweeps.query("sweep == @sweep")
-    assert [axes.get_title().split(",")[0] for axes in grid[0]] == [*HEADLINE, "Query (µs)"]
-    for row, model in zip(grid, models, strict=True):
-        for axes, name in zip(row, [*HEADLINE.values(), "microseconds"], strict=True):
-            assert (BASELINE in lines(axes)) == (name != "microseconds")
-            for index in indexes:
-                own, line = points[(points.model == model) & (points["index"] == index)], lines(axes)[index]
-                assert line.get_ydata().tolist() == own[name].tolist()[:2]
-                assert line.get_xdata().tolist() == ([0, 1] if sweep == "bucket-limits" else own.value.tolist())
-                assert min(axes.get_ylim()) <= own[name].min() <= own[name].max() <= max(axes.get_ylim())
+def test_a_sweep_draws_all_its_indexes_together(one, title, sweep, indexes):
+    plots, points = one.plot(title).axes, one.sweeps.query("sweep == @sweep and model == 'paper'")
+    assert [axes.get_title().split(",")[0] for axes in plots] == [*HEADLINE, "Query (µs)"]
+    for axes, name in zip(plots, [*HEADLINE.values(), "microseconds"], strict=True):
+        assert (BASELINE in lines(axes)) == (ANY_INDEX in lines(axes)) == (name != "microseconds")
+        for index in indexes:
+            own, line = points[points["index"] == index], lines(axes)[index]
+            assert line.get_ydata().tolist() == own[name].tolist()[:2]
+            assert line.get_xdata().tolist() == ([0, 1] if sweep == "bucket-limits" else own.value.tolist())
+            assert min(axes.get_ylim()) <= own[name].min() <= own[name].max() <= max(axes.get_ylim())
+
+
+def test_a_model_that_no_index_changes_is_one_line(one):
+    over_partitions, over_k = (lines(one.plot(title).axes[0])[ANY_INDEX] for title in ("partitions", "k"))
+    points = one.sweeps.query("sweep == 'partition' and model == 'adaptive'")
+    assert over_partitions.get_ydata().tolist() == points.sensitivity.tolist()
+    assert over_k.get_ydata() == pytest.approx([one.summary.sensitivity[0]] * 2)
 
 
 def test_the_papers_limits_stand_apart_from_the_multiples(one):
-    axes = one.plot("bucket limits").axes[5]
+    axes = one.plot("bucket limits").axes[0]
     papers = one.sweeps.query("value == 'paper' and model == 'paper'")
     assert [label.get_text() for label in axes.get_xticklabels()] == ["×0.5", "×2", "paper"]
     assert [line.get_ydata()[0] for line in axes.lines if list(line.get_xdata()) == [2]] == papers.sensitivity.tolist()
@@ -127,7 +133,7 @@ def test_the_figures_of_one_run_count_its_days(one):
 @pytest.mark.parametrize("dam", ["mean of 2 dams", "Upper"])
 def test_paired_differences(two, dam):
     for axes, name in zip(two.plot("differences", dam).axes, PAIRED, strict=True):
-        rows = two.differences().query("dam == @dam and figure == @name")
+        rows = two.differences().query(f"dam == '{dam}' and figure == '{name}'")
         np.testing.assert_allclose(bars(axes), rows[["low", "high"]])
         marks = [(line.get_xdata()[0], line.get_label()) for line in axes.lines[:-1]]
         assert marks == list(zip(rows.difference, rows.verdict.replace("unclear", "no clear difference"), strict=True))

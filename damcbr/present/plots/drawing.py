@@ -69,7 +69,8 @@ def figure_of(chart: Chart) -> Figure:
         figure = NotebookFigure((10, 6), layout="constrained")
         chart.draw(figure.add_subfigure(figure.add_gridspec()[0]), LIGHT)
         figure.suptitle(chart.title, fontweight="bold")
-        figure.supxlabel(textwrap.fill(chart.caption, 170), fontsize=7, color=LIGHT.muted, x=0.01, ha="left")
+        caption = textwrap.fill(chart.caption, 170, break_on_hyphens=False)  # it may hold a command
+        figure.supxlabel(caption, fontsize=7, color=LIGHT.muted, x=0.01, ha="left")
     return figure
 
 

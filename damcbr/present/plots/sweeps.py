@@ -1,6 +1,6 @@
 """A sweep with all the indexes together: a row of plots for each model, and in it a plot for each figure."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,6 +10,7 @@ from matplotlib.transforms import ScaledTranslation
 from damcbr.evaluation import Sweep
 from damcbr.evaluation.comparison import Comparison, Run
 from damcbr.evaluation.study import PAPERS_LIMITS
+from damcbr.evaluation.sweeps import bystanders
 from damcbr.present.comparison_words import FIGURES, headline_figures, value_name
 from damcbr.present.plots.comparing import Style, legend, logarithmic, run_style, score_axis, with_model
 from damcbr.present.plots.theme import Theme
@@ -26,17 +27,27 @@ _TIME = "microseconds"
 _INCHES_APART = 0.017  # indexes often give the same figures, and would hide each other
 
 
+class _Line(NamedTuple):
+    run: Run
+    label: str
+    style: Style
+
+
 def draw_sweep(figure: FigureBase, theme: Theme, result: Comparison, run: Run, *, sweep: Sweep) -> None:
-    models = list(dict.fromkeys(other.model for other in result.runs if other.index and sweep in other.sweeps))
+    aside = [] if sweep is Sweep.SIZE else bystanders(result.problem, result.study)
+    swept = {other.model for other in result.runs if sweep in other.sweeps}
+    models = [model for model in result.study.models if model in swept and model not in aside]
     names = [_TIME, "examined", "recall"] if sweep is Sweep.SIZE else [*headline_figures(result), _TIME]
     grid = figure.subplots(len(models), len(names), sharex=True, squeeze=False)
     for row, model in zip(grid, models, strict=True):
-        runs = with_model(result, run, model)
-        moved = [other for other in runs if sweep in other.sweeps]
+        lines = _lines(theme, result, run, sweep, model, aside)
         for axes, name in zip(row, names, strict=True):
-            _draw_curves(axes, theme, sweep, name, moved)
-            if sweep not in (Sweep.PARTITION, Sweep.SIZE):
-                _draw_unmoved(axes, theme, name, [other for other in runs if other not in moved])
+            shown = [line for line in lines if line.run.model == model or name in line.run.scores.figures]
+            for number, line in enumerate(shown):
+                if sweep in line.run.sweeps:
+                    _draw_curve(axes, sweep, name, line, _INCHES_APART * (number - (len(shown) - 1) / 2))
+                else:
+                    _draw_level(axes, name, line)
             _scale(axes, name)
         row[0].set_ylabel(f"{model} model")
     for top, bottom, name in zip(grid[0], grid[-1], names, strict=True):
@@ -48,33 +59,41 @@ def draw_sweep(figure: FigureBase, theme: Theme, result: Comparison, run: Run, *
     legend(figure)
 
 
-def _draw_curves(axes: Axes, theme: Theme, sweep: Sweep, name: str, runs: list[Run]) -> None:
-    for number, run in enumerate(runs):
-        curve, style = run.sweeps[sweep], run_style(theme, run)
-        if name not in (points := list(curve.values()))[0]:  # a peer or the baseline retrieves nothing
-            continue
-        places = np.array([point["cases"] for point in points] if sweep is Sweep.SIZE else _places(sweep, list(curve)))
-        values = np.array([point[name] for point in points])
-        joined = len(curve) - (PAPERS_LIMITS in curve)  # the paper's limits are no multiple of the dam's
-        drawn: list[Any] = axes.plot(places[:joined], values[:joined], label=run.index or run.name, **style)
-        if joined < len(curve):
-            drawn += axes.plot(places[joined:], values[joined:], **style)
-        if name == _TIME:  # upwards only: on a logarithmic axis, the bar below could have no end
-            tops = values + [point["microseconds_spread"] for point in points]
-            drawn.append(axes.vlines(places, values, tops, color=style["color"], lw=0.6))
-        shift = ScaledTranslation(_INCHES_APART * (number - (len(runs) - 1) / 2), 0, axes.figure.dpi_scale_trans)
-        for artist in drawn:
-            artist.set_transform(axes.transData + shift)
+def _lines(theme: Theme, result: Comparison, run: Run, sweep: Sweep, model: str, aside: list[str]) -> list[_Line]:
+    """The model on each index that the sweep moves, and on the first that it does not; then the yardsticks."""
+    runs = with_model(result, run, model)
+    unmoved = [other for other in runs if other.index and sweep not in other.sweeps]
+    lines = [
+        _Line(other, other.index or other.name, run_style(theme, other)) for other in runs if other not in unmoved[1:]
+    ]
+    for other in result.beside(run):
+        if other.model in aside and other.index == result.study.indexes[0]:
+            style = {"color": theme.ink, "marker": "*", "ms": 6, "lw": 1, "ls": (0, (7, 2))}
+            lines.append(_Line(other, f"{other.model}, any index", style))
+    return lines
 
 
-def _draw_unmoved(axes: Axes, theme: Theme, name: str, runs: list[Run]) -> None:
-    """Level lines: the peers, the baseline, and the first index that the sweep does not touch."""
-    indexed = [run for run in runs if run.index]
-    for run in (run for run in runs if run not in indexed[1:]):
-        value = run.scores.figures.get(name, run.retrieval.microseconds if run.retrieval else np.nan)
-        if not np.isnan(value):
-            style: Style = run_style(theme, run) | {"marker": "", "zorder": 1.5}
-            axes.axhline(value, label=run.index or run.name, **style)
+def _draw_curve(axes: Axes, sweep: Sweep, name: str, line: _Line, inches: float) -> None:
+    curve = line.run.sweeps[sweep]
+    points = list(curve.values())
+    places = np.array([point["cases"] for point in points] if sweep is Sweep.SIZE else _places(sweep, list(curve)))
+    values = np.array([point[name] for point in points])
+    joined = len(curve) - (PAPERS_LIMITS in curve)  # the paper's limits are no multiple of the dam's
+    drawn: list[Any] = axes.plot(places[:joined], values[:joined], label=line.label, **line.style)
+    if joined < len(curve):
+        drawn += axes.plot(places[joined:], values[joined:], **line.style)
+    if name == _TIME:  # upwards only: on a logarithmic axis, the bar below could have no end
+        tops = values + [point["microseconds_spread"] for point in points]
+        drawn.append(axes.vlines(places, values, tops, color=line.style["color"], lw=0.6))
+    for artist in drawn:
+        artist.set_transform(axes.transData + ScaledTranslation(inches, 0, axes.figure.dpi_scale_trans))
+
+
+def _draw_level(axes: Axes, name: str, line: _Line) -> None:
+    value = line.run.scores.figures.get(name, getattr(line.run.retrieval, name, np.nan))
+    if not np.isnan(value):
+        style: Style = line.style | {"marker": "", "zorder": 1.5}
+        axes.axhline(value, label=line.label, **style)
 
 
 def _places(sweep: Sweep, values: list[Any]) -> list[float]:
