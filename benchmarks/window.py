@@ -58,8 +58,8 @@ def actions(window, file):
         fill(window, dialog(window).tabs.fields[name], text)
     confirm()
     yield "change the settings"
-    choose(window, "Record decision…")
-    fill(window, dialog(window).gates, "2")
+    choose(window, "Record a move…")
+    fill(window, dialog(window).release.gates, "2")
     fill(window, dialog(window).reason, "timing")
     confirm()
     yield "record a decision"

@@ -159,6 +159,30 @@ class Code(StrEnum):
     NO_REASON = "no-reason", _CAUTION
     COMMA_PARTS_DAYS = "comma-parts-days", _CAUTION
 
+    # Moves and the downstream warning
+    BREAKS_STEP = "breaks-step", _CAUTION
+    BREAKS_SERVICE = "breaks-service", _CAUTION
+    BREAKS_FLOOR = "breaks-floor", _CAUTION
+    BREAKS_CEILING = "breaks-ceiling", _CAUTION
+    BREAKS_IN_USE = "breaks-in-use", _CAUTION
+    BREAKS_SAFE_FLOW = "breaks-safe-flow", _CAUTION
+    MOVE_AHEAD = "move-ahead", _CAUTION
+    MOVE_LONG_AFTER = "move-long-after", _CAUTION
+    MOVE_LACKS_GATES = "move-lacks-gates", _CAUTION
+    MOVE_LACKS_OUTFLOW = "move-lacks-outflow", _CAUTION
+    ODD_MOVE = "odd-move", _CAUTION
+    ODD_OPENING = "odd-opening", _CAUTION
+    ODD_OUTFLOW = "odd-outflow", _CAUTION
+    OVER_CAPACITY = "over-capacity", _CAUTION
+    OPENING_CONTRADICTS = "opening-contradicts", _CAUTION
+    READ_AFTER_MOVE = "read-after-move"
+    RISE_MAY_RESUME = "rise-may-resume", _ALARM
+    NOT_WARNED = "not-warned", _CAUTION
+    NOT_TOLD = "not-told", _CAUTION
+    WARNED_LATE = "warned-late", _CAUTION
+    WARNED_AFTER = "warned-after", _CAUTION
+    EARLIER_THAN_TOLD = "earlier-than-told", _CAUTION
+
     # Keeping a project safe
     NO_BACKUP = "no-backup", _CAUTION
     TYPED_OVER = "typed-over", _CAUTION

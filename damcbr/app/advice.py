@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from damcbr.app.now import with_recorded
 from damcbr.app.results import Result
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice import explain
 from damcbr.dam.advice.advice import Advice
-from damcbr.dam.advice.inputs import Now
+from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.least_release import OUTLOOK_DAYS
 from damcbr.dam.advice.models import DEFAULT_MODEL
+from damcbr.dam.amounts import Amounts
 from damcbr.dam.projection import MAX_DAYS, Forecast
 from damcbr.dam.projection.forecasts import DROPPED_FORECAST
 from damcbr.errors import InputError, option
@@ -22,10 +24,10 @@ from damcbr.notices import Code, Notice
 from damcbr.present import advice as wording
 from damcbr.present import advice_tables
 from damcbr.present.advice import Words
-from damcbr.present.formats import day_text
+from damcbr.present.formats import day_text, rounded_flow
 from damcbr.present.sentences import notices_json
 from damcbr.present.tables import Table
-from damcbr.quantities import INFLOW, RAIN
+from damcbr.quantities import INFLOW, RAIN, SAME
 from damcbr.telemetry.typed import as_date, as_number, as_numbers
 
 if TYPE_CHECKING:
@@ -51,6 +53,13 @@ class DayAdvice(Result):
 
     def __dir__(self) -> list[str]:
         return sorted({*super().__dir__(), *_FACTS})
+
+    @property
+    def amounts(self) -> Amounts:
+        """What to set: the gates, or at a dam with none the outflow, as it is shown."""
+        if self.facts.gates is None and self.facts.outflow is not None:
+            return Amounts(outflow=rounded_flow(self.facts.outflow))
+        return Amounts(gates=self.facts.gates)
 
     @property
     def warnings(self) -> list[str]:
@@ -107,10 +116,7 @@ def advise(
     adviser = dam.adviser(model, index)
     if day is None:
         pressing = _about_age(dam)
-        now = _now(dam, adviser.by_flow, old_readings=bool(pressing))
-        facts = explain.advise(
-            adviser, dam.record.last_day, changes, now=now, forecast=forecast or _newest_forecast(dam)
-        )
+        facts = _advice_for_now(dam, adviser, changes or {}, forecast, old_readings=bool(pressing))
     else:
         facts = explain.advise(adviser, as_date(day), changes, forecast=forecast)
         pressing = _about_later_gates(dam, facts)
@@ -133,16 +139,16 @@ def backtest(dam: "Dam", model: str, index: str) -> pd.DataFrame:
     return pd.DataFrame(table, days.index[at])
 
 
-def _now(dam: "Dam", by_flow: bool, *, old_readings: bool) -> Now:
-    """The last day's own release was read with its level, unless it is a decision that was recorded since."""
-    record, last = dam.record, dam.record.days.iloc[-1]
-    if by_flow:
-        return Now(last.outflow, old_readings=old_readings, water=record.water)
-    read = (dam.undecided or record.readings).days.gates.get(last.name, np.nan)
-    if read != last.gates and not np.isnan(last.gates):
-        days = record.readings.days
-        record = record.with_days(days.assign(gates=days.gates.mask(days.index == last.name, read)))
-    return Now(read, last.gates, old_readings, record.water)
+def _advice_for_now(
+    dam: "Dam", adviser: Adviser, changes: Mapping[str, float], forecast: Forecast | None, *, old_readings: bool
+) -> Advice:
+    now, latest = replace(dam.now, old_readings=old_readings), dam.latest_level
+    if changes.keys() & {"level", "rise"}:
+        now = replace(now, rise=np.nan)
+    if latest and latest.day == dam.record.last_day and abs(latest.day_rise - adviser.windows.rise.iloc[-1]) > SAME:
+        changes = {"rise": latest.day_rise, **changes}  # yesterday's last level may be an hour old, or 40
+    facts = explain.advise(adviser, dam.record.last_day, changes, now=now, forecast=forecast or _newest_forecast(dam))
+    return with_recorded(facts, dam.open_now)
 
 
 def _newest_forecast(dam: "Dam") -> Forecast:

@@ -1,6 +1,6 @@
 """The one object that the library, the commands and the window start from."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -12,23 +12,29 @@ import pandas as pd
 
 from damcbr.app import advice
 from damcbr.app.advice import DayAdvice
+from damcbr.app.now import now_of, timeline_of
 from damcbr.app.observations import Sourced, observations_frame, readings_frame
 from damcbr.app.replays import FloodReplay, replay
 from damcbr.app.scenarios import WhatIf, level_backtest, what_if
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice.adviser import Adviser, Progress
+from damcbr.dam.advice.cases import releases_by_flow
+from damcbr.dam.advice.inputs import Now
 from damcbr.dam.advice.models import DEFAULT_MODEL
+from damcbr.dam.downstream import WarningGiven
+from damcbr.dam.moves import Move
+from damcbr.dam.open_now import OpenNow
 from damcbr.dam.record import Record
 from damcbr.dam.scenarios.plans import ReleaseKind
 from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.dam.setting_values import changed, far_levels
 from damcbr.dam.settings import HOLDS, DamSettings
+from damcbr.dam.timed import LatestLevel, TimedReadings
 from damcbr.errors import InputError
 from damcbr.notices import Notice
 from damcbr.present.formats import Units
 from damcbr.present.readings import dam_line
 from damcbr.series.quality import Readings
-from damcbr.store import log
 from damcbr.store.files import SUFFIX
 from damcbr.store.log import Entry
 from damcbr.store.project import Project
@@ -36,6 +42,8 @@ from damcbr.telemetry.options import DETECT_ALL, ReadOptions
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from damcbr.app.decisions import Recorded
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,7 +62,10 @@ class Dam:
     scenarios: dict[str, Scenario] = field(default_factory=dict)
     last_import: str | None = None
     stamp: tuple[int, int] | None = None
-    undecided: Readings | None = None  # a project's readings before its decisions were laid over them
+    undecided: Readings | None = None  # a project's readings before its moves were laid over them
+    timed: TimedReadings = field(default_factory=TimedReadings)
+    moves: tuple[Move, ...] = ()  # those in force, in the order in which they were made
+    warnings_given: tuple[WarningGiven, ...] = ()
     _advisers: dict[tuple[str, str], Adviser] = field(default_factory=dict, init=False)
 
     @property
@@ -128,6 +139,47 @@ class Dam:
         plans = dict(zip(ReleaseKind, (gates, opening, outflow), strict=True))
         return replay(self, start, end, plans, policy, keep_under)
 
+    def record_move(
+        self,
+        date: Any,
+        time: Any = None,
+        *,
+        gates: Any = None,
+        opening: Any = None,
+        outflow: Any = None,
+        reason: str = "",
+        operator: str = "",
+        despite_doubts: bool = False,
+    ) -> "Recorded":
+        """Log a move in the project. The same time again, or none twice, corrects it."""
+        from damcbr.app import typed_moves  # which needs this class
+
+        release = typed_moves.as_amounts(self, gates, opening, outflow)
+        return typed_moves.record_move(self, date, time, release, reason, operator, despite_doubts)
+
+    def downstream_warning(
+        self,
+        date: Any = None,
+        time: Any = None,
+        *,
+        gates: Any = None,
+        opening: Any = None,
+        outflow: Any = None,
+        told: str | Iterable[str] = (),
+        told_at: Any = None,
+    ) -> WarningGiven:
+        """The warning of a release that starts then, with its `message`. By default it is about the advice."""
+        from damcbr.app import typed_moves
+
+        release = typed_moves.as_amounts(self, gates, opening, outflow)
+        return typed_moves.warning(self, date, time, release, [told] if isinstance(told, str) else told, told_at)
+
+    def record_warning(self, warning: WarningGiven, operator: str = "") -> "Recorded":
+        """Log that those whom it names were told. damcbr itself sends nothing."""
+        from damcbr.app import decisions, downstream
+
+        return downstream.record_warning(self, warning, operator or decisions.login_name())
+
     def plot(self) -> "Figure":
         """The whole record."""
         from damcbr.app.charts import record_chart  # loads matplotlib
@@ -164,7 +216,27 @@ class Dam:
 
     @cached_property
     def decisions(self) -> dict[date, Entry]:
-        return log.decisions(self.log)
+        """The entry of each day's last move."""
+        by_id = {entry.id: entry for entry in self.log}
+        return {move.day: by_id[move.entry] for move in self.moves}
+
+    @cached_property
+    def by_flow(self) -> bool:
+        """Whether it has flows and no gates, and so is advised in m³/s."""
+        return releases_by_flow(self.record)
+
+    @cached_property
+    def latest_level(self) -> LatestLevel | None:
+        return None if self.is_empty else self.timed.latest_level(self.record.days.level)
+
+    @cached_property
+    def open_now(self) -> OpenNow:
+        return OpenNow() if self.is_empty else timeline_of(self, self.moves, self.record.last_day).now
+
+    @cached_property
+    def now(self) -> Now:
+        """What the advice for now starts from."""
+        return now_of(self)
 
     def adviser(self, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX) -> Adviser:
         if (model, index) not in self._advisers:

@@ -2,8 +2,9 @@
 
 import getpass
 import math
-from dataclasses import asdict, fields, replace
-from datetime import date
+from dataclasses import asdict, dataclass, fields, replace
+from datetime import date, time
+from sqlite3 import Connection
 from typing import Any
 
 import msgspec
@@ -11,20 +12,31 @@ import pandas as pd
 
 from damcbr.app.advice import DayAdvice
 from damcbr.app.dam import Dam
-from damcbr.app.doubts import Doubt, doubts_text
-from damcbr.dam.advice.advice import Advice, OutlookDay, Precedent, may_open_more
+from damcbr.app.doubts import Doubt
+from damcbr.app.move_checks import draft_of, move_at
+from damcbr.dam.advice.advice import Advice, OutlookDay, Precedent
+from damcbr.dam.amounts import Amounts
+from damcbr.dam.moves import Move
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.present import log as wording
+from damcbr.present import moves as lines
 from damcbr.present.advice import Words
+from damcbr.present.sentences import texts_of
 from damcbr.present.tables import plain
-from damcbr.quantities import GATES, MAX_GATES
-from damcbr.series.quality import check
 from damcbr.store import log
 from damcbr.store.log import Entry, EntryKind
+from damcbr.store.moves import details_in, details_of, moves_in
 
 LOG_COLUMNS = ["time", "kind", "date", "gates", "advised", "operator", "reason", "summary", "version"]
+_MOVE_COLUMNS = ["move_time", "opening", "outflow", "standing", "warning"]
+
+
+@dataclass(frozen=True)
+class Recorded:
+    summary: str  # as in the log
+    notices: tuple[Notice, ...] = ()
 
 
 def usual_operator(dam: Dam) -> str:
@@ -39,79 +51,138 @@ def login_name() -> str:
         return "unknown"
 
 
-def needs_reason(advice: DayAdvice, gates: int) -> bool:
-    return advice.gates is not None and gates != advice.gates
+def needs_reason(advice: DayAdvice, release: Amounts) -> bool:
+    advised = advice.amounts
+    return bool(release.is_more_than(advised) or advised.is_more_than(release))
 
 
-def reminders(advice: DayAdvice, gates: int | None) -> list[Notice]:
-    return [Notice(Code.WARN_DOWNSTREAM)] if may_open_more(gates, advice.gates_last_known) else []
+def record_move(
+    dam: Dam,
+    day: date,
+    clock: time | None,
+    release: Amounts,
+    operator: str,
+    reason: str = "",
+    *,
+    advice: DayAdvice | None = None,
+    corrects: Move | None = None,
+    despite_doubts: bool = False,
+    despite_questions: bool = True,
+) -> Recorded:
+    """Keep a move with the advice as it was shown. A correction keeps the advice of the move that it `corrects`.
 
-
-def check_gates(dam: Dam, gates: float) -> None:
-    most = dam.settings.gate_count or MAX_GATES
-    if gates != int(gates) or not 0 <= gates <= most:
-        raise InputError(f"The number of gates must be a whole number from 0 to {most}, not {gates:g}.")
-
-
-def _refuse_doubtful(dam: Dam, day: date, gates: int) -> None:
-    """By the check that a file's gates and typed ones get. What was recorded before has been confirmed."""
-    readings = dam.record.readings
-    days = dam.record.days.loc[: pd.Timestamp(day)].copy()
-    vouched = {(kept, name): days[name].get(pd.Timestamp(kept), math.nan) for kept, name in readings.overruled}
-    vouched |= {(decided, GATES.name): entry.gates for decided, entry in dam.decisions.items()}
-    days.loc[pd.Timestamp(day), [GATES.name, GATES.peak]] = gates
-    findings = check(days, vouched).with_gate_count(dam.settings.gate_count).findings
-    if doubts := [found for found in findings if found.day == day and found.field == GATES.name]:
-        raise Doubt(doubts_text(dam, doubts))
-
-
-def record_decision(
-    dam: Dam, advice: DayAdvice, gates: int, operator: str, reason: str = "", *, despite_doubts: bool = False
-) -> Entry:
-    """Keep the decision with the advice as it was shown. A second one for the same day corrects the first."""
-    check_gates(dam, gates)
-    if not despite_doubts:
-        _refuse_doubtful(dam, advice.date, gates)
-    summary = wording.decision_summary(gates, advice.status, advice.words, dam.decisions.get(advice.date))
-    entry = Entry(EntryKind.DECISION, operator.strip(), summary, advice.date, None, gates, advice.gates, reason.strip())
+    A move that breaks a rule is what happened, so by default it is recorded, and its summary names the rule.
+    """
+    project, draft = dam.stored(), draft_of(dam, day, clock, release, corrects)
+    if asked := [*(() if despite_doubts else draft.doubts), *(() if despite_questions else draft.questions)]:
+        raise Doubt(" ".join(texts_of(asked, dam.units)))
+    if corrects and corrects.day == day:
+        advice = _advice_of(dam, corrects)
+    advice = advice or dam.advise(None if day >= dam.record.last_day else day)
+    move, reason = draft.move, reason.strip()
+    summary = wording.move_summary(move, advice.status, advice.words, corrects, dam.units)
+    entry = Entry(EntryKind.DECISION, operator.strip(), summary, day, None, move.gates, advice.gates, reason)
     shown = {
-        "advice": advice.as_json(),
+        "advice": _shown_with(dam, corrects.entry)["advice"] if corrects and corrects.day == day else advice.as_json(),
         "readings": plain(dam.record.days.iloc[dam.record.position(advice.date)].to_dict()),
         "settings": asdict(dam.settings),
     }
+    with project.changing() as db:
+        _refuse_clash(db, dam, move, corrects)
+        log.append(db, replace(entry, details=details_of(move, corrects)), shown)
+    lacks_reason = [Notice(Code.NO_REASON)] * (needs_reason(advice, release) and not reason)
+    return Recorded(summary, (*draft.questions, *draft.remarks, *lacks_reason))
+
+
+def record_decision(
+    dam: Dam,
+    advice: DayAdvice,
+    gates: int | None,
+    operator: str,
+    reason: str = "",
+    *,
+    day: date | None = None,
+    time: time | None = None,
+    opening: float | None = None,
+    outflow: float | None = None,
+    despite_doubts: bool = False,
+) -> Recorded:
+    """A move made on this advice, and by default on its day. The same time again, or none twice, is a correction."""
+    day, release = day or advice.date, Amounts(gates=gates, opening=opening, outflow=outflow)
+    corrects = move_at(dam, day, time)
+    return record_move(
+        dam, day, time, release, operator, reason, advice=advice, corrects=corrects, despite_doubts=despite_doubts
+    )
+
+
+def withdraw_move(dam: Dam, move: Move, operator: str, reason: str = "") -> Recorded:
+    """For a move that was recorded but never made."""
+    summary = wording.withdrawal_summary(move, dam.units)
+    entry = Entry(EntryKind.WITHDRAWN, operator.strip(), summary, move.day, reason=reason.strip())
     with dam.stored().changing() as db:
-        log.append(db, entry, shown)
-    return entry
+        _refuse_clash(db, dam, move, move)
+        log.append(db, replace(entry, details=details_of(move, move)))
+    return Recorded(summary)
 
 
 def decision_line(dam: Dam, day: date) -> str:
-    return wording.decision_line(dam.decisions.get(day), dam.record.days.gates.iloc[dam.record.position(day)])
+    gates = dam.record.days.gates.iloc[dam.record.position(day)]
+    return lines.decision_line([move for move in dam.moves if move.day == day], gates, dam.units)
 
 
 def log_table(dam: Dam) -> pd.DataFrame:
-    """One row for each entry, oldest first."""
-    rows = [
-        (e.time, e.kind.value, e.day, e.gates, e.advised, e.operator, e.reason, e.summary, e.version) for e in dam.log
-    ]
-    return pd.DataFrame(rows, columns=LOG_COLUMNS).astype({"gates": "Int64", "advised": "Int64"})
+    """One row for each entry, oldest first. A move's `standing` and `warning` are as they now are."""
+    in_force = {move.entry: move for move in dam.moves}
+    rows = [(*_cells(entry), *_move_cells(entry, in_force.get(entry.id))) for entry in dam.log]
+    kinds = {"gates": "Int64", "advised": "Int64", "opening": float, "outflow": float}
+    return pd.DataFrame(rows, columns=LOG_COLUMNS + _MOVE_COLUMNS).astype(kinds)
 
 
 def entry_text(dam: Dam, entry: Entry) -> str:
     """An entry with all that was kept with it."""
-    shown = _shown_with(dam, entry)
+    shown = _shown_with(dam, entry.id)
     settings = msgspec.convert(shown["settings"], DamSettings) if "settings" in shown else None
-    return wording.entry_text(entry, settings, _as_shown(shown["advice"]) if "advice" in shown else None)
+    move = next((move for move in dam.moves if move.entry == entry.id), None)
+    advice = _as_shown(shown["advice"]) if "advice" in shown else None
+    return wording.entry_text(entry, settings, advice, move.warnings if move else ())
 
 
 def logged_advice(dam: Dam, day: date) -> DayAdvice | None:
-    """The advice that was shown when the day's decision was recorded."""
-    entry = dam.decisions.get(day)
-    return DayAdvice(dam, *_as_shown(_shown_with(dam, entry)["advice"])) if entry else None
+    """The advice that was shown for the day's first move, unless that was an earlier day's, for want of a reading."""
+    advice = next((_advice_of(dam, move) for move in dam.moves if move.day == day), None)
+    return advice if advice and advice.date == day else None
 
 
-def _shown_with(dam: Dam, entry: Entry) -> dict[str, Any]:
+def _advice_of(dam: Dam, move: Move) -> DayAdvice:
+    return DayAdvice(dam, *_as_shown(_shown_with(dam, move.entry)["advice"]))
+
+
+def _refuse_clash(db: Connection, dam: Dam, move: Move, corrects: Move | None) -> None:
+    """By the log as it now is, for another desk may have written to it."""
+    logged = moves_in(log.entries(db))
+    if corrects and corrects.entry not in {other.entry for other in logged}:
+        raise InputError("That move has just been corrected by someone else. Look at it again.")
+    for other in logged:
+        if other.moment == move.moment and not (corrects and other.entry == corrects.entry):
+            raise InputError(lines.clash_text(other, dam.units))
+
+
+def _cells(e: Entry) -> tuple[Any, ...]:
+    return e.time, e.kind.value, e.day, e.gates, e.advised, e.operator, e.reason, e.summary, e.version
+
+
+def _move_cells(entry: Entry, move: Move | None) -> tuple[Any, ...]:
+    if entry.kind is not EntryKind.DECISION:
+        return (None,) * len(_MOVE_COLUMNS)
+    details = details_in(entry)
+    standing = "in force" if move else "replaced"
+    clock = details.clock and f"{details.clock:%H:%M}"
+    return clock, details.opening, details.outflow, standing, move and wording.warning_standing(move)
+
+
+def _shown_with(dam: Dam, entry_id: int) -> dict[str, Any]:
     with dam.stored().reading() as db:
-        return log.shown_with(db, entry)
+        return log.shown_with(db, entry_id)
 
 
 def _as_shown(stored: dict[str, Any]) -> tuple[Advice, Words]:

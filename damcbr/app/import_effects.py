@@ -1,7 +1,6 @@
 """What a file's observations would do to a project, worked out from the days around them alone."""
 
 from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -9,6 +8,9 @@ import numpy as np
 import pandas as pd
 
 from damcbr.app.import_doubts import date_doubts, level_doubts, name_doubts, rain_doubts
+from damcbr.dam.advice.retain import contradictions
+from damcbr.dam.moves import Move
+from damcbr.dam.timed import TimedReadings
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.quantities import LEVEL
@@ -19,6 +21,7 @@ from damcbr.series.merging import overlaid
 from damcbr.series.quality import check
 from damcbr.series.totals import running_totals
 from damcbr.store import days, documents, log, observations, sources
+from damcbr.store.moves import moves_in
 from damcbr.telemetry.export import Export
 from damcbr.telemetry.findings import Finding, by_day
 from damcbr.telemetry.limits import MAX_YEARS
@@ -70,8 +73,8 @@ def effect_of(db: Connection | None, export: Export, file: Path, *, keep_typed: 
         *rain_doubts(change.given, held.in_force),
         *date_doubts(after.index, merged.index),
     )
-    decisions = log.decisions(log.entries(db, after.index[0].date())) if db and len(after) else {}
-    notices += _kept_decisions(decisions, after.gates.dropna())
+    moves = moves_in(log.entries(db, after.index[0].date())) if db and len(after) else ()
+    notices += _kept_decisions(moves, after.gates, TimedReadings(incoming))
     revision, findings = sources.revision(db) if db else (0, 0), by_day([*export.findings, *flagged])
     return Effect(revision, digest, change, after.index, differs, tuple(notices), findings, doubts)
 
@@ -84,9 +87,9 @@ def _ask_for_level(export: Export, file: Path) -> None:
             raise Question(LEVEL.role, notice.values["headers"], prompt, str(file))
 
 
-def _kept_decisions(decisions: dict[date, log.Entry], filed: pd.Series) -> list[Notice]:
+def _kept_decisions(moves: tuple[Move, ...], filed: pd.Series, timed: TimedReadings) -> list[Notice]:
     return [
-        Notice(Code.DECISION_KEPT, day=day, filed=filed[stamp], gates=entry.gates)
-        for day, entry in decisions.items()
-        if (stamp := pd.Timestamp(day)) in filed.index and filed[stamp] != entry.gates
+        Notice(Code.DECISION_KEPT, day=found.day, filed=float(found.value), **found.reason.values)
+        for found in contradictions(filed, [move for move in moves if move.gates is not None], timed)
+        if not found.is_kept
     ]

@@ -4,6 +4,7 @@ import filecmp
 import os
 from functools import partial
 from pathlib import Path
+from sqlite3 import Connection
 from typing import Any
 
 import pandas as pd
@@ -12,18 +13,22 @@ from damcbr.app.dam import Dam
 from damcbr.app.observations import sourced_in_export, sourced_in_project
 from damcbr.bundled import SAMPLE_DATA
 from damcbr.dam import simulation
-from damcbr.dam.advice.retain import with_decisions
+from damcbr.dam.advice.retain import with_moves
+from damcbr.dam.moves import Move
 from damcbr.dam.record import Record
 from damcbr.dam.settings import DamSettings
+from damcbr.dam.timed import DAYS_BACK, TIMED, TimedReadings
 from damcbr.errors import InputError
 from damcbr.series.daily import days_of, notices_of
 from damcbr.series.quality import checked
 from damcbr.series.totals import running_totals, steps_of
-from damcbr.store import days, documents, log, refused, sources
+from damcbr.store import days, documents, log, observations, refused, sources
 from damcbr.store.files import SUFFIX
+from damcbr.store.moves import moves_in, warnings_in
 from damcbr.store.project import Project, is_project
 from damcbr.telemetry.export import Export
 from damcbr.telemetry.frames import read_frame
+from damcbr.telemetry.observations import day_number
 from damcbr.telemetry.options import DETECT_ALL, ReadOptions
 from damcbr.telemetry.reader import read_file
 
@@ -78,10 +83,12 @@ def open_project(project: Project) -> Dam:
         readings, entries = checked(days.current(db), log.vouched(db), refused.current(db)), log.entries(db)
         settings, simulated, scenarios = documents.settings(db), documents.is_simulated(db), documents.scenarios(db)
         last_import, revision, stamp = sources.last_import(db), sources.revision(db), project.stamp()
-    decided = {day: entry.gates for day, entry in log.decisions(entries).items() if entry.gates is not None}
+        moves = moves_in(entries)
+        timed = _timed_readings(db, readings.days, moves)
+    with_gates = with_moves(readings.with_gate_count(settings.gate_count), moves, timed)
     return Dam(
         project.path,
-        Record(with_decisions(readings.with_gate_count(settings.gate_count), decided), settings, log.left_out(entries)),
+        Record(with_gates, settings, log.left_out(entries)),
         partial(sourced_in_project, project, revision),
         simulated,
         project,
@@ -91,6 +98,9 @@ def open_project(project: Project) -> Dam:
         last_import=last_import.name if last_import and not simulated else None,
         stamp=stamp,
         undecided=readings,
+        timed=timed,
+        moves=moves,
+        warnings_given=warnings_in(entries),
     )
 
 
@@ -121,10 +131,20 @@ def open_sample(folder: Path) -> Dam:
     return open_project(project)
 
 
+def _timed_readings(db: Connection, table: pd.DataFrame, moves: tuple[Move, ...]) -> TimedReadings:
+    """Of the latest days, and of those on which a move may have come before a reading."""
+    ends = [stamp.date() for stamp in (table.level.last_valid_index(), *table.index[-1:]) if stamp is not None]
+    numbers = {day_number(day) - back for day in ends for back in range(DAYS_BACK + 1)}
+    numbers |= {day_number(move.day) for move in moves if move.time or move.made_by}
+    blocks = frozenset(number // observations.DAYS_A_BLOCK for number in numbers)
+    return TimedReadings(observations.in_force(db, blocks, {quantity.name for quantity in TIMED}))
+
+
 def _dam_in(export: Export, path: Path, options: ReadOptions, *, simulated: bool = False) -> Dam:
     totals = running_totals(steps_of(export.observations))
     readings = checked(days_of(export.observations, totals), refused=export.findings)
     settings = SAMPLE_SETTINGS if simulated else DamSettings(name=export.dam or "")
     notices = (*export.notices, *notices_of(readings.days, totals))
     sourced = partial(sourced_in_export, export, path.name)
-    return Dam(path, Record(readings, settings), sourced, simulated, notices=notices, options=options)
+    timed = TimedReadings(export.observations)
+    return Dam(path, Record(readings, settings), sourced, simulated, notices=notices, options=options, timed=timed)

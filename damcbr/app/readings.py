@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from damcbr.app.dam import Dam
-from damcbr.app.decisions import check_gates
 from damcbr.app.doubts import Doubt, doubts_text
+from damcbr.app.move_checks import SAMPLES_READING_TIME, check_gates
 from damcbr.app.typing_over import Typed, replaced
 from damcbr.errors import InputError
 from damcbr.notices import Code
@@ -29,7 +29,7 @@ from damcbr.telemetry.limits import MAX_LEAD
 from damcbr.telemetry.observations import DAY, SeriesKey, TimeSeries, date_of, time_of
 
 _EARLIEST = date(1800, 1, 1)
-_SAMPLES_READING_TIME = time(8)
+_OF_MOVES = (Code.DECISION_STANDS, Code.READ_AFTER_MOVE)
 
 
 class Replacement(InputError):
@@ -39,7 +39,7 @@ class Replacement(InputError):
 def moment_to_add(dam: Dam) -> datetime:
     """Now; on the sample, whose time stands still, the morning after its last day."""
     if dam.simulated:
-        return datetime.combine(dam.record.last_day + timedelta(days=1), _SAMPLES_READING_TIME)
+        return datetime.combine(dam.record.last_day + timedelta(days=1), SAMPLES_READING_TIME)
     return datetime.now().replace(second=0, microsecond=0)
 
 
@@ -75,8 +75,9 @@ def type_reading(
 
     With a time they are readings at that time. With none they correct the day as a whole.
     """
-    if GATES.name in values and day in dam.decisions:
-        raise InputError(f"The gates of {day} are a recorded decision. Record a new decision to correct them.")
+    last = next((move for move in reversed(dam.moves) if move.day == day and move.gates is not None), None)
+    if GATES.name in values and last and not (clock and (last.time or last.made_by)):
+        raise InputError(f"The gates of {day} are a recorded decision. Correct that move, or record another.")
     old, typed = held_values(dam, day, clock), Typed()
     changes = [(SeriesKey(name), time_of(day, clock, QUANTITIES[name]), old[name], new) for name, new in values.items()]
     asked = {(key, when): value for key, when, _, value in changes}
@@ -126,7 +127,7 @@ def overrule(dam: Dam, finding: Finding, operator: str, reason: str = "") -> Non
     with dam.stored().changing() as db:
         table = days.current(db).table
         if finding not in check(table, log.vouched(db)).findings:
-            cure = "Record a new decision" if finding.reason.code is Code.DECISION_STANDS else "Type the right value"
+            cure = "Record or correct a move" if finding.reason.code in _OF_MOVES else "Type the right value"
             said = text_of(finding.notice, dam.units)
             raise InputError(f"{said}. No check can be overruled here. {cure} for that day instead.")
         _vouch(db, dam, table, finding, operator, reason)

@@ -30,8 +30,8 @@ def save_shift_report(
     if logged and (logged.headline, logged.gates) == (advice.headline, advice.gates):
         logged = None
     tone = "alarm" if advice.own_procedure else "ink" if advice.status == OK else "caution"
-    decided = dam.decisions.get(advice.date)
-    reminders = [advice.reminder, *texts_of(decisions.reminders(advice, decided.gates if decided else None))]
+    unwarned = (fault for move in dam.moves if move.day == advice.date for fault in move.warning_faults)
+    reminders = [advice.reminder, *texts_of(unwarned)]
     above = [
         Paragraph(f"Shift report: {dam.name}", 13, bold=True, most_lines=2),
         Paragraph(day_text(advice.date), 11, tone="muted"),

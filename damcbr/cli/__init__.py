@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from damcbr import __version__
-from damcbr.cli import analysis, operation, window
+from damcbr.cli import analysis, moves, operation, window
 from damcbr.errors import InputError, as_flag, option_style
 
 BAD_INPUT = 2
@@ -16,9 +16,10 @@ for command in (window.gui, operation.advise, operation.readings):
     app.command()(command)
 app.command("import")(operation.import_files)
 app.command("settings")(operation.change_settings)
+app.command()(moves.record)
+app.command("warn")(moves.warn_downstream)
 for command in (
-    operation.record,
-    operation.log,
+    moves.log,
     operation.report,
     operation.restore,
     analysis.whatif,

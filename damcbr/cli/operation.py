@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict, replace
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,7 +19,6 @@ from damcbr.cli.arguments import (
     Source,
     assignments,
     daily_values,
-    iso_date,
     matching,
     opened,
     reads_files,
@@ -128,42 +126,6 @@ def change_settings(
         tell([*doubts, *dam.stored().notices], dam.units)
     lines = (f"{name}={typed_form(dam.settings, name)}" for name in asdict(dam.settings))
     typer.echo(json.dumps(asdict(dam.settings), indent=2) if as_json else "\n".join(lines))
-
-
-def record(
-    project: ProjectPath,
-    day: Annotated[date, typer.Option("--date", parser=iso_date, metavar="YYYY-MM-DD")],
-    gates: Annotated[int, typer.Option(help="The gates that were set.")],
-    reason: Annotated[str, typer.Option(help="Why, if that differs from the advice.")] = "",
-    yes: Annotated[bool, typer.Option("--yes", help="Record it even if it is implausible.")] = False,
-    operator: Operator = "",
-) -> None:
-    """Add a decision to the log. It is a case at once."""
-    from damcbr.app import decisions
-    from damcbr.app.doubts import Doubt
-    from damcbr.notices import Code, Notice
-
-    dam = opened(project)
-    dam.stored()
-    advice = dam.advise(None if day == dam.record.last_day else day)
-    operator = operator or decisions.login_name()
-    try:
-        entry = decisions.record_decision(dam, advice, gates, operator, reason, despite_doubts=yes)
-    except Doubt as doubt:
-        raise InputError(f"{project}: nothing was recorded. {doubt} If it is right, confirm with --yes.") from None
-    typer.echo(f"{day}: {entry.summary}")
-    lacks_reason = decisions.needs_reason(advice, gates) and not entry.reason
-    tell([*[Notice(Code.NO_REASON)] * lacks_reason, *decisions.reminders(advice, gates), *dam.stored().notices])
-
-
-def log(project: ProjectPath) -> None:
-    """Print the decisions and all other log entries, as CSV."""
-    from damcbr.app.decisions import log_table
-    from damcbr.app.exports import csv_text
-
-    dam = opened(project)
-    dam.stored()
-    typer.echo(csv_text(log_table(dam)), nl=False)
 
 
 def restore(project: ProjectPath, operator: Operator = "") -> None:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from damcbr.dam.contacts import as_contacts, contacts_text
 from damcbr.dam.settings import HOLDS, TABLE_COLUMNS, DamSettings, Holds
 from damcbr.errors import InputError, setting
 from damcbr.notices import Code, Notice
@@ -29,6 +30,7 @@ _EXAMPLES = {
     Holds.LEVEL_BY_DAY: "pairs of MONTH-DAY:LEVEL, such as 03-15:28.9,09-01:29.2",
     Holds.CHANCE: "a chance, such as 10% or 0.1",
     Holds.TEXT: "text",
+    Holds.CONTACTS: 'WHOM|HOW TO REACH THEM|HOW LONG BEFORE, such as "Police|radio 4|30 min; Ferry|555 0100|2 h"',
     Holds.TABLE: "rows of numbers, such as 180:420,190:750, or a file",
 }
 _OTHER_UNITS = {"ft": "feet (ft)", "cm": "centimetres (cm)", "mm": "millimetres (mm)"}
@@ -56,6 +58,8 @@ def typed_form(settings: DamSettings, name: str) -> str:
     value = getattr(settings, name)
     if HOLDS[name] is Holds.LEVEL_BY_DAY:
         return ",".join(f"{month:02}-{day:02}:{level:.10g}" for month, day, level in value)
+    if HOLDS[name] is Holds.CONTACTS:
+        return contacts_text(value)
     if HOLDS[name] is Holds.TEXT or value is None:
         return value or ""
     rows = (
@@ -110,6 +114,8 @@ def _value(name: str, value: Any) -> Any:
         case Holds.LEVEL_BY_DAY:
             points = _rows(value, r":|(?<=\d)-")
             return tuple(sorted((_count(month), _count(day), _number(level)) for month, day, level in points))
+        case Holds.CONTACTS:
+            return as_contacts(value)
         case Holds.TABLE:
             return _table(name, value)
     raise TypeError

@@ -17,6 +17,7 @@ from damcbr.errors import InputError, setting
 from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MAX_GATES, SPILL, STORAGE, Quantity
 
 MOST_RAIN_LAGS = 30
+LONGEST_LEAD = 48 * 60  # minutes
 LEAST_RISK, MOST_RISK = 0.01, 0.5
 SHOWN_LEVEL_UNITS = ("m", "ft")
 SHOWN_RAIN_UNITS = ("mm", "in")
@@ -43,6 +44,7 @@ class Holds(Enum):
     GATES_BY_LEVEL = auto()
     LEVEL_BY_DAY = auto()
     TABLE = auto()
+    CONTACTS = auto()
 
 
 def _setting(holds: Holds, default: Any) -> Any:
@@ -82,6 +84,8 @@ class DamSettings:
     at_most: tuple[tuple[float, int], ...] = _setting(Holds.GATES_BY_LEVEL, ())  # up to this level
     largest_step: int | None = _setting(Holds.COUNT, None)
     out_of_service: int = _setting(Holds.COUNT, 0)
+    # Whom to warn downstream, how to reach them, and how many minutes before.
+    warning_list: tuple[tuple[str, str, int], ...] = _setting(Holds.CONTACTS, ())
     rain_lags: int = _setting(Holds.COUNT, 2)
     intervals: int = _setting(Holds.COUNT, 10)
     rain_limits: tuple[float, ...] = _setting(Holds.NUMBERS, ())  # hash bucket edges; empty for the record's own
@@ -111,6 +115,7 @@ class DamSettings:
             ("intervals", [self.intervals], 2, 100),
             ("out_of_service", [self.out_of_service], 0, most),
             ("settings_in_use", self.settings_in_use, 0, most),
+            ("warning_list", [lead for *_, lead in self.warning_list], 0, LONGEST_LEAD),
             ("at_least", [gates for _, gates in self.at_least], 0, most),
             ("at_most", [gates for _, gates in self.at_most], 0, most),
         ):
@@ -129,6 +134,8 @@ class DamSettings:
                 yield f"{higher.lower()}_level", f"must be above {setting(f'{lower.lower()}_level')}: {order}"
         if self.out_of_service and self.gate_count is None:
             yield "out_of_service", f"means nothing without {setting('gate_count')}. Give that too"
+        if len({name.casefold() for name, *_ in self.warning_list if name}) < len(self.warning_list):
+            yield "warning_list", "needs a name for each row, and no name twice"
         if len({point[:2] for point in self.rule_curve}) < len(self.rule_curve):
             yield "rule_curve", "gives a day twice"
         for name, try_out in (

@@ -41,7 +41,9 @@ def add_menus(window: QMainWindow, workspace: Workspace) -> None:
     menu = bar.addMenu("&Dam")
     _add(menu, "&Add reading…", edits.type_reading, "Ctrl+N")
     _add(menu, "Add &forecast…", edits.type_forecast, "Ctrl+F")
-    _add(menu, "&Record decision…", edits.record_decision, "Ctrl+D")
+    _add(menu, "&Record a move…", edits.record_move, "Ctrl+D")
+    _add(menu, "&Correct a move…", edits.correct_move, "Ctrl+Shift+D")
+    _add(menu, "&Warn downstream…", edits.warn_downstream, "Ctrl+W")
     _add(menu, "Dam &settings…", edits.edit_settings, "Ctrl+,")
 
     menu = bar.addMenu("&View")

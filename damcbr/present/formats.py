@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, time
 from typing import Any
 
 from damcbr.dam.settings import DamSettings
@@ -68,8 +68,7 @@ class Units:
         return self.amount(RAIN, millimetres)
 
     def flow(self, flow: float) -> str:
-        """A decimal matters in a small flow only."""
-        return self.amount(INFLOW, round(flow, 0 if abs(flow) >= 20 else 1))
+        return self.amount(INFLOW, rounded_flow(flow))
 
     def opening(self, metres: float) -> str:
         return f"{metres:.1f} {GATE_OPENING.unit}"
@@ -80,6 +79,11 @@ class Units:
         if round(self.shown_level(metres), 2) == 0:
             return "steady"
         return f"{'▲' if metres > 0 else '▼'} {self.level(abs(metres))}"
+
+
+def rounded_flow(flow: float) -> float:
+    """A decimal matters in a small flow only."""
+    return round(flow, 0 if abs(flow) >= 20 else 1)
 
 
 def name_text(name: str) -> str:
@@ -107,6 +111,17 @@ def day_of_year_text(month: int, day: int) -> str:
 
 def day_text(day: date) -> str:
     return f"{day_of_year_text(day.month, day.day)} {day.year}"
+
+
+def clock_text(clock: time) -> str:
+    return f"{clock:%H:%M}"
+
+
+def minutes_text(minutes: int) -> str:
+    hours, rest = divmod(minutes, 60)
+    if not hours:
+        return _("{minutes} min").format(minutes=rest)
+    return (_("{hours} h {minutes} min") if rest else _("{hours} h")).format(hours=hours, minutes=rest)
 
 
 def moment_text(moment: date) -> str:

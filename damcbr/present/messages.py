@@ -215,6 +215,31 @@ MESSAGES = {
     Code.DECISION_KEPT: "{day}: the file says {filed:gates}, but the recorded decision, {gates}, stands.",
     Code.NO_REASON: "This differs from the advice, and no reason was given. Record it again with one.",
     Code.COMMA_PARTS_DAYS: '"{text}" was read as two days. For one day, write it with a decimal point.',
+    # Moves and the downstream warning
+    Code.BREAKS_STEP: "This breaks a rule of the dam: the largest step is {step:gates}.",
+    Code.BREAKS_SERVICE: "This breaks a rule of the dam: at most {limit:gates}, with {out} of {count} out of service.",
+    Code.BREAKS_FLOOR: "This breaks a rule of the dam, a floor: at least {limit:gates} from {level:level}.",
+    Code.BREAKS_CEILING: "This breaks a rule of the dam, a ceiling: at most {limit:gates} up to {level:level}.",
+    Code.BREAKS_IN_USE: "This breaks a rule of the dam: {gates:gates} is not a setting in use.",
+    Code.BREAKS_SAFE_FLOW: (
+        "This breaks a rule of the dam: about {outflow:flow} is above the river's safe flow of {safe:flow}."
+    ),
+    Code.MOVE_AHEAD: "That time has not come yet. The advice takes the move as made.",
+    Code.MOVE_LONG_AFTER: "The day looks wrong: {day:day} is long after the last reading, of {last:day}.",
+    Code.MOVE_LACKS_GATES: "No gates were given, so the advice takes their number to be as before.",
+    Code.MOVE_LACKS_OUTFLOW: "No outflow was given. This dam is advised in m³/s, so the advice cannot count this move.",
+    Code.ODD_MOVE: "A count of {gates:gates} looks wrong: {reason}.",
+    Code.ODD_OPENING: "An opening of {opening:opening} looks wrong: the most on record is {most:opening}.",
+    Code.ODD_OUTFLOW: "An outflow of {outflow:flow} looks wrong: the largest flow known here is {most:flow}.",
+    Code.OVER_CAPACITY: "An outflow of {outflow:flow} looks wrong: the outlets pass {capacity:flow} at most.",
+    Code.OPENING_CONTRADICTS: "An opening of {opening:opening} with {gates:gates} open looks wrong.",
+    Code.READ_AFTER_MOVE: "it was read after the last recorded move, to {gates}, and so it stands",
+    Code.RISE_MAY_RESUME: "The rise has slowed, but another {rise:level}, as in the last day, reaches {limit:level}.",
+    Code.NOT_WARNED: "No downstream warning is on record for this increase.",
+    Code.NOT_TOLD: "No warning is on record for: {names:people}.",
+    Code.WARNED_LATE: "Too late for {name}: told {minutes:minutes} before the release, but needs {lead:minutes}.",
+    Code.WARNED_AFTER: "Too late for {name}: told {minutes:minutes} after the release began.",
+    Code.EARLIER_THAN_TOLD: "The release begins {minutes:minutes} earlier than the warning said.",
     # Keeping a project safe
     Code.NO_BACKUP: (
         "The change is saved, but no backup could be written to {place} ({cause}). Check that place and its free space."

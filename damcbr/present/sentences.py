@@ -5,7 +5,16 @@ from string import Formatter
 from typing import Any
 
 from damcbr.notices import Notice, Severity
-from damcbr.present.formats import Units, day_text, gates_text, moment_text, name_text, share_text, some_of
+from damcbr.present.formats import (
+    Units,
+    day_text,
+    gates_text,
+    minutes_text,
+    moment_text,
+    name_text,
+    share_text,
+    some_of,
+)
 from damcbr.present.messages import MESSAGES, PLAN_NAMES
 from damcbr.quantities import QUANTITIES
 
@@ -40,7 +49,7 @@ class _Writer(Formatter):
         if isinstance(value, Notice):
             return text_of(value, self._units)
         match format_spec:
-            case "level" | "rain" | "flow":
+            case "level" | "rain" | "flow" | "opening":
                 return getattr(self._units, format_spec)(value)
             case "amount":  # of the quantity that the notice names
                 return self._units.amount(QUANTITIES[self._notice.values["quantity"]], value)
@@ -48,6 +57,10 @@ class _Writer(Formatter):
                 return gates_text(value)
             case "share":
                 return share_text(value)
+            case "minutes":
+                return minutes_text(value)
+            case "people":
+                return ", ".join(value)
             case "day":
                 return day_text(value)
             case "moment":

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+from damcbr.dam.downstream import Contact
 from damcbr.dam.settings import HOLDS, DamSettings, Holds
-from damcbr.present.formats import Units, day_of_year_text, gates_text, name_text
+from damcbr.present.downstream import contact_text
+from damcbr.present.formats import Units, day_of_year_text, gates_text, minutes_text, name_text
 
 
 def setting_text(settings: DamSettings, name: str) -> str:
@@ -19,6 +21,8 @@ def setting_text(settings: DamSettings, name: str) -> str:
             return f"{value:g} km²"
         case Holds.CHANCE:
             return f"{100 * value:g}%"
+        case Holds.CONTACTS:
+            return ", ".join(f"{contact_text(Contact(*row))} {minutes_text(row[-1])} before" for row in value)
         case Holds.TABLE:
             return f"{len(value)} rows, from {units.level(min(value)[0])} to {units.level(max(value)[0])}"
         case Holds.GATES_BY_LEVEL:

@@ -13,7 +13,7 @@ import numpy as np
 from damcbr.notices import Code, Notice
 from damcbr.quantities import GATES, INFLOW, LEVEL, RAIN, RULE_CURVE
 from damcbr.store import checksums, days, observations, refused
-from damcbr.store.schema import OF_OBSERVATIONS
+from damcbr.store.schema import LOG_DETAILS, OF_OBSERVATIONS
 from damcbr.telemetry.findings import Finding
 from damcbr.telemetry.observations import DAY, LISTED, Form, Observations, SeriesKey, TimeSeries
 
@@ -38,7 +38,7 @@ def is_legible(db: Connection) -> bool:
 
 def migrate(db: Connection) -> None:
     """Within the caller's transaction. Settings, layouts, the log and scenarios stay as they are."""
-    for statement in OF_OBSERVATIONS:
+    for statement in (*OF_OBSERVATIONS, LOG_DETAILS):
         db.execute(statement)
     try:
         _move_readings(db)

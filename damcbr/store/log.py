@@ -1,4 +1,4 @@
-"""The log, which only grows. Decisions, overruled checks and days left out are whatever its latest entries say."""
+"""The log, which only grows. Moves, overruled checks and days left out are whatever its latest entries say."""
 
 import json
 from dataclasses import dataclass, field
@@ -13,7 +13,9 @@ from damcbr.store.sources import now
 
 
 class EntryKind(StrEnum):
-    DECISION = "decision"
+    DECISION = "decision"  # a move, or a correction of one
+    WITHDRAWN = "move withdrawn"
+    WARNING = "warning given"
     SETTINGS = "settings changed"
     TYPED = "reading typed"
     OVERRULED = "check overruled"
@@ -37,20 +39,19 @@ class Entry:
     reason: str = ""
     time: str = field(default_factory=now)
     version: str = __version__
+    details: str = ""  # JSON, of a move or a warning
     id: int = 0
 
 
-_COLUMNS = "kind, operator, summary, day, field, gates, advised, reason, time, version"
+_COLUMNS = "kind, operator, summary, day, field, gates, advised, reason, time, version, details"
 
 
 def append(db: Connection, entry: Entry, shown: dict[str, Any] | None = None) -> None:
     """`shown` is what the operator had in front of them."""
     day = entry.day and entry.day.isoformat()
     row = entry.kind.value, entry.operator, entry.summary, day, entry.subject, entry.gates, entry.advised, entry.reason
-    details = json.dumps(shown or {}, ensure_ascii=False)
-    db.execute(
-        f"INSERT INTO log ({_COLUMNS}, shown) VALUES (?{', ?' * 10})", (*row, entry.time, entry.version, details)
-    )
+    rest = entry.time, entry.version, entry.details, json.dumps(shown or {}, ensure_ascii=False)
+    db.execute(f"INSERT INTO log ({_COLUMNS}, shown) VALUES (?{', ?' * 11})", (*row, *rest))
 
 
 def entries(db: Connection, since: date | None = None) -> tuple[Entry, ...]:
@@ -63,12 +64,8 @@ def entries(db: Connection, since: date | None = None) -> tuple[Entry, ...]:
     )
 
 
-def shown_with(db: Connection, entry: Entry) -> dict[str, Any]:
-    return json.loads(db.execute("SELECT shown FROM log WHERE id = ?", (entry.id,)).fetchone()[0])
-
-
-def decisions(log: tuple[Entry, ...]) -> dict[date, Entry]:
-    return {entry.day: entry for entry in log if entry.kind is EntryKind.DECISION and entry.day}
+def shown_with(db: Connection, entry_id: int) -> dict[str, Any]:
+    return json.loads(db.execute("SELECT shown FROM log WHERE id = ?", (entry_id,)).fetchone()[0])
 
 
 def left_out(log: tuple[Entry, ...]) -> frozenset[date]:

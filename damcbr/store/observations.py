@@ -2,13 +2,14 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import groupby
 from sqlite3 import Connection
 from typing import NamedTuple
 
 import numpy as np
 
+from damcbr.quantities import QUANTITIES
 from damcbr.series.changes import Held
 from damcbr.series.merging import latest, nonempty
 from damcbr.telemetry.observations import DAY, Form, Observations, SeriesKey, TimeSeries, run_starts
@@ -57,14 +58,17 @@ def add(db: Connection, source: int, given: Observations, *, declined: bool = Fa
     db.executemany("INSERT INTO observations VALUES (?, ?, ?, ?, ?)", rows)
 
 
-def layers(db: Connection, blocks: Blocks | None = None) -> dict[SeriesKey, list[Layer]]:
+def layers(
+    db: Connection, blocks: Blocks | None = None, quantities: Container[str] = QUANTITIES
+) -> dict[SeriesKey, list[Layer]]:
     """All that was ever given in these blocks, or in all. Within a block, later sources come later."""
     query = """SELECT series, source, typed, undone, declined, packed FROM observations JOIN sources ON source = id
                WHERE block BETWEEN ? AND ? ORDER BY block, source"""
     named, found = keys(db), defaultdict(list)
     for span in [(-(2**62), 2**62)] if blocks is None else _spans(blocks):
         for series, source, typed, undone, declined, packed in db.execute(query, span):
-            found[named[series]].append(Layer(source, typed, undone, declined, _unpacked(packed)))
+            if named[series].quantity in quantities:
+                found[named[series]].append(Layer(source, typed, undone, declined, _unpacked(packed)))
     return found
 
 
@@ -77,8 +81,9 @@ def standing(of_series: list[Layer]) -> tuple[TimeSeries, np.ndarray]:
     return series, places[which]
 
 
-def in_force(db: Connection, blocks: Blocks | None = None) -> Observations:
-    return nonempty({key: standing(of_series)[0].known() for key, of_series in layers(db, blocks).items()})
+def in_force(db: Connection, blocks: Blocks | None = None, quantities: Container[str] = QUANTITIES) -> Observations:
+    found = layers(db, blocks, quantities)
+    return nonempty({key: standing(of_series)[0].known() for key, of_series in found.items()})
 
 
 def held(db: Connection, blocks: Blocks) -> Held:

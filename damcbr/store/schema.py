@@ -28,6 +28,9 @@ OF_OBSERVATIONS = (
     "CREATE TABLE method (id INTEGER PRIMARY KEY CHECK (id = 1), digest TEXT NOT NULL)",
 )
 
+# JSON, for a move or a downstream warning. Unlike `shown`, it is read whenever the project is opened.
+LOG_DETAILS = "ALTER TABLE log ADD COLUMN details TEXT NOT NULL DEFAULT ''"
+
 STATEMENTS = (
     "CREATE TABLE dam (id INTEGER PRIMARY KEY CHECK (id = 1), settings TEXT NOT NULL, simulated INTEGER NOT NULL)",
     # A file that was imported, or values that were typed.
@@ -41,6 +44,7 @@ STATEMENTS = (
         id INTEGER PRIMARY KEY, time TEXT NOT NULL, kind TEXT NOT NULL, day TEXT, field TEXT, gates INTEGER,
         advised INTEGER, operator TEXT NOT NULL, reason TEXT NOT NULL, summary TEXT NOT NULL, version TEXT NOT NULL,
         shown TEXT NOT NULL)""",
+    LOG_DETAILS,
     "CREATE TRIGGER log_is_not_changed BEFORE UPDATE ON log BEGIN SELECT RAISE(ABORT, 'the log only grows'); END",
     "CREATE TRIGGER log_is_not_cut BEFORE DELETE ON log BEGIN SELECT RAISE(ABORT, 'the log only grows'); END",
     "CREATE TABLE scenarios (name TEXT PRIMARY KEY, time TEXT NOT NULL, scenario TEXT NOT NULL)",

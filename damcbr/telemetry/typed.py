@@ -98,3 +98,11 @@ def parse_time(text: str) -> time | None:
     except ValueError:
         pass
     raise InputError(f'"{text.strip()}" is not a time of day. Write it like 08:30 or 20:30.')
+
+
+def as_time(value: Any) -> time | None:
+    """To the minute, from typed text or from Python's and pandas' types."""
+    clock = value.time() if isinstance(value, datetime) else value
+    if clock is not None and not isinstance(clock, time):
+        clock = parse_time(str(clock))
+    return clock and time(clock.hour, clock.minute)

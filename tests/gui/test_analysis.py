@@ -95,8 +95,8 @@ def test_sliders_move_the_advice(start):
 
 def test_replay_tells_logged_advice_from_recomputed(start):
     window = start()
-    choose(window, "Record decision…")
-    fill(window, dialog(window).gates, str(window.workspace.session.advice.gates))
+    choose(window, "Record a move…")
+    fill(window, dialog(window).release.gates, str(window.workspace.session.advice.gates))
     press(window, dialog(window).confirm)
     whatif = opened(window, "What-if")
     whatif.setCurrentWidget(page := whatif.replay)

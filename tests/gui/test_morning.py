@@ -16,7 +16,7 @@ from damcbr.gui.widgets.table_view import TableView
 def test_open_a_file_change_the_day_and_the_index_and_read_the_advice(start, dam_file):
     window = start()
     today, header = window.workspace.page("Today"), window.workspace.header
-    assert header.name.text() == "Sample dam (simulated)" and "open 6 gates" in today.card.subline.text()
+    assert header.name.text() == "Sample dam (simulated)" and "Open 6 gates" in today.card.headline.text()
     choose(window, "Open…")
     give_file(window, dam_file)
     assert "Old readings" in today.banner.text()
@@ -86,7 +86,7 @@ def test_a_whole_morning_is_there_after_a_restart(start, dam_file, tmp_path, own
     assert shown.gates == 4 and "downstream" in today.card.reminder.text()
     press(window, today.record)
     form = dialog(window)
-    fill(window, form.plan, "6")
+    fill(window, form.release.gates, "6")
     fill(window, form.operator, "night shift")
     press(window, form.confirm)
     assert "Give a reason" in form.problem.text()
@@ -161,7 +161,7 @@ def test_levels_that_do_not_fit_need_confirmation_and_a_check_can_be_overruled(s
 
 def test_recording_on_a_viewed_file_makes_a_project_first(start, dam_file):
     window, before = start(dam_file), dam_file.read_bytes()
-    choose(window, "Record decision…")
+    choose(window, "Record a move…")
     press(window, dialog(window).confirm)
     press(window, dialog(window).confirm)
     assert list(window.workspace.session.dam.decisions) == [date(2020, 12, 31)]
@@ -171,21 +171,21 @@ def test_recording_on_a_viewed_file_makes_a_project_first(start, dam_file):
 @pytest.mark.parametrize("typed", ["8", "-1", "2.5", ""])
 def test_a_wrong_number_of_gates_is_refused_and_never_changed_into_another(start, qtbot, typed):
     window = start()
-    choose(window, "Record decision…")
+    choose(window, "Record a move…")
     form = dialog(window)
     fill(window, form.reason, "trial")
-    form.plan.clear()
-    qtbot.keyClicks(form.plan, typed)
+    form.release.gates.clear()
+    qtbot.keyClicks(form.release.gates, typed)
     press(window, form.confirm)
     assert form.problem.isVisible() and window.workspace.session.dam.log == ()
 
 
 def test_far_more_gates_than_ever_are_recorded_only_once_confirmed(start, project):
     window = start(project)
-    choose(window, "Record decision…")
+    choose(window, "Record a move…")
     form = dialog(window)
     fill(window, form.reason, "trial")
-    fill(window, form.gates, "44")
+    fill(window, form.release.gates, "44")
     press(window, form.confirm)
     assert "most on record" in form.problem.text() and not window.workspace.session.dam.decisions
     press(window, form.sure)

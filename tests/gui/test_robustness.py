@@ -88,7 +88,7 @@ def test_pages_fit_a_small_screen_and_every_control_is_named_and_reachable(start
 def test_a_project_deleted_while_open_keeps_what_was_typed(start, project):
     window = start(project)
     project.unlink()
-    choose(window, "Record decision…")
+    choose(window, "Record a move…")
     fill(window, dialog(window).reason, "kept")
     press(window, dialog(window).confirm)
     assert "moved or deleted" in dialog(window).problem.text() and dialog(window).reason.text() == "kept"

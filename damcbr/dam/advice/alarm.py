@@ -4,7 +4,7 @@ import numpy as np
 
 from damcbr.dam.advice.columns import Columns, or_else
 from damcbr.dam.advice.extremes import Extremes
-from damcbr.dam.advice.inputs import WaterNeeds
+from damcbr.dam.advice.inputs import Numbers, WaterNeeds
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code
 
@@ -15,13 +15,23 @@ class Alarm:
     """For some targets. While the level rises, no alarm ends as the level, rise, rain or inflow grows."""
 
     def __init__(
-        self, settings: DamSettings, extremes: Extremes, at: np.ndarray, days: Columns, water: WaterNeeds
+        self,
+        settings: DamSettings,
+        extremes: Extremes,
+        at: np.ndarray,
+        days: Columns,
+        water: WaterNeeds,
+        present_rise: Numbers = np.nan,
     ) -> None:
         level, highest, last_level = days["level"], extremes.highest[at], extremes.last_level[at]
         danger, alert = _or_nan(settings.danger_level), _or_nan(settings.alert_level)
         self.level = alarm_level(settings, extremes, at)
         self.top, self.inflow = np.fmax(level, days["peak_level"]), np.fmax(days["inflow"], days["peak_inflow"])
-        self.pace = or_else(days["rise"], (level - last_level) / extremes.days_since_level[at])  # m a day
+        daily = or_else(days["rise"], (level - last_level) / extremes.days_since_level[at])
+        # In m a day. A faster rise within the day raises the alarm, but a lull does not end it.
+        self.present_rise = or_else(np.broadcast_to(present_rise, len(at)), daily)
+        self.pace = np.fmax(daily, self.present_rise)
+        self.quickens = (level + self.pace >= danger - HAIR) & (self.pace > daily) & (level + daily < danger - HAIR)
         self.rising = ~(self.pace <= HAIR)  # unless it is known not to be
         # A gauge that fails in a flood does not end the flood.
         above_danger = np.where(np.isnan(level), np.fmax(self.top, last_level), self.top) >= danger

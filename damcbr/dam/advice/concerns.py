@@ -28,6 +28,9 @@ class _Concerns:
             case Code.ABOVE_DANGER if not self._revision.alarm.top[0] >= self._revision.alarm.level[0]:
                 level = reviser.extremes.last_level[at]
                 return [Notice(Code.LAST_ABOVE_DANGER, level=level, danger=record.settings.danger_level)]
+            case Code.RISE_TO_DANGER | Code.RISE_TO_RECORD if self._has_slowed():
+                alarm = self._revision.alarm
+                return [Notice(Code.RISE_MAY_RESUME, rise=alarm.pace[0], limit=alarm.level[0])]
             case Code.RULES_CONFLICT | Code.SHORT_OF_NEED | Code.OVERRULED:
                 return [self._about_rules(concern)]
             case Code.FLAGGED:
@@ -47,6 +50,10 @@ class _Concerns:
                 return []
         return [Notice(concern, **self._values(concern))]
 
+    def _has_slowed(self) -> bool:
+        alarm = self._revision.alarm
+        return alarm.present_rise[0] < min(alarm.pace[0], alarm.level[0] - self._day["level"])
+
     def _values(self, concern: Code) -> dict[str, object]:
         extremes, alarm, day, at = self._adviser.reviser.extremes, self._revision.alarm, self._day, self._at
         match concern:
@@ -54,7 +61,7 @@ class _Concerns:
                 return {"level": alarm.top[0], "danger": alarm.level[0]}
             case Code.RISE_TO_DANGER | Code.RISE_TO_RECORD:
                 limit = alarm.level[0]
-                return {"rise": alarm.pace[0], "room": max(limit - day["level"], 0), "limit": limit}
+                return {"rise": alarm.present_rise[0], "room": max(limit - day["level"], 0), "limit": limit}
             case Code.DANGER_LIKELY | Code.RECORD_LIKELY:
                 return {"chance": np.ravel(self._revision.water.chance_of_danger)[0], "limit": alarm.level[0]}
             case Code.RECORD_HIGH:

@@ -45,7 +45,7 @@ def advise(
     notices = sorted([*notices_of(adviser, judgement, at), *prospect.notices], key=lambda notice: -notice.severity)
     if may_open_more(releases[0], revision.open_now[0] + target.margin):
         notices.append(Notice(Code.WARN_DOWNSTREAM_OUTFLOW if by_flow else Code.WARN_DOWNSTREAM))
-    room, pace = revision.alarm.level[0] - target.level, revision.alarm.pace[0]
+    room, pace = revision.alarm.level[0] - target.level, revision.alarm.present_rise[0]
     return Advice(
         date=day,
         gates=gates,

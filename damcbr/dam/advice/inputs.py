@@ -21,6 +21,7 @@ class Now:
     release: Numbers = np.nan  # the release now, after any move recorded since
     old_readings: np.ndarray | bool = False
     water: Water | None = None  # of a record that ends with the latest reading, without the moves since
+    rise: Numbers = np.nan  # m a day, by the readings of the last hours
 
 
 class Limit(IntEnum):

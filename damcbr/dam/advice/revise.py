@@ -105,7 +105,7 @@ class Reviser:
         """For each target: its row (`at`), how many `cases` it could draw on, and the share that raises the watch."""
         settings, by_flow, held = self._settings, self._model.by_flow, days["held"]
         open_now = or_else(np.broadcast_to(now.release, len(at)), held)
-        alarm = Alarm(settings, self.extremes, at, days, water)
+        alarm = Alarm(settings, self.extremes, at, days, water, now.rise)
         no_opening, no_cases = (at <= self._first_opening) & ~(held > 0) & (not by_flow), np.isnan(vote.release)
         floors, rules = self._floors.on(at, days, alarm, open_now, water), self._rules(at, days, open_now, water)
         least = np.broadcast_to(np.nan if settings.danger_level is None else water.least, len(at))

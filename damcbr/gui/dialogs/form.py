@@ -38,6 +38,10 @@ class FormDialog(QDialog):
     def fail(self, error: BaseException) -> None:
         self._set_saving(False)
         say(self.problem, f"⚠ {error}", "alarm")
+        self.fit()
+
+    def fit(self) -> None:
+        """Grow to show all that has appeared."""
         self.resize(self.size().expandedTo(self.sizeHint()))
 
     def reject(self) -> None:

@@ -11,7 +11,10 @@ from damcbr.app.doubts import Doubt
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in
 from damcbr.gui.widgets.basics import Part, button, field, label, row
+from damcbr.gui.widgets.moment_fields import MomentFields
 from damcbr.gui.widgets.numbers import number_in, number_text, numbers_in
+from damcbr.present.language import _
+from damcbr.present.moves import latest_level_line
 from damcbr.present.readings import last_level_line, series_text
 from damcbr.quantities import FORECASTS, GATES, LEVEL, MEASURED, QUANTITIES, RAIN, Quantity
 from damcbr.store.history import Given
@@ -38,11 +41,10 @@ class TypingDialog(FormDialog):
         super().fail(error)
 
     def _add_moment(self, title: str, day: date, clock: time | None, hint: str) -> None:
-        self.date = field("Day", "year-month-day", day.isoformat())
-        self.time = field("Time", hint, "" if clock is None else f"{clock:%H:%M}")
-        for edit in (self.date, self.time):
-            edit.textEdited.connect(self._doubt_again)
-        self._form.addRow(title, row(self.date, label("at", wrap=False), self.time))
+        self.when = MomentFields(self, day if clock is None else datetime.combine(day, clock), hint)
+        self.date, self.time = self.when.date, self.when.time
+        self.when.changed.connect(self._doubt_again)
+        self._form.addRow(title, self.when.row)
 
     def _add_value(self, title: str, hint: str) -> QLineEdit:
         edit = field(title, hint)
@@ -72,15 +74,14 @@ class ReadingDialog(TypingDialog):
         self.fields = {
             each.name: self._add_value(dam.units.title(each, names.get(each, "")), "unknown") for each in MEASURED
         }
-        self.fields[GATES.name].setPlaceholderText("leave blank until they are set")
+        self.fields[GATES.name].setPlaceholderText(_("only if they were read; record a change as a move"))
         self.before, self.more = label(role="muted"), button("Other quantities", self._show_all, "quiet")
         self._finish(row((self.before, 1), self.more))
         unrecorded = [each for each in MEASURED if dam.record.readings.days[each.name].isna().all()]
         for quantity in set(unrecorded) - set(_ALWAYS_SHOWN):
             self._form.setRowVisible(self.fields[quantity.name], False)
         self._held = dict.fromkeys(self.fields, "")
-        for edit in (self.date, self.time):
-            edit.textChanged.connect(self._load)
+        self.when.changed.connect(self._load)
         self._load()
         self.fields[LEVEL.name].setFocus()
 
@@ -109,7 +110,11 @@ class ReadingDialog(TypingDialog):
             if edit.text().strip() == self._held[name]:  # what was typed stays when the day is put right
                 edit.setText(text)
             self._held[name] = text
-        self.before.setText(last_level_line(self._dam.record.readings.days.level, day, self._dam.units))
+        latest, units = self._dam.latest_level, self._dam.units
+        if latest and latest.day <= day and self.time.text().strip():
+            self.before.setText(latest_level_line(latest, units))
+        else:
+            self.before.setText(last_level_line(self._dam.record.readings.days.level, day, units))
         self._doubt_again()
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QTabWidget
 
+from damcbr.dam.contacts import minutes_in
 from damcbr.dam.setting_values import changed
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
@@ -15,6 +16,7 @@ from damcbr.gui.widgets.basics import Part, column, field, label, panel, row
 from damcbr.gui.widgets.entry_table import EntryTable
 from damcbr.gui.widgets.numbers import number, number_in, number_text, numbers_text, whole, whole_in
 from damcbr.present.formats import Units, day_of_year_text
+from damcbr.present.language import _
 from damcbr.quantities import LEVEL
 from damcbr.telemetry.words import keys_mentioned
 
@@ -59,6 +61,7 @@ class SettingsTabs(QTabWidget):
         )
         about = label("Rules overrule the vote. “At most” protects the river below.")
         self._add("Rules", about, (row(floors, ceilings, spacing=24), 1), limits)
+        self._add_warning_list()
         points = [(day_of_year_text(month, day), self._text(level)) for month, day, level in old.rule_curve]
         curve = self._pairs("rule_curve", ("Day, such as 15 Mar", f"Level ({unit})"), points, self._curve_point)
         self._add("Rule curve", label("The target level through the year, straight between these points."), (curve, 1))
@@ -78,6 +81,13 @@ class SettingsTabs(QTabWidget):
         pages = (self.widget(place) for place in range(self.count()))
         self.setCurrentWidget(next(page for page in pages if page and page.isAncestorOf(self.fields[name])))
         self.fields[name].setFocus()
+
+    def _add_warning_list(self) -> None:
+        titles = _("Whom"), _("How to reach them"), _("How long before")
+        rows = [(name, reach or "-", f"{lead} min") for name, reach, lead in self._old.warning_list]
+        self.fields["warning_list"], self._readers["warning_list"] = (table := EntryTable(titles, rows)), _contacts
+        about = _("Whom to warn downstream before more water is released. Write a time such as 30 min or 2 h.")
+        self._add(_("Warnings"), label(about), (table, 1))
 
     def _add_physics(self) -> None:
         old = self._old
@@ -136,6 +146,17 @@ class SettingsTabs(QTabWidget):
         except ValueError:
             raise InputError(f'Rule curve: "{day}" is not a day. Write it as 15 Mar.') from None
         return parsed.month, parsed.day, self._metres(level, "Rule curve")
+
+
+def _contacts(table: EntryTable) -> list[tuple[str, str, int]]:
+    contacts = []
+    for name, reach, lead in table.rows():
+        try:
+            contacts.append((name, "" if reach == "-" else reach, minutes_in(lead)))
+        except ValueError:
+            fault = _('{name}: "{text}" is not a length of time. Write it like 30 min or 2 h.')
+            raise InputError(fault.format(name=name, text=lead)) from None
+    return contacts
 
 
 def _chance(edit: QLineEdit) -> float | None:

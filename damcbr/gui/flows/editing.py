@@ -5,19 +5,13 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
-
 from damcbr.app import decisions, imports, readings, reports, scenarios, settings
 from damcbr.app.dam import Dam
 from damcbr.dam.scenarios.scenario import Scenario
-from damcbr.gui.dialogs.decision import DecisionDialog
-from damcbr.gui.dialogs.form import ConfirmDialog, FormDialog, operator_in, required
+from damcbr.gui.dialogs.form import ConfirmDialog, operator_in, required
 from damcbr.gui.dialogs.reading import CorrectionDialog, ForecastDialog, ReadingDialog
 from damcbr.gui.dialogs.reading_matter import show_in_dialog
-from damcbr.gui.dialogs.settings import SettingsDialog
-from damcbr.gui.flows.files import FileFlows
-from damcbr.gui.session import Session
+from damcbr.gui.flows.moves import MoveFlows
 from damcbr.gui.widgets.basics import button
 from damcbr.gui.widgets.files import PDF, ask_to_save
 from damcbr.gui.widgets.table_view import TableView
@@ -27,30 +21,7 @@ from damcbr.present.sentences import text_of
 from damcbr.store.history import Given, Standing
 
 
-class EditFlows:
-    def __init__(self, parent: QWidget, session: Session, files: FileFlows) -> None:
-        self._parent, self._session, self._with_project = parent, session, files.with_project
-
-    def record_decision(self) -> None:
-        def ask() -> None:
-            if (advice := self._session.advice) is None:
-                if self._session.advice_error is None:  # it is on its way
-                    self._session.advice_changed.connect(ask, Qt.ConnectionType.SingleShotConnection)
-                return
-            dialog = DecisionDialog(self._parent, self._session.dam, advice)
-
-            def submit() -> None:
-                values, sure = dialog.values(), dialog.sure.isChecked()
-                self._save(
-                    dialog,
-                    lambda dam: decisions.record_decision(dam, advice, *values, despite_doubts=sure),
-                    "The decision is recorded.",
-                )
-
-            dialog.ask(submit)
-
-        self._with_project(ask)
-
+class EditFlows(MoveFlows):
     def type_reading(self, day: date | None = None) -> None:
         """A new reading, now; or a correction to a day as a whole."""
 
@@ -98,19 +69,6 @@ class EditFlows:
             )
 
         dialog.ask(submit)
-
-    def edit_settings(self, first: str = "name") -> None:
-        def ask() -> None:
-            opened = self._session.dam
-            dialog = SettingsDialog(self._parent, opened, first)
-
-            def submit() -> None:
-                values = dialog.values()
-                self._save(dialog, lambda _: settings.change_settings(opened, *values), "The settings are saved.")
-
-            dialog.ask(submit)
-
-        self._with_project(ask)
 
     def apply_settings(self, new: dict[str, Any]) -> None:
         """With no dialog. For a file that is only being viewed, they last until it is closed."""
@@ -224,6 +182,3 @@ class EditFlows:
             dialog.ask(submit)
 
         self._with_project(ask)
-
-    def _save(self, dialog: FormDialog, work: Callable[[Dam], Any], message: str, day: date | None = None) -> None:
-        self._session.change(work, message, dialog.accept, dialog.fail, day)

@@ -14,7 +14,7 @@ from damcbr.present.log import log_view
 class LogPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session, session.dam_changed)
-        self.entries = TableView(session, "Log", empty_text="Nothing is logged yet. On Today, press Record decision.")
+        self.entries = TableView(session, "Log", empty_text="Nothing is logged yet. On Today, press Record a move.")
         self.entries.selection_changed.connect(self._show_details)
         self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="The selected entry")
         self.details.setPlaceholderText("Select an entry to see it as it was recorded.")

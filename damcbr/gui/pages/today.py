@@ -2,6 +2,7 @@
 
 import textwrap
 from datetime import date
+from html import escape
 
 from damcbr.app import decisions
 from damcbr.app.advice import DayAdvice
@@ -20,6 +21,7 @@ from damcbr.present import answer
 from damcbr.present.advice_tables import precedent_table, similar_days_table
 from damcbr.present.formats import day_text
 from damcbr.present.language import _
+from damcbr.present.moves import last_move_line, move_line, when_text
 from damcbr.present.sentences import texts_of
 
 _IN_THE_BANNER = (Code.OLD_READINGS, Code.FUTURE_READINGS, Code.ALREADY_OPEN, Code.UNUSUAL_METHOD)
@@ -32,9 +34,13 @@ class TodayPage(Page):
         self.past, self.banner, self.room, self.decision = label(role="past"), notice(), label(role="room"), label()
         self.back = button(_("Back to now"), lambda: session.set_day(date.max))
         self._past_bar = panel(row((self.past, 1), self.back))
-        self.record = button(_("Record decision…"), flows.record_decision, "primary")
+        self.record = button(_("Record a move…"), flows.record_move, "primary")
+        self.warn = button(_("Warn downstream…"), flows.warn_downstream)
+        self.correct, self.unwarned = button(_("Correct…"), flows.correct_move, "quiet", _("Correct a move")), notice()
         self.report = button(_("Hand-over…"), flows.save_report)
-        self.card = AdviceCard(self.decision, row(self.record, self.report, STRETCH))
+        self.card = AdviceCard(
+            row((self.decision, 1), self.correct), self.unwarned, row(self.record, self.warn, self.report, STRETCH)
+        )
         self.card.setFixedWidth(500)
         self.level, self.water, self.reasons = label(role="title", wrap=False), label(role="lead"), label(role="muted")
         self.chart = FigureView(session)
@@ -51,8 +57,9 @@ class TodayPage(Page):
 
     def clear(self) -> None:
         self.card.show_message(_("Working…"), _("The first start prepares the search, which takes some seconds."))
-        for text in (self.banner, self.room, self.decision, self.level, self.water, self.reasons):
+        for text in (self.banner, self.room, self.decision, self.unwarned, self.level, self.water, self.reasons):
             say(text, "")
+        self.correct.hide()
         self._past_bar.hide()
         self.chart.show_chart(None)
         self.precedents.show_table(None)
@@ -72,7 +79,16 @@ class TodayPage(Page):
     def _allow(self, current: bool) -> None:
         """While the advice on show is for other inputs, it is greyed and cannot be acted on."""
         card = self.card
-        for part in (self.record, self.report, card.headline, card.release, card.subline, self.room, self.level):
+        for part in (
+            self.record,
+            self.warn,
+            self.report,
+            card.headline,
+            card.release,
+            card.subline,
+            self.room,
+            self.level,
+        ):
             part.setEnabled(current)
 
     def _show(self, advice: DayAdvice) -> None:
@@ -86,13 +102,27 @@ class TodayPage(Page):
         caption = (
             _("Advice, from the readings of {day}") if facts.for_now else _("Past advice, on the morning of {day}")
         )
+        if facts.for_now and dam.latest_level and dam.latest_level.day == advice.date:
+            day = when_text(dam.latest_level.moment)
         self.card.show_advice(advice, caption.format(day=day), but=_IN_THE_BANNER)
-        say(self.decision, textwrap.shorten(decisions.decision_line(dam, advice.date), 140, placeholder=" …"))
+        self._show_moves(advice)
         say(self.level, wording.level_line(facts, dam.units), _STAGE_TONES.get(advice.stage, ""))
         say(self.water, "   ".join(filter(None, [wording.water_line(facts, dam.units), advice.peak_line()])))
         self._show_precedents()
         self.chart.show_chart(advice.chart())
         self._allow(True)
+
+    def _show_moves(self, advice: DayAdvice) -> None:
+        """The last one in full; all are in its tool tip."""
+        dam = self.session.dam
+        moves = [move for move in dam.moves if move.day == advice.date or (advice.for_now and move.day > advice.date)]
+        line = last_move_line(moves, dam.units, advice.date) if moves else decisions.decision_line(dam, advice.date)
+        say(self.decision, textwrap.shorten(line, 140, placeholder=" …"))
+        every = (escape(move_line(move, dam.units, advice.date)) for move in moves)
+        self.decision.setToolTip("".join(f"<p>{text}</p>" for text in every))
+        faults = texts_of(moves[-1].warning_faults[:1] if moves else ())
+        say(self.unwarned, " ".join(f"⚠ {text}" for text in faults), "caution")
+        self.correct.setVisible(bool(moves))
 
     def _show_precedents(self) -> None:
         if not self.session.advice:

@@ -1,0 +1,100 @@
+"""The commands for what was done: moves, warnings and the log."""
+
+from datetime import date
+from typing import Annotated
+
+import typer
+
+from damcbr.cli.arguments import Operator, ProjectPath, iso_date, opened, tell, warn
+from damcbr.errors import InputError
+
+Gates = Annotated[int | None, typer.Option(metavar="N", help="The gates that are open, in all.")]
+Opening = Annotated[str | None, typer.Option(metavar="M", help="Their opening in m, summed over the gates.")]
+Outflow = Annotated[str | None, typer.Option(metavar="Q", help="The whole outflow in m³/s.")]
+
+
+def record(
+    project: ProjectPath,
+    day: Annotated[date, typer.Option("--date", parser=iso_date, metavar="YYYY-MM-DD")],
+    time: Annotated[str | None, typer.Option(metavar="HH:MM", help="The same time again is a correction.")] = None,
+    gates: Gates = None,
+    opening: Opening = None,
+    outflow: Outflow = None,
+    reason: Annotated[str, typer.Option(help="Why, if that differs from the advice.")] = "",
+    yes: Annotated[bool, typer.Option("--yes", help="Record it even if it is implausible.")] = False,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="The move at this time was never made.")] = False,
+    operator: Operator = "",
+) -> None:
+    """Add a move of the gates or the outflow to the log. It is a case at once."""
+    from damcbr.app import decisions, move_checks
+    from damcbr.app.doubts import Doubt
+    from damcbr.telemetry.typed import as_time
+
+    dam = opened(project)
+    dam.stored()
+    if (gates is None and opening is None and outflow is None) != withdraw:
+        raise InputError("Give at least one of --gates, --opening and --outflow, or else --withdraw alone.")
+    if withdraw:
+        if (move := move_checks.move_at(dam, day, as_time(time))) is None:
+            raise InputError(f"{project}: no move is recorded for that day and time. See them with: damcbr log")
+        done = decisions.withdraw_move(dam, move, operator or decisions.login_name(), reason)
+    else:
+        amounts = {"gates": gates, "opening": opening, "outflow": outflow}
+        try:
+            done = dam.record_move(day, time, **amounts, reason=reason, operator=operator, despite_doubts=yes)
+        except Doubt as doubt:
+            raise InputError(f"{project}: nothing was recorded. {doubt} If it is right, confirm with --yes.") from None
+    typer.echo(f"{day}: {done.summary}")
+    tell([*done.notices, *dam.stored().notices], dam.units)
+
+
+def warn_downstream(
+    project: ProjectPath,
+    day: Annotated[
+        date | None, typer.Option("--date", parser=iso_date, metavar="YYYY-MM-DD", help="Of the release.")
+    ] = None,
+    time: Annotated[str | None, typer.Option(metavar="HH:MM", help="When the release starts.")] = None,
+    gates: Gates = None,
+    opening: Opening = None,
+    outflow: Outflow = None,
+    told: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Who has been told. Repeatable.")] = None,
+    told_all: Annotated[bool, typer.Option("--told-all", help="Everyone on the dam's list has been told.")] = False,
+    told_at: Annotated[
+        str | None, typer.Option(metavar="HH:MM", help="When, if not now; also 'YYYY-MM-DD HH:MM'.")
+    ] = None,
+    operator: Operator = "",
+) -> None:
+    """Print the message for people downstream, and log who has been told. Nothing is sent.
+
+    With no amount, it is about the latest move if that lacks a warning, and else about the advice.
+    """
+    from damcbr.app import downstream
+    from damcbr.present.downstream import deadline_line
+
+    dam = opened(project)
+    dam.stored()
+    contacts = downstream.contacts_of(dam)
+    if told_all and not contacts:
+        raise InputError(f"{project}: the dam has no warning list. Name them with --told, or set warning_list.")
+    names = [*(contact.name for contact in contacts if told_all), *(told or ())]
+    warning = dam.downstream_warning(
+        day, time, gates=gates, opening=opening, outflow=outflow, told=names, told_at=told_at
+    )
+    done = dam.record_warning(warning, operator) if names else None
+    typer.echo(warning.message)
+    if done:
+        warn([done.summary])
+        tell([*done.notices, *dam.stored().notices], dam.units)
+    else:
+        warn(deadline_line(contact, warning.starts) for contact in contacts)
+        warn(["Nothing is sent or logged. Once they are told, repeat this with --told NAME or --told-all."])
+
+
+def log(project: ProjectPath) -> None:
+    """Print the moves, the warnings and all other log entries, as CSV."""
+    from damcbr.app.decisions import log_table
+    from damcbr.app.exports import csv_text
+
+    dam = opened(project)
+    dam.stored()
+    typer.echo(csv_text(log_table(dam)), nl=False)

@@ -1,0 +1,37 @@
+"""A release as an operator states it."""
+
+from dataclasses import dataclass
+
+_SAME_FLOW, _SAME_OPENING = 0.05, 0.02  # as shares; both are read off roughly
+
+
+@dataclass(frozen=True, kw_only=True)
+class Amounts:
+    """None where it was not given."""
+
+    gates: int | None = None
+    opening: float | None = None  # m, summed over the gates
+    outflow: float | None = None  # m³/s in all
+
+    @property
+    def amounts(self) -> "Amounts":
+        """Without whatever else a subclass holds."""
+        return Amounts(gates=self.gates, opening=self.opening, outflow=self.outflow)
+
+    @property
+    def is_blank(self) -> bool:
+        return self.amounts == Amounts()
+
+    def is_more_than(self, other: "Amounts") -> bool | None:
+        """Whether any amount that both give is larger. None if they give none in common."""
+        triples = (
+            (self.gates, other.gates, 0),
+            (self.opening, other.opening, _SAME_OPENING),
+            (self.outflow, other.outflow, _SAME_FLOW),
+        )
+        larger = [own > its * (1 + slack) for own, its, slack in triples if own is not None and its is not None]
+        return any(larger) if larger else None
+
+    def may_be_more_than(self, other: "Amounts") -> bool:
+        is_more = self.is_more_than(other)
+        return any((self.gates, self.opening, self.outflow)) if is_more is None else is_more

@@ -1,0 +1,95 @@
+"""The downstream warning: the list, the message, and which move a warning serves."""
+
+from datetime import datetime
+
+import pytest
+
+from damcbr import InputError
+from damcbr.app import decisions, settings
+from damcbr.dam.setting_values import typed_form
+from damcbr.notices import Code
+
+DAY = "2020-03-03"
+
+
+@pytest.fixture
+def desk(desk):
+    rules = {"warning_list": "Police|radio 4|30; Ferry|555 0100|2 h", "gate_discharge": 30, "pool_area": 10}
+    settings.change_settings(desk.dam, rules, "day shift")
+    return desk
+
+
+def warn(desk, at, starts, gates, told=("Police", "ferry")):
+    warning = desk.dam.downstream_warning(DAY, starts, gates=gates, told=told, told_at=at)
+    return desk.dam.record_warning(warning, "day shift")
+
+
+def faults_of(desk, clock, gates):
+    desk.dam.record_move(DAY, clock, gates=gates)
+    return [fault.code for fault in desk.dam.moves[-1].warning_faults]
+
+
+def test_the_list_reads_back_whatever_its_text(desk):
+    rows = (("Sông; a|b \\", "=1+1", 90), ("Siren", "", 0))
+    typed = typed_form(desk.dam.with_settings(warning_list=rows).settings, "warning_list")
+    assert desk.dam.with_settings(warning_list=typed).settings.warning_list == rows
+    assert desk.dam.with_settings(warning_list="A||1,5 h;B||1h30").settings.warning_list == (
+        ("A", "", 90),
+        ("B", "", 90),
+    )
+
+
+@pytest.mark.parametrize("text", ["Police", "Police|4", "Police|4|soon", "|4|30", "A|1|5; a|2|5", "A|1|-5", "A|1|99 h"])
+def test_a_wrong_list_is_refused(desk, text):
+    with pytest.raises(InputError, match="warning_list"):
+        desk.dam.with_settings(warning_list=text)
+
+
+def test_the_message_gives_the_time_and_the_flow(desk):
+    message = desk.dam.with_settings(safe_flow=50).downstream_warning(DAY, "14:00", gates=2, told_at="11:00").message
+    assert "From 14:00 on 3 Mar 2020, the dam will release about 60 m³/s." in message and "Expect flooding" in message
+    assert "Since 14:00" in desk.dam.downstream_warning(DAY, "14:00", gates=2, told_at="15:00").message
+    assert desk.dam.downstream_warning(DAY, "01:00", gates=2, told_at="22:00").given == datetime(2020, 3, 2, 22)
+
+
+def test_a_warning_serves_each_step_up_to_its_release_and_no_further(desk):
+    assert warn(desk, "07:00", "09:00", 3).notices == ()
+    steps = [("09:00", 2), ("10:00", 3), ("11:00", 1), ("12:00", 3)]
+    assert [faults_of(desk, *step) for step in steps] == [[], [], [], [Code.NOT_WARNED]]
+    assert "No downstream warning" in desk.dam.log[-1].summary
+    assert decisions.log_table(desk.dam).warning.fillna("").tolist()[-4:] == [
+        "in time",
+        "in time",
+        "",
+        "none on record",
+    ]
+    assert "warned Police, Ferry of 3 gates" in decisions.entry_text(desk.dam, desk.dam.log[-4])
+
+
+@pytest.mark.parametrize(
+    ("warning", "faults"),
+    [
+        (("12:00", "14:00", 1), [Code.NOT_WARNED]),  # of a smaller release
+        (("2020-03-02 23:00", "01:00", 2), [Code.NOT_WARNED]),  # of one long ago
+        (("15:00", "17:00", 2), [Code.NOT_WARNED]),  # of a later one
+        (("13:00", "14:00", 2), [Code.WARNED_LATE]),
+        (("14:10", "14:00", 2), [Code.WARNED_AFTER] * 2),
+        (("11:00", "16:00", 2), [Code.EARLIER_THAN_TOLD]),
+        (("12:00", "14:00", 2, ["Police", "Mill"]), [Code.NOT_TOLD]),
+    ],
+)
+def test_what_is_amiss_with_a_warning_is_said(desk, warning, faults):
+    warn(desk, *warning)
+    assert faults_of(desk, "14:00", 2) == faults
+
+
+def test_warnings_that_are_logged_after_the_move_count_by_when_they_were_given(desk):
+    assert faults_of(desk, "14:00", 2) == [Code.NOT_WARNED]
+    offered = desk.dam.downstream_warning()
+    assert (offered.gates, offered.starts) == (2, datetime(2020, 3, 3, 14))
+    warn(desk, "11:00", "14:00", 2, ["Ferry"])
+    late = warn(desk, "13:45", "14:00", 2, ["Police"])
+    assert "Too late for Police: told 15 min before the release, but needs 30 min." in late.summary
+    assert [fault.code for fault in desk.dam.moves[0].warning_faults] == [Code.WARNED_LATE]
+    with pytest.raises(InputError, match="who was told"):
+        warn(desk, "11:00", "14:00", 2, [" "])
