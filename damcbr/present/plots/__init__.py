@@ -1,1 +1,1 @@
-"""Results as matplotlib figures and PDF pages. No Qt, no pyplot."""
+"""Results as matplotlib figures. No Qt, no pyplot."""

@@ -78,6 +78,16 @@ def save_chart(chart: Chart, path: Path, file_format: str, creator: str) -> None
         figure_of(chart).savefig(path, format=file_format, dpi=200, metadata={"Creator": creator})
 
 
+def svg_of(chart: Chart, width: float, height: float) -> str:
+    """Of this size in points, without its title and caption."""
+    picture = io.StringIO()
+    with styled(LIGHT):
+        figure = Figure((width / 72, height / 72), layout="constrained")
+        chart.draw(figure, LIGHT)
+        figure.savefig(picture, format="svg")
+    return picture.getvalue()
+
+
 class Drawing:
     """A chart on screen, which keeps its zoom."""
 
