@@ -169,6 +169,11 @@ class Code(StrEnum):
     NO_PLAN = "no-plan", _CAUTION
     HINDSIGHT_FAILS = "hindsight-fails", _CAUTION
 
+    # Reports
+    NO_FONT = "no-font", _CAUTION
+    HAND_OVER_IS_PAST = "hand-over-is-past", _CAUTION
+    HAND_OVER_NEEDS_PROJECT = "hand-over-needs-project", _CAUTION
+
     # Comparisons
     EVENT_IS_OPEN_GATE = "event-is-open-gate"
     OPTIMISTIC_PROTOCOL = "optimistic-protocol", _CAUTION

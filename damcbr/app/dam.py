@@ -37,6 +37,8 @@ from damcbr.telemetry.options import DETECT_ALL, ReadOptions
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from damcbr.app.handovers import HandOver
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dam:
@@ -127,6 +129,17 @@ class Dam:
         """
         plans = dict(zip(ReleaseKind, (gates, opening, outflow), strict=True))
         return replay(self, start, end, plans, policy, keep_under)
+
+    def hand_over(
+        self, date: Any = None, *, since: Any = None, outgoing: str = "", incoming: str = "", note: str = ""
+    ) -> "HandOver":
+        """The report of the shift up to now, or of a past day. It can `save(path)` as a PDF, and `record()` in the log.
+
+        By default the shift ran `since` the last hand-over.
+        """
+        from damcbr.app.handovers import advice_to_report, hand_over  # imports this module
+
+        return hand_over(advice_to_report(self, date), since, outgoing, incoming, note)
 
     def plot(self) -> "Figure":
         """The whole record."""

@@ -174,13 +174,33 @@ def report(
     source: Source,
     output: Annotated[Path, typer.Option(metavar="F.pdf", help="The PDF to write.")],
     day: Day = None,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar='"YYYY-MM-DD HH:MM"', help="When the shift began; the last hand-over by default."),
+    ] = None,
+    operator: Operator = "",
+    hand_to: Annotated[
+        str, typer.Option(metavar="NAME", help="Who takes over. With it, the hand-over is logged.")
+    ] = "",
+    note: Annotated[str, typer.Option(help="A note for the next shift.")] = "",
     settings: Settings = None,
     *,
     reading: "ReadOptions",
 ) -> None:
-    """Write the one-page shift report."""
-    from damcbr.app.reports import save_shift_report
+    """Write the hand-over report: the state of the dam, the shift, and the outlook."""
+    from damcbr.app import decisions, handovers
 
     dam = opened(source, reading, settings)
     tell(dam.notices, dam.units)
-    save_shift_report(dam, day, output)
+    is_handed_over = bool(hand_to.strip())
+    outgoing = operator.strip() or (decisions.login_name() if is_handed_over else "")
+    handed = dam.hand_over(day, since=since, outgoing=outgoing, incoming=hand_to, note=note)
+    handed.save(output)
+    tell(handed.notices)
+    if not is_handed_over:
+        return
+    if reason := handovers.reason_not_to_log(handed.advice):
+        tell([reason])
+    else:
+        handed.record()
+        tell(dam.stored().notices)

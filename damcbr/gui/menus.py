@@ -12,7 +12,9 @@ from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.advice.models import MODEL_NAMES
 from damcbr.gui.appearance import SCHEMES
 from damcbr.gui.dialogs.reading_matter import show_help
+from damcbr.gui.flows.handover import hand_over
 from damcbr.gui.workspace import PAGES, Workspace
+from damcbr.present.language import _
 
 _MESSAGE_MS = 8000
 
@@ -30,7 +32,7 @@ def add_menus(window: QMainWindow, workspace: Workspace) -> None:
     undo = _add(menu, "&Undo the last import…", edits.undo_import)
     menu.aboutToShow.connect(lambda: undo.setEnabled(session.is_open and session.dam.last_import is not None))
     menu.addSeparator()
-    _add(menu, "Shift re&port…", edits.save_report, "Ctrl+P")
+    _add(menu, _("&Hand-over…"), partial(hand_over, workspace, session), "Ctrl+P")
     _add(menu, "&Back up the project…", files.back_up)
     _add(menu, "&Export the readings…", files.export_readings)
     _add(menu, "Export every obser&vation…", files.export_observations)

@@ -236,6 +236,13 @@ MESSAGES = {
         "No release stays under {level:level} and ends with as much water as there really was. The nearest is shown: "
         "it fails by {excess:level}."
     ),
+    # Reports
+    Code.NO_FONT: (
+        'No font on this computer has the letters "{letters:.20}", so they print as boxes. '
+        "Install a font for their script, such as one of the Noto fonts."
+    ),
+    Code.HAND_OVER_IS_PAST: "This report is of a past day, so no hand-over is logged.",
+    Code.HAND_OVER_NEEDS_PROJECT: "A file of readings has no log, so no hand-over is logged. Import it into a project.",
     # Comparisons
     Code.EVENT_IS_OPEN_GATE: (
         "An event is a day with any gate open. A day with no advice counts as the same as yesterday."

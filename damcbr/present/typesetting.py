@@ -51,6 +51,27 @@ class Pages:
         return typst.compile(template, font_paths=_fonts(), sys_inputs=self._inputs, **output)
 
 
+def letters_without_font(document: Document) -> str:
+    """Those that no font on this computer has. They print as boxes."""
+    texts = [
+        document.title,
+        document.subtitle,
+        *(asdict(each) for each in document.blocks if not isinstance(each, Plot)),
+    ]
+    letters = dict.fromkeys(json.dumps(_printable(texts), ensure_ascii=False))
+    return "".join(letter for letter in letters if letter.isalpha() and not letter.isascii() and not _has_font(letter))
+
+
+@cache
+def _has_font(letter: str) -> bool:
+    """Typst tells of a missing glyph only where the archival standard forbids one."""
+    try:
+        typst.compile(b"#sys.inputs.letter", font_paths=_fonts(), sys_inputs={"letter": letter}, pdf_standards="a-2b")
+    except typst.TypstError:
+        return False
+    return True
+
+
 @cache
 def _fonts() -> typst.Fonts:
     """The charts' own font, and the computer's for the scripts that it lacks."""

@@ -14,6 +14,7 @@ from damcbr.store.sources import now
 
 class EntryKind(StrEnum):
     DECISION = "decision"
+    HAND_OVER = "hand-over"
     SETTINGS = "settings changed"
     TYPED = "reading typed"
     OVERRULED = "check overruled"
@@ -31,7 +32,7 @@ class Entry:
     operator: str
     summary: str  # as it was shown
     day: date | None = None
-    subject: str | None = None  # the field of the readings that it is about
+    subject: str | None = None  # the field of the readings that it is about, or who takes over
     gates: int | None = None
     advised: int | None = None
     reason: str = ""

@@ -87,6 +87,15 @@ def as_date(value: Any) -> date:
         raise InputError(f'"{value}" is not a date. Write it as year-month-day, such as 2025-11-10.') from None
 
 
+def as_moment(value: Any) -> datetime:
+    """As `as_date`, with its time on this computer's clock."""
+    try:
+        moment = datetime.fromisoformat(str(value).strip())
+    except ValueError:
+        raise InputError(f'"{value}" is not a day and time. Write it like 2025-11-10 07:00.') from None
+    return moment.astimezone().replace(tzinfo=None) if moment.tzinfo else moment
+
+
 def parse_time(text: str) -> time | None:
     """From 8, 0830, 8:30 or 8.30; None if nothing was typed."""
     if not text.strip():

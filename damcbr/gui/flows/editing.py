@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from datetime import date
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app import decisions, imports, readings, reports, scenarios, settings
+from damcbr.app import decisions, imports, readings, scenarios, settings
 from damcbr.app.dam import Dam
 from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.gui.dialogs.decision import DecisionDialog
@@ -19,7 +18,6 @@ from damcbr.gui.dialogs.settings import SettingsDialog
 from damcbr.gui.flows.files import FileFlows
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button
-from damcbr.gui.widgets.files import PDF, ask_to_save
 from damcbr.gui.widgets.table_view import TableView
 from damcbr.present.formats import day_text, name_text
 from damcbr.present.readings import history_table
@@ -195,17 +193,6 @@ class EditFlows:
         self._with_project(
             lambda: self._session.jobs.run("history", lambda _: readings.history_of(self._session.dam, day), show)
         )
-
-    def save_report(self) -> None:
-        session = self._session
-        if not session.has_readings:
-            return
-        dam, day, method = session.dam, session.advised_day, (session.model, session.index)
-
-        def save(path: Path) -> None:
-            session.save(lambda: reports.save_shift_report(dam, day, path, *method), path)
-
-        ask_to_save(self._parent, "Save the shift report", f"shift report {session.day}", [PDF], save)
 
     def _logged(self, verb: str, text: str, work: Callable[[Dam, str, str], Any]) -> None:
         """Ask who and why, then do `work(dam, operator, reason)`."""

@@ -7,6 +7,7 @@ from damcbr.app import decisions
 from damcbr.app.advice import DayAdvice
 from damcbr.dam.settings import Stage
 from damcbr.gui.flows.editing import EditFlows
+from damcbr.gui.flows.handover import hand_over
 from damcbr.gui.jobs import Cancelled
 from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
@@ -33,7 +34,7 @@ class TodayPage(Page):
         self.back = button(_("Back to now"), lambda: session.set_day(date.max))
         self._past_bar = panel(row((self.past, 1), self.back))
         self.record = button(_("Record decision…"), flows.record_decision, "primary")
-        self.report = button(_("Hand-over…"), flows.save_report)
+        self.report = button(_("Hand-over…"), lambda: hand_over(self.window(), session))
         self.card = AdviceCard(self.decision, row(self.record, self.report, STRETCH))
         self.card.setFixedWidth(500)
         self.level, self.water, self.reasons = label(role="title", wrap=False), label(role="lead"), label(role="muted")

@@ -1,0 +1,130 @@
+"""Hand a shift over: its report, and its entry in the log."""
+
+import os
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from damcbr.app import reports
+from damcbr.app.advice import DayAdvice
+from damcbr.app.output_kinds import Picture
+from damcbr.dam.advice.prospect import known
+from damcbr.errors import InputError
+from damcbr.notices import Code, Notice
+from damcbr.present.document import Document
+from damcbr.present.formats import moment_text
+from damcbr.present.handover import Release, Shift, handover_document, handover_summary
+from damcbr.store import log
+from damcbr.store.log import Entry, EntryKind
+from damcbr.telemetry.typed import as_date, as_moment
+
+if TYPE_CHECKING:
+    from damcbr.app.dam import Dam
+
+# A report that is made again so soon after a hand-over is of the shift that has just ended.
+_SHORTEST_SHIFT = timedelta(hours=1)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class HandOver:
+    advice: DayAdvice
+    shift: Shift
+
+    @cached_property
+    def document(self) -> Document:
+        dam = self.advice.dam
+        return handover_document(dam.name, self.shift, dam.units, self.advice.chart(), reports.footer())
+
+    @property
+    def notices(self) -> list[Notice]:
+        """About the report itself."""
+        return reports.notices_about(self.document)
+
+    def save(self, path: "str | os.PathLike[str]") -> None:
+        """As a PDF. It does not log the hand-over."""
+        reports.save_report(self.document, Path(path), Picture.SHIFT_REPORT, self.advice.dam.path)
+
+    def record(self) -> None:
+        """Put the hand-over in the project's log. The very same one is not logged twice in a row."""
+        dam, shift = self.advice.dam, self.shift
+        project = dam.stored()
+        if not shift.advice.for_now:
+            raise InputError("A past day cannot be handed over. Leave out the date to hand over the shift now.")
+        if not (shift.outgoing and shift.incoming):
+            raise InputError("Give the names of who hands over and who takes over, for the log.")
+        summary = handover_summary(shift, dam.units)
+        entry = Entry(
+            EntryKind.HAND_OVER, shift.outgoing, summary, shift.advice.date, shift.incoming, reason=shift.note
+        )
+        with project.changing() as db:
+            latest = [(each.summary, each.reason) for each in log.entries(db, entry.day)[-1:]]
+            if latest != [(entry.summary, entry.reason)]:
+                log.append(db, entry)
+
+    def __repr__(self) -> str:
+        return f"{self.document.title}. {self.document.subtitle}"
+
+
+def advice_to_report(dam: "Dam", day: Any) -> DayAdvice:
+    """The last day is not over, so its report is for now, with the moves made since its readings."""
+    return dam.advise(None if day is None or as_date(day) == dam.record.last_day else day)
+
+
+def hand_over(advice: DayAdvice, since: Any = None, outgoing: str = "", incoming: str = "", note: str = "") -> HandOver:
+    dam = advice.dam
+    start, end = usual_start(advice) if since is None else as_moment(since), _end(advice)
+    if start > end:
+        raise InputError(f"The shift cannot have begun after {moment_text(end)}. Give an earlier start.")
+    findings = [each for each in dam.record.readings.findings if start.date() <= each.day <= advice.date]
+    moves = [each for day, each in dam.decisions.items() if start.date() <= day <= advice.date]
+    shift = Shift(
+        since=start,
+        outgoing=outgoing.strip(),
+        incoming=incoming.strip(),
+        note=note.strip(),
+        advice=advice.facts,
+        release=_release(advice),
+        has_gates=not dam.adviser(advice.model, advice.index).by_flow,
+        moves=tuple(moves),
+        findings=tuple(findings),
+    )
+    return HandOver(advice, shift)
+
+
+def reason_not_to_log(advice: DayAdvice) -> Notice | None:
+    if advice.dam.project is None:
+        return Notice(Code.HAND_OVER_NEEDS_PROJECT)
+    return None if advice.for_now else Notice(Code.HAND_OVER_IS_PAST)
+
+
+def usual_start(advice: DayAdvice) -> datetime:
+    """The last hand-over. With none, or for a past day, the start of the day before the readings or of that day."""
+    if not advice.for_now:
+        return _start_of(advice.date)
+    handed = (_logged_at(entry) for entry in advice.dam.log if entry.kind is EntryKind.HAND_OVER)
+    earlier = [moment for moment in handed if moment < datetime.now() - _SHORTEST_SHIFT]
+    return max(earlier, default=_start_of(advice.date - timedelta(days=1)))
+
+
+def _start_of(day: date) -> datetime:
+    return datetime.combine(day, time.min)
+
+
+def _end(advice: DayAdvice) -> datetime:
+    day_ends = datetime.combine(advice.date, time.max)
+    return max(day_ends, datetime.now()) if advice.for_now else day_ends
+
+
+def _logged_at(entry: Entry) -> datetime:
+    return as_moment(entry.time).replace(second=0)
+
+
+def _release(advice: DayAdvice) -> Release:
+    if advice.for_now:
+        return Release(advice.gates_now, advice.gate_opening_now, advice.outflow_now)
+    day = advice.dam.record.days.loc[pd.Timestamp(advice.date)]
+    return Release(None if pd.isna(day.gates) else int(day.gates), known(day.gate_opening), known(day.outflow))

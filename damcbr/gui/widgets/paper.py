@@ -1,0 +1,71 @@
+"""A document's pages, on the screen and on paper."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtGui import QImage, QPagedPaintDevice, QPageSize, QPainter, QPixmap
+from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
+
+from damcbr.app import reports
+from damcbr.errors import InputError
+from damcbr.gui.widgets.basics import column, panel
+from damcbr.present.document import Document
+from damcbr.present.language import _
+
+_SCREEN_DOTS, _PRINTED_DOTS = 90, 300  # an inch
+_VIEW_WIDTH = 785  # a page, with its margins and the scroll bar
+
+
+class PaperView(QScrollArea):
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True, accessibleName=_("Preview"), minimumWidth=_VIEW_WIDTH)
+        self.sheets: list[QLabel] = []
+        self._pile = column(spacing=10)
+        self.setWidget(panel(self._pile, 8))
+
+    def show_pages(self, pages: list[QImage]) -> None:
+        """It stays scrolled to where it was."""
+        while len(self.sheets) < len(pages):
+            self.sheets.append(QLabel(alignment=Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop))
+            self._pile.addWidget(self.sheets[-1])
+        while len(self.sheets) > len(pages):
+            self.sheets.pop().deleteLater()
+        for sheet, page in zip(self.sheets, pages, strict=True):
+            sheet.setPixmap(QPixmap.fromImage(page))
+
+
+def pages_for_screen(document: Document, scale: float) -> list[QImage]:
+    """Takes a moment, so it belongs in a job."""
+    pages = [QImage.fromData(png) for png in reports.laid_out(document).images(_SCREEN_DOTS * scale)]
+    for page in pages:
+        page.setDevicePixelRatio(scale)
+    return pages
+
+
+def ask_for_printer(parent: QWidget, title: str, chosen: Callable[[QPrinter], None]) -> None:
+    printer = QPrinter(QPrinter.PrinterMode.HighResolution)
+    printer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    printer.setDocName(title)
+    dialog = QPrintDialog(printer, parent)
+    dialog.setOptions(QPrintDialog.PrintDialogOption.PrintShowPageSize)  # all pages; a file comes from Save
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.accepted.connect(lambda *_: chosen(printer))
+    dialog.open()
+
+
+def print_on(printer: QPagedPaintDevice, document: Document) -> None:
+    """Each page is fitted to the paper. Takes a moment, so it belongs in a job."""
+    pages, painter = reports.laid_out(document).images(_PRINTED_DOTS), QPainter()
+    if not painter.begin(printer):
+        raise InputError(_("The printer did not take the report. Check the printer, or save the report as a PDF."))
+    try:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        for number, png in enumerate(pages):
+            if number:
+                printer.newPage()
+            page = QImage.fromData(png)
+            size = page.size().scaled(painter.viewport().size(), Qt.AspectRatioMode.KeepAspectRatio)
+            painter.drawImage(QRect(QPoint(), size), page)
+    finally:
+        painter.end()

@@ -1,0 +1,177 @@
+"""The hand-over report: the state of the dam first, then the shift, then what lies ahead."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from damcbr.dam.advice.advice import Advice
+from damcbr.notices import Code, Notice
+from damcbr.present import advice as wording
+from damcbr.present import answer
+from damcbr.present.advice_tables import outlook_table
+from damcbr.present.document import (
+    Banner,
+    Block,
+    Bullets,
+    Document,
+    Fact,
+    Facts,
+    Grid,
+    Heading,
+    Paragraph,
+    Plot,
+    Signatures,
+)
+from damcbr.present.formats import Units, day_text, gates_text, moment_text
+from damcbr.present.language import _
+from damcbr.present.sentences import texts_of, warnings_of
+from damcbr.store.log import Entry
+from damcbr.telemetry.findings import Finding
+
+if TYPE_CHECKING:
+    from damcbr.present.plots.drawing import Chart
+
+_CHART_HEIGHT = 235  # points
+_NOT_TODAYS = (Code.OLD_READINGS, Code.FUTURE_READINGS)
+
+
+@dataclass(frozen=True)
+class Release:
+    """What is open after the last move. None where it is unknown."""
+
+    gates: int | None
+    opening: float | None
+    outflow: float | None
+
+
+@dataclass(frozen=True)
+class Shift:
+    since: datetime
+    outgoing: str
+    incoming: str
+    note: str
+    advice: Advice  # for now, or as on a past day's morning
+    release: Release
+    has_gates: bool
+    moves: tuple[Entry, ...]
+    findings: tuple[Finding, ...]
+
+
+def handover_document(name: str, shift: Shift, units: Units, chart: "Chart", footer: str) -> Document:
+    advice = shift.advice
+    title = _("Hand-over: {dam}") if advice.for_now else _("Past day: {dam}")
+    subtitle = _("Readings of {day}. The shift since {since}.")
+    signers = [(_("Handed over by"), shift.outgoing), (_("Taken over by"), shift.incoming)]
+    blocks = [
+        *_state(shift, units),
+        *_happened(shift, units),
+        *_outlook(advice, units, chart),
+        *_to_watch(shift, units),
+        Signatures(signers),
+    ]
+    subtitle = subtitle.format(day=day_text(advice.date), since=moment_text(shift.since))
+    return Document(title.format(dam=name), subtitle, blocks, footer, _stamp(advice))
+
+
+def handover_summary(shift: Shift, units: Units) -> str:
+    """For the log."""
+    names = _("{outgoing} hands over to {incoming}.").format(outgoing=shift.outgoing, incoming=shift.incoming)
+    since = _("The shift ran from {since}.").format(since=moment_text(shift.since))
+    return " ".join([names, since, *(f"{fact.label}: {fact.value}." for fact in _facts(shift, units))])
+
+
+def _stamp(advice: Advice) -> str:
+    if not advice.for_now:
+        return _("PAST DAY: {day}. This is not the state now.").format(day=day_text(advice.date))
+    if any(notice.code in _NOT_TODAYS for notice in advice.notices):
+        return _("NOT TODAY'S READINGS: they are dated {day}.").format(day=day_text(advice.date))
+    return ""
+
+
+def _state(shift: Shift, units: Units) -> Iterator[Block]:
+    advice = shift.advice
+    yield Facts(_facts(shift, units))
+    if advice.alarm:
+        alarm = texts_of([Notice(Code.ALARM)])[0] if advice.for_now else _("The alarm was raised that morning.")
+        yield Banner(f"⚠ {alarm}", tone="alarm")
+    yield Paragraph(wording.water_line(advice, units))
+
+
+def _facts(shift: Shift, units: Units) -> list[Fact]:
+    return [_level(shift.advice, units), _release(shift, units), _room(shift.advice, units)]
+
+
+def _level(advice: Advice, units: Units) -> Fact:
+    rise = None if math.isnan(advice.rise) else _("In a day: {rise}").format(rise=units.rise(advice.rise))
+    stage = advice.stage and _("Stage: {stage}").format(stage=_(advice.stage))
+    return Fact(_("Level"), units.level(advice.level), _lines(rise, stage))
+
+
+def _release(shift: Shift, units: Units) -> Fact:
+    release, for_now = shift.release, shift.advice.for_now
+    if not shift.has_gates:
+        label = _("Outflow now") if for_now else _("Outflow as the day ended")
+        return Fact(label, _("unknown") if release.outflow is None else units.flow(release.outflow))
+    label = _("Gates open now") if for_now else _("Gates open as the day ended")
+    gates = _("unknown") if release.gates is None else gates_text(release.gates) if release.gates else _("all shut")
+    opening = release.opening and _("Opening: {opening}").format(opening=units.opening(release.opening))
+    outflow = release.outflow and _("Outflow: about {flow}").format(flow=units.flow(release.outflow))
+    return Fact(label, gates, _lines(opening, outflow))
+
+
+def _room(advice: Advice, units: Units) -> Fact:
+    if advice.room is None:
+        return Fact(_("Room left"), _("unknown"))
+    room = units.level(advice.room) if advice.room > 0 else _("none")
+    return Fact(_("Room left"), room, answer.room_line(advice, units) or "", "alarm" if advice.alarm else "ink")
+
+
+def _happened(shift: Shift, units: Units) -> Iterator[Block]:
+    yield Heading(_("Moves"))
+    yield Bullets([f"{move.summary} {move.reason}" for move in shift.moves])
+    yield Heading(_("Doubtful readings"))
+    doubts = texts_of((finding.notice for finding in shift.findings), units)
+    yield Bullets(doubts) if doubts else Paragraph(_("No reading of this shift was doubted."))
+
+
+def _outlook(advice: Advice, units: Units, chart: "Chart") -> Iterator[Block]:
+    if advice.for_now:
+        yield Heading(_("The advice and the outlook"))
+        lines = [answer.release_line(advice, units), answer.subline(advice, units)]
+        headline = _("Advice: {action}").format(action=answer.headline(advice, units))
+        yield Banner(headline, [". ".join(filter(None, lines))])
+    else:
+        yield Heading(_("The outlook that morning, before the day's moves"))
+        yield Paragraph(_past_advice(advice, units))
+    yield Plot(chart, _CHART_HEIGHT)
+    if advice.outlook:
+        yield Grid.of(outlook_table(advice, units))
+        band = _("The level is that with the advice followed. It stays between low and high in about 8 cases of 10.")
+        yield Paragraph(band, "muted")
+
+
+def _past_advice(advice: Advice, units: Units) -> str:
+    """Never as an order, which a reader might carry out."""
+    if advice.gates is None and advice.outflow is None:
+        return _("There was no advice.")
+    release = units.flow(advice.outflow or 0) if advice.gates is None else gates_text(advice.gates)
+    return _("From the readings of that morning, the advice works out at {release}.").format(release=release)
+
+
+def _to_watch(shift: Shift, units: Units) -> Iterator[Block]:
+    advice = shift.advice
+    yield Heading(_("What to watch for") if advice.for_now else _("What there was to watch for"))
+    warnings = warnings_of((notice for notice in advice.notices if notice.code is not Code.ALARM), units)
+    reminder = advice.for_now and wording.Words.of(advice, units).reminder
+    no_forecast = texts_of(notice for notice in advice.notices if notice.code is Code.NO_FORECAST)
+    lines = [line for line in (*warnings, reminder, *no_forecast) if line]
+    yield Bullets(lines) if lines else Paragraph(_("The readings and the outlook give no warning."))
+    if shift.note:
+        yield Heading(_("Note for the next shift"))
+        yield Paragraph(shift.note)
+
+
+def _lines(*lines: object) -> str:
+    return "\n".join(str(line) for line in lines if line)
