@@ -68,9 +68,12 @@ def actions(window, file):
     dialog(window).replace.setChecked(True)
     confirm()
     yield "correct a reading"
-    choose(window, "Shift report…")
+    choose(window, "Hand-over…")
+    yield "preview the hand-over report"
+    press(window, dialog(window).save_button)
     save_as("shift.pdf")
-    yield "shift report"
+    dialog(window).reject()
+    yield "save the hand-over report"
     choose(window, "Back up the project…")
     save_as("backup.damcbr")
     yield "back up"

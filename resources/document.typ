@@ -5,11 +5,11 @@
 #let rule = 0.5pt + colour("line")
 
 #set document(title: report.title)
-#set text(font: "DejaVu Sans", size: 9pt, fill: colour("ink"), top-edge: 0.75em)
+#set text(font: "DejaVu Sans", size: 8.5pt, fill: colour("ink"), top-edge: 0.75em)
 #set par(leading: 0.55em, spacing: 0.8em)
 #set block(spacing: 0.8em)
-#show heading: set text(size: 10.5pt)
-#show heading: set block(above: 1.25em, below: 0.6em)
+#show heading: set text(size: 10pt)
+#show heading: set block(above: 1.2em, below: 0.6em)
 
 // A word too long for its place may break anywhere. Scripts whose letters join are left whole.
 #let breaking(longest, body) = {
@@ -26,7 +26,7 @@
 
 #set page(
   paper: "a4",
-  margin: (x: (210mm - report.width * 1pt) / 2, top: if report.stamp == "" { 40pt } else { 62pt }, bottom: 52pt),
+  margin: (x: (210mm - report.width * 1pt) / 2, top: if report.stamp == "" { 36pt } else { 56pt }, bottom: 46pt),
   header-ascent: 10pt,
   header: if report.stamp != "" {
     block(width: 100%, inset: 7pt, fill: colour("ink"), align(center, text(10.5pt, white, strong(report.stamp))))
@@ -56,7 +56,7 @@
   table(
     columns: header.len(),
     align: (column, _) => if column in it.numeric { right } else { left },
-    inset: (x: 5pt, y: 3.5pt),
+    inset: (x: 5pt, y: 3pt),
     stroke: (_, row) => (bottom: if row == 0 { 0.7pt + colour("muted") } else { rule }),
     table.header(..header.map(title => text(colour("muted"), title))),
     // A short cell stays on one page; a long one has to run on.
@@ -67,7 +67,7 @@
 #let signatures(it) = block(breakable: false, above: 1.2em, grid(
   columns: (1fr,) * it.signers.len(),
   column-gutter: 24pt,
-  inset: (bottom: 20pt),
+  inset: (bottom: 14pt),
   stroke: (bottom: 0.7pt + colour("muted")),
   ..it.signers.map(((role, name)) => {
     block(text(colour("muted"), role))
@@ -78,7 +78,7 @@
 #let layouts = (
   Heading: it => heading(it.text),
   Paragraph: it => par(text(colour(it.tone), weight: if it.bold { "bold" } else { "regular" }, it.text)),
-  Bullets: it => list(spacing: 0.7em, ..it.lines),
+  Bullets: it => list(spacing: 0.65em, ..it.lines),
   Banner: banner,
   Facts: facts,
   Grid: rows,

@@ -14,7 +14,7 @@ def blocks(page, language):
     return "".join(re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/operator-guide.md", "docs/analyst-guide.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/operator-guide.md", "docs/hand-over.md", "docs/analyst-guide.md"])
 def test_the_commands_run(page, damcbr, tmp_path):
     shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
     commands = [shlex.split(line)[1:] for line in blocks(page, "sh").splitlines() if line.startswith("damcbr ")]

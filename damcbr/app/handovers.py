@@ -105,9 +105,22 @@ def usual_start(advice: DayAdvice) -> datetime:
     """The last hand-over. With none, or for a past day, the start of the day before the readings or of that day."""
     if not advice.for_now:
         return _start_of(advice.date)
-    handed = (_logged_at(entry) for entry in advice.dam.log if entry.kind is EntryKind.HAND_OVER)
-    earlier = [moment for moment in handed if moment < datetime.now() - _SHORTEST_SHIFT]
+    earlier = [_logged_at(entry) for entry in _hand_overs(advice) if not _is_recent(entry)]
     return max(earlier, default=_start_of(advice.date - timedelta(days=1)))
+
+
+def just_logged(advice: DayAdvice) -> Entry | None:
+    """The hand-over of the shift that has just ended, whose report may be wanted again."""
+    recent = [entry for entry in _hand_overs(advice) if _is_recent(entry)]
+    return recent[-1] if recent and advice.for_now else None
+
+
+def _hand_overs(advice: DayAdvice) -> list[Entry]:
+    return [entry for entry in advice.dam.log if entry.kind is EntryKind.HAND_OVER]
+
+
+def _is_recent(entry: Entry) -> bool:
+    return _logged_at(entry) >= datetime.now() - _SHORTEST_SHIFT
 
 
 def _start_of(day: date) -> datetime:

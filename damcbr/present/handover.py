@@ -33,7 +33,7 @@ from damcbr.telemetry.findings import Finding
 if TYPE_CHECKING:
     from damcbr.present.plots.drawing import Chart
 
-_CHART_HEIGHT = 235  # points
+_CHART_HEIGHT = 215  # points
 _NOT_TODAYS = (Code.OLD_READINGS, Code.FUTURE_READINGS)
 
 
@@ -69,7 +69,7 @@ def handover_document(name: str, shift: Shift, units: Units, chart: "Chart", foo
         *_happened(shift, units),
         *_outlook(advice, units, chart),
         *_to_watch(shift, units),
-        Signatures(signers),
+        *([Signatures(signers)] if advice.for_now or shift.outgoing or shift.incoming else []),
     ]
     subtitle = subtitle.format(day=day_text(advice.date), since=moment_text(shift.since))
     return Document(title.format(dam=name), subtitle, blocks, footer, _stamp(advice))
@@ -148,8 +148,13 @@ def _outlook(advice: Advice, units: Units, chart: "Chart") -> Iterator[Block]:
     yield Plot(chart, _CHART_HEIGHT)
     if advice.outlook:
         yield Grid.of(outlook_table(advice, units))
-        band = _("The level is that with the advice followed. It stays between low and high in about 8 cases of 10.")
-        yield Paragraph(band, "muted")
+        differs = any(day.level != day.held_level for day in advice.outlook)
+        release = (
+            _("The level is worked out with the advice followed.")
+            if differs
+            else _("The level is worked out with nothing changed.")
+        )
+        yield Paragraph(" ".join([release, _("Low to high holds about 8 outcomes in 10.")]), "muted")
 
 
 def _past_advice(advice: Advice, units: Units) -> str:

@@ -1,8 +1,11 @@
 """Lays a document out on A4 pages with Typst, which needs no display and no system library."""
 
+import atexit
 import io
 import json
 import re
+import shutil
+import tempfile
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
@@ -75,7 +78,12 @@ def _has_font(letter: str) -> bool:
 @cache
 def _fonts() -> typst.Fonts:
     """The charts' own font, and the computer's for the scripts that it lacks."""
-    return typst.Fonts(font_paths=[Path(mpl.get_data_path(), "fonts", "ttf")])
+    # Typst takes whole folders, and matplotlib's also holds a font of placeholders that would win over real letters.
+    folder = tempfile.mkdtemp(prefix="damcbr-fonts-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):
+        shutil.copyfile(Path(mpl.get_data_path(), "fonts", "ttf", name), Path(folder, name))
+    return typst.Fonts(font_paths=[folder])
 
 
 def _described(block: Block) -> dict[str, Any]:

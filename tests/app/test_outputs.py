@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from damcbr.app import charts, exports, projects, reports
+from damcbr.app import charts, exports, projects
 from damcbr.errors import InputError
 from damcbr.present.plots.drawing import Chart, figure_of, styled
 from damcbr.present.plots.theme import LIGHT
@@ -61,10 +61,10 @@ def test_a_chart_replaces_a_chart_but_no_one_elses_figure(suffix, tmp_path):
 
 def test_a_report_replaces_a_report_but_no_chart(dam_file, tmp_path):
     dam, path = projects.open_dam(dam_file), tmp_path / "shift.pdf"
-    reports.save_shift_report(dam, None, path)
-    reports.save_shift_report(dam, None, path)
+    dam.hand_over().save(path)
+    dam.hand_over().save(path)
     path.write_bytes(path.read_bytes().replace(b"damcbr shift report", b"Matplotlib v3.11.2 "))  # as version 0.1
     assert is_refused(path, lambda path: charts.save_chart(CHART, path))
-    reports.save_shift_report(dam, None, path)
+    dam.hand_over().save(path)
     charts.save_chart(CHART, chart := tmp_path / "chart.pdf")
-    assert is_refused(chart, lambda path: reports.save_shift_report(dam, None, path))
+    assert is_refused(chart, lambda path: dam.hand_over().save(path))

@@ -93,7 +93,9 @@ def test_a_whole_morning_is_there_after_a_restart(start, dam_file, tmp_path, own
     fill(window, form.reason, reason)
     press(window, form.confirm)
     press(window, today.report)
+    press(window, dialog(window).save_button)
     give_file(window, tmp_path / "shift.pdf")
+    dialog(window).reject()
     assert name in PdfReader(tmp_path / "shift.pdf").pages[0].extract_text()
     for item, file in (
         ("Back up the project…", "copy.damcbr"),

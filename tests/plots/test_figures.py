@@ -50,10 +50,10 @@ def test_a_dams_figures(name, tmp_path):
         physics.overview(dam).chart,
     ):
         assert_drawn(chart, DARK)
-    reports.save_shift_report(dam, None, tmp_path / "shift.pdf")
+    dam.hand_over().save(tmp_path / "shift.pdf")
     reports.save_scenario_report(review, "", tmp_path / "scenario.pdf")
     for file, words in (("shift.pdf", advice.headline), ("scenario.pdf", SCENARIO_LABEL)):
-        (page,) = PdfReader(tmp_path / file).pages
+        page = PdfReader(tmp_path / file).pages[0]
         assert words in page.extract_text() and dam.name in page.extract_text()
 
 

@@ -33,6 +33,10 @@ class HandOverDialog(FormDialog):
         self.incoming = field(_("Taken over by"))
         self.since = field(_("The shift began"), "2025-11-10 07:00", f"{handovers.usual_start(advice):%Y-%m-%d %H:%M}")
         self.note = QPlainTextEdit(accessibleName=_("Note for the next shift"), tabChangesFocus=True)
+        if earlier := handovers.just_logged(advice):
+            self.outgoing.setText(earlier.operator)
+            self.incoming.setText(earlier.subject)
+            self.note.setPlainText(earlier.reason)
         self.preview, self.status, self.fonts = PaperView(), notice(), notice()
         self.print_button, self.save_button = button(_("&Print…"), print_), button(_("&Save as PDF…"), save)
         form, pause = QFormLayout(), QTimer(self, objectName="pause", singleShot=True, interval=_PAUSE_MS)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QImage, QPagedPaintDevice, QPageSize, QPainter, QPixmap
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
-from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QScrollArea, QWidget
 
 from damcbr.app import reports
 from damcbr.errors import InputError
@@ -51,7 +51,7 @@ def ask_for_printer(parent: QWidget, title: str, chosen: Callable[[QPrinter], No
     dialog.setOptions(QPrintDialog.PrintDialogOption.PrintShowPageSize)  # all pages; a file comes from Save
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.accepted.connect(lambda *_: chosen(printer))
-    dialog.open()
+    QDialog.open(dialog)  # its own `open` wants a slot by name
 
 
 def print_on(printer: QPagedPaintDevice, document: Document) -> None:
