@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QImage, QPagedPaintDevice, QPageSize, QPainter, QPixmap
+from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtGui import QImage, QImageReader, QPagedPaintDevice, QPageSize, QPainter, QPixmap, QTransform
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QDialog, QLabel, QScrollArea, QWidget
 
@@ -14,6 +14,7 @@ from damcbr.present.document import Document
 from damcbr.present.language import _
 
 _SCREEN_DOTS, _PRINTED_DOTS = 90, 300  # an inch
+_STRIP = 320  # rows of dots
 _VIEW_WIDTH = 785  # a page, with its margins and the scroll bar
 
 
@@ -37,7 +38,7 @@ class PaperView(QScrollArea):
 
 def pages_for_screen(document: Document, scale: float) -> list[QImage]:
     """Takes a moment, so it belongs in a job."""
-    pages = [QImage.fromData(png) for png in reports.laid_out(document).images(_SCREEN_DOTS * scale)]
+    pages = [_decoded(png) for png in reports.laid_out(document).images(_SCREEN_DOTS * scale)]
     for page in pages:
         page.setDevicePixelRatio(scale)
     return pages
@@ -64,8 +65,22 @@ def print_on(printer: QPagedPaintDevice, document: Document) -> None:
         for number, png in enumerate(pages):
             if number:
                 printer.newPage()
-            page = QImage.fromData(png)
-            size = page.size().scaled(painter.viewport().size(), Qt.AspectRatioMode.KeepAspectRatio)
-            painter.drawImage(QRect(QPoint(), size), page)
+            _paint(painter, _decoded(png))
     finally:
         painter.end()
+
+
+def _paint(painter: QPainter, page: QImage) -> None:
+    """In strips, since the window stands still during each. They overlap, so that no seam shows."""
+    paper = painter.viewport()
+    scale = min(paper.width() / page.width(), paper.height() / page.height())
+    painter.setTransform(QTransform.fromScale(scale, scale))
+    for top in range(0, page.height(), _STRIP):
+        painter.drawImage(0, top, page.copy(0, top, page.width(), min(_STRIP + 8, page.height() - top)))
+
+
+def _decoded(png: bytes) -> QImage:
+    """A reader lets the window go on meanwhile, which QImage.fromData does not."""
+    source = QBuffer()
+    source.setData(png)
+    return QImageReader(source).read()
