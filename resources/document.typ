@@ -5,7 +5,7 @@
 #let rule = 0.5pt + colour("line")
 
 #set document(title: report.title)
-#set text(font: "DejaVu Sans", size: 8.5pt, fill: colour("ink"), top-edge: 0.75em)
+#set text(font: "DejaVu Sans", size: 8.5pt, fill: colour("ink"), top-edge: 0.75em, ligatures: false)
 #set par(leading: 0.55em, spacing: 0.8em)
 #set block(spacing: 0.8em)
 #show heading: set text(size: 10pt)
