@@ -40,8 +40,11 @@ class Recorded:
 
 
 def usual_operator(dam: Dam) -> str:
-    """Whoever made the last entry, or else the computer's user."""
-    return dam.log[-1].operator if dam.log else login_name()
+    """Whoever made the last entry or took over with it, or else the computer's user."""
+    if not dam.log:
+        return login_name()
+    last = dam.log[-1]
+    return last.subject if last.kind is EntryKind.HAND_OVER and last.subject else last.operator
 
 
 def login_name() -> str:

@@ -7,17 +7,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
 from damcbr.app import reports
 from damcbr.app.advice import DayAdvice
+from damcbr.app.now import timeline_of
 from damcbr.app.output_kinds import Picture
-from damcbr.dam.advice.prospect import known
+from damcbr.dam.open_now import OpenNow
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.present.document import Document
-from damcbr.present.formats import moment_text
-from damcbr.present.handover import Release, Shift, handover_document, handover_summary
+from damcbr.present.handover import Shift, handover_document, handover_summary
+from damcbr.present.moves import when_text
 from damcbr.store import log
 from damcbr.store.log import Entry, EntryKind
 from damcbr.telemetry.typed import as_date, as_moment
@@ -78,19 +77,34 @@ def hand_over(advice: DayAdvice, since: Any = None, outgoing: str = "", incoming
     dam = advice.dam
     start, end = usual_start(advice) if since is None else as_moment(since), _end(advice)
     if start > end:
-        raise InputError(f"The shift cannot have begun after {moment_text(end)}. Give an earlier start.")
-    findings = [each for each in dam.record.readings.findings if start.date() <= each.day <= advice.date]
-    moves = [each for day, each in dam.decisions.items() if start.date() <= day <= advice.date]
+        raise InputError(f"The shift cannot have begun after {when_text(end)}. Give an earlier start.")
+    # What was recorded late, after the last report was made, would otherwise be in none.
+    follows_a_report = advice.for_now and start in map(_logged_at, _hand_overs(advice))
+    moves = [
+        move
+        for move in dam.moves
+        if (start <= move.latest_moment and (advice.for_now or move.day <= advice.date))
+        or (follows_a_report and move.recorded and start <= move.recorded)
+    ]
+    warnings = [
+        warning
+        for warning in dam.warnings_given
+        if (start <= max(warning.given, warning.starts) and (advice.for_now or warning.given <= end))
+        or any(warning in move.warnings for move in moves)
+    ]
+    first_day = min(start.date(), advice.date)
     shift = Shift(
         since=start,
         outgoing=outgoing.strip(),
         incoming=incoming.strip(),
         note=note.strip(),
         advice=advice.facts,
+        latest_level=dam.latest_level if advice.for_now else None,
         release=_release(advice),
-        has_gates=not dam.adviser(advice.model, advice.index).by_flow,
+        by_flow=dam.by_flow,
         moves=tuple(moves),
-        findings=tuple(findings),
+        warnings=tuple(warnings),
+        findings=tuple(each for each in dam.record.readings.findings if first_day <= each.day <= advice.date),
     )
     return HandOver(advice, shift)
 
@@ -136,8 +150,10 @@ def _logged_at(entry: Entry) -> datetime:
     return as_moment(entry.time).replace(second=0)
 
 
-def _release(advice: DayAdvice) -> Release:
+def _release(advice: DayAdvice) -> OpenNow:
+    dam = advice.dam
     if advice.for_now:
-        return Release(advice.gates_now, advice.gate_opening_now, advice.outflow_now)
-    day = advice.dam.record.days.loc[pd.Timestamp(advice.date)]
-    return Release(None if pd.isna(day.gates) else int(day.gates), known(day.gate_opening), known(day.outflow))
+        return OpenNow(
+            gates=advice.gates_now, opening=advice.gate_opening_now, outflow=advice.outflow_now, move=dam.open_now.move
+        )
+    return timeline_of(dam, [move for move in dam.moves if move.day <= advice.date], advice.date).now

@@ -10,9 +10,9 @@ from damcbr.app.output_kinds import Picture
 from damcbr.app.scenarios import Review
 from damcbr.notices import Code, Notice
 from damcbr.present.document import Block, Bullets, Document, Grid, Heading, Paragraph, Plot
-from damcbr.present.formats import moment_text
 from damcbr.present.language import _
 from damcbr.present.messages import SCENARIO_LABEL
+from damcbr.present.moves import when_text
 
 if TYPE_CHECKING:
     from damcbr.present.typesetting import Pages
@@ -39,7 +39,7 @@ def save_report(document: Document, path: Path, kind: Picture, source: Path | No
 
 def footer() -> str:
     printed = _("Printed {time} by damcbr {version}. The dam's own procedure comes first.")
-    return printed.format(time=moment_text(datetime.now()), version=__version__)
+    return printed.format(time=when_text(datetime.now()), version=__version__)
 
 
 def save_scenario_report(review: Review, skill: str, path: Path) -> None:

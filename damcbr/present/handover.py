@@ -1,12 +1,16 @@
 """The hand-over report: the state of the dam first, then the shift, then what lies ahead."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from damcbr.dam.advice.advice import Advice
+from damcbr.dam.downstream import WarningGiven
+from damcbr.dam.moves import Move
+from damcbr.dam.open_now import OpenNow
+from damcbr.dam.timed import LatestLevel
 from damcbr.notices import Code, Notice
 from damcbr.present import advice as wording
 from damcbr.present import answer
@@ -24,10 +28,10 @@ from damcbr.present.document import (
     Plot,
     Signatures,
 )
-from damcbr.present.formats import Units, day_text, gates_text, moment_text
+from damcbr.present.formats import Units, day_text, gates_text
 from damcbr.present.language import _
+from damcbr.present.moves import move_line, warning_line, when_text
 from damcbr.present.sentences import texts_of, warnings_of
-from damcbr.store.log import Entry
 from damcbr.telemetry.findings import Finding
 
 if TYPE_CHECKING:
@@ -38,31 +42,24 @@ _NOT_TODAYS = (Code.OLD_READINGS, Code.FUTURE_READINGS)
 
 
 @dataclass(frozen=True)
-class Release:
-    """What is open after the last move. None where it is unknown."""
-
-    gates: int | None
-    opening: float | None
-    outflow: float | None
-
-
-@dataclass(frozen=True)
 class Shift:
     since: datetime
     outgoing: str
     incoming: str
     note: str
     advice: Advice  # for now, or as on a past day's morning
-    release: Release
-    has_gates: bool
-    moves: tuple[Entry, ...]
+    latest_level: LatestLevel | None  # None for a past day
+    release: OpenNow  # after the last move
+    by_flow: bool
+    moves: tuple[Move, ...]
+    warnings: tuple[WarningGiven, ...]
     findings: tuple[Finding, ...]
 
 
 def handover_document(name: str, shift: Shift, units: Units, chart: "Chart", footer: str) -> Document:
     advice = shift.advice
     title = _("Hand-over: {dam}") if advice.for_now else _("Past day: {dam}")
-    subtitle = _("Readings of {day}. The shift since {since}.")
+    subtitle = _("Readings of {day}. The shift ran from {since}.")
     signers = [(_("Handed over by"), shift.outgoing), (_("Taken over by"), shift.incoming)]
     blocks = [
         *_state(shift, units),
@@ -71,14 +68,14 @@ def handover_document(name: str, shift: Shift, units: Units, chart: "Chart", foo
         *_to_watch(shift, units),
         *([Signatures(signers)] if advice.for_now or shift.outgoing or shift.incoming else []),
     ]
-    subtitle = subtitle.format(day=day_text(advice.date), since=moment_text(shift.since))
+    subtitle = subtitle.format(day=day_text(advice.date), since=when_text(shift.since))
     return Document(title.format(dam=name), subtitle, blocks, footer, _stamp(advice))
 
 
 def handover_summary(shift: Shift, units: Units) -> str:
     """For the log."""
     names = _("{outgoing} hands over to {incoming}.").format(outgoing=shift.outgoing, incoming=shift.incoming)
-    since = _("The shift ran from {since}.").format(since=moment_text(shift.since))
+    since = _("The shift ran from {since}.").format(since=when_text(shift.since))
     return " ".join([names, since, *(f"{fact.label}: {fact.value}." for fact in _facts(shift, units))])
 
 
@@ -100,25 +97,30 @@ def _state(shift: Shift, units: Units) -> Iterator[Block]:
 
 
 def _facts(shift: Shift, units: Units) -> list[Fact]:
-    return [_level(shift.advice, units), _release(shift, units), _room(shift.advice, units)]
+    return [_level(shift, units), _release(shift, units), _room(shift.advice, units)]
 
 
-def _level(advice: Advice, units: Units) -> Fact:
+def _level(shift: Shift, units: Units) -> Fact:
+    advice, latest = shift.advice, shift.latest_level
+    read = latest and _("Read: {when}").format(when=when_text(latest.moment))
+    if latest and latest.day < advice.date:
+        return Fact(_("Last known level"), units.level(latest.level), _lines(read))
     rise = None if math.isnan(advice.rise) else _("In a day: {rise}").format(rise=units.rise(advice.rise))
     stage = advice.stage and _("Stage: {stage}").format(stage=_(advice.stage))
-    return Fact(_("Level"), units.level(advice.level), _lines(rise, stage))
+    return Fact(_("Level"), units.level(advice.level), _lines(read, rise, stage))
 
 
 def _release(shift: Shift, units: Units) -> Fact:
     release, for_now = shift.release, shift.advice.for_now
-    if not shift.has_gates:
+    moved = release.move and _("Last move: {when}").format(when=when_text(release.move.moment, shift.advice.date))
+    if shift.by_flow:
         label = _("Outflow now") if for_now else _("Outflow as the day ended")
-        return Fact(label, _("unknown") if release.outflow is None else units.flow(release.outflow))
+        return Fact(label, _("unknown") if release.outflow is None else units.flow(release.outflow), _lines(moved))
     label = _("Gates open now") if for_now else _("Gates open as the day ended")
     gates = _("unknown") if release.gates is None else gates_text(release.gates) if release.gates else _("all shut")
     opening = release.opening and _("Opening: {opening}").format(opening=units.opening(release.opening))
     outflow = release.outflow and _("Outflow: about {flow}").format(flow=units.flow(release.outflow))
-    return Fact(label, gates, _lines(opening, outflow))
+    return Fact(label, gates, _lines(opening, outflow, moved))
 
 
 def _room(advice: Advice, units: Units) -> Fact:
@@ -129,11 +131,33 @@ def _room(advice: Advice, units: Units) -> Fact:
 
 
 def _happened(shift: Shift, units: Units) -> Iterator[Block]:
-    yield Heading(_("Moves"))
-    yield Bullets([f"{move.summary} {move.reason}" for move in shift.moves])
-    yield Heading(_("Doubtful readings"))
+    moves = [
+        _with_faults(move_line(move, units), [*move.rules_broken, *move.warning_faults], units) for move in shift.moves
+    ]
+    warnings = [_with_faults(warning_line(warning, units), warning.faults, units) for warning in shift.warnings]
     doubts = texts_of((finding.notice for finding in shift.findings), units)
-    yield Bullets(doubts) if doubts else Paragraph(_("No reading of this shift was doubted."))
+    parts = [
+        (_("Moves"), moves, _no_move(shift)),
+        (_("Warnings downstream"), warnings, _("No warning downstream is on record for this shift.")),
+        (_("Doubtful readings"), doubts, _("No reading was doubted.")),
+    ]
+    for title, lines, _nothing in parts:
+        if lines:
+            yield from (Heading(title), Bullets(lines))
+    if nothing := " ".join(sentence for _title, lines, sentence in parts if not lines):
+        yield Paragraph(nothing)
+
+
+def _with_faults(line: str, faults: Iterable[Notice], units: Units) -> str:
+    return _lines(line, *(f"⚠ {text}" for text in texts_of(faults, units)))
+
+
+def _no_move(shift: Shift) -> str:
+    before, gates = shift.advice.gates_before, shift.release.gates
+    if gates is None or math.isnan(before) or before == gates or shift.release.move:
+        return _("No move was recorded.")
+    changed = _("No move was recorded, but the readings show {gates} open, after {before} the day before.")
+    return changed.format(gates=gates_text(gates), before=gates_text(before))
 
 
 def _outlook(advice: Advice, units: Units, chart: "Chart") -> Iterator[Block]:
