@@ -5,7 +5,10 @@
 #let rule = 0.5pt + colour("line")
 
 #set document(title: report.title)
-#set text(font: "DejaVu Sans", size: 8.5pt, fill: colour("ink"), top-edge: 0.75em, ligatures: false)
+// Letters join only within one font, so one that has all of Jawi comes first where the computer has it.
+#let arabic = ("Noto Sans Arabic", "Segoe UI", "Geeza Pro").map(name => (name: name, covers: regex("\\p{Arabic}")))
+#set text(font: (..arabic, "DejaVu Sans"))
+#set text(size: 8.5pt, fill: colour("ink"), top-edge: 0.75em, ligatures: false)
 #set par(leading: 0.55em, spacing: 0.8em)
 #set block(spacing: 0.8em)
 #show heading: set text(size: 10pt)

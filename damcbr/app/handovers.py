@@ -7,10 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
 from damcbr.app import reports
 from damcbr.app.advice import DayAdvice
-from damcbr.app.now import timeline_of
 from damcbr.app.output_kinds import Picture
+from damcbr.dam.advice.prospect import known
 from damcbr.dam.open_now import OpenNow
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
@@ -101,6 +103,7 @@ def hand_over(advice: DayAdvice, since: Any = None, outgoing: str = "", incoming
         advice=advice.facts,
         latest_level=dam.latest_level if advice.for_now else None,
         release=_release(advice),
+        release_day=_release_day(advice),
         by_flow=dam.by_flow,
         moves=tuple(moves),
         warnings=tuple(warnings),
@@ -156,4 +159,14 @@ def _release(advice: DayAdvice) -> OpenNow:
         return OpenNow(
             gates=advice.gates_now, opening=advice.gate_opening_now, outflow=advice.outflow_now, move=dam.open_now.move
         )
-    return timeline_of(dam, [move for move in dam.moves if move.day <= advice.date], advice.date).now
+    row = dam.record.days.loc[pd.Timestamp(advice.date)]
+    gates = None if pd.isna(row.gates) else int(row.gates)
+    read = OpenNow(gates=gates, opening=known(row.gate_opening), outflow=known(row.outflow))
+    moves = [move for move in dam.moves if move.day == advice.date]
+    return read.after(moves[-1]) if moves and moves[-1].gates in (None, gates) else read
+
+
+def _release_day(advice: DayAdvice) -> date | None:
+    days = advice.dam.record.days.loc[: pd.Timestamp(advice.date)]
+    stamp = (days.outflow if advice.dam.by_flow else days.gates).last_valid_index()
+    return stamp and stamp.date()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import TYPE_CHECKING
 
 from damcbr.dam.advice.advice import Advice
@@ -50,6 +50,7 @@ class Shift:
     advice: Advice  # for now, or as on a past day's morning
     latest_level: LatestLevel | None  # None for a past day
     release: OpenNow  # after the last move
+    release_day: date | None  # the last day with a release on record
     by_flow: bool
     moves: tuple[Move, ...]
     warnings: tuple[WarningGiven, ...]
@@ -112,15 +113,24 @@ def _level(shift: Shift, units: Units) -> Fact:
 
 def _release(shift: Shift, units: Units) -> Fact:
     release, for_now = shift.release, shift.advice.for_now
-    moved = release.move and _("Last move: {when}").format(when=when_text(release.move.moment, shift.advice.date))
+    source = _source(shift)
     if shift.by_flow:
         label = _("Outflow now") if for_now else _("Outflow as the day ended")
-        return Fact(label, _("unknown") if release.outflow is None else units.flow(release.outflow), _lines(moved))
+        return Fact(label, _("unknown") if release.outflow is None else units.flow(release.outflow), source)
     label = _("Gates open now") if for_now else _("Gates open as the day ended")
     gates = _("unknown") if release.gates is None else gates_text(release.gates) if release.gates else _("all shut")
     opening = release.opening and _("Opening: {opening}").format(opening=units.opening(release.opening))
     outflow = release.outflow and _("Outflow: about {flow}").format(flow=units.flow(release.outflow))
-    return Fact(label, gates, _lines(opening, outflow, moved))
+    return Fact(label, gates, _lines(opening, outflow, source))
+
+
+def _source(shift: Shift) -> str:
+    """How fresh the release is."""
+    if move := shift.release.move:
+        return _("Last move: {when}").format(when=when_text(move.moment, shift.advice.date))
+    if shift.release_day and shift.release_day < shift.advice.date:
+        return _("Last recorded: {when}").format(when=day_text(shift.release_day))
+    return ""
 
 
 def _room(advice: Advice, units: Units) -> Fact:

@@ -56,6 +56,13 @@ def test_a_past_day_is_marked_on_every_page_gives_no_order_and_knows_no_later_mo
         report.record()
 
 
+def test_gates_that_come_from_the_readings_alone_say_so(desk, printed):
+    past = printed(desk.dam.hand_over("2020-03-02"))[0]
+    assert "as the day ended 2 gates" in past and "the readings show 2 gates open, after 0 gates" in past
+    desk.bring(HEAD + "2020-03-04,29.0,0,\n")
+    assert "all shut Last recorded: 3 Mar 2020" in printed(desk.dam.hand_over())[0]
+
+
 def test_the_shift_holds_only_its_own_moves_and_doubts(desk):
     desk.bring(HEAD + "2020-03-04,29.0,-5,0\n2020-03-05,29.0,0,0\n2020-03-06,29.0,-7,0\n", confirmed=True)
     for clock, gates in (("06:00", 1), ("20:00", 2)):
