@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from damcbr.app.decisions import Recorded
+    from damcbr.app.handovers import HandOver
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -179,6 +180,17 @@ class Dam:
         from damcbr.app import decisions, downstream
 
         return downstream.record_warning(self, warning, operator or decisions.login_name())
+
+    def hand_over(
+        self, date: Any = None, *, since: Any = None, outgoing: str = "", incoming: str = "", note: str = ""
+    ) -> "HandOver":
+        """The report of the shift up to now, or of a past day. It can `save(path)` as a PDF, and `record()` in the log.
+
+        By default the shift ran `since` the last hand-over.
+        """
+        from damcbr.app.handovers import advice_to_report, hand_over  # imports this module
+
+        return hand_over(advice_to_report(self, date), since, outgoing, incoming, note)
 
     def plot(self) -> "Figure":
         """The whole record."""

@@ -8,6 +8,7 @@ from damcbr.app import decisions
 from damcbr.app.advice import DayAdvice
 from damcbr.dam.settings import Stage
 from damcbr.gui.flows.editing import EditFlows
+from damcbr.gui.flows.handover import hand_over
 from damcbr.gui.jobs import Cancelled
 from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
@@ -37,7 +38,7 @@ class TodayPage(Page):
         self.record = button(_("Record a move…"), flows.record_move, "primary")
         self.warn = button(_("Warn downstream…"), flows.warn_downstream)
         self.correct, self.unwarned = button(_("Correct…"), flows.correct_move, "quiet", _("Correct a move")), notice()
-        self.report = button(_("Hand-over…"), flows.save_report)
+        self.report = button(_("Hand-over…"), lambda: hand_over(self.window(), session))
         self.card = AdviceCard(
             row((self.decision, 1), self.correct), self.unwarned, row(self.record, self.warn, self.report, STRETCH)
         )
