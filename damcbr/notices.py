@@ -34,6 +34,12 @@ class Code(StrEnum):
     STOPS_AT_FLOOD = "stops-at-flood", _CAUTION
     SAFE_FLOW_WILL_NOT_DO = "safe-flow-will-not-do", _CAUTION
     OVER_SAFE_FLOW = "over-safe-flow", _CAUTION
+    RISK_REMAINS = "risk-remains", _CAUTION
+    VOTE_NOT_NEEDED = "vote-not-needed"
+    POOL_UNKNOWN = "pool-unknown", _CAUTION
+    NO_OUTLOOK = "no-outlook", _CAUTION
+    INFLOW_FORECAST_UNUSED = "inflow-forecast-unused", _CAUTION
+    FORECAST_CUT_SHORT = "forecast-cut-short"
     NO_FORECAST = "no-forecast"
     OLD_READINGS = "old-readings", _CAUTION
     FUTURE_READINGS = "future-readings", _CAUTION
@@ -46,6 +52,7 @@ class Code(StrEnum):
     RISE_TO_RECORD = "rise-to-record", _ALARM
     RECORD_LIKELY = "record-likely", _ALARM
     LAST_ABOVE_DANGER = "last-above-danger", _ALARM
+    LAST_RISING = "last-rising", _ALARM
     RECORD_HIGH = "record-high", _ALARM
     STILL_HIGH = "still-high", _ALARM
     RECORD_RISE = "record-rise", _ALARM
@@ -89,6 +96,8 @@ class Code(StrEnum):
     RULE_OUTLETS = "rule-outlets"
     RULE_RISING = "rule-rising"
     RULE_NO_CLOSING = "rule-no-closing"
+    RULE_LAST_RISING = "rule-last-rising"
+    RULE_FLOOR_WINS = "rule-floor-wins"
     RULE_ONE_MORE = "rule-one-more"
     RULE_PASS_INFLOW = "rule-pass-inflow"
     RULE_RECORDED = "rule-recorded"

@@ -28,8 +28,26 @@ MESSAGES = {
         "The advice stays within the river's safe flow of {safe:flow}, at more than the accepted risk."
     ),
     Code.STOPS_AT_FLOOD: (
-        "The advice stays under the flood's own peak, at more than the accepted risk. Ask again with each new reading."
+        "The advice carries more than the accepted risk, because a larger release could be worse for the river than "
+        "the flood itself. Ask again with each new reading."
     ),
+    Code.RISK_REMAINS: (
+        "Even with the advised release, the chance of passing the danger level of {danger:level} within three days is "
+        "{chance:.0%}."
+    ),
+    Code.VOTE_NOT_NEEDED: (
+        "The similar days point to {voted}, but the danger level does not call for so much, so the water is kept."
+    ),
+    Code.POOL_UNKNOWN: (
+        "The record cannot show what a release does to the level, so only holding it can be worked out. That needs "
+        "the pool's area and two weeks of outflows."
+    ),
+    Code.NO_OUTLOOK: "There is no outlook without the day's level, so the forecast does not count. Enter the level.",
+    Code.INFLOW_FORECAST_UNUSED: (
+        "The inflow forecast does not count, because the record cannot show what a flow does to the level. Enter the "
+        "pool's area and the discharge of a gate."
+    ),
+    Code.FORECAST_CUT_SHORT: "The advice looks {days} days ahead, so the later days of the forecast do not count.",
     Code.SAFE_FLOW_WILL_NOT_DO: (
         "The advised {outflow:flow} is above the river's safe flow of {safe:flow}, which would not hold the danger "
         "level."
@@ -61,6 +79,10 @@ MESSAGES = {
     ),
     Code.ABOVE_DANGER: "The level, {level:level}, is at or above the danger level of {danger:level}.",
     Code.LAST_ABOVE_DANGER: ("The last known level, {level:level}, is at or above the danger level of {danger:level}."),
+    Code.LAST_RISING: (
+        "The last known level, {level:level}, was rising by {rise:level} a day. At that rise it passes {limit:level} "
+        "by tomorrow."
+    ),
     Code.RECORD_HIGH: "The level, {level:level}, is above the highest on record, {highest:level}.",
     Code.STILL_HIGH: "The level, {level:level}, is above the highest before the last {days} days, {highest:level}.",
     Code.RECORD_RISE: "The rise of {rise:level} is more than the most on record, {most:level}.",
@@ -71,8 +93,8 @@ MESSAGES = {
     Code.NO_CASES: "No earlier day has the readings needed for a comparison.",
     Code.FAR_OFF: "No earlier day is much like this one: the best is {similarity:.0%} alike.",
     Code.RULES_CONFLICT: "The rules conflict, and no setting in use keeps them all: {rules:notices}.",
-    Code.SHORT_OF_NEED: "Holding the danger level needs {needed}, but the advice is {rule}.",
-    Code.RAISED_BY_WATER: "The water sets the advice: holding the danger level of {danger:level} needs {needed}.",
+    Code.SHORT_OF_NEED: "The danger level calls for {needed}, but the advice is {rule}.",
+    Code.RAISED_BY_WATER: "The water sets the advice: the danger level of {danger:level} calls for {needed}.",
     Code.SET_BY_RULE: "A rule sets the advice: {rule}.",
     Code.OVERRULED: "The similar days point to {voted}, but a rule overrules them: {rule}.",
     Code.LEVEL_UNKNOWN: "The day's level is unknown. Stages and rules are checked against the last known level.",
@@ -106,6 +128,8 @@ MESSAGES = {
     Code.RULE_OUT_OF_SERVICE: "at most {release} as {out} of {count} are out of service",
     Code.RULE_OUTLETS: "at most {release} as the outlets can pass no more",
     Code.RULE_NO_CLOSING: "at least {release}, as now, while the level rises under the alarm",
+    Code.RULE_LAST_RISING: "at least {release}, as now, while the level is unknown and was last seen to rise",
+    Code.RULE_FLOOR_WINS: "{release}, as the rule for more gates wins a conflict",
     Code.RULE_ONE_MORE: "at least {release} while the danger level is no more than a day's rise away",
     Code.RULE_PASS_INFLOW: "at least the inflow, {release}, while the danger level is no more than a day's rise away",
     Code.RULE_RECORDED: "at least {release}, as recorded since the latest reading",

@@ -13,7 +13,7 @@ from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.projection import Forecast
 from damcbr.dam.simulation import GATE_DISCHARGE, POOL_AREA, simulate, simulate_forecasts
 from damcbr.notices import Code
-from tests.dam.advising import codes
+from tests.dam.advising import codes, said
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 STORM = [90, 120, 60, 0, 0]
@@ -236,3 +236,45 @@ def test_the_vote_keeps_no_gates_open_far_below_where_they_ever_were():
     weighed, unweighed = advised(), advised(danger_level=None)
     assert weighed.voted == unweighed.gates > weighed.gates == 0
     assert Code.FLOOD_RELEASE_ENDS in codes(weighed)
+
+
+def test_the_floods_peak_closes_no_gate_while_the_risk_is_too_high():
+    level, day = calm_record().water_level.iloc[-1], calm_record().index[-1]
+    dam = gated(danger_level=level + 0.05, accepted_risk=0.01)
+    advice = dam.advise(day, forecast=[40, 0, 0], changes={"gates_before": 6, "rise": -0.01})
+    chances = advice.choices.set_index("gates").chance_of_danger
+    assert advice.voted < advice.gates and chances[advice.gates] == 0
+
+
+def test_the_risk_that_the_advice_leaves_is_given():
+    flood = {"inflow_forecast": [200, 200, 100]}
+    stuck, free = gated(outlet_capacity=30).advise(**flood), gated().advise(inflow_forecast=[5, 5, 5, 300, 5])
+    assert stuck.gates > 0 and said(stuck, "Even with the advised release, the chance of passing the danger level")
+    assert free.gates > 0 and Code.RISK_REMAINS not in codes(free)
+
+
+def test_a_forecast_that_does_not_count_is_never_taken_in_silence():
+    unread = calm_record().assign(water_level=calm_record().water_level[:-1])
+    assert Code.NO_OUTLOOK in codes(open_dam(unread, danger_level=29.6).advise(forecast=STORM))
+    assert Code.INFLOW_FORECAST_UNUSED in codes(bare().advise(inflow_forecast=[900]))
+    assert Code.FORECAST_CUT_SHORT in codes(gated().advise(forecast=[0] * 5 + [400]))
+    assert Code.FORECAST_CUT_SHORT not in codes(gated().advise(forecast=[*STORM, 0]))
+
+
+def test_a_storm_that_the_outlook_cannot_weigh_is_not_ok():
+    dam = open_dam(calm_record().filter(regex="^(?!rain)"), danger_level=31)
+    day = dam.backtest().query("status == 'ok'").index[-1]
+    assert [dam.advise(day, forecast=[rain] * 2).status for rain in (0, 300)] == ["ok", "caution"]
+
+
+def test_an_increase_is_not_called_unlikely_beside_advice_to_open():
+    dam = gated()
+    judgement = dam.adviser().judge(np.arange(len(dam.record.days)))
+    day = dam.record.days.index[judgement.revision.concerns[Code.UNSETTLED] & (dam.backtest().recommended == 0)][-1]
+    assert Code.UNSETTLED in codes(dam.advise(day))
+    assert Code.UNSETTLED not in codes(dam.advise(day, forecast=[200, 200]))
+
+
+def test_a_dam_with_no_gates_is_not_asked_about_them():
+    advice = open_dam(calm_record()[["water_level", "outflow"]], danger_level=28).advise()
+    assert Code.POOL_UNKNOWN in codes(advice) and not said(advice, "gate")

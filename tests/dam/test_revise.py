@@ -154,6 +154,39 @@ def test_old_readings_are_never_ok():
     assert [last(habitual(QUIET), now=Now(old_readings=old)).status for old in (False, True)] == ["ok", "caution"]
 
 
+@pytest.mark.parametrize(("danger", "alarm"), [(11.2, True), (None, True), (20, False)])
+@pytest.mark.parametrize("days", [1, 6])
+def test_a_gauge_that_fails_in_a_rise_closes_no_gate_and_ends_no_alarm(danger, alarm, days):
+    advice = last(habitual([(10.5, 20, 2), (10.9, 30, 6), *[(NAN, 0, NAN)] * days], danger_level=danger))
+    assert advice.voted < advice.gates == 6 and said(advice, "last seen to rise")
+    assert advice.alarm == said(advice, "10.90 m, was rising by 0.40 m a day") == alarm
+
+
+def test_a_gauge_that_fails_in_a_fall_leaves_the_vote_alone():
+    advice = last(habitual([(10.9, 30, 4), (10.5, 0, 2), (NAN, 0, NAN)], danger_level=11))
+    assert (advice.alarm, advice.decided_by) == (False, "vote")
+
+
+def test_a_ceiling_that_lost_a_conflict_is_not_given_as_the_advice():
+    advice = last(habitual(USUAL_RISE, danger_level=10.4, at_most=((11, 1),)), water=WaterNeeds(5))
+    assert advice.gates == 4 and said(advice, "calls for 5 gates, but the advice is 4 gates")
+    assert not said(advice, "overrules them: at most 1 gate")
+
+
+def test_the_water_does_not_claim_to_lower_a_release_that_it_only_keeps_from_rising():
+    advice = last(habitual(USUAL_RISE, danger_level=12), water=WaterNeeds(0, enough=0))
+    assert (advice.gates_now, advice.gates, advice.voted) == (0, 0, 2)
+    assert Code.VOTE_NOT_NEEDED in codes(advice) and Code.FLOOD_RELEASE_ENDS not in codes(advice)
+
+
+def test_no_outflow_is_voted_beyond_both_the_record_and_the_inflow():
+    """The operators went from 2 to 100 m³/s in each flood. That is no reason to go from 90 to 900."""
+    level, inflow, outflow = np.tile([[5, 5, 5, 6, 5], [2, 2, 2, 100, 2], [2, 2, 2, 2, 100]], 60)
+    record = record_of(level=[*level, 6.5], inflow=[*inflow, 150], outflow=[*outflow, 90])
+    advice = last(record, now=Now(at_reading=90))
+    assert advice.precedents.vote.max() == 150 and 90 <= advice.outflow <= 150
+
+
 def test_a_missing_danger_level_is_noted_and_spoils_nothing():
     without, with_one = last(habitual(QUIET)), last(habitual(QUIET, danger_level=12))
     assert (without.status, without.warnings) == ("ok", [])
@@ -179,7 +212,7 @@ def test_the_dams_rules_leave_an_outflow_alone_but_the_outlets_do_not():
     assert last(record, water=WaterNeeds(80.5)).outflow == 80.5
     capped = last(record, water=WaterNeeds(80.5, capacity=60))
     assert (capped.outflow, capped.voted_outflow, capped.decided_by) == (60, 25, "rule")
-    assert said(capped, "needs 80 m³/s, but the advice is at most 60 m³/s")
+    assert said(capped, "calls for 80 m³/s, but the advice is at most 60 m³/s")
     near = replace(record, settings=DamSettings(danger_level=5.15))
     assert [last(near, water=WaterNeeds(least)).outflow for least in (NAN, 0)] == [30, 25]
 

@@ -9,6 +9,7 @@ from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code
 
 HAIR = 1e-9  # differences of levels carry rounding noise
+_DAYS_OF_A_RISE = 4  # the longest that a rise is taken to go on unseen
 
 
 class Alarm:
@@ -25,6 +26,8 @@ class Alarm:
         self.rising = ~(self.pace <= HAIR)  # unless it is known not to be
         # A gauge that fails in a flood does not end the flood.
         above_danger = np.where(np.isnan(level), np.fmax(self.top, last_level), self.top) >= danger
+        self.last_rising = np.isnan(level) & (extremes.last_pace[at] > HAIR)
+        unseen_rise = extremes.last_pace[at] * np.minimum(extremes.days_since_level[at] + 1, _DAYS_OF_A_RISE)
         new_high, only_filling = self.top > highest + HAIR, self.top < alert
         tomorrow = np.where(self.rising, level + self.pace, np.nan)
         self.danger_in_a_day = (tomorrow >= danger - HAIR) | (above_danger & self.rising)
@@ -33,6 +36,7 @@ class Alarm:
         stands_full = (np.abs(level - highest) <= HAIR) & ~self.rising  # as a pool may for weeks
         self.causes = {
             Code.ABOVE_DANGER: above_danger,
+            Code.LAST_RISING: self.last_rising & (last_level + unseen_rise > self.level + HAIR) & ~above_danger,
             Code.RISE_TO_DANGER: self.danger_in_a_day & ~above_danger,
             Code.DANGER_LIKELY: is_likely & ~np.isnan(danger) & ~above_danger,
             Code.RECORD_HIGH: new_high & ~only_filling,

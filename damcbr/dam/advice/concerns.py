@@ -43,6 +43,10 @@ class _Concerns:
                 return [Notice(concern, cases=int(self._adviser.cases_before(np.array(at))))]
             case Code.WATCH if self._adviser.by_flow:
                 return [Notice(Code.WATCH_OUTFLOW)]
+            case Code.FLOOD_RELEASE_ENDS if not self._revision.release[0] < self._revision.open_now[0]:
+                return [Notice(Code.VOTE_NOT_NEEDED, voted=self._amount(self._vote.release[0]))]
+            case Code.UNSETTLED if self._revision.alarm.raised[0] or self._revision.release[0] > self._day["held"]:
+                return []  # an increase is anything but unlikely
             case Code.OLD_READINGS:  # whoever knows today's date says how old
                 return []
         return [Notice(concern, **self._values(concern))]
@@ -52,6 +56,8 @@ class _Concerns:
         match concern:
             case Code.ABOVE_DANGER:
                 return {"level": alarm.top[0], "danger": alarm.level[0]}
+            case Code.LAST_RISING:
+                return {"level": extremes.last_level[at], "rise": extremes.last_pace[at], "limit": alarm.level[0]}
             case Code.RISE_TO_DANGER | Code.RISE_TO_RECORD:
                 limit = alarm.level[0]
                 return {"rise": alarm.pace[0], "room": max(limit - day["level"], 0), "limit": limit}
@@ -92,6 +98,8 @@ class _Concerns:
             return Notice(concern, rules=(*floor, *ceiling))
         is_held_back = concern is Code.SHORT_OF_NEED or revision.release[0] < np.fmax(voted, revision.needed[0])
         rule = next(iter(ceiling if is_held_back else floor), Notice(Code.RULE_IN_USE))
+        if is_held_back and any(revision.release[0] > bound.release[0] for bound in bounds if not bound.is_floor):
+            rule = Notice(Code.RULE_FLOOR_WINS, release=self._amount(revision.release[0]))
         if concern is Code.SHORT_OF_NEED:
             return Notice(concern, needed=self._amount(revision.needed[0]), rule=rule)
         if revision.concerns[Code.NO_OPENING][0] or revision.concerns[Code.NO_CASES][0]:

@@ -15,9 +15,9 @@ from damcbr.dam.advice.concerns import notices_of
 from damcbr.dam.advice.inputs import Limit, Now, WaterNeeds
 from damcbr.dam.advice.prospect import known, prospect_of
 from damcbr.dam.advice.retrieve import fitted_on
-from damcbr.dam.advice.revise import Step
+from damcbr.dam.advice.revise import CAUTION, OK, Step
 from damcbr.dam.projection import Forecast
-from damcbr.notices import Code, Notice
+from damcbr.notices import Code, Notice, Severity
 
 _ATTRIBUTES_NAMED = 3
 
@@ -45,12 +45,15 @@ def advise(
     notices = sorted([*notices_of(adviser, judgement, at), *prospect.notices], key=lambda notice: -notice.severity)
     if may_open_more(releases[0], revision.open_now[0] + target.margin):
         notices.append(Notice(Code.WARN_DOWNSTREAM_OUTFLOW if by_flow else Code.WARN_DOWNSTREAM))
+    status = str(revision.status[0])
+    if status == OK and forecast is not None and any(notice.severity > Severity.NOTE for notice in prospect.notices):
+        status = CAUTION  # with the kept forecasts, the status must stay the backtest's
     room, pace = revision.alarm.level[0] - target.level, revision.alarm.pace[0]
     return Advice(
         date=day,
         gates=gates,
         shares={} if voted is None else {count: float(vote.shares[0, count]) for count in counts},
-        status=str(revision.status[0]),
+        status=status,
         notices=tuple(notices),
         precedents=precedents,
         model=adviser.model_name,

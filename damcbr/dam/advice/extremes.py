@@ -60,6 +60,7 @@ class Extremes:
         trusted = _trusted(record, days, "level")
         self.last_level = earlier(last_known(trusted))
         self.days_since_level = earlier(days_since(~np.isnan(trusted))) + 1
+        self.last_pace = earlier(last_known((trusted - self.last_level) / self.days_since_level))  # m a day
 
     def believed(self, at: int) -> np.ndarray:
         """The rows before this one whose levels count, as known then."""

@@ -34,6 +34,7 @@ class Floors:
             Bound(True, usual, Notice(Code.RULE_RISING)),
             Bound(True, np.where(needs_more, more, np.nan), Notice(rule)),
             Bound(True, np.where(alarm.rising & alarm.raised, open_now, np.nan), Notice(Code.RULE_NO_CLOSING)),
+            Bound(True, np.where(alarm.last_rising, open_now, np.nan), Notice(Code.RULE_LAST_RISING)),
         ]
 
     def _one_step_more(self, at: np.ndarray, held: np.ndarray) -> np.ndarray:

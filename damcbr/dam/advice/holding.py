@@ -106,6 +106,11 @@ class Holding:
         capacity = (self.settings.outlet_capacity or np.nan) if self.by_flow else np.nan
         return WaterNeeds(least, chance, needless, real_chance, capacity, enough, limit)
 
+    @property
+    def accepted_chance(self) -> float:
+        """Of passing the danger level within the alarm's days."""
+        return float(self._risks()[ALARM_DAYS - 1])
+
     def _risks(self, times: float = 1) -> np.ndarray:
         return np.minimum(times * self.settings.accepted_risk * _LATER_RISK, _LARGEST_RISK)
 
@@ -123,10 +128,10 @@ class Holding:
         wanted, bare = (outlets.holding(risks, most + 1) for risks in (self._risks(), self._risks(_STRETCHED_RISK)))
         least = np.minimum(wanted, bare.clip(aim).clip(max=most))
         limit = np.where(least < wanted, Limit.FLOOD_PEAK, Limit.NONE)
-        if not self.by_flow:
-            least = np.maximum(
-                least, outlets.holding(self._risks(_CLOSING_RISK), np.minimum(np.nan_to_num(held), most))
-            )
+        if not self.by_flow:  # the flood's peak limits an increase, and is no reason to close
+            least = np.maximum(least, outlets.holding(self._risks(_CLOSING_RISK), np.nan_to_num(held)))
+            limit = np.where(least < wanted, limit, Limit.NONE)
+            most = np.maximum(most, least)
         if not self.settings.safe_flow:
             return least, limit
         safe, first = outlets.within(self.settings.safe_flow), self._risks(_STRETCHED_RISK)[0]

@@ -1,5 +1,6 @@
 """What one day's advice would do: the flow that it means, the outlook under it, and the chance for each choice."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -7,11 +8,12 @@ import numpy as np
 
 from damcbr.dam.advice.advice import Choice, OutlookDay
 from damcbr.dam.advice.adviser import Adviser, Judgement
+from damcbr.dam.advice.alarm import HAIR
 from damcbr.dam.advice.columns import columns_of, or_else
 from damcbr.dam.advice.holding import ALARM_DAYS, Holding
 from damcbr.dam.advice.inputs import Limit
 from damcbr.dam.advice.least_release import OUTLOOK_DAYS
-from damcbr.dam.projection import Ensemble, reach
+from damcbr.dam.projection import MAX_DAYS, Ensemble, reach
 from damcbr.dam.rules import usable_counts
 from damcbr.notices import Code, Notice
 
@@ -44,14 +46,15 @@ def prospect_of(adviser: Adviser, judgement: Judgement, at: int) -> Prospect:
     )
     chances = np.full(len(releases), np.nan)
     outlook: tuple[OutlookDay, ...] = ()
-    notices: tuple[Notice, ...] = ()
+    notices = tuple(_forecast_left_out(holding, ensemble, at))
     if np.isfinite(ensemble.level[0] + ensemble.gain[0, 0, 0]):
         outlook = _outlook(judgement, ensemble, at, adviser.record.day_at(at))
-        notices = _doubts(adviser, judgement, ensemble, at, advised)
+        notices += _doubts(adviser, judgement, ensemble, at, advised)
         if np.isfinite(level := revision.alarm.level[0]):
             routed = holding.outlook(ensemble, releases[:, None]).chance_of_passing(level)[..., 0, ALARM_DAYS - 1]
             is_known = holding.can_plan(ensemble) | (releases == judgement.targets.held.iloc[0])
             chances = np.where(is_known, routed, np.nan)
+            notices += tuple(_risk_left(judgement, chances[releases == revision.release[0]]))
     shares = dict(enumerate(judgement.vote.shares[0])) if np.isfinite(judgement.vote.release[0]) else {}
     choices = tuple(
         Choice(
@@ -111,7 +114,9 @@ def _doubts(adviser: Adviser, judgement: Judgement, ensemble: Ensemble, at: int,
     elif np.isnan(forecast.amounts("inflow", 1, OUTLOOK_DAYS)).all():
         found.append(Notice(Code.NO_FORECAST))
     if revision.alarm.raised[0] or revision.needed[0] > 0:
-        found += ensemble.physics.notices
+        for notice in ensemble.physics.notices:
+            has_no_gates = adviser.by_flow and notice.code is Code.GATES_EFFECT_UNKNOWN
+            found.append(Notice(Code.POOL_UNKNOWN) if has_no_gates else notice)
         if not adviser.by_flow and not adviser.record.settings.gate_count and revision.release[0] > 0:
             found += reach.gates_beyond(past, revision.release)
         if advised.outflow is not None:
@@ -122,6 +127,28 @@ def _doubts(adviser: Adviser, judgement: Judgement, ensemble: Ensemble, at: int,
         code = Code.SAFE_FLOW_WILL_NOT_DO if is_needed else Code.OVER_SAFE_FLOW
         found.insert(0, Notice(code, outflow=advised.outflow, safe=safe_flow))
     return tuple(found)
+
+
+def _forecast_left_out(holding: Holding, ensemble: Ensemble, at: int) -> Iterator[Notice]:
+    """Whoever gives a forecast will trust that it was weighed."""
+    rain, inflow = (holding.forecast_on(at).amounts(quantity, 1, MAX_DAYS)[0] for quantity in ("rain", "inflow"))
+    brings_water = np.fmax(rain, inflow) > 0
+    if np.isnan(ensemble.level[0]) and brings_water.any():
+        yield Notice(Code.NO_OUTLOOK)
+    elif not ensemble.physics.balanced and (inflow > 0).any():
+        yield Notice(Code.INFLOW_FORECAST_UNUSED)
+    elif brings_water[OUTLOOK_DAYS:].any():
+        yield Notice(Code.FORECAST_CUT_SHORT, days=OUTLOOK_DAYS)
+
+
+def _risk_left(judgement: Judgement, with_advice: np.ndarray) -> Iterator[Notice]:
+    """Whatever limited the release. Where the advice is to hold, the alarm gives that chance already."""
+    holding, revision = judgement.holding, judgement.revision
+    danger = holding.settings.danger_level
+    if danger is None or revision.concerns[Code.ABOVE_DANGER][0] or revision.release[0] == revision.open_now[0]:
+        return
+    for chance in with_advice[with_advice > holding.accepted_chance + HAIR]:
+        yield Notice(Code.RISK_REMAINS, chance=float(chance), danger=danger)
 
 
 def known(value: float) -> float | None:

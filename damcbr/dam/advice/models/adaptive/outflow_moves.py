@@ -34,6 +34,7 @@ class OutflowMoves(Moves):
         return {
             "last_level": earlier(last_known(windows["level"])),
             "small_outflow": small,
+            "largest_outflow": np.fmax.accumulate(held),
             "last_move": last_move,
             "earlier_move": earlier(last_move),
             "recent_outflow": recent_mean(held, _RECENT_HALF_LIFE),
@@ -64,8 +65,10 @@ class OutflowMoves(Moves):
         return np.log((days["release"] + days["small_outflow"]) / (days["held"] + days["small_outflow"]))
 
     def after(self, days: Columns, rungs: np.ndarray) -> np.ndarray:
+        """A ratio that suited a small outflow would make a flood of a large one, so no vote passes all precedent."""
         held, small = days["held"][:, None], days["small_outflow"][:, None]
-        return np.maximum(held + (held + small) * np.expm1(self.size_of(rungs)), 0)
+        most = np.fmax.reduce([days["held"], days["largest_outflow"], days["inflow"]])[:, None]
+        return (held + (held + small) * np.expm1(self.size_of(rungs))).clip(0, most)
 
     def held_attribute(self, days: Columns) -> np.ndarray:
         return 2 * np.log1p(days["held"] / days["small_outflow"])
