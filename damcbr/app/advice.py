@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
-from datetime import date
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from damcbr.app import clock
 from damcbr.app.results import Result
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice import explain
@@ -15,6 +15,7 @@ from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.inputs import Now
 from damcbr.dam.advice.least_release import OUTLOOK_DAYS
 from damcbr.dam.advice.models import DEFAULT_MODEL
+from damcbr.dam.freshness import DAYS_UNTIL_OLD
 from damcbr.dam.projection import MAX_DAYS, Forecast
 from damcbr.dam.projection.forecasts import DROPPED_FORECAST
 from damcbr.errors import InputError, option
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from damcbr.app.dam import Dam
     from damcbr.present.plots.drawing import Chart
 
-_DAYS_UNTIL_OLD = 2
 _CHANGEABLE = ("level", "rise", "rain", "inflow", "gates_before")
 _FACTS = tuple(field.name for field in fields(Advice))
 
@@ -174,9 +174,9 @@ def _about_age(dam: "Dam") -> list[Notice]:
     latest = dam.record.days.level.last_valid_index()
     if dam.simulated or latest is None:
         return []
-    if (age := (date.today() - latest.date()).days) >= _DAYS_UNTIL_OLD:
+    if (age := (clock.now().date() - latest.date()).days) >= DAYS_UNTIL_OLD:
         return [Notice(Code.OLD_READINGS, days=age)]
-    return [Notice(Code.FUTURE_READINGS)] if age <= -_DAYS_UNTIL_OLD else []
+    return [Notice(Code.FUTURE_READINGS)] if age <= -DAYS_UNTIL_OLD else []
 
 
 def _about_later_gates(dam: "Dam", advice: Advice) -> list[Notice]:

@@ -12,7 +12,7 @@ from damcbr.errors import InputError, as_flag, option_style
 BAD_INPUT = 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (window.gui, operation.advise, operation.readings):
+for command in (window.gui, operation.advise, operation.dams, operation.readings):
     app.command()(command)
 app.command("import")(operation.import_files)
 app.command("settings")(operation.change_settings)

@@ -54,6 +54,27 @@ def advise(
     show(dam.advise(day, forecast=rain, inflow_forecast=inflow, model=model, index=index), as_json, dam.notices)
 
 
+def dams(
+    sources: Annotated[list[Path], typer.Argument(metavar="PROJECT...", help="Projects, or telemetry files.")],
+    as_json: AsJson = False,
+) -> None:
+    """List several dams, worst first. One that cannot be read is listed too, and the exit status is then 2."""
+    from damcbr.app import clock
+    from damcbr.app.dams import situation_of
+    from damcbr.dam.situation import worst_first
+    from damcbr.present import dams as wording
+
+    now = clock.now()
+    situations = worst_first(map(situation_of, dict.fromkeys(matching(sources))), now)
+    if as_json:
+        typer.echo(json.dumps([wording.situation_json(each, now) for each in situations], indent=2))
+    else:
+        typer.echo(wording.dams_table(situations, now).as_text())
+    warn(f"Warning: {each.name}: {text}" for each in situations if each.alarms for text in wording.reasons(each))
+    if problems := [each.problem for each in situations if each.problem]:
+        raise InputError("\n".join(problems))
+
+
 @reads_files
 def readings(
     source: Source,

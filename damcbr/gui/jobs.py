@@ -26,6 +26,7 @@ class Job:
     label: str
     key: Hashable
     is_write: bool = False
+    is_behind: bool = False
     cancelled: bool = False
     progress: float | None = None
 
@@ -46,6 +47,7 @@ class Jobs(QObject):
         super().__init__(parent)
         self._readers = ThreadPoolExecutor(6, "damcbr-job", option_style.set, (as_field,))
         self._writer = ThreadPoolExecutor(1, "damcbr-write", option_style.set, (as_field,))
+        self._behind = ThreadPoolExecutor(2, "damcbr-behind", option_style.set, (as_field,))
         self._running: dict[Hashable, Job] = {}
         self._waiting: dict[Hashable, Job] = {}
         self._closed = False
@@ -56,6 +58,13 @@ class Jobs(QObject):
     @property
     def idle(self) -> bool:
         return not self._running
+
+    @property
+    def is_writing(self) -> bool:
+        return any(job.is_write for job in self._running.values())
+
+    def is_running(self, key: Hashable) -> bool:
+        return key in self._running
 
     @property
     def labelled(self) -> list[Job]:
@@ -71,6 +80,11 @@ class Jobs(QObject):
             self._waiting[key] = job
         else:
             self._start(job)
+
+    def run_behind(self, key: Hashable, work: Callable[[], Any], done: Callable[[Any], None], failed: Failed) -> None:
+        """Work that comes round again, so it is left out while its last round runs. It never holds up other jobs."""
+        if key not in self._running:
+            self._start(Job(lambda _: work(), done, failed, "", key, is_behind=True))
 
     def write(self, work: Callable[[], Any], done: Callable[[Any], None], failed: Failed | None = None) -> None:
         self._start(Job(lambda _: work(), done, failed, "Saving", object(), is_write=True))
@@ -92,11 +106,13 @@ class Jobs(QObject):
             job.cancelled = not job.is_write
         self._writer.shutdown()
         self._readers.shutdown(cancel_futures=True)
+        self._behind.shutdown(cancel_futures=True)
 
     def _start(self, job: Job) -> None:
         if not self._closed:
             self._running[job.key] = job
-            (self._writer if job.is_write else self._readers).submit(self._carry_out, job)
+            threads = self._writer if job.is_write else self._behind if job.is_behind else self._readers
+            threads.submit(self._carry_out, job)
             self.changed.emit()
 
     def _carry_out(self, job: Job) -> None:

@@ -12,7 +12,7 @@ from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.advice.models import MODEL_NAMES
 from damcbr.gui.appearance import SCHEMES
 from damcbr.gui.dialogs.reading_matter import show_help
-from damcbr.gui.workspace import PAGES, Workspace
+from damcbr.gui.workspace import DAMS, PAGES, Workspace
 
 _MESSAGE_MS = 8000
 
@@ -29,6 +29,9 @@ def add_menus(window: QMainWindow, workspace: Workspace) -> None:
     _add(menu, "&Import…", files.ask_to_import, "Ctrl+I")
     undo = _add(menu, "&Undo the last import…", edits.undo_import)
     menu.aboutToShow.connect(lambda: undo.setEnabled(session.is_open and session.dam.last_import is not None))
+    _add(menu, "&Watch a folder…", workspace.ask_to_watch)
+    stop = _add(menu, "S&top watching the folder", workspace.stop_watching)
+    menu.aboutToShow.connect(lambda: stop.setEnabled(session.project_path in workspace.folder_watch.folders))
     menu.addSeparator()
     _add(menu, "Shift re&port…", edits.save_report, "Ctrl+P")
     _add(menu, "&Back up the project…", files.back_up)
@@ -45,7 +48,7 @@ def add_menus(window: QMainWindow, workspace: Workspace) -> None:
     _add(menu, "Dam &settings…", edits.edit_settings, "Ctrl+,")
 
     menu = bar.addMenu("&View")
-    for number, name in enumerate(PAGES, 1):
+    for number, name in enumerate([DAMS, *PAGES]):
         _add(menu, name, partial(workspace.page, name), f"Ctrl+{number}")
     menu.addSeparator()
     _add(menu, "The day &before", partial(workspace.header.step, -1), "Alt+Left")

@@ -24,7 +24,34 @@ class Preferences:
 
     @property
     def recent(self) -> list[Path]:
-        return [Path(text) for text in self.get("recent", [])]
+        return self._paths("recent")
+
+    @property
+    def dams(self) -> list[Path]:
+        """The projects on the Dams page."""
+        return self._paths("dams")
+
+    @dams.setter
+    def dams(self, paths: list[Path]) -> None:
+        self.set("dams", list(map(str, paths)))
+
+    @property
+    def asked_for_danger_level(self) -> list[Path]:
+        return self._paths("asked_for_danger_level")
+
+    @asked_for_danger_level.setter
+    def asked_for_danger_level(self, paths: list[Path]) -> None:
+        self.set("asked_for_danger_level", list(map(str, paths)))
+
+    @property
+    def watched_folders(self) -> dict[Path, Path]:
+        """By project. They are kept here and not in the project, as a folder belongs to one computer."""
+        paths = self._paths("watched_folders")
+        return dict(zip(paths[::2], paths[1::2], strict=False))
+
+    @watched_folders.setter
+    def watched_folders(self, folders: dict[Path, Path]) -> None:
+        self.set("watched_folders", [str(path) for pair in folders.items() for path in pair])
 
     @property
     def last_project(self) -> Path | None:
@@ -35,3 +62,7 @@ class Preferences:
         self.set("recent", [str(earlier) for earlier in recent][:_MOST_RECENT])
         if is_project:
             self.set("project", str(path.absolute()))
+
+    def _paths(self, name: str) -> list[Path]:
+        self._stored.sync()  # another window may have added to them
+        return [Path(text) for text in self.get(name, []) if text]

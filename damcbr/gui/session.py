@@ -6,16 +6,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
-from damcbr.app import projects
+from damcbr.app import clock, projects
 from damcbr.app.advice import DayAdvice
 from damcbr.app.dam import Dam
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice.models import DEFAULT_MODEL
+from damcbr.errors import InputError
 from damcbr.gui.appearance import Appearance
 from damcbr.gui.jobs import Failed, Jobs
 from damcbr.present.sentences import texts_of
+
+_TICK_MS = 2000
 
 
 class Session(QObject):
@@ -24,6 +27,8 @@ class Session(QObject):
     view_changed = Signal()  # the dam, the day or the method
     advice_changed = Signal()
     day_wanted = Signal()  # a page has asked for the day to be shown on Today
+    ticked = Signal()  # every few seconds: time to look at files
+    minute_passed = Signal()
     told = Signal(str)
     warned = Signal(str)  # stays until it is dismissed
 
@@ -34,10 +39,16 @@ class Session(QObject):
         super().__init__(parent)
         self.jobs, self.appearance = jobs, appearance
         self.is_open = False
+        self.project_path: Path | None = None  # in full; None for the sample, and for a file that is only viewed
+        self.is_catching_up = False  # while it signals a change that the operator did not make here
         self.model, self.index = DEFAULT_MODEL, DEFAULT_INDEX
         self.advice: DayAdvice | None = None
         self.advice_error: BaseException | None = None
         self._scratch = TemporaryDirectory(prefix="damcbr-", ignore_cleanup_errors=True)
+        self._last_tick, self._reload_problem = clock.now(), ""
+        self._timer = QTimer(self, interval=_TICK_MS)
+        self._timer.timeout.connect(self.tick)
+        self._timer.start()
 
     @property
     def has_readings(self) -> bool:
@@ -47,30 +58,48 @@ class Session(QObject):
     def is_sample(self) -> bool:
         return self.is_open and self.dam.path.parent == Path(self._scratch.name)
 
-    def open(self, path: Path, settings: Mapping[str, str] | None = None, failed: Failed | None = None) -> None:
+    def open(
+        self,
+        path: Path,
+        settings: Mapping[str, str] | None = None,
+        failed: Failed | None = None,
+        opened: Callable[[], None] | None = None,
+    ) -> None:
         """If it fails, everything stays as it was."""
 
         def work(_: object) -> Dam:
             return projects.open_source(path).with_settings(**settings or {})
 
-        self.jobs.run("open", work, self.show, failed, f"Reading {path.name}")
+        def done(dam: Dam) -> None:
+            self.show(dam)
+            if opened:
+                opened()
+
+        self.jobs.run("open", work, done, failed, f"Reading {path.name}")
 
     def open_sample(self, settings: Mapping[str, str] | None = None) -> None:
         folder = Path(self._scratch.name)
         self.jobs.run("open", lambda _: projects.open_sample(folder).with_settings(**settings or {}), self.show)
 
     def show(self, dam: Dam, day: date | None = None) -> None:
+        self.jobs.drop("reload")
         same = self.is_open and dam.path == self.dam.path
         stays = same and self.has_readings and self.day != self.dam.record.last_day
         day = day or (self.day if stays else date.max)
-        self.dam, self.is_open = dam, True
+        day_before = self.day if same else None
+        self.dam, self.is_open, self._reload_problem = dam, True, ""
         self.day = day if dam.is_empty else self._within(day)
         if not same:
+            self.project_path = dam.path.resolve() if dam.project and not self.is_sample else None
             self.switched.emit()
         self.dam_changed.emit()
         if dam.project and dam.project.notices:
             self.warned.emit(" ".join(texts_of(dam.project.notices)))
-        self._advise()
+        if self.is_catching_up and self.day == day_before:  # greying the page would take the focus from its buttons
+            self.view_changed.emit()
+            self._seek_advice()
+        else:
+            self._advise()
 
     def set_day(self, day: date) -> None:
         if self.has_readings and self._within(day) != self.day:
@@ -102,7 +131,6 @@ class Session(QObject):
             return projects.reopened(dam)
 
         def written(changed: Dam) -> None:
-            self.jobs.drop("reload")
             if changed.path == self.dam.path:
                 self.show(changed, day)
             self.told.emit(message)
@@ -115,18 +143,24 @@ class Session(QObject):
         """Write a result to a file."""
         self.jobs.write(work, lambda _: self.told.emit(f"Saved {path}"))
 
+    def tick(self) -> None:
+        """Keep up with the clock and the project. The advice is renewed each hour, as its readings age."""
+        before, self._last_tick = self._last_tick, (now := clock.now())
+        if self.is_open and not clock.same_hour(before, now):
+            self._seek_advice()
+        if not clock.same_hour(before, now) or before.minute != now.minute:
+            self.minute_passed.emit()
+        self.reload_if_changed()
+        self.ticked.emit()
+
     def reload_if_changed(self) -> None:
-        """Another copy of the program may have written to the project."""
-
-        def reloaded(dam: Dam | None) -> None:
-            if dam and dam.path == self.dam.path:
-                self.show(dam)
-
-        if self.is_open and self.jobs.idle:
+        """A command, a watched folder or another window may have written to the project."""
+        if self.is_open and self.dam.project and not self.jobs.is_writing and not self.jobs.is_running("reload"):
             dam = self.dam
-            self.jobs.run("reload", lambda _: projects.reopened_if_changed(dam), reloaded)
+            self.jobs.run("reload", lambda _: projects.reopened_if_changed(dam), self._catch_up, self._cannot_reload)
 
     def close(self) -> None:
+        self._timer.stop()
         self._scratch.cleanup()
 
     @property
@@ -134,13 +168,30 @@ class Session(QObject):
         """None on the last day, where the advice is for now."""
         return None if self.has_readings and self.day == self.dam.record.last_day else self.day
 
+    def _catch_up(self, dam: Dam | None) -> None:
+        if dam:
+            self.is_catching_up = True
+            try:
+                self.show(dam)
+            finally:
+                self.is_catching_up = False
+
+    def _cannot_reload(self, error: BaseException) -> None:
+        """Said once, though it is met at every tick."""
+        if isinstance(error, InputError) and str(error) != self._reload_problem:
+            self._reload_problem = str(error)
+            self.jobs.failed.emit(error)
+
     def _within(self, day: date) -> date:
         return min(max(day, self.dam.record.first_day), self.dam.record.last_day)
 
     def _advise(self) -> None:
-        dam, day, model, index = self.dam, self.advised_day, self.model, self.index
         self._advised(None)
         self.view_changed.emit()
+        self._seek_advice()
+
+    def _seek_advice(self) -> None:
+        dam, day, model, index = self.dam, self.advised_day, self.model, self.index
         self.jobs.run(
             "advice",
             lambda _: dam.advise(day, model=model, index=index),

@@ -1,17 +1,22 @@
 """The list of pages, the header, and the page in front."""
 
 from collections.abc import Callable
+from datetime import date
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QListWidget, QStackedWidget, QWidget
 
 from damcbr.gui.appearance import Appearance
+from damcbr.gui.dam_list import DamList
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.flows.files import FileFlows
+from damcbr.gui.folder_watch import FolderWatch
 from damcbr.gui.jobs import Jobs
 from damcbr.gui.pages.cases import CasesPage
 from damcbr.gui.pages.compare import ComparePage
+from damcbr.gui.pages.dams import DamsPage
 from damcbr.gui.pages.log import LogPage
 from damcbr.gui.pages.physics import PhysicsPage
 from damcbr.gui.pages.readings import ReadingsPage
@@ -19,10 +24,16 @@ from damcbr.gui.pages.today import TodayPage
 from damcbr.gui.pages.whatif import WhatIfPage
 from damcbr.gui.preferences import Preferences
 from damcbr.gui.session import Session
+from damcbr.gui.widgets.bars import AlarmBar, DangerLevelBar, WatchBar
 from damcbr.gui.widgets.basics import button, column, label, notice, panel, row, say
+from damcbr.gui.widgets.files import ask_for_folder
 from damcbr.gui.widgets.header import Header
 from damcbr.gui.widgets.tab_order import follow_layout
+from damcbr.present.formats import some_of
+from damcbr.present.language import _
 
+DAMS = "Dams"
+# The pages of the open dam.
 PAGES: dict[str, Callable[[Session, EditFlows], QWidget]] = {
     "Today": TodayPage,
     "Readings": ReadingsPage,
@@ -40,9 +51,10 @@ class Workspace(QWidget):
         self.preferences, self.session = preferences, Session(self, jobs, appearance)
         self.file_flows = FileFlows(self, self.session)
         self.edit_flows = EditFlows(self, self.session, self.file_flows)
+        self.dam_list, self.folder_watch = DamList(self.session, preferences), FolderWatch(self.session, preferences)
         self._pages: dict[str, QWidget] = {}
         self._list, self._stack = QListWidget(objectName="pages", accessibleName="Pages"), QStackedWidget()
-        self._list.addItems(list(PAGES))
+        self._list.addItems([DAMS, *PAGES])
         self._list.setFixedWidth(112)
         self._list.currentTextChanged.connect(self.page)
         self.import_button = button("Import…", self.file_flows.ask_to_import)
@@ -51,9 +63,19 @@ class Workspace(QWidget):
         self.message, self.where = notice(), label(role="muted", wrap=False)
         self.where.setMinimumWidth(1)
         self._banner = panel(row((self.message, 1), button("Dismiss", lambda: self.tell(""), "quiet")))
-        self.setLayout(row(self._list, (panel(column(self.header, self._banner, (self._stack, 1)), 10), 1), spacing=0))
+        self.alarm_bar = AlarmBar(self.dam_list, self.show_dam)
+        self.watch_bar = WatchBar(self.session, self.folder_watch, self.file_flows)
+        self.danger_bar = DangerLevelBar(self.session, preferences)
+        self._of_open_dam = panel(column(self.header, self.danger_bar))
+        parts = self._of_open_dam, self.alarm_bar, self.watch_bar, self._banner, (self._stack, 1)
+        self.setLayout(row(self._list, (panel(column(*parts), 10), 1), spacing=0))
+        self.dam_list.alarm_raised.connect(self.call_attention)
+        self.dam_list.changed.connect(self._note_what_is_seen)
+        self.folder_watch.question_raised.connect(self.call_attention)
+        self.folder_watch.changed.connect(self._say_where)
+        self.session.advice_changed.connect(self._note_what_is_seen)
         self.session.switched.connect(self._on_switch)
-        self.session.dam_changed.connect(lambda: self.window().setWindowTitle(f"{self.session.dam.name} – damcbr"))
+        self.session.dam_changed.connect(self._name_window)
         self.session.warned.connect(lambda text: self.tell(text, "caution"))
         self.session.day_wanted.connect(lambda: self.page("Today"))
         self.tell("")
@@ -62,12 +84,39 @@ class Workspace(QWidget):
     def page(self, name: str) -> Any:
         """Bring a page to the front. It is built when first asked for."""
         if name not in self._pages:
-            self._pages[name] = PAGES[name](self.session, self.edit_flows)
+            self._pages[name] = self._built(name)
             self._stack.addWidget(self._pages[name])
             follow_layout(self)
         self._stack.setCurrentWidget(self._pages[name])
-        self._list.setCurrentRow(list(PAGES).index(name))
+        self._list.setCurrentRow([DAMS, *PAGES].index(name))
+        self._of_open_dam.setVisible(name != DAMS)
+        self._note_what_is_seen()
         return self._pages[name]
+
+    def show_dam(self, path: Path) -> None:
+        """On Today, as it is now. If it does not open, the page in front stays."""
+        if path == self.session.project_path:
+            self.session.go_to_day(date.max)
+        else:
+            self.file_flows.open(path, opened=self.session.day_wanted.emit)
+
+    def ask_to_watch(self) -> None:
+        def ask() -> None:
+            if project := self.session.project_path:
+                title = _("Choose the folder in which the logger puts its files")
+                ask_for_folder(self, title, lambda folder: self.folder_watch.set_folder(project, folder))
+            else:
+                self.tell(_("The sample takes no files. Open your dam's project, and then choose the folder."))
+
+        self.file_flows.with_project(ask)
+
+    def stop_watching(self) -> None:
+        if project := self.session.project_path:
+            self.folder_watch.set_folder(project, None)
+
+    def call_attention(self) -> None:
+        """The window's entry in the task bar flashes until the window is brought to the front."""
+        QApplication.alert(self.window())
 
     def tell(self, message: str, tone: str = "") -> None:
         say(self.message, message and f"⚠ {message}", tone)
@@ -76,15 +125,45 @@ class Workspace(QWidget):
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.WindowActivate:
             self.session.reload_if_changed()
+            self._note_what_is_seen()
         return super().event(event)
 
+    def _built(self, name: str) -> QWidget:
+        if name == DAMS:
+            return DamsPage(self.session, self.dam_list, self.folder_watch, self.show_dam)
+        return PAGES[name](self.session, self.edit_flows)
+
+    def _note_what_is_seen(self) -> None:
+        """An alarm that Today shows in the active window needs no bar as well."""
+        session = self.session
+        is_on_today = self.isActiveWindow() and self._stack.currentWidget() is self._pages.get("Today")
+        if is_on_today and session.project_path and session.advice and session.advised_day is None:
+            self.dam_list.acknowledge(session.project_path)
+        self._name_window()
+
+    def _name_window(self) -> None:
+        if self.session.is_open:
+            title = _("⚠ New alarm – {dam} – damcbr") if self.dam_list.unseen else "{dam} – damcbr"
+            self.window().setWindowTitle(title.format(dam=self.session.dam.name))
+
     def _on_switch(self) -> None:
-        dam = self.session.dam
-        if self.session.is_sample:
-            self.where.setText(
-                "This is a sample: try anything, as nothing is kept. Drop your dam's file here to start a project."
-            )
+        self._say_where()
+        if not self.session.is_sample:
+            self.tell("")
+            self.preferences.remember(self.session.dam.path, is_project=self.session.dam.project is not None)
+
+    def _say_where(self) -> None:
+        if not self.session.is_open:
             return
-        self.tell("")
-        self.where.setText(f"Project: {dam.path}" if dam.project else f"Viewing {dam.path}, which is never changed.")
-        self.preferences.remember(dam.path, is_project=dam.project is not None)
+        dam, project = self.session.dam, self.session.project_path
+        if self.session.is_sample:
+            text = "This is a sample: try anything, as nothing is kept. Drop your dam's file here to start a project."
+        elif project is None:
+            text = f"Viewing {dam.path}, which is never changed."
+        elif folder := self.folder_watch.folders.get(project):
+            text = _("Project: {path}. Watching {folder}.").format(path=dam.path, folder=folder)
+            if names := self.folder_watch.unfinished(project):
+                text = _("Waiting for the logger to finish {files}.").format(files=some_of(names, 3))
+        else:
+            text = _("Project: {path}").format(path=dam.path)
+        self.where.setText(text)

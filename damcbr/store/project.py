@@ -34,8 +34,11 @@ class Project:
         return files.has_content(self.path) or (self.path.exists() and bool(backups.listed(self.path)))
 
     def stamp(self) -> tuple[int, int] | None:
-        """Differs after any change to the file."""
-        return ((found := self.path.stat()).st_mtime_ns, found.st_size) if self.path.exists() else None
+        """Differs after any change to the file. None if the file is out of reach."""
+        try:
+            return (found := self.path.stat()).st_mtime_ns, found.st_size
+        except OSError:
+            return None
 
     @contextmanager
     def reading(self, *, checked: bool = False) -> Iterator[sqlite3.Connection]:

@@ -22,6 +22,8 @@ OF_OBSERVATIONS = (
     """CREATE TABLE replacements (
         refused INTEGER NOT NULL REFERENCES refused, source INTEGER NOT NULL REFERENCES sources,
         PRIMARY KEY (refused, source)) WITHOUT ROWID""",
+    # The files of a watched folder that were imported or skipped, as they then were.
+    "CREATE TABLE taken_files (name TEXT PRIMARY KEY, changed INTEGER NOT NULL, size INTEGER NOT NULL)",
     # Each block's days, kept only to save time. They are worked out anew when the method is another.
     """CREATE TABLE days (
         block INTEGER PRIMARY KEY, day_rows BLOB NOT NULL, forecast_rows BLOB NOT NULL, findings TEXT NOT NULL)""",

@@ -38,7 +38,9 @@ class FileFlows:
         both = "Projects and readings (*.damcbr " + READINGS.partition("(")[2]
         ask_to_open(self._parent, "Open", [both, PROJECTS, ANY], lambda paths: self.open(paths[0]))
 
-    def open(self, path: Path, settings: Mapping[str, str] | None = None) -> None:
+    def open(
+        self, path: Path, settings: Mapping[str, str] | None = None, opened: Callable[[], None] | None = None
+    ) -> None:
         """A telemetry file is only viewed. If it needs a choice, the import preview asks for it."""
 
         def failed(error: BaseException) -> None:
@@ -50,7 +52,7 @@ class FileFlows:
                 self._session.jobs.failed.emit(error)
 
         self._offered = None
-        self._session.open(path, settings, failed)
+        self._session.open(path, settings, failed, opened)
 
     def ask_to_import(self, *, new: bool = False) -> None:
         chosen = (lambda paths: self._preview(paths, None, ReadOptions())) if new else self.take
@@ -63,6 +65,18 @@ class FileFlows:
             return
         dam = self._session.dam if self._session.is_open else None
         self._preview(paths, dam.path if dam and dam.project and not dam.simulated else None, ReadOptions())
+
+    def import_into(self, project: Path, file: Path, done: Callable[[], None]) -> None:
+        """The dam in view stays in view, whichever project this is."""
+        dialog = ImportDialog(self._parent, self._session, [file], project, ReadOptions())
+        dialog.as_new.hide()
+
+        def imported(summary: str) -> None:
+            self._session.told.emit(f"Imported. {summary}.")
+            self._session.reload_if_changed()
+            done()
+
+        self._import(dialog, lambda preview: preview.summary, imported)
 
     def with_project(self, then: Callable[[], None]) -> None:
         """Changes need a project, so a file that is only being viewed becomes one first."""
@@ -96,7 +110,7 @@ class FileFlows:
         self._export("log", decisions.log_table)
 
     def _offer_backup(self, error: BaseException) -> None:
-        """Once for each try to open it, as the damage is met again whenever the window comes to the front."""
+        """Once for each try to open it, as the damage is met again whenever the project is looked at."""
         if not isinstance(error, Damaged) or error.backup in (None, self._offered):
             return
         self._offered = error.backup
@@ -137,21 +151,30 @@ class FileFlows:
         session, day = self._session, self._session.day if then else None
         dialog = ImportDialog(self._parent, session, paths, project, options)
 
-        def submit() -> None:
-            preview, confirmed, keep_typed = dialog.values()
-            operator = decisions.usual_operator(session.dam) if session.is_open else decisions.login_name()
-
-            def write() -> tuple[str, Dam]:
-                done = imports.carry_out(preview, operator, confirmed=confirmed, keep_typed=keep_typed)
-                return done.summary, projects.open_project(preview.project)
-
-            session.jobs.write(write, imported, dialog.fail)
-
         def imported(result: tuple[str, Dam]) -> None:
-            dialog.accept()
             session.show(result[1], day or date.max)
             session.told.emit(f"Imported. {result[0]}.")
             if then:
                 then()
+
+        self._import(dialog, lambda preview: (preview.summary, projects.open_project(preview.project)), imported)
+
+    def _import(
+        self, dialog: ImportDialog, result_of: Callable[[imports.Preview], Any], imported: Callable[[Any], None]
+    ) -> None:
+        session = self._session
+
+        def submit() -> None:
+            preview, confirmed, keep_typed = dialog.values()
+            operator = decisions.usual_operator(session.dam) if session.is_open else decisions.login_name()
+
+            def write() -> Any:
+                return result_of(imports.carry_out(preview, operator, confirmed=confirmed, keep_typed=keep_typed))
+
+            session.jobs.write(write, written, dialog.fail)
+
+        def written(result: Any) -> None:
+            dialog.accept()
+            imported(result)
 
         dialog.ask(submit)

@@ -25,6 +25,8 @@ _PAUSE_MS = 200  # the map waits for the slider to rest
 
 
 class ChangeDayPage(Page):
+    follows_live = False
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, session.view_changed)
         self.dials = {name: Dial(name) for name in ("level", "rise", "water", "gates_before")}

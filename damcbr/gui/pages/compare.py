@@ -40,6 +40,8 @@ class ComparePage(Page):
         self._show(None)
 
     def _drop_if_about_the_dam(self) -> None:
+        if self.session.is_catching_up:  # a logger's next file must not end a long comparison
+            return
         if self.form.table_path is None or (self.result and self.result.problem.dates is not None):
             self.session.jobs.drop(self)
             self._show(None)

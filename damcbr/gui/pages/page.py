@@ -8,6 +8,9 @@ from damcbr.gui.session import Session
 
 
 class Page(QWidget):
+    # False where a refresh would wipe what is typed. A change from outside then waits until the page is next shown.
+    follows_live = True
+
     def __init__(self, session: Session, *outdated_by: SignalInstance) -> None:
         super().__init__()
         self.session, self._stale = session, True
@@ -26,6 +29,7 @@ class Page(QWidget):
             self._outdated()
 
     def _outdated(self) -> None:
-        self._stale = not (self.isVisible() and self.session.is_open)
+        must_wait = self.session.is_catching_up and not self.follows_live
+        self._stale = must_wait or not (self.isVisible() and self.session.is_open)
         if not self._stale:
             self.refresh()

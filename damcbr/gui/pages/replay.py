@@ -27,6 +27,8 @@ _MS_A_DAY = 1500
 
 
 class ReplayPage(Page):
+    follows_live = False
+
     def __init__(self, session: Session, flows: EditFlows) -> None:
         super().__init__(session, session.dam_changed)
         self._floods: list[Flood] = []

@@ -7,8 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from damcbr.app.exports import file_name
+from damcbr.app.watched_folders import SUFFIXES
 
-READINGS = "Readings (*.csv *.tsv *.txt *.dat *.gz *.xlsx *.xlsm *.xls *.ods)"
+READINGS = f"Readings ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
 TABLES = READINGS.replace("Readings", "Tables")
 PROJECTS = "damcbr project (*.damcbr)"
 ANY = "All files (*)"
@@ -21,6 +22,13 @@ def ask_to_open(
     dialog = _dialog(parent, title, kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if many else QFileDialog.FileMode.ExistingFile)
     dialog.accepted.connect(lambda: chosen([Path(name) for name in dialog.selectedFiles()]))
+    dialog.open()
+
+
+def ask_for_folder(parent: QWidget, title: str, chosen: Callable[[Path], None]) -> None:
+    dialog = _dialog(parent, title, [])
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))
     dialog.open()
 
 

@@ -1,12 +1,15 @@
-"""The dam's name and the day, above every page."""
+"""The dam's name, the day and the age of its readings, above every page."""
 
 from datetime import date, timedelta
 
 from PySide6.QtCore import QDate, QLocale, QSignalBlocker
 from PySide6.QtWidgets import QDateEdit, QWidget
 
+from damcbr.app import clock, dams
+from damcbr.dam.freshness import Freshness
 from damcbr.gui.session import Session
-from damcbr.gui.widgets.basics import STRETCH, button, label, row
+from damcbr.gui.widgets.basics import STRETCH, button, label, row, say
+from damcbr.present.dams import age_line
 
 
 def _to_qt(day: date) -> QDate:
@@ -29,12 +32,30 @@ class Header(QWidget):
         self.later = button(" › ", lambda: self.step(1), "step", "The day after (Alt+Right)")
         self.latest = button("Last day", lambda: session.set_day(date.max), "quiet", "The last day (Alt+End)")
         days = row(self.earlier, self.date, self.later, self.latest, spacing=3)
-        self.setLayout(row(self.name, STRETCH, days, STRETCH, *actions))
+        self.age = label(role="muted", wrap=False)
+        self._freshness: Freshness | None = None
+        self.setLayout(row(self.name, STRETCH, days, self.age, STRETCH, *actions))
+        session.switched.connect(lambda: self._keep(None))
+        session.dam_changed.connect(self._ask_for_age)
+        session.minute_passed.connect(self._show_age)
         session.view_changed.connect(self._refresh)
 
     def step(self, days: int) -> None:
         if self._session.has_readings:
             self._session.set_day(self._session.day + timedelta(days))
+
+    def _ask_for_age(self) -> None:
+        dam = self._session.dam
+        self._session.jobs.run(self.age, lambda _: dams.freshness_of(dam), self._keep, lambda _: self._keep(None))
+
+    def _keep(self, freshness: Freshness | None) -> None:
+        self._freshness = freshness
+        self._show_age()
+
+    def _show_age(self) -> None:
+        freshness, now = self._freshness, clock.now()
+        tone = "caution" if freshness and freshness.is_doubtful(now) else ""
+        say(self.age, age_line(freshness, now) if freshness else None, tone)
 
     def _refresh(self) -> None:
         session, record = self._session, self._session.dam.record
@@ -43,7 +64,8 @@ class Header(QWidget):
         self.earlier.setEnabled(session.has_readings and session.day > record.first_day)
         for forwards in (self.later, self.latest):
             forwards.setEnabled(session.has_readings and session.day < record.last_day)
-        if session.has_readings:
+        is_being_typed = session.is_catching_up and self.date.text() != self.date.date().toString("yyyy-MM-dd")
+        if session.has_readings and not is_being_typed:
             with QSignalBlocker(self.date):
                 self.date.setDateRange(_to_qt(record.first_day), _to_qt(record.last_day))
                 self.date.setDate(_to_qt(session.day))

@@ -43,7 +43,7 @@ def naming(path: Path | str) -> Iterator[None]:
 
 def text_of(path: Path, sheet: str | None = None) -> str:
     """The text, with "\\n" for each line end."""
-    content = _content(path)
+    content = content_of(path)
     if content.startswith(WORKBOOK_SIGNATURES):
         return sheet_text(content, sheet)
     for signature, kind in _OTHER_KINDS.items():
@@ -60,7 +60,7 @@ def text_of(path: Path, sheet: str | None = None) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _content(path: Path) -> bytes:
+def content_of(path: Path) -> bytes:
     try:
         if path.is_dir():
             raise InputError("This is a folder. Choose the files in it.")

@@ -1,0 +1,85 @@
+"""How one dam stands, in brief, and which of several needs attention first."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+
+from damcbr.dam.advice.advice import Advice
+from damcbr.dam.freshness import Freshness
+from damcbr.dam.settings import DamSettings, Stage
+from damcbr.notices import Code, Notice, Severity
+
+_OPENS_MORE = (Code.WARN_DOWNSTREAM, Code.WARN_DOWNSTREAM_OUTFLOW)
+
+
+class Urgency(StrEnum):
+    """The worst first. A dam of which nothing recent is known is never taken for calm."""
+
+    DANGER = "danger"
+    ALARM = "alarm"
+    WARNING = "warning"
+    OPEN_MORE = "open-more"
+    NO_PRECEDENT = "no-precedent"
+    ALERT = "alert"
+    WATCH = "watch"
+    UNREADABLE = "unreadable"
+    NO_RECENT_LEVEL = "no-recent-level"
+    CALM = "calm"
+
+
+@dataclass(frozen=True)
+class Situation:
+    path: Path
+    name: str
+    as_of: datetime
+    stamp: tuple[int, int] | None  # of the file that it was read from
+    settings: DamSettings = field(default_factory=DamSettings)
+    advice: Advice | None = None
+    level: float = math.nan  # the last known
+    freshness: Freshness | None = None  # None with no level, and for the sample, whose time stands still
+    problem: str | None = None  # why the file was refused
+
+    @property
+    def stage(self) -> Stage | None:
+        return self.settings.stage_at(self.level)
+
+    @property
+    def room(self) -> float:
+        """Up to the danger level; NaN if either is unknown."""
+        return math.nan if (danger := self.settings.danger_level) is None else danger - self.level
+
+    @property
+    def alarms(self) -> tuple[Notice, ...]:
+        """The causes of the alarm, if it is raised."""
+        notices = self.advice.notices if self.advice and self.advice.alarm else ()
+        return tuple(each for each in notices if each.severity is Severity.ALARM and each.code is not Code.ALARM)
+
+    def urgency(self, now: datetime) -> Urgency:
+        advice = self.advice
+        holds = {
+            Urgency.DANGER: self.stage is Stage.DANGER,
+            Urgency.ALARM: advice and advice.alarm,
+            Urgency.WARNING: self.stage is Stage.WARNING,
+            Urgency.OPEN_MORE: advice and any(each.code in _OPENS_MORE for each in advice.notices),
+            Urgency.NO_PRECEDENT: advice and advice.own_procedure,
+            Urgency.ALERT: self.stage is Stage.ALERT,
+            Urgency.WATCH: advice and advice.watch and advice.watch.raised,
+            Urgency.UNREADABLE: self.problem,
+            Urgency.NO_RECENT_LEVEL: math.isnan(self.level) or (self.freshness and self.freshness.is_doubtful(now)),
+        }
+        return next((urgency for urgency, does_hold in holds.items() if does_hold), Urgency.CALM)
+
+
+def worst_first(situations: Iterable[Situation], now: datetime) -> list[Situation]:
+    """By urgency; then by the days until the danger level at the present rise; then by the room that is left."""
+
+    def rank(each: Situation) -> tuple[int, float, float, str]:
+        room = math.inf if math.isnan(each.room) else each.room
+        rise = each.advice.rise if each.advice else math.nan
+        days_left = max(room, 0) / rise if rise > 0 else math.inf
+        return list(Urgency).index(each.urgency(now)), days_left, room, each.name.casefold()
+
+    return sorted(situations, key=rank)

@@ -1,0 +1,87 @@
+"""The user's projects and how each stands. It is kept current whatever page is in front, so no alarm goes unseen."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from damcbr.app import dams
+from damcbr.dam.situation import Situation
+from damcbr.gui.preferences import Preferences
+from damcbr.gui.session import Session
+
+
+class DamList(QObject):
+    changed = Signal()
+    alarm_raised = Signal()  # at a dam that had none, or for a new cause
+
+    def __init__(self, session: Session, preferences: Preferences) -> None:
+        super().__init__(session)
+        self._session, self._preferences = session, preferences
+        self.paths = preferences.dams
+        self.situations: dict[Path, Situation] = {}  # of those that have been read, and of the open project
+        self.unseen: set[Path] = set()  # where an alarm has not been acknowledged
+        session.switched.connect(self._add_open_project)
+        session.advice_changed.connect(self._check_open_project)
+        session.ticked.connect(self._check_at_leisure)
+
+    def add(self, *paths: Path) -> None:
+        self._keep([*self._preferences.dams, *(path.resolve() for path in paths)])
+
+    def remove(self, path: Path) -> None:
+        self._keep([other for other in self._preferences.dams if other != path])
+
+    def acknowledge(self, path: Path) -> None:
+        if path in self.unseen:
+            self.unseen.remove(path)
+            self.changed.emit()
+
+    def check(self) -> None:
+        for path in self._followed():
+            self._check(path)
+
+    def _followed(self) -> list[Path]:
+        return list(dict.fromkeys(filter(None, [self._session.project_path, *self.paths])))
+
+    def _keep(self, paths: list[Path]) -> None:
+        self.paths = self._preferences.dams = list(dict.fromkeys(paths))
+        self.situations = {path: each for path, each in self.situations.items() if path in self._followed()}
+        self.unseen &= set(self.situations)
+        self.changed.emit()
+
+    def _add_open_project(self) -> None:
+        self.add(*filter(None, [self._session.project_path]))
+
+    def _check_at_leisure(self) -> None:
+        """The advice that the operator is waiting for comes first."""
+        if self._session.advice or self._session.advice_error:
+            self.check()
+
+    def _check_open_project(self) -> None:
+        if self._session.advice and self._session.project_path:
+            self._check(self._session.project_path)
+
+    def _check(self, path: Path) -> None:
+        earlier, opened = self.situations.get(path), self._session.dam if path == self._session.project_path else None
+        self._session.jobs.run_behind(
+            ("situation", path),
+            lambda: dams.situation_of(path, earlier, opened),
+            self._update,
+            partial(self._fail, path),
+        )
+
+    def _fail(self, path: Path, error: BaseException) -> None:
+        self._update(dams.refused(path, path.stem, f"{path}: {type(error).__name__}: {error}"))
+
+    def _update(self, situation: Situation) -> None:
+        path, earlier = situation.path, self.situations.get(situation.path)
+        if situation is earlier or path not in self._followed():
+            return
+        self.situations[path] = situation
+        causes, known = ({alarm.code for alarm in each.alarms} if each else set() for each in (situation, earlier))
+        if causes - known:
+            self.unseen.add(path)
+            self.alarm_raised.emit()
+        elif not causes:
+            self.unseen.discard(path)
+        self.changed.emit()

@@ -1,0 +1,64 @@
+"""Keeps looking at each project's watched folder, whichever dam is open."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from damcbr.app import watched_folders
+from damcbr.app.watched_folders import Look, Waiting
+from damcbr.gui.preferences import Preferences
+from damcbr.gui.session import Session
+from damcbr.present.formats import some_of
+from damcbr.present.language import _
+
+
+class FolderWatch(QObject):
+    changed = Signal()
+    question_raised = Signal()
+
+    def __init__(self, session: Session, preferences: Preferences) -> None:
+        super().__init__(session)
+        self._session, self._preferences = session, preferences
+        self.folders = preferences.watched_folders  # by project
+        self.looks: dict[Path, Look] = {}
+        session.ticked.connect(self.check)
+
+    def set_folder(self, project: Path, folder: Path | None) -> None:
+        """None ends the watch."""
+        folders = self._preferences.watched_folders | {project: folder}
+        self.folders = self._preferences.watched_folders = {each: of for each, of in folders.items() if of}
+        self.looks.pop(project, None)
+        self._session.jobs.drop(("watch", project))
+        self.changed.emit()
+        self.check()
+
+    def set_aside(self, project: Path, waiting: Waiting) -> None:
+        self._session.jobs.write(lambda: watched_folders.set_aside(project, waiting), lambda _: self.check())
+
+    def unfinished(self, project: Path) -> list[str]:
+        """The files that the logger may still be writing."""
+        return [each.file.name for each in self.looks.get(project, Look()).waiting if not each.question]
+
+    def check(self) -> None:
+        for project, folder in self.folders.items():
+            work = partial(watched_folders.look, project, folder, self.looks.get(project, Look()))
+            self._session.jobs.run_behind(
+                ("watch", project), work, partial(self._update, project), partial(self._fail, project)
+            )
+
+    def _fail(self, project: Path, error: BaseException) -> None:
+        self._update(project, replace(self.looks.get(project, Look()), imported=(), problem=str(error)))
+
+    def _update(self, project: Path, look: Look) -> None:
+        earlier, self.looks[project] = self.looks.get(project, Look()), look
+        if look.imported and project == self._session.project_path:
+            names = some_of(list(look.imported), 3)
+            self._session.told.emit(_("Imported from the watched folder: {files}").format(files=names))
+            self._session.reload_if_changed()
+        asked, asked_before = ({waiting.file for waiting in each.questions} for each in (look, earlier))
+        if asked - asked_before or (look.problem and not earlier.problem):
+            self.question_raised.emit()
+        if (look.waiting, look.problem) != (earlier.waiting, earlier.problem):
+            self.changed.emit()

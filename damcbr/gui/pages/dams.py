@@ -1,0 +1,133 @@
+"""Dams: all of the user's projects, worst first."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+
+from damcbr.app import clock
+from damcbr.dam.situation import Situation, Urgency, worst_first
+from damcbr.gui.dam_list import DamList
+from damcbr.gui.folder_watch import FolderWatch
+from damcbr.gui.session import Session
+from damcbr.gui.widgets.basics import STRETCH, button, column, label, row
+from damcbr.gui.widgets.files import PROJECTS, ask_to_open
+from damcbr.present import dams as wording
+from damcbr.present.language import _
+
+_SHARES_OF_WIDTH = (0.13, 0.15, 0.2, 0.11, 0.27, 0.1)
+_STATE, _AGE = 1, 5  # columns
+_LINES_OF_DETAIL = 4
+
+
+class DamsPage(QWidget):
+    def __init__(
+        self, session: Session, dam_list: DamList, watch: FolderWatch, show_dam: Callable[[Path], None]
+    ) -> None:
+        super().__init__()
+        self._session, self._dam_list, self._watch, self._show_dam = session, dam_list, watch, show_dam
+        self.paths: list[Path] = []  # as listed
+        self.grid = grid = QTableWidget(0, len(wording.COLUMNS), objectName="dams", accessibleName=_("Dams"))
+        grid.setHorizontalHeaderLabels([_(title) for title in wording.COLUMNS])
+        grid.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        grid.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        grid.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        grid.setShowGrid(False)
+        grid.setTabKeyNavigation(False)
+        grid.verticalHeader().hide()
+        grid.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        grid.verticalHeader().setDefaultSectionSize(2 * grid.fontMetrics().height() + 12)
+        grid.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        grid.horizontalHeader().setHighlightSections(False)
+        grid.horizontalHeader().setStretchLastSection(True)
+        grid.activated.connect(self._open)
+        grid.itemSelectionChanged.connect(self._describe)
+        self.add = button(_("Add projects…"), self._ask_to_add)
+        self.remove = button(_("Remove from the list"), self._remove)
+        self.open = button(_("Show this dam"), self._open, "primary")
+        self.details = label()
+        self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.details.setMinimumSize(1, _LINES_OF_DETAIL * self.fontMetrics().lineSpacing())
+        top = row(label(_("Dams, worst first"), "title", wrap=False), STRETCH, self.add, self.remove, self.open)
+        self.setLayout(column(top, (grid, 1), self.details))
+        for signal in (dam_list.changed, watch.changed, session.minute_passed, session.appearance.changed):
+            signal.connect(self._refresh)
+
+    @property
+    def selected(self) -> Path | None:
+        rows = self.grid.selectionModel().selectedRows()
+        return self.paths[rows[0].row()] if rows and rows[0].row() < len(self.paths) else None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._dam_list.check()
+        self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for section, share in enumerate(_SHARES_OF_WIDTH):
+            self.grid.setColumnWidth(section, round(self.width() * share))
+
+    def _refresh(self) -> None:
+        """The selection stays with its dam as the rows change places."""
+        if not self.isVisible():
+            return
+        listed, known, selected = self._dam_list.paths, self._dam_list.situations, self.selected
+        ready = worst_first((known[path] for path in listed if path in known), clock.now())
+        self.paths = [each.path for each in ready] + [path for path in listed if path not in known]
+        self.grid.setRowCount(len(self.paths))
+        for place, path in enumerate(self.paths):
+            self._fill(place, path, known.get(path))
+        self.grid.clearSelection()
+        if selected in self.paths:
+            self.grid.setAutoScroll(False)
+            self.grid.selectRow(self.paths.index(selected))
+            self.grid.setAutoScroll(True)
+        self._describe()
+
+    def _fill(self, place: int, path: Path, situation: Situation | None) -> None:
+        now, theme = clock.now(), self._session.appearance.theme
+        cells = wording.cells(situation, now) if situation else [(path.stem, ""), (_("Reading…"), "")]
+        urgency = situation.urgency(now) if situation else Urgency.CALM
+        is_alarm = urgency in (Urgency.DANGER, Urgency.ALARM)
+        for section in range(self.grid.columnCount()):
+            item = QTableWidgetItem("\n".join(filter(None, cells[section])) if section < len(cells) else "")
+            if is_alarm:
+                item.setBackground(QColor(theme.alarm_surface))
+            if section == _STATE and urgency is not Urgency.CALM:
+                item.setForeground(QColor(theme.alarm if is_alarm else theme.caution))
+            if section == _AGE and situation and situation.freshness and situation.freshness.is_doubtful(now):
+                item.setForeground(QColor(theme.caution))
+            self.grid.setItem(place, section, item)
+
+    def _describe(self) -> None:
+        path = self.selected
+        for tool in (self.open, self.remove):
+            tool.setEnabled(path is not None)
+        if path is None:
+            empty = _("Each project that you open is listed here. Press Add projects… to list others.")
+            self.details.setText(_("Select a dam to see why it stands where it does.") if self.paths else empty)
+            return
+        situation, folder = self._dam_list.situations.get(path), self._watch.folders.get(path)
+        lines = [" ".join(wording.reasons(situation)) if situation else "", _("Project: {path}").format(path=path)]
+        if folder:
+            lines.append(_("Watched folder: {folder}").format(folder=folder))
+        self.details.setText("\n".join(filter(None, lines)))
+
+    def _ask_to_add(self) -> None:
+        def add(paths: list[Path]) -> None:
+            self._dam_list.add(*paths)
+            self._dam_list.check()
+
+        ask_to_open(self, _("Add projects"), [PROJECTS], add, many=True)
+
+    def _remove(self) -> None:
+        if path := self.selected:
+            self._watch.set_folder(path, None)
+            self._dam_list.remove(path)
+            told = _("{project} is off the list, and no folder is watched for it. Its file is kept.")
+            self._session.told.emit(told.format(project=path.name))
+
+    def _open(self) -> None:
+        if path := self.selected:
+            self._show_dam(path)

@@ -1,0 +1,120 @@
+"""Several dams in words, a table and JSON."""
+
+import math
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from damcbr.dam.freshness import Freshness
+from damcbr.dam.settings import Stage
+from damcbr.dam.situation import Situation, Urgency
+from damcbr.present.advice import Words
+from damcbr.present.formats import Units, day_text, moment_text
+from damcbr.present.language import N_, _, ngettext
+from damcbr.present.sentences import notices_json, texts_of
+from damcbr.present.tables import Table, plain
+
+COLUMNS = (N_("Dam"), N_("State"), N_("Level"), N_("In a day"), N_("Advice"), N_("Last level read"))
+_STATES = {
+    Urgency.DANGER: N_("⚠ Alarm: danger level"),
+    Urgency.ALARM: N_("⚠ Alarm"),
+    Urgency.WARNING: N_("△ Warning stage"),
+    Urgency.OPEN_MORE: N_("△ Release more"),
+    Urgency.NO_PRECEDENT: N_("△ No precedent"),
+    Urgency.ALERT: N_("△ Alert stage"),
+    Urgency.WATCH: N_("△ Watch"),
+    Urgency.UNREADABLE: N_("△ Cannot be read"),
+    Urgency.NO_RECENT_LEVEL: N_("△ No recent level"),
+    Urgency.CALM: N_("No alarm"),
+}
+_LEVELS = {
+    None: "{level}",
+    Stage.ALERT: N_("{level}, alert stage"),
+    Stage.WARNING: N_("{level}, warning stage"),
+    Stage.DANGER: N_("{level}, danger stage"),
+}
+_HOURS_COUNTED = timedelta(hours=48)
+_MINUTES_COUNTED = timedelta(hours=2)
+
+
+def age_text(freshness: Freshness, now: datetime) -> str:
+    """Such as "3 hours ago"."""
+    age, days = freshness.age(now), freshness.days_old(now)
+    if days < 0:
+        return _("dated in the future")
+    if age is None or age >= _HOURS_COUNTED:
+        if days < 2:
+            return _("yesterday") if days else _("today")
+        return ngettext("{count} day ago", "{count} days ago", days).format(count=days)
+    if age >= _MINUTES_COUNTED:
+        hours = age // timedelta(hours=1)
+        return ngettext("{count} hour ago", "{count} hours ago", hours).format(count=hours)
+    if (minutes := age // timedelta(minutes=1)) > 0:
+        return ngettext("{count} minute ago", "{count} minutes ago", minutes).format(count=minutes)
+    return _("just now") if age > -_MINUTES_COUNTED else _("dated in the future")
+
+
+def age_line(freshness: Freshness, now: datetime) -> str:
+    line = _("△ Last level: {age}") if freshness.is_doubtful(now) else _("Last level: {age}")
+    return line.format(age=age_text(freshness, now))
+
+
+def cells(situation: Situation, now: datetime) -> list[tuple[str, str]]:
+    """For each of COLUMNS: what matters, and a lesser line."""
+    units, advice, freshness = Units.of(situation.settings), situation.advice, situation.freshness
+    level = rise = advised = age = ("", "")
+    if not math.isnan(situation.level):
+        level = _(_LEVELS[situation.stage]).format(level=units.level(situation.level)), _room_text(situation, units)
+    if advice:
+        words = Words.of(advice, units)
+        rise, advised = (units.rise(advice.rise), ""), (words.headline, words.subline)
+    if freshness:
+        mark = "△ " if freshness.is_doubtful(now) else ""
+        latest = freshness.latest
+        age = mark + age_text(freshness, now), moment_text(latest) if freshness.age(now) else day_text(latest)
+    return [(situation.name, ""), (_(_STATES[situation.urgency(now)]), ""), level, rise, advised, age]
+
+
+def reasons(situation: Situation) -> list[str]:
+    """Why it cannot be read, or why its alarm is raised."""
+    return [situation.problem] if situation.problem else texts_of(situation.alarms, Units.of(situation.settings))
+
+
+def dams_table(situations: Sequence[Situation], now: datetime) -> Table:
+    rows = [
+        [f"{first} ({second})" if second else first for first, second in cells(situation, now)]
+        for situation in situations
+    ]
+    return Table.of({_(title): [row[place] for row in rows] for place, title in enumerate(COLUMNS)})
+
+
+def situation_json(situation: Situation, now: datetime) -> dict[str, Any]:
+    """Every row has every key. What is unknown is null, so an unreadable dam's `alarm` is null and not false."""
+    advice, freshness, units = situation.advice, situation.freshness, Units.of(situation.settings)
+    words = advice and Words.of(advice, units)
+    of_advice = ("date", "alarm", "status", "rise", "gates", "gates_now", "outflow", "outflow_now", "chance_of_danger")
+    return plain(
+        {
+            "project": str(situation.path),
+            "dam": situation.name,
+            "urgency": situation.urgency(now),
+            "problem": situation.problem,
+            "level": situation.level,
+            "stage": situation.stage,
+            "danger_level": situation.settings.danger_level,
+            "room": situation.room,
+            **{name: getattr(advice, name) if advice else None for name in of_advice},
+            "headline": words and words.headline,
+            "last_reading": freshness and freshness.latest,
+            "days_old": freshness and freshness.days_old(now),
+            "overdue": freshness and freshness.is_overdue(now),
+            "notices": notices_json(advice.notices if advice else (), units),
+        }
+    )
+
+
+def _room_text(situation: Situation, units: Units) -> str:
+    if math.isnan(room := situation.room):
+        return _("no danger level is set")
+    text = _("{room} below the danger level") if room > 0 else _("{room} above the danger level")
+    return text.format(room=units.level(abs(room)))
