@@ -35,6 +35,14 @@ def started(source=None):
     return window
 
 
+def tick(window, times=1):
+    """What the window's timer does every few seconds, without the wait."""
+    for _ in range(times):
+        settle(window)
+        window.workspace.session.tick()
+        settle(window)
+
+
 def choose(window, text):
     """Pick the menu item with this text."""
     action = next(action for action in window.findChildren(QAction) if action.text().replace("&", "") == text)

@@ -2,11 +2,13 @@ import os
 import subprocess
 import sysconfig
 import warnings
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from damcbr.app import clock
 from damcbr.dam.simulation import simulate
 from damcbr.gui.launch import missing_libraries
 
@@ -54,6 +56,21 @@ def damcbr(tmp_path):
         return done
 
     return run
+
+
+class SetClock:
+    time = datetime(2020, 12, 31, 9)  # on the last day of `dam_file`
+
+    def wait(self, **span):
+        self.time += timedelta(**span)
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    """The time stands still until the test moves it."""
+    made = SetClock()
+    monkeypatch.setattr(clock, "now", lambda: made.time)
+    return made
 
 
 @pytest.fixture

@@ -74,12 +74,11 @@ class Situation:
 
 
 def worst_first(situations: Iterable[Situation], now: datetime) -> list[Situation]:
-    """By urgency; then by the days until the danger level at the present rise; then by the room that is left."""
+    """By urgency; then by the time that is left at the present rise; then by the room."""
 
     def rank(each: Situation) -> tuple[int, float, float, str]:
         room = math.inf if math.isnan(each.room) else each.room
-        rise = each.advice.rise if each.advice else math.nan
-        days_left = max(room, 0) / rise if rise > 0 else math.inf
-        return list(Urgency).index(each.urgency(now)), days_left, room, each.name.casefold()
+        hours = each.advice.hours_left if each.advice else None
+        return list(Urgency).index(each.urgency(now)), math.inf if hours is None else hours, room, each.name.casefold()
 
     return sorted(situations, key=rank)

@@ -1,6 +1,5 @@
 """Several dams in words, a table and JSON."""
 
-import math
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
@@ -8,13 +7,13 @@ from typing import Any
 from damcbr.dam.freshness import Freshness
 from damcbr.dam.settings import Stage
 from damcbr.dam.situation import Situation, Urgency
-from damcbr.present.advice import Words
-from damcbr.present.formats import Units, day_text, moment_text
+from damcbr.present import answer
+from damcbr.present.formats import Units, moment_text
 from damcbr.present.language import N_, _, ngettext
 from damcbr.present.sentences import notices_json, texts_of
 from damcbr.present.tables import Table, plain
 
-COLUMNS = (N_("Dam"), N_("State"), N_("Level"), N_("In a day"), N_("Advice"), N_("Last level read"))
+COLUMNS = (N_("Dam"), N_("State"), N_("Level, and its rise in a day"), N_("Advice"), N_("Last level read"))
 _STATES = {
     Urgency.DANGER: N_("⚠ Alarm: danger level"),
     Urgency.ALARM: N_("⚠ Alarm"),
@@ -62,17 +61,15 @@ def age_line(freshness: Freshness, now: datetime) -> str:
 def cells(situation: Situation, now: datetime) -> list[tuple[str, str]]:
     """For each of COLUMNS: what matters, and a lesser line."""
     units, advice, freshness = Units.of(situation.settings), situation.advice, situation.freshness
-    level = rise = advised = age = ("", "")
-    if not math.isnan(situation.level):
-        level = _(_LEVELS[situation.stage]).format(level=units.level(situation.level)), _room_text(situation, units)
+    level = advised = age = ("", "")
     if advice:
-        words = Words.of(advice, units)
-        rise, advised = (units.rise(advice.rise), ""), (words.headline, words.subline)
+        stands = _(_LEVELS[situation.stage]).format(level=units.level(situation.level))
+        level = f"{stands}   {units.rise(advice.rise)}", answer.room_line(advice, units) or ""
+        advised = answer.headline(advice, units), answer.subline(advice, units)
     if freshness:
         mark = "△ " if freshness.is_doubtful(now) else ""
-        latest = freshness.latest
-        age = mark + age_text(freshness, now), moment_text(latest) if freshness.age(now) else day_text(latest)
-    return [(situation.name, ""), (_(_STATES[situation.urgency(now)]), ""), level, rise, advised, age]
+        age = mark + age_text(freshness, now), moment_text(freshness.latest)
+    return [(situation.name, ""), (_(_STATES[situation.urgency(now)]), ""), level, advised, age]
 
 
 def reasons(situation: Situation) -> list[str]:
@@ -81,17 +78,14 @@ def reasons(situation: Situation) -> list[str]:
 
 
 def dams_table(situations: Sequence[Situation], now: datetime) -> Table:
-    rows = [
-        [f"{first} ({second})" if second else first for first, second in cells(situation, now)]
-        for situation in situations
-    ]
+    """Two lines for each dam."""
+    rows = [line for situation in situations for line in zip(*cells(situation, now), strict=True)]
     return Table.of({_(title): [row[place] for row in rows] for place, title in enumerate(COLUMNS)})
 
 
 def situation_json(situation: Situation, now: datetime) -> dict[str, Any]:
     """Every row has every key. What is unknown is null, so an unreadable dam's `alarm` is null and not false."""
     advice, freshness, units = situation.advice, situation.freshness, Units.of(situation.settings)
-    words = advice and Words.of(advice, units)
     of_advice = ("date", "alarm", "status", "rise", "gates", "gates_now", "outflow", "outflow_now", "chance_of_danger")
     return plain(
         {
@@ -103,18 +97,12 @@ def situation_json(situation: Situation, now: datetime) -> dict[str, Any]:
             "stage": situation.stage,
             "danger_level": situation.settings.danger_level,
             "room": situation.room,
+            "hours_left": advice and advice.hours_left,
             **{name: getattr(advice, name) if advice else None for name in of_advice},
-            "headline": words and words.headline,
+            "headline": advice and answer.headline(advice, units),
             "last_reading": freshness and freshness.latest,
             "days_old": freshness and freshness.days_old(now),
             "overdue": freshness and freshness.is_overdue(now),
             "notices": notices_json(advice.notices if advice else (), units),
         }
     )
-
-
-def _room_text(situation: Situation, units: Units) -> str:
-    if math.isnan(room := situation.room):
-        return _("no danger level is set")
-    text = _("{room} below the danger level") if room > 0 else _("{room} above the danger level")
-    return text.format(room=units.level(abs(room)))

@@ -1,6 +1,7 @@
 """Dams: all of the user's projects, worst first."""
 
 from collections.abc import Callable
+from html import escape
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -17,8 +18,8 @@ from damcbr.gui.widgets.files import PROJECTS, ask_to_open
 from damcbr.present import dams as wording
 from damcbr.present.language import _
 
-_SHARES_OF_WIDTH = (0.13, 0.15, 0.2, 0.11, 0.27, 0.1)
-_STATE, _AGE = 1, 5  # columns
+_SHARES_OF_WIDTH = (0.12, 0.135, 0.39, 0.23, 0.1)
+_STATE, _AGE = 1, 4  # columns
 _LINES_OF_DETAIL = 4
 
 
@@ -35,6 +36,7 @@ class DamsPage(QWidget):
         grid.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         grid.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         grid.setShowGrid(False)
+        grid.setWordWrap(False)
         grid.setTabKeyNavigation(False)
         grid.verticalHeader().hide()
         grid.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -92,6 +94,7 @@ class DamsPage(QWidget):
         is_alarm = urgency in (Urgency.DANGER, Urgency.ALARM)
         for section in range(self.grid.columnCount()):
             item = QTableWidgetItem("\n".join(filter(None, cells[section])) if section < len(cells) else "")
+            item.setToolTip(f"<p style='white-space: pre'>{escape(item.text())}</p>" if item.text() else "")
             if is_alarm:
                 item.setBackground(QColor(theme.alarm_surface))
             if section == _STATE and urgency is not Urgency.CALM:

@@ -1,0 +1,151 @@
+"""A logger's files come in by themselves, but never half written, twice, or over a typed value."""
+
+import gzip
+from datetime import date, datetime, time
+
+import pytest
+
+from damcbr.app import exports, imports, readings, watched_folders
+from damcbr.app.watched_folders import Look
+from tests.desk import DAYS, HEAD, Desk, hours
+
+FOURTH = date(2020, 3, 4)
+
+
+class Watched(Desk):
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.bring(HEAD + DAYS)
+        self.inbox, self.last = folder / "inbox", Look()
+        self.inbox.mkdir()
+
+    def write(self, name, content):
+        with (self.inbox / name).open("ab") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+
+    def look(self, times=2):
+        """The files that were imported."""
+        imported = []
+        for _ in range(times):
+            self.last = watched_folders.look(self.path, self.inbox, self.last)
+            imported += self.last.imported
+        return imported
+
+    @property
+    def level(self):
+        return self.dam.record.days.level.iloc[-1]
+
+    @property
+    def questions(self):
+        return {each.file.name: each.question for each in self.last.questions}
+
+
+@pytest.fixture
+def watched(tmp_path, set_clock):
+    set_clock.time = datetime(2020, 3, 4, 12)
+    return Watched(tmp_path)
+
+
+def test_a_file_is_imported_once_it_stands_still_and_again_as_it_grows(watched):
+    watched.write("log.csv", hours(1, 3))
+    watched.write("notes.docx", "no readings")
+    assert watched.look(1) == [] and watched.look(1) == ["log.csv"] and watched.level == 29.03
+    stamp = watched.dam.stamp
+    assert watched.look() == [] and watched.dam.stamp == stamp and watched.last.waiting == ()
+    watched.write("log.csv", hours(4, 5).removeprefix(HEAD))
+    assert watched.look() == ["log.csv"] and watched.on(FOURTH)[:2] == [29.05, 5]
+
+
+def test_a_file_that_never_stands_still_is_imported_all_the_same(watched, set_clock):
+    watched.write("log.csv", HEAD)
+    for hour in (1, 2, 3):
+        watched.write("log.csv", hours(hour, hour).removeprefix(HEAD))
+        watched.look(1)
+        set_clock.wait(seconds=30)
+    assert watched.level == 29.03
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_number_that_is_cut_short_is_never_imported(watched, set_clock, encoding):
+    watched.bring("date,rain,level\n2020-03-03,0,29.05\n")
+    whole = "date,rain,level\n2020-03-04 01:00,0,29.11\n2020-03-04 02:00,0,29.75\n"
+    start = whole.removesuffix(".75\n").encode(encoding)
+    watched.write("log.csv", start)
+    assert watched.look() == ["log.csv"] and watched.level == 29.11 and watched.questions == {}
+    set_clock.wait(minutes=2)
+    assert watched.look() == [] and "half written" in watched.questions["log.csv"]
+    watched.write("log.csv", whole.encode(encoding).removeprefix(start))
+    assert watched.look() == ["log.csv"] and watched.level == 29.75 and watched.last.waiting == ()
+
+
+@pytest.mark.parametrize("last_hour", [1, 3])
+def test_a_logger_that_never_ends_its_last_line_is_only_a_minute_late(watched, set_clock, last_hour):
+    watched.write("log.csv", hours(1, last_hour).rstrip())
+    watched.look()
+    assert watched.level != 29 + last_hour / 100 and watched.questions == {}
+    set_clock.wait(minutes=1)
+    assert watched.look() == ["log.csv"] and watched.level == 29 + last_hour / 100 and watched.last.waiting == ()
+
+
+def test_half_of_a_packed_file_waits_and_is_shown_if_the_rest_does_not_come(watched, set_clock):
+    packed = gzip.compress(hours(1, 9).encode())
+    watched.write("log.csv.gz", packed[:60])
+    assert watched.look() == [] and watched.questions == {}
+    set_clock.wait(minutes=2)
+    watched.look()
+    assert watched.questions["log.csv.gz"].startswith("The gzip file is damaged")
+    watched.write("log.csv.gz", packed[60:])
+    assert watched.look() == ["log.csv.gz"]
+
+
+def test_an_undone_import_stays_undone_after_a_restart(watched):
+    watched.write("log.csv", hours(1, 3))
+    watched.look()
+    imports.undo_last_import(watched.dam, "night shift")
+    watched.last = Look()
+    assert watched.look() == [] and watched.level == 29.05
+
+
+def test_a_copy_under_another_name_brings_nothing(watched):
+    for name in ("a.csv", "b.csv"):
+        watched.write(name, hours(1, 3))
+    assert watched.look() == ["a.csv"] and watched.on(FOURTH)[1] == 3 and watched.last.waiting == ()
+
+
+def test_a_typed_value_stands_while_the_file_waits_and_is_asked_about_only_once(watched):
+    readings.type_reading(watched.dam, FOURTH, time(3), {"level": 29.2}, "night shift")
+    watched.write("log.csv", hours(1, 3))
+    assert watched.look(4) == [] and watched.level == 29.2 and "29.20" in watched.questions["log.csv"]
+    imports.carry_out(imports.preview(watched.path, [watched.inbox / "log.csv"]), "night shift", keep_typed=True)
+    watched.write("log.csv", hours(4, 4).removeprefix(HEAD))
+    assert watched.look() == ["log.csv"] and watched.last.waiting == ()
+    assert watched.dam.observations().query("quantity == 'water_level'").value.tolist()[-2:] == [29.2, 29.04]
+
+
+def test_files_that_raise_questions_wait_without_holding_up_the_others(watched):
+    for number in range(12):
+        watched.write(f"other dam {number}.csv", hours(1, 3, level=190 + number))
+    watched.look(3)
+    watched.write("log.csv", hours(1, 2))
+    assert watched.look() == ["log.csv"] and watched.level == 29.02 and len(watched.questions) == 12
+    watched_folders.set_aside(watched.path, watched.last.questions[0])
+    watched.last = Look()
+    assert watched.look(3) == [] and len(watched.questions) == 11
+
+
+def test_a_new_kind_of_file_waits_until_one_like_it_has_been_imported(watched):
+    exports.save_table(watched.dam.backtest_levels().reset_index(), watched.inbox / "result.csv", watched.path)
+    for day in (4, 5):
+        watched.write(f"{day}.csv", f"Date,Water level\n2020-03-0{day},29.{day}\n")
+    assert watched.look() == [] and "these columns" in watched.questions["4.csv"]
+    imports.carry_out(imports.preview(watched.path, [watched.inbox / "4.csv"]), "night shift")
+    assert watched.look() == ["5.csv"] and [each.file.name for each in watched.last.waiting] == ["result.csv"]
+
+
+def test_a_lost_folder_or_project_is_reported_until_it_is_back(watched):
+    watched.write("log.csv", hours(1, 3))
+    for path, said in ((watched.inbox, "No readings are coming in"), (watched.path, "moved or deleted")):
+        away = path.rename(path.with_name("away"))
+        assert watched.look() == [] and said in watched.last.problem and not path.exists()
+        away.rename(path)
+    assert watched.look() == ["log.csv"] and watched.last.problem is None
