@@ -85,10 +85,11 @@ def readings(
     reading: "ReadOptions",
 ) -> None:
     """Print what was understood of a file, as CSV."""
-    from damcbr.app.exports import csv_text, readings_table
+    from damcbr.app.exports import csv_text, observations_table, readings_table
 
     dam = opened(source, reading, settings)
-    typer.echo(csv_text(dam.observations() if observations else readings_table(dam, everything=everything)), nl=False)
+    table = observations_table(dam) if observations else readings_table(dam, everything=everything)
+    typer.echo(csv_text(table), nl=False)
     tell([*dam.notices, *(finding.notice for finding in dam.record.readings.findings)], dam.units)
 
 
@@ -155,16 +156,22 @@ def record(
     day: Annotated[date, typer.Option("--date", parser=iso_date, metavar="YYYY-MM-DD")],
     gates: Annotated[int, typer.Option(help="The gates that were set.")],
     reason: Annotated[str, typer.Option(help="Why, if that differs from the advice.")] = "",
+    yes: Annotated[bool, typer.Option("--yes", help="Record it even if it is implausible.")] = False,
     operator: Operator = "",
 ) -> None:
     """Add a decision to the log. It is a case at once."""
     from damcbr.app import decisions
+    from damcbr.app.doubts import Doubt
     from damcbr.notices import Code, Notice
 
     dam = opened(project)
     dam.stored()
     advice = dam.advise(None if day == dam.record.last_day else day)
-    entry = decisions.record_decision(dam, advice, gates, operator or decisions.login_name(), reason)
+    operator = operator or decisions.login_name()
+    try:
+        entry = decisions.record_decision(dam, advice, gates, operator, reason, despite_doubts=yes)
+    except Doubt as doubt:
+        raise InputError(f"{project}: nothing was recorded. {doubt} If it is right, confirm with --yes.") from None
     typer.echo(f"{day}: {entry.summary}")
     lacks_reason = decisions.needs_reason(advice, gates) and not entry.reason
     tell([*[Notice(Code.NO_REASON)] * lacks_reason, *decisions.reminders(advice, gates), *dam.stored().notices])
