@@ -10,7 +10,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from benchmarks import commands, window
+from benchmarks import commands, shift, window
 from benchmarks.measuring import machine
 from damcbr.dam.simulation import hourly, simulate
 
@@ -30,7 +30,7 @@ def write_inputs(folder, seed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1000)
-    parser.add_argument("--only", choices=["commands", "baselines", "window", "slider"])
+    parser.add_argument("--only", choices=["commands", "baselines", "window", "slider", "shift"])
     options = parser.parse_args()
     print(machine())
     with tempfile.TemporaryDirectory() as scratch:
@@ -42,6 +42,7 @@ if __name__ == "__main__":
             "baselines": lambda: commands.against_baselines(files),
             "window": lambda: window.every_action(files),
             "slider": lambda: window.slider_steps(thirty_years),
+            "shift": lambda: shift.every_target(thirty_years, options.seed),
         }
         for name, part in parts.items():
             if options.only in (None, name):

@@ -31,6 +31,9 @@ class DamList(QObject):
     def remove(self, path: Path) -> None:
         self._keep([other for other in self._preferences.dams if other != path])
 
+    def name_of(self, path: Path) -> str:
+        return self.situations[path].name if path in self.situations else path.stem
+
     def acknowledge(self, path: Path) -> None:
         if path in self.unseen:
             self.unseen.remove(path)

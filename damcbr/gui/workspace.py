@@ -65,7 +65,7 @@ class Workspace(QWidget):
         self.where.setMinimumWidth(1)
         self._banner = panel(row((self.message, 1), button("Dismiss", lambda: self.tell(""), "quiet")))
         self.alarm_bar = AlarmBar(self.dam_list, self.show_dam)
-        self.watch_bar = WatchBar(self.session, self.folder_watch, self.file_flows)
+        self.watch_bar = WatchBar(self.session, self.dam_list, self.folder_watch, self.file_flows)
         self.danger_bar = DangerLevelBar(self.session, preferences)
         self._of_open_dam = panel(column(self.header, self.danger_bar))
         parts = self._of_open_dam, self.alarm_bar, self.watch_bar, self._banner, (self._stack, 1)

@@ -19,7 +19,7 @@ from damcbr.present import dams as wording
 from damcbr.present.language import _
 
 _SHARES_OF_WIDTH = (0.12, 0.135, 0.39, 0.23, 0.1)
-_STATE, _AGE = 1, 4  # columns
+_STATE, _LEVEL, _AGE = 1, 2, 4  # columns
 _LINES_OF_DETAIL = 4
 
 
@@ -41,7 +41,7 @@ class DamsPage(QWidget):
         grid.verticalHeader().hide()
         grid.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         grid.verticalHeader().setDefaultSectionSize(2 * grid.fontMetrics().height() + 12)
-        grid.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        grid.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         grid.horizontalHeader().setHighlightSections(False)
         grid.horizontalHeader().setStretchLastSection(True)
         grid.activated.connect(self._open)
@@ -92,6 +92,8 @@ class DamsPage(QWidget):
         cells = wording.cells(situation, now) if situation else [(path.stem, ""), (_("Reading…"), "")]
         urgency = situation.urgency(now) if situation else Urgency.CALM
         is_alarm = urgency in (Urgency.DANGER, Urgency.ALARM)
+        if situation and situation.problem:
+            cells[_LEVEL] = situation.problem.removeprefix(f"{path}: "), ""
         for section in range(self.grid.columnCount()):
             item = QTableWidgetItem("\n".join(filter(None, cells[section])) if section < len(cells) else "")
             item.setToolTip(f"<p style='white-space: pre'>{escape(item.text())}</p>" if item.text() else "")
@@ -109,7 +111,7 @@ class DamsPage(QWidget):
             tool.setEnabled(path is not None)
         if path is None:
             empty = _("Each project that you open is listed here. Press Add projects… to list others.")
-            self.details.setText(_("Select a dam to see why it stands where it does.") if self.paths else empty)
+            self.details.setText(_("Select a dam to see the cause of its alarm, and its files.") if self.paths else empty)
             return
         situation, folder = self._dam_list.situations.get(path), self._watch.folders.get(path)
         lines = [" ".join(wording.reasons(situation)) if situation else "", _("Project: {path}").format(path=path)]

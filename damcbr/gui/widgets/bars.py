@@ -39,7 +39,7 @@ class AlarmBar(Bar):
     """The worst of the alarms that have not been seen."""
 
     def __init__(self, dam_list: DamList, show_dam: Callable[[Path], None]) -> None:
-        self.open = button(_("Show this dam"), lambda: show_dam(self._path))
+        self.open = button(_("Go to the alarm"), lambda: show_dam(self._path))
         self.seen = button(_("Seen"), lambda: dam_list.acknowledge(self._path), "quiet")
         super().__init__(self.open, self.seen)
         self._dam_list, self._path = dam_list, Path()
@@ -61,16 +61,16 @@ class AlarmBar(Bar):
 class WatchBar(Bar):
     """The first thing that holds up a watched folder: the open dam's, if it has any."""
 
-    def __init__(self, session: Session, watch: FolderWatch, files: FileFlows) -> None:
+    def __init__(self, session: Session, dam_list: DamList, watch: FolderWatch, files: FileFlows) -> None:
         self.answer = button(_("Check and import…"), self._answer)
         self.skip = button(_("Skip this file"), self._skip, "quiet")
         self.stop = button(_("Stop watching"), lambda: watch.set_folder(self._project, None), "quiet")
         super().__init__(self.answer, self.skip, self.stop)
-        self._session, self._watch, self._files = session, watch, files
+        self._session, self._dam_list, self._watch, self._files = session, dam_list, watch, files
         self._project = Path()
         self._waiting: Waiting | None = None
         watch.changed.connect(self._refresh)
-        session.switched.connect(self._refresh)
+        dam_list.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         held_up = {project: look for project, look in self._watch.looks.items() if look.problem or look.questions}
@@ -86,8 +86,8 @@ class WatchBar(Bar):
         if waiting is None:
             self.say(f"△ {look.problem}", "caution")
             return
-        waits = _("△ {file} waits to be imported into {project}.")
-        sentences = [waits.format(file=waiting.file.name, project=self._project.stem), waiting.question or ""]
+        waits = _("△ {file} waits to be imported for {dam}.")
+        sentences = [waits.format(file=waiting.file.name, dam=self._dam_list.name_of(self._project)), waiting.question or ""]
         if others := sum(len(each.questions) for each in held_up.values()) - 1:
             more = ngettext("{count} more file waits.", "{count} more files wait.", others)
             sentences.append(more.format(count=others))
@@ -124,7 +124,7 @@ class DangerLevelBar(Bar):
             self.say("")
             return
         self._unit.setText(dam.units.unit(LEVEL))
-        self.say(_("Which level must the water never pass? Until it is given, no release is advised to stay under it."))
+        self.say(_("What is this dam's danger level? Until you give it, the advice does not try to stay under it."))
 
     def _save(self) -> None:
         dam = self._session.dam
