@@ -215,14 +215,24 @@ def test_a_forecast_that_cannot_be_true_is_refused(forecast, message):
 
 
 def test_gates_are_not_closed_ahead_of_a_storm_that_the_vote_cannot_see():
-    def closes(rain):
-        return gated().advise(calm_record().index[-1], forecast=rain, changes={"gates_before": 2})
+    def first_rain_with_a_gate(gates_before):
+        dam, changes = gated(), {"gates_before": gates_before}
+        day = dam.record.last_day
+        return next(rain for rain in range(0, 99, 2) if dam.advise(day, forecast=[rain] * 3, changes=changes).gates)
 
-    dry, wet = closes([0] * 5), closes([40, 40, 20])
-    assert dry.gates == wet.voted < wet.gates <= 2 and wet.decided_by == "water"
+    assert 0 < first_rain_with_a_gate(2) < first_rain_with_a_gate(0)
 
 
 def test_a_stray_count_of_gates_leaves_a_dam_advised_in_flows():
     days = calm_record().drop(columns=["gate_opening", "spill"])
     advice = open_dam(days.assign(gates=days.gates.iloc[-3:])).advise()
     assert advice.gates is None and advice.outflow > 0
+
+
+def test_the_vote_keeps_no_gates_open_far_below_where_they_ever_were():
+    def advised(**settings):
+        return gated(**settings).advise(calm_record().index[-1], changes={"level": 27.5, "gates_before": 6})
+
+    weighed, unweighed = advised(), advised(danger_level=None)
+    assert weighed.voted == unweighed.gates > weighed.gates == 0
+    assert Code.FLOOD_RELEASE_ENDS in codes(weighed)
