@@ -1,8 +1,9 @@
-"""What an operator waits for on a shift: a typed level, a logger's file, the list of dams. Part of benchmarks.product."""
+"""What an operator waits for: a typed level, a logger's file, the list of dams. Part of benchmarks.product."""
 
 import statistics
 import time
 from datetime import timedelta
+from functools import partial
 
 from benchmarks.driving import dialog, fill, settle, spin, started, tick
 from benchmarks.measuring import duration, line, table, verdict
@@ -25,6 +26,8 @@ class Stopwatch:
         wall, cpu = time.perf_counter(), time.process_time()
         start()
         while not is_done():
+            if time.perf_counter() > wall + 60:
+                raise TimeoutError("the window never got there")
             spin(2)
         self.pulse.beat()
         self.laps.append((time.perf_counter() - wall, time.process_time() - cpu, self.pulse.longest))
@@ -44,38 +47,39 @@ def project_of(file):
     return path
 
 
-def painted(window, day):
-    """Whether Today shows the advice and the outlook for this day."""
+def painted(window, day, old_chart):
+    """Whether Today shows the advice for this day, and a new outlook."""
     advice, today = window.workspace.session.advice, window.workspace.page("Today")
-    is_drawn = advice and advice.date == day and not window.jobs.is_running(today.chart)
+    is_drawn = advice and advice.date == day and today.chart.image is not old_chart
     if is_drawn:
         today.repaint()
     return is_drawn
 
 
 def typed_levels(window, stopwatch):
-    session = window.workspace.session
+    session, chart = window.workspace.session, window.workspace.page("Today").chart
     for _ in range(TURNS):
         day, level = session.day + timedelta(1), session.advice.level + 0.01
         window.workspace.edit_flows.type_reading(day)
         fill(window, dialog(window).fields["level"], f"{level:.2f}")
         fill(window, dialog(window).fields["rain"], "4")
         fill(window, dialog(window).fields["gates"], "0")
-        stopwatch.time(dialog(window).confirm.click, lambda day=day: painted(window, day))
+        stopwatch.time(dialog(window).confirm.click, partial(painted, window, day, chart.image))
         settle(window)
     stopwatch.report("from Save to the painted advice and outlook, on 30 years", 0.3)
 
 
 def logged_levels(window, stopwatch, file):
-    session, folder = window.workspace.session, file.parent / "logger"
-    folder.mkdir()
+    session, chart = window.workspace.session, window.workspace.page("Today").chart
+    (folder := file.parent / "logger").mkdir()
     window.workspace.folder_watch.set_folder(session.project_path, folder)
-    header = file.read_text().partition("\n")[0]
+    header, *_, last = file.read_text().splitlines()
+    others = last.split(",", 2)[2]  # than the date and the level
     for _ in range(TURNS):
         day = session.day + timedelta(1)
-        (folder / f"{day}.csv").write_text(f"{header}\n{day},{session.advice.level + 0.01:.2f},4,0\n")
+        (folder / f"{day}.csv").write_text(f"{header}\n{day},{session.advice.level - 0.01:.2f},{others}\n")
         tick(window)  # the first look only notes the file
-        stopwatch.time(session.tick, lambda day=day: painted(window, day))
+        stopwatch.time(session.tick, partial(painted, window, day, chart.image))
         settle(window)
     window.workspace.stop_watching()
     stopwatch.report("from a logger's finished file to the same")

@@ -61,7 +61,7 @@ def checked_format(name: str) -> str:
 def recent_chart(dam: Dam, advice: Advice) -> Chart:
     days = dam.record.days.loc[: pd.Timestamp(advice.date)].iloc[-RECENT_DAYS:]
     draw = partial(draw_outlook, days=days, advice=advice, settings=dam.settings)
-    return Chart(f"The outlook from {day_text(advice.date)}", draw, dam.name)
+    return Chart(f"The outlook from {day_text(advice.date)}", draw, dam.name, is_stack=True)
 
 
 def record_chart(dam: Dam) -> Chart:

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from damcbr.telemetry.files.source import content_of, naming, text_of
+from damcbr.telemetry.files.source import content_of, decoded, naming
 from damcbr.telemetry.files.workbook import WORKBOOK_SIGNATURES
 
-_SEPARATOR = re.compile("[,;\t]")
+_NUMBER = re.compile(r'"?-?[\d.,]+"?')
 
 
 def copy_whole_lines(file: Path, copy: Path, *, has_rested: bool) -> bool:
@@ -18,15 +18,17 @@ def copy_whole_lines(file: Path, copy: Path, *, has_rested: bool) -> bool:
         copy.write_bytes(content := content_of(file))
         if content.startswith(WORKBOOK_SIGNATURES):  # one that is cut short does not open at all
             return True
-        ended, line_end, last = text_of(copy).rpartition("\n")
-    if not last.strip() or (has_rested and _looks_whole(last, ended.rstrip("\n").rpartition("\n")[2])):
+        ended, line_end, last = decoded(content).rpartition(b"\n")
+    above = ended.rstrip(b"\n").rpartition(b"\n")[2]
+    if not last.strip() or (has_rested and _looks_whole(last.decode(), above.decode())):
         return True
-    copy.write_text(ended + line_end, "utf-8")
+    copy.write_bytes(ended + line_end)
     return False
 
 
 def _looks_whole(line: str, above: str) -> bool:
     """It has as many cells as the line above, and the last is no shorter, unless that line is the header."""
-    cells, cells_above = _SEPARATOR.split(line), _SEPARATOR.split(above)
-    is_header = not any(re.fullmatch(r'"?-?[\d.]+"?', cell.strip()) for cell in cells_above) and len(cells_above) > 1
+    separator = next((sign for sign in "\t;," if sign in above), None)
+    cells, cells_above = line.split(separator), above.split(separator)
+    is_header = not any(_NUMBER.fullmatch(cell.strip()) for cell in cells_above)
     return len(cells) == len(cells_above) and (is_header or len(cells[-1]) >= len(cells_above[-1]))

@@ -22,7 +22,6 @@ class DamList(QObject):
         self.situations: dict[Path, Situation] = {}  # of those that have been read, and of the open project
         self.unseen: set[Path] = set()  # where an alarm has not been acknowledged
         session.switched.connect(self._add_open_project)
-        session.advice_changed.connect(self._check_open_project)
         session.ticked.connect(self._check_at_leisure)
 
     def add(self, *paths: Path) -> None:
@@ -59,10 +58,6 @@ class DamList(QObject):
         """The advice that the operator is waiting for comes first."""
         if self._session.advice or self._session.advice_error:
             self.check()
-
-    def _check_open_project(self) -> None:
-        if self._session.advice and self._session.project_path:
-            self._check(self._session.project_path)
 
     def _check(self, path: Path) -> None:
         earlier, opened = self.situations.get(path), self._session.dam if path == self._session.project_path else None

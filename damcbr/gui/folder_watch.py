@@ -23,7 +23,9 @@ class FolderWatch(QObject):
         self._session, self._preferences = session, preferences
         self.folders = preferences.watched_folders  # by project
         self.looks: dict[Path, Look] = {}
+        self._faulty: set[Path] = set()  # tried once a minute, so that a fault does not flood the error log
         session.ticked.connect(self.check)
+        session.minute_passed.connect(lambda: self._faulty.clear())
 
     def set_folder(self, project: Path, folder: Path | None) -> None:
         """None ends the watch."""
@@ -43,12 +45,15 @@ class FolderWatch(QObject):
 
     def check(self) -> None:
         for project, folder in self.folders.items():
+            if project in self._faulty:
+                continue
             work = partial(watched_folders.look, project, folder, self.looks.get(project, Look()))
             self._session.jobs.run_behind(
                 ("watch", project), work, partial(self._update, project), partial(self._fail, project)
             )
 
     def _fail(self, project: Path, error: BaseException) -> None:
+        self._faulty.add(project)
         self._update(project, replace(self.looks.get(project, Look()), imported=(), problem=str(error)))
 
     def _update(self, project: Path, look: Look) -> None:

@@ -111,7 +111,9 @@ class DamsPage(QWidget):
             tool.setEnabled(path is not None)
         if path is None:
             empty = _("Each project that you open is listed here. Press Add projects… to list others.")
-            self.details.setText(_("Select a dam to see the cause of its alarm, and its files.") if self.paths else empty)
+            self.details.setText(
+                _("Select a dam to see the cause of its alarm, and its files.") if self.paths else empty
+            )
             return
         situation, folder = self._dam_list.situations.get(path), self._watch.folders.get(path)
         lines = [" ".join(wording.reasons(situation)) if situation else "", _("Project: {path}").format(path=path)]

@@ -91,7 +91,7 @@ class TodayPage(Page):
         say(self.level, wording.level_line(facts, dam.units), _STAGE_TONES.get(advice.stage, ""))
         say(self.water, "   ".join(filter(None, [wording.water_line(facts, dam.units), advice.peak_line()])))
         self._show_precedents()
-        self.chart.show_chart(advice.chart())
+        self.chart.show_chart(advice.chart(), at_once=True)
         self._allow(True)
 
     def _show_precedents(self) -> None:

@@ -87,7 +87,10 @@ class WatchBar(Bar):
             self.say(f"△ {look.problem}", "caution")
             return
         waits = _("△ {file} waits to be imported for {dam}.")
-        sentences = [waits.format(file=waiting.file.name, dam=self._dam_list.name_of(self._project)), waiting.question or ""]
+        sentences = [
+            waits.format(file=waiting.file.name, dam=self._dam_list.name_of(self._project)),
+            waiting.question or "",
+        ]
         if others := sum(len(each.questions) for each in held_up.values()) - 1:
             more = ngettext("{count} more file waits.", "{count} more files wait.", others)
             sentences.append(more.format(count=others))

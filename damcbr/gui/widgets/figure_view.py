@@ -17,6 +17,7 @@ from damcbr.present.plots.drawing import FORMATS, Chart, Drawing, Point
 
 _ZOOM_STEP = 1.4
 _SHORTEST_DRAG = 8
+_PAUSE_MS = 30
 _Key = Qt.Key
 _PANS = {_Key.Key_Left: (-0.2, 0), _Key.Key_Right: (0.2, 0), _Key.Key_Up: (0, 0.2), _Key.Key_Down: (0, -0.2)}
 _ZOOMS = {_Key.Key_Plus: _ZOOM_STEP, _Key.Key_Equal: _ZOOM_STEP, _Key.Key_Minus: 1 / _ZOOM_STEP}
@@ -61,17 +62,20 @@ class FigureView(QFrame):
             column(row(heading or self._title, STRETCH, self._reset, self.save_button), (self.area, 1), spacing=0)
         )
         self.setContentsMargins(8, 5, 6, 4)
-        self._resized = QTimer(self, objectName="pause", singleShot=True, interval=30)
+        self._resized = QTimer(self, objectName="pause", singleShot=True)
         self._resized.timeout.connect(self._render)
         session.appearance.changed.connect(self._restart)
         self.show_chart(None)
 
-    def show_chart(self, chart: Chart | None) -> None:
+    def show_chart(self, chart: Chart | None, *, at_once: bool = False) -> None:
+        """It is drawn after a pause, in case another follows, unless it is wanted `at_once`."""
         self.chart = chart
         self._title.setText(chart.title if chart else "")
         self.setAccessibleName(f"Chart: {chart.title}" if chart else "Chart")
         self.save_button.setEnabled(chart is not None)
         self._restart()
+        if at_once:
+            self._resized.start(0)  # once the page is laid out
 
     def zoom(self, factor: float, around: Point | None = None) -> None:
         self._move(lambda drawing: drawing.zoom_by(factor, around))
@@ -87,10 +91,10 @@ class FigureView(QFrame):
                 painter.drawText(self.area.geometry(), flags, "Drawing…" if self.chart else self._empty_text)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._resized.start()
+        self._resized.start(_PAUSE_MS)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._resized.start()
+        self._resized.start(_PAUSE_MS)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = event.position().toPoint()
@@ -147,7 +151,7 @@ class FigureView(QFrame):
         chart, theme = self.chart, self._session.appearance.theme
         self._sheet = _Sheet(lambda: Drawing(chart, theme)) if chart else None
         self._reset.hide()
-        self._resized.start()
+        self._resized.start(_PAUSE_MS)
         self._session.jobs.drop(self)
         if chart is None:
             self._show_image(None)

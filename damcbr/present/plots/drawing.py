@@ -17,6 +17,7 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure, FigureBase
+from matplotlib.layout_engine import TightLayoutEngine
 from matplotlib.rcsetup import cycler
 
 from damcbr.present.plots.theme import LIGHT, Theme
@@ -44,12 +45,13 @@ class Chart:
     title: str
     draw: Callable[[FigureBase, Theme], None]
     caption: str = ""  # saved with it: whose data it shows, and how to repeat it
+    is_stack: bool = False  # of plots, one above the other; on screen, a layout that takes half as long will do
 
 
 @contextmanager
 def styled(theme: Theme) -> Iterator[None]:
     with _MATPLOTLIB, mpl.rc_context(_settings(theme)), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "constrained_layout not applied|Glyph .* missing")
+        warnings.filterwarnings("ignore", "(constrained_|Tight )layout not applied|Glyph .* missing")
         yield
 
 
@@ -84,7 +86,7 @@ class Drawing:
     def __init__(self, chart: Chart, theme: Theme) -> None:
         self._theme = theme
         with styled(theme):
-            self._figure = Figure(layout="constrained")
+            self._figure = Figure(layout=TightLayoutEngine(pad=0.4) if chart.is_stack else "constrained")
             self._canvas = FigureCanvasAgg(self._figure)
             chart.draw(self._figure, theme)
 

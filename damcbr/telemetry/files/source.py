@@ -47,6 +47,11 @@ def text_of(path: Path, sheet: str | None = None) -> Text:
     content = content_of(path)
     if content.startswith(WORKBOOK_SIGNATURES):
         return sheet_text(content, sheet)
+    return separated(Text(decoded(content)))
+
+
+def decoded(content: bytes) -> bytes:
+    """As UTF-8, with "\\n" for each line end."""
     for signature, kind in _OTHER_KINDS.items():
         if content.startswith(signature):
             raise InputError(f"The file is {kind}, not a table. {_CURE}")
@@ -55,7 +60,7 @@ def text_of(path: Path, sheet: str | None = None) -> Text:
     if match is None:
         raise InputError(f"The file is binary, or text in an unknown encoding. {_CURE}")
     encoding = match.encoding.replace("ascii", "utf_8")  # a letter with an accent may come further down
-    return separated(Text(_tidied(io.TextIOWrapper(io.BytesIO(content), encoding, "replace"))))
+    return _tidied(io.TextIOWrapper(io.BytesIO(content), encoding, "replace"))
 
 
 def _opening(content: bytes) -> bytes:
