@@ -75,12 +75,14 @@ def logged_levels(window, stopwatch, file):
     window.workspace.folder_watch.set_folder(session.project_path, folder)
     header, *_, last = file.read_text().splitlines()
     others = last.split(",", 2)[2]  # than the date and the level
+    session.timer.stop()  # so that the look that imports is the one that is timed
     for _ in range(TURNS):
         day = session.day + timedelta(1)
         (folder / f"{day}.csv").write_text(f"{header}\n{day},{session.advice.level - 0.01:.2f},{others}\n")
         tick(window)  # the first look only notes the file
         stopwatch.time(session.tick, partial(painted, window, day, chart.image))
         settle(window)
+    session.timer.start()
     window.workspace.stop_watching()
     stopwatch.report("from a logger's finished file to the same")
 

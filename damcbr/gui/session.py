@@ -46,9 +46,9 @@ class Session(QObject):
         self.advice_error: BaseException | None = None
         self._scratch = TemporaryDirectory(prefix="damcbr-", ignore_cleanup_errors=True)
         self._last_tick, self._reload_problem = clock.now(), ""
-        self._timer = QTimer(self, interval=_TICK_MS)
-        self._timer.timeout.connect(self.tick)
-        self._timer.start()
+        self.timer = QTimer(self, interval=_TICK_MS)
+        self.timer.timeout.connect(self.tick)
+        self.timer.start()
 
     @property
     def has_readings(self) -> bool:
@@ -160,7 +160,7 @@ class Session(QObject):
             self.jobs.run("reload", lambda _: projects.reopened_if_changed(dam), self._catch_up, self._cannot_reload)
 
     def close(self) -> None:
-        self._timer.stop()
+        self.timer.stop()
         self._scratch.cleanup()
 
     @property
