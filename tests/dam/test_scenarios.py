@@ -26,7 +26,8 @@ RAIN = (40.0, 50.0, 10.0, 0.0)
 
 
 def headline(advice):
-    return Words.of(advice, Units()).headline
+    """With the alarm's call for the dam's own procedure, under which a number that the water bears out still leads."""
+    return Words.of(advice, Units()).headline, advice.own_procedure
 
 
 def codes(outcome):
