@@ -21,6 +21,7 @@ LONGEST_LEAD = 48 * 60  # minutes
 LEAST_RISK, MOST_RISK = 0.01, 0.5
 SHOWN_LEVEL_UNITS = ("m", "ft")
 SHOWN_RAIN_UNITS = ("mm", "in")
+_LARGEST_POOL = 100_000  # km²
 _LEAP_YEAR = 2000
 # The columns that each table may have.
 TABLE_COLUMNS: dict[str, list[tuple[Quantity, ...]]] = {
@@ -128,6 +129,8 @@ class DamSettings:
         for name, holds in HOLDS.items():
             if holds in (Holds.FLOW, Holds.AREA) and (value := getattr(self, name)) is not None and not value > 0:
                 yield name, "must be above zero"
+        if (self.pool_area or 0) > _LARGEST_POOL:
+            yield "pool_area", "is larger than any reservoir. Give it in km², and not in m²"
         for (lower, start), (higher, end) in pairwise(self.stages):
             if start >= end:
                 order = "the alert, warning and danger levels must rise in that order"

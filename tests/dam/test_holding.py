@@ -278,3 +278,8 @@ def test_an_increase_is_not_called_unlikely_beside_advice_to_open():
 def test_a_dam_with_no_gates_is_not_asked_about_them():
     advice = open_dam(calm_record()[["water_level", "outflow"]], danger_level=28).advise()
     assert Code.POOL_UNKNOWN in codes(advice) and not said(advice, "gate")
+
+
+def test_an_area_in_square_metres_is_refused():
+    with pytest.raises(InputError, match="in km², and not in m²"):
+        bare(pool_area=13_300_000)

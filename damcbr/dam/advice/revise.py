@@ -113,7 +113,7 @@ class Reviser:
 
         voted = or_else(vote.release, held) if by_flow else np.where(no_opening, np.nan, vote.release)
         needed = self._as_a_need(least)
-        wanted = np.fmax(np.where(water.enough < voted, water.enough, voted), needed)
+        wanted = np.fmax(np.where((water.enough < voted) & ~alarm.raised, water.enough, voted), needed)
         safe = np.fmax(wanted, self._as_a_need(allowed_range(floors, len(at))[0]))
         if by_flow:
             release, conflict = np.minimum(safe, allowed_range(rules, len(at))[1]), np.zeros(len(at), bool)
