@@ -187,7 +187,7 @@ def test_far_more_gates_than_ever_are_recorded_only_once_confirmed(start, projec
     fill(window, form.reason, "trial")
     fill(window, form.release.gates, "44")
     press(window, form.confirm)
-    assert "most on record" in form.problem.text() and not window.workspace.session.dam.decisions
+    assert "most on record" in form.questions.text() and not window.workspace.session.dam.decisions
     press(window, form.sure)
     press(window, form.confirm)
     assert [entry.gates for entry in window.workspace.session.dam.decisions.values()] == [44]

@@ -1,0 +1,33 @@
+"""A flood day through the installed command."""
+
+import io
+
+import pandas as pd
+
+from tests.desk import DAYS, HEAD, Desk
+
+
+def test_a_warning_two_moves_a_correction_and_a_withdrawal(damcbr, tmp_path):
+    (desk := Desk(tmp_path)).bring(HEAD + DAYS)
+    day = desk.path, "--date", "2020-03-03"
+    rules = "warning_list=Police|radio 4|30 min; Ferry|555 0100|2 h", "largest_step=2", "gate_discharge=30"
+    assert "warning_list=Police|radio 4|30; Ferry|555 0100|120" in damcbr("settings", desk.path, *rules).stdout
+
+    drafted = damcbr("warn", *day, "--time", "9:00", "--gates", 2)
+    assert "Since 09:00 on 3 Mar 2020" in drafted.stdout
+    assert "about 60 m³/s" in drafted.stdout and "Ferry (555 0100): tell by 07:00" in drafted.stderr
+    assert desk.dam.warnings_given == ()
+    told = damcbr("warn", *day, "--time", "9:00", "--gates", 2, "--told-all", "--told-at", "8:00", "--operator", "day")
+    assert "Warning: Too late for Ferry" in told.stderr and "Too late for Police" not in told.stderr
+
+    assert "No downstream warning" not in damcbr("record", *day, "--time", "09:00", "--gates", 2).stderr
+    second = damcbr("record", *day, "--time", "14:00", "--gates", 5, "--opening", "7,5", "--outflow", 150)
+    assert "the largest step is 2 gates" in second.stderr and "No downstream warning" in second.stderr
+    assert "Corrects 5 gates" in damcbr("record", *day, "--time", "1400", "--gates", 4).stdout
+    assert "at least one of" in damcbr("record", *day, status=2).stderr
+    damcbr("record", *day, "--time", "14:00", "--withdraw")
+
+    log = pd.read_csv(io.StringIO(damcbr("log", desk.path).stdout))
+    assert log.kind.tolist()[1:] == ["warning given", *["decision"] * 3, "move withdrawn"]
+    assert (log.operator[1], log.warning[2], log.move_time[3], log.opening[3]) == ("day", "late", "14:00", 7.5)
+    assert "largest step" in log.summary[3] and desk.dam.open_now.gates == 2
