@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
-from datetime import date
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from damcbr.app import clock
 from damcbr.app.now import with_recorded
 from damcbr.app.results import Result
 from damcbr.cbr import DEFAULT_INDEX
@@ -17,9 +17,11 @@ from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.least_release import OUTLOOK_DAYS
 from damcbr.dam.advice.models import DEFAULT_MODEL
 from damcbr.dam.amounts import Amounts
+from damcbr.dam.freshness import DAYS_UNTIL_OLD
 from damcbr.dam.projection import MAX_DAYS, Forecast
 from damcbr.dam.projection.forecasts import DROPPED_FORECAST
 from damcbr.errors import InputError, option
+from damcbr.evaluation.study import checked_k
 from damcbr.notices import Code, Notice
 from damcbr.present import advice as wording
 from damcbr.present import advice_tables
@@ -34,7 +36,6 @@ if TYPE_CHECKING:
     from damcbr.app.dam import Dam
     from damcbr.present.plots.drawing import Chart
 
-_DAYS_UNTIL_OLD = 2
 _CHANGEABLE = ("level", "rise", "rain", "inflow", "gates_before")
 _FACTS = tuple(field.name for field in fields(Advice))
 
@@ -125,10 +126,10 @@ def advise(
     return DayAdvice(dam, replace(facts, notices=(*pressing, *facts.notices, *dam.notices)))
 
 
-def backtest(dam: "Dam", model: str, index: str) -> pd.DataFrame:
+def backtest(dam: "Dam", model: str, index: str, k: int | None = None) -> pd.DataFrame:
     days = dam.record.days
     at = days.index.get_indexer(dam.record.readings.days.index)
-    judgement = dam.adviser(model, index).judge(at)
+    judgement = dam.adviser(model, index).judge(at, k=checked_k(k))
     vote, revision = judgement.vote, judgement.revision
     shares = np.where(np.isnan(vote.release)[:, None], np.nan, vote.shares.round(12))
     counts = {"actual": days.gates.to_numpy()[at], "recommended": revision.gates}
@@ -181,9 +182,9 @@ def _about_age(dam: "Dam") -> list[Notice]:
     latest = dam.record.days.level.last_valid_index()
     if dam.simulated or latest is None:
         return []
-    if (age := (date.today() - latest.date()).days) >= _DAYS_UNTIL_OLD:
+    if (age := (clock.now().date() - latest.date()).days) >= DAYS_UNTIL_OLD:
         return [Notice(Code.OLD_READINGS, days=age)]
-    return [Notice(Code.FUTURE_READINGS)] if age <= -_DAYS_UNTIL_OLD else []
+    return [Notice(Code.FUTURE_READINGS)] if age <= -DAYS_UNTIL_OLD else []
 
 
 def _about_later_gates(dam: "Dam", advice: Advice) -> list[Notice]:

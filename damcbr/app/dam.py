@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from damcbr.app.decisions import Recorded
+    from damcbr.app.handovers import HandOver
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,9 +95,9 @@ class Dam:
         """
         return advice.advise(self, date, model, index, changes, advice.typed_forecast(forecast, inflow_forecast))
 
-    def backtest(self, *, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX) -> pd.DataFrame:
-        """What `advise` gives for each day with readings."""
-        return advice.backtest(self, model, index)
+    def backtest(self, *, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX, k: int | None = None) -> pd.DataFrame:
+        """What `advise` gives for each day with readings; or would give with `k` precedents."""
+        return advice.backtest(self, model, index, k)
 
     def backtest_levels(self, progress: Progress | None = None) -> pd.DataFrame:
         """The level projected on each day for the next three, given the rain and the release that followed."""
@@ -179,6 +180,17 @@ class Dam:
         from damcbr.app import decisions, downstream
 
         return downstream.record_warning(self, warning, operator or decisions.login_name())
+
+    def hand_over(
+        self, date: Any = None, *, since: Any = None, outgoing: str = "", incoming: str = "", note: str = ""
+    ) -> "HandOver":
+        """The report of the shift up to now, or of a past day. It can `save(path)` as a PDF, and `record()` in the log.
+
+        By default the shift ran `since` the last hand-over.
+        """
+        from damcbr.app.handovers import advice_to_report, hand_over  # imports this module
+
+        return hand_over(advice_to_report(self, date), since, outgoing, incoming, note)
 
     def plot(self) -> "Figure":
         """The whole record."""

@@ -16,6 +16,7 @@ class EntryKind(StrEnum):
     DECISION = "decision"  # a move, or a correction of one
     WITHDRAWN = "move withdrawn"
     WARNING = "warning given"
+    HAND_OVER = "hand-over"
     SETTINGS = "settings changed"
     TYPED = "reading typed"
     OVERRULED = "check overruled"
@@ -33,7 +34,7 @@ class Entry:
     operator: str
     summary: str  # as it was shown
     day: date | None = None
-    subject: str | None = None  # the field of the readings that it is about
+    subject: str | None = None  # the field of the readings that it is about, or who takes over
     gates: int | None = None
     advised: int | None = None
     reason: str = ""

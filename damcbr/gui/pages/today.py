@@ -8,6 +8,7 @@ from damcbr.app import decisions
 from damcbr.app.advice import DayAdvice
 from damcbr.dam.settings import Stage
 from damcbr.gui.flows.editing import EditFlows
+from damcbr.gui.flows.handover import hand_over
 from damcbr.gui.jobs import Cancelled
 from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
@@ -37,7 +38,7 @@ class TodayPage(Page):
         self.record = button(_("Record a move…"), flows.record_move, "primary")
         self.warn = button(_("Warn downstream…"), flows.warn_downstream)
         self.correct, self.unwarned = button(_("Correct…"), flows.correct_move, "quiet", _("Correct a move")), notice()
-        self.report = button(_("Hand-over…"), flows.save_report)
+        self.report = button(_("Hand-over…"), lambda: hand_over(self.window(), session))
         self.card = AdviceCard(
             row((self.decision, 1), self.correct), self.unwarned, row(self.record, self.warn, self.report, STRETCH)
         )
@@ -109,7 +110,7 @@ class TodayPage(Page):
         say(self.level, wording.level_line(facts, dam.units), _STAGE_TONES.get(advice.stage, ""))
         say(self.water, "   ".join(filter(None, [wording.water_line(facts, dam.units), advice.peak_line()])))
         self._show_precedents()
-        self.chart.show_chart(advice.chart())
+        self.chart.show_chart(advice.chart(), at_once=True)
         self._allow(True)
 
     def _show_moves(self, advice: DayAdvice) -> None:
