@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from damcbr.app.advice import DayAdvice
 from damcbr.app.dam import Dam
 from damcbr.app.decisions import Recorded
-from damcbr.app.move_checks import check_amounts, check_day, is_live, moment_of_move
+from damcbr.app.move_checks import USUAL_READING_TIME, check_amounts, check_day, is_live, moment_of_move
 from damcbr.app.now import expected_outflow
 from damcbr.dam.amounts import Amounts
 from damcbr.dam.downstream import HOLDS_FOR, Contact, WarningGiven, not_told
@@ -26,26 +26,28 @@ def contacts_of(dam: Dam) -> tuple[Contact, ...]:
 
 
 def present_moment(dam: Dam) -> datetime:
-    """Now; on the sample, whose time stands still, its last morning."""
-    moment = moment_of_move(dam) if dam.simulated else None
-    return moment if isinstance(moment, datetime) else datetime.now().replace(second=0, microsecond=0)
+    """Now; on the sample, or a project that is looked back on, the moment at which a move would be offered."""
+    if is_live(dam):
+        return datetime.now().replace(second=0, microsecond=0)
+    moment = moment_of_move(dam)
+    return moment if isinstance(moment, datetime) else datetime.combine(moment, USUAL_READING_TIME)
 
 
-def to_announce(dam: Dam, advice: DayAdvice) -> tuple[Amounts, datetime]:
+def to_announce(dam: Dam, advice: DayAdvice, now: datetime) -> tuple[Amounts, datetime]:
     """What there is to warn of, and when it starts.
 
     That is the latest move, if it lacks a warning and the advice asks for no more. Else it is the advised release,
     as soon as everyone on the list has had their time.
     """
-    advised, now = advice.amounts, present_moment(dam)
+    advised = advice.amounts
     if (move := _unannounced(dam, now)) and not advised.is_more_than(move):
         return move.amounts, move.latest_moment.replace(second=0, microsecond=0)
-    return advised, earliest_start(dam)
+    return advised, earliest_start(dam, now)
 
 
-def earliest_start(dam: Dam) -> datetime:
+def earliest_start(dam: Dam, now: datetime) -> datetime:
     """Of a release that everyone is told of now."""
-    return present_moment(dam) + timedelta(minutes=max((contact.lead for contact in contacts_of(dam)), default=0))
+    return now + timedelta(minutes=max((contact.lead for contact in contacts_of(dam)), default=0))
 
 
 def message_of(dam: Dam, release: Amounts, starts: datetime, given: datetime) -> str:

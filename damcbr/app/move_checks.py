@@ -20,7 +20,7 @@ from damcbr.present.sentences import text_of
 from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MAX_GATES, OUTFLOW
 from damcbr.series.quality import check
 
-SAMPLES_READING_TIME = time(8)
+USUAL_READING_TIME = time(8)
 _IN_USE = timedelta(days=30)  # a project with no reading for longer is being looked back on
 _LONG_AFTER = timedelta(days=7)
 _CLOCKS_DIFFER = timedelta(minutes=10)
@@ -44,7 +44,7 @@ def moment_of_move(dam: Dam) -> date:
     if is_live(dam):
         moment = datetime.now()
     elif dam.simulated:
-        moment = datetime.combine(dam.record.last_day, SAMPLES_READING_TIME)
+        moment = datetime.combine(dam.record.last_day, USUAL_READING_TIME)
     elif latest and latest.time and latest.day == dam.record.last_day:
         moment = datetime.combine(latest.day, latest.time)
     else:

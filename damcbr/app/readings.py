@@ -11,7 +11,7 @@ import pandas as pd
 
 from damcbr.app.dam import Dam
 from damcbr.app.doubts import Doubt, doubts_text
-from damcbr.app.move_checks import SAMPLES_READING_TIME, check_gates
+from damcbr.app.move_checks import USUAL_READING_TIME, check_gates
 from damcbr.app.typing_over import Typed, replaced
 from damcbr.errors import InputError
 from damcbr.notices import Code
@@ -39,7 +39,7 @@ class Replacement(InputError):
 def moment_to_add(dam: Dam) -> datetime:
     """Now; on the sample, whose time stands still, the morning after its last day."""
     if dam.simulated:
-        return datetime.combine(dam.record.last_day + timedelta(days=1), SAMPLES_READING_TIME)
+        return datetime.combine(dam.record.last_day + timedelta(days=1), USUAL_READING_TIME)
     return datetime.now().replace(second=0, microsecond=0)
 
 

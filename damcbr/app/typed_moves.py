@@ -35,13 +35,13 @@ def record_move(
 
 
 def warning(dam: Dam, day: Any, clock: Any, release: Amounts, told: Iterable[str], told_at: Any) -> WarningGiven:
-    now = downstream.present_moment(dam)
+    now = downstream.present_moment(dam) if dam.simulated else datetime.now().replace(second=0, microsecond=0)
     clock = as_time(clock) if clock is not None else _time_in(day)
     if day is not None and clock is None:
         raise InputError(f"Give {option('time')} too: the message says when the release starts.")
-    starts = downstream.earliest_start(dam)
+    starts = downstream.earliest_start(dam, now)
     if release.is_blank:
-        release, starts = downstream.to_announce(dam, dam.advise())
+        release, starts = downstream.to_announce(dam, dam.advise(), now)
     if clock is not None:
         starts = _nearest(clock, now) if day is None else datetime.combine(as_date(day), clock)
     if told_at is None:

@@ -20,21 +20,21 @@ _IN_THE_ROOM_LINE = (Code.ALARM, Code.ABOVE_DANGER, Code.RISE_TO_DANGER, Code.RI
 
 
 def headline(advice: Advice, units: Units) -> str:
-    return _(OWN_PROCEDURE) if _is_for_reference(advice) else _action(advice, units)
+    return _(OWN_PROCEDURE) if is_for_reference(advice) else _action(advice, units)
 
 
 def subline(advice: Advice, units: Units) -> str:
     if advice.gates is None and advice.outflow is None:
         return _("The record gives no number of gates")
     change = _change_of_outflow(advice, units) if advice.gates is None else _change_of_gates(advice)
-    if _is_for_reference(advice):
+    if is_for_reference(advice):
         return _("For reference: {action}. {change}").format(action=_action(advice, units), change=change)
     return change
 
 
 def release_line(advice: Advice, units: Units) -> str | None:
     """The opening and the flow that the advised gates mean."""
-    if not advice.gates or _is_for_reference(advice) or not (advice.gate_opening or advice.outflow):
+    if not advice.gates or is_for_reference(advice) or not (advice.gate_opening or advice.outflow):
         return None
     return _release(advice.gates, advice.gate_opening, advice.outflow, units)
 
@@ -71,7 +71,7 @@ def worries(advice: Advice) -> list[Notice]:
     return [notice for notice in advice.notices if notice.severity > Severity.NOTE and notice.code not in said]
 
 
-def _is_for_reference(advice: Advice) -> bool:
+def is_for_reference(advice: Advice) -> bool:
     """Where the dam's own procedure comes first, a number leads only if it is an increase or the water bears it out."""
     if advice.gates is None:
         is_increase = (advice.outflow or 0) > (advice.outflow_now or 0)

@@ -19,6 +19,8 @@ def keys(qtbot):
     """Types into the dialog in front: \\t is Tab, \\b Shift+Tab and \\n Enter."""
 
     def typed(window, text):
+        dialog(window).activateWindow()  # as a desktop does when the dialog over it has closed
+        settle(window)
         for key in text:
             qtbot.keyClick(dialog(window).focusWidget(), KEYS.get(key, key))
             if key in KEYS:

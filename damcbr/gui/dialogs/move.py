@@ -19,6 +19,7 @@ from damcbr.gui.session import Session
 from damcbr.gui.widgets.amount_fields import AmountFields
 from damcbr.gui.widgets.basics import Part, button, choice, field, label, narrow, notice, row, say
 from damcbr.gui.widgets.moment_fields import MomentFields
+from damcbr.present.answer import is_for_reference
 from damcbr.present.formats import day_text
 from damcbr.present.language import _
 from damcbr.present.moves import amounts_text, move_line, when_text
@@ -109,8 +110,8 @@ class MoveDialog(_MoveForm):
         moment = move_checks.moment_of_move(dam) if advice.for_now else advice.date
         super().__init__(parent, session, _("Record a move"), _("Record"), moment)
         self._advice, self._warn = advice, warn
-        # Where the dam's own procedure comes first, no number is offered.
-        self.release.set(Amounts() if advice.own_procedure else advice.amounts)
+        # Where the advice is only for reference, no number is offered.
+        self.release.set(Amounts() if is_for_reference(advice.facts) else advice.amounts)
         self.warn = button(_("&Warn downstream…"), self._ask_to_warn)
         self.state = label(role="muted")
         if not advice.for_now:

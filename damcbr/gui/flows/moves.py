@@ -36,8 +36,13 @@ class MoveFlows(Flows):
 
     def warn_downstream(self) -> None:
         """A warning is for now, whichever day is on show."""
+
+        def ask(advice: DayAdvice) -> None:
+            dam = self._session.dam
+            self._warn(self._parent, *downstream.to_announce(dam, advice, downstream.present_moment(dam)))
+
         self._session.set_day(date.max)
-        self._with_advice(lambda advice: self._warn(self._parent, *downstream.to_announce(self._session.dam, advice)))
+        self._with_advice(ask)
 
     def _warn(self, parent: QWidget, release: Amounts, starts: datetime) -> None:
         dialog = WarningDialog(
