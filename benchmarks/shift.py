@@ -5,7 +5,10 @@ import time
 from datetime import timedelta
 from functools import partial
 
-from benchmarks.driving import dialog, fill, settle, spin, started, tick
+from PySide6.QtCore import QEventLoop
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.driving import dialog, fill, settle, started, tick
 from benchmarks.measuring import duration, line, table, verdict
 from benchmarks.window import Pulse
 from damcbr import open_dam
@@ -17,8 +20,10 @@ DAMS, YEARS_OF_EACH = 20, 10
 
 
 class Stopwatch:
+    """It looks every 5 ms, as each look takes the interpreter from the work that is timed."""
+
     def __init__(self):
-        self.pulse, self.laps = Pulse(), []
+        self.pulse, self.laps = Pulse(5), []
 
     def time(self, start, is_done):
         """From `start()` until `is_done()`, with the event loop running."""
@@ -28,7 +33,7 @@ class Stopwatch:
         while not is_done():
             if time.perf_counter() > wall + 60:
                 raise TimeoutError("the window never got there")
-            spin(2)
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         self.pulse.beat()
         self.laps.append((time.perf_counter() - wall, time.process_time() - cpu, self.pulse.longest))
 

@@ -13,13 +13,13 @@ from benchmarks.measuring import duration, line, table, verdict
 
 
 class Pulse(QTimer):
-    """Beats every millisecond, if the event loop lets it."""
+    """Beats every so many milliseconds, if the event loop lets it."""
 
-    def __init__(self):
+    def __init__(self, milliseconds=1):
         super().__init__(timerType=Qt.TimerType.PreciseTimer)
         self.timeout.connect(self.beat)
         self.reset()
-        self.start(1)
+        self.start(milliseconds)
 
     def reset(self):
         self.last, self.longest = time.perf_counter(), 0

@@ -86,7 +86,8 @@ class Drawing:
     def __init__(self, chart: Chart, theme: Theme) -> None:
         self._theme = theme
         with styled(theme):
-            self._figure = Figure(layout=TightLayoutEngine(pad=0.4) if chart.is_stack else "constrained")
+            one_pass = TightLayoutEngine(pad=0.4, rect=None)  # type: ignore[arg-type]
+            self._figure = Figure(layout=one_pass if chart.is_stack else "constrained")
             self._canvas = FigureCanvasAgg(self._figure)
             chart.draw(self._figure, theme)
 
