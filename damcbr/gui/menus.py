@@ -12,7 +12,9 @@ from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.advice.models import MODEL_NAMES
 from damcbr.gui.appearance import SCHEMES
 from damcbr.gui.dialogs.reading_matter import show_help
+from damcbr.gui.flows.handover import hand_over
 from damcbr.gui.workspace import DAMS, PAGES, Workspace
+from damcbr.present.language import _
 
 _MESSAGE_MS = 8000
 
@@ -33,7 +35,7 @@ def add_menus(window: QMainWindow, workspace: Workspace) -> None:
     stop = _add(menu, "S&top watching the folder", workspace.stop_watching)
     menu.aboutToShow.connect(lambda: stop.setEnabled(session.project_path in workspace.folder_watch.folders))
     menu.addSeparator()
-    _add(menu, "Shift re&port…", edits.save_report, "Ctrl+P")
+    _add(menu, _("&Hand-over…"), partial(hand_over, workspace, session), "Ctrl+P")
     _add(menu, "&Back up the project…", files.back_up)
     _add(menu, "&Export the readings…", files.export_readings)
     _add(menu, "Export every obser&vation…", files.export_observations)
@@ -44,7 +46,9 @@ def add_menus(window: QMainWindow, workspace: Workspace) -> None:
     menu = bar.addMenu("&Dam")
     _add(menu, "&Add reading…", edits.type_reading, "Ctrl+N")
     _add(menu, "Add &forecast…", edits.type_forecast, "Ctrl+F")
-    _add(menu, "&Record decision…", edits.record_decision, "Ctrl+D")
+    _add(menu, "&Record a move…", edits.record_move, "Ctrl+D")
+    _add(menu, "&Correct a move…", edits.correct_move, "Ctrl+Shift+D")
+    _add(menu, "&Warn downstream…", edits.warn_downstream, "Ctrl+W")
     _add(menu, "Dam &settings…", edits.edit_settings, "Ctrl+,")
 
     menu = bar.addMenu("&View")

@@ -87,6 +87,15 @@ def as_date(value: Any) -> date:
         raise InputError(f'"{value}" is not a date. Write it as year-month-day, such as 2025-11-10.') from None
 
 
+def as_moment(value: Any) -> datetime:
+    """As `as_date`, with its time on this computer's clock."""
+    try:
+        moment = datetime.fromisoformat(str(value).strip())
+    except ValueError:
+        raise InputError(f'"{value}" is not a day and time. Write it like 2025-11-10 07:00.') from None
+    return moment.astimezone().replace(tzinfo=None) if moment.tzinfo else moment
+
+
 def parse_time(text: str) -> time | None:
     """From 8, 0830, 8:30 or 8.30; None if nothing was typed."""
     if not text.strip():
@@ -98,3 +107,11 @@ def parse_time(text: str) -> time | None:
     except ValueError:
         pass
     raise InputError(f'"{text.strip()}" is not a time of day. Write it like 08:30 or 20:30.')
+
+
+def as_time(value: Any) -> time | None:
+    """To the minute, from typed text or from Python's and pandas' types."""
+    clock = value.time() if isinstance(value, datetime) else value
+    if clock is not None and not isinstance(clock, time):
+        clock = parse_time(str(clock))
+    return clock and time(clock.hour, clock.minute)

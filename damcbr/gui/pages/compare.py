@@ -62,7 +62,8 @@ class ComparePage(Page):
         self._show(None)
 
     def _drop_if_about_the_dam(self) -> None:
-        if self._is_of_open_dam:
+        # A logger's next file must not end a long comparison.
+        if self._is_of_open_dam and not self.session.is_catching_up:
             self.session.jobs.drop(self)
             self._show(None)
 

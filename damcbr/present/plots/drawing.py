@@ -71,13 +71,24 @@ def figure_of(chart: Chart) -> Figure:
         figure = NotebookFigure((10, 6), layout="constrained")
         chart.draw(figure.add_subfigure(figure.add_gridspec()[0]), LIGHT)
         figure.suptitle(chart.title, fontweight="bold")
-        figure.supxlabel(textwrap.fill(chart.caption, 170), fontsize=7, color=LIGHT.muted, x=0.01, ha="left")
+        caption = textwrap.fill(chart.caption, 170, break_on_hyphens=False)  # it may hold a command
+        figure.supxlabel(caption, fontsize=7, color=LIGHT.muted, x=0.01, ha="left")
     return figure
 
 
 def save_chart(chart: Chart, path: Path, file_format: str, creator: str) -> None:
     with styled(LIGHT):
         figure_of(chart).savefig(path, format=file_format, dpi=200, metadata={"Creator": creator})
+
+
+def svg_of(chart: Chart, width: float, height: float) -> str:
+    """Of this size in points, without its title and caption."""
+    picture = io.StringIO()
+    with styled(LIGHT):
+        figure = Figure((width / 72, height / 72), layout="constrained")
+        chart.draw(figure, LIGHT)
+        figure.savefig(picture, format="svg")
+    return picture.getvalue()
 
 
 class Drawing:
