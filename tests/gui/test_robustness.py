@@ -48,7 +48,7 @@ def every_page(window):
 def test_every_page_copes_with_an_odd_dam(start, tmp_path, rows):
     (tmp_path / "ꦮꦢꦸꦏ꧀ é.csv").write_text("\n".join(["date,level,rain,gates", *rows]))
     window = start(tmp_path / "ꦮꦢꦸꦏ꧀ é.csv")
-    assert len(list(every_page(window))) == 8
+    assert len(list(every_page(window))) == 9
     page = window.workspace.page("Compare")
     page.form.curves.click()
     press(window, page.form.run)
