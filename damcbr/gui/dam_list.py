@@ -56,7 +56,8 @@ class DamList(QObject):
 
     def _check_at_leisure(self) -> None:
         """The advice that the operator is waiting for comes first."""
-        if self._session.advice or self._session.advice_error:
+        session = self._session
+        if (session.advice or session.advice_error) and not session.jobs.is_writing:
             self.check()
 
     def _check(self, path: Path) -> None:
