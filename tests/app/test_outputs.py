@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 from damcbr.app import charts, exports, projects
 from damcbr.errors import InputError
+from damcbr.present.plots import drawing
 from damcbr.present.plots.drawing import Chart, figure_of, styled
 from damcbr.present.plots.theme import LIGHT
 
@@ -63,7 +64,10 @@ def test_a_report_replaces_a_report_but_no_chart(dam_file, tmp_path):
     dam, path = projects.open_dam(dam_file), tmp_path / "shift.pdf"
     dam.hand_over().save(path)
     dam.hand_over().save(path)
-    path.write_bytes(path.read_bytes().replace(b"damcbr shift report", b"Matplotlib v3.11.2 "))  # as version 0.1
+    with drawing.styled(LIGHT):  # as version 0.1 made it
+        page = Figure((595 / 72, 842 / 72))
+        page.text(0, 0.5, "Shift report", weight="bold")
+        page.savefig(path, metadata={"Title": "Up to 31 Dec 2020"})
     assert is_refused(path, lambda path: charts.save_chart(CHART, path))
     dam.hand_over().save(path)
     charts.save_chart(CHART, chart := tmp_path / "chart.pdf")
