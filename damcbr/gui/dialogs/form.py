@@ -17,7 +17,7 @@ class FormDialog(QDialog):
         self.setMinimumWidth(480)
         self.problem, self._saving = notice(), False
         self._submit: Callable[[], None] = self.accept
-        self._buttons = QDialogButtonBox()
+        self._buttons = QDialogButtonBox(self)  # or Enter would cancel, once Tab had passed the buttons
         self._buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
         self.confirm = self._buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.confirm.setProperty("role", "primary")
