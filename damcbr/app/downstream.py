@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 
+from damcbr.app import clock as wall_clock
 from damcbr.app.advice import DayAdvice
 from damcbr.app.dam import Dam
 from damcbr.app.decisions import Recorded
@@ -28,7 +29,7 @@ def contacts_of(dam: Dam) -> tuple[Contact, ...]:
 def present_moment(dam: Dam) -> datetime:
     """Now; on the sample, or a project that is looked back on, the moment at which a move would be offered."""
     if is_live(dam):
-        return datetime.now().replace(second=0, microsecond=0)
+        return wall_clock.now().replace(second=0, microsecond=0)
     moment = moment_of_move(dam)
     return moment if isinstance(moment, datetime) else datetime.combine(moment, USUAL_READING_TIME)
 
@@ -52,7 +53,9 @@ def earliest_start(dam: Dam, now: datetime) -> datetime:
 
 def message_of(dam: Dam, release: Amounts, starts: datetime, given: datetime) -> str:
     check_amounts(dam, release)
-    check_day(dam, starts.date() - timedelta(starts.date() > date.today()))  # a warning may look a day further ahead
+    check_day(
+        dam, starts.date() - timedelta(starts.date() > wall_clock.now().date())
+    )  # a warning may look a day further ahead
     outflow = expected_outflow(dam, starts.date(), release)
     return message_text(dam.name, release, outflow, starts, starts < given, dam.settings)
 

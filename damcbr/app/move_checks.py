@@ -8,6 +8,7 @@ from datetime import date, datetime, time, timedelta
 import numpy as np
 import pandas as pd
 
+from damcbr.app import clock as wall_clock
 from damcbr.app.dam import Dam
 from damcbr.app.now import expected_outflow, timeline_of
 from damcbr.dam.amounts import Amounts
@@ -42,7 +43,7 @@ def moment_of_move(dam: Dam) -> date:
     latest = dam.latest_level
     known = [latest.moment if latest else None, *(move.moment for move in dam.moves[-1:])]
     if is_live(dam):
-        moment = datetime.now()
+        moment = wall_clock.now()
     elif dam.simulated:
         moment = datetime.combine(dam.record.last_day, USUAL_READING_TIME)
     elif latest and latest.time and latest.day == dam.record.last_day:
@@ -55,7 +56,7 @@ def moment_of_move(dam: Dam) -> date:
 
 
 def is_live(dam: Dam) -> bool:
-    return not dam.simulated and date.today() - dam.record.last_day <= _IN_USE
+    return not dam.simulated and wall_clock.now().date() - dam.record.last_day <= _IN_USE
 
 
 def move_at(dam: Dam, day: date, clock: time | None) -> Move | None:
@@ -78,7 +79,7 @@ def check_amounts(dam: Dam, release: Amounts) -> None:
 
 
 def check_day(dam: Dam, day: date) -> None:
-    first, last = dam.record.first_day, max(date.today() + timedelta(1), dam.record.last_day)
+    first, last = dam.record.first_day, max(wall_clock.now().date() + timedelta(1), dam.record.last_day)
     if not first <= day <= last:
         raise InputError(f"Nothing can be recorded for {day}. Choose a day from {first} to {last}.")
 
@@ -92,9 +93,9 @@ def draft_of(dam: Dam, day: date, clock: time | None, release: Amounts, correcte
     record = dam.record
     first_entry = corrected.first_entry if corrected else max((entry.id for entry in dam.log), default=0) + 1
     move = Move(day=day, time=clock, by_flow=dam.by_flow, first_entry=first_entry, **vars(release.amounts))
-    if clock is None and day == date.today():
+    if clock is None and day == wall_clock.now().date():
         read = dam.timed.last(LEVEL, day)
-        made_by = max(datetime.now().time().replace(microsecond=0), read[0] if read else time.min)
+        made_by = max(wall_clock.now().time().replace(microsecond=0), read[0] if read else time.min)
         move = replace(move, made_by=corrected.made_by if corrected and corrected.moment == day else made_by)
     ordered = in_order([move, *(other for other in dam.moves if other.first_entry != first_entry)])
     earlier = ordered[: ordered.index(move)]
@@ -133,7 +134,7 @@ def _uncounted(dam: Dam, move: Move) -> Iterator[Notice]:
 
 def _doubts(dam: Dam, move: Move) -> Iterator[Notice]:
     days, last_day = dam.record.days, dam.record.last_day
-    if move.day - last_day > _LONG_AFTER and (dam.simulated or date.today() - move.day > timedelta(1)):
+    if move.day - last_day > _LONG_AFTER and (dam.simulated or wall_clock.now().date() - move.day > timedelta(1)):
         yield Notice(Code.MOVE_LONG_AFTER, day=move.day, last=last_day)
     if move.gates is not None:
         yield from _doubts_of_gates(dam, move.day, move.gates)

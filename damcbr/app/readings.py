@@ -9,6 +9,7 @@ from sqlite3 import Connection
 import numpy as np
 import pandas as pd
 
+from damcbr.app import clock as wall_clock
 from damcbr.app.dam import Dam
 from damcbr.app.doubts import Doubt, doubts_text
 from damcbr.app.move_checks import USUAL_READING_TIME, check_gates
@@ -40,7 +41,7 @@ def moment_to_add(dam: Dam) -> datetime:
     """Now; on the sample, whose time stands still, the morning after its last day."""
     if dam.simulated:
         return datetime.combine(dam.record.last_day + timedelta(days=1), USUAL_READING_TIME)
-    return datetime.now().replace(second=0, microsecond=0)
+    return wall_clock.now().replace(second=0, microsecond=0)
 
 
 def moment_of_issue(dam: Dam) -> datetime:
@@ -202,7 +203,7 @@ def _vouch(db: Connection, dam: Dam, table: pd.DataFrame, finding: Finding, oper
 
 
 def _refuse_impossible(dam: Dam, day: date, typed: Typed) -> None:
-    if not _EARLIEST <= day <= date.today() + timedelta(days=1):
+    if not _EARLIEST <= day <= wall_clock.now().date() + timedelta(days=1):
         raise InputError(f"{day} is not a day that can have readings. To try a future day, use What-if.")
     for (key, _), value in typed.items():
         quantity = QUANTITIES[key.quantity]

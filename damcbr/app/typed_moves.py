@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+from damcbr.app import clock as wall_clock
 from damcbr.app import decisions, downstream
 from damcbr.app.dam import Dam
 from damcbr.app.move_checks import check_gates, move_at
@@ -35,7 +36,7 @@ def record_move(
 
 
 def warning(dam: Dam, day: Any, clock: Any, release: Amounts, told: Iterable[str], told_at: Any) -> WarningGiven:
-    now = downstream.present_moment(dam) if dam.simulated else datetime.now().replace(second=0, microsecond=0)
+    now = downstream.present_moment(dam) if dam.simulated else wall_clock.now().replace(second=0, microsecond=0)
     clock = as_time(clock) if clock is not None else _time_in(day)
     if day is not None and clock is None:
         raise InputError(f"Give {option('time')} too: the message says when the release starts.")

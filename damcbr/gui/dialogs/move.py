@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
+from damcbr.app import clock as wall_clock
 from damcbr.app import decisions, move_checks
 from damcbr.app.advice import DayAdvice
 from damcbr.app.dam import Dam
@@ -117,7 +118,7 @@ class MoveDialog(_MoveForm):
         if not advice.for_now:
             say(self.state, _("This is for a past day, {day}.").format(day=day_text(advice.date)), "caution")
         elif move := dam.open_now.move:
-            say(self.state, _("The last move: {move}").format(move=move_line(move, dam.units, date.today())))
+            say(self.state, _("The last move: {move}").format(move=move_line(move, dam.units, wall_clock.now().date())))
         else:
             say(self.state, _("Open now: {release}").format(release=amounts_text(dam.open_now, dam.units)))
         heading = label(_("Advice: {advice}").format(advice=advice.headline), "title"), label(advice.subline)
