@@ -10,7 +10,6 @@ from damcbr.dam.freshness import Freshness
 from damcbr.dam.situation import Situation
 from damcbr.errors import InputError
 from damcbr.quantities import LEVEL
-from damcbr.store import observations
 from damcbr.store.project import Project
 from damcbr.telemetry.observations import DAY, NOTHING, SeriesKey, clock_times, day_number
 
@@ -27,8 +26,7 @@ def situation_of(path: Path, earlier: Situation | None = None, opened: Dam | Non
         dam = (projects.reopened_if_changed(opened) or opened) if opened else projects.open_source(path)
         if dam.is_empty:
             return Situation(path, dam.name, now, stamp, dam.settings)
-        levels = dam.record.days.level.dropna()
-        level = float(levels.iloc[-1]) if len(levels) else math.nan
+        level = dam.latest_level.level if dam.latest_level else math.nan
         return Situation(path, dam.name, now, stamp, dam.settings, dam.advise().facts, level, freshness_of(dam))
     except InputError as error:
         return refused(path, name, str(error))
@@ -42,18 +40,11 @@ def refused(path: Path, name: str, problem: str) -> Situation:
 
 def freshness_of(dam: Dam) -> Freshness | None:
     """None if no level is known, and for the sample, whose time stands still."""
-    latest = dam.record.readings.days.level.last_valid_index()
-    if dam.simulated or latest is None:
+    if dam.simulated or (latest := dam.latest_level) is None:
         return None
-    key, last = SeriesKey(LEVEL.name), day_number(latest.date())
-    if dam.project:
-        blocks = frozenset(day // observations.DAYS_A_BLOCK for day in (last - 1, last))
-        with dam.project.reading() as db:
-            levels = observations.in_force(db, blocks).get(key, NOTHING)
-    else:
-        levels = dam.sourced()[key].series
+    levels, last = dam.timed.observations.get(SeriesKey(LEVEL.name), NOTHING), day_number(latest.day)
     is_timed_and_recent = (levels.times % DAY > 0) & (levels.days >= last - 1) & (levels.days <= last)
-    return Freshness.of(latest.date(), clock_times(levels.times[is_timed_and_recent]).tolist())
+    return Freshness.of(latest.day, clock_times(levels.times[is_timed_and_recent]).tolist())
 
 
 def _still_holds(earlier: Situation, now: datetime) -> bool:
