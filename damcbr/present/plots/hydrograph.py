@@ -121,18 +121,33 @@ def draw_stages(axes: Axes, theme: Theme, settings: DamSettings, curve: pd.Serie
         axes.plot(curve.index.to_numpy(), units.shown_level(curve), "-.", color=theme.muted, lw=1, label="Rule curve")
 
 
+class _DateTicks(AutoDateLocator):
+    """One drawing asks for the same ticks, and their labels, some twenty times. Both keep their last answer."""
+
+    _last: tuple[Any, Any] = (None, None)
+
+    def __call__(self) -> Any:
+        if (view := self.viewlim_to_dt()) != self._last[0]:
+            self._last = view, super().__call__()
+        return self._last[1]
+
+
 class _DateLabels(ConciseDateFormatter):
     """Writes <%m> as the month's name. %b would follow the computer's language."""
 
+    _last: tuple[Any, list[str]] = (None, [])
+
     def format_ticks(self, values: Any) -> list[str]:
-        labels = super().format_ticks(values)
-        return [re.sub(r"<(\d\d)>", lambda month: MONTHS[int(month[1]) - 1], label) for label in labels]
+        if (ticks := tuple(values)) != self._last[0]:
+            labels = super().format_ticks(values)
+            self._last = ticks, [re.sub(r"<(\d\d)>", lambda month: MONTHS[int(month[1]) - 1], each) for each in labels]
+        return self._last[1]
 
 
 def date_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp) -> None:
     """Whole days only, however short the span."""
     margin = pd.Timedelta(days=max(0.7, (5 - (last - first).days) / 2))
-    locator = AutoDateLocator(minticks=3, maxticks=9, interval_multiples=(last - first).days > _FEW_DAYS)
+    locator = _DateTicks(minticks=3, maxticks=9, interval_multiples=(last - first).days > _FEW_DAYS)
     axes.xaxis.set(
         major_locator=locator,
         major_formatter=_DateLabels(
