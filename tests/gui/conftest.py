@@ -1,8 +1,28 @@
 import pytest
+from PySide6.QtCore import Qt
 
 from benchmarks import driving
+from benchmarks.driving import dialog, settle
 from damcbr.app import imports
 from damcbr.errors import InputError
+
+KEYS = {"\t": Qt.Key.Key_Tab, "\b": Qt.Key.Key_Backtab, "\n": Qt.Key.Key_Return}
+
+
+@pytest.fixture
+def keys(qtbot):
+    """Types into the dialog in front: \\t is Tab, \\b Shift+Tab and \\n Enter."""
+
+    def typed(window, text):
+        dialog(window).activateWindow()  # as a desktop does when the dialog over it has closed
+        settle(window)
+        for key in text:
+            qtbot.keyClick(dialog(window).focusWidget(), KEYS.get(key, key))
+            if key in KEYS:
+                settle(window)
+        settle(window)
+
+    return typed
 
 
 @pytest.fixture

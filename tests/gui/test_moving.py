@@ -2,40 +2,13 @@
 
 from datetime import date, datetime, time
 
-import pytest
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
 from benchmarks.driving import choose, dialog, settle
 from damcbr.app import settings
 from damcbr.gui.widgets.moment_fields import MomentFields
 from tests.desk import DAYS, HEAD, Desk
-
-KEYS = {"\t": Qt.Key.Key_Tab, "\b": Qt.Key.Key_Backtab, "\n": Qt.Key.Key_Return}
-
-
-@pytest.fixture
-def keys(qtbot):
-    """Types into the dialog in front: \\t is Tab, \\b Shift+Tab and \\n Enter."""
-
-    def typed(window, text):
-        dialog(window).activateWindow()  # as a desktop does when the dialog over it has closed
-        settle(window)
-        for key in text:
-            qtbot.keyClick(dialog(window).focusWidget(), KEYS.get(key, key))
-            if key in KEYS:
-                settle(window)
-        settle(window)
-
-    return typed
-
-
-def tab_to(window, keys, widget):
-    for _ in range(25):
-        if dialog(window).focusWidget() is widget:
-            return
-        keys(window, "\t")
-    raise AssertionError("Tab does not reach it")
+from tests.gui.keyboard import tab_to
 
 
 def test_a_reading_a_warning_two_moves_and_a_correction(start, keys, tmp_path):

@@ -83,10 +83,13 @@ def _releases_to_weigh(adviser: Adviser, judgement: Judgement, at: int) -> np.nd
 
 def _flows(holding: Holding, ensemble: Ensemble, at: int, releases: np.ndarray) -> list[Flows]:
     level, held, by_opening = ensemble.level[0], ensemble.release, ensemble.physics.opening_spillway
+    releases = np.append(releases, held.gates)
     outflows, spills = holding.flows(np.full(len(releases), at), np.full(len(releases), level), releases)
     openings = by_opening.setting(level, spills) if by_opening else np.full(len(releases), np.nan)
+    if openings[-1] > 0 and held.opening[0] > 0:  # or more gates could seem to need less opening than those now open
+        openings *= held.opening[0] / openings[-1]
     openings = np.where((releases == held.gates) & np.isfinite(held.opening), held.opening, openings)
-    return [Flows(*map(known, flows)) for flows in zip(outflows, spills, openings, strict=True)]
+    return [Flows(*map(known, flows)) for flows in zip(outflows, spills, openings, strict=True)][:-1]
 
 
 def _outlook(judgement: Judgement, ensemble: Ensemble, at: int, day: date) -> tuple[OutlookDay, ...]:
