@@ -40,7 +40,7 @@ def test_from_the_first_reading_to_the_hand_over(start, keys, qtbot, set_clock, 
     assert "Alarm" in today.room.text() and today.card.headline.text() == f"Open {first} gates"
 
     warning = shortcut("Ctrl+W")
-    tab_to(window, keys, warning.boxes["Police"])
+    tab_to(window, keys, *warning.boxes.values())
     keys(window, " \n")
     set_clock.wait(hours=1)
     shortcut("Ctrl+D")
