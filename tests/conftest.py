@@ -11,6 +11,7 @@ from hypothesis import settings
 from damcbr.app import clock
 from damcbr.dam.simulation import simulate
 from damcbr.gui.launch import missing_libraries
+from damcbr.present import language
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -42,6 +43,13 @@ def own_home(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("MPLCONFIGDIR", str(tmp_path_factory.getbasetemp() / "matplotlib"))  # one font cache for all
     return home
+
+
+@pytest.fixture(autouse=True)
+def english(monkeypatch):
+    """Whatever the computer's language, or the one that an earlier test chose."""
+    monkeypatch.setenv("LANGUAGE", "en")
+    language.choose("en")
 
 
 @pytest.fixture

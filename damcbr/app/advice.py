@@ -27,6 +27,7 @@ from damcbr.present import advice as wording
 from damcbr.present import advice_tables
 from damcbr.present.advice import Words
 from damcbr.present.formats import day_text, rounded_flow
+from damcbr.present.language import in_english, is_english
 from damcbr.present.sentences import notices_json
 from damcbr.present.tables import Table
 from damcbr.quantities import INFLOW, RAIN, SAME
@@ -44,8 +45,12 @@ class DayAdvice(Result):
     """Has an attribute for each key of its JSON. Unknown readings are NaN."""
 
     def __init__(self, dam: "Dam", facts: Advice, words: Words | None = None) -> None:
-        self.dam, self.facts, self.words = dam, facts, words or Words.of(facts, dam.units)
-        self.headline, self.subline, self.reminder = self.words.headline, self.words.subline, self.words.reminder
+        self.dam, self.facts, self._shown = dam, facts, words or Words.of(facts, dam.units)
+        self.headline, self.subline, self.reminder = self._shown.headline, self._shown.subline, self._shown.reminder
+        self.words = self._shown  # for the log and JSON, so always in English
+        if not words and not is_english():
+            with in_english():
+                self.words = Words.of(facts, dam.units)
 
     def __getattr__(self, name: str) -> Any:
         if name not in _FACTS:
@@ -64,7 +69,7 @@ class DayAdvice(Result):
 
     @property
     def warnings(self) -> list[str]:
-        return list(self.words.warnings)
+        return list(self._shown.warnings)
 
     @property
     def notices(self) -> list[dict[str, str]]:
@@ -101,7 +106,11 @@ class DayAdvice(Result):
 
     def _lines(self) -> list[str]:
         title = f"{self.dam.name}, {day_text(self.facts.date)}"
-        return [title, *wording.advice_lines(self.facts, self.words, self.dam.units), *filter(None, [self.peak_line()])]
+        return [
+            title,
+            *wording.advice_lines(self.facts, self._shown, self.dam.units),
+            *filter(None, [self.peak_line()]),
+        ]
 
     def _outline(self) -> tuple[list[str], list[Table]]:
         return self._lines(), list(advice_tables.advice_tables(self.facts, self.dam.units).values())

@@ -18,6 +18,7 @@ from damcbr.dam.advice.variation import VariedDay
 from damcbr.dam.scenarios.floods import Flood
 from damcbr.errors import InputError
 from damcbr.present.formats import day_text
+from damcbr.present.language import _
 from damcbr.present.messages import SCENARIO_LABEL
 from damcbr.present.plots import drawing
 from damcbr.present.plots.decision_map import draw_decision_map
@@ -46,13 +47,13 @@ def checked_format(name: str) -> str:
 def recent_chart(dam: Dam, advice: Advice) -> Chart:
     days = dam.record.days.loc[: pd.Timestamp(advice.date)].iloc[-RECENT_DAYS:]
     draw = partial(draw_outlook, days=days, advice=advice, settings=dam.settings)
-    return Chart(f"The outlook from {day_text(advice.date)}", draw, dam.name, is_stack=True)
+    return Chart(_("The outlook from {day}").format(day=day_text(advice.date)), draw, dam.name, is_stack=True)
 
 
 def record_chart(dam: Dam) -> Chart:
     forecasts = latest_forecasts(dam.record.readings.forecasts)
     draw = partial(draw_record, days=dam.record.days, forecasts=forecasts, settings=dam.settings)
-    return Chart("The whole record", draw, dam.name)
+    return Chart(_("The whole record"), draw, dam.name)
 
 
 def flood_chart(dam: Dam, flood: Flood, advice: Advice) -> Chart:

@@ -18,6 +18,7 @@ from damcbr.notices import Code, Notice
 from damcbr.present.comparison_rows import NESTED, comparison_json, difference_rows, sweep_rows
 from damcbr.present.comparison_tables import by_dam_table, summary_table, tables_of
 from damcbr.present.comparison_words import mean_name, notice_texts
+from damcbr.present.language import in_english
 from damcbr.present.sentences import texts_of
 from damcbr.present.tables import Table
 
@@ -81,6 +82,7 @@ class Comparisons(Result):
     def in_the_mean(self) -> "Comparisons":
         return replace(self, each=(self.overall,))
 
+    @in_english()
     def as_json(self) -> list[dict[str, Any]]:
         return [row for result in self.each for row in comparison_json(result, self.about_left_out)]
 

@@ -147,7 +147,7 @@ def entry_text(dam: Dam, entry: Entry) -> str:
     settings = msgspec.convert(shown["settings"], DamSettings) if "settings" in shown else None
     move = next((move for move in dam.moves if move.entry == entry.id), None)
     advice = _as_shown(shown["advice"]) if "advice" in shown else None
-    return wording.entry_text(entry, settings, advice, move.warnings if move else ())
+    return wording.entry_text(entry, settings, advice, move)
 
 
 def logged_advice(dam: Dam, day: date) -> DayAdvice | None:

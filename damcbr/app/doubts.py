@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from damcbr.app.dam import Dam
 from damcbr.errors import InputError
 from damcbr.present.formats import name_text
+from damcbr.present.language import _
 from damcbr.present.sentences import text_of
 from damcbr.telemetry.findings import Finding
 
@@ -14,5 +15,6 @@ class Doubt(InputError):
 
 
 def doubts_text(dam: Dam, doubts: Sequence[Finding]) -> str:
-    said = (f"The {name_text(each.field)} reading looks wrong: {text_of(each.reason, dam.units)}." for each in doubts)
-    return f"{' '.join(said)} Check it."
+    wrong = _("The {reading} reading looks wrong: {reason}.")
+    said = (wrong.format(reading=name_text(each.field), reason=text_of(each.reason, dam.units)) for each in doubts)
+    return " ".join([*said, _("Check it.")])

@@ -16,6 +16,7 @@ from damcbr.dam.moves import Move
 from damcbr.errors import InputError
 from damcbr.present import log as wording
 from damcbr.present.downstream import message_text
+from damcbr.present.language import _
 from damcbr.store import log
 from damcbr.store.documents import to_json
 from damcbr.store.log import Entry, EntryKind
@@ -76,9 +77,9 @@ def warning_of(dam: Dam, told: Iterable[str], release: Amounts, starts: datetime
 
 def record_warning(dam: Dam, warning: WarningGiven, operator: str) -> Recorded:
     if not warning.told:
-        raise InputError("Say who was told. A warning that has reached nobody is not recorded.")
+        raise InputError(_("Say who was told. A warning that has reached nobody is not recorded."))
     if warning.is_blank:
-        raise InputError("Give the gates or the outflow that the warning was about.")
+        raise InputError(_("Give the gates or the outflow that the warning was about."))
     check_day(dam, warning.given.date())
     warning = replace(warning, operator=operator.strip())
     summary, day = wording.warning_summary(warning, dam.units), warning.given.date()

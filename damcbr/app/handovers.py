@@ -18,6 +18,7 @@ from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.present.document import Document
 from damcbr.present.handover import Shift, handover_document, handover_summary
+from damcbr.present.language import _
 from damcbr.present.moves import when_text
 from damcbr.store import log
 from damcbr.store.log import Entry, EntryKind
@@ -56,7 +57,7 @@ class HandOver:
         if not shift.advice.for_now:
             raise InputError("A past day cannot be handed over. Leave out the date to hand over the shift now.")
         if not (shift.outgoing and shift.incoming):
-            raise InputError("Give the names of who hands over and who takes over, for the log.")
+            raise InputError(_("Give the names of who hands over and who takes over, for the log."))
         summary = handover_summary(shift, dam.units)
         entry = Entry(
             EntryKind.HAND_OVER, shift.outgoing, summary, shift.advice.date, shift.incoming, reason=shift.note

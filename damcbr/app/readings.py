@@ -18,6 +18,7 @@ from damcbr.errors import InputError
 from damcbr.notices import Code
 from damcbr.present import log as wording
 from damcbr.present.formats import name_text
+from damcbr.present.language import _
 from damcbr.present.readings import typing_summary
 from damcbr.present.sentences import text_of, texts_of
 from damcbr.quantities import GATES, MEASURED, QUANTITIES, Quantity, Summary
@@ -84,7 +85,7 @@ def type_reading(
     asked = {(key, when): value for key, when, _, value in changes}
     with _typing(dam, day, asked, replace or despite_doubts, whole_day=clock is None) as db:
         held = _in_force(history(db, day))
-        for key, when, _, value in changes:
+        for key, when, _old, value in changes:
             typed |= {(key, when): value} if clock else _for_whole_day(QUANTITIES[key.quantity], when, value, held)
         _store(
             db,
@@ -157,7 +158,7 @@ def _typing(dam: Dam, day: date, typed: Typed, agreed: bool, *, whole_day: bool 
         except Doubt as doubt:
             raise Doubt(" ".join([*shown, str(doubt)])) from None
         if shown and not agreed:
-            raise Replacement(" ".join([*shown, "Confirm that, or check the day."]))
+            raise Replacement(" ".join([*shown, _("Confirm that, or check the day.")]))
 
 
 def _in_force(given: Iterable[Given]) -> list[Given]:
@@ -179,7 +180,7 @@ def _store(db: Connection, dam: Dam, day: date, typed: Typed, entry: Entry, desp
     """The checks judge the project as it then is. A doubt takes the whole change back."""
     _refuse_impossible(dam, day, typed)
     before, given = days.current(db).findings, {}
-    for key in {key for key, _ in typed}:
+    for key in {key for key, _time in typed}:
         times = sorted(time for of_key, time in typed if of_key == key)
         given[key] = TimeSeries(np.array(times, np.int64), np.array([typed[key, time] for time in times], float))
     sources.add(db, wording.typed_by(entry.operator), given)
@@ -205,7 +206,7 @@ def _vouch(db: Connection, dam: Dam, table: pd.DataFrame, finding: Finding, oper
 def _refuse_impossible(dam: Dam, day: date, typed: Typed) -> None:
     if not _EARLIEST <= day <= wall_clock.now().date() + timedelta(days=1):
         raise InputError(f"{day} is not a day that can have readings. To try a future day, use What-if.")
-    for (key, _), value in typed.items():
+    for (key, _time), value in typed.items():
         quantity = QUANTITIES[key.quantity]
         if quantity is GATES and not math.isnan(value):
             check_gates(dam, value)

@@ -15,6 +15,7 @@ from damcbr.dam.scenarios.replay import Course, PastFlood
 from damcbr.errors import InputError, option
 from damcbr.notices import Notice
 from damcbr.present import replays as wording
+from damcbr.present.language import in_english
 from damcbr.present.messages import PLAN_NAMES, REPLAY_LABEL
 from damcbr.present.tables import Table, by_date, plain
 from damcbr.telemetry.typed import as_date, as_number, as_numbers
@@ -48,9 +49,11 @@ class FloodReplay(PlanResult):
         own = self.flood.own(_schedule({kind: values}))
         return FloodReplay(self.dam, self.flood, (*self.courses, own))
 
+    @in_english()
     def plan_table(self) -> Table:
         return wording.course_table(self.flood, self.courses, self.dam.units, self._labels())
 
+    @in_english()
     def as_json(self) -> dict[str, Any]:
         days = plain(wording.course_days(self.flood, self.courses[-1]))
         words = {"warnings": self.warnings, "notices": self.notices}

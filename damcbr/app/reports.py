@@ -10,7 +10,7 @@ from damcbr.app.output_kinds import Picture
 from damcbr.app.scenarios import Review
 from damcbr.notices import Code, Notice
 from damcbr.present.document import Block, Bullets, Document, Grid, Heading, Paragraph, Plot
-from damcbr.present.language import _
+from damcbr.present.language import _, in_english, translation_note
 from damcbr.present.messages import SCENARIO_LABEL
 from damcbr.present.moves import when_text
 
@@ -39,9 +39,10 @@ def save_report(document: Document, path: Path, kind: Picture, source: Path | No
 
 def footer() -> str:
     printed = _("Printed {time} by damcbr {version}. The dam's own procedure comes first.")
-    return printed.format(time=when_text(datetime.now()), version=__version__)
+    return f"{printed.format(time=when_text(datetime.now()), version=__version__)} {translation_note()}".strip()
 
 
+@in_english()
 def save_scenario_report(review: Review, skill: str, path: Path) -> None:
     blocks: list[Block] = [
         Bullets(review.warnings),

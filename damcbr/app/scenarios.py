@@ -19,6 +19,7 @@ from damcbr.dam.scenarios.storm import Storm
 from damcbr.errors import InputError, option
 from damcbr.notices import Notice
 from damcbr.present import scenarios as wording
+from damcbr.present.language import in_english
 from damcbr.present.messages import PLAN_NAMES, SCENARIO_LABEL
 from damcbr.present.tables import Table, by_date, plain
 from damcbr.quantities import INFLOW, RAIN, Quantity
@@ -40,12 +41,15 @@ class Review(PlanResult):
 
     scenario = SCENARIO_LABEL
 
+    @in_english()
     def plan_table(self) -> Table:
         return wording.plan_table(self.outcomes, self.dam.settings, self._labels())
 
+    @in_english()
     def day_table(self) -> Table:
         return wording.day_table(self.outcomes, self.dam.settings, self._labels())
 
+    @in_english()
     def as_json(self) -> dict[str, Any]:
         return {name: plain(wording.outcome_days(each, self.dam.settings)) for name, each in self.outcomes.items()}
 
@@ -86,6 +90,7 @@ class WhatIf(Review):
     def _outcome(self) -> Outcome:
         return self.outcomes[self.plan]
 
+    @in_english()
     def as_json(self) -> dict[str, Any]:
         return {
             "scenario": self.scenario,

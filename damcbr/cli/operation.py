@@ -28,6 +28,7 @@ from damcbr.cli.arguments import (
 )
 from damcbr.dam.advice.models import DEFAULT_MODEL
 from damcbr.errors import InputError
+from damcbr.present.language import ENGLISH, LANGUAGES, speaking
 
 if TYPE_CHECKING:
     from damcbr.telemetry.options import ReadOptions
@@ -173,6 +174,10 @@ def report(
         str, typer.Option(metavar="NAME", help="Who takes over. With it, the hand-over is logged.")
     ] = "",
     note: Annotated[str, typer.Option(help="A note for the next shift.")] = "",
+    language: Annotated[
+        str,
+        typer.Option(metavar="|".join(LANGUAGES), help="English, Malay or Vietnamese. Translations are model-made."),
+    ] = ENGLISH,
     settings: Settings = None,
     *,
     reading: "ReadOptions",
@@ -185,7 +190,8 @@ def report(
     is_handed_over = bool(hand_to.strip())
     outgoing = operator.strip() or (decisions.login_name() if is_handed_over else "")
     handed = dam.hand_over(day, since=since, outgoing=outgoing, incoming=hand_to, note=note)
-    handed.save(output)
+    with speaking(language):
+        handed.save(output)
     tell(handed.notices)
     if not is_handed_over:
         return

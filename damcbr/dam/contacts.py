@@ -7,7 +7,9 @@ from typing import Any
 from damcbr.telemetry.typed import as_number
 
 Row = tuple[str, str, int]
-_LEAD = re.compile(r"(?:([\d.,]+)\s*(?:h|hrs?|hours?))?\s*(?:([\d.,]+)\s*(?:m|mins?|minutes?)?)?", re.IGNORECASE)
+_LEAD = re.compile(
+    r"(?:([\d.,]+)\s*(?:h|hrs?|hours?|jam|giờ))?\s*(?:([\d.,]+)\s*(?:m|mins?|minutes?|minit|phút)?)?", re.IGNORECASE
+)
 
 
 def as_contacts(value: Any) -> tuple[Row, ...]:

@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from damcbr.errors import InputError, as_field, option_style
+from damcbr.present.language import _
 
 Work = Callable[[Callable[[float], None]], Any]  # gets a function to report its progress to, which may cancel it
 Failed = Callable[[BaseException], None]
@@ -87,12 +88,17 @@ class Jobs(QObject):
             self._start(Job(lambda _: work(), done, failed, "", key, is_behind=True))
 
     def write(self, work: Callable[[], Any], done: Callable[[Any], None], failed: Failed | None = None) -> None:
-        self._start(Job(lambda _: work(), done, failed, "Saving", object(), is_write=True))
+        self._start(Job(lambda _: work(), done, failed, _("Saving"), object(), is_write=True))
 
     def drop(self, key: Hashable) -> None:
         self._waiting.pop(key, None)
         if job := self._running.get(key):
             job.cancelled = True
+
+    def drop_all(self) -> None:
+        for job in self._running.values():
+            if not job.is_write:
+                self.drop(job.key)
 
     def cancel(self, job: Job) -> None:
         self.drop(job.key)

@@ -1,6 +1,6 @@
 """The menus and their keys."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from functools import partial
 from typing import Any
@@ -14,57 +14,59 @@ from damcbr.gui.appearance import SCHEMES
 from damcbr.gui.dialogs.reading_matter import show_help
 from damcbr.gui.flows.handover import hand_over
 from damcbr.gui.workspace import DAMS, PAGES, Workspace
-from damcbr.present.language import _
+from damcbr.present.language import LANGUAGES, _, current
 
 _MESSAGE_MS = 8000
 
 
-def add_menus(window: QMainWindow, workspace: Workspace) -> None:
+def add_menus(window: QMainWindow, workspace: Workspace, choose_language: Callable[[str], None]) -> None:
     session, files, edits, bar = workspace.session, workspace.file_flows, workspace.edit_flows, window.menuBar()
-    menu = bar.addMenu("&File")
-    _add(menu, "&Open…", files.ask_to_open, "Ctrl+O")
-    recent = menu.addMenu("Open &recent")
+    menu = bar.addMenu(_("&File"))
+    _add(menu, _("&Open…"), files.ask_to_open, "Ctrl+O")
+    recent = menu.addMenu(_("Open &recent"))
     recent.aboutToShow.connect(partial(_list_recent, recent, workspace))
-    _add(menu, "Open the &sample", session.open_sample)
-    _add(menu, "&New project from files…", partial(files.ask_to_import, new=True))
+    _add(menu, _("Open the &sample"), session.open_sample)
+    _add(menu, _("&New project from files…"), partial(files.ask_to_import, new=True))
     menu.addSeparator()
-    _add(menu, "&Import…", files.ask_to_import, "Ctrl+I")
-    undo = _add(menu, "&Undo the last import…", edits.undo_import)
+    _add(menu, _("&Import…"), files.ask_to_import, "Ctrl+I")
+    undo = _add(menu, _("&Undo the last import…"), edits.undo_import)
     menu.aboutToShow.connect(lambda: undo.setEnabled(session.is_open and session.dam.last_import is not None))
-    _add(menu, "&Watch a folder…", workspace.ask_to_watch)
-    stop = _add(menu, "S&top watching the folder", workspace.stop_watching)
+    _add(menu, _("&Watch a folder…"), workspace.ask_to_watch)
+    stop = _add(menu, _("S&top watching the folder"), workspace.stop_watching)
     menu.aboutToShow.connect(lambda: stop.setEnabled(session.project_path in workspace.folder_watch.folders))
     menu.addSeparator()
     _add(menu, _("&Hand-over…"), partial(hand_over, workspace, session), "Ctrl+P")
-    _add(menu, "&Back up the project…", files.back_up)
-    _add(menu, "&Export the readings…", files.export_readings)
-    _add(menu, "Export every obser&vation…", files.export_observations)
-    _add(menu, "Export the &log…", files.export_log)
+    _add(menu, _("&Back up the project…"), files.back_up)
+    _add(menu, _("&Export the readings…"), files.export_readings)
+    _add(menu, _("Export every obser&vation…"), files.export_observations)
+    _add(menu, _("Export the &log…"), files.export_log)
     menu.addSeparator()
-    _add(menu, "&Quit", window.close, "Ctrl+Q")
+    _add(menu, _("&Quit"), window.close, "Ctrl+Q")
 
-    menu = bar.addMenu("&Dam")
-    _add(menu, "&Add reading…", edits.type_reading, "Ctrl+N")
-    _add(menu, "Add &forecast…", edits.type_forecast, "Ctrl+F")
-    _add(menu, "&Record a move…", edits.record_move, "Ctrl+D")
-    _add(menu, "&Correct a move…", edits.correct_move, "Ctrl+Shift+D")
-    _add(menu, "&Warn downstream…", edits.warn_downstream, "Ctrl+W")
-    _add(menu, "Dam &settings…", edits.edit_settings, "Ctrl+,")
+    menu = bar.addMenu(_("&Dam"))
+    _add(menu, _("&Add reading…"), edits.type_reading, "Ctrl+N")
+    _add(menu, _("Add &forecast…"), edits.type_forecast, "Ctrl+F")
+    _add(menu, _("&Record a move…"), edits.record_move, "Ctrl+D")
+    _add(menu, _("&Correct a move…"), edits.correct_move, "Ctrl+Shift+D")
+    _add(menu, _("&Warn downstream…"), edits.warn_downstream, "Ctrl+W")
+    _add(menu, _("Dam &settings…"), edits.edit_settings, "Ctrl+,")
 
-    menu = bar.addMenu("&View")
+    menu = bar.addMenu(_("&View"))
     for number, name in enumerate([DAMS, *PAGES]):
-        _add(menu, name, partial(workspace.page, name), f"Ctrl+{number}")
+        _add(menu, _(name), partial(workspace.page, name), f"Ctrl+{number}")
     menu.addSeparator()
-    _add(menu, "The day &before", partial(workspace.header.step, -1), "Alt+Left")
-    _add(menu, "The day &after", partial(workspace.header.step, 1), "Alt+Right")
-    _add(menu, "The &last day", partial(session.set_day, date.max), "Alt+End")
+    _add(menu, _("The day &before"), partial(workspace.header.step, -1), "Alt+Left")
+    _add(menu, _("The day &after"), partial(workspace.header.step, 1), "Alt+Right")
+    _add(menu, _("The &last day"), partial(session.set_day, date.max), "Alt+End")
     menu.addSeparator()
-    _add_choice(menu.addMenu("&Colours"), SCHEMES, session.appearance.scheme, partial(_choose_scheme, workspace))
+    schemes = {scheme: _(scheme) for scheme in SCHEMES}
+    _add_choice(menu.addMenu(_("&Colours")), schemes, session.appearance.scheme, partial(_choose_scheme, workspace))
+    _add_choice(menu.addMenu(_("Lan&guage")), LANGUAGES, current().code, choose_language)
 
-    menu = bar.addMenu("&Method")
-    _add_choice(menu.addMenu("&Model"), MODEL_NAMES, session.model, lambda name: session.set_method(model=name))
-    _add_choice(menu.addMenu("&Index"), INDEX_NAMES, session.index, lambda name: session.set_method(index=name))
-    _add(bar.addMenu("&Help"), "damcbr in plain &words", partial(show_help, window), "F1")
+    menu = bar.addMenu(_("&Method"))
+    _add_choice(menu.addMenu(_("&Model")), MODEL_NAMES, session.model, lambda name: session.set_method(model=name))
+    _add_choice(menu.addMenu(_("&Index")), INDEX_NAMES, session.index, lambda name: session.set_method(index=name))
+    _add(bar.addMenu(_("&Help")), _("damcbr in plain &words"), partial(show_help, window), "F1")
 
     window.statusBar().addWidget(workspace.where, 1)
     session.told.connect(lambda text: window.statusBar().showMessage(text, _MESSAGE_MS))
@@ -77,12 +79,14 @@ def _add(menu: QMenu, text: str, do: Callable[[], Any], keys: str = "") -> QActi
     return action
 
 
-def _add_choice(menu: QMenu, names: Iterable[str], current: str, choose: Callable[[str], None]) -> None:
+def _add_choice(menu: QMenu, names: Iterable[str], chosen: str, choose: Callable[[str], None]) -> None:
+    """A mapping gives each name its title."""
     group = QActionGroup(menu)
     for name in names:
-        action = group.addAction(_add(menu, name, partial(choose, name)))
+        title = names[name] if isinstance(names, Mapping) else name
+        action = group.addAction(_add(menu, title, partial(choose, name)))
         action.setCheckable(True)
-        action.setChecked(name == current)
+        action.setChecked(name == chosen)
 
 
 def _list_recent(menu: QMenu, workspace: Workspace) -> None:
@@ -90,7 +94,7 @@ def _list_recent(menu: QMenu, workspace: Workspace) -> None:
     for path in workspace.preferences.recent:
         _add(menu, str(path).replace("&", "&&"), partial(workspace.file_flows.open, path))
     if menu.isEmpty():
-        menu.addAction("Nothing yet").setEnabled(False)
+        menu.addAction(_("Nothing yet")).setEnabled(False)
 
 
 def _choose_scheme(workspace: Workspace, scheme: str) -> None:

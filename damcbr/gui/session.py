@@ -16,6 +16,7 @@ from damcbr.dam.advice.models import DEFAULT_MODEL
 from damcbr.errors import InputError
 from damcbr.gui.appearance import Appearance
 from damcbr.gui.jobs import Failed, Jobs
+from damcbr.present.language import _
 from damcbr.present.sentences import texts_of
 
 _TICK_MS = 2000
@@ -75,7 +76,7 @@ class Session(QObject):
             if opened:
                 opened()
 
-        self.jobs.run("open", work, done, failed, f"Reading {path.name}")
+        self.jobs.run("open", work, done, failed, _("Reading {file}").format(file=path.name))
 
     def open_sample(self, settings: Mapping[str, str] | None = None) -> None:
         folder = Path(self._scratch.name)
@@ -141,7 +142,8 @@ class Session(QObject):
 
     def save(self, work: Callable[[], None], path: Path) -> None:
         """Write a result to a file."""
-        self.jobs.write(work, lambda _: self.told.emit(f"Saved {path}"))
+        saved = _("Saved {file}").format(file=path)
+        self.jobs.write(work, lambda _: self.told.emit(saved))
 
     def tick(self) -> None:
         """Keep up with the clock and the project. The advice is renewed each hour, as its readings age."""
@@ -158,6 +160,13 @@ class Session(QObject):
         if self.is_open and self.dam.project and not self.jobs.is_writing and not self.jobs.is_running("reload"):
             dam = self.dam
             self.jobs.run("reload", lambda _: projects.reopened_if_changed(dam), self._catch_up, self._cannot_reload)
+
+    def take_over(self, old: "Session") -> None:
+        """Go on where another session is, which ends. The sample's folder changes hands."""
+        self._scratch, old._scratch = old._scratch, self._scratch
+        old.close()
+        if old.is_open:
+            self.show(old.dam, old.day)
 
     def close(self) -> None:
         self.timer.stop()
@@ -197,7 +206,7 @@ class Session(QObject):
             lambda _: dam.advise(day, model=model, index=index),
             self._advised,
             lambda error: self._advised(None, error),
-            "Finding similar days (the first time, this prepares the search, which takes some seconds)",
+            _("Finding similar days (the first time, this prepares the search, which takes some seconds)"),
         )
 
     def _advised(self, advice: DayAdvice | None, error: BaseException | None = None) -> None:

@@ -8,18 +8,23 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QPaintEvent
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from damcbr.bundled import RESOURCES
 from damcbr.errors import InputError
 from damcbr.gui.appearance import Appearance
 from damcbr.gui.jobs import Jobs
 from damcbr.gui.preferences import Preferences
+from damcbr.gui.translation import QtWords, preferred_language
 from damcbr.gui.widgets.activity import Activity
-from damcbr.gui.widgets.basics import label
+from damcbr.gui.widgets.basics import label, say
+from damcbr.present import language
+from damcbr.present.language import _
 
 if TYPE_CHECKING:
     from damcbr.gui.workspace import Workspace
+
+_DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
 
 
 class MainWindow(QMainWindow):
@@ -39,7 +44,11 @@ class MainWindow(QMainWindow):
         self._starting = label("Starting damcbr…", "title")
         self._starting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setCentralWidget(self._starting)
+        self._language, self._qt_words = preferred_language(self.preferences), QtWords(self)
+        self.translation_note = label(role="muted", wrap=False)
+        self.translation_note.hide()
         self.statusBar().addPermanentWidget(Activity(self.jobs))
+        self.statusBar().addPermanentWidget(self.translation_note)
         if not self.restoreGeometry(self.preferences.get("geometry", QByteArray())):
             self.resize(self.screen().availableSize().boundedTo(QSize(1366, 768)))
 
@@ -48,18 +57,25 @@ class MainWindow(QMainWindow):
         message = str(error)
         if not isinstance(error, InputError):
             logging.getLogger("damcbr").error("Unexpected error", exc_info=error)
-            where = f" The details are in {self._error_log}." if self._error_log else ""
-            message = f"Something went wrong in damcbr ({type(error).__name__}: {error}).{where}"
+            message = _("Something went wrong in damcbr ({fault}).").format(fault=f"{type(error).__name__}: {error}")
+            if self._error_log:
+                message += " " + _("The details are in {file}.").format(file=self._error_log)
         if self.workspace:
             self.workspace.tell(message, "alarm")
         else:
             self._starting.setText(message)
 
+    def choose_language(self, code: str) -> None:
+        """The pages are built anew around the same dam and day, once all that is being saved has been."""
+        self._language = code
+        self.preferences.set("language", code)
+        self.jobs.write(lambda: language.loaded(code), self._rebuild)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self._painted:
             self._painted = True
-            QTimer.singleShot(0, self, lambda: self.jobs.run("load", lambda _: _load_libraries(), self._move_in))
+            QTimer.singleShot(0, self, self._load)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if self.workspace and _files(event.mimeData()):
@@ -74,28 +90,61 @@ class MainWindow(QMainWindow):
         self.preferences.set("geometry", self.saveGeometry())
         self.hide()
         self.jobs.close()
+        QApplication.removeTranslator(self._qt_words)
         if self.workspace:
             self.workspace.session.close()
         super().closeEvent(event)
 
-    def _move_in(self, _: None) -> None:
+    def _load(self) -> None:
+        self.jobs.run("load", lambda _: _load_libraries(self._language), self._move_in)
+
+    def _move_in(self, _loaded: None) -> None:
+        workspace = self._build()
+        workspace.page("Today").chart.drawn.connect(gc.freeze, Qt.ConnectionType.SingleShotConnection)
+        self._open_first(workspace)
+
+    def _rebuild(self, _loaded: object) -> None:
+        if self.jobs.is_writing:
+            self.choose_language(self._language)
+        elif (old := self.workspace) and self._language != language.current().code:
+            self.jobs.drop_all()
+            self.takeCentralWidget()
+            self.statusBar().removeWidget(old.where)
+            self.menuBar().clear()
+            for part in (old, old.where, *self.menuBar().findChildren(QMenu, options=_DIRECT)):
+                part.deleteLater()
+            workspace = self._build((old.session.model, old.session.index))
+            workspace.take_over(old)
+            if not workspace.session.is_open:
+                self._open_first(workspace)
+
+    def _build(self, method: tuple[str, ...] = ()) -> "Workspace":
         from damcbr.gui.menus import add_menus
         from damcbr.gui.workspace import Workspace
 
+        language.choose(self._language)
+        QApplication.removeTranslator(self._qt_words)
+        if not language.is_english():
+            QApplication.installTranslator(self._qt_words)
+        say(self.translation_note, language.translation_note())
         self.workspace = Workspace(self.jobs, self.appearance, self.preferences)
+        self.workspace.session.set_method(*method)
         self.setCentralWidget(self.workspace)
-        self.workspace.page("Today").chart.drawn.connect(gc.freeze, Qt.ConnectionType.SingleShotConnection)
-        add_menus(self, self.workspace)
-        self.workspace.file_flows.start(self._source or self.preferences.last_project, self._settings)
+        add_menus(self, self.workspace, self.choose_language)
+        return self.workspace
+
+    def _open_first(self, workspace: "Workspace") -> None:
+        workspace.file_flows.start(self._source or self.preferences.last_project, self._settings)
 
 
-def _load_libraries() -> None:
+def _load_libraries(code: str) -> None:
     # Imports make lasting objects, as do the first search and chart. Unless they are frozen, every full garbage
     # collection walks them all, and holds up the window.
     gc.disable()
     try:
         import_module("damcbr.gui.menus")
         import_module("damcbr.cbr.exact")
+        language.loaded(code)
     finally:
         gc.freeze()
         gc.enable()

@@ -30,19 +30,20 @@ from damcbr.gui.widgets.files import ask_for_folder
 from damcbr.gui.widgets.header import Header
 from damcbr.gui.widgets.tab_order import follow_layout
 from damcbr.present.formats import some_of
-from damcbr.present.language import _
+from damcbr.present.language import N_, _
 
-DAMS = "Dams"
+DAMS = N_("Dams")
 # The pages of the open dam.
 PAGES: dict[str, Callable[[Session, EditFlows], QWidget]] = {
-    "Today": TodayPage,
-    "Readings": ReadingsPage,
-    "Cases": CasesPage,
-    "Compare": lambda session, _: ComparePage(session),
-    "What-if": WhatIfPage,
-    "Physics": PhysicsPage,
-    "Log": lambda session, _: LogPage(session),
+    N_("Today"): TodayPage,
+    N_("Readings"): ReadingsPage,
+    N_("Cases"): CasesPage,
+    N_("Compare"): lambda session, _: ComparePage(session),
+    N_("What-if"): WhatIfPage,
+    N_("Physics"): PhysicsPage,
+    N_("Log"): lambda session, _: LogPage(session),
 }
+_NAMES = [DAMS, *PAGES]
 
 
 class Workspace(QWidget):
@@ -53,17 +54,17 @@ class Workspace(QWidget):
         self.edit_flows = EditFlows(self, self.session, self.file_flows)
         self.dam_list, self.folder_watch = DamList(self.session, preferences), FolderWatch(self.session, preferences)
         self._pages: dict[str, QWidget] = {}
-        self._list, self._stack = QListWidget(objectName="pages", accessibleName="Pages"), QStackedWidget()
-        self._list.addItems([DAMS, *PAGES])
+        self._list, self._stack = QListWidget(objectName="pages", accessibleName=_("Pages")), QStackedWidget()
+        self._list.addItems([_(name) for name in _NAMES])
         self._list.setFixedWidth(112)
-        self._list.currentTextChanged.connect(self.page)
-        self.import_button = button("Import…", self.file_flows.ask_to_import)
+        self._list.currentRowChanged.connect(lambda place: self.page(_NAMES[place]))
+        self.import_button = button(_("Import…"), self.file_flows.ask_to_import)
         self.forecast_button = button(_("Forecast…"), self.edit_flows.type_forecast)
-        self.add_button = button("Add reading…", self.edit_flows.type_reading)
+        self.add_button = button(_("Add reading…"), self.edit_flows.type_reading)
         self.header = Header(self.session, self.forecast_button, self.import_button, self.add_button)
         self.message, self.where = notice(), label(role="muted", wrap=False)
         self.where.setMinimumWidth(1)
-        self._banner = panel(row((self.message, 1), button("Dismiss", lambda: self.tell(""), "quiet")))
+        self._banner = panel(row((self.message, 1), button(_("Dismiss"), lambda: self.tell(""), "quiet")))
         self.alarm_bar = AlarmBar(self.dam_list, self.show_dam)
         self.watch_bar = WatchBar(self.session, self.dam_list, self.folder_watch, self.file_flows)
         self.danger_bar = DangerLevelBar(self.session, preferences)
@@ -89,10 +90,19 @@ class Workspace(QWidget):
             self._stack.addWidget(self._pages[name])
             follow_layout(self)
         self._stack.setCurrentWidget(self._pages[name])
-        self._list.setCurrentRow([DAMS, *PAGES].index(name))
+        self._list.setCurrentRow(_NAMES.index(name))
         self._of_open_dam.setVisible(name != DAMS)
         self._note_what_is_seen()
         return self._pages[name]
+
+    def take_over(self, old: "Workspace") -> None:
+        """The dam, the day, the page, the message and the alarms are as they were in the old one."""
+        old.file_flows.close()
+        self.dam_list.situations, self.dam_list.unseen = old.dam_list.situations, old.dam_list.unseen
+        self.page(_NAMES[old._list.currentRow()])
+        self.session.take_over(old.session)
+        self.dam_list.changed.emit()
+        self.tell(old.message.text().removeprefix("⚠ "), old.message.property("tone") or "")
 
     def show_dam(self, path: Path) -> None:
         """On Today, as it is now. If it does not open, the page in front stays."""
@@ -158,9 +168,11 @@ class Workspace(QWidget):
             return
         dam, project = self.session.dam, self.session.project_path
         if self.session.is_sample:
-            text = "This is a sample: try anything, as nothing is kept. Drop your dam's file here to start a project."
+            text = _(
+                "This is a sample: try anything, as nothing is kept. Drop your dam's file here to start a project."
+            )
         elif project is None:
-            text = f"Viewing {dam.path}, which is never changed."
+            text = _("Viewing {path}, which is never changed.").format(path=dam.path)
         elif folder := self.folder_watch.folders.get(project):
             text = _("Project: {path}. Watching {folder}.").format(path=dam.path, folder=folder)
             if names := self.folder_watch.unfinished(project):

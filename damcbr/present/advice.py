@@ -12,12 +12,13 @@ from damcbr.dam.advice.variation import Turn
 from damcbr.notices import Code
 from damcbr.present import answer
 from damcbr.present.advice_tables import worded
-from damcbr.present.formats import Units, gates_text
+from damcbr.present.formats import Units, gates_text, stage_text
+from damcbr.present.language import N_, _, in_english
 from damcbr.present.sentences import notices_json, texts_of, warnings_of
 from damcbr.present.tables import plain
 from damcbr.quantities import LEVEL, QUANTITIES
 
-STATUS_WORDS = {OK: "✓ Well supported", CAUTION: "△ Caution", NO_PRECEDENT: "⚠ No precedent"}
+STATUS_WORDS = {OK: N_("✓ Well supported"), CAUTION: N_("△ Caution"), NO_PRECEDENT: N_("⚠ No precedent")}
 _REMINDERS = (Code.WARN_DOWNSTREAM, Code.WARN_DOWNSTREAM_OUTFLOW)
 
 
@@ -37,21 +38,25 @@ class Words:
         return cls(headline, subline, next(iter(reminders), None), tuple(warnings_of(advice.notices, units)))
 
 
+@in_english()
 def advice_json(advice: Advice, words: Words, units: Units) -> dict[str, Any]:
     facts = asdict(replace(advice, notices=(), precedents=tuple(map(worded, advice.precedents))))
     return plain(facts | asdict(words) | {"notices": notices_json(advice.notices, units)})
 
 
 def level_line(advice: Advice, units: Units) -> str:
-    parts = [f"Level {units.level(advice.level)}", units.rise(advice.rise), advice.stage and f"{advice.stage} stage"]
-    return "   ".join(filter(None, parts))
+    level = _("Level {level}").format(level=units.level(advice.level))
+    stage = advice.stage and _("{stage} stage").format(stage=stage_text(advice.stage))
+    return "   ".join(filter(None, [level, units.rise(advice.rise), stage]))
 
 
 def water_line(advice: Advice, units: Units) -> str:
-    rain = f"Rain {units.rain(advice.rain)}; the day before, {units.rain(advice.rain_before)}"
+    rain = _("Rain {rain}; the day before, {before}").format(
+        rain=units.rain(advice.rain), before=units.rain(advice.rain_before)
+    )
     if math.isnan(advice.inflow):
         return rain
-    inflow = f"Inflow {units.flow(advice.inflow)}"
+    inflow = _("Inflow {flow}").format(flow=units.flow(advice.inflow))
     return inflow if math.isnan(advice.rain) and math.isnan(advice.rain_before) else f"{rain}   {inflow}"
 
 
@@ -59,16 +64,20 @@ def peak_line(day: pd.Series, units: Units) -> str | None:
     """For a day made of several readings, its highest level and gates."""
     level = None if math.isnan(day.peak_level) else units.level(day.peak_level)
     gates = None if math.isnan(day.peak_gates) else gates_text(day.peak_gates)
-    return f"Peak of the day: {', '.join(filter(None, [level, gates]))}" if level or gates else None
+    peaks = ", ".join(filter(None, [level, gates]))
+    return _("Peak of the day: {peaks}").format(peaks=peaks) if peaks else None
 
 
 def watch_line(watch: Watch) -> str:
-    start = "" if watch.raised else "No watch. "
-    shares = f"{start}{watch.share:.0%} of the vote is for more; the watch starts above {watch.threshold:.0%}."
+    sentences = [] if watch.raised else [_("No watch.")]
+    sentences.append(_("{share:.0%} of the vote is for more; the watch starts above {threshold:.0%}."))
     if watch.hit_rate is None:
-        return f"{shares} It has had no increase to prove itself on."
-    caught = f"{watch.hit_rate:.0%} of {watch.rises} earlier increases"
-    return f"{shares} It would have caught {caught}, at up to 5% false alarms."
+        sentences.append(_("It has had no increase to prove itself on."))
+    else:
+        sentences.append(
+            _("It would have caught {hit_rate:.0%} of {rises} earlier increases, at up to 5% false alarms.")
+        )
+    return " ".join(sentences).format(**vars(watch))
 
 
 def shares_line(advice: Advice) -> str:
@@ -76,9 +85,9 @@ def shares_line(advice: Advice) -> str:
 
 
 def vote_lines(advice: Advice) -> list[str]:
-    shares = [f"Vote: {shares_line(advice)}."] if advice.shares else []
+    shares = [_("Vote: {shares}.").format(shares=shares_line(advice))] if advice.shares else []
     if advice.model == "adaptive" and advice.precedents:
-        shares.append("A day weighs by how alike it is, and by how likely the whole record makes its move today.")
+        shares.append(_("A day weighs by how alike it is, and by how likely the whole record makes its move today."))
     return [*shares, watch_line(advice.watch)] if advice.watch else shares
 
 
@@ -98,6 +107,7 @@ def advice_lines(advice: Advice, words: Words, units: Units) -> list[str]:
     return [line for line in lines if line]
 
 
+@in_english()
 def turn_line(name: str, turn: Turn | None, units: Units, *, is_known: bool) -> str:
     """The smallest change of one reading that alters the advice."""
     if not is_known:

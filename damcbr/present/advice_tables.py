@@ -8,8 +8,8 @@ import pandas as pd
 from damcbr.dam.advice.advice import Advice, Choice, OutlookDay, Precedent
 from damcbr.dam.record import water_column
 from damcbr.present.formats import Units, gates_text, name_text, share_text
-from damcbr.present.language import _
-from damcbr.present.tables import Table
+from damcbr.present.language import _, own_digits
+from damcbr.present.tables import Table, exported_in_english
 from damcbr.quantities import INFLOW, LEVEL, OUTFLOW, QUANTITIES, RAIN
 
 _PRECEDENTS_PRINTED = 10
@@ -63,6 +63,7 @@ def outlook_table(advice: Advice, units: Units) -> Table:
     return Table.of({_("Date"): days.date} | known)
 
 
+@exported_in_english
 def similar_days_table(advice: Advice, units: Units) -> Table:
     """What was done on each, and what followed."""
     found = precedent_frame(advice)
@@ -79,6 +80,7 @@ def similar_days_table(advice: Advice, units: Units) -> Table:
     )
 
 
+@exported_in_english
 def precedent_table(advice: Advice, units: Units) -> Table:
     """With each one's part in the vote."""
     found = precedent_frame(advice)
@@ -86,25 +88,24 @@ def precedent_table(advice: Advice, units: Units) -> Table:
     precedents = list(map(worded, advice.precedents))
     if advice.voted_outflow is None:
         done = [f"{p.gates}" if math.isnan(p.gates_before) else f"{p.gates_before:.0f} → {p.gates}" for p in precedents]
-        release = {"Gates": done, "Means today": (found.vote, "{:.0f}")}
-        next_release = {"Next gates": (found.next_gates, "{:.0f}")}
+        release = {_("Gates"): done, _("Means today"): (found.vote, "{:.0f}")}
+        next_release = {_("Next gates"): (found.next_gates, "{:.0f}")}
     else:
-        done = [f"{p.outflow_before:,.1f} → {p.outflow:,.1f}" for p in precedents]
-        release = {units.title(OUTFLOW): done, "Means today": units.column(OUTFLOW, found.vote)}
+        done = [own_digits(f"{p.outflow_before:,.1f} → {p.outflow:,.1f}") for p in precedents]
+        release = {units.title(OUTFLOW): done, _("Means today"): units.column(OUTFLOW, found.vote)}
         next_release = {}
-    why = ["; ".join(filter(None, [", ".join(p.alike_in), p.differs_in and f"not {p.differs_in}"])) for p in precedents]
     return Table.of(
         {
-            "Date": found.date,
-            "Alike": (found.similarity, "{:.0%}"),
+            _("Date"): found.date,
+            _("Alike"): (found.similarity, "{:.0%}"),
             units.title(LEVEL): units.column(LEVEL, found.level),
-            units.title(LEVEL, "Change"): (units.shown_level(found.rise), "{:+z.2f}"),
+            units.title(LEVEL, _("Change")): (units.shown_level(found.rise), "{:+z.2f}"),
             units.title(water): units.column(water, found[water.name]),
             **release,
-            "Weight": (found.weight, "{:.1%}"),
-            units.title(LEVEL, "Next day"): (units.shown_level(found.next_rise), "{:+z.2f}"),
+            _("Weight"): (found.weight, "{:.1%}"),
+            units.title(LEVEL, _("Next day")): (units.shown_level(found.next_rise), "{:+z.2f}"),
             **next_release,
-            "Alike in": why,
+            _("Alike in"): list(map(_alike_in, precedents)),
         }
     )
 
@@ -137,6 +138,11 @@ def rest_line(advice: Advice, shown: int) -> str | None:
 def worded(precedent: Precedent) -> Precedent:
     differs_in = precedent.differs_in and name_text(precedent.differs_in)
     return replace(precedent, alike_in=tuple(map(name_text, precedent.alike_in)), differs_in=differs_in)
+
+
+def _alike_in(precedent: Precedent) -> str:
+    but = precedent.differs_in and _("not {reading}").format(reading=precedent.differs_in)
+    return "; ".join(filter(None, [", ".join(precedent.alike_in), but]))
 
 
 def _chance_text(chance: float) -> str:

@@ -10,10 +10,12 @@ from damcbr.dam.advice.cases import hash_keys
 from damcbr.dam.advice.coverage import buckets_of
 from damcbr.dam.settings import DamSettings
 from damcbr.present.formats import UNKNOWN, Units
+from damcbr.present.language import in_english
 from damcbr.present.tables import Table
 from damcbr.quantities import GATES, LEVEL, RAIN
 
 
+@in_english()
 def case_table(days: pd.DataFrame, limits: BucketLimits, settings: DamSettings, name: str, search: str) -> Table:
     units, (rain, change) = Units.of(settings), buckets_of(hash_keys(days), limits)
     lags = range(1, settings.rain_lags + 1)

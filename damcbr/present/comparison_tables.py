@@ -21,6 +21,7 @@ from damcbr.present.comparison_words import (
     protocol_of,
     summary_figures,
 )
+from damcbr.present.language import in_english
 from damcbr.present.tables import Table
 
 DIFFERENCES, SWEPT, BY_SIZE = "Paired differences", "Sweeps", "Against case-base size"
@@ -31,6 +32,7 @@ _CLASS_ACCURACY = "Accuracy against the rest"
 Cells = dict[str, Any]  # by title, a text or (number, format)
 
 
+@in_english()
 def summary_table(result: Comparison) -> Table:
     def cells(run: Run) -> Cells:
         timed = run.retrieval
@@ -46,6 +48,7 @@ def summary_table(result: Comparison) -> Table:
     return _of_rows(result, [(run, cells(run)) for run in result.runs])
 
 
+@in_english()
 def by_dam_table(results: Sequence[Comparison]) -> Table:
     """The summaries, one below the other."""
     tables, names = [summary_table(result) for result in results], [result.name for result in results]
@@ -54,6 +57,7 @@ def by_dam_table(results: Sequence[Comparison]) -> Table:
     return replace(tables[0], values=values, labels={"Command": lambda shown: shown["Dam"].map(commands)})
 
 
+@in_english()
 def interval_table(result: Comparison) -> Table:
     def cells(run: Run) -> Cells:
         return {
@@ -65,6 +69,7 @@ def interval_table(result: Comparison) -> Table:
     return _of_rows(result, [(run, cells(run)) for run in result.runs])
 
 
+@in_english()
 def difference_table(result: Comparison) -> Table:
     """Shares differ by percentage points."""
     rows = []
@@ -80,6 +85,7 @@ def difference_table(result: Comparison) -> Table:
     return _of_rows(result, rows)
 
 
+@in_english()
 def skill_table(result: Comparison) -> Table:
     names = {"POD": "pod", "FAR": "far", "CSI": "csi", "Heidke": "heidke", "ROC area": "auc"}
     names[FIGURES["exact_share"][0]] = "exact_share"
@@ -87,6 +93,7 @@ def skill_table(result: Comparison) -> Table:
     return _also_exported_as(table, {"Exactly right": FIGURES["exact_share"][0]})
 
 
+@in_english()
 def change_table(result: Comparison) -> Table:
     figures = {
         "Days changed": ("changed_days", "{:.0f}"),
@@ -100,6 +107,7 @@ def change_table(result: Comparison) -> Table:
     return _of_figures(result, figures)
 
 
+@in_english()
 def class_table(result: Comparison) -> Table:
     rows = []
     for run in result.runs:
@@ -118,6 +126,7 @@ def rate_title(name: str) -> str:
     return _CLASS_ACCURACY if name == "accuracy" else FIGURES[name][0]
 
 
+@in_english()
 def sweep_table(result: Comparison) -> Table:
     shown, rows = [*summary_figures(result), "microseconds", "recall"], []
     for sweep, run, value, figures in sweep_points(result):
@@ -127,12 +136,14 @@ def sweep_table(result: Comparison) -> Table:
     return _also_exported_as(_of_rows(result, rows), {"Mae": FIGURES["mae"][0]})
 
 
+@in_english()
 def size_table(result: Comparison) -> Table:
     shown = ["cases", "microseconds", "examined", "recall"]
     points = [(run, figures) for sweep, run, _, figures in sweep_points(result) if sweep is Sweep.SIZE]
     return _of_rows(result, [(run, {"Protocol": None} | _figures(figures, shown)) for run, figures in points])
 
 
+@in_english()
 def tables_of(result: Comparison) -> dict[str, Table]:
     """The tables that suit this kind of problem, by title."""
     scores = result.runs[0].scores

@@ -9,7 +9,7 @@ from damcbr.dam.settings import Stage
 from damcbr.dam.situation import Situation, Urgency
 from damcbr.present import answer
 from damcbr.present.formats import Units, moment_text
-from damcbr.present.language import N_, _, ngettext
+from damcbr.present.language import N_, _, in_english, ngettext
 from damcbr.present.sentences import notices_json, texts_of
 from damcbr.present.tables import Table, plain
 
@@ -83,6 +83,7 @@ def dams_table(situations: Sequence[Situation], now: datetime) -> Table:
     return Table.of({_(title): [row[place] for row in rows] for place, title in enumerate(COLUMNS)})
 
 
+@in_english()
 def situation_json(situation: Situation, now: datetime) -> dict[str, Any]:
     """Every row has every key. What is unknown is null, so an unreadable dam's `alarm` is null and not false."""
     advice, freshness, units = situation.advice, situation.freshness, Units.of(situation.settings)

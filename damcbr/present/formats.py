@@ -5,14 +5,49 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
 
-from damcbr.dam.settings import DamSettings
-from damcbr.present.language import _
+from damcbr.dam.settings import DamSettings, Stage
+from damcbr.present.language import N_, _, current, is_english, ngettext, own_digits
 from damcbr.quantities import GATE_OPENING, INFLOW, LEVEL, RAIN, RULE_CURVE, Quantity
 
-UNKNOWN = "unknown"
+UNKNOWN = N_("unknown")
 # Not strftime's, which follow the computer's language once Qt has started.
-MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _DECIMALS = {"mm": 1, "m³/s": 1, "": 0}
+_STAGES = {Stage.ALERT: N_("Alert"), Stage.WARNING: N_("Warning"), Stage.DANGER: N_("Danger")}
+_SPECIAL_NAMES = {"gates_before": N_("gates yesterday"), "rain_lag_1": N_("rain the day before"), "change": N_("rise")}
+# Any other name may be a user's own, such as a station's, and is never translated.
+_OWN_NAMES = {
+    N_("level"),
+    N_("water level"),
+    N_("rain"),
+    N_("rainfall"),
+    N_("gates"),
+    N_("inflow"),
+    N_("outflow"),
+    N_("spill"),
+    N_("gate opening"),
+    N_("storage"),
+    N_("rule curve"),
+    N_("rain forecast"),
+    N_("rainfall forecast"),
+    N_("inflow forecast"),
+    N_("peak level"),
+    N_("peak gates"),
+    N_("peak inflow"),
+    N_("rise"),
+    N_("date"),
+    N_("issued"),
+    N_("dam"),
+    N_("alert level"),
+    N_("warning level"),
+    N_("danger level"),
+    N_("crest level"),
+    N_("at least"),
+    N_("at most"),
+    N_("storage table"),
+    N_("spillway table"),
+    N_("opening table"),
+}
 
 
 @dataclass(frozen=True)
@@ -47,13 +82,13 @@ class Units:
 
     def amount(self, quantity: Quantity, value: float) -> str:
         if math.isnan(value):
-            return UNKNOWN
+            return _(UNKNOWN)
         digits = f"{value / self.size(quantity):z,.{self.decimals(quantity)}f}"
         if quantity.units is LEVEL.units:
             digits = digits.replace(",", "")
         elif "." in digits:
             digits = digits.rstrip("0").removesuffix(".")
-        return f"{digits} {self.unit(quantity)}".strip()
+        return f"{own_digits(digits)} {self.unit(quantity)}".strip()
 
     def shown_level(self, metres: Any) -> Any:
         return metres / self.size(LEVEL)
@@ -71,13 +106,13 @@ class Units:
         return self.amount(INFLOW, rounded_flow(flow))
 
     def opening(self, metres: float) -> str:
-        return f"{metres:.1f} {GATE_OPENING.unit}"
+        return f"{own_digits(f'{metres:.1f}')} {GATE_OPENING.unit}"
 
     def rise(self, metres: float) -> str:
         if math.isnan(metres):
-            return "change unknown"
+            return _("change unknown")
         if round(self.shown_level(metres), 2) == 0:
-            return "steady"
+            return _("steady")
         return f"{'▲' if metres > 0 else '▼'} {self.level(abs(metres))}"
 
 
@@ -88,14 +123,24 @@ def rounded_flow(flow: float) -> float:
 
 def name_text(name: str) -> str:
     """A quantity, an attribute of a case, a setting or a role."""
-    special = {"gates_before": "gates yesterday", "rain_lag_1": "rain the day before", "change": "rise"}
-    if name.startswith("rain_lag_") and name not in special:
-        return f"rain {name.removeprefix('rain_lag_')} days before"
-    return special.get(name, name.replace("_", " "))
+    if name in _SPECIAL_NAMES:
+        return _(_SPECIAL_NAMES[name])
+    if name.startswith("rain_lag_"):
+        return _("rain {count} days before").format(count=name.removeprefix("rain_lag_"))
+    text = name.replace("_", " ")
+    return _(text) if text in _OWN_NAMES else text
 
 
 def gates_text(count: float) -> str:
-    return f"{count:.0f} gate{'' if count == 1 else 's'}"
+    return ngettext("{count} gate", "{count} gates", 1 if count == 1 else 2).format(count=f"{count:.0f}")
+
+
+def count_text(count: int) -> str:
+    return own_digits(f"{count:,}")
+
+
+def stage_text(stage: Stage) -> str:
+    return _(_STAGES[stage])
 
 
 def share_text(share: float) -> str:
@@ -105,12 +150,25 @@ def share_text(share: float) -> str:
     return _("{count} in 10").format(count=round(10 * share)) if share else _("none")
 
 
+def month_text(month: int) -> str:
+    return _MONTHS[month - 1] if is_english() else _own_date(date(2000, month, 1), "MMM")
+
+
 def day_of_year_text(month: int, day: int) -> str:
-    return f"{day} {MONTHS[month - 1]}"
+    return f"{day} {month_text(month)}"
 
 
 def day_text(day: date) -> str:
-    return f"{day_of_year_text(day.month, day.day)} {day.year}"
+    return f"{day_of_year_text(day.month, day.day)} {day.year}" if is_english() else _own_date(day, "medium")
+
+
+def short_day_text(day: date) -> str:
+    """In digits, for a table."""
+    if is_english():
+        return f"{day:%Y-%m-%d}"
+    from babel.dates import format_skeleton
+
+    return format_skeleton("yMd", datetime(day.year, day.month, day.day), locale=current().code)
 
 
 def clock_text(clock: time) -> str:
@@ -126,9 +184,18 @@ def minutes_text(minutes: int) -> str:
 
 def moment_text(moment: date) -> str:
     """A day, with its time if it has one."""
-    return f"{moment:%Y-%m-%d %H:%M}" if isinstance(moment, datetime) else moment.isoformat()
+    return short_day_text(moment) + (f" {moment:%H:%M}" if isinstance(moment, datetime) else "")
 
 
 def some_of(texts: list[str], most: int) -> str:
     """ "a, b, c and 30 more"."""
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
+    first = ", ".join(texts[:most])
+    if len(texts) <= most:
+        return first
+    return _("{some} and {count} more").format(some=first, count=count_text(len(texts) - most))
+
+
+def _own_date(day: date, pattern: str) -> str:
+    from babel.dates import format_date
+
+    return format_date(day, pattern, current().code)

@@ -28,8 +28,8 @@ from damcbr.present.document import (
     Plot,
     Signatures,
 )
-from damcbr.present.formats import Units, day_text, gates_text
-from damcbr.present.language import _
+from damcbr.present.formats import Units, day_text, gates_text, stage_text
+from damcbr.present.language import _, in_english
 from damcbr.present.moves import move_line, warning_line, when_text
 from damcbr.present.sentences import texts_of, warnings_of
 from damcbr.telemetry.findings import Finding
@@ -73,6 +73,7 @@ def handover_document(name: str, shift: Shift, units: Units, chart: "Chart", foo
     return Document(title.format(dam=name), subtitle, blocks, footer, _stamp(advice))
 
 
+@in_english()
 def handover_summary(shift: Shift, units: Units) -> str:
     """For the log."""
     names = _("{outgoing} hands over to {incoming}.").format(outgoing=shift.outgoing, incoming=shift.incoming)
@@ -107,7 +108,7 @@ def _level(shift: Shift, units: Units) -> Fact:
     if latest and latest.day < advice.date:
         return Fact(_("Last known level"), units.level(latest.level), _lines(read))
     rise = None if math.isnan(advice.rise) else _("In a day: {rise}").format(rise=units.rise(advice.rise))
-    stage = advice.stage and _("Stage: {stage}").format(stage=_(advice.stage))
+    stage = advice.stage and _("Stage: {stage}").format(stage=stage_text(advice.stage))
     return Fact(_("Level"), units.level(advice.level), _lines(read, rise, stage))
 
 

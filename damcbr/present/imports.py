@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from damcbr.notices import Notice
-from damcbr.present.formats import Units
+from damcbr.present.formats import Units, count_text, short_day_text
+from damcbr.present.language import _
 from damcbr.present.sentences import texts_of
 from damcbr.series.difference import MOST_LISTED, Difference
 from damcbr.telemetry.export import Column
@@ -17,13 +18,17 @@ def column_line(column: Column) -> str:
 
 
 def summary_line(difference: Difference) -> str:
-    counts = {"new": difference.new, "the same": difference.same, "changed": difference.changed}
-    rarer = {"added to": difference.added_to, "outdated": difference.outdated}
+    counts = {
+        _("{count} new"): difference.new,
+        _("{count} the same"): difference.same,
+        _("{count} changed"): difference.changed,
+    }
+    rarer = {_("{count} added to"): difference.added_to, _("{count} outdated"): difference.outdated}
     counts |= {what: days for what, days in rarer.items() if days}
-    days = "Days: " + ", ".join(f"{days:,} {what}" for what, days in counts.items())
+    days = _("Days: {counts}").format(counts=", ".join(what.format(count=count_text(n)) for what, n in counts.items()))
     if not difference.forecasts:
         return days
-    forecasts = f"Forecasts: {difference.forecasts:,} new values"
+    forecasts = _("Forecasts: {count} new values").format(count=count_text(difference.forecasts))
     return f"{days}. {forecasts}" if any(counts.values()) else forecasts
 
 
@@ -35,7 +40,7 @@ def details(
     findings: Sequence[Finding],
     units: Units,
 ) -> list[str]:
-    span = [f"{dam + ', ' if dam else ''}{days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d}"] if len(days) else []
+    span = [", ".join(filter(None, [dam, _span(days)]))] if len(days) else []
     return [
         *span,
         *shortened(notices, units),
@@ -46,4 +51,9 @@ def details(
 
 def shortened(notices: Sequence[Notice], units: Units, total: int = 0) -> list[str]:
     more = max(total, len(notices)) - MOST_LISTED
-    return [*texts_of(notices[:MOST_LISTED], units), *([f"… and {more:,} more"] if more > 0 else [])]
+    rest = [_("… and {count} more").format(count=count_text(more))] if more > 0 else []
+    return [*texts_of(notices[:MOST_LISTED], units), *rest]
+
+
+def _span(days: pd.DatetimeIndex) -> str:
+    return _("{first} to {last}").format(first=short_day_text(days[0]), last=short_day_text(days[-1]))

@@ -1,14 +1,16 @@
 """Readings, findings and a day's history as tables."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
-from damcbr.present.formats import Units, day_text, name_text
+from damcbr.present.formats import Units, day_text, moment_text, name_text
+from damcbr.present.language import N_, _, in_english
 from damcbr.present.sentences import text_of
-from damcbr.present.tables import Table
+from damcbr.present.tables import Table, exported_in_english
 from damcbr.quantities import BY_ROLE, MEASURED, QUANTITIES, Quantity
 from damcbr.series.daily import PEAKS
 from damcbr.series.quality import Readings
@@ -18,9 +20,9 @@ from damcbr.telemetry.observations import DAY, Form, SeriesKey, clock_times, dat
 
 _STANDINGS = {
     Standing.IN_FORCE: "",
-    Standing.REPLACED: "replaced",
-    Standing.UNDONE: "undone",
-    Standing.DECLINED: "not used: a typed value stands",
+    Standing.REPLACED: N_("replaced"),
+    Standing.UNDONE: N_("undone"),
+    Standing.DECLINED: N_("not used: a typed value stands"),
 }
 
 
@@ -30,6 +32,7 @@ def dam_line(name: str, days: pd.DataFrame) -> str:
     return f"{name}: {len(days):,} days, {days.index[0]:%Y-%m-%d} to {days.index[-1]:%Y-%m-%d}"
 
 
+@exported_in_english
 def readings_table(readings: Readings, units: Units, name: str) -> Table:
     """Newest first. A column that the dam does not record is left out."""
     days = readings.days.iloc[::-1]
@@ -38,13 +41,16 @@ def readings_table(readings: Readings, units: Units, name: str) -> Table:
         columns[units.title(quantity, name_text(peak).capitalize())] = units.column(quantity, days[peak])
     notes = pd.Series("", days.index)
     for quantity in MEASURED:
-        notes[days[quantity.part] > 0] += f"{name_text(quantity.name)}: part of the day. "
-    flagged = {pd.Timestamp(found.day): f"{name_text(found.field)} {_verdict(found)}. " for found in readings.findings}
+        notes[days[quantity.part] > 0] += (
+            _("{reading}: part of the day.").format(reading=name_text(quantity.name)) + " "
+        )
+    flagged = {pd.Timestamp(found.day): f"{_flag(found)} " for found in readings.findings}
     notes += pd.Series(flagged, dtype=str).reindex(days.index, fill_value="")
     recorded = {title: column for title, column in columns.items() if column[0].notna().any()}
-    return Table.of({"Date": days.index, **recorded, "Notes": notes}, labels={"Dam": name})
+    return Table.of({_("Date"): days.index, **recorded, _("Notes"): notes}, labels={"Dam": name})
 
 
+@exported_in_english
 def stations_table(everything: pd.DataFrame, units: Units, name: str) -> Table:
     """Of the columns of `Dam.readings`, those of single stations and gates. Newest first."""
     days, columns = everything.iloc[::-1], {}
@@ -52,16 +58,18 @@ def stations_table(everything: pd.DataFrame, units: Units, name: str) -> Table:
         owners = [each for each in MEASURED if series == each.name or series.startswith(f"{each.name}_")]
         for quantity in owners[:1]:
             columns[units.title(quantity, name_text(series).capitalize())] = units.column(quantity, days[series])
-    return Table.of({"Date": days.index, **columns} if columns else {}, labels={"Dam": name})
+    return Table.of({_("Date"): days.index, **columns} if columns else {}, labels={"Dam": name})
 
 
 def last_level_line(levels: pd.Series, day: date, units: Units) -> str:
     earlier = levels[levels.index < pd.Timestamp(day)].dropna()
     if earlier.empty:
-        return "There is no earlier level."
-    return f"The level before this day was {units.level(earlier.iloc[-1])}, on {day_text(earlier.index[-1])}."
+        return _("There is no earlier level.")
+    line = _("The level before this day was {level}, on {day}.")
+    return line.format(level=units.level(earlier.iloc[-1]), day=day_text(earlier.index[-1]))
 
 
+@exported_in_english
 def forecasts_table(forecasts: pd.DataFrame, units: Units, name: str) -> Table:
     """The latest issue first."""
     wide = forecasts.pivot(index=["issued", "date"], columns="quantity", values="value")
@@ -69,40 +77,49 @@ def forecasts_table(forecasts: pd.DataFrame, units: Units, name: str) -> Table:
     issued = pd.Series(np.datetime_as_string(wide.issued.to_numpy("M8[m]")), dtype=str).str.replace("T", " ")
     quantities = [QUANTITIES[column] for column in wide.columns[2:]]
     values = {units.title(quantity): units.column(quantity, wide[quantity.name]) for quantity in quantities}
-    return Table.of({"Issued": issued.str.removesuffix(" 00:00"), "For": wide.date, **values}, labels={"Dam": name})
+    table = Table.of(
+        {_("Issued"): issued.str.removesuffix(" 00:00"), _("For"): wide.date, **values}, labels={"Dam": name}
+    )
+    return replace(table, moments=[_("Issued")])
 
 
+@exported_in_english
 def checks_table(findings: Iterable[Finding], overruled: Iterable[tuple[date, str]], units: Units) -> Table:
     """The flagged values, then the checks that were overruled. Row labels are positions in that order."""
     rows = [
         (found.day, name_text(found.series or found.field), found.value, _verdict(found), text_of(found.cause, units))
         for found in findings
     ]
-    rows += [(day, name_text(name), "", "kept", "the check was overruled") for day, name in sorted(overruled)]
-    table = pd.DataFrame(rows, columns=["Date", "Reading", "Value", "Verdict", "Reason"])
-    return Table(table.sort_values("Date", ascending=False, kind="stable"))
+    rows += [(day, name_text(name), "", _("kept"), _("the check was overruled")) for day, name in sorted(overruled)]
+    table = pd.DataFrame(rows, columns=[_("Date"), _("Reading"), _("Value"), _("Verdict"), _("Reason")])
+    return Table(table.sort_values(_("Date"), ascending=False, kind="stable"))
 
 
+@exported_in_english
 def history_table(history: list[Given], units: Units) -> Table:
     """Row labels are positions in the history."""
-    return Table.of(
+    table = Table.of(
         {
-            "Time": [_clock_text(given.time) for given in history],
-            "Reading": [series_text(given.key, given.time) for given in history],
-            "Value": [_value_text(QUANTITIES[given.key.quantity], given.value, units) for given in history],
-            "Source": [given.source.name for given in history],
-            "Stored": [given.source.time[:16].replace("T", " ") for given in history],
-            "Notes": [_STANDINGS[given.standing] for given in history],
+            _("Time"): [_clock_text(given.time) for given in history],
+            _("Reading"): [series_text(given.key, given.time) for given in history],
+            _("Value"): [_value_text(QUANTITIES[given.key.quantity], given.value, units) for given in history],
+            _("Source"): [given.source.name for given in history],
+            _("Stored"): [given.source.time[:16].replace("T", " ") for given in history],
+            _("Notes"): [_(_STANDINGS[given.standing]) for given in history],
         }
     )
+    return replace(table, moments=[_("Stored")])
 
 
 def series_text(key: SeriesKey, time: int) -> str:
     if QUANTITIES[key.quantity].forecast_of:
-        return f"{name_text(key.quantity)} for {date_of(time // DAY + int(key.name))}"
-    return ("peak " if key.form is Form.PEAK else "") + name_text(key.name or key.quantity)
+        day = moment_text(date_of(time // DAY + int(key.name)))
+        return _("{forecast} for {day}").format(forecast=name_text(key.quantity), day=day)
+    name = name_text(key.name or key.quantity)
+    return _("peak {reading}").format(reading=name) if key.form is Form.PEAK else name
 
 
+@in_english()
 def typing_summary(changes: Iterable[tuple[SeriesKey, int, float, float]], units: Units) -> str:
     """From each series and time, with its old and its new value."""
     parts = []
@@ -113,8 +130,13 @@ def typing_summary(changes: Iterable[tuple[SeriesKey, int, float, float]], units
     return "; ".join(parts)
 
 
+def _flag(finding: Finding) -> str:
+    flag = _("{reading} doubtful.") if finding.is_kept else _("{reading} set aside.")
+    return flag.format(reading=name_text(finding.field))
+
+
 def _verdict(finding: Finding) -> str:
-    return "doubtful" if finding.is_kept else "set aside"
+    return _("doubtful") if finding.is_kept else _("set aside")
 
 
 def _clock_text(time: int) -> str:
@@ -123,4 +145,4 @@ def _clock_text(time: int) -> str:
 
 
 def _value_text(quantity: Quantity, value: float, units: Units) -> str:
-    return "cleared" if np.isnan(value) else units.amount(quantity, value)
+    return _("cleared") if np.isnan(value) else units.amount(quantity, value)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from damcbr.dam.scenarios.replay import Course, PastFlood
 from damcbr.present.formats import Units, day_text
+from damcbr.present.language import in_english
 from damcbr.present.messages import PLAN_NAMES
 from damcbr.present.scenarios import flow_names
 from damcbr.present.tables import Table, rows_of
@@ -36,6 +37,7 @@ def course_days(flood: PastFlood, course: Course) -> list[dict[str, Any]]:
     )
 
 
+@in_english()
 def day_table(flood: PastFlood, course: Course, units: Units) -> Table:
     days, (inflow, outflow) = pd.DataFrame(course_days(flood, course)), flow_names(flood.physics.has_outflow)
     columns = {
@@ -51,6 +53,7 @@ def day_table(flood: PastFlood, course: Course, units: Units) -> Table:
     return Table.of(columns).without_blank_columns()
 
 
+@in_english()
 def course_table(flood: PastFlood, courses: Sequence[Course], units: Units, labels: dict[str, str]) -> Table:
     """One row a plan, after what happened."""
     courses = [flood.happened, *courses]

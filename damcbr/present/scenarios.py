@@ -16,6 +16,7 @@ from damcbr.dam.scenarios.scenario import Outcome, Passing, Scenario
 from damcbr.dam.settings import DamSettings, Stage
 from damcbr.notices import Code, Notice
 from damcbr.present.formats import UNKNOWN, Units, day_of_year_text, day_text, gates_text
+from damcbr.present.language import in_english
 from damcbr.present.tables import Table, rows_of
 from damcbr.quantities import GATE_OPENING, INFLOW, LEVEL, OUTFLOW, RAIN, Quantity
 
@@ -92,6 +93,7 @@ def skill_text(skill: LevelSkill) -> str:
     )
 
 
+@in_english()
 def plan_table(named: dict[str, Outcome], settings: DamSettings, labels: dict[str, str]) -> Table:
     """One row a plan: its peak, the chance of passing each stage and when, and its release."""
     units, outcomes = Units.of(settings), list(named.values())
@@ -106,6 +108,7 @@ def plan_table(named: dict[str, Outcome], settings: DamSettings, labels: dict[st
     return Table.of(columns | {"Release": [_schedule_text(outcome.schedule) for outcome in outcomes]}, labels=labels)
 
 
+@in_english()
 def day_table(outcomes: dict[str, Outcome], settings: DamSettings, labels: dict[str, str]) -> Table:
     units, (inflow, outflow) = Units.of(settings), flow_names(all(o.has_outflow for o in outcomes.values()))
     days = pd.DataFrame({"plan": name, **day} for name, o in outcomes.items() for day in outcome_days(o, settings))
@@ -125,6 +128,7 @@ def day_table(outcomes: dict[str, Outcome], settings: DamSettings, labels: dict[
     return Table.of(columns, labels=labels).without_blank_columns()
 
 
+@in_english()
 def flood_table(floods: list[Flood], units: Units) -> Table:
     return Table.of(
         {

@@ -1,6 +1,9 @@
 """Puts a notice's values into its sentence."""
 
 from collections.abc import Iterable
+from datetime import date
+from functools import reduce
+from numbers import Real
 from string import Formatter
 from typing import Any
 
@@ -15,6 +18,7 @@ from damcbr.present.formats import (
     share_text,
     some_of,
 )
+from damcbr.present.language import _, in_english, ngettext, own_digits
 from damcbr.present.messages import MESSAGES, PLAN_NAMES
 from damcbr.quantities import QUANTITIES
 
@@ -22,7 +26,7 @@ _METRIC = Units()
 
 
 def text_of(notice: Notice, units: Units = _METRIC) -> str:
-    return _Writer(units, notice).format(MESSAGES[notice.code], **notice.values)
+    return _Writer(units, notice).format(_(MESSAGES[notice.code]), **notice.values)
 
 
 def texts_of(notices: Iterable[Notice], units: Units = _METRIC) -> list[str]:
@@ -34,6 +38,7 @@ def warnings_of(notices: Iterable[Notice], units: Units = _METRIC) -> list[str]:
     return texts_of((notice for notice in notices if notice.severity > Severity.NOTE), units)
 
 
+@in_english()
 def notices_json(notices: Iterable[Notice], units: Units = _METRIC) -> list[dict[str, str]]:
     return [
         {"code": notice.code.value, "severity": notice.severity.name.lower(), "text": text_of(notice, units)}
@@ -66,9 +71,9 @@ class _Writer(Formatter):
             case "moment":
                 return moment_text(value)
             case "plan":
-                return PLAN_NAMES[value]
+                return _(PLAN_NAMES[value])
             case "days":
-                return some_of([str(day) for day in value], 5)
+                return some_of([self.format_field(day, "") for day in value], 5)
             case "name":
                 return name_text(value)
             case "names":
@@ -76,7 +81,12 @@ class _Writer(Formatter):
             case "headers":
                 return some_of([f'"{header[:60]}"' for header in value], 12)
             case "lines":
-                return f"line{'s' * (len(value) > 1)} {some_of([str(line) for line in value], 3)}"
+                numbers = some_of([str(line) for line in value], 3)
+                return ngettext("line {numbers}", "lines {numbers}", len(value)).format(numbers=numbers)
             case "notices":
-                return "; but ".join(texts_of(value, self._units))
-        return format(value, format_spec)
+                rules = texts_of(value, self._units)
+                return reduce(lambda one, other: _("{one}; but {other}").format(one=one, other=other), rules)
+        if type(value) is date and not format_spec:
+            return moment_text(value)
+        text = format(value, format_spec)
+        return own_digits(text) if isinstance(value, Real) else text

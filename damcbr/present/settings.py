@@ -6,6 +6,7 @@ from damcbr.dam.downstream import Contact
 from damcbr.dam.settings import HOLDS, DamSettings, Holds
 from damcbr.present.downstream import contact_text
 from damcbr.present.formats import Units, day_of_year_text, gates_text, minutes_text, name_text
+from damcbr.present.language import in_english
 
 
 def setting_text(settings: DamSettings, name: str) -> str:
@@ -33,10 +34,12 @@ def setting_text(settings: DamSettings, name: str) -> str:
     return ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
+@in_english()
 def settings_text(settings: DamSettings) -> str:
     """Those that are set."""
     return "; ".join(f"{name_text(name)}: {setting_text(settings, name)}" for name in HOLDS if getattr(settings, name))
 
 
+@in_english()
 def changes_text(old: DamSettings, new: DamSettings, names: Iterable[str]) -> str:
     return "; ".join(f"{name_text(name)}: {setting_text(old, name)} → {setting_text(new, name)}" for name in names)

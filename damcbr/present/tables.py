@@ -1,12 +1,18 @@
 """A table whose numbers stay numbers, for sorting and export, and that knows how each column is shown."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import date
-from typing import Any
+from datetime import date, datetime
+from functools import partial, wraps
+from typing import Any, ParamSpec
 
 import pandas as pd
+
+from damcbr.present.formats import moment_text, short_day_text
+from damcbr.present.language import in_english, is_english, own_digits
+
+_P = ParamSpec("_P")
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +22,8 @@ class Table:
     undefined: Collection[str] = ()  # the columns in which a blank is an empty denominator
     labels: Mapping[str, Any] = field(default_factory=dict)  # columns that only an export carries, as for `assign`
     aliases: Mapping[str, str] = field(default_factory=dict)  # more names, under which an export repeats a column
+    moments: Collection[str] = ()  # the columns of ISO text that are shown as days and times
+    english: "Callable[[], Table] | None" = None  # makes the same table in English, if this one is not
 
     @classmethod
     def of(
@@ -30,8 +38,11 @@ class Table:
         if pd.isna(value):
             return "undefined" if column in self.undefined else "–" * (column in self.formats)
         if isinstance(value, date):
-            return f"{value:%Y-%m-%d}"
-        return self.formats.get(column, "{}").format(value)
+            return short_day_text(value)
+        if column in self.moments:
+            return moment_text((datetime if ":" in value else date).fromisoformat(value))
+        text = self.formats.get(column, "{}").format(value)
+        return own_digits(text) if column in self.formats and not isinstance(value, str) else text
 
     def rows(self, most: int | None = None) -> list[list[str]]:
         """The header, then the rows, as shown."""
@@ -62,8 +73,22 @@ class Table:
         )
 
     def for_export(self) -> pd.DataFrame:
+        if self.english:
+            table = self.english()
+            return replace(table, values=table.values.loc[self.values.index], labels=self.labels).for_export()
         values = self.values.round(dict.fromkeys(self.formats, 9))
         return values.assign(**{alias: values[name].array for alias, name in self.aliases.items()}, **self.labels)
+
+
+def exported_in_english(make: Callable[_P, Table]) -> Callable[_P, Table]:
+    """For a table that is shown in the chosen language. Its CSV is the same in every language."""
+
+    @wraps(make)
+    def made(*args: _P.args, **options: _P.kwargs) -> Table:
+        table = make(*args, **options)
+        return table if is_english() else replace(table, english=in_english()(partial(make, *args, **options)))
+
+    return made
 
 
 def rows_of(columns: Mapping[str, Any]) -> list[dict[str, Any]]:

@@ -6,19 +6,24 @@ from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidget, QTableWidget
 
 from damcbr.gui.widgets.basics import choice
 from damcbr.present.formats import name_text
+from damcbr.present.language import N_, _
 from damcbr.telemetry.export import Column
 from damcbr.telemetry.options import ONE_COLUMN_ONLY, ROLES
 
 _OWN_NAMES = {
-    "": "not used",
-    "date": "Date or time",
-    "rainfall": "Rain",
-    "gates": "Gates open",
-    "issued": "Issued",
-    "dam": "Dam's name",
+    "": N_("not used"),
+    "date": N_("Date or time"),
+    "rainfall": N_("Rain"),
+    "gates": N_("Gates open"),
+    "issued": N_("Issued"),
+    "dam": N_("Dam's name"),
 }
-ROLE_NAMES = {role: _OWN_NAMES.get(role, name_text(role).capitalize()) for role in ("", *ROLES)}
+_OFFERED = ("", *ROLES)
 _MOST_LISTED = 200
+
+
+def _role_text(role: str) -> str:
+    return _(_OWN_NAMES[role]) if role in _OWN_NAMES else name_text(role).capitalize()
 
 
 class ColumnRoles(QTableWidget):
@@ -28,15 +33,15 @@ class ColumnRoles(QTableWidget):
         self._assign = assign
         self._roles: dict[str, str] = {}
         self.boxes: dict[str, QComboBox] = {}
-        self.setAccessibleName("What each column holds")
-        self.setHorizontalHeaderLabels(["Column in the file", "Holds", "Unit"])
+        self.setAccessibleName(_("What each column holds"))
+        self.setHorizontalHeaderLabels([_("Column in the file"), _("Holds"), _("Unit")])
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.setSelectionMode(self.SelectionMode.NoSelection)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
         self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.setColumnWidth(1, 125)
-        self.setColumnWidth(2, 50)
+        self.setColumnWidth(1, 150)
+        self.setColumnWidth(2, 55)
 
     def show_columns(self, headers: Sequence[str], columns: Sequence[Column]) -> None:
         used = {column.header: column for column in reversed(columns)}
@@ -46,17 +51,19 @@ class ColumnRoles(QTableWidget):
             self.boxes = {header: self._add(place, header) for place, header in enumerate(listed)}
         self._roles = {header: used[header].role if header in used else "" for header in listed}
         for place, (header, box) in enumerate(self.boxes.items()):
-            box.setCurrentText(ROLE_NAMES[self._roles[header]])
+            box.setCurrentIndex(_OFFERED.index(self._roles[header]))
             self.setItem(place, 2, QTableWidgetItem(used[header].unit if header in used else ""))
 
     def _add(self, place: int, header: str) -> QComboBox:
-        box = choice(f"What {header} holds", ROLE_NAMES.values(), lambda: self._chosen(header))
+        box = choice(
+            _("What {column} holds").format(column=header), map(_role_text, _OFFERED), lambda: self._chosen(header)
+        )
         self.setItem(place, 0, QTableWidgetItem(header))
         self.setCellWidget(place, 1, box)
         return box
 
     def _chosen(self, header: str) -> None:
-        old, new = self._roles[header], list(ROLE_NAMES)[self.boxes[header].currentIndex()]
+        old, new = self._roles[header], _OFFERED[self.boxes[header].currentIndex()]
         if new in ONE_COLUMN_ONLY:
             self._roles = {other: "" if role == new else role for other, role in self._roles.items()}
         self._roles[header] = new

@@ -11,7 +11,8 @@ from damcbr.gui.widgets.basics import STRETCH, button, column, label, notice, ro
 from damcbr.gui.widgets.entry_table import EntryTable
 from damcbr.gui.widgets.files import ANY, TABLES, ask_to_open
 from damcbr.gui.widgets.numbers import number, number_text
-from damcbr.present.formats import Units
+from damcbr.present.formats import Units, name_text
+from damcbr.present.language import _
 from damcbr.telemetry.curves import Rows, parse_curve, read_curve
 
 
@@ -22,12 +23,16 @@ class CurveField(QWidget):
         self._shown = {quantity: units.unit(quantity) for quantity in self._layouts[0]}
         self.table = EntryTable([units.title(quantity) for quantity in self._shown], [], self._paste)
         self.problem = notice()
-        title = name.replace("_", " ")
-        self.import_button = button("Import…", self._ask, name=f"Import the {title}")
+        title = name_text(name)
+        self.import_button = button(_("Import…"), self._ask, name=_("Import the {table}").format(table=title))
         tools = row(
-            button("Paste", lambda: self._paste(QApplication.clipboard().text()), name=f"Paste the {title}"),
+            button(
+                _("Paste"),
+                lambda: self._paste(QApplication.clipboard().text()),
+                name=_("Paste the {table}").format(table=title),
+            ),
             self.import_button,
-            button("Clear", lambda: self._fill(()), name=f"Clear the {title}"),
+            button(_("Clear"), lambda: self._fill(()), name=_("Clear the {table}").format(table=title)),
             STRETCH,
         )
         self.setLayout(column(label(about), (self.table, 1), self.problem, tools))
@@ -49,7 +54,7 @@ class CurveField(QWidget):
         self._take(lambda: read_curve(path, self._layouts, self._shown))
 
     def _ask(self) -> None:
-        ask_to_open(self, "Import a table", [TABLES, ANY], lambda paths: self.load(paths[0]))
+        ask_to_open(self, _("Import a table"), [TABLES, ANY], lambda paths: self.load(paths[0]))
 
     def _paste(self, text: str) -> None:
         self._take(lambda: parse_curve(text, self._layouts, self._shown))

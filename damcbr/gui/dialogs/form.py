@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit,
 from damcbr.errors import InputError
 from damcbr.gui.widgets.basics import Part, column, field, label, notice, say
 from damcbr.gui.widgets.tab_order import follow_layout
+from damcbr.present.language import _
 
 
 class FormDialog(QDialog):
@@ -18,7 +19,7 @@ class FormDialog(QDialog):
         self.problem, self._saving = notice(), False
         self._submit: Callable[[], None] = self.accept
         self._buttons = QDialogButtonBox(self)  # or Enter would cancel, once Tab had passed the buttons
-        self._buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
+        self._buttons.addButton(_("Cancel"), QDialogButtonBox.ButtonRole.RejectRole)
         self.confirm = self._buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.confirm.setProperty("role", "primary")
         self.confirm.setDefault(True)
@@ -70,21 +71,21 @@ def required(edit: QLineEdit, message: str) -> str:
 
 
 def operator_field(name: str) -> QLineEdit:
-    return field("Your name", text=name)
+    return field(_("Your name"), text=name)
 
 
 def operator_in(edit: QLineEdit) -> str:
-    return required(edit, "Give your name, for the log.")
+    return required(edit, _("Give your name, for the log."))
 
 
 class ConfirmDialog(FormDialog):
-    """A sentence to agree to, and some lines to fill in: {label: first text}."""
+    """A sentence to agree to, and some lines to fill in: {label in English: first text}."""
 
     def __init__(self, parent: QWidget, title: str, text: str, verb: str, lines: dict[str, str]) -> None:
         super().__init__(parent, title, verb)
-        self.fields, form = {name: field(name, text=first) for name, first in lines.items()}, QFormLayout()
+        self.fields, form = {name: field(_(name), text=first) for name, first in lines.items()}, QFormLayout()
         for name, edit in self.fields.items():
-            form.addRow(name, edit)
+            form.addRow(_(name), edit)
         self.arrange(label(text), form)
         for edit in list(self.fields.values())[:1]:
             edit.setFocus()

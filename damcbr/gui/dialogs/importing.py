@@ -14,16 +14,18 @@ from damcbr.gui.dialogs.form import FormDialog
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, choice, column, field, label, narrow, notice, panel, row, say
 from damcbr.gui.widgets.files import PROJECTS, ask_to_save
+from damcbr.present.formats import some_of
+from damcbr.present.language import N_, _
 from damcbr.telemetry.options import Question, ReadOptions
 
-_AS_IN_THE_FILE = "as the file says"
-_WHOSE_VALUES = {"Choose which stand…": None, "Keep what was typed": True, "Take the file's": False}
+_AS_IN_THE_FILE = N_("as the file says")
+_WHOSE_VALUES = {N_("Choose which stand…"): None, N_("Keep what was typed"): True, N_("Take the file's"): False}
 _CLASHES_IN_VIEW = 4
 _CHOICES = {
-    "level_unit": ("Level unit", ("m", "ft", "cm")),
-    "rain_unit": ("Rain unit", ("mm", "in", "cm")),
-    "date_order": ("Dates", ("day-first", "month-first")),
-    "decimal": ("Decimal mark", ("point", "comma")),
+    "level_unit": (N_("Level unit"), ("m", "ft", "cm")),
+    "rain_unit": (N_("Rain unit"), ("mm", "in", "cm")),
+    "date_order": (N_("Dates"), (N_("day-first"), N_("month-first"))),
+    "decimal": (N_("Decimal mark"), (N_("point"), N_("comma"))),
 }
 
 
@@ -32,41 +34,43 @@ class ImportDialog(FormDialog):
         self, parent: QWidget, session: Session, files: Sequence[Path], project: Path | None, options: ReadOptions
     ) -> None:
         """With no `project`, the files start a new one."""
-        super().__init__(parent, "Import readings" if project else "Start a new project", "Import")
+        super().__init__(parent, _("Import readings") if project else _("Start a new project"), _("Import"))
         self._jobs, self._files, self._options, self._is_new = session.jobs, files, options, project is None
         self.preview: Preview | None = None
         self._question: Question | None = None
         self._remember = True  # until the remembered choices are on show, and can be changed
-        self.project = field("Project file", text=str(project or imports.free_project_path(files[0])))
+        self.project = field(_("Project file"), text=str(project or imports.free_project_path(files[0])))
         self.project.setReadOnly(not self._is_new)
         self.project.editingFinished.connect(self._read_if_moved)
-        choose = button("Choose…", self._choose_project, name="Choose where the project is kept")
-        self.as_new = button("New project instead", self._start_new)
+        choose = button(_("Choose…"), self._choose_project, name=_("Choose where the project is kept"))
+        self.as_new = button(_("New project instead"), self._start_new)
         self.roles = ColumnRoles(self._assign)
         self.choices, form = {}, QFormLayout()
         for name, (title, values) in _CHOICES.items():
-            self.choices[name] = choice(title, [_AS_IN_THE_FILE, *values], self._setter(name))
-            form.addRow(title, self.choices[name])
-        self.station = field("Rain station", "for a file of rain alone")
+            self.choices[name] = choice(_(title), map(_, [_AS_IN_THE_FILE, *values]), self._setter(name))
+            form.addRow(_(title), self.choices[name])
+        self.station = field(_("Rain station"), _("for a file of rain alone"))
         self.station.editingFinished.connect(self._name_station)
-        form.addRow("Rain station", self.station)
-        self.forget = button("Forget these choices", self._forget, "quiet", "Work out the columns, dam and units anew")
+        form.addRow(_("Rain station"), self.station)
+        self.forget = button(
+            _("Forget these choices"), self._forget, "quiet", _("Work out the columns, dam and units anew")
+        )
         form.addRow("", self.forget)
-        self.prompt, self.answer = notice(), narrow(choice("Your answer", changed=self._answered))
+        self.prompt, self.answer = notice(), narrow(choice(_("Your answer"), changed=self._answered))
         self.summary, self.doubts, self.same_dam = (
             label(role="title"),
             notice(),
-            QCheckBox("It is right: import it anyway"),
+            QCheckBox(_("It is right: import it anyway")),
         )
         self.same_dam.toggled.connect(self._offer)
-        self.clashes, self.whose = notice(), choice("Which values stand", _WHOSE_VALUES, self._offer)
-        self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="What would change")
+        self.clashes, self.whose = notice(), choice(_("Which values stand"), map(_, _WHOSE_VALUES), self._offer)
+        self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName=_("What would change"))
         questions = self.prompt, self.answer, self.doubts, self.same_dam, self.clashes, self.whose
         right = column(self.summary, *questions, (self.details, 1))
-        names = ", ".join(file.name for file in files[:4]) + (f" and {len(files) - 4} more" if len(files) > 4 else "")
+        names = some_of([file.name for file in files], 4)
         self.arrange(
             label(names, "heading"),
-            row(label("Project", wrap=False), (self.project, 1), choose, self.as_new),
+            row(label(_("Project"), wrap=False), (self.project, 1), choose, self.as_new),
             (row(panel(column((self.roles, 1), form), width=430), (right, 1), spacing=12), 1),
         )
         choose.setVisible(self._is_new)
@@ -79,20 +83,20 @@ class ImportDialog(FormDialog):
     def values(self) -> tuple[Preview, bool, bool | None]:
         """The preview, whether its doubts are dismissed, and whether typed values stand."""
         if self.preview is None or self._moved():
-            raise InputError("The preview is not ready. Check it, and press Import again.")
-        return self.preview, self.same_dam.isChecked(), _WHOSE_VALUES[self.whose.currentText()]
+            raise InputError(_("The preview is not ready. Check it, and press Import again."))
+        return self.preview, self.same_dam.isChecked(), list(_WHOSE_VALUES.values())[self.whose.currentIndex()]
 
     def _read(self) -> None:
         files, options, project, is_new = self._files, self._options, Path(self.project.text()), self._is_new
         remember = self._remember
         self._show(None)
-        self.summary.setText("Reading…")
+        self.summary.setText(_("Reading…"))
         self._jobs.run(
             self,
             lambda progress: imports.attempt(project, files, options, is_new, remember, progress),
             self._show,
             self.fail,
-            "Reading the files",
+            _("Reading the files"),
         )
 
     def _show(self, attempt: imports.Attempt | None) -> None:
@@ -103,9 +107,9 @@ class ImportDialog(FormDialog):
             if attempt.options != self._options:
                 self._options, self._remember = attempt.options, False
         for name, box in self.choices.items():
-            box.setCurrentText(getattr(self._options, name) or _AS_IN_THE_FILE)
+            box.setCurrentText(_(getattr(self._options, name) or _AS_IN_THE_FILE))
         self.summary.setText(
-            self.preview.summary if self.preview else "One question" if self._question else "Cannot import yet"
+            self.preview.summary if self.preview else _("One question") if self._question else _("Cannot import yet")
         )
         clashes = self.preview.clashes if self.preview else []
         self.details.setPlainText(
@@ -118,7 +122,7 @@ class ImportDialog(FormDialog):
         say(self.problem, f"⚠ {error}" if error and not self._question else "", "alarm")
         say(self.doubts, " ".join(self.preview.doubts) if self.preview else "", "caution")
         self.answer.clear()
-        self.answer.addItems(["Choose…", *(self._question.choices if self._question else ())])
+        self.answer.addItems([_("Choose…"), *(self._question.choices if self._question else ())])
         self.answer.setVisible(self._question is not None)
         self.same_dam.setChecked(False)
         self.same_dam.setVisible(bool(self.preview and self.preview.doubts))
@@ -144,8 +148,8 @@ class ImportDialog(FormDialog):
 
     def _setter(self, name: str) -> Callable[[], None]:
         def choose() -> None:
-            box = self.choices[name]
-            self._use(replace(self._options, **{name: box.currentText() if box.currentIndex() else None}))  # type: ignore[arg-type]
+            chosen = (None, *_CHOICES[name][1])[self.choices[name].currentIndex()]
+            self._use(replace(self._options, **{name: chosen}))  # type: ignore[arg-type]
 
         return choose
 
@@ -167,7 +171,7 @@ class ImportDialog(FormDialog):
             self._read()
 
     def _choose_project(self) -> None:
-        ask_to_save(self, "Keep the project in", self._files[0].stem, [PROJECTS], self._keep_in)
+        ask_to_save(self, _("Keep the project in"), self._files[0].stem, [PROJECTS], self._keep_in)
 
     def _start_new(self) -> None:
         self._is_new = True

@@ -27,13 +27,13 @@ class TypingDialog(FormDialog):
     """A value that a check doubts, or that replaces another, is kept only if the operator insists."""
 
     def __init__(self, parent: QWidget, title: str, dam: Dam) -> None:
-        super().__init__(parent, title, "Save")
+        super().__init__(parent, title, _("Save"))
         self._dam, self._form = dam, QFormLayout()
         self.operator, self.sure = (
             operator_field(decisions.usual_operator(dam)),
-            QCheckBox("The value is right: keep it"),
+            QCheckBox(_("The value is right: keep it")),
         )
-        self.replace = QCheckBox("Replace it: the old value stays in the history")
+        self.replace = QCheckBox(_("Replace it: the old value stays in the history"))
 
     def fail(self, error: BaseException) -> None:
         self.replace.setVisible(isinstance(error, readings.Replacement))
@@ -53,7 +53,7 @@ class TypingDialog(FormDialog):
         return edit
 
     def _finish(self, *notes: Part) -> None:
-        self._form.addRow("Your name", self.operator)
+        self._form.addRow(_("Your name"), self.operator)
         self.arrange(self._form, *notes, self.sure, self.replace)
         self._doubt_again()
 
@@ -68,14 +68,14 @@ class TypingDialog(FormDialog):
 
 class ReadingDialog(TypingDialog):
     def __init__(self, parent: QWidget, dam: Dam, day: date, clock: time | None) -> None:
-        super().__init__(parent, "Add or correct a reading", dam)
-        self._add_moment("Day", day, clock, "blank: the day as a whole")
-        names = {RAIN: "Rain so far that day", GATES: "Gates open"}
+        super().__init__(parent, _("Add or correct a reading"), dam)
+        self._add_moment(_("Day"), day, clock, _("blank: the day as a whole"))
+        names = {RAIN: _("Rain so far that day"), GATES: _("Gates open")}
         self.fields = {
-            each.name: self._add_value(dam.units.title(each, names.get(each, "")), "unknown") for each in MEASURED
+            each.name: self._add_value(dam.units.title(each, names.get(each, "")), _("unknown")) for each in MEASURED
         }
         self.fields[GATES.name].setPlaceholderText(_("only if they were read; record a change as a move"))
-        self.before, self.more = label(role="muted"), button("Other quantities", self._show_all, "quiet")
+        self.before, self.more = label(role="muted"), button(_("Other quantities"), self._show_all, "quiet")
         self._finish(row((self.before, 1), self.more))
         unrecorded = [each for each in MEASURED if dam.record.readings.days[each.name].isna().all()]
         for quantity in set(unrecorded) - set(_ALWAYS_SHOWN):
@@ -90,7 +90,7 @@ class ReadingDialog(TypingDialog):
         day, clock = as_date(self.date.text()), parse_time(self.time.text())
         edited = {name: edit for name, edit in self.fields.items() if edit.text().strip() != self._held[name]}
         if not edited:
-            raise InputError("Nothing has changed. Type a level, rain or gates, or press Cancel.")
+            raise InputError(_("Nothing has changed. Type a level, rain or gates, or press Cancel."))
         changed = {name: self._value_in(edit, QUANTITIES[name]) for name, edit in edited.items()}
         return day, clock, changed, operator_in(self.operator)
 
@@ -120,13 +120,13 @@ class ReadingDialog(TypingDialog):
 
 class ForecastDialog(TypingDialog):
     def __init__(self, parent: QWidget, dam: Dam, issued: datetime) -> None:
-        super().__init__(parent, "Add a forecast", dam)
-        self._add_moment("Issued", issued.date(), issued.time(), "08:00")
+        super().__init__(parent, _("Add a forecast"), dam)
+        self._add_moment(_("Issued"), issued.date(), issued.time(), "08:00")
         self.fields = {
-            forecast.name: self._add_value(dam.units.title(quantity), "such as 70, 20, 0")
+            forecast.name: self._add_value(dam.units.title(quantity), _("such as 70, 20, 0"))
             for quantity, forecast in FORECASTS.items()
         }
-        self._finish(label("Type or paste a value for each day, starting with the day after the issue.", "muted"))
+        self._finish(label(_("Type or paste a value for each day, starting with the day after the issue."), "muted"))
         next(iter(self.fields.values())).setFocus()
 
     def values(self) -> tuple[datetime, dict[str, list[float]], str]:
@@ -134,16 +134,16 @@ class ForecastDialog(TypingDialog):
         sizes = {name: self._dam.units.size(QUANTITIES[name]) for name in self.fields}
         typed = {name: [value * sizes[name] for value in numbers_in(edit)] for name, edit in self.fields.items()}
         if not any(typed.values()):
-            raise InputError("Type the rain or the inflow that is forecast, or press Cancel.")
+            raise InputError(_("Type the rain or the inflow that is forecast, or press Cancel."))
         return issued, typed, operator_in(self.operator)
 
 
 class CorrectionDialog(TypingDialog):
     def __init__(self, parent: QWidget, dam: Dam, given: Given) -> None:
-        super().__init__(parent, "Correct one value", dam)
+        super().__init__(parent, _("Correct one value"), dam)
         self._quantity = QUANTITIES[given.key.quantity]
         title = dam.units.title(self._quantity, series_text(given.key, given.time).capitalize())
-        self.value = self._add_value(title, "blank: unknown")
+        self.value = self._add_value(title, _("blank: unknown"))
         self.value.setText(number_text(given.value / dam.units.size(self._quantity)))
         self._finish()
         self.value.setFocus()

@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 from damcbr import __version__
 from damcbr.bundled import RESOURCES
 from damcbr.gui.widgets.basics import column
+from damcbr.present.language import _
 
 
 def show_in_dialog(parent: QWidget, title: str, content: QWidget, width: int, height: int) -> QDialog:
     dialog, close = QDialog(parent, windowTitle=title), QDialogButtonBox()
-    close.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
+    close.addButton(_("Close"), QDialogButtonBox.ButtonRole.RejectRole)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     close.rejected.connect(dialog.reject)
     dialog.setLayout(column((content, 1), close))
@@ -21,7 +22,7 @@ def show_in_dialog(parent: QWidget, title: str, content: QWidget, width: int, he
 
 
 def show_help(parent: QWidget) -> QDialog:
-    text = QTextBrowser(accessibleName="Help", openLinks=False)
+    text = QTextBrowser(accessibleName=_("Help"), openLinks=False)
     text.document().setDocumentMargin(16)
     text.setMarkdown((RESOURCES / "help.md").read_text("utf-8"))
-    return show_in_dialog(parent, f"Help for damcbr {__version__}", text, 780, 640)
+    return show_in_dialog(parent, _("Help for damcbr {version}").format(version=__version__), text, 780, 640)

@@ -13,15 +13,16 @@ from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in
 from damcbr.gui.dialogs.settings_tabs import SettingsTabs
 from damcbr.gui.widgets.basics import STRETCH, choice, label, row
 from damcbr.gui.widgets.tab_order import follow_layout
+from damcbr.present.language import _
 from damcbr.present.sentences import texts_of
 
 
 class SettingsDialog(FormDialog):
     def __init__(self, parent: QWidget, dam: Dam, first: str = "name") -> None:
-        super().__init__(parent, "Dam settings", "Save")
+        super().__init__(parent, _("Dam settings"), _("Save"))
         self._dam, self._doubted = dam, ""
-        self.level_unit = choice("Level unit", SHOWN_LEVEL_UNITS, self._convert)
-        self.rain_unit = choice("Rain unit", SHOWN_RAIN_UNITS)
+        self.level_unit = choice(_("Level unit"), SHOWN_LEVEL_UNITS, self._convert)
+        self.rain_unit = choice(_("Rain unit"), SHOWN_RAIN_UNITS)
         self.level_unit.setCurrentText(dam.settings.level_unit)
         self.rain_unit.setCurrentText(dam.settings.rain_unit)
         self.tabs, self._holder = SettingsTabs(dam.settings), QVBoxLayout()
@@ -29,15 +30,15 @@ class SettingsDialog(FormDialog):
         self.operator = operator_field(decisions.usual_operator(dam))
         self.arrange(
             row(
-                label("Show levels in", wrap=False),
+                label(_("Show levels in"), wrap=False),
                 self.level_unit,
-                label("and rain in", wrap=False),
+                label(_("and rain in"), wrap=False),
                 self.rain_unit,
                 STRETCH,
-                label("Leave blank what you do not know.", "muted", wrap=False),
+                label(_("Leave blank what you do not know."), "muted", wrap=False),
             ),
             (self._holder, 1),
-            row(label("Your name, for the log", wrap=False), self.operator),
+            row(label(_("Your name, for the log"), wrap=False), self.operator),
         )
         self.tabs.show_setting(first)
         self.resize(700, 500)
@@ -47,7 +48,7 @@ class SettingsDialog(FormDialog):
         doubt = " ".join(texts_of(settings.doubts_about(self._dam, new), self.tabs.units))
         if doubt and doubt != self._doubted:
             self._doubted = doubt
-            raise InputError(f"{doubt} Check it and its unit, or press Save again to keep it.")
+            raise InputError(" ".join([doubt, _("Check it and its unit, or press Save again to keep it.")]))
         return new, operator_in(self.operator)
 
     def _convert(self) -> None:

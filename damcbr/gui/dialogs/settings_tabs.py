@@ -15,17 +15,21 @@ from damcbr.gui.dialogs.curve_field import CurveField
 from damcbr.gui.widgets.basics import Part, column, field, label, panel, row
 from damcbr.gui.widgets.entry_table import EntryTable
 from damcbr.gui.widgets.numbers import number, number_in, number_text, numbers_text, whole, whole_in
-from damcbr.present.formats import Units, day_of_year_text
-from damcbr.present.language import _
+from damcbr.present.formats import Units, day_of_year_text, month_text
+from damcbr.present.language import N_, _
 from damcbr.quantities import LEVEL
 from damcbr.telemetry.words import keys_mentioned
 
 Line = tuple[str, str, Callable[[QLineEdit], Any]]  # a title, the first text, and how to read it back
-_TIMINGS = {None: "Judge from the record", "mean": "Means since the reading before", "spot": "Values at the reading"}
+_TIMINGS = {
+    None: N_("Judge from the record"),
+    "mean": N_("Means since the reading before"),
+    "spot": N_("Values at the reading"),
+}
 _CURVES = {
-    "storage_table": ("Storage", "The water in the pool at each level. It overrules the pool's area."),
-    "spillway_table": ("Spillway", "The spill at each level and number of gates. One gate's rows are enough."),
-    "opening_table": ("Openings", "The spill at each level and opening, summed over the gates."),
+    "storage_table": (N_("Storage"), N_("The water in the pool at each level. It overrules the pool's area.")),
+    "spillway_table": (N_("Spillway"), N_("The spill at each level and number of gates. One gate's rows are enough.")),
+    "opening_table": (N_("Openings"), N_("The spill at each level and opening, summed over the gates.")),
 }
 
 
@@ -38,39 +42,42 @@ class SettingsTabs(QTabWidget):
     """Only what was edited is read back, so no other value is rounded on its way through the fields."""
 
     def __init__(self, old: DamSettings) -> None:
-        super().__init__(accessibleName="Groups of settings")
-        self._old, self.units, unit = old, Units.of(old), old.level_unit
+        super().__init__(accessibleName=_("Groups of settings"))
+        self._old, self.units = old, Units.of(old)
         self.fields: dict[str, QLineEdit | EntryTable | CurveField | _TimingChoice] = {}
         self._readers: dict[str, Callable[[Any], Any]] = {}
         dam = self._form(
-            name=("Name", old.name, QLineEdit.text),
-            gate_count=("Number of gates", number_text(old.gate_count), whole_in),
-            settings_in_use=("Settings in use, such as 0, 2, 4", numbers_text(old.settings_in_use), QLineEdit.text),
-            alert_level=self._stage("Alert", old.alert_level),
-            warning_level=self._stage("Warning", old.warning_level),
-            danger_level=self._stage("Danger", old.danger_level),
+            name=(_("Name"), old.name, QLineEdit.text),
+            gate_count=(_("Number of gates"), number_text(old.gate_count), whole_in),
+            settings_in_use=(_("Settings in use, such as 0, 2, 4"), numbers_text(old.settings_in_use), QLineEdit.text),
+            alert_level=self._stage(_("Alert level"), old.alert_level),
+            warning_level=self._stage(_("Warning level"), old.warning_level),
+            danger_level=self._stage(_("Danger level"), old.danger_level),
         )
-        self._add("Dam", dam)
-        floors = self._rules("at_least", (f"From level ({unit})", "At least (gates)"))
-        ceilings = self._rules("at_most", (f"Up to level ({unit})", "At most (gates)"))
+        self._add(_("Dam"), dam)
+        floors = self._rules("at_least", (self.units.title(LEVEL, _("From level")), _("At least (gates)")))
+        ceilings = self._rules("at_most", (self.units.title(LEVEL, _("Up to level")), _("At most (gates)")))
         limits = self._form(
-            largest_step=("Largest step in a day (gates)", number_text(old.largest_step), whole_in),
-            out_of_service=("Gates out of service", number_text(old.out_of_service or None), _count),
-            safe_flow=("The river's safe flow (m³/s)", number_text(old.safe_flow), number_in),
-            accepted_risk=("Accepted risk of danger by tomorrow (%)", f"{100 * old.accepted_risk:g}", _chance),
+            largest_step=(_("Largest step in a day (gates)"), number_text(old.largest_step), whole_in),
+            out_of_service=(_("Gates out of service"), number_text(old.out_of_service or None), _count),
+            safe_flow=(_("The river's safe flow (m³/s)"), number_text(old.safe_flow), number_in),
+            accepted_risk=(_("Accepted risk of danger by tomorrow (%)"), number_text(100 * old.accepted_risk), _chance),
         )
-        about = label("Rules overrule the vote. “At most” protects the river below.")
-        self._add("Rules", about, (row(floors, ceilings, spacing=24), 1), limits)
+        about = label(_("Rules overrule the vote. “At most” protects the river below."))
+        self._add(_("Rules"), about, (row(floors, ceilings, spacing=24), 1), limits)
         self._add_warning_list()
         points = [(day_of_year_text(month, day), self._text(level)) for month, day, level in old.rule_curve]
-        curve = self._pairs("rule_curve", ("Day, such as 15 Mar", f"Level ({unit})"), points, self._curve_point)
-        self._add("Rule curve", label("The target level through the year, straight between these points."), (curve, 1))
+        titles = _("Day, such as {day}").format(day=day_of_year_text(3, 15)), self.units.title(LEVEL)
+        curve = self._pairs("rule_curve", titles, points, self._curve_point)
+        self._add(
+            _("Rule curve"), label(_("The target level through the year, straight between these points.")), (curve, 1)
+        )
         self._add_physics()
         method = self._form(
-            rain_lags=("Days of earlier rain (paper model)", str(old.rain_lags), _count),
-            intervals=("D-HS intervals", str(old.intervals), _count),
+            rain_lags=(_("Days of earlier rain (paper model)"), str(old.rain_lags), _count),
+            intervals=(_("D-HS intervals"), str(old.intervals), _count),
         )
-        self._add("Method", method)
+        self._add(_("Method"), method)
         self._first = {name: widget.text() for name, widget in self.fields.items()}
 
     def settings(self) -> DamSettings:
@@ -84,7 +91,10 @@ class SettingsTabs(QTabWidget):
 
     def _add_warning_list(self) -> None:
         titles = _("Whom"), _("How to reach them"), _("How long before")
-        rows = [(name, reach or "-", f"{lead} min") for name, reach, lead in self._old.warning_list]
+        rows = [
+            (name, reach or "-", _("{minutes} min").format(minutes=lead))
+            for name, reach, lead in self._old.warning_list
+        ]
         self.fields["warning_list"], self._readers["warning_list"] = (table := EntryTable(titles, rows)), _contacts
         about = _("Whom to warn downstream before more water is released. Write a time such as 30 min or 2 h.")
         self._add(_("Warnings"), label(about), (table, 1))
@@ -92,21 +102,21 @@ class SettingsTabs(QTabWidget):
     def _add_physics(self) -> None:
         old = self._old
         form = self._form(
-            pool_area=("Pool area (km²)", number_text(old.pool_area), number_in),
-            gate_discharge=("One gate's discharge (m³/s)", number_text(old.gate_discharge), number_in),
-            crest_level=self._stage("Spillway crest", old.crest_level),
-            outlet_capacity=("All outlets' capacity (m³/s)", number_text(old.outlet_capacity), number_in),
+            pool_area=(_("Pool area (km²)"), number_text(old.pool_area), number_in),
+            gate_discharge=(_("One gate's discharge (m³/s)"), number_text(old.gate_discharge), number_in),
+            crest_level=self._stage(_("Spillway crest level"), old.crest_level),
+            outlet_capacity=(_("All outlets' capacity (m³/s)"), number_text(old.outlet_capacity), number_in),
         )
-        timing = _TimingChoice(accessibleName="The recorded flows are")
-        timing.addItems(list(_TIMINGS.values()))
-        timing.setCurrentText(_TIMINGS[old.flow_timing])
+        timing = _TimingChoice(accessibleName=_("The recorded flows are"))
+        timing.addItems([_(title) for title in _TIMINGS.values()])
+        timing.setCurrentText(_(_TIMINGS[old.flow_timing]))
         self.fields["flow_timing"], self._readers["flow_timing"] = timing, _TimingChoice.text
         form.addRow(timing.accessibleName(), timing)
-        self._add("Physics", label("What you leave blank is learned from the record, where it shows."), form)
+        self._add(_("Physics"), label(_("What you leave blank is learned from the record, where it shows.")), form)
         for name, (title, about) in _CURVES.items():
-            self.fields[name] = curve = CurveField(name, about, getattr(old, name), self.units)
+            self.fields[name] = curve = CurveField(name, _(about), getattr(old, name), self.units)
             self._readers[name] = CurveField.rows
-            self._add(title, (curve, 1))
+            self._add(_(title), (curve, 1))
 
     def _add(self, title: str, *parts: Part) -> None:
         self.addTab(panel(column(*parts), 12), title)
@@ -119,7 +129,7 @@ class SettingsTabs(QTabWidget):
         return form
 
     def _stage(self, name: str, metres: float | None) -> Line:
-        title = f"{name} level ({self.units.level_unit})"
+        title = self.units.title(LEVEL, name)
         return title, self._text(metres), lambda edit: self._metres(edit.text(), title)
 
     def _pairs(
@@ -141,11 +151,20 @@ class SettingsTabs(QTabWidget):
 
     def _curve_point(self, day: str, level: str) -> tuple[int, int, float | None]:
         try:
-            (month,), (of_month,) = keys_mentioned(re.sub(r"\d", " ", day), "month_names"), re.findall(r"\d+", day)
-            parsed = date(2000, int(month), int(of_month))
+            parsed = _day_of_year(day)
         except ValueError:
             raise InputError(f'Rule curve: "{day}" is not a day. Write it as 15 Mar.') from None
-        return parsed.month, parsed.day, self._metres(level, "Rule curve")
+        return parsed.month, parsed.day, self._metres(level, _("Rule curve"))
+
+
+def _day_of_year(text: str) -> date:
+    """As it is shown, such as 15 thg 3, or with the month's name in any language that files are read in."""
+    shown = {month_text(month).casefold(): month for month in range(1, 13)}
+    first, _space, rest = text.partition(" ")
+    if month := shown.get(rest.strip().casefold()):
+        return date(2000, month, int(first))
+    (named,), (of_month,) = keys_mentioned(re.sub(r"\d", " ", text), "month_names"), re.findall(r"\d+", text)
+    return date(2000, int(named), int(of_month))
 
 
 def _contacts(table: EntryTable) -> list[tuple[str, str, int]]:

@@ -19,7 +19,7 @@ from damcbr.gui.widgets.basics import STRETCH, button, column, field, label, not
 from damcbr.gui.widgets.moment_fields import MomentFields
 from damcbr.gui.widgets.tab_order import follow_layout
 from damcbr.present.downstream import deadline_line
-from damcbr.present.language import _
+from damcbr.present.language import _, is_english, translation_note
 from damcbr.present.sentences import texts_of
 
 _ROW_HEIGHT, _ROWS_IN_VIEW = 26, 5
@@ -57,6 +57,7 @@ class WarningDialog(FormDialog):
         self.arrange(
             announced,
             self.message,
+            *([] if is_english() else [label(translation_note(), "muted")]),
             row((label(_("damcbr sends nothing. Pass the message on yourself."), "muted"), 1), self.copy),
             row((label(_("Tick who has been told"), "heading"), 1), self.edit_list),
             self._no_list,

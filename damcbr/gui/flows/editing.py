@@ -14,6 +14,7 @@ from damcbr.gui.flows.moves import MoveFlows
 from damcbr.gui.widgets.basics import button
 from damcbr.gui.widgets.table_view import TableView
 from damcbr.present.formats import day_text, name_text
+from damcbr.present.language import N_, _
 from damcbr.present.readings import history_table
 from damcbr.present.sentences import text_of
 from damcbr.store.history import Given, Standing
@@ -32,7 +33,7 @@ class EditFlows(MoveFlows):
                 self._save(
                     dialog,
                     lambda dam: readings.type_reading(dam, *values, despite_doubts=sure, replace=replace),
-                    "The reading is saved.",
+                    _("The reading is saved."),
                     values[0],
                 )
 
@@ -48,7 +49,9 @@ class EditFlows(MoveFlows):
             def submit() -> None:
                 values, replace = dialog.values(), dialog.replace.isChecked()
                 self._save(
-                    dialog, lambda dam: readings.type_forecast(dam, *values, replace=replace), "The forecast is saved."
+                    dialog,
+                    lambda dam: readings.type_forecast(dam, *values, replace=replace),
+                    _("The forecast is saved."),
                 )
 
             dialog.ask(submit)
@@ -63,7 +66,7 @@ class EditFlows(MoveFlows):
             self._save(
                 dialog,
                 lambda dam: readings.correct(dam, given, *values, despite_doubts=sure, replace=replace),
-                "It is saved.",
+                _("It is saved."),
             )
 
         dialog.ask(submit)
@@ -75,7 +78,7 @@ class EditFlows(MoveFlows):
         if session.dam.project:
             session.change(
                 lambda dam: settings.change_settings(dam, new, decisions.usual_operator(dam)),
-                "The settings are saved.",
+                _("The settings are saved."),
             )
         else:
             session.show(changed)
@@ -87,14 +90,18 @@ class EditFlows(MoveFlows):
         if place < len(findings):
             found = findings[place]
             self._logged(
-                "Keep the value",
-                f"{text_of(found.notice, dam.units)}. Use it all the same?",
+                _("Keep the value"),
+                _("{finding}. Use it all the same?").format(finding=text_of(found.notice, dam.units)),
                 lambda dam, *who_why: readings.overrule(dam, found, *who_why),
             )
         else:
             day, name = sorted(dam.record.readings.overruled)[place - len(findings)]
-            text = f"Let the checks judge the {name_text(name)} of {day_text(day)} again?"
-            self._logged("Check it again", text, lambda dam, *who_why: readings.restore_check(dam, day, name, *who_why))
+            text = _("Let the checks judge the {reading} of {day} again?").format(
+                reading=name_text(name), day=day_text(day)
+            )
+            self._logged(
+                _("Check it again"), text, lambda dam, *who_why: readings.restore_check(dam, day, name, *who_why)
+            )
 
     def switch_day(self, day: date) -> None:
         leave = day not in self._session.dam.record.left_out
@@ -110,8 +117,10 @@ class EditFlows(MoveFlows):
         )
 
     def undo_import(self) -> None:
-        text = f"Undo the import of {self._session.dam.last_import}? Its values stay in the history."
-        self._logged("Undo the import", text, imports.undo_last_import)
+        text = _("Undo the import of {file}? Its values stay in the history.").format(
+            file=self._session.dam.last_import
+        )
+        self._logged(_("Undo the import"), text, imports.undo_last_import)
 
     def save_scenario(self, scenario: Scenario) -> None:
         def ask() -> None:
@@ -144,11 +153,11 @@ class EditFlows(MoveFlows):
                 selected = view.selected()
                 tool.setEnabled(selected is not None and history[selected.name].standing is Standing.IN_FORCE)
 
-            tool = button("Correct…", correct, "quiet", "Correct or clear the selected value")
-            view = TableView(self._session, "Every value of the day", tool)
+            tool = button(_("Correct…"), correct, "quiet", _("Correct or clear the selected value"))
+            view = TableView(self._session, _("Every value of the day"), tool)
             view.selection_changed.connect(offer)
             view.show_table(history_table(history, self._session.dam.units))
-            shown = show_in_dialog(self._parent, f"History of {day_text(day)}", view, 860, 380)
+            shown = show_in_dialog(self._parent, _("History of {day}").format(day=day_text(day)), view, 860, 380)
 
         self._with_project(
             lambda: self._session.jobs.run("history", lambda _: readings.history_of(self._session.dam, day), show)
@@ -159,12 +168,16 @@ class EditFlows(MoveFlows):
 
         def ask() -> None:
             dialog = ConfirmDialog(
-                self._parent, verb, text, verb, {"Reason": "", "Your name": decisions.usual_operator(self._session.dam)}
+                self._parent,
+                verb,
+                text,
+                verb,
+                {N_("Reason"): "", N_("Your name"): decisions.usual_operator(self._session.dam)},
             )
 
             def submit() -> None:
                 operator, reason = operator_in(dialog.fields["Your name"]), dialog.fields["Reason"].text()
-                self._save(dialog, lambda dam: work(dam, operator, reason), "Done, and logged.")
+                self._save(dialog, lambda dam: work(dam, operator, reason), _("Done, and logged."))
 
             dialog.ask(submit)
 

@@ -14,7 +14,8 @@ from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import ConfirmDialog, operator_in
 from damcbr.gui.dialogs.importing import ImportDialog
 from damcbr.gui.session import Session
-from damcbr.gui.widgets.files import ANY, CSV, PROJECTS, READINGS, ask_to_open, ask_to_save
+from damcbr.gui.widgets.files import ANY, CSV, PROJECTS, PROJECTS_AND_READINGS, READINGS, ask_to_open, ask_to_save
+from damcbr.present.language import _
 from damcbr.present.sentences import texts_of
 from damcbr.store.backups import Backup
 from damcbr.store.damage import Damaged
@@ -28,6 +29,9 @@ class FileFlows:
         self._offered: Backup | None = None
         session.jobs.failed.connect(self._offer_backup)
 
+    def close(self) -> None:
+        self._session.jobs.failed.disconnect(self._offer_backup)
+
     def start(self, source: Path | None, settings: Mapping[str, str]) -> None:
         if source:
             self.open(source, settings)
@@ -35,8 +39,7 @@ class FileFlows:
             self._session.open_sample(settings)
 
     def ask_to_open(self) -> None:
-        both = "Projects and readings (*.damcbr " + READINGS.partition("(")[2]
-        ask_to_open(self._parent, "Open", [both, PROJECTS, ANY], lambda paths: self.open(paths[0]))
+        ask_to_open(self._parent, _("Open"), [PROJECTS_AND_READINGS, PROJECTS, ANY], lambda paths: self.open(paths[0]))
 
     def open(
         self, path: Path, settings: Mapping[str, str] | None = None, opened: Callable[[], None] | None = None
@@ -56,7 +59,7 @@ class FileFlows:
 
     def ask_to_import(self, *, new: bool = False) -> None:
         chosen = (lambda paths: self._preview(paths, None, ReadOptions())) if new else self.take
-        ask_to_open(self._parent, "Import readings", [READINGS, ANY], chosen, many=True)
+        ask_to_open(self._parent, _("Import readings"), [READINGS, ANY], chosen, many=True)
 
     def take(self, paths: Sequence[Path]) -> None:
         """Files that were dropped or chosen. They join the open project, but never the sample."""
@@ -72,7 +75,7 @@ class FileFlows:
         dialog.as_new.hide()
 
         def imported(summary: str) -> None:
-            self._session.told.emit(f"Imported. {summary}.")
+            self._session.told.emit(_("Imported. {summary}.").format(summary=summary))
             self._session.reload_if_changed()
             done()
 
@@ -85,14 +88,14 @@ class FileFlows:
         if (dam := self._session.dam).project:
             then()
         else:
-            self._session.told.emit("A telemetry file is never changed. Keep it as a project first.")
+            self._session.told.emit(_("A telemetry file is never changed. Keep it as a project first."))
             self._preview([dam.path], None, dam.options, then)
 
     def back_up(self) -> None:
         def ask() -> None:
             dam = self._session.dam
             self._save_as(
-                "Back up the project",
+                _("Back up the project"),
                 f"{dam.path.stem} backup {date.today()}",
                 PROJECTS,
                 partial(backups.back_up, dam),
@@ -101,13 +104,13 @@ class FileFlows:
         self.with_project(ask)
 
     def export_readings(self) -> None:
-        self._export("readings", partial(exports.readings_table, everything=True))
+        self._export(_("Export the readings"), "readings", partial(exports.readings_table, everything=True))
 
     def export_observations(self) -> None:
-        self._export("observations", Dam.observations)
+        self._export(_("Export the observations"), "observations", Dam.observations)
 
     def export_log(self) -> None:
-        self._export("log", decisions.log_table)
+        self._export(_("Export the log"), "log", decisions.log_table)
 
     def _offer_backup(self, error: BaseException) -> None:
         """Once for each try to open it, as the damage is met again whenever the project is looked at."""
@@ -115,9 +118,11 @@ class FileFlows:
             return
         self._offered = error.backup
         session, project = self._session, Project(error.path)
-        text = f"{error.diagnosis} Restore it? Later changes must be entered again. The damaged file is kept."
+        text = " ".join(
+            [error.diagnosis, _("Restore it? Later changes must be entered again. The damaged file is kept.")]
+        )
         dialog = ConfirmDialog(
-            self._parent, "Restore the backup", text, "Restore", {"Your name": decisions.login_name()}
+            self._parent, _("Restore the backup"), text, _("Restore"), {"Your name": decisions.login_name()}
         )
 
         def submit() -> None:
@@ -134,13 +139,13 @@ class FileFlows:
 
         dialog.ask(submit)
 
-    def _export(self, what: str, table_of: Callable[[Dam], Any]) -> None:
+    def _export(self, title: str, what: str, table_of: Callable[[Dam], Any]) -> None:
         def save(path: Path) -> None:
             exports.save_table(table_of(dam), path, dam.path)
 
         if self._session.is_open:
             dam = self._session.dam
-            self._save_as(f"Export the {what}", f"{dam.name} {what}", CSV, save)
+            self._save_as(title, f"{dam.name} {what}", CSV, save)
 
     def _save_as(self, title: str, name: str, kind: str, save: Callable[[Path], None]) -> None:
         ask_to_save(self._parent, title, name, [kind], lambda path: self._session.save(partial(save, path), path))
@@ -153,7 +158,7 @@ class FileFlows:
 
         def imported(result: tuple[str, Dam]) -> None:
             session.show(result[1], day or date.max)
-            session.told.emit(f"Imported. {result[0]}.")
+            session.told.emit(_("Imported. {summary}.").format(summary=result[0]))
             if then:
                 then()
 

@@ -12,6 +12,7 @@ from damcbr.gui.dialogs.form import FormDialog
 from damcbr.gui.dialogs.settings import SettingsDialog
 from damcbr.gui.flows.files import FileFlows
 from damcbr.gui.session import Session
+from damcbr.present.language import _
 
 
 class Flows:
@@ -25,7 +26,7 @@ class Flows:
 
             def submit() -> None:
                 values = dialog.values()
-                self._save(dialog, lambda _: settings.change_settings(opened, *values), "The settings are saved.")
+                self._save(dialog, lambda _: settings.change_settings(opened, *values), _("The settings are saved."))
 
             dialog.ask(submit)
 

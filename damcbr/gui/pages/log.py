@@ -8,16 +8,19 @@ from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import column
 from damcbr.gui.widgets.table_view import TableView
+from damcbr.present.language import _
 from damcbr.present.log import log_view
 
 
 class LogPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session, session.dam_changed)
-        self.entries = TableView(session, "Log", empty_text="Nothing is logged yet. On Today, press Record a move.")
+        self.entries = TableView(
+            session, _("Log"), empty_text=_("Nothing is logged yet. On Today, press Record a move.")
+        )
         self.entries.selection_changed.connect(self._show_details)
-        self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="The selected entry")
-        self.details.setPlaceholderText("Select an entry to see it as it was recorded.")
+        self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName=_("The selected entry"))
+        self.details.setPlaceholderText(_("Select an entry to see it as it was recorded."))
         self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.details.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setLayout(column((self.entries, 1), (self.details, 1)))

@@ -10,30 +10,37 @@ from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, choice, column, notice, row, say
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
+from damcbr.present.language import N_, _
 from damcbr.present.plots.drawing import Chart
 from damcbr.present.readings import checks_table, forecasts_table, readings_table, stations_table
 from damcbr.present.sentences import texts_of
 from damcbr.present.tables import Table
 
-_NO_READINGS = "There are none. Import a file, or add them."
+_NO_READINGS = N_("There are none. Import a file, or add them.")
 _LISTS = {
-    "Days": lambda dam: readings_table(dam.record.readings, dam.units, dam.name),
-    "Stations and gates": lambda dam: stations_table(dam.readings, dam.units, dam.name),
-    "Forecasts": lambda dam: forecasts_table(dam.record.readings.forecasts, dam.units, dam.name),
+    N_("Days"): lambda dam: readings_table(dam.record.readings, dam.units, dam.name),
+    N_("Stations and gates"): lambda dam: stations_table(dam.readings, dam.units, dam.name),
+    N_("Forecasts"): lambda dam: forecasts_table(dam.record.readings.forecasts, dam.units, dam.name),
 }
 
 
 class ReadingsPage(Page):
     def __init__(self, session: Session, flows: EditFlows) -> None:
         super().__init__(session, session.dam_changed)
-        self.chart, self.notes = FigureView(session, "There are no readings. Import a file, or add one."), notice()
-        self.which = choice("What to list", _LISTS, self._list)
-        self.correct = button("Correct…", lambda: flows.type_reading(self._day()), "quiet", "Correct the selected day")
-        self.history = button("History…", lambda: flows.show_history(self._day()), "quiet", "Each value of the day")
-        self.days = TableView(session, "Days", self.correct, self.history, empty_text=_NO_READINGS, heading=self.which)
+        self.chart, self.notes = FigureView(session, _("There are no readings. Import a file, or add one.")), notice()
+        self.which = choice(_("What to list"), map(_, _LISTS), self._list)
+        self.correct = button(
+            _("Correct…"), lambda: flows.type_reading(self._day()), "quiet", _("Correct the selected day")
+        )
+        self.history = button(
+            _("History…"), lambda: flows.show_history(self._day()), "quiet", _("Each value of the day")
+        )
+        self.days = TableView(
+            session, _("Days"), self.correct, self.history, empty_text=_(_NO_READINGS), heading=self.which
+        )
         self.days.activated.connect(lambda: session.go_to_day(self._day()))
-        self.overrule = button("Keep the value…", lambda: flows.switch_check(self.checks.selected().name), "quiet")
-        self.checks = TableView(session, "Checks", self.overrule, empty_text="No value was set aside or doubted.")
+        self.overrule = button(_("Keep the value…"), lambda: flows.switch_check(self.checks.selected().name), "quiet")
+        self.checks = TableView(session, _("Checks"), self.overrule, empty_text=_("No value was set aside or doubted."))
         for table in (self.days, self.checks):
             table.selection_changed.connect(self._offer)
         self.setLayout(column(self.notes, (self.chart, 3), (row((self.days, 3), (self.checks, 2)), 2)))
@@ -55,7 +62,7 @@ class ReadingsPage(Page):
 
     def _list(self) -> None:
         if self.session.has_readings:
-            dam, make = self.session.dam, _LISTS[self.which.currentText()]
+            dam, make = self.session.dam, list(_LISTS.values())[self.which.currentIndex()]
             self.session.jobs.run(self.days, lambda _: make(dam), self.days.show_table)
 
     def _show(self, parts: tuple[Chart | None, Table | None]) -> None:
@@ -74,7 +81,7 @@ class ReadingsPage(Page):
         check = self.checks.selected()
         is_overruled = check is not None and check.name >= len(self.session.dam.record.readings.findings)
         self.overrule.setEnabled(check is not None)
-        self.overrule.setText("Check it again…" if is_overruled else "Keep the value…")
+        self.overrule.setText(_("Check it again…") if is_overruled else _("Keep the value…"))
 
 
 def _checks(dam: Dam) -> Table:

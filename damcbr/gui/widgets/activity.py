@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from damcbr.gui.jobs import Job, Jobs
 from damcbr.gui.widgets.basics import button, label, row
+from damcbr.present.language import _
 
 _BLINK_MS = 200
 
@@ -42,6 +43,7 @@ class Activity(QWidget):
             self.text.setText(f"{job.label}…")
             self._bar.setMaximum(0 if job.progress is None else 100)
             self._bar.setValue(round(100 * (job.progress or 0)))
+            self.cancel.setText(_("Cancel"))  # it outlives a change of language
             self.cancel.setEnabled(not job.is_write)
 
     def _cancel(self) -> None:

@@ -13,6 +13,7 @@ from damcbr.app.charts import save_chart
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, row
 from damcbr.gui.widgets.files import ask_to_save
+from damcbr.present.language import _
 from damcbr.present.plots.drawing import FORMATS, Chart, Drawing, Point
 
 _ZOOM_STEP = 1.4
@@ -47,7 +48,7 @@ class FigureView(QFrame):
     mark_clicked = Signal(object)
 
     def __init__(self, session: Session, empty_text: str = "", heading: QWidget | None = None) -> None:
-        super().__init__(focusPolicy=Qt.FocusPolicy.StrongFocus, accessibleName="Chart")
+        super().__init__(focusPolicy=Qt.FocusPolicy.StrongFocus, accessibleName=_("Chart"))
         self._session, self._empty_text = session, empty_text
         self.chart: Chart | None = None
         self.image: QImage | None = None
@@ -55,9 +56,9 @@ class FigureView(QFrame):
         self._pressed: QPoint | None = None
         self._title, self._band = label(role="heading", wrap=False), QRubberBand(QRubberBand.Shape.Rectangle, self)
         self._title.setMinimumWidth(1)
-        self._reset = button("Reset zoom", self._restart, "quiet")
-        self.save_button = button("Save…", self._ask_to_save, "quiet", "Save the chart as PNG, SVG or PDF")
-        self.area = QWidget(minimumHeight=120, minimumWidth=200, toolTip="Drag a box or turn the wheel to zoom")
+        self._reset = button(_("Reset zoom"), self._restart, "quiet")
+        self.save_button = button(_("Save…"), self._ask_to_save, "quiet", _("Save the chart as PNG, SVG or PDF"))
+        self.area = QWidget(minimumHeight=120, minimumWidth=200, toolTip=_("Drag a box or turn the wheel to zoom"))
         self.setLayout(
             column(row(heading or self._title, STRETCH, self._reset, self.save_button), (self.area, 1), spacing=0)
         )
@@ -71,7 +72,7 @@ class FigureView(QFrame):
         """It is drawn after a pause, in case another follows, unless it is wanted `at_once`."""
         self.chart = chart
         self._title.setText(chart.title if chart else "")
-        self.setAccessibleName(f"Chart: {chart.title}" if chart else "Chart")
+        self.setAccessibleName(_("Chart: {title}").format(title=chart.title) if chart else _("Chart"))
         self.save_button.setEnabled(chart is not None)
         self._restart()
         if at_once:
@@ -88,7 +89,7 @@ class FigureView(QFrame):
             else:
                 painter.setPen(self.palette().placeholderText().color())
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.area.geometry(), flags, "Drawing…" if self.chart else self._empty_text)
+                painter.drawText(self.area.geometry(), flags, _("Drawing…") if self.chart else self._empty_text)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resized.start(_PAUSE_MS)
@@ -174,4 +175,4 @@ class FigureView(QFrame):
         if (shown := self.chart) is not None:
             chart: Chart = shown
             kinds = [f"{name.upper()} (*.{name})" for name in FORMATS]
-            ask_to_save(self, "Save the chart", chart.title, kinds, save)
+            ask_to_save(self, _("Save the chart"), chart.title, kinds, save)

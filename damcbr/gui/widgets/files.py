@@ -8,12 +8,15 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from damcbr.app.exports import file_name
 from damcbr.app.watched_folders import SUFFIXES
+from damcbr.present.language import N_, _
 
-READINGS = f"Readings ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
-TABLES = READINGS.replace("Readings", "Tables")
-PROJECTS = "damcbr project (*.damcbr)"
-ANY = "All files (*)"
-CSV, PDF = "CSV table (*.csv)", "PDF (*.pdf)"
+_PATTERNS = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+READINGS = N_("Readings") + f" ({_PATTERNS})"
+TABLES = N_("Tables") + f" ({_PATTERNS})"
+PROJECTS = N_("damcbr project") + " (*.damcbr)"
+PROJECTS_AND_READINGS = N_("Projects and readings") + f" (*.damcbr {_PATTERNS})"
+ANY = N_("All files") + " (*)"
+CSV, PDF = N_("CSV table") + " (*.csv)", "PDF (*.pdf)"
 
 
 def ask_to_open(
@@ -48,8 +51,13 @@ def ask_to_save(
 def _dialog(parent: QWidget, title: str, kinds: list[str]) -> QFileDialog:
     dialog = QFileDialog(parent, title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setNameFilters(kinds)
+    dialog.setNameFilters([_translated(kind) for kind in kinds])
     return dialog
+
+
+def _translated(kind: str) -> str:
+    name, bracket, patterns = kind.partition(" (")
+    return _(name) + bracket + patterns
 
 
 def _suffix(kind: str) -> str:

@@ -10,6 +10,7 @@ from damcbr.dam.freshness import Freshness
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, button, label, row, say
 from damcbr.present.dams import age_line
+from damcbr.present.language import _, current, is_english
 
 
 def _to_qt(day: date) -> QDate:
@@ -23,14 +24,14 @@ class Header(QWidget):
         self.name = label(role="title", wrap=False)
         self.name.setMaximumWidth(520)
         self.name.setMinimumWidth(60)
-        self.date = QDateEdit(calendarPopup=True, keyboardTracking=False, accessibleName="The day shown")
-        self.date.setLocale(QLocale(QLocale.Language.English, QLocale.Country.UnitedKingdom))
+        self.date = QDateEdit(calendarPopup=True, keyboardTracking=False, accessibleName=_("The day shown"))
+        self.date.setLocale(QLocale("en_GB" if is_english() else current().code))
         self.date.setDisplayFormat("yyyy-MM-dd")  # typed in this order, the day always fits the month before it
         self.date.setMinimumWidth(130)
         self.date.dateChanged.connect(lambda day: session.set_day(date(day.year(), day.month(), day.day())))
-        self.earlier = button(" ‹ ", lambda: self.step(-1), "step", "The day before (Alt+Left)")
-        self.later = button(" › ", lambda: self.step(1), "step", "The day after (Alt+Right)")
-        self.latest = button("Last day", lambda: session.set_day(date.max), "quiet", "The last day (Alt+End)")
+        self.earlier = button(" ‹ ", lambda: self.step(-1), "step", _("The day before (Alt+Left)"))
+        self.later = button(" › ", lambda: self.step(1), "step", _("The day after (Alt+Right)"))
+        self.latest = button(_("Last day"), lambda: session.set_day(date.max), "quiet", _("The last day (Alt+End)"))
         days = row(self.earlier, self.date, self.later, self.latest, spacing=3)
         self.age = label(role="muted", wrap=False)
         self._freshness: Freshness | None = None

@@ -1,16 +1,25 @@
-"""Numbers typed into fields. A mistake is an InputError that names the field."""
+"""Numbers typed into fields. A mistake is an InputError that names the field.
 
+Either mark may be typed for decimals. But the window also shows thousands, so what looks like those is never taken
+for decimals: it is read as thousands where the language writes them so, and otherwise it is asked again.
+"""
+
+import re
 from collections.abc import Iterable
 
 from PySide6.QtWidgets import QLineEdit
 
 from damcbr.errors import InputError
+from damcbr.present.language import _, current, is_english, own_digits
 from damcbr.telemetry.typed import parse_number, parse_numbers
+
+_POINT_THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}(\.\d{3})+(?![\d.])")
+_COMMA_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d?,\d{3}(?!\d|,\d)")  # 193,125 is a level: no river has such a flow
 
 
 def number(text: str, name: str) -> float | None:
     try:
-        return parse_number(text)
+        return parse_number(_without_point_thousands(_without_comma_thousands(text)))
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 
@@ -31,12 +40,39 @@ def whole_in(edit: QLineEdit) -> int | None:
 
 
 def numbers_in(edit: QLineEdit) -> tuple[float, ...]:
-    return tuple(parse_numbers(edit.text(), edit.accessibleName()))
+    text = edit.text()
+    if ";" in text:  # without one, such a comma may part two values, and the list is refused for that
+        text = _without_comma_thousands(text)
+    return tuple(parse_numbers(_without_point_thousands(text), edit.accessibleName()))
 
 
 def number_text(value: float | None) -> str:
-    return "" if value is None or value != value else f"{round(value, 4):.10g}"
+    return "" if value is None or value != value else _unmistakable(own_digits(f"{round(value, 4):.10g}"))
 
 
 def numbers_text(values: Iterable[float], digits: int = 5) -> str:
-    return ", ".join(f"{value:.{digits}g}" for value in values)
+    """With decimal points in every language, as commas part the values."""
+    return ", ".join(_unmistakable(f"{value:.{digits}g}") for value in values)
+
+
+def _unmistakable(digits: str) -> str:
+    """A fourth decimal keeps three from looking like thousands."""
+    looks_so = _COMMA_THOUSANDS.search(digits) or _without_point_thousands(digits) != digits
+    return f"{digits}0" if looks_so and "e" not in digits else digits
+
+
+def _without_point_thousands(text: str) -> str:
+    if current().thousands_mark != ".":
+        return text
+    return _POINT_THOUSANDS.sub(lambda found: found[0].replace(".", ""), text)
+
+
+def _without_comma_thousands(text: str) -> str:
+    """English is also the language of those who write decimal commas, and Vietnamese shows the log in English."""
+    if current().thousands_mark == "," and not is_english():
+        return _COMMA_THOUSANDS.sub(lambda found: found[0].replace(",", ""), text)
+    if found := _COMMA_THOUSANDS.search(text):
+        small = number_text(float(found[0].replace(",", ".")))
+        unclear = _('"{text}" can be read in two ways. Type {large} or {small}.')
+        raise InputError(unclear.format(text=found[0], large=found[0].replace(",", ""), small=small))
+    return text

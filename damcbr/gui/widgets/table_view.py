@@ -10,6 +10,7 @@ from damcbr.app.exports import save_table
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, row
 from damcbr.gui.widgets.files import CSV, ask_to_save
+from damcbr.present.language import _
 from damcbr.present.tables import Table
 
 _ROWS_MEASURED = 20
@@ -87,7 +88,8 @@ class TableView(QFrame):
         grid.selectionModel().selectionChanged.connect(self.selection_changed)
         grid.activated.connect(self.activated)
         self.heading, self._empty = label(title, "heading", wrap=False), label(empty_text, "muted")
-        self.export_button = button("Export…", self._ask_to_export, "quiet", f"Export {title.lower()} as CSV")
+        hint = _("Export {table} as CSV").format(table=title.lower())
+        self.export_button = button(_("Export…"), self._ask_to_export, "quiet", hint)
         top = row(heading or self.heading, STRETCH, *tools, self.export_button, spacing=6)
         self.setLayout(column(top, self._empty, (grid, 1), spacing=2))
         self.setContentsMargins(8, 5, 6, 4)
@@ -135,4 +137,4 @@ class TableView(QFrame):
         def export(path: Path) -> None:
             self._session.save(lambda: save_table(table.for_export(), path, source), path)
 
-        ask_to_save(self, "Export the table", self._title, [CSV], export)
+        ask_to_save(self, _("Export the table"), self._title, [CSV], export)

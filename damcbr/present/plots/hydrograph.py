@@ -11,16 +11,18 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import FigureBase
 from matplotlib.text import Annotation
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from damcbr.dam.record import water_column
 from damcbr.dam.settings import DamSettings, Stage
-from damcbr.present.formats import MONTHS, Units, name_text
+from damcbr.present.formats import Units, month_text, name_text, stage_text
+from damcbr.present.language import N_, _, own_digits
 from damcbr.present.plots.theme import Theme
 from damcbr.quantities import INFLOW, LEVEL, QUANTITIES, RULE_CURVE, Quantity
 
 _FEW_DAYS = 120  # up to here, each day is a dot and a bar
 _STAGE_DASHES = {Stage.ALERT: ":", Stage.WARNING: "--", Stage.DANGER: "-"}
+_SHORT_NAMES = {"gate_opening": N_("Opening"), "rain_forecast": N_("Forecast"), "inflow_forecast": N_("Forecast")}
 
 
 class _StageLabel(Annotation):
@@ -54,10 +56,10 @@ def draw_hydrograph(
     level, water, gates = figure.subplots(3, sharex=True, height_ratios=[3, 1.1, 1.1])
     _draw_level(level, theme, days, settings)
     if water_column(days) == "inflow":
-        draw_amounts(water, theme, days.inflow, "Inflow\n(m³/s)")
+        draw_amounts(water, theme, days.inflow, _("Inflow\n(m³/s)"))
     else:
-        draw_amounts(water, theme, units.shown_rain(days.rain), f"Rain\n({units.rain_unit})")
-    draw_amounts(gates, theme, days.gates, "Gates\nopen")
+        draw_amounts(water, theme, units.shown_rain(days.rain), _("Rain\n({unit})").format(unit=units.rain_unit))
+    draw_amounts(gates, theme, days.gates, _("Gates\nopen"))
     count_axis(gates, np.fmax(days.gates.max(), advised or 0))
     if marked is not None:
         _mark(pd.Timestamp(marked), days.index[-1], [level, water, gates], theme, advised)
@@ -83,8 +85,8 @@ def draw_record(
             style = {"ls": ":" if quantity.forecast_of else "-", "lw": 1.3 if few else 0.7, "color": colour}
             axes.plot(values.index.to_numpy(), values, drawstyle="steps-mid", label=name_text(quantity.name), **style)
         first = next(iter(lines))
-        name = "Flow" if first.units is INFLOW.units and len(lines) > 1 else name_text(first.name).split()[-1]
-        axes.set_ylabel(units.title(first, name.capitalize()).replace(" (", "\n("), fontsize=8)
+        name = _("Flow") if first.units is INFLOW.units and len(lines) > 1 else _(_SHORT_NAMES.get(first.name, ""))
+        axes.set_ylabel(units.title(first, name).replace(" (", "\n("), fontsize=8)
         if len(lines) > 1:
             axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=7.5, labelspacing=0.1, handlelength=1)
         if first.is_count:
@@ -97,7 +99,7 @@ def _draw_level(axes: Axes, theme: Theme, days: pd.DataFrame, settings: DamSetti
     units, dates, few = Units.of(settings), days.index.to_numpy(), len(days) <= _FEW_DAYS
     axes.plot(dates, units.shown_level(days.level), ".-" if few else "-", color=theme.accent, lw=1.6 if few else 0.9)
     if few and (days.peak_level > days.level).any():
-        axes.plot(dates, units.shown_level(days.peak_level), "_", color=theme.muted, label="Day's peak")
+        axes.plot(dates, units.shown_level(days.peak_level), "_", color=theme.muted, label=_("Day's peak"))
     draw_stages(axes, theme, settings, days.rule_curve)
     if axes.get_legend_handles_labels()[0]:
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
@@ -111,14 +113,16 @@ def draw_record_level(axes: Axes, theme: Theme, level: float, name: str) -> None
 def draw_stages(axes: Axes, theme: Theme, settings: DamSettings, curve: pd.Series | None = None) -> None:
     """For any plot with the level on its y axis."""
     units = Units.of(settings)
-    axes.set_ylabel(f"Level ({units.level_unit})")
+    axes.set_ylabel(units.title(LEVEL))
     below = None
     for name, level in settings.stages:
         colour = theme.alarm if name is Stage.DANGER else theme.caution
         axes.axhline(units.shown_level(level), color=colour, ls=_STAGE_DASHES[name], lw=1)
-        below = axes.add_artist(_StageLabel(name, units.shown_level(level), colour, below))
+        below = axes.add_artist(_StageLabel(stage_text(name), units.shown_level(level), colour, below))
     if curve is not None and curve.notna().any():
-        axes.plot(curve.index.to_numpy(), units.shown_level(curve), "-.", color=theme.muted, lw=1, label="Rule curve")
+        axes.plot(
+            curve.index.to_numpy(), units.shown_level(curve), "-.", color=theme.muted, lw=1, label=_("Rule curve")
+        )
 
 
 class _DateTicks(AutoDateLocator):
@@ -140,12 +144,20 @@ class _DateLabels(ConciseDateFormatter):
     def format_ticks(self, values: Any) -> list[str]:
         if (ticks := tuple(values)) != self._last[0]:
             labels = super().format_ticks(values)
-            self._last = ticks, [re.sub(r"<(\d\d)>", lambda month: MONTHS[int(month[1]) - 1], each) for each in labels]
+            self._last = ticks, [re.sub(r"<(\d\d)>", lambda month: month_text(int(month[1])), each) for each in labels]
         return self._last[1]
 
 
+class _OwnDigits(ScalarFormatter):
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return own_digits(super().__call__(x, pos))
+
+
 def date_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp) -> None:
-    """Whole days only, however short the span."""
+    """Whole days only, however short the span. The plots that share it get the language's own numbers."""
+    for plot in axes.get_shared_x_axes().get_siblings(axes):
+        if type(plot.yaxis.get_major_formatter()) is ScalarFormatter:
+            plot.yaxis.set_major_formatter(_OwnDigits())
     margin = pd.Timedelta(days=max(0.7, (5 - (last - first).days) / 2))
     locator = _DateTicks(minticks=3, maxticks=9, interval_multiples=(last - first).days > _FEW_DAYS)
     axes.xaxis.set(
@@ -176,7 +188,7 @@ def draw_amounts(axes: Axes, theme: Theme, amounts: pd.Series, label: str) -> No
     else:
         axes.plot(dates, values, drawstyle="steps-mid", color=theme.muted, lw=0.7)
     if np.isnan(values).all():
-        axes.text(0.5, 0.5, "not recorded", transform=axes.transAxes, ha="center", va="center", color=theme.muted)
+        axes.text(0.5, 0.5, _("not recorded"), transform=axes.transAxes, ha="center", va="center", color=theme.muted)
     axes.set(ylabel=label, ylim=(0, np.fmax(amounts.max() * 1.1, 1)))
 
 
@@ -188,6 +200,6 @@ def _mark(day: pd.Timestamp, last: pd.Timestamp, plots: list[Axes], theme: Theme
         plots[0].set_title("shaded: not yet known that morning", loc="right", color=theme.muted, fontsize=8)
     if advised is not None:
         plots[-1].plot(
-            [day.to_numpy()], [advised], "D", color=theme.accent, mec=theme.surface, clip_on=False, label="Advice"
+            [day.to_numpy()], [advised], "D", color=theme.accent, mec=theme.surface, clip_on=False, label=_("Advice")
         )
         plots[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5), handletextpad=0, borderaxespad=0, borderpad=0)

@@ -9,7 +9,7 @@ from damcbr.dam.advice.advice import Advice
 from damcbr.dam.settings import DamSettings
 from damcbr.present.advice_tables import outlook_frame
 from damcbr.present.formats import Units
-from damcbr.present.language import _
+from damcbr.present.language import _, pgettext
 from damcbr.present.plots.hydrograph import count_axis, date_axis, draw_amounts, draw_record_level, draw_stages
 from damcbr.present.plots.theme import Theme
 
@@ -51,7 +51,7 @@ def _draw_level(
     draw_stages(axes, theme, settings, days.rule_curve)
     is_near = advice.alarm or (ahead.held_level_high > (advice.alarm_level or np.inf)).any()
     if advice.alarm_level is not None and is_near and advice.alarm_level not in dict(settings.stages).values():
-        draw_record_level(axes, theme, units.shown_level(advice.alarm_level), _("Record"))
+        draw_record_level(axes, theme, units.shown_level(advice.alarm_level), pgettext("the highest level", "Record"))
     if ahead.empty:
         return
     start = pd.DataFrame(advice.level, days.index[-1:], ahead.columns)
