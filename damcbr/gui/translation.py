@@ -42,7 +42,7 @@ class QtWords(QTranslator):
     def isEmpty(self) -> bool:
         return False
 
-    def translate(self, context: str, text: str, disambiguation: str | None = None, count: int = -1) -> str:  # type: ignore[override]
+    def translate(self, context: str, text: str, disambiguation: str | None = None, count: int = -1) -> str:
         is_key_name = context == "QShortcut"
         return _(text) if text in _QT_WORDS and not is_key_name else text
 

@@ -1,0 +1,61 @@
+from datetime import date
+
+import pytest
+from PySide6.QtWidgets import QLineEdit, QListWidget, QMenu
+
+from benchmarks.driving import choose, dialog, fill, press, settle
+from damcbr.errors import InputError
+from damcbr.gui.widgets.numbers import number, number_text, numbers_in, numbers_text
+from damcbr.present import language
+from damcbr.present.formats import Units
+
+
+@pytest.mark.parametrize("code", language.LANGUAGES)
+def test_no_number_that_is_shown_is_read_back_as_another(qtbot, code):
+    values = (0.125, 1.4, 1.125, 29.42, 29.425, 193.125, 1400, 12_345, 1400.5)
+    with language.speaking(code):
+        assert [number(number_text(value), "It") for value in values] == list(values)
+        assert numbers_in(QLineEdit(numbers_text(values, 7))) == values
+        assert number("29,42", "It") == number("29.42", "It") == 29.42
+        shown = Units().flow(1400).split()[0]
+        if code == "en":
+            with pytest.raises(InputError, match=r"Type 1400 or 1\.4\."):
+                number(shown, "It")
+        else:
+            assert number(shown, "It") == 1400
+            assert numbers_in(QLineEdit(f"{shown}; 900")) == (1400, 900)
+
+
+def test_a_change_of_language_keeps_the_work_and_is_remembered(start):
+    window = start()
+    session = window.workspace.session
+    session.set_day(day := date.fromordinal(session.day.toordinal() - 3))
+    window.workspace.page("Readings")
+    settle(window)
+    menus = len(window.findChildren(QMenu))
+    choose(window, "Tiếng Việt")
+    session = window.workspace.session
+    assert (session.day, session.is_sample, len(window.findChildren(QMenu))) == (day, True, menus)
+    assert window.workspace.findChild(QListWidget, "pages").currentItem().text() == "Số liệu"
+    assert "mô hình AI" in window.translation_note.text()
+
+    choose(window, "Ngày cuối")
+    choose(window, "Ghi thao tác…")
+    move = dialog(window)
+    for edit, text in ((move.release.gates, "2"), (move.release.outflow, "1.400"), (move.reason, "lũ về")):
+        fill(window, edit, text)
+    move.sure.setChecked(True)
+    press(window, move.confirm)
+    assert session.dam.moves[-1].outflow == 1400
+    assert session.dam.log[-1].summary.startswith("Set 2 gates, 1,400 m³/s")
+    for name in ("Log", "Dams", "Today"):
+        window.workspace.page(name)
+        settle(window)
+    assert "2 cửa xả, 1.400 m³/s" in window.workspace.page("Today").decision.text()
+
+    choose(window, "Mở…")
+    assert dialog(window).labelText(dialog(window).DialogLabel.FileName) == "&Tên tệp:"
+    dialog(window).reject()
+    window.close()
+    language.choose("en")
+    assert start().menuBar().actions()[0].text() == "&Tệp"

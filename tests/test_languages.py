@@ -1,0 +1,93 @@
+import subprocess
+import sys
+from datetime import date, time
+
+import pytest
+from pypdf import PdfReader
+
+import damcbr as library
+from damcbr.app import decisions, imports, readings, settings
+from damcbr.app.exports import csv_text
+from damcbr.dam.amounts import Amounts
+from damcbr.present import catalogues, language
+from damcbr.present.advice_tables import precedent_table, similar_days_table
+from damcbr.present.formats import Units, day_text, gates_text, name_text
+from damcbr.present.log import log_view
+from damcbr.present.readings import readings_table
+
+
+@pytest.fixture(scope="module")
+def template():
+    return catalogues.template()
+
+
+@pytest.mark.parametrize("code", catalogues.TRANSLATED)
+def test_each_catalogue_matches_the_source(template, code):
+    assert catalogues.faults(catalogues.read(code), template) == [], "Run: python -m damcbr.present.catalogues"
+
+
+def test_each_kind_of_fault_is_found(template):
+    catalogue = catalogues.read("vi")
+    catalogue.delete("Close all gates")
+    catalogue.add("Long gone", "x")
+    catalogue["Keep all gates shut"].flags.add("fuzzy")
+    catalogue["Open {gates}"].string = "Mở {gate}"
+    assert set(catalogues.faults(catalogue, template)) == {
+        "missing: Close all gates",
+        "stale: Long gone",
+        "fuzzy: Keep all gates shut",
+        "placeholders: Open {gates}",
+    }
+
+
+@pytest.mark.parametrize(
+    ("code", "texts"),
+    [
+        ("en", ["1,400 m³/s", "29.42 m", "9 Aug 2024", "1 gate"]),
+        ("ms", ["1,400 m³/s", "29.42 m", "9 Ogo 2024", "1 pintu"]),
+        ("vi", ["1.400 m³/s", "29,42 m", "9 thg 8, 2024", "1 cửa xả"]),
+    ],
+)
+def test_numbers_and_dates_are_the_languages_own(code, texts):
+    with language.speaking(code):
+        assert [Units().flow(1400), Units().level(29.42), day_text(date(2024, 8, 9)), gates_text(1)] == texts
+        assert name_text("Today") == "Today"  # a station may be called anything
+
+
+def test_what_is_stored_and_exported_is_the_same_in_every_language(tmp_path, dam_file):
+    def shift(code):
+        language.choose(code)
+        imports.carry_out(imports.preview(path := tmp_path / f"{code}.damcbr", [dam_file]), "Lan")
+        settings.change_settings(dam := library.open_dam(path), {"safe_flow": 1400.5}, "Lan")
+        day = dam.record.last_day
+        readings.type_reading(library.open_dam(path), day, None, {"rain": 12.5}, "Lan", despite_doubts=True)
+        release = Amounts(gates=2, outflow=1500)
+        decisions.record_move(library.open_dam(path), day, time(9), release, "Lan", despite_doubts=True)
+        advice = (dam := library.open_dam(path)).advise()
+        tables = [
+            readings_table(dam.record.readings, dam.units, "river").sorted_by(1, ascending=False),
+            similar_days_table(advice.facts, dam.units),
+            precedent_table(advice.facts, dam.units),
+            log_view(decisions.log_table(dam).assign(time="2020-12-31T09:00:00")),
+        ]
+        exports = [csv_text(table.for_export()) for table in tables]
+        kept = exports, advice.as_json(), decisions.logged_advice(dam, day).words, [t.values.shape for t in tables]
+        return kept, advice.headline, [table.rows(1)[0] for table in tables]
+
+    kept, headline, headers = shift("en")
+    for code in catalogues.TRANSLATED:
+        other = shift(code)
+        assert other[0] == kept
+        assert other[1] != headline
+        assert all(shown != english for shown, english in zip(other[2], headers, strict=True))
+
+
+def test_the_command_writes_the_report_in_the_language(damcbr, dam_file, tmp_path):
+    damcbr("report", dam_file, "--output", "ca.pdf", "--language", "vi")
+    text = " ".join(PdfReader(tmp_path / "ca.pdf").pages[0].extract_text().split())
+    assert all(words in text for words in ("Giao ca", "Số cửa đang mở", "31 thg 12, 2020", "mô hình AI"))
+
+
+def test_english_never_loads_babel():
+    code = "import sys, damcbr.cli, damcbr.app.dam; sys.exit('babel' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
