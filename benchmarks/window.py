@@ -109,8 +109,9 @@ def actions(window, file):
     page.setCurrentWidget(page.change_day)
     yield "change a day, with the map"
     page.setCurrentWidget(page.replay)
-    yield "list the floods"
-    press(window, page.replay.later)
+    yield "review a flood"
+    page.replay.tabs.setCurrentWidget(page.replay.morning)
+    press(window, page.replay.morning.later)
     yield "replay a morning"
     page.replay.form.table.item(1, 2).setText("1")
     yield "replay under another release"

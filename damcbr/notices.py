@@ -199,6 +199,21 @@ class Code(StrEnum):
     NO_PLAN = "no-plan", _CAUTION
     HINDSIGHT_FAILS = "hindsight-fails", _CAUTION
 
+    # Past floods
+    OF_FLOOD = "of-flood", _CAUTION
+    FLOOD_HAS_GAP = "flood-has-gap", _CAUTION
+    REPLAY_CUT_SHORT = "replay-cut-short", _CAUTION
+    PEAK_LEFT_OUT = "peak-left-out", _CAUTION
+    GAP_AT_PEAK = "gap-at-peak", _CAUTION
+    REPLAY_NEEDS_POOL = "replay-needs-pool", _CAUTION
+    ADVICE_NEEDS_GATES = "advice-needs-gates", _CAUTION
+    FOLLOWED_WITHOUT_DANGER_LEVEL = "followed-without-danger-level", _CAUTION
+    FOLLOWED_WITHOUT_FORECAST = "followed-without-forecast", _CAUTION
+    FLOODS_WITHOUT_FORECAST = "floods-without-forecast", _CAUTION
+    FLOODS_CUT_SHORT = "floods-cut-short", _CAUTION
+    ADVICE_PASSES_DANGER = "advice-passes-danger", _CAUTION
+    NO_FLOODS = "no-floods", _CAUTION
+
     # Reports
     NO_FONT = "no-font", _CAUTION
     HAND_OVER_IS_PAST = "hand-over-is-past", _CAUTION

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.driving import dialog, drop, fill, press, settle, started
+from benchmarks.driving import dialog, drop, fill, pick, press, settle, started
 from damcbr.app.projects import SAMPLE_FILE
 
 
@@ -30,8 +30,10 @@ def take(window):
     picture("change-day")
     whatif.setCurrentWidget(whatif.replay)
     settle(window)
-    whatif.replay.floods.grid.selectRow(1)
+    pick(window, whatif.replay.choice.flood, whatif.replay.choice.flood.itemText(2))
     picture("replay")
+    whatif.setCurrentWidget(whatif.all_floods)
+    picture("all-floods")
     page("Physics")
     picture("physics")
     drop(window, SAMPLE_FILE)

@@ -10,22 +10,24 @@ from damcbr.app.dam import Dam
 from damcbr.app.exports import picture_file
 from damcbr.app.observations import latest_forecasts
 from damcbr.app.output_kinds import Picture
-from damcbr.app.replays import FloodReplay
+from damcbr.app.reviews import FloodReview
 from damcbr.app.scenarios import Review
+from damcbr.app.track_records import TrackRecord
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.coverage import Coverage
 from damcbr.dam.advice.variation import VariedDay
-from damcbr.dam.scenarios.floods import Flood
 from damcbr.errors import InputError
 from damcbr.present.formats import day_text
 from damcbr.present.messages import SCENARIO_LABEL
 from damcbr.present.plots import drawing
 from damcbr.present.plots.decision_map import draw_decision_map
 from damcbr.present.plots.drawing import FORMATS, Chart
+from damcbr.present.plots.flood import draw_flood
 from damcbr.present.plots.heat import draw_buckets, draw_matrix
-from damcbr.present.plots.hydrograph import draw_hydrograph, draw_record
+from damcbr.present.plots.hydrograph import draw_record
 from damcbr.present.plots.outlook import draw_outlook
-from damcbr.present.plots.scenario import draw_replay, draw_storm
+from damcbr.present.plots.scenario import draw_storm
+from damcbr.present.plots.track_record import draw_track_record
 from damcbr.present.replays import replay_title
 
 RECENT_DAYS = 11
@@ -55,22 +57,29 @@ def record_chart(dam: Dam) -> Chart:
     return Chart("The whole record", draw, dam.name)
 
 
-def flood_chart(dam: Dam, flood: Flood, advice: Advice) -> Chart:
-    days = dam.record.days.loc[pd.Timestamp(flood.start) : pd.Timestamp(flood.end)]
-    draw = partial(draw_hydrograph, days=days, settings=dam.settings, marked=advice.date, advised=advice.gates)
-    return Chart(f"Replay of the flood of {day_text(flood.peak)}", draw, dam.name)
-
-
 def storm_chart(review: Review) -> Chart:
     dam = review.dam
     draw = partial(draw_storm, record=dam.record, outcomes=review.outcomes)
     return Chart(f"Scenario: {review.title}", draw, " ".join([f"{dam.name}.", *review.warnings]))
 
 
-def replay_chart(replay: FloodReplay, marked: date | None) -> Chart:
-    dam = replay.dam
-    draw = partial(draw_replay, record=dam.record, flood=replay.flood, courses=replay.courses, marked=marked)
-    return Chart(f"Replay of {replay_title(replay.flood)}", draw, " ".join([f"{dam.name}.", *replay.warnings]))
+def flood_chart(review: FloodReview, marked: date | None) -> Chart:
+    draw = partial(
+        draw_flood,
+        story=review.story,
+        replayed=review.flood,
+        courses=review.courses,
+        moves=review.moves,
+        warnings=review.warnings_given,
+        marked=marked,
+    )
+    title = f"{'Scenario: the' if review.scenario else 'The'} flood of {replay_title(review.story)}"
+    return Chart(title, draw, " ".join([f"{review.dam.name}.", *review.warnings]))
+
+
+def track_record_chart(record: TrackRecord) -> Chart:
+    draw = partial(draw_track_record, rows=record.rows, record=record.dam.record)
+    return Chart(record.title, draw, " ".join([f"{record.dam.name}.", *record.warnings]))
 
 
 def map_chart(dam: Dam, day: date, varied: VariedDay) -> Chart:

@@ -15,7 +15,9 @@ from damcbr.app.advice import DayAdvice
 from damcbr.app.now import now_of, timeline_of
 from damcbr.app.observations import Sourced, observations_frame, readings_frame
 from damcbr.app.replays import FloodReplay, replay
+from damcbr.app.reviews import POLICIES, FloodReview, review
 from damcbr.app.scenarios import WhatIf, level_backtest, what_if
+from damcbr.app.track_records import TrackRecord, track_record
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice.adviser import Adviser, Progress
 from damcbr.dam.advice.cases import releases_by_flow
@@ -132,13 +134,37 @@ class Dam:
         outflow: Any = None,
         policy: str | None = None,
         keep_under: float | None = None,
+        progress: Progress | None = None,
     ) -> FloodReplay:
         """Past days under a release for each day after the first, or under the policy "advice" or "hindsight".
 
         Hindsight stays under `keep_under`, which by default is the real peak.
         """
         plans = dict(zip(ReleaseKind, (gates, opening, outflow), strict=True))
-        return replay(self, start, end, plans, policy, keep_under)
+        return replay(self, start, end, plans, policy, keep_under, progress)
+
+    def review(
+        self,
+        start: Any = None,
+        end: Any = None,
+        *,
+        policies: Any = tuple(POLICIES),
+        gates: Any = None,
+        opening: Any = None,
+        outflow: Any = None,
+        keep_under: float | None = None,
+        progress: Progress | None = None,
+    ) -> FloodReview:
+        """A flood as it was, beside the policies and any plan of your own. It can `save(path)` as a PDF.
+
+        One date gives the flood around that day, and none the newest. `policies=()` leaves only what was done.
+        """
+        plans = dict(zip(ReleaseKind, (gates, opening, outflow), strict=True))
+        return review(self, start, end, policies, plans, keep_under, progress)
+
+    def floods(self, progress: Progress | None = None) -> TrackRecord:
+        """Every flood on record under what was done, the advice and hindsight. `progress` may raise, to cancel it."""
+        return track_record(self, progress)
 
     def record_move(
         self,

@@ -19,7 +19,7 @@ class Morning:
     advised: str
     done: str
     followed: str
-    warned: str
+    cautions: str
 
 
 def floods_of(dam: Dam) -> list[Flood]:
@@ -43,5 +43,5 @@ def morning(dam: Dam, day: date) -> Morning:
         f"{advice.headline}. {advice.subline}. ({source}.) {STATUS_WORDS[advice.status]}.",
         decisions.decision_line(dam, day),
         followed_line(dam.record.days.iloc[dam.record.position(day) + 1 :][:3], advice.level, units),
-        " ".join(advice.warnings) or "Nothing.",
+        " ".join(advice.warnings) or "None.",
     )

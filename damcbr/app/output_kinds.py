@@ -14,7 +14,9 @@ _RESULT_HEADERS = (
     r"Date,Level,ΔWL,",
     r"Date,Reading,Value,Verdict,",
     r"Time,Reading,Value,Source,Stored,",
-    r"Flood,Top,Rain,",
+    r"Figure,Done,",
+    r"Flood,Days,Done,|flood,start,end,peak_level_done,",
+    r"Release,Floods,",
 )
 _UNIT = re.compile(r" \([^)]*\)")
 _LARGEST_PICTURE = 50_000_000  # bytes
@@ -33,6 +35,9 @@ class Picture(StrEnum):
     CHART = "damcbr chart"
     SHIFT_REPORT = "damcbr shift report"
     SCENARIO_REPORT = "damcbr scenario report"
+    FLOOD_REPORT = "damcbr flood report"
+    FLOOD_SCENARIO = "damcbr flood scenario"
+    TRACK_RECORD = "damcbr track record"
 
 
 def is_earlier_table(path: Path, text: str) -> bool:

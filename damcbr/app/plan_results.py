@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from damcbr.app.results import Result
 from damcbr.notices import Notice
@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False, repr=False)
 class PlanResult(Result):
     dam: "Dam"
-    scenario: ClassVar[str]  # says that this is not what happened
+
+    @property
+    @abstractmethod
+    def scenario(self) -> str:
+        """Says that this is not what happened."""
 
     @property
     def notices(self) -> list[dict[str, str]]:

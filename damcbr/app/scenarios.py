@@ -200,4 +200,4 @@ def _followed(dam: "Dam", storm: Storm, progress: Progress | None) -> Outcome:
     rain, inflow = (scenario.rain, scenario.inflow) if scenario.is_forecast else (None, None)
     advice = (dam if past is dam.record else replace(dam, record=past)).advise(forecast=rain, inflow_forecast=inflow)
     gates, outflow = (math.nan if amount is None else amount for amount in (advice.gates, advice.outflow))
-    return storm.follow(Advised(gates, outflow, advice.status), progress)
+    return storm.follow(Advised(gates, outflow, advice.status, advice.alarm), progress)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from damcbr import __version__
-from damcbr.cli import analysis, moves, operation, window
+from damcbr.cli import analysis, moves, operation, reviewing, window
 from damcbr.errors import InputError, as_flag, option_style
 
 BAD_INPUT = 2
@@ -23,7 +23,9 @@ for command in (
     operation.report,
     operation.restore,
     analysis.whatif,
-    analysis.replay,
+    reviewing.replay,
+    reviewing.review,
+    reviewing.floods,
     analysis.backtest,
     analysis.compare,
 ):

@@ -1,8 +1,7 @@
-"""The analyst's and the reviewer's commands."""
+"""The analyst's commands, and what-if."""
 
-from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,11 +11,13 @@ from damcbr.cli.arguments import (
     Day,
     Index,
     Model,
+    Opening,
+    Outflow,
     Settings,
     Source,
     assignments,
-    daily_values,
-    iso_date,
+    daily,
+    daily_lists,
     matching,
     opened,
     progress_bar,
@@ -33,14 +34,6 @@ if TYPE_CHECKING:
     from damcbr.telemetry.options import ReadOptions
 
 Precedents = Annotated[int | None, typer.Option("--k", help="Precedents; else the model's own.")]
-
-
-def _daily(example: str, about: str) -> Any:
-    return typer.Option(metavar=example, help=about)
-
-
-Opening = Annotated[str | None, _daily("3,7.5", "Or their opening in m, summed over the gates.")]
-Outflow = Annotated[str | None, _daily("400,900", "Or the whole outflow in m³/s.")]
 
 
 @reads_files
@@ -136,11 +129,11 @@ def compare(
 def whatif(
     source: Source,
     day: Day = None,
-    rain: Annotated[str | None, _daily("80,120", "Rain in mm on each of up to 14 days after the date.")] = None,
-    inflow: Annotated[str | None, _daily("900,1500", "Or the inflow in m³/s.")] = None,
-    forecast: Annotated[str | None, _daily("70,20,0", "Or rain that is only forecast; else the kept forecast.")] = None,
+    rain: Annotated[str | None, daily("80,120", "Rain in mm on each of up to 14 days after the date.")] = None,
+    inflow: Annotated[str | None, daily("900,1500", "Or the inflow in m³/s.")] = None,
+    forecast: Annotated[str | None, daily("70,20,0", "Or rain that is only forecast; else the kept forecast.")] = None,
     gates: Annotated[
-        str | None, _daily("2,4", "Gates on each day, from now. By default they follow the advice.")
+        str | None, daily("2,4", "Gates on each day, from now. By default they follow the advice.")
     ] = None,
     opening: Opening = None,
     outflow: Outflow = None,
@@ -154,34 +147,5 @@ def whatif(
 ) -> None:
     """Project the level for a storm or a forecast, under a plan. Changes nothing."""
     dam = opened(source, reading, settings)
-    lists = _lists(rain=rain, inflow=inflow, forecast=forecast, opening=opening, outflow=outflow)
+    lists = daily_lists(rain=rain, inflow=inflow, forecast=forecast, opening=opening, outflow=outflow)
     show(dam.whatif(day, gates=gates, keep_under=keep_under, **lists), as_json, dam.notices)
-
-
-@reads_files
-def replay(
-    source: Source,
-    start: Annotated[date, typer.Option("--from", parser=iso_date, metavar="YYYY-MM-DD", help="The first reading.")],
-    end: Annotated[date, typer.Option("--to", parser=iso_date, metavar="YYYY-MM-DD", help="The last.")],
-    gates: Annotated[str | None, _daily("2,4", "Gates in the 24 hours up to each reading after the first.")] = None,
-    opening: Opening = None,
-    outflow: Outflow = None,
-    policy: Annotated[
-        Literal["advice", "hindsight"] | None,
-        typer.Option(help="Or follow the advice, or find the least peak outflow."),
-    ] = None,
-    keep_under: Annotated[
-        float | None, typer.Option(metavar="METRES", help="For hindsight. By default the real peak.")
-    ] = None,
-    as_json: AsJson = False,
-    settings: Settings = None,
-    *,
-    reading: "ReadOptions",
-) -> None:
-    """Replay a past flood under another release. Changes nothing."""
-    dam, lists = opened(source, reading, settings), _lists(opening=opening, outflow=outflow)
-    show(dam.replay(start, end, gates=gates, policy=policy, keep_under=keep_under, **lists), as_json, dam.notices)
-
-
-def _lists(**texts: str | None) -> dict[str, Any]:
-    return {name: daily_values(text, f"--{name}") for name, text in texts.items() if text is not None}

@@ -47,6 +47,14 @@ Settings = Annotated[
 ]
 
 
+def daily(example: str, about: str) -> Any:
+    return typer.Option(metavar=example, help=about)
+
+
+Opening = Annotated[str | None, daily("3,7.5", "Or their opening in m, summed over the gates.")]
+Outflow = Annotated[str | None, daily("400,900", "Or the whole outflow in m³/s.")]
+
+
 def _read_options(
     dam: Annotated[str | None, typer.Option(metavar="NAME", help="The dam, in a file of several.")] = None,
     column: Annotated[
@@ -101,6 +109,10 @@ def assignments(texts: Iterable[str] | None) -> dict[str, str]:
         if not equals:
             raise InputError(f'"{name}" gives no value. Write a setting as NAME=VALUE, such as danger_level=193.')
     return {name: value for name, _, value in pairs}
+
+
+def daily_lists(**texts: str | None) -> dict[str, Any]:
+    return {name: daily_values(text, f"--{name}") for name, text in texts.items() if text is not None}
 
 
 def daily_values(text: str, flag: str) -> list[float]:

@@ -57,6 +57,10 @@ class Move(Amounts):
     def is_increase(self) -> bool:
         return self.before is not None and self.may_be_more_than(self.before)
 
+    @property
+    def faults(self) -> tuple[Notice, ...]:
+        return *self.rules_broken, *self.warning_faults
+
     def precedes(self, day: date, clock: Clock | None) -> bool:
         """Whether it is known to have been made before a reading. In the same minute, the reading comes first."""
         if self.day != day or clock is None:

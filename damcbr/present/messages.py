@@ -12,7 +12,8 @@ PLAN_NAMES = {
     Plan.HINDSIGHT: "Hindsight",
 }
 SCENARIO_LABEL = "Scenario: not a forecast, and not what happened"
-REPLAY_LABEL = "Replay: the real inflow under another release"
+REPLAY_LABEL = "Scenario: the real flood beside releases that were not made"
+FLOODS_LABEL = "Scenario: the real floods beside releases that were not made"
 
 MESSAGES = {
     Code.AS_SHOWN: "{text}",
@@ -269,6 +270,39 @@ MESSAGES = {
         "No release stays under {level:level} and ends with as much water as there really was. The nearest is shown: "
         "it fails by {excess:level}."
     ),
+    # Past floods
+    Code.OF_FLOOD: "The flood of {day:day}: {notice}",
+    Code.FLOOD_HAS_GAP: "The readings have a gap on {gap:day}. The figures leave out the days that are unknown.",
+    Code.REPLAY_CUT_SHORT: (
+        "The readings have a gap on {gap:day}, so the replay and all its figures cover only {first:day} to {last:day}."
+    ),
+    Code.PEAK_LEFT_OUT: "The highest level, {level:level} on {day:day}, lies outside the days that are replayed.",
+    Code.GAP_AT_PEAK: "It cannot be replayed, as too few days around its peak have both a level and a release.",
+    Code.REPLAY_NEEDS_POOL: (
+        "No other release can be replayed, as the record cannot show what a release does to the level. "
+        "Enter pool_area (km²) and gate_discharge (m³/s through one open gate) in the dam's settings."
+    ),
+    Code.ADVICE_NEEDS_GATES: (
+        "The advice cannot be followed, as the flow through a gate is not known. "
+        "Enter gate_discharge (m³/s through one open gate) in the dam's settings."
+    ),
+    Code.FOLLOWED_WITHOUT_DANGER_LEVEL: (
+        'No danger level is set, so "the advice" is only what operators did on similar days, within the rules. '
+        "It releases no water to hold a level. Set the danger level before judging it in a flood."
+    ),
+    Code.FOLLOWED_WITHOUT_FORECAST: "No forecast was kept for these days, so the advice had none.",
+    Code.FLOODS_WITHOUT_FORECAST: (
+        "In {count} of {total} floods the advice had no forecast, as none was kept. The operators may have had one."
+    ),
+    Code.FLOODS_CUT_SHORT: (
+        "In {count} of {total} floods the readings have a gap, so the row covers only the unbroken days around the "
+        "peak."
+    ),
+    Code.ADVICE_PASSES_DANGER: (
+        "Under the advice the level reaches {level:level}, above the danger level of {danger:level}. "
+        "It really reached {real:level}."
+    ),
+    Code.NO_FLOODS: "The record shows no rising level and no open gate, so it has no flood.",
     # Reports
     Code.NO_FONT: (
         'No font on this computer has the letters "{letters:.20}", so they print as boxes. '

@@ -6,15 +6,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from damcbr.dam.amounts import Amounts
+from damcbr.dam.downstream import WarningGiven
+from damcbr.dam.moves import Move
+from damcbr.dam.scenarios.floods import Flood
 from damcbr.dam.scenarios.replay import Course, PastFlood
-from damcbr.present.formats import Units, day_text
-from damcbr.present.messages import PLAN_NAMES
+from damcbr.dam.scenarios.story import FloodStory
+from damcbr.present.formats import Units, day_text, gates_text
+from damcbr.present.moves import move_line, warning_line
 from damcbr.present.scenarios import flow_names
+from damcbr.present.sentences import texts_of
 from damcbr.present.tables import Table, rows_of
 from damcbr.quantities import INFLOW, LEVEL, OUTFLOW
 
 
-def replay_title(flood: PastFlood) -> str:
+def replay_title(flood: FloodStory | PastFlood) -> str:
     return f"{day_text(flood.start)} to {day_text(flood.end)}"
 
 
@@ -51,14 +57,45 @@ def day_table(flood: PastFlood, course: Course, units: Units) -> Table:
     return Table.of(columns).without_blank_columns()
 
 
-def course_table(flood: PastFlood, courses: Sequence[Course], units: Units, labels: dict[str, str]) -> Table:
-    """One row a plan, after what happened."""
-    courses = [flood.happened, *courses]
-    peaks = np.array([max(flood.start_level, course.level.max()) for course in courses])
-    columns = {
-        "Plan": [PLAN_NAMES[course.plan] for course in courses],
-        units.title(LEVEL, "Peak level"): units.column(LEVEL, peaks),
-        units.title(OUTFLOW, "Peak outflow"): units.column(OUTFLOW, np.array([c.outflow.max() for c in courses])),
-        units.title(LEVEL, "Last level"): units.column(LEVEL, np.array([course.level[-1] for course in courses])),
+def flood_line(flood: Flood, units: Units) -> str:
+    """To choose it by."""
+    parts = [units.level(flood.highest_level)]
+    parts += [gates_text(flood.most_gates)] if np.isfinite(flood.most_gates) else []
+    parts += [units.rain(round(flood.rain))] if np.isfinite(flood.rain) else []
+    return f"{day_text(flood.peak)}: {', '.join(parts)}"
+
+
+def event_table(moves: Sequence[Move], warnings: Sequence[WarningGiven], units: Units) -> Table:
+    """The moves and warnings in the order of time, each with what was wrong with it."""
+    events = [
+        *((move.latest_moment, "Move", move_line(move, units), move.faults) for move in moves),
+        *((warning.given, "Warning", warning_line(warning, units), warning.faults) for warning in warnings),
+    ]
+    events.sort(key=lambda event: event[0])
+    return Table.of(
+        {
+            "Kind": [kind for _, kind, _, _ in events],
+            "Recorded": [line for _, _, line, _ in events],
+            "Faults": [" ".join(texts_of(faults, units)) for *_, faults in events],
+        }
+    )
+
+
+def event_rows(
+    moves: Sequence[Move], warnings: Sequence[WarningGiven], units: Units
+) -> dict[str, list[dict[str, Any]]]:
+    def amounts(release: Amounts) -> dict[str, Any]:
+        return {"gates": release.gates, "gate_opening": release.opening, "outflow": release.outflow}
+
+    return {
+        "moves": [
+            {"time": move.moment, **amounts(move), "operator": move.operator, "reason": move.reason}
+            | {"faults": texts_of(move.faults, units)}
+            for move in moves
+        ],
+        "warnings_given": [
+            {"time": warning.given, "starts": warning.starts, **amounts(warning), "operator": warning.operator}
+            | {"told": [contact.name for contact in warning.told], "faults": texts_of(warning.faults, units)}
+            for warning in warnings
+        ],
     }
-    return Table.of(columns, labels=labels)

@@ -20,7 +20,14 @@ from damcbr.present.tables import Table, rows_of
 from damcbr.quantities import GATE_OPENING, INFLOW, LEVEL, OUTFLOW, RAIN, Quantity
 
 SAVED_TITLE = "Saved scenarios"
-_NAMING_THEIR_PLAN = (Code.PLAN_BREAKS_RULE, Code.PLAN_ENDS_WET, Code.UNGUIDED_DAYS, Code.NO_ADVICE_DAYS)
+_NAMING_THEIR_PLAN = (
+    Code.PLAN_BREAKS_RULE,
+    Code.PLAN_ENDS_WET,
+    Code.UNGUIDED_DAYS,
+    Code.NO_ADVICE_DAYS,
+    Code.FOLLOWED_WITHOUT_DANGER_LEVEL,
+    Code.FOLLOWED_WITHOUT_FORECAST,
+)
 
 
 def storm_title(scenario: Scenario, units: Units) -> str:
@@ -123,17 +130,6 @@ def day_table(outcomes: dict[str, Outcome], settings: DamSettings, labels: dict[
     }
     columns |= {f"Above {stage.lower()}": (days[f"chance_of_{stage.lower()}"], "{:.0%}") for stage in Stage}
     return Table.of(columns, labels=labels).without_blank_columns()
-
-
-def flood_table(floods: list[Flood], units: Units) -> Table:
-    return Table.of(
-        {
-            "Flood": [flood.peak for flood in floods],
-            units.title(LEVEL, "Top"): units.column(LEVEL, np.array([flood.highest_level for flood in floods])),
-            units.title(RAIN): ([units.shown_rain(flood.rain) for flood in floods], "{:.0f}"),
-            "Gates": ([flood.most_gates for flood in floods], "{:.0f}"),
-        }
-    ).without_blank_columns()
 
 
 def flood_name(flood: Flood, quantity: Quantity, amounts: list[float], units: Units) -> str:

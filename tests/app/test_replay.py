@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 from damcbr import InputError, open_dam
-from damcbr.app import floods, replays
+from damcbr.app import floods
 from tests.rivers import DAY, GATES_ONLY, RIVER, SLOPING
 
 DAYS = 8
@@ -85,12 +85,12 @@ def test_the_advice_knows_nothing_of_later_mornings():
     assert whole[:5].equals(shorter)
 
 
-def test_a_gap_is_refused_and_the_window_keeps_to_the_days_beside_it():
+def test_a_gap_is_refused_and_a_review_keeps_to_the_days_beside_it():
     flood = floods.floods_of(dam())[1]
     holed = open_dam(RIVER[RIVER.date != str(gap := flood.start + pd.Timedelta(days=2))])
     with pytest.raises(InputError, match=f"{gap} is unknown"):
         holed.replay(flood.start, flood.end, policy="hindsight")
-    shown = replays.with_policies(holed, flood).flood
+    shown = holed.review(flood.peak).flood
     assert gap < shown.start <= flood.peak <= shown.end
 
 

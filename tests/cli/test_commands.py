@@ -114,6 +114,16 @@ def test_physics_in_a_project_serves_keep_under_and_replay(damcbr, dam_file, tmp
     assert (last["date"], last["outflow"], last["gates"]) == ("2020-11-03", 90, None)
 
 
+def test_a_flood_is_reviewed_and_so_is_the_whole_record(damcbr, dam_file, tmp_path):
+    floods = json.loads(damcbr("floods", dam_file, *PHYSICS, "--json", "--output", "floods.csv").stdout)["floods"]
+    flood = next(each for each in floods if not each["reason"])
+    done = damcbr("review", dam_file, *PHYSICS, "--date", flood["flood"], "--json", "--output", "flood.pdf")
+    peaks = {f"peak_level_{each['plan']}": each["peak_level"] for each in json.loads(done.stdout)["figures"]}
+    assert len(peaks) == 3 and peaks.items() <= flood.items() and "No danger level" in done.stderr
+    assert (tmp_path / "floods.csv").read_text("utf-8-sig").startswith("flood,start,end,peak_level_done,")
+    assert (tmp_path / "flood.pdf").read_bytes().startswith(b"%PDF")
+
+
 def test_whatif_and_the_level_backtest(damcbr, dam_file, tmp_path):
     before = dam_file.read_bytes()
     found = json.loads(

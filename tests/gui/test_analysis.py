@@ -128,10 +128,10 @@ def test_replay_tells_logged_advice_from_recomputed(start):
     whatif = opened(window, "What-if")
     whatif.setCurrentWidget(page := whatif.replay)
     settle(window)
-    assert "Recomputed" in page.texts["Advised"].text()
-    page.slider.setValue(page.slider.maximum())
+    assert "Recomputed" in page.morning.texts["Advised"].text()
+    page.morning.slider.setValue(page.morning.slider.maximum())
     settle(window)
-    assert page.day.text() == "14 Nov 2005" and "From the log" in page.texts["Advised"].text()
+    assert page.morning.title.text() == "14 Nov 2005" and "From the log" in page.morning.texts["Advised"].text()
 
 
 def test_storms_are_saved_compared_and_exported_and_change_nothing(start, tmp_path):

@@ -66,20 +66,3 @@ def test_the_samples_forecast_can_be_taken_and_scaled(start):
     settle(window)
     assert page.review.outcomes["Hold today's release"].outlook.level[-1] > before
     assert "Follow the advice" in page.review.outcomes
-
-
-def test_a_flood_follows_the_release_that_is_typed(start):
-    window = start()
-    whatif = opened(window, "What-if")
-    whatif.setCurrentWidget(page := whatif.replay)
-    settle(window)
-    assert page.replay.plan_table().values["Plan"].tolist() == ["What happened", "Follow the advice", "Hindsight"]
-    before = page.chart.image
-    page.form.table.item(0, 2).setText("-1")
-    assert "0 or more" in page.warnings.text()
-    page.form.table.item(0, 2).setText("5")
-    settle(window)
-    days = page.replay.days[1:]
-    assert days.gates.iloc[0] == 5 and (days.level < days.observed_level).all() and page.chart.image != before
-    press(window, page.form.reset)
-    assert page.replay.plan == "Hindsight"

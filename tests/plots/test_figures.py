@@ -6,7 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 from pypdf import PdfReader
 
-from damcbr.app import cases, charts, comparisons, floods, physics, replays, reports, scenarios, variations
+from damcbr.app import cases, charts, comparisons, physics, reports, scenarios, variations
 from damcbr.app.dam import Dam
 from damcbr.app.projects import SAMPLE_SETTINGS
 from damcbr.dam.scenarios.scenario import Scenario
@@ -45,8 +45,8 @@ def test_a_dams_figures(name, tmp_path):
         review.chart(),
         charts.map_chart(dam, day, variations.varied_day(dam, day, {})),
         *charts.coverage_charts(dam, day, cases.coverage(dam, day, "adaptive")),
-        *(charts.flood_chart(dam, flood, dam.advise(flood.peak)) for flood in floods.floods_of(dam)[:1]),
-        *(replays.with_policies(dam, flood).chart() for flood in floods.floods_of(dam)[: name == "simulated"]),
+        dam.review(day).chart(day),
+        *([dam.floods().chart()] if name != "simulated" else []),
         physics.overview(dam).chart,
     ):
         assert_drawn(chart, DARK)

@@ -16,9 +16,11 @@ class Advised:
     gates: float
     outflow: float  # m³/s
     status: str
+    alarm: bool
 
 
 def advised_release(morning: Record, forecast: Forecast | None = None) -> Advised:
     """For the record's last morning, before its decision. With no forecast, the record's own count."""
     revision = Adviser(morning).judge(np.array([len(morning.days) - 1]), forecast=forecast).revision
-    return Advised(float(revision.gates[0]), float(revision.outflow[0]), str(revision.status[0]))
+    amounts = float(revision.gates[0]), float(revision.outflow[0])
+    return Advised(*amounts, str(revision.status[0]), bool(revision.alarm.raised[0]))

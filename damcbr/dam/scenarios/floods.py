@@ -1,13 +1,13 @@
 """Finds the floods in a dam's record."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.projection.releases import Releases
 from damcbr.dam.record import Record, water_column
+from damcbr.errors import InputError
 
 _DAYS_BEFORE, _DAYS_AFTER = 5, 8
 _FLOODS_A_YEAR = 3
@@ -45,19 +45,21 @@ def find_floods(record: Record) -> list[Flood]:
             break
         if not taken[peak]:
             taken[max(0, peak - _DAYS_BEFORE - _DAYS_AFTER) : peak + _DAYS_BEFORE + _DAYS_AFTER + 1] = True
-            span = days.iloc[max(0, peak - _DAYS_BEFORE) : peak + _DAYS_AFTER + 1]
-            dates = span.index[0].date(), record.day_at(peak), span.index[-1].date()
-            floods.append(Flood(*dates, span.level.max(), span.gates.max(), span.rain.sum(min_count=1)))
+            floods.append(_with_peak(record, peak))
     return sorted(floods, key=lambda flood: flood.peak, reverse=True)
 
 
-def unbroken_span(record: Record, flood: Flood) -> tuple[date, date]:
-    """The flood's longest stretch with no gap in the level or the release, which a replay could not cross."""
-    first, last, water = record.position(flood.start), record.position(flood.end), record.water
-    has_level = record.days.level.iloc[first : last + 1].notna().to_numpy()
-    series = replace(water.series, level=record.days.level.to_numpy())[: last + 1]
-    released = Releases.of(series, water.physics()).since_last.outflow[first + 1 :]
-    is_whole = has_level[:-1] & has_level[1:] & np.isfinite(released)
-    edges = np.flatnonzero(np.diff(is_whole, prepend=False, append=False)).reshape(-1, 2)
-    start, end = max(edges.tolist(), key=lambda run: run[1] - run[0], default=(0, last - first))
-    return record.day_at(first + start), record.day_at(first + end)
+def flood_around(record: Record, day: date | None) -> Flood:
+    """The flood that holds this day, or else the two weeks around it. With no day, the newest flood."""
+    floods = [flood for flood in find_floods(record) if day is None or flood.start <= day <= flood.end]
+    if floods:
+        return floods[0]
+    if day is None:
+        raise InputError("The record shows no rising level and no open gate, so it has no flood. Give a date.")
+    return _with_peak(record, record.position(day))
+
+
+def _with_peak(record: Record, peak: int) -> Flood:
+    span = record.days.iloc[max(0, peak - _DAYS_BEFORE) : peak + _DAYS_AFTER + 1]
+    dates = span.index[0].date(), record.day_at(peak), span.index[-1].date()
+    return Flood(*dates, span.level.max(), span.gates.max(), span.rain.sum(min_count=1))

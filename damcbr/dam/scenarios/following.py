@@ -31,6 +31,13 @@ def until(record: Record, row: int) -> Record:
 
 
 @dataclass(frozen=True, eq=False)
+class Followed:
+    schedule: Schedule
+    notices: list[Notice]
+    alarm: np.ndarray  # on each morning
+
+
+@dataclass(frozen=True, eq=False)
 class Mornings:
     """The mornings from the row `first` on. `record` has their rain and inflow; a plan gives the rest."""
 
@@ -42,14 +49,16 @@ class Mornings:
     now: Advised | None = None  # for the first day, if the plan starts after its morning
     forecast: Callable[[int], Forecast] | None = None  # by the days gone; else the record's own forecasts count
 
-    def follow(self, held: Schedule, progress: Progress | None = None) -> tuple[Schedule, list[Notice]]:
+    def follow(self, held: Schedule, progress: Progress | None = None) -> Followed:
         """Where the advice names no release, the last one goes on; at first, the one `held`."""
         plan, unguided, silent = replace(held, values=held.values.copy()), [], []
+        alarm = np.zeros(len(plan.values), bool)
         for ahead in range(len(plan.values)):
             if progress:
                 progress(ahead / len(plan.values))
             day, forecast = self.record.day_at(self.first + ahead), self.forecast(ahead) if self.forecast else None
             advised = self.now if self.now and not ahead else advised_release(self.known(ahead, plan), forecast)
+            alarm[ahead] = advised.alarm
             if np.isnan(release := getattr(advised, plan.kind)):
                 silent.append(day)
                 continue
@@ -57,7 +66,8 @@ class Mornings:
             if advised.status == NO_PRECEDENT:
                 unguided.append(day)
         lists = {Code.UNGUIDED_DAYS: unguided, Code.NO_ADVICE_DAYS: silent}
-        return plan, [Notice(code, count=len(days), first=days[0]) for code, days in lists.items() if days]
+        notices = [Notice(code, count=len(days), first=days[0]) for code, days in lists.items() if days]
+        return Followed(plan, notices, alarm)
 
     def known(self, ahead: int, plan: Schedule) -> Record:
         """The record on a morning, before its decision, had the plan been followed so far."""

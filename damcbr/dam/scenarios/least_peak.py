@@ -17,8 +17,7 @@ def least_peak(fewest: np.ndarray, most: np.ndarray, capacity: float = np.inf) -
     if np.isfinite(capacity):
         most = np.minimum.accumulate(most - capacity * days) + capacity * days
     fewest = np.maximum.accumulate(np.minimum(fewest, most))
-    # Between two days, the release must carry the total from the most allowed on one to the least on the other.
-    peak = max(((fewest[day] - most[:day]) / (day - days[:day])).max(initial=0) for day in days)
+    peak = _lowest_peak(fewest, most, days)
     gone = peak * days - _lowest_to_come(peak * days - fewest)
     return np.diff(gone).clip(0, peak)
 
@@ -26,6 +25,19 @@ def least_peak(fewest: np.ndarray, most: np.ndarray, capacity: float = np.inf) -
 def water_held(pool: Pool, level: np.ndarray) -> np.ndarray:
     """The most that a pool at these levels could let go; infinite where its bottom is not known."""
     return pool.storage(level) / HM3_A_DAY if pool.absolute else np.full(len(level), np.inf)
+
+
+def _lowest_peak(fewest: np.ndarray, most: np.ndarray, days: np.ndarray) -> float:
+    """The steepest line from the most allowed on one day to the least needed on a later one, by Dinkelbach's method."""
+    peak = 0.0
+    while True:
+        spare = most - peak * days
+        last = (fewest - peak * days - np.minimum.accumulate(spare)).argmax()  # the day that this peak fails by most
+        first = spare[: last + 1].argmin()
+        needed = (fewest[last] - most[first]) / max(last - first, 1)
+        if not needed > peak:
+            return peak
+        peak = float(needed)
 
 
 def _lowest_to_come(values: np.ndarray) -> np.ndarray:

@@ -1,13 +1,13 @@
 """A past flood under another release: a user's own, the advice's, or the best with hindsight."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 import numpy as np
 
 from damcbr.dam.advice.adviser import Progress
-from damcbr.dam.projection import HM3_A_DAY, FlowTiming, Replay
+from damcbr.dam.projection import FlowTiming, Replay
 from damcbr.dam.projection.physics import unknown_effect
 from damcbr.dam.record import Record
 from damcbr.dam.scenarios.doubts import trusting
@@ -40,6 +40,7 @@ class Course:
     gates: np.ndarray
     opening: np.ndarray
     notices: tuple[Notice, ...] = ()
+    alarm: np.ndarray | None = None  # on each morning from the first, if the plan took advice
 
 
 class PastFlood:
@@ -56,6 +57,10 @@ class PastFlood:
     def inflow(self) -> np.ndarray:
         """By the balance; NaN where there is none."""
         return self._replay.inflow if self.physics.balanced else self.happened.outflow
+
+    @property
+    def peak_level(self) -> float:
+        return max(self.start_level, float(self.happened.level.max()))
 
     @property
     def can_follow(self) -> bool:
@@ -86,19 +91,31 @@ class PastFlood:
         other_outflow = np.nan_to_num(self._replay.observed.other_outflow)
         later_trusted, _ = trusting(self._record, self.start + timedelta(1), self.end)
         mornings = Mornings(later_trusted, self._first, self.physics, route, other_outflow)
-        return self._course(Plan.FOLLOW, *mornings.follow(Schedule(kind, np.full(days, held)), progress))
+        followed = mornings.follow(Schedule(kind, np.full(days, held)), progress)
+        course = self._course(Plan.FOLLOW, followed.schedule, [*self._what_the_advice_lacks(), *followed.notices])
+        return replace(course, alarm=followed.alarm)
 
     def hindsight(self, limit: float | None = None) -> Course:
         """The least peak outflow that stays under a level, by default the real peak, and ends with no less water."""
-        pool, real = self.physics.balanced_pool(), self.happened
-        limit = max(self.start_level, real.level.max()) if limit is None else limit
-        gone = real.outflow.cumsum()
-        fewest = gone + (pool.storage(real.level) - pool.storage(limit)) / HM3_A_DAY
-        most = np.minimum(gone + water_held(pool, real.level).clip(min=0), gone[-1])
-        schedule = Schedule(ReleaseKind.OUTFLOW, least_peak(fewest, most, self.physics.capacity))
+        limit = self.peak_level if limit is None else limit
+        schedule = Schedule(ReleaseKind.OUTFLOW, least_peak(*self.bounds(limit), self.physics.capacity))
         excess = float(self._replay.run(**schedule.keyword).level.max() - limit)
         fails = [Notice(Code.HINDSIGHT_FAILS, level=limit, excess=excess)] if excess > SAME else []
         return self._course(Plan.HINDSIGHT, schedule, fails)
+
+    def bounds(self, limit: float) -> tuple[np.ndarray, np.ndarray]:
+        """The least that must have gone by each day to stay under a level, and the most that may, in days of 1 m³/s."""
+        pool, real = self.physics.balanced_pool(), self.happened
+        gone = real.outflow.cumsum()
+        fewest = gone - pool.room(real.level, limit)
+        return fewest, np.minimum(gone + water_held(pool, real.level).clip(min=0), gone[-1])
+
+    def _what_the_advice_lacks(self) -> Iterator[Notice]:
+        if self._record.settings.danger_level is None:
+            yield Notice(Code.FOLLOWED_WITHOUT_DANGER_LEVEL)
+        kept = self._record.water.kept_forecast(self._first + np.arange(len(self.happened.level)), leads=1)
+        if np.isnat(np.asarray(kept.issued)).all():
+            yield Notice(Code.FOLLOWED_WITHOUT_FORECAST)
 
     @property
     def _open_before(self) -> float:

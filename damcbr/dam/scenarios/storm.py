@@ -71,8 +71,8 @@ class Storm:
         other_outflow = self._ensemble.release.other_outflow.repeat(len(scenario.amounts))
         forecast = scenario.forecast if scenario.is_forecast else None
         mornings = Mornings(self._with_storm(self.past), self._row, self.physics, route, other_outflow, now, forecast)
-        schedule, notices = mornings.follow(self._held(usual_kind(self.physics, self._open_now)), progress)
-        return self._outcome(Plan.FOLLOW, schedule, notices)
+        followed = mornings.follow(self._held(usual_kind(self.physics, self._open_now)), progress)
+        return self._outcome(Plan.FOLLOW, followed.schedule, followed.notices)
 
     def least(self, limit: float, progress: Progress | None = None) -> Outcome:
         kind = usual_kind(self.physics, self._open_now)

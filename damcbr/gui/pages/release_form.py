@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from damcbr.dam.scenarios.plans import ReleaseKind, usable_kinds
-from damcbr.dam.scenarios.replay import PastFlood
+from damcbr.dam.scenarios.replay import Course, PastFlood
 from damcbr.errors import InputError
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, panel, row
@@ -24,6 +24,7 @@ class ReleaseForm(QWidget):
     def __init__(self, flows: EditFlows) -> None:
         super().__init__()
         self._flood: PastFlood | None = None
+        self._advice: Course | None = None
         self._real: np.ndarray = np.empty(0)
         self.kind = KindChoice()
         self.kind.activated.connect(self._restart)
@@ -32,27 +33,32 @@ class ReleaseForm(QWidget):
         table.setHorizontalHeaderLabels(list(_TITLES))
         table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         table.verticalHeader().hide()
-        table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 7)
+        table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 4)
         table.setTabKeyNavigation(False)
         table.setEditTriggers(table.editTriggers() | table.EditTrigger.SelectedClicked)
         table.cellChanged.connect(self.edited)
         self.reset = button("Reset", self._restart, "quiet", "Go back to the real release")
+        self.copy_advice = button("Copy the advice", self._copy_advice, "quiet", "Start from what the advice released")
         self.enter_physics = button("Enter the physics…", lambda: flows.edit_settings("pool_area"))
-        self._top = panel(row(label("Your own release, in", "heading", wrap=False), self.kind, STRETCH, self.reset))
+        self._top = panel(row(label("In", wrap=False), self.kind, STRETCH, self.copy_advice, self.reset))
         self.setLayout(column(self._top, (table, 1), self.enter_physics, spacing=4))
         self.show_flood(None)
 
-    def show_flood(self, flood: PastFlood | None, lacks_physics: bool = False) -> None:
-        self._flood = flood
+    def show_flood(self, flood: PastFlood | None, advice: Course | None = None, lacks_physics: bool = False) -> None:
+        """What was typed stays while the days and the real release are the same."""
+        typed, before = self._texts(), self._shown()
+        self._flood, self._advice = flood, advice
         kinds = usable_kinds(flood.physics) if flood else []
         self.kind.offer([kind for kind in kinds if flood and np.isfinite(getattr(flood.happened, kind)).all()])
         self._top.setEnabled(flood is not None)
         self.enter_physics.setVisible(lacks_physics)
         self._fill()
+        if self._shown() == before:
+            self._type(typed)
 
-    def plan(self) -> tuple[ReleaseKind, list[float]] | None:
+    def plan(self) -> dict[ReleaseKind, list[float]] | None:
         """None until a day has been changed. A day that has not is the real one, and not its rounded text."""
-        texts = [item.text() if (item := self.table.item(place, _YOURS)) else "" for place in range(len(self._real))]
+        texts = self._texts()
         if self.kind.kind is None or texts == list(map(_text, self._real)):
             return None
         values = []
@@ -60,7 +66,27 @@ class ReleaseForm(QWidget):
             if (value := real if text == _text(real) else number(text, f"Day {place}")) is None:
                 raise InputError(f"Day {place} of your release is blank. Give a number, or 0 for none.")
             values.append(value)
-        return self.kind.kind, values
+        return {self.kind.kind: values}
+
+    def _shown(self) -> tuple[object, ...]:
+        return self._flood and self._flood.start, self.kind.kind, *map(_text, self._real)
+
+    def _texts(self) -> list[str]:
+        return [item.text() if (item := self.table.item(place, _YOURS)) else "" for place in range(len(self._real))]
+
+    def _type(self, texts: list[str]) -> None:
+        with QSignalBlocker(self.table):
+            for place, text in enumerate(texts):
+                if item := self.table.item(place, _YOURS):
+                    item.setText(text)
+
+    def _advised(self) -> np.ndarray:
+        """In the kind that is chosen; NaN if the advice has no such amounts."""
+        return getattr(self._advice, self.kind.kind) if self._advice and self.kind.kind else np.array([np.nan])
+
+    def _copy_advice(self) -> None:
+        self._type(list(map(_text, self._advised())))
+        self.edited.emit()
 
     def _restart(self) -> None:
         self._fill()
@@ -69,6 +95,7 @@ class ReleaseForm(QWidget):
     def _fill(self) -> None:
         flood, kind = self._flood, self.kind.kind
         self._real = getattr(flood.happened, kind) if flood and kind else np.empty(0)
+        self.copy_advice.setEnabled(bool(np.isfinite(self._advised()).all()))
         with QSignalBlocker(self.table):
             self.table.setRowCount(0)
             self.table.setRowCount(len(self._real))

@@ -1,163 +1,158 @@
-"""Replay a flood: morning by morning, and under other releases."""
+"""Review a flood: one figure, the inquiry's figures beside it, and other releases laid over both."""
 
-from datetime import timedelta
-from functools import partial
+from datetime import date
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QFormLayout, QSlider
+from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTabWidget
 
-from damcbr.app import charts, floods, replays
-from damcbr.app.floods import Morning
-from damcbr.app.replays import FloodReplay
-from damcbr.dam.scenarios.floods import Flood
+from damcbr.app import floods
+from damcbr.app.reviews import FloodReview
+from damcbr.dam.advice.adviser import Progress
+from damcbr.dam.scenarios.plans import Plan
 from damcbr.errors import InputError
 from damcbr.gui.flows.editing import EditFlows
+from damcbr.gui.flows.flood_reports import ask_to_save_report
+from damcbr.gui.jobs import Cancelled
+from damcbr.gui.pages.flood_form import FloodForm
+from damcbr.gui.pages.morning_card import MorningCard
 from damcbr.gui.pages.page import Page
 from damcbr.gui.pages.release_form import ReleaseForm
 from damcbr.gui.session import Session
-from damcbr.gui.widgets.basics import button, column, label, panel, row, say, scrolling
+from damcbr.gui.widgets.basics import button, column, label, panel, row
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
 from damcbr.gui.widgets.warning_list import WarningList
-from damcbr.present.formats import day_text
-from damcbr.present.scenarios import flood_table
+from damcbr.present.tables import Table
 
-_MS_A_DAY = 1500
+_CANCELLED = "The replay was cancelled, so only what happened is shown. Choose the flood again to replay it."
 
 
 class ReplayPage(Page):
     def __init__(self, session: Session, flows: EditFlows) -> None:
         super().__init__(session, session.dam_changed)
-        self._floods: list[Flood] = []
-        self._policies: FloodReplay | None = None
-        self._morning: Morning | None = None
-        self.replay: FloodReplay | None = None  # the policies, and the user's own release
-        self.form, self.warnings = ReleaseForm(flows), WarningList()
-        self.form.edited.connect(self._try_own)
-        self.floods = TableView(session, "Floods", empty_text="The record shows no rising level and no open gate.")
-        self.floods.selection_changed.connect(self._choose)
-        self.day = label(role="title", wrap=False)
-        self.day.setMinimumWidth(135)
-        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1, accessibleName="Day of the flood")
-        self.slider.setTickPosition(QSlider.TickPosition.TicksBelow)
-        self.slider.valueChanged.connect(self._load)
-        self._player = QTimer(self, interval=_MS_A_DAY)
-        self._player.timeout.connect(lambda: self._step(1))
-        self.play = button("Play", lambda: self._set_playing(not self._player.isActive()))
-        self.earlier = button(" ‹ ", lambda: self._step(-1), "step", "The morning before")
-        self.later = button(" › ", lambda: self._step(1), "step", "The next morning")
-        self._controls = panel(row(self.day, self.earlier, (self.slider, 1), self.later, self.play))
-        self.texts, story = (
-            {name: label() for name in ("Known", "Advised", "Done", "Followed", "Warned")},
-            QFormLayout(),
-        )
-        for name, text in self.texts.items():
-            story.addRow(label(name, "heading", wrap=False), text)
-        card = panel(column(scrolling(story, "That morning")), 10, name="card")
-        card.setFixedHeight(128)
-        self.chart = FigureView(session, "Choose a flood on the left.")
-        left = panel(column((self.floods, 2), (self.form, 4)), width=345)
-        right = column(self._controls, card, self.warnings, (self.chart, 1), spacing=6)
-        self.setLayout(row(left, (right, 1), spacing=12))
+        self._whole: FloodReview | None = None  # with every policy
+        self.review: FloodReview | None = None  # as shown: with the policies that are ticked, and the user's release
+        self.report = button("Flood report…", self._ask_to_report, name="Save what is shown as a PDF")
+        self.choice, self.form, self.warnings = FloodForm(self.report), ReleaseForm(flows), WarningList()
+        self.choice.days_changed.connect(self._load)
+        self.choice.policies_changed.connect(self._show)
+        self.form.edited.connect(self._show)
+        self.chart, self.morning = FigureView(session, "There is no flood to show."), MorningCard(session)
+        self.chart.mark_clicked.connect(self._go_to)
+        self.morning.moved.connect(self._draw)
+        self.figures, self.highest = TableView(session, "Figures"), label(role="muted")
+        self.figures.grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
+        self.figures.grid.horizontalHeader().setSectionsClickable(False)
+        self.figures.grid.horizontalHeader().setSortIndicatorShown(False)
+        self.events = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="Moves and warnings")
+        self.events.setPlaceholderText("No move and no warning is recorded for these days.")
+        self.tabs = QTabWidget(documentMode=True, accessibleName="More of the flood")
+        for part, title in ((self.form, "Your release"), (self.morning, "Mornings"), (self.events, "Moves, warnings")):
+            part.setContentsMargins(0, 4, 0, 0)
+            self.tabs.addTab(part, title)
+        self.tabs.currentChanged.connect(self._draw)
+        left = column((self.chart, 1), self.warnings, spacing=6)
+        right = panel(column(self.figures, self.highest, (self.tabs, 1), spacing=4), width=490)
+        self.setLayout(column(self.choice, (row((left, 1), right, spacing=10), 1), spacing=6))
 
     def clear(self) -> None:
         self.session.jobs.drop(self)
-        self.floods.show_table(None)
+        self.choice.clear()
+        self._show_nothing()
 
     def refresh(self) -> None:
         dam = self.session.dam
-        self.clear()
-        if not dam.is_empty:
-            self.session.jobs.run(self, lambda _: floods.floods_of(dam), self._list)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._set_playing(False)
-
-    def _list(self, found: list[Flood]) -> None:
-        self._floods = found
-        self.floods.show_table(flood_table(found, self.session.dam.units))
-        self.floods.grid.selectRow(0)
-
-    def _flood(self) -> Flood | None:
-        selected = self.floods.selected()
-        return None if selected is None else self._floods[selected.name]
-
-    def _choose(self) -> None:
-        dam, flood = self.session.dam, self._flood()
-        self._set_playing(False)
-        self._morning = None
-        self.session.jobs.drop(self.form)
-        self._show_policies(None)
-        if flood:
-            work = partial(replays.with_policies, dam, flood)
-            self.session.jobs.run(self.form, work, self._show_policies, self._refuse, "Replaying the flood")
-        self._controls.setEnabled(flood is not None)
-        self.slider.setValue(0)
-        self.slider.setMaximum((flood.end - flood.start).days if flood else 0)
-        self._load()
-
-    def _step(self, days: int) -> None:
-        self.slider.setValue(self.slider.value() + days)
-        if self.slider.value() == self.slider.maximum():
-            self._set_playing(False)
-
-    def _set_playing(self, playing: bool) -> None:
-        self.play.setText("Pause" if playing else "Play")
-        if not playing:
-            self._player.stop()
-            return
-        if self.slider.value() == self.slider.maximum():
-            self.slider.setValue(0)
-        self._player.start()
+        self.choice.setEnabled(not dam.is_empty)
+        if dam.is_empty:
+            self.clear()
+        else:
+            self.session.jobs.run(self, lambda _: floods.floods_of(dam), lambda it: self.choice.show_floods(it, dam))
 
     def _load(self) -> None:
-        dam, flood = self.session.dam, self._flood()
-        if flood is None:
-            self.session.jobs.drop(self.slider)
-            for text in (self.day, *self.texts.values()):
-                text.clear()
-            return
-        day = flood.start + timedelta(self.slider.value())
-        self.session.jobs.run(self.slider, lambda _: floods.morning(dam, day), self._show)
+        """What happened is shown at once. The policies take a second or two."""
+        dam, days = self.session.dam, self.choice.days
 
-    def _show_policies(self, policies: FloodReplay | None) -> None:
-        self._policies = policies
-        self.form.show_flood(policies.flood if policies else None)
-        self._try_own()
+        def as_it_was(_: Progress) -> FloodReview:
+            return dam.review(*days, policies=()).with_advice_ready()
+
+        def replayed(progress: Progress) -> FloodReview:
+            return dam.review(*days, progress=progress).with_advice_ready()
+
+        def show_first(review: FloodReview) -> None:
+            self._whole = review
+            self.form.setEnabled(False)
+            self.morning.show_days(*days)
+            self._show()
+            self.session.jobs.run(self.chart.area, replayed, self._show_replayed, self._refuse, "Replaying the flood")
+
+        self._whole = None
+        self.report.setEnabled(False)
+        self.session.jobs.run(self.chart.area, as_it_was, show_first, self._refuse)
+
+    def _show_replayed(self, review: FloodReview) -> None:
+        self._whole = review
+        advice = next((course for course in review.courses if course.plan is Plan.FOLLOW), None)
+        self.form.setEnabled(True)
+        self.form.show_flood(review.flood, advice, lacks_physics=not review.story.physics.balanced)
+        self._show()
 
     def _refuse(self, error: BaseException) -> None:
-        self.warnings.show_error(error)
-        self.form.show_flood(None, lacks_physics=not self.session.dam.record.water.physics().balanced)
+        if self._whole is None:
+            self._show_nothing()
+        self.form.show_flood(None)
+        if isinstance(error, Cancelled):
+            self.warnings.show_texts([_CANCELLED, *(self.review.warnings if self.review else ())])
+        else:
+            self.warnings.show_error(error)
 
-    def _try_own(self) -> None:
-        self.replay = policies = self._policies
+    def _show_nothing(self) -> None:
+        self.session.jobs.drop(self.chart.area)
+        self._whole = None
+        self.morning.clear()
+        self.form.show_flood(None)
+        self._show()
+
+    def _show(self) -> None:
+        self.review = review = self._whole
         try:
-            if policies and (plan := self.form.plan()):
-                self.replay = policies.with_own(*plan)
+            self.review = review = review and self._as_chosen(review)
         except InputError as error:
             self.warnings.show_error(error)
+            self.report.setEnabled(False)
         else:
-            self.warnings.show_texts(self.replay.warnings if self.replay else [])
+            self.warnings.show_texts(review.warnings if review else [])
+            self.report.setEnabled(review is not None)
+        self._show_figures(review.figures_table() if review else None)
+        self.highest.setText(review.readings_line() if review else "")
+        events = review.event_table().rows()[1:] if review else []
+        self.events.setPlainText("\n".join(f"{line} ⚠ {faults}" if faults else line for _, line, faults in events))
         self._draw()
+
+    def _show_figures(self, table: Table | None) -> None:
+        """All of them, with no scrolling."""
+        self.figures.show_table(table)
+        if table:
+            self.figures.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+            self.figures.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+            self.figures.fit_height()
+
+    def _as_chosen(self, review: FloodReview) -> FloodReview:
+        if review.flood is None:
+            return review
+        if self.choice.policies[Plan.HINDSIGHT].isChecked() and (level := self.choice.level()) is not None:
+            review = review.keeping_under(level)
+        for plan, box in self.choice.policies.items():
+            review = review if box.isChecked() else review.without(plan)
+        return review.with_own(own) if (own := self.form.plan()) else review
 
     def _draw(self) -> None:
-        """Without a replay, the flood as it was."""
-        flood, morning = self._flood(), self._morning
-        if self.replay:
-            self.chart.show_chart(self.replay.chart(morning.advice.date if morning else None))
-        elif flood and morning:
-            self.chart.show_chart(charts.flood_chart(self.session.dam, flood, morning.advice.facts))
-        else:
-            self.chart.show_chart(None)
+        marked = self.morning.day if self.tabs.currentWidget() is self.morning else None
+        self.chart.show_chart(self.review.chart(marked) if self.review else None)
 
-    def _show(self, morning: Morning) -> None:
-        self._morning = morning
-        self.day.setText(day_text(morning.advice.date))
-        for name, text in self.texts.items():
-            say(
-                text,
-                getattr(morning, name.lower()),
-                "alarm" if name == "Advised" and morning.advice.own_procedure else "",
-            )
-        self._draw()
+    def _go_to(self, day: date) -> None:
+        self.tabs.setCurrentWidget(self.morning)
+        self.morning.go_to(day)
+
+    def _ask_to_report(self) -> None:
+        if review := self.review:
+            name = f"flood {'scenario' if review.scenario else 'report'} {review.story.start}"
+            ask_to_save_report(self, self.session, review, name)

@@ -1,8 +1,10 @@
-"""What-if: three ways to ask."""
+"""What-if: a storm to come, another day's readings, and the floods that were."""
 
 from PySide6.QtWidgets import QTabWidget
 
+from damcbr.dam.scenarios.floods import Flood
 from damcbr.gui.flows.editing import EditFlows
+from damcbr.gui.pages.all_floods import AllFloodsPage
 from damcbr.gui.pages.change_day import ChangeDayPage
 from damcbr.gui.pages.replay import ReplayPage
 from damcbr.gui.pages.storm import StormPage
@@ -17,10 +19,17 @@ class WhatIfPage(QTabWidget):
             ChangeDayPage(session),
             ReplayPage(session, flows),
         )
+        self.all_floods = AllFloodsPage(session)
+        self.all_floods.flood_chosen.connect(self._review)
         for page, title in (
             (self.storm, "Try a storm"),
             (self.change_day, "Change a day"),
-            (self.replay, "Replay a flood"),
+            (self.replay, "Review a flood"),
+            (self.all_floods, "All floods"),
         ):
             page.setContentsMargins(0, 8, 0, 0)
             self.addTab(page, title)
+
+    def _review(self, flood: Flood) -> None:
+        self.replay.choice.choose(flood)
+        self.setCurrentWidget(self.replay)

@@ -115,6 +115,12 @@ class TableView(QFrame):
         if fresh:
             self._fit_columns()
 
+    def fit_height(self) -> None:
+        """To the rows that it now has, for a short table."""
+        header, rows = self.grid.horizontalHeader(), self.grid.verticalHeader()
+        self.grid.setFixedHeight(header.sizeHint().height() + rows.length() + 2)
+        self.setMaximumHeight(self.minimumSizeHint().height())
+
     def _sort(self) -> None:
         header, table = self.grid.horizontalHeader(), self._unsorted
         if 0 <= (section := header.sortIndicatorSection()) < table.values.shape[1]:

@@ -1,7 +1,6 @@
 """Level, rain and gates against time, with the dam's stages and rule curve."""
 
 import re
-from datetime import date
 from itertools import cycle
 from typing import Any
 
@@ -13,7 +12,6 @@ from matplotlib.figure import FigureBase
 from matplotlib.text import Annotation
 from matplotlib.ticker import MaxNLocator
 
-from damcbr.dam.record import water_column
 from damcbr.dam.settings import DamSettings, Stage
 from damcbr.present.formats import MONTHS, Units, name_text
 from damcbr.present.plots.theme import Theme
@@ -38,31 +36,6 @@ class _StageLabel(Annotation):
         self.height = max(own, self._below.height + 9) if self._below else own
         self.set_position((3, self.height - own))
         super().draw(renderer)
-
-
-def draw_hydrograph(
-    figure: FigureBase,
-    theme: Theme,
-    *,
-    days: pd.DataFrame,
-    settings: DamSettings,
-    marked: date | None = None,
-    advised: int | None = None,
-) -> None:
-    """`marked` is the day in question; any days after it are shaded, as not known then."""
-    units = Units.of(settings)
-    level, water, gates = figure.subplots(3, sharex=True, height_ratios=[3, 1.1, 1.1])
-    _draw_level(level, theme, days, settings)
-    if water_column(days) == "inflow":
-        draw_amounts(water, theme, days.inflow, "Inflow\n(m³/s)")
-    else:
-        draw_amounts(water, theme, units.shown_rain(days.rain), f"Rain\n({units.rain_unit})")
-    draw_amounts(gates, theme, days.gates, "Gates\nopen")
-    count_axis(gates, np.fmax(days.gates.max(), advised or 0))
-    if marked is not None:
-        _mark(pd.Timestamp(marked), days.index[-1], [level, water, gates], theme, advised)
-    date_axis(gates, days.index[0], days.index[-1])
-    figure.align_ylabels()
 
 
 def draw_record(
@@ -163,16 +136,3 @@ def draw_amounts(axes: Axes, theme: Theme, amounts: pd.Series, label: str) -> No
     if np.isnan(values).all():
         axes.text(0.5, 0.5, "not recorded", transform=axes.transAxes, ha="center", va="center", color=theme.muted)
     axes.set(ylabel=label, ylim=(0, np.fmax(amounts.max() * 1.1, 1)))
-
-
-def _mark(day: pd.Timestamp, last: pd.Timestamp, plots: list[Axes], theme: Theme, advised: int | None) -> None:
-    half = pd.Timedelta(hours=12)
-    if last > day:
-        for axes in plots:
-            axes.axvspan(day + half, last + 2 * half, color=theme.line, alpha=0.45, lw=0)
-        plots[0].set_title("shaded: not yet known that morning", loc="right", color=theme.muted, fontsize=8)
-    if advised is not None:
-        plots[-1].plot(
-            [day.to_numpy()], [advised], "D", color=theme.accent, mec=theme.surface, clip_on=False, label="Advice"
-        )
-        plots[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5), handletextpad=0, borderaxespad=0, borderpad=0)

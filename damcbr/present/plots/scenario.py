@@ -1,7 +1,5 @@
-"""The figures of What-if: plans under a storm, and a past flood under other releases."""
+"""The figure of plans under a storm."""
 
-from collections.abc import Sequence
-from datetime import date
 from typing import Any
 
 import numpy as np
@@ -11,10 +9,9 @@ from matplotlib.figure import FigureBase
 
 from damcbr.dam.record import Record
 from damcbr.dam.scenarios.plans import ReleaseKind
-from damcbr.dam.scenarios.replay import Course, PastFlood
 from damcbr.dam.scenarios.scenario import Outcome
 from damcbr.present.formats import Units
-from damcbr.present.messages import PLAN_NAMES, SCENARIO_LABEL
+from damcbr.present.messages import SCENARIO_LABEL
 from damcbr.present.plots.hydrograph import count_axis, date_axis, draw_stages
 from damcbr.present.plots.theme import Theme
 from damcbr.present.scenarios import flow_names
@@ -43,15 +40,15 @@ def draw_storm(figure: FigureBase, theme: Theme, *, record: Record, outcomes: di
         level.fill_between(x, low, high, color=style["color"], alpha=0.13, lw=0)
         level.plot(x, middle, ls="-" if outcome.trusted else ":", label=name, **style)
         gates = outcome.schedule.in_terms_of(ReleaseKind.GATES)
-        _draw_release(plots, x, outlook.outflow, gates, color=style["color"], lw=_width(number, len(each)))
+        draw_release(plots, x, outlook.outflow, gates, color=style["color"], lw=_width(number, len(each)))
         if len(storms) > 1 and outcome.scenario.rain:
-            _draw_days(plots["rain"], x, units.shown_rain(np.array(outcome.scenario.rain)), color=style["color"])
+            draw_days(plots["rain"], x, units.shown_rain(np.array(outcome.scenario.rain)), color=style["color"])
     if len(storms) == 1 and (rain := each[0].scenario.rain):
-        _draw_days(plots["rain"], steps, units.shown_rain(np.array(rain)), fill=True, color=theme.muted, alpha=0.75)
+        draw_days(plots["rain"], steps, units.shown_rain(np.array(rain)), fill=True, color=theme.muted, alpha=0.75)
     if len(storms) == len(starts) == 1 and (flow := plots.get("flow")):
         outlook, name = each[0].outlook, flow_names(each[0].has_outflow)[0]
         flow.stairs(outlook.inflow_high, steps, baseline=outlook.inflow_low, fill=True, color=theme.muted, alpha=0.2)
-        _draw_days(flow, steps, outlook.inflow, color=theme.muted, ls="--", label=name)
+        draw_days(flow, steps, outlook.inflow, color=theme.muted, ls="--", label=name)
     curve = None
     if len(starts) == 1:
         past = record.days.loc[start - pd.Timedelta(days=_DAYS_OF_HISTORY) : start]
@@ -68,41 +65,7 @@ def draw_storm(figure: FigureBase, theme: Theme, *, record: Record, outcomes: di
     doubt = "" if all(outcome.trusted for outcome in each) else "; dotted: see the warnings"
     level.set_title(f"{SCENARIO_LABEL}. Shaded: 80% band{doubt}", loc="left", color=theme.muted, fontsize=8.5)
     level.legend(loc="best", frameon=True, framealpha=0.8, edgecolor="none", ncols=2)
-    _label(figure, plots, units, each[0].has_outflow)
-
-
-def draw_replay(
-    figure: FigureBase,
-    theme: Theme,
-    *,
-    record: Record,
-    flood: PastFlood,
-    courses: Sequence[Course],
-    marked: date | None,
-) -> None:
-    """The legend gives each plan's peak level and peak outflow."""
-    units, has_outflow = Units.of(record.settings), flood.physics.has_outflow
-    days, courses = record.days.loc[str(flood.start) : str(flood.end)], [flood.happened, *courses]
-    has_gates = any(np.isfinite(course.gates).any() for course in courses)
-    plots = _plots(figure, flow=flood.physics.balanced, gates=has_gates, rain=days.rain.notna().any())
-    level, x = plots["level"], days.index.to_numpy()
-    for number, course in enumerate(courses):
-        style = _style(theme, number - 1) if number else {"color": theme.ink, "marker": ".", "ms": 5}
-        levels, width = np.append(flood.start_level, course.level), _width(number, len(courses))
-        label = f"{PLAN_NAMES[course.plan]}: {units.level(levels.max())}, {units.flow(course.outflow.max())}"
-        level.plot(x, units.shown_level(levels), label=label, lw=width, **style)
-        _draw_release(plots, x, course.outflow, course.gates, color=style["color"], lw=width)
-    if flow := plots.get("flow"):
-        _draw_days(flow, x, flood.inflow, fill=True, color=theme.muted, alpha=0.25, label=flow_names(has_outflow)[0])
-    if rain := plots.get("rain"):
-        _draw_days(rain, x, units.shown_rain(days.rain.to_numpy()[1:]), fill=True, color=theme.muted, alpha=0.75)
-    if marked and flood.start <= marked <= flood.end:
-        for axes in plots.values():
-            axes.axvline(np.datetime64(marked), color=theme.muted, lw=1, ls=":")  # type: ignore[arg-type]
-    level.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0, fontsize=8, labelspacing=0.2)
-    draw_stages(level, theme, record.settings, days.rule_curve)
-    date_axis(level, days.index[0], days.index[-1])
-    _label(figure, plots, units, has_outflow)
+    label_plots(figure, plots, units, each[0].has_outflow)
 
 
 def _plots(figure: FigureBase, **wanted: bool) -> dict[str, Axes]:
@@ -120,25 +83,25 @@ def _width(number: int, count: int) -> float:
     return 1.1 + 1.5 * (count - 1 - number) / max(count - 1, 3)
 
 
-def _draw_days(axes: Axes, readings: np.ndarray, values: np.ndarray, fill: bool = False, **style: Any) -> None:
+def draw_days(axes: Axes, readings: np.ndarray, values: np.ndarray, fill: bool = False, **style: Any) -> None:
     """Each value spans the time between two readings."""
     if np.isfinite(values).any():
         axes.stairs(values, readings, fill=fill, baseline=0 if fill else None, **style)
 
 
-def _draw_release(
+def draw_release(
     plots: dict[str, Axes], readings: np.ndarray, outflow: np.ndarray, gates: np.ndarray, **style: Any
 ) -> None:
     for name, values in (("flow", outflow), ("gates", gates)):
         if name in plots:
-            _draw_days(plots[name], readings, values, **style)
+            draw_days(plots[name], readings, values, **style)
 
 
 def _draw_history(plots: dict[str, Axes], theme: Theme, past: pd.DataFrame, units: Units) -> None:
     x = past.index.to_numpy()
     plots["level"].plot(x, units.shown_level(past.level), ".-", color=theme.muted, label="Recorded")
     if rain := plots.get("rain"):
-        _draw_days(rain, x, units.shown_rain(past.rain.to_numpy()[1:]), fill=True, color=theme.line)
+        draw_days(rain, x, units.shown_rain(past.rain.to_numpy()[1:]), fill=True, color=theme.line)
     if flow := plots.get("flow"):
         flow.plot(x, past.inflow, ls="--", lw=1, color=theme.muted)
     for name, values in (("flow", past.outflow.fillna(past.spill)), ("gates", past.gates)):
@@ -146,7 +109,7 @@ def _draw_history(plots: dict[str, Axes], theme: Theme, past: pd.DataFrame, unit
             plots[name].plot(x, values, ".-", lw=1, color=theme.muted)
 
 
-def _label(figure: FigureBase, plots: dict[str, Axes], units: Units, has_outflow: bool) -> None:
+def label_plots(figure: FigureBase, plots: dict[str, Axes], units: Units, has_outflow: bool) -> None:
     if flow := plots.get("flow"):
         flow.set_ylabel(f"{flow_names(has_outflow)[1]}\n(m³/s)")
         if flow.get_legend_handles_labels()[0]:
@@ -156,7 +119,7 @@ def _label(figure: FigureBase, plots: dict[str, Axes], units: Units, has_outflow
         count_axis(gates, gates.dataLim.ymax)
     if rain := plots.get("rain"):
         rain.set(ylabel=f"Rain\n({units.rain_unit})", ylim=(0, None))
-    figure.align_ylabels()
+    figure.align_ylabels(list(plots.values()))
 
 
 def _keep_lines_readable(axes: Axes, reach: float) -> None:

@@ -1,0 +1,21 @@
+"""Save the report of a flood, or of all of them."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from damcbr.app.reviews import FloodReview
+from damcbr.app.track_records import TrackRecord
+from damcbr.gui.session import Session
+from damcbr.gui.widgets.files import PDF, ask_to_save
+from damcbr.present.sentences import texts_of
+
+
+def ask_to_save_report(parent: QWidget, session: Session, result: FloodReview | TrackRecord, name: str) -> None:
+    def save(path: Path) -> None:
+        session.jobs.write(
+            lambda: result.save(path),
+            lambda notices: session.told.emit(" ".join([f"Saved {path}", *texts_of(notices)])),
+        )
+
+    ask_to_save(parent, "Save the report", name, [PDF], save)

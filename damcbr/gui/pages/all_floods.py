@@ -1,0 +1,76 @@
+"""Every flood on record under what was done, the advice and hindsight."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QTabWidget
+
+from damcbr.app.track_records import TrackRecord
+from damcbr.gui.flows.flood_reports import ask_to_save_report
+from damcbr.gui.jobs import Cancelled
+from damcbr.gui.pages.page import Page
+from damcbr.gui.session import Session
+from damcbr.gui.widgets.basics import STRETCH, button, column, label, row
+from damcbr.gui.widgets.figure_view import FigureView
+from damcbr.gui.widgets.table_view import TableView
+from damcbr.gui.widgets.warning_list import WarningList
+
+
+class AllFloodsPage(Page):
+    flood_chosen = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.dam_changed)
+        self.record: TrackRecord | None = None
+        self.state, self.warnings = label(role="heading", wrap=False), WarningList()
+        self.again = button("Replay them", self.refresh)
+        self.report = button("Report…", self._ask_to_report, name="Save all this as a PDF")
+        self.open = button("Review this flood", self._open, "quiet")
+        self.summary, self.floods = (
+            TableView(session, "Over the floods replayed"),
+            TableView(session, "Floods", self.open),
+        )
+        self.floods.activated.connect(self._open)
+        self.floods.selection_changed.connect(lambda: self.open.setEnabled(self.floods.selected() is not None))
+        self.chart = FigureView(session)
+        self.views = QTabWidget(documentMode=True, accessibleName="Each flood")
+        self.views.addTab(self.floods, "Table")
+        self.views.addTab(self.chart, "Chart")
+        top = row(self.state, self.again, STRETCH, self.report)
+        self.setLayout(column(top, self.summary, self.warnings, (self.views, 1), spacing=6))
+        self._show(None)
+
+    def clear(self) -> None:
+        self.session.jobs.drop(self)
+        self._show(None)
+
+    def refresh(self) -> None:
+        self.clear()
+        if not self.session.dam.is_empty:
+            self.state.setText("Replaying every flood on record…")
+            self.session.jobs.run(self, self.session.dam.floods, self._show, self._stopped, "Replaying every flood")
+
+    def _show(self, record: TrackRecord | None) -> None:
+        self.record = record
+        self.state.setText(record.scenario if record else "")
+        self.again.hide()
+        self.report.setEnabled(record is not None)
+        self.summary.show_table(record.summary_table() if record else None)
+        self.summary.fit_height()
+        self.summary.setVisible(not self.summary.table.values.empty)
+        self.floods.heading.setText(record.columns_line() if record else "Floods")
+        self.floods.show_table(record.flood_table() if record else None)
+        self.warnings.show_texts(record.warnings if record else [])
+        self.chart.show_chart(record.chart() if record else None)
+
+    def _stopped(self, error: BaseException) -> None:
+        self.state.setText("The floods were not replayed.")
+        self.again.show()
+        if not isinstance(error, Cancelled):
+            self.warnings.show_error(error)
+
+    def _open(self) -> None:
+        if self.record and (selected := self.floods.selected()) is not None:
+            self.flood_chosen.emit(self.record.rows[selected.name].flood)
+
+    def _ask_to_report(self) -> None:
+        if self.record:
+            ask_to_save_report(self, self.session, self.record, "all floods")

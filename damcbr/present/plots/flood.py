@@ -1,0 +1,144 @@
+"""One figure for a whole flood: the water, the gates, the advice and the log, under any other releases."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
+
+from damcbr.dam.downstream import WarningGiven
+from damcbr.dam.moves import Move
+from damcbr.dam.projection import FlowTiming
+from damcbr.dam.scenarios.plans import Plan
+from damcbr.dam.scenarios.replay import Course, PastFlood
+from damcbr.dam.scenarios.story import FloodStory
+from damcbr.present.formats import Units
+from damcbr.present.inquiry import names_of_flows
+from damcbr.present.messages import PLAN_NAMES
+from damcbr.present.plots.drawing import clickable
+from damcbr.present.plots.hydrograph import date_axis, draw_stages
+from damcbr.present.plots.scenario import MARKERS, draw_days, draw_release, label_plots
+from damcbr.present.plots.theme import Theme
+
+_HEIGHTS = {"rain": 0.7, "level": 2.7, "flow": 1.9, "gates": 1.1}
+_ROW_HEIGHT = 0.27
+_OTHER_PLANS = (Plan.FOLLOW, Plan.HINDSIGHT, Plan.OWN)
+_STEPS = {0.0: "steps-pre", 0.5: "steps-mid", 1.0: "steps-post"}  # by how long a row's gates hold after its reading
+_MOST_MORNINGS_WRITTEN = 22
+
+
+def plan_style(theme: Theme, plan: Plan) -> dict[str, Any]:
+    """A plan keeps its colour and marker, whichever others are shown."""
+    if plan is Plan.HAPPENED:
+        return {"color": theme.ink, "marker": ".", "ms": 7}
+    place = _OTHER_PLANS.index(plan)
+    return {"color": theme.series[place], "marker": MARKERS[place], "ms": 4}
+
+
+def draw_flood(
+    figure: FigureBase,
+    theme: Theme,
+    *,
+    story: FloodStory,
+    replayed: PastFlood | None,
+    courses: Sequence[Course],
+    moves: Sequence[Move],
+    warnings: Sequence[WarningGiven],
+    marked: date | None,
+) -> None:
+    days, units = story.days, Units.of(story.record.settings)
+    rows = ["Advice", "Alarm", *["Moves"] * bool(moves), *["Warnings"] * bool(warnings)]
+    has = {
+        "rain": days.rain.notna().any(),
+        "level": True,
+        "flow": np.isfinite([story.inflow, story.happened.outflow]).any() or np.isfinite(story.advice.outflow).any(),
+        "gates": days.gates.notna().any() or any(np.isfinite(course.gates).any() for course in courses),
+    }
+    heights = {name: height for name, height in _HEIGHTS.items() if has[name]} | {"log": _ROW_HEIGHT * len(rows)}
+    plots = dict(
+        zip(heights, figure.subplots(len(heights), sharex=True, height_ratios=[*heights.values()]), strict=True)
+    )
+    log = plots.pop("log")
+    _draw_what_happened(plots, theme, story, units)
+    if replayed:
+        x = pd.date_range(replayed.start, replayed.end).to_numpy()
+        for course in courses:
+            style, level = plan_style(theme, course.plan), np.append(replayed.start_level, course.level)
+            plots["level"].plot(x, units.shown_level(level), label=PLAN_NAMES[course.plan], lw=1.3, **style)
+            draw_release(
+                plots, x, course.outflow, course.gates, color=style["color"], lw=1.3, zorder=3, gid=course.plan.name
+            )
+    draw_stages(plots["level"], theme, story.record.settings, days.rule_curve)
+    _draw_log(log, theme, rows, story, moves, warnings)
+    if marked and story.start <= marked <= story.end:
+        for axes in (*plots.values(), log):
+            axes.axvline(np.datetime64(marked), color=theme.accent, lw=5, alpha=0.18)
+    handles = plots["level"].get_legend_handles_labels()
+    figure.legend(*handles, loc="outside upper center", ncols=5, columnspacing=1.2, handlelength=1.6, borderaxespad=0)
+    date_axis(log, days.index[0], days.index[-1])
+    label_plots(figure, plots, units, story.physics.has_outflow)
+    if "flow" in plots:
+        plots["flow"].set_ylabel("Flow\n(m³/s)")
+
+
+def _draw_what_happened(plots: dict[str, Axes], theme: Theme, story: FloodStory, units: Units) -> None:
+    days, physics, x = story.days, story.physics, story.days.index.to_numpy()
+    style, name = plan_style(theme, Plan.HAPPENED), PLAN_NAMES[Plan.HAPPENED]
+    (line,) = plots["level"].plot(x, units.shown_level(days.level), label=name, lw=2.4, **style)
+    clickable(line, [day.date() for day in days.index])
+    if (days.peak_level > days.level).any():
+        plots["level"].plot(x, units.shown_level(days.peak_level), "_", color=theme.muted, label="Day's peak")
+    if rain := plots.get("rain"):
+        amounts = units.shown_rain(days.rain.to_numpy())
+        edges = np.append(x[0] - np.timedelta64(1, "D"), x)
+        draw_days(rain, edges, amounts, fill=True, color=theme.muted, alpha=0.75, label="Rain")
+        for unknown in x[np.isnan(amounts)] - np.timedelta64(12, "h"):  # unknown is not dry
+            rain.annotate("?", (unknown, 0), ha="center", va="bottom", color=theme.muted, fontsize=8)
+    if flow := plots.get("flow"):
+        inflow, outflow = names_of_flows(physics)
+        draw_days(flow, x, story.inflow, fill=True, color=theme.muted, alpha=0.25, label=inflow)
+        draw_days(flow, x, story.happened.outflow, color=theme.ink, lw=2.4, label=outflow)
+        read = days.outflow if physics.has_outflow else days.spill
+        if physics.timing.flows == FlowTiming.SPOT and read.notna().any():
+            flow.plot(x, read, "o", ms=3.5, mfc=theme.surface, color=theme.ink, label="As read")
+    if gates := plots.get("gates"):
+        gates.plot(x, days.gates, drawstyle=_STEPS[physics.timing.gate_delay], lw=2.4, label=name, **style)
+
+
+def _draw_log(
+    axes: Axes,
+    theme: Theme,
+    rows: list[str],
+    story: FloodStory,
+    moves: Sequence[Move],
+    warnings: Sequence[WarningGiven],
+) -> None:
+    """A row each for the advice at the real level, its alarm, and what was recorded."""
+    advice, mornings = story.advice, story.days.index.to_numpy()
+
+    def mark(row: str, label: str, moments: Any, marker: str, colour: str, *, hollow: bool = False) -> None:
+        if len(moments):
+            x, face = np.array(moments, "datetime64[m]"), theme.surface if hollow else colour
+            axes.plot(x, np.full(len(x), rows.index(row)), marker, color=colour, mfc=face, ms=6.5, label=label)
+
+    advised, every = np.fmax(advice.gates, advice.outflow), len(mornings) // _MOST_MORNINGS_WRITTEN + 1
+    for morning, release in list(zip(mornings, advised, strict=True))[::every]:
+        text = "–" if np.isnan(release) else f"{release:.0f}" if release >= 20 else f"{round(release, 1):g}"
+        axes.annotate(text, (morning, 0), ha="center", va="center_baseline", fontsize=8)
+    mark("Alarm", "Alarm", mornings[advice.alarm], "^", theme.alarm)
+    mark("Alarm", "Watch", mornings[advice.watch & ~advice.alarm], "o", theme.caution, hollow=True)
+    faulty = [move for move in moves if move.faults]
+    mark("Moves", "Move", [move.moment for move in moves if move not in faulty], "s", theme.ink)
+    mark("Moves", "Fault", [move.moment for move in faulty], "X", theme.alarm)
+    mark("Warnings", "Warning", [warning.given for warning in warnings], "D", theme.accent)
+    unit = "m³/s" if np.isfinite(advice.outflow).any() else "gates"
+    axes.set_yticks(range(len(rows)), [f"Advice ({unit})", *rows[1:]], fontsize=8)
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    axes.grid(False)
+    keys = [line for line in axes.lines if line.get_label() in ("Watch", "Fault")]
+    if keys:
+        style = {"fontsize": 7.5, "handletextpad": 0, "borderaxespad": 0, "borderpad": 0, "labelspacing": 0.2}
+        axes.legend(handles=keys, loc="center left", bbox_to_anchor=(1, 0.5), **style)

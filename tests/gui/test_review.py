@@ -1,0 +1,85 @@
+"""Reviewing floods in the real window."""
+
+import pytest
+from pypdf import PdfReader
+from PySide6.QtCore import QDate
+
+from benchmarks.driving import fill, give_file, press, settle
+from damcbr.app import imports
+from tests.rivers import RIVER
+
+
+@pytest.fixture
+def window(start, tmp_path):
+    RIVER[-400:].to_csv(file := tmp_path / "year.csv", index=False)
+    imports.carry_out(imports.preview(path := tmp_path / "year.damcbr", [file]), "day shift")
+    return start(path)
+
+
+def tab(window, name):
+    whatif = window.workspace.page("What-if")
+    whatif.setCurrentWidget(page := getattr(whatif, name))
+    settle(window)
+    return page
+
+
+def plans(page):
+    return page.figures.table.rows()[0][1:]
+
+
+def test_the_chart_and_the_figures_follow_the_release_that_is_typed(window):
+    page = tab(window, "replay")
+    assert plans(page) == ["Done", "Advice", "Hindsight"]
+    before = page.chart.image
+    page.form.table.item(0, 2).setText("-1")
+    assert "0 or more" in page.warnings.text() and not page.report.isEnabled()
+    page.form.table.item(0, 2).setText("5")
+    settle(window)
+    days = page.review.replays["own"][1:]
+    assert days.gates.iloc[0] == 5 and (days.level < days.observed_level).all() and page.chart.image != before
+    assert page.figures.table.values["Yours"][0] == f"{page.review.replays['own'].level.max():.2f}"
+    page.refresh()  # as after a new reading
+    settle(window)
+    assert page.review.replays["own"].gates.iloc[1] == 5
+    press(window, page.form.copy_advice)
+    assert page.review.replays["own"].level.equals(page.review.replays["advice"].level)
+    press(window, page.form.reset)
+    assert plans(page) == ["Done", "Advice", "Hindsight"]
+
+
+def test_the_report_is_of_what_is_shown(window, tmp_path):
+    page = tab(window, "replay")
+    level = round(page.review.figures.peak_level["done"] + 0.05, 2)
+    fill(window, page.choice.keep_under, f"{level}".replace(".", ","))
+    assert page.review.figures.peak_level["hindsight"] == pytest.approx(level)
+    for name, is_scenario in (("scenario.pdf", True), ("real.pdf", False)):
+        for box in page.choice.policies.values():
+            box.setChecked(is_scenario)
+        press(window, page.report)
+        give_file(window, tmp_path / name)
+        assert ("Scenario" in PdfReader(tmp_path / name).pages[0].extract_text()) is is_scenario
+    last = page.choice.last.date().addDays(-3)
+    page.choice.last.setDate(last)
+    settle(window)
+    assert page.review.story.end == last.toPython() and page.choice.flood.currentIndex() == -1
+    page.choice.last.setDate(QDate(1900, 1, 1))
+    settle(window)
+    assert "end after it starts" in page.warnings.text() and page.chart.chart is None and not page.report.isEnabled()
+
+
+def test_all_floods_can_be_cancelled_and_lead_to_each_review(window):
+    page = tab(window, "all_floods")
+    page.refresh()
+    (job,) = window.jobs.labelled
+    window.jobs.cancel(job)
+    settle(window)
+    assert page.record is None and page.floods.table.values.empty and not page.report.isEnabled()
+    press(window, page.again)
+    assert "No danger level" in page.warnings.text()
+    page.floods.grid.sortByColumn(0, page.floods.grid.horizontalHeader().sortIndicatorOrder())
+    page.floods.grid.selectRow(0)
+    row = page.floods.selected()
+    press(window, page.open)
+    review = window.workspace.page("What-if").currentWidget().review
+    assert row["Flood"] == page.record.floods.index.min().date()
+    assert review.figures.peak_level["advice"] == row["Advice (m)"]
