@@ -27,6 +27,8 @@ _CANCELLED = "The replay was cancelled, so only what happened is shown. Choose t
 
 
 class ReplayPage(Page):
+    follows_live = False
+
     def __init__(self, session: Session, flows: EditFlows) -> None:
         super().__init__(session, session.dam_changed)
         self._whole: FloodReview | None = None  # with every policy
