@@ -17,7 +17,15 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/operator-guide.md", "docs/analyst-guide.md", "docs/settings.md", "docs/hand-over.md"]
+    "page",
+    [
+        "README.md",
+        "docs/operator-guide.md",
+        "docs/analyst-guide.md",
+        "docs/settings.md",
+        "docs/hand-over.md",
+        "docs/floods.md",
+    ],
 )
 def test_the_commands_run(page, damcbr, tmp_path):
     shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")

@@ -54,6 +54,14 @@ class FloodReview(PlanResult):
         return REPLAY_LABEL if self.courses else ""
 
     @property
+    def start(self) -> date:
+        return self.story.start
+
+    @property
+    def end(self) -> date:
+        return self.story.end
+
+    @property
     def figures(self) -> pd.DataFrame:
         """A row for each plan: done, advice, hindsight and own."""
         return pd.DataFrame(self._figure_rows()).set_index("plan")
@@ -111,8 +119,8 @@ class FloodReview(PlanResult):
     def as_json(self) -> dict[str, Any]:
         parts = {
             "scenario": self.scenario or None,
-            "start": self.story.start,
-            "end": self.story.end,
+            "start": self.start,
+            "end": self.end,
             "figures": self._figure_rows(),
             "mornings": inquiry.morning_rows(self.story),
             "replays": self._days_by_plan(),
@@ -139,7 +147,7 @@ class FloodReview(PlanResult):
         return reports.notices_about(document)
 
     def _holds(self, day: date) -> bool:
-        return self.story.start <= day <= self.story.end
+        return self.start <= day <= self.end
 
     def _replayable(self) -> PastFlood:
         if self.flood is None:

@@ -52,11 +52,12 @@ def flood_blocks(
     blocks: list[Block] = [
         Heading("What happened"),
         Facts(list(_facts(story, done, units))),
-        Plot(chart, 500),
-        *_warning_blocks(warnings),
+        Plot(chart, 395),
         Heading("The figures"),
         Grid.of(inquiry.figures_table(by_plan, story.physics, units, {})),
         Paragraph(inquiry.highest_readings_line(story, done, units), "muted"),
+        *_warning_blocks(warnings),
+        Heading("How to read the columns"),
         Bullets([_METHODS[plan] for plan in by_plan]),
         Heading("Morning by morning"),
         Grid.of(inquiry.morning_table(story, units)),
@@ -95,7 +96,8 @@ def _facts(story: FloodStory, done: Figures, units: Units) -> Iterator[Fact]:
         if not math.isnan(peak):
             yield Fact(f"Peak {name}", units.flow(peak), f"24 h to {day_text(day)}" if day else "")
     if done.first_alarm:
-        yield Fact("Alarm before the peak", inquiry.lead_text(done.alarm_before_peak), day_text(done.first_alarm))
+        lead = inquiry.lead_text(done.alarm_before_peak, done.alarm_from_start)
+        yield Fact("Alarm before the peak", lead, day_text(done.first_alarm))
     else:
         yield Fact("Alarm", "none")
 

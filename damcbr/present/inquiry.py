@@ -22,6 +22,7 @@ from damcbr.quantities import INFLOW, LEVEL, OUTFLOW, RAIN
 SHORT_NAMES = {Plan.HAPPENED: "Done", Plan.FOLLOW: "Advice", Plan.HINDSIGHT: "Hindsight", Plan.OWN: "Yours"}
 _ADVISED = (Plan.HAPPENED, Plan.FOLLOW)  # the plans that have an alarm
 _NONE = "–"
+_SAME_LEVEL, _SAME_FLOW = 0.005, 1.02  # a reading no higher than this is not worth naming
 
 
 def names_of_flows(physics: Physics) -> tuple[str, str]:
@@ -47,16 +48,17 @@ def figures_table(by_plan: Mapping[Plan, Figures], physics: Physics, units: Unit
 
 def highest_readings_line(story: FloodStory, done: Figures, units: Units) -> str:
     """The figures are of daily levels and daily mean flows, which a single reading may pass."""
-    days, (inflow, outflow) = story.days, names_of_flows(story.physics)
+    days, later, outflow = story.days, story.days.iloc[1:], names_of_flows(story.physics)[1]
+    released = later.outflow if story.physics.has_outflow else later.spill
     readings = (
-        ("level", days.peak_level, done.peak_level, units.level),
-        (inflow.lower(), np.fmax(days.inflow, days.peak_inflow), done.peak_inflow, units.flow),
-        (outflow.lower(), days.outflow if story.physics.has_outflow else days.spill, done.peak_outflow, units.flow),
+        ("level", days.peak_level, done.peak_level + _SAME_LEVEL, units.level),
+        ("inflow", np.fmax(later.inflow, later.peak_inflow), done.peak_inflow * _SAME_FLOW, units.flow),
+        (outflow.lower(), released, done.peak_outflow * _SAME_FLOW, units.flow),
     )
     higher = [
         f"{name} {text(read.max())} on {_day(read.idxmax())}"
         for name, read, daily, text in readings
-        if read.max() > daily and text(read.max()) != text(daily)
+        if read.max() > daily
     ]
     return "Flows are means over 24 hours." + (f" Highest readings: {', '.join(higher)}." if higher else "")
 
@@ -104,11 +106,11 @@ def volume_format(volumes: Any) -> str:
     return f"{{:z,.{0 if largest >= 100 else 1 if largest >= 10 else 2}f}}"
 
 
-def lead_text(days: float) -> str:
+def lead_text(days: float, at_least: bool) -> str:
     """How long before something the alarm came."""
     if math.isnan(days):
         return _NONE
-    return _days(days) if round(days, 1) >= 0 else f"{_days(-days)} late"
+    return "≥ " * at_least + _days(days) if round(days, 1) >= 0 else f"{_days(-days)} late"
 
 
 def _cells(plan: Plan, figures: Figures, physics: Physics, units: Units) -> dict[str, str]:
@@ -127,8 +129,8 @@ def _cells(plan: Plan, figures: Figures, physics: Physics, units: Units) -> dict
         **{f"Above {stage.lower()}": _days(days) for stage, days in figures.days_above.items()},
         "Highest level on": _day(figures.peak_level_on),
         "First alarm": "none" if plan in _ADVISED and not figures.first_alarm else _day(figures.first_alarm),
-        "Alarm before the peak": lead_text(figures.alarm_before_peak),
-        "Alarm before danger": lead_text(figures.alarm_before_danger),
+        "Alarm before the peak": lead_text(figures.alarm_before_peak, figures.alarm_from_start),
+        "Alarm before danger": lead_text(figures.alarm_before_danger, figures.alarm_from_start),
     }
 
 

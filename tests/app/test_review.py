@@ -1,6 +1,7 @@
 """Reviewing one flood: its figures, its chart and its report."""
 
 import json
+from dataclasses import replace
 from datetime import date, datetime
 
 import numpy as np
@@ -70,6 +71,16 @@ def test_the_figures_of_a_flood_worked_by_hand():
     assert rows["Above danger"][0] == "1.8 days" and rows["Alarm before danger"] == ["0.7 days", "–"]
 
 
+def test_an_alarm_on_the_first_morning_may_have_come_earlier():
+    found = open_dam(BY_HAND, **POOL).review("2020-01-08", "2020-01-13", policies=())
+    assert ["Alarm before the peak", "≥ 1 day"] in found.figures_table().rows()
+
+
+def test_a_reading_above_the_daily_mean_is_named():
+    spot = open_dam(BY_HAND, **POOL | {"flow_timing": "spot"}).review("2020-01-07", "2020-01-13", policies=())
+    assert spot.figures.peak_outflow["done"] == 250 and "outflow 300 m³/s on 11 Jan" in spot.readings_line()
+
+
 def test_an_alarm_that_came_after_the_danger_level_is_late():
     sudden = BY_HAND.iloc[:41].assign(water_level=[50] * 40 + [54], inflow=[20] * 40 + [420])
     found = open_dam(sudden, **POOL).review("2020-01-05", "2020-01-08", policies=())
@@ -123,7 +134,7 @@ def test_a_dam_in_feet_with_no_gates_is_drawn_in_feet_and_advised_in_flows():
 
 
 def test_the_advice_is_unmoved_by_what_came_later(river):
-    """Later rain, gates and forecasts are changed. The levels stay, as they hold the inflow that is replayed."""
+    """Later rain and gates are changed. The levels stay, as they hold the inflow that is replayed."""
     cut, changed = pd.Timestamp(DAY) + pd.Timedelta(days=3), RIVER.copy()
     changed.loc[changed.date > cut, changed.filter(like="rain").columns] = 150.0
     changed.loc[changed.date > END, "gates"] = 0
@@ -132,6 +143,15 @@ def test_the_advice_is_unmoved_by_what_came_later(river):
         for dam in (river, open_dam(changed, danger_level=river.settings.danger_level))
     )
     assert first[:5].equals(second[:5]) and not first.equals(second)
+
+
+def test_the_advice_heeds_a_forecast_only_from_the_morning_it_was_issued(river, review):
+    issued = pd.Timestamp(DAY) + pd.Timedelta(days=5)
+    storm = {"issued": issued, "date": pd.date_range(issued, periods=4)[1:], "quantity": "rain", "value": 200.0}
+    record = replace(river.record, readings=replace(river.record.readings, forecasts=pd.DataFrame(storm)))
+    warned, unwarned = replace(river, record=record).replay(DAY, END, policy="advice"), review.replays["advice"].gates
+    assert warned.days.gates[:6].equals(unwarned[:6]) and warned.days.gates.iloc[6] > unwarned.iloc[6]
+    assert "No forecast" in " ".join(review.warnings) and "No forecast" not in " ".join(warned.warnings)
 
 
 def test_moves_and_warnings_are_drawn_listed_and_reported(tmp_path):

@@ -30,6 +30,7 @@ class Figures:
     water_kept: float  # what the pool gained
     days_above: dict[Stage, float]
     first_alarm: date | None
+    alarm_from_start: bool  # then it may have come earlier still
     alarm_before_peak: float  # days before the peak level; negative if it came later
     alarm_before_danger: float  # days before the level reached the danger level
 
@@ -59,6 +60,7 @@ def figures_of(flood: FloodStory | PastFlood, course: Course, settings: DamSetti
         water_kept=float(HM3_A_DAY * (flood.inflow - course.outflow).sum()),
         days_above={stage: days_above(level, limit) for stage, limit in settings.stages},
         first_alarm=day(alarm_at),
+        alarm_from_start=bool(alarm_at == 0),
         alarm_before_peak=level_at - alarm_at,
         alarm_before_danger=_days_to_reach(level, settings.danger_level) - alarm_at,
     )

@@ -99,9 +99,10 @@ class PastFlood:
         """The least peak outflow that stays under a level, by default the real peak, and ends with no less water."""
         limit = self.peak_level if limit is None else limit
         schedule = Schedule(ReleaseKind.OUTFLOW, least_peak(*self.bounds(limit), self.physics.capacity))
-        excess = float(self._replay.run(**schedule.keyword).level.max() - limit)
+        course = self._course(Plan.HINDSIGHT, schedule)
+        excess = float(course.level.max() - limit)
         fails = [Notice(Code.HINDSIGHT_FAILS, level=limit, excess=excess)] if excess > SAME else []
-        return self._course(Plan.HINDSIGHT, schedule, fails)
+        return replace(course, notices=(*fails, *course.notices))
 
     def bounds(self, limit: float) -> tuple[np.ndarray, np.ndarray]:
         """The least that must have gone by each day to stay under a level, and the most that may, in days of 1 m³/s."""

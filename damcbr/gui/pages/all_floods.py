@@ -15,6 +15,7 @@ from damcbr.gui.widgets.warning_list import WarningList
 
 
 class AllFloodsPage(Page):
+    follows_live = False  # each new reading would start the work again
     flood_chosen = Signal(object)
 
     def __init__(self, session: Session) -> None:

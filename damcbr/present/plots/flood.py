@@ -24,7 +24,7 @@ from damcbr.present.plots.scenario import MARKERS, draw_days, draw_release, labe
 from damcbr.present.plots.theme import Theme
 
 _HEIGHTS = {"rain": 0.7, "level": 2.7, "flow": 1.9, "gates": 1.1}
-_ROW_HEIGHT = 0.27
+_ROW_HEIGHT = 0.31
 _OTHER_PLANS = (Plan.FOLLOW, Plan.HINDSIGHT, Plan.OWN)
 _STEPS = {0.0: "steps-pre", 0.5: "steps-mid", 1.0: "steps-post"}  # by how long a row's gates hold after its reading
 _MOST_MORNINGS_WRITTEN = 22
@@ -80,8 +80,9 @@ def draw_flood(
     figure.legend(*handles, loc="outside upper center", ncols=5, columnspacing=1.2, handlelength=1.6, borderaxespad=0)
     date_axis(log, days.index[0], days.index[-1])
     label_plots(figure, plots, units, story.physics.has_outflow)
-    if "flow" in plots:
-        plots["flow"].set_ylabel("Flow\n(m³/s)")
+    if flow := plots.get("flow"):
+        flow.set_ylabel("Flow\n(m³/s)")
+        _key_beside(flow, flow.get_legend_handles_labels()[0])
 
 
 def _draw_what_happened(plots: dict[str, Axes], theme: Theme, story: FloodStory, units: Units) -> None:
@@ -138,7 +139,10 @@ def _draw_log(
     axes.set_yticks(range(len(rows)), [f"Advice ({unit})", *rows[1:]], fontsize=8)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.grid(False)
-    keys = [line for line in axes.lines if line.get_label() in ("Watch", "Fault")]
-    if keys:
-        style = {"fontsize": 7.5, "handletextpad": 0, "borderaxespad": 0, "borderpad": 0, "labelspacing": 0.2}
-        axes.legend(handles=keys, loc="center left", bbox_to_anchor=(1, 0.5), **style)
+    _key_beside(axes, [line for line in axes.lines if line.get_label() in ("Watch", "Fault")])
+
+
+def _key_beside(axes: Axes, handles: list[Any]) -> None:
+    if handles:
+        spacing = {"handlelength": 1, "handletextpad": 0.4, "borderaxespad": 0.3, "borderpad": 0, "labelspacing": 0.2}
+        axes.legend(handles=handles, loc="center left", bbox_to_anchor=(1, 0.5), fontsize=7.5, **spacing)
