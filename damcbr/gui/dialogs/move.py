@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
+from damcbr.app import clock as wall_clock
 from damcbr.app import decisions, move_checks
 from damcbr.app.advice import DayAdvice
 from damcbr.app.dam import Dam
@@ -19,6 +20,7 @@ from damcbr.gui.session import Session
 from damcbr.gui.widgets.amount_fields import AmountFields
 from damcbr.gui.widgets.basics import Part, button, choice, field, label, narrow, notice, row, say
 from damcbr.gui.widgets.moment_fields import MomentFields
+from damcbr.present.answer import is_for_reference
 from damcbr.present.formats import day_text
 from damcbr.present.language import _
 from damcbr.present.moves import amounts_text, move_line, when_text
@@ -109,14 +111,14 @@ class MoveDialog(_MoveForm):
         moment = move_checks.moment_of_move(dam) if advice.for_now else advice.date
         super().__init__(parent, session, _("Record a move"), _("Record"), moment)
         self._advice, self._warn = advice, warn
-        # Where the dam's own procedure comes first, no number is offered.
-        self.release.set(Amounts() if advice.own_procedure else advice.amounts)
+        # Where the advice is only for reference, no number is offered.
+        self.release.set(Amounts() if is_for_reference(advice.facts) else advice.amounts)
         self.warn = button(_("&Warn downstream…"), self._ask_to_warn)
         self.state = label(role="muted")
         if not advice.for_now:
             say(self.state, _("This is for a past day, {day}.").format(day=day_text(advice.date)), "caution")
         elif move := dam.open_now.move:
-            say(self.state, _("The last move: {move}").format(move=move_line(move, dam.units, date.today())))
+            say(self.state, _("The last move: {move}").format(move=move_line(move, dam.units, wall_clock.now().date())))
         else:
             say(self.state, _("Open now: {release}").format(release=amounts_text(dam.open_now, dam.units)))
         heading = label(_("Advice: {advice}").format(advice=advice.headline), "title"), label(advice.subline)
