@@ -1,12 +1,12 @@
 """Review a flood: one figure, the inquiry's figures beside it, and other releases laid over both."""
 
+from collections.abc import Callable
 from datetime import date
 
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTabWidget
 
 from damcbr.app import floods
 from damcbr.app.reviews import FloodReview
-from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.scenarios.plans import Plan
 from damcbr.errors import InputError
 from damcbr.gui.flows.editing import EditFlows
@@ -73,10 +73,10 @@ class ReplayPage(Page):
         """What happened is shown at once. The policies take a second or two."""
         dam, days = self.session.dam, self.choice.days
 
-        def as_it_was(_: Progress) -> FloodReview:
+        def as_it_was(_: object) -> FloodReview:
             return dam.review(*days, policies=()).with_advice_ready()
 
-        def replayed(progress: Progress) -> FloodReview:
+        def replayed(progress: Callable[[float], None]) -> FloodReview:
             return dam.review(*days, progress=progress).with_advice_ready()
 
         def show_first(review: FloodReview) -> None:
