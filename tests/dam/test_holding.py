@@ -283,3 +283,19 @@ def test_a_dam_with_no_gates_is_not_asked_about_them():
 def test_an_area_in_square_metres_is_refused():
     with pytest.raises(InputError, match="in km², and not in m²"):
         bare(pool_area=13_300_000)
+
+
+def test_the_gates_of_a_flood_close_as_it_passes():
+    days, gates = calm_record()[["water_level", "inflow", "outflow", "gates"]], []
+    flood, start = [20, 90, 140, 70, 30, 10, 5, 3, 3], days.water_level.iloc[-1]
+    settings = {"danger_level": start + 1, "gate_discharge": GATE_DISCHARGE, "gate_count": 14}
+    for lead, inflow in enumerate(flood):
+        day, ahead = days.index[-1], [*flood, 3, 3, 3, 3][lead : lead + 5]
+        advice = open_dam(days, **settings).advise(day, inflow_forecast=ahead)
+        gates.append(advice.gates)
+        level = days.water_level.iloc[-1] + (inflow - advice.outflow) / METRE
+        row = {"water_level": level, "inflow": inflow, "outflow": advice.outflow}
+        days = pd.concat([days, pd.DataFrame(row, [day + pd.Timedelta(days=1)])])
+        days.loc[day, "gates"] = advice.gates
+    assert max(gates) > 4 and gates[-1] == 0
+    assert start < days.water_level.iloc[-1] and days.water_level[-len(flood) :].max() < start + 1

@@ -20,6 +20,23 @@ def most_gates_at(windows: Columns, at: np.ndarray, level: np.ndarray) -> np.nda
     return np.where((lowest > level).any(axis=0) & (at > 0), most, np.nan)
 
 
+def ordinary_gates(
+    water: Water, windows: Columns, at: np.ndarray, held: np.ndarray, danger: float, risks: np.ndarray
+) -> np.ndarray:
+    """The fewest gates of the last two weeks, where one gate fewer than those held was too few yesterday; else NaN."""
+    is_needed = np.zeros(len(at), bool)
+    (places,) = np.nonzero((held > 0) & (at > 0))
+    pairs, again = np.unique(np.c_[at[places] - 1, held[places]].astype(int), axis=0, return_inverse=True)
+    rows, gates = pairs.T
+    too_few = np.zeros(len(rows), bool)
+    for yesterday in water.ensembles(rows, OUTLOOK_DAYS, level=windows["level"][rows]):
+        if yesterday.physics.gates_effect_known:
+            chances = yesterday.route(gates=gates[yesterday.places, None] - 1).chance_of_passing(danger)
+            too_few[yesterday.places] = (chances > risks).any(axis=-1)
+    is_needed[places] = too_few[again.ravel()]
+    return np.where(is_needed, np.fmin.reduce(windows["held"][_lately(at)], axis=1), np.nan)
+
+
 def ordinary_outflow(
     water: Water, windows: Columns, at: np.ndarray, held: np.ndarray, danger: float, *, by_forecast: bool
 ) -> np.ndarray:
@@ -31,7 +48,7 @@ def ordinary_outflow(
     """
     risk, times = _EXPLAINED_BY_FORECAST if by_forecast else _EXPLAINED
     rows, again = np.unique(at, return_inverse=True)
-    lately = np.maximum(rows[:, None] + np.arange(1 - _ORDINARY_DAYS, 1), 0)
+    lately = _lately(rows)
     outflows = windows["held"][lately]
     least_so_far = np.fmin.accumulate(outflows, axis=1)
     explained = np.zeros(len(rows))
@@ -45,3 +62,7 @@ def ordinary_outflow(
             raised = (outflows - least_so_far)[places, 1:]
             explained[places[(_DAYS_TO_DOUBLE_THE_ROOM * raised > room.clip(min=0)).any(axis=1)]] = np.inf
     return np.where((at > 0) & (held <= explained[again]), least_so_far[again, -1], np.nan)
+
+
+def _lately(rows: np.ndarray) -> np.ndarray:
+    return np.maximum(rows[:, None] + np.arange(1 - _ORDINARY_DAYS, 1), 0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from damcbr.dam.advice.columns import Columns, or_else
-from damcbr.dam.advice.flood_release import most_gates_at, ordinary_outflow
+from damcbr.dam.advice.flood_release import most_gates_at, ordinary_gates, ordinary_outflow
 from damcbr.dam.advice.inputs import Limit, WaterNeeds
 from damcbr.dam.advice.least_release import OUTLOOK_DAYS, FreeOutflow, Gates, Outlets
 from damcbr.dam.projection import Ensemble, Forecast, Outlook, Water
@@ -19,7 +19,7 @@ ALARM_DAYS = 3
 # Multiples of the accepted risk. Tomorrow's advice can correct today's, so later days may carry more.
 _LATER_RISK = np.linspace(1, 2, OUTLOOK_DAYS)
 _STRETCHED_RISK, _LARGEST_RISK = 2, 0.9  # what is borne before a limit on the release gives way
-_CLOSING_RISK = 0.5  # or gates would be shut ahead of a storm, and opened again in it
+_CLOSING_RISK = np.where(np.arange(OUTLOOK_DAYS) < ALARM_DAYS, 0.5, 1)  # so that no gate is shut just before a storm
 _EVEN_CHANCE = 0.5  # on the last day, up to which the safe flow is taken to hold the level
 _FLOOD_DAYS = 5  # before today, in which the flood's peak is sought
 _SURE = 0.05  # the share of the members with a lower peak than the one counted on
@@ -96,12 +96,10 @@ class Holding:
             elif not self.by_flow:  # all that is known is whether the open gates will do
                 too_few = rows[(chances > self._risks()).any(axis=-1)]
                 least[too_few], limit[too_few] = np.nan_to_num(held[too_few]) + 1, Limit.EFFECT_UNKNOWN
-        if self.by_flow and danger is not None:
-            is_typed = self.forecast is not None and self.forecast.issued is None
-            enough = ordinary_outflow(self.water, self.windows, at, held, danger, by_forecast=is_typed)
-        elif danger is not None:
-            is_weighed = np.isfinite(least) & (limit != Limit.EFFECT_UNKNOWN)
-            enough = np.where(is_weighed, most_gates_at(self.windows, at, days["level"]), np.nan)
+        if danger is not None:
+            # Above the rule curve, to lower the pool is the owner's wish.
+            may_end = np.isfinite(least) & (limit != Limit.EFFECT_UNKNOWN) & ~(days["level"] > days["rule_curve"])
+            enough = np.where(may_end, self._after_a_flood(at, days, danger), np.nan)
         real_chance = _RECORD_CHANCE if danger is None else _DANGER_CHANCE
         capacity = (self.settings.outlet_capacity or np.nan) if self.by_flow else np.nan
         return WaterNeeds(least, chance, needless, real_chance, capacity, enough, limit)
@@ -111,7 +109,15 @@ class Holding:
         """Of passing the danger level within the alarm's days."""
         return float(self._risks()[ALARM_DAYS - 1])
 
-    def _risks(self, times: float = 1) -> np.ndarray:
+    def _after_a_flood(self, at: np.ndarray, days: Columns, danger: float) -> np.ndarray:
+        """The most that the vote may go on with."""
+        about = self.water, self.windows, at, days["held"], danger
+        if self.by_flow:
+            return ordinary_outflow(*about, by_forecast=self.forecast is not None and self.forecast.issued is None)
+        ordinary = ordinary_gates(*about, self._risks(_CLOSING_RISK))
+        return np.fmin(ordinary, most_gates_at(self.windows, at, days["level"]))
+
+    def _risks(self, times: np.ndarray | float = 1) -> np.ndarray:
         return np.minimum(times * self.settings.accepted_risk * _LATER_RISK, _LARGEST_RISK)
 
     def _outlets(self, ensemble: Ensemble, danger: float) -> Outlets:

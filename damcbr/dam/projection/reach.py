@@ -9,7 +9,7 @@ from damcbr.notices import Code, Notice
 
 _SHORT_RECORD = 365  # days
 _NEAR = 0.05  # of the range of levels; a release seen this much higher up still counts
-_ROUNDING = 1.001
+_ROUNDING, _CLEARLY_MORE = 1.001, 1.05
 
 
 def short_record(inflow: np.ndarray) -> Iterator[Notice]:
@@ -64,7 +64,7 @@ def release_beyond(past: Series, level: np.ndarray, outflow: np.ndarray, capacit
             yield Notice(Code.RELEASE_AT_CAPACITY, capacity=capacity)
         return
     largest = largest_release(past, level)
-    if (beyond := outflow > _ROUNDING * largest + 1e-6).any():
+    if (beyond := outflow > _CLEARLY_MORE * largest + 0.1).any():
         day = beyond.argmax()
         yield Notice(
             Code.RELEASE_BEYOND_RECORD, release=float(outflow[day]), level=float(level[day]), most=float(largest[day])
