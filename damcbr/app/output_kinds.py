@@ -10,7 +10,7 @@ _RESULT_HEADERS = (
     r"(Dam,)?Model,Index,Protocol,",
     r"Plan,Gates,Peak,",
     r"Plan,Date,Rain,",
-    r"Date,Alike,",
+    r"Date,Alike,|Date,Level,Rise,\w+,Next day,What was done",
     r"Date,Level,ΔWL,",
     r"Date,Reading,Value,Verdict,",
     r"Time,Reading,Value,Source,Stored,",

@@ -26,7 +26,7 @@ def test_with_no_display_the_bare_command_prints_the_samples_advice(damcbr):
         if name not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     }
     title, advice = damcbr(env=headless).stdout.splitlines()[:2]
-    assert title == "Sample dam (simulated), 14 Nov 2005" and "open 6 gates" in advice
+    assert title == "Sample dam (simulated), 14 Nov 2005" and advice.startswith("Open 6 gates")
     assert "no display" in damcbr("gui", status=2, env=headless).stderr
 
 

@@ -79,7 +79,7 @@ def test_pages_fit_a_small_screen_and_every_control_is_named_and_reachable(start
             if (
                 isinstance(control, kinds)
                 and control.isVisible()
-                and type(control.parent()).__name__ not in ("QTableView", "QSpinBox", "QDoubleSpinBox")
+                and not isinstance(control.parent(), QAbstractItemView | QAbstractSpinBox)
             ):
                 assert control.accessibleName() or control.text()
                 assert control.focusPolicy() & Qt.FocusPolicy.TabFocus

@@ -13,6 +13,7 @@ from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.dam.simulation import simulate
 from damcbr.errors import InputError
 from damcbr.store import backups as rotation
+from damcbr.store import taken_files
 from damcbr.store.damage import Damaged
 from damcbr.store.project import Project
 
@@ -33,6 +34,8 @@ def original(tmp_path_factory):
     readings.type_reading(dam, date(2019, 1, 21), None, {"level": 29}, "day shift", despite_doubts=True)
     decisions.record_decision(dam, dam.advise(DAY), 2, "night shift", "Sông")
     scenarios.save_scenario(dam, "typhoon", Scenario(DAY, (80, 120)))
+    with dam.stored().changing() as db:
+        taken_files.add(db, {"river.csv": (1, 2)})
     return path
 
 
