@@ -30,13 +30,18 @@ def run(source: Path | None, settings: dict[str, str]) -> int:
 
     application = QApplication(["damcbr"])
     option_style.set(as_field)
-    window = MainWindow(source, _start_log(), settings)
+    window = MainWindow(source, start_log(), settings)
     sys.excepthook = lambda _kind, error, _trace: window.report(error)
     window.show()
     return application.exec()
 
 
 def missing_libraries(cause: str) -> InputError:
+    if sys.platform == "win32":
+        return InputError(
+            f"The window needs 64-bit Windows 10 (version 1809) or later, and all of damcbr's files ({cause}). "
+            "If Windows is new enough, unpack or install damcbr again."
+        )
     names = ", ".join(dict.fromkeys(re.findall(r"lib[\w+.-]+\.so[\d.]*(?=: cannot open| => not found)", cause)))
     return InputError(
         f"The window needs a system library that is missing: {names or cause}. On Debian or Ubuntu, run:\n"
@@ -60,7 +65,7 @@ def _check_x11_plugin() -> None:
             raise missing_libraries(f"{error}\n{listing}") from None
 
 
-def _start_log() -> Path | None:
+def start_log() -> Path | None:
     """Where unexpected errors are logged. With no folder to write to, they go to standard error."""
     try:
         path = user_log_path("damcbr", appauthor=False, ensure_exists=True) / "errors.log"
