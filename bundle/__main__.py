@@ -57,7 +57,14 @@ def assemble(system: System, scratch: Path, channel: str) -> Path:
 def install_damcbr(system: System, site_packages: Path, scratch: Path) -> None:
     """The project's own wheel, with whatever pyproject.toml says that it needs on that system."""
     uv("build", "--wheel", "--out-dir", scratch, ROOT)
-    target = ["--python-platform", system.wheel_platform, "--python-version", PYTHON_VERSION, "--target", site_packages]
+    target: list[str | Path] = [
+        "--python-platform",
+        system.wheel_platform,
+        "--python-version",
+        PYTHON_VERSION,
+        "--target",
+        site_packages,
+    ]
     uv("pip", "install", *target, "--only-binary", ":all:", "--link-mode", "copy", *scratch.glob("*.whl"))
 
 

@@ -5,8 +5,10 @@ import json
 import re
 import shutil
 from dataclasses import dataclass
+from email.message import Message
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
+from typing import cast
 
 _GNU_TEXTS = Path(__file__).with_name("gnu")  # the packages of Qt and GCC name these licences but do not hold them
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
@@ -37,7 +39,7 @@ def wheel_components(site_packages: Path) -> list[Component]:
 
 
 def _wheel_component(wheel: Distribution) -> Component:
-    metadata = wheel.metadata
+    metadata = cast(Message, wheel.metadata)
     classified = [line.split(" :: ")[-1] for line in metadata.get_all("Classifier", []) if line.startswith("License")]
     licence = metadata.get("License-Expression") or ", ".join(classified) or metadata.get("License", "").split("\n")[0]
     texts = {

@@ -9,6 +9,7 @@ from bundle.systems import System
 _RUNTIME = (
     "conda-meta", "include", "libs", "Library", "Scripts", "Tools", "etc", "man", "ssl", "share/doc", "share/info",
     "share/man", "lib/pkgconfig", "lib/*.a", "lib/libpython*", "bin/[!p]*", "**/*.pdb", "**/__pycache__",
+    "compiler_compat",
     "CACHEDIR.TAG",  # which tells backup programs to skip the folder
 )  # fmt: skip
 _STANDARD_LIBRARY = ("config-*", "ensurepip", "idlelib", "lib2to3", "test", "tkinter", "turtledemo")

@@ -1,0 +1,1 @@
+"""Builds the offline bundles. It is no part of the installed package."""
