@@ -56,7 +56,8 @@ class Workspace(QWidget):
         self._pages: dict[str, QWidget] = {}
         self._list, self._stack = QListWidget(objectName="pages", accessibleName=_("Pages")), QStackedWidget()
         self._list.addItems([_(name) for name in _NAMES])
-        self._list.setFixedWidth(112)
+        widest = max(self._list.fontMetrics().horizontalAdvance(_(name)) for name in _NAMES)
+        self._list.setFixedWidth(max(112, round(1.75 * widest)))  # the style gives it larger type, and margins
         self._list.currentRowChanged.connect(lambda place: self.page(_NAMES[place]))
         self.import_button = button(_("Import…"), self.file_flows.ask_to_import)
         self.forecast_button = button(_("Forecast…"), self.edit_flows.type_forecast)

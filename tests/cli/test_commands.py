@@ -26,7 +26,7 @@ def test_with_no_display_the_bare_command_prints_the_samples_advice(damcbr):
         if name not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     }
     title, advice = damcbr(env=headless).stdout.splitlines()[:2]
-    assert title == "Sample dam (simulated), 14 Nov 2005" and "open 6 gates" in advice
+    assert title == "Sample dam (simulated), 14 Nov 2005" and advice.startswith("Open 6 gates")
     assert "no display" in damcbr("gui", status=2, env=headless).stderr
 
 
@@ -112,6 +112,16 @@ def test_physics_in_a_project_serves_keep_under_and_replay(damcbr, dam_file, tmp
     first, _, last = json.loads(damcbr("replay", "dam.damcbr", *span, "--outflow", "90,90", "--json").stdout)["days"]
     assert first["level"] == first["observed_level"] and last["level"] < last["observed_level"]
     assert (last["date"], last["outflow"], last["gates"]) == ("2020-11-03", 90, None)
+
+
+def test_a_flood_is_reviewed_and_so_is_the_whole_record(damcbr, dam_file, tmp_path):
+    floods = json.loads(damcbr("floods", dam_file, *PHYSICS, "--json", "--output", "floods.csv").stdout)["floods"]
+    flood = next(each for each in floods if not each["reason"])
+    done = damcbr("review", dam_file, *PHYSICS, "--date", flood["flood"], "--json", "--output", "flood.pdf")
+    peaks = {f"peak_level_{each['plan']}": each["peak_level"] for each in json.loads(done.stdout)["figures"]}
+    assert len(peaks) == 3 and peaks.items() <= flood.items() and "No danger level" in done.stderr
+    assert (tmp_path / "floods.csv").read_text("utf-8-sig").startswith("flood,start,end,peak_level_done,")
+    assert (tmp_path / "flood.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_whatif_and_the_level_backtest(damcbr, dam_file, tmp_path):

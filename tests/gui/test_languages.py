@@ -32,10 +32,10 @@ def test_a_change_of_language_keeps_the_work_and_is_remembered(start):
     session.set_day(day := date.fromordinal(session.day.toordinal() - 3))
     window.workspace.page("Readings")
     settle(window)
-    menus = len(window.findChildren(QMenu))
+    menus = len(window.menuBar().findChildren(QMenu))
     choose(window, "Tiếng Việt")
     session = window.workspace.session
-    assert (session.day, session.is_sample, len(window.findChildren(QMenu))) == (day, True, menus)
+    assert (session.day, session.is_sample, len(window.menuBar().findChildren(QMenu))) == (day, True, menus)
     assert window.workspace.findChild(QListWidget, "pages").currentItem().text() == "Số liệu"
     assert "mô hình AI" in window.translation_note.text()
 

@@ -13,7 +13,7 @@ from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, choice, column, field, label, narrow, panel, row
 from damcbr.gui.widgets.kind_choice import KindChoice
-from damcbr.gui.widgets.numbers import number_in, number_text, numbers_text
+from damcbr.gui.widgets.numbers import list_text, number_in, number_text, numbers_text
 from damcbr.quantities import INFLOW, LEVEL, RAIN
 
 _WATERS = ((RAIN, False), (INFLOW, False), (RAIN, True), (INFLOW, True))  # each with whether it is a forecast
@@ -77,14 +77,14 @@ class StormForm(QWidget):
     def scenario(self) -> Scenario:
         units, (quantity, is_forecast) = self._session.dam.units, _WATERS[self.water.currentIndex()]
         size = units.size(quantity) * self.scale.value() / 100
-        storm = scenarios.storm_of(self._session.day, quantity, self.amounts.text(), is_forecast, size)
+        storm = scenarios.storm_of(self._session.day, quantity, list_text(self.amounts), is_forecast, size)
         if (taken := self._taken) and self.amounts.text() == self._amounts_text(taken):
             storm = storms.issued_as(storm, taken)
         if (kind := self.kind.kind) is None:
             return storm
         limit = number_in(self.keep_under)
         return scenarios.with_plans(
-            storm, {kind: self.plan.text()}, None if limit is None else limit * units.size(LEVEL)
+            storm, {kind: list_text(self.plan)}, None if limit is None else limit * units.size(LEVEL)
         )
 
     def show_scenario(self, scenario: Scenario) -> None:

@@ -39,11 +39,16 @@ def whole_in(edit: QLineEdit) -> int | None:
     return whole(edit.text(), edit.accessibleName())
 
 
-def numbers_in(edit: QLineEdit) -> tuple[float, ...]:
+def list_text(edit: QLineEdit) -> str:
+    """A typed list without its thousands marks, as the commands would read it."""
     text = edit.text()
     if ";" in text:  # without one, such a comma may part two values, and the list is refused for that
         text = _without_comma_thousands(text)
-    return tuple(parse_numbers(_without_point_thousands(text), edit.accessibleName()))
+    return _without_point_thousands(text)
+
+
+def numbers_in(edit: QLineEdit) -> tuple[float, ...]:
+    return tuple(parse_numbers(list_text(edit), edit.accessibleName()))
 
 
 def number_text(value: float | None) -> str:
