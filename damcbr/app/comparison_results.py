@@ -107,6 +107,7 @@ class Comparisons(Result):
 
         return figure_of(self.chart(figure, dam))
 
+    @in_english()
     def save(self, folder: "str | os.PathLike[str]", file_format: str = "png", progress: Tick = ignore) -> None:
         """Every table and figure. With several dams, the mean is in the folder, and each dam in one below it."""
         from damcbr.app.charts import checked_format, save_chart  # loads matplotlib

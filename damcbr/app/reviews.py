@@ -26,6 +26,7 @@ from damcbr.notices import Code, Notice
 from damcbr.present import inquiry, replays
 from damcbr.present.document import Document
 from damcbr.present.flood_report import flood_blocks
+from damcbr.present.language import in_english
 from damcbr.present.messages import PLAN_NAMES, REPLAY_LABEL
 from damcbr.present.sentences import text_of
 from damcbr.present.tables import Table, by_date, plain
@@ -107,15 +108,18 @@ class FloodReview(PlanResult):
     def without(self, plan: Plan) -> Self:
         return replace(self, courses=tuple(course for course in self.courses if course.plan is not plan))
 
+    @in_english()
     def figures_table(self) -> Table:
         return inquiry.figures_table(self.by_plan, self.story.physics, self.dam.units, self._labels())
 
     def readings_line(self) -> str:
         return inquiry.highest_readings_line(self.story, self.by_plan[Plan.HAPPENED], self.dam.units)
 
+    @in_english()
     def event_table(self) -> Table:
         return replays.event_table(self.moves, self.warnings_given, self.dam.units)
 
+    @in_english()
     def as_json(self) -> dict[str, Any]:
         parts = {
             "scenario": self.scenario or None,
@@ -133,6 +137,7 @@ class FloodReview(PlanResult):
 
         return flood_chart(self, marked)
 
+    @in_english()
     def save(self, path: "str | os.PathLike[str]") -> list[Notice]:
         """The report, as a PDF. A scenario never replaces a report of what happened. Returns notices about the file."""
         from damcbr.app import reports  # imports the dam

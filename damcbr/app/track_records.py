@@ -17,6 +17,7 @@ from damcbr.notices import Notice
 from damcbr.present import track_record as wording
 from damcbr.present.document import Document
 from damcbr.present.flood_report import track_record_blocks
+from damcbr.present.language import in_english
 from damcbr.present.messages import FLOODS_LABEL
 from damcbr.present.sentences import text_of, texts_of
 from damcbr.present.tables import Table, plain
@@ -52,15 +53,18 @@ class TrackRecord(PlanResult):
         rows = self._summary_rows()
         return pd.DataFrame(rows).set_index("plan") if rows else pd.DataFrame()
 
+    @in_english()
     def flood_table(self) -> Table:
         return wording.flood_table(self.rows, self.dam.units, self._labels())
 
+    @in_english()
     def summary_table(self) -> Table:
         return wording.summary_table(totals(self.rows), self.dam.units, self._labels())
 
     def columns_line(self) -> str:
         return wording.columns_line(self.dam.record.water.physics(), self.dam.units)
 
+    @in_english()
     def as_json(self) -> dict[str, Any]:
         floods = [self._flood_row(row) | {"warnings": texts_of(row.notices, self.dam.units)} for row in self.rows]
         parts = {"scenario": self.scenario, "floods": floods, "summary": self._summary_rows()}
@@ -71,6 +75,7 @@ class TrackRecord(PlanResult):
 
         return track_record_chart(self)
 
+    @in_english()
     def save(self, path: "str | os.PathLike[str]") -> list[Notice]:
         """As a report if the name ends in .pdf, and else `floods` as CSV. Returns notices about the file."""
         from damcbr.app import exports, reports  # import the dam

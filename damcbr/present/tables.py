@@ -10,7 +10,7 @@ from typing import Any, ParamSpec
 import pandas as pd
 
 from damcbr.present.formats import moment_text, short_day_text
-from damcbr.present.language import in_english, is_english, own_digits
+from damcbr.present.language import current, in_english, is_english, own_digits, speaking
 
 _P = ParamSpec("_P")
 
@@ -24,6 +24,7 @@ class Table:
     aliases: Mapping[str, str] = field(default_factory=dict)  # more names, under which an export repeats a column
     moments: Collection[str] = ()  # the columns of ISO text that are shown as days and times
     english: "Callable[[], Table] | None" = None  # makes the same table in English, if this one is not
+    language: str = field(default_factory=lambda: current().code)  # of its words, and so of its numbers and dates
 
     @classmethod
     def of(
@@ -35,6 +36,10 @@ class Table:
         return cls(values, {name: form for name, (_, form) in pairs.items() if form}, undefined, labels or {})
 
     def text(self, column: str, value: Any) -> str:
+        with speaking(self.language):
+            return self._text(column, value)
+
+    def _text(self, column: str, value: Any) -> str:
         if pd.isna(value):
             return "undefined" if column in self.undefined else "–" * (column in self.formats)
         if isinstance(value, date):
