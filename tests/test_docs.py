@@ -22,7 +22,7 @@ def blocks(page, language):
         "README.md",
         "docs/operator-guide.md",
         "docs/analyst-guide.md",
-        "docs/settings.md",
+        "docs/settings.md", "docs/commands.md", "docs/a-flood.md",
         "docs/hand-over.md",
         "docs/floods.md",
     ],

@@ -117,7 +117,7 @@ def reopened_if_changed(dam: Dam) -> Dam | None:
 
 def is_sample(path: Path) -> bool:
     """By content, so that a copy is called simulated too."""
-    return path.is_file() and filecmp.cmp(path, SAMPLE_FILE, shallow=False)
+    return path.is_file() and any(filecmp.cmp(path, own, shallow=False) for own in (SAMPLE_FILE, SAMPLE_FORECASTS))
 
 
 def open_sample(folder: Path) -> Dam:

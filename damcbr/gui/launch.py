@@ -32,7 +32,10 @@ def run(source: Path | None, settings: dict[str, str]) -> int:
     option_style.set(as_field)
     window = MainWindow(source, start_log(), settings)
     sys.excepthook = lambda _kind, error, _trace: window.report(error)
-    window.show()
+    if window.height() >= window.screen().availableSize().height():  # its frame would not fit
+        window.showMaximized()
+    else:
+        window.show()
     return application.exec()
 
 
