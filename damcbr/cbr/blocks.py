@@ -8,7 +8,7 @@ import numpy as np
 from damcbr.cbr.distance import block_costs
 from damcbr.cbr.kernels.compiling import inlined
 from damcbr.cbr.kernels.lanes import LANES, lane_array, load, spread, store
-from damcbr.cbr.shortlist import COST, kth, offer
+from damcbr.cbr.shortlist import COST, offer, to_beat
 
 
 def with_room(blocks: np.ndarray, needed: int) -> np.ndarray:
@@ -35,10 +35,22 @@ def put(blocks: np.ndarray, place: int, row: np.ndarray, case: float) -> None:
 
 @inlined
 def offer_block(
-    blocks: np.ndarray, block: int, target: np.ndarray, kinds: np.ndarray, limit: float, best: np.ndarray, k: int
-) -> None:
-    """Put a block's cases below the id limit on the shortlist, where they earn a place."""
+    blocks: np.ndarray,
+    block: int,
+    target: np.ndarray,
+    kinds: np.ndarray,
+    limit: float,
+    best: np.ndarray,
+    count: int,
+    k: int,
+    likely: bool,
+) -> int:
+    """Offer a block's cases below the id limit to the shortlist, and return its new count.
+
+    Where some are `likely` to be taken, asking first would only give the processor a branch to miss.
+    """
     costs = block_costs(blocks, block, target, kinds)
-    if costs <= kth(best, k, COST):
+    if likely or costs <= to_beat(best, COST):
         ids = load(blocks, block, len(kinds))
-        offer(best, k, costs, ids, ids < limit)
+        return offer(best, count, k, costs, ids, ids < limit)
+    return count

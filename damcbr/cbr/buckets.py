@@ -22,7 +22,11 @@ class BucketLimits:
                 raise ValueError(f"the {name} limits must be {len(buckets) - 1} numbers in rising order, not {edges}")
 
 
+def bucket_starts(edges: tuple[float, ...]) -> np.ndarray:
+    """The lowest key of each bucket after the first, which alone includes its upper edge. NaN starts one more."""
+    return np.maximum([*edges, np.nan], np.nextafter(edges[0], np.inf))
+
+
 def bucket_of(keys: np.ndarray, edges: tuple[float, ...]) -> np.ndarray:
-    """The first bucket includes its upper edge; the others stop short of theirs. An unknown key (NaN) gives -1."""
-    above_first = 1 + np.searchsorted(edges[1:], keys, side="right")
-    return np.where(np.isnan(keys), -1, np.where(keys <= edges[0], 0, above_first))
+    """An unknown key (NaN) gives -1."""
+    return np.where(np.isnan(keys), -1, bucket_starts(edges).searchsorted(keys, "right"))

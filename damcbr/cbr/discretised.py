@@ -13,7 +13,7 @@ from damcbr.cbr.growing import grown
 from damcbr.cbr.index import Index
 from damcbr.cbr.intervals import Intervals
 from damcbr.cbr.kernels.compiling import inlined, share_out
-from damcbr.cbr.kernels.lanes import LANES, as_floats
+from damcbr.cbr.kernels.lanes import LANES, as_floats, first_lanes
 from damcbr.cbr.shortlist import clear, new_shortlists, offer, write_out
 
 
@@ -48,7 +48,7 @@ class DiscretisedIndex(Index):
 
     def _scratch(self, k: int) -> tuple[np.ndarray, ...]:
         """For one thread: room for a list of cases, and a shortlist."""
-        return np.empty(self._size + LANES, np.int32), new_shortlists(k)
+        return np.empty(self._size + LANES, np.int32), new_shortlists(k, 1)[0]
 
     @abstractmethod
     def _entries(self, patterns: np.ndarray) -> list[Callable[[], None]]:
@@ -68,10 +68,10 @@ def final_set(
     ids: np.ndarray,
 ) -> None:
     """The nearest of the first `count` cases that were found."""
-    clear(best)
+    listed = clear(best)
     for place in range(count, count + LANES):
         found[np.uint64(place)] = 0  # the last lanes are measured too, and then ignored
     for first in range(0, count, LANES):
         costs = listed_costs(rows, found[first:], target, kinds)
-        offer(best, len(ids), costs, as_floats(found[first:]), (1 << min(LANES, count - first)) - 1)
-    write_out(best, rooted, distances, ids)
+        listed = offer(best, listed, len(ids), costs, as_floats(found[first:]), first_lanes(count - first))
+    write_out(best, listed, rooted, distances, ids)

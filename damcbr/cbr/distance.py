@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from damcbr.cbr.kernels.compiling import inlined
-from damcbr.cbr.kernels.lanes import load, pick, spread, where
+from damcbr.cbr.kernels.lanes import LANES, load, pick, spread, where
 
 SQUARED, ABSOLUTE, NOMINAL = 0, 1, 2
 METRICS = {"euclidean": SQUARED, "manhattan": ABSOLUTE}
@@ -41,7 +41,7 @@ def listed_costs(rows: np.ndarray, cases: np.ndarray, target: np.ndarray, kinds:
     """The costs of the first sixteen listed cases, wherever their rows are."""
     costs = spread(0.0)
     for column in range(len(kinds)):
-        costs = costs + cost(pick(rows, cases, column) - target[column], kinds[column])
+        costs = costs + cost(pick(rows, cases, LANES, column) - target[column], kinds[column])
     return costs
 
 

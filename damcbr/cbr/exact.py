@@ -10,13 +10,24 @@ from damcbr.cbr.blocks import offer_block, with_room
 from damcbr.cbr.distance import box_costs, is_measurable
 from damcbr.cbr.index import Index, Search
 from damcbr.cbr.kernels.compiling import in_slices, inlined, kernel, share_out, threads_for
-from damcbr.cbr.kernels.lanes import LANES, lane_array, load, lowest_bit, smallest, spread, stack_array, store, where
-from damcbr.cbr.shortlist import COST, ID, chunks_for, clear, kth, write_out
+from damcbr.cbr.kernels.lanes import (
+    LANES,
+    chunks_for,
+    lane_array,
+    load,
+    lowest_bit,
+    smallest,
+    spread,
+    stack_array,
+    store,
+    where,
+)
+from damcbr.cbr.shortlist import COST, ID, ROWS, clear, columns_for, new_shortlists, to_beat, write_out
 from damcbr.cbr.tree_building import ROW_MASK, bound, cut_into_runs, fill_leaves
 
 _MOST_LEVELS = 8
 _MOST_K_ON_THE_STACK = 64
-_STACK_ROWS = _MOST_LEVELS + _MOST_K_ON_THE_STACK // LANES
+_STACK_COLUMNS = columns_for(_MOST_K_ON_THE_STACK)
 _CACHE_BYTES = 1_000_000
 _FLOAT = np.dtype(np.float64)
 
@@ -95,7 +106,7 @@ class ExactIndex(Index):
             tree = self._nodes, self._first_leaf, self._blocks, self._kinds, self._rooted
             return _find(
                 *tree,
-                lane_array(_MOST_LEVELS + chunks_for(search.k), 2),
+                new_shortlists(search.k, 1)[0],
                 order,
                 targets,
                 search.limits[part],
@@ -103,7 +114,7 @@ class ExactIndex(Index):
                 search.ids[part],
             )
 
-        return in_slices(len(search.targets), 100 + 20 * len(self._kinds) ** 2 + 40 * search.k, find)
+        return in_slices(len(search.targets), 15 * len(self._kinds) ** 2 + 20 * search.k, find)
 
 
 def _start_of_filled_subtree(old_size: int, size: int) -> int:
@@ -128,45 +139,44 @@ def _descend(
     kinds: np.ndarray,
     target: np.ndarray,
     limit: float,
-    work: np.ndarray,
+    best: np.ndarray,
     k: int,
-) -> int:
-    """Visit the nearest box first, until none can beat the shortlist. Return the number of leaves measured.
-
-    `work` starts with the costs of the boxes not yet visited on each level; the rest of it is the shortlist.
-    """
-    best = work[_MOST_LEVELS:]
-    clear(best)
+) -> tuple[int, int]:
+    """Visit the nearest box first, until none can beat the bound. Count the cases listed and the leaves measured."""
+    waiting = stack_array(_MOST_LEVELS, LANES)  # on each level, the costs of the boxes not yet visited
+    count = clear(best)
     lowest_id = 2 * len(kinds)
     node = depth = leaves = 0
     costs = _costs_below_limit(nodes, node, target, kinds, limit)
     while True:
-        nearest, to_beat = smallest(costs), kth(best, k, COST)
-        if nearest > to_beat or nearest == np.inf:
+        bound = to_beat(best, COST)
+        chosen = (costs <= bound) & (costs < np.inf)
+        if not chosen:
             if depth == 0:
                 break
             node, depth = (node - 1) // LANES, depth - 1
-            costs = load(work, depth, 0)
+            costs = load(waiting, depth, 0)
             continue
         first_child = node * LANES + 1
-        # Once the shortlist has settled, ordering the leaves costs more than it saves: take all that are in reach.
-        settled = first_child >= first_leaf and leaves > k // 8 and to_beat < np.inf
-        chosen = costs <= to_beat if settled else 1 << lowest_bit(costs == nearest)
-        id_to_beat = kth(best, k, ID)
-        tied, costs = costs == to_beat, where(chosen, spread(np.inf), costs)
+        # Once there is a bound, ordering the leaves costs more than it saves: take all that are in reach.
+        if first_child < first_leaf or bound == np.inf:
+            chosen = 1 << lowest_bit(costs == smallest(costs))
+        id_to_beat = to_beat(best, ID)
+        tied, costs = costs == bound, where(chosen, spread(np.inf), costs)
         while chosen:
             which = lowest_bit(chosen)
             chosen &= chosen - 1
-            if tied >> which & 1 and nodes[node, lowest_id, which] > id_to_beat:
+            if id_to_beat < np.inf and tied >> which & 1 and nodes[node, lowest_id, which] > id_to_beat:
                 continue  # at best it ties, and then its ids are too high
             if first_child >= first_leaf:
-                offer_block(blocks, first_child + which - first_leaf, target, kinds, limit, best, k)
+                leaf, likely = first_child + which - first_leaf, leaves < LANES + k
+                count = offer_block(blocks, leaf, target, kinds, limit, best, count, k, likely)
                 leaves += 1
             else:
-                store(work, depth, 0, costs)
+                store(waiting, depth, 0, costs)
                 node, depth = first_child + which, depth + 1
                 costs = _costs_below_limit(nodes, node, target, kinds, limit)
-    return leaves
+    return count, leaves
 
 
 @kernel
@@ -176,7 +186,7 @@ def _find(
     blocks: np.ndarray,
     kinds: np.ndarray,
     rooted: bool,
-    work: np.ndarray,
+    best: np.ndarray,
     order: np.ndarray,
     targets: np.ndarray,
     limits: np.ndarray,
@@ -184,12 +194,11 @@ def _find(
     ids: np.ndarray,
 ) -> int:
     k, examined = ids.shape[1], 0
-    best = work[_MOST_LEVELS:]
     for place in range(len(order)):
         t = order[place] & ROW_MASK
-        leaves = _descend(nodes, first_leaf, blocks, kinds, targets[t], float(limits[t]), work, k)
+        count, leaves = _descend(nodes, first_leaf, blocks, kinds, targets[t], float(limits[t]), best, k)
         examined += min(leaves * LANES, limits[t])
-        write_out(best, rooted, distances[t], ids[t])
+        write_out(best, count, rooted, distances[t], ids[t])
     return examined
 
 
@@ -206,8 +215,7 @@ def _find_one(
 ) -> bool:
     if not is_measurable(targets[0]):
         return False
-    k = ids.shape[1]
-    work = stack_array(_STACK_ROWS, 2)[: _MOST_LEVELS + chunks_for(k)]
-    _descend(nodes, first_leaf, blocks, kinds, targets[0], np.inf, work, k)
-    write_out(work[_MOST_LEVELS:], rooted, distances[0], ids[0])
+    best = stack_array(ROWS, _STACK_COLUMNS)
+    count, _ = _descend(nodes, first_leaf, blocks, kinds, targets[0], np.inf, best, ids.shape[1])
+    write_out(best, count, rooted, distances[0], ids[0])
     return True

@@ -1,90 +1,136 @@
-"""The k best cases so far, in order of cost and then of id.
+"""The cases that may still be among the k best, by cost and then by id.
 
-A shortlist is an array (chunks, 2, LANES) of costs and ids. Inserting moves a chunk at a time, and does not branch on
-where the case belongs, which the processor could not predict.
+Keeping them in order would cost more than finding them. So a case that beats the bound is just appended. When the list
+is full, the bound is tightened and the list thinned, and only what is left at the end is sorted.
+
+A shortlist is an array with a row of costs and a row of ids, whose last column is the bound. Its user keeps the count.
 """
 
 from typing import Any
 
 import numpy as np
 
-from damcbr.cbr.kernels.compiling import inlined
-from damcbr.cbr.kernels.lanes import LANES, lane, lane_array, load, lowest_bit, shifted, spread, store, where
+from damcbr.cbr.kernels.compiling import called, inlined
+from damcbr.cbr.kernels.lanes import (
+    LANES,
+    append,
+    first_lanes,
+    lane,
+    lane_array,
+    load,
+    sample,
+    smallest,
+    spread,
+    store,
+    where,
+)
 
 COST, ID = 0, 1
-_ALL_LANES = (1 << LANES) - 1
+_SORTED_COST, _SORTED_ID = 2, 3
+ROWS = 4
 
 
 @inlined
-def chunks_for(count: int) -> int:
-    """How many rows of lanes hold so many cases, in a shortlist or in blocks."""
-    return (count + LANES - 1) // LANES
-
-
-def new_shortlists(k: int, count: int = 1) -> np.ndarray:
-    """Room for so many shortlists, one after another."""
-    return lane_array(count * chunks_for(k), 2)
+def _full(k: int) -> int:
+    return 2 * k + 6
 
 
 @inlined
-def clear(best: np.ndarray) -> None:
-    for chunk in range(len(best)):
-        store(best, chunk, COST, spread(np.inf))
-        store(best, chunk, ID, spread(-1.0))
+def columns_for(k: int) -> int:
+    """A list that is not quite full has room for one more block, and for the bound."""
+    return (_full(k) // LANES + 2) * LANES + LANES // 2
+
+
+def new_shortlists(k: int, count: int) -> np.ndarray:
+    return lane_array(count, ROWS * columns_for(k) // LANES).reshape(count, ROWS, -1)
 
 
 @inlined
-def kth(best: np.ndarray, k: int, row: int) -> float:
-    """The COST or ID of the case to beat."""
-    place = np.uint64(k - 1)
-    return best[place // np.uint64(LANES), row, place % np.uint64(LANES)]
+def clear(best: np.ndarray) -> int:
+    best[COST, -1] = best[ID, -1] = np.inf
+    return 0
 
 
 @inlined
-def _stay(costs: Any, ids: Any, cost: float, case: float) -> int:
-    """The lanes that come before the new case."""
-    return (costs < cost) | ((costs == cost) & (ids < case))
+def to_beat(best: np.ndarray, row: int) -> float:
+    """The COST or ID of the bound."""
+    return best[row, -1]
 
 
 @inlined
-def _insert(best: np.ndarray, cost: float, case: float) -> None:
-    earlier_costs = earlier_ids = spread(-np.inf)
-    for chunk in range(len(best)):
-        costs, ids = load(best, chunk, COST), load(best, chunk, ID)
-        moved_costs, moved_ids = shifted(earlier_costs, costs), shifted(earlier_ids, ids)
-        moved_ids = where(_stay(moved_costs, moved_ids, cost, case), spread(case), moved_ids)
-        store(best, chunk, COST, max(min(costs, cost), moved_costs))
-        store(best, chunk, ID, where(_stay(costs, ids, cost, case), ids, moved_ids))
-        earlier_costs, earlier_ids = costs, ids
+def _after(costs: Any, ids: Any, cost: float, case: float) -> int:
+    """The lanes that come after this case."""
+    return (costs > cost) | ((costs == cost) & (ids > case))
 
 
 @inlined
-def _begin_with(best: np.ndarray, costs: Any, ids: Any) -> None:
-    """Fill an empty shortlist from sixteen cases at once: each one's place is the number that come before it."""
-    places = spread(0)
-    for which in range(LANES):
-        places = where(_stay(costs, ids, lane(costs, which), lane(ids, which)), places, places + 1)
-    for which in range(LANES):
-        place = np.uint64(lane(places, which) - 1)
-        best[0, COST, place], best[0, ID, place] = lane(costs, which), lane(ids, which)
+def _tighten(best: np.ndarray, cost: float) -> None:
+    best[ID, -1] = np.inf if cost < best[COST, -1] else best[ID, -1]
+    best[COST, -1] = min(cost, best[COST, -1])
 
 
 @inlined
-def offer(best: np.ndarray, k: int, costs: Any, ids: Any, allowed: int) -> None:
-    """Put the allowed lanes on the shortlist, where they earn a place."""
-    if best[0, COST, 0] == np.inf and allowed == _ALL_LANES:
-        _begin_with(best, costs, ids)
-        return
-    hopeful = allowed & (costs <= kth(best, k, COST))
-    while hopeful:
-        which = lowest_bit(hopeful)
-        _insert(best, lane(costs, which), lane(ids, which))
-        hopeful &= hopeful - 1
+def _append(best: np.ndarray, count: int, costs: Any, ids: Any, chosen: int) -> int:
+    append(best, COST, count, costs, chosen)
+    return append(best, ID, count, ids, chosen)
+
+
+@called
+def _thin(best: np.ndarray, count: int, k: int) -> int:
+    """Try sixteen of the costs as the bound, and take the lowest that k cases meet."""
+    trials, met = sample(best, COST, count), spread(0.0)
+    for i in range(count):
+        met = where(trials >= best[COST, i], met + 1.0, met)
+    _tighten(best, smallest(where(met >= float(k), trials, spread(np.inf))))
+    kept, bound = 0, to_beat(best, COST)
+    for first in range(0, count, LANES):
+        costs = load(best, COST, first)
+        kept = _append(best, kept, costs, load(best, ID, first), (costs <= bound) & first_lanes(count - first))
+    return kept
+
+
+@called
+def _sort(best: np.ndarray, count: int) -> None:
+    """A case's place is the number that come before it. Counting takes no branch that the processor could miss."""
+    for first in range(0, count, LANES):
+        costs, ids, places = load(best, COST, first), load(best, ID, first), spread(0.0)
+        for i in range(count):
+            places = where(_after(costs, ids, best[COST, i], best[ID, i]), places + 1.0, places)
+        for which in range(min(LANES, count - first)):
+            place, i = np.uint64(np.int64(lane(places, which))), np.uint64(first + which)
+            best[_SORTED_COST, place], best[_SORTED_ID, place] = best[COST, i], best[ID, i]
+
+
+@called
+def _make_room(best: np.ndarray, count: int, k: int) -> int:
+    count = _thin(best, count, k)
+    if 2 * count <= k + _full(k):
+        return count
+    _sort(best, count)  # so many tie that their ids must decide
+    for first in range(0, k, LANES):
+        store(best, COST, first, load(best, _SORTED_COST, first))
+        store(best, ID, first, load(best, _SORTED_ID, first))
+    best[COST, -1], best[ID, -1] = best[COST, k - 1], best[ID, k - 1]
+    return k
 
 
 @inlined
-def write_out(best: np.ndarray, rooted: bool, distances: np.ndarray, ids: np.ndarray) -> None:
-    for place in range(len(ids)):
-        cost = kth(best, place + 1, COST)
-        distances[place] = np.sqrt(cost) if rooted else cost
-        ids[place] = np.int64(kth(best, place + 1, ID))
+def offer(best: np.ndarray, count: int, k: int, costs: Any, ids: Any, allowed: int) -> int:
+    """List the allowed lanes that beat the bound, and return the new count."""
+    if k == 1:  # the best case is its own bound
+        _tighten(best, smallest(where(allowed, costs, spread(np.inf))))
+    count = _append(best, count, costs, ids, allowed & ~_after(costs, ids, to_beat(best, COST), to_beat(best, ID)))
+    return count if count < _full(k) else _make_room(best, count, k)
+
+
+@inlined
+def write_out(best: np.ndarray, count: int, rooted: bool, distances: np.ndarray, ids: np.ndarray) -> None:
+    k = len(ids)
+    if count > k + LANES:
+        count = _thin(best, count, k)
+    _sort(best, count)
+    for place in range(min(count, k)):
+        cost = best[_SORTED_COST, place]
+        distances[place], ids[place] = np.sqrt(cost) if rooted else cost, np.int64(best[_SORTED_ID, place])
+    for place in range(count, k):
+        distances[place], ids[place] = np.inf, -1

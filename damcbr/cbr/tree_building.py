@@ -10,9 +10,8 @@ import numpy as np
 from damcbr.cbr.blocks import put
 from damcbr.cbr.distance import NOMINAL
 from damcbr.cbr.kernels.compiling import inlined, kernel
-from damcbr.cbr.kernels.lanes import LANES, largest, load, smallest, spread, store
+from damcbr.cbr.kernels.lanes import LANES, largest, load, pick, smallest, spread, store, total
 
-_SAMPLE = 16
 _ROW_BITS = 32
 ROW_MASK = (1 << _ROW_BITS) - 1
 
@@ -28,17 +27,18 @@ def left_size(count: int) -> int:
 
 @inlined
 def _widest_column(rows: np.ndarray, kinds: np.ndarray, order: np.ndarray) -> tuple[int, float, float]:
-    """The column in which a sample of these rows spreads most, with its low end and its range."""
-    step = max(1, len(order) // _SAMPLE)
+    """The column in which a sample of these rows strays most from its mean, with that mean and the mean deviation.
+
+    The range would favour rain, whose few storms hide that most days are alike.
+    """
     widest, most, origin, extent = 0, -1.0, 0.0, 0.0
     for column in range(len(kinds)):
-        low, high = np.inf, -np.inf
-        for i in range(0, len(order), step):
-            value = rows[np.uint64(order[i] & ROW_MASK), column]
-            low, high = min(low, value), max(high, value)
-        width = min(high - low, 1.0) if kinds[column] == NOMINAL else high - low
+        values = pick(rows, order, len(order), column)
+        mean = total(values) / LANES
+        deviation = total(max(values - mean, spread(mean) - values)) / LANES
+        width = min(deviation, 0.5) if kinds[column] == NOMINAL else deviation
         if width > most:
-            widest, most, origin, extent = column, width, low, high - low
+            widest, most, origin, extent = column, width, mean, deviation
     return widest, origin, extent
 
 
@@ -77,7 +77,7 @@ def _select(order: np.ndarray, rank: int) -> None:
 def _cut(rows: np.ndarray, kinds: np.ndarray, order: np.ndarray) -> None:
     """Split a run along its widest column. Each entry packs a rounded value above its row, so equals split by row."""
     column, origin, extent = _widest_column(rows, kinds, order)
-    scale = 2.0**24 / max(extent, 1e-200)
+    scale = 2.0**20 / max(extent, 1e-200)
     for i in range(len(order)):
         row = order[i] & ROW_MASK
         rounded = min(max((rows[np.uint64(row), column] - origin) * scale, -(2.0**30)), 2.0**30)

@@ -36,6 +36,11 @@ def inlined(function: Callable[..., Any]) -> Any:
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
+def called(function: Callable[..., Any]) -> Any:
+    """Compile a part of kernels that is too long to copy into each place that needs it."""
+    return register_jitable(**_OPTIONS)(function)
+
+
 def threads_for(nanoseconds: float) -> int:
     """How many threads are worth waking for work of about this length."""
     return max(1, min(CORES, int(nanoseconds / _NANOSECONDS_A_THREAD)))

@@ -15,6 +15,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from damcbr.cbr.kernels.compiling import inlined
+
 LANES = 16
 _I32, _I64, _MASK = ir.IntType(32), ir.IntType(64), ir.IntType(LANES)
 _CACHE_LINE = 64
@@ -26,6 +28,18 @@ def lane_array(count: int, rows: int, dtype: type = np.float64) -> np.ndarray:
     spare: np.ndarray = np.empty(size + _CACHE_LINE // 8, dtype)
     skip = -addressof(c_char.from_buffer(spare.data)) % _CACHE_LINE // 8
     return spare[skip : skip + size].reshape(count, rows, LANES)
+
+
+@inlined
+def chunks_for(count: Any) -> Any:
+    """How many rows of lanes hold so many numbers."""
+    return (count + LANES - 1) // LANES
+
+
+@inlined
+def first_lanes(count: int) -> int:
+    """The mask of so many lanes, or of all."""
+    return (1 << min(LANES, count)) - 1
 
 
 class Lanes(types.Type):
@@ -46,7 +60,7 @@ def _call(builder: Any, name: str, returns: Any, *values: Any) -> Any:
 
 
 def _pick(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_I32, LANES), lanes))
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_I32, len(lanes)), lanes))
 
 
 def _spread(builder: Any, value: Any) -> Any:
@@ -56,9 +70,12 @@ def _spread(builder: Any, value: Any) -> Any:
     return _pick(builder, one, one, [0] * LANES)
 
 
+def _element(context: Any, builder: Any, kind: Any, array: Any, *place: Any) -> Any:
+    return cgutils.get_item_pointer(context, builder, kind, context.make_array(kind)(context, builder, array), place)
+
+
 def _address(context: Any, builder: Any, kind: Any, values: Any) -> Any:
-    array = context.make_array(kind)(context, builder, values[0])
-    first = cgutils.get_item_pointer(context, builder, kind, array, [values[1], values[2], _I64(0)])
+    first = _element(context, builder, kind, values[0], *[values[1], values[2], _I64(0)][: kind.ndim])
     return builder.bitcast(first, context.get_value_type(Lanes(kind.dtype)).as_pointer())
 
 
@@ -88,7 +105,11 @@ def _extreme(sign: str) -> Callable[..., Any]:
     return lambda builder, a, b: builder.select(builder.fcmp_ordered(sign, a, b), a, b)
 
 
-_define(operator.add, lambda builder, a, b: (builder.add if a.type.element == _I64 else builder.fadd)(a, b))
+def _add(builder: Any, a: Any, b: Any) -> Any:
+    return builder.add(a, b) if a.type.element == _I64 else builder.fadd(a, b)
+
+
+_define(operator.add, _add)
 _define(operator.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.fmul)
 _define(operator.and_, ir.IRBuilder.and_)
@@ -96,6 +117,8 @@ _define(operator.or_, ir.IRBuilder.or_)
 _define(operator.xor, ir.IRBuilder.xor)
 _define(operator.lt, _comparison("<"), types.int64)
 _define(operator.le, _comparison("<="), types.int64)
+_define(operator.gt, _comparison(">"), types.int64)
+_define(operator.ge, _comparison(">="), types.int64)
 _define(operator.eq, _comparison("=="), types.int64)
 _define(operator.ne, _comparison("!="), types.int64)
 _define(min, _extreme("<"))
@@ -104,7 +127,7 @@ _define(max, _extreme(">"))
 
 @intrinsic
 def load(typing: Any, array: Any, i: Any, j: Any) -> Any:
-    """array[i, j, :]"""
+    """array[i, j, :], or array[i, j : j + LANES] of a 2-D array"""
     return Lanes(array.dtype)(
         array, types.int64, types.int64
     ), lambda context, builder, signature, values: builder.load(_address(context, builder, array, values), align=8)
@@ -112,7 +135,7 @@ def load(typing: Any, array: Any, i: Any, j: Any) -> Any:
 
 @intrinsic
 def store(typing: Any, array: Any, i: Any, j: Any, lanes: Any) -> Any:
-    """array[i, j, :] = lanes"""
+    """The reverse of `load`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[3], _address(context, builder, array, values), align=8)
@@ -121,21 +144,61 @@ def store(typing: Any, array: Any, i: Any, j: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def pick(typing: Any, array: Any, rows: Any, column: Any) -> Any:
-    """array[rows[:LANES], column], for a 2-D array"""
+def append(typing: Any, array: Any, i: Any, j: Any, lanes: Any, mask: Any) -> Any:
+    """Write the lanes whose bit is set from array[i, j] on, and return their end. Up to LANES places are spoilt."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        table, listed = (
-            context.make_array(kind)(context, builder, v) for kind, v in zip((array, rows), values, strict=False)
-        )
-        lanes = ir.Constant(context.get_value_type(signature.return_type), ir.Undefined)
-        for which in range(LANES):
-            row = builder.sext(builder.load(builder.gep(listed.data, [_I64(which)])), _I64)
-            value = builder.load(cgutils.get_item_pointer(context, builder, array, table, [row, values[2]]))
-            lanes = builder.insert_element(lanes, value, _I32(which))
-        return lanes
+        table, row, end, numbers, bits = values
+        # AVX-512 packs eight lanes in one instruction. Elsewhere each lane is written, and the next may overwrite it.
+        step = 8 if "+avx512f" in context.codegen().magic_tuple()[2] else 1
+        for first in range(0, LANES, step):
+            part = _pick(builder, numbers, numbers, list(range(first, first + step)))
+            chosen = builder.trunc(builder.lshr(bits, _I64(first)), ir.IntType(step))
+            if step > 1:
+                flags = builder.bitcast(chosen, ir.VectorType(ir.IntType(1), step))
+                name = f"llvm.x86.avx512.mask.compress.v8{'i64' if part.type.element == _I64 else 'f64'}"
+                part = _call(builder, name, part.type, part, part, flags)
+            place = _address(context, builder, array, [table, row, end])
+            builder.store(part, builder.bitcast(place, part.type.as_pointer()), align=8)
+            end = builder.add(end, builder.ctpop(builder.zext(chosen, _I64)))
+        return end
 
-    return Lanes(array.dtype)(array, rows, types.int64), emit
+    return types.int64(array, types.int64, types.int64, lanes, types.int64), emit
+
+
+def _gathered(builder: Any, count: Any, address: Callable[[Any], Any]) -> Any:
+    """Lanes from the addresses of sixteen positions below the count, evenly spread."""
+    positions = (builder.udiv(builder.mul(count, _I64(which)), _I64(LANES)) for which in range(LANES))
+    numbers = [builder.load(address(position)) for position in positions]
+    lanes = ir.Constant(ir.VectorType(numbers[0].type, LANES), ir.Undefined)
+    for which, number in enumerate(numbers):
+        lanes = builder.insert_element(lanes, number, _I32(which))
+    return lanes
+
+
+@intrinsic
+def sample(typing: Any, array: Any, i: Any, count: Any) -> Any:
+    """Sixteen of array[i, :count], evenly spread."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _gathered(builder, values[2], lambda j: _element(context, builder, array, values[0], values[1], j))
+
+    return Lanes(array.dtype)(array, types.int64, types.int64), emit
+
+
+@intrinsic
+def pick(typing: Any, array: Any, rows: Any, count: Any, column: Any) -> Any:
+    """Sixteen of array[rows[:count], column], evenly spread. Only the low 32 bits of a row's number count."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def address(position: Any) -> Any:
+            number = builder.load(_element(context, builder, rows, values[1], position))
+            row = builder.zext(builder.trunc(number, _I32), _I64)
+            return _element(context, builder, array, values[0], row, values[3])
+
+        return _gathered(builder, values[2], address)
+
+    return Lanes(array.dtype)(array, rows, types.int64, types.int64), emit
 
 
 @intrinsic
@@ -151,21 +214,21 @@ def as_floats(typing: Any, numbers: Any) -> Any:
 
 
 @intrinsic(prefer_literal=True)
-def stack_array(typing: Any, count: Any, rows: Any) -> Any:
-    """As `lane_array` of floats, on the calling kernel's stack. The sizes must be constants."""
-    kind, shape = types.Array(types.float64, 3, "C"), (count.literal_value, rows.literal_value, LANES)
+def stack_array(typing: Any, rows: Any, columns: Any) -> Any:
+    """An unfilled 2-D array of floats on the calling kernel's stack. The sizes must be constants."""
+    kind, shape = types.Array(types.float64, 2, "C"), (rows.literal_value, columns.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = cgutils.alloca_once(builder, ir.DoubleType(), shape[0] * shape[1] * LANES)
+        data = cgutils.alloca_once(builder, ir.DoubleType(), shape[0] * shape[1])
         data.align = _CACHE_LINE
         array = context.make_array(kind)(context, builder)
-        strides = [_I64(8 * LANES * shape[1]), _I64(8 * LANES), _I64(8)]
+        strides = [_I64(8 * shape[1]), _I64(8)]
         context.populate_array(
             array, data=data, shape=[*map(_I64, shape)], strides=strides, itemsize=_I64(8), meminfo=None
         )
         return array._getvalue()
 
-    return kind(count, rows), emit
+    return kind(rows, columns), emit
 
 
 @intrinsic
@@ -192,13 +255,6 @@ def where(typing: Any, mask: Any, chosen: Any, other: Any) -> Any:
     return chosen(types.int64, chosen, other), emit
 
 
-@intrinsic
-def shifted(typing: Any, earlier: Any, lanes: Any) -> Any:
-    """The lanes moved up by one, with the last of `earlier` coming in first."""
-    order = list(range(LANES - 1, 2 * LANES - 1))
-    return lanes(earlier, lanes), lambda context, builder, signature, values: _pick(builder, *values[:2], order)  # type: ignore[call-arg]
-
-
 def _folding(combine: Callable[..., Any]) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         lanes, step = values[0], LANES // 2
@@ -215,7 +271,7 @@ def _folding(combine: Callable[..., Any]) -> Any:
 
 smallest = _folding(_extreme("<"))
 largest = _folding(_extreme(">"))
-total = _folding(ir.IRBuilder.add)
+total = _folding(_add)
 
 
 @intrinsic
@@ -224,6 +280,12 @@ def count_bits(typing: Any, words: Any) -> Any:
     return words(words), lambda context, builder, signature, values: _call(
         builder, f"llvm.ctpop.v{LANES}i64", values[0].type, values[0]
     )
+
+
+@intrinsic
+def count_lanes(typing: Any, mask: Any) -> Any:
+    """The number of set bits."""
+    return types.int64(types.int64), lambda context, builder, signature, values: builder.ctpop(values[0])
 
 
 @intrinsic
