@@ -23,14 +23,14 @@ class MatrixIndex(DiscretisedIndex):
         return [partial(self._enter, patterns)]
 
     def _enter(self, patterns: np.ndarray) -> None:
-        self._matrix = with_cases(self._matrix, self._intervals.cells, self._size, patterns)
+        self._matrix = with_cases(self._matrix, self._intervals.cells, self._size, patterns, len(self._kinds))
 
     def _scratch(self, k: int) -> tuple[np.ndarray, ...]:
         chunks, rows, _ = tally_shape(self._size, len(self._kinds))
         return lane_array(chunks, rows, np.int64), *super()._scratch(k)
 
     def _nanoseconds_a_target(self) -> float:
-        return 400 + self._size * len(self._kinds) / 500
+        return 200 + 10 * len(self._kinds) + self._size * len(self._kinds) / 1000
 
     @staticmethod
     def _initial_size(k: int) -> int:

@@ -10,7 +10,7 @@ from damcbr.cbr.dhs import MatrixIndex
 from damcbr.cbr.discretised import final_set
 from damcbr.cbr.growing import grown
 from damcbr.cbr.index import Search
-from damcbr.cbr.kernels.compiling import kernel, on_threads, threads_for
+from damcbr.cbr.kernels.compiling import CORES, in_slices, kernel
 from damcbr.cbr.matrix import initial_set
 from damcbr.cbr.pattern_table import NONE, PatternTable, has_cases, list_cases
 
@@ -20,7 +20,7 @@ _LIMIT, _WANTED, _START, _STOP = 0, 1, 2, 3
 # Past these bounds nothing more is learned, which changes no answer either.
 _MOST_LEARNED_IDS = 8_000_000
 _MOST_LEARNED_PATTERNS = 1_000_000
-_TURN = 128  # threads take targets in long turns, so that they seldom write to the same cache line
+_ROUND = 256  # each thread takes one stretch of every so many targets, so that they seldom write to the same cache line
 _LEARNING = Lock()
 
 
@@ -33,7 +33,7 @@ class LearningIndex(MatrixIndex):
 
     def _start(self, rows: np.ndarray) -> None:
         super()._start(rows)
-        self._table = PatternTable(rows.shape[1])
+        self._table = PatternTable(self._intervals.width)
         self._lessons = np.empty((0, 4), np.int32)
         self._learned = np.empty(0, np.int32)
         self._learned_count = 0
@@ -44,31 +44,32 @@ class LearningIndex(MatrixIndex):
     def _answer(self, search: Search) -> int:
         patterns = self._intervals.patterns(search.targets)
         wanted = self._initial_size(search.k)
-        threads = threads_for(len(patterns) * self._nanoseconds_a_target())
         with _LEARNING:
             table = self._table
             numbers = table.numbers(patterns, learn=table.count - table.with_cases < _MOST_LEARNED_PATTERNS)
-            shelves = self._shelves(threads, len(patterns) * 16 * wanted)
+            start, room = self._learned_count, self._make_room(len(patterns) * 16 * wanted)
+            shelves = []  # for each thread, the part of that room which is still free
 
-            def find(thread: int) -> int:
+            def find(turn: slice) -> int:
+                shelf = np.array([start + room * turn.start // _ROUND, start + room * turn.stop // _ROUND])
+                shelves.append(shelf)
                 base = self._matrix, self._rows, self._kinds, self._rooted, wanted, *self._scratch(search.k)
-                memory = table.ends, table.following, self._lessons, self._learned, shelves[thread], thread, threads
+                memory = table.ends, table.following, self._lessons, self._learned, shelf, (turn.start, turn.stop)
                 asked = search.targets, patterns, numbers, search.limits, search.skipped
                 return _find(*base, *memory, *asked, search.distances, search.ids, search.reused)
 
-            examined = sum(on_threads(threads, find))
-            self._learned_count = int(shelves[-1, 0])
+            examined = in_slices(_ROUND, len(patterns) * self._nanoseconds_a_target() / _ROUND, find)
+            self._learned_count = max(int(shelf[0]) for shelf in shelves)
         return examined
 
-    def _shelves(self, threads: int, room: int) -> np.ndarray:
-        """Make room for what a batch may learn: for each thread, where its part starts and stops."""
+    def _make_room(self, ids: int) -> int:
+        """Make room for a batch to learn about so many ids, and return how many will fit."""
         if (known := len(self._lessons)) < self._table.count:
             self._lessons = grown(self._lessons, self._table.count)
             self._lessons[known:] = NONE
-        stop = min(self._learned_count + room + self._size * threads, _MOST_LEARNED_IDS)
+        stop = min(self._learned_count + ids + self._size * CORES, _MOST_LEARNED_IDS)
         self._learned = grown(self._learned, stop)
-        share = (stop - self._learned_count) // threads
-        return np.array([[self._learned_count + share * (thread + end) for end in (0, 1)] for thread in range(threads)])
+        return stop - self._learned_count
 
 
 @kernel
@@ -86,8 +87,7 @@ def _find(
     lessons: np.ndarray,
     learned: np.ndarray,
     shelf: np.ndarray,
-    thread: int,
-    threads: int,
+    turn: tuple[int, int],
     targets: np.ndarray,
     patterns: np.ndarray,
     numbers: np.ndarray,
@@ -103,7 +103,7 @@ def _find(
         known = has_cases(ends, following, number, limit, skipped[t])
         learnable = not known and number != NONE and skipped[t] == NONE
         # One thread sees all the targets of a missed pattern, so no two threads learn the same one.
-        if (number if learnable else t) // _TURN % threads != thread:
+        if not turn[0] <= (number if learnable else t) % _ROUND < turn[1]:
             continue
         if known:
             count = list_cases(ends, following, number, limit, skipped[t], found, 0)

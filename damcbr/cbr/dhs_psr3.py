@@ -22,7 +22,7 @@ class PatternIndex(DiscretisedIndex):
 
     def _start(self, rows: np.ndarray) -> None:
         super()._start(rows)
-        self._table = PatternTable(rows.shape[1])
+        self._table = PatternTable(self._intervals.width)
         self._distinct = ExactIndex(nominal=self._kinds == NOMINAL)
 
     def _entries(self, patterns: np.ndarray) -> list[Callable[[], None]]:
@@ -31,7 +31,8 @@ class PatternIndex(DiscretisedIndex):
     def _enter(self, patterns: np.ndarray) -> None:
         known = self._table.count
         self._table.add_cases(self._size, patterns)
-        (self._distinct.add if known else self._distinct.fit)(self._table.patterns[known : self._table.count])
+        new = self._table.patterns[known : self._table.count, : len(self._kinds)]
+        (self._distinct.add if known else self._distinct.fit)(new)
 
     def _answer(self, search: Search) -> int:
         table, patterns = self._table, self._intervals.patterns(search.targets)
@@ -41,7 +42,7 @@ class PatternIndex(DiscretisedIndex):
         pattern_limits = np.searchsorted(table.ends[: table.count, FIRST], search.limits)
         missed = ~search.reused
         enough = search.k + int((search.skipped != NONE).any())  # a skipped case can leave its pattern empty
-        nearest = self._distinct.search(patterns[missed], enough, pattern_limits[missed])
+        nearest = self._distinct.search(patterns[missed, : len(self._kinds)], enough, pattern_limits[missed])
         sources = np.full((len(patterns), enough), NONE, np.int64)
         sources[:, 0], sources[missed] = numbers, nearest.ids
 

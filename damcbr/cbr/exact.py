@@ -64,11 +64,11 @@ class ExactIndex(Index):
     def _append(self, rows: np.ndarray, keys: ArrayLike | None) -> None:
         size = self._size + len(rows)
         start = _start_of_filled_subtree(self._size, size)
-        kept = self._blocks[start // LANES : chunks_for(self._size)].transpose(0, 2, 1)
-        kept = kept.reshape(-1, kept.shape[2])[: self._size - start]
-        ids = np.arange(start, size, dtype=float)
-        if len(kept):
-            rows, ids[: len(kept)] = np.concatenate([kept[:, :-1], rows]), kept[:, -1]
+        ids = np.arange(start, size, dtype=float).reshape(-1, 1)
+        if start < self._size:
+            kept = self._blocks[start // LANES : chunks_for(self._size)].transpose(0, 2, 1)
+            kept = kept.reshape(-1, kept.shape[2])[: self._size - start]
+            rows, ids[: len(kept)] = np.concatenate([kept[:, :-1], rows]), kept[:, -1:]
         first_stale_block = start // LANES
         if chunks_for(size) > len(self._blocks):
             self._grow(chunks_for(size))
@@ -85,7 +85,7 @@ class ExactIndex(Index):
 
     def _arrange(self, first_place: int, rows: np.ndarray, ids: np.ndarray) -> None:
         order = np.arange(len(rows), dtype=np.int64)
-        nanoseconds = len(rows) * 15
+        nanoseconds = len(rows) * 20
         # One run if one thread will do; else several for each, so that they finish together.
         length = max(LANES, 1 << (len(rows) // (4 * threads_for(nanoseconds) - 3)).bit_length())
         cut_into_runs(rows, self._kinds, order, length)
@@ -114,7 +114,7 @@ class ExactIndex(Index):
                 search.ids[part],
             )
 
-        return in_slices(len(search.targets), 15 * len(self._kinds) ** 2 + 20 * search.k, find)
+        return in_slices(len(search.targets), 30 + 8 * len(self._kinds) ** 2 + 20 * search.k, find)
 
 
 def _start_of_filled_subtree(old_size: int, size: int) -> int:

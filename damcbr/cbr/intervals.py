@@ -5,11 +5,13 @@ from numpy.typing import ArrayLike
 
 from damcbr.cbr.distance import NOMINAL
 from damcbr.cbr.kernels.compiling import in_slices, inlined, kernel
+from damcbr.cbr.kernels.lanes import LANES
 
 # Each nominal value is a bitset over all cases, so a column of names or serial numbers must be refused.
 MOST_NOMINAL_VALUES = 2000
 MOST_CELLS = 2**16
 EMPTY_CELL = 0  # holds no case; a nominal value that no case has points here
+CELLS_A_WORD = 4  # patterns are hashed and compared 64 bits at a time
 _SLOT_BITS = 12
 _COLUMN, _CELL, _VALUE = 0, 1, 2
 
@@ -22,6 +24,7 @@ class Intervals:
         if 1 + width * count + MOST_NOMINAL_VALUES > MOST_CELLS:
             raise ValueError(f"{width} attributes with {count} intervals each are more than D-HS can hold")
         self.count = count
+        self.width = width + -width % CELLS_A_WORD
         self.ranges = (
             _ranges(rows[:1] if (kinds == NOMINAL).all() else rows)
             if ranges is None
@@ -37,11 +40,11 @@ class Intervals:
         self.cells = 1 + width * count
 
     def patterns(self, rows: np.ndarray, *, learn: bool = False) -> np.ndarray:
-        """With `learn`, a new nominal value gets a cell of its own."""
-        patterns = np.empty(rows.shape, np.uint16)
+        """With `learn`, a new nominal value gets a cell of its own. Empty cells pad each pattern to whole words."""
+        patterns = np.full((len(rows), self.width), EMPTY_CELL, np.uint16)
         if len(self._nominal) < rows.shape[1]:
             edges = self.ranges[0], self._spans, self._first_cells, self.count
-            in_slices(len(rows), rows.shape[1] * 0.7, lambda part: _cut(rows[part], *edges, patterns[part]) or 0)
+            in_slices(len(rows), rows.shape[1] * 0.5, lambda part: _cut(rows[part], *edges, patterns[part]) or 0)
         if len(self._nominal):
             last_cell = rows.shape[1] * self.count + MOST_NOMINAL_VALUES
             cells = _look_up(rows, self._nominal, self._values, self.cells, last_cell if learn else 0, patterns)
@@ -56,22 +59,30 @@ def interval_numbers(fitted: np.ndarray, rows: np.ndarray, count: int) -> np.nda
     """Each value's interval, from 0, in an index that was fitted on these numeric cases."""
     width = rows.shape[1]
     intervals = Intervals(np.array(fitted, order="C"), np.zeros(width, np.int8), count)
-    return intervals.patterns(np.array(rows, order="C")) - (1 + count * np.arange(width))
+    return intervals.patterns(np.array(rows, order="C"))[:, :width] - (1 + count * np.arange(width))
 
 
 def _ranges(rows: np.ndarray) -> np.ndarray:
-    ranges = rows[[0, 0]]
-    _widen(rows, ranges[0], ranges[1])
+    ranges = np.empty((2, rows.shape[1]))
+    _find_ranges(rows.ravel(), np.empty((2, LANES * rows.shape[1])), ranges)
     return ranges
 
 
 @kernel
-def _widen(rows: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> None:
-    for row in range(len(rows)):
-        for column in range(rows.shape[1]):
-            value = rows[row, column]
-            lows[column] = value if value < lows[column] else lows[column]
-            highs[column] = value if value > highs[column] else highs[column]
+def _find_ranges(values: np.ndarray, stripe: np.ndarray, ranges: np.ndarray) -> None:
+    """A stripe of several rows at a time: one row is too short for vector instructions."""
+    lows, highs, width = stripe[0], stripe[1], ranges.shape[1]
+    for i in range(len(lows)):
+        lows[i], highs[i] = np.inf, -np.inf
+    for first in range(0, len(values), len(lows)):
+        part = values[first : first + len(lows)]
+        for i in range(len(part)):
+            lows[i], highs[i] = min(lows[i], part[i]), max(highs[i], part[i])
+    for column in range(width):
+        low, high = np.inf, -np.inf
+        for i in range(column, len(lows), width):
+            low, high = min(low, lows[i]), max(high, highs[i])
+        ranges[0, column], ranges[1, column] = low, high
 
 
 @kernel

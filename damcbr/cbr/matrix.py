@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from damcbr.cbr.blocks import with_room
-from damcbr.cbr.intervals import EMPTY_CELL
 from damcbr.cbr.kernels.compiling import inlined, kernel
 from damcbr.cbr.kernels.lanes import LANES, count_bits, lane_array, load, lowest_bit, spread, store, total, where
 
@@ -17,7 +16,7 @@ CASES_A_CHUNK = 64 * LANES
 _ABOVE, _TIED, _PLANES = 0, 1, 2  # the rows of a tally
 
 
-def with_cases(matrix: np.ndarray, cells: int, first_id: int, patterns: np.ndarray) -> np.ndarray:
+def with_cases(matrix: np.ndarray, cells: int, first_id: int, patterns: np.ndarray, width: int) -> np.ndarray:
     """The matrix with these cases entered, grown as needed."""
     used, needed = -(-first_id // CASES_A_CHUNK), -(-(first_id + len(patterns)) // CASES_A_CHUNK)
     if cells > matrix.shape[1]:
@@ -27,16 +26,16 @@ def with_cases(matrix: np.ndarray, cells: int, first_id: int, patterns: np.ndarr
         matrix = wider
     matrix = with_room(matrix, needed)
     matrix[used:needed] = 0
-    _enter(matrix, first_id, patterns)
+    _enter(matrix, first_id, patterns, width)
     return matrix
 
 
 @kernel
-def _enter(matrix: np.ndarray, first_id: int, patterns: np.ndarray) -> None:
+def _enter(matrix: np.ndarray, first_id: int, patterns: np.ndarray, width: int) -> None:
     for row in range(len(patterns)):
         case = first_id + row
         chunk, word, bit = np.uint64(case // CASES_A_CHUNK), np.uint64(case // 64 % LANES), 1 << case % 64
-        for column in range(patterns.shape[1]):
+        for column in range(width):
             matrix[chunk, patterns[row, column], word] |= bit
 
 
@@ -57,7 +56,7 @@ def _add_three(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
 
 @inlined
 def _cell(matrix: np.ndarray, chunk: int, pattern: np.ndarray, column: int) -> Any:
-    return load(matrix, chunk, np.int64(pattern[np.uint64(column)]) if column < len(pattern) else EMPTY_CELL)
+    return load(matrix, chunk, np.int64(pattern[np.uint64(column)]))
 
 
 @inlined
@@ -76,7 +75,9 @@ def _count_matches(matrix: np.ndarray, chunk: int, pattern: np.ndarray, tally: n
         store(tally, chunk, plane, spread(0))
     for at in range(0, len(pattern), 8):
         first, twos, ones = _add_four(matrix, chunk, pattern, at, twos, ones)
-        second, twos, ones = _add_four(matrix, chunk, pattern, at + 4, twos, ones)
+        second = spread(0)
+        if at + 4 < len(pattern):
+            second, twos, ones = _add_four(matrix, chunk, pattern, at + 4, twos, ones)
         carry, fours = _add_three(fours, first, second)
         for plane in range(_PLANES + 3, tally.shape[1]):
             bits = load(tally, chunk, plane)

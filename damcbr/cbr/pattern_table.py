@@ -7,7 +7,7 @@ from damcbr.cbr.kernels.compiling import inlined, kernel
 
 NONE = -1
 FIRST, _LAST = 0, 1
-_FACTORS = np.random.default_rng(0).integers(1, 2**32, 256, np.uint32)  # of the hash; seeded, so that runs repeat
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class PatternTable:
@@ -20,14 +20,15 @@ class PatternTable:
         self.count = 0
         self.with_cases = 0
         self._slots = np.full(2, NONE, np.int32)
-        self._factors = _FACTORS[np.arange(width) % len(_FACTORS)]
 
     def numbers(self, patterns: np.ndarray, *, learn: bool) -> np.ndarray:
         """Each pattern's number. A new one gets the next number with `learn`, and NONE without."""
         if learn:
             self._make_room(self.count + len(patterns))
         numbers = np.empty(len(patterns), np.int32)
-        count = _number(self._slots, self._factors, self.patterns, self.count, patterns, learn, numbers)
+        count = _number(
+            self._slots, self.patterns.view(np.uint64), self.count, patterns.view(np.uint64), learn, numbers
+        )
         self.ends[self.count : count] = NONE
         self.count = count
         return numbers
@@ -41,39 +42,34 @@ class PatternTable:
         self.patterns, self.ends = grown(self.patterns, most), grown(self.ends, most)
         if 1.5 * most > len(self._slots):
             self._slots = np.full(1 << (2 * most).bit_length(), NONE, np.int32)
-            known = self.patterns[: self.count]
-            _number(self._slots, self._factors, self.patterns, 0, known, True, np.empty(self.count, np.int32))
+            known = self.patterns[: self.count].view(np.uint64)
+            _number(self._slots, known, 0, known, True, np.empty(self.count, np.int32))
 
 
 @inlined
 def _same(patterns: np.ndarray, number: int, pattern: np.ndarray) -> bool:
-    differences = 0
-    for column in range(len(pattern)):
-        differences |= patterns[np.uint64(number), column] ^ pattern[column]
-    return differences == 0
+    word = 0
+    while word < len(pattern) and patterns[np.uint64(number), word] == pattern[word]:
+        word += 1
+    return word == len(pattern)
 
 
 @kernel
 def _number(
-    slots: np.ndarray,
-    factors: np.ndarray,
-    known: np.ndarray,
-    count: int,
-    patterns: np.ndarray,
-    learn: bool,
-    numbers: np.ndarray,
+    slots: np.ndarray, known: np.ndarray, count: int, patterns: np.ndarray, learn: bool, numbers: np.ndarray
 ) -> int:
     last_slot = np.uint64(len(slots) - 1)
     for row in range(len(patterns)):
         pattern, mixed = patterns[row], np.uint64(0)
-        for column in range(len(pattern)):
-            mixed += np.uint64(pattern[column]) * np.uint64(factors[column])
-        slot = mixed * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32) & last_slot
+        for word in range(len(pattern)):
+            mixed = (mixed ^ pattern[word]) * _MIXER
+            mixed ^= mixed >> np.uint64(32)
+        slot = mixed * _MIXER >> np.uint64(32) & last_slot
         while slots[slot] != NONE and not _same(known, slots[slot], pattern):
             slot = (slot + np.uint64(1)) & last_slot
         if slots[slot] == NONE and learn:
-            for column in range(len(pattern)):
-                known[np.uint64(count), column] = pattern[column]
+            for word in range(len(pattern)):
+                known[np.uint64(count), word] = pattern[word]
             slots[slot] = count
             count += 1
         numbers[row] = slots[slot]

@@ -118,7 +118,9 @@ def _make_room(best: np.ndarray, count: int, k: int) -> int:
 def offer(best: np.ndarray, count: int, k: int, costs: Any, ids: Any, allowed: int) -> int:
     """List the allowed lanes that beat the bound, and return the new count."""
     if k == 1:  # the best case is its own bound
-        _tighten(best, smallest(where(allowed, costs, spread(np.inf))))
+        nearest = smallest(where(allowed, costs, spread(np.inf)))
+        count = 0 if nearest < to_beat(best, COST) else count
+        _tighten(best, nearest)
     count = _append(best, count, costs, ids, allowed & ~_after(costs, ids, to_beat(best, COST), to_beat(best, ID)))
     return count if count < _full(k) else _make_room(best, count, k)
 
@@ -128,9 +130,11 @@ def write_out(best: np.ndarray, count: int, rooted: bool, distances: np.ndarray,
     k = len(ids)
     if count > k + LANES:
         count = _thin(best, count, k)
-    _sort(best, count)
+    if count > 1:
+        _sort(best, count)
+        best = best[_SORTED_COST:]
     for place in range(min(count, k)):
-        cost = best[_SORTED_COST, place]
-        distances[place], ids[place] = np.sqrt(cost) if rooted else cost, np.int64(best[_SORTED_ID, place])
+        cost = best[COST, place]
+        distances[place], ids[place] = np.sqrt(cost) if rooted else cost, np.int64(best[ID, place])
     for place in range(count, k):
         distances[place], ids[place] = np.inf, -1

@@ -99,9 +99,16 @@ def cut_into_runs(rows: np.ndarray, kinds: np.ndarray, order: np.ndarray, length
 
 @kernel
 def fill_leaves(blocks: np.ndarray, first_place: int, rows: np.ndarray, ids: np.ndarray, order: np.ndarray) -> None:
-    for i in range(len(order)):
+    """Store the rows and their ids, which are a column, from the start of a block on."""
+    whole, width = len(order) // LANES, rows.shape[1]
+    for leaf in range(whole):
+        block, members = first_place // LANES + leaf, order[leaf * LANES :]
+        for column in range(width):
+            store(blocks, block, column, pick(rows, members, LANES, column))
+        store(blocks, block, width, pick(ids, members, LANES, 0))
+    for i in range(whole * LANES, len(order)):
         row = np.uint64(order[i] & ROW_MASK)
-        put(blocks, first_place + i, rows[row], ids[row])
+        put(blocks, first_place + i, rows[row], ids[row, 0])
 
 
 @inlined

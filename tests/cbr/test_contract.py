@@ -88,7 +88,7 @@ def cases(draw):
         "target_keys": keys[count:],
         "nominal": nominal,
         "metric": draw(st.sampled_from(["euclidean", "manhattan"])),
-        "k": draw(st.sampled_from([1, 5, 16, 17, 50])),
+        "k": draw(st.sampled_from([1, 2, 5, 16, 17, 50, 130])),
         "before": rng.integers(-1, count + 2, 12) if draw(st.booleans()) else np.full(12, count),
         "cuts": sorted({*rng.integers(1, count + 1, draw(st.integers(1, 6))), count}),
     }
@@ -217,3 +217,25 @@ def test_leaving_one_out_equals_a_fit_without_it(name, count):
         rest = make_index(name, **options).fit(np.delete(rows, t, axis=0), keys=np.delete(keys, t, axis=0))
         np.testing.assert_equal(search.distances[t], rest.query(rows[t : t + 1], keys=keys[t : t + 1])[0][0])
         assert t not in search.ids[t]
+
+
+@pytest.mark.parametrize("name", ["exact", "sequential", "hash-combined"])
+@pytest.mark.parametrize("k", [1, 3, 40, 64])
+@pytest.mark.parametrize("values", [np.zeros(900), np.arange(900.0, 0, -1), np.arange(900.0, 0, -1) // 70])
+def test_cases_that_all_tie_or_come_ever_nearer(name, k, values):
+    index = make_index(name).fit(values[:, None], keys=np.zeros((900, 2)))
+    distances, ids = index.query(np.zeros((1, 1)), k, keys=np.zeros((1, 2)))
+    np.testing.assert_equal((distances[0], ids[0]), (np.sort(values)[:k], values.argsort(kind="stable")[:k]))
+
+
+@every_index
+@pytest.mark.parametrize("cores", [2, 7])
+def test_the_number_of_cores_changes_no_answer(name, cores, monkeypatch):
+    rows = np.round(np.random.default_rng(4).random((12_000, 6)), 1)
+    rows[-1000:] = rows[-2000:-1000]
+    keys, answers = rows[:, :2] * [70, 0.01], []
+    for count in (1, cores):
+        monkeypatch.setattr("damcbr.cbr.kernels.compiling.CORES", count)
+        search = make_index(name).fit(rows[:9000], keys=keys[:9000]).search(rows[9000:], keys=keys[9000:])
+        answers.append((search.distances, search.ids, search.reused, search.widened))
+    np.testing.assert_equal(*answers)

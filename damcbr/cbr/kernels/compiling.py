@@ -14,8 +14,9 @@ from damcbr.cbr.kernels.caching import KernelCache
 
 T = TypeVar("T")
 CORES = (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
-# Waking a thread takes about this long, so less work than that stays where it is.
-_NANOSECONDS_A_THREAD = 100_000
+# Waking a thread and hearing back from it takes about this long. The caller does that much more of the work, so that it
+# seldom has to sleep, and work of less than three times that stays where it is.
+_HEAD_START_NANOSECONDS = 40_000
 
 
 # Compiled code allocates nothing: callers pass scratch arrays in. So it can skip numba's reference counts, which are
@@ -43,10 +44,10 @@ def called(function: Callable[..., Any]) -> Any:
 
 def threads_for(nanoseconds: float) -> int:
     """How many threads are worth waking for work of about this length."""
-    return max(1, min(CORES, int(nanoseconds / _NANOSECONDS_A_THREAD)))
+    return min(CORES, 1 + int(nanoseconds / (3 * _HEAD_START_NANOSECONDS)))
 
 
-def on_threads(threads: int, work: Callable[[int], T]) -> list[T]:
+def _on_threads(threads: int, work: Callable[[int], T]) -> list[T]:
     """Run work(0) … work(threads - 1) at once. Unlike numba's own pool, this is safe from several threads."""
     others = [_pool(os.getpid()).submit(work, part) for part in range(1, threads)]
     return [work(0), *(other.result() for other in others)]
@@ -54,14 +55,18 @@ def on_threads(threads: int, work: Callable[[int], T]) -> list[T]:
 
 def in_slices(count: int, nanoseconds_each: float, work: Callable[[slice], int]) -> int:
     """Share range(count) out among the threads, and add up what they return."""
-    threads = threads_for(count * nanoseconds_each) if count > 1 else 1
-    return sum(on_threads(threads, lambda part: work(slice(count * part // threads, count * (part + 1) // threads))))
+    threads = min(count, threads_for(count * nanoseconds_each))
+    if threads <= 1:
+        return work(slice(0, count))
+    head_start = int(_HEAD_START_NANOSECONDS / nanoseconds_each)
+    stops = [0, *(head_start + (count - head_start) * part // threads for part in range(1, threads + 1))]
+    return sum(_on_threads(threads, lambda part: work(slice(stops[part], stops[part + 1]))))
 
 
 def share_out(steps: Sequence[Callable[[], object]], nanoseconds: float) -> None:
     """Run independent steps. Each thread takes the next one that is waiting."""
     waiting = iter(steps)
-    on_threads(min(len(steps), threads_for(nanoseconds)), lambda _: [step() for step in waiting])
+    _on_threads(min(len(steps), threads_for(nanoseconds)), lambda _: [step() for step in waiting])
 
 
 @cache
