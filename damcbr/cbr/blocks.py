@@ -49,7 +49,7 @@ def offer_block(
 
     Where some are `likely` to be taken, asking first would only give the processor a branch to miss.
     """
-    costs = block_costs(blocks, block, target, kinds)
+    costs = block_costs(blocks, block, target, kinds, to_beat(best, COST))
     if likely or costs <= to_beat(best, COST):
         ids = load(blocks, block, len(kinds))
         return offer(best, count, k, costs, ids, ids < limit)

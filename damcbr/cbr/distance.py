@@ -15,12 +15,18 @@ SQUARED, ABSOLUTE, NOMINAL = 0, 1, 2
 METRICS = {"euclidean": SQUARED, "manhattan": ABSOLUTE}
 # Larger values could overflow when squared.
 LARGEST_VALUE = 1e100
+_COLUMNS_A_LOOK = 32  # costs only grow, so a long sum is given up once no lane can meet the bound
+
+
+def typed_kinds(kinds: np.ndarray) -> np.ndarray:
+    """If all are SQUARED, the same zeros as booleans. For that type, a kernel is compiled without the other kinds."""
+    return kinds if np.count_nonzero(kinds) else kinds.astype(bool)
 
 
 @inlined
 def cost(gap: Any, kind: int) -> Any:
     """What the gaps in one attribute add."""
-    if kind == SQUARED:
+    if isinstance(kind, bool) or kind == SQUARED:
         return gap * gap
     if kind == ABSOLUTE:
         return max(gap, gap * -1.0)
@@ -28,11 +34,15 @@ def cost(gap: Any, kind: int) -> Any:
 
 
 @inlined
-def block_costs(blocks: np.ndarray, block: int, target: np.ndarray, kinds: np.ndarray) -> Any:
-    """The costs of a block's sixteen cases."""
+def block_costs(blocks: np.ndarray, block: int, target: np.ndarray, kinds: np.ndarray, bound: float) -> Any:
+    """The costs of a block's sixteen cases. If all are above the bound, they may be understated."""
     costs = spread(0.0)
-    for column in range(len(kinds)):
-        costs = costs + cost(load(blocks, block, column) - target[column], kinds[column])
+    for first in range(0, len(kinds), _COLUMNS_A_LOOK):
+        if first and not costs <= bound:
+            break
+        for column in range(first, min(first + _COLUMNS_A_LOOK, len(kinds))):
+            at = np.uint64(column)  # spares the check for a negative index
+            costs = costs + cost(load(blocks, block, column) - target[at], kinds[at])
     return costs
 
 

@@ -22,6 +22,7 @@ from damcbr.cbr.kernels.lanes import (
     store,
     where,
 )
+from damcbr.cbr.sequential import scan_all
 from damcbr.cbr.shortlist import COST, ID, ROWS, clear, columns_for, new_shortlists, to_beat, write_out
 from damcbr.cbr.tree_building import ROW_MASK, bound, cut_into_runs, fill_leaves
 
@@ -29,6 +30,9 @@ _MOST_LEVELS = 8
 _MOST_K_ON_THE_STACK = 64
 _STACK_COLUMNS = columns_for(_MOST_K_ON_THE_STACK)
 _CACHE_BYTES = 1_000_000
+_TRIAL_TARGETS = 8
+_FEWEST_CASES_TO_SCAN = 1000
+_FEWEST_ATTRIBUTES_TO_SCAN = 12
 _FLOAT = np.dtype(np.float64)
 
 
@@ -50,7 +54,7 @@ class ExactIndex(Index):
         ):
             distances, ids = np.empty((1, k)), np.empty((1, k), np.int64)
             if _find_one(
-                self._nodes, self._first_leaf, self._blocks, self._kinds, self._rooted, targets, distances, ids
+                self._nodes, self._first_leaf, self._blocks, self._typed_kinds, self._rooted, targets, distances, ids
             ):
                 return distances, ids
         return super().query(targets, k, before)
@@ -103,7 +107,7 @@ class ExactIndex(Index):
             order = np.arange(len(targets), dtype=np.int64)
             if self._blocks.nbytes > _CACHE_BYTES:  # neighbours in turn find the same leaves still in the cache
                 cut_into_runs(targets, self._kinds, order, 4 * LANES)
-            tree = self._nodes, self._first_leaf, self._blocks, self._kinds, self._rooted
+            tree = self._nodes, self._first_leaf, self._blocks, self._typed_kinds, self._rooted
             return _find(
                 *tree,
                 new_shortlists(search.k, 1)[0],
@@ -114,7 +118,14 @@ class ExactIndex(Index):
                 search.ids[part],
             )
 
+        # In many attributes the tree may rule out little. Then a scan is faster, as targets share the cached cases.
+        if self._could_scan(search) and find(slice(_TRIAL_TARGETS)) > _TRIAL_TARGETS * self._size / 2:
+            return scan_all(self._blocks, self._size, self._typed_kinds, self._rooted, search)
         return in_slices(len(search.targets), 30 + 8 * len(self._kinds) ** 2 + 20 * search.k, find)
+
+    def _could_scan(self, search: Search) -> bool:
+        is_large = len(search.targets) >= 16 * _TRIAL_TARGETS and self._size >= _FEWEST_CASES_TO_SCAN
+        return is_large and len(self._kinds) >= _FEWEST_ATTRIBUTES_TO_SCAN and search.limits.min() == self._size
 
 
 def _start_of_filled_subtree(old_size: int, size: int) -> int:

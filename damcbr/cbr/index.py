@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from damcbr.cbr.distance import LARGEST_VALUE, METRICS, NOMINAL, SQUARED, is_measurable
+from damcbr.cbr.distance import LARGEST_VALUE, METRICS, NOMINAL, SQUARED, is_measurable, typed_kinds
 from damcbr.cbr.kernels.compiling import kernel
 
 
@@ -73,6 +73,7 @@ class Index(ABC):
                 raise ValueError(f"nominal must be a mask with one True or False for each of the {len(kinds)} columns")
             kinds[mask.astype(bool)] = NOMINAL
         self._kinds, self._size = kinds, 0
+        self._typed_kinds = typed_kinds(kinds)
         self._start(cases)
         return self._take(cases, keys)
 

@@ -1,5 +1,7 @@
 """`sequential`: measure every case. They lie in one bucket; the hash indexes use the same scan on several."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,13 +16,14 @@ _TARGETS_A_GROUP = LANES
 _BYTES_A_TILE = 24_000
 _MEMBERS, _COUNTS = 0, 1
 _BUCKET, _RING = 0, 1
+_ONE_RING = np.zeros((1, 1, 2), np.int64)
 
 
 class SequentialIndex(Index):
     """A bucket is a run of blocks, in the order of the ids, with room to grow."""
 
     # For a target's bucket, every bucket with its ring, nearest first. A ring is scanned while there are too few cases.
-    _rings = np.zeros((1, 1, 2), np.int64)
+    _rings = _ONE_RING
 
     def _buckets(self, keys: ArrayLike | None, count: int) -> np.ndarray:
         return np.zeros(count, np.int64)
@@ -47,15 +50,23 @@ class SequentialIndex(Index):
         self._blocks, self._starts = blocks, starts
 
     def _answer(self, search: Search) -> int:
-        buckets = self._buckets(search.keys, len(search.targets))
+        base = self._blocks, self._starts, self._sizes, self._rings, self._typed_kinds, self._rooted
+        return _scan_buckets(base, search, self._buckets(search.keys, len(search.targets)), self._size)
 
-        def scan(part: slice) -> int:
-            base = self._blocks, self._starts, self._sizes, self._rings, self._kinds, self._rooted
-            group = np.empty((2, _TARGETS_A_GROUP), np.int64), new_shortlists(search.k, _TARGETS_A_GROUP)
-            asked = search.targets[part], search.limits[part], buckets[part]
-            return _scan(*base, *group, *asked, search.distances[part], search.ids[part], search.widened[part])
 
-        return in_slices(len(buckets), 100 + 15 * search.k + self._size * len(self._kinds) / 25, scan)
+def scan_all(blocks: np.ndarray, size: int, kinds: np.ndarray, rooted: bool, search: Search) -> int:
+    """Answer from blocks in any order, for targets that have no id limit."""
+    base = blocks, np.zeros(1, np.int64), np.full(1, size, np.int64), _ONE_RING, kinds, rooted
+    return _scan_buckets(base, search, np.zeros(len(search.targets), np.int64), size)
+
+
+def _scan_buckets(base: tuple[Any, ...], search: Search, buckets: np.ndarray, size: int) -> int:
+    def scan(part: slice) -> int:
+        group = np.empty((2, _TARGETS_A_GROUP), np.int64), new_shortlists(search.k, _TARGETS_A_GROUP)
+        asked = search.targets[part], search.limits[part], buckets[part]
+        return _scan(*base, *group, *asked, search.distances[part], search.ids[part], search.widened[part])
+
+    return in_slices(len(buckets), 100 + 15 * search.k + size * search.targets.shape[1] / 25, scan)
 
 
 @kernel

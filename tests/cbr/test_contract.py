@@ -239,3 +239,11 @@ def test_the_number_of_cores_changes_no_answer(name, cores, monkeypatch):
         search = make_index(name).fit(rows[:9000], keys=keys[:9000]).search(rows[9000:], keys=keys[9000:])
         answers.append((search.distances, search.ids, search.reused, search.widened))
     np.testing.assert_equal(*answers)
+
+
+@pytest.mark.parametrize("before", [None, 1000])
+def test_exact_stays_exact_in_so_many_attributes_that_its_tree_is_no_help(before):
+    targets, rows = np.split(np.random.default_rng(5).integers(3, size=(1650, 40)), [150])
+    costs = np.array([costs_to(target, rows[:before], np.zeros(40, bool)) for target in targets])
+    distances, ids = make_index("exact").fit(rows).query(targets, 5, before)
+    np.testing.assert_equal((distances, ids), (np.sqrt(np.sort(costs)[:, :5]), costs.argsort(kind="stable")[:, :5]))
