@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from damcbr.cbr.kernels.compiling import called, inlined
+from damcbr.cbr.kernels.compiling import inlined
 from damcbr.cbr.kernels.lanes import (
     LANES,
     append,
@@ -75,7 +75,7 @@ def _append(best: np.ndarray, count: int, costs: Any, ids: Any, chosen: int) -> 
     return append(best, ID, count, ids, chosen)
 
 
-@called
+@inlined
 def _thin(best: np.ndarray, count: int, k: int) -> int:
     """Try sixteen of the costs as the bound, and take the lowest that k cases meet."""
     trials, met = sample(best, COST, count), spread(0.0)
@@ -89,7 +89,7 @@ def _thin(best: np.ndarray, count: int, k: int) -> int:
     return kept
 
 
-@called
+@inlined
 def _sort(best: np.ndarray, count: int) -> None:
     """A case's place is the number that come before it. Counting takes no branch that the processor could miss."""
     for first in range(0, count, LANES):
@@ -97,11 +97,11 @@ def _sort(best: np.ndarray, count: int) -> None:
         for i in range(count):
             places = where(_after(costs, ids, best[COST, i], best[ID, i]), places + 1.0, places)
         for which in range(min(LANES, count - first)):
-            place, i = np.uint64(np.int64(lane(places, which))), np.uint64(first + which)
-            best[_SORTED_COST, place], best[_SORTED_ID, place] = best[COST, i], best[ID, i]
+            place, source = np.uint64(np.int64(lane(places, which))), np.uint64(first + which)
+            best[_SORTED_COST, place], best[_SORTED_ID, place] = best[COST, source], best[ID, source]
 
 
-@called
+@inlined
 def _make_room(best: np.ndarray, count: int, k: int) -> int:
     count = _thin(best, count, k)
     if 2 * count <= k + _full(k):

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from numba import njit
+from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
 from damcbr.cbr.kernels.caching import KernelCache
@@ -21,7 +22,7 @@ _HEAD_START_NANOSECONDS = 40_000
 
 # Compiled code allocates nothing: callers pass scratch arrays in. So it can skip numba's reference counts, which are
 # atomic, and which threads would fight over.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -32,14 +33,18 @@ def kernel(function: Callable[..., Any]) -> Any:
     return compiled
 
 
+class _PartCompiler(Compiler):
+    """Leaves the optimising to the kernel. numba would optimise a part again on each level that it is nested in."""
+
+    def define_pipelines(self) -> Any:
+        library = self.state.library = self.state.targetctx.codegen().create_library(self.state.func_id.func_qualname)
+        library._optimize_final_module = lambda: None
+        return super().define_pipelines()
+
+
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a part of kernels."""
-    return register_jitable(forceinline=True, **_OPTIONS)(function)
-
-
-def called(function: Callable[..., Any]) -> Any:
-    """Compile a part of kernels that is too long to copy into each place that needs it."""
-    return register_jitable(**_OPTIONS)(function)
+    return register_jitable(forceinline=True, pipeline_class=_PartCompiler, **_OPTIONS)(function)
 
 
 def threads_for(nanoseconds: float) -> int:

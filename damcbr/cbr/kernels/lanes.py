@@ -7,6 +7,7 @@ with one bit a lane. LLVM maps the vectors to whatever width the processor has.
 import operator
 from collections.abc import Callable
 from ctypes import addressof, c_char
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -70,12 +71,15 @@ def _spread(builder: Any, value: Any) -> Any:
     return _pick(builder, one, one, [0] * LANES)
 
 
-def _element(context: Any, builder: Any, kind: Any, array: Any, *place: Any) -> Any:
-    return cgutils.get_item_pointer(context, builder, kind, context.make_array(kind)(context, builder, array), place)
+def _places(context: Any, builder: Any, kind: Any, value: Any) -> Callable[..., Any]:
+    """A function from indices to their address in this array."""
+    array = context.make_array(kind)(context, builder, value)
+    shape, strides = (cgutils.unpack_tuple(builder, sizes) for sizes in (array.shape, array.strides))
+    return partial(cgutils.get_item_pointer2, context, builder, array.data, shape, strides, kind.layout)
 
 
 def _address(context: Any, builder: Any, kind: Any, values: Any) -> Any:
-    first = _element(context, builder, kind, values[0], *[values[1], values[2], _I64(0)][: kind.ndim])
+    first = _places(context, builder, kind, values[0])([values[1], values[2], _I64(0)][: kind.ndim])
     return builder.bitcast(first, context.get_value_type(Lanes(kind.dtype)).as_pointer())
 
 
@@ -181,7 +185,8 @@ def sample(typing: Any, array: Any, i: Any, count: Any) -> Any:
     """Sixteen of array[i, :count], evenly spread."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _gathered(builder, values[2], lambda j: _element(context, builder, array, values[0], values[1], j))
+        table = _places(context, builder, array, values[0])
+        return _gathered(builder, values[2], lambda j: table([values[1], j]))
 
     return Lanes(array.dtype)(array, types.int64, types.int64), emit
 
@@ -191,10 +196,11 @@ def pick(typing: Any, array: Any, rows: Any, count: Any, column: Any) -> Any:
     """Sixteen of array[rows[:count], column], evenly spread. Only the low 32 bits of a row's number count."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        table, listed = _places(context, builder, array, values[0]), _places(context, builder, rows, values[1])
+
         def address(position: Any) -> Any:
-            number = builder.load(_element(context, builder, rows, values[1], position))
-            row = builder.zext(builder.trunc(number, _I32), _I64)
-            return _element(context, builder, array, values[0], row, values[3])
+            row = builder.trunc(builder.load(listed([position])), _I32)
+            return table([builder.zext(row, _I64), values[3]])
 
         return _gathered(builder, values[2], address)
 
