@@ -13,13 +13,13 @@ from benchmarks.measuring import duration, line, table, verdict
 
 
 class Pulse(QTimer):
-    """Beats every millisecond, if the event loop lets it."""
+    """Beats every so many milliseconds, if the event loop lets it."""
 
-    def __init__(self):
+    def __init__(self, milliseconds=1):
         super().__init__(timerType=Qt.TimerType.PreciseTimer)
         self.timeout.connect(self.beat)
         self.reset()
-        self.start(1)
+        self.start(milliseconds)
 
     def reset(self):
         self.last, self.longest = time.perf_counter(), 0
@@ -58,8 +58,8 @@ def actions(window, file):
         fill(window, dialog(window).tabs.fields[name], text)
     confirm()
     yield "change the settings"
-    choose(window, "Record decision…")
-    fill(window, dialog(window).gates, "2")
+    choose(window, "Record a move…")
+    fill(window, dialog(window).release.gates, "2")
     fill(window, dialog(window).reason, "timing")
     confirm()
     yield "record a decision"
@@ -68,9 +68,12 @@ def actions(window, file):
     dialog(window).replace.setChecked(True)
     confirm()
     yield "correct a reading"
-    choose(window, "Shift report…")
+    choose(window, "Hand-over…")
+    yield "preview the hand-over report"
+    press(window, dialog(window).save_button)
     save_as("shift.pdf")
-    yield "shift report"
+    dialog(window).reject()
+    yield "save the hand-over report"
     choose(window, "Back up the project…")
     save_as("backup.damcbr")
     yield "back up"

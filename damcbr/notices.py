@@ -34,6 +34,12 @@ class Code(StrEnum):
     STOPS_AT_FLOOD = "stops-at-flood", _CAUTION
     SAFE_FLOW_WILL_NOT_DO = "safe-flow-will-not-do", _CAUTION
     OVER_SAFE_FLOW = "over-safe-flow", _CAUTION
+    RISK_REMAINS = "risk-remains", _CAUTION
+    VOTE_NOT_NEEDED = "vote-not-needed"
+    POOL_UNKNOWN = "pool-unknown", _CAUTION
+    NO_OUTLOOK = "no-outlook", _CAUTION
+    INFLOW_FORECAST_UNUSED = "inflow-forecast-unused", _CAUTION
+    FORECAST_CUT_SHORT = "forecast-cut-short"
     NO_FORECAST = "no-forecast"
     OLD_READINGS = "old-readings", _CAUTION
     FUTURE_READINGS = "future-readings", _CAUTION
@@ -46,6 +52,7 @@ class Code(StrEnum):
     RISE_TO_RECORD = "rise-to-record", _ALARM
     RECORD_LIKELY = "record-likely", _ALARM
     LAST_ABOVE_DANGER = "last-above-danger", _ALARM
+    LAST_RISING = "last-rising", _ALARM
     RECORD_HIGH = "record-high", _ALARM
     STILL_HIGH = "still-high", _ALARM
     RECORD_RISE = "record-rise", _ALARM
@@ -89,6 +96,8 @@ class Code(StrEnum):
     RULE_OUTLETS = "rule-outlets"
     RULE_RISING = "rule-rising"
     RULE_NO_CLOSING = "rule-no-closing"
+    RULE_LAST_RISING = "rule-last-rising"
+    RULE_FLOOR_WINS = "rule-floor-wins"
     RULE_ONE_MORE = "rule-one-more"
     RULE_PASS_INFLOW = "rule-pass-inflow"
     RULE_RECORDED = "rule-recorded"
@@ -159,6 +168,30 @@ class Code(StrEnum):
     NO_REASON = "no-reason", _CAUTION
     COMMA_PARTS_DAYS = "comma-parts-days", _CAUTION
 
+    # Moves and the downstream warning
+    BREAKS_STEP = "breaks-step", _CAUTION
+    BREAKS_SERVICE = "breaks-service", _CAUTION
+    BREAKS_FLOOR = "breaks-floor", _CAUTION
+    BREAKS_CEILING = "breaks-ceiling", _CAUTION
+    BREAKS_IN_USE = "breaks-in-use", _CAUTION
+    BREAKS_SAFE_FLOW = "breaks-safe-flow", _CAUTION
+    MOVE_AHEAD = "move-ahead", _CAUTION
+    MOVE_LONG_AFTER = "move-long-after", _CAUTION
+    MOVE_LACKS_GATES = "move-lacks-gates", _CAUTION
+    MOVE_LACKS_OUTFLOW = "move-lacks-outflow", _CAUTION
+    ODD_MOVE = "odd-move", _CAUTION
+    ODD_OPENING = "odd-opening", _CAUTION
+    ODD_OUTFLOW = "odd-outflow", _CAUTION
+    OVER_CAPACITY = "over-capacity", _CAUTION
+    OPENING_CONTRADICTS = "opening-contradicts", _CAUTION
+    READ_AFTER_MOVE = "read-after-move"
+    RISE_MAY_RESUME = "rise-may-resume", _ALARM
+    NOT_WARNED = "not-warned", _CAUTION
+    NOT_TOLD = "not-told", _CAUTION
+    WARNED_LATE = "warned-late", _CAUTION
+    WARNED_AFTER = "warned-after", _CAUTION
+    EARLIER_THAN_TOLD = "earlier-than-told", _CAUTION
+
     # Keeping a project safe
     NO_BACKUP = "no-backup", _CAUTION
     TYPED_OVER = "typed-over", _CAUTION
@@ -174,6 +207,11 @@ class Code(StrEnum):
     PLAN_BREAKS_RULE = "plan-breaks-rule", _CAUTION
     NO_PLAN = "no-plan", _CAUTION
     HINDSIGHT_FAILS = "hindsight-fails", _CAUTION
+
+    # Reports
+    NO_FONT = "no-font", _CAUTION
+    HAND_OVER_IS_PAST = "hand-over-is-past", _CAUTION
+    HAND_OVER_NEEDS_PROJECT = "hand-over-needs-project", _CAUTION
 
     # Comparisons
     EVENT_IS_OPEN_GATE = "event-is-open-gate"

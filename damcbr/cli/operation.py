@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict, replace
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,7 +19,6 @@ from damcbr.cli.arguments import (
     Source,
     assignments,
     daily_values,
-    iso_date,
     matching,
     opened,
     reads_files,
@@ -52,6 +50,27 @@ def advise(
     rain, inflow = daily_values(forecast, "--forecast"), daily_values(inflow_forecast, "--inflow-forecast")
     dam = opened(source, reading, settings)
     show(dam.advise(day, forecast=rain, inflow_forecast=inflow, model=model, index=index), as_json, dam.notices)
+
+
+def dams(
+    sources: Annotated[list[Path], typer.Argument(metavar="PROJECT...", help="Projects, or telemetry files.")],
+    as_json: AsJson = False,
+) -> None:
+    """List several dams, worst first. One that cannot be read is listed too, and the exit status is then 2."""
+    from damcbr.app import clock
+    from damcbr.app.dams import situation_of
+    from damcbr.dam.situation import worst_first
+    from damcbr.present import dams as wording
+
+    now = clock.now()
+    situations = worst_first(map(situation_of, dict.fromkeys(matching(sources))), now)
+    if as_json:
+        typer.echo(json.dumps([wording.situation_json(each, now) for each in situations], indent=2))
+    else:
+        typer.echo(wording.dams_table(situations, now).as_text())
+    warn(f"Warning: {each.name}: {text}" for each in situations if each.alarms for text in wording.reasons(each))
+    if problems := [each.problem for each in situations if each.problem]:
+        raise InputError("\n".join(problems))
 
 
 @reads_files
@@ -130,42 +149,6 @@ def change_settings(
     typer.echo(json.dumps(asdict(dam.settings), indent=2) if as_json else "\n".join(lines))
 
 
-def record(
-    project: ProjectPath,
-    day: Annotated[date, typer.Option("--date", parser=iso_date, metavar="YYYY-MM-DD")],
-    gates: Annotated[int, typer.Option(help="The gates that were set.")],
-    reason: Annotated[str, typer.Option(help="Why, if that differs from the advice.")] = "",
-    yes: Annotated[bool, typer.Option("--yes", help="Record it even if it is implausible.")] = False,
-    operator: Operator = "",
-) -> None:
-    """Add a decision to the log. It is a case at once."""
-    from damcbr.app import decisions
-    from damcbr.app.doubts import Doubt
-    from damcbr.notices import Code, Notice
-
-    dam = opened(project)
-    dam.stored()
-    advice = dam.advise(None if day == dam.record.last_day else day)
-    operator = operator or decisions.login_name()
-    try:
-        entry = decisions.record_decision(dam, advice, gates, operator, reason, despite_doubts=yes)
-    except Doubt as doubt:
-        raise InputError(f"{project}: nothing was recorded. {doubt} If it is right, confirm with --yes.") from None
-    typer.echo(f"{day}: {entry.summary}")
-    lacks_reason = decisions.needs_reason(advice, gates) and not entry.reason
-    tell([*[Notice(Code.NO_REASON)] * lacks_reason, *decisions.reminders(advice, gates), *dam.stored().notices])
-
-
-def log(project: ProjectPath) -> None:
-    """Print the decisions and all other log entries, as CSV."""
-    from damcbr.app.decisions import log_table
-    from damcbr.app.exports import csv_text
-
-    dam = opened(project)
-    dam.stored()
-    typer.echo(csv_text(log_table(dam)), nl=False)
-
-
 def restore(project: ProjectPath, operator: Operator = "") -> None:
     """Put the newest whole backup in the place of a damaged project. The damaged file is kept."""
     from damcbr.app import backups, decisions
@@ -181,13 +164,33 @@ def report(
     source: Source,
     output: Annotated[Path, typer.Option(metavar="F.pdf", help="The PDF to write.")],
     day: Day = None,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar='"YYYY-MM-DD HH:MM"', help="When the shift began; the last hand-over by default."),
+    ] = None,
+    operator: Operator = "",
+    hand_to: Annotated[
+        str, typer.Option(metavar="NAME", help="Who takes over. With it, the hand-over is logged.")
+    ] = "",
+    note: Annotated[str, typer.Option(help="A note for the next shift.")] = "",
     settings: Settings = None,
     *,
     reading: "ReadOptions",
 ) -> None:
-    """Write the one-page shift report."""
-    from damcbr.app.reports import save_shift_report
+    """Write the hand-over report: the state of the dam, the shift, and the outlook."""
+    from damcbr.app import decisions, handovers
 
     dam = opened(source, reading, settings)
     tell(dam.notices, dam.units)
-    save_shift_report(dam, day, output)
+    is_handed_over = bool(hand_to.strip())
+    outgoing = operator.strip() or (decisions.login_name() if is_handed_over else "")
+    handed = dam.hand_over(day, since=since, outgoing=outgoing, incoming=hand_to, note=note)
+    handed.save(output)
+    tell(handed.notices)
+    if not is_handed_over:
+        return
+    if reason := handovers.reason_not_to_log(handed.advice):
+        tell([reason])
+    else:
+        handed.record()
+        tell(dam.stored().notices)

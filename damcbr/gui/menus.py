@@ -12,7 +12,9 @@ from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.advice.models import MODEL_NAMES
 from damcbr.gui.appearance import SCHEMES
 from damcbr.gui.dialogs.reading_matter import show_help
-from damcbr.gui.workspace import PAGES, Workspace
+from damcbr.gui.flows.handover import hand_over
+from damcbr.gui.workspace import DAMS, PAGES, Workspace
+from damcbr.present.language import _
 
 _MESSAGE_MS = 8000
 
@@ -29,8 +31,11 @@ def add_menus(window: QMainWindow, workspace: Workspace) -> None:
     _add(menu, "&Import…", files.ask_to_import, "Ctrl+I")
     undo = _add(menu, "&Undo the last import…", edits.undo_import)
     menu.aboutToShow.connect(lambda: undo.setEnabled(session.is_open and session.dam.last_import is not None))
+    _add(menu, "&Watch a folder…", workspace.ask_to_watch)
+    stop = _add(menu, "S&top watching the folder", workspace.stop_watching)
+    menu.aboutToShow.connect(lambda: stop.setEnabled(session.project_path in workspace.folder_watch.folders))
     menu.addSeparator()
-    _add(menu, "Shift re&port…", edits.save_report, "Ctrl+P")
+    _add(menu, _("&Hand-over…"), partial(hand_over, workspace, session), "Ctrl+P")
     _add(menu, "&Back up the project…", files.back_up)
     _add(menu, "&Export the readings…", files.export_readings)
     _add(menu, "Export every obser&vation…", files.export_observations)
@@ -41,11 +46,13 @@ def add_menus(window: QMainWindow, workspace: Workspace) -> None:
     menu = bar.addMenu("&Dam")
     _add(menu, "&Add reading…", edits.type_reading, "Ctrl+N")
     _add(menu, "Add &forecast…", edits.type_forecast, "Ctrl+F")
-    _add(menu, "&Record decision…", edits.record_decision, "Ctrl+D")
+    _add(menu, "&Record a move…", edits.record_move, "Ctrl+D")
+    _add(menu, "&Correct a move…", edits.correct_move, "Ctrl+Shift+D")
+    _add(menu, "&Warn downstream…", edits.warn_downstream, "Ctrl+W")
     _add(menu, "Dam &settings…", edits.edit_settings, "Ctrl+,")
 
     menu = bar.addMenu("&View")
-    for number, name in enumerate(PAGES, 1):
+    for number, name in enumerate([DAMS, *PAGES]):
         _add(menu, name, partial(workspace.page, name), f"Ctrl+{number}")
     menu.addSeparator()
     _add(menu, "The day &before", partial(workspace.header.step, -1), "Alt+Left")

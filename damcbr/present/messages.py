@@ -28,8 +28,26 @@ MESSAGES = {
         "The advice stays within the river's safe flow of {safe:flow}, at more than the accepted risk."
     ),
     Code.STOPS_AT_FLOOD: (
-        "The advice stays under the flood's own peak, at more than the accepted risk. Ask again with each new reading."
+        "The advice carries more than the accepted risk, because a larger release could be worse for the river than "
+        "the flood itself. Ask again with each new reading."
     ),
+    Code.RISK_REMAINS: (
+        "Even with the advised release, the chance of passing the danger level of {danger:level} within three days is "
+        "{chance:.0%}."
+    ),
+    Code.VOTE_NOT_NEEDED: (
+        "The similar days point to {voted}, but the danger level does not call for so much, so the water is kept."
+    ),
+    Code.POOL_UNKNOWN: (
+        "The record cannot show what a release does to the level, so only holding it can be worked out. That needs "
+        "the pool's area and two weeks of outflows."
+    ),
+    Code.NO_OUTLOOK: "There is no outlook without the day's level, so the forecast does not count. Enter the level.",
+    Code.INFLOW_FORECAST_UNUSED: (
+        "The inflow forecast does not count, because the record cannot show what a flow does to the level. Enter the "
+        "pool's area and the discharge of a gate."
+    ),
+    Code.FORECAST_CUT_SHORT: "The advice looks {days} days ahead, so the later days of the forecast do not count.",
     Code.SAFE_FLOW_WILL_NOT_DO: (
         "The advised {outflow:flow} is above the river's safe flow of {safe:flow}, which would not hold the danger "
         "level."
@@ -61,6 +79,10 @@ MESSAGES = {
     ),
     Code.ABOVE_DANGER: "The level, {level:level}, is at or above the danger level of {danger:level}.",
     Code.LAST_ABOVE_DANGER: ("The last known level, {level:level}, is at or above the danger level of {danger:level}."),
+    Code.LAST_RISING: (
+        "The last known level, {level:level}, was rising by {rise:level} a day. At that rise it passes {limit:level} "
+        "by tomorrow."
+    ),
     Code.RECORD_HIGH: "The level, {level:level}, is above the highest on record, {highest:level}.",
     Code.STILL_HIGH: "The level, {level:level}, is above the highest before the last {days} days, {highest:level}.",
     Code.RECORD_RISE: "The rise of {rise:level} is more than the most on record, {most:level}.",
@@ -71,8 +93,8 @@ MESSAGES = {
     Code.NO_CASES: "No earlier day has the readings needed for a comparison.",
     Code.FAR_OFF: "No earlier day is much like this one: the best is {similarity:.0%} alike.",
     Code.RULES_CONFLICT: "The rules conflict, and no setting in use keeps them all: {rules:notices}.",
-    Code.SHORT_OF_NEED: "Holding the danger level needs {needed}, but the advice is {rule}.",
-    Code.RAISED_BY_WATER: "The water sets the advice: holding the danger level of {danger:level} needs {needed}.",
+    Code.SHORT_OF_NEED: "The danger level calls for {needed}, but the advice is {rule}.",
+    Code.RAISED_BY_WATER: "The water sets the advice: the danger level of {danger:level} calls for {needed}.",
     Code.SET_BY_RULE: "A rule sets the advice: {rule}.",
     Code.OVERRULED: "The similar days point to {voted}, but a rule overrules them: {rule}.",
     Code.LEVEL_UNKNOWN: "The day's level is unknown. Stages and rules are checked against the last known level.",
@@ -106,6 +128,8 @@ MESSAGES = {
     Code.RULE_OUT_OF_SERVICE: "at most {release} as {out} of {count} are out of service",
     Code.RULE_OUTLETS: "at most {release} as the outlets can pass no more",
     Code.RULE_NO_CLOSING: "at least {release}, as now, while the level rises under the alarm",
+    Code.RULE_LAST_RISING: "at least {release}, as now, while the level is unknown and was last seen to rise",
+    Code.RULE_FLOOR_WINS: "{release}, as the rule for more gates wins a conflict",
     Code.RULE_ONE_MORE: "at least {release} while the danger level is no more than a day's rise away",
     Code.RULE_PASS_INFLOW: "at least the inflow, {release}, while the danger level is no more than a day's rise away",
     Code.RULE_RECORDED: "at least {release}, as recorded since the latest reading",
@@ -217,6 +241,31 @@ MESSAGES = {
     Code.DECISION_KEPT: "{day}: the file says {filed:gates}, but the recorded decision, {gates}, stands.",
     Code.NO_REASON: "This differs from the advice, and no reason was given. Record it again with one.",
     Code.COMMA_PARTS_DAYS: '"{text}" was read as two days. For one day, write it with a decimal point.',
+    # Moves and the downstream warning
+    Code.BREAKS_STEP: "This breaks a rule of the dam: the largest step is {step:gates}.",
+    Code.BREAKS_SERVICE: "This breaks a rule of the dam: at most {limit:gates}, with {out} of {count} out of service.",
+    Code.BREAKS_FLOOR: "This breaks a rule of the dam, a floor: at least {limit:gates} from {level:level}.",
+    Code.BREAKS_CEILING: "This breaks a rule of the dam, a ceiling: at most {limit:gates} up to {level:level}.",
+    Code.BREAKS_IN_USE: "This breaks a rule of the dam: {gates:gates} is not a setting in use.",
+    Code.BREAKS_SAFE_FLOW: (
+        "This breaks a rule of the dam: about {outflow:flow} is above the river's safe flow of {safe:flow}."
+    ),
+    Code.MOVE_AHEAD: "That time has not come yet. The advice takes the move as made.",
+    Code.MOVE_LONG_AFTER: "The day looks wrong: {day:day} is long after the last reading, of {last:day}.",
+    Code.MOVE_LACKS_GATES: "No gates were given, so the advice takes their number to be as before.",
+    Code.MOVE_LACKS_OUTFLOW: "No outflow was given. This dam is advised in m³/s, so the advice cannot count this move.",
+    Code.ODD_MOVE: "A count of {gates:gates} looks wrong: {reason}.",
+    Code.ODD_OPENING: "An opening of {opening:opening} looks wrong: the most on record is {most:opening}.",
+    Code.ODD_OUTFLOW: "An outflow of {outflow:flow} looks wrong: the largest flow known here is {most:flow}.",
+    Code.OVER_CAPACITY: "An outflow of {outflow:flow} looks wrong: the outlets pass {capacity:flow} at most.",
+    Code.OPENING_CONTRADICTS: "An opening of {opening:opening} with {gates:gates} open looks wrong.",
+    Code.READ_AFTER_MOVE: "it was read after the last recorded move, to {gates}, and so it stands",
+    Code.RISE_MAY_RESUME: "The rise has slowed, but another {rise:level}, as in the last day, reaches {limit:level}.",
+    Code.NOT_WARNED: "No downstream warning is on record for this increase.",
+    Code.NOT_TOLD: "No warning is on record for: {names:people}.",
+    Code.WARNED_LATE: "Too late for {name}: told {minutes:minutes} before the release, but needs {lead:minutes}.",
+    Code.WARNED_AFTER: "Too late for {name}: told {minutes:minutes} after the release began.",
+    Code.EARLIER_THAN_TOLD: "The release begins {minutes:minutes} earlier than the warning said.",
     # Keeping a project safe
     Code.NO_BACKUP: (
         "The change is saved, but no backup could be written to {place} ({cause}). Check that place and its free space."
@@ -244,6 +293,13 @@ MESSAGES = {
         "No release stays under {level:level} and ends with as much water as there really was. The nearest is shown: "
         "it fails by {excess:level}."
     ),
+    # Reports
+    Code.NO_FONT: (
+        'No font on this computer has the letters "{letters:.20}", so they print as boxes. '
+        "Install a font for their script, such as one of the Noto fonts."
+    ),
+    Code.HAND_OVER_IS_PAST: "This report is of a past day, so no hand-over is logged.",
+    Code.HAND_OVER_NEEDS_PROJECT: "A file of readings has no log, so no hand-over is logged. Import it into a project.",
     # Comparisons
     Code.EVENT_IS_OPEN_GATE: (
         "An event is a day with any gate open. A day with no advice counts as the same as yesterday."
@@ -259,7 +315,10 @@ MESSAGES = {
     Code.FEW_DAYS_SCORED: "Only {count} days are scored, so the intervals may be too narrow.",
     Code.NO_PEERS_LEAVING_ONE_OUT: "The peers sit out leave-one-out, which would fit them anew for every row.",
     Code.IDLE_SWEEP: 'The sweep "{sweep}" changes none of the methods compared.',
-    Code.SAME_ON_EVERY_INDEX: "The {model} model gave the same answers on every index.",
+    Code.SAME_ON_EVERY_INDEX: (
+        "The {model} model's rows are equal by design: its index and k choose the precedents shown, but not the "
+        "gates or shares. Only the paper model can tell indexes and k apart by accuracy."
+    ),
     # Reading a file
     Code.SET_ASIDE: '{day}: {reading:name} "{value}" set aside: {reason}',
     Code.DOUBTFUL: '{day}: {reading:name} "{value}" doubtful: {reason}',

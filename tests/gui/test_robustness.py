@@ -48,7 +48,7 @@ def every_page(window):
 def test_every_page_copes_with_an_odd_dam(start, tmp_path, rows):
     (tmp_path / "ꦮꦢꦸꦏ꧀ é.csv").write_text("\n".join(["date,level,rain,gates", *rows]))
     window = start(tmp_path / "ꦮꦢꦸꦏ꧀ é.csv")
-    assert len(list(every_page(window))) == 8
+    assert len(list(every_page(window))) == 9
     page = window.workspace.page("Compare")
     page.form.curves.click()
     press(window, page.form.run)
@@ -88,7 +88,7 @@ def test_pages_fit_a_small_screen_and_every_control_is_named_and_reachable(start
 def test_a_project_deleted_while_open_keeps_what_was_typed(start, project):
     window = start(project)
     project.unlink()
-    choose(window, "Record decision…")
+    choose(window, "Record a move…")
     fill(window, dialog(window).reason, "kept")
     press(window, dialog(window).confirm)
     assert "moved or deleted" in dialog(window).problem.text() and dialog(window).reason.text() == "kept"

@@ -4,27 +4,40 @@ import numpy as np
 
 from damcbr.dam.advice.columns import Columns, or_else
 from damcbr.dam.advice.extremes import Extremes
-from damcbr.dam.advice.inputs import WaterNeeds
+from damcbr.dam.advice.inputs import Numbers, WaterNeeds
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code
 
 HAIR = 1e-9  # differences of levels carry rounding noise
+_DAYS_OF_A_RISE = 4  # the longest that a rise is taken to go on unseen
 
 
 class Alarm:
     """For some targets. While the level rises, no alarm ends as the level, rise, rain or inflow grows."""
 
     def __init__(
-        self, settings: DamSettings, extremes: Extremes, at: np.ndarray, days: Columns, water: WaterNeeds
+        self,
+        settings: DamSettings,
+        extremes: Extremes,
+        at: np.ndarray,
+        days: Columns,
+        water: WaterNeeds,
+        present_rise: Numbers = np.nan,
     ) -> None:
         level, highest, last_level = days["level"], extremes.highest[at], extremes.last_level[at]
         danger, alert = _or_nan(settings.danger_level), _or_nan(settings.alert_level)
         self.level = alarm_level(settings, extremes, at)
         self.top, self.inflow = np.fmax(level, days["peak_level"]), np.fmax(days["inflow"], days["peak_inflow"])
-        self.pace = or_else(days["rise"], (level - last_level) / extremes.days_since_level[at])  # m a day
+        daily = or_else(days["rise"], (level - last_level) / extremes.days_since_level[at])
+        # In m a day. A faster rise within the day raises the alarm, but a lull does not end it.
+        self.present_rise = or_else(np.broadcast_to(present_rise, len(at)), daily)
+        self.pace = np.fmax(daily, self.present_rise)
+        self.quickens = (level + self.pace >= danger - HAIR) & (self.pace > daily) & (level + daily < danger - HAIR)
         self.rising = ~(self.pace <= HAIR)  # unless it is known not to be
         # A gauge that fails in a flood does not end the flood.
         above_danger = np.where(np.isnan(level), np.fmax(self.top, last_level), self.top) >= danger
+        self.last_rising = np.isnan(level) & (extremes.last_pace[at] > HAIR)
+        unseen_rise = extremes.last_pace[at] * np.minimum(extremes.days_since_level[at] + 1, _DAYS_OF_A_RISE)
         new_high, only_filling = self.top > highest + HAIR, self.top < alert
         tomorrow = np.where(self.rising, level + self.pace, np.nan)
         self.danger_in_a_day = (tomorrow >= danger - HAIR) | (above_danger & self.rising)
@@ -33,6 +46,7 @@ class Alarm:
         stands_full = (np.abs(level - highest) <= HAIR) & ~self.rising  # as a pool may for weeks
         self.causes = {
             Code.ABOVE_DANGER: above_danger,
+            Code.LAST_RISING: self.last_rising & (last_level + unseen_rise > self.level + HAIR) & ~above_danger,
             Code.RISE_TO_DANGER: self.danger_in_a_day & ~above_danger,
             Code.DANGER_LIKELY: is_likely & ~np.isnan(danger) & ~above_danger,
             Code.RECORD_HIGH: new_high & ~only_filling,

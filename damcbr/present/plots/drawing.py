@@ -17,6 +17,7 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure, FigureBase
+from matplotlib.layout_engine import TightLayoutEngine
 from matplotlib.rcsetup import cycler
 
 from damcbr.present.plots.theme import LIGHT, Theme
@@ -44,12 +45,13 @@ class Chart:
     title: str
     draw: Callable[[FigureBase, Theme], None]
     caption: str = ""  # saved with it: whose data it shows, and how to repeat it
+    is_stack: bool = False  # of plots, one above the other; on screen, a layout that takes half as long will do
 
 
 @contextmanager
 def styled(theme: Theme) -> Iterator[None]:
     with _MATPLOTLIB, mpl.rc_context(_settings(theme)), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "constrained_layout not applied|Glyph .* missing")
+        warnings.filterwarnings("ignore", "(constrained_|Tight )layout not applied|Glyph .* missing")
         yield
 
 
@@ -69,7 +71,8 @@ def figure_of(chart: Chart) -> Figure:
         figure = NotebookFigure((10, 6), layout="constrained")
         chart.draw(figure.add_subfigure(figure.add_gridspec()[0]), LIGHT)
         figure.suptitle(chart.title, fontweight="bold")
-        figure.supxlabel(textwrap.fill(chart.caption, 170), fontsize=7, color=LIGHT.muted, x=0.01, ha="left")
+        caption = textwrap.fill(chart.caption, 170, break_on_hyphens=False)  # it may hold a command
+        figure.supxlabel(caption, fontsize=7, color=LIGHT.muted, x=0.01, ha="left")
     return figure
 
 
@@ -78,13 +81,24 @@ def save_chart(chart: Chart, path: Path, file_format: str, creator: str) -> None
         figure_of(chart).savefig(path, format=file_format, dpi=200, metadata={"Creator": creator})
 
 
+def svg_of(chart: Chart, width: float, height: float) -> str:
+    """Of this size in points, without its title and caption."""
+    picture = io.StringIO()
+    with styled(LIGHT):
+        figure = Figure((width / 72, height / 72), layout="constrained")
+        chart.draw(figure, LIGHT)
+        figure.savefig(picture, format="svg")
+    return picture.getvalue()
+
+
 class Drawing:
     """A chart on screen, which keeps its zoom."""
 
     def __init__(self, chart: Chart, theme: Theme) -> None:
         self._theme = theme
         with styled(theme):
-            self._figure = Figure(layout="constrained")
+            one_pass = TightLayoutEngine(pad=0.4, rect=None)  # type: ignore[arg-type]
+            self._figure = Figure(layout=one_pass if chart.is_stack else "constrained")
             self._canvas = FigureCanvasAgg(self._figure)
             chart.draw(self._figure, theme)
 
