@@ -7,7 +7,8 @@ import numpy as np
 
 from damcbr.cbr.distance import block_costs
 from damcbr.cbr.kernels.compiling import inlined
-from damcbr.cbr.kernels.lanes import LANES, lane_array, load, spread, store
+from damcbr.cbr.kernels.lanes import LANES, spread
+from damcbr.cbr.kernels.memory import lane_array, load, store
 from damcbr.cbr.shortlist import COST, offer, to_beat
 
 

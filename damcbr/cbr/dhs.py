@@ -8,7 +8,7 @@ import numpy as np
 from damcbr.cbr.discretised import DiscretisedIndex, final_set
 from damcbr.cbr.index import Search
 from damcbr.cbr.kernels.compiling import in_slices, kernel
-from damcbr.cbr.kernels.lanes import lane_array
+from damcbr.cbr.kernels.memory import lane_array
 from damcbr.cbr.matrix import initial_set, tally_shape, with_cases
 
 _SMALLEST_INITIAL_SET = 10

@@ -13,7 +13,8 @@ from damcbr.cbr.growing import grown
 from damcbr.cbr.index import Index
 from damcbr.cbr.intervals import Intervals
 from damcbr.cbr.kernels.compiling import inlined, share_out
-from damcbr.cbr.kernels.lanes import LANES, as_floats, first_lanes
+from damcbr.cbr.kernels.lanes import LANES, first_lanes
+from damcbr.cbr.kernels.memory import as_floats
 from damcbr.cbr.shortlist import clear, new_shortlists, offer, write_out
 
 

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from damcbr.cbr.kernels.compiling import inlined
-from damcbr.cbr.kernels.lanes import LANES, load, pick, spread, where
+from damcbr.cbr.kernels.lanes import LANES, spread, where
+from damcbr.cbr.kernels.memory import load, pick
 
 SQUARED, ABSOLUTE, NOMINAL = 0, 1, 2
 METRICS = {"euclidean": SQUARED, "manhattan": ABSOLUTE}

@@ -10,18 +10,8 @@ from damcbr.cbr.blocks import offer_block, with_room
 from damcbr.cbr.distance import box_costs, is_measurable
 from damcbr.cbr.index import Index, Search
 from damcbr.cbr.kernels.compiling import in_slices, inlined, kernel, share_out, threads_for
-from damcbr.cbr.kernels.lanes import (
-    LANES,
-    chunks_for,
-    lane_array,
-    load,
-    lowest_bit,
-    smallest,
-    spread,
-    stack_array,
-    store,
-    where,
-)
+from damcbr.cbr.kernels.lanes import LANES, chunks_for, lowest_bit, smallest, spread, where
+from damcbr.cbr.kernels.memory import lane_array, load, stack_array, store
 from damcbr.cbr.sequential import scan_all
 from damcbr.cbr.shortlist import COST, ID, ROWS, clear, columns_for, new_shortlists, to_beat, write_out
 from damcbr.cbr.tree_building import ROW_MASK, bound, cut_into_runs, fill_leaves

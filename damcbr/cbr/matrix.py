@@ -10,7 +10,8 @@ import numpy as np
 
 from damcbr.cbr.blocks import with_room
 from damcbr.cbr.kernels.compiling import inlined, kernel
-from damcbr.cbr.kernels.lanes import LANES, count_bits, lane_array, load, lowest_bit, spread, store, total, where
+from damcbr.cbr.kernels.lanes import LANES, count_bits, lowest_bit, spread, total, where
+from damcbr.cbr.kernels.memory import lane_array, load, store
 
 CASES_A_CHUNK = 64 * LANES
 _ABOVE, _TIED, _PLANES = 0, 1, 2  # the rows of a tally

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from damcbr.cbr.blocks import offer_block, put
 from damcbr.cbr.index import Index, Search
 from damcbr.cbr.kernels.compiling import in_slices, inlined, kernel
-from damcbr.cbr.kernels.lanes import LANES, chunks_for, count_lanes, first_lanes, lane_array, load
+from damcbr.cbr.kernels.lanes import LANES, chunks_for, count_lanes, first_lanes
+from damcbr.cbr.kernels.memory import lane_array, load
 from damcbr.cbr.shortlist import clear, new_shortlists, write_out
 
 # A group of targets meets one tile of cases at a time, which therefore stays in the fastest cache.

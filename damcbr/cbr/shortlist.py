@@ -11,19 +11,8 @@ from typing import Any
 import numpy as np
 
 from damcbr.cbr.kernels.compiling import inlined
-from damcbr.cbr.kernels.lanes import (
-    LANES,
-    append,
-    first_lanes,
-    lane,
-    lane_array,
-    load,
-    sample,
-    smallest,
-    spread,
-    store,
-    where,
-)
+from damcbr.cbr.kernels.lanes import LANES, first_lanes, lane, smallest, spread, where
+from damcbr.cbr.kernels.memory import append, lane_array, load, sample, store
 
 COST, ID = 0, 1
 _SORTED_COST, _SORTED_ID = 2, 3

@@ -10,7 +10,8 @@ import numpy as np
 from damcbr.cbr.blocks import put
 from damcbr.cbr.distance import NOMINAL
 from damcbr.cbr.kernels.compiling import inlined, kernel
-from damcbr.cbr.kernels.lanes import LANES, largest, load, pick, smallest, spread, store, total
+from damcbr.cbr.kernels.lanes import LANES, largest, smallest, spread, total
+from damcbr.cbr.kernels.memory import load, pick, store
 
 _ROW_BITS = 32
 ROW_MASK = (1 << _ROW_BITS) - 1
