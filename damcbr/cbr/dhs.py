@@ -8,7 +8,7 @@ import numpy as np
 from damcbr.cbr.discretised import DiscretisedIndex, final_set
 from damcbr.cbr.index import Search
 from damcbr.cbr.kernels.compiling import in_slices, kernel
-from damcbr.cbr.kernels.lanes import lane_array
+from damcbr.cbr.kernels.memory import lane_array
 from damcbr.cbr.matrix import initial_set, tally_shape, with_cases
 
 _SMALLEST_INITIAL_SET = 10
@@ -23,14 +23,14 @@ class MatrixIndex(DiscretisedIndex):
         return [partial(self._enter, patterns)]
 
     def _enter(self, patterns: np.ndarray) -> None:
-        self._matrix = with_cases(self._matrix, self._intervals.cells, self._size, patterns)
+        self._matrix = with_cases(self._matrix, self._intervals.cells, self._size, patterns, len(self._kinds))
 
     def _scratch(self, k: int) -> tuple[np.ndarray, ...]:
         chunks, rows, _ = tally_shape(self._size, len(self._kinds))
         return lane_array(chunks, rows, np.int64), *super()._scratch(k)
 
     def _nanoseconds_a_target(self) -> float:
-        return 400 + self._size * len(self._kinds) / 500
+        return 200 + 10 * len(self._kinds) + self._size * len(self._kinds) / 1000
 
     @staticmethod
     def _initial_size(k: int) -> int:

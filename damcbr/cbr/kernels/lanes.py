@@ -6,26 +6,29 @@ with one bit a lane. LLVM maps the vectors to whatever width the processor has.
 
 import operator
 from collections.abc import Callable
-from ctypes import addressof, c_char
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from damcbr.cbr.kernels.compiling import inlined
+
 LANES = 16
-_I32, _I64, _MASK = ir.IntType(32), ir.IntType(64), ir.IntType(LANES)
-_CACHE_LINE = 64
+I32, I64, _MASK = ir.IntType(32), ir.IntType(64), ir.IntType(LANES)
 
 
-def lane_array(count: int, rows: int, dtype: type = np.float64) -> np.ndarray:
-    """An unfilled (count, rows, LANES) array that starts on a cache line, where vector loads are fastest."""
-    size = count * rows * LANES
-    spare: np.ndarray = np.empty(size + _CACHE_LINE // 8, dtype)
-    skip = -addressof(c_char.from_buffer(spare.data)) % _CACHE_LINE // 8
-    return spare[skip : skip + size].reshape(count, rows, LANES)
+@inlined
+def chunks_for(count: Any) -> Any:
+    """How many rows of lanes hold so many numbers."""
+    return (count + LANES - 1) // LANES
+
+
+@inlined
+def first_lanes(count: int) -> int:
+    """The mask of so many lanes, or of all."""
+    return (1 << min(LANES, count)) - 1
 
 
 class Lanes(types.Type):
@@ -40,26 +43,20 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), LANES))
 
 
-def _call(builder: Any, name: str, returns: Any, *values: Any) -> Any:
+def call_llvm(builder: Any, name: str, returns: Any, *values: Any) -> Any:
     signature = ir.FunctionType(returns, [value.type for value in values])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
 
 
-def _pick(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_I32, LANES), lanes))
+def shuffle(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(I32, len(lanes)), lanes))
 
 
 def _spread(builder: Any, value: Any) -> Any:
     if isinstance(value.type, ir.VectorType):
         return value
-    one = builder.insert_element(ir.Constant(ir.VectorType(value.type, LANES), ir.Undefined), value, _I32(0))
-    return _pick(builder, one, one, [0] * LANES)
-
-
-def _address(context: Any, builder: Any, kind: Any, values: Any) -> Any:
-    array = context.make_array(kind)(context, builder, values[0])
-    first = cgutils.get_item_pointer(context, builder, kind, array, [values[1], values[2], _I64(0)])
-    return builder.bitcast(first, context.get_value_type(Lanes(kind.dtype)).as_pointer())
+    one = builder.insert_element(ir.Constant(ir.VectorType(value.type, LANES), ir.Undefined), value, I32(0))
+    return shuffle(builder, one, one, [0] * LANES)
 
 
 def _define(function: Any, emit: Callable[..., Any], result: Any = None) -> None:
@@ -78,8 +75,8 @@ def _define(function: Any, emit: Callable[..., Any], result: Any = None) -> None
 
 def _comparison(sign: str) -> Callable[..., Any]:
     def emit(builder: Any, a: Any, b: Any) -> Any:
-        compare = builder.icmp_unsigned if a.type.element == _I64 else builder.fcmp_ordered
-        return builder.zext(builder.bitcast(compare(sign, a, b), _MASK), _I64)
+        compare = builder.icmp_unsigned if a.type.element == I64 else builder.fcmp_ordered
+        return builder.zext(builder.bitcast(compare(sign, a, b), _MASK), I64)
 
     return emit
 
@@ -88,7 +85,11 @@ def _extreme(sign: str) -> Callable[..., Any]:
     return lambda builder, a, b: builder.select(builder.fcmp_ordered(sign, a, b), a, b)
 
 
-_define(operator.add, lambda builder, a, b: (builder.add if a.type.element == _I64 else builder.fadd)(a, b))
+def _add(builder: Any, a: Any, b: Any) -> Any:
+    return builder.add(a, b) if a.type.element == I64 else builder.fadd(a, b)
+
+
+_define(operator.add, _add)
 _define(operator.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.fmul)
 _define(operator.and_, ir.IRBuilder.and_)
@@ -96,76 +97,12 @@ _define(operator.or_, ir.IRBuilder.or_)
 _define(operator.xor, ir.IRBuilder.xor)
 _define(operator.lt, _comparison("<"), types.int64)
 _define(operator.le, _comparison("<="), types.int64)
+_define(operator.gt, _comparison(">"), types.int64)
+_define(operator.ge, _comparison(">="), types.int64)
 _define(operator.eq, _comparison("=="), types.int64)
 _define(operator.ne, _comparison("!="), types.int64)
 _define(min, _extreme("<"))
 _define(max, _extreme(">"))
-
-
-@intrinsic
-def load(typing: Any, array: Any, i: Any, j: Any) -> Any:
-    """array[i, j, :]"""
-    return Lanes(array.dtype)(
-        array, types.int64, types.int64
-    ), lambda context, builder, signature, values: builder.load(_address(context, builder, array, values), align=8)
-
-
-@intrinsic
-def store(typing: Any, array: Any, i: Any, j: Any, lanes: Any) -> Any:
-    """array[i, j, :] = lanes"""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[3], _address(context, builder, array, values), align=8)
-
-    return types.void(array, types.int64, types.int64, lanes), emit
-
-
-@intrinsic
-def pick(typing: Any, array: Any, rows: Any, column: Any) -> Any:
-    """array[rows[:LANES], column], for a 2-D array"""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        table, listed = (
-            context.make_array(kind)(context, builder, v) for kind, v in zip((array, rows), values, strict=False)
-        )
-        lanes = ir.Constant(context.get_value_type(signature.return_type), ir.Undefined)
-        for which in range(LANES):
-            row = builder.sext(builder.load(builder.gep(listed.data, [_I64(which)])), _I64)
-            value = builder.load(cgutils.get_item_pointer(context, builder, array, table, [row, values[2]]))
-            lanes = builder.insert_element(lanes, value, _I32(which))
-        return lanes
-
-    return Lanes(array.dtype)(array, rows, types.int64), emit
-
-
-@intrinsic
-def as_floats(typing: Any, numbers: Any) -> Any:
-    """numbers[:LANES], for a 1-D array of 32-bit integers"""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = context.make_array(numbers)(context, builder, values[0]).data
-        whole = builder.load(builder.bitcast(data, ir.VectorType(_I32, LANES).as_pointer()), align=4)
-        return builder.sitofp(whole, context.get_value_type(signature.return_type))
-
-    return Lanes(types.float64)(numbers), emit
-
-
-@intrinsic(prefer_literal=True)
-def stack_array(typing: Any, count: Any, rows: Any) -> Any:
-    """As `lane_array` of floats, on the calling kernel's stack. The sizes must be constants."""
-    kind, shape = types.Array(types.float64, 3, "C"), (count.literal_value, rows.literal_value, LANES)
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = cgutils.alloca_once(builder, ir.DoubleType(), shape[0] * shape[1] * LANES)
-        data.align = _CACHE_LINE
-        array = context.make_array(kind)(context, builder)
-        strides = [_I64(8 * LANES * shape[1]), _I64(8 * LANES), _I64(8)]
-        context.populate_array(
-            array, data=data, shape=[*map(_I64, shape)], strides=strides, itemsize=_I64(8), meminfo=None
-        )
-        return array._getvalue()
-
-    return kind(count, rows), emit
 
 
 @intrinsic
@@ -192,20 +129,13 @@ def where(typing: Any, mask: Any, chosen: Any, other: Any) -> Any:
     return chosen(types.int64, chosen, other), emit
 
 
-@intrinsic
-def shifted(typing: Any, earlier: Any, lanes: Any) -> Any:
-    """The lanes moved up by one, with the last of `earlier` coming in first."""
-    order = list(range(LANES - 1, 2 * LANES - 1))
-    return lanes(earlier, lanes), lambda context, builder, signature, values: _pick(builder, *values[:2], order)  # type: ignore[call-arg]
-
-
 def _folding(combine: Callable[..., Any]) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         lanes, step = values[0], LANES // 2
         while step:
-            lanes = combine(builder, lanes, _pick(builder, lanes, lanes, [i ^ step for i in range(LANES)]))
+            lanes = combine(builder, lanes, shuffle(builder, lanes, lanes, [i ^ step for i in range(LANES)]))
             step //= 2
-        return builder.extract_element(lanes, _I32(0))
+        return builder.extract_element(lanes, I32(0))
 
     def fold(typing: Any, lanes: Any) -> Any:
         return lanes.dtype(lanes), emit
@@ -215,15 +145,21 @@ def _folding(combine: Callable[..., Any]) -> Any:
 
 smallest = _folding(_extreme("<"))
 largest = _folding(_extreme(">"))
-total = _folding(ir.IRBuilder.add)
+total = _folding(_add)
 
 
 @intrinsic
 def count_bits(typing: Any, words: Any) -> Any:
     """The number of set bits in each lane."""
-    return words(words), lambda context, builder, signature, values: _call(
+    return words(words), lambda context, builder, signature, values: call_llvm(
         builder, f"llvm.ctpop.v{LANES}i64", values[0].type, values[0]
     )
+
+
+@intrinsic
+def count_lanes(typing: Any, mask: Any) -> Any:
+    """The number of set bits."""
+    return types.int64(types.int64), lambda context, builder, signature, values: builder.ctpop(values[0])
 
 
 @intrinsic
