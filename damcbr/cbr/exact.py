@@ -10,14 +10,19 @@ from damcbr.cbr.blocks import offer_block, with_room
 from damcbr.cbr.distance import box_costs, is_measurable
 from damcbr.cbr.index import Index, Search
 from damcbr.cbr.kernels.compiling import in_slices, inlined, kernel, share_out, threads_for
-from damcbr.cbr.kernels.lanes import LANES, lane_array, load, lowest_bit, smallest, spread, stack_array, store, where
-from damcbr.cbr.shortlist import COST, ID, chunks_for, clear, kth, write_out
+from damcbr.cbr.kernels.lanes import LANES, chunks_for, lowest_bit, smallest, spread, where
+from damcbr.cbr.kernels.memory import lane_array, load, stack_array, store
+from damcbr.cbr.sequential import scan_all
+from damcbr.cbr.shortlist import COST, ID, ROWS, clear, columns_for, new_shortlists, to_beat, write_out
 from damcbr.cbr.tree_building import ROW_MASK, bound, cut_into_runs, fill_leaves
 
 _MOST_LEVELS = 8
 _MOST_K_ON_THE_STACK = 64
-_STACK_ROWS = _MOST_LEVELS + _MOST_K_ON_THE_STACK // LANES
+_STACK_COLUMNS = columns_for(_MOST_K_ON_THE_STACK)
 _CACHE_BYTES = 1_000_000
+_TRIAL_TARGETS = 8
+_FEWEST_CASES_TO_SCAN = 1000
+_FEWEST_ATTRIBUTES_TO_SCAN = 12
 _FLOAT = np.dtype(np.float64)
 
 
@@ -39,7 +44,7 @@ class ExactIndex(Index):
         ):
             distances, ids = np.empty((1, k)), np.empty((1, k), np.int64)
             if _find_one(
-                self._nodes, self._first_leaf, self._blocks, self._kinds, self._rooted, targets, distances, ids
+                self._nodes, self._first_leaf, self._blocks, self._typed_kinds, self._rooted, targets, distances, ids
             ):
                 return distances, ids
         return super().query(targets, k, before)
@@ -53,11 +58,11 @@ class ExactIndex(Index):
     def _append(self, rows: np.ndarray, keys: ArrayLike | None) -> None:
         size = self._size + len(rows)
         start = _start_of_filled_subtree(self._size, size)
-        kept = self._blocks[start // LANES : chunks_for(self._size)].transpose(0, 2, 1)
-        kept = kept.reshape(-1, kept.shape[2])[: self._size - start]
-        ids = np.arange(start, size, dtype=float)
-        if len(kept):
-            rows, ids[: len(kept)] = np.concatenate([kept[:, :-1], rows]), kept[:, -1]
+        ids = np.arange(start, size, dtype=float).reshape(-1, 1)
+        if start < self._size:
+            kept = self._blocks[start // LANES : chunks_for(self._size)].transpose(0, 2, 1)
+            kept = kept.reshape(-1, kept.shape[2])[: self._size - start]
+            rows, ids[: len(kept)] = np.concatenate([kept[:, :-1], rows]), kept[:, -1:]
         first_stale_block = start // LANES
         if chunks_for(size) > len(self._blocks):
             self._grow(chunks_for(size))
@@ -74,7 +79,7 @@ class ExactIndex(Index):
 
     def _arrange(self, first_place: int, rows: np.ndarray, ids: np.ndarray) -> None:
         order = np.arange(len(rows), dtype=np.int64)
-        nanoseconds = len(rows) * 15
+        nanoseconds = len(rows) * 20
         # One run if one thread will do; else several for each, so that they finish together.
         length = max(LANES, 1 << (len(rows) // (4 * threads_for(nanoseconds) - 3)).bit_length())
         cut_into_runs(rows, self._kinds, order, length)
@@ -92,10 +97,10 @@ class ExactIndex(Index):
             order = np.arange(len(targets), dtype=np.int64)
             if self._blocks.nbytes > _CACHE_BYTES:  # neighbours in turn find the same leaves still in the cache
                 cut_into_runs(targets, self._kinds, order, 4 * LANES)
-            tree = self._nodes, self._first_leaf, self._blocks, self._kinds, self._rooted
+            tree = self._nodes, self._first_leaf, self._blocks, self._typed_kinds, self._rooted
             return _find(
                 *tree,
-                lane_array(_MOST_LEVELS + chunks_for(search.k), 2),
+                new_shortlists(search.k, 1)[0],
                 order,
                 targets,
                 search.limits[part],
@@ -103,7 +108,14 @@ class ExactIndex(Index):
                 search.ids[part],
             )
 
-        return in_slices(len(search.targets), 100 + 20 * len(self._kinds) ** 2 + 40 * search.k, find)
+        # In many attributes the tree may rule out little. Then a scan is faster, as targets share the cached cases.
+        if self._could_scan(search) and find(slice(_TRIAL_TARGETS)) > _TRIAL_TARGETS * self._size / 2:
+            return scan_all(self._blocks, self._size, self._typed_kinds, self._rooted, search)
+        return in_slices(len(search.targets), 30 + 8 * len(self._kinds) ** 2 + 20 * search.k, find)
+
+    def _could_scan(self, search: Search) -> bool:
+        is_large = len(search.targets) >= 16 * _TRIAL_TARGETS and self._size >= _FEWEST_CASES_TO_SCAN
+        return is_large and len(self._kinds) >= _FEWEST_ATTRIBUTES_TO_SCAN and search.limits.min() == self._size
 
 
 def _start_of_filled_subtree(old_size: int, size: int) -> int:
@@ -128,45 +140,44 @@ def _descend(
     kinds: np.ndarray,
     target: np.ndarray,
     limit: float,
-    work: np.ndarray,
+    best: np.ndarray,
     k: int,
-) -> int:
-    """Visit the nearest box first, until none can beat the shortlist. Return the number of leaves measured.
-
-    `work` starts with the costs of the boxes not yet visited on each level; the rest of it is the shortlist.
-    """
-    best = work[_MOST_LEVELS:]
-    clear(best)
+) -> tuple[int, int]:
+    """Visit the nearest box first, until none can beat the bound. Count the cases listed and the leaves measured."""
+    waiting = stack_array(_MOST_LEVELS, LANES)  # on each level, the costs of the boxes not yet visited
+    count = clear(best)
     lowest_id = 2 * len(kinds)
     node = depth = leaves = 0
     costs = _costs_below_limit(nodes, node, target, kinds, limit)
     while True:
-        nearest, to_beat = smallest(costs), kth(best, k, COST)
-        if nearest > to_beat or nearest == np.inf:
+        bound = to_beat(best, COST)
+        chosen = (costs <= bound) & (costs < np.inf)
+        if not chosen:
             if depth == 0:
                 break
             node, depth = (node - 1) // LANES, depth - 1
-            costs = load(work, depth, 0)
+            costs = load(waiting, depth, 0)
             continue
         first_child = node * LANES + 1
-        # Once the shortlist has settled, ordering the leaves costs more than it saves: take all that are in reach.
-        settled = first_child >= first_leaf and leaves > k // 8 and to_beat < np.inf
-        chosen = costs <= to_beat if settled else 1 << lowest_bit(costs == nearest)
-        id_to_beat = kth(best, k, ID)
-        tied, costs = costs == to_beat, where(chosen, spread(np.inf), costs)
+        # Once there is a bound, ordering the leaves costs more than it saves: take all that are in reach.
+        if first_child < first_leaf or bound == np.inf:
+            chosen = 1 << lowest_bit(costs == smallest(costs))
+        id_to_beat = to_beat(best, ID)
+        tied, costs = costs == bound, where(chosen, spread(np.inf), costs)
         while chosen:
             which = lowest_bit(chosen)
             chosen &= chosen - 1
-            if tied >> which & 1 and nodes[node, lowest_id, which] > id_to_beat:
+            if id_to_beat < np.inf and tied >> which & 1 and nodes[node, lowest_id, which] > id_to_beat:
                 continue  # at best it ties, and then its ids are too high
             if first_child >= first_leaf:
-                offer_block(blocks, first_child + which - first_leaf, target, kinds, limit, best, k)
+                leaf, likely = first_child + which - first_leaf, leaves < LANES + k
+                count = offer_block(blocks, leaf, target, kinds, limit, best, count, k, likely)
                 leaves += 1
             else:
-                store(work, depth, 0, costs)
+                store(waiting, depth, 0, costs)
                 node, depth = first_child + which, depth + 1
                 costs = _costs_below_limit(nodes, node, target, kinds, limit)
-    return leaves
+    return count, leaves
 
 
 @kernel
@@ -176,7 +187,7 @@ def _find(
     blocks: np.ndarray,
     kinds: np.ndarray,
     rooted: bool,
-    work: np.ndarray,
+    best: np.ndarray,
     order: np.ndarray,
     targets: np.ndarray,
     limits: np.ndarray,
@@ -184,12 +195,11 @@ def _find(
     ids: np.ndarray,
 ) -> int:
     k, examined = ids.shape[1], 0
-    best = work[_MOST_LEVELS:]
     for place in range(len(order)):
         t = order[place] & ROW_MASK
-        leaves = _descend(nodes, first_leaf, blocks, kinds, targets[t], float(limits[t]), work, k)
+        count, leaves = _descend(nodes, first_leaf, blocks, kinds, targets[t], float(limits[t]), best, k)
         examined += min(leaves * LANES, limits[t])
-        write_out(best, rooted, distances[t], ids[t])
+        write_out(best, count, rooted, distances[t], ids[t])
     return examined
 
 
@@ -206,8 +216,7 @@ def _find_one(
 ) -> bool:
     if not is_measurable(targets[0]):
         return False
-    k = ids.shape[1]
-    work = stack_array(_STACK_ROWS, 2)[: _MOST_LEVELS + chunks_for(k)]
-    _descend(nodes, first_leaf, blocks, kinds, targets[0], np.inf, work, k)
-    write_out(work[_MOST_LEVELS:], rooted, distances[0], ids[0])
+    best = stack_array(ROWS, _STACK_COLUMNS)
+    count, _ = _descend(nodes, first_leaf, blocks, kinds, targets[0], np.inf, best, ids.shape[1])
+    write_out(best, count, rooted, distances[0], ids[0])
     return True
