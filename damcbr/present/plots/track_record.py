@@ -8,7 +8,7 @@ from matplotlib.figure import FigureBase
 from damcbr.dam.record import Record
 from damcbr.dam.scenarios.plans import Plan
 from damcbr.dam.scenarios.track_record import PLANS, FloodRow
-from damcbr.present.formats import MONTHS, Units
+from damcbr.present.formats import Units, month_text
 from damcbr.present.inquiry import names_of_flows
 from damcbr.present.messages import PLAN_NAMES
 from damcbr.present.plots.flood import plan_style
@@ -43,5 +43,5 @@ def draw_track_record(figure: FigureBase, theme: Theme, *, rows: Sequence[FloodR
     outflow.set_ylim(bottom=0)
     kept.axhline(0, color=theme.muted, lw=0.6)
     every = len(rows) // _MOST_LABELS + 1
-    kept.set_xticks(places[::every], [f"{MONTHS[peak.month - 1]} {peak.year}" for peak in peaks[::every]], fontsize=8)
+    kept.set_xticks(places[::every], [f"{month_text(peak.month)} {peak.year}" for peak in peaks[::every]], fontsize=8)
     figure.align_ylabels()
