@@ -30,7 +30,7 @@ from damcbr.gui.widgets.files import ask_for_folder
 from damcbr.gui.widgets.header import Header
 from damcbr.gui.widgets.tab_order import follow_layout
 from damcbr.present.formats import some_of
-from damcbr.present.language import N_, _
+from damcbr.present.language import N_, _, is_english
 
 DAMS = N_("Dams")
 # The pages of the open dam.
@@ -56,8 +56,7 @@ class Workspace(QWidget):
         self._pages: dict[str, QWidget] = {}
         self._list, self._stack = QListWidget(objectName="pages", accessibleName=_("Pages")), QStackedWidget()
         self._list.addItems([_(name) for name in _NAMES])
-        widest = max(self._list.fontMetrics().horizontalAdvance(_(name)) for name in _NAMES)
-        self._list.setFixedWidth(max(112, round(1.75 * widest)))  # the style gives it larger type, and margins
+        self._list.setFixedWidth(112 if is_english() else 128)
         self._list.currentRowChanged.connect(lambda place: self.page(_NAMES[place]))
         self.import_button = button(_("Import…"), self.file_flows.ask_to_import)
         self.forecast_button = button(_("Forecast…"), self.edit_flows.type_forecast)
