@@ -8,7 +8,8 @@ from damcbr.dam.projection import Water
 
 _ORDINARY_DAYS = 14  # the least outflow in so many days is the one to go back to
 _EXPLAINED, _EXPLAINED_BY_FORECAST = (0.25, 1.5), (0.05, 5.0)  # a risk, and a multiple of the release for that risk
-_DAYS_TO_DOUBLE_THE_ROOM = 3
+_DAYS_TO_DOUBLE_THE_ROOM = 2
+_DEEPEST_CUT = 3  # times, in a day
 
 
 def most_gates_at(windows: Columns, at: np.ndarray, level: np.ndarray) -> np.ndarray:
@@ -61,7 +62,8 @@ def ordinary_outflow(
             room = yesterday.physics.balanced_pool().room(windows["level"][lately[places, :-1]], danger)
             raised = (outflows - least_so_far)[places, 1:]
             explained[places[(_DAYS_TO_DOUBLE_THE_ROOM * raised > room.clip(min=0)).any(axis=1)]] = np.inf
-    return np.where((at > 0) & (held <= explained[again]), least_so_far[again, -1], np.nan)
+    ordinary = np.fmax(least_so_far[again, -1], held / _DEEPEST_CUT)
+    return np.where((at > 0) & (held <= explained[again]), ordinary, np.nan)
 
 
 def _lately(rows: np.ndarray) -> np.ndarray:
