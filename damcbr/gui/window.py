@@ -24,8 +24,6 @@ from damcbr.present.language import _
 if TYPE_CHECKING:
     from damcbr.gui.workspace import Workspace
 
-_DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
-
 
 class MainWindow(QMainWindow):
     def __init__(
@@ -111,7 +109,8 @@ class MainWindow(QMainWindow):
             self.takeCentralWidget()
             self.statusBar().removeWidget(old.where)
             self.menuBar().clear()
-            for part in (old, old.where, *self.menuBar().findChildren(QMenu, options=_DIRECT)):
+            menus = [menu for menu in self.menuBar().findChildren(QMenu) if menu.title()]  # not Qt's own overflow
+            for part in (old, old.where, *menus):
                 part.deleteLater()
             workspace = self._build((old.session.model, old.session.index))
             workspace.take_over(old)
