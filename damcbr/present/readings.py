@@ -57,7 +57,8 @@ def stations_table(everything: pd.DataFrame, units: Units, name: str) -> Table:
     for series in days.columns.difference(list(BY_ROLE), sort=False):
         owners = [each for each in MEASURED if series == each.name or series.startswith(f"{each.name}_")]
         for quantity in owners[:1]:
-            columns[units.title(quantity, name_text(series).capitalize())] = units.column(quantity, days[series])
+            title = name_text(quantity.name) + series.removeprefix(quantity.name).replace("_", " ")
+            columns[units.title(quantity, title.capitalize())] = units.column(quantity, days[series])
     return Table.of({_("Date"): days.index, **columns} if columns else {}, labels={"Dam": name})
 
 
