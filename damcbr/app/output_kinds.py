@@ -8,7 +8,7 @@ from pathlib import Path
 _RESULT_HEADERS = (
     r"date,actual,recommended\b|date,lead,level,level_low\b",  # a backtest
     r"(Dam,)?Model,Index,Protocol,",
-    r"Plan,Gates,Peak,",
+    r"Plan,(Gates,)?Peak,",
     r"Plan,Date,Rain,",
     r"Date,Alike,|Date,Level,Rise,\w+,Next day,What was done",
     r"Date,Level,ΔWL,",
