@@ -1,6 +1,6 @@
 """Make the adaptive model's prior from some dams, and score each dam under a prior made without it.
 
-python benchmarks/adaptive_prior.py DAM.csv DAM.csv...
+python -m benchmarks.adaptive_prior DAM.csv DAM.csv...
 
 The dams all have gates, or all have flows and no gates.
 """

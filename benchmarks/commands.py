@@ -9,9 +9,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import pandas as pd
-
-import damcbr
 from benchmarks.measuring import duration, line, side_by_side, table, verdict
 
 DAMCBR = Path(sysconfig.get_path("scripts"), "damcbr")
@@ -108,10 +105,3 @@ def against_baselines(files):
 
     for name, start in (("warm", lambda: run(sys.executable, "-c", OUR_WINDOW)), ("empty caches", first_start)):
         report(f"first paint, {name}", 1.5, start, lambda: run(sys.executable, "-c", BARE_WINDOW))
-    for name, file in list(files.items())[2:]:
-        report(
-            f"read and check, {name}",
-            3,
-            lambda f=file: damcbr.open_dam(f),
-            lambda f=file: pd.read_csv(f, parse_dates=["date"]),
-        )

@@ -1,6 +1,6 @@
 """Hindsight beside the same linear programme in SciPy's HiGHS.
 
-    python benchmarks/hindsight.py [DAM.csv...]
+    python -m benchmarks.hindsight [DAM.csv...]
 
 Both start from the same bounds, and the programme's sparse matrix is built before the clock starts. Each dam gives its
 floods and its longest unbroken stretch of up to a year. With no file, the dam is simulated.
@@ -11,10 +11,10 @@ from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
-from measuring import duration, line, machine, side_by_side, table, verdict
 from scipy import sparse
 from scipy.optimize import linprog
 
+from benchmarks.measuring import duration, line, machine, side_by_side, table, verdict
 from damcbr import open_dam
 from damcbr.dam.scenarios.floods import find_floods
 from damcbr.dam.scenarios.least_peak import least_peak

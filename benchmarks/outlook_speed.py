@@ -1,6 +1,6 @@
 """The outlook's speed, in CPU time on one thread.
 
-    python benchmarks/outlook_speed.py [FLOWS.csv...]
+    python -m benchmarks.outlook_speed [FLOWS.csv...]
 
 The backtest is set beside gradient boosting on each file, or on twelve simulated years.
 """
@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measuring import duration, line, machine, table, verdict
-from outlook import LEAD, coming, read_flows
 from sklearn.ensemble import HistGradientBoostingRegressor
 from threadpoolctl import threadpool_limits
 
+from benchmarks.measuring import duration, line, machine, table, verdict
+from benchmarks.outlook import LEAD, coming, read_flows
 from damcbr.dam.projection import Forecast, Water, backtest_levels, fit_projection
 from damcbr.dam.simulation import simulate
 

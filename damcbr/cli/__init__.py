@@ -1,5 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that `--help` is instant and `readings` needs no numba."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -10,6 +12,7 @@ from damcbr.cli import analysis, moves, operation, reviewing, window
 from damcbr.errors import InputError, as_flag, option_style
 
 BAD_INPUT = 2
+_OBJECTS_A_COLLECTION = 200_000
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (window.gui, operation.advise, operation.dams, operation.readings):
@@ -42,6 +45,10 @@ def start(
         raise typer.Exit
     if context.invoked_subcommand is None:
         window.window_or_sample_advice()
+    elif context.invoked_subcommand != "gui":
+        # A command spends a fifth of its short life in collections that free nothing, the longest of them at its exit.
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
+        atexit.register(gc.freeze)
 
 
 def main() -> None:

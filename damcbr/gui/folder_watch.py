@@ -61,7 +61,7 @@ class FolderWatch(QObject):
         if look.imported and project == self._session.project_path:
             names = some_of(list(look.imported), 3)
             self._session.told.emit(_("Imported from the watched folder: {files}").format(files=names))
-            self._session.reload_if_changed()
+            self._session.reload_if_changed(anew=True)
         asked, asked_before = ({waiting.file for waiting in each.questions} for each in (look, earlier))
         if asked - asked_before or (look.problem and not earlier.problem):
             self.question_raised.emit()

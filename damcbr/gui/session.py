@@ -155,9 +155,13 @@ class Session(QObject):
         self.reload_if_changed()
         self.ticked.emit()
 
-    def reload_if_changed(self) -> None:
-        """A command, a watched folder or another window may have written to the project."""
-        if self.is_open and self.dam.project and not self.jobs.is_writing and not self.jobs.is_running("reload"):
+    def reload_if_changed(self, *, anew: bool = False) -> None:
+        """A command, a watched folder or another window may have written to the project.
+
+        With `anew`, a reload that is under way may have begun too early, and is replaced.
+        """
+        is_under_way = self.jobs.is_running("reload") and not anew
+        if self.is_open and self.dam.project and not self.jobs.is_writing and not is_under_way:
             dam = self.dam
             self.jobs.run("reload", lambda _: projects.reopened_if_changed(dam), self._catch_up, self._cannot_reload)
 
