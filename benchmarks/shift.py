@@ -31,7 +31,7 @@ class Stopwatch:
         wall, cpu = time.perf_counter(), time.process_time()
         start()
         while not is_done():
-            if time.perf_counter() > wall + 60:
+            if time.perf_counter() > wall + 10:
                 raise TimeoutError("the window never got there")
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         self.pulse.beat()
@@ -81,6 +81,7 @@ def logged_levels(window, stopwatch, file):
     header, *_, last = file.read_text().splitlines()
     others = last.split(",", 2)[2]  # than the date and the level
     session.timer.stop()  # so that the look that imports is the one that is timed
+    settle(window)
     for _ in range(TURNS):
         day = session.day + timedelta(1)
         (folder / f"{day}.csv").write_text(f"{header}\n{day},{session.advice.level - 0.01:.2f},{others}\n")

@@ -80,7 +80,8 @@ class Holding:
         danger, held = self.settings.danger_level, days["held"]
         least, chance, enough = np.full((3, len(at)), np.nan)
         needless, limit = np.zeros(len(at), bool), np.full(len(at), Limit.NONE)
-        for whole in self.ensembles(at, days, ALARM_DAYS if danger is None else OUTLOOK_DAYS):
+        # The alarm alone needs fewer days, but one day's advice goes on to the whole outlook, and one fit serves both.
+        for whole in self.ensembles(at, days, ALARM_DAYS if danger is None and len(at) > 1 else OUTLOOK_DAYS):
             ensemble = whole[np.flatnonzero(np.isfinite(whole.level + whole.gain[:, 0, 0]))]
             if not len(rows := ensemble.places):
                 continue
