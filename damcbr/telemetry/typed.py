@@ -9,12 +9,13 @@ from typing import Any
 from damcbr.errors import InputError
 from damcbr.telemetry.cells import reads_either_way, split_number, to_float
 
+COMMA_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d?,\d{3}(?!\d|,\d)")  # 193,125 is a level: no river has such a flow
 _COMMA_BETWEEN_DIGITS = re.compile(r"\d,\d")
 _CLOCK = re.compile(r"(\d{1,2})(?:[:.h]?(\d\d)(?::(\d\d))?)?")
 
 
 def parse_number(text: str) -> float | None:
-    """None if nothing was typed. Nobody types thousands marks, so a lone comma is a decimal one."""
+    """None if nothing was typed. A lone comma is a decimal one."""
     number, rest = split_number(text)
     if not number and not rest:
         return None
@@ -60,7 +61,9 @@ def parse_numbers(text: str, what: str, *, commas_part: bool = False) -> list[fl
 
 
 def as_number(value: Any, what: str) -> float:
-    """From typed text, or any type of number."""
+    """From typed text, or any type of number. Flows are printed as 1,772, so that is never taken for 1.772."""
+    if isinstance(value, str) and COMMA_THOUSANDS.fullmatch(text := value.strip()):
+        raise InputError(f'"{text}" can be read in two ways. Type {text.replace(",", "")} or {text.replace(",", ".")}.')
     number = parse_number(value) if isinstance(value, str) else value
     if isinstance(number, bool) or not isinstance(number, Real) or not math.isfinite(number):
         raise InputError(f"{what} must be a number, not {value!r}.")

@@ -31,3 +31,12 @@ def test_a_warning_two_moves_a_correction_and_a_withdrawal(damcbr, tmp_path):
     assert log.kind.tolist()[1:] == ["warning given", *["decision"] * 3, "move withdrawn"]
     assert (log.operator[1], log.warning[2], log.move_time[3], log.opening[3]) == ("day", "late", "14:00", 7.5)
     assert "largest step" in log.summary[3] and desk.dam.open_now.gates == 2
+
+
+def test_a_flow_typed_as_it_is_printed_is_not_taken_a_thousand_times_too_small(damcbr, tmp_path):
+    (desk := Desk(tmp_path)).bring(HEAD + DAYS)
+    move = desk.path, "--date", "2020-03-03", "--time", "9:00", "--outflow", "1,772"
+    for command in ("warn", "record"):
+        assert "Type 1772 or 1.772" in damcbr(command, *move, status=2).stderr
+    assert "safe_flow cannot be" in damcbr("settings", desk.path, "safe_flow=1,772", status=2).stderr
+    assert desk.dam.moves == ()

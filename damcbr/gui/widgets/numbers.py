@@ -11,10 +11,9 @@ from PySide6.QtWidgets import QLineEdit
 
 from damcbr.errors import InputError
 from damcbr.present.language import _, current, is_english, own_digits
-from damcbr.telemetry.typed import parse_number, parse_numbers
+from damcbr.telemetry.typed import COMMA_THOUSANDS, parse_number, parse_numbers
 
 _POINT_THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}(\.\d{3})+(?![\d.])")
-_COMMA_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d?,\d{3}(?!\d|,\d)")  # 193,125 is a level: no river has such a flow
 
 
 def number(text: str, name: str) -> float | None:
@@ -62,7 +61,7 @@ def numbers_text(values: Iterable[float], digits: int = 5) -> str:
 
 def _unmistakable(digits: str) -> str:
     """A fourth decimal keeps three from looking like thousands."""
-    looks_so = _COMMA_THOUSANDS.search(digits) or _without_point_thousands(digits) != digits
+    looks_so = COMMA_THOUSANDS.search(digits) or _without_point_thousands(digits) != digits
     return f"{digits}0" if looks_so and "e" not in digits else digits
 
 
@@ -75,8 +74,8 @@ def _without_point_thousands(text: str) -> str:
 def _without_comma_thousands(text: str) -> str:
     """English is also the language of those who write decimal commas, and Vietnamese shows the log in English."""
     if current().thousands_mark == "," and not is_english():
-        return _COMMA_THOUSANDS.sub(lambda found: found[0].replace(",", ""), text)
-    if found := _COMMA_THOUSANDS.search(text):
+        return COMMA_THOUSANDS.sub(lambda found: found[0].replace(",", ""), text)
+    if found := COMMA_THOUSANDS.search(text):
         small = number_text(float(found[0].replace(",", ".")))
         unclear = _('"{text}" can be read in two ways. Type {large} or {small}.')
         raise InputError(unclear.format(text=found[0], large=found[0].replace(",", ""), small=small))
