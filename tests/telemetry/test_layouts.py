@@ -99,7 +99,7 @@ def test_rows_that_are_all_wider_than_the_header_are_refused(read):
         ("<html><body>Not found</body></html>", "web page"),
         ('{"level": 28.5}', "JSON"),
         ("Dear colleague\nthe readings follow tomorrow\n", "no rows"),
-        (gzip.compress(PLAIN.encode())[:-12], "damaged"),
+        (gzip.compress(PLAIN.encode(), mtime=0)[:-12], "damaged"),
         (b"PK\x03\x04 and no more", "damaged"),
         (HEADER + '2019-04-19,"28.6,0,0\n' + BODY, "quotation mark"),
         ("date,level\n2019-04-20,\n", "empty"),
