@@ -10,7 +10,7 @@ import pandas as pd
 from damcbr.cbr import DEFAULT_INDEX, INDEX_NAMES
 from damcbr.dam.advice.alarm import alarm_level
 from damcbr.dam.advice.cases import releases_by_flow, windows_of, with_held
-from damcbr.dam.advice.columns import columns_of, or_else, rows_of
+from damcbr.dam.advice.columns import columns_of, rows_of
 from damcbr.dam.advice.holding import Holding
 from damcbr.dam.advice.inputs import Now, WaterNeeds
 from damcbr.dam.advice.models import DEFAULT_MODEL, make_model
@@ -20,6 +20,7 @@ from damcbr.dam.advice.reuse import Tally, Vote
 from damcbr.dam.advice.revise import Reviser, Revision
 from damcbr.dam.advice.watch import Threshold, calibrate
 from damcbr.dam.projection import FlowTiming, Forecast
+from damcbr.dam.projection.series import otherwise
 from damcbr.dam.record import Record
 from damcbr.errors import InputError
 
@@ -109,7 +110,7 @@ class Adviser:
         now, settings = now or Now(), self.record.settings
         holding = Holding(now.water or self.record.water, settings, self._days, self.by_flow, forecast, bool(now.water))
         if water is None:
-            open_now = or_else(np.broadcast_to(now.release, len(at)), days["held"])
+            open_now = otherwise(np.broadcast_to(now.release, len(at)), days["held"])
             water = holding.needs(at, days, open_now, alarm_level(settings, self.reviser.extremes, at))
         revision = self.reviser.revise(at, days, vote, before, watch_from, now, water)
         return Judgement(targets, vote, revision, holding)

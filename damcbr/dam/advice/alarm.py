@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from damcbr.dam.advice.columns import Columns, or_else
+from damcbr.dam.advice.columns import Columns
 from damcbr.dam.advice.extremes import Extremes
 from damcbr.dam.advice.inputs import Numbers, WaterNeeds
+from damcbr.dam.projection.series import otherwise
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code
 
@@ -28,9 +29,9 @@ class Alarm:
         danger, alert = _or_nan(settings.danger_level), _or_nan(settings.alert_level)
         self.level = alarm_level(settings, extremes, at)
         self.top, self.inflow = np.fmax(level, days["peak_level"]), np.fmax(days["inflow"], days["peak_inflow"])
-        daily = or_else(days["rise"], (level - last_level) / extremes.days_since_level[at])
+        daily = otherwise(days["rise"], (level - last_level) / extremes.days_since_level[at])
         # In m a day. A faster rise within the day raises the alarm, but a lull does not end it.
-        self.present_rise = or_else(np.broadcast_to(present_rise, len(at)), daily)
+        self.present_rise = otherwise(np.broadcast_to(present_rise, len(at)), daily)
         self.pace = np.fmax(daily, self.present_rise)
         self.quickens = (level + self.pace >= danger - HAIR) & (self.pace > daily) & (level + daily < danger - HAIR)
         self.rising = ~(self.pace <= HAIR)  # unless it is known not to be

@@ -7,16 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from damcbr.cbr import BucketLimits
-from damcbr.dam.advice.columns import (
-    Columns,
-    columns_of,
-    days_since,
-    earlier,
-    last_known,
-    mean_so_far,
-    or_else,
-    table_of,
-)
+from damcbr.dam.advice.columns import Columns, columns_of, days_since, mean_so_far, table_of
+from damcbr.dam.projection.series import earlier, latest, otherwise
 from damcbr.dam.record import Record
 
 # The dam's own bucket edges, as quantiles of its wet windows and of its rising days.
@@ -51,7 +43,7 @@ def windows_of(record: Record, flows_are_means: bool = True) -> pd.DataFrame:
     before = earlier(release)
     if by_flow and flows_are_means:  # a mean is of the day that has ended, so the decision shows in the next row
         before, release = release, np.append(release[1:], np.nan)
-    held = last_known(before)
+    held = latest(before)
     lags = range(1, max(2, record.settings.rain_lags) + 1)
     columns = {
         "level": level,
@@ -100,7 +92,7 @@ def with_held(windows: pd.DataFrame, release: np.ndarray | float) -> pd.DataFram
     """The windows with this release held, wherever it is known."""
     days, release = columns_of(windows), np.broadcast_to(release, len(windows))
     age = np.where(np.isnan(release), days["held_age"], 0)
-    return table_of(days | {"held": or_else(release, days["held"]), "held_age": age}, windows.index)
+    return table_of(days | {"held": otherwise(release, days["held"]), "held_age": age}, windows.index)
 
 
 def hash_keys(windows: Columns | pd.DataFrame) -> np.ndarray:

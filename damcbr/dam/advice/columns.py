@@ -29,19 +29,6 @@ def alike_rows(patterns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         waiting = waiting[~same]
 
 
-def or_else(values: np.ndarray, fallback: np.ndarray | float) -> np.ndarray:
-    return np.where(np.isnan(values), fallback, values)
-
-
-def earlier(values: np.ndarray, days: int = 1) -> np.ndarray:
-    """For each day, the value of so many days before."""
-    return np.concatenate([np.full(days, np.nan), values])[: len(values)]
-
-
-def last_known(values: np.ndarray) -> np.ndarray:
-    return values[_latest(~np.isnan(values)).clip(min=0)]
-
-
 def days_since(happened: np.ndarray) -> np.ndarray:
     """0 on a day when it happened. Until the first, the days count from the eve of the record."""
     return np.arange(len(happened), dtype=float) - _latest(happened)

@@ -12,7 +12,7 @@ from damcbr.dam.advice.alarm import HAIR
 from damcbr.dam.advice.cases import variations
 from damcbr.dam.advice.columns import columns_of
 from damcbr.dam.advice.concerns import notices_of
-from damcbr.dam.advice.inputs import Limit, Now, WaterNeeds
+from damcbr.dam.advice.inputs import Now, WaterNeeds
 from damcbr.dam.advice.prospect import known, prospect_of
 from damcbr.dam.advice.retrieve import fitted_on
 from damcbr.dam.advice.revise import CAUTION, OK, Step
@@ -82,7 +82,7 @@ def advise(
         chance_of_danger=known(np.ravel(revision.water.chance_of_danger)[0]),
         room=known(room),
         hours_left=known(24 * room / pace) if room > 0 and pace > HAIR else None,
-        water_weighed=bool(np.all(np.isfinite(revision.water.least) & (revision.water.limit != Limit.EFFECT_UNKNOWN))),
+        water_weighed=bool(np.all(revision.water.is_weighed)),
         for_now=now is not None,
         outlook=prospect.outlook,
         choices=prospect.choices,

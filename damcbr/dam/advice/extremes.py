@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from damcbr.dam.advice.columns import Columns, days_since, earlier, last_known, mean_so_far
+from damcbr.dam.advice.columns import Columns, days_since, mean_so_far
+from damcbr.dam.projection.series import earlier, latest
 from damcbr.dam.record import Record
 
 DAYS_OF_A_FLOOD = 14  # for so long, a new record is the flood at hand, and not yet experience
@@ -58,9 +59,9 @@ class Extremes:
         self.most_inflow = earlier(np.fmax.accumulate(inflows))
         self.most_gates = earlier(np.fmax.accumulate(days["gates_before"]))  # before yesterday
         trusted = _trusted(record, days, "level")
-        self.last_level = earlier(last_known(trusted))
+        self.last_level = earlier(latest(trusted))
         self.days_since_level = earlier(days_since(~np.isnan(trusted))) + 1
-        self.last_pace = earlier(last_known((trusted - self.last_level) / self.days_since_level))  # m a day
+        self.last_pace = earlier(latest((trusted - self.last_level) / self.days_since_level))  # m a day
 
     def believed(self, at: int) -> np.ndarray:
         """The rows before this one whose levels count, as known then."""

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from damcbr.dam.advice.columns import Columns, or_else
+from damcbr.dam.advice.columns import Columns
 from damcbr.dam.advice.flood_release import most_gates_at, ordinary_gates, ordinary_outflow
 from damcbr.dam.advice.inputs import Limit, WaterNeeds
 from damcbr.dam.advice.least_release import OUTLOOK_DAYS, FreeOutflow, Gates, Outlets
 from damcbr.dam.projection import Ensemble, Forecast, Outlook, Water
 from damcbr.dam.projection.ensemble import quantile
+from damcbr.dam.projection.series import otherwise
 from damcbr.dam.rules import rounded_up
 from damcbr.dam.settings import DamSettings
 from damcbr.quantities import MAX_GATES
@@ -45,7 +46,7 @@ class Holding:
             for period, places in self.water.periods(at):
                 if not period.physics.balanced:  # there a larger rise may foretell a fall, and lower the advice
                     more_rise[places] = 0
-        level = or_else(self.windows["level"][at] + more_rise, days["level"])
+        level = otherwise(self.windows["level"][at] + more_rise, days["level"])
         for ensemble in self.water.ensembles(
             at, leads, self.forecast, level=level, rain=days["rain"], inflow=days["inflow"], decided=self.decided
         ):
@@ -78,7 +79,7 @@ class Holding:
     def needs(self, at: np.ndarray, days: Columns, open_now: np.ndarray, alarm_level: np.ndarray) -> WaterNeeds:
         """A move recorded since the reading (`open_now`) changes the chance of danger, but not the need."""
         danger, held = self.settings.danger_level, days["held"]
-        least, chance, enough = np.full((3, len(at)), np.nan)
+        least, chance = np.full((2, len(at)), np.nan)
         needless, limit = np.zeros(len(at), bool), np.full(len(at), Limit.NONE)
         # The alarm alone needs fewer days, but one day's advice goes on to the whole outlook, and one fit serves both.
         for whole in self.ensembles(at, days, ALARM_DAYS if danger is None and len(at) > 1 else OUTLOOK_DAYS):
@@ -97,13 +98,14 @@ class Holding:
             elif not self.by_flow:  # all that is known is whether the open gates will do
                 too_few = rows[(chances > self._risks()).any(axis=-1)]
                 least[too_few], limit[too_few] = np.nan_to_num(held[too_few]) + 1, Limit.EFFECT_UNKNOWN
-        if danger is not None:
-            # Above the rule curve, to lower the pool is the owner's wish.
-            may_end = np.isfinite(least) & (limit != Limit.EFFECT_UNKNOWN) & ~(days["level"] > days["rule_curve"])
-            enough = np.where(may_end, self._after_a_flood(at, days, danger), np.nan)
         real_chance = _RECORD_CHANCE if danger is None else _DANGER_CHANCE
         capacity = (self.settings.outlet_capacity or np.nan) if self.by_flow else np.nan
-        return WaterNeeds(least, chance, needless, real_chance, capacity, enough, limit)
+        needs = WaterNeeds(least, chance, needless, real_chance, capacity, limit=limit)
+        if danger is None:
+            return needs
+        # Above the rule curve, to lower the pool is the owner's wish.
+        may_end = needs.is_weighed & ~(days["level"] > days["rule_curve"])
+        return replace(needs, enough=np.where(may_end, self._after_a_flood(at, days, danger), np.nan))
 
     @property
     def accepted_chance(self) -> float:

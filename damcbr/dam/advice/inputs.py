@@ -45,3 +45,8 @@ class WaterNeeds:
     capacity: Numbers = np.nan  # the most that the outlets can pass
     enough: Numbers = np.nan  # the most that the vote may go on with, after a flood release
     limit: np.ndarray | Limit = Limit.NONE
+
+    @property
+    def is_weighed(self) -> np.ndarray:
+        """Where the water balance worked out what the danger level needs."""
+        return np.isfinite(self.least) & (self.limit != Limit.EFFECT_UNKNOWN)

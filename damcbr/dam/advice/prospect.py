@@ -9,11 +9,12 @@ import numpy as np
 from damcbr.dam.advice.advice import Choice, OutlookDay
 from damcbr.dam.advice.adviser import Adviser, Judgement
 from damcbr.dam.advice.alarm import HAIR
-from damcbr.dam.advice.columns import columns_of, or_else
+from damcbr.dam.advice.columns import columns_of
 from damcbr.dam.advice.holding import ALARM_DAYS, Holding
 from damcbr.dam.advice.inputs import Limit
 from damcbr.dam.advice.least_release import OUTLOOK_DAYS
 from damcbr.dam.projection import MAX_DAYS, Ensemble, reach
+from damcbr.dam.projection.series import otherwise
 from damcbr.dam.rules import usable_counts
 from damcbr.notices import Code, Notice
 
@@ -94,7 +95,7 @@ def _flows(holding: Holding, ensemble: Ensemble, at: int, releases: np.ndarray) 
 
 def _outlook(judgement: Judgement, ensemble: Ensemble, at: int, day: date) -> tuple[OutlookDay, ...]:
     holding, revision = judgement.holding, judgement.revision
-    advised = holding.outlook(ensemble, or_else(revision.release, revision.open_now))
+    advised = holding.outlook(ensemble, otherwise(revision.release, revision.open_now))
     held = holding.outlook(ensemble, revision.open_now)
     columns = (
         *(advised.level, advised.low, advised.high),

@@ -6,12 +6,13 @@ from enum import StrEnum, auto
 import numpy as np
 
 from damcbr.dam.advice.alarm import HAIR, Alarm
-from damcbr.dam.advice.columns import Columns, or_else
+from damcbr.dam.advice.columns import Columns
 from damcbr.dam.advice.extremes import Extremes
 from damcbr.dam.advice.floors import Floors
 from damcbr.dam.advice.inputs import Limit, Now, WaterNeeds
 from damcbr.dam.advice.models.base import Model
 from damcbr.dam.advice.reuse import Tally, Vote
+from damcbr.dam.projection.series import otherwise
 from damcbr.dam.record import Record
 from damcbr.dam.rules import Bound, allowed_range, dam_rules, overruled, rounded_up, usable_counts
 from damcbr.notices import Code, Notice, Severity
@@ -105,13 +106,13 @@ class Reviser:
     ) -> Revision:
         """For each target: its row (`at`), how many `cases` it could draw on, and the share that raises the watch."""
         settings, by_flow, held = self._settings, self._model.by_flow, days["held"]
-        open_now = or_else(np.broadcast_to(now.release, len(at)), held)
+        open_now = otherwise(np.broadcast_to(now.release, len(at)), held)
         alarm = Alarm(settings, self.extremes, at, days, water, now.rise)
         no_opening, no_cases = (at <= self._first_opening) & ~(held > 0) & (not by_flow), np.isnan(vote.release)
         floors, rules = self._floors.on(at, days, alarm, open_now, water), self._rules(at, days, open_now, water)
         least = np.broadcast_to(np.nan if settings.danger_level is None else water.least, len(at))
 
-        voted = or_else(vote.release, held) if by_flow else np.where(no_opening, np.nan, vote.release)
+        voted = otherwise(vote.release, held) if by_flow else np.where(no_opening, np.nan, vote.release)
         needed = self._as_a_need(least)
         wanted = np.fmax(np.where((water.enough < voted) & ~alarm.raised, water.enough, voted), needed)
         safe = np.fmax(wanted, self._as_a_need(allowed_range(floors, len(at))[0]))

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from damcbr.dam.advice.columns import Columns, or_else
+from damcbr.dam.advice.columns import Columns
 from damcbr.dam.advice.models.base import Fit, Model
+from damcbr.dam.projection.series import otherwise
 
 
 class PaperModel(Model):
@@ -36,7 +37,7 @@ class _RangeFit(Fit):
         released = cases["release"][ids]
         if not self._by_flow:
             return released
-        return np.maximum(or_else(targets["held"][:, None] + (released - cases["held"][ids]), released), 0)
+        return np.maximum(otherwise(targets["held"][:, None] + (released - cases["held"][ids]), released), 0)
 
     def _values(self, days: Columns) -> np.ndarray:
         return np.column_stack([days[name] for name in self._columns])

@@ -9,9 +9,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from damcbr.dam.advice.columns import Columns, or_else, rows_of
+from damcbr.dam.advice.columns import Columns, rows_of
 from damcbr.dam.advice.models.adaptive.logistic import logistic, logistic_fit
 from damcbr.dam.advice.models.adaptive.moves import Coefficients, Moves
+from damcbr.dam.projection.series import otherwise
 
 DIRECTIONS = {"open": 1, "more": 1, "fewer": -1, "further_up": 1, "further_down": -1}
 _PRIOR_PRECISION = 8.0  # a dam's own record outweighs the prior after a few dozen moves
@@ -76,7 +77,7 @@ def allowed_signs(moves: Moves, name: str, features: Iterable[str]) -> np.ndarra
 
 def _features(moves: Moves, days: Columns) -> Columns:
     """An unknown feature is 0, which leaves it out of the sums."""
-    known = {name: or_else(values, 0.0) for name, values in moves.features(days).items()}
+    known = {name: otherwise(values, 0.0) for name, values in moves.features(days).items()}
     return {"constant": np.ones(len(days["held"])), **known}
 
 
@@ -84,5 +85,5 @@ def _at_rungs(moves: Moves, days: Columns, features: Columns, direction: int) ->
     """For each day and each rung but the last: the features, and whether there is any release left to change."""
     rungs = direction * np.arange(1, len(moves.sizes))
     by_day = {name: values[:, None] for name, values in features.items()}
-    by_rung = {name: or_else(values, 0.0) for name, values in moves.rung_features(days, rungs).items()}
+    by_rung = {name: otherwise(values, 0.0) for name, values in moves.rung_features(days, rungs).items()}
     return by_day | by_rung, moves.after(days, rungs) > 0

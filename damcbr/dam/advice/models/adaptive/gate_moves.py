@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from damcbr.dam.advice.columns import Columns, days_since, earlier, last_known, or_else
+from damcbr.dam.advice.columns import Columns, days_since
 from damcbr.dam.advice.models.adaptive.moves import Moves, recent_mean
 from damcbr.dam.advice.models.adaptive.priors import GATE_PRIOR
 from damcbr.dam.advice.models.adaptive.scales import quantile
+from damcbr.dam.projection.series import earlier, latest, otherwise
 
 _RECENT_RISE_HALF_LIFE = 3  # days
 _WETNESS_HALF_LIFE = 10  # days; about how long a catchment stays wet
@@ -38,8 +39,8 @@ class GateMoves(Moves):
         opened = (windows["held"] == 0) & (windows["release"] > 0)
         rain, inflow = recent_mean(np.column_stack([windows["rain"], windows["inflow"]]), _WETNESS_HALF_LIFE).T
         return {
-            "last_level": earlier(last_known(windows["level"])),
-            "opening_level": earlier(last_known(np.where(opened, windows["level"], np.nan))),
+            "last_level": earlier(latest(windows["level"])),
+            "opening_level": earlier(latest(np.where(opened, windows["level"], np.nan))),
             "last_rise": earlier(windows["rise"]),
             "last_rain": windows["rain_1"],
             "last_inflow": earlier(windows["inflow"]),
@@ -54,15 +55,15 @@ class GateMoves(Moves):
         }
 
     def features(self, days: Columns) -> Columns:
-        scales, level, held = self.scales, or_else(days["level"], days["last_level"]), days["held"] / self._gate_step
+        scales, level, held = self.scales, otherwise(days["level"], days["last_level"]), days["held"] / self._gate_step
         rise, last_rise = scales.in_steps(days["rise"]), scales.in_steps(days["last_rise"])
         last_move = held - days["earlier_gates"] / self._gate_step
         water, last_water, recent_water = np.zeros((3, len(level)))
         for name in scales.water:
             recent = days[f"recent_{name}"]
-            water += or_else(scales.wetness(name, or_else(days[name], recent)), 0) / len(scales.water)
-            last_water += or_else(scales.wetness(name, days[f"last_{name}"]), 0) / len(scales.water)
-            recent_water += or_else(scales.wetness(name, recent), 0) / len(scales.water)
+            water += otherwise(scales.wetness(name, otherwise(days[name], recent)), 0) / len(scales.water)
+            last_water += otherwise(scales.wetness(name, days[f"last_{name}"]), 0) / len(scales.water)
+            recent_water += otherwise(scales.wetness(name, recent), 0) / len(scales.water)
         return {
             "fullness": scales.fullness(level),
             "above_spilling_level": scales.in_steps(level - self._spilling_level, 3),

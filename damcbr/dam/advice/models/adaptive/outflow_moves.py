@@ -3,9 +3,10 @@
 import numpy as np
 
 from damcbr.dam.advice.cases import small_outflow
-from damcbr.dam.advice.columns import Columns, earlier, last_known, or_else
+from damcbr.dam.advice.columns import Columns
 from damcbr.dam.advice.models.adaptive.moves import Moves, recent_mean
 from damcbr.dam.advice.models.adaptive.priors import OUTFLOW_PRIOR
+from damcbr.dam.projection.series import earlier, latest, otherwise
 
 _WEEK = 7
 _RECENT_HALF_LIFE = 7  # days
@@ -32,7 +33,7 @@ class OutflowMoves(Moves):
         weeks = np.append(last_move, np.full(-len(held) % _WEEK, np.nan)).reshape(-1, _WEEK)
         habit = recent_mean(weeks.clip(-_LARGEST_HABIT, _LARGEST_HABIT), _HABIT_HALF_LIFE).ravel()[: len(held)]
         return {
-            "last_level": earlier(last_known(windows["level"])),
+            "last_level": earlier(latest(windows["level"])),
             "small_outflow": small,
             "largest_outflow": np.fmax.accumulate(held),
             "last_move": last_move,
@@ -48,7 +49,7 @@ class OutflowMoves(Moves):
         return {
             "surplus": np.arcsinh(np.log((np.maximum(days["inflow"], 0) + small) / (days["held"] + small))),
             "rise": scales.in_steps(days["rise"]),
-            "fullness": scales.fullness(or_else(days["level"], days["last_level"])),
+            "fullness": scales.fullness(otherwise(days["level"], days["last_level"])),
             "outflow": self.held_attribute(days) / 2 - 2,
             "above_recent": np.arcsinh(np.log((days["held"] + small) / (days["recent_outflow"] + small)) / _USUAL_MOVE),
             "last_move": np.arcsinh(days["last_move"] / _USUAL_MOVE),
