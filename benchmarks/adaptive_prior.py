@@ -2,7 +2,8 @@
 
 python -m benchmarks.adaptive_prior DAM.csv DAM.csv...
 
-The dams all have gates, or all have flows and no gates.
+The dams all have gates, or all have flows and no gates. With gates, the paper's model, two random forests and "same as
+yesterday" are scored on the same days. The forests need scikit-learn, and take some minutes.
 """
 
 import json
@@ -12,18 +13,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.rivals import rivals
 from damcbr import open_dam
 from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.advice.cases import releases_by_flow, windows_of
 from damcbr.dam.advice.columns import columns_of
 from damcbr.dam.advice.models.adaptive.chances import allowed_signs, examples
 from damcbr.dam.advice.models.adaptive.logistic import logistic_fit
 from damcbr.dam.advice.models.adaptive.moves import Coefficients
 from damcbr.dam.record import Record
+from damcbr.evaluation.metrics import gate_ratios
 
 FEATURE_PRECISION = 0.3
 DAM_PRECISION = 1.0  # of each dam's own constant, which keeps a dam that seldom spills from bending the features
 TYPICAL_MOVES, FEW_MOVES = 25, 10  # a dam counts by the square root of its moves, so the longest record does not rule
 WARM_UP_DAYS = 365
+MEASURES = {"rps": "rps_ratio", "mae": "mae_ratio", "rises": "rises", "moves": "moves"}
 
 
 def pooled_prior(records: list[Record]) -> Coefficients:
@@ -49,31 +54,53 @@ def pooled_prior(records: list[Record]) -> Coefficients:
     return prior
 
 
+def scored_rows(windows: pd.DataFrame) -> np.ndarray:
+    """The days after the first year that end three days of complete readings."""
+    complete = windows.level.notna() & windows.release.notna() & (windows.rain.notna() | windows.inflow.notna())
+    at = np.flatnonzero(complete.rolling(3).sum() == 3)
+    return at[at >= WARM_UP_DAYS]
+
+
+def gate_scores(days: pd.DataFrame, gates: np.ndarray, shares: np.ndarray) -> dict[str, float]:
+    """Every method is measured here. A day with no shares counts as "same as yesterday"."""
+    done, before = days.release.to_numpy(int), days.held.to_numpy(int)
+    shares = np.where(shares.any(axis=1, keepdims=True), shares, np.eye(shares.shape[1])[before])
+    ratios = gate_ratios(done, gates, shares, before)
+    return {name: ratios[key][0].sum() / ratios[key][1].sum() for name, key in MEASURES.items()}
+
+
+def advice_scores(adviser: Adviser) -> dict[str, float]:
+    """The figures of docs/adaptive-model.md, walk-forward."""
+    judged = adviser.judge(scored_rows(adviser.windows))
+    days, revision = judged.targets, judged.revision
+    done, before = days.release.to_numpy(), days.held.to_numpy()
+    advised = np.where(np.isnan(revision.release), before, revision.release)
+    calm, alarms = revision.status == "ok", revision.alarm.raised.mean()
+    if adviser.by_flow:
+        error = np.abs(advised - done).sum() / np.abs(done - before).sum()
+        return {"mae": error, "calm": calm.mean(), "alarms": alarms}
+    surprises = np.mean((calm & (advised <= before))[done > before])
+    statuses = {"calm": calm.mean(), "surprises": surprises, "alarms": alarms}
+    return gate_scores(days, advised, judged.vote.shares) | statuses
+
+
 def scores(record: Record, prior: Coefficients) -> dict[str, float]:
-    """The figures of docs/adaptive-model.md, walk-forward, on the days that end three days of complete readings."""
     adviser = Adviser(record)
     adviser.model.prior = prior
-    days = adviser.windows
-    complete = days.level.notna() & days.release.notna() & (days.rain.notna() | days.inflow.notna())
-    at = np.flatnonzero(complete.rolling(3).sum() == 3)
-    judged = adviser.judge(at[at >= WARM_UP_DAYS])
-    vote, revision = judged.vote, judged.revision
-    done, before = judged.targets.release.to_numpy(), judged.targets.held.to_numpy()
-    advised, step = np.where(np.isnan(revision.release), before, revision.release), done - before
-    error = np.abs(advised - done).sum() / np.abs(step).sum()
-    calm = revision.status == "ok"
-    if adviser.by_flow:
-        return {"mae": error, "calm": calm.mean(), "alarms": revision.alarm.raised.mean()}
-    misses = vote.shares.cumsum(axis=1) - (done[:, None] <= np.arange(vote.shares.shape[1]))
-    return {
-        "rps": (misses**2).sum() / np.abs(step).sum(),
-        "mae": error,
-        "rises": np.mean(vote.for_more[step > 0] > np.quantile(vote.for_more[step <= 0], 0.95, method="higher")),
-        "moves": np.mean(((advised - before) * step)[step != 0] > 0),
-        "calm": calm.mean(),
-        "surprises": np.mean((calm & (advised <= before))[step > 0]),
-        "alarms": revision.alarm.raised.mean(),
-    }
+    return advice_scores(adviser)
+
+
+def rival_scores(record: Record) -> dict[str, dict[str, float]]:
+    windows = windows_of(record)
+    days = windows.iloc[scored_rows(windows)]
+    found = {name: gate_scores(days, gates, shares) for name, gates, shares in rivals(record, days.index)}
+    return found | {"The paper's model": advice_scores(Adviser(record, "paper"))}
+
+
+def show(title: str, by_dam: dict[str, dict[str, float]]) -> None:
+    table = pd.DataFrame(by_dam).T
+    table.loc["mean"] = table.mean()
+    print(f"\n{title}\n{table.round(3)}", flush=True)
 
 
 def main(records: dict[str, Record]) -> None:
@@ -81,9 +108,11 @@ def main(records: dict[str, Record]) -> None:
     print("PRIOR =", json.dumps(prior, indent=4))
     left_out = {name: pooled_prior([records[other] for other in records if other != name]) for name in records}
     for title, priors in ("this prior", dict.fromkeys(records, prior)), ("a prior from the other dams", left_out):
-        table = pd.DataFrame({name: scores(record, priors[name]) for name, record in records.items()}).T
-        table.loc["mean"] = table.mean()
-        print(f"\nWith {title}\n{table.round(3)}")
+        show(f"With {title}", {name: scores(record, priors[name]) for name, record in records.items()})
+    if not any(map(releases_by_flow, records.values())):
+        others = pd.DataFrame({name: rival_scores(record) for name, record in records.items()})
+        for rival, by_dam in others.iterrows():
+            show(rival, by_dam.to_dict())
 
 
 if __name__ == "__main__":
