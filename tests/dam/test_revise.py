@@ -89,6 +89,25 @@ def test_a_flood_that_rose_and_fell_by_degrees_stays_on_record():
     assert Code.RECORD_HIGH not in codes(last(record))
 
 
+def lively(run, at=400):
+    """A pool whose level moves by 0.9 m a day, up to 10.9 m. Then a real record."""
+    record = edited(habitual(NEW_RECORD), "level", slice(420), 10 + np.arange(420) % 2 * 0.9)
+    return edited(record, "level", slice(at, at + len(run)), run)
+
+
+def test_a_flat_run_just_above_the_record_of_a_lively_pool_hides_no_new_record():
+    assert said(last(lively([12.4, 12.45, 12.4])), "above the highest on record, 10.90 m")
+
+
+@pytest.mark.parametrize(
+    ("run", "at"),
+    [([12.4, 12.45, 12.4, 11.4], 400), ([12.4, 12.45], 400), ([12.4, 12.45, 12.4], 100)],
+    ids=["falls by degrees", "two days", "in the first year"],
+)
+def test_what_a_flood_could_do_to_a_lively_pool_stays_on_record(run, at):
+    assert Code.RECORD_HIGH not in codes(last(lively(run, at)))
+
+
 def test_a_mistyped_low_is_no_change_of_datum():
     record = edited(habitual([(10.5, 20, 2), (10.9, 30, 4), (10.9, 0, NAN)]), "level", [-8, -7, -6], 1)
     assert not last(record).alarm

@@ -1,5 +1,6 @@
 """For each day, the extremes of the days before it, as far as they could be believed on that day."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -15,6 +16,7 @@ _JUMP_STEPS, _JUMP_METRES = 5, 1.0
 _DATUM_JUMPS = 5  # a jump of so many times the least, if it holds, is a change of datum
 _HOLDS = 3  # readings
 _SHORT_RUN = 10  # readings
+_A_YEAR = 365  # readings
 
 
 @dataclass
@@ -42,14 +44,10 @@ class Extremes:
         is_near = peaks < np.fmax(levels, earlier(levels)) + least_jump
         tops, rises = np.where(is_near, np.fmax(levels, peaks), levels), days["rise"][self._rows]
 
-        highest, lowest, fastest = np.full((3, len(levels) + 1), np.nan)  # by the number of readings so far
-        times = {0, len(levels), *(time for strike in self._strikes for time in (strike.since, strike.until))}
-        for start, stop in pairwise(sorted(int(time) for time in times if time <= len(levels))):
-            counts, span = self._counting(start)[:stop], slice(start + 1, stop + 1)
-            both_count = counts & np.append(False, counts[:-1])
-            highest[span] = _running(np.fmax, np.where(counts, tops[:stop], np.nan), start)
-            lowest[span] = _running(np.fmin, np.where(counts, levels[:stop], np.nan), start)
-            fastest[span] = _running(np.fmax, np.where(both_count, rises[:stop], np.nan), start)
+        highest, lowest, fastest = self._by_reading(tops, levels, rises)
+        while new := [strike for strike in _plateaus(levels, self._rows, highest) if strike not in self._strikes]:
+            self._strikes.append(new[0])  # it lowers the record by which the later ones are judged
+            highest, lowest, fastest = self._by_reading(tops, levels, rises)
         so_far = np.searchsorted(self._rows, np.arange(len(days["level"])))
         self.highest, self.lowest, self.fastest = highest[so_far], lowest[so_far], fastest[so_far]
         self.highest_before_lately = earlier(self.highest, DAYS_OF_A_FLOOD)
@@ -67,6 +65,18 @@ class Extremes:
         """The rows before this one whose levels count, as known then."""
         readings = int(np.searchsorted(self._rows, at))
         return self._rows[:readings][self._counting(readings - 1)[:readings]]
+
+    def _by_reading(self, tops: np.ndarray, levels: np.ndarray, rises: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The highest and lowest level and the fastest rise, by the number of readings so far."""
+        highest, lowest, fastest = np.full((3, len(levels) + 1), np.nan)
+        times = {0, len(levels), *(time for strike in self._strikes for time in (strike.since, strike.until))}
+        for start, stop in pairwise(sorted(int(time) for time in times if time <= len(levels))):
+            counts, span = self._counting(start)[:stop], slice(start + 1, stop + 1)
+            both_count = counts & np.append(False, counts[:-1])
+            highest[span] = _running(np.fmax, np.where(counts, tops[:stop], np.nan), start)
+            lowest[span] = _running(np.fmin, np.where(counts, levels[:stop], np.nan), start)
+            fastest[span] = _running(np.fmax, np.where(both_count, rises[:stop], np.nan), start)
+        return highest, lowest, fastest
 
     def _counting(self, latest: int) -> np.ndarray:
         counts = self._trusted.copy()
@@ -112,6 +122,19 @@ def _strikes(levels: np.ndarray, jumps: np.ndarray, doubtful: np.ndarray) -> lis
             datums[at] = _Strike(slice(at), at + _HOLDS - 1)
             strikes.append(datums[at])
     return strikes
+
+
+def _plateaus(levels: np.ndarray, rows: np.ndarray, highest: np.ndarray) -> Iterator[_Strike]:
+    """Short, flat runs well above the record that begin and end in one step, which in a lively pool is no jump.
+
+    Real floods have that shape if they last a day or two, or if the record has not yet seen the pool full.
+    """
+    for left in np.flatnonzero(levels > highest[:-1] + _JUMP_METRES).tolist():
+        record = highest[left]
+        back = left + int((levels[left : left + _SHORT_RUN + 1] <= record).argmax())
+        run, is_short = levels[left:back], rows[back] - rows[left - 1] <= 2 * _SHORT_RUN
+        if left >= _A_YEAR and is_short and len(run) >= _HOLDS and np.ptp(run) < (run.min() - record) / 2:
+            yield _Strike(slice(left, back), back)
 
 
 def _comes_back(levels: np.ndarray, left: int, at: int, *, is_wild: bool) -> bool:
