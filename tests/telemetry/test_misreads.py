@@ -208,6 +208,28 @@ def test_rows_with_a_wrong_year_are_left_out(read, years, kept):
     assert export.days.index.day.tolist() == kept and "a year or more" in export.notes[0]
 
 
+@pytest.mark.parametrize("order", [1, -1], ids=["oldest first", "newest first"])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [([], ["2091-01-01"]), ([], ["2019-01-01", "2019-01-02"]), (["2009-12-21"], [])],
+    ids=["digits swapped", "the new year forgotten", "the first row"],
+)
+def test_a_wrong_year_at_either_end_is_left_out(read, before, after, order):
+    right = [f"2019-12-{day}" for day in range(22, 32)]
+    export = read("date,level\n" + "".join(f"{day},5\n" for day in [*before, *right, *after][::order]))
+    assert export.days.index.strftime("%Y-%m-%d").tolist() == right and "a year or more" in export.notes[0]
+
+
+def test_a_record_may_resume_after_years(read):
+    days = [*(f"2019-12-{day}" for day in range(22, 32)), "2022-03-05"]
+    assert len(read("date,level\n" + "".join(f"{day},5\n" for day in days)).days) == 11
+
+
+def test_a_dam_that_is_named_only_on_its_first_row_keeps_the_others(read):
+    table = "dam,date,level\nUpper,2019-04-20,5\n,2019-04-21,6\nLower,2019-04-20,1\n,2019-04-21,2\n"
+    assert [read(table, dam=dam).days.level.tolist() for dam in ("Upper", "Lower")] == [[5, 6], [1, 2]]
+
+
 def test_years_pasted_out_of_order_are_kept(read):
     days = [f"{year}-06-0{day}" for year in (2020, 2018, 2021) for day in (1, 2, 3)]
     assert len(read("date,level\n" + "".join(f"{day},5\n" for day in days)).days) == 9

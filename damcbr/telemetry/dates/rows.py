@@ -44,6 +44,9 @@ class Rows:
 
 def rows_of_dam(names: pd.Series, heading: Heading, wanted: str | None) -> tuple[str | None, np.ndarray]:
     """The dam's name as the file writes it, and which rows are its own."""
+    is_named = names.notna().to_numpy()
+    if 2 * np.count_nonzero(is_named[:-1] & ~is_named[1:]) > np.count_nonzero(is_named):
+        names = names.ffill()  # as from merged cells, each name stands only on its first row
     codes, written = pd.factorize(names)
     keys = [fold(name) or name for name in written]
     dams = {

@@ -49,7 +49,23 @@ def strays(day: np.ndarray) -> np.ndarray:
     twice = is_a_year_on[1:] & is_a_year_on[:-1] & (np.logical_or.accumulate(np.abs(steps[:-1]) == 1) | is_day_on_too)
     is_stray[1:-1] |= twice
     is_stray[2:] |= twice
+    for before in {far[0], far[-1]}:
+        is_stray[_misdated_end(day, before)] = True
     return np.flatnonzero(is_stray)
+
+
+def _misdated_end(day: np.ndarray, before: int) -> slice:
+    """The few days at one end of a longer daily record that, in another year, would carry it on over this step."""
+    head, tail = np.unique(day[: before + 1]), np.unique(day[before + 1 :])
+    few, many = sorted((head, tail), key=len)
+    if np.ptp(few) >= _A_WEEK or len(many) <= 2 * len(few) or np.median(np.diff(many)) > 1:
+        return slice(0)
+    inside = day[before] if few is tail else day[before + 1]
+    outside = date_of(day[before + 1] if few is tail else day[before])
+    following = date_of(inside + 1 if inside > np.median(many) else inside - 1)
+    if (outside.month, outside.day) != (following.month, following.day):
+        return slice(0)
+    return slice(before + 1, None) if few is tail else slice(before + 1)
 
 
 def _would_fit(between: np.ndarray, before: int, after: int) -> bool:
