@@ -63,10 +63,35 @@ def test_layouts(read, rows, text):
         ("cp1251", "Дата,Уровень воды,Осадки,Затворы"),
         ("cp932", "日付,貯水位,雨量,ゲート数"),
         ("gbk", "日期,库水位,降雨量,闸门数"),
+        ("gbk", "日期,水位,雨量,gates"),
+        ("cp1254", "Tarih,Su seviyesi,Yağış,gates"),
+        ("cp874", "วันที่,ระดับน้ำ,ฝน,gates"),
+        ("cp1251", "date,level,Осадки,gates"),
     ],
 )
 def test_encodings(read, rows, encoding, header, repeats):
     assert rows(read(f"{header}\n{BODY * repeats}", encoding=encoding)) == RIGHT
+
+
+@pytest.mark.parametrize("name", ["São João", "Três Marias", "Peñitas", "Möhne", "Génissiat"])
+def test_a_name_in_the_western_code_page_keeps_its_accents(read, name):
+    assert read(f"date,level,dam\n2019-04-20,5,{name}\n", encoding="cp1252").dam == name
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_the_first_accent_may_come_after_megabytes(read, encoding):
+    blank = f"2019-04-20,5,,{'x' * 1000}\n" * 2100
+    assert read(f"date,level,dam,note\n{blank}2019-04-21,5,Três,\n", encoding=encoding).dam == "Três"
+
+
+@pytest.mark.parametrize("header", ["Lượng mưa", "雨量", "降雨量", "강수량"])
+def test_no_part_of_the_word_for_rainfall_is_taken_for_a_station(read, header):
+    assert read(PLAIN).observations.keys() == read(f"date,level,{header},gates\n{BODY}").observations.keys()
+
+
+def test_a_header_too_far_down_is_named_as_the_cause(read):
+    with pytest.raises(InputError, match="first 200 lines"):
+        read("# note\n" * 250 + PLAIN)
 
 
 def test_gzip(read, rows):

@@ -12,6 +12,7 @@ from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.telemetry.cells import looks_like_date, looks_like_value, split_number, to_float
 from damcbr.telemetry.files.layout import Layout
+from damcbr.telemetry.limits import HEAD_LINES
 from damcbr.telemetry.units import units_in
 
 _ROWS_STUDIED = 3_000  # of the full ones, and of the short ones
@@ -61,7 +62,10 @@ def evened(layout: Layout) -> tuple[bytes, int, Sequence[int], tuple[Notice, ...
     if misfits := misfits[:1] or short.shifted(lines[-1] if lines else 0):
         raise InputError(_width_message(misfits[0], changes, body.separator))
     if not lines:
-        raise InputError("The file is not a table: no row fits under a header. Export the readings as CSV or Excel.")
+        raise InputError(
+            f"The file is not a table: no row fits under a header in its first {HEAD_LINES} lines. "
+            "Export the readings as CSV or Excel."
+        )
     notices += [Notice(Code.SHORT_ROWS, lines=tuple(short.lines))] if short.lines else []
     text.flush()
     return content.getvalue(), width, body.lines or lines, tuple(notices)

@@ -2,23 +2,26 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 from charset_normalizer import from_bytes
 
 from damcbr.errors import InputError
+from damcbr.quantities import BY_ROLE
 from damcbr.telemetry.files.text import PIECE, Text, separated
 from damcbr.telemetry.files.workbook import WORKBOOK_SIGNATURES, sheet_text
 from damcbr.telemetry.limits import MAX_BYTES
 from damcbr.telemetry.options import Question
+from damcbr.telemetry.words import mentions
 
-_ENCODINGS = [
-    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("cp1252", "cp1251", "cp1254", "cp1256", "cp1258", "cp874", "cp932", "cp949", "gb18030", "big5"),
-]
+_CODE_PAGES = ("cp1252", "cp1251", "cp1254", "cp1256", "cp1258", "cp874", "cp932", "cp949", "gb18030", "big5")
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", *_CODE_PAGES]
+_MIXED_SCRIPTS = re.compile(r"[a-z][\u0370-\u1dff\u2e80-\ud7ff]|[\u0370-\u1dff\u2e80-\ud7ff][a-z]")
 _OTHER_KINDS = {
     b"%PDF": "a PDF document",
     b"\x89PNG": "a picture",
@@ -60,7 +63,18 @@ def decoded(content: bytes) -> bytes:
     if match is None:
         raise InputError(f"The file is binary, or text in an unknown encoding. {_CURE}")
     encoding = match.encoding.replace("ascii", "utf_8")  # a letter with an accent may come further down
+    if not match.encoding.startswith("utf") and not content.isascii():
+        first = int((np.frombuffer(content, np.int8) < 0).argmax())
+        passage = content[max(first - 100, 0) : first + 2000]
+        encoding = max((encoding, *_CODE_PAGES), key=lambda each: _legibility(passage.decode(each, "replace")[:-1]))
     return _tidied(io.TextIOWrapper(io.BytesIO(content), encoding, "replace"))
+
+
+def _legibility(text: str) -> tuple[int, int, int]:
+    """A header has too few letters to show its code page by their frequencies, but the right one spells our words."""
+    cells = {cell for cell in re.split(r"[\t;|,\r\n]", text) if not cell.isascii()}
+    known = sum(mentions(cell, "date", "time", "level", "dam", *BY_ROLE) for cell in cells)
+    return -text.count("\ufffd"), known, -len(_MIXED_SCRIPTS.findall(text))
 
 
 def _opening(content: bytes) -> bytes:
