@@ -1,9 +1,9 @@
 """What is wrong with a value."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from datetime import date
 
+import msgspec
 import numpy as np
 
 from damcbr.notices import Code, Notice
@@ -12,8 +12,7 @@ from damcbr.telemetry.observations import DAY, SeriesKey, date_of, run_starts
 _MOST_QUOTED = 10
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(msgspec.Struct, frozen=True, gc=False):  # a project may hold tens of thousands
     """A value that was set aside (it is blank among the days) or is doubtful (it is kept)."""
 
     day: date

@@ -1,10 +1,10 @@
 """From a table's dated rows to observations."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
