@@ -13,7 +13,7 @@ import pandas as pd
 from damcbr.app.advice import DayAdvice
 from damcbr.app.dam import Dam
 from damcbr.app.doubts import Doubt
-from damcbr.app.move_checks import draft_of, move_at
+from damcbr.app.move_checks import draft_of
 from damcbr.dam.advice.advice import Advice, OutlookDay, Precedent
 from damcbr.dam.amounts import Amounts
 from damcbr.dam.moves import Move
@@ -95,27 +95,6 @@ def record_move(
         log.append(db, replace(entry, details=details_of(move, corrects)), shown)
     lacks_reason = [Notice(Code.NO_REASON)] * (needs_reason(advice, release) and not reason)
     return Recorded(summary, (*draft.questions, *draft.remarks, *lacks_reason))
-
-
-def record_decision(
-    dam: Dam,
-    advice: DayAdvice,
-    gates: int | None,
-    operator: str,
-    reason: str = "",
-    *,
-    day: date | None = None,
-    time: time | None = None,
-    opening: float | None = None,
-    outflow: float | None = None,
-    despite_doubts: bool = False,
-) -> Recorded:
-    """A move made on this advice, and by default on its day. The same time again, or none twice, is a correction."""
-    day, release = day or advice.date, Amounts(gates=gates, opening=opening, outflow=outflow)
-    corrects = move_at(dam, day, time)
-    return record_move(
-        dam, day, time, release, operator, reason, advice=advice, corrects=corrects, despite_doubts=despite_doubts
-    )
 
 
 def withdraw_move(dam: Dam, move: Move, operator: str, reason: str = "") -> Recorded:

@@ -17,10 +17,10 @@ from damcbr.dam.projection import FlowTiming, Water
 from damcbr.quantities import GATE_OPENING, GATES, OUTFLOW, SPILL
 
 if TYPE_CHECKING:
-    from damcbr.app.dam import Dam
+    from damcbr.app.dam_state import DamState
 
 
-def timeline_of(dam: "Dam", moves: Sequence[Move], day: date, until: time = time.max) -> Timeline:
+def timeline_of(dam: "DamState", moves: Sequence[Move], day: date, until: time = time.max) -> Timeline:
     """On a past day, as in its advice, the gates of the row are that day's decision."""
     is_mean = bool(moves) and dam.by_flow and _flows_are_means(dam)
     is_result = day < dam.record.last_day and not (dam.by_flow and _flows_are_means(dam))
@@ -28,7 +28,7 @@ def timeline_of(dam: "Dam", moves: Sequence[Move], day: date, until: time = time
     return timeline(*days, dam.timed, moves, day, until, flows_are_means=is_mean, holds_result=is_result)
 
 
-def now_of(dam: "Dam") -> Now:
+def now_of(dam: "DamState") -> Now:
     """The vote and the water count from the latest reading. A move made since is only a floor."""
     record, latest, line = dam.record, dam.latest_level, timeline_of(dam, dam.moves, dam.record.last_day)
     rise = latest.rise if latest and latest.time and latest.day == record.last_day else np.nan
@@ -37,7 +37,8 @@ def now_of(dam: "Dam") -> Now:
         at_reading, release = line.at_reading.outflow if is_known else None, line.now.outflow
     else:
         at_reading, release = line.at_reading.gates if line.is_fresh else None, line.now.gates
-    return Now(_or_nan(at_reading), _or_nan(release), water=_water_at_reading(dam, line), rise=rise)
+    then, since = np.array([at_reading, release], float).tolist()  # None becomes NaN
+    return Now(then, since, water=_water_at_reading(dam, line), rise=rise)
 
 
 def with_recorded(advice: Advice, open_now: OpenNow) -> Advice:
@@ -50,7 +51,7 @@ def with_recorded(advice: Advice, open_now: OpenNow) -> Advice:
     return replace(advice, gate_opening=opening, outflow=outflow) if advice.gates == advice.gates_now else advice
 
 
-def expected_outflow(dam: "Dam", day: date, release: Amounts) -> float | None:
+def expected_outflow(dam: "DamState", day: date, release: Amounts) -> float | None:
     """The outflow that was given, or else what the opening or the gates would pass on this day."""
     if release.outflow is not None or dam.latest_level is None:
         return release.outflow
@@ -66,14 +67,14 @@ def expected_outflow(dam: "Dam", day: date, release: Amounts) -> float | None:
     return float(outflow[0]) if np.isfinite(outflow[0]) else None
 
 
-def _water_at_reading(dam: "Dam", line: Timeline) -> Water:
+def _water_at_reading(dam: "DamState", line: Timeline) -> Water:
     """Of a record that has the moves made before the latest reading, and none made since."""
     record, last = dam.record, dam.record.days.index[-1]
     recent = [move for move in dam.moves if 0 <= (last.date() - move.day).days <= 1]
     if not recent or dam.by_flow:
         return record.water
     days, at_reading = record.readings.days.copy(), line.at_reading
-    days.loc[last, GATES.name] = _or_nan(at_reading.gates if line.is_fresh else None)
+    days.loc[last, GATES.name] = at_reading.gates if line.is_fresh else None
     days.loc[last, GATE_OPENING.name] = _as_read(dam).gate_opening.get(last, np.nan)
     yesterdays = [move for move in recent if move.day < last.date()]
     todays = [at_reading.move] if at_reading.move and at_reading.move.day == last.date() else []
@@ -83,7 +84,7 @@ def _water_at_reading(dam: "Dam", line: Timeline) -> Water:
     return record.water if days.equals(record.readings.days) else record.with_days(days).water
 
 
-def _follow_move(dam: "Dam", days: pd.DataFrame, move: Move) -> None:
+def _follow_move(dam: "DamState", days: pd.DataFrame, move: Move) -> None:
     """Flows that were read beside the earlier gates would pass for those of the new ones."""
     if move.before and not move.is_more_than(move.before) and not move.before.is_more_than(move):
         return
@@ -91,16 +92,12 @@ def _follow_move(dam: "Dam", days: pd.DataFrame, move: Move) -> None:
     for quantity, value in given.items():
         read = dam.timed.last(quantity, move.day)
         is_newer = read is not None and move.precedes(move.day, read[0])
-        days.loc[pd.Timestamp(move.day), quantity.name] = read[1] if read and is_newer else _or_nan(value)
+        days.loc[pd.Timestamp(move.day), quantity.name] = read[1] if read and is_newer else value
 
 
-def _as_read(dam: "Dam") -> pd.DataFrame:
+def _as_read(dam: "DamState") -> pd.DataFrame:
     return (dam.undecided or dam.record.readings).days
 
 
-def _flows_are_means(dam: "Dam") -> bool:
+def _flows_are_means(dam: "DamState") -> bool:
     return dam.record.water.physics().timing.flows == FlowTiming.MEAN
-
-
-def _or_nan(value: float | None) -> float:
-    return np.nan if value is None else value

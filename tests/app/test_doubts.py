@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from damcbr import open_dam
-from damcbr.app import decisions, readings, settings
+from damcbr.app import readings, settings
 from damcbr.app.doubts import Doubt
 from damcbr.notices import Code
 from tests.desk import HEAD
@@ -15,7 +15,7 @@ THIRD, FOURTH = date(2020, 3, 3), date(2020, 3, 4)
 
 
 def record(desk, gates, day=THIRD, **keywords):
-    decisions.record_decision(desk.dam, desk.dam.advise(day), gates, "day shift", "flood", **keywords)
+    desk.dam.record_move(day, gates=gates, operator="day shift", reason="flood", **keywords)
 
 
 def test_a_files_gates_are_flagged_and_kept(desk):

@@ -77,7 +77,7 @@ def test_the_sample_never_mixes_with_real_data(desk, tmp_path):
 
 
 def test_an_import_never_overrides_a_decision_and_says_so(desk):
-    decisions.record_decision(desk.dam, desk.dam.advise(SECOND), 4, "day shift", "forecast")
+    desk.dam.record_move(SECOND, gates=4, operator="day shift", reason="forecast")
     done = desk.bring(HEAD + "2020-03-02,29.1,20,6\n")
     assert "2020-03-02: the file says 6 gates, but the recorded decision, 4, stands." in done.details
     assert desk.on(SECOND)[2] == 4

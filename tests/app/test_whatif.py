@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from damcbr import InputError, open_dam
-from damcbr.app import decisions, imports, scenarios, storms
+from damcbr.app import imports, scenarios, storms
 from damcbr.dam.scenarios.scenario import Scenario
 from tests.rivers import DAY, GATES_ONLY, RIVER, SLOPING
 
@@ -160,7 +160,7 @@ def test_a_kept_forecast_is_offered_then_marked_then_dropped(tmp_path):
 
 def test_plans_start_from_a_move_recorded_since_the_reading(tmp_path):
     project = project_with(tmp_path, RIVER[RIVER.date <= DAY])
-    decisions.record_decision(project, project.advise(), 6, "a test", "day shift")
+    project.record_move(DAY, gates=6)
     outcomes = scenarios.review(open_dam(project.path), Scenario(project.record.last_day, (30,))).outcomes
     assert outcomes["Hold today's release"].schedule.values.tolist() == [6]
     assert outcomes["Follow the advice"].schedule.values.tolist() == [open_dam(project.path).advise().gates]

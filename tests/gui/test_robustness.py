@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from benchmarks.driving import choose, dialog, fill, press, settle
-from damcbr.app import decisions, projects
+from damcbr.app import projects
 from damcbr.gui.launch import missing_libraries
 from damcbr.gui.widgets.activity import Activity
 from damcbr.gui.workspace import PAGES
@@ -99,7 +99,7 @@ def test_a_project_deleted_while_open_keeps_what_was_typed(start, project):
 
 def test_another_copys_decision_appears(start, project):
     window, dam = start(project), projects.open_dam(project)
-    decisions.record_decision(dam, dam.advise(), 6, "other desk")
+    dam.record_move(dam.record.last_day, gates=6, operator="other desk")
     window.workspace.session.reload_if_changed()
     settle(window)
     assert "other desk" in window.workspace.page("Today").decision.text()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from damcbr.app import backups, decisions, imports, projects, readings, scenarios, settings
+from damcbr.app import backups, imports, projects, readings, scenarios, settings
 from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.dam.simulation import simulate
 from damcbr.errors import InputError
@@ -32,7 +32,7 @@ def original(tmp_path_factory):
     dam = projects.open_dam(path)
     settings.change_settings(dam, {"danger_level": 31}, "day shift")
     readings.type_reading(dam, date(2019, 1, 21), None, {"level": 29}, "day shift", despite_doubts=True)
-    decisions.record_decision(dam, dam.advise(DAY), 2, "night shift", "Sông")
+    dam.record_move(DAY, gates=2, operator="night shift", reason="Sông")
     scenarios.save_scenario(dam, "typhoon", Scenario(DAY, (80, 120)))
     with dam.stored().changing() as db:
         taken_files.add(db, {"river.csv": (1, 2)})

@@ -10,7 +10,7 @@ from datetime import date
 
 import pytest
 
-from damcbr.app import backups, decisions, imports, projects
+from damcbr.app import backups, imports, projects
 from damcbr.errors import InputError
 from damcbr.store import files
 from damcbr.store.project import Project
@@ -121,14 +121,14 @@ def test_a_deleted_project_is_not_made_again(path):
     dam = projects.open_dam(path)
     path.unlink()
     with pytest.raises(InputError, match="moved or deleted"):
-        decisions.record_decision(dam, dam.advise(), 2, "night shift")
+        dam.record_move(dam.record.last_day, gates=2)
     assert not path.exists()
 
 
 @pytest.mark.parametrize("statement", ["DELETE FROM log", "UPDATE log SET gates = 0"])
 def test_the_log_only_grows(path, statement):
     dam = projects.open_dam(path)
-    decisions.record_decision(dam, dam.advise(), 2, "night shift")
+    dam.record_move(dam.record.last_day, gates=2)
     with pytest.raises(sqlite3.IntegrityError, match="only grows"), Project(path).changing() as db:
         db.execute(statement)
 

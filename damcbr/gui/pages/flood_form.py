@@ -2,13 +2,14 @@
 
 from datetime import date
 
-from PySide6.QtCore import QDate, QLocale, QSignalBlocker, Signal
+from PySide6.QtCore import QLocale, QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QDateEdit, QWidget
 
 from damcbr.app.dam import Dam
 from damcbr.dam.scenarios.floods import Flood
 from damcbr.dam.scenarios.plans import Plan
 from damcbr.gui.widgets.basics import STRETCH, choice, field, label, row
+from damcbr.gui.widgets.moment_fields import qt_date
 from damcbr.gui.widgets.numbers import number_in
 from damcbr.present.formats import Units
 from damcbr.present.messages import PLAN_NAMES
@@ -64,7 +65,7 @@ class FloodForm(QWidget):
         self.flood.addItems([flood_line(flood, dam.units) for flood in floods])
         for box in (self.first, self.last):
             with QSignalBlocker(box):
-                box.setDateRange(_to_qt(record.first_day), _to_qt(record.last_day))
+                box.setDateRange(qt_date(record.first_day), qt_date(record.last_day))
         if self._has_days:
             self._set_days(*self.days)
         elif floods:
@@ -78,8 +79,8 @@ class FloodForm(QWidget):
     def _set_days(self, first: date, last: date) -> None:
         for box, day in ((self.first, first), (self.last, last)):
             with QSignalBlocker(box):
-                box.setDateRange(min(box.minimumDate(), _to_qt(day)), max(box.maximumDate(), _to_qt(day)))
-                box.setDate(_to_qt(day))
+                box.setDateRange(min(box.minimumDate(), qt_date(day)), max(box.maximumDate(), qt_date(day)))
+                box.setDate(qt_date(day))
         self._on_days()
 
     def _on_days(self) -> None:
@@ -93,7 +94,3 @@ class FloodForm(QWidget):
         box.setDisplayFormat("yyyy-MM-dd")
         box.dateChanged.connect(self._on_days)
         return box
-
-
-def _to_qt(day: date) -> QDate:
-    return QDate(day.year, day.month, day.day)

@@ -2,19 +2,16 @@
 
 from datetime import date, timedelta
 
-from PySide6.QtCore import QDate, QLocale, QSignalBlocker
+from PySide6.QtCore import QLocale, QSignalBlocker
 from PySide6.QtWidgets import QDateEdit, QWidget
 
 from damcbr.app import clock, dams
 from damcbr.dam.freshness import Freshness
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, button, label, row, say
+from damcbr.gui.widgets.moment_fields import qt_date
 from damcbr.present.dams import age_line
 from damcbr.present.language import _, current, is_english
-
-
-def _to_qt(day: date) -> QDate:
-    return QDate(day.year, day.month, day.day)
 
 
 class Header(QWidget):
@@ -68,5 +65,5 @@ class Header(QWidget):
         is_being_typed = session.is_catching_up and self.date.text() != self.date.date().toString("yyyy-MM-dd")
         if session.has_readings and not is_being_typed:
             with QSignalBlocker(self.date):
-                self.date.setDateRange(_to_qt(record.first_day), _to_qt(record.last_day))
-                self.date.setDate(_to_qt(session.day))
+                self.date.setDateRange(qt_date(record.first_day), qt_date(record.last_day))
+                self.date.setDate(qt_date(session.day))

@@ -2,7 +2,7 @@
 
 from datetime import date, datetime, time, timedelta
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QDate, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from damcbr.errors import InputError
@@ -11,6 +11,10 @@ from damcbr.present.language import _
 from damcbr.telemetry.typed import as_date, as_time
 
 _EARLY, _LATE = time(3), time(21)
+
+
+def qt_date(day: date) -> QDate:
+    return QDate(day.year, day.month, day.day)
 
 
 class MomentFields(QObject):
