@@ -37,6 +37,8 @@ class Code(StrEnum):
     RISK_REMAINS = "risk-remains", _CAUTION
     VOTE_NOT_NEEDED = "vote-not-needed"
     POOL_UNKNOWN = "pool-unknown", _CAUTION
+    FEW_OUTFLOWS = "few-outflows", _CAUTION
+    INFLOW_FORECAST_IDLE = "inflow-forecast-idle", _CAUTION
     NO_OUTLOOK = "no-outlook", _CAUTION
     INFLOW_FORECAST_UNUSED = "inflow-forecast-unused", _CAUTION
     FORECAST_CUT_SHORT = "forecast-cut-short"
@@ -186,6 +188,11 @@ class Code(StrEnum):
     OPENING_CONTRADICTS = "opening-contradicts", _CAUTION
     READ_AFTER_MOVE = "read-after-move"
     RISE_MAY_RESUME = "rise-may-resume", _ALARM
+    AMOUNTS_NOT_KEPT = "amounts-not-kept", _CAUTION
+    REASON_KEPT = "reason-kept"
+    ADVICE_WAS_OLD = "advice-was-old", _CAUTION
+    MORE_THAN_TOLD = "more-than-told", _CAUTION
+    WARNING_UNCLEAR = "warning-unclear", _CAUTION
     NOT_WARNED = "not-warned", _CAUTION
     NOT_TOLD = "not-told", _CAUTION
     WARNED_LATE = "warned-late", _CAUTION

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from damcbr.app import clock
+from damcbr.app.missing_physics import for_this_dam
 from damcbr.app.now import with_recorded
 from damcbr.app.results import Result
 from damcbr.cbr import DEFAULT_INDEX
@@ -125,14 +126,14 @@ def advise(
             raise InputError(f'"{name}" cannot be changed. Choose from {", ".join(_CHANGEABLE)}.')
     adviser = dam.adviser(model, index)
     if day is None:
-        pressing = _about_age(dam)
+        pressing = about_age(dam)
         facts = _advice_for_now(dam, adviser, changes or {}, forecast, old_readings=bool(pressing))
     else:
         facts = explain.advise(adviser, as_date(day), changes, forecast=forecast)
         pressing = _about_later_gates(dam, facts)
     if (model, index) != (DEFAULT_MODEL, DEFAULT_INDEX):
         pressing.append(Notice(Code.UNUSUAL_METHOD, model=model, index=index))
-    return DayAdvice(dam, replace(facts, notices=(*pressing, *facts.notices, *dam.notices)))
+    return DayAdvice(dam, replace(facts, notices=(*pressing, *for_this_dam(dam, facts.notices), *dam.notices)))
 
 
 def backtest(dam: "Dam", model: str, index: str, k: int | None = None) -> pd.DataFrame:
@@ -187,7 +188,7 @@ def typed_forecast(rain: Any, inflow: Any) -> Forecast | None:
     return Forecast(amounts.get("rain"), amounts.get("inflow")) if amounts else None
 
 
-def _about_age(dam: "Dam") -> list[Notice]:
+def about_age(dam: "Dam") -> list[Notice]:
     latest = dam.record.days.level.last_valid_index()
     if dam.simulated or latest is None:
         return []

@@ -142,7 +142,7 @@ class Dam(DamState):
         operator: str = "",
         despite_doubts: bool = False,
     ) -> "Recorded":
-        """Log a move in the project. The same time again, or none twice, corrects it."""
+        """Log a move in the project. The same time again, or none twice, corrects the parts that are given."""
         from damcbr.app import typed_moves  # which needs this class
 
         release = typed_moves.as_amounts(self, gates, opening, outflow)

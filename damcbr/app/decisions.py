@@ -16,6 +16,7 @@ from damcbr.app.doubts import Doubt
 from damcbr.app.move_checks import draft_of
 from damcbr.dam.advice.advice import Advice, OutlookDay, Precedent
 from damcbr.dam.amounts import Amounts
+from damcbr.dam.freshness import DAYS_UNTIL_OLD
 from damcbr.dam.moves import Move
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
@@ -31,6 +32,7 @@ from damcbr.store.moves import details_in, details_of, moves_in
 
 LOG_COLUMNS = ["time", "kind", "date", "gates", "advised", "operator", "reason", "summary", "version"]
 _MOVE_COLUMNS = ["move_time", "opening", "outflow", "standing", "warning"]
+_NOTES_BEHIND_THE_LINES = (Code.NO_DANGER_LEVEL, Code.NO_FORECAST)  # they decide how the room left is worded
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,14 @@ def needs_reason(advice: DayAdvice, release: Amounts) -> bool:
     return bool(release.is_more_than(advised) or advised.is_more_than(release))
 
 
+def about_old_advice(advice: DayAdvice, day: date) -> list[Notice]:
+    """Whether its level was old on the day of a move, or else is old now."""
+    read = advice.dam.record.days.level.loc[: pd.Timestamp(advice.date)].last_valid_index()
+    if read is not None and (age := (day - read.date()).days) >= DAYS_UNTIL_OLD:
+        return [Notice(Code.ADVICE_WAS_OLD, day=read.date(), days=age)]
+    return [notice for notice in advice.facts.notices if notice.code in (Code.OLD_READINGS, Code.FUTURE_READINGS)]
+
+
 def record_move(
     dam: Dam,
     day: date,
@@ -82,8 +92,8 @@ def record_move(
     if corrects and corrects.day == day:
         advice = _advice_of(dam, corrects)
     advice = advice or dam.advise(None if day >= dam.record.last_day else day)
-    move, reason = draft.move, reason.strip()
-    summary = wording.move_summary(move, advice.status, advice.words, corrects, dam.units)
+    move, reason, old = draft.move, reason.strip(), about_old_advice(advice, day)
+    summary = wording.move_summary(move, advice.status, advice.words, old, corrects, dam.units)
     entry = Entry(EntryKind.DECISION, operator.strip(), summary, day, None, move.gates, advice.gates, reason)
     shown = {
         "advice": _shown_with(dam, corrects.entry)["advice"] if corrects and corrects.day == day else advice.as_json(),
@@ -94,7 +104,7 @@ def record_move(
         _refuse_clash(db, dam, move, corrects)
         log.append(db, replace(entry, details=details_of(move, corrects)), shown)
     lacks_reason = [Notice(Code.NO_REASON)] * (needs_reason(advice, release) and not reason)
-    return Recorded(summary, (*draft.questions, *draft.remarks, *lacks_reason))
+    return Recorded(summary, (*draft.questions, *draft.remarks, *old, *lacks_reason))
 
 
 def withdraw_move(dam: Dam, move: Move, operator: str, reason: str = "") -> Recorded:
@@ -173,7 +183,9 @@ def _as_shown(stored: dict[str, Any]) -> tuple[Advice, Words]:
     parts = {"notices": (), "precedents": [_with_nan(Precedent, precedent) for precedent in stored["precedents"]]}
     parts["outlook"] = [_with_nan(OutlookDay, day) for day in stored.get("outlook", ())]
     advice = msgspec.convert(_with_nan(Advice, stored) | parts, Advice, str_keys=True)
-    return replace(advice, notices=tuple(Notice(Code.AS_SHOWN, text=text) for text in words.warnings)), words
+    codes = {notice["code"] for notice in stored.get("notices", ())}
+    notes = (Notice(code) for code in _NOTES_BEHIND_THE_LINES if code in codes)
+    return replace(advice, notices=(*(Notice(Code.AS_SHOWN, text=text) for text in words.warnings), *notes)), words
 
 
 def _with_nan(kind: type, stored: dict[str, Any]) -> dict[str, Any]:

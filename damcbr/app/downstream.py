@@ -9,7 +9,7 @@ from damcbr.app.advice import DayAdvice
 from damcbr.app.dam import Dam
 from damcbr.app.decisions import Recorded
 from damcbr.app.move_checks import USUAL_READING_TIME, check_amounts, check_day, is_live, moment_of_move
-from damcbr.app.now import expected_outflow
+from damcbr.app.now import equivalent_of, expected_outflow
 from damcbr.dam.amounts import Amounts
 from damcbr.dam.downstream import HOLDS_FOR, Contact, WarningGiven, not_told
 from damcbr.dam.moves import Move
@@ -54,9 +54,8 @@ def earliest_start(dam: Dam, now: datetime) -> datetime:
 
 def message_of(dam: Dam, release: Amounts, starts: datetime, given: datetime) -> str:
     check_amounts(dam, release)
-    check_day(
-        dam, starts.date() - timedelta(starts.date() > wall_clock.now().date())
-    )  # a warning may look a day further ahead
+    is_ahead = starts.date() > wall_clock.now().date()
+    check_day(dam, starts.date() - timedelta(days=is_ahead))  # a warning may look a day further ahead than a move
     outflow = expected_outflow(dam, starts.date(), release)
     return message_text(dam.name, release, outflow, starts, starts < given, dam.settings)
 
@@ -71,6 +70,7 @@ def warning_of(dam: Dam, told: Iterable[str], release: Amounts, starts: datetime
         told=tuple(dict.fromkeys(listed.get(name.casefold(), Contact(name)) for name in names)),
         listed=tuple(contact.name for contact in listed.values()),
         message=message_of(dam, release, starts, given),
+        equivalent=equivalent_of(dam, starts.date(), release),
         **vars(release.amounts),
     )
 

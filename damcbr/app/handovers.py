@@ -11,6 +11,8 @@ import pandas as pd
 
 from damcbr.app import reports
 from damcbr.app.advice import DayAdvice
+from damcbr.app.downstream import present_moment
+from damcbr.app.move_checks import is_live
 from damcbr.app.output_kinds import Picture
 from damcbr.dam.advice.prospect import known
 from damcbr.dam.open_now import OpenNow
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 
 # A report that is made again so soon after a hand-over is of the shift that has just ended.
 _SHORTEST_SHIFT = timedelta(hours=1)
+_USUAL_SPAN, _RUNS_OVER = timedelta(hours=24), timedelta(hours=2)  # no shift is longer
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -120,11 +123,21 @@ def reason_not_to_log(advice: DayAdvice) -> Notice | None:
 
 
 def usual_start(advice: DayAdvice) -> datetime:
-    """The last hand-over. With none, or for a past day, the start of the day before the readings or of that day."""
+    """The last hand-over, if that was about a day ago or less, and else a day ago. For a past day, its start."""
     if not advice.for_now:
         return _start_of(advice.date)
+    recent = just_logged(advice)
+    handed_over = _logged_at(recent) if recent else datetime.now()
     earlier = [_logged_at(entry) for entry in _hand_overs(advice) if not _is_recent(entry)]
-    return max(earlier, default=_start_of(advice.date - timedelta(days=1)))
+    if earlier and handed_over - max(earlier) <= _USUAL_SPAN + _RUNS_OVER:
+        return max(earlier)
+    dam = advice.dam
+    end = present_moment(dam)
+    if is_live(dam):
+        end = min(end, handed_over)
+    elif dam.moves:
+        end = max(end, dam.moves[-1].latest_moment)
+    return (end - _USUAL_SPAN).replace(minute=0, second=0, microsecond=0)
 
 
 def just_logged(advice: DayAdvice) -> Entry | None:

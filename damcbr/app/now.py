@@ -10,14 +10,18 @@ import pandas as pd
 
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.inputs import Now
+from damcbr.dam.advice.prospect import known
 from damcbr.dam.amounts import Amounts
 from damcbr.dam.moves import Move
 from damcbr.dam.open_now import OpenNow, Timeline, timeline
-from damcbr.dam.projection import FlowTiming, Water
-from damcbr.quantities import GATE_OPENING, GATES, OUTFLOW, SPILL
+from damcbr.dam.projection import FlowTiming, Physics, Water
+from damcbr.dam.projection.releases import Release
+from damcbr.quantities import GATE_OPENING, GATES, MAX_GATES, OUTFLOW, SPILL
 
 if TYPE_CHECKING:
     from damcbr.app.dam_state import DamState
+
+_ROUNDING = 1.05  # of a flow that is announced
 
 
 def timeline_of(dam: "DamState", moves: Sequence[Move], day: date, until: time = time.max) -> Timeline:
@@ -55,16 +59,35 @@ def expected_outflow(dam: "DamState", day: date, release: Amounts) -> float | No
     """The outflow that was given, or else what the opening or the gates would pass on this day."""
     if release.outflow is not None or dam.latest_level is None:
         return release.outflow
-    record, is_now = dam.record, day >= dam.record.last_day
-    rows = np.array([record.position(min(day, record.last_day))])
-    period = ((dam.now.water if is_now else None) or record.water).period(rows[0])
-    held, physics, level = period.release(rows, is_now), period.physics, record.days.level.ffill().to_numpy()[rows]
+    held, physics, level = _outlets_on(dam, day)
     outflow = np.array([np.nan])
     if release.opening is not None and physics.opening_spillway:
         outflow = physics.opening_spillway.flow(level, np.array([release.opening])) + held.other_outflow
     elif release.gates is not None and not dam.by_flow:
         outflow, _ = held.through(physics, level, np.array([float(release.gates)]))
     return float(outflow[0]) if np.isfinite(outflow[0]) else None
+
+
+def equivalent_of(dam: "DamState", day: date, release: Amounts) -> Amounts:
+    """Its outflow on this day, the opening that would pass as much, and the most gates that would pass no more."""
+    outflow = expected_outflow(dam, day, release)
+    if outflow is None or dam.latest_level is None or dam.by_flow:
+        return Amounts(outflow=outflow)
+    held, physics, level = _outlets_on(dam, day)
+    flows, _ = held.through(physics, level, np.arange(1.0, MAX_GATES + 1)[:, None])
+    too_many = (count for count, flow in enumerate(flows[:, 0], 1) if flow > outflow * _ROUNDING)
+    gates = next((count - 1 for count in too_many), None)
+    spill, by_opening = outflow - held.other_outflow[0], physics.opening_spillway
+    opening = known(float(by_opening.setting(level[0], spill))) if by_opening else None
+    return Amounts(gates=gates, opening=opening, outflow=outflow)
+
+
+def _outlets_on(dam: "DamState", day: date) -> tuple[Release, Physics, np.ndarray]:
+    """The release that was held, the physics and the level, of that one day."""
+    record, is_now = dam.record, day >= dam.record.last_day
+    rows = np.array([record.position(min(day, record.last_day))])
+    period = ((dam.now.water if is_now else None) or record.water).period(rows[0])
+    return period.release(rows, is_now), period.physics, record.days.level.ffill().to_numpy()[rows]
 
 
 def _water_at_reading(dam: "DamState", line: Timeline) -> Water:

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from damcbr.app.dam import Dam
+from damcbr.app.missing_physics import for_this_dam
 from damcbr.errors import InputError
 from damcbr.present.physics import parts_of
 from damcbr.present.plots.drawing import Chart
@@ -28,4 +29,6 @@ def overview(dam: Dam) -> Overview:
         raise InputError("The project has no water level yet. Import one.")
     draw = partial(draw_physics, physics=physics, levels=(levels.min(), levels.max()), settings=dam.settings)
     chart = Chart("The curves in use, over the record's points", draw, dam.name)
-    return Overview(parts_of(physics, levels[-1], dam.units), texts_of(physics.notices, dam.units), chart)
+    return Overview(
+        parts_of(physics, levels[-1], dam.units), texts_of(for_this_dam(dam, physics.notices), dam.units), chart
+    )

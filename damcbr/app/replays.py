@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from damcbr.app.missing_physics import refuse_unbalanced
 from damcbr.app.reviews import FloodReview, level_to_keep_under, policy_named, schedule_of
 from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.scenarios.plans import Plan, ReleaseKind
@@ -58,6 +59,7 @@ def replay(
         raise InputError(f"Give one of {', '.join(map(option, ReleaseKind))} and {option('policy')}.")
     plan = Plan.OWN if policy is None else policy_named(policy)
     limit = level_to_keep_under(keep_under, [plan])
+    refuse_unbalanced(dam)
     flood = PastFlood(dam.record, as_date(start), as_date(end))
     if plan is Plan.OWN:
         course = flood.own(schedule_of(plans))

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from damcbr.app.flood_choice import floods_to_review, recent_alarm
+from damcbr.app.missing_physics import for_this_dam
 from damcbr.app.output_kinds import Picture
 from damcbr.app.plan_results import PlanResult
 from damcbr.dam.advice.adviser import Progress
@@ -201,7 +203,7 @@ def review(
     found = FloodReview(dam, FloodStory(dam.record, first, last))
     if wanted or has_own:
         laid = overlay(found.story, peak, wanted, limit, progress)
-        found = replace(found, flood=laid.flood, courses=laid.courses, limits=laid.notices)
+        found = replace(found, flood=laid.flood, courses=laid.courses, limits=for_this_dam(dam, laid.notices))
     return found.with_own(plans) if has_own else found
 
 
@@ -233,12 +235,14 @@ def schedule_of(plans: Mapping[ReleaseKind, Any]) -> Schedule:
 def _span(dam: "Dam", start: Any, end: Any) -> tuple[date, date, date | None]:
     """The first day, the last, and the peak if they are those of a flood that was found."""
     if end is None:
-        flood = flood_around(dam.record, None if start is None else as_date(start))
+        day = recent_alarm(dam) if start is None else as_date(start)
+        flood = flood_around(dam.record, day)
         return flood.start, flood.end, flood.peak
     if start is None:
         raise InputError("The flood's last day is given, but not its first. Give both, or only a day of the flood.")
     first, last = as_date(start), as_date(end)
     if last - first < timedelta(1):
         raise InputError("A flood must end after it starts. Choose other days.")
-    peaks = (flood.peak for flood in find_floods(dam.record) if (flood.start, flood.end) == (first, last))
+    floods = floods_to_review(dam) if last == dam.record.last_day else find_floods(dam.record)
+    peaks = (flood.peak for flood in floods if (flood.start, flood.end) == (first, last))
     return first, last, next(peaks, None)

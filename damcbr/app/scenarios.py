@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from damcbr.app.missing_physics import refuse_unbalanced
 from damcbr.app.plan_results import PlanResult
 from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.projection import backtest_levels, score_levels
@@ -131,6 +132,8 @@ def what_if(
     if asked > 1 or (asked and keep_under is None and not scenario.own_plan):
         lists = ", ".join(map(option, ReleaseKind))
         raise InputError(f"Give one of {lists} a number for each day, or give {option('keep_under')}, or none of them.")
+    if asked or scenario.inflow:
+        refuse_unbalanced(dam, dam.record.position(day))
     outcome = _chosen_plan(dam, scenario)
     return WhatIf(dam, wording.storm_title(scenario, dam.units), {PLAN_NAMES[outcome.plan]: outcome})
 

@@ -7,14 +7,17 @@ import numpy as np
 
 from damcbr.app.dam import Dam
 from damcbr.app.floods import flood_water, floods_of
+from damcbr.app.missing_physics import request_of
 from damcbr.app.scenarios import storm_of
 from damcbr.dam.record import water_column
 from damcbr.dam.scenarios.kept import kept_scenarios
 from damcbr.dam.scenarios.plans import ReleaseKind, usable_kinds
 from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.present.scenarios import flood_name, kept_name
+from damcbr.present.sentences import text_of
 from damcbr.quantities import INFLOW, RAIN
 
+_PLANS_NEED = "Other plans need the pool's area and a gate's discharge, which this record cannot show."
 _EXAMPLE_MM = (40, 80, 30, 10, 0)
 _EXAMPLE_SHARES = np.array([0.6, 1, 0.7, 0.5, 0.4])  # of an inflow that is passed on one day in a hundred
 
@@ -24,6 +27,7 @@ class Offer:
     storms: dict[str, Scenario]  # by name
     example: Scenario
     kinds: list[ReleaseKind]  # that a plan can be given in
+    why_no_plans: str
 
 
 def offer(dam: Dam, day: date) -> Offer:
@@ -35,7 +39,8 @@ def offer(dam: Dam, day: date) -> Offer:
         if sum(amounts := flood_water(dam, flood, quantity)) > 0:
             storms[flood_name(flood, quantity, amounts, dam.units)] = storm_of(day, quantity, np.round(amounts, 1))
     example = _EXAMPLE_MM if quantity is RAIN else np.round(_EXAMPLE_SHARES * record.days.inflow.quantile(0.99))
-    return Offer(storms, storm_of(day, quantity, example), usable_kinds(physics))
+    why = text_of(request_of(dam)) if dam.by_flow else _PLANS_NEED
+    return Offer(storms, storm_of(day, quantity, example), usable_kinds(physics), why)
 
 
 def issued_as(storm: Scenario, taken: Scenario) -> Scenario:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from damcbr.app.missing_physics import for_this_dam
 from damcbr.app.output_kinds import Picture
 from damcbr.app.plan_results import PlanResult
 from damcbr.app.reviews import PLAN_KEYS
@@ -19,7 +20,7 @@ from damcbr.present.document import Document
 from damcbr.present.flood_report import track_record_blocks
 from damcbr.present.language import in_english
 from damcbr.present.messages import FLOODS_LABEL
-from damcbr.present.sentences import text_of, texts_of
+from damcbr.present.sentences import texts_of
 from damcbr.present.tables import Table, plain
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ class TrackRecord(PlanResult):
 
     @in_english()
     def as_json(self) -> dict[str, Any]:
-        floods = [self._flood_row(row) | {"warnings": texts_of(row.notices, self.dam.units)} for row in self.rows]
+        floods = [self._flood_row(row) | {"warnings": self._texts(row.notices)} for row in self.rows]
         parts = {"scenario": self.scenario, "floods": floods, "summary": self._summary_rows()}
         return plain(parts) | {"warnings": self.warnings, "notices": self.notices}
 
@@ -92,8 +93,11 @@ class TrackRecord(PlanResult):
 
     def _flood_row(self, row: FloodRow) -> dict[str, Any]:
         figures = [getattr(row.figures.get(plan), name, float("nan")) for name in _FIGURES for plan in PLANS]
-        reason = row.refusal and text_of(row.refusal, self.dam.units)
+        reason = row.refusal and self._texts([row.refusal])[0]
         return dict(zip(_COLUMNS, [row.flood.peak, row.start, row.end, *figures, reason], strict=True))
+
+    def _texts(self, notices: Sequence[Notice]) -> list[str]:
+        return texts_of(for_this_dam(self.dam, notices), self.dam.units)
 
     def _summary_rows(self) -> list[dict[str, Any]]:
         return [{"plan": PLAN_KEYS[plan], **asdict(total)} for plan, total in totals(self.rows).items()]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -12,6 +13,7 @@ from damcbr.app.move_checks import check_gates, move_at
 from damcbr.dam.amounts import Amounts
 from damcbr.dam.downstream import WarningGiven
 from damcbr.errors import InputError, option
+from damcbr.notices import Code, Notice
 from damcbr.telemetry.typed import as_date, as_number, as_time
 
 _HALF_A_DAY = timedelta(hours=12)
@@ -28,11 +30,20 @@ def as_amounts(dam: Dam, gates: Any, opening: Any, outflow: Any) -> Amounts:
 def record_move(
     dam: Dam, day: Any, clock: Any, release: Amounts, reason: str, operator: str, despite_doubts: bool
 ) -> decisions.Recorded:
+    """A correction gives only what was wrong."""
     day, clock = as_date(day), as_time(clock) if clock is not None else _time_in(day)
     corrects, operator = move_at(dam, day, clock), operator or decisions.login_name()
-    return decisions.record_move(
+    remarks = []
+    if corrects and not release.is_blank:
+        release, lost = corrects.corrected_by(release)
+        remarks += [Notice(Code.AMOUNTS_NOT_KEPT, amounts=lost)] * (not lost.is_blank)
+        if corrects.reason and not reason.strip():
+            reason = corrects.reason
+            remarks.append(Notice(Code.REASON_KEPT, reason=reason))
+    done = decisions.record_move(
         dam, day, clock, release, operator, reason, corrects=corrects, despite_doubts=despite_doubts
     )
+    return replace(done, notices=(*remarks, *done.notices))
 
 
 def warning(dam: Dam, day: Any, clock: Any, release: Amounts, told: Iterable[str], told_at: Any) -> WarningGiven:

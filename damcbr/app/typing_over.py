@@ -8,7 +8,7 @@ from sqlite3 import Connection
 import pandas as pd
 
 from damcbr.notices import Code, Notice
-from damcbr.quantities import QUANTITIES
+from damcbr.quantities import QUANTITIES, Summary
 from damcbr.store import days
 from damcbr.store.history import Given
 from damcbr.telemetry.observations import DAY, SeriesKey, moment_of
@@ -30,11 +30,11 @@ def replaced(db: Connection, day: date, typed: Typed, held: list[Given], *, whol
 
 
 def _stands_in_for_the_day(key: SeriesKey, held: list[Given]) -> bool:
-    """Whether the dam's value at a new time would put its stations, or a value for the whole day, out of use."""
+    """Whether the dam's value at a new time would put its stations, or the whole day's total, out of use."""
     if key.name:
         return False
     of_quantity = [given for given in held if given.key.quantity == key.quantity and given.key.is_reading]
     own = [given.time for given in of_quantity if given.key == key]
     if own:
-        return all(time % DAY == 0 for time in own)
+        return QUANTITIES[key.quantity].summary is Summary.TOTAL and all(time % DAY == 0 for time in own)
     return bool(of_quantity)

@@ -16,7 +16,7 @@ Outflow = Annotated[str | None, typer.Option(metavar="Q", help="The whole outflo
 def record(
     project: ProjectPath,
     day: Annotated[date, typer.Option("--date", parser=iso_date, metavar="YYYY-MM-DD")],
-    time: Annotated[str | None, typer.Option(metavar="HH:MM", help="The same time again is a correction.")] = None,
+    time: Annotated[str | None, typer.Option(metavar="HH:MM", help="The same time again corrects it.")] = None,
     gates: Gates = None,
     opening: Opening = None,
     outflow: Outflow = None,
@@ -69,6 +69,7 @@ def warn_downstream(
     With no amount, it is about the latest move if that lacks a warning, and else about the advice.
     """
     from damcbr.app import downstream
+    from damcbr.app.advice import about_age
     from damcbr.present.downstream import deadline_line
 
     dam = opened(project)
@@ -82,6 +83,8 @@ def warn_downstream(
     )
     done = dam.record_warning(warning, operator) if names else None
     typer.echo(warning.message)
+    if gates is None and opening is None and outflow is None:
+        tell(about_age(dam), dam.units)
     if done:
         warn([done.summary])
         tell([*done.notices, *dam.stored().notices], dam.units)

@@ -1,7 +1,7 @@
 """The downstream warning: whom to tell, who was told, and whether that was in time."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from damcbr.dam.amounts import Amounts
 from damcbr.notices import Code, Notice
 
 HOLDS_FOR = timedelta(hours=12)  # after the time that it names
+_ROUGH = 1.1  # an estimated flow or opening may be this much too small
 
 
 class Contact(NamedTuple):
@@ -27,15 +28,42 @@ class WarningGiven(Amounts):
     listed: tuple[str, ...] = ()  # the names on the dam's list at the time
     message: str = ""
     operator: str = ""
+    equivalent: Amounts = field(default_factory=Amounts)  # the flow in the message, and what else would pass as much
 
     @property
     def faults(self) -> tuple[Notice, ...]:
         return lateness([self], self.starts)
 
-    def announces(self, release: Amounts, earliest: datetime, latest: datetime) -> bool:
-        """For a move made between these moments. A warning given afterwards counts only if it speaks of that move."""
-        is_about_then = min(self.given, self.starts) <= latest and earliest <= self.starts + HOLDS_FOR
-        return is_about_then and not release.is_more_than(self)
+    def is_for(self, earliest: datetime, latest: datetime) -> bool:
+        """A move made between these moments. A warning given afterwards counts only if it speaks of that move."""
+        return min(self.given, self.starts) <= latest and earliest <= self.starts + HOLDS_FOR
+
+    def covers(self, release: Amounts) -> bool | None:
+        """Whether the valley gets no more than it was told of. None if the two cannot be compared."""
+        is_more = release.is_more_than(nearest_to_flow(self._told(_ROUGH), release))
+        return None if is_more is None else not is_more
+
+    def goes_beyond(self, release: Amounts) -> bool:
+        """Whether it told of clearly more than this."""
+        return bool(nearest_to_flow(self._told(1 / _ROUGH), release).is_more_than(release))
+
+    def _told(self, margin: float) -> Amounts:
+        """The amounts that it names, and estimates of the others."""
+        opening, outflow = (each and each * margin for each in (self.equivalent.opening, self.equivalent.outflow))
+        return filled(self, replace(self.equivalent, opening=opening, outflow=outflow))
+
+
+def filled(given: Amounts, others: Amounts) -> Amounts:
+    """With the others' amounts where none is given."""
+    return replace(others, **{name: value for name, value in vars(given.amounts).items() if value is not None})
+
+
+def nearest_to_flow(release: Amounts, other: Amounts) -> Amounts:
+    """Its one amount to compare by. The valley feels the flow, which the opening tells better than the gates do."""
+    for name in ("outflow", "opening", "gates"):
+        if getattr(release, name) is not None and getattr(other, name) is not None:
+            return Amounts(**{name: getattr(release, name)})
+    return Amounts()
 
 
 def lateness(warnings: Iterable[WarningGiven], start: datetime) -> tuple[Notice, ...]:

@@ -9,7 +9,7 @@ from itertools import groupby
 import numpy as np
 
 from damcbr.dam.amounts import Amounts
-from damcbr.dam.downstream import WarningGiven
+from damcbr.dam.downstream import WarningGiven, filled, nearest_to_flow
 from damcbr.dam.rules import dam_rules
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code, Notice
@@ -55,17 +55,43 @@ class Move(Amounts):
 
     @property
     def is_increase(self) -> bool:
-        return self.before is not None and self.may_be_more_than(self.before)
+        """For the valley. The first gate to open always is one, as it brings water to a dry channel."""
+        if self.before is None:
+            return False
+        is_first_gate = self.before.gates == 0 and bool(self.gates)
+        return is_first_gate or self.may_be_more_than(nearest_to_flow(self.before, self))
 
     @property
     def faults(self) -> tuple[Notice, ...]:
         return *self.rules_broken, *self.warning_faults
+
+    def corrected_by(self, given: Amounts) -> tuple[Amounts, Amounts]:
+        """Its amounts with these put right, and the old ones that no longer fit.
+
+        An opening belongs to its gates, and an outflow to both. Kept beside others, they would misstate the release.
+        """
+        other_gates, other_opening = _differ(self.gates, given.gates), _differ(self.opening, given.opening)
+        other_outflow = (other_gates or other_opening) and not self.by_flow
+        lost = Amounts(
+            opening=self.opening if self.opening and other_gates and given.opening is None else None,
+            outflow=self.outflow if other_outflow and given.outflow is None else None,
+        )
+        kept = Amounts(
+            gates=self.gates,
+            opening=None if other_gates else self.opening,
+            outflow=None if other_outflow else self.outflow,
+        )
+        return filled(given, kept), lost
 
     def precedes(self, day: date, clock: Clock | None) -> bool:
         """Whether it is known to have been made before a reading. In the same minute, the reading comes first."""
         if self.day != day or clock is None:
             return self.day < day
         return self.latest_moment < datetime.combine(day, clock.replace(second=0, microsecond=0))
+
+
+def _differ(old: float | None, new: float | None) -> bool:
+    return old is not None and new is not None and old != new
 
 
 def in_order(moves: Iterable[Move]) -> list[Move]:

@@ -97,6 +97,7 @@ def advice_lines(advice: Advice, words: Words, units: Units) -> list[str]:
         answer.release_line(advice, units),
         answer.now_line(advice, units),
         answer.room_line(advice, units),
+        answer.pace_line(advice),
         answer.step_line(advice),
         words.reminder,
         f"Status: {advice.status} (model {advice.model}, index {advice.index})",

@@ -1,15 +1,18 @@
 """The answer in an operator's words: what to set, the change that it is, and the room and time left."""
 
 import math
+from datetime import date
 
 from damcbr.dam.advice.advice import Advice
+from damcbr.dam.advice.holding import ALARM_DAYS
 from damcbr.dam.advice.revise import Step
 from damcbr.notices import Code, Notice, Severity
 from damcbr.present.formats import Units, day_text, gates_text
-from damcbr.present.language import N_, _, ngettext
+from damcbr.present.language import N_, _, ngettext, own_digits
 
 OWN_PROCEDURE = N_("Follow the dam's own procedure")
 _LONGEST_COUNTED = 14 * 24  # hours; no rise lasts longer
+_CLEARLY_FASTER = 0.1  # m a day
 _STEPS = {
     Step.VOTE: N_("The similar days decided."),
     Step.WATER: N_("The water decided."),
@@ -65,6 +68,26 @@ def room_line(advice: Advice, units: Units) -> str | None:
     return " ".join(filter(None, [where.format(room=units.level(abs(advice.room))), _time_left(advice)]))
 
 
+def pace_line(advice: Advice) -> str | None:
+    """Why the outlook stays lower than the time left suggests. That time is the present rise, simply drawn on."""
+    hours, room = advice.hours_left, advice.room or 0
+    if not advice.outlook or room <= 0 or not hours or hours > _LONGEST_COUNTED or _likely_day(advice):
+        return None
+    days, pace = min(math.ceil(hours / 24), len(advice.outlook)), room * 24 / hours
+    if not advice.outlook[days - 1].held_level < advice.level + min(room, pace * days):
+        return None
+    if pace > advice.rise + _CLEARLY_FASTER:
+        return _("The outlook goes by the last 24 hours and misses this faster rise, so it may be too low.")
+    if any(notice.code is Code.NO_FORECAST for notice in advice.notices):
+        return _("That is if the rise keeps its pace. The outlook expects it to ease, but has no forecast.")
+    if advice.chance_of_danger is None or days > ALARM_DAYS:
+        return _("That is if the rise keeps its pace. The outlook expects it to ease.")
+    return _(
+        "That is if the rise keeps its pace. The outlook expects it to ease: if nothing changes, the chance of "
+        "passing that level within three days is {chance}."
+    ).format(chance=own_digits(f"{advice.chance_of_danger:.0%}"))
+
+
 def worries(advice: Advice) -> list[Notice]:
     """The warnings, the gravest first, without those that the room line says."""
     said = _IN_THE_ROOM_LINE if advice.room is not None else (Code.ALARM,)
@@ -85,8 +108,7 @@ def _time_left(advice: Advice) -> str | None:
     room, hours = advice.room or 0, advice.hours_left
     if room <= 0:
         return None if math.isnan(advice.rise) else _("It is rising.") if advice.rise > 0 else _("It is not rising.")
-    passed = next((day.date for day in advice.outlook if day.held_level > (advice.alarm_level or 0)), None)
-    if passed and not (hours is not None and hours <= 24 * (passed - advice.date).days):
+    if passed := _likely_day(advice):
         return _("If nothing changes, it is likely reached by {day}.").format(day=day_text(passed))
     if hours is None or hours > _LONGEST_COUNTED:
         return None
@@ -99,6 +121,14 @@ def _time_left(advice: Advice) -> str | None:
             count,
         ).format(count=count)
     return _("At this rise it is reached in about {count} days.").format(count=round(hours / 24))
+
+
+def _likely_day(advice: Advice) -> date | None:
+    """The day by which the outlook passes the alarm's level, if that is sooner than the present rise would."""
+    passed = next((day.date for day in advice.outlook if day.held_level > (advice.alarm_level or 0)), None)
+    if passed and advice.hours_left is not None and advice.hours_left <= 24 * (passed - advice.date).days:
+        return None
+    return passed
 
 
 def _release(gates: int, opening: float | None, outflow: float | None, units: Units) -> str:

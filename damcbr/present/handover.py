@@ -78,7 +78,8 @@ def handover_summary(shift: Shift, units: Units) -> str:
     """For the log."""
     names = _("{outgoing} hands over to {incoming}.").format(outgoing=shift.outgoing, incoming=shift.incoming)
     since = _("The shift ran from {since}.").format(since=when_text(shift.since))
-    return " ".join([names, since, *(f"{fact.label}: {fact.value}." for fact in _facts(shift, units))])
+    facts = (f"{fact.label}: {fact.value}." for fact in _facts(shift, units))
+    return " ".join(filter(None, [names, since, _stamp(shift.advice), *facts]))
 
 
 def _stamp(advice: Advice) -> str:
@@ -138,7 +139,8 @@ def _room(advice: Advice, units: Units) -> Fact:
     if advice.room is None:
         return Fact(_("Room left"), _("unknown"))
     room = units.level(advice.room) if advice.room > 0 else _("none")
-    return Fact(_("Room left"), room, answer.room_line(advice, units) or "", "alarm" if advice.alarm else "ink")
+    lines = _lines(answer.room_line(advice, units), answer.pace_line(advice))
+    return Fact(_("Room left"), room, lines, "alarm" if advice.alarm else "ink")
 
 
 def _happened(shift: Shift, units: Units) -> Iterator[Block]:

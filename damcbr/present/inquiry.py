@@ -117,12 +117,15 @@ def _cells(plan: Plan, figures: Figures, physics: Physics, units: Units) -> dict
     inflow, outflow = (name.lower() for name in names_of_flows(physics))
     flow = "{:z,.0f}" if np.fmax(figures.peak_inflow, 0) >= 20 else "{:z,.1f}"
     volume = volume_format([figures.volume_in if figures.volume_in > 0 else figures.volume_out])
+    reduction, delay = round(figures.peak_reduction, 2), figures.peak_delay
     return {
         units.title(LEVEL, "Peak level"): _number(units.shown_level(figures.peak_level), "{:z.2f}"),
         units.title(INFLOW, f"Peak {inflow}"): _number(figures.peak_inflow, flow),
         units.title(OUTFLOW, f"Peak {outflow}"): _number(figures.peak_outflow, flow),
-        "Peak reduced by": _number(figures.peak_reduction, "{:z.0%}"),
-        "Peak delayed by": _days(figures.peak_delay),
+        "Peak reduced by": _number(reduction, "{:z.0%}") if reduction >= 0 else _NONE,
+        "Peak raised by": _number(-reduction, "{:.0%}") if reduction < 0 else _NONE,
+        "Peak delayed by": _days(delay) if delay >= 0 else _NONE,
+        "Peak earlier by": _days(-delay) if delay < 0 else _NONE,
         "Volume in (hm³)": _number(figures.volume_in, volume),
         "Volume out (hm³)": _number(figures.volume_out, volume),
         "Water kept (hm³)": _number(figures.water_kept, volume),
@@ -142,7 +145,7 @@ def _days(days: float) -> str:
     if math.isnan(days):
         return _NONE
     count = "<0.1" if 0 < days < 0.05 else f"{round(days, 1):zg}"
-    return f"{count} day{'' if count.lstrip('-') == '1' else 's'}"
+    return f"{count} day{'' if count == '1' else 's'}"
 
 
 def _day(day: date | None) -> str:

@@ -43,11 +43,13 @@ _FORMATS = {"gates": "{:.0f}", "advised": "{:.0f}", "opening": "{:.1f}", "outflo
 
 
 @in_english()
-def move_summary(move: Move, status: str, words: Words, corrected: Move | None, units: Units) -> str:
+def move_summary(
+    move: Move, status: str, words: Words, old: Iterable[Notice], corrected: Move | None, units: Units
+) -> str:
     """What is amiss comes before the advice, so that it shows in a narrow column."""
     parts = [f"Corrects {_timed_amounts(corrected, units)}."] if corrected else []
     parts += [f"Set {_timed_amounts(move, units)}.", *texts_of([*move.rules_broken, *move.warning_faults], units)]
-    return " ".join([*parts, f"Advice ({status}): {words.headline}. {words.subline}"])
+    return " ".join([*parts, *texts_of(old, units), f"Advice ({status}): {words.headline}. {words.subline}"])
 
 
 @in_english()
@@ -69,7 +71,9 @@ def warning_standing(move: Move) -> str | None:
         return None
     if Code.NOT_WARNED in codes:
         return N_("none on record")
-    return N_("late") if codes - {Code.NOT_TOLD} else N_("not to all") if codes else N_("in time")
+    if codes - {Code.NOT_TOLD, Code.WARNING_UNCLEAR}:
+        return N_("late")
+    return N_("not to all") if Code.NOT_TOLD in codes else N_("unclear") if codes else N_("in time")
 
 
 def _timed_amounts(move: Move, units: Units) -> str:

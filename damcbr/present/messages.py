@@ -41,8 +41,13 @@ MESSAGES = {
     ),
     Code.POOL_UNKNOWN: (
         "The record cannot show what a release does to the level, so only holding it can be worked out. That needs "
-        "the pool's area and two weeks of outflows."
+        "the pool's area (the setting pool_area) and two weeks of outflows."
     ),
+    Code.FEW_OUTFLOWS: (
+        "The pool is known, but the record has too few outflows to show what another release does to the level. "
+        "Give the outflow with each reading: two weeks of them are enough."
+    ),
+    Code.INFLOW_FORECAST_IDLE: "The inflow forecast does not count yet.",
     Code.NO_OUTLOOK: "There is no outlook without the day's level, so the forecast does not count. Enter the level.",
     Code.INFLOW_FORECAST_UNUSED: (
         "The inflow forecast does not count, because the record cannot show what a flow does to the level. Enter the "
@@ -262,6 +267,14 @@ MESSAGES = {
     Code.OPENING_CONTRADICTS: "An opening of {opening:opening} with {gates:gates} open looks wrong.",
     Code.READ_AFTER_MOVE: "it was read after the last recorded move, to {gates}, and so it stands",
     Code.RISE_MAY_RESUME: "The rise has slowed, but another {rise:level}, as in the last day, reaches {limit:level}.",
+    Code.AMOUNTS_NOT_KEPT: (
+        "Not kept, as the gates or their opening have changed: {amounts:amounts}. If that is still right, record the "
+        "move again with it."
+    ),
+    Code.REASON_KEPT: "The reason that was given before is kept: {reason}",
+    Code.ADVICE_WAS_OLD: "Old readings: the advice rests on the level of {day:day}, {days:,} days before this move.",
+    Code.MORE_THAN_TOLD: "The valley was told of about {told:flow}, but this is {outflow:flow}.",
+    Code.WARNING_UNCLEAR: "It is not known whether the warning covers this move. Give the outflow in both.",
     Code.NOT_WARNED: "No downstream warning is on record for this increase.",
     Code.NOT_TOLD: "No warning is on record for: {names:people}.",
     Code.WARNED_LATE: "Too late for {name}: told {minutes:minutes} before the release, but needs {lead:minutes}.",

@@ -20,6 +20,7 @@ from damcbr.present.formats import (
 )
 from damcbr.present.language import _, in_english, ngettext, own_digits
 from damcbr.present.messages import MESSAGES, PLAN_NAMES
+from damcbr.present.moves import amounts_text
 from damcbr.quantities import QUANTITIES
 
 _METRIC = Units()
@@ -60,6 +61,8 @@ class _Writer(Formatter):
                 return self._units.amount(QUANTITIES[self._notice.values["quantity"]], value)
             case "gates":
                 return gates_text(value)
+            case "amounts":
+                return amounts_text(value, self._units)
             case "share":
                 return share_text(value)
             case "minutes":

@@ -15,7 +15,7 @@ from damcbr.quantities import LEVEL, OUTFLOW
 
 # The first that holds is shown. The warnings say it in full.
 _NOTES = {
-    Code.REPLAY_NEEDS_POOL: "not replayed: pool unknown",
+    Code.REPLAY_NEEDS_POOL: "not replayed: physics unknown",
     Code.GAP_AT_PEAK: "not replayed: gap at the peak",
     Code.ADVICE_NEEDS_GATES: "no advice: gate flow unknown",
     Code.ADVICE_PASSES_DANGER: "advice passes danger",

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
@@ -9,6 +10,7 @@ from pypdf import PdfReader
 from damcbr import InputError, open_dam
 from damcbr.app import decisions, handovers
 from damcbr.dam.simulation import simulate
+from damcbr.store.log import Entry, EntryKind
 from tests.desk import HEAD
 
 
@@ -108,3 +110,18 @@ def test_the_command_logs_a_hand_over_only_when_it_is_one_and_needs_no_qt(desk, 
     subprocess.run([sys.executable, "-c", without_qt, *report, "--note", "Slow"], check=True, cwd=tmp_path, env=plain)
     (row,) = hand_overs(desk).itertuples()
     assert (row.operator, row.reason) == ("night shift", "Slow") and "hands over to day shift" in row.summary
+
+
+def test_with_no_hand_over_the_shift_is_the_last_day(desk, set_clock):
+    desk.dam.record_move("2020-03-03", "14:00", gates=1)
+    assert desk.dam.hand_over().shift.since == datetime(2020, 3, 2, 14)  # looked back on, so up to its last move
+    set_clock.time = datetime(2020, 3, 4, 19, 20)
+    assert desk.dam.hand_over().shift.since == datetime(2020, 3, 3, 19)
+
+
+@pytest.mark.parametrize(("logged", "start"), [(8, 8), (25, 25), (72, 24)])
+def test_a_hand_over_of_days_ago_does_not_start_the_shift(desk, logged, start):
+    now = datetime.now().replace(minute=0, second=0, microsecond=0)
+    desk.bring(HEAD + f"{now.date()},29.0,0,0\n", confirmed=True)
+    entry = Entry(EntryKind.HAND_OVER, "night shift", "", time=(now - timedelta(hours=logged)).isoformat())
+    assert replace(desk.dam, log=(entry,)).hand_over().shift.since == now - timedelta(hours=start)

@@ -13,6 +13,7 @@ from pypdf import PdfReader
 
 from damcbr import InputError, open_dam
 from damcbr.app import imports, settings
+from damcbr.app.flood_choice import floods_to_review
 from damcbr.dam.scenarios.inquiry import days_above
 from damcbr.present.messages import REPLAY_LABEL
 from damcbr.present.plots.theme import LIGHT
@@ -221,3 +222,21 @@ def test_a_gap_is_named_and_all_plans_cover_the_same_days():
 def test_a_bad_review_is_refused(river, arguments, cause):
     with pytest.raises(InputError, match=cause):
         river.review(**arguments)
+
+
+def test_a_peak_that_left_early_or_higher_is_not_called_delayed_or_reduced():
+    early = BY_HAND.assign(water_level=[50] * 40 + [46, 49, 49, 49, 49, 49], inflow=[20] * 40 + [100, 400] + [20] * 4)
+    found = open_dam(early.assign(outflow=[20] * 40 + [500, 100] + [20] * 4), **POOL)
+    found = found.review("2020-01-07", "2020-01-13", policies=())
+    rows = dict(found.figures_table().rows())
+    assert (rows["Peak earlier by"], rows["Peak raised by"]) == ("1 day", "25%")
+    assert not {"Peak delayed by", "Peak reduced by"} & rows.keys() and found.figures.peak_delay["done"] == -1
+
+
+@pytest.mark.parametrize("last", ["2025-11-10", "2025-11-14"])
+def test_the_review_opens_on_the_flood_under_way(reference_data, last):
+    days = pd.read_csv(reference_data / "dams/magat.csv")
+    dam = open_dam(days[days.date <= last], danger_level=193)
+    found, (first, second, *_) = dam.review(policies=()), floods_to_review(dam)
+    assert (found.start, found.end) == (first.start, first.end)
+    assert second.end < first.start < date(2025, 11, 10) and str(first.end) == last

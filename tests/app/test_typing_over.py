@@ -61,3 +61,12 @@ def test_one_stations_value_and_a_forecast_ask_too(tmp_path):
     readings.type_forecast(dam, issued, {name: [70]}, "night shift")
     with pytest.raises(readings.Replacement, match="70 mm, and would become 7 mm"):
         readings.type_forecast(dam, issued, {name: [7]}, "night shift")
+
+
+def test_a_timed_reading_follows_one_with_no_time(tmp_path):
+    dam = dam_of(tmp_path, "date,level,gates,outflow (m3/s)\n2020-03-01,29.1,0,10\n2020-03-02,29.2,0,10\n")
+    readings.type_reading(dam, DAY, time(14), {"level": 29.3, "gates": 1, "outflow": 30}, "night shift")
+    dam = projects.reopened(dam)
+    assert dam.observations().query("quantity == 'water_level'").value.tolist() == [29.1, 29.2, 29.3]
+    assert (dam.latest_level.moment, dam.latest_level.level) == (datetime(2020, 3, 2, 14), 29.3)
+    assert (dam.open_now.gates, dam.record.days.outflow.iloc[-1]) == (1, 20)

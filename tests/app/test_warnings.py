@@ -93,3 +93,42 @@ def test_warnings_that_are_logged_after_the_move_count_by_when_they_were_given(d
     assert [fault.code for fault in desk.dam.moves[0].warning_faults] == [Code.WARNED_LATE]
     with pytest.raises(InputError, match="who was told"):
         warn(desk, "11:00", "14:00", 2, [" "])
+
+
+@pytest.mark.parametrize(
+    ("told", "made", "faults"),
+    [
+        ({"gates": 3}, {"gates": 5, "outflow": 90}, []),
+        ({"gates": 3}, {"gates": 3, "outflow": 200}, [Code.NOT_WARNED, Code.MORE_THAN_TOLD]),
+        ({"gates": 3}, {"gates": 5}, [Code.NOT_WARNED]),
+        ({"gates": 3}, {"gates": 5, "opening": 3}, []),
+        ({"gates": 3}, {"gates": 3, "opening": 6}, [Code.NOT_WARNED]),
+        ({"gates": 3, "outflow": 90}, {"gates": 5, "outflow": 90}, []),
+        ({"outflow": 90}, {"gates": 3}, []),
+        ({"outflow": 90}, {"gates": 4}, [Code.NOT_WARNED]),
+    ],
+)
+def test_it_is_the_flow_that_a_warning_covers(desk, told, made, faults):
+    """A gate passes 30 m³/s, and so does a metre of opening."""
+    table = [(level, opening, 30 * opening) for level in (28, 31) for opening in (1, 10)]
+    settings.change_settings(desk.dam, {"gate_count": 6, "opening_table": table}, "day shift")
+    warning = desk.dam.downstream_warning(DAY, "09:00", **told, told=["Police", "Ferry"], told_at="06:00")
+    desk.dam.record_warning(warning)
+    desk.dam.record_move(DAY, "09:00", **made, despite_doubts=True)
+    assert [fault.code for fault in desk.dam.moves[0].warning_faults] == faults
+
+
+def test_the_same_flow_through_more_gates_needs_no_second_warning(desk):
+    warn(desk, "06:00", "09:00", 3)
+    for clock, gates, outflow in (("09:00", 3, None), ("10:00", 5, 90), ("11:00", 6, 90), ("12:00", 6, 150)):
+        desk.dam.record_move(DAY, clock, gates=gates, outflow=outflow, despite_doubts=True)
+    standing = decisions.log_table(desk.dam).warning.fillna("").tolist()[-4:]
+    assert standing == ["in time", "in time", "", "none on record"]
+
+
+def test_a_warning_that_cannot_be_compared_with_the_move_says_so(desk):
+    settings.change_settings(desk.dam, {"gate_discharge": None}, "day shift")
+    warning = desk.dam.downstream_warning(DAY, "09:00", outflow=90, told=["Police", "Ferry"], told_at="06:00")
+    desk.dam.record_warning(warning)
+    assert faults_of(desk, "09:00", 2) == [Code.WARNING_UNCLEAR]
+    assert decisions.log_table(desk.dam).warning.iloc[-1] == "unclear"

@@ -25,6 +25,7 @@ from damcbr.present.formats import day_text
 from damcbr.present.language import _
 from damcbr.present.moves import amounts_text, move_line, when_text
 from damcbr.present.sentences import texts_of
+from damcbr.telemetry.typed import as_date
 
 Warn = Callable[[QWidget, Amounts, datetime], None]
 _MOVES_OFFERED = 50
@@ -122,7 +123,11 @@ class MoveDialog(_MoveForm):
         else:
             say(self.state, _("Open now: {release}").format(release=amounts_text(dam.open_now, dam.units)))
         heading = label(_("Advice: {advice}").format(advice=advice.headline), "title"), label(advice.subline)
-        self._finish(*heading, self.state, self._form, self.questions, self.sure, row((self.remarks, 1), self.warn))
+        self.old = notice()
+        say(self.old, " ".join(texts_of(decisions.about_old_advice(advice, as_date(moment)), dam.units)), "caution")
+        self._finish(
+            *heading, self.old, self.state, self._form, self.questions, self.sure, row((self.remarks, 1), self.warn)
+        )
 
     def work(self) -> Callable[[Dam], Any]:
         day, clock, release = self._values()

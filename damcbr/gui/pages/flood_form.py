@@ -58,7 +58,8 @@ class FloodForm(QWidget):
         self.keep_under.clear()
 
     def show_floods(self, floods: list[Flood], dam: Dam) -> None:
-        """The days that were chosen stay. At first they are the newest flood's, or else the last two weeks."""
+        """The days that were chosen stay. Until then they are the newest flood's, or else the last two weeks."""
+        on_newest = self.flood.currentIndex() == 0
         self._floods, self._units, record = floods, dam.units, dam.record
         self._under.setText(self._units.title(LEVEL, "under"))
         self.flood.clear()
@@ -66,7 +67,7 @@ class FloodForm(QWidget):
         for box in (self.first, self.last):
             with QSignalBlocker(box):
                 box.setDateRange(qt_date(record.first_day), qt_date(record.last_day))
-        if self._has_days:
+        if self._has_days and not on_newest:
             self._set_days(*self.days)
         elif floods:
             self.choose(floods[0])

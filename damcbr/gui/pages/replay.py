@@ -5,7 +5,7 @@ from datetime import date
 
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTabWidget
 
-from damcbr.app import floods
+from damcbr.app.flood_choice import floods_to_review
 from damcbr.app.reviews import FloodReview
 from damcbr.dam.scenarios.plans import Plan
 from damcbr.errors import InputError
@@ -67,7 +67,7 @@ class ReplayPage(Page):
         if dam.is_empty:
             self.clear()
         else:
-            self.session.jobs.run(self, lambda _: floods.floods_of(dam), lambda it: self.choice.show_floods(it, dam))
+            self.session.jobs.run(self, lambda _: floods_to_review(dam), lambda it: self.choice.show_floods(it, dam))
 
     def _load(self) -> None:
         """What happened is shown at once. The policies take a second or two."""

@@ -40,14 +40,14 @@ class StormForm(QWidget):
         self._percent.setMinimumWidth(self.fontMetrics().horizontalAdvance("500%"))
         self.kind, self.plan = KindChoice(), field("Your own plan for each day", "for each day, such as 2, 4, 4")
         self.keep_under = field("Level to keep under", "a level")
-        self.enter_physics = button("Enter them…", lambda: flows.edit_settings("pool_area"), name="Enter the physics")
+        self.enter_physics = button("Enter the physics…", lambda: flows.edit_settings("pool_area"))
         for signal in (self.amounts.textEdited, self.plan.textEdited, self.keep_under.textEdited, self.kind.activated):
             signal.connect(self.edited)
         self.scale.valueChanged.connect(self._on_scale)
         own = row((label("Your own plan, in", "heading"), 1), self.kind)
         self._plans = panel(column(own, self.plan, self._limit_title, self.keep_under, spacing=5))
-        why = label("Other plans need the pool's area and a gate's discharge, which this record cannot show.")
-        self._no_plans = panel(column(label("Plans", "heading"), why, self.enter_physics, spacing=5))
+        self.why_no_plans = label()
+        self._no_plans = panel(column(label("Plans", "heading"), self.why_no_plans, self.enter_physics, spacing=5))
         self._no_plans.hide()
         self.setLayout(
             column(
@@ -113,6 +113,7 @@ class StormForm(QWidget):
         self.take.addItems(["Take a forecast or a past flood…", *offer.storms])
         self.take.setEnabled(bool(offer.storms))
         self._offer_kinds(offer.kinds)
+        self.why_no_plans.setText(offer.why_no_plans)
         if is_first:
             self.show_scenario(offer.example)
         self._wanted_kind = None

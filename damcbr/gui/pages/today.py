@@ -33,6 +33,7 @@ class TodayPage(Page):
     def __init__(self, session: Session, flows: EditFlows) -> None:
         super().__init__(session, session.advice_changed)
         self.past, self.banner, self.room, self.decision = label(role="past"), notice(), label(role="room"), label()
+        self.pace = label()
         self.back = button(_("Back to now"), lambda: session.set_day(date.max))
         self._past_bar = panel(row((self.past, 1), self.back))
         self.record = button(_("Record a move…"), flows.record_move, "primary")
@@ -53,12 +54,15 @@ class TodayPage(Page):
         self.precedents.activated.connect(lambda: session.set_day(self.precedents.selected().iloc[0].date()))
         readings = row(self.level, (self.water, 1), spacing=24)
         right = column(readings, (self.chart, 12), self.reasons, (self.precedents, 5), spacing=6)
-        self.setLayout(column(self._past_bar, self.banner, self.room, (row(self.card, (right, 1), spacing=12), 1)))
+        top = self._past_bar, self.banner, self.room, self.pace
+        self.setLayout(column(*top, (row(self.card, (right, 1), spacing=12), 1)))
         self.clear()
 
     def clear(self) -> None:
         self.card.show_message(_("Working…"), _("The first start prepares the search, which takes some seconds."))
-        for text in (self.banner, self.room, self.decision, self.unwarned, self.level, self.water, self.reasons):
+        for text in (self.banner, self.room, self.pace, self.decision, self.unwarned):
+            say(text, "")
+        for text in (self.level, self.water, self.reasons):
             say(text, "")
         self.correct.hide()
         self._past_bar.hide()
@@ -100,6 +104,7 @@ class TodayPage(Page):
         say(self.banner, "\n".join(f"⚠ {text}" for text in pressing), "caution")
         alarm = [f"⚠ {text}" for text in texts_of(each for each in facts.notices if each.code is Code.ALARM)]
         say(self.room, " ".join(filter(None, [*alarm, answer.room_line(facts, dam.units)])), "alarm" * facts.alarm)
+        say(self.pace, answer.pace_line(facts))
         caption = (
             _("Advice, from the readings of {day}") if facts.for_now else _("Past advice, on the morning of {day}")
         )
@@ -121,7 +126,7 @@ class TodayPage(Page):
         say(self.decision, textwrap.shorten(line, 140, placeholder=" …"))
         every = (escape(move_line(move, dam.units, advice.date)) for move in moves)
         self.decision.setToolTip("".join(f"<p>{text}</p>" for text in every))
-        faults = texts_of(moves[-1].warning_faults[:1] if moves else ())
+        faults = texts_of(moves[-1].warning_faults[:2] if moves else (), dam.units)
         say(self.unwarned, " ".join(f"⚠ {text}" for text in faults), "caution")
         self.correct.setVisible(bool(moves))
 

@@ -1,0 +1,34 @@
+"""A new dam with flows and no gates is asked only for what it lacks."""
+
+import pandas as pd
+import pytest
+
+from damcbr import InputError, open_dam
+from damcbr.app import physics, storms
+
+
+def new_dam(days, **settings):
+    levels = [50 + day / 10 for day in range(days)]
+    table = pd.DataFrame({"date": pd.date_range("2020-01-01", periods=days), "water_level": levels, "outflow": 20})
+    return open_dam(table.assign(rainfall=5), danger_level=50.5, **settings)
+
+
+@pytest.mark.parametrize(("settings", "words"), [({"pool_area": 8}, "too few outflows"), ({}, "pool_area")])
+def test_every_request_names_what_is_lacking(settings, words):
+    dam = new_dam(10, **settings)
+    results = dam.advise(inflow_forecast=[90]), dam.whatif(rain=[5]), dam.review(), dam.floods(), physics.overview(dam)
+    said = [" ".join(result.warnings) for result in results] + [storms.offer(dam, dam.record.last_day).why_no_plans]
+    for ask in (
+        lambda: dam.whatif(rain=[5], outflow=[30]),
+        lambda: dam.whatif(inflow=[50]),
+        lambda: dam.replay("2020-01-02", "2020-01-08", policy="hindsight"),
+    ):
+        with pytest.raises(InputError) as refusal:
+            ask()
+        said.append(str(refusal.value))
+    for text in said:
+        assert words in text and "discharge" not in text and ("area" in text) != bool(settings)
+
+
+def test_two_weeks_of_outflows_are_enough():
+    assert new_dam(1 + 14, pool_area=8).whatif(rain=[5], outflow=[30]).days.outflow.tolist() == [30]
