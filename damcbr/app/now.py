@@ -62,7 +62,8 @@ def expected_outflow(dam: "DamState", day: date, release: Amounts) -> float | No
     held, physics, level = _outlets_on(dam, day)
     outflow = np.array([np.nan])
     if release.opening is not None and physics.opening_spillway:
-        outflow = physics.opening_spillway.flow(level, np.array([release.opening])) + held.other_outflow
+        opening = release.opening / _opening_scale(held, physics, level)
+        outflow = physics.opening_spillway.flow(level, np.array([opening])) + held.other_outflow
     elif release.gates is not None and not dam.by_flow:
         outflow, _ = held.through(physics, level, np.array([float(release.gates)]))
     return float(outflow[0]) if np.isfinite(outflow[0]) else None
@@ -78,8 +79,17 @@ def equivalent_of(dam: "DamState", day: date, release: Amounts) -> Amounts:
     too_many = (count for count, flow in enumerate(flows[:, 0], 1) if flow > outflow * _ROUNDING)
     gates = next((count - 1 for count in too_many), None)
     spill, by_opening = outflow - held.other_outflow[0], physics.opening_spillway
-    opening = known(float(by_opening.setting(level[0], spill))) if by_opening else None
-    return Amounts(gates=gates, opening=opening, outflow=outflow)
+    opening = float(by_opening.setting(level[0], spill)) if by_opening else np.nan
+    return Amounts(gates=gates, opening=known(opening * _opening_scale(held, physics, level)), outflow=outflow)
+
+
+def _opening_scale(held: Release, physics: Physics, level: np.ndarray) -> float:
+    """The opening that was read, over the one that the curve gives for those gates. The advice scales its own so."""
+    if physics.opening_spillway is None:
+        return 1.0
+    _, spill = held.through(physics, level, held.gates)
+    by_curve = physics.opening_spillway.setting(level[0], spill)[0]
+    return float(held.opening[0] / by_curve) if held.opening[0] > 0 and 0 < by_curve < np.inf else 1.0
 
 
 def _outlets_on(dam: "DamState", day: date) -> tuple[Release, Physics, np.ndarray]:

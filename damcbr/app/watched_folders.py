@@ -11,7 +11,7 @@ from damcbr.app import clock, decisions, imports
 from damcbr.app.logger_files import copy_whole_lines
 from damcbr.errors import InputError
 from damcbr.present import watched_folders as wording
-from damcbr.store import documents, taken_files
+from damcbr.store import documents, sources, taken_files
 from damcbr.store.project import Project
 from damcbr.store.taken_files import Stamp
 from damcbr.telemetry.options import Question
@@ -124,16 +124,19 @@ def _take(project: Project, file: Path, *, has_rested: bool) -> tuple[bool, bool
         except (InputError, OSError) as error:
             cause = error.strerror if isinstance(error, OSError) else str(error).removeprefix(f"{copy}: ")
             return False, False, cause if has_rested else None
-    if question := _question_about(planned):
+    if question := _question_about(planned, file.name):
         return False, False, question
     has_news = bool(imports.carry_out(planned, decisions.login_name()).effect.change.given)
     return has_news, is_whole, wording.unended_line() if has_rested and not is_whole else None
 
 
-def _question_about(planned: imports.Preview) -> str | None:
+def _question_about(planned: imports.Preview, name: str) -> str | None:
     """Nobody sees a preview here, so only a kind of file that has been previewed before goes in unasked."""
     with planned.project.reading() as db:
         known = [headers for headers, _ in documents.layouts(db)]
+        earlier = [source for _, source in sorted(sources.sources(db).items()) if source.name == name]
     if planned.export.headers not in known:
         return wording.new_kind()
+    if earlier and earlier[-1].undone and planned.effect.change.given:
+        return wording.undone_before()
     return next(iter([*planned.clashes, *planned.doubts]), None) if planned.effect.change.given else None

@@ -17,3 +17,7 @@ def lost_folder(folder: Path, cause: str | None) -> str:
     return _("The watched folder {folder} cannot be read ({cause}). No readings are coming in.").format(
         folder=folder, cause=cause
     )
+
+
+def undone_before() -> str:
+    return _("Its last import was undone, and the wrong lines may still be in it.")

@@ -31,4 +31,4 @@ def test_every_request_names_what_is_lacking(settings, words):
 
 
 def test_two_weeks_of_outflows_are_enough():
-    assert new_dam(1 + 14, pool_area=8).whatif(rain=[5], outflow=[30]).days.outflow.tolist() == [30]
+    assert new_dam(1 + 14, pool_area=8).whatif(rain=[5], outflow=[30]).days.outflow.tolist() == pytest.approx([30])

@@ -2,9 +2,10 @@
 
 from datetime import datetime
 
+import pandas as pd
 import pytest
 
-from damcbr import InputError
+from damcbr import InputError, open_dam
 from damcbr.app import decisions, settings
 from damcbr.dam.setting_values import typed_form
 from damcbr.notices import Code
@@ -132,3 +133,13 @@ def test_a_warning_that_cannot_be_compared_with_the_move_says_so(desk):
     desk.dam.record_warning(warning)
     assert faults_of(desk, "09:00", 2) == [Code.WARNING_UNCLEAR]
     assert decisions.log_table(desk.dam).warning.iloc[-1] == "unclear"
+
+
+def test_the_advised_gates_opening_and_outflow_are_one_release_to_a_warning(reference_data):
+    days = pd.read_csv(reference_data / "dams/magat.csv")
+    dam = open_dam(days[days.date <= "2025-11-10"], danger_level=193)
+    advice = dam.advise()
+    advised = {"gates": advice.gates, "opening": advice.gate_opening, "outflow": advice.outflow}
+    for name, amount in advised.items():
+        told = dam.downstream_warning("2025-11-10", "14:00", **{name: amount})
+        assert vars(told.equivalent) == pytest.approx(advised, rel=0.01)

@@ -106,6 +106,15 @@ def test_an_undone_import_stays_undone_after_a_restart(watched):
     assert watched.look() == [] and watched.level == 29.05
 
 
+def test_a_file_whose_import_was_undone_waits_when_it_grows(watched):
+    watched.write("log.csv", hours(1, 3))
+    watched.look()
+    imports.undo_last_import(watched.dam, "night shift")
+    watched.write("log.csv", hours(4, 4).removeprefix(HEAD))
+    assert watched.look() == [] and watched.level == 29.05
+    assert "was undone" in watched.questions["log.csv"]
+
+
 def test_a_copy_under_another_name_brings_nothing(watched):
     for name in ("a.csv", "b.csv"):
         watched.write(name, hours(1, 3))
