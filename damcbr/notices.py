@@ -217,6 +217,7 @@ class Code(StrEnum):
 
     # Past floods
     OF_FLOOD = "of-flood", _CAUTION
+    FLOOD_NOT_OVER = "flood-not-over", _CAUTION
     FLOOD_HAS_GAP = "flood-has-gap", _CAUTION
     REPLAY_CUT_SHORT = "replay-cut-short", _CAUTION
     PEAK_LEFT_OUT = "peak-left-out", _CAUTION

@@ -178,6 +178,10 @@ class FloodReview(PlanResult):
         tables = [self.figures_table(), inquiry.morning_table(self.story, self.dam.units), self.event_table()]
         return self._heading(), [table for table in tables if not table.values.empty]
 
+    def _notices(self) -> list[Notice]:
+        is_rising = self.end == self.dam.record.last_day and self.story.days.level.diff().iloc[-1] > 0
+        return [*[Notice(Code.FLOOD_NOT_OVER)] * bool(is_rising), *super()._notices()]
+
     def _notices_by_plan(self) -> dict[str, tuple[Notice, ...]]:
         if self.courses:
             return {PLAN_NAMES[course.plan]: (*self.limits, *course.notices) for course in self.courses}

@@ -309,6 +309,7 @@ MESSAGES = {
     ),
     # Past floods
     Code.OF_FLOOD: "The flood of {day:day}: {notice}",
+    Code.FLOOD_NOT_OVER: "The level was still rising at the latest reading, so the peaks may be yet to come.",
     Code.FLOOD_HAS_GAP: "The readings have a gap on {gap:day}. The figures leave out the days that are unknown.",
     Code.REPLAY_CUT_SHORT: (
         "The readings have a gap on {gap:day}, so the replay and all its figures cover only {first:day} to {last:day}."

@@ -1,11 +1,15 @@
 """Reviewing floods in the real window."""
 
+from datetime import date
+
+import pandas as pd
 import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import QDate
 
 from benchmarks.driving import fill, give_file, press, settle
-from damcbr.app import imports
+from damcbr import open_dam
+from damcbr.app import imports, settings
 from tests.rivers import RIVER
 
 
@@ -83,3 +87,23 @@ def test_all_floods_can_be_cancelled_and_lead_to_each_review(window):
     review = window.workspace.page("What-if").currentWidget().review
     assert row["Flood"] == page.record.floods.index.min().date()
     assert review.figures.peak_level["advice"] == row["Advice (m)"]
+
+
+def test_a_typhoon_that_comes_while_the_window_is_open(start, tmp_path, reference_data):
+    days, path = pd.read_csv(reference_data / "dams/magat.csv"), tmp_path / "magat.damcbr"
+
+    def bring(last):
+        days[days.date <= last].to_csv(file := tmp_path / "magat.csv", index=False)
+        imports.carry_out(imports.preview(path, [file]), "day shift")
+
+    bring("2025-10-30")
+    settings.change_settings(open_dam(path), {"danger_level": 193}, "day shift")
+    window = start(path)
+    assert tab(window, "replay").review.end < date(2025, 11, 1)
+    window.workspace.page("Today")
+    bring("2025-11-10")
+    window.workspace.session.reload_if_changed()
+    settle(window)
+    assert window.workspace.page("Today").pace.text().startswith("That is if the rise keeps its pace.")
+    review = tab(window, "replay").review
+    assert review.end == date(2025, 11, 10) and "yet to come" in review.warnings[0]
