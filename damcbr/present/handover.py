@@ -93,6 +93,8 @@ def _stamp(advice: Advice) -> str:
 def _state(shift: Shift, units: Units) -> Iterator[Block]:
     advice = shift.advice
     yield Facts(_facts(shift, units))
+    if pace := answer.pace_line(advice):
+        yield Paragraph(pace)
     if advice.alarm:
         alarm = texts_of([Notice(Code.ALARM)])[0] if advice.for_now else _("The alarm was raised that morning.")
         yield Banner(f"⚠ {alarm}", tone="alarm")
@@ -139,8 +141,7 @@ def _room(advice: Advice, units: Units) -> Fact:
     if advice.room is None:
         return Fact(_("Room left"), _("unknown"))
     room = units.level(advice.room) if advice.room > 0 else _("none")
-    lines = _lines(answer.room_line(advice, units), answer.pace_line(advice))
-    return Fact(_("Room left"), room, lines, "alarm" if advice.alarm else "ink")
+    return Fact(_("Room left"), room, answer.room_line(advice, units) or "", "alarm" if advice.alarm else "ink")
 
 
 def _happened(shift: Shift, units: Units) -> Iterator[Block]:

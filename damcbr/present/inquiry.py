@@ -117,15 +117,12 @@ def _cells(plan: Plan, figures: Figures, physics: Physics, units: Units) -> dict
     inflow, outflow = (name.lower() for name in names_of_flows(physics))
     flow = "{:z,.0f}" if np.fmax(figures.peak_inflow, 0) >= 20 else "{:z,.1f}"
     volume = volume_format([figures.volume_in if figures.volume_in > 0 else figures.volume_out])
-    reduction, delay = round(figures.peak_reduction, 2), figures.peak_delay
     return {
         units.title(LEVEL, "Peak level"): _number(units.shown_level(figures.peak_level), "{:z.2f}"),
         units.title(INFLOW, f"Peak {inflow}"): _number(figures.peak_inflow, flow),
         units.title(OUTFLOW, f"Peak {outflow}"): _number(figures.peak_outflow, flow),
-        "Peak reduced by": _number(reduction, "{:z.0%}") if reduction >= 0 else _NONE,
-        "Peak raised by": _number(-reduction, "{:.0%}") if reduction < 0 else _NONE,
-        "Peak delayed by": _days(delay) if delay >= 0 else _NONE,
-        "Peak earlier by": _days(-delay) if delay < 0 else _NONE,
+        "Peak out was": _reduction_text(figures.peak_reduction),
+        "Peak out came": _delay_text(figures.peak_delay),
         "Volume in (hm³)": _number(figures.volume_in, volume),
         "Volume out (hm³)": _number(figures.volume_out, volume),
         "Water kept (hm³)": _number(figures.water_kept, volume),
@@ -135,6 +132,19 @@ def _cells(plan: Plan, figures: Figures, physics: Physics, units: Units) -> dict
         "Alarm before the peak": lead_text(figures.alarm_before_peak, figures.alarm_from_start),
         "Alarm before danger": lead_text(figures.alarm_before_danger, figures.alarm_from_start),
     }
+
+
+def _reduction_text(share: float) -> str:
+    """Beside the peak inflow, like the delay."""
+    if math.isnan(share):
+        return _NONE
+    return "as high" if round(share, 2) == 0 else f"{abs(share):.0%} {'lower' if share > 0 else 'higher'}"
+
+
+def _delay_text(days: float) -> str:
+    if math.isnan(days):
+        return _NONE
+    return "same day" if days == 0 else f"{_days(abs(days))} {'later' if days > 0 else 'earlier'}"
 
 
 def _number(value: float, form: str) -> str:

@@ -69,6 +69,7 @@ def test_the_figures_of_a_flood_worked_by_hand():
     assert np.isnan(done.days_above_warning)
     assert best.peak_outflow == pytest.approx((720 - 400) / 3) and best.peak_level == pytest.approx(54)
     rows = {name: cells for name, *cells in found.figures_table().rows()}
+    assert (rows["Peak out was"][0], rows["Peak out came"][0]) == ("25% lower", "2 days later")
     assert rows["Above danger"][0] == "1.8 days" and rows["Alarm before danger"] == ["0.7 days", "–"]
 
 
@@ -229,8 +230,8 @@ def test_a_peak_that_left_early_or_higher_is_not_called_delayed_or_reduced():
     found = open_dam(early.assign(outflow=[20] * 40 + [500, 100] + [20] * 4), **POOL)
     found = found.review("2020-01-07", "2020-01-13", policies=())
     rows = dict(found.figures_table().rows())
-    assert (rows["Peak earlier by"], rows["Peak raised by"]) == ("1 day", "25%")
-    assert not {"Peak delayed by", "Peak reduced by"} & rows.keys() and found.figures.peak_delay["done"] == -1
+    assert (rows["Peak out came"], rows["Peak out was"]) == ("1 day earlier", "25% higher")
+    assert found.figures.peak_delay["done"] == -1
 
 
 @pytest.mark.parametrize("last", ["2025-11-10", "2025-11-14"])

@@ -53,7 +53,7 @@ class ReplayPage(Page):
             self.tabs.addTab(part, title)
         self.tabs.currentChanged.connect(self._draw)
         left = column((self.chart, 1), self.warnings, spacing=6)
-        right = panel(column(self.figures, self.highest, (self.tabs, 1), spacing=4), width=490)
+        right = panel(column(self.figures, self.highest, (self.tabs, 1), spacing=4), width=550)
         self.setLayout(column(self.choice, (row((left, 1), right, spacing=10), 1), spacing=6))
 
     def clear(self) -> None:
