@@ -78,7 +78,8 @@ def handover_summary(shift: Shift, units: Units) -> str:
     """For the log."""
     names = _("{outgoing} hands over to {incoming}.").format(outgoing=shift.outgoing, incoming=shift.incoming)
     since = _("The shift ran from {since}.").format(since=when_text(shift.since))
-    return " ".join([names, since, *(f"{fact.label}: {fact.value}." for fact in _facts(shift, units))])
+    facts = (f"{fact.label}: {fact.value}." for fact in _facts(shift, units))
+    return " ".join(filter(None, [names, since, _stamp(shift.advice), *facts]))
 
 
 def _stamp(advice: Advice) -> str:
@@ -92,6 +93,8 @@ def _stamp(advice: Advice) -> str:
 def _state(shift: Shift, units: Units) -> Iterator[Block]:
     advice = shift.advice
     yield Facts(_facts(shift, units))
+    if pace := answer.pace_line(advice):
+        yield Paragraph(pace)
     if advice.alarm:
         alarm = texts_of([Notice(Code.ALARM)])[0] if advice.for_now else _("The alarm was raised that morning.")
         yield Banner(f"⚠ {alarm}", tone="alarm")

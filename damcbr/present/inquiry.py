@@ -121,8 +121,8 @@ def _cells(plan: Plan, figures: Figures, physics: Physics, units: Units) -> dict
         units.title(LEVEL, "Peak level"): _number(units.shown_level(figures.peak_level), "{:z.2f}"),
         units.title(INFLOW, f"Peak {inflow}"): _number(figures.peak_inflow, flow),
         units.title(OUTFLOW, f"Peak {outflow}"): _number(figures.peak_outflow, flow),
-        "Peak reduced by": _number(figures.peak_reduction, "{:z.0%}"),
-        "Peak delayed by": _days(figures.peak_delay),
+        "Peak out was": _reduction_text(figures.peak_reduction),
+        "Peak out came": _delay_text(figures.peak_delay),
         "Volume in (hm³)": _number(figures.volume_in, volume),
         "Volume out (hm³)": _number(figures.volume_out, volume),
         "Water kept (hm³)": _number(figures.water_kept, volume),
@@ -134,6 +134,19 @@ def _cells(plan: Plan, figures: Figures, physics: Physics, units: Units) -> dict
     }
 
 
+def _reduction_text(share: float) -> str:
+    """Beside the peak inflow, like the delay."""
+    if math.isnan(share):
+        return _NONE
+    return "as high" if round(share, 2) == 0 else f"{abs(share):.0%} {'lower' if share > 0 else 'higher'}"
+
+
+def _delay_text(days: float) -> str:
+    if math.isnan(days):
+        return _NONE
+    return "same day" if days == 0 else f"{_days(abs(days))} {'later' if days > 0 else 'earlier'}"
+
+
 def _number(value: float, form: str) -> str:
     return _NONE if math.isnan(value) else form.format(value)
 
@@ -142,7 +155,7 @@ def _days(days: float) -> str:
     if math.isnan(days):
         return _NONE
     count = "<0.1" if 0 < days < 0.05 else f"{round(days, 1):zg}"
-    return f"{count} day{'' if count.lstrip('-') == '1' else 's'}"
+    return f"{count} day{'' if count == '1' else 's'}"
 
 
 def _day(day: date | None) -> str:

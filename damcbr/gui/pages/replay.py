@@ -5,7 +5,7 @@ from datetime import date
 
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTabWidget
 
-from damcbr.app import floods
+from damcbr.app.flood_choice import floods_to_review
 from damcbr.app.reviews import FloodReview
 from damcbr.dam.scenarios.plans import Plan
 from damcbr.errors import InputError
@@ -53,7 +53,7 @@ class ReplayPage(Page):
             self.tabs.addTab(part, title)
         self.tabs.currentChanged.connect(self._draw)
         left = column((self.chart, 1), self.warnings, spacing=6)
-        right = panel(column(self.figures, self.highest, (self.tabs, 1), spacing=4), width=490)
+        right = panel(column(self.figures, self.highest, (self.tabs, 1), spacing=4), width=550)
         self.setLayout(column(self.choice, (row((left, 1), right, spacing=10), 1), spacing=6))
 
     def clear(self) -> None:
@@ -67,7 +67,7 @@ class ReplayPage(Page):
         if dam.is_empty:
             self.clear()
         else:
-            self.session.jobs.run(self, lambda _: floods.floods_of(dam), lambda it: self.choice.show_floods(it, dam))
+            self.session.jobs.run(self, lambda _: floods_to_review(dam), lambda it: self.choice.show_floods(it, dam))
 
     def _load(self) -> None:
         """What happened is shown at once. The policies take a second or two."""
