@@ -18,13 +18,13 @@ from damcbr.quantities import MAX_GATES
 
 ALARM_DAYS = 3
 # Multiples of the accepted risk. Tomorrow's advice can correct today's, so later days may carry more.
-_LATER_RISK = np.linspace(1, 2, OUTLOOK_DAYS)
+_LATER_RISK = np.linspace(1, 2.5, OUTLOOK_DAYS)
 _STRETCHED_RISK, _LARGEST_RISK = 2, 0.9  # what is borne before a limit on the release gives way
 _CLOSING_RISK = np.where(np.arange(OUTLOOK_DAYS) < ALARM_DAYS, 0.5, 1)  # so that no gate is shut just before a storm
 _EVEN_CHANCE = 0.5  # on the last day, up to which the safe flow is taken to hold the level
 _FLOOD_DAYS = 5  # before today, in which the flood's peak is sought
 _SURE = 0.05  # the share of the members with a lower peak than the one counted on
-_PEAK_AIMED_AT = 0.85  # of the flood's
+_PEAK_AIMED_AT = 0.7  # of the flood's
 _DANGER_CHANCE, _RECORD_CHANCE = 0.2, 0.5  # from which holding the release raises the alarm
 
 

@@ -43,6 +43,7 @@ class Lead:
     unrest: np.ndarray
     gain_share: float
     runoff_share: float
+    surge_share: float
     errors: np.ndarray  # for each row learned from; NaN where the outcome is unknown
 
 
@@ -51,6 +52,7 @@ class Terms(NamedTuple):
     losses: np.ndarray
     runoff: np.ndarray
     releases: np.ndarray
+    surge: np.ndarray  # the inflow's growth since yesterday: a flood that is still building may go much further
 
 
 class InflowModel:
@@ -99,6 +101,7 @@ class InflowModel:
                 + (state.unrest @ lead.unrest)[:, None] * error
                 + (lead.gains @ terms.gains)[:, None] * np.maximum(1 + lead.gain_share * error, 0)
                 + from_rain * np.maximum(1 + lead.runoff_share * error, 0)
+                + terms.surge[:, None] * lead.surge_share * np.maximum(error, 0)
             )
         if self._cumulative:
             risen = np.broadcast_to((state.level - _last_level(state))[:, None], (1, *members.shape[1:]))
@@ -110,7 +113,8 @@ class InflowModel:
         gates, outflow = otherwise(releases, 0.0)
         runoff = runoff_terms(state, recorded, rain, gates if self._cumulative else None)
         by_release = release_terms(state, gates, outflow) if self._cumulative else np.empty((0, *gates.shape))
-        return Terms(*flow_terms(state, recorded, by_balance), runoff, by_release)
+        surge = np.maximum(recorded - np.maximum(state.last_inflow, 0), 0)
+        return Terms(*flow_terms(state, recorded, by_balance), runoff, by_release, surge)
 
     def _fit(self, lead: int, all_terms: Terms) -> Lead:
         state, days, groups = self._state, lead + 2, ages(lead, self._cumulative)
@@ -133,7 +137,7 @@ class InflowModel:
         # A short record flatters the fit, the more so at long leads, whose trials overlap.
         misses = (outcome - weights @ terms) * (_UNSEEN + (20 + 3 * lead) / (count + _FEW_ROWS))
         parts = [state.unrest[usable].T, weights[of_gains] @ terms[of_gains], weights[of_runoff] @ terms[of_runoff]]
-        causes = np.vstack(parts)
+        causes = np.vstack([*parts, all_terms.surge[usable]])
         shares = _error_shares(np.abs(misses), causes, lead + 1 if self._cumulative else 1)
         errors = np.full(len(usable), np.nan)
         errors[usable] = np.clip(misses / (shares @ causes), -_LARGEST_ERROR, _LARGEST_ERROR)
@@ -143,7 +147,7 @@ class InflowModel:
         wetted = slice(1 if self._cumulative else -1, None)
         runoff[0, wetted] = np.maximum(runoff[0, wetted], self._balance.water_in_a_metre / 1000)
         flows = weights[of_signs], weights[of_gains], weights[of_losses]
-        return Lead(*flows, runoff, releases, shares[:-2], shares[-2], shares[-1], errors)
+        return Lead(*flows, runoff, releases, shares[:-3], shares[-3], shares[-2], shares[-1], errors)
 
     def _regress(
         self, terms: np.ndarray, outcome: np.ndarray, sizes: list[int], usual: np.ndarray, roughness: np.ndarray
@@ -168,7 +172,7 @@ def _last_level(state: State) -> np.ndarray:
 def _error_shares(misses: np.ndarray, causes: np.ndarray, days: int) -> np.ndarray:
     """The expected size of an error, as shares of its causes (cause, row). The first cause is never 0."""
     if len(misses) < _FEW_ROWS:
-        return np.array([*[0.5 * days] * (len(causes) - 2), 0.5, 1.0])
+        return np.array([*[0.5 * days] * (len(causes) - 3), 0.5, 1.0, 0.0])
     everything = np.ones(len(causes), dtype=bool)
     expected = causes.sum(axis=0)
     for _ in range(2):
