@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from damcbr.app import clock
+from damcbr.app.forecast_now import newest_forecast
 from damcbr.app.missing_physics import for_this_dam
 from damcbr.app.now import with_recorded
 from damcbr.app.results import Result
@@ -15,12 +16,10 @@ from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice import explain
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.least_release import OUTLOOK_DAYS
 from damcbr.dam.advice.models import DEFAULT_MODEL
 from damcbr.dam.amounts import Amounts
 from damcbr.dam.freshness import DAYS_UNTIL_OLD
 from damcbr.dam.projection import MAX_DAYS, Forecast
-from damcbr.dam.projection.forecasts import DROPPED_FORECAST
 from damcbr.errors import InputError, option
 from damcbr.evaluation.study import checked_k
 from damcbr.notices import Code, Notice
@@ -66,6 +65,10 @@ class DayAdvice(Result):
         """What to set: the gates, or at a dam with none the outflow, as it is shown."""
         if self.facts.gates is None and self.facts.outflow is not None:
             return Amounts(outflow=rounded_flow(self.facts.outflow))
+        if self.facts.wider and self.facts.gate_opening is not None:
+            return Amounts(gates=self.facts.gates, opening=round(self.facts.gate_opening, 1))
+        if self.facts.wider and self.facts.outflow is not None:
+            return Amounts(gates=self.facts.gates, outflow=rounded_flow(self.facts.outflow))
         return Amounts(gates=self.facts.gates)
 
     @property
@@ -153,20 +156,13 @@ def backtest(dam: "Dam", model: str, index: str, k: int | None = None) -> pd.Dat
 def _advice_for_now(
     dam: "Dam", adviser: Adviser, changes: Mapping[str, float], forecast: Forecast | None, *, old_readings: bool
 ) -> Advice:
-    now, latest = replace(dam.now, old_readings=old_readings), dam.latest_level
-    if changes.keys() & {"level", "rise"}:
-        now = replace(now, rise=np.nan)
-    if latest and latest.day == dam.record.last_day and abs(latest.day_rise - adviser.windows.rise.iloc[-1]) > SAME:
-        changes = {"rise": latest.day_rise, **changes}  # yesterday's last level may be an hour old, or 40
-    facts = explain.advise(adviser, dam.record.last_day, changes, now=now, forecast=forecast or _newest_forecast(dam))
+    now = replace(dam.now, old_readings=old_readings)
+    if changes.keys() & {"level", "rise", "inflow"}:
+        now = replace(now, rise=np.nan, inflow=np.nan)
+    if abs(now.day_rise - adviser.windows.rise.iloc[-1]) > SAME:
+        changes = {"rise": now.day_rise, **changes}
+    facts = explain.advise(adviser, dam.record.last_day, changes, now=now, forecast=forecast or newest_forecast(dam))
     return with_recorded(facts, dam.open_now)
-
-
-def _newest_forecast(dam: "Dam") -> Forecast:
-    """Also one that was issued after the latest reading."""
-    last, issued = dam.record.days.index[-1], dam.record.readings.forecasts.issued
-    in_time = issued[issued < last + pd.Timedelta(days=DROPPED_FORECAST + 1)]
-    return dam.record.water.kept_forecast([-1], OUTLOOK_DAYS, max([last, *in_time.nlargest(1)]).to_datetime64())
 
 
 def typed_forecast(rain: Any, inflow: Any) -> Forecast | None:

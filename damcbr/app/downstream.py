@@ -9,7 +9,7 @@ from damcbr.app.advice import DayAdvice
 from damcbr.app.dam import Dam
 from damcbr.app.decisions import Recorded
 from damcbr.app.move_checks import USUAL_READING_TIME, check_amounts, check_day, is_live, moment_of_move
-from damcbr.app.now import equivalent_of, expected_outflow
+from damcbr.app.release_flows import equivalent_of, expected_outflow
 from damcbr.dam.amounts import Amounts
 from damcbr.dam.downstream import HOLDS_FOR, Contact, WarningGiven, not_told
 from damcbr.dam.moves import Move

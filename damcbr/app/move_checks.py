@@ -10,7 +10,8 @@ import pandas as pd
 
 from damcbr.app import clock as wall_clock
 from damcbr.app.dam import Dam
-from damcbr.app.now import expected_outflow, timeline_of
+from damcbr.app.now import timeline_of
+from damcbr.app.release_flows import expected_outflow
 from damcbr.dam.amounts import Amounts
 from damcbr.dam.moves import Move, in_order, rules_broken
 from damcbr.dam.warned import with_warnings

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, time
+from datetime import date, datetime, time, timedelta
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,18 +10,20 @@ import pandas as pd
 
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.inputs import Now
-from damcbr.dam.advice.prospect import known
-from damcbr.dam.amounts import Amounts
 from damcbr.dam.moves import Move
 from damcbr.dam.open_now import OpenNow, Timeline, timeline
-from damcbr.dam.projection import FlowTiming, Physics, Water
-from damcbr.dam.projection.releases import Release
-from damcbr.quantities import GATE_OPENING, GATES, MAX_GATES, OUTFLOW, SPILL
+from damcbr.dam.projection import FlowTiming, Water
+from damcbr.dam.projection.series import otherwise
+from damcbr.dam.rating import Rating
+from damcbr.dam.timed import LatestLevel
+from damcbr.quantities import GATE_OPENING, GATES, INFLOW, OUTFLOW, SPILL
 
 if TYPE_CHECKING:
     from damcbr.app.dam_state import DamState
 
-_ROUNDING = 1.05  # of a flow that is announced
+_PRESENT_HOURS = 18  # a rise that was measured over more is the day's, and tells nothing new
+_GAUGE_DOUBT = 0.02  # m; waves and misreading must not pass for a flood
+_INFLOW_LASTS = timedelta(hours=3)
 
 
 def timeline_of(dam: "DamState", moves: Sequence[Move], day: date, until: time = time.max) -> Timeline:
@@ -35,14 +37,22 @@ def timeline_of(dam: "DamState", moves: Sequence[Move], day: date, until: time =
 def now_of(dam: "DamState") -> Now:
     """The vote and the water count from the latest reading. A move made since is only a floor."""
     record, latest, line = dam.record, dam.latest_level, timeline_of(dam, dam.moves, dam.record.last_day)
-    rise = latest.rise if latest and latest.time and latest.day == record.last_day else np.nan
     if dam.by_flow:
         is_known = line.at_reading.move or not np.isnan(record.days.outflow.iloc[-1])
         at_reading, release = line.at_reading.outflow if is_known else None, line.now.outflow
     else:
         at_reading, release = line.at_reading.gates if line.is_fresh else None, line.now.gates
     then, since = np.array([at_reading, release], float).tolist()  # None becomes NaN
-    return Now(then, since, water=_water_at_reading(dam, line), rise=rise)
+    water = _water_at_reading(dam, line)
+    now = Now(then, since, water=water)
+    if latest is None or latest.day != record.last_day:
+        return now
+    rating, move = Rating.of(water, len(record.days) - 1, latest.level, decided=True), line.now.move
+    if move and not dam.by_flow and (move.opening or move.outflow):
+        now = replace(now, outflow=rating.outflow(line.now))
+    if latest.time is None:
+        return now
+    return replace(now, rise=latest.rise, day_rise=latest.day_rise, inflow=_present_inflow(dam, latest, rating))
 
 
 def with_recorded(advice: Advice, open_now: OpenNow) -> Advice:
@@ -52,52 +62,34 @@ def with_recorded(advice: Advice, open_now: OpenNow) -> Advice:
     opening = advice.gate_opening_now if open_now.opening is None else open_now.opening
     outflow = advice.outflow_now if open_now.move.outflow is None else open_now.outflow
     advice = replace(advice, gate_opening_now=opening, outflow_now=outflow)
-    return replace(advice, gate_opening=opening, outflow=outflow) if advice.gates == advice.gates_now else advice
+    is_kept = advice.gates == advice.gates_now and not advice.wider
+    return replace(advice, gate_opening=opening, outflow=outflow) if is_kept else advice
 
 
-def expected_outflow(dam: "DamState", day: date, release: Amounts) -> float | None:
-    """The outflow that was given, or else what the opening or the gates would pass on this day."""
-    if release.outflow is not None or dam.latest_level is None:
-        return release.outflow
-    held, physics, level = _outlets_on(dam, day)
-    outflow = np.array([np.nan])
-    if release.opening is not None and physics.opening_spillway:
-        opening = release.opening / _opening_scale(held, physics, level)
-        outflow = physics.opening_spillway.flow(level, np.array([opening])) + held.other_outflow
-    elif release.gates is not None and not dam.by_flow:
-        outflow, _ = held.through(physics, level, np.array([float(release.gates)]))
-    return float(outflow[0]) if np.isfinite(outflow[0]) else None
+def _present_inflow(dam: "DamState", latest: LatestLevel, rating: Rating) -> float:
+    """By the rise of the last hours and what was released in them, or as it was last read if that is more."""
+    until = datetime.combine(latest.day, latest.time or time.min)
+    since = until - timedelta(hours=latest.hours)
+    by_balance = np.nan
+    if rating.physics.balanced and latest.hours <= _PRESENT_HOURS:
+        rise = latest.rise - _GAUGE_DOUBT * 24 / latest.hours
+        stored = rating.physics.balanced_pool().room(latest.level - 0.5, latest.level + 0.5)  # in a metre
+        by_balance = float(stored) * rise + _mean_outflow(dam, rating, since, until)
+    read = dam.timed.last(INFLOW, latest.day)
+    is_recent = read is not None and until - datetime.combine(latest.day, read[0]) <= _INFLOW_LASTS
+    return float(np.fmax(by_balance, read[1] if read and is_recent else np.nan))
 
 
-def equivalent_of(dam: "DamState", day: date, release: Amounts) -> Amounts:
-    """Its outflow on this day, the opening that would pass as much, and the most gates that would pass no more."""
-    outflow = expected_outflow(dam, day, release)
-    if outflow is None or dam.latest_level is None or dam.by_flow:
-        return Amounts(outflow=outflow)
-    held, physics, level = _outlets_on(dam, day)
-    flows, _ = held.through(physics, level, np.arange(1.0, MAX_GATES + 1)[:, None])
-    too_many = (count for count, flow in enumerate(flows[:, 0], 1) if flow > outflow * _ROUNDING)
-    gates = next((count - 1 for count in too_many), None)
-    spill, by_opening = outflow - held.other_outflow[0], physics.opening_spillway
-    opening = float(by_opening.setting(level[0], spill)) if by_opening else np.nan
-    return Amounts(gates=gates, opening=known(opening * _opening_scale(held, physics, level)), outflow=outflow)
-
-
-def _opening_scale(held: Release, physics: Physics, level: np.ndarray) -> float:
-    """The opening that was read, over the one that the curve gives for those gates. The advice scales its own so."""
-    if physics.opening_spillway is None:
-        return 1.0
-    _, spill = held.through(physics, level, held.gates)
-    by_curve = physics.opening_spillway.setting(level[0], spill)[0]
-    return float(held.opening[0] / by_curve) if held.opening[0] > 0 and 0 < by_curve < np.inf else 1.0
-
-
-def _outlets_on(dam: "DamState", day: date) -> tuple[Release, Physics, np.ndarray]:
-    """The release that was held, the physics and the level, of that one day."""
-    record, is_now = dam.record, day >= dam.record.last_day
-    rows = np.array([record.position(min(day, record.last_day))])
-    period = ((dam.now.water if is_now else None) or record.water).period(rows[0])
-    return period.release(rows, is_now), period.physics, record.days.level.ffill().to_numpy()[rows]
+def _mean_outflow(dam: "DamState", rating: Rating, since: datetime, until: datetime) -> float:
+    """Each release counts for as long as it stood, or a move just before the reading would pass for inflow."""
+    moved = [datetime.combine(move.day, move.time) for move in dam.moves if move.time]
+    starts = [since, *sorted(moment for moment in moved if since < moment < until)]
+    flows = []
+    for start in starts:
+        earlier = [move for move in dam.moves if (move.day, move.time or time.min) <= (start.date(), start.time())]
+        flows.append(rating.outflow(timeline_of(dam, earlier, start.date(), start.time()).now))
+    hours = np.diff([(moment - since).total_seconds() for moment in (*starts, until)])
+    return float(np.average(otherwise(np.array(flows), rating.held.outflow), weights=hours))
 
 
 def _water_at_reading(dam: "DamState", line: Timeline) -> Water:

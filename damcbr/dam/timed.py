@@ -7,11 +7,11 @@ from datetime import date, datetime, time, timedelta
 import numpy as np
 import pandas as pd
 
-from damcbr.quantities import GATE_OPENING, GATES, LEVEL, OUTFLOW, SPILL, Quantity
+from damcbr.quantities import GATE_OPENING, GATES, INFLOW, LEVEL, OUTFLOW, SPILL, Quantity
 from damcbr.series.dropouts import without_faults
 from damcbr.telemetry.observations import DAY, NOTHING, Observations, SeriesKey, TimeSeries, day_number
 
-TIMED = (LEVEL, GATES, GATE_OPENING, SPILL, OUTFLOW)
+TIMED = (LEVEL, INFLOW, GATES, GATE_OPENING, SPILL, OUTFLOW)
 DAYS_BACK = 2  # before the latest level; all that its rise needs
 _HOUR = DAY // 24
 _PRESENT = 3 * _HOUR
@@ -61,7 +61,7 @@ class TimedReadings:
         if not len(readings) or not readings.times[-1] % DAY or readings.values[-1] != level:
             return LatestLevel(level, day, None, day_rise, 24, day_rise)
         now, timed = readings.times[-1], readings[readings.times % DAY > 0]
-        if timed.times[0] <= now - DAY and not math.isnan(day_rise):
+        if timed.days[0] < now // DAY and not math.isnan(day_rise):
             day_rise = level - float(np.interp(now - DAY, timed.times, timed.values))
         rise, hours = _present_rise(timed) or (day_rise, 24)
         # The day's other level has no time, so it was read at midnight or later: the rise is at least this.

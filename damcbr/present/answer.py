@@ -29,7 +29,9 @@ def headline(advice: Advice, units: Units) -> str:
 def subline(advice: Advice, units: Units) -> str:
     if advice.gates is None and advice.outflow is None:
         return _("The record gives no number of gates")
-    change = _change_of_outflow(advice, units) if advice.gates is None else _change_of_gates(advice)
+    change = (
+        _change_of_outflow(advice, units) if advice.gates is None or _only_wider(advice) else _change_of_gates(advice)
+    )
     if is_for_reference(advice):
         return _("For reference: {action}. {change}").format(action=_action(advice, units), change=change)
     return change
@@ -44,7 +46,7 @@ def release_line(advice: Advice, units: Units) -> str | None:
 
 def now_line(advice: Advice, units: Units) -> str | None:
     """What is open, if the advice is to change it."""
-    if advice.gates_now is None or advice.gates_now == advice.gates:
+    if advice.gates_now is None or (advice.gates_now == advice.gates and not advice.wider):
         return None
     release = _release(advice.gates_now, advice.gate_opening_now, advice.outflow_now, units)
     return (_("Now: {release}") if advice.for_now else _("Before: {release}")).format(release=release)
@@ -76,7 +78,7 @@ def pace_line(advice: Advice) -> str | None:
     days, pace = min(math.ceil(hours / 24), len(advice.outlook)), room * 24 / hours
     if not advice.outlook[days - 1].held_level < advice.level + min(room, pace * days):
         return None
-    if pace > advice.rise + _CLEARLY_FASTER:
+    if pace > advice.rise + _CLEARLY_FASTER and math.isnan(advice.outlook[0].inflow):  # with no water balance
         return _("The outlook goes by the last 24 hours and misses this faster rise, so it may be too low.")
     if any(notice.code is Code.NO_FORECAST for notice in advice.notices):
         return _("That is if the rise keeps its pace. The outlook expects it to ease, but has no forecast.")
@@ -99,7 +101,7 @@ def is_for_reference(advice: Advice) -> bool:
     if advice.gates is None:
         is_increase = (advice.outflow or 0) > (advice.outflow_now or 0)
     else:
-        is_increase = advice.gates > _open_now(advice)
+        is_increase = advice.gates > _open_now(advice) or advice.wider
     in_conflict = any(notice.code in (Code.RULES_CONFLICT, Code.SHORT_OF_NEED) for notice in advice.notices)
     return advice.own_procedure and (in_conflict or not (is_increase or advice.water_weighed))
 
@@ -150,6 +152,8 @@ def _action(advice: Advice, units: Units) -> str:
     open_now = _open_now(advice)
     if advice.gates == 0:
         return _("Close all gates") if open_now > 0 else _("Keep all gates shut")
+    if _only_wider(advice):
+        return _("Open {gates} wider").format(gates=gates_text(advice.gates))
     if advice.gates == open_now:
         return _("Keep {gates} open").format(gates=gates_text(advice.gates))
     return (_("Reduce to {gates}") if advice.gates < open_now else _("Open {gates}")).format(
@@ -173,6 +177,10 @@ def _change_of_outflow(advice: Advice, units: Units) -> str:
     if (before := units.flow(advice.outflow_now)) == units.flow(advice.outflow):
         return _("The same as now") if advice.for_now else _("The same as before")
     return (_("Up from {flow}") if advice.outflow > advice.outflow_now else _("Down from {flow}")).format(flow=before)
+
+
+def _only_wider(advice: Advice) -> bool:
+    return advice.wider and advice.gates == advice.gates_now
 
 
 def _open_now(advice: Advice) -> float:

@@ -299,3 +299,15 @@ def test_the_gates_of_a_flood_close_as_it_passes():
         days.loc[day, "gates"] = advice.gates
     assert max(gates) > 4 and gates[-1] == 0
     assert start < days.water_level.iloc[-1] and days.water_level[-len(flood) :].max() < start + 1
+
+
+@pytest.mark.parametrize(
+    ("dam", "limit"), [(gated, {"largest_step": 1}), (gated, {"gate_count": 6}), (by_flow, {"outlet_capacity": 60})]
+)
+def test_outlets_that_could_not_catch_up_are_opened_before_the_flood_is_sure(dam, limit):
+    def revision(**settings):
+        record = dam(**settings).record
+        return Adviser(record).judge(np.array([len(record.days) - 1]), forecast=Forecast([20, 160, 160])).revision
+
+    free, limited = revision(), revision(**limit)
+    assert free.concerns[Code.STOPS_AT_FLOOD][0] and limited.needed[0] > free.needed[0]

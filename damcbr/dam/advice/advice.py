@@ -104,6 +104,7 @@ class Advice:
     hours_left: float | None = None  # until it is reached, at the present rise
     water_weighed: bool = False  # the water balance worked out what the danger level needs
     for_now: bool = False  # and not for the morning of a past day
+    wider: bool = False  # the gates are to be raised further: to `gate_opening`, or to pass `outflow`
     outlook: tuple[OutlookDay, ...] = ()
     choices: tuple[Choice, ...] = ()
 

@@ -35,6 +35,7 @@ class Judgement:
     vote: Vote
     revision: Revision
     holding: Holding
+    worth_now: np.ndarray  # the release now, with gates counted by what they pass
 
 
 class Adviser:
@@ -108,9 +109,12 @@ class Adviser:
                 watch_from[rows] = threshold.share
         vote = self.tally.count(at, days, Neighbours.joined(len(at), parts))
         now, settings = now or Now(), self.record.settings
-        holding = Holding(now.water or self.record.water, settings, self._days, self.by_flow, forecast, bool(now.water))
+        holding = Holding(now.water or self.record.water, settings, self._days, self.by_flow, forecast, now)
+        worth_now = otherwise(np.broadcast_to(now.release, len(at)), days["held"])
+        if not np.isnan(now.outflow) and worth_now[0] > 0:
+            as_set = holding.rating(at[0], days["level"][0]).gates(now.outflow)
+            worth_now = otherwise(np.full(len(at), as_set), worth_now)
         if water is None:
-            open_now = otherwise(np.broadcast_to(now.release, len(at)), days["held"])
-            water = holding.needs(at, days, open_now, alarm_level(settings, self.reviser.extremes, at))
+            water = holding.needs(at, days, worth_now, alarm_level(settings, self.reviser.extremes, at))
         revision = self.reviser.revise(at, days, vote, before, watch_from, now, water)
-        return Judgement(targets, vote, revision, holding)
+        return Judgement(targets, vote, revision, holding, worth_now)

@@ -43,7 +43,9 @@ def advise(
     gates, voted, gates_now = (None if by_flow or each is None else int(each) for each in releases)
     counts = sorted({*adviser.known_counts(at), *np.flatnonzero(vote.shares[0]).tolist()})
     notices = sorted([*notices_of(adviser, judgement, at), *prospect.notices], key=lambda notice: -notice.severity)
-    if may_open_more(releases[0], revision.open_now[0] + target.margin):
+    if prospect.meets_need:
+        notices = [notice for notice in notices if notice.code is not Code.SHORT_OF_NEED]
+    if prospect.wider or may_open_more(releases[0], revision.open_now[0] + target.margin):
         notices.append(Notice(Code.WARN_DOWNSTREAM_OUTFLOW if by_flow else Code.WARN_DOWNSTREAM))
     status = str(revision.status[0])
     if status == OK and forecast is not None and any(notice.severity > Severity.NOTE for notice in prospect.notices):
@@ -70,7 +72,7 @@ def advise(
         gates_last_known=math.nan if by_flow else float(target.held),
         stage=adviser.record.settings.stage_at(target.level),
         alarm=bool(revision.alarm.raised[0]),
-        decided_by=None if releases[0] is None else Step(revision.decided_by[0]),
+        decided_by=None if releases[0] is None else Step.WATER if prospect.wider else Step(revision.decided_by[0]),
         gates_now=gates_now,
         outflow=prospect.advised.outflow,
         spill=prospect.advised.spill,
@@ -84,6 +86,7 @@ def advise(
         hours_left=known(24 * room / pace) if room > 0 and pace > HAIR else None,
         water_weighed=bool(np.all(revision.water.is_weighed)),
         for_now=now is not None,
+        wider=prospect.wider,
         outlook=prospect.outlook,
         choices=prospect.choices,
     )

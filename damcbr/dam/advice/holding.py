@@ -1,27 +1,26 @@
 """The water's part in the advice: the chance of passing the danger level, and the release that holds it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from damcbr.dam.advice.columns import Columns
 from damcbr.dam.advice.flood_release import most_gates_at, ordinary_gates, ordinary_outflow
-from damcbr.dam.advice.inputs import Limit, WaterNeeds
+from damcbr.dam.advice.inputs import Limit, Now, WaterNeeds
 from damcbr.dam.advice.least_release import OUTLOOK_DAYS, FreeOutflow, Gates, Outlets
 from damcbr.dam.projection import Ensemble, Forecast, Outlook, Water
 from damcbr.dam.projection.ensemble import quantile
 from damcbr.dam.projection.series import otherwise
-from damcbr.dam.rules import rounded_up
+from damcbr.dam.rating import Rating
 from damcbr.dam.settings import DamSettings
-from damcbr.quantities import MAX_GATES
 
 ALARM_DAYS = 3
 # Multiples of the accepted risk. Tomorrow's advice can correct today's, so later days may carry more.
 _LATER_RISK = np.linspace(1, 2.5, OUTLOOK_DAYS)
 _STRETCHED_RISK, _LARGEST_RISK = 2, 0.9  # what is borne before a limit on the release gives way
 _CLOSING_RISK = np.where(np.arange(OUTLOOK_DAYS) < ALARM_DAYS, 0.5, 1)  # so that no gate is shut just before a storm
-_EVEN_CHANCE = 0.5  # on the last day, up to which the safe flow is taken to hold the level
+_EVEN_CHANCE = 0.5
 _FLOOD_DAYS = 5  # before today, in which the flood's peak is sought
 _SURE = 0.05  # the share of the members with a lower peak than the one counted on
 _PEAK_AIMED_AT = 0.7  # of the flood's
@@ -30,14 +29,19 @@ _DANGER_CHANCE, _RECORD_CHANCE = 0.2, 0.5  # from which holding the release rais
 
 @dataclass(frozen=True, eq=False)
 class Holding:
-    """`windows` are the record's own. With `decided`, a row's own release was read with its level."""
+    """`windows` are the record's own."""
 
     water: Water
     settings: DamSettings
     windows: Columns
     by_flow: bool
     forecast: Forecast | None = None  # else the kept ones
-    decided: bool = False
+    now: Now = field(default_factory=Now)
+
+    @property
+    def decided(self) -> bool:
+        """Whether a row's own release was read with its level."""
+        return self.now.water is not None
 
     def ensembles(self, at: np.ndarray, days: Columns, leads: int = OUTLOOK_DAYS) -> Iterator[Ensemble]:
         """For these rows, with the readings of `days`. It is the rise that shows the inflow, and not the level."""
@@ -45,10 +49,11 @@ class Holding:
         if np.nan_to_num(more_rise).any():
             for period, places in self.water.periods(at):
                 if not period.physics.balanced:  # there a larger rise may foretell a fall, and lower the advice
-                    more_rise[places] = 0
+                    more_rise[places] = np.nan_to_num(self.now.day_rise - self.windows["rise"][at[places]])
         level = otherwise(self.windows["level"][at] + more_rise, days["level"])
+        readings = {"level": level, "rain": days["rain"], "inflow": days["inflow"]}
         for ensemble in self.water.ensembles(
-            at, leads, self.forecast, level=level, rain=days["rain"], inflow=days["inflow"], decided=self.decided
+            at, leads, self.forecast, **readings, decided=self.decided, present_inflow=self.now.inflow
         ):
             yield replace(ensemble, level=days["level"][ensemble.places])
 
@@ -65,6 +70,9 @@ class Holding:
             held = period.release(at[places], self.decided)
             flows[:, places] = held.through(period.physics, level[places], release[places])
         return flows
+
+    def rating(self, at: int, level: float) -> Rating:
+        return Rating.of(self.water, at, level, decided=self.decided)
 
     def can_plan(self, ensemble: Ensemble) -> bool:
         return ensemble.physics.balanced if self.by_flow else ensemble.physics.gates_effect_known
@@ -124,23 +132,22 @@ class Holding:
         return np.minimum(times * self.settings.accepted_risk * _LATER_RISK, _LARGEST_RISK)
 
     def _outlets(self, ensemble: Ensemble, danger: float) -> Outlets:
-        if self.by_flow:
-            return FreeOutflow(ensemble, danger)
-        return Gates(ensemble, danger, np.unique(rounded_up(np.arange(MAX_GATES + 1), self.settings)))
+        return FreeOutflow(ensemble, danger) if self.by_flow else Gates(ensemble, danger, self.settings)
 
     def _least(
         self, ensemble: Ensemble, at: np.ndarray, held: np.ndarray, danger: float
     ) -> tuple[np.ndarray, np.ndarray]:
         """The release, and the limit that it meets."""
-        outlets, peak = self._outlets(ensemble, danger), self._flood_peak(ensemble, at, danger)
+        outlets, (peak, likely_peak) = self._outlets(ensemble, danger), self._flood_peaks(ensemble, at, danger)
         aim, most = outlets.within(_PEAK_AIMED_AT * peak), outlets.passing(peak)
-        wanted, bare = (outlets.holding(risks, most + 1) for risks in (self._risks(), self._risks(_STRETCHED_RISK)))
+        utmost = outlets.passing(likely_peak)
+        wanted, bare = outlets.holding(self._risks(), utmost + 1), outlets.holding(self._risks(_STRETCHED_RISK), most)
         least = np.minimum(wanted, bare.clip(aim).clip(max=most))
-        limit = np.where(least < wanted, Limit.FLOOD_PEAK, Limit.NONE)
+        # To wait until the flood is sure is safe only if the outlets could then catch up.
+        least = np.maximum(least, outlets.in_time(self._risks(), np.where(least < wanted, utmost, 0)))
         if not self.by_flow:  # the flood's peak limits an increase, and is no reason to close
             least = np.maximum(least, outlets.holding(self._risks(_CLOSING_RISK), np.nan_to_num(held)))
-            limit = np.where(least < wanted, limit, Limit.NONE)
-            most = np.maximum(most, least)
+        limit, most = np.where(least < wanted, Limit.FLOOD_PEAK, Limit.NONE), np.maximum(most, least)
         if not self.settings.safe_flow:
             return least, limit
         safe, first = outlets.within(self.settings.safe_flow), self._risks(_STRETCHED_RISK)[0]
@@ -148,11 +155,12 @@ class Holding:
         limit = np.select([least <= safe, will_do], [limit, Limit.SAFE_FLOW], Limit.SAFE_FLOW_PASSED)
         return np.where(limit == Limit.SAFE_FLOW, safe, least), limit
 
-    def _flood_peak(self, ensemble: Ensemble, at: np.ndarray, danger: float) -> np.ndarray:
-        """What the flood has brought or is all but sure to bring. To release more would be worse than no dam."""
-        coming = quantile(ensemble.inflow.max(axis=-1, keepdims=True), _SURE)[:, 0]
+    def _flood_peaks(self, ensemble: Ensemble, at: np.ndarray, danger: float) -> list[np.ndarray]:
+        """What the flood is all but sure to bring, and is likely to. To release more would be worse than no dam."""
+        coming = ensemble.inflow.max(axis=-1, keepdims=True)
         excess = -ensemble.room(danger)
         # Above the danger level there must be enough to bring the level down again.
         lowering = np.where(excess > 0, quantile(ensemble.inflow, 0.5)[:, 0] + excess / OUTLOOK_DAYS, 0)
         so_far = np.fmax.reduce(self.water.inflow_before(at, _FLOOD_DAYS), axis=1)
-        return np.fmax.reduce([so_far, ensemble.inflow_now, coming, lowering])
+        known = np.fmax.reduce([so_far, ensemble.inflow_now, lowering])
+        return [np.fmax(known, quantile(coming, share)[:, 0]) for share in (_SURE, _EVEN_CHANCE)]

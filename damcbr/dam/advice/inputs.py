@@ -22,6 +22,9 @@ class Now:
     old_readings: np.ndarray | bool = False
     water: Water | None = None  # of a record that ends with the latest reading, without the moves since
     rise: Numbers = np.nan  # m a day, by the readings of the last hours
+    day_rise: float = np.nan  # m in the last 24 hours; yesterday's last level may be an hour old, or 40
+    inflow: float = np.nan  # m³/s, by the readings of the last hours
+    outflow: float = np.nan  # m³/s, where the last move of the gates gave an outflow or an opening
 
 
 class Limit(IntEnum):

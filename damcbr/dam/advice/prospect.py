@@ -13,8 +13,10 @@ from damcbr.dam.advice.columns import columns_of
 from damcbr.dam.advice.holding import ALARM_DAYS, Holding
 from damcbr.dam.advice.inputs import Limit
 from damcbr.dam.advice.least_release import OUTLOOK_DAYS
+from damcbr.dam.advice.widths import advised_worth, worth_of
 from damcbr.dam.projection import MAX_DAYS, Ensemble, reach
 from damcbr.dam.projection.series import otherwise
+from damcbr.dam.rating import Rating
 from damcbr.dam.rules import usable_counts
 from damcbr.notices import Code, Notice
 
@@ -35,6 +37,8 @@ class Prospect:
     outlook: tuple[OutlookDay, ...]
     choices: tuple[Choice, ...]
     notices: tuple[Notice, ...]
+    wider: bool  # the advised gates are to be raised further
+    meets_need: bool  # of the water
 
 
 def prospect_of(adviser: Adviser, judgement: Judgement, at: int) -> Prospect:
@@ -42,20 +46,21 @@ def prospect_of(adviser: Adviser, judgement: Judgement, at: int) -> Prospect:
     holding, revision = judgement.holding, judgement.revision
     (ensemble,) = holding.ensembles(np.array([at]), columns_of(judgement.targets))
     releases = _releases_to_weigh(adviser, judgement, at)
-    advised, now, *flows = _flows(
-        holding, ensemble, at, np.concatenate([revision.release, revision.open_now, releases])
-    )
+    rating = holding.rating(at, ensemble.level[0])
+    worth = advised_worth(judgement, rating, at)
+    worths = np.where(releases == revision.release[0], worth, worth_of(judgement, releases))
+    advised, now, *flows = _flows(holding, rating, at, np.array([worth, judgement.worth_now[0], *worths]))
     chances = np.full(len(releases), np.nan)
     outlook: tuple[OutlookDay, ...] = ()
     notices = tuple(_forecast_left_out(holding, ensemble, at))
     if np.isfinite(ensemble.level[0] + ensemble.gain[0, 0, 0]):
-        outlook = _outlook(judgement, ensemble, at, adviser.record.day_at(at))
+        outlook = _outlook(judgement, ensemble, at, adviser.record.day_at(at), worth)
         notices += _doubts(adviser, judgement, ensemble, at, advised)
         if np.isfinite(level := revision.alarm.level[0]):
-            routed = holding.outlook(ensemble, releases[:, None]).chance_of_passing(level)[..., 0, ALARM_DAYS - 1]
+            routed = holding.outlook(ensemble, worths[:, None]).chance_of_passing(level)[..., 0, ALARM_DAYS - 1]
             is_known = holding.can_plan(ensemble) | (releases == judgement.targets.held.iloc[0])
             chances = np.where(is_known, routed, np.nan)
-            notices += tuple(_risk_left(judgement, chances[releases == revision.release[0]]))
+            notices += tuple(_risk_left(judgement, worth, chances[releases == revision.release[0]]))
     shares = dict(enumerate(judgement.vote.shares[0])) if np.isfinite(judgement.vote.release[0]) else {}
     choices = tuple(
         Choice(
@@ -66,7 +71,8 @@ def prospect_of(adviser: Adviser, judgement: Judgement, at: int) -> Prospect:
         )
         for each, flow, chance in zip(releases, flows, chances, strict=True)
     )
-    return Prospect(advised, now, outlook, choices, notices)
+    wider = bool(worth > worth_of(judgement, revision.release)[0])
+    return Prospect(advised, now, outlook, choices, notices, wider, meets_need=not worth < revision.needed[0])
 
 
 def _releases_to_weigh(adviser: Adviser, judgement: Judgement, at: int) -> np.ndarray:
@@ -82,21 +88,17 @@ def _releases_to_weigh(adviser: Adviser, judgement: Judgement, at: int) -> np.nd
     return np.unique([*releases, *voted_for, *usable[: np.searchsorted(usable, releases.max(), side="right") + 1]])
 
 
-def _flows(holding: Holding, ensemble: Ensemble, at: int, releases: np.ndarray) -> list[Flows]:
-    level, held, by_opening = ensemble.level[0], ensemble.release, ensemble.physics.opening_spillway
-    releases = np.append(releases, held.gates)
-    outflows, spills = holding.flows(np.full(len(releases), at), np.full(len(releases), level), releases)
-    openings = by_opening.setting(level, spills) if by_opening else np.full(len(releases), np.nan)
-    if openings[-1] > 0 and held.opening[0] > 0:  # or more gates could seem to need less opening than those now open
-        openings *= held.opening[0] / openings[-1]
+def _flows(holding: Holding, rating: Rating, at: int, releases: np.ndarray) -> list[Flows]:
+    outflows, spills = holding.flows(np.full(len(releases), at), np.full(len(releases), rating.level), releases)
+    openings, held = np.where(np.isnan(spills), np.nan, rating.opening(outflows)), rating.held
     openings = np.where((releases == held.gates) & np.isfinite(held.opening), held.opening, openings)
-    return [Flows(*map(known, flows)) for flows in zip(outflows, spills, openings, strict=True)][:-1]
+    return [Flows(*map(known, flows)) for flows in zip(outflows, spills, openings, strict=True)]
 
 
-def _outlook(judgement: Judgement, ensemble: Ensemble, at: int, day: date) -> tuple[OutlookDay, ...]:
-    holding, revision = judgement.holding, judgement.revision
-    advised = holding.outlook(ensemble, otherwise(revision.release, revision.open_now))
-    held = holding.outlook(ensemble, revision.open_now)
+def _outlook(judgement: Judgement, ensemble: Ensemble, at: int, day: date, worth: float) -> tuple[OutlookDay, ...]:
+    holding = judgement.holding
+    advised = holding.outlook(ensemble, otherwise(np.array([worth]), judgement.worth_now))
+    held = holding.outlook(ensemble, judgement.worth_now)
     columns = (
         *(advised.level, advised.low, advised.high),
         *(held.level, held.low, held.high),
@@ -145,11 +147,11 @@ def _forecast_left_out(holding: Holding, ensemble: Ensemble, at: int) -> Iterato
         yield Notice(Code.FORECAST_CUT_SHORT, days=OUTLOOK_DAYS)
 
 
-def _risk_left(judgement: Judgement, with_advice: np.ndarray) -> Iterator[Notice]:
+def _risk_left(judgement: Judgement, worth: float, with_advice: np.ndarray) -> Iterator[Notice]:
     """Whatever limited the release. Where the advice is to hold, the alarm gives that chance already."""
     holding, revision = judgement.holding, judgement.revision
     danger = holding.settings.danger_level
-    if danger is None or revision.concerns[Code.ABOVE_DANGER][0] or revision.release[0] == revision.open_now[0]:
+    if danger is None or revision.concerns[Code.ABOVE_DANGER][0] or worth == judgement.worth_now[0]:
         return
     for chance in with_advice[with_advice > holding.accepted_chance + HAIR]:
         yield Notice(Code.RISK_REMAINS, chance=float(chance), danger=danger)

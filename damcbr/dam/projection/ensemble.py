@@ -13,6 +13,7 @@ from damcbr.dam.projection.series import otherwise
 from damcbr.errors import InputError
 
 BAND = (0.1, 0.9)
+FIRST_HOURS = np.array([0.5, 2, 4, 8, 14]) / 24  # in days
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class Outlook:
     levels: np.ndarray  # m, at the end of each day
     inflows: np.ndarray  # m³/s, the day's mean; NaN where the water cannot be balanced
     outflows: np.ndarray
+    crests: np.ndarray | float = -np.inf  # (…, member): the level that it rises to within the first day, where known
 
     @property
     def level(self) -> np.ndarray:
@@ -54,7 +56,10 @@ class Outlook:
 
     def chance_of_passing(self, level: np.ndarray | float) -> np.ndarray:
         """The share of the members that have been above this level, as (…), by the end of each day."""
-        return np.logical_or.accumulate(self.levels > np.asarray(level)[..., None, None], axis=-1).mean(axis=-2)
+        level = np.asarray(level)[..., None]
+        above = self.levels > level[..., None]
+        above[..., 0] |= self.crests > level
+        return np.logical_or.accumulate(above, axis=-1).mean(axis=-2)
 
     def days_until(self, level: float, chance: float = 0.5) -> np.ndarray:
         """The first day, counted from 1, by which passing the level has this chance; NaN if there is none."""
@@ -70,6 +75,7 @@ class Ensemble:
     physics: Physics
     level: np.ndarray  # (row), m
     inflow_now: np.ndarray  # (row), m³/s: the record's, else the balance's
+    present_inflow: np.ndarray  # (row), m³/s: that of the last hours; NaN with one reading a day
     release: Release  # what holding goes on with
     precedents: np.ndarray  # (row, member): each member's row in the record, or -1 where the record is too short
     rain: np.ndarray  # (row, member, lead), mm
@@ -83,6 +89,17 @@ class Ensemble:
     def inflow(self) -> np.ndarray:
         """The mean of each day in m³/s, as (row, member, lead); NaN where the water cannot be balanced."""
         return self.gain if self.physics.balanced else np.full(self.gain.shape, np.nan)
+
+    @property
+    def first_hours(self) -> np.ndarray | None:
+        """The water that has come by each of FIRST_HOURS, as (row, member, hour); None with no present inflow.
+
+        The inflow goes evenly from the present one to whatever gives the member's mean for the day.
+        """
+        if np.isnan(self.present_inflow).any():
+            return None
+        present = self.present_inflow[:, None, None]
+        return present * FIRST_HOURS + (self.gain[..., :1] - present) * FIRST_HOURS**2
 
     def room(self, level: ArrayLike) -> np.ndarray:
         """For each row, the storage left under this level, in days of 1 m³/s."""
@@ -145,7 +162,13 @@ class Ensemble:
         pool = self.physics.balanced_pool()
         gained = np.diff(storages - pool.storage(self.level)[:, None, None], axis=-1, prepend=0)
         outflows = np.maximum(self.gain - gained / HM3_A_DAY, 0)
-        return Outlook(pool.level(storages), np.broadcast_to(self.gain, storages.shape), outflows)
+        outlook = Outlook(pool.level(storages), np.broadcast_to(self.gain, storages.shape), outflows)
+        if (volumes := self.first_hours) is None:
+            return outlook
+        # A level that is low enough tomorrow may still pass the danger level tonight.
+        stored = HM3_A_DAY * (volumes - outflows[..., :1] * FIRST_HOURS).max(axis=-1)
+        crests = pool.level(pool.storage(self.level)[:, None] + stored)
+        return replace(outlook, crests=np.where(stored > 0, crests, -np.inf))
 
 
 def quantile(members: np.ndarray, share: np.ndarray | float) -> np.ndarray:

@@ -113,8 +113,7 @@ class InflowModel:
         gates, outflow = otherwise(releases, 0.0)
         runoff = runoff_terms(state, recorded, rain, gates if self._cumulative else None)
         by_release = release_terms(state, gates, outflow) if self._cumulative else np.empty((0, *gates.shape))
-        surge = np.maximum(recorded - np.maximum(state.last_inflow, 0), 0)
-        return Terms(*flow_terms(state, recorded, by_balance), runoff, by_release, surge)
+        return Terms(*flow_terms(state, recorded, by_balance), runoff, by_release, self._balance.surge(state))
 
     def _fit(self, lead: int, all_terms: Terms) -> Lead:
         state, days, groups = self._state, lead + 2, ages(lead, self._cumulative)

@@ -92,7 +92,7 @@ class Period:
         releases: np.ndarray | None = None,
     ) -> Ensemble:
         """`releases` are the gates and the outflow from today's on, as (2, day, row), where they are not held."""
-        release = self.release(rows, decided)
+        release, state = self.release(rows, decided), self._with_rain(state)
         if releases is None:
             releases = np.array([release.gates, release.outflow])[:, None].repeat(leads + 1, axis=1)
         traces = self._traces(leads)
@@ -112,6 +112,7 @@ class Period:
             self.physics,
             state.level,
             inflow_now,
+            np.full(len(rows), np.nan),
             release,
             np.where(precedents < 0, -1, precedents + self.first),
             np.moveaxis(np.broadcast_to(rain, gain.shape), 0, -1),
@@ -138,6 +139,22 @@ class Period:
     def _usual_rain(self) -> np.ndarray:
         state = self.balance.state
         return (state.usual_rain + state.soil * 2 / (SOIL_SPAN + 1)) / 2
+
+    @cached_property
+    def _rain_of_a_surge(self) -> float:
+        """The mm of rain that have gone with each unit of it."""
+        past = self.balance.state[: self._count]
+        surge = self.balance.surge(past)
+        is_large = np.isfinite(past.rain) & (surge > past.usual_inflow)
+        return float(np.median(past.rain[is_large] / surge[is_large])) if is_large.any() else 0.0
+
+    def _with_rain(self, state: State) -> State:
+        """In a storm the level is often read before the rain is. A surge shows that the day is no usual one."""
+        if not np.isnan(state.rain).any():
+            return state
+        wettest = np.fmax.reduce(self._series.rain[: self._count], initial=0)
+        implied = np.minimum(self._rain_of_a_surge * self.balance.surge(state), wettest)
+        return replace(state, rain=otherwise(state.rain, np.maximum(implied, state.usual_rain)))
 
     def _precedents(self, likeness: np.ndarray) -> np.ndarray:
         if not len(self._cases):

@@ -7,7 +7,17 @@ import numpy as np
 from damcbr.dam.projection.evidence import Source
 from damcbr.dam.projection.hydraulics import FlowTiming
 from damcbr.dam.projection.physics import FEWEST_FLOWS, Physics, recorded_spill, settings_beside_flows
-from damcbr.dam.projection.series import Rows, Series, between_readings, earlier, known, latest, otherwise, recent
+from damcbr.dam.projection.series import (
+    Rows,
+    Series,
+    between_readings,
+    change,
+    earlier,
+    known,
+    latest,
+    otherwise,
+    recent,
+)
 
 _OTHER_OUTFLOW_SPAN = 3  # days; turbines follow the demand from hour to hour
 
@@ -48,8 +58,11 @@ class Releases:
         gates, opening = settings_beside_flows(series, timing)
         # Beside means, the level at which the gates were set: what is held must not depend on today's level.
         level = series.level if timing.flows == FlowTiming.SPOT else earlier(series.level)
-        seen = recorded_spill(series, timing)
-        spill = otherwise(seen, _rated_spill(physics, latest(level), gates, opening))
+        level = latest(level)
+        spill = otherwise(recorded_spill(series, timing), _spill_by_opening(physics, level, gates, opening))
+        surplus = _surplus(physics, level, gates, spill)
+        if physics.spillway:
+            spill = otherwise(spill, physics.spillway.flow(level, gates + surplus))
         # A dam that has never recorded its gates or spill is taken to go on as usual.
         unrecorded = np.isnan(latest(otherwise(spill, otherwise(gates, opening))))
         if physics.has_outflow:
@@ -69,25 +82,25 @@ class Releases:
         mean_opening = between_readings(series.gate_opening, timing.gate_delay)
         since_last = Release(mean_gates, mean_opening, mean(outflow), mean(other), np.zeros(len(series)))
 
-        # In tenths of a gate, because each distinct setting is routed by itself.
-        surplus = _surplus(physics, level, gates, seen).round(1)
-        last_gates, last_opening = latest(series.gates), latest(series.gate_opening)
+        last_gates = latest(series.gates)
+        last_opening = _while_gates_stay(series.gate_opening, series.gates)
         flows = latest(outflow), going_on, surplus
         if timing.flows == FlowTiming.SPOT:
             decided = Release(last_gates, last_opening, *flows)
             outflow, going_on, surplus = (earlier(values) for values in flows)
             flows = outflow, otherwise(going_on, 0.0), otherwise(surplus, 0.0)
         else:
-            decided = Release(last_gates, last_opening, *flows[:2], np.where(last_gates == gates, surplus, 0.0))
+            as_set = _spill_by_opening(physics, latest(series.level), series.gates, series.gate_opening)
+            is_unmoved = (last_gates == latest(gates)) & ~(np.abs(last_opening - earlier(last_opening)) > 0)
+            surplus = np.where(is_unmoved, surplus, _surplus(physics, latest(series.level), series.gates, as_set))
+            decided = Release(last_gates, last_opening, *flows[:2], surplus)
         return cls(since_last, Release(earlier(last_gates), earlier(last_opening), *flows), decided)
 
 
-def _rated_spill(physics: Physics, level: np.ndarray, gates: np.ndarray, opening: np.ndarray) -> np.ndarray:
-    spill = np.where(gates == 0, 0.0, np.nan)
-    for spillway, setting in ((physics.opening_spillway, opening), (physics.spillway, gates)):
-        if spillway:
-            spill = otherwise(spill, spillway.flow(level, setting))
-    return spill
+def _spill_by_opening(physics: Physics, level: np.ndarray, gates: np.ndarray, opening: np.ndarray) -> np.ndarray:
+    return np.where(
+        gates == 0, 0.0, physics.opening_spillway.flow(level, opening) if physics.opening_spillway else np.nan
+    )
 
 
 def _surplus(physics: Physics, level: np.ndarray, gates: np.ndarray, spill: np.ndarray) -> np.ndarray:
@@ -95,4 +108,12 @@ def _surplus(physics: Physics, level: np.ndarray, gates: np.ndarray, spill: np.n
     if physics.spillway is None or physics.spillway.source != Source.SPILL:
         return np.zeros(len(level))
     one_gate = physics.spillway.flow(level, 1)
-    return otherwise(spill / np.where((one_gate > 0) & (gates > 0) & (spill > 0), one_gate, np.nan) - gates, 0.0)
+    surplus = spill / np.where((one_gate > 0) & (gates > 0) & (spill > 0), one_gate, np.nan) - gates
+    # In tenths of a gate, because each distinct setting is routed by itself.
+    return otherwise(_while_gates_stay(surplus, gates), 0.0).round(1)
+
+
+def _while_gates_stay(values: np.ndarray, gates: np.ndarray) -> np.ndarray:
+    """The latest known value, until another number of gates is open."""
+    moves = np.cumsum(np.abs(change(latest(gates))) > 0)
+    return np.where(latest(np.where(np.isnan(values), np.nan, moves)) == moves, latest(values), np.nan)

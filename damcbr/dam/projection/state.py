@@ -74,6 +74,10 @@ class Balance:
         recorded = otherwise(state.inflow, otherwise(by_balance, state.last_inflow))
         return recorded, otherwise(by_balance, recorded)
 
+    def surge(self, state: State) -> np.ndarray:
+        """How much more comes in today than did yesterday."""
+        return np.maximum(self.inflows(state)[0] - np.maximum(state.last_inflow, 0), 0)
+
     @property
     def water_in_a_metre(self) -> float:
         """At the first level on record, so that no later row changes it."""

@@ -75,11 +75,13 @@ class Water:
         rain: ArrayLike | None = None,
         inflow: ArrayLike | None = None,
         decided: bool = False,
+        present_inflow: float = np.nan,
     ) -> Iterator[Ensemble]:
         """One ensemble for each period that holds some of these rows, which may repeat.
 
         With no `forecast`, the kept ones are used. `level`, `rain` and `inflow` replace each row's own reading. A row's
-        own decision is never seen, unless it is `decided`: then holding goes on with it.
+        own decision is never seen, unless it is `decided`: then holding goes on with it. The `present_inflow` of the
+        last hours stands in for the day's where it is more.
         """
         rows = self._positions(rows)
         forecast = forecast or self.kept_forecast(rows, leads)
@@ -96,7 +98,11 @@ class Water:
             }
             state = replace(period.balance.state[rows[places] - period.first], **own)
             to_come = Forecast(rain_to_come[places], inflow_to_come[places], forecast.certain)
-            yield period.ensemble(places, rows[places], state, to_come, leads, decided)
+            present = np.full(len(places), present_inflow if period.physics.balanced else np.nan)
+            if np.isfinite(present).any():
+                state = replace(state, inflow=np.fmax(period.balance.inflows(state)[0], present))
+            ensemble = period.ensemble(places, rows[places], state, to_come, leads, decided)
+            yield replace(ensemble, present_inflow=present)
 
     def inflow_before(self, rows: np.ndarray, days: int) -> np.ndarray:
         """On so many days before each row, as (row, day): the record's, else the balance's."""

@@ -1,0 +1,137 @@
+"""The advice for now, as readings and moves come in through a night of flood."""
+
+from datetime import datetime, time, timedelta
+
+import pandas as pd
+import pytest
+
+from damcbr.app import readings, settings
+from damcbr.app.release_flows import expected_outflow
+from damcbr.dam.amounts import Amounts
+from damcbr.dam.simulation import GATE_DISCHARGE
+from damcbr.notices import Code
+from tests.dam.advising import codes
+from tests.dam.test_holding import METRE, calm_record
+from tests.desk import Desk
+
+LAST = calm_record().index[-1].date()
+START = calm_record().water_level.iloc[-1]
+
+
+def desk_of(folder, days, **rules):
+    desk = Desk(folder)
+    desk.bring(days.to_csv())
+    settings.change_settings(desk.dam, rules, "night shift")
+    return desk
+
+
+@pytest.fixture
+def by_flow(tmp_path):
+    return desk_of(tmp_path, calm_record().drop(columns=["gates", "gate_opening", "spill"]), danger_level=START + 1)
+
+
+@pytest.fixture
+def gated(tmp_path):
+    return desk_of(tmp_path, calm_record(), danger_level=START + 1, gate_count=6)
+
+
+def moment(hour):
+    """Hours count from the start of the day after the record."""
+    at = datetime.combine(LAST, time()) + timedelta(days=1, hours=hour)
+    return at.date(), at.time()
+
+
+def read(desk, hour, above, **others):
+    readings.type_reading(desk.dam, *moment(hour), {"level": START + above, **others}, "night", despite_doubts=True)
+    return desk.dam.advise()
+
+
+def move(desk, hour, **amounts):
+    desk.dam.record_move(*moment(hour), reason="flood", operator="night", despite_doubts=True, **amounts)
+    return desk.dam.advise()
+
+
+def forecast(desk, rain):
+    days = pd.date_range(LAST, periods=len(rain) + 1)[1:]
+    desk.bring(pd.DataFrame({"issued": LAST, "date": days, "rainfall": rain}).to_csv(index=False))
+
+
+@pytest.mark.parametrize("kind", ["by_flow", "gated"])
+def test_a_steady_rise_is_not_forgotten_at_midnight(request, kind):
+    desk = request.getfixturevalue(kind)
+    _, _, before, after = (read(desk, hour, 0.03 * (hour - 8)) for hour in (8, 19, 23, 27))
+    assert min(after.outflow, before.outflow) > 0.72 * METRE / 3  # a third of what the rise shows to be coming in
+    assert min(after.chance_of_danger, before.chance_of_danger) > 0.5
+    assert after.rise == pytest.approx(0.03 * 19)  # since the oldest reading of the last 24 hours
+
+
+def test_the_present_inflow_is_the_rise_and_what_was_released_meanwhile(by_flow):
+    read(by_flow, 8, 0)
+    held = by_flow.dam.advise().outflow_now
+    move(by_flow, 11, outflow=100)
+    read(by_flow, 12, 0.22)
+    assert by_flow.dam.now.inflow == pytest.approx(0.2 * 6 * METRE + (3 * held + 100) / 4, rel=0.03)
+    read(by_flow, 13, 0.23, inflow=400)
+    assert by_flow.dam.now.inflow == 400
+
+
+def test_a_ripple_on_the_gauge_is_no_flood(gated):
+    read(gated, 8, 0)
+    assert read(gated, 9, 0.02).gates == 0
+
+
+def test_a_level_that_would_pass_tonight_is_held_whatever_tomorrow_brings(by_flow):
+    read(by_flow, 8, 0.8)
+    read(by_flow, 10, 0.99)
+    advice, coming = by_flow.dam.advise(inflow_forecast=[5] * 5), by_flow.dam.now.inflow
+    assert coming > 300 and 0.75 * coming < advice.outflow < coming
+    assert advice.chance_of_danger == 1
+    assert move(by_flow, 10.2, outflow=coming / 2).chance_of_danger == 1
+
+
+def test_the_advice_never_falls_as_the_nights_level_rises(gated):
+    read(gated, 8, 0.5)
+    advised = [read(gated, 12, above).gates for above in (0.5, 0.55, 0.6, 0.7, 0.99, 1.01, 1.2)]
+    assert advised == sorted(advised) and advised[0] < advised[-1]
+
+
+def test_todays_forecast_counts_until_its_rain_is_reported(gated):
+    forecast(gated, [120, 10, 0, 0, 0, 0])
+    at_night = read(gated, 6, 0)
+    assert at_night.outlook.rain[0] == pytest.approx(10 + 120 * 18 / 24)
+    assert read(gated, 8, 0, rain=15).outlook.rain[0] == 10
+
+
+def test_gates_that_are_raised_too_little_are_to_be_opened_wider(gated):
+    read(gated, 8, 0.5)
+    flood = read(gated, 12, 0.62)
+    assert flood.gates == 6 and flood.outflow > 5 * GATE_DISCHARGE
+    narrow = move(gated, 12.5, gates=6, opening=0.6)
+    assert narrow.outflow_now == pytest.approx(expected_outflow(gated.dam, narrow.date, Amounts(opening=0.6)))
+    assert narrow.outflow == pytest.approx(flood.outflow, rel=0.02) and narrow.outflow > 3 * narrow.outflow_now
+    assert narrow.headline.endswith("6 gates wider") or narrow.subline.startswith("For reference: Open 6 gates wider")
+    assert Code.WARN_DOWNSTREAM in codes(narrow)
+    wide = move(gated, 13, **vars(narrow.amounts))
+    assert not wide.wider and wide.chance_of_danger < narrow.chance_of_danger
+
+
+def test_a_recorded_opening_holds_through_later_readings(gated):
+    read(gated, 8, 0)
+    flows = [move(gated, 9, gates=2, opening=3).outflow_now]
+    flows += [read(gated, hour, -0.01).outflow_now for hour in (20, 30, 55)]
+    assert flows == pytest.approx([6 * GATE_DISCHARGE + calm_record().outflow.iloc[-1]] * 4, rel=0.1)
+
+
+def test_the_opening_of_fewer_gates_is_not_taken_for_that_of_more(gated):
+    read(gated, 8, 0, gates=2, gate_opening=1)
+    move(gated, 9, gates=4)
+    assert read(gated, 12, 0).gate_opening_now == pytest.approx(2, rel=0.05)
+
+
+def test_with_every_gate_open_they_are_raised_no_further_than_on_record(tmp_path):
+    days = calm_record().copy()
+    once = days.index[days.gates == 2][-1]
+    days.loc[once, "gate_opening"] = 2  # twice the usual lift
+    advice = desk_of(tmp_path, days, danger_level=START + 0.3, gate_count=6).dam.advise(inflow_forecast=[900] * 3)
+    assert (advice.gates, advice.wider) == (6, True) and advice.gate_opening == pytest.approx(6, rel=0.02)
+    assert Code.SHORT_OF_NEED in codes(advice)
