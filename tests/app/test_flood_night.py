@@ -90,8 +90,8 @@ def test_a_level_that_would_pass_tonight_is_held_whatever_tomorrow_brings(by_flo
 
 
 def test_the_advice_never_falls_as_the_nights_level_rises(gated):
-    read(gated, 8, 0.5)
-    advised = [read(gated, 12, above).gates for above in (0.5, 0.55, 0.6, 0.7, 0.99, 1.01, 1.2)]
+    read(gated, 8, 0)
+    advised = [read(gated, 12, above).outflow for above in (0, 0.05, 0.1, 0.15, 0.2, 0.4, 0.99, 1.01, 1.2)]
     assert advised == sorted(advised) and advised[0] < advised[-1]
 
 

@@ -311,3 +311,13 @@ def test_outlets_that_could_not_catch_up_are_opened_before_the_flood_is_sure(dam
 
     free, limited = revision(), revision(**limit)
     assert free.concerns[Code.STOPS_AT_FLOOD][0] and limited.needed[0] > free.needed[0]
+
+
+def test_gates_of_unknown_effect_are_not_added_to_while_they_lower_the_level():
+    dam = bare(danger_level=calm_record().water_level.iloc[-1] - 0.5)
+    record = dam.record
+    days = record.days.copy()
+    days.loc[days.index[-2], ["level", "gates"]] = days.level.iloc[-1] + 0.05, 4
+    adviser, at = Adviser(record.with_days(days)), np.array([len(days) - 1])
+    needed = [adviser.judge(at, forecast=Forecast(rain)).revision.needed[0] for rain in (None, STORM)]
+    assert needed == [4, 5]

@@ -105,7 +105,8 @@ class Holding:
                 least[rows], limit[rows] = self._least(ensemble, at[rows], held[rows], danger)
             elif not self.by_flow:  # all that is known is whether the open gates will do
                 too_few = rows[(chances > self._risks()).any(axis=-1)]
-                least[too_few], limit[too_few] = np.nan_to_num(held[too_few]) + 1, Limit.EFFECT_UNKNOWN
+                least[too_few] = np.nan_to_num(held[too_few]) + ~self._is_drawing_down(at, days)[too_few]
+                limit[too_few] = Limit.EFFECT_UNKNOWN
         real_chance = _RECORD_CHANCE if danger is None else _DANGER_CHANCE
         capacity = (self.settings.outlet_capacity or np.nan) if self.by_flow else np.nan
         needs = WaterNeeds(least, chance, needless, real_chance, capacity, limit=limit)
@@ -119,6 +120,11 @@ class Holding:
     def accepted_chance(self) -> float:
         """Of passing the danger level within the alarm's days."""
         return float(self._risks()[ALARM_DAYS - 1])
+
+    def _is_drawing_down(self, at: np.ndarray, days: Columns) -> np.ndarray:
+        """With no rain forecast. An outlook that cannot see what gates do would else ask for one more every day."""
+        rain = (self.forecast or self.water.kept_forecast(at, OUTLOOK_DAYS)).amounts("rain", len(at), OUTLOOK_DAYS)
+        return (days["held"] > 0) & (days["rise"] < 0) & ~(rain > 0).any(axis=1)
 
     def _after_a_flood(self, at: np.ndarray, days: Columns, danger: float) -> np.ndarray:
         """The most that the vote may go on with."""
@@ -144,7 +150,7 @@ class Holding:
         wanted, bare = outlets.holding(self._risks(), utmost + 1), outlets.holding(self._risks(_STRETCHED_RISK), most)
         least = np.minimum(wanted, bare.clip(aim).clip(max=most))
         # To wait until the flood is sure is safe only if the outlets could then catch up.
-        least = np.maximum(least, outlets.in_time(self._risks(), np.where(least < wanted, utmost, 0)))
+        least = np.maximum(least, outlets.in_time(np.full(OUTLOOK_DAYS, self.settings.accepted_risk), utmost))
         if not self.by_flow:  # the flood's peak limits an increase, and is no reason to close
             least = np.maximum(least, outlets.holding(self._risks(_CLOSING_RISK), np.nan_to_num(held)))
         limit, most = np.where(least < wanted, Limit.FLOOD_PEAK, Limit.NONE), np.maximum(most, least)
