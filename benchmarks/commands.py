@@ -1,7 +1,6 @@
-"""Every command on every input, and the start-up targets. Part of benchmarks.product."""
+"""Every command and call on every input, and the start-up targets. Part of benchmarks.product."""
 
 import os
-import statistics
 import subprocess
 import sys
 import sysconfig
@@ -9,22 +8,58 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.measuring import duration, line, side_by_side, table, verdict
+from benchmarks.measuring import duration, line, side_by_side, table, verdict, worst_step
 
 DAMCBR = Path(sysconfig.get_path("scripts"), "damcbr")
+SETTINGS = "--set danger_level=29.6 --set gate_count=6"
+FLOOD = "--from 1921-10-20 --to 1921-11-01"
 COMMANDS = (
-    "readings FILE",
-    "advise FILE",
-    "backtest FILE --output out.csv",
-    "backtest FILE --levels --output out.csv",
-    "compare FILE",
-    "whatif FILE --rain 80,120,30,0,0,0,0",
-    "report FILE --output out.pdf",
+    "readings FILE --all",
     "import NEW FILE",
-    "advise PROJECT",
-    "record PROJECT --date DAY --gates 2",
+    "settings PROJECT danger_level=29.6 gate_count=6",
+    "advise FILE --forecast 70,20,0 " + SETTINGS,
+    "advise PROJECT --forecast 70,20,0",
+    "backtest PROJECT --output out.csv",
+    "backtest PROJECT --levels --output out.csv",
+    "compare PROJECT",
+    "whatif PROJECT --rain 80,120,30,0,0,0,0",
+    "whatif PROJECT --rain 80,120,30,0,0,0,0 --keep-under 30.5",
+    "replay PROJECT --policy advice " + FLOOD,
+    "replay PROJECT --policy hindsight " + FLOOD,
+    "review PROJECT --output review.pdf",
+    "floods PROJECT",
+    "record PROJECT --date 1921-12-01 --gates 2",
+    "warn PROJECT --gates 4",
+    "report PROJECT --output out.pdf",
+    "dams PROJECT",
     "log PROJECT",
 )
+CALLS = (
+    "open_dam(file)",
+    "open_dam(frame)",
+    "open_dam(project)",
+    "dam.observations()",
+    "dam.advise(forecast=[70, 20, 0])",
+    "dam.backtest()",
+    "dam.backtest_levels()",
+    "dam.whatif(rain=[80, 120, 30, 0, 0]).days",
+    "dam.replay('1921-10-20', '1921-11-01', policy='advice').days",
+    "dam.review().figures",
+    "dam.floods().summary",
+    "compare([dam], indexes=['exact']).summary",
+)
+# Each turn has a dam that was opened afresh, so that nothing is answered from an earlier turn's fits.
+TIMED_CALL = """
+import sys, time, pandas
+from damcbr import compare, open_dam
+file, project = sys.argv[1:]
+frame = pandas.read_csv(file) if "frame" in {call!r} else None
+for _ in range(2):
+    dam, start = open_dam(project), time.perf_counter()
+    {call}
+    taken = time.perf_counter() - start
+print(taken)
+"""
 BARE_NUMBA = "import pandas, numba; numba.njit(lambda: None)()"
 BARE_WINDOW = """
 import os
@@ -47,8 +82,6 @@ main()
 WITH_PEAK = """
 import atexit, re, sys
 atexit.register(lambda: print(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1], file=sys.stderr))
-from damcbr.cli import main
-main()
 """
 
 
@@ -56,30 +89,32 @@ def run(*words, **options):
     return subprocess.run(list(map(str, words)), check=True, capture_output=True, text=True, timeout=300, **options)
 
 
-def every_command(files):
-    table("Commands: seconds, and peak memory", "Command", *files, "Worst step of 10×", "Target: 12×, 1 GB")
-    for command in COMMANDS:
-        seconds, peaks = [], []
-        for file in files.values():
-            project = file.with_suffix(".damcbr")
-            words = [
-                {"FILE": file, "NEW": project, "PROJECT": project, "DAY": "1921-12-01"}.get(w, w)
-                for w in command.split()
-            ]
-            times = []
-            for _ in range(3):
-                if "NEW" in command:
-                    project.unlink(missing_ok=True)
-                start = time.perf_counter()
-                done = run(sys.executable, "-c", WITH_PEAK, *words, cwd=file.parent)
-                times.append(time.perf_counter() - start)
-            seconds.append(statistics.median(times))
-            peaks.append(int(done.stderr.split()[-1]) / 1000)
-        step = max(seconds[1] / seconds[0], seconds[2] / seconds[1])
-        cells = (f"{time:.2f} s, {peak:.0f} MB" for time, peak in zip(seconds, peaks, strict=True))
-        line(
-            f"`{command.partition(' --output')[0]}`", *cells, f"{step:.1f}×", verdict(step <= 12 and max(peaks) < 1000)
-        )
+def every_feature(files):
+    """By command, and then by the library on the projects that the commands made."""
+    for title, features, measure in (("Command", COMMANDS, time_command), ("Call", CALLS, time_call)):
+        table("Seconds, and peak memory", title, *files, "Worst step of 10×", "Target: 12×, 1 GB")
+        for feature in features:
+            seconds, peaks = zip(*(measure(feature, file) for file in files.values()), strict=True)
+            step = worst_step(seconds)
+            cells = (f"{time:.2f} s, {peak:.0f} MB" for time, peak in zip(seconds, peaks, strict=True))
+            line(f"`{feature}`", *cells, f"{step:.1f}×", verdict(step <= 12 and max(peaks) < 1000))
+
+
+def time_command(command, file):
+    project = file.with_suffix(".damcbr")
+    words = [{"FILE": file, "NEW": project, "PROJECT": project}.get(word, word) for word in command.split()]
+    start = time.perf_counter()
+    done = run(sys.executable, "-c", WITH_PEAK + "from damcbr.cli import main; main()", *words, cwd=file.parent)
+    return time.perf_counter() - start, megabytes(done)
+
+
+def time_call(call, file):
+    done = run(sys.executable, "-c", WITH_PEAK + TIMED_CALL.format(call=call), file, file.with_suffix(".damcbr"))
+    return float(done.stdout), megabytes(done)
+
+
+def megabytes(done):
+    return int(done.stderr.split()[-1]) / 1000
 
 
 def against_baselines(files):

@@ -20,6 +20,11 @@ def side_by_side(*works, turns=5):
     return [statistics.median(taken) for taken in times]
 
 
+def worst_step(seconds):
+    """Of the times for one, ten and a hundred years, by the day and then by the hour."""
+    return max(seconds[place + 1] / seconds[place] for place in range(len(seconds) - 1) if place % 3 < 2)
+
+
 def duration(seconds):
     scale, unit = (1e6, "µs") if seconds < 1e-3 else (1e3, "ms") if seconds < 1 else (1, "s")
     return f"{seconds * scale:.3g} {unit}"

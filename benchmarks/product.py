@@ -1,4 +1,4 @@
-"""Times every command and every action in the window: python -m benchmarks.product [--seed N] [--only PART]
+"""Times every command, call and action in the window: python -m benchmarks.product [--seed N] [--only PART]
 
 It needs Linux, and a display or xvfb-run. The inputs are simulated; another seed gives dams that nothing was tuned to.
 """
@@ -17,10 +17,10 @@ from damcbr.dam.simulation import hourly, simulate
 
 def write_inputs(folder, seed):
     tables = {
-        f"{years} year{'s' * (years > 1)}": simulate(int(years * 365.25), seed + years, "1921-01-01")
+        f"{years} year{'s' * (years > 1)}": simulate(int(years * 365.25), seed + years, "1921-01-01", flows=True)
         for years in (1, 10, 100, 30)
     }
-    tables["100 years, hourly"] = hourly(tables["100 years"], seed)
+    tables |= {f"{name}, hourly": hourly(tables[name], seed) for name in list(tables)[:3]}
     files = {name: folder / f"dam{number}.csv" for number, name in enumerate(tables)}
     for name, table in tables.items():
         table.to_csv(files[name], index=False)
@@ -38,7 +38,7 @@ if __name__ == "__main__":
         application = QApplication([])
         thirty_years, files = write_inputs(Path(scratch), options.seed)
         parts = {
-            "commands": lambda: commands.every_command(files),
+            "commands": lambda: commands.every_feature(files),
             "baselines": lambda: commands.against_baselines(files),
             "window": lambda: window.every_action(files),
             "slider": lambda: window.slider_steps(thirty_years),

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.driving import choose, dialog, drop, fill, give_file, pick, press, settle, spin, started
-from benchmarks.measuring import duration, line, table, verdict
+from benchmarks.measuring import duration, line, table, verdict, worst_step
 
 
 class Pulse(QTimer):
@@ -153,7 +153,7 @@ def every_action(files):
     table("The window: time until all is drawn (longest stall)", "Action", *files, "Target: 12×, 100 ms")
     for name, (_, *measured) in results.items():
         times, stalls = zip(*measured, strict=True)
-        met = max(times[1] / times[0], times[2] / times[1]) <= 12 and max(stalls) <= 0.1
+        met = worst_step(times) <= 12 and max(stalls) <= 0.1
         line(name, *(f"{time:.2f} s ({stall * 1000:.0f} ms)" for time, stall in measured), verdict(met))
 
 
