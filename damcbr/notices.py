@@ -214,6 +214,17 @@ class Code(StrEnum):
     PLAN_BREAKS_RULE = "plan-breaks-rule", _CAUTION
     NO_PLAN = "no-plan", _CAUTION
     HINDSIGHT_FAILS = "hindsight-fails", _CAUTION
+    POOL_EMPTY = "pool-empty", _CAUTION
+    SPILL_STOPS_AT_CREST = "spill-stops-at-crest", _CAUTION
+    BOTTOM_ASSUMED = "bottom-assumed", _CAUTION
+    GATE_FLOW_TAKEN = "gate-flow-taken", _CAUTION
+    GATE_FLOW_VARIES = "gate-flow-varies", _CAUTION
+    GATE_OPENING_VARIES = "gate-opening-varies", _CAUTION
+    STORM_BROUGHT_MORE = "storm-brought-more", _CAUTION
+    FEW_SUCH_STORMS = "few-such-storms", _CAUTION
+    HELD_ON_MILD_DAYS = "held-on-mild-days", _CAUTION
+    GATE_FLOW_UNKNOWN = "gate-flow-unknown", _CAUTION
+    POOL_AREA_UNKNOWN = "pool-area-unknown", _CAUTION
 
     # Past floods
     OF_FLOOD = "of-flood", _CAUTION

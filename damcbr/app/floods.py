@@ -9,7 +9,6 @@ from damcbr.app.dam import Dam
 from damcbr.dam.scenarios.floods import Flood, find_floods
 from damcbr.present.advice import STATUS_WORDS, level_line, water_line
 from damcbr.present.scenarios import followed_line
-from damcbr.quantities import Quantity
 
 
 @dataclass(frozen=True)
@@ -24,13 +23,6 @@ class Morning:
 
 def floods_of(dam: Dam) -> list[Flood]:
     return find_floods(dam.record)
-
-
-def flood_water(dam: Dam, flood: Flood, quantity: Quantity) -> list[float]:
-    """The flood's rain or inflow, as far as it is known without a gap around the peak: a gap is not dry weather."""
-    water = dam.record.days[quantity.name].iloc[dam.record.position(flood.start) : dam.record.position(flood.end) + 1]
-    run = water.isna().cumsum()
-    return water[run == run.iloc[(flood.peak - flood.start).days]].dropna().tolist()
 
 
 def morning(dam: Dam, day: date) -> Morning:

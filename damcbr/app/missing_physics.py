@@ -1,4 +1,7 @@
-"""Where a release cannot be worked out, a dam with no gates is asked only for what it lacks."""
+"""Where a release cannot be worked out, a dam is asked only for what it lacks.
+
+Its physics cannot tell whether it has gates, as in the first two weeks that is learned from no day at all.
+"""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -10,24 +13,32 @@ from damcbr.present.sentences import text_of
 if TYPE_CHECKING:
     from damcbr.app.dam_state import DamState
 
-_REQUESTS = (Code.GATES_EFFECT_UNKNOWN, Code.POOL_UNKNOWN, Code.REPLAY_NEEDS_POOL)
+_FOR_GATES = (Code.GATES_EFFECT_UNKNOWN, Code.GATE_FLOW_UNKNOWN, Code.POOL_AREA_UNKNOWN, Code.POOL_UNKNOWN)
 
 
 def request_of(dam: "DamState") -> Notice:
-    """For a dam with no gates."""
-    return Notice(Code.FEW_OUTFLOWS if dam.record.water.physics().pool else Code.POOL_UNKNOWN)
+    physics = dam.record.water.physics()
+    if dam.by_flow:
+        return Notice(Code.FEW_OUTFLOWS if physics.pool else Code.POOL_UNKNOWN)
+    return physics.request
 
 
 def for_this_dam(dam: "DamState", notices: Iterable[Notice]) -> tuple[Notice, ...]:
-    if not dam.by_flow:
-        return tuple(notices)
-    fitted = []
-    for notice in notices:
-        if notice.code is Code.INFLOW_FORECAST_UNUSED:
-            fitted += [Notice(Code.INFLOW_FORECAST_IDLE), request_of(dam)]
-        else:
-            fitted.append(request_of(dam) if notice.code in _REQUESTS else notice)
-    return tuple(dict.fromkeys(fitted))
+    return tuple(dict.fromkeys(fitted for notice in notices for fitted in _fitted(dam, notice)))
+
+
+def _fitted(dam: "DamState", notice: Notice) -> list[Notice]:
+    if notice.code in _FOR_GATES and dam.by_flow:
+        return [request_of(dam)]
+    if notice.code in (Code.INFLOW_FORECAST_UNUSED, Code.REPLAY_NEEDS_POOL) and _lacks_less(dam):
+        return [*[Notice(Code.INFLOW_FORECAST_IDLE)] * (notice.code is Code.INFLOW_FORECAST_UNUSED), request_of(dam)]
+    return [notice]
+
+
+def _lacks_less(dam: "DamState") -> bool:
+    """Than both the pool's area and a gate's discharge."""
+    physics = dam.record.water.physics()
+    return dam.by_flow or not (physics.balanced or physics.request.code is Code.GATES_EFFECT_UNKNOWN)
 
 
 def refuse_unbalanced(dam: "DamState", row: int = -1) -> None:

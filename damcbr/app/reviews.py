@@ -144,6 +144,10 @@ class FloodReview(PlanResult):
         """The report, as a PDF. A scenario never replaces a report of what happened. Returns notices about the file."""
         from damcbr.app import reports  # imports the dam
 
+        if Path(path).suffix.lower() != ".pdf":
+            raise InputError(
+                f'The report of a flood is a PDF, so it cannot be "{Path(path).name}". End the name in .pdf.'
+            )
         blocks = flood_blocks(
             self.story, self.flood, self.courses, self.by_plan, self.event_table(), self.warnings, self.chart()
         )

@@ -6,10 +6,12 @@ from datetime import date
 import numpy as np
 
 from damcbr.app.dam import Dam
-from damcbr.app.floods import flood_water, floods_of
+from damcbr.app.floods import floods_of
 from damcbr.app.missing_physics import request_of
 from damcbr.app.scenarios import storm_of
 from damcbr.dam.record import water_column
+from damcbr.dam.scenarios.floods import flood_water
+from damcbr.dam.scenarios.flows import Flows
 from damcbr.dam.scenarios.kept import kept_scenarios
 from damcbr.dam.scenarios.plans import ReleaseKind, usable_kinds
 from damcbr.dam.scenarios.scenario import Scenario
@@ -17,7 +19,6 @@ from damcbr.present.scenarios import flood_name, kept_name
 from damcbr.present.sentences import text_of
 from damcbr.quantities import INFLOW, RAIN
 
-_PLANS_NEED = "Other plans need the pool's area and a gate's discharge, which this record cannot show."
 _EXAMPLE_MM = (40, 80, 30, 10, 0)
 _EXAMPLE_SHARES = np.array([0.6, 1, 0.7, 0.5, 0.4])  # of an inflow that is passed on one day in a hundred
 
@@ -35,11 +36,16 @@ def offer(dam: Dam, day: date) -> Offer:
     physics = record.water.physics(record.position(day))
     quantity = INFLOW if physics.balanced and water_column(record.days) == INFLOW.name else RAIN
     storms = {kept_name(kept): kept for kept in kept_scenarios(record, day)}
+    waters = {RAIN: record.days.rain.to_numpy()}
+    if physics.balanced:  # the rain would bring only a part of a large flood
+        waters = {INFLOW: Flows.of(record.water, record.days.level.to_numpy()).inflow} | waters
     for flood in floods_of(dam):
-        if sum(amounts := flood_water(dam, flood, quantity)) > 0:
-            storms[flood_name(flood, quantity, amounts, dam.units)] = storm_of(day, quantity, np.round(amounts, 1))
+        for kind, water in waters.items():
+            if max(amounts := flood_water(record, flood, water), default=0) > 0:
+                storms[flood_name(flood, kind, amounts, dam.units)] = storm_of(day, kind, np.round(amounts, 1))
+                break
     example = _EXAMPLE_MM if quantity is RAIN else np.round(_EXAMPLE_SHARES * record.days.inflow.quantile(0.99))
-    why = text_of(request_of(dam)) if dam.by_flow else _PLANS_NEED
+    why = text_of(request_of(dam) if dam.by_flow else physics.request)
     return Offer(storms, storm_of(day, quantity, example), usable_kinds(physics), why)
 
 

@@ -288,8 +288,8 @@ MESSAGES = {
     # Scenarios
     Code.OF_PLANS: "{plans:headers}: {notice}",
     Code.UNGUIDED_DAYS: (
-        "The advice has no precedent on {count} of these days, first on {first:day}. Then the dam's own procedure "
-        "comes first."
+        "At the levels that its own releases bring, the advice has no precedent on {count} of these days, first on "
+        "{first:day}. Then the dam's own procedure comes first."
     ),
     Code.NO_ADVICE_DAYS: (
         "The advice names no release on {count} of these days, first on {first:day}. There the last one goes on."
@@ -306,6 +306,40 @@ MESSAGES = {
     Code.HINDSIGHT_FAILS: (
         "No release stays under {level:level} and ends with as much water as there really was. The nearest is shown: "
         "it fails by {excess:level}."
+    ),
+    Code.POOL_EMPTY: "The pool is empty at about {level:level}, so the release stops there.",
+    Code.SPILL_STOPS_AT_CREST: "The crest is at {level:level}, so the spill stops there.",
+    Code.BOTTOM_ASSUMED: (
+        "The bottom of the pool is not known, so the release is stopped at {level:level}, far below any level on "
+        "record. It may stop sooner. Enter a storage table or the crest level."
+    ),
+    Code.GATE_FLOW_TAKEN: "Each open gate is taken to pass about {flow:flow}.",
+    Code.GATE_FLOW_VARIES: (
+        "On record, one gate passes anything from {least:flow} to {most:flow}, and the levels shown do not allow for "
+        "that. A plan in m³/s is surer."
+    ),
+    Code.GATE_OPENING_VARIES: (
+        "On record, one gate passes anything from {least:flow} to {most:flow}, by how far it is raised, and the levels "
+        "shown do not allow for that. A plan in openings or in m³/s is surer."
+    ),
+    Code.STORM_BROUGHT_MORE: (
+        "A storm with no more rain has brought far more water: {inflow:flow} on {day:day}, after {rain:rain} in {days} "
+        "days. The top of this band has only {top:flow}, so the level may rise more than shown."
+    ),
+    Code.FEW_SUCH_STORMS: (
+        "Storms of {rain:rain} or more in {days} days are rare: the record has only {count}, the last on {last:day}. "
+        "The level may rise more than shown."
+    ),
+    Code.HELD_ON_MILD_DAYS: (
+        "This level is learned from days on which the operators chose to hold the gates, and in large floods they did "
+        "not. If the gates are held through a storm, the level may rise far above the band."
+    ),
+    Code.GATE_FLOW_UNKNOWN: (
+        "The flow through a gate is not known, so only holding the gates can be worked out. Enter the discharge of a "
+        "gate."
+    ),
+    Code.POOL_AREA_UNKNOWN: (
+        "The size of the pool is not known, so only holding the gates can be worked out. Enter the pool's area."
     ),
     # Past floods
     Code.OF_FLOOD: "The flood of {day:day}: {notice}",

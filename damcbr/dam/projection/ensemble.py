@@ -5,8 +5,9 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from damcbr.dam.projection.bottom import stopped_at
 from damcbr.dam.projection.hydraulics import HM3_A_DAY
-from damcbr.dam.projection.physics import Physics, unknown_effect
+from damcbr.dam.projection.physics import Physics
 from damcbr.dam.projection.releases import Release
 from damcbr.dam.projection.routing import through_spillway
 from damcbr.dam.projection.series import otherwise
@@ -113,7 +114,7 @@ class Ensemble:
             return Outlook(*(np.broadcast_to(part, shape) for part in (held.levels, held.inflows, held.outflows)))
         if kind != "outflow":
             self.physics.spillway_for(kind)
-        raise unknown_effect("a release")
+        raise self.physics.unknown_effect("a release")
 
     def _can_route(self, kind: str) -> bool:
         spillways = {"gates": self.physics.spillway, "opening": self.physics.opening_spillway}
@@ -143,6 +144,7 @@ class Ensemble:
 
     def _outlook(self, storages: np.ndarray) -> Outlook:
         pool = self.physics.balanced_pool()
+        storages = stopped_at(self.physics.bottom, pool, self.level[:, None, None], self.gain, storages)
         gained = np.diff(storages - pool.storage(self.level)[:, None, None], axis=-1, prepend=0)
         outflows = np.maximum(self.gain - gained / HM3_A_DAY, 0)
         return Outlook(pool.level(storages), np.broadcast_to(self.gain, storages.shape), outflows)

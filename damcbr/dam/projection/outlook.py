@@ -11,7 +11,7 @@ from damcbr.dam.projection import reach
 from damcbr.dam.projection.ensemble import Ensemble, Outlook
 from damcbr.dam.projection.forecasts import MAX_DAYS, Forecast
 from damcbr.dam.projection.hydraulics import Hydraulics
-from damcbr.dam.projection.physics import Physics, unknown_effect
+from damcbr.dam.projection.physics import Physics
 from damcbr.dam.projection.plans import checked
 from damcbr.dam.projection.water import Water
 from damcbr.errors import InputError
@@ -46,7 +46,7 @@ class Projection:
         if not 1 <= days <= MAX_DAYS:
             raise InputError(f"The plan has {days} days. Give 1 to {MAX_DAYS}.")
         if forecast and forecast.certain and forecast.inflow is not None and not self.physics.balanced:
-            raise unknown_effect("an inflow")
+            raise self.physics.unknown_effect("an inflow")
         (ensemble,) = self.water.ensembles([self.row], days, forecast, decided=True)
         return ensemble
 
@@ -79,7 +79,13 @@ class Projection:
         outlook, physics = self.project(rain, gates, **more), self.physics
         past, level = self.water.series[: self.row % len(self.water.series) + 1], outlook.level
         period = self.water.period(self.row)
-        found = [*physics.notices, *reach.short_record(period.balance.came[: len(past) - period.first])]
+        plans = [np.asarray(plan) for plan in (gates, more.get("opening"), more.get("outflow")) if plan is not None]
+        found = [
+            *physics.bottom.notices(past.level[-1], level, sum(plans, outlook.outflow) > 0),
+            *physics.notices,
+            *reach.gates_held(past, physics),
+            *reach.short_record(period.balance.came[: len(past) - period.first]),
+        ]
         if more.get("inflow") is not None and not physics.has_outflow:
             found.append(Notice(Code.OTHER_OUTFLOW_UNKNOWN))
         if rain is None and more.get("inflow") is None:
@@ -87,10 +93,12 @@ class Projection:
             rain = forecast.amounts("rain", 1, level.shape[-1])[0]
             found += forecast.notices(self.water.dates[self.row])
         if rain is not None:
-            found += reach.storm_beyond(past, np.atleast_1d(np.asarray(rain, float)))
+            rain = np.atleast_1d(np.asarray(rain, float))
+            top = outlook.inflow_high.reshape(-1, len(rain))[0]  # the same under every plan
+            found += [*reach.storm_beyond(past, rain), *reach.storm_understated(self.water, len(past) - 1, rain, top)]
         if gates is not None:
             found += reach.gates_beyond(past, np.asarray(gates, float))
-        if gates is not None or more.get("opening") is not None or more.get("outflow") is not None:
+        if plans:
             higher = np.maximum(level, np.insert(level, 0, past.level[-1], axis=-1)[..., :-1])
             found += reach.release_beyond(past, higher.ravel(), outlook.outflow.ravel(), physics.capacity)
         return (*found, *reach.levels_beyond(past, level))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from damcbr.dam.projection.bottom import Bottom
 from damcbr.dam.projection.evidence import Source
 from damcbr.dam.projection.hydraulics import FlowTiming, Hydraulics
 from damcbr.dam.projection.pool import Pool, fit_pool
@@ -29,6 +30,7 @@ class Physics:
     opening_spillway: Spillway | None  # against their summed opening
     timing: Timing
     capacity: float  # m³/s; infinite unless entered
+    bottom: Bottom
     has_outflow: bool  # if not, the inflow is net of turbines and irrigation, and an outflow is the spill alone
     balanced: bool  # the pool and the releases are known, so another release can be worked out
     contradictions: tuple[Notice, ...]
@@ -41,14 +43,33 @@ class Physics:
     def notices(self) -> tuple[Notice, ...]:
         """What an operator should know before trusting a level that this physics gives."""
         if not self.balanced:
-            return (*self.contradictions, Notice(Code.GATES_EFFECT_UNKNOWN))
+            return (*self.contradictions, self.request)
         if self.pool and self.pool.source == Source.SPILL_STEPS:
             return (*self.contradictions, Notice(Code.POOL_ROUGH, area=float(self.pool.area(0))))
         return self.contradictions
 
+    @property
+    def request(self) -> Notice:
+        """Asks for what a plan in gates still lacks."""
+        if self.pool is None:
+            return Notice(Code.GATES_EFFECT_UNKNOWN if self.spillway is None else Code.POOL_AREA_UNKNOWN)
+        return Notice(Code.GATE_FLOW_UNKNOWN)
+
+    def unknown_effect(self, cause: str) -> InputError:
+        parts = {"gate_discharge (m³/s through one open gate)": self.spillway, "pool_area (km²)": self.pool}
+        lacking = " and ".join(name for name, part in parts.items() if part is None)
+        return InputError(
+            f"The record cannot show what {cause} does to the level, so only holding the gates can be worked out. "
+            f"Enter {lacking} in the dam's settings."
+        )
+
+    def water_held(self, start: float, level: np.ndarray) -> np.ndarray:
+        """The most that a plan from `start` could let go at these levels, in days of 1 m³/s."""
+        return self.balanced_pool().room(self.bottom.level(start), level)
+
     def balanced_pool(self) -> Pool:
         if not self.balanced or self.pool is None:
-            raise unknown_effect("a release")
+            raise self.unknown_effect("a release")
         return self.pool
 
     def spillway_for(self, plan: str) -> Spillway:
@@ -57,15 +78,8 @@ class Physics:
         if spillway is None and plan == "opening" and self.gates_effect_known:
             raise InputError("The flow through an opening is not known. Give the plan in gates, or an opening table.")
         if spillway is None or not self.balanced:
-            raise unknown_effect("a gate")
+            raise self.unknown_effect("a gate")
         return spillway
-
-
-def unknown_effect(cause: str) -> InputError:
-    return InputError(
-        f"The record cannot show what {cause} does to the level, so only holding the gates can be worked out. "
-        "Enter gate_discharge (m³/s through one open gate) and pool_area (km²) in the dam's settings."
-    )
 
 
 def fit_physics(past: Series, hydraulics: Hydraulics) -> Physics:
@@ -88,7 +102,8 @@ def fit_physics(past: Series, hydraulics: Hydraulics) -> Physics:
     )
     capacity = hydraulics.outlet_capacity or np.inf
     balanced = pool is not None and has_releases
-    return Physics(pool, spillway, by_opening, timing, capacity, has_outflow, balanced, contradictions)
+    bottom = Bottom.of(pool, past.level, None if has_outflow else crest)
+    return Physics(pool, spillway, by_opening, timing, capacity, bottom, has_outflow, balanced, contradictions)
 
 
 def settings_beside_flows(series: Series, timing: Timing) -> tuple[np.ndarray, np.ndarray]:

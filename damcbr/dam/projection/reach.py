@@ -4,11 +4,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from damcbr.dam.projection.series import Series, known, otherwise
+from damcbr.dam.projection.physics import Physics
+from damcbr.dam.projection.series import Series, earlier, known, otherwise
+from damcbr.dam.projection.state import mistyped
+from damcbr.dam.projection.water import Water
 from damcbr.notices import Code, Notice
 
 _SHORT_RECORD = 365  # days
 _NEAR = 0.05  # of the range of levels; a release seen this much higher up still counts
+_STORM_DAYS = 4
+_STORMY = 0.9  # a storm has more rain than this share of the record's runs of as many days
+_FEW_STORMS = 2
+_FAR_MORE = 1.5
 _ROUNDING, _CLEARLY_MORE = 1.001, 1.05
 
 
@@ -28,6 +35,38 @@ def storm_beyond(past: Series, rain: np.ndarray) -> Iterator[Notice]:
         yield Notice(Code.STORM_BEYOND_RECORD, rain=float(storm[days]), days=days + 1, most=float(wettest[days]))
 
 
+def storm_understated(water: Water, row: int, rain: np.ndarray, inflow_high: np.ndarray) -> Iterator[Notice]:
+    """Where the record up to this row gives cause to think that a storm will bring more than its outlook shows.
+
+    `rain` and `inflow_high`, the top of the band, are for each day after the row.
+    """
+    fallen = np.convolve(np.append(water.series.rain[: row + 1], otherwise(rain, 0.0)), np.ones(_STORM_DAYS))
+    totals, own = fallen[: row + 1], np.fmax.reduce(fallen[row + 1 : row + 1 + len(rain)])
+    if not (rain > 0).any() or not len(known(totals)) or not own > np.nanquantile(totals, _STORMY):
+        return
+    as_wet = np.flatnonzero(totals[:-_STORM_DAYS] >= own)  # not the storm that is under way
+    count = int((np.diff(as_wet, prepend=-np.inf) > _STORM_DAYS).sum())
+    if 0 < count <= _FEW_STORMS:
+        last = water.dates[as_wet[-1]].date()
+        yield Notice(Code.FEW_SUCH_STORMS, rain=float(own), days=_STORM_DAYS, count=count, last=last)
+    period = water.period(row)
+    if not period.physics.balanced:
+        return
+    came, totals = period.balance.came[: row + 1 - period.first], totals[period.first :]
+    doubted, top = mistyped(came), float(inflow_high.max())
+    before = earlier(came, _STORM_DAYS)
+    # What was flowing already, as in a thaw or after an earlier storm, was not brought by that rain.
+    counts = (
+        (totals <= own) & ~doubted & (earlier(doubted) != 1) & (came - before.clip(min=0) > _FAR_MORE * max(top, 0))
+    )
+    if counts.any():
+        worst = int(np.where(counts, came, -np.inf).argmax())
+        day, brought = water.dates[period.first + worst].date(), float(came[worst])
+        yield Notice(
+            Code.STORM_BROUGHT_MORE, day=day, rain=float(totals[worst]), days=_STORM_DAYS, inflow=brought, top=top
+        )
+
+
 def levels_beyond(past: Series, level: np.ndarray) -> Iterator[Notice]:
     levels = known(past.level)
     if level.max() > levels.max():
@@ -43,6 +82,21 @@ def gates_beyond(past: Series, gates: np.ndarray) -> Iterator[Notice]:
             yield Notice(Code.NO_RELEASE_RECORD)
     elif gates.max() > seen.max():
         yield Notice(Code.GATES_BEYOND_RECORD, gates=float(gates.max()), most=float(seen.max()))
+
+
+def gate_flow(physics: Physics, gates: np.ndarray, spill: np.ndarray) -> Iterator[Notice]:
+    """For a plan's gates and spill on each day, at a dam whose gates may be raised a little or a lot."""
+    usual = physics.spillway.flows_of_a_gate if physics.spillway else None
+    if usual and (spilling := (gates > 0) & (spill > 0)).any():
+        yield Notice(Code.GATE_FLOW_TAKEN, flow=float((spill[spilling].sum() / gates[spilling].sum()).round()))
+        code = Code.GATE_FLOW_VARIES if physics.opening_spillway is None else Code.GATE_OPENING_VARIES
+        yield Notice(code, least=usual[0], most=usual[1])
+
+
+def gates_held(past: Series, physics: Physics) -> Iterator[Notice]:
+    """Without a balance, holding is learned from the days on which the operators chose to hold: the milder ones."""
+    if not physics.balanced and len(np.unique(known(past.gates))) > 1:
+        yield Notice(Code.HELD_ON_MILD_DAYS)
 
 
 def largest_release(past: Series, level: np.ndarray) -> np.ndarray:

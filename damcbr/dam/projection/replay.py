@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from damcbr.dam.projection import reach
+from damcbr.dam.projection.bottom import stopped_at
 from damcbr.dam.projection.hydraulics import HM3_A_DAY
 from damcbr.dam.projection.plans import checked
 from damcbr.dam.projection.releases import Releases
@@ -14,6 +15,8 @@ from damcbr.dam.projection.series import otherwise
 from damcbr.dam.projection.water import Water
 from damcbr.errors import InputError
 from damcbr.notices import Notice
+
+_ROUNDING = 0.5  # m³/s; a real release that is typed again may be off by this
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,18 +67,33 @@ class Replay:
             )
         if kind != "outflow" and np.array_equal(plan, getattr(self.observed, kind)):
             return real
-        pool = self.physics.balanced_pool()
-        released = np.minimum(plan, self.physics.capacity) if kind == "outflow" else self._through_gates(kind, plan)
-        kept = HM3_A_DAY * (self.observed.outflow - released).cumsum()
-        level = np.where(kept == 0, self.observed_level, pool.level(pool.storage(self.observed_level) + kept))
+        if kind == "outflow" and np.allclose(plan, real.outflow, rtol=0, atol=_ROUNDING):
+            # What was really released could be released, whatever limits have been entered.
+            return Replayed(self._level(self._storages(plan)), plan, self.physics.notices)
+        wanted = np.minimum(plan, self.physics.capacity) if kind == "outflow" else self._through_gates(kind, plan)
+        pool, bottom, unstopped = self.physics.balanced_pool(), self.physics.bottom, self._storages(wanted)
+        storages = stopped_at(bottom, pool, np.array(self.start_level), self.inflow, unstopped)
+        released = (wanted - np.diff(storages - unstopped, prepend=0) / HM3_A_DAY).clip(min=0)
+        level = self._level(storages)
         higher = np.maximum(level, np.append(self.start_level, level[:-1]))
-        record = self._water.series
+        record, spill = self._water.series, released - self.observed.other_outflow
         notices = (
+            *bottom.notices(self.start_level, level, plan + wanted > 0),
             *self.physics.notices,
+            *(reach.gate_flow(self.physics, plan, spill) if kind == "gates" else ()),
             *reach.release_beyond(record, higher, released, self.physics.capacity),
             *reach.levels_beyond(record, level),
         )
         return Replayed(level, released, notices)
+
+    def _storages(self, released: np.ndarray) -> np.ndarray:
+        kept = HM3_A_DAY * (self.observed.outflow - released).cumsum()
+        return self.physics.balanced_pool().storage(self.observed_level) + kept
+
+    def _level(self, storages: np.ndarray) -> np.ndarray:
+        """Exactly the real one, where the storage is."""
+        pool = self.physics.balanced_pool()
+        return np.where(storages == pool.storage(self.observed_level), self.observed_level, pool.level(storages))
 
     @property
     def _unknown(self) -> np.ndarray:
@@ -95,11 +113,12 @@ class Replay:
         starts = pool.storage(np.append(self.start_level, self.observed_level[:-1]))
         misfit = real.outflow - other - spill(starts, otherwise(real_settings, 0.0), slice(None))
         share = np.divide(plan, real_settings, out=np.isfinite(real_settings) * 1.0, where=real_settings > 0)
+        at_crest = -np.inf if spillway.crest is None else pool.storage(spillway.crest)
         storage, released = starts[:1], np.empty(len(plan))
         for day, corrected in enumerate(misfit * np.minimum(share, 1)):
             rated = spill(storage, plan, slice(day, day + 1))[0]
-            below_crest = not rated and plan[day] and not np.isclose(storage[0], starts[day])
-            released[day] = other[day] + (0 if below_crest else max(rated + corrected, 0))
+            over_crest = max((storage[0] - at_crest) / HM3_A_DAY + net_inflow[day], rated)
+            released[day] = min(other[day] + max(min(rated + corrected, over_crest), 0), self.physics.capacity)
             storage = storage + HM3_A_DAY * (net_inflow[day] + other[day] - released[day])
         return released
 

@@ -13,6 +13,7 @@ _FEWEST_POINTS = 3
 _FEWEST_FOR_HEAD = 10
 _CREST_DEPTHS = np.array([0.05, 0.1, 0.2, 0.4, 0.8])  # under the lowest spill, as shares of the range of levels
 _CLEARLY_BETTER = 0.95
+_WIDELY = 2  # times
 _LIP = 0.001  # m over the crest, in which a constant discharge sets in
 
 
@@ -34,6 +35,16 @@ class Spillway:
         """The level up to which nothing flows."""
         dry = self.levels[self.flows[-1] == 0]
         return float(dry[-1]) if len(dry) else None
+
+    @property
+    def flows_of_a_gate(self) -> tuple[float, float] | None:
+        """The range that holds nine in ten on record. None unless they differ much, and not for the level's sake."""
+        points = self.evidence
+        if points.setting is None or (flowing := points.fitted > 0).sum() < _FEWEST_FOR_HEAD:
+            return None
+        low, high = np.quantile(points.observed[flowing] / points.fitted[flowing], [0.1, 0.9])
+        least, most = np.quantile(points.observed / points.setting, [0.05, 0.95])
+        return (float(least), float(most)) if high >= _WIDELY * low else None
 
     def flow(self, level: ArrayLike, setting: ArrayLike) -> np.ndarray:
         level, setting = np.asarray(level, float), np.asarray(setting, float)

@@ -6,18 +6,22 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from damcbr.dam.projection.series import earlier, known, otherwise
+from damcbr.dam.projection.state import mistyped
 from damcbr.dam.record import Record, water_column
+from damcbr.dam.scenarios.flows import Flows, runs
 from damcbr.errors import InputError
 
 _DAYS_BEFORE, _DAYS_AFTER = 5, 8
 _FLOODS_A_YEAR = 3
 _MOST_FLOODS = 200
+_UNUSUAL = 1.5  # times the median inflow
 
 
 @dataclass(frozen=True)
 class Flood:
     start: date
-    peak: date
+    peak: date  # of the inflow, where that is known
     end: date
     highest_level: float
     most_gates: float
@@ -25,27 +29,26 @@ class Flood:
 
 
 def find_floods(record: Record) -> list[Flood]:
-    """The two weeks around the days on which water, rise, level and gates together rank highest; newest first."""
-    days = record.days
-    level = days.level.mask(record.doubtful("level"))
-    water = days[water_column(days)]
-    rise = level.diff(3)
-    signs = pd.DataFrame(
-        {"water": water.rolling(3, min_periods=1).sum(), "rise": rise, "level": level, "gates": days.gates}
-    )
-    severity = signs.rank(pct=True, method="min").fillna(0).sum(axis=1).where((rise > 0) | (days.gates > 0))
-    # The record level and the widest opening are floods whatever else happened.
-    for extreme in (level, days.gates):
-        if extreme.max() > extreme.min():
-            severity[extreme.idxmax()] += len(signs.columns)
+    """The weeks around the largest inflows and the extremes, and then those that rank highest; newest first."""
+    days = record.days.assign(level=record.days.level.mask(record.doubtful("level")))
     wanted = min(_MOST_FLOODS, max(3, _FLOODS_A_YEAR * len(days) // 365))
-    taken, floods = np.zeros(len(days), bool), list[Flood]()
-    for peak in np.argsort(-severity.to_numpy(), kind="stable")[: severity.count()]:
-        if len(floods) == wanted:
+    inflow, severity = _inflow(record), _severity(days)
+    taken = np.zeros(len(days), bool)
+    for row in _largest(inflow, wanted):
+        taken[_around(row)] = True
+    for values in (days.level, days.gates, days.outflow.fillna(days.spill)):
+        if values.max() > values.min():
+            taken[_around(int(values.argmax()))] = True
+    taken, floods = _with_their_peaks(taken, inflow), []
+    for first, stop in runs(taken):
+        sign = inflow if np.isfinite(inflow[first:stop]).any() else severity
+        floods.append(_flood(record, first + int(otherwise(sign[first:stop], -np.inf).argmax()), slice(first, stop)))
+    for row in np.argsort(-severity, kind="stable")[: len(known(severity))]:
+        if len(floods) >= wanted:
             break
-        if not taken[peak]:
-            taken[max(0, peak - _DAYS_BEFORE - _DAYS_AFTER) : peak + _DAYS_BEFORE + _DAYS_AFTER + 1] = True
-            floods.append(_with_peak(record, peak))
+        if not taken[span := _around(peak := _peak_near(row, inflow))].any():
+            taken[span] = True
+            floods.append(_flood(record, peak, span))
     return sorted(floods, key=lambda flood: flood.peak, reverse=True)
 
 
@@ -56,10 +59,59 @@ def flood_around(record: Record, day: date | None) -> Flood:
         return floods[0]
     if day is None:
         raise InputError("The record shows no rising level and no open gate, so it has no flood. Give a date.")
-    return _with_peak(record, record.position(day))
+    return _flood(record, row := record.position(day), _around(row))
 
 
-def _with_peak(record: Record, peak: int) -> Flood:
-    span = record.days.iloc[max(0, peak - _DAYS_BEFORE) : peak + _DAYS_AFTER + 1]
+def flood_water(record: Record, flood: Flood, water: np.ndarray) -> list[float]:
+    """Of the rain or inflow on each row, the two weeks around the peak, up to any gap: a gap is not dry weather."""
+    span = _around(peak := record.position(flood.peak))
+    unbroken = runs(np.isfinite(water[span]))
+    return next((water[span][first:stop].tolist() for first, stop in unbroken if first <= peak - span.start < stop), [])
+
+
+def _inflow(record: Record) -> np.ndarray:
+    """The record's, else the balance's. A mistyped level brings no flood."""
+    by_balance = Flows.of(record.water, record.days.level.to_numpy()).inflow
+    doubted = mistyped(by_balance)
+    return otherwise(record.days.inflow.to_numpy(), np.where(doubted | (earlier(doubted) == 1), np.nan, by_balance))
+
+
+def _severity(days: pd.DataFrame) -> np.ndarray:
+    """How high water, rise, level and gates rank together; NaN where the level does not rise and no gate is open."""
+    water, rise = days[water_column(days)].rolling(3, min_periods=1).sum(), days.level.diff(3)
+    signs = pd.DataFrame({"water": water, "rise": rise, "level": days.level, "gates": days.gates})
+    return signs.rank(pct=True, method="min").fillna(0).sum(axis=1).where((rise > 0) | (days.gates > 0)).to_numpy()
+
+
+def _largest(inflow: np.ndarray, count: int) -> np.ndarray:
+    """Their rows. An inflow that is no more than usual is no flood."""
+    if not len(known(inflow)):
+        return np.empty(0, int)
+    rows = np.argsort(-inflow, kind="stable")[:count]
+    return rows[inflow[rows] > _UNUSUAL * max(np.nanmedian(inflow), 0)]
+
+
+def _with_their_peaks(taken: np.ndarray, inflow: np.ndarray) -> np.ndarray:
+    """Each run of days, widened until it holds the rise and the fall of its greatest inflow."""
+    wider = taken.copy()
+    for first, stop in runs(taken):
+        if np.isfinite(inflow[first:stop]).any():
+            wider[_around(first + int(np.nanargmax(inflow[first:stop])))] = True
+    return taken if (wider == taken).all() else _with_their_peaks(wider, inflow)
+
+
+def _peak_near(row: int, inflow: np.ndarray) -> int:
+    """Climbs to a day whose inflow is the greatest of its own two weeks."""
+    while np.isfinite(nearby := inflow[span := _around(row)]).any() and inflow[row] != np.nanmax(nearby):
+        row = span.start + int(np.nanargmax(nearby))
+    return row
+
+
+def _around(row: int) -> slice:
+    return slice(max(0, row - _DAYS_BEFORE), row + _DAYS_AFTER + 1)
+
+
+def _flood(record: Record, peak: int, rows: slice) -> Flood:
+    span = record.days.iloc[rows]
     dates = span.index[0].date(), record.day_at(peak), span.index[-1].date()
     return Flood(*dates, span.level.max(), span.gates.max(), span.rain.sum(min_count=1))

@@ -7,7 +7,7 @@ import numpy as np
 from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.projection import HM3_A_DAY, Ensemble, Outlook
 from damcbr.dam.projection.series import Rows
-from damcbr.dam.scenarios.least_peak import least_peak, water_held
+from damcbr.dam.scenarios.least_peak import least_peak
 from damcbr.dam.scenarios.plans import nearest_allowed
 from damcbr.dam.settings import DamSettings
 
@@ -19,7 +19,8 @@ def least_outflow(ensemble: Ensemble, limit: float) -> np.ndarray:
     """The lowest peak in m³/s, and with it the least volume."""
     pool, shut = ensemble.physics.balanced_pool(), ensemble.route(outflow=0.0)
     too_much = (pool.storage(shut.high[0]) - pool.storage(limit - _MARGIN)) / HM3_A_DAY
-    return least_peak(too_much, water_held(pool, shut.high[0]), ensemble.physics.capacity)
+    most = ensemble.physics.water_held(ensemble.level[0], shut.high[0])
+    return least_peak(too_much, most, ensemble.physics.capacity)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,9 +2,6 @@
 
 import numpy as np
 
-from damcbr.dam.projection import HM3_A_DAY
-from damcbr.dam.projection.pool import Pool
-
 
 def least_peak(fewest: np.ndarray, most: np.ndarray, capacity: float = np.inf) -> np.ndarray:
     """The release on each day, if by the end of day i from `fewest[i]` to `most[i]` must have gone in all.
@@ -20,11 +17,6 @@ def least_peak(fewest: np.ndarray, most: np.ndarray, capacity: float = np.inf) -
     peak = _lowest_peak(fewest, most, days)
     gone = peak * days - _lowest_to_come(peak * days - fewest)
     return np.diff(gone).clip(0, peak)
-
-
-def water_held(pool: Pool, level: np.ndarray) -> np.ndarray:
-    """The most that a pool at these levels could let go; infinite where its bottom is not known."""
-    return pool.storage(level) / HM3_A_DAY if pool.absolute else np.full(len(level), np.inf)
 
 
 def _lowest_peak(fewest: np.ndarray, most: np.ndarray, days: np.ndarray) -> float:

@@ -8,11 +8,10 @@ import numpy as np
 
 from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.projection import FlowTiming, Replay
-from damcbr.dam.projection.physics import unknown_effect
 from damcbr.dam.record import Record
 from damcbr.dam.scenarios.doubts import trusting
 from damcbr.dam.scenarios.following import Mornings
-from damcbr.dam.scenarios.least_peak import least_peak, water_held
+from damcbr.dam.scenarios.least_peak import least_peak
 from damcbr.dam.scenarios.plans import (
     Plan,
     ReleaseKind,
@@ -77,7 +76,7 @@ class PastFlood:
 
     def follow(self, progress: Progress | None = None) -> Course:
         if not self.can_follow:
-            raise unknown_effect("a gate")
+            raise self.physics.unknown_effect("a gate")
         days = len(self.happened.level)
         if days > _MOST_DAYS_ADVISED:
             raise InputError(f"The advice is followed for at most {_MOST_DAYS_ADVISED} days. Choose a shorter time.")
@@ -109,7 +108,8 @@ class PastFlood:
         pool, real = self.physics.balanced_pool(), self.happened
         gone = real.outflow.cumsum()
         fewest = gone - pool.room(real.level, limit)
-        return fewest, np.minimum(gone + water_held(pool, real.level).clip(min=0), gone[-1])
+        held = self.physics.water_held(self.start_level, real.level)
+        return fewest, np.minimum(gone + held.clip(min=0), gone[-1])
 
     def _what_the_advice_lacks(self) -> Iterator[Notice]:
         if self._record.settings.danger_level is None:

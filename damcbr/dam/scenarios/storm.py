@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from damcbr.dam.advice.adviser import Progress
-from damcbr.dam.projection import Outlook, Projection
+from damcbr.dam.projection import Outlook, Projection, reach
 from damcbr.dam.record import Record
 from damcbr.dam.rules import usable_counts
 from damcbr.dam.scenarios.advised import Advised
@@ -119,6 +119,9 @@ class Storm:
             yield Notice(Code.BAND_ABOVE_RECORD)
         if plan is Plan.HOLD and np.isnan(self._open_now) and not self.physics.has_outflow:
             yield Notice(Code.GATES_UNKNOWN)
+        if plan is not Plan.HOLD and schedule.kind is ReleaseKind.GATES:
+            spill = outlook.outflow - self._ensemble.release.other_outflow
+            yield from reach.gate_flow(self.physics, schedule.values, spill)
         if plan in (Plan.HOLD, Plan.OWN) and schedule.kind is ReleaseKind.GATES:
             mornings = np.append(past[-1], outlook.level[:-1])
             broken = first_broken_rule(self._record.settings, schedule.values, mornings, self._open_now)

@@ -7,11 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.projection import HM3_A_DAY
-from damcbr.dam.projection.releases import Releases
-from damcbr.dam.projection.series import between_readings, otherwise
 from damcbr.dam.record import Record
 from damcbr.dam.scenarios.doubts import trusting
+from damcbr.dam.scenarios.flows import Flows, runs
 from damcbr.dam.scenarios.plans import Plan
 from damcbr.dam.scenarios.replay import Course
 
@@ -35,19 +33,10 @@ class FloodStory:
         first, last = record.position(start), record.position(end)
         self.days, self._rows = record.days.iloc[first : last + 1], np.arange(first, last + 1)
         trusted, self.doubts = trusting(record, start, end)
-        self.physics = physics = trusted.water.physics()
-        series, level = trusted.water.series[: last + 1], self.days.level.to_numpy()
-        released = Releases.of(series, physics).since_last[first + 1 :]
-        self.start_level = float(level[0])
-        self.inflow = physics.timing.mean_inflow(series.inflow)[first + 1 :]
-        if physics.balanced:
-            outflow = released.outflow
-            by_balance = np.diff(physics.balanced_pool().storage(level)) / HM3_A_DAY + outflow
-            self.inflow = otherwise(by_balance, self.inflow) if physics.has_outflow else by_balance
-        else:
-            recorded = series.outflow if physics.has_outflow else series.spill
-            outflow = between_readings(recorded, physics.timing.delay)[first + 1 :]
-        self.happened = Course(Plan.HAPPENED, level[1:], outflow, released.gates, released.opening)
+        self.physics, level = trusted.water.physics(), record.days.level.to_numpy()[: last + 1]
+        flows = Flows.of(trusted.water, level)[first + 1 :]
+        self.start_level, self.inflow = float(level[first]), flows.inflow
+        self.happened = Course(Plan.HAPPENED, level[first + 1 :], flows.outflow, flows.gates, flows.opening)
 
     @cached_property
     def advice(self) -> DailyAdvice:
@@ -65,8 +54,7 @@ class FloodStory:
     def unbroken_spans(self) -> list[tuple[date, date]]:
         """Those with no gap in the level or the release, which a replay could not cross."""
         is_whole = np.isfinite(self.days.level.diff().to_numpy()[1:] + self.happened.outflow)
-        edges = np.flatnonzero(np.diff(is_whole, prepend=False, append=False)).reshape(-1, 2)
-        return [(self.day(first), self.day(last)) for first, last in edges.tolist()]
+        return [(self.day(first), self.day(last)) for first, last in runs(is_whole)]
 
     def day(self, place: int) -> date:
         return self.start + timedelta(place)

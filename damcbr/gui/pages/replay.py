@@ -114,9 +114,9 @@ class ReplayPage(Page):
         self._show()
 
     def _show(self) -> None:
-        self.review = review = self._whole
+        self.review = review = self._whole and self._as_ticked(self._whole)
         try:
-            self.review = review = review and self._as_chosen(review)
+            self.review = review = review and self._as_typed(review)
         except InputError as error:
             self.warnings.show_error(error)
             self.report.setEnabled(False)
@@ -137,13 +137,16 @@ class ReplayPage(Page):
             self.figures.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
             self.figures.fit_height()
 
-    def _as_chosen(self, review: FloodReview) -> FloodReview:
+    def _as_ticked(self, review: FloodReview) -> FloodReview:
+        for plan, box in self.choice.policies.items():
+            review = review if box.isChecked() else review.without(plan)
+        return review
+
+    def _as_typed(self, review: FloodReview) -> FloodReview:
         if review.flood is None:
             return review
         if self.choice.policies[Plan.HINDSIGHT].isChecked() and (level := self.choice.level()) is not None:
             review = review.keeping_under(level)
-        for plan, box in self.choice.policies.items():
-            review = review if box.isChecked() else review.without(plan)
         return review.with_own(own) if (own := self.form.plan()) else review
 
     def _draw(self) -> None:

@@ -18,6 +18,7 @@ from damcbr.present.scenarios import flow_names
 
 _DAYS_OF_HISTORY = 5
 _HEIGHTS = {"level": 3.4, "flow": 1.6, "gates": 0.9, "rain": 0.8}
+_LONG_NAME = 24  # letters, as of a saved scenario
 MARKERS = "os^Dv<>P"
 
 
@@ -64,7 +65,9 @@ def draw_storm(figure: FigureBase, theme: Theme, *, record: Record, outcomes: di
     _keep_lines_readable(level, units.shown_level(np.fmax(record.days.level.max() - record.days.level.min(), 1)))
     doubt = "" if all(outcome.trusted for outcome in each) else "; dotted: see the warnings"
     level.set_title(f"{SCENARIO_LABEL}. Shaded: 80% band{doubt}", loc="left", color=theme.muted, fontsize=8.5)
-    level.legend(loc="best", frameon=True, framealpha=0.8, edgecolor="none", ncols=2)
+    handles = level.get_legend_handles_labels()
+    columns = 5 if max(map(len, outcomes)) < _LONG_NAME else 2
+    figure.legend(*handles, loc="outside upper center", ncols=columns, columnspacing=1.2, borderaxespad=0)
     label_plots(figure, plots, units, each[0].has_outflow)
 
 
