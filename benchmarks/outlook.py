@@ -106,6 +106,17 @@ def shut_peaks(days, plan):
         yield flood.run(**shut).level.max() < peak, whatif
 
 
+def passed_while_shut(days):
+    """How often the level passed the band of shut gates in the wettest tenth of spells: if kept shut, and if opened."""
+    rows = np.arange(WARM_UP // 2, len(days))
+    rain, gates, level = (following(days[name].to_numpy(), LEAD)[rows] for name in ("rain", "gates", "level"))
+    parts = Water(days).ensembles(rows, LEAD, Forecast(np.nan_to_num(rain), certain=True), decided=True)
+    top = np.concatenate([part.route().high for part in parts]).max(axis=1)
+    rain, gates, level = rain.sum(axis=1), gates.sum(axis=1), level.max(axis=1)
+    wet = (rain > np.nanquantile(rain, 0.9)) & (days["gates"].to_numpy()[rows] == 0) & np.isfinite(level + top)
+    return [(level > top)[wet & chosen].mean() for chosen in (gates == 0, gates > 0)]
+
+
 def show(title, header, rows):
     table(title, "Dam", *header)
     for name, values in (*rows.items(), ("**Mean**", np.mean(list(rows.values()), axis=0))):
@@ -139,3 +150,6 @@ if __name__ == "__main__":
     table("With no release, the peak is below the real one", "In", "Floods", "Of")
     for name, below in zip(("a replay", "a what-if, at its median"), np.array(peaks, float).T, strict=True):
         line(name, int(np.nansum(below)), np.isfinite(below).sum())
+    unknown = {name: passed_while_shut(days) for name, days in gated.items() if not Water(days).physics().balanced}
+    if unknown:
+        show("Above the band of shut gates, with no physics", ["Kept shut", "Opened"], unknown)

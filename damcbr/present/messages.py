@@ -323,7 +323,7 @@ MESSAGES = {
         "shown do not allow for that. A plan in openings or in m³/s is surer."
     ),
     Code.STORM_BROUGHT_MORE: (
-        "A storm with no more rain has brought far more water: {inflow:flow} on {day:day}, after {rain:rain} in {days} "
+        "A storm with no more rain has brought more water: {inflow:flow} on {day:day}, after {rain:rain} in {days} "
         "days. The top of this band has only {top:flow}, so the level may rise more than shown."
     ),
     Code.FEW_SUCH_STORMS: (

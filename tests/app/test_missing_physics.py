@@ -1,10 +1,11 @@
-"""A new dam with flows and no gates is asked only for what it lacks."""
+"""A dam is asked only for what it lacks."""
 
 import pandas as pd
 import pytest
 
 from damcbr import InputError, open_dam
 from damcbr.app import physics, storms
+from tests.rivers import GATES_ONLY
 
 
 def new_dam(days, **settings):
@@ -32,3 +33,13 @@ def test_every_request_names_what_is_lacking(settings, words):
 
 def test_two_weeks_of_outflows_are_enough():
     assert new_dam(1 + 14, pool_area=8).whatif(rain=[5], outflow=[30]).days.outflow.tolist() == pytest.approx([30])
+
+
+@pytest.mark.parametrize(("entered", "asked"), [("pool_area", "discharge"), ("gate_discharge", "area")])
+def test_a_gated_dam_is_not_asked_for_what_was_entered(entered, asked):
+    dam = open_dam(GATES_ONLY[:200], **{entered: 10})
+    results = dam.advise(inflow_forecast=[90]), dam.whatif(rain=[5]), dam.review(), physics.overview(dam)
+    with pytest.raises(InputError) as refusal:
+        dam.whatif(rain=[5], outflow=[30])
+    for text in (*(" ".join(result.warnings) for result in results), str(refusal.value)):
+        assert asked in text and entered.split("_")[1] not in text

@@ -51,6 +51,14 @@ def test_the_chart_and_the_figures_follow_the_release_that_is_typed(window):
     assert plans(page) == ["Done", "Advice", "Hindsight"]
 
 
+def test_a_release_that_is_refused_brings_back_no_unticked_policy(window):
+    page = tab(window, "replay")
+    for box in page.choice.policies.values():
+        box.setChecked(False)
+    page.form.table.item(0, 2).setText("-1")
+    assert "0 or more" in page.warnings.text() and plans(page) == ["Done"]
+
+
 def test_the_report_is_of_what_is_shown(window, tmp_path):
     page = tab(window, "replay")
     level = round(page.review.figures.peak_level["done"] + 0.05, 2)

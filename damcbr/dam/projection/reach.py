@@ -15,7 +15,7 @@ _NEAR = 0.05  # of the range of levels; a release seen this much higher up still
 _STORM_DAYS = 4
 _STORMY = 0.9  # a storm has more rain than this share of the record's runs of as many days
 _FEW_STORMS = 2
-_FAR_MORE = 1.5
+_MUCH_MORE = 1.25
 _ROUNDING, _CLEARLY_MORE = 1.001, 1.05
 
 
@@ -54,11 +54,10 @@ def storm_understated(water: Water, row: int, rain: np.ndarray, inflow_high: np.
         return
     came, totals = period.balance.came[: row + 1 - period.first], totals[period.first :]
     doubted, top = mistyped(came), float(inflow_high.max())
-    before = earlier(came, _STORM_DAYS)
+    came = np.where(doubted | (earlier(doubted) == 1), np.nan, came)
     # What was flowing already, as in a thaw or after an earlier storm, was not brought by that rain.
-    counts = (
-        (totals <= own) & ~doubted & (earlier(doubted) != 1) & (came - before.clip(min=0) > _FAR_MORE * max(top, 0))
-    )
+    rise = came - earlier(came, _STORM_DAYS).clip(min=0)
+    counts = (totals <= own) & (rise > max(top, 0)) & (came > _MUCH_MORE * top)
     if counts.any():
         worst = int(np.where(counts, came, -np.inf).argmax())
         day, brought = water.dates[period.first + worst].date(), float(came[worst])
