@@ -6,7 +6,7 @@ import numpy as np
 
 from damcbr.dam.projection.physics import Physics
 from damcbr.dam.projection.series import Series, earlier, known, otherwise
-from damcbr.dam.projection.state import mistyped
+from damcbr.dam.projection.state import SOIL_SPAN, mistyped
 from damcbr.dam.projection.water import Water
 from damcbr.notices import Code, Notice
 
@@ -40,8 +40,9 @@ def storm_understated(water: Water, row: int, rain: np.ndarray, inflow_high: np.
 
     `rain` and `inflow_high`, the top of the band, are for each day after the row.
     """
-    fallen = np.convolve(np.append(water.series.rain[: row + 1], otherwise(rain, 0.0)), np.ones(_STORM_DAYS))
-    totals, own = fallen[: row + 1], np.fmax.reduce(fallen[row + 1 : row + 1 + len(rain)])
+    rains = np.append(water.series.rain[: row + 1], otherwise(rain, 0.0))
+    fallen = np.convolve(rains, np.ones(_STORM_DAYS))
+    totals, own = fallen[: row + 1], np.fmax.reduce(fallen[row + 1 : len(rains)])
     if not (rain > 0).any() or not len(known(totals)) or not own > np.nanquantile(totals, _STORMY):
         return
     as_wet = np.flatnonzero(totals[:-_STORM_DAYS] >= own)  # not the storm that is under way
@@ -58,6 +59,8 @@ def storm_understated(water: Water, row: int, rain: np.ndarray, inflow_high: np.
     # What was flowing already, as in a thaw or after an earlier storm, was not brought by that rain.
     rise = came - earlier(came, _STORM_DAYS).clip(min=0)
     counts = (totals <= own) & (rise > max(top, 0)) & (came > _MUCH_MORE * top)
+    month = np.convolve(otherwise(rains, 0.0), np.ones(SOIL_SPAN))  # wetter ground sheds more, as the outlook knows
+    counts &= month[period.first : row + 1] <= _MUCH_MORE * month[row + 1 : len(rains)].max()
     if counts.any():
         worst = int(np.where(counts, came, -np.inf).argmax())
         day, brought = water.dates[period.first + worst].date(), float(came[worst])
