@@ -5,26 +5,23 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
-from sklearn.ensemble import RandomForestClassifier
+import sklearn.ensemble  # noqa: F401  (loaded before the clock starts)
 
 from benchmarks.commands import DAMCBR, run
 from benchmarks.measuring import duration, line, side_by_side, table, verdict
+from benchmarks.rivals import between_fits, small_forest, ten_inputs
 from damcbr.app.projects import open_dam
-from damcbr.dam.advice.cases import windows_of
+from damcbr.evaluation.dam_problem import DamProblem
 
 
 def forest_seconds(path):
-    """200 trees on ten inputs predict the change of gates, refitted every 90 days after the first year."""
-    days = windows_of(open_dam(path).record).dropna(axis=1, how="all")
-    angle = days.index.day_of_year / 365.25 * 2 * np.pi
-    days = days.assign(
-        rise=days.rise.shift(), move=days.gates_before.diff(), sin=np.sin(angle), cos=np.cos(angle)
-    ).dropna()
-    inputs, changes = days.drop(columns="gates").to_numpy(), (days.gates - days.gates_before).to_numpy()
-    forest, start = RandomForestClassifier(200, min_samples_leaf=3, random_state=0, n_jobs=-1), time.perf_counter()
-    for known in range(365, len(days), 90):
-        forest.fit(inputs[:known], changes[:known]).predict_proba(inputs[known : known + 90])
+    """The rival on ten inputs, refitted every 90 days after the first year."""
+    record = open_dam(path).record
+    problem = DamProblem(path.stem, record)
+    inputs = ten_inputs(record).loc[problem.dates].to_numpy()
+    start = time.perf_counter()
+    for test in between_fits(problem.walked_rows):
+        small_forest(problem, inputs, test)
     return time.perf_counter() - start
 
 

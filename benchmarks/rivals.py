@@ -24,7 +24,7 @@ def rivals(record: Record, dates: pd.DatetimeIndex) -> Iterator[tuple[str, np.nd
     """
     problem = DamProblem("dam", record)
     rows = problem.dates.get_indexer(dates)
-    tests = np.split(rows, range(DAYS_BETWEEN_FITS, len(rows), DAYS_BETWEEN_FITS))
+    tests = between_fits(rows)
     inputs = ten_inputs(record).loc[problem.dates].to_numpy()
     parts = {
         "Random forest on ten inputs": [small_forest(problem, inputs, test) for test in tests],
@@ -34,6 +34,10 @@ def rivals(record: Record, dates: pd.DatetimeIndex) -> Iterator[tuple[str, np.nd
     for name, made in parts.items():
         whole = Predictions.joined(made)
         yield name, whole.predicted, whole.shares
+
+
+def between_fits(rows: np.ndarray) -> list[np.ndarray]:
+    return np.split(rows, range(DAYS_BETWEEN_FITS, len(rows), DAYS_BETWEEN_FITS))
 
 
 def ten_inputs(record: Record) -> pd.DataFrame:

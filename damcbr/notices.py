@@ -59,6 +59,11 @@ class Code(StrEnum):
     STILL_HIGH = "still-high", _ALARM
     RECORD_RISE = "record-rise", _ALARM
     RECORD_INFLOW = "record-inflow", _ALARM
+    PEAK_ABOVE_DANGER = "peak-above-danger", _ALARM
+    PEAK_RECORD_HIGH = "peak-record-high", _ALARM
+    PEAK_STILL_HIGH = "peak-still-high", _ALARM
+    PEAK_RECORD_INFLOW = "peak-record-inflow", _ALARM
+    STAYS_ABOVE_RECORD = "stays-above-record", _ALARM
     RECORD_RAIN = "record-rain", _ALARM
     RECORD_LOW = "record-low", _CAUTION
     NO_OPENING = "no-opening", _CAUTION
@@ -78,6 +83,7 @@ class Code(StrEnum):
     FILLING = "filling", _CAUTION
     WIDEST = "widest", _CAUTION
     SPLIT = "split", _CAUTION
+    SPLIT_WIDELY = "split-widely", _CAUTION
     SHORT = "short", _CAUTION
     WIDENED = "widened", _CAUTION
     WATCH = "watch", _CAUTION
@@ -239,6 +245,9 @@ class Code(StrEnum):
     # Comparisons
     EVENT_IS_OPEN_GATE = "event-is-open-gate"
     OPTIMISTIC_PROTOCOL = "optimistic-protocol", _CAUTION
+    SCORED_WITH_DANGER_LEVEL = "scored-with-danger-level", _CAUTION
+    SCORED_WITH_RULES = "scored-with-rules", _CAUTION
+    MIXED_MEAN = "mixed-mean", _CAUTION
     SIMULATED_DAM = "simulated-dam", _CAUTION
     ROWS_LEFT_OUT = "rows-left-out"
     EVENT_IS = "event-is"
@@ -269,6 +278,7 @@ class Code(StrEnum):
     UNCLEAR_NUMBERS = "unclear-numbers"
     NOT_A_GATE_COUNT = "not-a-gate-count"
     RUNNING_TOTAL = "running-total"
+    MAY_BE_TOTAL = "may-be-total", _CAUTION
     PART_DAYS = "part-days"
     FORECASTS_SKIPPED = "forecasts-skipped", _CAUTION
 

@@ -11,7 +11,7 @@ import pandas as pd
 from damcbr.app.exports import file_name, save_table
 from damcbr.app.results import Result
 from damcbr.errors import InputError
-from damcbr.evaluation.comparison import Comparison
+from damcbr.evaluation.comparison import Comparison, command_for
 from damcbr.evaluation.mean import mean_of
 from damcbr.evaluation.progress import Tick, ignore, steps
 from damcbr.notices import Code, Notice
@@ -64,8 +64,8 @@ class Comparisons(Result):
 
     @property
     def command(self) -> str:
-        """The command that repeats it; empty if some of the data is in no file."""
-        return self.overall.command
+        """The command that repeats it; empty if some of the data is in no file, or the dams' options differ."""
+        return command_for(self.overall.sources, self.overall.study.words)
 
     @property
     def notes(self) -> list[str]:

@@ -11,13 +11,13 @@ import pandas as pd
 from damcbr.app.comparison_results import Comparisons
 from damcbr.app.dam import Dam
 from damcbr.app.projects import open_source
-from damcbr.app.repeating import dam_words, table_words
+from damcbr.app.repeating import dam_origin, table_origin
 from damcbr.cbr.registry import INDEX_NAMES, general_indexes
 from damcbr.dam.advice.models import MODEL_NAMES
 from damcbr.errors import NEEDS_SKLEARN, InputError, option
 from damcbr.evaluation import BASELINE, PEERS, PROTOCOLS, WALK_FORWARD
 from damcbr.evaluation.caveats import caveats_of
-from damcbr.evaluation.comparison import Comparison, run_study
+from damcbr.evaluation.comparison import Comparison, Origin, run_study
 from damcbr.evaluation.dam_problem import DamProblem
 from damcbr.evaluation.peers import peers_installed
 from damcbr.evaluation.problem import Problem
@@ -93,7 +93,7 @@ def usual_for_a_table() -> Study:
 def compare_dam(dam: Dam, study: Study, progress: Tick = ignore) -> Comparison:
     study = _completed(study, USUAL_FOR_A_DAM)
     notices = [Notice(Code.EVENT_IS_OPEN_GATE), *dam.notices, *[Notice(Code.SIMULATED_DAM)] * dam.simulated]
-    return _compare(DamProblem(dam.name, dam.record), study, dam_words(dam), notices, progress)
+    return _compare(DamProblem(dam.name, dam.record), study, dam_origin(dam), notices, progress)
 
 
 def compare_table(
@@ -101,18 +101,18 @@ def compare_table(
 ) -> Comparison:
     study = _completed(study, usual_for_a_table())
     if isinstance(source, pd.DataFrame):
-        problem, words = TableProblem(_FRAME, source.rename(columns=str), target, regression), None
+        problem, origin = TableProblem(_FRAME, source.rename(columns=str), target, regression), None
     else:
         path = _table_path(source, options)
         problem = TableProblem(path.name, read_table(path, options.sheet, options.decimal), target, regression)
-        words = table_words(path, target, regression, options)
+        origin = table_origin(path, target, regression, options)
     notices = [Notice(Code.ROWS_LEFT_OUT, count=problem.skipped, target=target)] if problem.skipped else []
     if problem.labels and problem.events is not None:
         notices.append(Notice(Code.EVENT_IS, label=problem.labels[1]))
     elif problem.labels:
         notices.append(Notice(Code.MEAN_OVER_CLASSES))
     try:
-        return _compare(problem, study, words, notices, progress)
+        return _compare(problem, study, origin, notices, progress)
     except InputError:
         raise
     except ValueError as error:  # the table is past a limit of an index
@@ -186,7 +186,7 @@ def _completed(study: Study, usual: Study) -> Study:
 
 
 def _compare(
-    problem: Problem, study: Study, words: tuple[str, ...] | None, notices: Sequence[Notice], progress: Tick
+    problem: Problem, study: Study, origin: Origin | None, notices: Sequence[Notice], progress: Tick
 ) -> Comparison:
-    result = Comparison(problem.name, problem, study, run_study(problem, study, progress), (words,) if words else ())
+    result = Comparison(problem.name, problem, study, run_study(problem, study, progress), (origin,) if origin else ())
     return replace(result, notices=(*notices, *caveats_of(result)))

@@ -1,25 +1,31 @@
 """The words of the command line that open the same data again, from any folder."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
 from damcbr.app.dam import Dam
 from damcbr.dam.setting_values import typed_form
 from damcbr.dam.settings import HOLDS, DamSettings
+from damcbr.evaluation.comparison import Origin
 from damcbr.telemetry.options import ReadOptions
 
 
-def dam_words(dam: Dam) -> tuple[str, ...] | None:
-    """The file first. None for a dam that is in no file."""
+def dam_origin(dam: Dam) -> Origin | None:
+    """None for a dam that is in no file."""
     if not dam.path.is_file():
         return None
-    names = [*dam.overrides, *(_saved_settings(dam) if dam.project else ())]
-    settings = [word for name in dict.fromkeys(names) for word in ("--set", f"{name}={typed_form(dam.settings, name)}")]
-    return str(dam.path.resolve()), *_option_words(dam.options), *settings
+    saved = [name for name in _saved_settings(dam) if name not in dam.overrides] if dam.project else []
+    options = (*_option_words(dam.options), *_setting_words(dam, dam.overrides))
+    return Origin(str(dam.path.resolve()), options, _setting_words(dam, saved))
 
 
-def table_words(path: Path, target: str, regression: bool, options: ReadOptions) -> tuple[str, ...]:
-    return str(path.resolve()), "--target", target, *["--regression"] * regression, *_option_words(options)
+def table_origin(path: Path, target: str, regression: bool, options: ReadOptions) -> Origin:
+    return Origin(str(path.resolve()), ("--target", target, *["--regression"] * regression, *_option_words(options)))
+
+
+def _setting_words(dam: Dam, names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(word for name in names for word in ("--set", f"{name}={typed_form(dam.settings, name)}"))
 
 
 def _saved_settings(dam: Dam) -> list[str]:

@@ -1,8 +1,8 @@
 """What a reader of a comparison might otherwise take for a finding, or for a fault."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from damcbr.evaluation import LEAVE_ONE_OUT, Sweep
+from damcbr.evaluation import LEAVE_ONE_OUT, WALK_FORWARD, Sweep
 from damcbr.evaluation.comparison import Comparison
 from damcbr.evaluation.scoring import DAYS_A_BLOCK
 from damcbr.notices import Code, Notice
@@ -10,8 +10,21 @@ from damcbr.notices import Code, Notice
 _FEW_DAYS = 10 * DAYS_A_BLOCK
 
 
+def count_with_danger_level(results: Sequence[Comparison]) -> int:
+    return sum(result.danger_level is not None for result in results)
+
+
+def caveats_of_mean(results: Sequence[Comparison]) -> Iterator[Notice]:
+    if 0 < (count := count_with_danger_level(results)) < len(results):
+        yield Notice(Code.MIXED_MEAN, count=count, total=len(results))
+
+
 def caveats_of(result: Comparison) -> Iterator[Notice]:
     study = result.study
+    if result.danger_level is not None:
+        yield Notice(Code.SCORED_WITH_DANGER_LEVEL, danger=result.danger_level)
+    if result.problem.has_rules and WALK_FORWARD in study.protocols:
+        yield Notice(Code.SCORED_WITH_RULES)
     if any(map(result.is_optimistic, study.protocols)):
         yield Notice(Code.OPTIMISTIC_PROTOCOL)
     if result.is_daily and (days := min(map(result.scored, result.runs))) < _FEW_DAYS:

@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 
@@ -18,6 +19,24 @@ from damcbr.evaluation.timing import Retrieval, time_retrieval
 from damcbr.notices import Notice
 
 _WORK_OF_A_PEER = 40  # in runs of a model, roughly
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The words of the command line that open a dam or a table again."""
+
+    path: str
+    options: tuple[str, ...]  # those that it was opened with
+    saved: tuple[str, ...] = ()  # a project's own settings, as they were
+
+
+def command_for(sources: Sequence[Origin], words: Sequence[str]) -> str:
+    """Empty if no one command opens them all as they were: its options hold for every source."""
+    if len({source.options for source in sources}) != 1:
+        return ""
+    saved = sources[0].saved if len({source.saved for source in sources}) == 1 else ()
+    quoted = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return quoted(["damcbr", "compare", *(source.path for source in sources), *sources[0].options, *saved, *words])
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,18 +67,19 @@ class Comparison:
     problem: Problem
     study: Study
     runs: tuple[Run, ...]
-    sources: tuple[tuple[str, ...], ...]  # for each, its file and its options; empty if any is in no file
+    sources: tuple[Origin, ...]  # empty if any is in no file
     notices: tuple[Notice, ...] = ()
     parts: tuple["Comparison", ...] = ()
 
     @property
     def command(self) -> str:
-        """It repeats the comparison. Dams that differ in their options need a command each."""
-        sources = self.sources
-        if len({source[1:] for source in sources}) == 1:
-            sources = ((*(source[0] for source in sources), *sources[0][1:]),)
-        quoted = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        return " && ".join(quoted(["damcbr", "compare", *source, *self.study.words]) for source in sources)
+        """It gives these very figures."""
+        return command_for(self.sources, [*self.study.words, *["--mean"] * bool(self.parts)])
+
+    @property
+    def danger_level(self) -> float | None:
+        """The one that the scored advice holds. Only walk-forward heeds it, and a mean has none of its own."""
+        return self.problem.danger_level if WALK_FORWARD in self.study.protocols and not self.parts else None
 
     @property
     def is_daily(self) -> bool:

@@ -58,6 +58,8 @@ class Problem(ABC):
     events: np.ndarray | None  # which classes count as an event; None where no class stands out
     dates: pd.DatetimeIndex | None = None
     yesterday: np.ndarray | None = None
+    danger_level: float | None = None
+    has_rules: bool = False  # that overrule the vote
     baseline_name: str
     warm_up: int  # the rows that walk-forward only learns from
 

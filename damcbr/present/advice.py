@@ -9,14 +9,15 @@ import pandas as pd
 from damcbr.dam.advice.advice import Advice, Watch
 from damcbr.dam.advice.revise import CAUTION, NO_PRECEDENT, OK
 from damcbr.dam.advice.variation import Turn
+from damcbr.dam.timed import LatestLevel
 from damcbr.notices import Code
 from damcbr.present import answer
 from damcbr.present.advice_tables import worded
-from damcbr.present.formats import Units, gates_text, stage_text
+from damcbr.present.formats import Units, gates_text, minutes_text, stage_text
 from damcbr.present.language import N_, _, in_english
 from damcbr.present.sentences import notices_json, texts_of, warnings_of
 from damcbr.present.tables import plain
-from damcbr.quantities import LEVEL, QUANTITIES
+from damcbr.quantities import LEVEL, QUANTITIES, SAME
 
 STATUS_WORDS = {OK: N_("✓ Well supported"), CAUTION: N_("△ Caution"), NO_PRECEDENT: N_("⚠ No precedent")}
 _REMINDERS = (Code.WARN_DOWNSTREAM, Code.WARN_DOWNSTREAM_OUTFLOW)
@@ -47,24 +48,43 @@ def advice_json(advice: Advice, words: Words, units: Units) -> dict[str, Any]:
 def level_line(advice: Advice, units: Units) -> str:
     level = _("Level {level}").format(level=units.level(advice.level))
     stage = advice.stage and _("{stage} stage").format(stage=stage_text(advice.stage))
-    return "   ".join(filter(None, [level, units.rise(advice.rise), stage]))
+    rise = units.rise(advice.rise)
+    if not math.isnan(advice.rise):
+        rise = _("{rise} in a day").format(rise=rise)
+    return "   ".join(filter(None, [level, rise, stage]))
 
 
-def water_line(advice: Advice, units: Units) -> str:
+def present_rise_line(latest: LatestLevel | None, advice: Advice, units: Units) -> str | None:
+    """The rise that the time left goes by, where it is not the day's."""
+    if not advice.for_now or latest is None or latest.day != advice.date or latest.hours >= 24:
+        return None
+    span, rise = minutes_text(round(60 * latest.hours)), units.rise(latest.rise * latest.hours / 24)
+    return _("In the last {span}: {rise}").format(span=span, rise=rise)
+
+
+def inflow_is_mean(day: pd.Series) -> bool:
+    """Of several readings that differ."""
+    return bool(day.peak_inflow > day.inflow + SAME)
+
+
+def water_line(advice: Advice, units: Units, *, is_mean: bool = False) -> str:
     rain = _("Rain {rain}; the day before, {before}").format(
         rain=units.rain(advice.rain), before=units.rain(advice.rain_before)
     )
     if math.isnan(advice.inflow):
         return rain
-    inflow = _("Inflow {flow}").format(flow=units.flow(advice.inflow))
+    inflow = (_("Mean inflow of the day {flow}") if is_mean else _("Inflow {flow}")).format(
+        flow=units.flow(advice.inflow)
+    )
     return inflow if math.isnan(advice.rain) and math.isnan(advice.rain_before) else f"{rain}   {inflow}"
 
 
 def peak_line(day: pd.Series, units: Units) -> str | None:
-    """For a day made of several readings, its highest level and gates."""
+    """For a day made of several readings, its highest level, gates and inflow."""
     level = None if math.isnan(day.peak_level) else units.level(day.peak_level)
     gates = None if math.isnan(day.peak_gates) else gates_text(day.peak_gates)
-    peaks = ", ".join(filter(None, [level, gates]))
+    inflow = _("inflow {flow}").format(flow=units.flow(day.peak_inflow)) if inflow_is_mean(day) else None
+    peaks = ", ".join(filter(None, [level, gates, inflow]))
     return _("Peak of the day: {peaks}").format(peaks=peaks) if peaks else None
 
 
@@ -75,7 +95,10 @@ def watch_line(watch: Watch) -> str:
         sentences.append(_("It has had no increase to prove itself on."))
     else:
         sentences.append(
-            _("It would have caught {hit_rate:.0%} of {rises} earlier increases, at up to 5% false alarms.")
+            _(
+                "On the days that the model learned from, it would have caught {hit_rate:.0%} of {rises} increases, "
+                "at up to 5% false alarms. On new days it may catch fewer."
+            )
         )
     return " ".join(sentences).format(**vars(watch))
 

@@ -10,7 +10,7 @@ from damcbr.dam.record import water_column
 from damcbr.present.formats import Units, gates_text, name_text, share_text
 from damcbr.present.language import _, own_digits
 from damcbr.present.tables import Table, exported_in_english
-from damcbr.quantities import INFLOW, LEVEL, OUTFLOW, QUANTITIES, RAIN
+from damcbr.quantities import INFLOW, LEVEL, OUTFLOW, QUANTITIES, RAIN, SAME
 
 _PRECEDENTS_PRINTED = 10
 
@@ -33,7 +33,10 @@ def choice_frame(advice: Advice) -> pd.DataFrame:
 
 def choice_table(advice: Advice, units: Units) -> Table:
     choices = advice.choices
-    danger = _("Chance of passing {level} in 3 days").format(level=units.level(advice.alarm_level or 0))
+    danger = _("Chance of passing {level} in 3 days")
+    if (advice.room or 0) < -SAME:
+        danger = _("Chance of rising, or of being above {level} in 1 to 3 days")
+    danger = danger.format(level=units.level(advice.alarm_level or 0))
     columns = {
         _("Gates"): [choice.gates is not None and str(choice.gates) for choice in choices],
         _("Outflow"): [choice.outflow is not None and units.flow(choice.outflow) for choice in choices],

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from damcbr.evaluation import Sweep
+from damcbr.evaluation import WALK_FORWARD, Sweep
 from damcbr.evaluation.comparison import Comparison, Run
 from damcbr.evaluation.differences import Difference, Verdict, differences
 from damcbr.evaluation.study import Value
@@ -23,6 +23,7 @@ def comparison_json(result: Comparison, more_warnings: Sequence[str] = ()) -> li
         row |= run.scores.figures | dict.fromkeys(["build_seconds", "query_seconds", "reduction"])
         row |= (asdict(run.retrieval) if run.retrieval else {}) | {"reuse_share": run.reuse_share}
         row |= {"scored": result.scored(run), "optimistic": result.is_optimistic(run.protocol)}
+        row["danger_level"] = result.danger_level if run.protocol == WALK_FORWARD else None
         row |= {"seed": result.study.seed, "intervals": run.scores.intervals}
         row["differences"] = {each.figure: _difference(each) for each in paired if each.run is run}
         if result.study.sweeps:

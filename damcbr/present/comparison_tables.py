@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -53,8 +54,18 @@ def by_dam_table(results: Sequence[Comparison]) -> Table:
     """The summaries, one below the other."""
     tables, names = [summary_table(result) for result in results], [result.name for result in results]
     values = pd.concat([table.values for table in tables], keys=names, names=["Dam"]).reset_index("Dam")
-    commands = {result.name: result.command for result in results}
-    return replace(tables[0], values=values, labels={"Command": lambda shown: shown["Dam"].map(commands)})
+    labels = pd.DataFrame(map(_labels, results), names).drop(columns="Source")
+    return replace(tables[0], values=values, labels={title: partial(_by_dam, labels[title]) for title in labels})
+
+
+def _by_dam(labels: pd.Series, shown: pd.DataFrame) -> pd.Series:
+    return shown["Dam"].map(labels)
+
+
+def _labels(result: Comparison) -> dict[str, Any]:
+    """What an export needs to be understood without the warnings that stood beside it."""
+    labels = {"Source": result.name, "Command": result.command}
+    return labels if result.danger_level is None else labels | {"Danger level (m)": result.danger_level}
 
 
 @in_english()
@@ -182,7 +193,7 @@ def _of_rows(result: Comparison, rows: list[tuple[Run, Cells]]) -> Table:
     for title, first in named[0].items() if named else ():
         cells = [row[title] for row in named]
         columns[title] = (np.array([cell[0] for cell in cells], float), first[1]) if isinstance(first, tuple) else cells
-    table = Table.of(columns, labels={"Source": result.name, "Command": result.command})
+    table = Table.of(columns, labels=_labels(result))
     table.values.index = [result.runs.index(run) for run, _ in rows]
     table = replace(table, undefined=[title for title in table.formats if title not in _NOT_FOR_EVERY_RUN])
     accuracy = FIGURES["event_accuracy" if result.is_daily else "exact_share"][0]

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from damcbr.evaluation import HOLDOUT, Sweep
+from damcbr.evaluation.caveats import caveats_of_mean, count_with_danger_level
 from damcbr.evaluation.comparison import Comparison, Run
 from damcbr.evaluation.differences import Verdict
 from damcbr.evaluation.study import PAPERS_LIMITS, Value
 from damcbr.notices import Severity
-from damcbr.present.sentences import text_of
+from damcbr.present.sentences import text_of, texts_of
 
 SHARE = "{:.1%}"
 # Each figure's title and format.
@@ -61,7 +62,9 @@ def value_name(sweep: Sweep, value: Value) -> str:
 
 
 def mean_name(results: Sequence[Comparison]) -> str:
-    return f"mean of {len(results)} {'dams' if results[0].is_daily else 'tables'}"
+    name = f"mean of {len(results)} {'dams' if results[0].is_daily else 'tables'}"
+    count = count_with_danger_level(results)
+    return f"{name} ({count} with a danger level)" if count else name
 
 
 def notice_texts(results: Sequence[Comparison], *, warnings: bool) -> list[str]:
@@ -72,4 +75,5 @@ def notice_texts(results: Sequence[Comparison], *, warnings: bool) -> list[str]:
         for notice in result.notices:
             if (notice.severity > Severity.NOTE) == warnings:
                 holders.setdefault(text_of(notice), {})[result.name] = None
-    return [text if len(names) == len(results) else f"{', '.join(names)}: {text}" for text, names in holders.items()]
+    texts = [text if len(names) == len(results) else f"{', '.join(names)}: {text}" for text, names in holders.items()]
+    return [*texts_of(caveats_of_mean(results) if warnings else ()), *texts]

@@ -55,6 +55,7 @@ class Shift:
     moves: tuple[Move, ...]
     warnings: tuple[WarningGiven, ...]
     findings: tuple[Finding, ...]
+    inflow_is_mean: bool = False
 
 
 def handover_document(name: str, shift: Shift, units: Units, chart: "Chart", footer: str) -> Document:
@@ -98,7 +99,7 @@ def _state(shift: Shift, units: Units) -> Iterator[Block]:
     if advice.alarm:
         alarm = texts_of([Notice(Code.ALARM)])[0] if advice.for_now else _("The alarm was raised that morning.")
         yield Banner(f"⚠ {alarm}", tone="alarm")
-    yield Paragraph(wording.water_line(advice, units))
+    yield Paragraph(wording.water_line(advice, units, is_mean=shift.inflow_is_mean))
 
 
 def _facts(shift: Shift, units: Units) -> list[Fact]:
@@ -112,7 +113,8 @@ def _level(shift: Shift, units: Units) -> Fact:
         return Fact(_("Last known level"), units.level(latest.level), _lines(read))
     rise = None if math.isnan(advice.rise) else _("In a day: {rise}").format(rise=units.rise(advice.rise))
     stage = advice.stage and _("Stage: {stage}").format(stage=stage_text(advice.stage))
-    return Fact(_("Level"), units.level(advice.level), _lines(read, rise, stage))
+    lately = wording.present_rise_line(latest, advice, units)
+    return Fact(_("Level"), units.level(advice.level), _lines(read, rise, lately, stage))
 
 
 def _release(shift: Shift, units: Units) -> Fact:

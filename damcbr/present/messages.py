@@ -93,6 +93,16 @@ MESSAGES = {
     Code.STILL_HIGH: "The level, {level:level}, is above the highest before the last {days} days, {highest:level}.",
     Code.RECORD_RISE: "The rise of {rise:level} is more than the most on record, {most:level}.",
     Code.RECORD_INFLOW: "The inflow, {inflow:flow}, is more than the most on record, {most:flow}.",
+    Code.PEAK_ABOVE_DANGER: "The day's peak, {level:level}, was at or above the danger level of {danger:level}.",
+    Code.PEAK_RECORD_HIGH: "The day's peak, {level:level}, was above the highest level on record, {highest:level}.",
+    Code.PEAK_STILL_HIGH: (
+        "The day's peak, {level:level}, was above the highest level before the last {days} days, {highest:level}."
+    ),
+    Code.PEAK_RECORD_INFLOW: "The day's peak inflow, {inflow:flow}, is more than the most on record, {most:flow}.",
+    Code.STAYS_ABOVE_RECORD: (
+        "If the release stays as it is, the chance that the level rises further, or is still above {limit:level} in "
+        "one to three days, is {chance:.0%}."
+    ),
     Code.RECORD_RAIN: "The rain, {rain:rain}, is more than the most on record, {most:rain}.",
     Code.RECORD_LOW: "The level, {level:level}, is below the lowest on record, {lowest:level}.",
     Code.NO_OPENING: "No gate opening is on record before this day, so the record cannot say when to open.",
@@ -112,6 +122,10 @@ MESSAGES = {
     Code.FILLING: "The level is the highest on record, but below the alert level: the pool is filling.",
     Code.WIDEST: "The level is rising, and no wider opening is on record, so the similar days cannot ask for more.",
     Code.SPLIT: "The similar days disagree: only {share:share} point to {voted}.",
+    Code.SPLIT_WIDELY: (
+        "The similar days disagree. The largest group, {share:share}, points to {favourite}, but the middle of them "
+        "all is {voted}."
+    ),
     Code.SHORT: "The record is short: {cases} earlier days, less than a year's.",
     Code.WIDENED: "The day's own bucket held too few cases, so the search widened to its neighbours.",
     Code.WATCH: "Watch: more gates may be needed.",
@@ -355,6 +369,14 @@ MESSAGES = {
     Code.OPTIMISTIC_PROTOCOL: (
         "Only walk-forward is fair here: the others are optimistic, as tomorrow is a near copy of today."
     ),
+    Code.SCORED_WITH_DANGER_LEVEL: (
+        "A danger level of {danger:level} is set, so walk-forward scores advice that also releases water to hold it. "
+        "To judge the models alone, compare without the danger level."
+    ),
+    Code.SCORED_WITH_RULES: "The dam's rules are set, so walk-forward scores the advice after they have overruled it.",
+    Code.MIXED_MEAN: (
+        "The mean mixes unlike scores, as a danger level is set at {count} of the {total} dams. Read each dam's own."
+    ),
     Code.SIMULATED_DAM: "This dam is simulated, so these figures say nothing about real dams.",
     Code.ROWS_LEFT_OUT: "{count:,} rows with no {target} are left out.",
     Code.EVENT_IS: 'The event is "{label}".',
@@ -392,6 +414,10 @@ MESSAGES = {
         'No gates were read: "{header}" is not a count of open gates. It may be their opening or flow.'
     ),
     Code.RUNNING_TOTAL: '"{series}" is a running total, so its rises were read as the rain.',
+    Code.MAY_BE_TOTAL: (
+        '"{series}" keeps climbing, so it may be a running total. Each value was read as new rain. If it is a total, '
+        'add "cumulative" to its header, and undo any import of it.'
+    ),
     Code.PART_DAYS: "The readings of {quantity:name} cover only part of the day on {days:days}.",
     Code.FORECASTS_SKIPPED: (
         "Skipped {count:,} forecast values that cannot be true, or are not for the {days} days after their issue."

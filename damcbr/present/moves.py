@@ -37,9 +37,13 @@ def move_line(move: Move, units: Units, on: date | None = None) -> str:
     return line.format(when=when, release=release, operator=move.operator, reason=move.reason)
 
 
-def last_move_line(moves: Sequence[Move], units: Units, on: date) -> str:
+def last_move_line(moves: Sequence[Move], units: Units, on: date, gates_now: int | None = None) -> str:
+    """With the gates that are open, if a reading has since shown others."""
     line = _("Last of {count} moves, {move}") if len(moves) > 1 else _("Last move, {move}")
-    return line.format(count=len(moves), move=move_line(moves[-1], units, on))
+    line = line.format(count=len(moves), move=move_line(moves[-1], units, on))
+    if gates_now is None or moves[-1].gates in (None, gates_now):
+        return line
+    return " ".join([_("The readings now show {gates} open.").format(gates=gates_text(gates_now)), line])
 
 
 def warning_line(warning: WarningGiven, units: Units, on: date | None = None) -> str:
@@ -69,5 +73,5 @@ def decision_line(moves: Sequence[Move], gates: float, units: Units) -> str:
     if moves:
         return " ".join(move_line(move, units, move.day) for move in moves)
     if math.isnan(gates):
-        return _("No move is recorded.")
-    return _("No move is recorded. The readings show {gates} open.").format(gates=gates_text(gates))
+        return _("No move is recorded for this day.")
+    return _("No move is recorded for this day. The readings show {gates} open.").format(gates=gates_text(gates))

@@ -27,6 +27,7 @@ _LONGEST_DROPOUT = 10 * DAY
 _SMALL_TOTAL, _FEW_READINGS = 20.0, 3  # a shower can bring so small a total back after a true reset
 _HEAVY_RAIN = 100.0  # mm between two readings
 _DRY_SPELL = 6 * HOUR
+_FEWEST_RISES, _RISES_TO_A_RESET = 3, 4  # from which amounts look like a total
 
 Steps = Mapping[SeriesKey, np.ndarray]  # how often each gauge rose, fell and stood still
 
@@ -42,6 +43,16 @@ def steps_of(observations: Observations) -> Steps:
 
 def running_totals(steps: Steps) -> frozenset[SeriesKey]:
     return frozenset(key for key, counts in steps.items() if _is_running_total(key.form, *counts.tolist()))
+
+
+def doubts_about_totals(steps: Steps) -> list[Notice]:
+    """For the gauges that climb as a total does, but are read as amounts: a storm that builds looks the same."""
+    totals = running_totals(steps)
+    return [
+        Notice(Code.MAY_BE_TOTAL, series=key.name)
+        for key, (rises, falls, _) in sorted(steps.items())
+        if key not in totals and rises >= max(_FEWEST_RISES, _RISES_TO_A_RESET * falls)
+    ]
 
 
 def amounts(key: SeriesKey, totals: TimeSeries) -> tuple[TimeSeries, list[Finding]]:

@@ -99,3 +99,25 @@ def test_a_terminal_shows_progress_and_ctrl_c_cancels(dam_file):
     shown += os.read(screen, 10_000)
     os.close(screen)
     assert b"Comparing" in shown and b"Traceback" not in shown
+
+
+def test_a_danger_level_behind_the_scores_is_named_and_a_mixed_mean_says_so(dam_file):
+    plain, held = open_dam(dam_file), open_dam(dam_file, danger_level=29.3, name="held")
+    result = compare([plain, held], **METHOD)
+    assert result.overall.name == "mean of 2 dams (1 with a danger level)"
+    assert result.warnings[0].startswith("The mean mixes") and "held: A danger level of 29.30 m" in result.warnings[1]
+    assert [row["danger_level"] for row in result.as_json()] == [None, None, 29.3, 29.3]
+    by_dam = tables_of(result.overall)["By dam"].for_export()
+    assert by_dam["Danger level (m)"].dropna().tolist() == [29.3, 29.3]
+    assert result.overall.command == "" and "danger_level=29.3" in by_dam.Command.iloc[3]
+    assert compare(held.with_settings(danger_level=""), **METHOD).summary.mae[0] == result.summary.mae[0]
+    voted = compare([plain, held], **METHOD, protocols="holdout")
+    assert voted.summary.mae[0] == voted.summary.mae[2] and "danger" not in " ".join(voted.warnings)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the command is split as a POSIX shell does")
+def test_the_means_command_gives_the_mean_of_projects_with_different_settings(damcbr, dam_file, tmp_path):
+    imports.carry_out(imports.preview(path := tmp_path / "dam.damcbr", [dam_file]), "day shift")
+    settings.change_settings(open_dam(path), {"rain_lags": 5}, "day shift")
+    mean = compare([path, dam_file], **METHOD).in_the_mean()
+    assert repeated(damcbr, mean.overall) == untimed(mean.as_json())

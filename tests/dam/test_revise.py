@@ -58,7 +58,11 @@ def test_no_cause_for_alarm(then, settings):
 
 @pytest.mark.parametrize(
     ("column", "value", "cause"),
-    [("peak_level", 11, Code.RECORD_HIGH), ("inflow", 60, Code.RECORD_INFLOW), ("peak_inflow", 60, Code.RECORD_INFLOW)],
+    [
+        ("peak_level", 11, Code.PEAK_RECORD_HIGH),
+        ("inflow", 60, Code.RECORD_INFLOW),
+        ("peak_inflow", 60, Code.PEAK_RECORD_INFLOW),
+    ],
 )
 def test_inflow_and_the_days_peak_count(column, value, cause):
     record = edited(habitual(QUIET), "inflow", slice(None), 50)

@@ -184,3 +184,18 @@ def test_a_figure_zooms_and_resets(start, qtbot):
     qtbot.keyClick(chart, Qt.Key.Key_0)
     settle(window)
     assert chart.image == whole
+
+
+def test_other_data_keeps_the_ticks_and_the_results_say_whose_they_are(start, dam_file, tmp_path):
+    pd.DataFrame({"x": range(20), "y": ["a", "b"] * 10}).to_csv(tmp_path / "t.csv", index=False)
+    window = start(dam_file)
+    page = opened(window, "Compare")
+    page.form.curves.click()
+    for name in set(INDEX_NAMES) - {"exact", "hash-rain"}:
+        page.form.indexes.boxes[name].click()
+    press(window, page.form.run)
+    pick(window, page.form.data.source, "A table…")
+    give_file(window, tmp_path / "t.csv")
+    assert page.form.indexes.ticked() == ("exact",) and "⚠ These results are for river" in page.subject.text()
+    pick(window, page.form.data.source, "The open dam")
+    assert set(page.form.indexes.ticked()) == {"exact", "hash-rain"} and page.subject.text() == "Results for river"

@@ -1,16 +1,18 @@
 """What an operator reads on Today, in a flood and out of one."""
 
-from datetime import timedelta
+from datetime import date, datetime, time, timedelta
 
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from benchmarks.driving import press, settle
+from benchmarks.driving import choose, dialog, fill, press, settle
 from damcbr import open_dam
-from damcbr.app import imports, settings
+from damcbr.app import decisions, imports, settings
+from damcbr.dam.amounts import Amounts
 from damcbr.dam.simulation import simulate
 from damcbr.present.plots.theme import LIGHT
+from tests.desk import Desk
 
 JARGON = ("vote", "threshold", "false alarm", "hit rate", "bucket", "ensemble")
 
@@ -68,3 +70,27 @@ def test_the_chart_draws_both_courses_and_the_forecast(flood):
     np.testing.assert_allclose(lines["If nothing changes"], [advice.level, *advice.outlook.held_level])
     assert [bar.get_height() for bar in rain.containers[0]][:2] == [30, 10]
     assert next(line for line in flows.lines if line.get_label() == "Inflow").get_ydata()[-1] == 80
+
+
+def test_the_last_move_and_its_missing_warning_outlast_midnight(start, tmp_path, set_clock):
+    rows = "date,level,inflow (m3/s),gates\n2020-03-02 07:00,29.0,40,0\n2020-03-03 07:00,29.6,40,0\n"
+    (desk := Desk(tmp_path)).bring(rows)
+    set_clock.time = datetime(2020, 3, 3, 15, 35)
+    decisions.record_move(desk.dam, date(2020, 3, 3), time(15, 30), Amounts(gates=2), "Ana", "storm")
+    set_clock.time = datetime(2020, 3, 4, 3, 5)
+    desk.bring("date,level,inflow (m3/s)\n2020-03-04 01:00,29.2,40\n2020-03-04 03:00,29.3,60\n")
+    today = start(desk.path).workspace.page("Today")
+    assert today.decision.text().startswith("Last move, 3 Mar 2020, 15:30: 2 gates")
+    assert "No downstream warning" in today.unwarned.text()
+    assert "▼ 0.20 m in a day" in today.level.text()
+    assert today.water.text().startswith("In the last 2 h: ▲ 0.10 m   Mean inflow of the day")
+    assert today.water.text().endswith("inflow 60 m³/s")
+
+
+def test_the_reason_is_never_called_optional(start):
+    choose(window := start(), "Record a move…")
+    move = dialog(window)
+    fill(window, move.release.gates, "")
+    assert move.reason.placeholderText() == "needed if the move differs from the advice"
+    fill(window, move.release.gates, "0")
+    assert move.reason.placeholderText() == "needed: this differs from the advice"

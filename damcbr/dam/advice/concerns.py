@@ -1,12 +1,23 @@
 """Each concern about a day's advice, with the values that show it."""
 
+from typing import Any
+
 import numpy as np
 
 from damcbr.dam.advice.adviser import Adviser, Judgement
+from damcbr.dam.advice.alarm import HAIR
 from damcbr.dam.advice.columns import columns_of
 from damcbr.dam.advice.extremes import DAYS_OF_A_FLOOD
 from damcbr.dam.rules import Bound
 from damcbr.notices import Code, Notice
+
+# What a cause of the alarm is called when it is the day's peak that shows it.
+_AT_THE_PEAK = {
+    Code.ABOVE_DANGER: Code.PEAK_ABOVE_DANGER,
+    Code.RECORD_HIGH: Code.PEAK_RECORD_HIGH,
+    Code.STILL_HIGH: Code.PEAK_STILL_HIGH,
+    Code.RECORD_INFLOW: Code.PEAK_RECORD_INFLOW,
+}
 
 
 def notices_of(adviser: Adviser, judgement: Judgement, at: int) -> list[Notice]:
@@ -28,6 +39,15 @@ class _Concerns:
             case Code.ABOVE_DANGER if not self._revision.alarm.top[0] >= self._revision.alarm.level[0]:
                 level = reviser.extremes.last_level[at]
                 return [Notice(Code.LAST_ABOVE_DANGER, level=level, danger=record.settings.danger_level)]
+            case Code.ABOVE_DANGER | Code.RECORD_HIGH | Code.STILL_HIGH:
+                return [self._about_level(concern)]
+            case Code.RECORD_INFLOW if not self._day["inflow"] >= self._revision.alarm.inflow[0] - HAIR:
+                return [Notice(_AT_THE_PEAK[concern], **self._values(concern))]
+            case Code.RECORD_LIKELY if self._day["level"] > self._revision.alarm.level[0] + HAIR:
+                return [Notice(Code.STAYS_ABOVE_RECORD, **self._values(concern))]
+            case Code.SPLIT if (shares := self._vote.shares[0]).max(initial=0) > self._vote.support[0] + HAIR:
+                favourite, voted = self._amount(shares.argmax()), self._amount(self._vote.release[0])
+                return [Notice(Code.SPLIT_WIDELY, share=shares.max(), favourite=favourite, voted=voted)]
             case Code.RISE_TO_DANGER | Code.RISE_TO_RECORD if self._has_slowed():
                 alarm = self._revision.alarm
                 return [Notice(Code.RISE_MAY_RESUME, rise=alarm.pace[0], limit=alarm.level[0])]
@@ -54,15 +74,23 @@ class _Concerns:
                 return []
         return [Notice(concern, **self._values(concern))]
 
+    def _about_level(self, concern: Code) -> Notice:
+        """Of the level itself if it is that high, and else of the day's peak."""
+        values, level = self._values(concern), self._day["level"]
+        is_that_high = level >= values["danger"] if concern is Code.ABOVE_DANGER else level > values["highest"] + HAIR
+        if is_that_high:
+            return Notice(concern, level=level, **values)
+        return Notice(_AT_THE_PEAK[concern], level=self._revision.alarm.top[0], **values)
+
     def _has_slowed(self) -> bool:
         alarm = self._revision.alarm
         return alarm.present_rise[0] < min(alarm.pace[0], alarm.level[0] - self._day["level"])
 
-    def _values(self, concern: Code) -> dict[str, object]:
+    def _values(self, concern: Code) -> dict[str, Any]:
         extremes, alarm, day, at = self._adviser.reviser.extremes, self._revision.alarm, self._day, self._at
         match concern:
             case Code.ABOVE_DANGER:
-                return {"level": alarm.top[0], "danger": alarm.level[0]}
+                return {"danger": alarm.level[0]}
             case Code.LAST_RISING:
                 return {"level": extremes.last_level[at], "rise": extremes.last_pace[at], "limit": alarm.level[0]}
             case Code.RISE_TO_DANGER | Code.RISE_TO_RECORD:
@@ -71,9 +99,9 @@ class _Concerns:
             case Code.DANGER_LIKELY | Code.RECORD_LIKELY:
                 return {"chance": np.ravel(self._revision.water.chance_of_danger)[0], "limit": alarm.level[0]}
             case Code.RECORD_HIGH:
-                return {"level": alarm.top[0], "highest": extremes.highest[at]}
+                return {"highest": extremes.highest[at]}
             case Code.STILL_HIGH:
-                return {"level": alarm.top[0], "days": DAYS_OF_A_FLOOD, "highest": extremes.highest_before_lately[at]}
+                return {"days": DAYS_OF_A_FLOOD, "highest": extremes.highest_before_lately[at]}
             case Code.RECORD_LOW | Code.LOW_AND_SHUT:
                 return {"level": day["level"], "lowest": extremes.lowest[at]}
             case Code.RECORD_RISE:

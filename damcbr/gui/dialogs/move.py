@@ -131,7 +131,7 @@ class MoveDialog(_MoveForm):
 
     def work(self) -> Callable[[Dam], Any]:
         day, clock, release = self._values()
-        is_advised_day = day >= self._advice.date if self._advice.for_now else day == self._advice.date
+        is_advised_day = self._is_advised(day)
         if is_advised_day and decisions.needs_reason(self._advice, release):
             required(self.reason, _("Give a reason, as this differs from the advice."))
         operator, reason, sure = operator_in(self.operator), self.reason.text(), self.sure.isChecked()
@@ -141,10 +141,15 @@ class MoveDialog(_MoveForm):
         )
 
     def _show_draft(self, draft: Draft | None) -> None:
-        differs = draft is not None and decisions.needs_reason(self._advice, draft.move)
-        self.reason.setPlaceholderText(_("needed: this differs from the advice") if differs else _("optional"))
+        hint = _("needed if the move differs from the advice")
+        if draft and self._is_advised(draft.move.day) and decisions.needs_reason(self._advice, draft.move):
+            hint = _("needed: this differs from the advice")
+        self.reason.setPlaceholderText(hint)
         self.warn.setVisible(draft is not None and bool(draft.move.warning_faults))
         super()._show_draft(draft)
+
+    def _is_advised(self, day: date) -> bool:
+        return day >= self._advice.date if self._advice.for_now else day == self._advice.date
 
     def _ask_to_warn(self) -> None:
         try:

@@ -22,8 +22,10 @@ from damcbr.gui.widgets.table_view import TableView
 from damcbr.present.comparison_charts import TIMELINE, charts_of
 from damcbr.present.comparison_tables import DIFFERENCES, tables_of
 from damcbr.present.comparison_words import notice_texts
+from damcbr.present.formats import some_of
 from damcbr.present.tables import Table
 
+_MOST_NAMES = 5
 _MOST_NOTES = 4  # the tooltip has them all
 
 
@@ -35,7 +37,9 @@ class ComparePage(Page):
         self._tables: dict[str, Table] = {}
         self._focus = 0
         self._is_of_open_dam = False  # what is shown, or is being worked out
-        self.form = CompareForm(session, self._compare)
+        self._compared: tuple[object, ...] = ()  # the choice of data behind it
+        self.form, self.subject = CompareForm(session, self._compare), label()
+        self.form.data.changed.connect(self._name_subject)
         self.which_table = choice("Which table", changed=self._show_table)
         self.which_chart = choice("Which figure", changed=self._show_chart)
         self.which_dam = narrow(choice("Which dam, or their mean", changed=self._choose_view))
@@ -56,7 +60,7 @@ class ComparePage(Page):
         self.chart = FigureView(session, "Choose what to compare on the left, then press Compare.", choices)
         self.chart.mark_clicked.connect(self._open_day)
         self.left_out, self.notes = label(), label(role="muted")
-        results = column((self.chart, 2), (self.table, 1), self.left_out, self.notes, spacing=6)
+        results = column(self.subject, (self.chart, 2), (self.table, 1), self.left_out, self.notes, spacing=6)
         self.setLayout(row(self.form, (results, 1), spacing=12))
         session.dam_changed.connect(self._drop_if_about_the_dam)
         self._show(None)
@@ -66,6 +70,18 @@ class ComparePage(Page):
         if self._is_of_open_dam and not self.session.is_catching_up:
             self.session.jobs.drop(self)
             self._show(None)
+        self._name_subject()
+
+    def _name_subject(self) -> None:
+        """The results outlast a change of the data, as they may have taken minutes."""
+        if self.result is None:
+            say(self.subject, "")
+            return
+        names = some_of([each.name for each in self.result.each], _MOST_NAMES)
+        if self.form.data.chosen == self._compared:
+            say(self.subject, f"Results for {names}")
+        else:
+            say(self.subject, f"⚠ These results are for {names}. Press Compare for the data now chosen.", "caution")
 
     def _compare(self) -> None:
         data, study = self.form.data, self.form.study()
@@ -75,7 +91,7 @@ class ComparePage(Page):
             return comparisons.compare_sources(sources, study, progress, target, regression and target is not None)
 
         self._show(None)
-        self._is_of_open_dam = self.session.dam in sources
+        self._is_of_open_dam, self._compared = self.session.dam in sources, data.chosen
         say(self.notes, "Comparing…")
         self.session.jobs.run(self, work, self._show, self._fail, "Comparing")
 
@@ -90,6 +106,7 @@ class ComparePage(Page):
         for text, name in _references(result.overall).items() if result else ():
             self.against.addItem(text, name)
         say(self.left_out, "\n".join(f"⚠ {text}" for text in result.about_left_out) if result else "", "caution")
+        self._name_subject()
         self._choose_view()
 
     def _choose_against(self) -> None:

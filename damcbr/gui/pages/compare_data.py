@@ -17,6 +17,7 @@ _DAMS = READINGS.replace("Readings (", "Projects and readings (*.damcbr ")
 
 
 class DataChoice(QWidget):
+    changed = Signal()
     kind_changed = Signal()  # between dams and a table
 
     def __init__(self, session: Session) -> None:
@@ -30,7 +31,15 @@ class DataChoice(QWidget):
         self.with_open_dam, self._names = QCheckBox("And the open dam"), label(role="muted")
         self._for_dams = panel(column(self._names, self.with_open_dam, spacing=3))
         self.setLayout(column(self.source, self._for_tables, self._for_dams, spacing=4))
+        for signal in (self.target.currentTextChanged, self.regression.toggled, self.with_open_dam.toggled):
+            signal.connect(self.changed)
         self._use([])
+
+    @property
+    def chosen(self) -> tuple[object, ...]:
+        """Equal for the same choice, also after the open dam has had new readings."""
+        paths = [source.path if isinstance(source, Dam) else source for source in self.sources()]
+        return *paths, self.target_column, self.is_table and self.regression.isChecked()
 
     @property
     def target_column(self) -> str | None:
@@ -84,3 +93,4 @@ class DataChoice(QWidget):
         self._for_dams.setVisible(has_dams)
         if self.is_table != was_table:
             self.kind_changed.emit()
+        self.changed.emit()

@@ -24,8 +24,10 @@ class _Ticks(QGridLayout):
     def __init__(self, names: Iterable[str], changed: Callable[[], None]) -> None:
         super().__init__(verticalSpacing=3)
         self.boxes = {name: QCheckBox(str(name)) for name in names}
+        self._own: dict[str, bool] = {}  # as the user left each box
         for place, box in enumerate(self.boxes.values()):
             self.addWidget(box, place // 2, place % 2)
+            box.clicked.connect(self._remember)
             box.clicked.connect(changed)
         self.setColumnMinimumWidth(0, _FIRST_COLUMN)
         self.setColumnStretch(1, 1)
@@ -33,10 +35,14 @@ class _Ticks(QGridLayout):
     def ticked(self) -> tuple[str, ...]:
         return tuple(name for name, box in self.boxes.items() if box.isChecked() and box.isEnabled())
 
-    def tick(self, names: tuple[str, ...], allowed: tuple[str, ...] | None = None) -> None:
+    def tick(self, usual: tuple[str, ...], allowed: tuple[str, ...] | None = None) -> None:
+        """The user's own ticks come before the usual ones."""
         for name, box in self.boxes.items():
-            box.setChecked(name in names)
-            box.setEnabled(allowed is None or name in allowed)
+            box.setEnabled(is_allowed := allowed is None or name in allowed)
+            box.setChecked(is_allowed and self._own.get(name, name in usual))
+
+    def _remember(self) -> None:
+        self._own |= {name: box.isChecked() for name, box in self.boxes.items() if box.isEnabled()}
 
 
 class CompareForm(QWidget):

@@ -1,7 +1,7 @@
 """Today: the room that is left, the advice, the outlook, and the similar days."""
 
 import textwrap
-from datetime import date
+from datetime import date, timedelta
 from html import escape
 
 from damcbr.app import decisions
@@ -113,7 +113,10 @@ class TodayPage(Page):
         self.card.show_advice(advice, caption.format(day=day), but=_IN_THE_BANNER)
         self._show_moves(advice)
         say(self.level, wording.level_line(facts, dam.units), _STAGE_TONES.get(advice.stage, ""))
-        say(self.water, "   ".join(filter(None, [wording.water_line(facts, dam.units), advice.peak_line()])))
+        is_mean = wording.inflow_is_mean(dam.record.days.iloc[dam.record.position(advice.date)])
+        lately = wording.present_rise_line(dam.latest_level, facts, dam.units)
+        water = wording.water_line(facts, dam.units, is_mean=is_mean)
+        say(self.water, "   ".join(filter(None, [lately, water, advice.peak_line()])))
         self._show_precedents()
         self.chart.show_chart(advice.chart(), at_once=True)
         self._allow(True)
@@ -121,8 +124,13 @@ class TodayPage(Page):
     def _show_moves(self, advice: DayAdvice) -> None:
         """The last one in full; all are in its tool tip."""
         dam = self.session.dam
-        moves = [move for move in dam.moves if move.day == advice.date or (advice.for_now and move.day > advice.date)]
-        line = last_move_line(moves, dam.units, advice.date) if moves else decisions.decision_line(dam, advice.date)
+        # Yesterday's moves count for now too, because a shift runs through midnight.
+        first, last = (advice.date - timedelta(1), date.max) if advice.for_now else (advice.date, advice.date)
+        moves = [move for move in dam.moves if first <= move.day <= last]
+        if moves:
+            line = last_move_line(moves, dam.units, advice.date, dam.open_now.gates if advice.for_now else None)
+        else:
+            line = decisions.decision_line(dam, advice.date)
         say(self.decision, textwrap.shorten(line, 140, placeholder=" …"))
         every = (escape(move_line(move, dam.units, advice.date)) for move in moves)
         self.decision.setToolTip("".join(f"<p>{text}</p>" for text in every))

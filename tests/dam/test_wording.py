@@ -1,0 +1,44 @@
+"""Each number in the advice is called what it is."""
+
+import pytest
+
+from damcbr import open_dam
+from damcbr.dam.advice.inputs import WaterNeeds
+from damcbr.notices import Code
+from damcbr.present.advice import watch_line
+from damcbr.present.advice_tables import choice_table
+from damcbr.present.formats import Units
+from tests.dam.advising import NEW_RECORD, USUAL_RISE, codes, habitual, last, said
+from tests.dam.test_revise import edited
+from tests.records import simulated
+
+
+@pytest.mark.parametrize(
+    ("danger", "sentence"),
+    [(10.4, "The level, 10.50 m, is at or above"), (10.55, "The day's peak, 10.60 m, was at or above")],
+)
+def test_the_days_peak_is_not_called_the_level(danger, sentence):
+    advice = last(edited(habitual(USUAL_RISE, danger_level=danger), "peak_level", [-1], 10.6))
+    assert advice.alarm and said(advice, sentence) and not said(advice, "The level, 10.60")
+
+
+@pytest.mark.parametrize(("danger", "title"), [(10.4, "Chance of rising, or of being"), (10.6, "Chance of passing")])
+def test_a_level_that_is_passed_has_no_chance_of_being_passed(danger, title):
+    advice = last(habitual(USUAL_RISE, danger_level=danger))
+    assert choice_table(advice.facts, Units()).rows()[0][-2].startswith(title)
+
+
+def test_nor_has_a_record_that_is_broken():
+    advice = last(habitual(NEW_RECORD), water=WaterNeeds(chance_of_danger=0.9))
+    assert said(advice, "is still above 10.90 m in one to three days, is 90%") and not said(advice, "of passing")
+
+
+def test_a_split_vote_names_its_largest_group(reference_data):
+    advice = open_dam(reference_data / "dams" / "ambuklao.csv", danger_level=752).advise("2025-11-10")
+    favourite = max(advice.shares, key=advice.shares.get)
+    assert favourite != advice.voted and Code.SPLIT not in codes(advice)
+    assert said(advice, f"points to {favourite} gates, but the middle of them all is {advice.voted} gates")
+
+
+def test_the_watch_says_that_it_was_tried_on_days_that_it_knew():
+    assert "On the days that the model learned from, it would have caught" in watch_line(last(simulated()).watch)
