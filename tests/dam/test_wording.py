@@ -8,8 +8,8 @@ from damcbr.notices import Code
 from damcbr.present.advice import watch_line
 from damcbr.present.advice_tables import choice_table
 from damcbr.present.formats import Units
-from tests.dam.advising import NEW_RECORD, USUAL_RISE, codes, habitual, last, said
-from tests.dam.test_revise import edited
+from tests.dam.advising import USUAL_RISE, codes, habitual, last, said
+from tests.dam.test_revise import NEW_RECORD, edited
 from tests.records import simulated
 
 
