@@ -52,7 +52,7 @@ class TodayPage(Page):
             session, _("Similar days"), self.why, empty_text=_("No earlier day can be compared with this one.")
         )
         self.precedents.activated.connect(lambda: session.set_day(self.precedents.selected().iloc[0].date()))
-        readings = row(self.level, (self.water, 1), spacing=24)
+        readings = column(self.level, self.water, spacing=2)
         right = column(readings, (self.chart, 12), self.reasons, (self.precedents, 5), spacing=6)
         top = self._past_bar, self.banner, self.room, self.pace
         self.setLayout(column(*top, (row(self.card, (right, 1), spacing=12), 1)))
