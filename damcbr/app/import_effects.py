@@ -19,7 +19,7 @@ from damcbr.series.daily import day_numbers, days_of, notices_of
 from damcbr.series.difference import Difference, clash_notice, days_in, difference
 from damcbr.series.merging import overlaid
 from damcbr.series.quality import check
-from damcbr.series.totals import running_totals
+from damcbr.series.totals import doubts_about_totals, running_totals
 from damcbr.store import days, documents, log, observations, sources
 from damcbr.store.moves import moves_in
 from damcbr.telemetry.export import Export
@@ -63,6 +63,7 @@ def effect_of(db: Connection | None, export: Export, file: Path, *, keep_typed: 
     flagged = [found for found in (*nearby.findings, *judged.findings) if found.day in dates]
     differs = difference(incoming, change, held.in_force, before, after)
     notices = [*export.notices, *notices_of(after, totals.intersection(incoming)), *differs.notices]
+    notices += doubts_about_totals({key: counts for key, counts in steps.items() if key in incoming})
     if not merged.level.notna().any():
         _ask_for_level(export, file)
         notices.append(Notice(Code.NO_LEVEL_YET))

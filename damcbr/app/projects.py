@@ -21,7 +21,7 @@ from damcbr.dam.timed import DAYS_BACK, TIMED, TimedReadings
 from damcbr.errors import InputError
 from damcbr.series.daily import days_of, notices_of
 from damcbr.series.quality import checked
-from damcbr.series.totals import running_totals, steps_of
+from damcbr.series.totals import doubts_about_totals, running_totals, steps_of
 from damcbr.store import days, documents, log, observations, refused, sources
 from damcbr.store.files import SUFFIX
 from damcbr.store.moves import moves_in, warnings_in
@@ -141,10 +141,10 @@ def _timed_readings(db: Connection, table: pd.DataFrame, moves: tuple[Move, ...]
 
 
 def _dam_in(export: Export, path: Path, options: ReadOptions, *, simulated: bool = False) -> Dam:
-    totals = running_totals(steps_of(export.observations))
+    totals = running_totals(steps := steps_of(export.observations))
     readings = checked(days_of(export.observations, totals), refused=export.findings)
     settings = SAMPLE_SETTINGS if simulated else DamSettings(name=export.dam or "")
-    notices = (*export.notices, *notices_of(readings.days, totals))
+    notices = (*export.notices, *notices_of(readings.days, totals), *doubts_about_totals(steps))
     sourced = partial(sourced_in_export, export, path.name)
     timed = TimedReadings(export.observations)
     return Dam(path, Record(readings, settings), sourced, simulated, notices=notices, options=options, timed=timed)

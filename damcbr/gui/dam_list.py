@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from damcbr.app import dams
+from damcbr.dam.advice.concerns import cause_of
 from damcbr.dam.situation import Situation
 from damcbr.gui.preferences import Preferences
 from damcbr.gui.session import Session
@@ -77,7 +78,7 @@ class DamList(QObject):
         if situation is earlier or path not in self._followed():
             return
         self.situations[path] = situation
-        causes, known = ({alarm.code for alarm in each.alarms} if each else set() for each in (situation, earlier))
+        causes, known = (set(map(cause_of, each.alarms)) if each else set() for each in (situation, earlier))
         if causes - known:
             self.unseen.add(path)
             self.alarm_raised.emit()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.advice.models import MODEL_NAMES
 from damcbr.gui.appearance import SCHEMES
+from damcbr.gui.dialogs.language import LanguageDialog
 from damcbr.gui.dialogs.reading_matter import show_help
 from damcbr.gui.flows.handover import hand_over
 from damcbr.gui.workspace import DAMS, PAGES, Workspace
@@ -61,7 +62,8 @@ def add_menus(window: QMainWindow, workspace: Workspace, choose_language: Callab
     menu.addSeparator()
     schemes = {scheme: _(scheme) for scheme in SCHEMES}
     _add_choice(menu.addMenu(_("&Colours")), schemes, session.appearance.scheme, partial(_choose_scheme, workspace))
-    _add_choice(menu.addMenu(_("Lan&guage")), LANGUAGES, current().code, choose_language)
+    languages = menu.addMenu(_("Lan&guage"))
+    _add_choice(languages, LANGUAGES, current().code, partial(_ask_language, workspace, languages, choose_language))
 
     menu = bar.addMenu(_("&Method"))
     _add_choice(menu.addMenu(_("&Model")), MODEL_NAMES, session.model, lambda name: session.set_method(model=name))
@@ -87,6 +89,16 @@ def _add_choice(menu: QMenu, names: Iterable[str], chosen: str, choose: Callable
         action = group.addAction(_add(menu, title, partial(choose, name)))
         action.setCheckable(True)
         action.setChecked(name == chosen)
+
+
+def _ask_language(workspace: Workspace, menu: QMenu, choose: Callable[[str], None], code: str) -> None:
+    if code == current().code or not workspace.may_hold_unsaved_work:
+        choose(code)
+        return
+    dialog, as_it_was = LanguageDialog(workspace.window()), menu.actions()[list(LANGUAGES).index(current().code)]
+    dialog.accepted.connect(lambda: choose(code))
+    dialog.rejected.connect(lambda: as_it_was.setChecked(True))
+    dialog.open()
 
 
 def _list_recent(menu: QMenu, workspace: Workspace) -> None:

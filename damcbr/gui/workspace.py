@@ -83,6 +83,10 @@ class Workspace(QWidget):
         self.tell("")
         self.page("Today")
 
+    @property
+    def may_hold_unsaved_work(self) -> bool:
+        return "What-if" in self._pages or "Compare" in self._pages
+
     def page(self, name: str) -> Any:
         """Bring a page to the front. It is built when first asked for."""
         if name not in self._pages:

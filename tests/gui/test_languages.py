@@ -59,3 +59,17 @@ def test_a_change_of_language_keeps_the_work_and_is_remembered(start):
     window.close()
     language.choose("en")
     assert start().menuBar().actions()[0].text() == "&Tệp"
+
+
+def test_a_change_of_language_asks_before_it_clears_a_scenario(start):
+    window = start()
+    amounts = window.workspace.page("What-if").storm.form.amounts
+    settle(window)
+    fill(window, amounts, "77, 7")
+    choose(window, "Tiếng Việt")
+    dialog(window).reject()
+    settle(window)
+    assert language.is_english() and amounts.text() == "77, 7"
+    choose(window, "Tiếng Việt")
+    press(window, dialog(window).confirm)
+    assert language.current().code == "vi"

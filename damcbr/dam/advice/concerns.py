@@ -20,6 +20,11 @@ _AT_THE_PEAK = {
 }
 
 
+def cause_of(notice: Notice) -> Code:
+    """The same for the level and for its peak, so that a level that falls back raises no new alarm."""
+    return next((cause for cause, code in _AT_THE_PEAK.items() if code is notice.code), notice.code)
+
+
 def notices_of(adviser: Adviser, judgement: Judgement, at: int) -> list[Notice]:
     """For the judgement's first day, the gravest first."""
     concerns = _Concerns(adviser, judgement, at)
