@@ -105,15 +105,24 @@ class DayAdvice(Result):
         return recent_chart(self.dam, self.facts)
 
     def peak_line(self) -> str | None:
-        record = self.dam.record
-        return wording.peak_line(record.days.iloc[record.position(self.facts.date)], self.dam.units)
+        return wording.peak_line(self._day, self.dam.units)
+
+    @property
+    def inflow_is_mean(self) -> bool:
+        return wording.inflow_is_mean(self._day)
+
+    @property
+    def _day(self) -> pd.Series:
+        return self.dam.record.days.iloc[self.dam.record.position(self.facts.date)]
 
     def _lines(self) -> list[str]:
         title = f"{self.dam.name}, {day_text(self.facts.date)}"
         return [
             title,
-            *wording.advice_lines(self.facts, self._shown, self.dam.units),
-            *filter(None, [self.peak_line()]),
+            *wording.advice_lines(self.facts, self._shown, self.dam.units, is_mean=self.inflow_is_mean),
+            *filter(
+                None, [wording.present_rise_line(self.dam.latest_level, self.facts, self.dam.units), self.peak_line()]
+            ),
         ]
 
     def _outline(self) -> tuple[list[str], list[Table]]:

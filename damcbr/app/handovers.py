@@ -18,7 +18,6 @@ from damcbr.dam.advice.prospect import known
 from damcbr.dam.open_now import OpenNow
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
-from damcbr.present.advice import inflow_is_mean
 from damcbr.present.document import Document
 from damcbr.present.handover import Shift, handover_document, handover_summary
 from damcbr.present.language import _
@@ -113,7 +112,7 @@ def hand_over(advice: DayAdvice, since: Any = None, outgoing: str = "", incoming
         moves=tuple(moves),
         warnings=tuple(warnings),
         findings=tuple(each for each in dam.record.readings.findings if first_day <= each.day <= advice.date),
-        inflow_is_mean=inflow_is_mean(dam.record.days.iloc[dam.record.position(advice.date)]),
+        inflow_is_mean=advice.inflow_is_mean,
     )
     return HandOver(advice, shift)
 

@@ -114,7 +114,7 @@ def vote_lines(advice: Advice) -> list[str]:
     return [*shares, watch_line(advice.watch)] if advice.watch else shares
 
 
-def advice_lines(advice: Advice, words: Words, units: Units) -> list[str]:
+def advice_lines(advice: Advice, words: Words, units: Units, *, is_mean: bool = False) -> list[str]:
     lines = [
         f"{words.headline}. {words.subline}",
         answer.release_line(advice, units),
@@ -125,7 +125,7 @@ def advice_lines(advice: Advice, words: Words, units: Units) -> list[str]:
         words.reminder,
         f"Status: {advice.status} (model {advice.model}, index {advice.index})",
         level_line(advice, units),
-        water_line(advice, units),
+        water_line(advice, units, is_mean=is_mean),
         *vote_lines(advice),
     ]
     return [line for line in lines if line]

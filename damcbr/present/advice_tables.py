@@ -48,7 +48,7 @@ def choice_table(advice: Advice, units: Units) -> Table:
 
 
 def is_advised(advice: Advice, choice: Choice) -> bool:
-    return choice.outflow == advice.outflow if choice.gates is None else choice.gates == advice.gates
+    return choice.outflow == advice.outflow if choice.gates is None or advice.wider else choice.gates == advice.gates
 
 
 def outlook_table(advice: Advice, units: Units) -> Table:

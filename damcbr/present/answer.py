@@ -109,7 +109,8 @@ def is_for_reference(advice: Advice) -> bool:
 def _time_left(advice: Advice) -> str | None:
     room, hours = advice.room or 0, advice.hours_left
     if room <= 0:
-        return None if math.isnan(advice.rise) else _("It is rising.") if advice.rise > 0 else _("It is not rising.")
+        rise = advice.rise if advice.present_rise is None else advice.present_rise
+        return None if math.isnan(rise) else _("It is rising.") if rise > 0 else _("It is not rising.")
     if passed := _likely_day(advice):
         return _("If nothing changes, it is likely reached by {day}.").format(day=day_text(passed))
     if hours is None or hours > _LONGEST_COUNTED:

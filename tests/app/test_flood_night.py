@@ -111,6 +111,7 @@ def test_gates_that_are_raised_too_little_are_to_be_opened_wider(gated):
     assert narrow.outflow == pytest.approx(flood.outflow, rel=0.02) and narrow.outflow > 3 * narrow.outflow_now
     assert narrow.headline.endswith("6 gates wider") or narrow.subline.startswith("For reference: Open 6 gates wider")
     assert Code.WARN_DOWNSTREAM in codes(narrow)
+    assert narrow.choices.query("gates == 6").outflow.tolist() == [narrow.outflow_now, narrow.outflow]
     wide = move(gated, 13, **vars(narrow.amounts))
     assert not wide.wider and wide.chance_of_danger < narrow.chance_of_danger
 

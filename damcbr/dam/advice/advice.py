@@ -101,6 +101,7 @@ class Advice:
     alarm_level: float | None = None  # the danger level, or what stands in for it
     chance_of_danger: float | None = None  # of passing it within three days, with the release as it is now
     room: float | None = None  # m under it; negative above
+    present_rise: float | None = None  # m a day, by the last hours if they were read
     hours_left: float | None = None  # until it is reached, at the present rise
     water_weighed: bool = False  # the water balance worked out what the danger level needs
     for_now: bool = False  # and not for the morning of a past day

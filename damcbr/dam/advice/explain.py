@@ -83,6 +83,7 @@ def advise(
         alarm_level=known(revision.alarm.level[0]),
         chance_of_danger=known(np.ravel(revision.water.chance_of_danger)[0]),
         room=known(room),
+        present_rise=known(pace),
         hours_left=known(24 * room / pace) if room > 0 and pace > HAIR else None,
         water_weighed=bool(np.all(revision.water.is_weighed)),
         for_now=now is not None,

@@ -48,7 +48,12 @@ def prospect_of(adviser: Adviser, judgement: Judgement, at: int) -> Prospect:
     releases = _releases_to_weigh(adviser, judgement, at)
     rating = holding.rating(at, ensemble.level[0])
     worth = advised_worth(judgement, rating, at)
-    worths = np.where(releases == revision.release[0], worth, worth_of(judgement, releases))
+    worths, wider = worth_of(judgement, releases), bool(worth > worth_of(judgement, revision.release)[0])
+    is_usual = np.ones(len(releases), bool)
+    if wider:  # a choice of its own, after the same gates as they are
+        place = np.searchsorted(releases, revision.release[0], side="right")
+        releases, worths = np.insert(releases, place, revision.release[0]), np.insert(worths, place, worth)
+        is_usual = np.insert(is_usual, place, False)
     advised, now, *flows = _flows(holding, rating, at, np.array([worth, judgement.worth_now[0], *worths]))
     chances = np.full(len(releases), np.nan)
     outlook: tuple[OutlookDay, ...] = ()
@@ -60,18 +65,17 @@ def prospect_of(adviser: Adviser, judgement: Judgement, at: int) -> Prospect:
             routed = holding.outlook(ensemble, worths[:, None]).chance_of_passing(level)[..., 0, ALARM_DAYS - 1]
             is_known = holding.can_plan(ensemble) | (releases == judgement.targets.held.iloc[0])
             chances = np.where(is_known, routed, np.nan)
-            notices += tuple(_risk_left(judgement, worth, chances[releases == revision.release[0]]))
+            notices += tuple(_risk_left(judgement, worth, chances[worths == worth][:1]))
     shares = dict(enumerate(judgement.vote.shares[0])) if np.isfinite(judgement.vote.release[0]) else {}
     choices = tuple(
         Choice(
             gates=None if holding.by_flow else int(each),
             outflow=flow.outflow,
-            share=float(shares.get(int(each), 0)) if shares else None,
+            share=float(shares.get(int(each), 0) * usual) if shares else None,
             chance_of_danger=known(chance),
         )
-        for each, flow, chance in zip(releases, flows, chances, strict=True)
+        for each, flow, chance, usual in zip(releases, flows, chances, is_usual, strict=True)
     )
-    wider = bool(worth > worth_of(judgement, revision.release)[0])
     return Prospect(advised, now, outlook, choices, notices, wider, meets_need=not worth < revision.needed[0])
 
 
@@ -123,6 +127,7 @@ def _doubts(adviser: Adviser, judgement: Judgement, ensemble: Ensemble, at: int,
         for notice in ensemble.physics.notices:
             has_no_gates = adviser.by_flow and notice.code is Code.GATES_EFFECT_UNKNOWN
             found.append(Notice(Code.POOL_UNKNOWN) if has_no_gates else notice)
+        found += reach.gates_held(past, ensemble.physics)
         if not adviser.by_flow and not adviser.record.settings.gate_count and revision.release[0] > 0:
             found += reach.gates_beyond(past, revision.release)
         if advised.outflow is not None:
