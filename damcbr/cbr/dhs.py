@@ -71,9 +71,9 @@ def _find(
     distances: np.ndarray,
     ids: np.ndarray,
 ) -> int:
-    examined = 0
+    examined, matches = 0, len(kinds) // 2
     for t in range(len(targets)):
-        count = initial_set(matrix, patterns[t], limits[t], skipped[t], wanted, tally, found)
+        count, matches = initial_set(matrix, patterns[t], limits[t], skipped[t], wanted, matches, tally, found)
         final_set(rows, kinds, rooted, found, count, targets[t], best, distances[t], ids[t])
         examined += count
     return examined

@@ -97,7 +97,7 @@ def _find(
     ids: np.ndarray,
     reused: np.ndarray,
 ) -> int:
-    examined, free = 0, shelf[0]
+    examined, free, matches = 0, shelf[0], len(kinds) // 2
     for t in range(len(targets)):
         number, limit = numbers[t], limits[t]
         known = has_cases(ends, following, number, limit, skipped[t])
@@ -114,7 +114,7 @@ def _find(
                 found[i] = learned[lessons[number, _START] + i]
             reused[t] = True
         else:
-            count = initial_set(matrix, patterns[t], limit, skipped[t], wanted, tally, found)
+            count, matches = initial_set(matrix, patterns[t], limit, skipped[t], wanted, matches, tally, found)
             if learnable and free + count <= shelf[1]:
                 for i in range(count):
                     learned[np.uint64(free + i)] = found[i]

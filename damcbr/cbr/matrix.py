@@ -14,7 +14,8 @@ from damcbr.cbr.kernels.lanes import LANES, count_bits, lowest_bit, spread, tota
 from damcbr.cbr.kernels.memory import lane_array, load, store
 
 CASES_A_CHUNK = 64 * LANES
-_ABOVE, _TIED, _PLANES = 0, 1, 2  # the rows of a tally
+_FEWEST_PLANES = 4
+_CHUNKS_A_MASK = 64 // LANES
 
 
 def with_cases(matrix: np.ndarray, cells: int, first_id: int, patterns: np.ndarray, width: int) -> np.ndarray:
@@ -43,10 +44,10 @@ def _enter(matrix: np.ndarray, first_id: int, patterns: np.ndarray, width: int) 
 @inlined
 def tally_shape(cases: int, width: int) -> tuple[int, int, int]:
     """The scratch array that `initial_set` needs."""
-    planes = 3
+    planes = _FEWEST_PLANES
     while 1 << planes <= width:
         planes += 1
-    return (cases + CASES_A_CHUNK - 1) // CASES_A_CHUNK, _PLANES + planes, LANES
+    return (cases + CASES_A_CHUNK - 1) // CASES_A_CHUNK, planes, LANES
 
 
 @inlined
@@ -70,9 +71,9 @@ def _add_four(matrix: np.ndarray, chunk: int, pattern: np.ndarray, at: int, twos
 
 @inlined
 def _count_matches(matrix: np.ndarray, chunk: int, pattern: np.ndarray, tally: np.ndarray) -> None:
-    """Eight attributes at a time; only the carry out of the three lowest planes touches memory."""
-    ones = twos = fours = spread(0)
-    for plane in range(_PLANES + 3, tally.shape[1]):
+    """Eight attributes at a time; only the carry out of the four lowest planes touches memory."""
+    ones = twos = fours = eights = spread(0)
+    for plane in range(_FEWEST_PLANES, tally.shape[1]):
         store(tally, chunk, plane, spread(0))
     for at in range(0, len(pattern), 8):
         first, twos, ones = _add_four(matrix, chunk, pattern, at, twos, ones)
@@ -80,61 +81,104 @@ def _count_matches(matrix: np.ndarray, chunk: int, pattern: np.ndarray, tally: n
         if at + 4 < len(pattern):
             second, twos, ones = _add_four(matrix, chunk, pattern, at + 4, twos, ones)
         carry, fours = _add_three(fours, first, second)
-        for plane in range(_PLANES + 3, tally.shape[1]):
+        carry, eights = eights & carry, eights ^ carry
+        for plane in range(_FEWEST_PLANES, tally.shape[1]):
             bits = load(tally, chunk, plane)
             store(tally, chunk, plane, bits ^ carry)
             carry = bits & carry
-    store(tally, chunk, _PLANES, ones)
-    store(tally, chunk, _PLANES + 1, twos)
-    store(tally, chunk, _PLANES + 2, fours)
+    store(tally, chunk, 0, ones)
+    store(tally, chunk, 1, twos)
+    store(tally, chunk, 2, fours)
+    store(tally, chunk, 3, eights)
 
 
 @inlined
-def _keep_highest(tally: np.ndarray, chunks: int, wanted: int) -> None:
-    """Find the count of the `wanted`-th best case bit by bit, from the top, sorting cases into above it and tied."""
-    for plane in range(tally.shape[1] - 1, _PLANES - 1, -1):
-        counts = spread(0)
-        for chunk in range(chunks):
-            counts = counts + count_bits(load(tally, chunk, _TIED) & load(tally, chunk, plane))
-        with_bit = total(counts)
-        if with_bit >= wanted:
-            for chunk in range(chunks):
-                store(tally, chunk, _TIED, load(tally, chunk, _TIED) & load(tally, chunk, plane))
-        elif with_bit:
-            wanted -= with_bit
-            for chunk in range(chunks):
-                tied = load(tally, chunk, _TIED)
-                higher = tied & load(tally, chunk, plane)
-                store(tally, chunk, _ABOVE, load(tally, chunk, _ABOVE) | higher)
-                store(tally, chunk, _TIED, tied ^ higher)
+def _at_least(tally: np.ndarray, chunk: int, matches: int) -> Any:
+    """The cases with so many matches or more: those whose count overflows when the rest is added to it."""
+    rest, carry = (1 << tally.shape[1]) - matches, spread(0)
+    for plane in range(_FEWEST_PLANES):
+        carry, _ = _add_three(load(tally, chunk, plane), spread(-(rest >> plane & 1)), carry)
+    for plane in range(_FEWEST_PLANES, tally.shape[1]):
+        carry, _ = _add_three(load(tally, chunk, plane), spread(-(rest >> plane & 1)), carry)
+    return carry
 
 
 @inlined
-def initial_set(
-    matrix: np.ndarray, pattern: np.ndarray, limit: int, skipped: int, wanted: int, tally: np.ndarray, found: np.ndarray
-) -> int:
-    """List in `found` the `wanted` cases below the limit that share most cells with the pattern, and all that tie."""
-    chunks = (limit + CASES_A_CHUNK - 1) // CASES_A_CHUNK
-    for chunk in range(chunks):
-        _count_matches(matrix, chunk, pattern, tally)
-        store(tally, chunk, _ABOVE, spread(0))
-        store(tally, chunk, _TIED, spread(-1))
+def _hide(tally: np.ndarray, limit: int, skipped: int) -> None:
+    """Cases from the limit on, and the skipped one, get no matches."""
     if limit % CASES_A_CHUNK:
-        word = limit // 64 % LANES
+        chunk, word = limit // CASES_A_CHUNK, limit // 64 % LANES
         partial = where(1 << word, spread((1 << limit % 64) - 1), spread(0))
-        store(tally, chunks - 1, _TIED, where((1 << word) - 1, spread(-1), partial))
+        for plane in range(tally.shape[1]):
+            store(tally, chunk, plane, load(tally, chunk, plane) & where((1 << word) - 1, spread(-1), partial))
     if 0 <= skipped < limit:
-        tally[skipped // CASES_A_CHUNK, _TIED, skipped // 64 % LANES] ^= 1 << skipped % 64
-    _keep_highest(tally, chunks, wanted)
-    count = 0
+        for plane in range(tally.shape[1]):
+            tally[skipped // CASES_A_CHUNK, plane, skipped // 64 % LANES] &= ~(1 << skipped % 64)
+
+
+@inlined
+def _are_enough(tally: np.ndarray, chunks: int, matches: int, wanted: int) -> bool:
+    counts = spread(0)
     for chunk in range(chunks):
-        words = (load(tally, chunk, _ABOVE) | load(tally, chunk, _TIED)) != 0
+        counts = counts + count_bits(_at_least(tally, chunk, matches))
+    return total(counts) >= wanted
+
+
+@inlined
+def _fewest_matches(tally: np.ndarray, chunks: int, wanted: int, guess: int) -> int:
+    """Those of the `wanted`-th best case."""
+    fewest = guess
+    while _are_enough(tally, chunks, fewest + 1, wanted):
+        fewest += 1
+    while 0 < fewest <= guess and not _are_enough(tally, chunks, fewest, wanted):
+        fewest -= 1
+    return fewest
+
+
+@inlined
+def _list_cases(tally: np.ndarray, chunks: int, matches: int, found: np.ndarray) -> int:
+    """Several chunks at a time, as most hold no such case, and each loop's end is a branch that is missed."""
+    count = 0
+    for first in range(0, chunks, _CHUNKS_A_MASK):
+        words = 0
+        for chunk in range(first, min(first + _CHUNKS_A_MASK, chunks)):
+            chosen = _at_least(tally, chunk, matches)
+            store(tally, chunk, 0, chosen)
+            words |= (chosen != 0) << (chunk - first) * LANES
         while words:
-            word = lowest_bit(words)
-            bits = tally[chunk, _ABOVE, np.uint64(word)] | tally[chunk, _TIED, np.uint64(word)]
+            word = first * LANES + lowest_bit(words)
+            bits = tally[np.uint64(word // LANES), 0, np.uint64(word % LANES)]
             while bits:
-                found[np.uint64(count)] = chunk * CASES_A_CHUNK + word * 64 + lowest_bit(bits)
+                found[np.uint64(count)] = word * 64 + lowest_bit(bits)
                 count += 1
                 bits &= bits - 1
             words &= words - 1
     return count
+
+
+@inlined
+def initial_set(
+    matrix: np.ndarray,
+    pattern: np.ndarray,
+    limit: int,
+    skipped: int,
+    wanted: int,
+    guess: int,
+    tally: np.ndarray,
+    found: np.ndarray,
+) -> tuple[int, int]:
+    """List in `found` the `wanted` cases below the limit that share most cells with the pattern, and all that tie.
+
+    Return their number, and the fewest matches among them. That is a good `guess` for the next pattern, to save time.
+    """
+    chunks, count = (limit + CASES_A_CHUNK - 1) // CASES_A_CHUNK, 0
+    for chunk in range(chunks):
+        _count_matches(matrix, chunk, pattern, tally)
+    _hide(tally, limit, skipped)
+    fewest = _fewest_matches(tally, chunks, wanted, guess)
+    if fewest > 0:
+        return _list_cases(tally, chunks, fewest, found), fewest
+    for case in range(limit):
+        found[np.uint64(count)] = case
+        count += case != skipped
+    return count, fewest
