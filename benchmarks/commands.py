@@ -6,13 +6,16 @@ import sys
 import sysconfig
 import tempfile
 import time
+from datetime import timedelta
+from functools import cache
 from pathlib import Path
 
 from benchmarks.measuring import duration, line, side_by_side, table, verdict, worst_step
+from damcbr import open_dam
 
 DAMCBR = Path(sysconfig.get_path("scripts"), "damcbr")
 SETTINGS = "--set danger_level=29.6 --set gate_count=6"
-FLOOD = "--from 1921-10-20 --to 1921-11-01"
+FLOOD = "--from START --to END"
 COMMANDS = (
     "readings FILE --all",
     "import NEW FILE",
@@ -43,7 +46,7 @@ CALLS = (
     "dam.backtest()",
     "dam.backtest_levels()",
     "dam.whatif(rain=[80, 120, 30, 0, 0]).days",
-    "dam.replay('1921-10-20', '1921-11-01', policy='advice').days",
+    "dam.replay(start, end, policy='advice').days",
     "dam.review().figures",
     "dam.floods().summary",
     "compare([dam], indexes=['exact']).summary",
@@ -52,12 +55,12 @@ CALLS = (
 TIMED_CALL = """
 import sys, time, pandas
 from damcbr import compare, open_dam
-file, project = sys.argv[1:]
+file, project, start, end = sys.argv[1:]
 frame = pandas.read_csv(file) if "frame" in {call!r} else None
 for _ in range(2):
-    dam, start = open_dam(project), time.perf_counter()
+    dam, began = open_dam(project), time.perf_counter()
     {call}
-    taken = time.perf_counter() - start
+    taken = time.perf_counter() - began
 print(taken)
 """
 BARE_NUMBA = "import pandas, numba; numba.njit(lambda: None)()"
@@ -102,15 +105,25 @@ def every_feature(files):
 
 def time_command(command, file):
     project = file.with_suffix(".damcbr")
-    words = [{"FILE": file, "NEW": project, "PROJECT": project}.get(word, word) for word in command.split()]
+    names = {"FILE": file, "NEW": project, "PROJECT": project, **flood_of(file)}
+    words = [names.get(word, word) for word in command.split()]
     start = time.perf_counter()
     done = run(sys.executable, "-c", WITH_PEAK + "from damcbr.cli import main; main()", *words, cwd=file.parent)
     return time.perf_counter() - start, megabytes(done)
 
 
 def time_call(call, file):
-    done = run(sys.executable, "-c", WITH_PEAK + TIMED_CALL.format(call=call), file, file.with_suffix(".damcbr"))
+    script = WITH_PEAK + TIMED_CALL.format(call=call)
+    done = run(sys.executable, "-c", script, file, file.with_suffix(".damcbr"), *flood_of(file).values())
     return float(done.stdout), megabytes(done)
+
+
+@cache
+def flood_of(file):
+    """The twelve days without a gap in which most water came in."""
+    days = open_dam(file).record.days
+    end = (days.inflow + 0 * (days.level + days.outflow + days.gates)).rolling(13).sum().idxmax()
+    return {"START": end.date() - timedelta(11), "END": end.date()}
 
 
 def megabytes(done):

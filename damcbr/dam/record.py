@@ -20,6 +20,7 @@ class Record:
     readings: Readings
     settings: DamSettings = field(default_factory=DamSettings)
     left_out: frozenset[date] = frozenset()  # days that are no precedent, such as a gate test
+    like: "Record | None" = None  # one with the same past, whose fits of the water may serve this one too
 
     @cached_property
     def days(self) -> pd.DataFrame:
@@ -36,7 +37,9 @@ class Record:
     def water(self) -> Water:
         """The water model, which all share so that it is fitted once. A doubtful level is no level to it."""
         days = self.days.assign(level=self.days.level.mask(self.doubtful(LEVEL.name)))
-        return Water(days, self.settings.hydraulics(), self.readings.forecasts)
+        return Water(
+            days, self.settings.hydraulics(), self.readings.forecasts, like=self.like.water if self.like else None
+        )
 
     @property
     def first_day(self) -> date:

@@ -1,6 +1,8 @@
 """The advice that holds the danger level, through the library and the command."""
 
+import gc
 import json
+import weakref
 from dataclasses import replace
 from functools import cache
 
@@ -321,3 +323,27 @@ def test_gates_of_unknown_effect_are_not_added_to_while_they_lower_the_level():
     adviser, at = Adviser(record.with_days(days)), np.array([len(days) - 1])
     needed = [adviser.judge(at, forecast=Forecast(rain)).revision.needed[0] for rain in (None, STORM)]
     assert needed == [4, 5]
+
+
+def test_a_mornings_fits_are_freed_without_waiting_for_a_collection():
+    """A replay of every flood advises on thousands of mornings."""
+    gc.disable()
+    try:
+        adviser = Adviser(gated().record)
+        adviser.judge(np.array([len(adviser.windows) - 1]))
+        fits = [weakref.ref(each) for each in (adviser.record.water, adviser.case_base(max(adviser.fits)))]
+        del adviser
+        assert [fit() for fit in fits] == [None, None]
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize("changed_row", [-2, -400])
+def test_a_fit_is_borrowed_only_from_a_record_with_the_same_past(changed_row):
+    record = gated().record
+    days = record.days.copy()
+    days.iloc[changed_row, days.columns.get_loc("inflow")] += 200
+    alone = record.with_days(days)
+    (own,), (borrowed,) = (each.water.ensembles([-1]) for each in (alone, replace(alone, like=record)))
+    assert np.array_equal(own.gain, borrowed.gain)
+    assert (borrowed.physics is record.water.physics()) == (changed_row == -2)

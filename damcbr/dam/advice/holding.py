@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from damcbr.dam.advice.columns import Columns
+from damcbr.dam.advice.columns import Columns, rows_of
 from damcbr.dam.advice.flood_release import most_gates_at, ordinary_gates, ordinary_outflow
 from damcbr.dam.advice.inputs import Limit, Now, WaterNeeds
 from damcbr.dam.advice.least_release import OUTLOOK_DAYS, FreeOutflow, Gates, Outlets
@@ -87,7 +87,7 @@ class Holding:
     def needs(self, at: np.ndarray, days: Columns, open_now: np.ndarray, alarm_level: np.ndarray) -> WaterNeeds:
         """A move recorded since the reading (`open_now`) changes the chance of danger, but not the need."""
         danger, held = self.settings.danger_level, days["held"]
-        least, chance = np.full((2, len(at)), np.nan)
+        least, chance, enough = np.full((3, len(at)), np.nan)
         needless, limit = np.zeros(len(at), bool), np.full(len(at), Limit.NONE)
         # The alarm alone needs fewer days, but one day's advice goes on to the whole outlook, and one fit serves both.
         for whole in self.ensembles(at, days, ALARM_DAYS if danger is None and len(at) > 1 else OUTLOOK_DAYS):
@@ -103,18 +103,15 @@ class Holding:
             if self.can_plan(ensemble):
                 needless[rows] = chances[:, ALARM_DAYS - 1] == 0
                 least[rows], limit[rows] = self._least(ensemble, at[rows], held[rows], danger)
+                enough[rows] = self._after_a_flood(at[rows], rows_of(days, rows), danger)
             elif not self.by_flow:  # all that is known is whether the open gates will do
                 too_few = rows[(chances > self._risks()).any(axis=-1)]
                 least[too_few] = np.nan_to_num(held[too_few]) + ~self._is_drawing_down(at, days)[too_few]
                 limit[too_few] = Limit.EFFECT_UNKNOWN
         real_chance = _RECORD_CHANCE if danger is None else _DANGER_CHANCE
         capacity = (self.settings.outlet_capacity or np.nan) if self.by_flow else np.nan
-        needs = WaterNeeds(least, chance, needless, real_chance, capacity, limit=limit)
-        if danger is None:
-            return needs
-        # Above the rule curve, to lower the pool is the owner's wish.
-        may_end = needs.is_weighed & ~(days["level"] > days["rule_curve"])
-        return replace(needs, enough=np.where(may_end, self._after_a_flood(at, days, danger), np.nan))
+        enough[days["level"] > days["rule_curve"]] = np.nan  # there, to lower the pool is the owner's wish
+        return WaterNeeds(least, chance, needless, real_chance, capacity, enough, limit)
 
     @property
     def accepted_chance(self) -> float:

@@ -123,7 +123,7 @@ class CaseBase:
         distances, filled = np.full(found.cases.shape, np.inf), np.zeros(len(before), int)
         for column in np.flatnonzero(shares.any(axis=0)).tolist():
             rows = np.flatnonzero(shares[:, column])
-            cases, search = shelf.search(column, vectors[rows], keys[rows], before[rows], own[rows], k)
+            cases, search = shelf.search(self, column, vectors[rows], keys[rows], before[rows], own[rows], k)
             kept = (search.ids >= 0) & (np.arange(k) < k * shares[rows, column, None] - _HAIR)
             which, rank = np.nonzero(kept)
             closeness, cells = self.fit.closeness(search.distances[kept]), (rows[which], filled[rows[which]] + rank)
@@ -145,7 +145,7 @@ class _Shelf:
     """The cases that have some attributes, with an index for each kind, built when it is first asked."""
 
     def __init__(self, base: CaseBase, members: np.ndarray, used: np.ndarray) -> None:
-        self._base, self._vectors, kinds = base, base.vectors[:, used], base.kinds[members]
+        self._vectors, kinds = base.vectors[:, used], base.kinds[members]
         self.kinds = np.flatnonzero(np.bincount(kinds))
         self._members = [members[kinds == kind] for kind in self.kinds]
         learned = self._vectors[members[members < base.learn_from]]
@@ -160,13 +160,20 @@ class _Shelf:
         return np.where(first == own[:, None], second, first) < before[:, None]
 
     def search(
-        self, column: int, vectors: np.ndarray, keys: np.ndarray, before: np.ndarray, own: np.ndarray, k: int
+        self,
+        base: CaseBase,
+        column: int,
+        vectors: np.ndarray,
+        keys: np.ndarray,
+        before: np.ndarray,
+        own: np.ndarray,
+        k: int,
     ) -> "tuple[np.ndarray, Search]":
         """Among the kind in this column. The ids are given as positions among all cases too."""
         members = self._members[column]
         if column not in self._indexes:
-            index = self._base.new_index(self._ranges)
-            self._indexes[column] = index.fit(self._vectors[members], keys=self._base.keys[members])
+            index = base.new_index(self._ranges)
+            self._indexes[column] = index.fit(self._vectors[members], keys=base.keys[members])
         without = np.where(np.isin(own, members), np.searchsorted(members, own), -1) if own.max() >= 0 else None
         search = self._indexes[column].search(vectors, k, np.searchsorted(members, before), keys=keys, without=without)
         return members[search.ids], search

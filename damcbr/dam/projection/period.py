@@ -21,7 +21,7 @@ from damcbr.dam.projection.forecasts import (
 )
 from damcbr.dam.projection.hydraulics import FlowTiming, Hydraulics
 from damcbr.dam.projection.inflow import InflowModel
-from damcbr.dam.projection.physics import fit_physics
+from damcbr.dam.projection.physics import Physics, fit_physics
 from damcbr.dam.projection.releases import Release, Releases
 from damcbr.dam.projection.series import Series, following, otherwise
 from damcbr.dam.projection.state import SOIL_SPAN, Balance, State
@@ -49,11 +49,14 @@ class Period:
         start: int,
         stop: int,
         by_gates: bool = False,
+        like: "Period | None" = None,
     ) -> None:
         measured = np.flatnonzero(np.isfinite(series.level[:start]))
         self.first = int(measured[-_WINDOW]) if len(measured) > _WINDOW else 0
         self._series, self._count, self._kept = series[self.first : stop], start - self.first, kept
-        self.physics = fit_physics(self._series[: self._count], hydraulics)
+        past = self._series[: self._count]
+        self._like = like if like and past.equals(like._series[: like._count]) else None
+        self.physics: Physics = self._like.physics if self._like else fit_physics(past, hydraulics)
         if by_gates and self.physics.timing.flows == FlowTiming.SPOT and not hydraulics.has_pool:
             self.physics = replace(self.physics, balanced=False)
         self._trust: dict[tuple[str, int], Trust] = {}
@@ -125,7 +128,7 @@ class Period:
 
     @cached_property
     def _model(self) -> InflowModel:
-        return InflowModel(self.balance, self._count)
+        return self._like._model if self._like else InflowModel(self.balance, self._count)
 
     @cached_property
     def _cases(self) -> np.ndarray:

@@ -39,6 +39,9 @@ class Series(Rows):
     def __len__(self) -> int:
         return len(self.season)
 
+    def equals(self, other: "Series") -> bool:
+        return all(np.array_equal(own, getattr(other, name), equal_nan=True) for name, own in vars(self).items())
+
 
 def known(values: np.ndarray) -> np.ndarray:
     return values[np.isfinite(values)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ class Water:
     """`days` has a row for every calendar day. Rows are positions in it. A row's result is the same in any batch.
 
     `by_gates` is for a backtest that is given the real gates. They tell more than spot values of the flows do.
+    What the water `like` it has learned from the same earlier rows is not learned again.
     """
 
     def __init__(
@@ -33,14 +34,16 @@ class Water:
         forecasts: pd.DataFrame | None = None,
         *,
         by_gates: bool = False,
+        like: "Water | None" = None,
     ) -> None:
         if not len(days):
             raise InputError("There are no readings to project the level from. Import some first.")
         self.dates, self.series, self.hydraulics = days.index, Series.of(days), hydraulics or Hydraulics()
         self._kept = {quantity: KeptForecasts(forecasts, quantity, days.index[0]) for quantity in ("rain", "inflow")}
-        self._by_gates = by_gates
         self.refits = _refit_rows(self.series)
-        self._period = lru_cache(_PERIODS_KEPT)(self._fit)
+        # Not a method: that would be a cycle, and a replay makes hundreds of these before cycles are collected.
+        fit = partial(_fit, self.series, self.hydraulics, self._kept, self.refits, by_gates, like)
+        self._period = lru_cache(_PERIODS_KEPT)(fit)
 
     def period(self, row: int) -> Period:
         return self._period(int(np.searchsorted(self.refits, row % len(self.series), side="right")) - 1)
@@ -118,10 +121,20 @@ class Water:
     def _positions(self, rows: ArrayLike) -> np.ndarray:
         return np.arange(len(self.series))[np.atleast_1d(np.asarray(rows, int))]
 
-    def _fit(self, number: int) -> Period:
-        start, stop = [*self.refits, len(self.series)][number : number + 2]
-        # A backtest needs the releases that followed the period's last row.
-        return Period(self.series, self.hydraulics, self._kept, start, stop + MAX_DAYS, self._by_gates)
+
+def _fit(
+    series: Series,
+    hydraulics: Hydraulics,
+    kept: dict[str, KeptForecasts],
+    refits: list[int],
+    by_gates: bool,
+    like: Water | None,
+    number: int,
+) -> Period:
+    start, stop = [*refits, len(series)][number : number + 2]
+    similar = like.period(start) if like and like.hydraulics == hydraulics and start in like.refits else None
+    # A backtest needs the releases that followed the period's last row.
+    return Period(series, hydraulics, kept, start, stop + MAX_DAYS, by_gates, similar)
 
 
 def _refit_rows(series: Series) -> list[int]:

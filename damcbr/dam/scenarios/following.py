@@ -90,7 +90,7 @@ class Mornings:
         for name, flow in zip(_FLOWS, (outflow, spill), strict=True):
             put(decisions if is_spot else readings, name, flow)
         days.loc[days.index[-1], _SETTINGS + _FLOWS * is_spot] = np.nan
-        return morning.with_days(days)
+        return replace(morning.with_days(days), like=self.record)
 
     def _storage(self, level: np.ndarray, days: pd.DataFrame) -> np.ndarray:
         """Counted from the first morning's, as the pool's curve need not start at the bottom."""
