@@ -17,6 +17,7 @@ _Role = QPalette.ColorRole
 
 
 class Appearance(QObject):
+    changing = Signal()
     changed = Signal()
 
     def __init__(self, window: QWidget, scheme: str) -> None:
@@ -54,6 +55,7 @@ class Appearance(QObject):
             self._restyle()
 
     def _restyle(self) -> None:
+        self.changing.emit()
         self._window.setStyleSheet(
             Template((RESOURCES / "style.qss").read_text("utf-8")).substitute(asdict(self.theme))
         )

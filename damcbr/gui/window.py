@@ -140,6 +140,7 @@ def _load_libraries(code: str) -> None:
     # Imports make lasting objects, as do the first search and chart. Unless they are frozen, every full garbage
     # collection walks them all, and holds up the window.
     gc.disable()
+    gc.set_threshold(*gc.get_threshold()[:2], 1)  # old charts are cycles, and a heap of them takes long to free
     try:
         import_module("damcbr.gui.menus")
         import_module("damcbr.cbr.exact")

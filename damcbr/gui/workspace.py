@@ -80,6 +80,7 @@ class Workspace(QWidget):
         self.session.dam_changed.connect(self._name_window)
         self.session.warned.connect(lambda text: self.tell(text, "caution"))
         self.session.day_wanted.connect(lambda: self.page("Today"))
+        appearance.changing.connect(self._take_out_hidden_pages)
         self.tell("")
         self.page("Today")
 
@@ -91,6 +92,8 @@ class Workspace(QWidget):
         """Bring a page to the front. It is built when first asked for."""
         if name not in self._pages:
             self._pages[name] = self._built(name)
+            self.destroyed.connect(self._pages[name].deleteLater)  # also while it is out of the stack
+        if self._stack.indexOf(self._pages[name]) < 0:
             self._stack.addWidget(self._pages[name])
             follow_layout(self)
         self._stack.setCurrentWidget(self._pages[name])
@@ -142,6 +145,12 @@ class Workspace(QWidget):
             self.session.reload_if_changed()
             self._note_what_is_seen()
         return super().event(event)
+
+    def _take_out_hidden_pages(self) -> None:
+        """To restyle them all at once would hold up the window. Each is restyled when it is next asked for."""
+        for page in self._pages.values():
+            if page is not self._stack.currentWidget():
+                page.setParent(None)
 
     def _built(self, name: str) -> QWidget:
         if name == DAMS:

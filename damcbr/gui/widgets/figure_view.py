@@ -6,7 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent, QWheelEvent
+from PySide6.QtGui import (
+    QHideEvent,
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QShowEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QFrame, QRubberBand, QWidget
 
 from damcbr.app.charts import save_chart
@@ -97,6 +107,10 @@ class FigureView(QFrame):
     def showEvent(self, event: QShowEvent) -> None:
         self._resized.start(_PAUSE_MS)
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._reset.isHidden():  # a figure has thousands of parts, and each garbage collection would walk them all
+            self._sheet = self._new_sheet()
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = event.position().toPoint()
 
@@ -148,13 +162,16 @@ class FigureView(QFrame):
             self._reset.show()
             self._render()
 
-    def _restart(self) -> None:
+    def _new_sheet(self) -> _Sheet | None:
         chart, theme = self.chart, self._session.appearance.theme
-        self._sheet = _Sheet(lambda: Drawing(chart, theme)) if chart else None
+        return _Sheet(lambda: Drawing(chart, theme)) if chart else None
+
+    def _restart(self) -> None:
+        self._sheet = self._new_sheet()
         self._reset.hide()
         self._resized.start(_PAUSE_MS)
         self._session.jobs.drop(self)
-        if chart is None:
+        if self.chart is None:
             self._show_image(None)
 
     def _render(self) -> None:

@@ -85,19 +85,19 @@ def _opening(content: bytes) -> bytes:
 
 def _tidied(text: io.TextIOWrapper) -> bytes:
     """A piece at a time: one call on a long text would hold up the window."""
-    tidy, has_text, has_ended = io.BytesIO(), False, False
+    tidy, has_text, has_ended = list[bytes](), False, False
     piece = text.read(PIECE).removeprefix("\ufeff")
     while piece:
         # A logger that loses power pads its file with zeros; DOS ended one with Ctrl-Z.
         used = piece.rstrip("\0\x1a")
         if "\0" in used or (has_ended and used):
             raise InputError(f"The file is binary, or text in an unknown encoding. {_CURE}")
-        tidy.write(used.encode(errors="replace"))
+        tidy.append(used.encode(errors="replace"))
         has_text = has_text or bool(used.strip())
         has_ended, piece = piece.endswith("\0"), text.read(PIECE)
     if not has_text:
         raise InputError("The file is empty. Export the readings again.")
-    return tidy.getvalue()
+    return b"".join(tidy)
 
 
 def content_of(path: Path) -> bytes:
