@@ -14,6 +14,9 @@ from damcbr.gui.launch import missing_libraries
 from damcbr.present import language
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# For the workers and the commands: they already fill the cores, and each command would compile the package again.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

@@ -19,6 +19,7 @@ _STEPS = {
     Step.FLOOR: N_("A safety floor decided."),
     Step.RULE: N_("The dam's rules decided."),
 }
+_ALL_THAT_CAN_PASS = (Code.RULE_GATE_COUNT, Code.RULE_OUT_OF_SERVICE, Code.RULE_OUTLETS)
 _IN_THE_ROOM_LINE = (Code.ALARM, Code.ABOVE_DANGER, Code.RISE_TO_DANGER, Code.RISE_TO_RECORD)
 
 
@@ -102,8 +103,15 @@ def is_for_reference(advice: Advice) -> bool:
         is_increase = (advice.outflow or 0) > (advice.outflow_now or 0)
     else:
         is_increase = advice.gates > _open_now(advice) or advice.wider
-    in_conflict = any(notice.code in (Code.RULES_CONFLICT, Code.SHORT_OF_NEED) for notice in advice.notices)
+    in_conflict = any(map(_is_conflict, advice.notices))
     return advice.own_procedure and (in_conflict or not (is_increase or advice.water_weighed))
+
+
+def _is_conflict(notice: Notice) -> bool:
+    """To release all that the dam can is no conflict, even if the water needs more."""
+    if notice.code is Code.SHORT_OF_NEED:
+        return notice.values["rule"].code not in _ALL_THAT_CAN_PASS
+    return notice.code is Code.RULES_CONFLICT
 
 
 def _time_left(advice: Advice) -> str | None:

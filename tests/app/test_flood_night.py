@@ -109,7 +109,7 @@ def test_gates_that_are_raised_too_little_are_to_be_opened_wider(gated):
     narrow = move(gated, 12.5, gates=6, opening=0.6)
     assert narrow.outflow_now == pytest.approx(expected_outflow(gated.dam, narrow.date, Amounts(opening=0.6)))
     assert narrow.outflow == pytest.approx(flood.outflow, rel=0.02) and narrow.outflow > 3 * narrow.outflow_now
-    assert narrow.headline.endswith("6 gates wider") or narrow.subline.startswith("For reference: Open 6 gates wider")
+    assert narrow.headline == "Open 6 gates wider"
     assert Code.WARN_DOWNSTREAM in codes(narrow)
     assert narrow.choices.query("gates == 6").outflow.tolist() == [narrow.outflow_now, narrow.outflow]
     wide = move(gated, 13, **vars(narrow.amounts))
@@ -135,4 +135,5 @@ def test_with_every_gate_open_they_are_raised_no_further_than_on_record(tmp_path
     days.loc[once, "gate_opening"] = 2  # twice the usual lift
     advice = desk_of(tmp_path, days, danger_level=START + 0.3, gate_count=6).dam.advise(inflow_forecast=[900] * 3)
     assert (advice.gates, advice.wider) == (6, True) and advice.gate_opening == pytest.approx(6, rel=0.02)
-    assert Code.SHORT_OF_NEED in codes(advice)
+    assert advice.headline == "Open 6 gates" and Code.SHORT_OF_NEED in codes(advice)
+    assert Code.STOPS_AT_FLOOD not in codes(advice)

@@ -166,7 +166,7 @@ def test_storms_are_saved_compared_and_exported_and_change_nothing(start, tmp_pa
     pick(window, page.form.take, page.form.take.itemText(2))
     page.form.scale.setValue(200)
     settle(window)
-    assert page.review.outcomes["Follow the advice"].scenario.rain[0] == 2 * float(
+    assert page.review.outcomes["Follow the advice"].scenario.inflow[0] == 2 * float(
         page.form.amounts.text().split(",")[0]
     )
     stored = projects.open_dam(session.dam.path)

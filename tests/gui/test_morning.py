@@ -81,7 +81,7 @@ def test_a_whole_morning_is_there_after_a_restart(start, dam_file, tmp_path, own
     press(window, form.confirm)
 
     today = window.workspace.page("Today")
-    assert today.level.text() == "Level 29.32 m   ▲ 0.12 m   Alert stage"
+    assert today.level.text() == "Level 29.32 m   ▲ 0.12 m in a day   Alert stage"
     shown = window.workspace.session.advice
     assert shown.gates == 4 and "downstream" in today.card.reminder.text()
     press(window, today.record)

@@ -128,6 +128,7 @@ class Reviser:
 
         is_low, watch = days["level"] < self.extremes.lowest[at] - HAIR, vote.for_more > watch_from
         raised = (decided_by == Step.WATER) & ~(release < voted)
+        meets_limit = (release <= least) & ~(release < needed)
         is_shut = (held == 0) | by_flow
         concerns = {
             Code.ALARM: alarm.raised,
@@ -142,8 +143,8 @@ class Reviser:
             Code.RAISED_BY_WATER: raised & ((water.limit != Limit.EFFECT_UNKNOWN) | (release <= held)),
             Code.ONE_STEP_FOR_WATER: raised & (water.limit == Limit.EFFECT_UNKNOWN) & ~(release <= held),
             Code.FLOOD_RELEASE_ENDS: (decided_by == Step.WATER) & ~raised,
-            Code.STOPS_AT_SAFE_FLOW: (release <= least) & (water.limit == Limit.SAFE_FLOW),
-            Code.STOPS_AT_FLOOD: (release <= least) & (water.limit == Limit.FLOOD_PEAK),
+            Code.STOPS_AT_SAFE_FLOW: meets_limit & (water.limit == Limit.SAFE_FLOW),
+            Code.STOPS_AT_FLOOD: meets_limit & (water.limit == Limit.FLOOD_PEAK),
             Code.OVERRULED: np.isin(decided_by, [Step.FLOOR, Step.RULE]) & _differ(release, voted),
             **self._doubts_about_readings(at, days, now),
             Code.FILLING: alarm.filling,
