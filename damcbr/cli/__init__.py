@@ -2,10 +2,14 @@
 
 import atexit
 import gc
+import os
 import sys
 from typing import Annotated
 
 import typer
+
+# Before NumPy loads. The fits are small, and on a busy PC their threads only wait for each other.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from damcbr import __version__
 from damcbr.cli import analysis, moves, operation, reviewing, window
