@@ -65,7 +65,8 @@ def install_damcbr(system: System, site_packages: Path, scratch: Path) -> None:
         "--target",
         site_packages,
     ]
-    uv("pip", "install", *target, "--only-binary", ":all:", "--link-mode", "copy", *scratch.glob("*.whl"))
+    (wheel,) = scratch.glob("*.whl")  # with the peers of Compare, as nothing can be installed later
+    uv("pip", "install", *target, "--only-binary", ":all:", "--link-mode", "copy", f"{wheel}[sklearn]")
 
 
 def uv(*words: str | Path) -> None:
