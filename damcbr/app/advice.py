@@ -167,7 +167,7 @@ def _advice_for_now(
 ) -> Advice:
     now = replace(dam.now, old_readings=old_readings)
     if changes.keys() & {"level", "rise", "inflow"}:
-        now = replace(now, rise=np.nan, inflow=np.nan)
+        now = replace(now, rise=np.nan, present=replace(now.present, inflow=np.nan))
     if abs(now.day_rise - adviser.windows.rise.iloc[-1]) > SAME:
         changes = {"rise": now.day_rise, **changes}
     facts = explain.advise(adviser, dam.record.last_day, changes, now=now, forecast=forecast or newest_forecast(dam))

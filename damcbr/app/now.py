@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,16 +14,16 @@ from damcbr.dam.advice.inputs import Now
 from damcbr.dam.moves import Move
 from damcbr.dam.open_now import OpenNow, Timeline, timeline
 from damcbr.dam.projection import FlowTiming, Water
+from damcbr.dam.projection.present import Present
 from damcbr.dam.projection.series import otherwise
 from damcbr.dam.rating import Rating
-from damcbr.dam.timed import LatestLevel
-from damcbr.quantities import GATE_OPENING, GATES, INFLOW, OUTFLOW, SPILL
+from damcbr.dam.timed import CLEAR_CHANGE, LatestLevel
+from damcbr.quantities import GATE_OPENING, GATES, INFLOW, LEVEL, OUTFLOW, SPILL
 
 if TYPE_CHECKING:
     from damcbr.app.dam_state import DamState
 
 _PRESENT_HOURS = 18  # a rise that was measured over more is the day's, and tells nothing new
-_GAUGE_DOUBT = 0.02  # m; waves and misreading must not pass for a flood
 _INFLOW_LASTS = timedelta(hours=3)
 
 
@@ -47,12 +48,16 @@ def now_of(dam: "DamState") -> Now:
     now = Now(then, since, water=water)
     if latest is None or latest.day != record.last_day:
         return now
-    rating, move = Rating.of(water, len(record.days) - 1, latest.level, decided=True), line.now.move
-    if move and not dam.by_flow and (move.opening or move.outflow):
-        now = replace(now, outflow=rating.outflow(line.now))
+    held, rating = None, _rating_as_read(dam, latest.level)
+    if not dam.by_flow and _gives_flow(dam, line.at_reading):
+        held = rating.release(line.at_reading)
+    if not dam.by_flow and line.now != line.at_reading and _gives_flow(dam, line.now):
+        now = replace(now, outflow=replace(rating, held=held or rating.held).outflow(line.now))
     if latest.time is None:
-        return now
-    return replace(now, rise=latest.rise, day_rise=latest.day_rise, inflow=_present_inflow(dam, latest, rating))
+        return replace(now, present=Present(release=held))
+    doubt = CLEAR_CHANGE * 24 / latest.hours
+    present = Present(_present_inflow(dam, latest, doubt, rating), _share_of_day(dam, latest), held)
+    return replace(now, rise=latest.rise, rise_doubt=doubt, day_rise=latest.day_rise, present=present)
 
 
 def with_recorded(advice: Advice, open_now: OpenNow) -> Advice:
@@ -60,19 +65,40 @@ def with_recorded(advice: Advice, open_now: OpenNow) -> Advice:
     if advice.gates_now is None or open_now.move is None:
         return advice
     opening = advice.gate_opening_now if open_now.opening is None else open_now.opening
-    outflow = advice.outflow_now if open_now.move.outflow is None else open_now.outflow
+    outflow = advice.outflow_now if open_now.outflow is None else open_now.outflow
     advice = replace(advice, gate_opening_now=opening, outflow_now=outflow)
     is_kept = advice.gates == advice.gates_now and not advice.wider
     return replace(advice, gate_opening=opening, outflow=outflow) if is_kept else advice
 
 
-def _present_inflow(dam: "DamState", latest: LatestLevel, rating: Rating) -> float:
+def _gives_flow(dam: "DamState", state: OpenNow) -> bool:
+    """Whether a move or a timed reading says what the gates pass. The water knows the rest from the day's row."""
+    is_timed = any(dam.timed.last(quantity, dam.record.last_day) for quantity in (OUTFLOW, GATE_OPENING))
+    return bool((state.opening or state.outflow) and (state.move or is_timed))
+
+
+def _rating_as_read(dam: "DamState", level: float) -> Rating:
+    """By what was last measured, so that a move means the same flow before the next reading and after it."""
+    record = dam.record
+    if dam.moves and not dam.by_flow:
+        record = replace(record.with_days(_as_read(dam).reindex(record.days.index)), like=record)
+    return Rating.of(record.water, len(record.days) - 1, level, decided=True)
+
+
+def _share_of_day(dam: "DamState", latest: LatestLevel) -> float:
+    yesterday = latest.day - timedelta(1)
+    if latest.time is None or (read := dam.timed.last(LEVEL, yesterday)) is None:
+        return 1.0
+    return min((datetime.combine(latest.day, latest.time) - datetime.combine(yesterday, read[0])) / timedelta(1), 1.0)
+
+
+def _present_inflow(dam: "DamState", latest: LatestLevel, doubt: float, rating: Rating) -> float:
     """By the rise of the last hours and what was released in them, or as it was last read if that is more."""
     until = datetime.combine(latest.day, latest.time or time.min)
     since = until - timedelta(hours=latest.hours)
     by_balance = np.nan
     if rating.physics.balanced and latest.hours <= _PRESENT_HOURS:
-        rise = latest.rise - _GAUGE_DOUBT * 24 / latest.hours
+        rise = max(latest.rise - doubt, min(latest.rise, 0))  # waves and misreading must not pass for a flood
         stored = rating.physics.balanced_pool().room(latest.level - 0.5, latest.level + 0.5)  # in a metre
         by_balance = float(stored) * rise + _mean_outflow(dam, rating, since, until)
     read = dam.timed.last(INFLOW, latest.day)
@@ -87,7 +113,8 @@ def _mean_outflow(dam: "DamState", rating: Rating, since: datetime, until: datet
     flows = []
     for start in starts:
         earlier = [move for move in dam.moves if (move.day, move.time or time.min) <= (start.date(), start.time())]
-        flows.append(rating.outflow(timeline_of(dam, earlier, start.date(), start.time()).now))
+        line = timeline(dam.record.days, _as_read(dam), dam.timed, earlier, start.date(), start.time())
+        flows.append(rating.outflow(line.now))
     hours = np.diff([(moment - since).total_seconds() for moment in (*starts, until)])
     return float(np.average(otherwise(np.array(flows), rating.held.outflow), weights=hours))
 
@@ -102,18 +129,19 @@ def _water_at_reading(dam: "DamState", line: Timeline) -> Water:
     days.loc[last, GATES.name] = at_reading.gates if line.is_fresh else None
     days.loc[last, GATE_OPENING.name] = _as_read(dam).gate_opening.get(last, np.nan)
     yesterdays = [move for move in recent if move.day < last.date()]
-    todays = [at_reading.move] if at_reading.move and at_reading.move.day == last.date() else []
-    for move in yesterdays[-1:] + todays:
-        if pd.Timestamp(move.day) in days.index:
-            _follow_move(dam, days, move)
-    return record.water if days.equals(record.readings.days) else record.with_days(days).water
+    made = recent[: recent.index(at_reading.move) + 1] if at_reading.move in recent else []
+    for moves in (yesterdays, [move for move in made if move.day == last.date()]):
+        if moves and pd.Timestamp(moves[0].day) in days.index:
+            _follow_moves(dam, days, moves)
+    return record.water if days.equals(record.readings.days) else replace(record.with_days(days), like=record).water
 
 
-def _follow_move(dam: "DamState", days: pd.DataFrame, move: Move) -> None:
-    """Flows that were read beside the earlier gates would pass for those of the new ones."""
-    if move.before and not move.is_more_than(move.before) and not move.before.is_more_than(move):
+def _follow_moves(dam: "DamState", days: pd.DataFrame, moves: Sequence[Move]) -> None:
+    """Of one day. Flows that were read beside the earlier gates would pass for those of the new ones."""
+    if all(each.before and not each.is_more_than(each.before) and not each.before.is_more_than(each) for each in moves):
         return
-    given = {GATE_OPENING: move.opening} | ({} if _flows_are_means(dam) else {SPILL: None, OUTFLOW: move.outflow})
+    state, move = reduce(OpenNow.after, moves, OpenNow()), moves[-1]
+    given = {GATE_OPENING: state.opening} | ({} if _flows_are_means(dam) else {SPILL: None, OUTFLOW: state.outflow})
     for quantity, value in given.items():
         read = dam.timed.last(quantity, move.day)
         is_newer = read is not None and move.precedes(move.day, read[0])

@@ -35,5 +35,6 @@ def equivalent_of(dam: "DamState", day: date, release: Amounts) -> Amounts:
 
 def _rating_on(dam: "DamState", day: date) -> Rating:
     record, is_now = dam.record, day >= dam.record.last_day
-    row, water = record.position(min(day, record.last_day)), dam.now.water if is_now else None
-    return Rating.of(water or record.water, row, record.days.level.ffill().iloc[row], decided=is_now)
+    row = record.position(min(day, record.last_day))
+    water, held = (dam.now.water, dam.now.present.release) if is_now else (None, None)
+    return Rating.of(water or record.water, row, record.days.level.ffill().iloc[row], decided=is_now, held=held)

@@ -12,6 +12,7 @@ from damcbr.dam.moves import Move, split_at
 from damcbr.dam.timed import TimedReadings
 from damcbr.quantities import GATE_OPENING, GATES, LEVEL, OUTFLOW
 
+_MORE_THAN_YESTERDAY = 1.25
 _QUANTITIES = {"gates": GATES, "opening": GATE_OPENING, "outflow": OUTFLOW}
 
 
@@ -26,6 +27,8 @@ class OpenNow(Amounts):
         if move.by_flow and move.outflow is None:
             return replace(self, gates=move.gates, opening=move.opening, move=move)
         gates = self.gates if move.gates is None else move.gates
+        if gates == self.gates and move.opening is None and move.outflow is None:  # the gates were kept as they are
+            return replace(self, outflow=self.outflow if self.move else None, move=move)
         return OpenNow(gates=gates, opening=move.opening, outflow=move.outflow, move=move)
 
 
@@ -66,8 +69,8 @@ def timeline(
     believed = {name: quantity for name, quantity in _QUANTITIES.items() if not np.isnan(row[quantity.name])}
     for name, quantity in believed.items():
         clock, value = timed.last(quantity, day, until_moved) or (None, timed.untimed(quantity, day))
-        # Turbines follow the demand from hour to hour, so with no move the day's mean is the outflow.
         is_mean = quantity is OUTFLOW and not own_moves and timed.last(quantity, day) == (clock, value)
+        is_mean = is_mean and _is_turbines(timed, row, day, value)
         if is_mean or timed.last(quantity, day) is None:
             value = row[quantity.name]
         if np.isnan(value) or (clock is None and holds_result):
@@ -82,6 +85,12 @@ def timeline(
         if (read := timed.last(quantity, day, until)) and since[-1].precedes(day, read[0]):
             now = _as_read(now, name, read[1])
     return Timeline(state, now, is_fresh)
+
+
+def _is_turbines(timed: TimedReadings, row: pd.Series, day: date, outflow: float) -> bool:
+    """They follow the demand from hour to hour, so their day's mean says more than their last reading."""
+    has_spilled = row[GATES.name] > 0 or row[GATES.peak] > 0
+    return not has_spilled and not outflow > _MORE_THAN_YESTERDAY * timed.highest(OUTFLOW, day - timedelta(1))
 
 
 def _last_known(days: pd.DataFrame) -> OpenNow:

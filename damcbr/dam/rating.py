@@ -18,9 +18,9 @@ class Rating:
     level: float
 
     @classmethod
-    def of(cls, water: Water, row: int, level: float, *, decided: bool) -> "Rating":
+    def of(cls, water: Water, row: int, level: float, *, decided: bool, held: Release | None = None) -> "Rating":
         period = water.period(row)
-        return cls(period.physics, period.release(np.array([row]), decided), level)
+        return cls(period.physics, held or period.release(np.array([row]), decided), level)
 
     @cached_property
     def by_count(self) -> np.ndarray:
@@ -46,6 +46,15 @@ class Rating:
         """Not rounded: so many, raised as far as the water takes them to be, would pass this flow."""
         counts = np.flatnonzero(np.diff(self.by_count, prepend=-1) > 0)
         return float(np.interp(outflow, self.by_count[counts], counts)) if len(counts) > 1 else np.nan
+
+    def release(self, state: Amounts) -> Release | None:
+        """What is held if these gates pass what their outflow or opening says; None if that cannot be worked out."""
+        outflow, spillway = self.outflow(state), self.physics.spillway
+        if not state.gates or spillway is None or not (one_gate := float(spillway.flow(self.level, 1))) > 0:
+            return None
+        other = min(self.held.other_outflow[0], outflow)
+        values = state.gates, state.opening, outflow, other, (outflow - other) / one_gate - state.gates
+        return Release(*np.array(values, float)[:, None]) if outflow > other else None
 
     @cached_property
     def _opening_scale(self) -> float:

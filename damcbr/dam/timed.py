@@ -16,7 +16,7 @@ DAYS_BACK = 2  # before the latest level; all that its rise needs
 _HOUR = DAY // 24
 _PRESENT = 3 * _HOUR
 # Over less than an hour, only a change that is well beyond waves and misreading tells the rise.
-_LONG_ENOUGH, _SHORTEST, _CLEAR_CHANGE = _HOUR, _HOUR // 4, 0.05
+_LONG_ENOUGH, _SHORTEST, CLEAR_CHANGE = _HOUR, _HOUR // 4, 0.05
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,12 @@ class TimedReadings:
         found = self._last_between(quantity, start + 1, start + _milliseconds(until))
         return found and (_clock(found[0]), found[1])
 
+    def highest(self, quantity: Quantity, day: date) -> float:
+        """At most, summed over its series; NaN if the day has no reading with a time of day."""
+        start = day_number(day) * DAY
+        found = [self._between(key, start + 1, start + DAY - 1) for key in self._keys(quantity)]
+        return sum(float(series.values.max()) for series in found if len(series)) if any(map(len, found)) else math.nan
+
     def untimed(self, quantity: Quantity, day: date) -> float:
         """What was given for the day with no time of day; NaN if nothing was."""
         found = self._last_between(quantity, start := day_number(day) * DAY, start)
@@ -58,15 +64,16 @@ class TimedReadings:
         believed, day = levels.loc[:stamp].iloc[-1 - DAYS_BACK :], stamp.date()
         level, day_rise = float(believed.iloc[-1]), float(believed.diff().iloc[-1])
         readings = self._levels_on([each.date() for each in believed.dropna().index])
-        if not len(readings) or not readings.times[-1] % DAY or readings.values[-1] != level:
+        has_time = (readings.times % DAY > 0) | _keeps_the_beat(readings.times)
+        if not len(readings) or not has_time[-1] or readings.values[-1] != level:
             return LatestLevel(level, day, None, day_rise, 24, day_rise)
-        now, timed = readings.times[-1], readings[readings.times % DAY > 0]
+        now, timed = readings.times[-1], readings[has_time]
         if timed.days[0] < now // DAY and not math.isnan(day_rise):
             day_rise = level - float(np.interp(now - DAY, timed.times, timed.values))
         rise, hours = _present_rise(timed) or (day_rise, 24)
         # The day's other level has no time, so it was read at midnight or later: the rise is at least this.
         today = readings[readings.days == now // DAY]
-        least = _present_rise(today) if len(today) == 2 and not today.times[0] % DAY else None
+        least = _present_rise(today) if len(today) == 2 and not has_time[-2] else None
         if least and least[0] > np.nan_to_num(rise).clip(0):
             rise, hours = least
         return LatestLevel(level, day, _clock(now), rise, hours, day_rise)
@@ -95,11 +102,18 @@ class TimedReadings:
         return series[slice(*np.searchsorted(series.times, [first, last + 1]))].known()
 
 
+def _keeps_the_beat(times: np.ndarray) -> np.ndarray:
+    """Midnight stands for no time of day, but not where it is the next beat of a logger."""
+    gaps, keeps = np.diff(times), np.zeros(len(times), bool)
+    keeps[3:] = (gaps[2:] == gaps[1:-1]) & (gaps[2:] == gaps[:-2]) & (gaps[2:] <= _PRESENT)
+    return keeps
+
+
 def _present_rise(levels: TimeSeries) -> tuple[float, float] | None:
     """The slope through the last three hours' readings, or else since the reading before those; and the hours."""
     ages = levels.times[-1] - levels.times
     first = int(np.argmax(ages <= _PRESENT))
-    is_clear = ages[first] >= _SHORTEST and abs(levels.values[-1] - levels.values[first]) >= _CLEAR_CHANGE
+    is_clear = ages[first] >= _SHORTEST and abs(levels.values[-1] - levels.values[first]) >= CLEAR_CHANGE
     if ages[first] < _LONG_ENOUGH and not is_clear:
         first -= 1
     if first < 0:

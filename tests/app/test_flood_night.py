@@ -5,6 +5,7 @@ from datetime import datetime, time, timedelta
 import pandas as pd
 import pytest
 
+from damcbr import open_dam
 from damcbr.app import readings, settings
 from damcbr.app.release_flows import expected_outflow
 from damcbr.dam.amounts import Amounts
@@ -70,20 +71,21 @@ def test_the_present_inflow_is_the_rise_and_what_was_released_meanwhile(by_flow)
     held = by_flow.dam.advise().outflow_now
     move(by_flow, 11, outflow=100)
     read(by_flow, 12, 0.22)
-    assert by_flow.dam.now.inflow == pytest.approx(0.2 * 6 * METRE + (3 * held + 100) / 4, rel=0.03)
+    assert by_flow.dam.now.present.inflow == pytest.approx(0.17 * 6 * METRE + (3 * held + 100) / 4, rel=0.03)
     read(by_flow, 13, 0.23, inflow=400)
-    assert by_flow.dam.now.inflow == 400
+    assert by_flow.dam.now.present.inflow == 400
 
 
 def test_a_ripple_on_the_gauge_is_no_flood(gated):
     read(gated, 8, 0)
-    assert read(gated, 9, 0.02).gates == 0
+    settings.change_settings(gated.dam, {"danger_level": START + 0.3}, "night shift")
+    assert read(gated, 9, 0.04).gates == 0 < read(gated, 10, 0.2).gates
 
 
 def test_a_level_that_would_pass_tonight_is_held_whatever_tomorrow_brings(by_flow):
     read(by_flow, 8, 0.8)
     read(by_flow, 10, 0.99)
-    advice, coming = by_flow.dam.advise(inflow_forecast=[5] * 5), by_flow.dam.now.inflow
+    advice, coming = by_flow.dam.advise(inflow_forecast=[5] * 5), by_flow.dam.now.present.inflow
     assert coming > 300 and 0.75 * coming < advice.outflow < coming
     assert advice.chance_of_danger == 1
     assert move(by_flow, 10.2, outflow=coming / 2).chance_of_danger == 1
@@ -136,4 +138,35 @@ def test_with_every_gate_open_they_are_raised_no_further_than_on_record(tmp_path
     advice = desk_of(tmp_path, days, danger_level=START + 0.3, gate_count=6).dam.advise(inflow_forecast=[900] * 3)
     assert (advice.gates, advice.wider) == (6, True) and advice.gate_opening == pytest.approx(6, rel=0.02)
     assert advice.headline == "Open 6 gates" and Code.SHORT_OF_NEED in codes(advice)
-    assert Code.STOPS_AT_FLOOD not in codes(advice)
+    assert not {Code.STOPS_AT_FLOOD, Code.OVERRULED} & set(codes(advice))
+
+
+def test_a_real_flood_is_the_same_just_before_midnight_and_just_after(reference_data):
+    days = pd.read_csv(reference_data / "dams/tuyen_quang.csv").query("date <= '2024-09-08'")
+    night = pd.DataFrame(
+        {"date": ["2024-09-08 20:50", "2024-09-08 23:50", "2024-09-09 00:10"], "water_level": [117.7, 118.1, 118.145]}
+    )
+    before, after = (open_dam(pd.concat([days, night[:count]]), danger_level=120).advise() for count in (2, 3))
+    assert before.gates == after.gates > 5
+    assert after.chance_of_danger == pytest.approx(before.chance_of_danger, abs=0.06)
+
+
+def test_a_loggers_reading_at_midnight_has_its_time(gated):
+    for hour in (21, 22, 23, 24):
+        read(gated, hour, 0.1 * (hour - 21))
+    assert (gated.dam.latest_level.time, gated.dam.latest_level.rise) == (time(0), pytest.approx(2.4))
+
+
+@pytest.mark.parametrize("kind", ["by_flow", "gated"])
+def test_in_a_flood_the_last_outflow_that_was_read_is_the_one_now(request, kind):
+    desk, gates = request.getfixturevalue(kind), {"gates": 4} if kind == "gated" else {}
+    for hour, outflow in ((10, 2), (20, 2), (25, 2), (28, 30)):
+        read(desk, hour, 0, outflow=outflow)
+    assert read(desk, 31, 0, outflow=90, **gates).outflow_now == pytest.approx(90)
+
+
+def test_to_record_that_the_gates_are_kept_keeps_their_opening(gated):
+    read(gated, 8, 0, gates=2, gate_opening=1, spill=25)
+    advices = [move(gated, 9, gates=4, opening=5), move(gated, 10, gates=4), read(gated, 11, 0), read(gated, 26, 0)]
+    assert [advice.gate_opening_now for advice in advices] == [5] * 4
+    assert [advice.outflow_now for advice in advices] == pytest.approx([advices[0].outflow_now] * 4, rel=0.02)

@@ -145,3 +145,10 @@ def test_the_signed_solver_meets_the_conditions_for_an_optimum(seed):
 def test_real_flows_are_told_apart_as_means_and_spot_values(reference_data):
     timings = {"flows/idukki": "mean", "flows/mendocino": "mean", "dams/magat": "spot", "dams/tuyen_quang": "spot"}
     assert {name: Water(real(reference_data, name)).physics().timing.flows for name in timings} == timings
+
+
+@pytest.mark.parametrize("crest", [None, 5, 20, 27])
+def test_far_above_the_crest_the_gates_pass_their_whole_discharge(crest):
+    hydraulics = Hydraulics(gate_discharge=10, pool_area=13.3, crest_level=crest)
+    outlook = fit_projection(gates_only(), hydraulics).project(inflow=[40, 40], gates=[4, 4])
+    assert outlook.outflow == pytest.approx([40, 40])

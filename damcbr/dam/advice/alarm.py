@@ -24,6 +24,7 @@ class Alarm:
         days: Columns,
         water: WaterNeeds,
         present_rise: Numbers = np.nan,
+        rise_doubt: float = 0,
     ) -> None:
         level, highest, last_level = days["level"], extremes.highest[at], extremes.last_level[at]
         danger, alert = _or_nan(settings.danger_level), _or_nan(settings.alert_level)
@@ -33,7 +34,8 @@ class Alarm:
         # In m a day. A faster rise within the day raises the alarm, but a lull does not end it.
         self.present_rise = otherwise(np.broadcast_to(present_rise, len(at)), daily)
         self.pace = np.fmax(daily, self.present_rise)
-        self.quickens = (level + self.pace >= danger - HAIR) & (self.pace > daily) & (level + daily < danger - HAIR)
+        sure_pace = np.fmax(daily, self.present_rise - rise_doubt)  # a ripple may raise the alarm, but opens no gate
+        self.quickens = (level + sure_pace >= danger - HAIR) & (level + daily < danger - HAIR)
         self.rising = ~(self.pace <= HAIR)  # unless it is known not to be
         # A gauge that fails in a flood does not end the flood.
         above_danger = np.where(np.isnan(level), np.fmax(self.top, last_level), self.top) >= danger
@@ -42,6 +44,7 @@ class Alarm:
         new_high, only_filling = self.top > highest + HAIR, self.top < alert
         tomorrow = np.where(self.rising, level + self.pace, np.nan)
         self.danger_in_a_day = (tomorrow >= danger - HAIR) | (above_danger & self.rising)
+        self.surely_in_a_day = self.danger_in_a_day & ~(np.fmax(level + sure_pace, self.top) < danger - HAIR)
         record_in_a_day = np.isnan(danger) & (tomorrow > highest + HAIR) & ~(tomorrow < alert)
         is_likely = np.broadcast_to(water.chance_of_danger, len(at)) >= water.real_chance
         stands_full = (np.abs(level - highest) <= HAIR) & ~self.rising  # as a pool may for weeks

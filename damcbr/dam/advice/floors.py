@@ -24,8 +24,8 @@ class Floors:
         rows, which = np.unique(at[is_over], return_inverse=True)
         usual = np.full(len(at), np.nan)
         usual[is_over] = np.array([self._usual_at_the_top(row) for row in rows])[which]
-        # The water balance works by days, so it cannot vouch for a rise that only the last hours show.
-        needs_more = alarm.danger_in_a_day & (~np.asarray(water.step_is_needless) | alarm.quickens)
+        # The water balance was learned by days, so it cannot vouch for a rise that only the last hours show.
+        needs_more = alarm.surely_in_a_day & (~np.asarray(water.step_is_needless) | alarm.quickens)
         if self._model.by_flow:  # a flow has no steps; what stops the rise stands in until the water has spoken
             more, rule = np.where(np.isnan(water.least), days["inflow"], np.nan), Code.RULE_PASS_INFLOW
         else:

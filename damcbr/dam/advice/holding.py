@@ -45,15 +45,15 @@ class Holding:
 
     def ensembles(self, at: np.ndarray, days: Columns, leads: int = OUTLOOK_DAYS) -> Iterator[Ensemble]:
         """For these rows, with the readings of `days`. It is the rise that shows the inflow, and not the level."""
-        more_rise = days["rise"] - self.windows["rise"][at]
+        more_rise = days["rise"] - otherwise(np.full(len(at), self.now.day_rise), self.windows["rise"][at])
         if np.nan_to_num(more_rise).any():
             for period, places in self.water.periods(at):
                 if not period.physics.balanced:  # there a larger rise may foretell a fall, and lower the advice
-                    more_rise[places] = np.nan_to_num(self.now.day_rise - self.windows["rise"][at[places]])
+                    more_rise[places] = 0
         level = otherwise(self.windows["level"][at] + more_rise, days["level"])
-        readings = {"level": level, "rain": days["rain"], "inflow": days["inflow"]}
+        present = self.now.present if self.decided else None
         for ensemble in self.water.ensembles(
-            at, leads, self.forecast, **readings, decided=self.decided, present_inflow=self.now.inflow
+            at, leads, self.forecast, level=level, rain=days["rain"], inflow=days["inflow"], present=present
         ):
             yield replace(ensemble, level=days["level"][ensemble.places])
 
@@ -67,12 +67,12 @@ class Holding:
             flows[0] = release
             return flows
         for period, places in self.water.periods(at):
-            held = period.release(at[places], self.decided)
+            held = self.now.present.release or period.release(at[places], self.decided)
             flows[:, places] = held.through(period.physics, level[places], release[places])
         return flows
 
     def rating(self, at: int, level: float) -> Rating:
-        return Rating.of(self.water, at, level, decided=self.decided)
+        return Rating.of(self.water, at, level, decided=self.decided, held=self.now.present.release)
 
     def can_plan(self, ensemble: Ensemble) -> bool:
         return ensemble.physics.balanced if self.by_flow else ensemble.physics.gates_effect_known

@@ -3,12 +3,13 @@
 A release is in gates, or in m³/s at a dam with none. NaN is "nothing to say".
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, auto
 
 import numpy as np
 
 from damcbr.dam.projection import Water
+from damcbr.dam.projection.present import Present
 
 Numbers = np.ndarray | float
 
@@ -23,8 +24,9 @@ class Now:
     water: Water | None = None  # of a record that ends with the latest reading, without the moves since
     rise: Numbers = np.nan  # m a day, by the readings of the last hours
     day_rise: float = np.nan  # m in the last 24 hours; yesterday's last level may be an hour old, or 40
-    inflow: float = np.nan  # m³/s, by the readings of the last hours
-    outflow: float = np.nan  # m³/s, where the last move of the gates gave an outflow or an opening
+    rise_doubt: float = 0  # m a day of `rise` that may be the gauge's
+    outflow: float = np.nan  # m³/s, where a move since the reading gave an outflow or an opening
+    present: Present = field(default_factory=Present)
 
 
 class Limit(IntEnum):

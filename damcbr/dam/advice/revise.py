@@ -107,7 +107,7 @@ class Reviser:
         """For each target: its row (`at`), how many `cases` it could draw on, and the share that raises the watch."""
         settings, by_flow, held = self._settings, self._model.by_flow, days["held"]
         open_now = otherwise(np.broadcast_to(now.release, len(at)), held)
-        alarm = Alarm(settings, self.extremes, at, days, water, now.rise)
+        alarm = Alarm(settings, self.extremes, at, days, water, now.rise, now.rise_doubt)
         no_opening, no_cases = (at <= self._first_opening) & ~(held > 0) & (not by_flow), np.isnan(vote.release)
         floors, rules = self._floors.on(at, days, alarm, open_now, water), self._rules(at, days, open_now, water)
         least = np.broadcast_to(np.nan if settings.danger_level is None else water.least, len(at))
@@ -128,6 +128,7 @@ class Reviser:
 
         is_low, watch = days["level"] < self.extremes.lowest[at] - HAIR, vote.for_more > watch_from
         raised = (decided_by == Step.WATER) & ~(release < voted)
+        is_raised_short = (voted < release) & (release < needed)  # it was the water that overruled the vote
         meets_limit = (release <= least) & ~(release < needed)
         is_shut = (held == 0) | by_flow
         concerns = {
@@ -145,7 +146,7 @@ class Reviser:
             Code.FLOOD_RELEASE_ENDS: (decided_by == Step.WATER) & ~raised,
             Code.STOPS_AT_SAFE_FLOW: meets_limit & (water.limit == Limit.SAFE_FLOW),
             Code.STOPS_AT_FLOOD: meets_limit & (water.limit == Limit.FLOOD_PEAK),
-            Code.OVERRULED: np.isin(decided_by, [Step.FLOOR, Step.RULE]) & _differ(release, voted),
+            Code.OVERRULED: np.isin(decided_by, [Step.FLOOR, Step.RULE]) & _differ(release, voted) & ~is_raised_short,
             **self._doubts_about_readings(at, days, now),
             Code.FILLING: alarm.filling,
             Code.WIDEST: self._is_widest(at, release) & (days["rise"] > HAIR),

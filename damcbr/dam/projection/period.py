@@ -22,6 +22,7 @@ from damcbr.dam.projection.forecasts import (
 from damcbr.dam.projection.hydraulics import FlowTiming, Hydraulics
 from damcbr.dam.projection.inflow import InflowModel
 from damcbr.dam.projection.physics import Physics, fit_physics
+from damcbr.dam.projection.present import Present
 from damcbr.dam.projection.releases import Release, Releases
 from damcbr.dam.projection.series import Series, following, otherwise
 from damcbr.dam.projection.state import SOIL_SPAN, Balance, State
@@ -121,6 +122,18 @@ class Period:
             np.moveaxis(np.broadcast_to(rain, gain.shape), 0, -1),
             np.moveaxis(gain, 0, -1),
         )
+
+    def ensemble_now(
+        self, places: np.ndarray, rows: np.ndarray, state: State, forecast: Forecast, leads: int, present: Present
+    ) -> Ensemble:
+        if present.share_of_day < 1:
+            state = state.begun(self.balance.state[np.maximum(rows - self.first - 1, 0)], present.share_of_day)
+        inflow = np.full(len(rows), present.inflow if self.physics.balanced else np.nan)
+        if np.isfinite(inflow).any():
+            state = self.balance.with_at_least(state, inflow)
+        ensemble = self.ensemble(places, rows, state, forecast, leads, decided=True)
+        release = present.release[np.zeros(len(rows), int)] if present.release else ensemble.release
+        return replace(ensemble, present_inflow=inflow, release=release)
 
     @cached_property
     def _releases(self) -> Releases:

@@ -33,9 +33,13 @@ class Release(Rows):
     surplus: np.ndarray  # how many gates' worth more the open gates pass than a learned spillway gives them
 
     def usual_gates(self, gates: np.ndarray) -> np.ndarray:
-        """For plans as (…, row, lead). The open gates pass what they were seen to pass, and others the usual flow."""
-        share = np.minimum(gates / np.maximum(otherwise(self.gates, 0.0), 1)[:, None], 1)
-        return gates + share * self.surplus[:, None]
+        """For plans as (…, row, lead). The open gates pass what they were seen to pass.
+
+        A further gate passes the usual flow, or half of what an open one does if that is more.
+        """
+        held = np.maximum(otherwise(self.gates, 0.0), 1)[:, None]
+        each, further = 1 + self.surplus[:, None] / held, np.maximum(gates - held, 0)
+        return (gates - further) * each + further * np.maximum(each / 2, 1)
 
     def through(self, physics: Physics, level: np.ndarray, gates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The whole outflow and the spill with these gates open, as (…, row); NaN where the record cannot tell."""

@@ -29,7 +29,9 @@ def through_spillway(
         for size in np.unique(setting[setting > 0]):
             chosen, half = setting == size, HM3_A_DAY / 2 * spillway.flow(levels, size)
             # The running maximum stops the first half from drawing a small pool below its crest.
-            halfway = np.interp(storage[chosen], table, np.maximum.accumulate(table - half)) + gain[chosen]
+            below = (np.searchsorted(table, storage[chosen], side="right") - 1).clip(min=0)
+            floor = np.maximum.accumulate(table - half)[below]
+            halfway = np.maximum(np.interp(storage[chosen], table, table - half), floor) + gain[chosen]
             routed[chosen] = np.interp(halfway, table + half, table)
         storages[..., lead] = storage = np.clip(routed, unspilled - HM3_A_DAY * most[..., None], unspilled)
     return storages

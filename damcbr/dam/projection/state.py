@@ -1,6 +1,6 @@
 """What is known on each morning, split into what was known before the reading and what the reading adds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -53,6 +53,17 @@ class State(Rows):
     unrest: np.ndarray  # (row, measure): what makes the next days harder to foretell; the first is never 0
     likeness: np.ndarray  # (row, attribute): what precedents are found by
 
+    def begun(self, yesterday: "State", share: float) -> "State":
+        """For a reading only this share of a day after yesterday's last: most of its 24 hours are still yesterday's."""
+        mixed = {
+            name: otherwise(share * own + (1 - share) * getattr(yesterday, name), own)
+            for name, own in vars(self).items()
+            if name not in ("level", "rain", "inflow", "season")
+        }
+        left = (1 - share) * yesterday.rain
+        rain = otherwise(self.rain + otherwise(left, 0.0), left if share < 0.5 else np.nan)
+        return replace(self, rain=rain, **mixed)
+
 
 class Balance:
     """The water that came in on each day of a stretch of the record, and each morning's state."""
@@ -73,6 +84,11 @@ class Balance:
         by_balance = self._stored(state.level) - state.steady_store
         recorded = otherwise(state.inflow, otherwise(by_balance, state.last_inflow))
         return recorded, otherwise(by_balance, recorded)
+
+    def with_at_least(self, state: State, inflow: np.ndarray) -> State:
+        """The state in which this much comes in today, by the record and by the balance alike, unless more does."""
+        steady_store = np.fmin(state.steady_store, self._stored(state.level) - inflow)
+        return replace(state, inflow=np.fmax(self.inflows(state)[0], inflow), steady_store=steady_store)
 
     def surge(self, state: State) -> np.ndarray:
         """How much more comes in today than did yesterday."""

@@ -13,6 +13,7 @@ from damcbr.dam.projection.forecasts import MAX_DAYS, Forecast, KeptForecasts, s
 from damcbr.dam.projection.hydraulics import Hydraulics
 from damcbr.dam.projection.period import Period
 from damcbr.dam.projection.physics import Physics
+from damcbr.dam.projection.present import Present
 from damcbr.dam.projection.series import Series, otherwise
 from damcbr.errors import InputError
 
@@ -78,13 +79,12 @@ class Water:
         rain: ArrayLike | None = None,
         inflow: ArrayLike | None = None,
         decided: bool = False,
-        present_inflow: float = np.nan,
+        present: Present | None = None,
     ) -> Iterator[Ensemble]:
         """One ensemble for each period that holds some of these rows, which may repeat.
 
         With no `forecast`, the kept ones are used. `level`, `rain` and `inflow` replace each row's own reading. A row's
-        own decision is never seen, unless it is `decided`: then holding goes on with it. The `present_inflow` of the
-        last hours stands in for the day's where it is more.
+        own decision is never seen, unless it is `decided`: then holding goes on with it.
         """
         rows = self._positions(rows)
         forecast = forecast or self.kept_forecast(rows, leads)
@@ -101,11 +101,10 @@ class Water:
             }
             state = replace(period.balance.state[rows[places] - period.first], **own)
             to_come = Forecast(rain_to_come[places], inflow_to_come[places], forecast.certain)
-            present = np.full(len(places), present_inflow if period.physics.balanced else np.nan)
-            if np.isfinite(present).any():
-                state = replace(state, inflow=np.fmax(period.balance.inflows(state)[0], present))
-            ensemble = period.ensemble(places, rows[places], state, to_come, leads, decided)
-            yield replace(ensemble, present_inflow=present)
+            if present is None:
+                yield period.ensemble(places, rows[places], state, to_come, leads, decided)
+            else:
+                yield period.ensemble_now(places, rows[places], state, to_come, leads, present)
 
     def inflow_before(self, rows: np.ndarray, days: int) -> np.ndarray:
         """On so many days before each row, as (row, day): the record's, else the balance's."""
