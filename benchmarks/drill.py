@@ -1,4 +1,4 @@
-"""Does the advice hold the level? python -m benchmarks.drill FLOWS.csv... [--seed N]
+"""Does the advice hold the level? python -m benchmarks.drill FLOWS.csv... [--draws N]
 
 FLOWS are daily files with water_level, rainfall, inflow, outflow and storage_hm3. Each dam's largest floods are lived
 again on the advice alone, under a danger level that is lowered until the pool can take only a part of the flood.
@@ -123,11 +123,11 @@ def scores(reservoir, random):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("flows", nargs="+", type=Path)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--draws", type=int, default=3, help="of each flood's room and forecasts")
     options = parser.parse_args()
-    random = np.random.default_rng(options.seed)
-    rows = [row for path in options.flows for row in scores(Reservoir(path), random)]
+    reservoirs, draws = [Reservoir(path) for path in options.flows], map(np.random.default_rng, range(options.draws))
+    rows = [row for random in draws for reservoir in reservoirs for row in scores(reservoir, random)]
     by_policy = pd.DataFrame(rows).groupby(0, sort=False)
-    table(f"{by_policy.size().iloc[0]} floods", "Policy", "Held", "Peak", "Worse", "Kept", "Wasted")
+    table(f"{by_policy.size().iloc[0]} trials", "Policy", "Held", "Peak", "Worse", "Kept", "Wasted")
     for name, means in by_policy.mean().iterrows():
         line(name, *(f"{mean:.2f}" for mean in means))

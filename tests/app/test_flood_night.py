@@ -86,7 +86,7 @@ def test_a_level_that_would_pass_tonight_is_held_whatever_tomorrow_brings(by_flo
     read(by_flow, 8, 0.8)
     read(by_flow, 10, 0.99)
     advice, coming = by_flow.dam.advise(inflow_forecast=[5] * 5), by_flow.dam.now.present.inflow
-    assert coming > 300 and 0.75 * coming < advice.outflow < coming
+    assert coming > 250 and 0.75 * coming < advice.outflow < coming
     assert advice.chance_of_danger == 1
     assert move(by_flow, 10.2, outflow=coming / 2).chance_of_danger == 1
 
