@@ -112,7 +112,7 @@ class TableView(QFrame):
         if names != self._model.names:
             header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._sort()
-        self._empty.setVisible(bool(self._empty_text) and self._unsorted.values.empty)
+        self._empty.setVisible(bool(self._empty_text) and table is not None and table.values.empty)
         self.export_button.setEnabled(not self._unsorted.values.empty)
         if fresh:
             self._fit_columns()
