@@ -226,6 +226,9 @@ class Code(StrEnum):
     GATE_FLOW_TAKEN = "gate-flow-taken", _CAUTION
     GATE_FLOW_VARIES = "gate-flow-varies", _CAUTION
     GATE_OPENING_VARIES = "gate-opening-varies", _CAUTION
+    STORM_INFLOW_BRIDGED = "storm-inflow-bridged", _CAUTION
+    STORM_RAIN_BRIDGED = "storm-rain-bridged", _CAUTION
+    STORM_CUT_SHORT = "storm-cut-short", _CAUTION
     STORM_BROUGHT_MORE = "storm-brought-more", _CAUTION
     FEW_SUCH_STORMS = "few-such-storms", _CAUTION
     HELD_ON_MILD_DAYS = "held-on-mild-days", _CAUTION
@@ -236,6 +239,7 @@ class Code(StrEnum):
     OF_FLOOD = "of-flood", _CAUTION
     FLOOD_NOT_OVER = "flood-not-over", _CAUTION
     FLOOD_HAS_GAP = "flood-has-gap", _CAUTION
+    LEVEL_IS_A_SLIP = "level-is-a-slip", _CAUTION
     REPLAY_CUT_SHORT = "replay-cut-short", _CAUTION
     PEAK_LEFT_OUT = "peak-left-out", _CAUTION
     GAP_AT_PEAK = "gap-at-peak", _CAUTION

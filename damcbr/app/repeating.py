@@ -16,16 +16,16 @@ def dam_origin(dam: Dam) -> Origin | None:
     if not dam.path.is_file():
         return None
     saved = [name for name in _saved_settings(dam) if name not in dam.overrides] if dam.project else []
-    options = (*_option_words(dam.options), *_setting_words(dam, dam.overrides))
-    return Origin(str(dam.path.resolve()), options, _setting_words(dam, saved))
+    path, options = str(dam.path.resolve()), tuple(_option_words(dam.options))
+    return Origin(path, options, _typed(dam, dam.overrides), _typed(dam, saved), frozenset(_typed(dam, HOLDS)))
 
 
 def table_origin(path: Path, target: str, regression: bool, options: ReadOptions) -> Origin:
     return Origin(str(path.resolve()), ("--target", target, *["--regression"] * regression, *_option_words(options)))
 
 
-def _setting_words(dam: Dam, names: Iterable[str]) -> tuple[str, ...]:
-    return tuple(word for name in names for word in ("--set", f"{name}={typed_form(dam.settings, name)}"))
+def _typed(dam: Dam, names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(f"{name}={typed_form(dam.settings, name)}" for name in names)
 
 
 def _saved_settings(dam: Dam) -> list[str]:

@@ -65,4 +65,4 @@ def replay(
         course = flood.own(schedule_of(plans))
     else:
         course = flood.follow(progress) if plan is Plan.FOLLOW else flood.hindsight(limit)
-    return FloodReplay(dam, FloodStory(dam.record, flood.start, flood.end), flood, (course,))
+    return FloodReplay(dam, FloodStory(dam.record, flood.start, flood.end, as_read=True), flood, (course,))

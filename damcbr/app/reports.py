@@ -50,6 +50,8 @@ def save_scenario_report(review: Review, skill: str, path: Path) -> None:
         Heading("Plans"),
         Grid.of(review.plan_table()),
         Paragraph(skill),
+        Heading("The storm, day by day"),
+        Grid.of(review.storm_table()),
     ]
     document = Document(review.dam.name, review.title, blocks, footer(), stamp=SCENARIO_LABEL)
     save_report(document, path, Picture.SCENARIO_REPORT, review.dam.path)

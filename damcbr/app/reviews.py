@@ -18,7 +18,7 @@ from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.downstream import WarningGiven
 from damcbr.dam.moves import Move
 from damcbr.dam.scenarios.floods import find_floods, flood_around
-from damcbr.dam.scenarios.inquiry import Figures, figures_of
+from damcbr.dam.scenarios.inquiry import Figures, done_figures, figures_of
 from damcbr.dam.scenarios.plans import Plan, ReleaseKind, Schedule
 from damcbr.dam.scenarios.policies import overlay
 from damcbr.dam.scenarios.replay import Course, PastFlood
@@ -40,11 +40,12 @@ if TYPE_CHECKING:
 
 POLICIES = {"advice": Plan.FOLLOW, "hindsight": Plan.HINDSIGHT}
 PLAN_KEYS = {Plan.HAPPENED: "done", Plan.OWN: "own"} | {plan: name for name, plan in POLICIES.items()}
+PART_KEY = "done_part"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FloodReview(PlanResult):
-    """With other releases, all the figures are of the days that could be replayed, so that they can be compared."""
+    """What happened is of the whole flood. Other releases are of the days that could be replayed."""
 
     story: FloodStory
     flood: PastFlood | None = None  # the days that can be replayed
@@ -66,7 +67,7 @@ class FloodReview(PlanResult):
 
     @property
     def figures(self) -> pd.DataFrame:
-        """A row for each plan: done, advice, hindsight and own."""
+        """A row for each plan: done, advice, hindsight and own. If a gap cuts the replay short, also done_part."""
         return pd.DataFrame(self._figure_rows()).set_index("plan")
 
     @property
@@ -91,10 +92,15 @@ class FloodReview(PlanResult):
 
     @cached_property
     def by_plan(self) -> dict[Plan, Figures]:
-        span = self.flood if self.flood and self.courses else self.story
-        first, last = ((day - self.story.start).days for day in (span.start, span.end))
-        done = replace(span.happened, alarm=self.story.advice.alarm[first : last + 1])
-        return {course.plan: figures_of(span, course, self.dam.settings) for course in (done, *self.courses)}
+        others = {course.plan: figures_of(self._replayable(), course, self.dam.settings) for course in self.courses}
+        return {Plan.HAPPENED: done_figures(self.story, self.story)} | others
+
+    @cached_property
+    def part(self) -> Figures | None:
+        """What happened on the days that are replayed, if a gap makes them fewer than the flood's."""
+        if self.flood and self.courses and (self.flood.start, self.flood.end) != (self.start, self.end):
+            return done_figures(self.story, self.flood)
+        return None
 
     def with_advice_ready(self) -> Self:
         """Works out each morning's advice now, so that a window need not wait for it later."""
@@ -112,7 +118,7 @@ class FloodReview(PlanResult):
 
     @in_english()
     def figures_table(self) -> Table:
-        return inquiry.figures_table(self.by_plan, self.story.physics, self.dam.units, self._labels())
+        return inquiry.figures_table(self.by_plan, self.part, self.story.physics, self.dam.units, self._labels())
 
     def readings_line(self) -> str:
         return inquiry.highest_readings_line(self.story, self.by_plan[Plan.HAPPENED], self.dam.units)
@@ -149,7 +155,14 @@ class FloodReview(PlanResult):
                 f'The report of a flood is a PDF, so it cannot be "{Path(path).name}". End the name in .pdf.'
             )
         blocks = flood_blocks(
-            self.story, self.flood, self.courses, self.by_plan, self.event_table(), self.warnings, self.chart()
+            self.story,
+            self.flood,
+            self.courses,
+            self.by_plan,
+            self.part,
+            self.event_table(),
+            self.warnings,
+            self.chart(),
         )
         subtitle = f"Flood report, {replays.replay_title(self.story)}"
         document = Document(self.dam.name, subtitle, blocks, reports.footer(), stamp=self.scenario)
@@ -169,7 +182,8 @@ class FloodReview(PlanResult):
         return replace(self, courses=(*self.without(course.plan).courses, course))
 
     def _figure_rows(self) -> list[dict[str, Any]]:
-        return [{"plan": PLAN_KEYS[plan], **inquiry.figures_row(figures)} for plan, figures in self.by_plan.items()]
+        named = inquiry.side_by_side(self.by_plan, self.part, PLAN_KEYS, PART_KEY)
+        return [{"plan": name, **inquiry.figures_row(figures)} for name, figures in named.items()]
 
     def _days_by_plan(self) -> dict[str, list[dict[str, Any]]]:
         return {PLAN_KEYS[course.plan]: replays.course_days(self._replayable(), course) for course in self.courses}
@@ -184,7 +198,7 @@ class FloodReview(PlanResult):
 
     def _notices(self) -> list[Notice]:
         is_rising = self.end == self.dam.record.last_day and self.story.days.level.diff().iloc[-1] > 0
-        return [*[Notice(Code.FLOOD_NOT_OVER)] * bool(is_rising), *super()._notices()]
+        return [*[Notice(Code.FLOOD_NOT_OVER)] * bool(is_rising), *self.story.slips, *super()._notices()]
 
     def _notices_by_plan(self) -> dict[str, tuple[Notice, ...]]:
         if self.courses:

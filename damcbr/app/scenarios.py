@@ -47,6 +47,10 @@ class Review(PlanResult):
         return wording.plan_table(self.outcomes, self.dam.settings, self._labels())
 
     @in_english()
+    def storm_table(self) -> Table:
+        return wording.storm_table(self.outcomes, self.dam.units)
+
+    @in_english()
     def day_table(self) -> Table:
         return wording.day_table(self.outcomes, self.dam.settings, self._labels())
 

@@ -6,13 +6,11 @@ from datetime import date
 import numpy as np
 
 from damcbr.app.dam import Dam
-from damcbr.app.floods import floods_of
 from damcbr.app.missing_physics import request_of
 from damcbr.app.scenarios import storm_of
 from damcbr.dam.record import water_column
-from damcbr.dam.scenarios.floods import flood_water
-from damcbr.dam.scenarios.flows import Flows
 from damcbr.dam.scenarios.kept import kept_scenarios
+from damcbr.dam.scenarios.past_storms import past_storms
 from damcbr.dam.scenarios.plans import ReleaseKind, usable_kinds
 from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.present.scenarios import flood_name, kept_name
@@ -36,19 +34,14 @@ def offer(dam: Dam, day: date) -> Offer:
     physics = record.water.physics(record.position(day))
     quantity = INFLOW if physics.balanced and water_column(record.days) == INFLOW.name else RAIN
     storms = {kept_name(kept): kept for kept in kept_scenarios(record, day)}
-    waters = {RAIN: record.days.rain.to_numpy()}
-    if physics.balanced:  # the rain would bring only a part of a large flood
-        waters = {INFLOW: Flows.of(record.water, record.days.level.to_numpy()).inflow} | waters
-    for flood in floods_of(dam):
-        for kind, water in waters.items():
-            if max(amounts := flood_water(record, flood, water), default=0) > 0:
-                storms[flood_name(flood, kind, amounts, dam.units)] = storm_of(day, kind, np.round(amounts, 1))
-                break
+    storms |= {flood_name(storm, dam.units): storm for storm in past_storms(record, day, as_inflow=physics.balanced)}
     example = _EXAMPLE_MM if quantity is RAIN else np.round(_EXAMPLE_SHARES * record.days.inflow.quantile(0.99))
     why = text_of(request_of(dam) if dam.by_flow else physics.request)
     return Offer(storms, storm_of(day, quantity, example), usable_kinds(physics), why)
 
 
-def issued_as(storm: Scenario, taken: Scenario) -> Scenario:
-    """A forecast that was taken from the kept ones keeps its age."""
+def taken_as(storm: Scenario, taken: Scenario, scale: float) -> Scenario:
+    """A forecast that was taken from the kept ones keeps its age, and a past flood its name."""
+    if taken.source and storm.quantity is taken.quantity:
+        return replace(storm, source=replace(taken.source, scale=taken.source.scale * scale))
     return replace(storm, issued=taken.issued) if storm.is_forecast else storm

@@ -11,9 +11,11 @@ import pandas as pd
 from damcbr.app.missing_physics import for_this_dam
 from damcbr.app.output_kinds import Picture
 from damcbr.app.plan_results import PlanResult
-from damcbr.app.reviews import PLAN_KEYS
+from damcbr.app.reviews import PART_KEY, PLAN_KEYS
 from damcbr.dam.advice.adviser import Progress
-from damcbr.dam.scenarios.track_record import PLANS, FloodRow, flood_rows, notices_of, totals
+from damcbr.dam.scenarios.plans import Plan
+from damcbr.dam.scenarios.policies import POLICIES
+from damcbr.dam.scenarios.track_record import FloodRow, flood_rows, notices_of, totals
 from damcbr.notices import Notice
 from damcbr.present import track_record as wording
 from damcbr.present.document import Document
@@ -28,8 +30,9 @@ if TYPE_CHECKING:
     from damcbr.present.plots.drawing import Chart
 
 _FIGURES = ("peak_level", "peak_outflow", "water_kept")
-_DATES = ("flood", "start", "end")
-_AMOUNTS = [f"{name}_{PLAN_KEYS[plan]}" for name in _FIGURES for plan in PLANS]
+_DATES = ("flood", "start", "end", "part_start", "part_end")
+_KEYS = (PLAN_KEYS[Plan.HAPPENED], PART_KEY, *(PLAN_KEYS[plan] for plan in POLICIES))
+_AMOUNTS = [f"{name}_{key}" for name in _FIGURES for key in _KEYS]
 _COLUMNS = [*_DATES, *_AMOUNTS, "reason"]
 
 
@@ -92,9 +95,13 @@ class TrackRecord(PlanResult):
         return reports.notices_about(document)
 
     def _flood_row(self, row: FloodRow) -> dict[str, Any]:
-        figures = [getattr(row.figures.get(plan), name, float("nan")) for name in _FIGURES for plan in PLANS]
+        plans = row.whole, row.part, *map(row.figures.get, POLICIES)
+        figures = [getattr(plan, name, float("nan")) for name in _FIGURES for plan in plans]
+        part = (row.part.start, row.part.end) if row.part else (None, None)
         reason = row.refusal and self._texts([row.refusal])[0]
-        return dict(zip(_COLUMNS, [row.flood.peak, row.start, row.end, *figures, reason], strict=True))
+        return dict(
+            zip(_COLUMNS, [row.flood.peak, row.whole.start, row.whole.end, *part, *figures, reason], strict=True)
+        )
 
     def _texts(self, notices: Sequence[Notice]) -> list[str]:
         return texts_of(for_this_dam(self.dam, notices), self.dam.units)

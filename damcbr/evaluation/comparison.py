@@ -26,17 +26,21 @@ class Origin:
     """The words of the command line that open a dam or a table again."""
 
     path: str
-    options: tuple[str, ...]  # those that it was opened with
+    options: tuple[str, ...]  # those that it was read with
+    changed: tuple[str, ...] = ()  # the settings that were changed for this run, as NAME=VALUE
     saved: tuple[str, ...] = ()  # a project's own settings, as they were
+    in_force: frozenset[str] = frozenset()  # every setting, also those that are not set
 
 
 def command_for(sources: Sequence[Origin], words: Sequence[str]) -> str:
     """Empty if no one command opens them all as they were: its options hold for every source."""
-    if len({source.options for source in sources}) != 1:
+    changed = dict.fromkeys(setting for source in sources for setting in source.changed)
+    if len({source.options for source in sources}) != 1 or any(changed.keys() - each.in_force for each in sources):
         return ""
     saved = sources[0].saved if len({source.saved for source in sources}) == 1 else ()
+    settings = (word for setting in (*changed, *saved) for word in ("--set", setting))
     quoted = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return quoted(["damcbr", "compare", *(source.path for source in sources), *sources[0].options, *saved, *words])
+    return quoted(["damcbr", "compare", *(source.path for source in sources), *sources[0].options, *settings, *words])
 
 
 @dataclass(frozen=True, eq=False)

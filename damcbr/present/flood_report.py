@@ -33,6 +33,9 @@ _METHODS = {
     ),
     Plan.OWN: "Yours: the release that was entered for this report.",
 }
+_PART = (
+    f"{inquiry.PART_NAME}: the readings of only the days that could be replayed. Compare the other releases with it."
+)
 _MORNINGS = (
     "Rain and flows are those of the 24 hours up to each reading. The advice and the alarm are worked out again for "
     "the real level, from earlier days only and with today's settings. The log holds what was shown at the time."
@@ -44,6 +47,7 @@ def flood_blocks(
     replayed: PastFlood | None,
     courses: Sequence[Course],
     by_plan: Mapping[Plan, Figures],
+    part: Figures | None,
     events: Table,
     warnings: Sequence[str],
     chart: "Chart",
@@ -54,11 +58,11 @@ def flood_blocks(
         Facts(list(_facts(story, done, units))),
         Plot(chart, 395),
         Heading("The figures"),
-        Grid.of(inquiry.figures_table(by_plan, story.physics, units, {})),
+        Grid.of(inquiry.figures_table(by_plan, part, story.physics, units, {})),
         Paragraph(inquiry.highest_readings_line(story, done, units), "muted"),
         *_warning_blocks(warnings),
         Heading("How to read the columns"),
-        Bullets([_METHODS[plan] for plan in by_plan]),
+        Bullets([*(_METHODS[plan] for plan in by_plan), *([_PART] if part else [])]),
         Heading("Morning by morning"),
         Grid.of(inquiry.morning_table(story, units)),
         Paragraph(_MORNINGS, "muted"),
@@ -95,9 +99,10 @@ def _facts(story: FloodStory, done: Figures, units: Units) -> Iterator[Fact]:
     ):
         if not math.isnan(peak):
             yield Fact(f"Peak {name}", units.flow(peak), f"24 h to {day_text(day)}" if day else "")
-    if done.first_alarm:
-        lead = inquiry.lead_text(done.alarm_before_peak, done.alarm_from_start)
-        yield Fact("Alarm before the peak", lead, day_text(done.first_alarm))
+    if (lead := done.alarm_before_peak).since:
+        yield Fact(inquiry.peak_lead_name(done), inquiry.lead_text(lead, done.start), f"from {day_text(lead.since)}")
+    elif done.first_alarm:
+        yield Fact("Alarm", "ended early", f"raised on {day_text(done.first_alarm)}")
     else:
         yield Fact("Alarm", "none")
 

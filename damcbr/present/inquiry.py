@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from damcbr.dam.projection import Physics
-from damcbr.dam.scenarios.inquiry import Figures
+from damcbr.dam.scenarios.inquiry import Figures, Lead
 from damcbr.dam.scenarios.plans import Plan
 from damcbr.dam.scenarios.story import FloodStory
 from damcbr.dam.settings import Stage
@@ -20,7 +20,8 @@ from damcbr.present.tables import Table, rows_of
 from damcbr.quantities import INFLOW, LEVEL, OUTFLOW, RAIN
 
 SHORT_NAMES = {Plan.HAPPENED: "Done", Plan.FOLLOW: "Advice", Plan.HINDSIGHT: "Hindsight", Plan.OWN: "Yours"}
-_ADVISED = (Plan.HAPPENED, Plan.FOLLOW)  # the plans that have an alarm
+PART_NAME = "Done, part"
+_UNADVISED = (SHORT_NAMES[Plan.HINDSIGHT], SHORT_NAMES[Plan.OWN])  # they have no alarm
 _NONE = "–"
 _SAME_LEVEL, _SAME_FLOW = 0.005, 1.02  # a reading no higher than this is not worth naming
 
@@ -35,13 +36,33 @@ def figures_row(figures: Figures) -> dict[str, Any]:
     """For JSON and DataFrames. A stage that is not set has no time above it."""
     row = asdict(figures)
     above = row.pop("days_above")
+    for name in ("alarm_before_peak", "alarm_before_danger"):
+        row |= {name: row[name]["days"], f"{name}_since": row[name]["since"]}
     return row | {f"days_above_{stage.lower()}": above.get(stage, math.nan) for stage in Stage}
 
 
-def figures_table(by_plan: Mapping[Plan, Figures], physics: Physics, units: Units, labels: dict[str, str]) -> Table:
+def side_by_side(
+    by_plan: Mapping[Plan, Figures], part: Figures | None, names: Mapping[Plan, str], name_of_part: str
+) -> dict[str, Figures]:
+    """What happened, then the part of it that was replayed, and then the other releases."""
+    done, *others = ((names[plan], figures) for plan, figures in by_plan.items())
+    return dict([done, *([(name_of_part, part)] if part else []), *others])
+
+
+def dates_text(figures: Figures) -> str:
+    first, last = figures.start, figures.end
+    return f"{first.day if (first.year, first.month) == (last.year, last.month) else _day(first)}–{_day(last)}"
+
+
+def figures_table(
+    by_plan: Mapping[Plan, Figures], part: Figures | None, physics: Physics, units: Units, labels: dict[str, str]
+) -> Table:
     """A column for each plan. A figure that no plan has is left out."""
-    cells = {SHORT_NAMES[plan]: _cells(plan, figures, physics, units) for plan, figures in by_plan.items()}
-    texts = pd.DataFrame(cells)
+    cells = {
+        name: ({"Dates": dates_text(figures)} if part else {}) | _cells(name, figures, physics, units)
+        for name, figures in side_by_side(by_plan, part, SHORT_NAMES, PART_NAME).items()
+    }
+    texts = pd.DataFrame(cells).fillna(_NONE)
     texts = texts[(texts != _NONE).any(axis="columns")]
     return Table.of({"Figure": list(texts.index)} | {name: (texts[name], "{}") for name in texts}, labels=labels)
 
@@ -106,14 +127,22 @@ def volume_format(volumes: Any) -> str:
     return f"{{:z,.{0 if largest >= 100 else 1 if largest >= 10 else 2}f}}"
 
 
-def lead_text(days: float, at_least: bool) -> str:
-    """How long before something the alarm came."""
-    if math.isnan(days):
+def peak_lead_name(figures: Figures) -> str:
+    return f"Alarm before peak {'inflow' if figures.peak_inflow_on else 'level'}"
+
+
+def lead_text(lead: Lead, first_day: date) -> str:
+    """An alarm that stood on the first day may have come earlier still."""
+    if lead.since is None:
         return _NONE
-    return "≥ " * at_least + _days(days) if round(days, 1) >= 0 else f"{_days(-days)} late"
+    if lead.since == first_day:
+        return f"{_days(lead.days)} or more" if lead.days else "not known"
+    if lead.days == 0:
+        return "same day"
+    return _days(lead.days) if lead.days > 0 else f"{_days(-lead.days)} late"
 
 
-def _cells(plan: Plan, figures: Figures, physics: Physics, units: Units) -> dict[str, str]:
+def _cells(column: str, figures: Figures, physics: Physics, units: Units) -> dict[str, str]:
     inflow, outflow = (name.lower() for name in names_of_flows(physics))
     flow = "{:z,.0f}" if np.fmax(figures.peak_inflow, 0) >= 20 else "{:z,.1f}"
     volume = volume_format([figures.volume_in if figures.volume_in > 0 else figures.volume_out])
@@ -128,9 +157,9 @@ def _cells(plan: Plan, figures: Figures, physics: Physics, units: Units) -> dict
         "Water kept (hm³)": _number(figures.water_kept, volume),
         **{f"Above {stage.lower()}": _days(days) for stage, days in figures.days_above.items()},
         "Highest level on": _day(figures.peak_level_on),
-        "First alarm": "none" if plan in _ADVISED and not figures.first_alarm else _day(figures.first_alarm),
-        "Alarm before the peak": lead_text(figures.alarm_before_peak, figures.alarm_from_start),
-        "Alarm before danger": lead_text(figures.alarm_before_danger, figures.alarm_from_start),
+        "First alarm": "none" if column not in _UNADVISED and not figures.first_alarm else _day(figures.first_alarm),
+        peak_lead_name(figures): lead_text(figures.alarm_before_peak, figures.start),
+        "Alarm before danger": lead_text(figures.alarm_before_danger, figures.start),
     }
 
 

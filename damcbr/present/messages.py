@@ -327,7 +327,7 @@ MESSAGES = {
         "The bottom of the pool is not known, so the release is stopped at {level:level}, far below any level on "
         "record. It may stop sooner. Enter a storage table or the crest level."
     ),
-    Code.GATE_FLOW_TAKEN: "Each open gate is taken to pass about {flow:flow}.",
+    Code.GATE_FLOW_TAKEN: "At {level:level}, each open gate is taken to pass about {flow:flow}.",
     Code.GATE_FLOW_VARIES: (
         "On record, one gate passes anything from {least:flow} to {most:flow}, and the levels shown do not allow for "
         "that. A plan in m³/s is surer."
@@ -335,6 +335,18 @@ MESSAGES = {
     Code.GATE_OPENING_VARIES: (
         "On record, one gate passes anything from {least:flow} to {most:flow}, by how far it is raised, and the levels "
         "shown do not allow for that. A plan in openings or in m³/s is surer."
+    ),
+    Code.STORM_INFLOW_BRIDGED: (
+        "The flood of {flood:day} has no reading of the inflow for {days:days}. The storm works it out from the "
+        "readings before and after the gap."
+    ),
+    Code.STORM_RAIN_BRIDGED: (
+        "The flood of {flood:day} has no reading of the rain for {days:days}. The storm guesses it from the days "
+        "before and after the gap."
+    ),
+    Code.STORM_CUT_SHORT: (
+        "A gap in the readings cuts the flood of {flood:day} short. The storm has only the water of {first:day} to "
+        "{last:day}, and the real flood brought more."
     ),
     Code.STORM_BROUGHT_MORE: (
         "A storm with no more rain has brought more water: {inflow:flow} on {day:day}, after {rain:rain} in {days} "
@@ -359,8 +371,13 @@ MESSAGES = {
     Code.OF_FLOOD: "The flood of {day:day}: {notice}",
     Code.FLOOD_NOT_OVER: "The level was still rising at the latest reading, so the peaks may be yet to come.",
     Code.FLOOD_HAS_GAP: "The readings have a gap on {gap:day}. The figures leave out the days that are unknown.",
+    Code.LEVEL_IS_A_SLIP: (
+        "The level of {level:level} on {day:day} looks mistyped and is left out. It stands alone above all other "
+        "levels, with no sign of a flood."
+    ),
     Code.REPLAY_CUT_SHORT: (
-        "The readings have a gap on {gap:day}, so the replay and all its figures cover only {first:day} to {last:day}."
+        "The readings have a gap on {gap:day}, so the other releases cover only {first:day} to {last:day}. The whole "
+        "flood's volumes and times leave out the days that are unknown."
     ),
     Code.PEAK_LEFT_OUT: "The highest level, {level:level} on {day:day}, lies outside the days that are replayed.",
     Code.GAP_AT_PEAK: "It cannot be replayed, as too few days around its peak have both a level and a release.",
@@ -381,8 +398,8 @@ MESSAGES = {
         "In {count} of {total} floods the advice had no forecast, as none was kept. The operators may have had one."
     ),
     Code.FLOODS_CUT_SHORT: (
-        "In {count} of {total} floods the readings have a gap, so the row covers only the unbroken days around the "
-        "peak."
+        "In {count} of {total} floods the readings have a gap, so only the unbroken days around the peak are "
+        "replayed. Those days have a row of their own, and only they count in the summary."
     ),
     Code.ADVICE_PASSES_DANGER: (
         "Under the advice the level reaches {level:level}, above the danger level of {danger:level}. "
@@ -405,7 +422,8 @@ MESSAGES = {
     ),
     Code.SCORED_WITH_DANGER_LEVEL: (
         "A danger level of {danger:level} is set, so walk-forward scores advice that also releases water to hold it. "
-        "To judge the models alone, compare without the danger level."
+        'To judge the models alone, tick "Without the danger level" in the window, or add "--set danger_level=" to the '
+        "command."
     ),
     Code.SCORED_WITH_RULES: "The dam's rules are set, so walk-forward scores the advice after they have overruled it.",
     Code.MIXED_MEAN: (

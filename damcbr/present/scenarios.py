@@ -1,16 +1,15 @@
 """Scenarios and past floods in words and tables."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from damcbr.dam.projection import LevelSkill
-from damcbr.dam.scenarios.floods import Flood
 from damcbr.dam.scenarios.plans import ReleaseKind, Schedule
 from damcbr.dam.scenarios.scenario import Outcome, Passing, Scenario
 from damcbr.dam.settings import DamSettings, Stage
@@ -18,7 +17,7 @@ from damcbr.notices import Code, Notice
 from damcbr.present.formats import UNKNOWN, Units, day_of_year_text, day_text, gates_text
 from damcbr.present.language import in_english
 from damcbr.present.tables import Table, rows_of
-from damcbr.quantities import GATE_OPENING, INFLOW, LEVEL, OUTFLOW, RAIN, Quantity
+from damcbr.quantities import GATE_OPENING, INFLOW, LEVEL, OUTFLOW, RAIN
 
 SAVED_TITLE = "Saved scenarios"
 _NAMING_THEIR_PLAN = (
@@ -35,7 +34,10 @@ def storm_title(scenario: Scenario, units: Units) -> str:
     water = f"{units.rain(sum(scenario.rain))} of rain"
     if scenario.inflow:
         water = f"up to {units.flow(max(scenario.inflow))} of inflow"
-    return f"{'a forecast of ' * scenario.is_forecast}{water} after {day_text(scenario.day)}"
+    title = f"{'a forecast of ' * scenario.is_forecast}{water} after {day_text(scenario.day)}"
+    if (source := scenario.source) is None:
+        return title
+    return f"{title}, {'as in' if source.scale == 1 else f'{source.scale:.0%} of'} the flood of {day_text(source.peak)}"
 
 
 def heading(name: str, title: str) -> str:
@@ -135,9 +137,26 @@ def day_table(outcomes: dict[str, Outcome], settings: DamSettings, labels: dict[
     return Table.of(columns, labels=labels).without_blank_columns()
 
 
-def flood_name(flood: Flood, quantity: Quantity, amounts: list[float], units: Units) -> str:
-    water = units.rain(round(sum(amounts))) if quantity is RAIN else f"up to {units.flow(max(amounts))}"
-    return f"Flood of {day_text(flood.peak)} ({water})"
+def storm_table(outcomes: dict[str, Outcome], units: Units) -> Table:
+    """The water on each day. Plans under one storm share its rows."""
+    storms: dict[Scenario, str] = {}
+    for name, outcome in outcomes.items():
+        storms.setdefault(outcome.scenario, name)
+    days = pd.DataFrame({"name": name, **day} for storm, name in storms.items() for day in _storm_days(storm))
+    columns = {
+        **({"Scenario": days.name} if len(storms) > 1 else {}),
+        "Date": days.date,
+        units.title(RAIN): units.column(RAIN, days.rain),
+        units.title(INFLOW): units.column(INFLOW, days.inflow),
+        "Taken from": days.source,
+    }
+    return Table.of(columns).without_blank_columns()
+
+
+def flood_name(storm: Scenario, units: Units) -> str:
+    assert storm.source
+    water = f"up to {units.flow(max(storm.inflow))}" if storm.inflow else units.rain(round(sum(storm.rain)))
+    return f"Flood of {day_text(storm.source.peak)} ({water}{', cut short' * storm.source.is_cut})"
 
 
 def followed_line(later: pd.DataFrame, level: float, units: Units) -> str:
@@ -150,6 +169,15 @@ def followed_line(later: pd.DataFrame, level: float, units: Units) -> str:
         f"Next day: level {units.level(following.level)} ({units.rise(following.level - level)}), {gates}. "
         f"Highest within three days: {units.level(later.level.max())}."
     )
+
+
+def _storm_days(storm: Scenario) -> Iterator[dict[str, Any]]:
+    for ahead, (day, amount) in enumerate(zip(storm.dates, storm.amounts, strict=True)):
+        taken = ""
+        if source := storm.source:
+            then = source.first + timedelta(ahead)
+            taken = day_text(then) + " (estimated)" * (then in source.estimated)
+        yield {"date": day, "rain": math.nan, "inflow": math.nan, storm.quantity.name: amount, "source": taken}
 
 
 def _passing_text(passing: Passing) -> str:

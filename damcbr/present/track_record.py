@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from damcbr.dam.projection import Physics
+from damcbr.dam.scenarios.inquiry import Figures
 from damcbr.dam.scenarios.plans import Plan
 from damcbr.dam.scenarios.track_record import PLANS, FloodRow, Total
 from damcbr.notices import Code
 from damcbr.present.formats import Units
-from damcbr.present.inquiry import SHORT_NAMES, names_of_flows, volume_format
+from damcbr.present.inquiry import SHORT_NAMES, dates_text, names_of_flows, volume_format
 from damcbr.present.tables import Table
 from damcbr.quantities import LEVEL, OUTFLOW
 
@@ -19,14 +20,18 @@ _NOTES = {
     Code.GAP_AT_PEAK: "not replayed: gap at the peak",
     Code.ADVICE_NEEDS_GATES: "no advice: gate flow unknown",
     Code.ADVICE_PASSES_DANGER: "advice passes danger",
-    Code.PEAK_LEFT_OUT: "a gap leaves out the peak",
-    Code.REPLAY_CUT_SHORT: "cut short by a gap",
+    Code.PEAK_LEFT_OUT: "misses the peak",
+    Code.LEVEL_IS_A_SLIP: "a mistyped level is left out",
 }
 
 
-def values_of(rows: Sequence[FloodRow], plan: Plan, figure: str) -> np.ndarray:
-    """NaN where the plan could not be replayed."""
-    return np.array([getattr(row.figures.get(plan), figure, np.nan) for row in rows], float)
+def of_whole_flood(row: FloodRow) -> dict[Plan, Figures]:
+    return {Plan.HAPPENED: row.whole} if row.part else row.figures
+
+
+def values_of(lines: Sequence[Mapping[Plan, Figures]], plan: Plan, figure: str) -> np.ndarray:
+    """NaN where a line lacks the plan."""
+    return np.array([getattr(line.get(plan), figure, np.nan) for line in lines], float)
 
 
 def columns_line(physics: Physics, units: Units) -> str:
@@ -35,20 +40,23 @@ def columns_line(physics: Physics, units: Units) -> str:
 
 
 def flood_table(rows: Sequence[FloodRow], units: Units, labels: dict[str, str]) -> Table:
-    columns: dict[str, object] = {
-        "Flood": [row.flood.peak for row in rows],
-        "Days": ([(row.end - row.start).days for row in rows], "{}"),
-    }
-    is_large = (values_of(rows, Plan.HAPPENED, "peak_outflow") >= 100).any()
-    volume = volume_format(values_of(rows, Plan.HAPPENED, "water_kept"))
+    """A flood that was replayed in part has a second line, for those days."""
+    floods, lines, notes = [], [], []
+    for row in rows:
+        floods += [row.flood.peak] * (2 if row.part else 1)
+        lines += [of_whole_flood(row), row.figures] if row.part else [row.figures]
+        notes += ["whole flood, with a gap", _note(row) or "the part replayed"] if row.part else [_note(row)]
+    columns: dict[str, object] = {"Flood": floods, "Dates": [dates_text(line[Plan.HAPPENED]) for line in lines]}
+    is_large = (values_of(lines, Plan.HAPPENED, "peak_outflow") >= 100).any()
+    volume = volume_format(values_of(lines, Plan.HAPPENED, "water_kept"))
     for plan in PLANS:
-        columns[units.title(LEVEL, SHORT_NAMES[plan])] = units.column(LEVEL, values_of(rows, plan, "peak_level"))
+        columns[units.title(LEVEL, SHORT_NAMES[plan])] = units.column(LEVEL, values_of(lines, plan, "peak_level"))
     for plan in PLANS:
-        peaks = values_of(rows, plan, "peak_outflow")
+        peaks = values_of(lines, plan, "peak_outflow")
         columns[units.title(OUTFLOW, SHORT_NAMES[plan])] = (peaks, "{:,.0f}" if is_large else "{:.1f}")
     for plan in PLANS:
-        columns[f"{SHORT_NAMES[plan]} (hm³)"] = (values_of(rows, plan, "water_kept"), volume)
-    return Table.of(columns | {"Note": list(map(_note, rows))}, labels=labels).without_blank_columns()
+        columns[f"{SHORT_NAMES[plan]} (hm³)"] = (values_of(lines, plan, "water_kept"), volume)
+    return Table.of(columns | {"Note": notes}, labels=labels).without_blank_columns()
 
 
 def summary_table(totals: Mapping[Plan, Total], units: Units, labels: dict[str, str]) -> Table:
@@ -59,6 +67,7 @@ def summary_table(totals: Mapping[Plan, Total], units: Units, labels: dict[str, 
     columns = {
         "Release": [SHORT_NAMES[plan] for plan in totals],
         "Floods": (column("floods"), "{:.0f}"),
+        "Of them in part": (np.where(column("in_part"), column("in_part"), np.nan), "{:.0f}"),
         "Above danger": (column("above_danger"), "{:.0f}"),
         units.title(LEVEL, "Highest level"): units.column(LEVEL, column("highest_level")),
         "Peak outflow (% of done)": (column("peak_outflow_share"), "{:.0%}"),

@@ -4,15 +4,20 @@ from datetime import date
 
 import pandas as pd
 import pytest
+from pypdf import PdfReader
 
 from damcbr import InputError, open_dam
-from damcbr.app import storms
+from damcbr.app import reports, scenarios, storms
 from damcbr.app.floods import floods_of
 
 
 @pytest.fixture
 def dam(reference_data):
     return lambda name, **settings: open_dam(reference_data / f"{name}.csv", **settings)
+
+
+def text_of(pdf):
+    return " ".join(word for page in PdfReader(pdf).pages for word in page.extract_text().split())
 
 
 def said(result, code):
@@ -62,6 +67,69 @@ def test_the_flow_of_a_gate_is_named_only_where_it_varies(dam):
         assert f"{result.days.outflow.mean() / 8:.0f} m³/s" in said(result, "gate-flow-taken")
         assert "from 33 m³/s" in said(result, "gate-opening-varies")
     assert not said(dam("dams/tuyen_quang").replay("2024-09-07", "2024-09-09", gates=[8, 8]), "gate-flow-taken")
+
+
+@pytest.mark.parametrize("limit", [{"crest_level": 748}, {"outlet_capacity": 100}], ids=["crest", "capacity"])
+def test_the_flow_of_a_gate_is_not_what_a_limit_leaves_of_it(dam, limit):
+    limited = dam("dams/ambuklao", **limit)
+    tried = limited.whatif("2025-11-08", inflow=[10] * 4, gates=[8] * 4)
+    for result in (tried, limited.replay("2025-11-06", "2025-11-10", gates=[8] * 4)):
+        flow = float(said(result, "gate-flow-taken").split()[-2])
+        assert result.days.outflow.mean() / 8 < 33 < flow < 122  # the range of a gate's flows on record
+
+
+def test_what_happened_is_of_the_whole_flood_though_a_gap_cuts_the_replay(dam, tmp_path):
+    days = dam("flows/idukki").readings["2021-06":"2021-11"]
+    idukki = open_dam(days, danger_level=732.4)
+    idukki.review("2021-10-17").save(tmp_path / "flood.pdf")
+    boxes, figures = text_of(tmp_path / "flood.pdf").split("The figures")
+    assert "730.99 m" in boxes and "220 m³/s" in boxes and "730.11" not in boxes
+    assert "12–25 Oct 12–17 Oct 12–17 Oct" in figures and "730.99 730.11" in figures
+    record = idukki.floods()
+    row = record.floods.loc["2021-10-17"]
+    assert (row.peak_level_done, row.peak_level_done_part, row.part_end.day, row.end.day) == (730.99, 730.11, 17, 25)
+    lines = [line[1:3] for line in record.flood_table().rows() if line[0] == "2021-10-17"]
+    assert lines == [["12–25 Oct", "730.99"], ["12–17 Oct", "730.11"]]
+
+
+def test_a_later_refill_does_not_flatter_the_alarm(dam):
+    found = dam("dams/ambuklao", danger_level=752).review("2025-09-23", policies=())
+    assert found.figures.peak_level_on["done"] == date(2025, 9, 28)
+    assert ["Alarm before peak inflow", "same day"] in found.figures_table().rows()
+
+
+def test_a_mistyped_level_is_no_peak_but_that_of_a_one_day_flood_is(dam):
+    small = dam("dams/kallarkutty")
+    assert small.floods().floods.peak_level_done.max() == 456.6
+    around = small.review("2026-06-27", "2026-07-03", policies=())
+    assert around.figures.peak_level["done"] == 452.85 and "457.05 m" in said(around, "level-is-a-slip")
+    days = small.readings.copy()
+    days.loc["2026-06-29", "gates"] = 3
+    assert open_dam(days).review("2026-06-29", policies=()).figures.peak_level["done"] == 457.05
+    assert dam("dams/ambuklao").review("2025-11-11", policies=()).figures.peak_level["done"] == 751.95
+
+
+def flood_as_storm(dam, name):
+    return next(storm for each, storm in storms.offer(dam, dam.record.last_day).storms.items() if name in each)
+
+
+def test_a_past_flood_keeps_its_water_across_a_short_gap_and_its_report_names_it(dam, tmp_path):
+    idukki = dam("flows/idukki")
+    storm, days = flood_as_storm(idukki, "17 Oct 2021"), idukki.readings["2021-10-11":"2021-10-25"]
+    came = days.storage.iloc[-1] - days.storage.iloc[0] + 0.0864 * days.outflow.interpolate()[1:].sum()
+    assert len(storm.inflow) == 14 and 0.0864 * sum(storm.inflow) == pytest.approx(came, rel=0.02)
+    tried = scenarios.first_review(idukki, storm)
+    assert "2021-10-18" in said(tried, "storm-inflow-bridged")
+    reports.save_scenario_report(tried, "", tmp_path / "storm.pdf")
+    text = text_of(tmp_path / "storm.pdf")
+    assert "as in the flood of 17 Oct 2021" in text and f"{storm.inflow[6]:.1f} 18 Oct 2021 (estimated)" in text
+
+
+def test_a_past_flood_that_a_long_gap_cuts_says_so(dam):
+    days = dam("flows/idukki").readings
+    holed = open_dam(days.drop(days["2021-10-18":"2021-10-22"].index))
+    storm = flood_as_storm(holed, "17 Oct 2021 (up to 896 m³/s, cut short)")
+    assert "12 Oct 2021 to 17 Oct 2021" in said(scenarios.first_review(holed, storm), "storm-cut-short")
 
 
 def test_a_past_flood_brings_its_real_inflow(dam):

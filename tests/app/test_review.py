@@ -75,7 +75,17 @@ def test_the_figures_of_a_flood_worked_by_hand():
 
 def test_an_alarm_on_the_first_morning_may_have_come_earlier():
     found = open_dam(BY_HAND, **POOL).review("2020-01-08", "2020-01-13", policies=())
-    assert ["Alarm before the peak", "≥ 1 day"] in found.figures_table().rows()
+    assert ["Alarm before peak inflow", "1 day or more"] in found.figures_table().rows()
+    later = open_dam(BY_HAND, **POOL).review("2020-01-09", "2020-01-13", policies=())
+    assert ["Alarm before danger", "not known"] in later.figures_table().rows()
+
+
+def test_an_alarm_that_had_ended_gave_no_warning_of_the_peak():
+    flows = {"inflow": [20] * 38 + [220, 20, 20, 20, 20, 420, 20, 20], "outflow": [20] * 39 + [220] + [20] * 6}
+    twice = BY_HAND.assign(water_level=[50] * 38 + [52, 50, 50, 50, 50, 54, 54, 54], **flows)
+    done = open_dam(twice, **POOL).review("2020-01-04", "2020-01-13", policies=()).figures.loc["done"]
+    assert (done.first_alarm, done.alarm_before_peak_since) == (date(2020, 1, 6), date(2020, 1, 11))
+    assert done.alarm_before_peak == 0
 
 
 def test_a_reading_above_the_daily_mean_is_named():
@@ -200,11 +210,13 @@ def test_without_physics_what_happened_is_still_reviewed():
         open_dam(GATES_ONLY).review(DAY, END, gates=[0] * 8)
 
 
-def test_a_gap_is_named_and_all_plans_cover_the_same_days():
+def test_a_gap_is_named_and_the_other_releases_stand_beside_the_same_days():
     holed = open_dam(BY_HAND.assign(water_level=BY_HAND.water_level.mask(BY_HAND.date == "2020-01-08")), **POOL)
     found = holed.review("2020-01-01", "2020-01-13", policies="hindsight")
     assert [notice["code"] for notice in found.notices][:2] == ["replay-cut-short", "peak-left-out"]
-    assert found.figures.peak_level.tolist() == [50, 50] and len(found.mornings) == 13
+    assert found.figures.peak_level.to_dict() == {"done": 54, "done_part": 50, "hindsight": 50}
+    assert found.figures_table().rows()[1] == ["Dates", "1–13 Jan", "1–7 Jan", "1–7 Jan"]
+    assert found.figures.water_kept["done"] == pytest.approx(8.64) and len(found.mornings) == 13
     whole = holed.review("2020-01-01", "2020-01-13", policies=())
     assert whole.figures.peak_level["done"] == 54 and "gap on 8 Jan 2020" in whole.warnings[0]
 

@@ -121,3 +121,12 @@ def test_the_means_command_gives_the_mean_of_projects_with_different_settings(da
     settings.change_settings(open_dam(path), {"rain_lags": 5}, "day shift")
     mean = compare([path, dam_file], **METHOD).in_the_mean()
     assert repeated(damcbr, mean.overall) == untimed(mean.as_json())
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the command is split as a POSIX shell does")
+def test_the_mean_has_a_command_though_a_setting_changes_only_one_dam(damcbr, dam_file, tmp_path):
+    imports.carry_out(imports.preview(path := tmp_path / "dam.damcbr", [dam_file]), "day shift")
+    settings.change_settings(open_dam(path), {"danger_level": 29.3}, "day shift")
+    mean = compare([open_dam(path, danger_level=""), dam_file], **METHOD).in_the_mean()
+    assert "--set danger_level= " in mean.overall.command
+    assert repeated(damcbr, mean.overall) == untimed(mean.as_json())

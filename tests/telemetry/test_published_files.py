@@ -43,6 +43,12 @@ def test_hourly_rows_with_two_gate_columns(reference_data):
     assert days.loc["2025-11-30", ["level", "gates"]].tolist() == [102, 2]
 
 
+def test_the_spill_is_what_passes_the_spillway_and_not_the_turbines(reference_data):
+    file, options = reference_data / "exports/evn_hourly_song_ba_ha.csv", ReadOptions(columns=(("gates", "Ncxm"),))
+    days = read_days(file, options).days
+    assert days.spill.max() > 5000 and (days.outflow - days.spill).between(0, 420).all()
+
+
 @pytest.mark.parametrize(
     ("name", "cause"), [("campbell_toa5_waterlevel", "psi"), ("cdec_daily_table_FOL", "line 3041")]
 )

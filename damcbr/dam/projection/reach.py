@@ -1,6 +1,6 @@
 """How far the record reaches, and where a plan goes beyond it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -86,11 +86,19 @@ def gates_beyond(past: Series, gates: np.ndarray) -> Iterator[Notice]:
         yield Notice(Code.GATES_BEYOND_RECORD, gates=float(gates.max()), most=float(seen.max()))
 
 
-def gate_flow(physics: Physics, gates: np.ndarray, spill: np.ndarray) -> Iterator[Notice]:
-    """For a plan's gates and spill on each day, at a dam whose gates may be raised a little or a lot."""
-    usual = physics.spillway.flows_of_a_gate if physics.spillway else None
-    if usual and (spilling := (gates > 0) & (spill > 0)).any():
-        yield Notice(Code.GATE_FLOW_TAKEN, flow=float((spill[spilling].sum() / gates[spilling].sum()).round()))
+def gate_flow(
+    physics: Physics, gates: np.ndarray, level: np.ndarray, spill_at: Callable[[float], np.ndarray]
+) -> Iterator[Notice]:
+    """At a dam whose gates may be raised a little or a lot. For a plan's gates, and the higher level of each day.
+
+    `spill_at` a level is what each day's gates would pass there, before the outlets or the water left limit it.
+    """
+    usual, is_open = physics.spillway.flows_of_a_gate if physics.spillway else None, gates > 0
+    if not usual or not is_open.any():
+        return
+    highest = float(level[is_open].max())
+    if (flow := float((spill_at(highest)[is_open].sum() / gates[is_open].sum()).round(1))) > 0:
+        yield Notice(Code.GATE_FLOW_TAKEN, flow=flow, level=highest)
         code = Code.GATE_FLOW_VARIES if physics.opening_spillway is None else Code.GATE_OPENING_VARIES
         yield Notice(code, least=usual[0], most=usual[1])
 

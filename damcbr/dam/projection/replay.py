@@ -1,6 +1,7 @@
 """A past flood under another release. That changes the observed storage by its volume, and by nothing else."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -76,11 +77,11 @@ class Replay:
         released = (wanted - np.diff(storages - unstopped, prepend=0) / HM3_A_DAY).clip(min=0)
         level = self._level(storages)
         higher = np.maximum(level, np.append(self.start_level, level[:-1]))
-        record, spill = self._water.series, released - self.observed.other_outflow
+        record = self._water.series
         notices = (
             *bottom.notices(self.start_level, level, plan + wanted > 0),
             *self.physics.notices,
-            *(reach.gate_flow(self.physics, plan, spill) if kind == "gates" else ()),
+            *(reach.gate_flow(self.physics, plan, higher, partial(self._spill_at, plan)) if kind == "gates" else ()),
             *reach.release_beyond(record, higher, released, self.physics.capacity),
             *reach.levels_beyond(record, level),
         )
@@ -112,15 +113,21 @@ class Replay:
 
         starts = pool.storage(np.append(self.start_level, self.observed_level[:-1]))
         misfit = real.outflow - other - spill(starts, otherwise(real_settings, 0.0), slice(None))
-        share = np.divide(plan, real_settings, out=np.isfinite(real_settings) * 1.0, where=real_settings > 0)
         at_crest = -np.inf if spillway.crest is None else pool.storage(spillway.crest)
         storage, released = starts[:1], np.empty(len(plan))
-        for day, corrected in enumerate(misfit * np.minimum(share, 1)):
+        for day, corrected in enumerate(misfit * _share_kept(plan, real_settings)):
             rated = spill(storage, plan, slice(day, day + 1))[0]
             over_crest = max((storage[0] - at_crest) / HM3_A_DAY + net_inflow[day], rated)
             released[day] = min(other[day] + max(min(rated + corrected, over_crest), 0), self.physics.capacity)
             storage = storage + HM3_A_DAY * (net_inflow[day] + other[day] - released[day])
         return released
+
+    def _spill_at(self, gates: np.ndarray, level: float) -> np.ndarray:
+        """What each day's gates would pass at this level, with no limit. Those really open pass what they did."""
+        spillway, real = self.physics.spillway_for("gates"), self.observed
+        real_level = (np.append(self.start_level, self.observed_level[:-1]) + self.observed_level) / 2
+        misfit = (real.outflow - real.other_outflow).clip(min=0) - spillway.flow(real_level, otherwise(real.gates, 0.0))
+        return spillway.flow(level, gates) + misfit * _share_kept(gates, real.gates)
 
     def _refuse_gap(self, name: str, values: np.ndarray) -> None:
         if (gap := np.isnan(values)).any():
@@ -128,3 +135,8 @@ class Replay:
                 f"The {name} on {self._dates[gap.argmax()]:%Y-%m-%d} is unknown, so a replay cannot cross that day. "
                 "Choose days without a gap, or enter the reading."
             )
+
+
+def _share_kept(plan: np.ndarray, real: np.ndarray) -> np.ndarray:
+    """Of the real setting on each day; none where that is unknown."""
+    return np.minimum(np.divide(plan, real, out=np.isfinite(real) * 1.0, where=real > 0), 1)

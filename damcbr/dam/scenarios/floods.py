@@ -9,13 +9,13 @@ import pandas as pd
 from damcbr.dam.projection.series import earlier, known, otherwise
 from damcbr.dam.projection.state import mistyped
 from damcbr.dam.record import Record, water_column
+from damcbr.dam.scenarios.doubts import UNUSUAL, slips
 from damcbr.dam.scenarios.flows import Flows, runs
 from damcbr.errors import InputError
 
 _DAYS_BEFORE, _DAYS_AFTER = 5, 8
 _FLOODS_A_YEAR = 3
 _MOST_FLOODS = 200
-_UNUSUAL = 1.5  # times the median inflow
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,10 @@ class Flood:
 
 def find_floods(record: Record) -> list[Flood]:
     """The weeks around the largest inflows and the extremes, and then those that rank highest; newest first."""
-    days = record.days.assign(level=record.days.level.mask(record.doubtful("level")))
+    read = _without_slips(record)
+    days = read.assign(level=read.level.mask(record.doubtful("level")))
     wanted = min(_MOST_FLOODS, max(3, _FLOODS_A_YEAR * len(days) // 365))
-    inflow, severity = _inflow(record), _severity(days)
+    inflow, severity = _inflow(record, read.level.to_numpy()), _severity(days)
     taken = np.zeros(len(days), bool)
     for row in _largest(inflow, wanted):
         taken[_around(row)] = True
@@ -42,13 +43,13 @@ def find_floods(record: Record) -> list[Flood]:
     taken, floods = _with_their_peaks(taken, inflow), []
     for first, stop in runs(taken):
         sign = inflow if np.isfinite(inflow[first:stop]).any() else severity
-        floods.append(_flood(record, first + int(otherwise(sign[first:stop], -np.inf).argmax()), slice(first, stop)))
+        floods.append(_flood(read, first + int(otherwise(sign[first:stop], -np.inf).argmax()), slice(first, stop)))
     for row in np.argsort(-severity, kind="stable")[: len(known(severity))]:
         if len(floods) >= wanted:
             break
         if not taken[span := _around(peak := _peak_near(row, inflow))].any():
             taken[span] = True
-            floods.append(_flood(record, peak, span))
+            floods.append(_flood(read, peak, span))
     return sorted(floods, key=lambda flood: flood.peak, reverse=True)
 
 
@@ -59,19 +60,20 @@ def flood_around(record: Record, day: date | None) -> Flood:
         return floods[0]
     if day is None:
         raise InputError("The record shows no rising level and no open gate, so it has no flood. Give a date.")
-    return _flood(record, row := record.position(day), _around(row))
+    return _flood(_without_slips(record), row := record.position(day), _around(row))
 
 
-def flood_water(record: Record, flood: Flood, water: np.ndarray) -> list[float]:
-    """Of the rain or inflow on each row, the two weeks around the peak, up to any gap: a gap is not dry weather."""
-    span = _around(peak := record.position(flood.peak))
-    unbroken = runs(np.isfinite(water[span]))
-    return next((water[span][first:stop].tolist() for first, stop in unbroken if first <= peak - span.start < stop), [])
+def two_weeks_around(record: Record, flood: Flood) -> slice:
+    return _around(record.position(flood.peak))
 
 
-def _inflow(record: Record) -> np.ndarray:
+def _without_slips(record: Record) -> pd.DataFrame:
+    return record.days.assign(level=record.days.level.mask(slips(record)))
+
+
+def _inflow(record: Record, level: np.ndarray) -> np.ndarray:
     """The record's, else the balance's. A mistyped level brings no flood."""
-    by_balance = Flows.of(record.water, record.days.level.to_numpy()).inflow
+    by_balance = Flows.of(record.water, level).inflow
     doubted = mistyped(by_balance)
     return otherwise(record.days.inflow.to_numpy(), np.where(doubted | (earlier(doubted) == 1), np.nan, by_balance))
 
@@ -88,7 +90,7 @@ def _largest(inflow: np.ndarray, count: int) -> np.ndarray:
     if not len(known(inflow)):
         return np.empty(0, int)
     rows = np.argsort(-inflow, kind="stable")[:count]
-    return rows[inflow[rows] > _UNUSUAL * max(np.nanmedian(inflow), 0)]
+    return rows[inflow[rows] > UNUSUAL * max(np.nanmedian(inflow), 0)]
 
 
 def _with_their_peaks(taken: np.ndarray, inflow: np.ndarray) -> np.ndarray:
@@ -111,7 +113,7 @@ def _around(row: int) -> slice:
     return slice(max(0, row - _DAYS_BEFORE), row + _DAYS_AFTER + 1)
 
 
-def _flood(record: Record, peak: int, rows: slice) -> Flood:
-    span = record.days.iloc[rows]
-    dates = span.index[0].date(), record.day_at(peak), span.index[-1].date()
+def _flood(days: pd.DataFrame, peak: int, rows: slice) -> Flood:
+    span = days.iloc[rows]
+    dates = span.index[0].date(), days.index[peak].date(), span.index[-1].date()
     return Flood(*dates, span.level.max(), span.gates.max(), span.rain.sum(min_count=1))

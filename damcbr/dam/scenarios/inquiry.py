@@ -1,11 +1,12 @@
 """The figures that an inquiry asks of a flood. Between two readings, the level is taken to move evenly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 import numpy as np
 
 from damcbr.dam.projection import HM3_A_DAY
+from damcbr.dam.scenarios.flows import runs
 from damcbr.dam.scenarios.replay import Course, PastFlood
 from damcbr.dam.scenarios.story import FloodStory
 from damcbr.dam.settings import DamSettings, Stage
@@ -13,9 +14,19 @@ from damcbr.quantities import SAME
 
 
 @dataclass(frozen=True)
+class Lead:
+    """How long the alarm had stood without a break when something happened."""
+
+    days: float = np.nan  # negative if it came later
+    since: date | None = None
+
+
+@dataclass(frozen=True)
 class Figures:
     """NaN or None where one is unknown. A flow is the mean of the 24 hours up to its date."""
 
+    start: date  # of the days that they cover
+    end: date
     peak_level: float
     peak_level_on: date | None
     last_level: float
@@ -30,9 +41,8 @@ class Figures:
     water_kept: float  # what the pool gained
     days_above: dict[Stage, float]
     first_alarm: date | None
-    alarm_from_start: bool  # then it may have come earlier still
-    alarm_before_peak: float  # days before the peak level; negative if it came later
-    alarm_before_danger: float  # days before the level reached the danger level
+    alarm_before_peak: Lead  # of the inflow, as the level may peak in a later refill; with no inflow, of the level
+    alarm_before_danger: Lead  # before the level reached the danger level
 
 
 def figures_of(flood: FloodStory | PastFlood, course: Course, settings: DamSettings) -> Figures:
@@ -40,12 +50,18 @@ def figures_of(flood: FloodStory | PastFlood, course: Course, settings: DamSetti
     peak_level, level_at = _peak(level)
     peak_inflow, inflow_at = _flow_peak(flood.inflow)
     peak_outflow, outflow_at = _flow_peak(course.outflow)
-    alarm_at = np.nan if course.alarm is None else _first(course.alarm)
+    alarm = np.zeros(len(level), bool) if course.alarm is None else course.alarm
 
     def day(place: float) -> date | None:
         return None if np.isnan(place) else flood.start + timedelta(place)
 
+    def lead(event: float) -> Lead:
+        raised = _raised_for(alarm, event)
+        return Lead(event - raised, day(raised))
+
     return Figures(
+        start=flood.start,
+        end=flood.end,
         peak_level=peak_level,
         peak_level_on=day(level_at),
         last_level=float(level[-1]),
@@ -57,13 +73,19 @@ def figures_of(flood: FloodStory | PastFlood, course: Course, settings: DamSetti
         peak_delay=outflow_at - inflow_at,
         volume_in=_volume(flood.inflow),
         volume_out=_volume(course.outflow),
-        water_kept=float(HM3_A_DAY * (flood.inflow - course.outflow).sum()),
+        water_kept=_water_kept(flood, course),
         days_above={stage: days_above(level, limit) for stage, limit in settings.stages},
-        first_alarm=day(alarm_at),
-        alarm_from_start=bool(alarm_at == 0),
-        alarm_before_peak=level_at - alarm_at,
-        alarm_before_danger=_days_to_reach(level, settings.danger_level) - alarm_at,
+        first_alarm=day(_first(alarm)),
+        alarm_before_peak=lead(level_at if np.isnan(inflow_at) else inflow_at),
+        alarm_before_danger=lead(_days_to_reach(level, settings.danger_level)),
     )
+
+
+def done_figures(story: FloodStory, span: FloodStory | PastFlood) -> Figures:
+    """What happened on some or all of a flood's days, with the alarm at the real level."""
+    first, last = ((day - story.start).days for day in (span.start, span.end))
+    done = replace(span.happened, alarm=story.advice.alarm[first : last + 1])
+    return figures_of(span, done, story.record.settings)
 
 
 def days_above(level: np.ndarray, limit: float) -> float:
@@ -71,6 +93,22 @@ def days_above(level: np.ndarray, limit: float) -> float:
     lower, higher = np.minimum(level[:-1], level[1:]), np.maximum(level[:-1], level[1:])
     above = higher > limit + SAME
     return float(np.minimum((higher - limit)[above] / np.maximum((higher - lower)[above], SAME), 1).sum())
+
+
+def _raised_for(alarm: np.ndarray, event: float) -> float:
+    """The first morning of the alarm that stood on the last morning before an event, or else of the next alarm."""
+    if np.isnan(event):
+        return np.nan
+    return next((first for first, stop in runs(alarm) if stop >= event), np.nan)
+
+
+def _water_kept(flood: FloodStory | PastFlood, course: Course) -> float:
+    """Across a gap in the flows, the first and the last level still tell."""
+    kept = HM3_A_DAY * (flood.inflow - course.outflow).sum()
+    if np.isnan(kept) and flood.physics.balanced:
+        pool = flood.physics.balanced_pool()
+        kept = pool.storage(course.level[-1]) - pool.storage(flood.start_level)
+    return float(kept)
 
 
 def _days_to_reach(level: np.ndarray, limit: float | None) -> float:

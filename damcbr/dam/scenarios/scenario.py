@@ -1,6 +1,7 @@
 """A storm or a forecast to try, and what a plan would bring."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -9,10 +10,21 @@ import numpy as np
 from damcbr.dam.projection import MAX_DAYS, Forecast, Outlook
 from damcbr.dam.scenarios.plans import Plan, ReleaseKind, Schedule
 from damcbr.errors import InputError
-from damcbr.notices import Notice
+from damcbr.notices import Code, Notice
 from damcbr.quantities import INFLOW, RAIN, Quantity
 
 SOME_CHANCE = 0.1  # of passing a level: about that of the band's top
+
+
+@dataclass(frozen=True)
+class FromFlood:
+    """The past flood whose water a storm brings."""
+
+    peak: date
+    first: date  # the day whose water comes first
+    estimated: tuple[date, ...] = ()  # the days of its short gaps
+    is_cut: bool = False  # a longer gap leaves out some of its days
+    scale: float = 1
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,7 @@ class Scenario:
     outflow: tuple[float, ...] = ()  # m³/s
     is_forecast: bool = False  # the rain or inflow is uncertain; else it is taken as given
     issued: date | None = None  # of a forecast that the dam has kept
+    source: FromFlood | None = None
 
     def __post_init__(self) -> None:
         name, unit = self.quantity.name, self.quantity.unit
@@ -65,6 +78,17 @@ class Scenario:
     @property
     def dates(self) -> list[date]:
         return [self.day + timedelta(ahead) for ahead in range(1, len(self.amounts) + 1)]
+
+    def gaps(self) -> Iterator[Notice]:
+        """In the readings of the flood that it was taken from."""
+        if (source := self.source) is None:
+            return
+        if source.estimated:
+            code = Code.STORM_INFLOW_BRIDGED if self.inflow else Code.STORM_RAIN_BRIDGED
+            yield Notice(code, flood=source.peak, days=source.estimated)
+        if source.is_cut:
+            last = source.first + timedelta(len(self.amounts) - 1)
+            yield Notice(Code.STORM_CUT_SHORT, flood=source.peak, first=source.first, last=last)
 
     def forecast(self, days_gone: int = 0) -> Forecast:
         """The water that is still to come."""

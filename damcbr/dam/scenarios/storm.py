@@ -107,7 +107,7 @@ class Storm:
         if scenario.is_forecast:
             water = {"forecast": scenario.forecast(), "days": len(scenario.amounts)}
         outlook, doubts = self._routed(release), self._projection.notices(**water, **release)
-        notices = (*more, *self._doubts, *doubts, *self._concerns(plan, schedule, outlook))
+        notices = (*more, *scenario.gaps(), *self._doubts, *doubts, *self._concerns(plan, schedule, outlook))
         return Outcome(plan, scenario, schedule, outlook, notices, not doubts, self.physics.has_outflow)
 
     def _concerns(self, plan: Plan, schedule: Schedule, outlook: Outlook) -> Iterator[Notice]:
@@ -119,11 +119,11 @@ class Storm:
             yield Notice(Code.BAND_ABOVE_RECORD)
         if plan is Plan.HOLD and np.isnan(self._open_now) and not self.physics.has_outflow:
             yield Notice(Code.GATES_UNKNOWN)
-        if plan is not Plan.HOLD and schedule.kind is ReleaseKind.GATES:
-            spill = outlook.outflow - self._ensemble.release.other_outflow
-            yield from reach.gate_flow(self.physics, schedule.values, spill)
+        mornings = np.append(past[-1], outlook.level[:-1])
+        if plan is not Plan.HOLD and schedule.kind is ReleaseKind.GATES and (spillway := self.physics.spillway):
+            usual, higher = self._ensemble.release.usual_gates(schedule.values)[0], np.fmax(mornings, outlook.level)
+            yield from reach.gate_flow(self.physics, schedule.values, higher, lambda level: spillway.flow(level, usual))
         if plan in (Plan.HOLD, Plan.OWN) and schedule.kind is ReleaseKind.GATES:
-            mornings = np.append(past[-1], outlook.level[:-1])
             broken = first_broken_rule(self._record.settings, schedule.values, mornings, self._open_now)
             if broken is not None:
                 yield Notice(Code.PLAN_BREAKS_RULE, plan=plan, day=self.scenario.day + timedelta(broken))

@@ -8,10 +8,11 @@ import numpy as np
 
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.record import Record
-from damcbr.dam.scenarios.doubts import trusting
+from damcbr.dam.scenarios.doubts import slips, trusting
 from damcbr.dam.scenarios.flows import Flows, runs
 from damcbr.dam.scenarios.plans import Plan
 from damcbr.dam.scenarios.replay import Course
+from damcbr.notices import Code, Notice
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +29,19 @@ class DailyAdvice:
 class FloodStory:
     """Flows are the means since the day before, so there is one for each day after the first. NaN is unknown."""
 
-    def __init__(self, record: Record, start: date, end: date) -> None:
+    def __init__(self, record: Record, start: date, end: date, *, as_read: bool = False) -> None:
+        """A level that is a slip counts as unknown, unless the levels are taken `as_read`."""
         self.record, self.start, self.end = record, start, end
         first, last = record.position(start), record.position(end)
-        self.days, self._rows = record.days.iloc[first : last + 1], np.arange(first, last + 1)
+        days, is_slip = record.days.copy(), slips(record) & (not as_read)
+        days.loc[is_slip, ["level", "peak_level"]] = np.nan
+        self.days, self._rows = days.iloc[first : last + 1], np.arange(first, last + 1)
+        self.slips = tuple(
+            Notice(Code.LEVEL_IS_A_SLIP, level=float(record.days.level.iloc[row]), day=record.day_at(row))
+            for row in self._rows[is_slip[self._rows]]
+        )
         trusted, self.doubts = trusting(record, start, end)
-        self.physics, level = trusted.water.physics(), record.days.level.to_numpy()[: last + 1]
+        self.physics, level = trusted.water.physics(), days.level.to_numpy()[: last + 1]
         flows = Flows.of(trusted.water, level)[first + 1 :]
         self.start_level, self.inflow = float(level[first]), flows.inflow
         self.happened = Course(Plan.HAPPENED, level[first + 1 :], flows.outflow, flows.gates, flows.opening)

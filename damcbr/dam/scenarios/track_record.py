@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
 
 import numpy as np
 
@@ -20,17 +19,23 @@ from damcbr.quantities import SAME
 PLANS = (Plan.HAPPENED, *POLICIES)
 _SAME_PEAK = 0.05  # of the real peak outflow; flows are not known more closely
 _COUNTED = {Code.FOLLOWED_WITHOUT_FORECAST: Code.FLOODS_WITHOUT_FORECAST, Code.REPLAY_CUT_SHORT: Code.FLOODS_CUT_SHORT}
+_OF_ONE_FLOOD = (Code.ADVICE_PASSES_DANGER, Code.GAP_AT_PEAK, Code.PEAK_LEFT_OUT, Code.LEVEL_IS_A_SLIP)
 _OF_THE_DAM = (Code.REPLAY_NEEDS_POOL, Code.ADVICE_NEEDS_GATES, Code.FOLLOWED_WITHOUT_DANGER_LEVEL)
 
 
 @dataclass(frozen=True, eq=False)
 class FloodRow:
     flood: Flood
-    start: date  # of the days that the figures cover
-    end: date
-    figures: dict[Plan, Figures]  # without the policies that could not be replayed
+    whole: Figures  # of what happened
+    figures: dict[Plan, Figures]  # on the days that were replayed, without the policies that could not be
     refusal: Notice | None  # why one could not
     notices: tuple[Notice, ...]
+
+    @property
+    def part(self) -> Figures | None:
+        """What happened on the days that were replayed, if a gap made them fewer than the flood's."""
+        real = self.figures[Plan.HAPPENED]
+        return None if (real.start, real.end) == (self.whole.start, self.whole.end) else real
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,7 @@ class Total:
     """One plan over the floods that were replayed."""
 
     floods: int
+    in_part: int  # floods that count with only the days that were replayed
     highest_level: float
     above_danger: float  # floods; NaN with no danger level
     peak_outflow_share: float  # the sum of its peaks, as a share of the real ones'
@@ -63,9 +69,8 @@ def flood_rows(record: Record, progress: Progress | None = None) -> list[FloodRo
 def totals(rows: Sequence[FloodRow]) -> dict[Plan, Total]:
     """Over the same floods for every plan. Empty if none could be replayed."""
     plans = [plan for plan in PLANS if any(plan in row.figures for row in rows)]
-    whole = [row for row in rows if len(row.figures) == len(plans)]
-    real = [row.figures[Plan.HAPPENED] for row in whole]
-    return {plan: _total([row.figures[plan] for row in whole], real) for plan in plans if len(plans) > 1}
+    replayed = [row for row in rows if len(row.figures) == len(plans)]
+    return {plan: _total(replayed, plan) for plan in plans if len(plans) > 1}
 
 
 def notices_of(record: Record, rows: Sequence[FloodRow]) -> Iterator[Notice]:
@@ -76,7 +81,7 @@ def notices_of(record: Record, rows: Sequence[FloodRow]) -> Iterator[Notice]:
     yield from dict.fromkeys(notice for notice in every if notice.code in _OF_THE_DAM)
     for row in rows:
         for notice in row.notices:
-            if notice.code in (Code.ADVICE_PASSES_DANGER, Code.GAP_AT_PEAK, Code.PEAK_LEFT_OUT):
+            if notice.code in _OF_ONE_FLOOD:
                 yield Notice(Code.OF_FLOOD, day=row.flood.peak, notice=notice)
     for code, counted in _COUNTED.items():
         if count := sum(notice.code is code for notice in every):
@@ -88,23 +93,27 @@ def notices_of(record: Record, rows: Sequence[FloodRow]) -> Iterator[Notice]:
 def _row(record: Record, flood: Flood, progress: Progress) -> FloodRow:
     story = FloodStory(record, flood.start, flood.end)
     laid = overlay(story, flood.peak, progress=progress)
-    span = laid.flood or story
+    span, whole = laid.flood or story, figures_of(story, story.happened, record.settings)
     figures = {course.plan: figures_of(span, course, record.settings) for course in (span.happened, *laid.courses)}
-    notices = [*laid.notices, *(notice for course in laid.courses for notice in course.notices)]
+    notices = [*story.slips, *laid.notices, *(notice for course in laid.courses for notice in course.notices)]
     advised, real = figures.get(Plan.FOLLOW), figures[Plan.HAPPENED]
     if advised and advised.days_above.get(Stage.DANGER) and advised.peak_level > real.peak_level + SAME:
         danger = record.settings.danger_level
-        notices.append(Notice(Code.ADVICE_PASSES_DANGER, level=advised.peak_level, danger=danger, real=real.peak_level))
+        notices.append(
+            Notice(Code.ADVICE_PASSES_DANGER, level=advised.peak_level, danger=danger, real=whole.peak_level)
+        )
     refusal = laid.notices[-1] if len(figures) < len(PLANS) else None
-    return FloodRow(flood, span.start, span.end, figures, refusal, tuple(dict.fromkeys(notices)))
+    return FloodRow(flood, whole, figures, refusal, tuple(dict.fromkeys(notices)))
 
 
-def _total(figures: Sequence[Figures], real: Sequence[Figures]) -> Total:
+def _total(rows: Sequence[FloodRow], plan: Plan) -> Total:
+    figures, real = ([row.figures[side] for row in rows] for side in (plan, Plan.HAPPENED))
     peaks, real_peaks = (np.array([each.peak_outflow for each in side]) for side in (figures, real))
     kept = np.array([own.water_kept - its.water_kept for own, its in zip(figures, real, strict=True)])
     days_above = np.array([each.days_above.get(Stage.DANGER, np.nan) for each in figures])
     return Total(
         floods=len(figures),
+        in_part=sum(row.part is not None for row in rows),
         highest_level=max(each.peak_level for each in figures),
         above_danger=float(np.sign(days_above).sum()),
         peak_outflow_share=float(peaks.sum() / real_peaks.sum()) if real_peaks.any() else np.nan,

@@ -70,7 +70,7 @@ class AllFloodsPage(Page):
 
     def _open(self) -> None:
         if self.record and (selected := self.floods.selected()) is not None:
-            self.flood_chosen.emit(self.record.rows[selected.name].flood)
+            self.flood_chosen.emit(next(row.flood for row in self.record.rows if row.flood.peak == selected.Flood))
 
     def _ask_to_report(self) -> None:
         if self.record:

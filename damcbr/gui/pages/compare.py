@@ -86,9 +86,11 @@ class ComparePage(Page):
     def _compare(self) -> None:
         data, study = self.form.data, self.form.study()
         sources, target, regression = data.sources(), data.target_column, data.regression.isChecked()
+        settings = data.settings
 
         def work(progress: Callable[[float], None]) -> Comparisons:
-            return comparisons.compare_sources(sources, study, progress, target, regression and target is not None)
+            is_number = regression and target is not None
+            return comparisons.compare_sources(sources, study, progress, target, is_number, settings=settings)
 
         self._show(None)
         self._is_of_open_dam, self._compared = self.session.dam in sources, data.chosen

@@ -30,16 +30,23 @@ class DataChoice(QWidget):
         self._for_tables = panel(column(label("Column to predict"), self.target, self.regression, spacing=3))
         self.with_open_dam, self._names = QCheckBox("And the open dam"), label(role="muted")
         self._for_dams = panel(column(self._names, self.with_open_dam, spacing=3))
-        self.setLayout(column(self.source, self._for_tables, self._for_dams, spacing=4))
-        for signal in (self.target.currentTextChanged, self.regression.toggled, self.with_open_dam.toggled):
-            signal.connect(self.changed)
+        self.without_danger = QCheckBox("Without the danger level")
+        self.setLayout(column(self.source, self._for_tables, self._for_dams, self.without_danger, spacing=4))
+        self.target.currentTextChanged.connect(self.changed)
+        for box in (self.regression, self.with_open_dam, self.without_danger):
+            box.toggled.connect(self.changed)
         self._use([])
 
     @property
     def chosen(self) -> tuple[object, ...]:
         """Equal for the same choice, also after the open dam has had new readings."""
         paths = [source.path if isinstance(source, Dam) else source for source in self.sources()]
-        return *paths, self.target_column, self.is_table and self.regression.isChecked()
+        return *paths, self.target_column, self.is_table and self.regression.isChecked(), self.settings
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """For this comparison only."""
+        return {"danger_level": ""} if self.without_danger.isChecked() and not self.is_table else {}
 
     @property
     def target_column(self) -> str | None:
@@ -91,6 +98,7 @@ class DataChoice(QWidget):
         self.target.setCurrentIndex(self.target.count() - 1)
         self._for_tables.setVisible(self.is_table)
         self._for_dams.setVisible(has_dams)
+        self.without_danger.setVisible(not self.is_table)
         if self.is_table != was_table:
             self.kind_changed.emit()
         self.changed.emit()

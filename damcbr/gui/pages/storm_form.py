@@ -79,7 +79,7 @@ class StormForm(QWidget):
         size = units.size(quantity) * self.scale.value() / 100
         storm = scenarios.storm_of(self._session.day, quantity, list_text(self.amounts), is_forecast, size)
         if (taken := self._taken) and self.amounts.text() == self._amounts_text(taken):
-            storm = storms.issued_as(storm, taken)
+            storm = storms.taken_as(storm, taken, self.scale.value() / 100)
         if (kind := self.kind.kind) is None:
             return storm
         limit = number_in(self.keep_under)

@@ -1,11 +1,14 @@
 """Every flood on record: its peak level, peak outflow and water kept under each plan."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import FigureBase
+from matplotlib.lines import Line2D
 
 from damcbr.dam.record import Record
+from damcbr.dam.scenarios.inquiry import Figures
 from damcbr.dam.scenarios.plans import Plan
 from damcbr.dam.scenarios.track_record import PLANS, FloodRow
 from damcbr.present.formats import Units, month_text
@@ -14,8 +17,9 @@ from damcbr.present.messages import PLAN_NAMES
 from damcbr.present.plots.flood import plan_style
 from damcbr.present.plots.hydrograph import draw_stages
 from damcbr.present.plots.theme import Theme
-from damcbr.present.track_record import values_of
+from damcbr.present.track_record import of_whole_flood, values_of
 
+_HOLLOW = "Part of a flood (dates in the table)"
 _MOST_LABELS = 10
 _APART = 0.16  # of the space between two floods
 
@@ -25,17 +29,26 @@ def draw_track_record(figure: FigureBase, theme: Theme, *, rows: Sequence[FloodR
     rows, units = rows[::-1], Units.of(record.settings)
     level, outflow, kept = figure.subplots(3, sharex=True)
     places, peaks = np.arange(len(rows)), [row.flood.peak for row in rows]
-    for side, plan in enumerate(PLANS, -1):
-        style = plan_style(theme, plan) | {"ls": "", "ms": 10 if plan is Plan.HAPPENED else 5}
+
+    def draw(lines: Sequence[Mapping[Plan, Figures]], plan: Plan, **style: Any) -> None:
         for axes, values in (
-            (level, units.shown_level(values_of(rows, plan, "peak_level"))),
-            (outflow, values_of(rows, plan, "peak_outflow")),
-            (kept, values_of(rows, plan, "water_kept")),
+            (level, units.shown_level(values_of(lines, plan, "peak_level"))),
+            (outflow, values_of(lines, plan, "peak_outflow")),
+            (kept, values_of(lines, plan, "water_kept")),
         ):
             if np.isfinite(values).any():
-                axes.plot(places + side * _APART, values, label=PLAN_NAMES[plan], **style)
-    if level.lines:
-        figure.legend(*level.get_legend_handles_labels(), loc="outside upper center", ncols=3, borderaxespad=0)
+                axes.plot(places + (PLANS.index(plan) - 1) * _APART, values, **style)
+
+    for plan in PLANS:
+        style = plan_style(theme, plan) | {"ls": "", "ms": 10 if plan is Plan.HAPPENED else 5}
+        draw([of_whole_flood(row) for row in rows], plan, label=PLAN_NAMES[plan], **style)
+        draw([row.figures if row.part else {} for row in rows], plan, mfc="none", **style)
+    shown = [plan for plan in PLANS if any(plan in row.figures for row in rows)]
+    handles = [Line2D([], [], label=PLAN_NAMES[plan], ls="", **plan_style(theme, plan)) for plan in shown]
+    if any(row.part for row in rows):
+        handles.append(Line2D([], [], label=_HOLLOW, ls="", marker="o", mfc="none", color=theme.muted))
+    if handles:
+        figure.legend(handles=handles, loc="outside upper center", ncols=4, borderaxespad=0)
     draw_stages(level, theme, record.settings)
     level.set_ylabel(f"Peak level\n({units.level_unit})")
     outflow.set_ylabel(f"Peak {names_of_flows(record.water.physics())[1].lower()}\n(m³/s)")
