@@ -136,7 +136,7 @@ def lead_text(lead: Lead, first_day: date) -> str:
     if lead.since is None:
         return _NONE
     if lead.since == first_day:
-        return f"{_days(lead.days)} or more" if lead.days else "not known"
+        return f"≥ {_days(lead.days)}" if lead.days else "not known"
     if lead.days == 0:
         return "same day"
     return _days(lead.days) if lead.days > 0 else f"{_days(-lead.days)} late"

@@ -45,7 +45,7 @@ def flood_table(rows: Sequence[FloodRow], units: Units, labels: dict[str, str]) 
     for row in rows:
         floods += [row.flood.peak] * (2 if row.part else 1)
         lines += [of_whole_flood(row), row.figures] if row.part else [row.figures]
-        notes += ["whole flood, with a gap", _note(row) or "the part replayed"] if row.part else [_note(row)]
+        notes += ["whole", _note(row) or "part"] if row.part else [_note(row)]
     columns: dict[str, object] = {"Flood": floods, "Dates": [dates_text(line[Plan.HAPPENED]) for line in lines]}
     is_large = (values_of(lines, Plan.HAPPENED, "peak_outflow") >= 100).any()
     volume = volume_format(values_of(lines, Plan.HAPPENED, "water_kept"))

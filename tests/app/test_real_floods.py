@@ -79,7 +79,7 @@ def test_the_flow_of_a_gate_is_not_what_a_limit_leaves_of_it(dam, limit):
 
 
 def test_what_happened_is_of_the_whole_flood_though_a_gap_cuts_the_replay(dam, tmp_path):
-    days = dam("flows/idukki").readings["2021-06":"2021-11"]
+    days = dam("flows/idukki").readings["2021-06":"2021-10-25"]
     idukki = open_dam(days, danger_level=732.4)
     idukki.review("2021-10-17").save(tmp_path / "flood.pdf")
     boxes, figures = text_of(tmp_path / "flood.pdf").split("The figures")

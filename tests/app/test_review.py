@@ -75,7 +75,7 @@ def test_the_figures_of_a_flood_worked_by_hand():
 
 def test_an_alarm_on_the_first_morning_may_have_come_earlier():
     found = open_dam(BY_HAND, **POOL).review("2020-01-08", "2020-01-13", policies=())
-    assert ["Alarm before peak inflow", "1 day or more"] in found.figures_table().rows()
+    assert ["Alarm before peak inflow", "≥ 1 day"] in found.figures_table().rows()
     later = open_dam(BY_HAND, **POOL).review("2020-01-09", "2020-01-13", policies=())
     assert ["Alarm before danger", "not known"] in later.figures_table().rows()
 

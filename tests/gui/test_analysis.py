@@ -49,6 +49,16 @@ def test_compare_shows_every_index_and_a_click_on_a_miss_opens_that_day(start, d
     assert session.advice.gates != session.dam.record.days.gates[str(session.day)]
 
 
+def test_compare_can_leave_out_the_danger_level(start):
+    window = start()
+    page = opened(window, "Compare")
+    unwanted = [box for name, box in page.form.indexes.boxes.items() if name != "exact"]
+    for box in (page.form.curves, page.form.models.boxes["adaptive"], *unwanted, page.form.data.without_danger):
+        box.click()
+    press(window, page.form.run)
+    assert page.view.danger_level is None and window.workspace.session.dam.settings.danger_level
+
+
 def test_compare_on_a_table(start, tmp_path):
     pd.DataFrame({"x": np.arange(80), "kind": ["low"] * 40 + ["high"] * 40}).to_csv(tmp_path / "t.csv", index=False)
     window = start()
@@ -169,7 +179,12 @@ def test_storms_are_saved_compared_and_exported_and_change_nothing(start, tmp_pa
     assert page.review.outcomes["Follow the advice"].scenario.inflow[0] == 2 * float(
         page.form.amounts.text().split(",")[0]
     )
+    assert "200% of the flood of" in page.review.title
+    press(window, page.save)
+    fill(window, dialog(window).fields["Name"], "Doubled")
+    press(window, dialog(window).confirm)
     stored = projects.open_dam(session.dam.path)
+    assert stored.scenarios["Doubled"].source.scale == 2
     assert stored.record.days.equals(before) and stored.log == ()
 
 

@@ -97,7 +97,7 @@ def gate_flow(
     if not usual or not is_open.any():
         return
     highest = float(level[is_open].max())
-    if (flow := float((spill_at(highest)[is_open].sum() / gates[is_open].sum()).round(1))) > 0:
+    if (flow := float((spill_at(highest)[is_open].sum() / gates[is_open].sum()).round())) > 0:
         yield Notice(Code.GATE_FLOW_TAKEN, flow=flow, level=highest)
         code = Code.GATE_FLOW_VARIES if physics.opening_spillway is None else Code.GATE_OPENING_VARIES
         yield Notice(code, least=usual[0], most=usual[1])

@@ -14,6 +14,7 @@ from damcbr.notices import Code, Notice
 from damcbr.quantities import LEVEL
 
 UNUSUAL = 1.5  # times the median inflow
+_HEAVY_RAIN = 0.98  # more than on this share of the days
 
 
 @lru_cache(maxsize=3)  # the record keeps its fit of the water, which a slider's next step needs
@@ -37,6 +38,7 @@ def slips(record: Record) -> np.ndarray:
     believed = np.isin(read, Extremes(record, columns_of(windows_of(record))).believed(len(days)))
     lone = read[1:-1][believed[:-2] & ~believed[1:-1] & believed[2:]]
     has_water = (days.gates > 0) | (days.spill > 0) | (days.inflow > UNUSUAL * days.inflow.quantile())
+    has_water |= days.rain > days.rain.quantile(_HEAVY_RAIN)
     has_water |= has_water.shift(-1, fill_value=False)
     is_highest = level > level[read[believed]].max(initial=-np.inf)
     return np.isin(np.arange(len(days)), lone) & is_highest & ~has_water.to_numpy()

@@ -23,6 +23,7 @@ from damcbr.gui.widgets.table_view import TableView
 from damcbr.gui.widgets.warning_list import WarningList
 from damcbr.present.tables import Table
 
+_LEAST_WIDTH, _FRAME = 550, 24  # of the figures, in pixels
 _CANCELLED = "The replay was cancelled, so only what happened is shown. Choose the flood again to replay it."
 
 
@@ -53,8 +54,8 @@ class ReplayPage(Page):
             self.tabs.addTab(part, title)
         self.tabs.currentChanged.connect(self._draw)
         left = column((self.chart, 1), self.warnings, spacing=6)
-        right = panel(column(self.figures, self.highest, (self.tabs, 1), spacing=4), width=550)
-        self.setLayout(column(self.choice, (row((left, 1), right, spacing=10), 1), spacing=6))
+        self._right = panel(column(self.figures, self.highest, (self.tabs, 1), spacing=4), width=_LEAST_WIDTH)
+        self.setLayout(column(self.choice, (row((left, 1), self._right, spacing=10), 1), spacing=6))
 
     def clear(self) -> None:
         self.session.jobs.drop(self)
@@ -133,8 +134,13 @@ class ReplayPage(Page):
         """All of them, with no scrolling."""
         self.figures.show_table(table)
         if table:
-            self.figures.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-            self.figures.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+            header = self.figures.grid.horizontalHeader()
+            header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+            needed = sum(
+                max(self.figures.grid.sizeHintForColumn(at), header.sectionSizeHint(at)) for at in range(header.count())
+            )
+            self._right.setFixedWidth(max(_LEAST_WIDTH, needed + _FRAME))
+            header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
             self.figures.fit_height()
 
     def _as_ticked(self, review: FloodReview) -> FloodReview:
