@@ -15,7 +15,7 @@ _RESULT_HEADERS = (
     r"Date,Reading,Value,Verdict,",
     r"Time,Reading,Value,Source,Stored,",
     r"Figure,Done,",
-    r"Flood,Days,Done,|flood,start,end,peak_level_done,",
+    r"Flood,(Dates|Days),Done,|flood,start,end,(part_start|peak_level_done),",
     r"Release,Floods,",
 )
 _UNIT = re.compile(r" \([^)]*\)")

@@ -120,7 +120,11 @@ def test_a_flood_is_reviewed_and_so_is_the_whole_record(damcbr, dam_file, tmp_pa
     done = damcbr("review", dam_file, *PHYSICS, "--date", flood["flood"], "--json", "--output", "flood.pdf")
     peaks = {f"peak_level_{each['plan']}": each["peak_level"] for each in json.loads(done.stdout)["figures"]}
     assert len(peaks) == 3 and peaks.items() <= flood.items() and "No danger level" in done.stderr
-    assert (tmp_path / "floods.csv").read_text("utf-8-sig").startswith("flood,start,end,peak_level_done,")
+    assert (
+        (tmp_path / "floods.csv")
+        .read_text("utf-8-sig")
+        .startswith("flood,start,end,part_start,part_end,peak_level_done,")
+    )
     assert (tmp_path / "flood.pdf").read_bytes().startswith(b"%PDF")
 
 

@@ -67,7 +67,7 @@ class TodayPage(Page):
         self.correct.hide()
         self._past_bar.hide()
         self.chart.show_chart(None)
-        self.precedents.show_table(None)
+        self.precedents.show_table(None, awaited=True)
         self._allow(False)
 
     def refresh(self) -> None:

@@ -104,7 +104,7 @@ class TableView(QFrame):
         places = self.grid.selectionModel().selection().indexes()
         return self.table.values.iloc[places[0].row()] if places else None
 
-    def show_table(self, table: Table | None) -> None:
+    def show_table(self, table: Table | None, *, awaited: bool = False) -> None:
         """Keeps the sorting and widths while the columns stay the same."""
         self._unsorted = table or Table.of({})
         header, names = self.grid.horizontalHeader(), list(self._unsorted.values.columns)
@@ -112,7 +112,7 @@ class TableView(QFrame):
         if names != self._model.names:
             header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._sort()
-        self._empty.setVisible(bool(self._empty_text) and table is not None and table.values.empty)
+        self._empty.setVisible(bool(self._empty_text) and self._unsorted.values.empty and not awaited)
         self.export_button.setEnabled(not self._unsorted.values.empty)
         if fresh:
             self._fit_columns()
