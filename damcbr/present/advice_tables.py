@@ -41,7 +41,7 @@ def choice_table(advice: Advice, units: Units) -> Table:
         _("Gates"): [choice.gates is not None and str(choice.gates) for choice in choices],
         _("Outflow"): [choice.outflow is not None and units.flow(choice.outflow) for choice in choices],
         _("Similar days"): [choice.share is not None and share_text(choice.share) for choice in choices],
-        danger: [choice.chance_of_danger is not None and _chance_text(choice.chance_of_danger) for choice in choices],
+        danger: [choice.chance_of_danger is not None and chance_text(choice.chance_of_danger) for choice in choices],
     }
     known = {title: ([text or "–" for text in texts], "{}") for title, texts in columns.items() if any(texts)}
     return Table.of(known | {"": [_mark(advice, choice) for choice in choices]})
@@ -148,7 +148,7 @@ def _alike_in(precedent: Precedent) -> str:
     return "; ".join(filter(None, [", ".join(precedent.alike_in), but]))
 
 
-def _chance_text(chance: float) -> str:
+def chance_text(chance: float) -> str:
     """Fifty members cannot show that anything is impossible, or certain."""
     return _("under 2%") if chance == 0 else _("over 98%") if chance == 1 else f"{chance:.0%}"
 

@@ -7,6 +7,7 @@ from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.holding import ALARM_DAYS
 from damcbr.dam.advice.revise import Step
 from damcbr.notices import Code, Notice, Severity
+from damcbr.present.advice_tables import chance_text
 from damcbr.present.formats import Units, day_text, gates_text
 from damcbr.present.language import N_, _, ngettext, own_digits
 
@@ -88,7 +89,7 @@ def pace_line(advice: Advice) -> str | None:
     return _(
         "That is if the rise keeps its pace. The outlook expects it to ease: if nothing changes, the chance of "
         "passing that level within three days is {chance}."
-    ).format(chance=own_digits(f"{advice.chance_of_danger:.0%}"))
+    ).format(chance=own_digits(chance_text(advice.chance_of_danger)))
 
 
 def worries(advice: Advice) -> list[Notice]:
