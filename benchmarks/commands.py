@@ -60,7 +60,8 @@ frame = pandas.read_csv(file) if "frame" in {call!r} else None
 for _ in range(2):
     dam, began = open_dam(project), time.perf_counter()
     {call}
-    taken = time.perf_counter() - began
+    if (taken := time.perf_counter() - began) > 3:  # so long that loading and warming up do not count
+        break
 print(taken)
 """
 BARE_NUMBA = "import pandas, numba; numba.njit(lambda: None)()"

@@ -53,9 +53,14 @@ def observations_frame(sourced: Sourced, *, exact: bool = False) -> pd.DataFrame
     parts = [_frame_of(key, *sourced[key]) for key in sorted(sourced) if key.is_reading or exact]
     if not parts:
         parts = [_frame_of(SeriesKey(LEVEL.name), TimeSeries(np.empty(0, int), np.empty(0)), np.empty(0, int), [])]
-    frame = pd.concat(parts).sort_values("time", kind="stable", ignore_index=True)
-    times = frame.time.to_numpy(np.int64)
-    return frame.assign(time=time_texts(times) if exact else clock_times(times))
+    order = np.argsort(np.concatenate([part["time"] for part in parts]), kind="stable")
+    # A column at a time, as the whole table may take much of the memory.
+    columns = {
+        name: pd.concat([part.pop(name) for part in parts], ignore_index=True).array.take(order)
+        for name in list(parts[0])
+    }
+    times = np.asarray(columns["time"], np.int64)
+    return pd.DataFrame(columns | {"time": time_texts(times) if exact else clock_times(times)}, copy=False)
 
 
 def readings_frame(dam: "Dam") -> pd.DataFrame:
