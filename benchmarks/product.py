@@ -8,6 +8,8 @@ import os
 import tempfile
 from pathlib import Path
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, before NumPy loads
+
 from PySide6.QtWidgets import QApplication
 
 from benchmarks import commands, shift, window
