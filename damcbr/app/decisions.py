@@ -57,8 +57,7 @@ def login_name() -> str:
 
 
 def needs_reason(advice: DayAdvice, release: Amounts) -> bool:
-    advised = advice.amounts
-    return bool(release.is_more_than(advised) or advised.is_more_than(release))
+    return release.differs_from(advice.amounts)
 
 
 def about_old_advice(advice: DayAdvice, day: date) -> list[Notice]:

@@ -138,7 +138,7 @@ def _water_at_reading(dam: "DamState", line: Timeline) -> Water:
 
 def _follow_moves(dam: "DamState", days: pd.DataFrame, moves: Sequence[Move]) -> None:
     """Of one day. Flows that were read beside the earlier gates would pass for those of the new ones."""
-    if all(each.before and not each.is_more_than(each.before) and not each.before.is_more_than(each) for each in moves):
+    if all(each.before and not each.differs_from(each.before) for each in moves):
         return
     state, move = reduce(OpenNow.after, moves, OpenNow()), moves[-1]
     given = {GATE_OPENING: state.opening} | ({} if _flows_are_means(dam) else {SPILL: None, OUTFLOW: state.outflow})

@@ -96,7 +96,7 @@ def _count_matches(matrix: np.ndarray, chunk: int, pattern: np.ndarray, tally: n
 def _at_least(tally: np.ndarray, chunk: int, matches: int) -> Any:
     """The cases with so many matches or more: those whose count overflows when the rest is added to it."""
     rest, carry = (1 << tally.shape[1]) - matches, spread(0)
-    for plane in range(_FEWEST_PLANES):
+    for plane in range(_FEWEST_PLANES):  # apart from the rest, as a loop of fixed length is unrolled
         carry, _ = _add_three(load(tally, chunk, plane), spread(-(rest >> plane & 1)), carry)
     for plane in range(_FEWEST_PLANES, tally.shape[1]):
         carry, _ = _add_three(load(tally, chunk, plane), spread(-(rest >> plane & 1)), carry)

@@ -32,6 +32,9 @@ class Amounts:
         larger = [own > its * (1 + slack) for own, its, slack in triples if own is not None and its is not None]
         return any(larger) if larger else None
 
+    def differs_from(self, other: "Amounts") -> bool:
+        return bool(self.is_more_than(other) or other.is_more_than(self))
+
     def may_be_more_than(self, other: "Amounts") -> bool:
         is_more = self.is_more_than(other)
         return any((self.gates, self.opening, self.outflow)) if is_more is None else is_more

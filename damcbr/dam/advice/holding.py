@@ -106,7 +106,8 @@ class Holding:
                 enough[rows] = self._after_a_flood(at[rows], rows_of(days, rows), danger)
             elif not self.by_flow:  # all that is known is whether the open gates will do
                 too_few = rows[(chances > self._risks()).any(axis=-1)]
-                least[too_few] = np.nan_to_num(held[too_few]) + ~self._is_drawing_down(at, days)[too_few]
+                step = np.where(self._is_drawing_down(at, days), 0, 1)
+                least[too_few] = np.nan_to_num(held[too_few]) + step[too_few]
                 limit[too_few] = Limit.EFFECT_UNKNOWN
         real_chance = _RECORD_CHANCE if danger is None else _DANGER_CHANCE
         capacity = (self.settings.outlet_capacity or np.nan) if self.by_flow else np.nan

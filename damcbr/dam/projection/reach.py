@@ -6,7 +6,7 @@ import numpy as np
 
 from damcbr.dam.projection.physics import Physics
 from damcbr.dam.projection.series import Series, earlier, known, otherwise
-from damcbr.dam.projection.state import SOIL_SPAN, mistyped
+from damcbr.dam.projection.state import SOIL_SPAN, without_mistyped
 from damcbr.dam.projection.water import Water
 from damcbr.notices import Code, Notice
 
@@ -54,8 +54,7 @@ def storm_understated(water: Water, row: int, rain: np.ndarray, inflow_high: np.
     if not period.physics.balanced:
         return
     came, totals = period.balance.came[: row + 1 - period.first], totals[period.first :]
-    doubted, top = mistyped(came), float(inflow_high.max())
-    came = np.where(doubted | (earlier(doubted) == 1), np.nan, came)
+    came, top = without_mistyped(came), float(inflow_high.max())
     # What was flowing already, as in a thaw or after an earlier storm, was not brought by that rain.
     rise = came - earlier(came, _STORM_DAYS).clip(min=0)
     counts = (totals <= own) & (rise > max(top, 0)) & (came > _MUCH_MORE * top)

@@ -107,8 +107,7 @@ class Balance:
         series, balanced = self.series, self.physics.balanced
         recorded = series.inflow if balanced else np.full(len(series), np.nan)
         # A mistyped level shows only at the next reading, so the long means end a day earlier and leave it out.
-        doubted = mistyped(self.came)
-        came = np.where(doubted | (earlier(doubted) == 1), np.nan, self.came)
+        came = without_mistyped(self.came)
         settled, jerk = earlier(otherwise(recorded, came), 2), np.abs(change(earlier(came, 2)))
         week, month = recent(settled, 7), recent(settled, 30)
         last = otherwise(earlier(otherwise(recorded, self.came)), week)
@@ -132,7 +131,10 @@ class Balance:
         room, headroom = _NEAR_THE_TOP * usual, np.ones(len(series))
         if not (balanced and self.physics.has_outflow):
             # Unrecorded releases are part of the net inflow, and they follow the level.
-            store, believed = earlier(latest(self._store)), earlier(np.where(doubted, np.nan, self._store), 2)
+            store, believed = (
+                earlier(latest(self._store)),
+                earlier(np.where(mistyped(self.came), np.nan, self._store), 2),
+            )
             room = np.minimum(otherwise(_recent_top(store) - store, 0.0), 2 * _NEAR_THE_TOP * usual)
             headroom = 1 - np.exp(-np.maximum(room, 0) / (_NEAR_THE_TOP * usual))
             spilling = np.minimum(gates, 1)
@@ -169,6 +171,12 @@ def mistyped(came: np.ndarray) -> np.ndarray:
     back = np.append(came[1:], np.nan)
     jump = np.minimum(np.abs(came), np.abs(back))
     return (jump > _SPIKE * fading_mean(np.abs(earlier(came)), 365)) & (np.abs(came + back) < jump / 2)
+
+
+def without_mistyped(came: np.ndarray) -> np.ndarray:
+    """NaN on each such row and on the next, as both were worked out from the wrong level."""
+    doubted = mistyped(came)
+    return np.where(doubted | (earlier(doubted) == 1), np.nan, came)
 
 
 def _recent_top(store: np.ndarray) -> np.ndarray:

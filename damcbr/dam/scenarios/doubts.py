@@ -28,6 +28,7 @@ def trusting(record: Record, first: date, last: date) -> tuple[Record, tuple[Not
     return replace(record, readings=readings), tuple(Notice(Code.FLAGGED, finding=each.notice) for each in dropped)
 
 
+@lru_cache(maxsize=1)  # each flood of a record asks
 def slips(record: Record) -> np.ndarray:
     """For each row, whether its level is a lone one above all that are believed, with no other sign of a flood.
 

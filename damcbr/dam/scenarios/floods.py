@@ -6,8 +6,8 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.projection.series import earlier, known, otherwise
-from damcbr.dam.projection.state import mistyped
+from damcbr.dam.projection.series import known, otherwise
+from damcbr.dam.projection.state import without_mistyped
 from damcbr.dam.record import Record, water_column
 from damcbr.dam.scenarios.doubts import UNUSUAL, slips
 from damcbr.dam.scenarios.flows import Flows, runs
@@ -74,8 +74,7 @@ def _without_slips(record: Record) -> pd.DataFrame:
 def _inflow(record: Record, level: np.ndarray) -> np.ndarray:
     """The record's, else the balance's. A mistyped level brings no flood."""
     by_balance = Flows.of(record.water, level).inflow
-    doubted = mistyped(by_balance)
-    return otherwise(record.days.inflow.to_numpy(), np.where(doubted | (earlier(doubted) == 1), np.nan, by_balance))
+    return otherwise(record.days.inflow.to_numpy(), without_mistyped(by_balance))
 
 
 def _severity(days: pd.DataFrame) -> np.ndarray:

@@ -60,9 +60,16 @@ class TodayPage(Page):
 
     def clear(self) -> None:
         self.card.show_message(_("Working…"), _("The first start prepares the search, which takes some seconds."))
-        for text in (self.banner, self.room, self.pace, self.decision, self.unwarned):
-            say(text, "")
-        for text in (self.level, self.water, self.reasons):
+        for text in (
+            self.banner,
+            self.room,
+            self.pace,
+            self.decision,
+            self.unwarned,
+            self.level,
+            self.water,
+            self.reasons,
+        ):
             say(text, "")
         self.correct.hide()
         self._past_bar.hide()
