@@ -16,11 +16,11 @@ import pandas as pd
 from benchmarks.rivals import rivals
 from damcbr import open_dam
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.cases import releases_by_flow, windows_of
-from damcbr.dam.advice.columns import columns_of
-from damcbr.dam.advice.models.adaptive.chances import allowed_signs, examples
-from damcbr.dam.advice.models.adaptive.logistic import logistic_fit
-from damcbr.dam.advice.models.adaptive.moves import Coefficients
+from damcbr.dam.precedents.cases import releases_by_flow, windows_of
+from damcbr.dam.precedents.columns import columns_of
+from damcbr.dam.precedents.models.adaptive.chances import allowed_signs, examples
+from damcbr.dam.precedents.models.adaptive.logistic import logistic_fit
+from damcbr.dam.precedents.models.adaptive.moves import Coefficients
 from damcbr.dam.record import Record
 from damcbr.evaluation.metrics import gate_ratios
 

@@ -10,7 +10,7 @@ import sklearn.ensemble  # noqa: F401  (loaded before the clock starts)
 from benchmarks.commands import DAMCBR, run
 from benchmarks.measuring import duration, line, side_by_side, table, verdict
 from benchmarks.rivals import between_fits, small_forest, ten_inputs
-from damcbr.app.projects import open_dam
+from damcbr.app.project.projects import open_dam
 from damcbr.evaluation.dam_problem import DamProblem
 
 

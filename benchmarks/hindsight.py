@@ -16,12 +16,12 @@ from scipy.optimize import linprog
 
 from benchmarks.measuring import duration, line, machine, side_by_side, table, verdict
 from damcbr import open_dam
-from damcbr.dam.scenarios.floods import find_floods
-from damcbr.dam.scenarios.least_peak import least_peak
-from damcbr.dam.scenarios.policies import overlay
-from damcbr.dam.scenarios.replay import PastFlood
-from damcbr.dam.scenarios.story import FloodStory
 from damcbr.dam.simulation import simulate
+from damcbr.dam.studies.floods import find_floods
+from damcbr.dam.studies.least_peak import least_peak
+from damcbr.dam.studies.policies import overlay
+from damcbr.dam.studies.replay import PastFlood
+from damcbr.dam.studies.story import FloodStory
 
 TIMES_AS_FAST = 10
 YEAR = timedelta(365)

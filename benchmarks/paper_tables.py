@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from damcbr.app.comparisons import compare_table
+from damcbr.app.studies.comparisons import compare_table
 from damcbr.evaluation.study import Study
 
 

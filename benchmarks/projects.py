@@ -17,7 +17,7 @@ import pandas as pd
 import damcbr
 from benchmarks.commands import BARE_NUMBA, DAMCBR, WITH_PEAK, run
 from benchmarks.measuring import duration, line, machine, side_by_side, table, verdict
-from damcbr.app import imports
+from damcbr.app.intake import imports
 from damcbr.dam.simulation import RAIN_COLUMNS, hourly, simulate
 
 TIMED_IN_A_PROCESS = """

@@ -22,7 +22,7 @@ DAYS = 36_525
 MEMORY_CAP = 2_000_000_000  # bytes of address space
 REFUSING = f"""
 import resource, sys, time
-import damcbr.app.projects
+import damcbr.app.project.projects
 resource.setrlimit(resource.RLIMIT_AS, ({MEMORY_CAP}, {MEMORY_CAP}))
 start = time.perf_counter()
 try:

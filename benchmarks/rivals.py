@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from damcbr.cbr.votes import shares_of
-from damcbr.dam.advice.cases import windows_of
-from damcbr.dam.advice.reuse import weighted_median
+from damcbr.dam.precedents.cases import windows_of
+from damcbr.dam.precedents.reuse import weighted_median
 from damcbr.dam.record import Record
 from damcbr.evaluation.dam_problem import DamProblem
 from damcbr.evaluation.peers import class_shares

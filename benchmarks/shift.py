@@ -12,7 +12,8 @@ from benchmarks.driving import dialog, fill, settle, started, tick
 from benchmarks.measuring import duration, line, table, verdict
 from benchmarks.window import Pulse
 from damcbr import open_dam
-from damcbr.app import imports, settings
+from damcbr.app.intake import imports
+from damcbr.app.project import settings
 from damcbr.dam.simulation import simulate
 
 TURNS = 15

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 from damcbr.errors import InputError
 
 if TYPE_CHECKING:
-    from damcbr.app.comparisons import compare
-    from damcbr.app.projects import open_dam
+    from damcbr.app.project.projects import open_dam
+    from damcbr.app.studies.comparisons import compare
 
 __version__ = "0.2.0"
 __all__ = ["InputError", "compare", "open_dam"]
-_HOMES = {"open_dam": "damcbr.app.projects", "compare": "damcbr.app.comparisons"}
+_HOMES = {"open_dam": "damcbr.app.project.projects", "compare": "damcbr.app.studies.comparisons"}
 
 
 def __getattr__(name: str) -> Any:

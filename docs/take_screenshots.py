@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.driving import dialog, drop, fill, pick, press, settle, started
-from damcbr.app.projects import SAMPLE_FILE
+from damcbr.app.project.projects import SAMPLE_FILE
 
 
 def take(window):

@@ -12,7 +12,7 @@ from hypothesis import settings
 from damcbr.app import clock
 from damcbr.dam.simulation import simulate
 from damcbr.gui.launch import missing_libraries
-from damcbr.present import language
+from damcbr.present.text import language
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # For the workers and the commands: they already fill the cores, and each command would compile the package again.

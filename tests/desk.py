@@ -2,7 +2,8 @@
 
 from datetime import date, datetime, timedelta
 
-from damcbr.app import imports, projects
+from damcbr.app.intake import imports
+from damcbr.app.project import projects
 from damcbr.telemetry.options import ReadOptions
 
 HEAD = "date,level,rain,gates\n"

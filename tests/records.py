@@ -8,7 +8,7 @@ import pandas as pd
 from damcbr.dam.record import Record
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.simulation import simulate
-from damcbr.present.sentences import texts_of
+from damcbr.present.text.sentences import texts_of
 from damcbr.series.daily import COLUMNS, days_of, notices_of
 from damcbr.series.quality import Readings
 from damcbr.series.totals import running_totals, steps_of

@@ -6,14 +6,16 @@ import pytest
 from pypdf import PdfReader
 
 import damcbr as library
-from damcbr.app import decisions, imports, readings, settings
-from damcbr.app.exports import csv_text
-from damcbr.dam.amounts import Amounts
-from damcbr.present import catalogues, language
-from damcbr.present.advice_tables import precedent_table, similar_days_table
-from damcbr.present.formats import Units, day_text, gates_text, name_text
-from damcbr.present.log import log_view
-from damcbr.present.readings import readings_table
+from damcbr.app.intake import imports, readings
+from damcbr.app.output.exports import csv_text
+from damcbr.app.project import settings
+from damcbr.app.shift import decisions
+from damcbr.dam.operations.amounts import Amounts
+from damcbr.present.intake.readings import readings_table
+from damcbr.present.project.log import log_view
+from damcbr.present.shift.advice_tables import precedent_table, similar_days_table
+from damcbr.present.text import catalogues, language
+from damcbr.present.text.formats import Units, day_text, gates_text, name_text
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +25,7 @@ def template():
 
 @pytest.mark.parametrize("code", catalogues.TRANSLATED)
 def test_each_catalogue_matches_the_source(template, code):
-    assert catalogues.faults(catalogues.read(code), template) == [], "Run: python -m damcbr.present.catalogues"
+    assert catalogues.faults(catalogues.read(code), template) == [], "Run: python -m damcbr.present.text.catalogues"
 
 
 def test_each_kind_of_fault_is_found(template):

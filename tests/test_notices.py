@@ -8,10 +8,11 @@ import pytest
 from pypdf import PdfReader
 
 from damcbr import InputError, open_dam
-from damcbr.app import imports, scenarios
-from damcbr.dam.scenarios.scenario import Scenario
+from damcbr.app.intake import imports
+from damcbr.app.studies import scenarios
+from damcbr.dam.studies.scenario import Scenario
 from damcbr.notices import Code
-from damcbr.present.messages import MESSAGES
+from damcbr.present.text.messages import MESSAGES
 from damcbr.telemetry.typed import parse_number, parse_numbers, parse_time
 
 PACKAGE = Path(__file__).parents[1] / "damcbr"

@@ -7,28 +7,28 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from damcbr.app import advice
-from damcbr.app.advice import DayAdvice
 from damcbr.app.dam_state import DamState
-from damcbr.app.observations import observations_frame, readings_frame
-from damcbr.app.replays import FloodReplay, replay
-from damcbr.app.reviews import POLICIES, FloodReview, review
-from damcbr.app.scenarios import WhatIf, level_backtest, what_if
-from damcbr.app.track_records import TrackRecord, track_record
+from damcbr.app.intake.observations import observations_frame, readings_frame
+from damcbr.app.shift import advice
+from damcbr.app.shift.advice import DayAdvice
+from damcbr.app.studies.replays import FloodReplay, replay
+from damcbr.app.studies.reviews import POLICIES, FloodReview, review
+from damcbr.app.studies.scenarios import WhatIf, level_backtest, what_if
+from damcbr.app.studies.track_records import TrackRecord, track_record
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice.adviser import Progress
-from damcbr.dam.advice.models import DEFAULT_MODEL
-from damcbr.dam.downstream import WarningGiven
-from damcbr.dam.scenarios.plans import ReleaseKind
+from damcbr.dam.operations.downstream import WarningGiven
+from damcbr.dam.precedents.models import DEFAULT_MODEL
 from damcbr.dam.setting_values import changed, far_levels
 from damcbr.dam.settings import HOLDS
-from damcbr.present.readings import dam_line
+from damcbr.dam.studies.plans import ReleaseKind
+from damcbr.present.intake.readings import dam_line
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from damcbr.app.decisions import Recorded
-    from damcbr.app.handovers import HandOver
+    from damcbr.app.shift.decisions import Recorded
+    from damcbr.app.shift.handovers import HandOver
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -143,7 +143,7 @@ class Dam(DamState):
         despite_doubts: bool = False,
     ) -> "Recorded":
         """Log a move in the project. The same time again, or none twice, corrects the parts that are given."""
-        from damcbr.app import typed_moves  # which needs this class
+        from damcbr.app.shift import typed_moves  # which needs this class
 
         release = typed_moves.as_amounts(self, gates, opening, outflow)
         return typed_moves.record_move(self, date, time, release, reason, operator, despite_doubts)
@@ -160,14 +160,14 @@ class Dam(DamState):
         told_at: Any = None,
     ) -> WarningGiven:
         """The warning of a release that starts then, with its `message`. By default it is about the advice."""
-        from damcbr.app import typed_moves
+        from damcbr.app.shift import typed_moves
 
         release = typed_moves.as_amounts(self, gates, opening, outflow)
         return typed_moves.warning(self, date, time, release, [told] if isinstance(told, str) else told, told_at)
 
     def record_warning(self, warning: WarningGiven, operator: str = "") -> "Recorded":
         """Log that those whom it names were told. damcbr itself sends nothing."""
-        from damcbr.app import decisions, downstream
+        from damcbr.app.shift import decisions, downstream
 
         return downstream.record_warning(self, warning, operator or decisions.login_name())
 
@@ -178,13 +178,13 @@ class Dam(DamState):
 
         By default the shift ran `since` the last hand-over.
         """
-        from damcbr.app.handovers import advice_to_report, hand_over  # imports this module
+        from damcbr.app.shift.handovers import advice_to_report, hand_over  # imports this module
 
         return hand_over(advice_to_report(self, date), since, outgoing, incoming, note)
 
     def plot(self) -> "Figure":
         """The whole record."""
-        from damcbr.app.charts import record_chart  # loads matplotlib
+        from damcbr.app.output.charts import record_chart  # loads matplotlib
         from damcbr.present.plots.drawing import figure_of
 
         return figure_of(record_chart(self))

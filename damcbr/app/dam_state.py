@@ -7,23 +7,23 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from damcbr.app.intake.observations import Sourced
 from damcbr.app.now import now_of, timeline_of
-from damcbr.app.observations import Sourced
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.cases import releases_by_flow
 from damcbr.dam.advice.inputs import Now
-from damcbr.dam.advice.models import DEFAULT_MODEL
-from damcbr.dam.downstream import WarningGiven
-from damcbr.dam.moves import Move
-from damcbr.dam.open_now import OpenNow
+from damcbr.dam.operations.downstream import WarningGiven
+from damcbr.dam.operations.moves import Move
+from damcbr.dam.operations.open_now import OpenNow
+from damcbr.dam.precedents.cases import releases_by_flow
+from damcbr.dam.precedents.models import DEFAULT_MODEL
 from damcbr.dam.record import Record
-from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.dam.settings import DamSettings
+from damcbr.dam.studies.scenario import Scenario
 from damcbr.dam.timed import LatestLevel, TimedReadings
 from damcbr.errors import InputError
 from damcbr.notices import Notice
-from damcbr.present.formats import Units
+from damcbr.present.text.formats import Units
 from damcbr.series.quality import Readings
 from damcbr.store.files import SUFFIX
 from damcbr.store.log import Entry

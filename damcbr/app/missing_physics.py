@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
-from damcbr.present.sentences import text_of
+from damcbr.present.text.sentences import text_of
 
 if TYPE_CHECKING:
     from damcbr.app.dam_state import DamState

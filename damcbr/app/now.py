@@ -11,11 +11,11 @@ import pandas as pd
 
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.inputs import Now
-from damcbr.dam.moves import Move
-from damcbr.dam.open_now import OpenNow, Timeline, timeline
+from damcbr.dam.arrays import otherwise
+from damcbr.dam.operations.moves import Move
+from damcbr.dam.operations.open_now import OpenNow, Timeline, timeline
 from damcbr.dam.projection import FlowTiming, Water
 from damcbr.dam.projection.present import Present
-from damcbr.dam.projection.series import otherwise
 from damcbr.dam.rating import Rating
 from damcbr.dam.timed import CLEAR_CHANGE, LatestLevel
 from damcbr.quantities import GATE_OPENING, GATES, INFLOW, LEVEL, OUTFLOW, SPILL

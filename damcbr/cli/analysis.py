@@ -26,7 +26,7 @@ from damcbr.cli.arguments import (
     tell,
     warn,
 )
-from damcbr.dam.advice.models import DEFAULT_MODEL, MODEL_NAMES
+from damcbr.dam.precedents.models import DEFAULT_MODEL, MODEL_NAMES
 from damcbr.errors import InputError
 from damcbr.evaluation import BASELINE, PEERS, PROTOCOLS, Sweep
 
@@ -49,8 +49,8 @@ def backtest(
     reading: "ReadOptions",
 ) -> None:
     """Write the advice for every day, each from earlier days only."""
-    from damcbr.app.exports import save_table
-    from damcbr.app.scenarios import skill_text
+    from damcbr.app.output.exports import save_table
+    from damcbr.app.studies.scenarios import skill_text
 
     if levels and k is not None:
         raise InputError("--k is for the advice. Leave it out, or leave out --levels.")
@@ -98,14 +98,14 @@ def compare(
     reading: "ReadOptions",
 ) -> None:
     """Compare models and indexes on dams or on any table, beside a plain baseline."""
-    from damcbr.app.comparisons import compare_sources
+    from damcbr.app.studies.comparisons import compare_sources
     from damcbr.evaluation.study import Study, sweeps_of
-    from damcbr.present.comparison_tables import BY_SIZE, DIFFERENCES, SWEPT, tables_of
+    from damcbr.present.studies.comparison_tables import BY_SIZE, DIFFERENCES, SWEPT, tables_of
 
     if target is not None and settings:
         raise InputError("--set is for dams. Leave it out, or leave out --target.")
     if plots:
-        from damcbr.app.charts import checked_format  # loads matplotlib
+        from damcbr.app.output.charts import checked_format  # loads matplotlib
 
         checked_format(plot_format)
     chosen = tuple(model or ()), tuple(index or ()), tuple(protocol or ())

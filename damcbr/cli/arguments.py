@@ -15,14 +15,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from damcbr.cbr.registry import INDEX_NAMES
-from damcbr.dam.advice.models import MODEL_NAMES
+from damcbr.dam.precedents.models import MODEL_NAMES
 from damcbr.errors import InputError
 
 if TYPE_CHECKING:
     from damcbr.app.dam import Dam
-    from damcbr.app.results import Result
+    from damcbr.app.output.results import Result
     from damcbr.notices import Notice
-    from damcbr.present.formats import Units
+    from damcbr.present.text.formats import Units
     from damcbr.telemetry.options import ReadOptions
 
 
@@ -126,7 +126,7 @@ def daily_values(text: str, flag: str) -> list[float]:
 
 
 def opened(source: Path, reading: "ReadOptions | None" = None, settings: list[str] | None = None) -> "Dam":
-    from damcbr.app.projects import open_source
+    from damcbr.app.project.projects import open_source
     from damcbr.telemetry.options import DETECT_ALL
 
     changes = assignments(settings)
@@ -147,8 +147,8 @@ def warn(lines: Iterable[object]) -> None:
 
 def tell(notices: Iterable["Notice"], units: "Units | None" = None) -> None:
     from damcbr.notices import Severity
-    from damcbr.present.formats import Units
-    from damcbr.present.sentences import text_of
+    from damcbr.present.text.formats import Units
+    from damcbr.present.text.sentences import text_of
 
     warn(("Warning: " if each.severity > Severity.NOTE else "") + text_of(each, units or Units()) for each in notices)
 

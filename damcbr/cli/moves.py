@@ -26,8 +26,8 @@ def record(
     operator: Operator = "",
 ) -> None:
     """Add a move of the gates or the outflow to the log. It is a case at once."""
-    from damcbr.app import decisions, move_checks
-    from damcbr.app.doubts import Doubt
+    from damcbr.app.intake.doubts import Doubt
+    from damcbr.app.shift import decisions, move_checks
     from damcbr.telemetry.typed import as_time
 
     dam = opened(project)
@@ -68,9 +68,9 @@ def warn_downstream(
 
     With no amount, it is about the latest move if that lacks a warning, and else about the advice.
     """
-    from damcbr.app import downstream
-    from damcbr.app.advice import about_age
-    from damcbr.present.downstream import deadline_line
+    from damcbr.app.shift import downstream
+    from damcbr.app.shift.advice import about_age
+    from damcbr.present.shift.downstream import deadline_line
 
     dam = opened(project)
     dam.stored()
@@ -95,8 +95,8 @@ def warn_downstream(
 
 def log(project: ProjectPath) -> None:
     """Print the moves, the warnings and all other log entries, as CSV."""
-    from damcbr.app.decisions import log_table
-    from damcbr.app.exports import csv_text
+    from damcbr.app.output.exports import csv_text
+    from damcbr.app.shift.decisions import log_table
 
     dam = opened(project)
     dam.stored()

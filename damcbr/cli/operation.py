@@ -26,9 +26,9 @@ from damcbr.cli.arguments import (
     tell,
     warn,
 )
-from damcbr.dam.advice.models import DEFAULT_MODEL
+from damcbr.dam.precedents.models import DEFAULT_MODEL
 from damcbr.errors import InputError
-from damcbr.present.language import ENGLISH, LANGUAGES, speaking
+from damcbr.present.text.language import ENGLISH, LANGUAGES, speaking
 
 if TYPE_CHECKING:
     from damcbr.telemetry.options import ReadOptions
@@ -59,9 +59,9 @@ def dams(
 ) -> None:
     """List several dams, worst first. One that cannot be read is listed too, and the exit status is then 2."""
     from damcbr.app import clock
-    from damcbr.app.dams import situation_of
+    from damcbr.app.project.dams import situation_of
     from damcbr.dam.situation import worst_first
-    from damcbr.present import dams as wording
+    from damcbr.present.project import dams as wording
 
     now = clock.now()
     situations = worst_first(map(situation_of, dict.fromkeys(matching(sources))), now)
@@ -84,7 +84,7 @@ def readings(
     reading: "ReadOptions",
 ) -> None:
     """Print what was understood of a file, as CSV."""
-    from damcbr.app.exports import csv_text, observations_table, readings_table
+    from damcbr.app.output.exports import csv_text, observations_table, readings_table
 
     dam = opened(source, reading, settings)
     table = observations_table(dam) if observations else readings_table(dam, everything=everything)
@@ -108,8 +108,9 @@ def import_files(
     reading: "ReadOptions",
 ) -> None:
     """Create or extend a project from files of readings or forecasts."""
-    from damcbr.app import decisions, imports
-    from damcbr.present.imports import column_line
+    from damcbr.app.intake import imports
+    from damcbr.app.shift import decisions
+    from damcbr.present.intake.imports import column_line
 
     if undo == bool(files) or (undo and preview):
         raise InputError("Give either the files to import, or --undo alone.")
@@ -136,7 +137,8 @@ def change_settings(
     operator: Operator = "",
 ) -> None:
     """Change and log the dam's settings, and print them all."""
-    from damcbr.app import decisions, projects, settings
+    from damcbr.app.project import projects, settings
+    from damcbr.app.shift import decisions
     from damcbr.dam.setting_values import typed_form
 
     dam, values = opened(project), assignments(changes)
@@ -152,7 +154,8 @@ def change_settings(
 
 def restore(project: ProjectPath, operator: Operator = "") -> None:
     """Put the newest whole backup in the place of a damaged project. The damaged file is kept."""
-    from damcbr.app import backups, decisions
+    from damcbr.app.project import backups
+    from damcbr.app.shift import decisions
     from damcbr.store.project import Project
 
     stored = Project(project)
@@ -183,7 +186,7 @@ def report(
     reading: "ReadOptions",
 ) -> None:
     """Write the hand-over report: the state of the dam, the shift, and the outlook."""
-    from damcbr.app import decisions, handovers
+    from damcbr.app.shift import decisions, handovers
 
     dam = opened(source, reading, settings)
     tell(dam.notices, dam.units)

@@ -23,8 +23,8 @@ from damcbr.cli.arguments import (
 )
 
 if TYPE_CHECKING:
-    from damcbr.app.reviews import FloodReview
-    from damcbr.app.track_records import TrackRecord
+    from damcbr.app.studies.reviews import FloodReview
+    from damcbr.app.studies.track_records import TrackRecord
     from damcbr.telemetry.options import ReadOptions
 
 _ISO = "YYYY-MM-DD"
@@ -87,7 +87,7 @@ def review(
     reading: "ReadOptions",
 ) -> None:
     """Review a flood: the figures that an inquiry asks for, beside the advice, hindsight and your own release."""
-    from damcbr.app.reviews import POLICIES
+    from damcbr.app.studies.reviews import POLICIES
 
     dam, lists = opened(source, reading, settings), daily_lists(opening=opening, outflow=outflow)
     policies = [name for name in policy or POLICIES if name != "none"]

@@ -26,7 +26,7 @@ def gui(
 def window_or_sample_advice() -> None:
     if _has_display():
         gui()
-    from damcbr.app.projects import SAMPLE_FILE
+    from damcbr.app.project.projects import SAMPLE_FILE
 
     show(opened(SAMPLE_FILE).advise(), as_json=False)
     warn(["There is no display, so no window. See damcbr --help."])

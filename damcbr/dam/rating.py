@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from damcbr.dam.amounts import Amounts
+from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.projection import Physics, Water
 from damcbr.dam.projection.releases import Release
 from damcbr.quantities import MAX_GATES

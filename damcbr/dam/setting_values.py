@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.contacts import as_contacts, contacts_text
+from damcbr.dam.operations.contacts import as_contacts, contacts_text
 from damcbr.dam.settings import HOLDS, TABLE_COLUMNS, DamSettings, Holds
 from damcbr.errors import InputError, setting
 from damcbr.notices import Code, Notice

@@ -8,7 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from damcbr.dam.advice.advice import Advice
-from damcbr.dam.freshness import Freshness
+from damcbr.dam.operations.freshness import Freshness
 from damcbr.dam.settings import DamSettings, Stage
 from damcbr.notices import Code, Notice, Severity
 

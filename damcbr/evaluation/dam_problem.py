@@ -8,13 +8,13 @@ import numpy as np
 from damcbr.cbr import BucketLimits
 from damcbr.cbr.votes import shares_of
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.cases import releases_by_flow, windows_of
-from damcbr.dam.advice.columns import columns_of
 from damcbr.dam.advice.inputs import WaterNeeds
-from damcbr.dam.advice.models import DEFAULT_MODEL
-from damcbr.dam.advice.models.base import Fit
-from damcbr.dam.advice.retrieve import CaseBase, fitted_on
-from damcbr.dam.advice.reuse import weighted_median
+from damcbr.dam.precedents.cases import releases_by_flow, windows_of
+from damcbr.dam.precedents.columns import columns_of
+from damcbr.dam.precedents.models import DEFAULT_MODEL
+from damcbr.dam.precedents.models.base import Fit
+from damcbr.dam.precedents.retrieve import CaseBase, fitted_on
+from damcbr.dam.precedents.reuse import weighted_median
 from damcbr.dam.record import Record
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from damcbr.dam.advice.watch import FALSE_ALARMS
+from damcbr.dam.precedents.watch import FALSE_ALARMS
 
 _RELIABILITY_BINS = 10
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from damcbr.dam.advice.retrieve import fitted_on
+from damcbr.dam.precedents.retrieve import fitted_on
 from damcbr.errors import InputError, option
 from damcbr.evaluation import BASELINE, HOLDOUT, LEAVE_ONE_OUT, WALK_FORWARD
 from damcbr.evaluation.problem import Predictions, Problem

@@ -7,7 +7,7 @@ import pandas as pd
 
 from damcbr.cbr import DEFAULT_INDEX, make_index
 from damcbr.cbr.votes import equal_weights, majority, shares_of
-from damcbr.dam.advice.retrieve import fitted_on
+from damcbr.dam.precedents.retrieve import fitted_on
 from damcbr.errors import InputError, option
 from damcbr.evaluation import peers
 from damcbr.evaluation.problem import Predictions, Problem, Workload

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from damcbr.bundled import RESOURCES
 from damcbr.gui.widgets.boxes import GuardingStyle
-from damcbr.present.language import N_
 from damcbr.present.plots.theme import DARK, LIGHT
+from damcbr.present.text.language import N_
 
 SCHEMES = (N_("Follow the system"), N_("Light"), N_("Dark"))
 _Role = QPalette.ColorRole

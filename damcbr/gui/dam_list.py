@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from damcbr.app import dams
+from damcbr.app.project import dams
 from damcbr.dam.advice.concerns import cause_of
 from damcbr.dam.situation import Situation
 from damcbr.gui.preferences import Preferences

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from damcbr.app import watched_folders
-from damcbr.app.watched_folders import Look, Waiting
+from damcbr.app.intake import watched_folders
+from damcbr.app.intake.watched_folders import Look, Waiting
 from damcbr.gui.preferences import Preferences
 from damcbr.gui.session import Session
-from damcbr.present.formats import some_of
-from damcbr.present.language import _
+from damcbr.present.text.formats import some_of
+from damcbr.present.text.language import _
 
 
 class FolderWatch(QObject):

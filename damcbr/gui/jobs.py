@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from damcbr.errors import InputError, as_field, option_style
-from damcbr.present.language import _
+from damcbr.present.text.language import _
 
 Work = Callable[[Callable[[float], None]], Any]  # gets a function to report its progress to, which may cancel it
 Failed = Callable[[BaseException], None]

@@ -9,13 +9,13 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from damcbr.cbr import INDEX_NAMES
-from damcbr.dam.advice.models import MODEL_NAMES
+from damcbr.dam.precedents.models import MODEL_NAMES
 from damcbr.gui.appearance import SCHEMES
 from damcbr.gui.dialogs.language import LanguageDialog
 from damcbr.gui.dialogs.reading_matter import show_help
 from damcbr.gui.flows.handover import hand_over
 from damcbr.gui.workspace import DAMS, PAGES, Workspace
-from damcbr.present.language import LANGUAGES, _, current
+from damcbr.present.text.language import LANGUAGES, _, current
 
 _MESSAGE_MS = 8000
 

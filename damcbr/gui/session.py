@@ -8,16 +8,17 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from damcbr.app import clock, projects
-from damcbr.app.advice import DayAdvice
+from damcbr.app import clock
 from damcbr.app.dam import Dam
+from damcbr.app.project import projects
+from damcbr.app.shift.advice import DayAdvice
 from damcbr.cbr import DEFAULT_INDEX
-from damcbr.dam.advice.models import DEFAULT_MODEL
+from damcbr.dam.precedents.models import DEFAULT_MODEL
 from damcbr.errors import InputError
 from damcbr.gui.appearance import Appearance
 from damcbr.gui.jobs import Failed, Jobs
-from damcbr.present.language import _
-from damcbr.present.sentences import texts_of
+from damcbr.present.text.language import _
+from damcbr.present.text.sentences import texts_of
 
 _TICK_MS = 2000
 

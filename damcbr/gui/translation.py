@@ -3,7 +3,7 @@
 from PySide6.QtCore import QLocale, QTranslator
 
 from damcbr.gui.preferences import Preferences
-from damcbr.present.language import ENGLISH, LANGUAGES, N_, _
+from damcbr.present.text.language import ENGLISH, LANGUAGES, N_, _
 
 # Qt comes with neither Malay nor Vietnamese.
 _QT_WORDS = {

@@ -18,8 +18,8 @@ from damcbr.gui.preferences import Preferences
 from damcbr.gui.translation import QtWords, preferred_language
 from damcbr.gui.widgets.activity import Activity
 from damcbr.gui.widgets.basics import label, say
-from damcbr.present import language
-from damcbr.present.language import _
+from damcbr.present.text import language
+from damcbr.present.text.language import _
 
 if TYPE_CHECKING:
     from damcbr.gui.workspace import Workspace

@@ -29,8 +29,8 @@ from damcbr.gui.widgets.basics import button, column, label, notice, panel, row,
 from damcbr.gui.widgets.files import ask_for_folder
 from damcbr.gui.widgets.header import Header
 from damcbr.gui.widgets.tab_order import follow_layout
-from damcbr.present.formats import some_of
-from damcbr.present.language import N_, _, is_english
+from damcbr.present.text.formats import some_of
+from damcbr.present.text.language import N_, _, is_english
 
 DAMS = N_("Dams")
 # The pages of the open dam.

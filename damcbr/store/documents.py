@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from damcbr.dam.scenarios.scenario import Scenario
 from damcbr.dam.settings import DamSettings
+from damcbr.dam.studies.scenario import Scenario
 from damcbr.telemetry.options import ReadOptions
 
 T = TypeVar("T")

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from itertools import pairwise
 
-from damcbr.dam.amounts import Amounts
-from damcbr.dam.downstream import WarningGiven
-from damcbr.dam.moves import Move, in_order
-from damcbr.dam.warned import with_warnings
+from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.downstream import WarningGiven
+from damcbr.dam.operations.moves import Move, in_order
+from damcbr.dam.operations.warned import with_warnings
 from damcbr.notices import Notice
 from damcbr.store.documents import from_json, to_json
 from damcbr.store.log import Entry, EntryKind

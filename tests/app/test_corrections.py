@@ -4,10 +4,10 @@ from datetime import datetime
 
 import pytest
 
-from damcbr.app import decisions
-from damcbr.dam.amounts import Amounts
+from damcbr.app.shift import decisions
+from damcbr.dam.operations.amounts import Amounts
 from damcbr.notices import Code
-from damcbr.present.sentences import texts_of
+from damcbr.present.text.sentences import texts_of
 from tests.desk import Desk
 
 DAY = "2020-03-03"

@@ -6,9 +6,10 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from damcbr import open_dam
-from damcbr.app import dams, imports, settings
+from damcbr.app.intake import imports
+from damcbr.app.project import dams, settings
 from damcbr.dam.situation import Urgency, worst_first
-from damcbr.present.dams import age_text
+from damcbr.present.project.dams import age_text
 from tests.desk import DAYS, HEAD, Desk, hours
 
 

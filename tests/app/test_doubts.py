@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 
 from damcbr import open_dam
-from damcbr.app import readings, settings
-from damcbr.app.doubts import Doubt
+from damcbr.app.intake import readings
+from damcbr.app.intake.doubts import Doubt
+from damcbr.app.project import settings
 from damcbr.notices import Code
 from tests.desk import HEAD
 

@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 
 from damcbr import open_dam
-from damcbr.app import readings, settings
-from damcbr.app.release_flows import expected_outflow
-from damcbr.dam.amounts import Amounts
+from damcbr.app.intake import readings
+from damcbr.app.project import settings
+from damcbr.app.shift.release_flows import expected_outflow
+from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.simulation import GATE_DISCHARGE
 from damcbr.notices import Code
 from tests.dam.advising import codes

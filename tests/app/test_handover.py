@@ -8,7 +8,7 @@ import pytest
 from pypdf import PdfReader
 
 from damcbr import InputError, open_dam
-from damcbr.app import decisions, handovers
+from damcbr.app.shift import decisions, handovers
 from damcbr.dam.simulation import simulate
 from damcbr.store.log import Entry, EntryKind
 from tests.desk import HEAD

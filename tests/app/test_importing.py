@@ -3,8 +3,10 @@ from datetime import date
 import numpy as np
 import pytest
 
-from damcbr.app import decisions, imports, projects, readings, settings
-from damcbr.app.doubts import Doubt
+from damcbr.app.intake import imports, readings
+from damcbr.app.intake.doubts import Doubt
+from damcbr.app.project import projects, settings
+from damcbr.app.shift import decisions
 from damcbr.errors import InputError
 from damcbr.telemetry.options import Question
 from tests.desk import DAYS, HEAD, SECOND, Desk, hours

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from damcbr import InputError, open_dam
-from damcbr.app import physics, storms
+from damcbr.app.studies import physics, storms
 from tests.rivers import GATES_ONLY
 
 

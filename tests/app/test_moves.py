@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 
 from damcbr import InputError, open_dam
-from damcbr.app import decisions, move_checks, readings, settings
-from damcbr.app.doubts import Doubt
-from damcbr.dam.amounts import Amounts
+from damcbr.app.intake import readings
+from damcbr.app.intake.doubts import Doubt
+from damcbr.app.project import settings
+from damcbr.app.shift import decisions, move_checks
+from damcbr.dam.operations.amounts import Amounts
 from damcbr.notices import Code
 from tests.desk import HEAD, SECOND, Desk
 

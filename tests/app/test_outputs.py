@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from damcbr.app import charts, exports, projects
+from damcbr.app.output import charts, exports
+from damcbr.app.project import projects
 from damcbr.errors import InputError
 from damcbr.present.plots import drawing
 from damcbr.present.plots.drawing import Chart, figure_of, styled

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from damcbr import InputError, open_dam
-from damcbr.app import physics
+from damcbr.app.studies import physics
 from damcbr.dam.setting_values import changed, typed_form
 from damcbr.dam.settings import DamSettings
 from tests.rivers import GATES_ONLY, RIVER

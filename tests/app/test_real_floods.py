@@ -7,8 +7,9 @@ import pytest
 from pypdf import PdfReader
 
 from damcbr import InputError, open_dam
-from damcbr.app import reports, scenarios, storms
-from damcbr.app.floods import floods_of
+from damcbr.app.output import reports
+from damcbr.app.studies import scenarios, storms
+from damcbr.app.studies.floods import floods_of
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 from damcbr import InputError, open_dam
-from damcbr.app import floods
+from damcbr.app.studies import floods
 from tests.rivers import DAY, GATES_ONLY, RIVER, SLOPING
 
 DAYS = 8

@@ -12,11 +12,12 @@ from matplotlib.figure import Figure
 from pypdf import PdfReader
 
 from damcbr import InputError, open_dam
-from damcbr.app import imports, settings
-from damcbr.app.flood_choice import floods_to_review
-from damcbr.dam.scenarios.inquiry import days_above
-from damcbr.present.messages import REPLAY_LABEL
+from damcbr.app.intake import imports
+from damcbr.app.project import settings
+from damcbr.app.studies.flood_choice import floods_to_review
+from damcbr.dam.studies.inquiry import days_above
 from damcbr.present.plots.theme import LIGHT
+from damcbr.present.text.messages import REPLAY_LABEL
 from tests.rivers import DAY, GATES_ONLY, RIVER, SLOPING
 
 END = str((pd.Timestamp(DAY) + pd.Timedelta(days=8)).date())

@@ -10,9 +10,9 @@ from pypdf import PdfReader
 from scipy.optimize import linprog
 
 from damcbr import open_dam
-from damcbr.app.floods import floods_of
-from damcbr.present.messages import FLOODS_LABEL
+from damcbr.app.studies.floods import floods_of
 from damcbr.present.plots.theme import LIGHT
+from damcbr.present.text.messages import FLOODS_LABEL
 from tests.rivers import GATES_ONLY, RIVER
 
 YEAR = RIVER[-400:]

@@ -5,7 +5,8 @@ from datetime import date, datetime, time
 import numpy as np
 import pytest
 
-from damcbr.app import decisions, imports, readings
+from damcbr.app.intake import imports, readings
+from damcbr.app.shift import decisions
 from damcbr.errors import InputError
 from damcbr.quantities import MEASURED
 from damcbr.store.history import Standing

@@ -5,7 +5,8 @@ from datetime import date, datetime, time
 
 import pytest
 
-from damcbr.app import imports, projects, readings
+from damcbr.app.intake import imports, readings
+from damcbr.app.project import projects
 from damcbr.quantities import FORECASTS, RAIN
 
 DAY = date(2020, 3, 2)

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from damcbr import InputError, open_dam
-from damcbr.app import decisions, settings
+from damcbr.app.project import settings
+from damcbr.app.shift import decisions
 from damcbr.dam.setting_values import typed_form
 from damcbr.notices import Code
 

@@ -5,8 +5,9 @@ from datetime import date, datetime, time
 
 import pytest
 
-from damcbr.app import exports, imports, readings, watched_folders
-from damcbr.app.watched_folders import Look
+from damcbr.app.intake import imports, readings, watched_folders
+from damcbr.app.intake.watched_folders import Look
+from damcbr.app.output import exports
 from tests.desk import DAYS, HEAD, Desk, hours
 
 FOURTH = date(2020, 3, 4)

@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from damcbr import InputError, open_dam
-from damcbr.app import imports, scenarios, storms
-from damcbr.dam.scenarios.scenario import Scenario
+from damcbr.app.intake import imports
+from damcbr.app.studies import scenarios, storms
+from damcbr.dam.studies.scenario import Scenario
 from tests.rivers import DAY, GATES_ONLY, RIVER, SLOPING
 
 STAGES = {"alert_level": 29.1, "danger_level": 29.6}

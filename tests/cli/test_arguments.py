@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from damcbr import cli
-from damcbr.app import projects
+from damcbr.app.project import projects
 
 
 def run_as_on_windows(monkeypatch, *words):

@@ -11,10 +11,11 @@ import pandas as pd
 import pytest
 
 from damcbr import compare, open_dam
-from damcbr.app import imports, settings
-from damcbr.app.exports import save_table
+from damcbr.app.intake import imports
+from damcbr.app.output.exports import save_table
+from damcbr.app.project import settings
 from damcbr.dam.simulation import simulate
-from damcbr.present.comparison_tables import tables_of
+from damcbr.present.studies.comparison_tables import tables_of
 
 TIMES = ("build_seconds", "query_seconds", "query_spread", "microseconds", "microseconds_spread")
 METHOD = {"models": "paper", "indexes": "hash-rain"}

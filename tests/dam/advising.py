@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from damcbr.app.advice import DayAdvice
 from damcbr.app.dam import Dam
+from damcbr.app.shift.advice import DayAdvice
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.explain import advise
-from damcbr.dam.advice.models import MODEL_NAMES
+from damcbr.dam.precedents.models import MODEL_NAMES
 from damcbr.dam.settings import DamSettings
 from tests.records import record_of
 

@@ -9,12 +9,12 @@ from sklearn.linear_model import LogisticRegression
 from damcbr import open_dam
 from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.cases import variations, windows_of
-from damcbr.dam.advice.columns import columns_of
-from damcbr.dam.advice.models.adaptive.gate_moves import GateMoves
-from damcbr.dam.advice.models.adaptive.logistic import logistic_fit
-from damcbr.dam.advice.models.adaptive.priors import GATE_PRIOR, OUTFLOW_PRIOR
-from damcbr.dam.advice.reuse import weighted_median
+from damcbr.dam.precedents.cases import variations, windows_of
+from damcbr.dam.precedents.columns import columns_of
+from damcbr.dam.precedents.models.adaptive.gate_moves import GateMoves
+from damcbr.dam.precedents.models.adaptive.logistic import logistic_fit
+from damcbr.dam.precedents.models.adaptive.priors import GATE_PRIOR, OUTFLOW_PRIOR
+from damcbr.dam.precedents.reuse import weighted_median
 from damcbr.dam.record import Record
 from damcbr.dam.simulation import RAIN_COLUMNS, simulate
 from damcbr.notices import Code

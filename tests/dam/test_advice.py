@@ -10,7 +10,7 @@ from damcbr.dam.advice.explain import advise
 from damcbr.dam.advice.inputs import WaterNeeds
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code, Notice
-from damcbr.present.answer import OWN_PROCEDURE
+from damcbr.present.shift.answer import OWN_PROCEDURE
 from damcbr.telemetry.findings import Finding
 from tests.dam.advising import NAN, USUAL_RISE, codes, every_model, habitual, last, said
 from tests.records import record_of, simulated

@@ -7,9 +7,9 @@ import pytest
 
 from damcbr import open_dam
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.cases import variations
 from damcbr.dam.advice.inputs import Now, WaterNeeds
-from damcbr.dam.advice.models import MODEL_NAMES
+from damcbr.dam.precedents.cases import variations
+from damcbr.dam.precedents.models import MODEL_NAMES
 from damcbr.dam.settings import DamSettings
 from tests.dam.advising import last
 from tests.records import record_of, simulated

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from damcbr.dam.advice.cases import hash_keys, own_limits, windows_of
+from damcbr.dam.precedents.cases import hash_keys, own_limits, windows_of
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
 from tests.records import record_of

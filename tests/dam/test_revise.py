@@ -7,7 +7,7 @@ import pytest
 from damcbr import open_dam
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.inputs import Now, WaterNeeds
-from damcbr.dam.advice.watch import LEAST_SHARE
+from damcbr.dam.precedents.watch import LEAST_SHARE
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code
 from tests.dam.advising import NAN, USUAL_RISE, codes, every_model, habitual, last, said

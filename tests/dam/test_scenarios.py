@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from damcbr.app.projects import SAMPLE_SETTINGS
+from damcbr.app.project.projects import SAMPLE_SETTINGS
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.explain import advise
 from damcbr.dam.advice.variation import VariedDay
-from damcbr.dam.scenarios.floods import find_floods
-from damcbr.dam.scenarios.least_peak import least_peak
-from damcbr.dam.scenarios.plans import ReleaseKind, Schedule
-from damcbr.dam.scenarios.scenario import Scenario
-from damcbr.dam.scenarios.storm import Storm
+from damcbr.dam.studies.floods import find_floods
+from damcbr.dam.studies.least_peak import least_peak
+from damcbr.dam.studies.plans import ReleaseKind, Schedule
+from damcbr.dam.studies.scenario import Scenario
+from damcbr.dam.studies.storm import Storm
 from damcbr.notices import Code
-from damcbr.present.advice import Words
-from damcbr.present.formats import Units
+from damcbr.present.shift.advice import Words
+from damcbr.present.text.formats import Units
 from tests.records import record_of, simulated
 
 RECORD = simulated(1500, settings=SAMPLE_SETTINGS)

@@ -5,9 +5,9 @@ import pytest
 from damcbr import open_dam
 from damcbr.dam.advice.inputs import WaterNeeds
 from damcbr.notices import Code
-from damcbr.present.advice import watch_line
-from damcbr.present.advice_tables import choice_table
-from damcbr.present.formats import Units
+from damcbr.present.shift.advice import watch_line
+from damcbr.present.shift.advice_tables import choice_table
+from damcbr.present.text.formats import Units
 from tests.dam.advising import USUAL_RISE, codes, habitual, last, said
 from tests.dam.test_revise import NEW_RECORD, edited
 from tests.records import simulated

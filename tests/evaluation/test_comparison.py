@@ -6,9 +6,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 from benchmarks.paper_tables import PAPER, measure
-from damcbr.app import comparisons, projects
+from damcbr.app.project import projects
+from damcbr.app.studies import comparisons
 from damcbr.cbr import INDEX_NAMES
-from damcbr.dam.advice.models import MODEL_NAMES
+from damcbr.dam.precedents.models import MODEL_NAMES
 from damcbr.errors import InputError
 from damcbr.evaluation import PROTOCOLS, protocols
 from damcbr.evaluation.study import Method, Study

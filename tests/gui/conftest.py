@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 
 from benchmarks import driving
 from benchmarks.driving import dialog, settle
-from damcbr.app import imports
+from damcbr.app.intake import imports
 from damcbr.errors import InputError
 
 KEYS = {"\t": Qt.Key.Key_Tab, "\b": Qt.Key.Key_Backtab, "\n": Qt.Key.Key_Return}

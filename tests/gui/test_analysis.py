@@ -8,12 +8,12 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from benchmarks.driving import choose, dialog, fill, give_file, pick, press, settle
-from damcbr.app import projects
+from damcbr.app.project import projects
 from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.simulation import simulate
-from damcbr.present.comparison_charts import TIMELINE
-from damcbr.present.messages import SCENARIO_LABEL
 from damcbr.present.plots.theme import LIGHT
+from damcbr.present.studies.comparison_charts import TIMELINE
+from damcbr.present.text.messages import SCENARIO_LABEL
 
 
 def opened(window, name):

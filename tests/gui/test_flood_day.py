@@ -6,7 +6,8 @@ from PySide6.QtGui import QKeySequence
 
 from benchmarks.driving import dialog, settle
 from damcbr import open_dam
-from damcbr.app import imports, settings
+from damcbr.app.intake import imports
+from damcbr.app.project import settings
 from damcbr.store.log import EntryKind
 from tests.dam.test_holding import calm_record
 from tests.gui.keyboard import tab_to

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 
 from benchmarks.driving import choose, dialog, fill, give_file, press, settle
-from damcbr.app import projects
+from damcbr.app.project import projects
 from damcbr.store.log import EntryKind
 
 

@@ -19,10 +19,11 @@ from PySide6.QtWidgets import (
 )
 
 from benchmarks.driving import choose, dialog, fill, give_file, press, settle
-from damcbr.app import exports, projects, settings
+from damcbr.app.output import exports
+from damcbr.app.project import projects, settings
 from damcbr.gui.widgets.basics import column
 from damcbr.gui.widgets.table_view import TableView
-from damcbr.present.formats import day_text
+from damcbr.present.text.formats import day_text
 from damcbr.store.backups import folder_of
 
 

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QMenu
 from benchmarks.driving import choose, dialog, fill, press, settle
 from damcbr.errors import InputError
 from damcbr.gui.widgets.numbers import number, number_text, numbers_in, numbers_text
-from damcbr.present import language
-from damcbr.present.formats import Units
+from damcbr.present.text import language
+from damcbr.present.text.formats import Units
 
 
 @pytest.mark.parametrize("code", language.LANGUAGES)

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.driving import choose, dialog, fill, give_file, pick, press, settle, tick
 from damcbr import open_dam
-from damcbr.app import readings, settings
+from damcbr.app.intake import readings
+from damcbr.app.project import settings
 
 NEW_YEAR = date(2021, 1, 1)
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QDate, Qt
 from PySide6.QtWidgets import QLabel, QTableWidgetItem, QToolButton
 
 from benchmarks.driving import choose, dialog, drop, fill, give_file, pick, press, settle
-from damcbr.app import projects
+from damcbr.app.project import projects
 from damcbr.gui.widgets.table_view import TableView
 
 

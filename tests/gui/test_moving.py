@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 from PySide6.QtWidgets import QApplication, QWidget
 
 from benchmarks.driving import choose, dialog, settle
-from damcbr.app import settings
+from damcbr.app.project import settings
 from damcbr.gui.widgets.moment_fields import MomentFields
 from tests.desk import DAYS, HEAD, Desk
 from tests.gui.keyboard import tab_to

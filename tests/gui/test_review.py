@@ -9,7 +9,8 @@ from PySide6.QtCore import QDate
 
 from benchmarks.driving import fill, give_file, press, settle
 from damcbr import open_dam
-from damcbr.app import imports, settings
+from damcbr.app.intake import imports
+from damcbr.app.project import settings
 from tests.rivers import RIVER
 
 

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from benchmarks.driving import choose, dialog, fill, press, settle
-from damcbr.app import projects
+from damcbr.app.project import projects
 from damcbr.gui.launch import missing_libraries
 from damcbr.gui.widgets.activity import Activity
 from damcbr.gui.workspace import PAGES

@@ -8,8 +8,10 @@ from matplotlib.figure import Figure
 
 from benchmarks.driving import choose, dialog, fill, press, settle
 from damcbr import open_dam
-from damcbr.app import decisions, imports, settings
-from damcbr.dam.amounts import Amounts
+from damcbr.app.intake import imports
+from damcbr.app.project import settings
+from damcbr.app.shift import decisions
+from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.simulation import simulate
 from damcbr.present.plots.theme import LIGHT
 from tests.desk import Desk

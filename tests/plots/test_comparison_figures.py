@@ -7,7 +7,7 @@ from sklearn import metrics
 import damcbr
 from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.simulation import simulate
-from damcbr.present.comparison_charts import charts_by_file
+from damcbr.present.studies.comparison_charts import charts_by_file
 
 HEADLINE = {
     "Sensitivity": "sensitivity",

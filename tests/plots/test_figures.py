@@ -6,16 +6,17 @@ import pytest
 from matplotlib.figure import Figure
 from pypdf import PdfReader
 
-from damcbr.app import cases, charts, comparisons, physics, reports, scenarios, variations
 from damcbr.app.dam import Dam
-from damcbr.app.projects import SAMPLE_SETTINGS
-from damcbr.dam.scenarios.scenario import Scenario
+from damcbr.app.output import charts, reports
+from damcbr.app.project.projects import SAMPLE_SETTINGS
+from damcbr.app.studies import cases, comparisons, physics, scenarios, variations
 from damcbr.dam.settings import DamSettings
+from damcbr.dam.studies.scenario import Scenario
 from damcbr.evaluation.study import Study, sweeps_of
-from damcbr.present.comparison_charts import charts_of
-from damcbr.present.messages import SCENARIO_LABEL
 from damcbr.present.plots.drawing import Drawing
 from damcbr.present.plots.theme import DARK, LIGHT
+from damcbr.present.studies.comparison_charts import charts_of
+from damcbr.present.text.messages import SCENARIO_LABEL
 from tests.records import record_of, simulated
 
 AWKWARD_NAME = r"$\frac{1 & <b>Đập</b>$"

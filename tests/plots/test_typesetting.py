@@ -3,10 +3,10 @@ import unicodedata
 import pytest
 from pypdf import PdfReader
 
-from damcbr.app import reports
-from damcbr.app.output_kinds import Picture
+from damcbr.app.output import reports
+from damcbr.app.output.output_kinds import Picture
 from damcbr.notices import Code
-from damcbr.present.document import Banner, Bullets, Document, Fact, Facts, Grid, Heading, Paragraph, Signatures
+from damcbr.present.output.document import Banner, Bullets, Document, Fact, Facts, Grid, Heading, Paragraph, Signatures
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from damcbr import open_dam
-from damcbr.app import imports
+from damcbr.app.intake import imports
 from damcbr.series.daily import days_of
 from damcbr.store import days, observations
 

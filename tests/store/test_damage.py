@@ -8,9 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from damcbr.app import backups, imports, projects, readings, scenarios, settings
-from damcbr.dam.scenarios.scenario import Scenario
+from damcbr.app.intake import imports, readings
+from damcbr.app.project import backups, projects, settings
+from damcbr.app.studies import scenarios
 from damcbr.dam.simulation import simulate
+from damcbr.dam.studies.scenario import Scenario
 from damcbr.errors import InputError
 from damcbr.store import backups as rotation
 from damcbr.store import taken_files

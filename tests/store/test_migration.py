@@ -13,7 +13,9 @@ import numpy as np
 import pytest
 
 from damcbr import InputError, open_dam
-from damcbr.app import decisions, imports, readings, scenarios
+from damcbr.app.intake import imports, readings
+from damcbr.app.shift import decisions
+from damcbr.app.studies import scenarios
 from damcbr.store.history import Standing
 from tests.desk import Desk
 

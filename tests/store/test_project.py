@@ -10,7 +10,8 @@ from datetime import date
 
 import pytest
 
-from damcbr.app import backups, imports, projects
+from damcbr.app.intake import imports
+from damcbr.app.project import backups, projects
 from damcbr.errors import InputError
 from damcbr.store import files
 from damcbr.store.project import Project

@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from damcbr import open_dam
-from damcbr.app import imports
-from damcbr.app.exports import csv_text, observations_table, readings_table
+from damcbr.app.intake import imports
+from damcbr.app.output.exports import csv_text, observations_table, readings_table
 from damcbr.errors import InputError
 from damcbr.telemetry.options import Question, ReadOptions
 from damcbr.telemetry.reader import headers_of

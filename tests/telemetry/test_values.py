@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from damcbr import open_dam
-from damcbr.app.exports import csv_text, readings_table
+from damcbr.app.output.exports import csv_text, readings_table
 from damcbr.errors import InputError
 from damcbr.series.merging import combine
 from damcbr.telemetry.tables import read_table

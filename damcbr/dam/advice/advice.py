@@ -2,42 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import date
-from math import nan
 
 from damcbr.dam.advice.revise import Step
+from damcbr.dam.precedents.similar_days import Precedent, Watch
 from damcbr.dam.settings import Stage
 from damcbr.notices import Notice
-
-
-@dataclass(frozen=True)
-class Precedent:
-    """A similar day. Numbers that are unknown are NaN."""
-
-    date: date
-    gates: int | None  # None at a dam with no gates
-    similarity: float
-    vote: int | float  # what it means today: gates, or m³/s at a dam with none
-    weight: float
-    level: float
-    rise: float
-    rain: float
-    inflow: float
-    gates_before: float
-    next_rise: float
-    next_gates: float
-    alike_in: tuple[str, ...]
-    differs_in: str | None
-    outflow_before: float = nan  # these two at a dam with no gates
-    outflow: float = nan
-
-
-@dataclass(frozen=True)
-class Watch:
-    raised: bool
-    share: float  # for more than is being released
-    threshold: float
-    hit_rate: float | None
-    rises: int  # the earlier increases that the hit rate rests on
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from damcbr.dam.advice.columns import Columns
 from damcbr.dam.advice.extremes import Extremes
 from damcbr.dam.advice.inputs import Numbers, WaterNeeds
-from damcbr.dam.projection.series import otherwise
+from damcbr.dam.arrays import otherwise
+from damcbr.dam.precedents.columns import Columns
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code
 

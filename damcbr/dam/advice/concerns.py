@@ -6,8 +6,8 @@ import numpy as np
 
 from damcbr.dam.advice.adviser import Adviser, Judgement
 from damcbr.dam.advice.alarm import HAIR
-from damcbr.dam.advice.columns import columns_of
 from damcbr.dam.advice.extremes import DAYS_OF_A_FLOOD
+from damcbr.dam.precedents.columns import columns_of
 from damcbr.dam.rules import Bound
 from damcbr.notices import Code, Notice
 

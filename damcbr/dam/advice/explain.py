@@ -6,20 +6,17 @@ from datetime import date
 
 import numpy as np
 
-from damcbr.dam.advice.advice import Advice, Precedent, Watch, may_open_more
-from damcbr.dam.advice.adviser import Adviser, Judgement
+from damcbr.dam.advice.advice import Advice, may_open_more
+from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.alarm import HAIR
-from damcbr.dam.advice.cases import variations
-from damcbr.dam.advice.columns import columns_of
 from damcbr.dam.advice.concerns import notices_of
 from damcbr.dam.advice.inputs import Now, WaterNeeds
 from damcbr.dam.advice.prospect import known, prospect_of
-from damcbr.dam.advice.retrieve import fitted_on
 from damcbr.dam.advice.revise import CAUTION, OK, Step
+from damcbr.dam.precedents.cases import variations
+from damcbr.dam.precedents.similar_days import similar_days, watch_of
 from damcbr.dam.projection import Forecast
 from damcbr.notices import Code, Notice, Severity
-
-_ATTRIBUTES_NAMED = 3
 
 
 def advise(
@@ -36,8 +33,7 @@ def advise(
     targets = variations(adviser.windows, at, changes) if changes else None
     judgement = adviser.judge(np.array([at]), targets, now=now, forecast=forecast, water=water)
     target, vote, revision = judgement.targets.iloc[0], judgement.vote, judgement.revision
-    learned = int(fitted_on(adviser.cases_before(np.array([at])))[0])
-    precedents = _precedents(adviser, judgement, at, learned) if learned else ()
+    precedents = similar_days(adviser, judgement.ballot)
     releases = [known(each[0]) for each in (revision.release, vote.release, revision.open_now)]
     prospect = prospect_of(adviser, judgement, at)
     gates, voted, gates_now = (None if by_flow or each is None else int(each) for each in releases)
@@ -62,7 +58,7 @@ def advise(
         index=adviser.index_name,
         voted=voted,
         own_procedure=bool(revision.own_procedure[0]),
-        watch=_watch(adviser, judgement, learned),
+        watch=None if revision.concerns[Code.NO_OPENING][0] else watch_of(adviser, judgement.ballot),
         level=float(target.level),
         rise=float(target.rise),
         rain=float(target.rain),
@@ -91,44 +87,3 @@ def advise(
         outlook=prospect.outlook,
         choices=prospect.choices,
     )
-
-
-def _watch(adviser: Adviser, judgement: Judgement, learned: int) -> Watch | None:
-    share, threshold = float(judgement.vote.for_more[0]), adviser.watch_threshold(learned)
-    if math.isnan(share) or threshold is None or judgement.revision.concerns[Code.NO_OPENING][0]:
-        return None
-    return Watch(bool(judgement.revision.watch[0]), share, threshold.share, threshold.hit_rate, threshold.rises)
-
-
-def _precedents(adviser: Adviser, judgement: Judgement, at: int, learned: int) -> tuple[Precedent, ...]:
-    neighbours, days, by_flow = judgement.vote.neighbours, columns_of(adviser.windows), adviser.by_flow
-    cases = neighbours.cases[0, neighbours.cases[0] >= 0]
-    names, savings = adviser.case_base(learned).likeness(columns_of(judgement.targets), cases)
-    rows, gates = adviser.case_rows[cases].tolist(), adviser.record.days.gates.to_numpy()
-    return tuple(
-        Precedent(
-            date=adviser.record.day_at(row),
-            gates=None if by_flow else int(gates[row]),
-            similarity=float(neighbours.similarities[0, place]),
-            vote=(float if by_flow else int)(neighbours.votes[0, place]),
-            weight=float(neighbours.weights[0, place]),
-            next_rise=float(days["rise"][row + 1]),
-            next_gates=float(gates[row + 1]) if row + 1 < at else math.nan,
-            alike_in=alike,
-            differs_in=differs,
-            outflow_before=float(days["held"][row]) if by_flow else math.nan,
-            outflow=float(days["release"][row]) if by_flow else math.nan,
-            **{name: float(days[name][row]) for name in ("level", "rise", "rain", "inflow", "gates_before")},
-        )
-        for place, (row, (alike, differs)) in enumerate(zip(rows, _standing_out(names, savings), strict=True))
-    )
-
-
-def _standing_out(names: list[str], all_savings: np.ndarray) -> list[tuple[tuple[str, ...], str | None]]:
-    """For each precedent: the attributes that save most distance against a random day, and the one that adds most."""
-    found = []
-    for savings in all_savings.tolist():
-        order = sorted(range(len(names)), key=savings.__getitem__, reverse=True)
-        alike = tuple(names[column] for column in order[:_ATTRIBUTES_NAMED] if savings[column] > 0)
-        found.append((alike, names[order[-1]] if order and savings[order[-1]] < 0 else None))
-    return found

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from damcbr.dam.advice.columns import Columns, days_since, mean_so_far
-from damcbr.dam.projection.series import earlier, latest
+from damcbr.dam.arrays import earlier, latest
+from damcbr.dam.precedents.columns import Columns, days_since, mean_so_far
 from damcbr.dam.record import Record
 
 DAYS_OF_A_FLOOD = 14  # for so long, a new record is the flood at hand, and not yet experience

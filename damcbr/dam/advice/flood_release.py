@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from damcbr.dam.advice.columns import Columns
 from damcbr.dam.advice.least_release import OUTLOOK_DAYS, FreeOutflow
+from damcbr.dam.precedents.columns import Columns
 from damcbr.dam.projection import Water
 
 _ORDINARY_DAYS = 14  # the least outflow in so many days is the one to go back to

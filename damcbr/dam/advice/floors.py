@@ -3,11 +3,11 @@
 import numpy as np
 
 from damcbr.dam.advice.alarm import Alarm
-from damcbr.dam.advice.columns import Columns
 from damcbr.dam.advice.extremes import Extremes
 from damcbr.dam.advice.inputs import WaterNeeds
-from damcbr.dam.advice.models.base import Model
-from damcbr.dam.advice.reuse import Tally
+from damcbr.dam.precedents.columns import Columns
+from damcbr.dam.precedents.models.base import Model
+from damcbr.dam.precedents.reuse import Tally
 from damcbr.dam.rules import Bound
 from damcbr.notices import Code, Notice
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from damcbr.dam.advice.columns import Columns, rows_of
 from damcbr.dam.advice.flood_release import most_gates_at, ordinary_gates, ordinary_outflow
 from damcbr.dam.advice.inputs import Limit, Now, WaterNeeds
 from damcbr.dam.advice.least_release import OUTLOOK_DAYS, FreeOutflow, Gates, Outlets
+from damcbr.dam.arrays import otherwise
+from damcbr.dam.precedents.columns import Columns, rows_of
 from damcbr.dam.projection import Ensemble, Forecast, Outlook, Water
 from damcbr.dam.projection.ensemble import quantile
-from damcbr.dam.projection.series import otherwise
 from damcbr.dam.rating import Rating
 from damcbr.dam.settings import DamSettings
 

@@ -9,13 +9,13 @@ import numpy as np
 from damcbr.dam.advice.advice import Choice, OutlookDay
 from damcbr.dam.advice.adviser import Adviser, Judgement
 from damcbr.dam.advice.alarm import HAIR
-from damcbr.dam.advice.columns import columns_of
 from damcbr.dam.advice.holding import ALARM_DAYS, Holding
 from damcbr.dam.advice.inputs import Limit
 from damcbr.dam.advice.least_release import OUTLOOK_DAYS
 from damcbr.dam.advice.widths import advised_worth, worth_of
+from damcbr.dam.arrays import otherwise
+from damcbr.dam.precedents.columns import columns_of
 from damcbr.dam.projection import MAX_DAYS, Ensemble, reach
-from damcbr.dam.projection.series import otherwise
 from damcbr.dam.rating import Rating
 from damcbr.dam.rules import usable_counts
 from damcbr.notices import Code, Notice

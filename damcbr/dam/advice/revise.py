@@ -6,13 +6,13 @@ from enum import StrEnum, auto
 import numpy as np
 
 from damcbr.dam.advice.alarm import HAIR, Alarm
-from damcbr.dam.advice.columns import Columns
 from damcbr.dam.advice.extremes import Extremes
 from damcbr.dam.advice.floors import Floors
 from damcbr.dam.advice.inputs import Limit, Now, WaterNeeds
-from damcbr.dam.advice.models.base import Model
-from damcbr.dam.advice.reuse import Tally, Vote
-from damcbr.dam.projection.series import otherwise
+from damcbr.dam.arrays import otherwise
+from damcbr.dam.precedents.columns import Columns
+from damcbr.dam.precedents.models.base import Model
+from damcbr.dam.precedents.reuse import Tally, Vote
 from damcbr.dam.record import Record
 from damcbr.dam.rules import Bound, allowed_range, dam_rules, overruled, rounded_up, usable_counts
 from damcbr.notices import Code, Notice, Severity

@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.cases import variations
 from damcbr.dam.advice.revise import NO_PRECEDENT, Revision
+from damcbr.dam.precedents.cases import variations
 from damcbr.dam.record import water_column
 
 _STEPS = 150

@@ -3,7 +3,7 @@
 import numpy as np
 
 from damcbr.dam.advice.adviser import Judgement
-from damcbr.dam.amounts import Amounts
+from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.rating import Rating
 
 _CLEARLY_WIDER = 1.05

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from damcbr.dam.arrays import otherwise
 from damcbr.dam.projection.forecasts import Forecast
 from damcbr.dam.projection.hydraulics import Hydraulics
 from damcbr.dam.projection.period import Period
-from damcbr.dam.projection.series import following, from_today, otherwise, zero_where_not_kept
+from damcbr.dam.projection.series import following, from_today, zero_where_not_kept
 from damcbr.dam.projection.water import Water
 
 _LEADS = 3

@@ -5,12 +5,12 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from damcbr.dam.arrays import otherwise
 from damcbr.dam.projection.bottom import stopped_at
 from damcbr.dam.projection.hydraulics import HM3_A_DAY
 from damcbr.dam.projection.physics import Physics
 from damcbr.dam.projection.releases import Release
 from damcbr.dam.projection.routing import through_spillway
-from damcbr.dam.projection.series import otherwise
 from damcbr.errors import InputError
 
 BAND = (0.1, 0.9)

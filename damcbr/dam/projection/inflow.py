@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from damcbr.dam.arrays import earlier, otherwise
 from damcbr.dam.projection.forecasts import MAX_DAYS
 from damcbr.dam.projection.regression import fit_robust, solve_signed
-from damcbr.dam.projection.series import earlier, following, from_today, otherwise
+from damcbr.dam.projection.series import following, from_today
 from damcbr.dam.projection.state import Balance, State, mistyped
 from damcbr.dam.projection.terms import ages, flow_terms, release_terms, runoff_terms
 

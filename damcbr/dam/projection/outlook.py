@@ -105,7 +105,7 @@ class Projection:
 
     def warnings(self, rain: ArrayLike | None = None, gates: ArrayLike | None = None, **more: Any) -> tuple[str, ...]:
         """The notices in words."""
-        from damcbr.present.sentences import texts_of
+        from damcbr.present.text.sentences import texts_of
 
         return tuple(texts_of(self.notices(rain, gates, **more)))
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from damcbr.cbr import make_index
+from damcbr.dam.arrays import otherwise
 from damcbr.dam.projection.ensemble import Ensemble
 from damcbr.dam.projection.forecasts import (
     AS_GIVEN,
@@ -24,7 +25,7 @@ from damcbr.dam.projection.inflow import InflowModel
 from damcbr.dam.projection.physics import Physics, fit_physics
 from damcbr.dam.projection.present import Present
 from damcbr.dam.projection.releases import Release, Releases
-from damcbr.dam.projection.series import Series, following, otherwise
+from damcbr.dam.projection.series import Series, following
 from damcbr.dam.projection.state import SOIL_SPAN, Balance, State
 
 if TYPE_CHECKING:

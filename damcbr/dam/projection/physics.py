@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from damcbr.dam.arrays import earlier, known, latest, otherwise
 from damcbr.dam.projection.bottom import Bottom
 from damcbr.dam.projection.evidence import Source
 from damcbr.dam.projection.hydraulics import FlowTiming, Hydraulics
 from damcbr.dam.projection.pool import Pool, fit_pool
-from damcbr.dam.projection.series import Series, between_readings, earlier, known, latest, otherwise
+from damcbr.dam.projection.series import Series, between_readings
 from damcbr.dam.projection.spillway import Spillway, fit_spillway
 from damcbr.dam.projection.timing import Timing, judge_timing
 from damcbr.errors import InputError

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
+from damcbr.dam.arrays import change, earlier, known, latest, otherwise
 from damcbr.dam.projection.evidence import NO_EVIDENCE, Evidence, Source
 from damcbr.dam.projection.hydraulics import HM3_A_DAY, FlowTiming, Hydraulics
 from damcbr.dam.projection.regression import fit_robust
-from damcbr.dam.projection.series import Series, between_readings, change, earlier, known, latest, otherwise
+from damcbr.dam.projection.series import Series, between_readings
 from damcbr.dam.projection.timing import Timing
 
 _FAR = 1e5  # m; the curve runs straight on for this far beyond its ends

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from damcbr.dam.arrays import earlier, known, otherwise
 from damcbr.dam.projection.physics import Physics
-from damcbr.dam.projection.series import Series, earlier, known, otherwise
+from damcbr.dam.projection.series import Series
 from damcbr.dam.projection.state import SOIL_SPAN, without_mistyped
 from damcbr.dam.projection.water import Water
 from damcbr.notices import Code, Notice

@@ -4,20 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from damcbr.dam.arrays import Rows, change, earlier, known, latest, otherwise
 from damcbr.dam.projection.evidence import Source
 from damcbr.dam.projection.hydraulics import FlowTiming
 from damcbr.dam.projection.physics import FEWEST_FLOWS, Physics, recorded_spill, settings_beside_flows
-from damcbr.dam.projection.series import (
-    Rows,
-    Series,
-    between_readings,
-    change,
-    earlier,
-    known,
-    latest,
-    otherwise,
-    recent,
-)
+from damcbr.dam.projection.series import Series, between_readings, recent
 
 _OTHER_OUTFLOW_SPAN = 3  # days; turbines follow the demand from hour to hour
 

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
+from damcbr.dam.arrays import otherwise
 from damcbr.dam.projection import reach
 from damcbr.dam.projection.bottom import stopped_at
 from damcbr.dam.projection.hydraulics import HM3_A_DAY
 from damcbr.dam.projection.plans import checked
 from damcbr.dam.projection.releases import Releases
 from damcbr.dam.projection.routing import through_spillway
-from damcbr.dam.projection.series import otherwise
 from damcbr.dam.projection.water import Water
 from damcbr.errors import InputError
 from damcbr.notices import Notice

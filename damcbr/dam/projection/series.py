@@ -1,19 +1,12 @@
 """The record as arrays, and sums over them in which no row depends on a later one."""
 
 from dataclasses import dataclass, fields
-from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """A base for dataclasses of arrays that share their first axis."""
-
-    def __getitem__(self, rows: np.ndarray | slice) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+from damcbr.dam.arrays import Rows, earlier, latest, otherwise
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,30 +36,9 @@ class Series(Rows):
         return all(np.array_equal(own, getattr(other, name), equal_nan=True) for name, own in vars(self).items())
 
 
-def known(values: np.ndarray) -> np.ndarray:
-    return values[np.isfinite(values)]
-
-
-def otherwise(values: np.ndarray, fallback: np.ndarray | float) -> np.ndarray:
-    return np.where(np.isnan(values), fallback, values)
-
-
-def earlier(values: np.ndarray, days: int = 1) -> np.ndarray:
-    return np.concatenate([np.full(days, np.nan), values])[: len(values)]
-
-
-def change(values: np.ndarray, days: int = 1) -> np.ndarray:
-    return values - earlier(values, days)
-
-
 def following(values: np.ndarray, leads: int) -> np.ndarray:
     """For each row, the values of the next rows: (row, lead)."""
     return sliding_window_view(np.concatenate([values, np.full(leads + 1, np.nan)]), leads)[1 : len(values) + 1]
-
-
-def latest(values: np.ndarray) -> np.ndarray:
-    """The last known value."""
-    return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]
 
 
 def fading_mean(values: np.ndarray, span: int) -> np.ndarray:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from damcbr.dam.arrays import known
 from damcbr.dam.projection.evidence import NO_EVIDENCE, Evidence, Source
 from damcbr.dam.projection.hydraulics import Table
-from damcbr.dam.projection.series import known
 
 _FEWEST_POINTS = 3
 _FEWEST_FOR_HEAD = 10

@@ -5,21 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from damcbr.dam.arrays import Rows, change, earlier, known, latest, otherwise
 from damcbr.dam.projection.hydraulics import HM3_A_DAY, FlowTiming
 from damcbr.dam.projection.physics import Physics
 from damcbr.dam.projection.releases import Releases
-from damcbr.dam.projection.series import (
-    Rows,
-    Series,
-    change,
-    earlier,
-    fading_mean,
-    known,
-    latest,
-    otherwise,
-    recent,
-    zero_where_not_kept,
-)
+from damcbr.dam.projection.series import Series, fading_mean, recent, zero_where_not_kept
 
 SOIL_SPAN, TOPSOIL_SPAN = 30, 5  # days
 _GAUGE_STEP = 0.002  # m; about what a gauge can tell

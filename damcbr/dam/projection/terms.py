@@ -6,7 +6,7 @@ that is what makes every member monotone.
 
 import numpy as np
 
-from damcbr.dam.projection.series import otherwise
+from damcbr.dam.arrays import otherwise
 from damcbr.dam.projection.state import SOIL_SPAN, TOPSOIL_SPAN, State
 
 _SOAKED_SOIL, _SOAKED_TOPSOIL = 300.0, 150.0  # mm held; wetter ground sheds no greater share of the rain

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from damcbr.dam.arrays import change, earlier, known, otherwise
 from damcbr.dam.projection.hydraulics import FlowTiming
-from damcbr.dam.projection.series import Series, between_readings, change, earlier, known, otherwise
+from damcbr.dam.projection.series import Series, between_readings
 
 _DELAYS = (0.0, 0.5, 1.0)
 _FEWEST_CHANGES = 5

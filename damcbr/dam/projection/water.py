@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from damcbr.dam.arrays import otherwise
 from damcbr.dam.projection.ensemble import Ensemble
 from damcbr.dam.projection.forecasts import MAX_DAYS, Forecast, KeptForecasts, seconds_since
 from damcbr.dam.projection.hydraulics import Hydraulics
 from damcbr.dam.projection.period import Period
 from damcbr.dam.projection.physics import Physics
 from damcbr.dam.projection.present import Present
-from damcbr.dam.projection.series import Series, otherwise
+from damcbr.dam.projection.series import Series
 from damcbr.errors import InputError
 
 _SHORTEST_PERIOD, _LONGEST_PERIOD = 14, 365  # days

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidget, QTableWidgetItem
 
 from damcbr.gui.widgets.basics import choice
-from damcbr.present.formats import name_text
-from damcbr.present.language import N_, _
+from damcbr.present.text.formats import name_text
+from damcbr.present.text.language import N_, _
 from damcbr.telemetry.export import Column
 from damcbr.telemetry.options import ONE_COLUMN_ONLY, ROLES
 

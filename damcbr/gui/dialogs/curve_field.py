@@ -11,8 +11,8 @@ from damcbr.gui.widgets.basics import STRETCH, button, column, label, notice, ro
 from damcbr.gui.widgets.entry_table import EntryTable
 from damcbr.gui.widgets.files import ANY, TABLES, ask_to_open
 from damcbr.gui.widgets.numbers import number, number_text
-from damcbr.present.formats import Units, name_text
-from damcbr.present.language import _
+from damcbr.present.text.formats import Units, name_text
+from damcbr.present.text.language import _
 from damcbr.telemetry.curves import Rows, parse_curve, read_curve
 
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit,
 from damcbr.errors import InputError
 from damcbr.gui.widgets.basics import Part, column, field, label, notice, say
 from damcbr.gui.widgets.tab_order import follow_layout
-from damcbr.present.language import _
+from damcbr.present.text.language import _
 
 
 class FormDialog(QDialog):

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFormLayout, QPlainTextEdit, QWidget
 
-from damcbr.app import decisions, handovers
-from damcbr.app.advice import DayAdvice
-from damcbr.app.handovers import HandOver
+from damcbr.app.shift import decisions, handovers
+from damcbr.app.shift.advice import DayAdvice
+from damcbr.app.shift.handovers import HandOver
 from damcbr.gui.dialogs.form import FormDialog
 from damcbr.gui.widgets.basics import STRETCH, button, column, field, label, notice, panel, row, say
 from damcbr.gui.widgets.paper import PaperView
-from damcbr.present.language import _
-from damcbr.present.sentences import text_of
+from damcbr.present.text.language import _
+from damcbr.present.text.sentences import text_of
 
 _PAUSE_MS = 400
 _FORM_WIDTH = 340

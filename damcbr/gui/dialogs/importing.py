@@ -6,16 +6,16 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QPlainTextEdit, QWidget
 
-from damcbr.app import imports
-from damcbr.app.imports import Preview
+from damcbr.app.intake import imports
+from damcbr.app.intake.imports import Preview
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.column_roles import ColumnRoles
 from damcbr.gui.dialogs.form import FormDialog
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, choice, column, field, label, narrow, notice, panel, row, say
 from damcbr.gui.widgets.files import PROJECTS, ask_to_save
-from damcbr.present.formats import some_of
-from damcbr.present.language import N_, _
+from damcbr.present.text.formats import some_of
+from damcbr.present.text.language import N_, _
 from damcbr.telemetry.options import Question, ReadOptions
 
 _AS_IN_THE_FILE = N_("as the file says")

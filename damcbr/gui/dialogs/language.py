@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from damcbr.gui.dialogs.form import ConfirmDialog
-from damcbr.present.language import _
+from damcbr.present.text.language import _
 
 
 class LanguageDialog(ConfirmDialog):

@@ -7,24 +7,24 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from damcbr.app import clock as wall_clock
-from damcbr.app import decisions, move_checks
-from damcbr.app.advice import DayAdvice
 from damcbr.app.dam import Dam
-from damcbr.app.doubts import Doubt
-from damcbr.app.move_checks import Draft
-from damcbr.dam.amounts import Amounts
-from damcbr.dam.moves import Move
+from damcbr.app.intake.doubts import Doubt
+from damcbr.app.shift import decisions, move_checks
+from damcbr.app.shift.advice import DayAdvice
+from damcbr.app.shift.move_checks import Draft
+from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.moves import Move
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in, required
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.amount_fields import AmountFields
 from damcbr.gui.widgets.basics import Part, button, choice, field, label, narrow, notice, row, say
 from damcbr.gui.widgets.moment_fields import MomentFields
-from damcbr.present.answer import is_for_reference
-from damcbr.present.formats import day_text
-from damcbr.present.language import _
-from damcbr.present.moves import amounts_text, move_line, when_text
-from damcbr.present.sentences import texts_of
+from damcbr.present.shift.answer import is_for_reference
+from damcbr.present.shift.moves import amounts_text, move_line, when_text
+from damcbr.present.text.formats import day_text
+from damcbr.present.text.language import _
+from damcbr.present.text.sentences import texts_of
 from damcbr.telemetry.typed import as_date
 
 Warn = Callable[[QWidget, Amounts, datetime], None]

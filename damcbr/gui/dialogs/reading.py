@@ -5,17 +5,18 @@ from datetime import date, datetime, time
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
-from damcbr.app import decisions, readings
 from damcbr.app.dam import Dam
-from damcbr.app.doubts import Doubt
+from damcbr.app.intake import readings
+from damcbr.app.intake.doubts import Doubt
+from damcbr.app.shift import decisions
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in
 from damcbr.gui.widgets.basics import Part, button, field, label, row
 from damcbr.gui.widgets.moment_fields import MomentFields
 from damcbr.gui.widgets.numbers import number_in, number_text, numbers_in
-from damcbr.present.language import _
-from damcbr.present.moves import latest_level_line
-from damcbr.present.readings import last_level_line, series_text
+from damcbr.present.intake.readings import last_level_line, series_text
+from damcbr.present.shift.moves import latest_level_line
+from damcbr.present.text.language import _
 from damcbr.quantities import FORECASTS, GATES, LEVEL, MEASURED, QUANTITIES, RAIN, Quantity
 from damcbr.store.history import Given
 from damcbr.telemetry.typed import as_date, parse_time

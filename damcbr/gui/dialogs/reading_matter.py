@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 from damcbr import __version__
 from damcbr.bundled import RESOURCES
 from damcbr.gui.widgets.basics import column
-from damcbr.present.language import _
+from damcbr.present.text.language import _
 
 
 def show_in_dialog(parent: QWidget, title: str, content: QWidget, width: int, height: int) -> QDialog:

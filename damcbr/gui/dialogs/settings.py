@@ -5,16 +5,17 @@ from typing import Any
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from damcbr.app import decisions, settings
 from damcbr.app.dam import Dam
+from damcbr.app.project import settings
+from damcbr.app.shift import decisions
 from damcbr.dam.settings import SHOWN_LEVEL_UNITS, SHOWN_RAIN_UNITS
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in
 from damcbr.gui.dialogs.settings_tabs import SettingsTabs
 from damcbr.gui.widgets.basics import STRETCH, choice, label, row
 from damcbr.gui.widgets.tab_order import follow_layout
-from damcbr.present.language import _
-from damcbr.present.sentences import texts_of
+from damcbr.present.text.language import _
+from damcbr.present.text.sentences import texts_of
 
 
 class SettingsDialog(FormDialog):

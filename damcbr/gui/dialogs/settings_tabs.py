@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QTabWidget
 
-from damcbr.dam.contacts import minutes_in
+from damcbr.dam.operations.contacts import minutes_in
 from damcbr.dam.setting_values import changed
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
@@ -15,8 +15,8 @@ from damcbr.gui.dialogs.curve_field import CurveField
 from damcbr.gui.widgets.basics import Part, column, field, label, panel, row
 from damcbr.gui.widgets.entry_table import EntryTable
 from damcbr.gui.widgets.numbers import number, number_in, number_text, numbers_text, whole, whole_in
-from damcbr.present.formats import Units, day_of_year_text, month_text
-from damcbr.present.language import N_, _
+from damcbr.present.text.formats import Units, day_of_year_text, month_text
+from damcbr.present.text.language import N_, _
 from damcbr.quantities import LEVEL
 from damcbr.telemetry.words import keys_mentioned
 

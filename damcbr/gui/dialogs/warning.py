@@ -7,10 +7,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QApplication, QCheckBox, QFormLayout, QPlainTextEdit, QWidget
 
-from damcbr.app import decisions, downstream
 from damcbr.app.dam import Dam
-from damcbr.dam.amounts import Amounts
-from damcbr.dam.downstream import Contact, WarningGiven
+from damcbr.app.shift import decisions, downstream
+from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.downstream import Contact, WarningGiven
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in
 from damcbr.gui.session import Session
@@ -18,9 +18,9 @@ from damcbr.gui.widgets.amount_fields import AmountFields
 from damcbr.gui.widgets.basics import STRETCH, button, column, field, label, notice, row, say, scrolling
 from damcbr.gui.widgets.moment_fields import MomentFields
 from damcbr.gui.widgets.tab_order import follow_layout
-from damcbr.present.downstream import deadline_line
-from damcbr.present.language import _, is_english, translation_note
-from damcbr.present.sentences import texts_of
+from damcbr.present.shift.downstream import deadline_line
+from damcbr.present.text.language import _, is_english, translation_note
+from damcbr.present.text.sentences import texts_of
 
 _ROW_HEIGHT, _ROWS_IN_VIEW = 26, 5
 

@@ -4,19 +4,22 @@ from collections.abc import Callable
 from datetime import date
 from typing import Any
 
-from damcbr.app import decisions, imports, readings, scenarios, settings
 from damcbr.app.dam import Dam
-from damcbr.dam.scenarios.scenario import Scenario
+from damcbr.app.intake import imports, readings
+from damcbr.app.project import settings
+from damcbr.app.shift import decisions
+from damcbr.app.studies import scenarios
+from damcbr.dam.studies.scenario import Scenario
 from damcbr.gui.dialogs.form import ConfirmDialog, operator_in, required
 from damcbr.gui.dialogs.reading import CorrectionDialog, ForecastDialog, ReadingDialog
 from damcbr.gui.dialogs.reading_matter import show_in_dialog
 from damcbr.gui.flows.moves import MoveFlows
 from damcbr.gui.widgets.basics import button
 from damcbr.gui.widgets.table_view import TableView
-from damcbr.present.formats import day_text, name_text
-from damcbr.present.language import N_, _
-from damcbr.present.readings import history_table
-from damcbr.present.sentences import text_of
+from damcbr.present.intake.readings import history_table
+from damcbr.present.text.formats import day_text, name_text
+from damcbr.present.text.language import N_, _
+from damcbr.present.text.sentences import text_of
 from damcbr.store.history import Given, Standing
 
 

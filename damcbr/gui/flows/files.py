@@ -8,15 +8,18 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app import backups, decisions, exports, imports, projects
 from damcbr.app.dam import Dam
+from damcbr.app.intake import imports
+from damcbr.app.output import exports
+from damcbr.app.project import backups, projects
+from damcbr.app.shift import decisions
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import ConfirmDialog, operator_in
 from damcbr.gui.dialogs.importing import ImportDialog
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.files import ANY, CSV, PROJECTS, PROJECTS_AND_READINGS, READINGS, ask_to_open, ask_to_save
-from damcbr.present.language import _
-from damcbr.present.sentences import texts_of
+from damcbr.present.text.language import _
+from damcbr.present.text.sentences import texts_of
 from damcbr.store.backups import Backup
 from damcbr.store.damage import Damaged
 from damcbr.store.project import Project, is_project

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app.reviews import FloodReview
-from damcbr.app.track_records import TrackRecord
+from damcbr.app.studies.reviews import FloodReview
+from damcbr.app.studies.track_records import TrackRecord
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.files import PDF, ask_to_save
-from damcbr.present.sentences import texts_of
+from damcbr.present.text.sentences import texts_of
 
 
 def ask_to_save_report(parent: QWidget, session: Session, result: FloodReview | TrackRecord, name: str) -> None:

@@ -9,16 +9,16 @@ from PySide6.QtGui import QImage
 from PySide6.QtPrintSupport import QPrinter
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app.advice import DayAdvice
-from damcbr.app.handovers import HandOver
+from damcbr.app.shift.advice import DayAdvice
+from damcbr.app.shift.handovers import HandOver
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.handover import HandOverDialog
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import say
 from damcbr.gui.widgets.files import PDF, ask_to_save
 from damcbr.gui.widgets.paper import ask_for_printer, pages_for_screen, print_on
-from damcbr.present.language import _
-from damcbr.present.sentences import texts_of
+from damcbr.present.text.language import _
+from damcbr.present.text.sentences import texts_of
 
 _PREVIEW = "hand-over preview"
 

@@ -6,14 +6,14 @@ from datetime import date, datetime
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app import downstream
-from damcbr.app.advice import DayAdvice
-from damcbr.dam.amounts import Amounts
-from damcbr.dam.moves import Move
+from damcbr.app.shift import downstream
+from damcbr.app.shift.advice import DayAdvice
+from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.moves import Move
 from damcbr.gui.dialogs.move import MoveCorrectionDialog, MoveDialog
 from damcbr.gui.dialogs.warning import WarningDialog
 from damcbr.gui.flows.saving import Flows
-from damcbr.present.language import _
+from damcbr.present.text.language import _
 
 
 class MoveFlows(Flows):

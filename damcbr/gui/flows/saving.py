@@ -6,13 +6,13 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app import settings
 from damcbr.app.dam import Dam
+from damcbr.app.project import settings
 from damcbr.gui.dialogs.form import FormDialog
 from damcbr.gui.dialogs.settings import SettingsDialog
 from damcbr.gui.flows.files import FileFlows
 from damcbr.gui.session import Session
-from damcbr.present.language import _
+from damcbr.present.text.language import _
 
 
 class Flows:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget
 
-from damcbr.app.track_records import TrackRecord
+from damcbr.app.studies.track_records import TrackRecord
 from damcbr.gui.flows.flood_reports import ask_to_save_report
 from damcbr.gui.jobs import Cancelled
 from damcbr.gui.pages.page import Page

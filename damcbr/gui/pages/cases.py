@@ -1,9 +1,10 @@
 """Cases: the days that can be precedents, the hash buckets, and the D-HS matrix."""
 
-from damcbr.app import cases, charts
-from damcbr.app.cases import CaseFilter
+from damcbr.app.output import charts
+from damcbr.app.studies import cases
+from damcbr.app.studies.cases import CaseFilter
 from damcbr.cbr import BucketLimits
-from damcbr.dam.advice.coverage import Coverage
+from damcbr.dam.precedents.coverage import Coverage
 from damcbr.errors import InputError
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.pages.page import Page

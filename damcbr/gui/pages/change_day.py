@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from PySide6.QtCore import QTimer
 
-from damcbr.app import charts, variations
-from damcbr.app.advice import DayAdvice
+from damcbr.app.output import charts
+from damcbr.app.shift.advice import DayAdvice
+from damcbr.app.studies import variations
 from damcbr.dam.advice.variation import VariedDay
 from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
@@ -14,11 +15,11 @@ from damcbr.gui.widgets.basics import button, column, label, notice, panel, row,
 from damcbr.gui.widgets.dial import Dial
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
-from damcbr.present.advice_tables import precedent_table
-from damcbr.present.formats import day_text
-from damcbr.present.messages import SCENARIO_LABEL
 from damcbr.present.plots.drawing import Chart
-from damcbr.present.tables import Table
+from damcbr.present.shift.advice_tables import precedent_table
+from damcbr.present.text.formats import day_text
+from damcbr.present.text.messages import SCENARIO_LABEL
+from damcbr.present.text.tables import Table
 from damcbr.quantities import GATES, LEVEL, QUANTITIES
 
 _PAUSE_MS = 200  # the map waits for the slider to rest

@@ -7,8 +7,8 @@ from functools import partial
 from PySide6.QtGui import Qt
 from PySide6.QtWidgets import QComboBox
 
-from damcbr.app import comparisons
-from damcbr.app.comparison_results import Comparisons
+from damcbr.app.studies import comparisons
+from damcbr.app.studies.comparison_results import Comparisons
 from damcbr.evaluation import BASELINE
 from damcbr.evaluation.comparison import Comparison
 from damcbr.evaluation.dam_problem import DamProblem
@@ -19,11 +19,11 @@ from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import choice, column, label, narrow, panel, row, say
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
-from damcbr.present.comparison_charts import TIMELINE, charts_of
-from damcbr.present.comparison_tables import DIFFERENCES, tables_of
-from damcbr.present.comparison_words import notice_texts
-from damcbr.present.formats import some_of
-from damcbr.present.tables import Table
+from damcbr.present.studies.comparison_charts import TIMELINE, charts_of
+from damcbr.present.studies.comparison_tables import DIFFERENCES, tables_of
+from damcbr.present.studies.comparison_words import notice_texts
+from damcbr.present.text.formats import some_of
+from damcbr.present.text.tables import Table
 
 _MOST_NAMES = 5
 _MOST_NOTES = 4  # the tooltip has them all

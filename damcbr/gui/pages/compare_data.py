@@ -5,12 +5,12 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from damcbr.app import comparisons
 from damcbr.app.dam import Dam
+from damcbr.app.studies import comparisons
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import choice, column, label, narrow, panel
 from damcbr.gui.widgets.files import ANY, PROJECTS, READINGS, ask_to_open
-from damcbr.present.formats import some_of
+from damcbr.present.text.formats import some_of
 
 _OPEN_DAM, _OTHER_DAMS, _MORE_DAMS, _TABLE = "The open dam", "Several dams…", "Add more dams…", "A table…"
 _DAMS = READINGS.replace("Readings (", "Projects and readings (*.damcbr ")

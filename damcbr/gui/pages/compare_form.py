@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QSpinBox, QWidget
 
-from damcbr.app import comparisons
+from damcbr.app.studies import comparisons
 from damcbr.cbr import INDEX_NAMES
-from damcbr.dam.advice.models import MODEL_NAMES
+from damcbr.dam.precedents.models import MODEL_NAMES
 from damcbr.errors import NEEDS_SKLEARN
 from damcbr.evaluation import PEERS, PROTOCOLS, Sweep
 from damcbr.evaluation.peers import peers_installed

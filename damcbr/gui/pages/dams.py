@@ -15,8 +15,8 @@ from damcbr.gui.folder_watch import FolderWatch
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, row
 from damcbr.gui.widgets.files import PROJECTS, ask_to_open
-from damcbr.present import dams as wording
-from damcbr.present.language import _
+from damcbr.present.project import dams as wording
+from damcbr.present.text.language import _
 
 _SHARES_OF_WIDTH = (0.12, 0.135, 0.39, 0.23, 0.1)
 _STATE, _LEVEL, _AGE = 1, 2, 4  # columns

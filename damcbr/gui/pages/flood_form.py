@@ -6,14 +6,14 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QDateEdit, QWidget
 
 from damcbr.app.dam import Dam
-from damcbr.dam.scenarios.floods import Flood
-from damcbr.dam.scenarios.plans import Plan
+from damcbr.dam.studies.floods import Flood
+from damcbr.dam.studies.plans import Plan
 from damcbr.gui.widgets.basics import STRETCH, choice, field, label, row
 from damcbr.gui.widgets.moment_fields import qt_date
 from damcbr.gui.widgets.numbers import number_in
-from damcbr.present.formats import Units
-from damcbr.present.messages import PLAN_NAMES
-from damcbr.present.replays import flood_line
+from damcbr.present.studies.replays import flood_line
+from damcbr.present.text.formats import Units
+from damcbr.present.text.messages import PLAN_NAMES
 from damcbr.quantities import LEVEL
 
 _DAYS_WITH_NO_FLOOD = 13

@@ -3,13 +3,13 @@
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit
 
-from damcbr.app import decisions
+from damcbr.app.shift import decisions
 from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import column
 from damcbr.gui.widgets.table_view import TableView
-from damcbr.present.language import _
-from damcbr.present.log import log_view
+from damcbr.present.project.log import log_view
+from damcbr.present.text.language import _
 
 
 class LogPage(Page):

@@ -6,11 +6,11 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
 
-from damcbr.app import floods
-from damcbr.app.floods import Morning
+from damcbr.app.studies import floods
+from damcbr.app.studies.floods import Morning
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, column, label, row, say, scrolling
-from damcbr.present.formats import day_text
+from damcbr.present.text.formats import day_text
 
 _MS_A_DAY = 1500
 

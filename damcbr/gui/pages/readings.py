@@ -2,19 +2,19 @@
 
 from datetime import date
 
-from damcbr.app import charts
 from damcbr.app.dam import Dam
+from damcbr.app.output import charts
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, choice, column, notice, row, say
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
-from damcbr.present.language import N_, _
+from damcbr.present.intake.readings import checks_table, forecasts_table, readings_table, stations_table
 from damcbr.present.plots.drawing import Chart
-from damcbr.present.readings import checks_table, forecasts_table, readings_table, stations_table
-from damcbr.present.sentences import texts_of
-from damcbr.present.tables import Table
+from damcbr.present.text.language import N_, _
+from damcbr.present.text.sentences import texts_of
+from damcbr.present.text.tables import Table
 
 _NO_READINGS = N_("There are none. Import a file, or add them.")
 _LISTS = {

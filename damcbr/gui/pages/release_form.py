@@ -5,14 +5,14 @@ import pandas as pd
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from damcbr.dam.scenarios.plans import ReleaseKind, usable_kinds
-from damcbr.dam.scenarios.replay import Course, PastFlood
+from damcbr.dam.studies.plans import ReleaseKind, usable_kinds
+from damcbr.dam.studies.replay import Course, PastFlood
 from damcbr.errors import InputError
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, panel, row
 from damcbr.gui.widgets.kind_choice import KindChoice
 from damcbr.gui.widgets.numbers import number
-from damcbr.present.formats import day_text
+from damcbr.present.text.formats import day_text
 
 _TITLES = ("24 hours up to", "Real", "Yours")
 _YOURS = 2

@@ -5,9 +5,9 @@ from datetime import date
 
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTabWidget
 
-from damcbr.app.flood_choice import floods_to_review
-from damcbr.app.reviews import FloodReview
-from damcbr.dam.scenarios.plans import Plan
+from damcbr.app.studies.flood_choice import floods_to_review
+from damcbr.app.studies.reviews import FloodReview
+from damcbr.dam.studies.plans import Plan
 from damcbr.errors import InputError
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.flows.flood_reports import ask_to_save_report
@@ -21,7 +21,7 @@ from damcbr.gui.widgets.basics import button, column, label, panel, row
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
 from damcbr.gui.widgets.warning_list import WarningList
-from damcbr.present.tables import Table
+from damcbr.present.text.tables import Table
 
 _LEAST_WIDTH, _FRAME = 550, 24  # of the figures, in pixels
 _CANCELLED = "The replay was cancelled, so only what happened is shown. Choose the flood again to replay it."

@@ -6,10 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QAbstractItemView, QListWidget
 
-from damcbr.app import reports, scenarios
 from damcbr.app.dam import Dam
-from damcbr.app.exports import save_table
-from damcbr.app.scenarios import Review
+from damcbr.app.output import reports
+from damcbr.app.output.exports import save_table
+from damcbr.app.studies import scenarios
+from damcbr.app.studies.scenarios import Review
 from damcbr.errors import InputError
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.pages.page import Page

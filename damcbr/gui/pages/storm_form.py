@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
-from damcbr.app import scenarios, storms
-from damcbr.app.storms import Offer
-from damcbr.dam.scenarios.plans import ReleaseKind
-from damcbr.dam.scenarios.scenario import Scenario
+from damcbr.app.studies import scenarios, storms
+from damcbr.app.studies.storms import Offer
+from damcbr.dam.studies.plans import ReleaseKind
+from damcbr.dam.studies.scenario import Scenario
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, choice, column, field, label, narrow, panel, row

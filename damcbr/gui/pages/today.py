@@ -4,8 +4,8 @@ import textwrap
 from datetime import date, timedelta
 from html import escape
 
-from damcbr.app import decisions
-from damcbr.app.advice import DayAdvice
+from damcbr.app.shift import decisions
+from damcbr.app.shift.advice import DayAdvice
 from damcbr.dam.settings import Stage
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.flows.handover import hand_over
@@ -17,13 +17,13 @@ from damcbr.gui.widgets.basics import STRETCH, button, column, label, notice, pa
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
 from damcbr.notices import Code
-from damcbr.present import advice as wording
-from damcbr.present import answer
-from damcbr.present.advice_tables import precedent_table, similar_days_table
-from damcbr.present.formats import day_text
-from damcbr.present.language import _
-from damcbr.present.moves import last_move_line, move_line, when_text
-from damcbr.present.sentences import texts_of
+from damcbr.present.shift import advice as wording
+from damcbr.present.shift import answer
+from damcbr.present.shift.advice_tables import precedent_table, similar_days_table
+from damcbr.present.shift.moves import last_move_line, move_line, when_text
+from damcbr.present.text.formats import day_text
+from damcbr.present.text.language import _
+from damcbr.present.text.sentences import texts_of
 
 _IN_THE_BANNER = (Code.OLD_READINGS, Code.FUTURE_READINGS, Code.ALREADY_OPEN, Code.UNUSUAL_METHOD)
 _STAGE_TONES = {Stage.DANGER: "alarm", Stage.WARNING: "caution"}

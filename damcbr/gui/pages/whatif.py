@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QTabWidget
 
-from damcbr.dam.scenarios.floods import Flood
+from damcbr.dam.studies.floods import Flood
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.pages.all_floods import AllFloodsPage
 from damcbr.gui.pages.change_day import ChangeDayPage

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from damcbr.gui.jobs import Job, Jobs
 from damcbr.gui.widgets.basics import button, label, row
-from damcbr.present.language import _
+from damcbr.present.text.language import _
 
 _BLINK_MS = 200
 

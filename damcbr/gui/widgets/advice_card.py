@@ -5,16 +5,16 @@ from collections.abc import Collection
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app.advice import DayAdvice
+from damcbr.app.shift.advice import DayAdvice
 from damcbr.dam.advice.revise import OK
 from damcbr.gui.widgets.basics import STRETCH, Part, button, column, label, notice, row, say, scrolling, set_tone
 from damcbr.gui.widgets.choice_grid import ChoiceGrid
 from damcbr.notices import Code, Severity
-from damcbr.present import answer
-from damcbr.present.advice import STATUS_WORDS
-from damcbr.present.formats import Units
-from damcbr.present.language import _, ngettext
-from damcbr.present.sentences import texts_of
+from damcbr.present.shift import answer
+from damcbr.present.shift.advice import STATUS_WORDS
+from damcbr.present.text.formats import Units
+from damcbr.present.text.language import _, ngettext
+from damcbr.present.text.sentences import texts_of
 
 
 class AdviceCard(QWidget):

@@ -4,10 +4,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from damcbr.app.dam import Dam
-from damcbr.dam.amounts import Amounts
+from damcbr.dam.operations.amounts import Amounts
 from damcbr.gui.widgets.basics import field
 from damcbr.gui.widgets.numbers import number_in, number_text, whole_in
-from damcbr.present.language import _
+from damcbr.present.text.language import _
 
 
 class AmountFields(QObject):

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app import clock, decisions, settings
-from damcbr.app.watched_folders import Waiting
+from damcbr.app import clock
+from damcbr.app.intake.watched_folders import Waiting
+from damcbr.app.project import settings
+from damcbr.app.shift import decisions
 from damcbr.dam.situation import worst_first
 from damcbr.errors import InputError
 from damcbr.gui.dam_list import DamList
@@ -16,9 +18,9 @@ from damcbr.gui.preferences import Preferences
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, field, label, notice, row, say
 from damcbr.gui.widgets.numbers import number_in
-from damcbr.present.dams import reasons
-from damcbr.present.language import _, ngettext
-from damcbr.present.sentences import texts_of
+from damcbr.present.project.dams import reasons
+from damcbr.present.text.language import _, ngettext
+from damcbr.present.text.sentences import texts_of
 from damcbr.quantities import LEVEL
 
 

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from damcbr.dam.advice.advice import Advice
 from damcbr.gui.widgets.basics import label
-from damcbr.present.advice_tables import choice_table, is_advised
-from damcbr.present.formats import Units
-from damcbr.present.language import _
+from damcbr.present.shift.advice_tables import choice_table, is_advised
+from damcbr.present.text.formats import Units
+from damcbr.present.text.language import _
 
 _MOST_ROWS = 7
 

@@ -19,12 +19,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QRubberBand, QWidget
 
-from damcbr.app.charts import save_chart
+from damcbr.app.output.charts import save_chart
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, row
 from damcbr.gui.widgets.files import ask_to_save
-from damcbr.present.language import _
 from damcbr.present.plots.drawing import FORMATS, Chart, Drawing, Point
+from damcbr.present.text.language import _
 
 _ZOOM_STEP = 1.4
 _SHORTEST_DRAG = 8

@@ -6,9 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from damcbr.app.exports import file_name
-from damcbr.app.watched_folders import SUFFIXES
-from damcbr.present.language import N_, _
+from damcbr.app.intake.watched_folders import SUFFIXES
+from damcbr.app.output.exports import file_name
+from damcbr.present.text.language import N_, _
 
 _PATTERNS = " ".join(f"*{suffix}" for suffix in SUFFIXES)
 READINGS = N_("Readings") + f" ({_PATTERNS})"

@@ -5,13 +5,14 @@ from datetime import date, timedelta
 from PySide6.QtCore import QLocale, QSignalBlocker
 from PySide6.QtWidgets import QDateEdit, QWidget
 
-from damcbr.app import clock, dams
-from damcbr.dam.freshness import Freshness
+from damcbr.app import clock
+from damcbr.app.project import dams
+from damcbr.dam.operations.freshness import Freshness
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, button, label, row, say
 from damcbr.gui.widgets.moment_fields import qt_date
-from damcbr.present.dams import age_line
-from damcbr.present.language import _, current, is_english
+from damcbr.present.project.dams import age_line
+from damcbr.present.text.language import _, current, is_english
 
 
 class Header(QWidget):

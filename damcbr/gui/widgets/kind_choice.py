@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QComboBox
 
-from damcbr.dam.scenarios.plans import ReleaseKind
+from damcbr.dam.studies.plans import ReleaseKind
 
 _NAMES = {ReleaseKind.GATES: "gates", ReleaseKind.OPENING: "opening (m)", ReleaseKind.OUTFLOW: "m³/s"}
 

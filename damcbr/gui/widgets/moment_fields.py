@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from damcbr.errors import InputError
 from damcbr.gui.widgets.basics import field, label, row
-from damcbr.present.language import _
+from damcbr.present.text.language import _
 from damcbr.telemetry.typed import as_date, as_time
 
 _EARLY, _LATE = time(3), time(21)

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from PySide6.QtWidgets import QLineEdit
 
 from damcbr.errors import InputError
-from damcbr.present.language import _, current, is_english, own_digits
+from damcbr.present.text.language import _, current, is_english, own_digits
 from damcbr.telemetry.typed import COMMA_THOUSANDS, parse_number, parse_numbers
 
 _POINT_THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}(\.\d{3})+(?![\d.])")

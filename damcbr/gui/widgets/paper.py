@@ -7,11 +7,11 @@ from PySide6.QtGui import QImage, QImageReader, QPagedPaintDevice, QPageSize, QP
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QDialog, QLabel, QScrollArea, QWidget
 
-from damcbr.app import reports
+from damcbr.app.output import reports
 from damcbr.errors import InputError
 from damcbr.gui.widgets.basics import column, panel
-from damcbr.present.document import Document
-from damcbr.present.language import _
+from damcbr.present.output.document import Document
+from damcbr.present.text.language import _
 
 _SCREEN_DOTS, _PRINTED_DOTS = 90, 300  # an inch
 _STRIP = 320  # rows of dots

@@ -6,12 +6,12 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView, QWidget
 
-from damcbr.app.exports import save_table
+from damcbr.app.output.exports import save_table
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, row
 from damcbr.gui.widgets.files import CSV, ask_to_save
-from damcbr.present.language import _
-from damcbr.present.tables import Table
+from damcbr.present.text.language import _
+from damcbr.present.text.tables import Table
 
 _ROWS_MEASURED = 20
 _WIDEST_COLUMN = 330

@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator
 from damcbr.cbr import INDEX_NAMES
 from damcbr.evaluation import BASELINE, PEERS
 from damcbr.evaluation.comparison import Comparison, Run
-from damcbr.present.comparison_words import FIGURES, SHARE
 from damcbr.present.plots.theme import Theme
+from damcbr.present.studies.comparison_words import FIGURES, SHARE
 
 Style = dict[str, Any]
 

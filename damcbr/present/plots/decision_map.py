@@ -9,9 +9,9 @@ from matplotlib.ticker import MaxNLocator
 
 from damcbr.dam.advice.variation import DecisionMap
 from damcbr.dam.settings import DamSettings
-from damcbr.present.formats import Units, gates_text
 from damcbr.present.plots.hydrograph import draw_stages
 from damcbr.present.plots.theme import Theme
+from damcbr.present.text.formats import Units, gates_text
 
 _MOST_DOTS = 4000
 

@@ -9,19 +9,19 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
-from damcbr.dam.downstream import WarningGiven
-from damcbr.dam.moves import Move
+from damcbr.dam.operations.downstream import WarningGiven
+from damcbr.dam.operations.moves import Move
 from damcbr.dam.projection import FlowTiming
-from damcbr.dam.scenarios.plans import Plan
-from damcbr.dam.scenarios.replay import Course, PastFlood
-from damcbr.dam.scenarios.story import FloodStory
-from damcbr.present.formats import Units
-from damcbr.present.inquiry import names_of_flows
-from damcbr.present.messages import PLAN_NAMES
+from damcbr.dam.studies.plans import Plan
+from damcbr.dam.studies.replay import Course, PastFlood
+from damcbr.dam.studies.story import FloodStory
 from damcbr.present.plots.drawing import clickable
 from damcbr.present.plots.hydrograph import date_axis, draw_stages
 from damcbr.present.plots.scenario import MARKERS, draw_days, draw_release, label_plots
 from damcbr.present.plots.theme import Theme
+from damcbr.present.studies.inquiry import names_of_flows
+from damcbr.present.text.formats import Units
+from damcbr.present.text.messages import PLAN_NAMES
 
 _HEIGHTS = {"rain": 0.7, "level": 2.7, "flow": 1.9, "gates": 1.1}
 _ROW_HEIGHT = 0.31

@@ -9,9 +9,9 @@ from matplotlib.figure import FigureBase
 from matplotlib.patches import Patch, Rectangle
 
 from damcbr.cbr import CHANGE_BUCKETS, RAIN_BUCKETS
-from damcbr.dam.advice.coverage import Coverage
-from damcbr.present.formats import name_text
+from damcbr.dam.precedents.coverage import Coverage
 from damcbr.present.plots.theme import Theme
+from damcbr.present.text.formats import name_text
 
 _MOST_NUMBERED_COLUMNS = 26
 _HATCH = "////"

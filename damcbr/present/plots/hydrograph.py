@@ -13,9 +13,9 @@ from matplotlib.text import Annotation
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from damcbr.dam.settings import DamSettings, Stage
-from damcbr.present.formats import Units, month_text, name_text, stage_text
-from damcbr.present.language import N_, _, own_digits
 from damcbr.present.plots.theme import Theme
+from damcbr.present.text.formats import Units, month_text, name_text, stage_text
+from damcbr.present.text.language import N_, _, own_digits
 from damcbr.quantities import INFLOW, LEVEL, QUANTITIES, RULE_CURVE, Quantity
 
 _FEW_DAYS = 120  # up to here, each day is a dot and a bar

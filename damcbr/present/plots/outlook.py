@@ -7,11 +7,11 @@ from matplotlib.figure import FigureBase
 
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.settings import DamSettings
-from damcbr.present.advice_tables import outlook_frame
-from damcbr.present.formats import Units
-from damcbr.present.language import _, pgettext
 from damcbr.present.plots.hydrograph import count_axis, date_axis, draw_amounts, draw_record_level, draw_stages
 from damcbr.present.plots.theme import Theme
+from damcbr.present.shift.advice_tables import outlook_frame
+from damcbr.present.text.formats import Units
+from damcbr.present.text.language import _, pgettext
 
 _BESIDE = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "fontsize": 8, "handlelength": 1.2, "labelspacing": 0.2}
 

@@ -9,9 +9,9 @@ from damcbr.dam.projection.evidence import Evidence, Source
 from damcbr.dam.projection.pool import Pool
 from damcbr.dam.projection.spillway import Spillway
 from damcbr.dam.settings import DamSettings
-from damcbr.present.formats import Units, gates_text
 from damcbr.present.plots.hydrograph import draw_stages
 from damcbr.present.plots.theme import Theme
+from damcbr.present.text.formats import Units, gates_text
 
 _MOST_DOTS = 2000
 _MOST_CURVES = 8

@@ -9,12 +9,12 @@ from matplotlib.ticker import PercentFormatter
 
 from damcbr.evaluation.comparison import Comparison, Run
 from damcbr.evaluation.scoring import RATES
-from damcbr.present.comparison_tables import rate_title
 from damcbr.present.plots.comparing import Style, legend, run_style, score_axis, with_model
 from damcbr.present.plots.drawing import clickable
 from damcbr.present.plots.heat import draw_counts
 from damcbr.present.plots.hydrograph import count_axis, date_axis
 from damcbr.present.plots.theme import Theme
+from damcbr.present.studies.comparison_tables import rate_title
 
 _MARKERS_A_CURVE = 4
 

@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
 from damcbr.dam.record import Record
-from damcbr.dam.scenarios.plans import ReleaseKind
-from damcbr.dam.scenarios.scenario import Outcome
-from damcbr.present.formats import Units
-from damcbr.present.messages import SCENARIO_LABEL
+from damcbr.dam.studies.plans import ReleaseKind
+from damcbr.dam.studies.scenario import Outcome
 from damcbr.present.plots.hydrograph import count_axis, date_axis, draw_stages
 from damcbr.present.plots.theme import Theme
-from damcbr.present.scenarios import flow_names
+from damcbr.present.studies.scenarios import flow_names
+from damcbr.present.text.formats import Units
+from damcbr.present.text.messages import SCENARIO_LABEL
 
 _DAYS_OF_HISTORY = 5
 _HEIGHTS = {"level": 3.4, "flow": 1.6, "gates": 0.9, "rain": 0.8}

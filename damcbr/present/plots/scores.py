@@ -9,9 +9,9 @@ from matplotlib.figure import FigureBase
 
 from damcbr.evaluation.comparison import Comparison, Run
 from damcbr.evaluation.differences import Verdict, differences
-from damcbr.present.comparison_words import FIGURES, SHARE, VERDICTS, headline_figures, summary_figures
 from damcbr.present.plots.comparing import Style, legend, logarithmic, numbered_style, run_style, score_axis, with_model
 from damcbr.present.plots.theme import Theme
+from damcbr.present.studies.comparison_words import FIGURES, SHARE, VERDICTS, headline_figures, summary_figures
 
 _MOST_PLOTS = 4
 

@@ -11,9 +11,9 @@ from damcbr.evaluation import Sweep
 from damcbr.evaluation.comparison import Comparison, Run
 from damcbr.evaluation.study import PAPERS_LIMITS
 from damcbr.evaluation.sweeps import bystanders
-from damcbr.present.comparison_words import FIGURES, headline_figures, value_name
 from damcbr.present.plots.comparing import Style, legend, logarithmic, run_style, score_axis, with_model
 from damcbr.present.plots.theme import Theme
+from damcbr.present.studies.comparison_words import FIGURES, headline_figures, value_name
 
 _VARIED = {
     Sweep.PARTITION: "Training share",

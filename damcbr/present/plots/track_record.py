@@ -8,16 +8,16 @@ from matplotlib.figure import FigureBase
 from matplotlib.lines import Line2D
 
 from damcbr.dam.record import Record
-from damcbr.dam.scenarios.inquiry import Figures
-from damcbr.dam.scenarios.plans import Plan
-from damcbr.dam.scenarios.track_record import PLANS, FloodRow
-from damcbr.present.formats import Units, month_text
-from damcbr.present.inquiry import names_of_flows
-from damcbr.present.messages import PLAN_NAMES
+from damcbr.dam.studies.inquiry import Figures
+from damcbr.dam.studies.plans import Plan
+from damcbr.dam.studies.track_record import PLANS, FloodRow
 from damcbr.present.plots.flood import plan_style
 from damcbr.present.plots.hydrograph import draw_stages
 from damcbr.present.plots.theme import Theme
-from damcbr.present.track_record import of_whole_flood, values_of
+from damcbr.present.studies.inquiry import names_of_flows
+from damcbr.present.studies.track_record import of_whole_flood, values_of
+from damcbr.present.text.formats import Units, month_text
+from damcbr.present.text.messages import PLAN_NAMES
 
 _HOLLOW = "Part of a flood (dates in the table)"
 _MOST_LABELS = 10

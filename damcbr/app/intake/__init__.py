@@ -1,0 +1,1 @@
+"""Bring readings and forecasts in, and put them right."""

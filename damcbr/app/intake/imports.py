@@ -1,0 +1,206 @@
+"""Bring files into a project: preview, import, undo."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, fields, replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_documents_path
+
+from damcbr.app.dam import Dam
+from damcbr.app.intake.import_effects import Effect, effect_of
+from damcbr.app.project.projects import SAMPLE_SETTINGS, is_sample
+from damcbr.dam.advice.adviser import Progress
+from damcbr.dam.settings import DamSettings
+from damcbr.errors import InputError, option
+from damcbr.present.intake import imports as wording
+from damcbr.present.project.log import clashes_summary, undoing_summary
+from damcbr.present.text.formats import Units
+from damcbr.present.text.sentences import texts_of
+from damcbr.quantities import LEVEL
+from damcbr.series.difference import MOST_LISTED
+from damcbr.series.merging import combine
+from damcbr.store import documents, log, refused, sources
+from damcbr.store.documents import Layout
+from damcbr.store.files import SUFFIX
+from damcbr.store.log import Entry, EntryKind
+from damcbr.store.project import Project, is_project
+from damcbr.telemetry.export import Column, Export
+from damcbr.telemetry.options import DETECT_ALL, Question, ReadOptions
+from damcbr.telemetry.reader import headers_of, read_file
+from damcbr.telemetry.words import is_word
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """What an import would do. Nothing has been written."""
+
+    project: Project
+    files: tuple[Path, ...]
+    export: Export
+    layouts: tuple[Layout, ...]
+    effect: Effect
+    units: Units
+
+    @property
+    def summary(self) -> str:
+        return wording.summary_line(self.effect.difference)
+
+    @property
+    def details(self) -> list[str]:
+        """What would change, then what to be careful of. Long lists are cut short."""
+        effect = self.effect
+        return wording.details(
+            self.export.dam, effect.days, effect.difference, effect.notices, effect.findings, self.units
+        )
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why the files may not belong here. They need confirmation."""
+        return texts_of(self.effect.doubts, self.units)
+
+    @property
+    def clashes(self) -> list[str]:
+        """The typed values that the files would replace, each beside the file's. They need an answer."""
+        return wording.shortened(self.effect.clashes, self.units)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A preview, or why there is none; and the file's columns either way, so that they can be reassigned."""
+
+    preview: Preview | None
+    error: InputError | None
+    headers: tuple[str, ...]
+    columns: tuple[Column, ...]
+    options: ReadOptions  # with those that were remembered
+
+
+def free_project_path(file: Path) -> Path:
+    """A name for a new project that is not taken."""
+    folder, stem = user_documents_path(), file.name.partition(".")[0] or "dam"
+    folder = folder if folder.is_dir() else Path.home()
+    return next(path for n in count(1) if not (path := folder / f"{stem}{f'-{n}' * (n > 1)}{SUFFIX}").exists())
+
+
+def attempt(
+    project_path: Path, files: Sequence[Path], options: ReadOptions, is_new: bool, remember: bool, progress: Progress
+) -> Attempt:
+    try:
+        if is_new and Project(project_path).exists():
+            raise InputError(f"{project_path} exists already. Choose another name, or open it and import there.")
+        planned = preview(project_path, files, options, progress, remember=remember)
+    except InputError as error:
+        headers: tuple[str, ...] = ()
+        with suppress(InputError):
+            headers = headers_of(files[0], options)
+        return Attempt(None, error, headers, tuple(Column(*pair) for pair in options.columns), options)
+    used = {replace(of_file, station=options.station, year=options.year) for _, of_file in planned.layouts}
+    export = planned.export
+    remembered = used.pop().with_columns(options.columns) if len(used) == 1 else options
+    return Attempt(planned, None, export.headers, export.columns, remembered)
+
+
+def preview(
+    project_path: Path,
+    files: Sequence[Path],
+    options: ReadOptions = DETECT_ALL,
+    progress: Progress | None = None,
+    *,
+    remember: bool = True,
+) -> Preview:
+    """Options that are not given come from the last import of a file with the same headers."""
+    if not is_project(project_path):
+        raise InputError(f"{project_path}: a project's name ends in {SUFFIX}. Give the project first, then the files.")
+    project, remembered, simulated, settings = Project(project_path), [], set(map(is_sample, files)), DamSettings()
+    if project.exists():
+        with project.reading() as db:
+            remembered, settings = documents.layouts(db) if remember else [], documents.settings(db)
+            simulated.add(documents.is_simulated(db))
+    if len(simulated) > 1:
+        raise InputError(f"{project.path}: the simulated sample never mixes with real data. Use a new project.")
+    exports, layouts = [], []
+    for done, file in enumerate(files):
+        if progress:
+            progress(done / len(files))
+        if is_project(file):
+            raise InputError(f"{file}: that is a project. Open it, or export its readings and import those.")
+        used = _with_remembered(file, options, remembered)
+        exports.append(export := read_file(file, used, need_level=False))
+        gauges = (column for column in export.columns if column.role == "rainfall" and column.unit == "mm")
+        if (
+            settings.rain_unit != "mm"
+            and not used.rain_unit
+            and any("mm" not in gauge.header.lower() for gauge in gauges)
+        ):
+            raise Question("rain_unit", ("mm", "in"), "This dam shows rain in inches. Which is the file in?", str(file))
+        # The next file with these headers may well be another station's, or another year's.
+        kept = replace(used, date_order=export.date_order or used.date_order, station=None, year=None)
+        # A column called "value" may hold anything next time, and only levels that do not fit would be noticed.
+        columns = tuple((role, name) for role, name in kept.columns if role == LEVEL.role or not is_word(name, "value"))
+        layouts.append((export.headers, replace(kept, columns=columns)))
+    export = combine(exports)
+    with project.reading() if project.exists() else nullcontext() as held:
+        return Preview(
+            project, tuple(files), export, tuple(layouts), effect_of(held, export, files[0]), Units.of(settings)
+        )
+
+
+def carry_out(planned: Preview, operator: str, *, confirmed: bool = False, keep_typed: bool | None = None) -> Preview:
+    """Import in one transaction. Where typed values clash with the files', `keep_typed` must say which stand."""
+    project, export, simulated = planned.project, planned.export, is_sample(planned.files[0])
+    settings = SAMPLE_SETTINGS if simulated else DamSettings(name=export.dam or "")
+    with project.changing(settings, simulated=simulated) as db:
+        done = planned
+        if keep_typed or sources.revision(db) != planned.effect.revision:
+            done = replace(planned, effect=effect_of(db, export, planned.files[0], keep_typed=bool(keep_typed)))
+        _refuse_unanswered(done, confirmed, keep_typed)
+        change, findings, source = done.effect.change, refused.unreported(db, export.findings), None
+        if change.given or change.declined or findings:
+            name, digest = ", ".join(file.name for file in planned.files), done.effect.digest
+            source = sources.add(db, name, change.given, digest=digest, declined=change.declined, findings=findings)
+        for layout in planned.layouts:
+            documents.save_layout(db, layout, source)
+        if clashes := done.effect.clashes[:MOST_LISTED]:
+            summary = clashes_summary(clashes, done.units, typed_stand=bool(keep_typed))
+            log.append(db, Entry(EntryKind.CLASH_SETTLED, operator, summary))
+    return done
+
+
+def undo_last_import(dam: Dam, operator: str, reason: str = "") -> str:
+    with dam.stored().changing() as db:
+        if (source := sources.last_import(db)) is None:
+            raise InputError(f"{dam.path}: there is no import to undo.")
+        sources.undo(db, source)
+        log.append(db, Entry(EntryKind.UNDONE, operator, undoing_summary(source), reason=reason))
+    return source.name
+
+
+def _refuse_unanswered(planned: Preview, confirmed: bool, keep_typed: bool | None) -> None:
+    questions = []
+    if planned.doubts and not confirmed:
+        questions.append(f"{' '.join(planned.doubts)} If that is right, confirm with {option('yes')}.")
+    if planned.clashes and keep_typed is None:
+        cure = f"Give {option('keep_typed')} to keep what was typed, or {option('yes')} to take the file's."
+        questions.append("\n".join([*planned.clashes, cure]))
+    if questions:
+        raise InputError(f"{planned.project.path}: nothing was imported. " + "\n".join(questions))
+
+
+def _with_remembered(file: Path, given: ReadOptions, remembered: list[Layout]) -> ReadOptions:
+    chosen: dict[str, Any] = {field.name: value for field in fields(given) if (value := getattr(given, field.name))}
+    found: dict[tuple[str | None, str | None], tuple[str, ...]] = {}  # a long file is read whole for its headers
+    for headers, earlier in remembered:
+        options = replace(replace(earlier, **chosen), columns=earlier.columns).with_columns(given.columns)
+        # A column that now has another role loses its old one, and with it the unit that was chosen for that.
+        taken = {header for _, header in given.columns if header}
+        if any(pair[1] in taken and pair not in given.columns for pair in options.columns):
+            options = replace(given, date_order=options.date_order, decimal=options.decimal)
+        with suppress(InputError):  # such as a remembered sheet that this file does not have
+            if (part := (options.sheet, options.dam)) not in found:
+                found[part] = headers_of(file, options)
+            if found[part] == headers:
+                return options
+    return given

@@ -1,0 +1,217 @@
+"""Mend the record: type a reading or a forecast, overrule a check, leave a day out. Each is logged."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime, time, timedelta
+from sqlite3 import Connection
+
+import numpy as np
+import pandas as pd
+
+from damcbr.app import clock as wall_clock
+from damcbr.app.dam import Dam
+from damcbr.app.intake.doubts import Doubt, doubts_text
+from damcbr.app.intake.typing_over import Typed, replaced
+from damcbr.app.shift.move_checks import USUAL_READING_TIME, check_gates
+from damcbr.errors import InputError
+from damcbr.notices import Code
+from damcbr.present.intake.readings import typing_summary
+from damcbr.present.project import log as wording
+from damcbr.present.text.formats import name_text
+from damcbr.present.text.language import _
+from damcbr.present.text.sentences import text_of, texts_of
+from damcbr.quantities import GATES, MEASURED, QUANTITIES, Quantity, Summary
+from damcbr.series.quality import check
+from damcbr.store import days, log, sources
+from damcbr.store.history import Given, Standing, history
+from damcbr.store.log import Entry, EntryKind
+from damcbr.telemetry.findings import Finding
+from damcbr.telemetry.limits import MAX_LEAD
+from damcbr.telemetry.observations import DAY, SeriesKey, TimeSeries, date_of, time_of
+
+_EARLIEST = date(1800, 1, 1)
+_OF_MOVES = (Code.DECISION_STANDS, Code.READ_AFTER_MOVE)
+
+
+class Replacement(InputError):
+    """A typed value would replace one that is in force. The operator may agree to that."""
+
+
+def moment_to_add(dam: Dam) -> datetime:
+    """Now; on the sample, whose time stands still, the morning after its last day."""
+    if dam.simulated:
+        return datetime.combine(dam.record.last_day + timedelta(days=1), USUAL_READING_TIME)
+    return wall_clock.now().replace(second=0, microsecond=0)
+
+
+def moment_of_issue(dam: Dam) -> datetime:
+    """Of a forecast that is typed now; on the sample, its last morning."""
+    return moment_to_add(dam) - timedelta(days=dam.simulated)
+
+
+def history_of(dam: Dam, day: date) -> list[Given]:
+    with dam.stored().reading() as db:
+        return history(db, day)
+
+
+def held_values(dam: Dam, day: date, clock: time | None) -> dict[str, float]:
+    """What typing at this time would replace, by quantity: with no time, the day's own values. NaN where none."""
+    if clock is None:
+        return dam.record.readings.days.reindex([pd.Timestamp(day)]).iloc[0].to_dict()
+    held = {(given.key, given.time): given.value for given in _in_force(history_of(dam, day))}
+    return {each.name: held.get((SeriesKey(each.name), time_of(day, clock, each)), math.nan) for each in MEASURED}
+
+
+def type_reading(
+    dam: Dam,
+    day: date,
+    clock: time | None,
+    values: Mapping[str, float],
+    operator: str,
+    *,
+    despite_doubts: bool = False,
+    replace: bool = False,
+) -> None:
+    """Values by quantity, in m, mm and m³/s; NaN makes one unknown. Rain is the day's so far, over the whole dam.
+
+    With a time they are readings at that time. With none they correct the day as a whole.
+    """
+    last = next((move for move in reversed(dam.moves) if move.day == day and move.gates is not None), None)
+    if GATES.name in values and last and not (clock and (last.time or last.made_by)):
+        raise InputError(f"The gates of {day} are a recorded decision. Correct that move, or record another.")
+    old, typed = held_values(dam, day, clock), Typed()
+    changes = [(SeriesKey(name), time_of(day, clock, QUANTITIES[name]), old[name], new) for name, new in values.items()]
+    asked = {(key, when): value for key, when, _, value in changes}
+    with _typing(dam, day, asked, replace or despite_doubts, whole_day=clock is None) as db:
+        held = _in_force(history(db, day))
+        for key, when, _old, value in changes:
+            typed |= {(key, when): value} if clock else _for_whole_day(QUANTITIES[key.quantity], when, value, held)
+        _store(
+            db,
+            dam,
+            day,
+            typed,
+            Entry(EntryKind.TYPED, operator, typing_summary(changes, dam.units), day),
+            despite_doubts,
+        )
+
+
+def correct(
+    dam: Dam, given: Given, value: float, operator: str, *, despite_doubts: bool = False, replace: bool = False
+) -> None:
+    """One observation, such as one station's rain or one day of a forecast. NaN takes it back."""
+    day, summary = date_of(given.time // DAY), typing_summary([(given.key, given.time, given.value, value)], dam.units)
+    typed = {(given.key, given.time): value}
+    with _typing(dam, day, typed, replace or despite_doubts) as db:
+        _store(db, dam, day, typed, Entry(EntryKind.TYPED, operator, summary, day), despite_doubts)
+
+
+def type_forecast(
+    dam: Dam, issued: datetime, values: Mapping[str, Sequence[float]], operator: str, *, replace: bool = False
+) -> None:
+    """By forecast quantity, its value on each day after the day of issue."""
+    if any(len(of_days) > MAX_LEAD for of_days in values.values()):
+        raise InputError(f"A forecast looks at most {MAX_LEAD} days ahead. Give fewer values.")
+    typed = {
+        (SeriesKey(name, str(lead)), time_of(issued.date(), issued.time(), QUANTITIES[name])): value
+        for name, of_days in values.items()
+        for lead, value in enumerate(of_days, 1)
+    }
+    with _typing(dam, issued.date(), typed, replace) as db:
+        old = {(given.key, given.time): given.value for given in _in_force(history(db, issued.date()))}
+        summary = typing_summary([(*at, old.get(at, math.nan), value) for at, value in typed.items()], dam.units)
+        _store(db, dam, issued.date(), typed, Entry(EntryKind.TYPED, operator, summary, issued.date()), False)
+
+
+def overrule(dam: Dam, finding: Finding, operator: str, reason: str = "") -> None:
+    """Keep a value that a check set aside or doubted."""
+    with dam.stored().changing() as db:
+        table = days.current(db).table
+        if finding not in check(table, log.vouched(db)).findings:
+            cure = "Record or correct a move" if finding.reason.code in _OF_MOVES else "Type the right value"
+            said = text_of(finding.notice, dam.units)
+            raise InputError(f"{said}. No check can be overruled here. {cure} for that day instead.")
+        _vouch(db, dam, table, finding, operator, reason)
+
+
+def restore_check(dam: Dam, day: date, name: str, operator: str, reason: str = "") -> None:
+    with dam.stored().changing() as db:
+        log.append(db, Entry(EntryKind.RESTORED, operator, wording.restoring_summary(name), day, name, reason=reason))
+
+
+def leave_out(dam: Dam, day: date, left_out: bool, operator: str, reason: str = "") -> None:
+    """Stop a day being a precedent, or let it be one again. Its readings stay."""
+    dam.record.position(day)
+    kind = EntryKind.LEFT_OUT if left_out else EntryKind.TAKEN_BACK
+    with dam.stored().changing() as db:
+        log.append(db, Entry(kind, operator, wording.leaving_out_summary(left_out), day, reason=reason))
+
+
+@contextmanager
+def _typing(dam: Dam, day: date, typed: Typed, agreed: bool, *, whole_day: bool = False) -> Iterator[Connection]:
+    """A change that is taken back if it replaces a value unasked. A doubt shows that too, so one answer serves both."""
+    with dam.stored().changing() as db:
+        shown = texts_of(replaced(db, day, typed, _in_force(history(db, day)), whole_day=whole_day), dam.units)
+        try:
+            yield db
+        except Doubt as doubt:
+            raise Doubt(" ".join([*shown, str(doubt)])) from None
+        if shown and not agreed:
+            raise Replacement(" ".join([*shown, _("Confirm that, or check the day.")]))
+
+
+def _in_force(given: Iterable[Given]) -> list[Given]:
+    return [each for each in given if each.standing is Standing.IN_FORCE and not math.isnan(each.value)]
+
+
+def _for_whole_day(quantity: Quantity, start: int, value: float, held: list[Given]) -> Typed:
+    """What makes this the day's value. The day's earlier levels stay, and so do its stations and gates."""
+    key, of_quantity = SeriesKey(quantity.name), [given for given in held if given.key.quantity == quantity.name]
+    if math.isnan(value):
+        return {(key, start): value} | {(given.key, given.time): value for given in of_quantity}
+    times = [given.time for given in of_quantity if given.key == key]
+    if quantity.summary is Summary.LAST:
+        return {(key, max(times, default=start)): value}
+    return {(key, time): math.nan for time in times} | {(key, start): value}
+
+
+def _store(db: Connection, dam: Dam, day: date, typed: Typed, entry: Entry, despite_doubts: bool) -> None:
+    """The checks judge the project as it then is. A doubt takes the whole change back."""
+    _refuse_impossible(dam, day, typed)
+    before, given = days.current(db).findings, {}
+    for key in {key for key, _time in typed}:
+        times = sorted(time for of_key, time in typed if of_key == key)
+        given[key] = TimeSeries(np.array(times, np.int64), np.array([typed[key, time] for time in times], float))
+    sources.add(db, wording.typed_by(entry.operator), given)
+    log.append(db, entry)
+    after, quantities = days.current(db), [QUANTITIES[key.quantity] for key in given]
+    if lost := [found for found in after.findings if found.day == day and found not in before]:
+        raise InputError(doubts_text(dam, lost))
+    names = {name for quantity in quantities for name in (quantity.name, quantity.peak)}
+    judged = check(after.table, log.vouched(db)).with_gate_count(dam.settings.gate_count)
+    doubts = [found for found in judged.findings if found.day == day and found.field in names]
+    if doubts and not despite_doubts:
+        raise Doubt(doubts_text(dam, doubts))
+    for finding in doubts:
+        _vouch(db, dam, after.table, finding, entry.operator, wording.CONFIRMED_WHEN_TYPED)
+
+
+def _vouch(db: Connection, dam: Dam, table: pd.DataFrame, finding: Finding, operator: str, reason: str) -> None:
+    summary = wording.overruling_summary(finding, dam.units)
+    entry = Entry(EntryKind.OVERRULED, operator, summary, finding.day, finding.field, reason=reason)
+    log.vouch(db, entry, table[finding.field][pd.Timestamp(finding.day)])
+
+
+def _refuse_impossible(dam: Dam, day: date, typed: Typed) -> None:
+    if not _EARLIEST <= day <= wall_clock.now().date() + timedelta(days=1):
+        raise InputError(f"{day} is not a day that can have readings. To try a future day, use What-if.")
+    for (key, _time), value in typed.items():
+        quantity = QUANTITIES[key.quantity]
+        if quantity is GATES and not math.isnan(value):
+            check_gates(dam, value)
+        for reason, is_ruled_out in quantity.impossible(np.array(value)).items():
+            # One station's reading may be a running total, which passes any limit.
+            if is_ruled_out and not (key.name and quantity.summary is Summary.TOTAL and value > 0):
+                amount = dam.units.amount(quantity, value)
+                raise InputError(f"The {name_text(quantity.name)} is {amount}, but {text_of(reason, dam.units)}.")

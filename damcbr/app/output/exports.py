@@ -1,0 +1,98 @@
+"""Write results to files."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from damcbr.app.dam import Dam
+from damcbr.app.intake.observations import FIRST_COLUMNS, observations_frame
+from damcbr.app.output.output_kinds import Picture, is_earlier_picture, is_earlier_table
+from damcbr.errors import InputError
+from damcbr.quantities import BY_ROLE, GATES
+from damcbr.store.project import is_project
+
+_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
+
+
+@contextmanager
+def replacing(path: Path, source: Path | None = None) -> Iterator[Path]:
+    """A path to write to, which replaces `path` only once it is whole. It never replaces the `source` of the data."""
+    if source and path.exists() and source.exists() and path.samefile(source):
+        raise InputError(f"{path}: that is the file being read. Choose another name for the result.")
+    try:
+        if path.exists() and not path.is_file():  # a pipe or device is written to; a folder gives its error
+            yield path
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{os.getpid()}-{target.name}")
+        try:
+            yield draft
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it ({error.strerror}). Choose another place.") from error
+
+
+@contextmanager
+def picture_file(path: Path, kind: Picture, source: Path | None = None) -> Iterator[Path]:
+    """For a chart or a report, which must be saved with `kind` as its creator."""
+    with _result_file(path, source, partial(is_earlier_picture, path, kind)) as draft:
+        yield draft
+
+
+@contextmanager
+def _result_file(path: Path, source: Path | None, is_own_kind: Callable[[], bool]) -> Iterator[Path]:
+    """As `replacing`, but only an empty file or an earlier result of the same kind is replaced."""
+    if is_project(path):
+        raise InputError(f"{path}: that is a project's name. Choose another name for the result.")
+    with replacing(path, source) as draft:
+        if path.is_file() and path.stat().st_size and not is_own_kind():
+            raise InputError(
+                f"{path} was left as it is, because it is not an earlier result of this kind, or holds more. "
+                "Choose another name, or delete that file first."
+            )
+        yield draft
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    inert = table.rename(columns=_inert)
+    for column in inert.select_dtypes(exclude=["number", "datetime", "bool"]):
+        codes, texts = pd.factorize(inert[column], use_na_sentinel=False)  # each text once, however often it occurs
+        inert[column] = np.array([_inert(text) for text in texts], object)[codes]
+    return inert.to_csv(index=False, lineterminator="\n")
+
+
+def save_table(table: pd.DataFrame, path: Path, source: Path | None = None) -> None:
+    text = csv_text(table)
+    with _result_file(path, source, partial(is_earlier_table, path, text)) as draft:
+        # Excel reads a file as UTF-8 only if it starts with a byte-order mark.
+        draft.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig", newline="")
+
+
+def readings_table(dam: Dam, *, everything: bool = False) -> pd.DataFrame:
+    """date,water_level,rainfall,gates, and with `everything` the other quantities and each station."""
+    table = dam.readings if everything else dam.record.readings.days[[BY_ROLE[role].name for role in FIRST_COLUMNS]]
+    table = table if everything else table.set_axis(FIRST_COLUMNS, axis="columns")
+    table = table.round(4).assign(**{GATES.role: table[GATES.role].round().astype("Int64")})
+    return table.set_axis(pd.Index(np.datetime_as_string(table.index.to_numpy(), unit="D"), name="date")).reset_index()
+
+
+def observations_table(dam: Dam) -> pd.DataFrame:
+    """With times and forms written so that the table reads back as the same days."""
+    return observations_frame(dam.sourced(), exact=True)
+
+
+def file_name(text: str) -> str:
+    return re.sub(r"\W+", "-", text).strip("-").lower()[:80] or "dam"
+
+
+def _inert(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_STARTS_A_FORMULA) else value

@@ -1,0 +1,57 @@
+"""Reports as PDF files."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from damcbr import __version__
+from damcbr.app.output.exports import picture_file
+from damcbr.app.output.output_kinds import Picture
+from damcbr.app.studies.scenarios import Review
+from damcbr.notices import Code, Notice
+from damcbr.present.output.document import Block, Bullets, Document, Grid, Heading, Paragraph, Plot
+from damcbr.present.shift.moves import when_text
+from damcbr.present.text.language import _, in_english, translation_note
+from damcbr.present.text.messages import SCENARIO_LABEL
+
+if TYPE_CHECKING:
+    from damcbr.present.output.typesetting import Pages
+
+
+def laid_out(document: Document) -> "Pages":
+    from damcbr.present.output.typesetting import Pages  # loads Typst and matplotlib
+
+    return Pages(document)
+
+
+def notices_about(document: Document) -> list[Notice]:
+    from damcbr.present.output.typesetting import letters_without_font
+
+    letters = letters_without_font(document)
+    return [Notice(Code.NO_FONT, letters=letters)] if letters else []
+
+
+def save_report(document: Document, path: Path, kind: Picture, source: Path | None = None) -> None:
+    """It replaces only an earlier report of its kind, and never the `source` of its data."""
+    with picture_file(path, kind, source) as draft:
+        laid_out(document).save_pdf(draft, kind)
+
+
+def footer() -> str:
+    printed = _("Printed {time} by damcbr {version}. The dam's own procedure comes first.")
+    return f"{printed.format(time=when_text(datetime.now()), version=__version__)} {translation_note()}".strip()
+
+
+@in_english()
+def save_scenario_report(review: Review, skill: str, path: Path) -> None:
+    blocks: list[Block] = [
+        Bullets(review.warnings),
+        Plot(review.chart(), 380),
+        Heading("Plans"),
+        Grid.of(review.plan_table()),
+        Paragraph(skill),
+        Heading("The storm, day by day"),
+        Grid.of(review.storm_table()),
+    ]
+    document = Document(review.dam.name, review.title, blocks, footer(), stamp=SCENARIO_LABEL)
+    save_report(document, path, Picture.SCENARIO_REPORT, review.dam.path)

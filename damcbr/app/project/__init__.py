@@ -1,0 +1,1 @@
+"""Open a dam, change its settings, and keep it safe."""

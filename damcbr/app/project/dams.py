@@ -1,0 +1,55 @@
+"""Several dams at a glance."""
+
+import math
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from damcbr.app import clock
+from damcbr.app.dam import Dam
+from damcbr.app.project import projects
+from damcbr.dam.operations.freshness import Freshness
+from damcbr.dam.situation import Situation
+from damcbr.errors import InputError
+from damcbr.quantities import LEVEL
+from damcbr.store.project import Project
+from damcbr.telemetry.observations import DAY, NOTHING, SeriesKey, clock_times, day_number
+
+_RETRY_AFTER = timedelta(minutes=1)
+
+
+def situation_of(path: Path, earlier: Situation | None = None, opened: Dam | None = None) -> Situation:
+    """Bad input becomes its `problem`. `earlier` is given back if it still holds; `opened` saves reading the file."""
+    now, stamp = clock.now(), Project(path).stamp()
+    if earlier and earlier.stamp == stamp and _still_holds(earlier, now):
+        return earlier
+    name = earlier.name if earlier else path.stem
+    try:
+        dam = (projects.reopened_if_changed(opened) or opened) if opened else projects.open_source(path)
+        if dam.is_empty:
+            return Situation(path, dam.name, now, stamp, dam.settings)
+        level = dam.latest_level.level if dam.latest_level else math.nan
+        return Situation(path, dam.name, now, stamp, dam.settings, dam.advise().facts, level, freshness_of(dam))
+    except InputError as error:
+        return refused(path, name, str(error))
+    except OSError as error:
+        return refused(path, name, f"{path}: {error.strerror}. Check the path and the disk.")
+
+
+def refused(path: Path, name: str, problem: str) -> Situation:
+    return Situation(path, name, clock.now(), Project(path).stamp(), problem=problem)
+
+
+def freshness_of(dam: Dam) -> Freshness | None:
+    """None if no level is known, and for the sample, whose time stands still."""
+    if dam.simulated or (latest := dam.latest_level) is None:
+        return None
+    levels, last = dam.timed.observations.get(SeriesKey(LEVEL.name), NOTHING), day_number(latest.day)
+    is_timed_and_recent = (levels.times % DAY > 0) & (levels.days >= last - 1) & (levels.days <= last)
+    return Freshness.of(latest.day, clock_times(levels.times[is_timed_and_recent]).tolist())
+
+
+def _still_holds(earlier: Situation, now: datetime) -> bool:
+    """A fault may pass without a change to the file, and the advice ages with its readings."""
+    if earlier.problem:
+        return abs(now - earlier.as_of) < _RETRY_AFTER
+    return clock.same_hour(earlier.as_of, now)

@@ -1,0 +1,150 @@
+"""Open a dam: a project, a telemetry file, a DataFrame, or the sample."""
+
+import filecmp
+import os
+from functools import partial
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any
+
+import pandas as pd
+
+from damcbr.app.dam import Dam
+from damcbr.app.intake.observations import sourced_in_export, sourced_in_project
+from damcbr.bundled import SAMPLE_DATA
+from damcbr.dam import simulation
+from damcbr.dam.operations.moves import Move
+from damcbr.dam.precedents.retain import with_moves
+from damcbr.dam.record import Record
+from damcbr.dam.settings import DamSettings
+from damcbr.dam.timed import DAYS_BACK, TIMED, TimedReadings
+from damcbr.errors import InputError
+from damcbr.series.daily import days_of, notices_of
+from damcbr.series.quality import checked
+from damcbr.series.totals import doubts_about_totals, running_totals, steps_of
+from damcbr.store import days, documents, log, observations, refused, sources
+from damcbr.store.files import SUFFIX
+from damcbr.store.moves import moves_in, warnings_in
+from damcbr.store.project import Project, is_project
+from damcbr.telemetry.export import Export
+from damcbr.telemetry.frames import read_frame
+from damcbr.telemetry.observations import day_number
+from damcbr.telemetry.options import DETECT_ALL, ReadOptions
+from damcbr.telemetry.reader import read_file
+
+SAMPLE_FILE = SAMPLE_DATA / "simulated_dam.csv"
+SAMPLE_FORECASTS = SAMPLE_DATA / "simulated_forecasts.csv"
+SAMPLE_SETTINGS = DamSettings(
+    name="Sample dam",
+    gate_count=6,
+    settings_in_use=(0, 2, 4, 6),
+    alert_level=29.1,
+    warning_level=29.4,
+    danger_level=29.6,
+    gate_discharge=simulation.GATE_DISCHARGE,
+    pool_area=simulation.POOL_AREA,
+)
+# The keywords that say how to read a file. The bare names of the units are settings, and say what is shown.
+_READ_KEYWORDS = {name: name for name in ("dam", "columns", "date_order", "decimal", "sheet", "year")} | {
+    "file_level_unit": "level_unit",
+    "file_rain_unit": "rain_unit",
+}
+
+
+def open_dam(source: "str | os.PathLike[str] | pd.DataFrame", /, **settings: Any) -> Dam:
+    """From a telemetry file, a project (*.damcbr) or a DataFrame. Keywords are settings, which are not saved.
+
+    `dam`, `columns` ({role: header or headers}), `date_order`, `decimal`, `sheet`, `year`, `file_level_unit` and
+    `file_rain_unit` are not settings: they say how to read a file.
+    """
+    reading = {name: settings.pop(keyword) for keyword, name in _READ_KEYWORDS.items() if keyword in settings}
+    reading["columns"] = tuple(
+        (role, header)
+        for role, headers in dict(reading.get("columns") or {}).items()
+        for header in ([headers or ""] if isinstance(headers, str | None) else headers)
+    )
+    return open_source(source, ReadOptions(**reading)).with_settings(**settings)
+
+
+def open_source(source: Any, options: ReadOptions = DETECT_ALL) -> Dam:
+    if isinstance(source, pd.DataFrame):
+        return _dam_in(read_frame(source, options), Path("DataFrame"), options)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"A dam is opened from a path or a DataFrame, not from a {type(source).__name__}.")
+    if not is_project(path := Path(source)):
+        return _dam_in(read_file(path, options), path, options, simulated=is_sample(path))
+    if options != DETECT_ALL:
+        raise InputError(f"{path}: a project has been read already. Leave out the options for reading a file.")
+    return open_project(Project(path))
+
+
+def open_project(project: Project) -> Dam:
+    with project.reading(checked=True) as db:
+        readings, entries = checked(days.current(db), log.vouched(db), refused.current(db)), log.entries(db)
+        settings, simulated, scenarios = documents.settings(db), documents.is_simulated(db), documents.scenarios(db)
+        last_import, revision, stamp = sources.last_import(db), sources.revision(db), project.stamp()
+        moves = moves_in(entries)
+        timed = _timed_readings(db, readings.days, moves)
+    with_gates = with_moves(readings.with_gate_count(settings.gate_count), moves, timed)
+    return Dam(
+        project.path,
+        Record(with_gates, settings, log.left_out(entries)),
+        partial(sourced_in_project, project, revision),
+        simulated,
+        project,
+        notices=tuple(project.notices),
+        log=entries,
+        scenarios=scenarios,
+        last_import=last_import.name if last_import and not simulated else None,
+        stamp=stamp,
+        undecided=readings,
+        timed=timed,
+        moves=moves,
+        warnings_given=warnings_in(entries),
+    )
+
+
+def reopened(dam: Dam) -> Dam:
+    """Its project as it now is, under the same settings for this run, unless those have since been saved anew."""
+    fresh = open_project(dam.stored())
+    untouched = [name for name, saved in dam.overrides.items() if getattr(fresh.settings, name) == saved]
+    return fresh.with_settings(**{name: getattr(dam.settings, name) for name in untouched})
+
+
+def reopened_if_changed(dam: Dam) -> Dam | None:
+    return reopened(dam) if dam.project and dam.project.stamp() != dam.stamp else None
+
+
+def is_sample(path: Path) -> bool:
+    """By content, so that a copy is called simulated too."""
+    return path.is_file() and any(filecmp.cmp(path, own, shallow=False) for own in (SAMPLE_FILE, SAMPLE_FORECASTS))
+
+
+def open_sample(folder: Path) -> Dam:
+    """The sample as a project in a scratch folder, so that everything can be tried on it."""
+    project = Project(folder / f"sample{SUFFIX}", keeps_backups=False)
+    if not project.exists():
+        with project.changing(SAMPLE_SETTINGS, simulated=True) as db:
+            for path in (SAMPLE_FORECASTS, SAMPLE_FILE):
+                given = read_file(path, need_level=False).observations
+                sources.add(db, path.name, given, digest=sources.digest_of(given))
+    return open_project(project)
+
+
+def _timed_readings(db: Connection, table: pd.DataFrame, moves: tuple[Move, ...]) -> TimedReadings:
+    """Of the latest days, and of those on which a move may have come before a reading."""
+    ends = [stamp.date() for stamp in (table.level.last_valid_index(), *table.index[-1:]) if stamp is not None]
+    numbers = {day_number(day) - back for day in ends for back in range(DAYS_BACK + 1)}
+    numbers |= {day_number(move.day) for move in moves if move.time or move.made_by}
+    blocks = frozenset(number // observations.DAYS_A_BLOCK for number in numbers)
+    return TimedReadings(observations.in_force(db, blocks, {quantity.name for quantity in TIMED}))
+
+
+def _dam_in(export: Export, path: Path, options: ReadOptions, *, simulated: bool = False) -> Dam:
+    totals = running_totals(steps := steps_of(export.observations))
+    readings = checked(days_of(export.observations, totals), refused=export.findings)
+    settings = SAMPLE_SETTINGS if simulated else DamSettings(name=export.dam or "")
+    notices = (*export.notices, *notices_of(readings.days, totals), *doubts_about_totals(steps))
+    sourced = partial(sourced_in_export, export, path.name)
+    timed = TimedReadings(export.observations)
+    return Dam(path, Record(readings, settings), sourced, simulated, notices=notices, options=options, timed=timed)

@@ -1,0 +1,1 @@
+"""What an operator does on a shift: take advice, warn, move and hand over."""

@@ -1,0 +1,194 @@
+"""Record what was done, and read the log."""
+
+import getpass
+import math
+from dataclasses import asdict, dataclass, fields, replace
+from datetime import date, time
+from sqlite3 import Connection
+from typing import Any
+
+import msgspec
+import pandas as pd
+
+from damcbr.app.dam import Dam
+from damcbr.app.intake.doubts import Doubt
+from damcbr.app.shift.advice import DayAdvice
+from damcbr.app.shift.move_checks import draft_of
+from damcbr.dam.advice.advice import Advice, OutlookDay, Precedent
+from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.freshness import DAYS_UNTIL_OLD
+from damcbr.dam.operations.moves import Move
+from damcbr.dam.settings import DamSettings
+from damcbr.errors import InputError
+from damcbr.notices import Code, Notice
+from damcbr.present.project import log as wording
+from damcbr.present.shift import moves as lines
+from damcbr.present.shift.advice import Words
+from damcbr.present.text.sentences import texts_of
+from damcbr.present.text.tables import plain
+from damcbr.store import log
+from damcbr.store.log import Entry, EntryKind
+from damcbr.store.moves import details_in, details_of, moves_in
+
+LOG_COLUMNS = ["time", "kind", "date", "gates", "advised", "operator", "reason", "summary", "version"]
+_MOVE_COLUMNS = ["move_time", "opening", "outflow", "standing", "warning"]
+_NOTES_BEHIND_THE_LINES = (Code.NO_DANGER_LEVEL, Code.NO_FORECAST)  # they decide how the room left is worded
+
+
+@dataclass(frozen=True)
+class Recorded:
+    summary: str  # as in the log
+    notices: tuple[Notice, ...] = ()
+
+
+def usual_operator(dam: Dam) -> str:
+    """Whoever made the last entry or took over with it, or else the computer's user."""
+    if not dam.log:
+        return login_name()
+    last = dam.log[-1]
+    return last.subject if last.kind is EntryKind.HAND_OVER and last.subject else last.operator
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # an account with no name
+        return "unknown"
+
+
+def needs_reason(advice: DayAdvice, release: Amounts) -> bool:
+    return release.differs_from(advice.amounts)
+
+
+def about_old_advice(advice: DayAdvice, day: date) -> list[Notice]:
+    """Whether its level was old on the day of a move, or else is old now."""
+    read = advice.dam.record.days.level.loc[: pd.Timestamp(advice.date)].last_valid_index()
+    if read is not None and (age := (day - read.date()).days) >= DAYS_UNTIL_OLD:
+        return [Notice(Code.ADVICE_WAS_OLD, day=read.date(), days=age)]
+    return [notice for notice in advice.facts.notices if notice.code in (Code.OLD_READINGS, Code.FUTURE_READINGS)]
+
+
+def record_move(
+    dam: Dam,
+    day: date,
+    clock: time | None,
+    release: Amounts,
+    operator: str,
+    reason: str = "",
+    *,
+    advice: DayAdvice | None = None,
+    corrects: Move | None = None,
+    despite_doubts: bool = False,
+    despite_questions: bool = True,
+) -> Recorded:
+    """Keep a move with the advice as it was shown. A correction keeps the advice of the move that it `corrects`.
+
+    A move that breaks a rule is what happened, so by default it is recorded, and its summary names the rule.
+    """
+    project, draft = dam.stored(), draft_of(dam, day, clock, release, corrects)
+    if asked := [*(() if despite_doubts else draft.doubts), *(() if despite_questions else draft.questions)]:
+        raise Doubt(" ".join(texts_of(asked, dam.units)))
+    if corrects and corrects.day == day:
+        advice = _advice_of(dam, corrects)
+    advice = advice or dam.advise(None if day >= dam.record.last_day else day)
+    move, reason, old = draft.move, reason.strip(), about_old_advice(advice, day)
+    summary = wording.move_summary(move, advice.status, advice.words, old, corrects, dam.units)
+    entry = Entry(EntryKind.DECISION, operator.strip(), summary, day, None, move.gates, advice.gates, reason)
+    shown = {
+        "advice": _shown_with(dam, corrects.entry)["advice"] if corrects and corrects.day == day else advice.as_json(),
+        "readings": plain(dam.record.days.iloc[dam.record.position(advice.date)].to_dict()),
+        "settings": asdict(dam.settings),
+    }
+    with project.changing() as db:
+        _refuse_clash(db, dam, move, corrects)
+        log.append(db, replace(entry, details=details_of(move, corrects)), shown)
+    lacks_reason = [Notice(Code.NO_REASON)] * (needs_reason(advice, release) and not reason)
+    return Recorded(summary, (*draft.questions, *draft.remarks, *old, *lacks_reason))
+
+
+def withdraw_move(dam: Dam, move: Move, operator: str, reason: str = "") -> Recorded:
+    """For a move that was recorded but never made."""
+    summary = wording.withdrawal_summary(move, dam.units)
+    entry = Entry(EntryKind.WITHDRAWN, operator.strip(), summary, move.day, reason=reason.strip())
+    with dam.stored().changing() as db:
+        _refuse_clash(db, dam, move, move)
+        log.append(db, replace(entry, details=details_of(move, move)))
+    return Recorded(summary)
+
+
+def decision_line(dam: Dam, day: date) -> str:
+    gates = dam.record.days.gates.iloc[dam.record.position(day)]
+    return lines.decision_line([move for move in dam.moves if move.day == day], gates, dam.units)
+
+
+def log_table(dam: Dam) -> pd.DataFrame:
+    """One row for each entry, oldest first. A move's `standing` and `warning` are as they now are."""
+    in_force = {move.entry: move for move in dam.moves}
+    rows = [(*_cells(entry), *_move_cells(entry, in_force.get(entry.id))) for entry in dam.log]
+    kinds = {"gates": "Int64", "advised": "Int64", "opening": float, "outflow": float}
+    return pd.DataFrame(rows, columns=LOG_COLUMNS + _MOVE_COLUMNS).astype(kinds)
+
+
+def entry_text(dam: Dam, entry: Entry) -> str:
+    """An entry with all that was kept with it."""
+    shown = _shown_with(dam, entry.id)
+    settings = msgspec.convert(shown["settings"], DamSettings) if "settings" in shown else None
+    move = next((move for move in dam.moves if move.entry == entry.id), None)
+    advice = _as_shown(shown["advice"]) if "advice" in shown else None
+    return wording.entry_text(entry, settings, advice, move)
+
+
+def logged_advice(dam: Dam, day: date) -> DayAdvice | None:
+    """The advice that was shown for the day's first move, unless that was an earlier day's, for want of a reading."""
+    advice = next((_advice_of(dam, move) for move in dam.moves if move.day == day), None)
+    return advice if advice and advice.date == day else None
+
+
+def _advice_of(dam: Dam, move: Move) -> DayAdvice:
+    return DayAdvice(dam, *_as_shown(_shown_with(dam, move.entry)["advice"]))
+
+
+def _refuse_clash(db: Connection, dam: Dam, move: Move, corrects: Move | None) -> None:
+    """By the log as it now is, for another desk may have written to it."""
+    logged = moves_in(log.entries(db))
+    if corrects and corrects.entry not in {other.entry for other in logged}:
+        raise InputError("That move has just been corrected by someone else. Look at it again.")
+    for other in logged:
+        if other.moment == move.moment and not (corrects and other.entry == corrects.entry):
+            raise InputError(lines.clash_text(other, dam.units))
+
+
+def _cells(e: Entry) -> tuple[Any, ...]:
+    return e.time, e.kind.value, e.day, e.gates, e.advised, e.operator, e.reason, e.summary, e.version
+
+
+def _move_cells(entry: Entry, move: Move | None) -> tuple[Any, ...]:
+    if entry.kind is not EntryKind.DECISION:
+        return (None,) * len(_MOVE_COLUMNS)
+    details = details_in(entry)
+    standing = "in force" if move else "replaced"
+    clock = details.clock and f"{details.clock:%H:%M}"
+    return clock, details.opening, details.outflow, standing, move and wording.warning_standing(move)
+
+
+def _shown_with(dam: Dam, entry_id: int) -> dict[str, Any]:
+    with dam.stored().reading() as db:
+        return log.shown_with(db, entry_id)
+
+
+def _as_shown(stored: dict[str, Any]) -> tuple[Advice, Words]:
+    """In its own words, whatever they would be today."""
+    words = msgspec.convert(stored, Words)
+    parts = {"notices": (), "precedents": [_with_nan(Precedent, precedent) for precedent in stored["precedents"]]}
+    parts["outlook"] = [_with_nan(OutlookDay, day) for day in stored.get("outlook", ())]
+    advice = msgspec.convert(_with_nan(Advice, stored) | parts, Advice, str_keys=True)
+    codes = {notice["code"] for notice in stored.get("notices", ())}
+    notes = (Notice(code) for code in _NOTES_BEHIND_THE_LINES if code in codes)
+    return replace(advice, notices=(*(Notice(Code.AS_SHOWN, text=text) for text in words.warnings), *notes)), words
+
+
+def _with_nan(kind: type, stored: dict[str, Any]) -> dict[str, Any]:
+    """JSON has null for an unknown reading."""
+    return stored | {
+        each.name: math.nan for each in fields(kind) if each.type is float and stored.get(each.name) is None
+    }

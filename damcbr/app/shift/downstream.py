@@ -1,0 +1,97 @@
+"""Warn the valley: the message to pass on, and the record of who was told. damcbr itself sends nothing."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from damcbr.app import clock as wall_clock
+from damcbr.app.dam import Dam
+from damcbr.app.shift.advice import DayAdvice
+from damcbr.app.shift.decisions import Recorded
+from damcbr.app.shift.move_checks import USUAL_READING_TIME, check_amounts, check_day, is_live, moment_of_move
+from damcbr.app.shift.release_flows import equivalent_of, expected_outflow
+from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.downstream import HOLDS_FOR, Contact, WarningGiven, not_told
+from damcbr.dam.operations.moves import Move
+from damcbr.errors import InputError
+from damcbr.present.project import log as wording
+from damcbr.present.shift.downstream import message_text
+from damcbr.present.text.language import _
+from damcbr.store import log
+from damcbr.store.documents import to_json
+from damcbr.store.log import Entry, EntryKind
+
+
+def contacts_of(dam: Dam) -> tuple[Contact, ...]:
+    """Those who need the longest come first."""
+    return tuple(sorted((Contact(*row) for row in dam.settings.warning_list), key=lambda contact: -contact.lead))
+
+
+def present_moment(dam: Dam) -> datetime:
+    """Now; on the sample, or a project that is looked back on, the moment at which a move would be offered."""
+    if is_live(dam):
+        return wall_clock.now().replace(second=0, microsecond=0)
+    moment = moment_of_move(dam)
+    return moment if isinstance(moment, datetime) else datetime.combine(moment, USUAL_READING_TIME)
+
+
+def to_announce(dam: Dam, advice: DayAdvice, now: datetime) -> tuple[Amounts, datetime]:
+    """What there is to warn of, and when it starts.
+
+    That is the latest move, if it lacks a warning and the advice asks for no more. Else it is the advised release,
+    as soon as everyone on the list has had their time.
+    """
+    advised = advice.amounts
+    if (move := _unannounced(dam, now)) and not advised.is_more_than(move):
+        return move.amounts, move.latest_moment.replace(second=0, microsecond=0)
+    return advised, earliest_start(dam, now)
+
+
+def earliest_start(dam: Dam, now: datetime) -> datetime:
+    """Of a release that everyone is told of now."""
+    return now + timedelta(minutes=max((contact.lead for contact in contacts_of(dam)), default=0))
+
+
+def message_of(dam: Dam, release: Amounts, starts: datetime, given: datetime) -> str:
+    check_amounts(dam, release)
+    is_ahead = starts.date() > wall_clock.now().date()
+    check_day(dam, starts.date() - timedelta(days=is_ahead))  # a warning may look a day further ahead than a move
+    outflow = expected_outflow(dam, starts.date(), release)
+    return message_text(dam.name, release, outflow, starts, starts < given, dam.settings)
+
+
+def warning_of(dam: Dam, told: Iterable[str], release: Amounts, starts: datetime, given: datetime) -> WarningGiven:
+    """As it would be recorded. A name that is not on the dam's list is taken as it is."""
+    listed = {contact.name.casefold(): contact for contact in contacts_of(dam)}
+    names = [name.strip() for name in told if name.strip()]
+    return WarningGiven(
+        given=given,
+        starts=starts,
+        told=tuple(dict.fromkeys(listed.get(name.casefold(), Contact(name)) for name in names)),
+        listed=tuple(contact.name for contact in listed.values()),
+        message=message_of(dam, release, starts, given),
+        equivalent=equivalent_of(dam, starts.date(), release),
+        **vars(release.amounts),
+    )
+
+
+def record_warning(dam: Dam, warning: WarningGiven, operator: str) -> Recorded:
+    if not warning.told:
+        raise InputError(_("Say who was told. A warning that has reached nobody is not recorded."))
+    if warning.is_blank:
+        raise InputError(_("Give the gates or the outflow that the warning was about."))
+    check_day(dam, warning.given.date())
+    warning = replace(warning, operator=operator.strip())
+    summary, day = wording.warning_summary(warning, dam.units), warning.given.date()
+    entry = Entry(EntryKind.WARNING, warning.operator, summary, day, details=to_json(warning))
+    with dam.stored().changing() as db:
+        log.append(db, entry)
+    return Recorded(summary, (*warning.faults, *not_told([warning])))
+
+
+def _unannounced(dam: Dam, now: datetime) -> Move | None:
+    move = dam.open_now.move
+    if move is None or not move.is_increase or (is_live(dam) and now - move.latest_moment > HOLDS_FOR):
+        return None
+    told = {contact.name for warning in move.warnings for contact in warning.told}
+    return move if not told or any(contact.name not in told for contact in contacts_of(dam)) else None

@@ -1,0 +1,187 @@
+"""Hand a shift over: its report, and its entry in the log."""
+
+import os
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from damcbr.app.output import reports
+from damcbr.app.output.output_kinds import Picture
+from damcbr.app.shift.advice import DayAdvice
+from damcbr.app.shift.downstream import present_moment
+from damcbr.app.shift.move_checks import is_live
+from damcbr.dam.advice.prospect import known
+from damcbr.dam.operations.open_now import OpenNow
+from damcbr.errors import InputError
+from damcbr.notices import Code, Notice
+from damcbr.present.output.document import Document
+from damcbr.present.shift.handover import Shift, handover_document, handover_summary
+from damcbr.present.shift.moves import when_text
+from damcbr.present.text.language import _
+from damcbr.store import log
+from damcbr.store.log import Entry, EntryKind
+from damcbr.telemetry.typed import as_date, as_moment
+
+if TYPE_CHECKING:
+    from damcbr.app.dam import Dam
+
+# A report that is made again so soon after a hand-over is of the shift that has just ended.
+_SHORTEST_SHIFT = timedelta(hours=1)
+_USUAL_SPAN, _RUNS_OVER = timedelta(hours=24), timedelta(hours=2)  # no shift is longer
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class HandOver:
+    advice: DayAdvice
+    shift: Shift
+
+    @cached_property
+    def document(self) -> Document:
+        dam = self.advice.dam
+        return handover_document(dam.name, self.shift, dam.units, self.advice.chart(), reports.footer())
+
+    @property
+    def notices(self) -> list[Notice]:
+        """About the report itself."""
+        return reports.notices_about(self.document)
+
+    def save(self, path: "str | os.PathLike[str]") -> None:
+        """As a PDF. It does not log the hand-over."""
+        reports.save_report(self.document, Path(path), Picture.SHIFT_REPORT, self.advice.dam.path)
+
+    def record(self) -> None:
+        """Put the hand-over in the project's log. The very same one is not logged twice in a row."""
+        dam, shift = self.advice.dam, self.shift
+        project = dam.stored()
+        if not shift.advice.for_now:
+            raise InputError("A past day cannot be handed over. Leave out the date to hand over the shift now.")
+        if not (shift.outgoing and shift.incoming):
+            raise InputError(_("Give the names of who hands over and who takes over, for the log."))
+        summary = handover_summary(shift, dam.units)
+        entry = Entry(
+            EntryKind.HAND_OVER, shift.outgoing, summary, shift.advice.date, shift.incoming, reason=shift.note
+        )
+        with project.changing() as db:
+            latest = [(each.summary, each.reason) for each in log.entries(db, entry.day)[-1:]]
+            if latest != [(entry.summary, entry.reason)]:
+                log.append(db, entry)
+
+    def __repr__(self) -> str:
+        return f"{self.document.title}. {self.document.subtitle}"
+
+
+def advice_to_report(dam: "Dam", day: Any) -> DayAdvice:
+    """The last day is not over, so its report is for now, with the moves made since its readings."""
+    return dam.advise(None if day is None or as_date(day) == dam.record.last_day else day)
+
+
+def hand_over(advice: DayAdvice, since: Any = None, outgoing: str = "", incoming: str = "", note: str = "") -> HandOver:
+    dam = advice.dam
+    start, end = usual_start(advice) if since is None else as_moment(since), _end(advice)
+    if start > end:
+        raise InputError(f"The shift cannot have begun after {when_text(end)}. Give an earlier start.")
+    # What was recorded late, after the last report was made, would otherwise be in none.
+    follows_a_report = advice.for_now and start in map(_logged_at, _hand_overs(advice))
+    moves = [
+        move
+        for move in dam.moves
+        if (start <= move.latest_moment and (advice.for_now or move.day <= advice.date))
+        or (follows_a_report and move.recorded and start <= move.recorded)
+    ]
+    warnings = [
+        warning
+        for warning in dam.warnings_given
+        if (start <= max(warning.given, warning.starts) and (advice.for_now or warning.given <= end))
+        or any(warning in move.warnings for move in moves)
+    ]
+    first_day = min(start.date(), advice.date)
+    shift = Shift(
+        since=start,
+        outgoing=outgoing.strip(),
+        incoming=incoming.strip(),
+        note=note.strip(),
+        advice=advice.facts,
+        latest_level=dam.latest_level if advice.for_now else None,
+        release=_release(advice),
+        release_day=_release_day(advice),
+        by_flow=dam.by_flow,
+        moves=tuple(moves),
+        warnings=tuple(warnings),
+        findings=tuple(each for each in dam.record.readings.findings if first_day <= each.day <= advice.date),
+        inflow_is_mean=advice.inflow_is_mean,
+    )
+    return HandOver(advice, shift)
+
+
+def reason_not_to_log(advice: DayAdvice) -> Notice | None:
+    if advice.dam.project is None:
+        return Notice(Code.HAND_OVER_NEEDS_PROJECT)
+    return None if advice.for_now else Notice(Code.HAND_OVER_IS_PAST)
+
+
+def usual_start(advice: DayAdvice) -> datetime:
+    """The last hand-over, if that was about a day ago or less, and else a day ago. For a past day, its start."""
+    if not advice.for_now:
+        return _start_of(advice.date)
+    recent = just_logged(advice)
+    handed_over = _logged_at(recent) if recent else datetime.now()
+    earlier = [_logged_at(entry) for entry in _hand_overs(advice) if not _is_recent(entry)]
+    if earlier and handed_over - max(earlier) <= _USUAL_SPAN + _RUNS_OVER:
+        return max(earlier)
+    dam = advice.dam
+    end = present_moment(dam)
+    if is_live(dam):
+        end = min(end, handed_over)
+    elif dam.moves:
+        end = max(end, dam.moves[-1].latest_moment)
+    return (end - _USUAL_SPAN).replace(minute=0, second=0, microsecond=0)
+
+
+def just_logged(advice: DayAdvice) -> Entry | None:
+    """The hand-over of the shift that has just ended, whose report may be wanted again."""
+    recent = [entry for entry in _hand_overs(advice) if _is_recent(entry)]
+    return recent[-1] if recent and advice.for_now else None
+
+
+def _hand_overs(advice: DayAdvice) -> list[Entry]:
+    return [entry for entry in advice.dam.log if entry.kind is EntryKind.HAND_OVER]
+
+
+def _is_recent(entry: Entry) -> bool:
+    return _logged_at(entry) >= datetime.now() - _SHORTEST_SHIFT
+
+
+def _start_of(day: date) -> datetime:
+    return datetime.combine(day, time.min)
+
+
+def _end(advice: DayAdvice) -> datetime:
+    day_ends = datetime.combine(advice.date, time.max)
+    return max(day_ends, datetime.now()) if advice.for_now else day_ends
+
+
+def _logged_at(entry: Entry) -> datetime:
+    return as_moment(entry.time).replace(second=0)
+
+
+def _release(advice: DayAdvice) -> OpenNow:
+    dam = advice.dam
+    if advice.for_now:
+        return OpenNow(
+            gates=advice.gates_now, opening=advice.gate_opening_now, outflow=advice.outflow_now, move=dam.open_now.move
+        )
+    row = dam.record.days.loc[pd.Timestamp(advice.date)]
+    gates = None if pd.isna(row.gates) else int(row.gates)
+    read = OpenNow(gates=gates, opening=known(row.gate_opening), outflow=known(row.outflow))
+    moves = [move for move in dam.moves if move.day == advice.date]
+    return read.after(moves[-1]) if moves and moves[-1].gates in (None, gates) else read
+
+
+def _release_day(advice: DayAdvice) -> date | None:
+    days = advice.dam.record.days.loc[: pd.Timestamp(advice.date)]
+    stamp = (days.outflow if advice.dam.by_flow else days.gates).last_valid_index()
+    return stamp and stamp.date()

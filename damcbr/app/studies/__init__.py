@@ -1,0 +1,1 @@
+"""What analysts and reviewers ask: comparisons, what-ifs and past floods."""

@@ -1,0 +1,38 @@
+"""Look through the cases."""
+
+from datetime import date
+from enum import Enum, auto
+
+from damcbr.app.dam import Dam
+from damcbr.cbr import BucketLimits
+from damcbr.dam.precedents.coverage import Coverage, coverage_on
+from damcbr.present.studies.cases import case_table
+from damcbr.present.text.tables import Table
+
+
+class CaseFilter(Enum):
+    ALL = auto()
+    OPEN = auto()
+    CHANGED = auto()
+    RAISED = auto()
+    LEFT_OUT = auto()
+
+
+def coverage(dam: Dam, day: date, model: str) -> Coverage:
+    return coverage_on(dam.adviser(model), day)
+
+
+def cases(dam: Dam, model: str, limits: BucketLimits, show: CaseFilter = CaseFilter.ALL, text: str = "") -> Table:
+    """The cases and the days left out, newest first. Each word of `text` must be in the date or a bucket's name."""
+    adviser = dam.adviser(model)
+    windows = adviser.windows.assign(gates=dam.record.days.gates, left_out=dam.record.marks(dam.record.left_out))
+    days = windows[adviser.model.is_case(adviser.windows) | windows.left_out].iloc[::-1]
+    step = days.gates - days.gates_before
+    masks = {
+        CaseFilter.ALL: days.index.notna(),
+        CaseFilter.OPEN: days.gates > 0,
+        CaseFilter.CHANGED: step.abs() > 0,
+        CaseFilter.RAISED: step > 0,
+        CaseFilter.LEFT_OUT: days.left_out,
+    }
+    return case_table(days[masks[show]], limits, dam.settings, dam.name, text)

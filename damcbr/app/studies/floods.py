@@ -1,0 +1,39 @@
+"""The dam's past floods: their water, and their story morning by morning."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from damcbr.app.dam import Dam
+from damcbr.app.shift import decisions
+from damcbr.app.shift.advice import DayAdvice
+from damcbr.dam.studies.floods import Flood, find_floods
+from damcbr.present.shift.advice import STATUS_WORDS, level_line, water_line
+from damcbr.present.studies.scenarios import followed_line
+
+
+@dataclass(frozen=True)
+class Morning:
+    advice: DayAdvice
+    known: str
+    advised: str
+    done: str
+    followed: str
+    cautions: str
+
+
+def floods_of(dam: Dam) -> list[Flood]:
+    return find_floods(dam.record)
+
+
+def morning(dam: Dam, day: date) -> Morning:
+    logged = decisions.logged_advice(dam, day)
+    advice, units = logged or dam.advise(day), dam.units
+    source = "From the log" if logged else "Recomputed from earlier days only"
+    return Morning(
+        advice,
+        f"{level_line(advice.facts, units)}.   {water_line(advice.facts, units, is_mean=advice.inflow_is_mean)}.",
+        f"{advice.headline}. {advice.subline}. ({source}.) {STATUS_WORDS[advice.status]}.",
+        decisions.decision_line(dam, day),
+        followed_line(dam.record.days.iloc[dam.record.position(day) + 1 :][:3], advice.level, units),
+        " ".join(advice.warnings) or "None.",
+    )

@@ -1,0 +1,34 @@
+"""What is known of the dam's pool and spillway."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from damcbr.app.dam import Dam
+from damcbr.app.missing_physics import for_this_dam
+from damcbr.errors import InputError
+from damcbr.present.plots.drawing import Chart
+from damcbr.present.plots.physics import draw_physics
+from damcbr.present.studies.physics import parts_of
+from damcbr.present.text.sentences import texts_of
+
+
+@dataclass(frozen=True)
+class Overview:
+    parts: list[str]
+    warnings: list[str]
+    chart: Chart
+
+
+def overview(dam: Dam) -> Overview:
+    """Of the physics in force on the last day."""
+    water = dam.record.water
+    physics, levels = water.physics(), water.series.level[np.isfinite(water.series.level)]
+    if not len(levels):
+        raise InputError("The project has no water level yet. Import one.")
+    draw = partial(draw_physics, physics=physics, levels=(levels.min(), levels.max()), settings=dam.settings)
+    chart = Chart("The curves in use, over the record's points", draw, dam.name)
+    return Overview(
+        parts_of(physics, levels[-1], dam.units), texts_of(for_this_dam(dam, physics.notices), dam.units), chart
+    )

@@ -1,0 +1,68 @@
+"""Replay past days under one other release. Nothing here changes readings, cases or the log."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from damcbr.app.missing_physics import refuse_unbalanced
+from damcbr.app.studies.reviews import FloodReview, level_to_keep_under, policy_named, schedule_of
+from damcbr.dam.advice.adviser import Progress
+from damcbr.dam.studies.plans import Plan, ReleaseKind
+from damcbr.dam.studies.replay import PastFlood
+from damcbr.dam.studies.story import FloodStory
+from damcbr.errors import InputError, option
+from damcbr.present.studies.replays import course_days, day_table
+from damcbr.present.text.language import in_english
+from damcbr.present.text.messages import PLAN_NAMES
+from damcbr.present.text.tables import Table, by_date, plain
+from damcbr.telemetry.typed import as_date
+
+if TYPE_CHECKING:
+    from damcbr.app.dam import Dam
+
+
+class FloodReplay(FloodReview):
+    """A review with a single plan, whose days come first. Has an attribute for each key of its JSON."""
+
+    @property
+    def plan(self) -> str:
+        return PLAN_NAMES[self.courses[-1].plan]
+
+    @property
+    def days(self) -> pd.DataFrame:
+        """Flows and gates are those since the day before, so the first day has none."""
+        return by_date(self._days())
+
+    @in_english()
+    def as_json(self) -> dict[str, Any]:
+        parts = {"scenario": self.scenario, "plan": self.plan, "days": self._days(), "figures": self._figure_rows()}
+        return plain(parts) | {"warnings": self.warnings, "notices": self.notices}
+
+    def _days(self) -> list[dict[str, Any]]:
+        return course_days(self._replayable(), self.courses[-1])
+
+    def _outline(self) -> tuple[list[str], list[Table]]:
+        return self._heading(), [day_table(self._replayable(), self.courses[-1], self.dam.units), self.figures_table()]
+
+
+def replay(
+    dam: "Dam",
+    start: Any,
+    end: Any,
+    plans: Mapping[ReleaseKind, Any],
+    policy: str | None,
+    keep_under: float | None,
+    progress: Progress | None = None,
+) -> FloodReplay:
+    if sum(plan is not None for plan in (*plans.values(), policy)) != 1:
+        raise InputError(f"Give one of {', '.join(map(option, ReleaseKind))} and {option('policy')}.")
+    plan = Plan.OWN if policy is None else policy_named(policy)
+    limit = level_to_keep_under(keep_under, [plan])
+    refuse_unbalanced(dam)
+    flood = PastFlood(dam.record, as_date(start), as_date(end))
+    if plan is Plan.OWN:
+        course = flood.own(schedule_of(plans))
+    else:
+        course = flood.follow(progress) if plan is Plan.FOLLOW else flood.hindsight(limit)
+    return FloodReplay(dam, FloodStory(dam.record, flood.start, flood.end, as_read=True), flood, (course,))

@@ -1,0 +1,270 @@
+"""Review a past flood: what happened, and other releases laid over it. Nothing here changes the dam."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import pandas as pd
+
+from damcbr.app.missing_physics import for_this_dam
+from damcbr.app.output.output_kinds import Picture
+from damcbr.app.studies.flood_choice import floods_to_review, recent_alarm
+from damcbr.app.studies.plan_results import PlanResult
+from damcbr.dam.advice.adviser import Progress
+from damcbr.dam.operations.downstream import WarningGiven
+from damcbr.dam.operations.moves import Move
+from damcbr.dam.studies.floods import find_floods, flood_around
+from damcbr.dam.studies.inquiry import Figures, done_figures, figures_of
+from damcbr.dam.studies.plans import Plan, ReleaseKind, Schedule
+from damcbr.dam.studies.policies import overlay
+from damcbr.dam.studies.replay import Course, PastFlood
+from damcbr.dam.studies.story import FloodStory
+from damcbr.errors import InputError, option
+from damcbr.notices import Code, Notice
+from damcbr.present.output.document import Document
+from damcbr.present.studies import inquiry, replays
+from damcbr.present.studies.flood_report import flood_blocks
+from damcbr.present.text.language import in_english
+from damcbr.present.text.messages import PLAN_NAMES, REPLAY_LABEL
+from damcbr.present.text.sentences import text_of
+from damcbr.present.text.tables import Table, by_date, plain
+from damcbr.telemetry.typed import as_date, as_number, as_numbers
+
+if TYPE_CHECKING:
+    from damcbr.app.dam import Dam
+    from damcbr.present.plots.drawing import Chart
+
+POLICIES = {"advice": Plan.FOLLOW, "hindsight": Plan.HINDSIGHT}
+PLAN_KEYS = {Plan.HAPPENED: "done", Plan.OWN: "own"} | {plan: name for name, plan in POLICIES.items()}
+PART_KEY = "done_part"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FloodReview(PlanResult):
+    """What happened is of the whole flood. Other releases are of the days that could be replayed."""
+
+    story: FloodStory
+    flood: PastFlood | None = None  # the days that can be replayed
+    courses: tuple[Course, ...] = ()
+    limits: tuple[Notice, ...] = ()  # what cannot be replayed, and why
+
+    @property
+    def scenario(self) -> str:
+        """Empty if it holds only what happened."""
+        return REPLAY_LABEL if self.courses else ""
+
+    @property
+    def start(self) -> date:
+        return self.story.start
+
+    @property
+    def end(self) -> date:
+        return self.story.end
+
+    @property
+    def figures(self) -> pd.DataFrame:
+        """A row for each plan: done, advice, hindsight and own. If a gap cuts the replay short, also done_part."""
+        return pd.DataFrame(self._figure_rows()).set_index("plan")
+
+    @property
+    def mornings(self) -> pd.DataFrame:
+        """The real days, with each morning's advice and alarm."""
+        return by_date(inquiry.morning_rows(self.story))
+
+    @property
+    def replays(self) -> dict[str, pd.DataFrame]:
+        """The days under each other release, as `Dam.replay` gives them."""
+        return {name: by_date(days) for name, days in self._days_by_plan().items()}
+
+    @property
+    def moves(self) -> list[Move]:
+        return [move for move in self.dam.moves if self._holds(move.day)]
+
+    @property
+    def warnings_given(self) -> list[WarningGiven]:
+        """Also one from before the flood, if it announced one of its moves."""
+        announcing = {warning for move in self.moves for warning in move.warnings}
+        return [each for each in self.dam.warnings_given if self._holds(each.given.date()) or each in announcing]
+
+    @cached_property
+    def by_plan(self) -> dict[Plan, Figures]:
+        others = {course.plan: figures_of(self._replayable(), course, self.dam.settings) for course in self.courses}
+        return {Plan.HAPPENED: done_figures(self.story, self.story)} | others
+
+    @cached_property
+    def part(self) -> Figures | None:
+        """What happened on the days that are replayed, if a gap makes them fewer than the flood's."""
+        if self.flood and self.courses and (self.flood.start, self.flood.end) != (self.start, self.end):
+            return done_figures(self.story, self.flood)
+        return None
+
+    def with_advice_ready(self) -> Self:
+        """Works out each morning's advice now, so that a window need not wait for it later."""
+        _ = self.story.advice
+        return self
+
+    def with_own(self, plans: Mapping[ReleaseKind, Any]) -> Self:
+        return self._with(self._replayable().own(schedule_of(plans)))
+
+    def keeping_under(self, level: float) -> Self:
+        return self._with(self._replayable().hindsight(level))
+
+    def without(self, plan: Plan) -> Self:
+        return replace(self, courses=tuple(course for course in self.courses if course.plan is not plan))
+
+    @in_english()
+    def figures_table(self) -> Table:
+        return inquiry.figures_table(self.by_plan, self.part, self.story.physics, self.dam.units, self._labels())
+
+    def readings_line(self) -> str:
+        return inquiry.highest_readings_line(self.story, self.by_plan[Plan.HAPPENED], self.dam.units)
+
+    @in_english()
+    def event_table(self) -> Table:
+        return replays.event_table(self.moves, self.warnings_given, self.dam.units)
+
+    @in_english()
+    def as_json(self) -> dict[str, Any]:
+        parts = {
+            "scenario": self.scenario or None,
+            "start": self.start,
+            "end": self.end,
+            "figures": self._figure_rows(),
+            "mornings": inquiry.morning_rows(self.story),
+            "replays": self._days_by_plan(),
+            **replays.event_rows(self.moves, self.warnings_given, self.dam.units),
+        }
+        return plain(parts) | {"warnings": self.warnings, "notices": self.notices}
+
+    def chart(self, marked: date | None = None) -> "Chart":
+        from damcbr.app.output.charts import flood_chart  # loads matplotlib
+
+        return flood_chart(self, marked)
+
+    @in_english()
+    def save(self, path: "str | os.PathLike[str]") -> list[Notice]:
+        """The report, as a PDF. A scenario never replaces a report of what happened. Returns notices about the file."""
+        from damcbr.app.output import reports  # imports the dam
+
+        if Path(path).suffix.lower() != ".pdf":
+            raise InputError(
+                f'The report of a flood is a PDF, so it cannot be "{Path(path).name}". End the name in .pdf.'
+            )
+        blocks = flood_blocks(
+            self.story,
+            self.flood,
+            self.courses,
+            self.by_plan,
+            self.part,
+            self.event_table(),
+            self.warnings,
+            self.chart(),
+        )
+        subtitle = f"Flood report, {replays.replay_title(self.story)}"
+        document = Document(self.dam.name, subtitle, blocks, reports.footer(), stamp=self.scenario)
+        kind = Picture.FLOOD_SCENARIO if self.scenario else Picture.FLOOD_REPORT
+        reports.save_report(document, Path(path), kind, self.dam.path)
+        return reports.notices_about(document)
+
+    def _holds(self, day: date) -> bool:
+        return self.start <= day <= self.end
+
+    def _replayable(self) -> PastFlood:
+        if self.flood is None:
+            raise InputError(" ".join(text_of(notice, self.dam.units) for notice in self.limits))
+        return self.flood
+
+    def _with(self, course: Course) -> Self:
+        return replace(self, courses=(*self.without(course.plan).courses, course))
+
+    def _figure_rows(self) -> list[dict[str, Any]]:
+        named = inquiry.side_by_side(self.by_plan, self.part, PLAN_KEYS, PART_KEY)
+        return [{"plan": name, **inquiry.figures_row(figures)} for name, figures in named.items()]
+
+    def _days_by_plan(self) -> dict[str, list[dict[str, Any]]]:
+        return {PLAN_KEYS[course.plan]: replays.course_days(self._replayable(), course) for course in self.courses}
+
+    def _heading(self) -> list[str]:
+        title = f"{self.dam.name}: {replays.replay_title(self.story)}"
+        return [*filter(None, [self.scenario]), title, self.readings_line()]
+
+    def _outline(self) -> tuple[list[str], list[Table]]:
+        tables = [self.figures_table(), inquiry.morning_table(self.story, self.dam.units), self.event_table()]
+        return self._heading(), [table for table in tables if not table.values.empty]
+
+    def _notices(self) -> list[Notice]:
+        is_rising = self.end == self.dam.record.last_day and self.story.days.level.diff().iloc[-1] > 0
+        return [*[Notice(Code.FLOOD_NOT_OVER)] * bool(is_rising), *self.story.slips, *super()._notices()]
+
+    def _notices_by_plan(self) -> dict[str, tuple[Notice, ...]]:
+        if self.courses:
+            return {PLAN_NAMES[course.plan]: (*self.limits, *course.notices) for course in self.courses}
+        story = self.story
+        gaps = [Notice(Code.FLOOD_HAS_GAP, gap=story.first_gap)] if story.first_gap else []
+        refusals = () if self.flood else self.limits
+        about_inflow = story.physics.notices if story.physics.balanced else ()
+        return {PLAN_NAMES[Plan.HAPPENED]: (*refusals, *gaps, *story.doubts, *about_inflow)}
+
+
+def review(
+    dam: "Dam",
+    start: Any,
+    end: Any,
+    policies: Any,
+    plans: Mapping[ReleaseKind, Any],
+    keep_under: float | None,
+    progress: Progress | None = None,
+) -> FloodReview:
+    wanted = [policy_named(name) for name in ([policies] if isinstance(policies, str) else policies or ())]
+    has_own, limit = any(plan is not None for plan in plans.values()), level_to_keep_under(keep_under, wanted)
+    first, last, peak = _span(dam, start, end)
+    found = FloodReview(dam, FloodStory(dam.record, first, last))
+    if wanted or has_own:
+        laid = overlay(found.story, peak, wanted, limit, progress)
+        found = replace(found, flood=laid.flood, courses=laid.courses, limits=for_this_dam(dam, laid.notices))
+    return found.with_own(plans) if has_own else found
+
+
+def policy_named(name: Any) -> Plan:
+    if not isinstance(name, str) or name not in POLICIES:
+        raise InputError(f'There is no policy "{name}". Choose {" or ".join(POLICIES)}.')
+    return POLICIES[name]
+
+
+def level_to_keep_under(level: Any, policies: list[Plan]) -> float | None:
+    if level is not None and Plan.HINDSIGHT not in policies:
+        raise InputError(f"{option('keep_under')} goes only with {option('policy', 'hindsight')}.")
+    return None if level is None else as_number(level, "The level to keep under")
+
+
+def schedule_of(plans: Mapping[ReleaseKind, Any]) -> Schedule:
+    """From typed lists or Python's own, of which one is given."""
+    schedule = Schedule.given(
+        {
+            kind: as_numbers(values, f"The {kind}", commas_part=kind is ReleaseKind.GATES)
+            for kind, values in plans.items()
+            if values is not None
+        }
+    )
+    assert schedule is not None
+    return schedule
+
+
+def _span(dam: "Dam", start: Any, end: Any) -> tuple[date, date, date | None]:
+    """The first day, the last, and the peak if they are those of a flood that was found."""
+    if end is None:
+        day = recent_alarm(dam) if start is None else as_date(start)
+        flood = flood_around(dam.record, day)
+        return flood.start, flood.end, flood.peak
+    if start is None:
+        raise InputError("The flood's last day is given, but not its first. Give both, or only a day of the flood.")
+    first, last = as_date(start), as_date(end)
+    if last - first < timedelta(1):
+        raise InputError("A flood must end after it starts. Choose other days.")
+    floods = floods_to_review(dam) if last == dam.record.last_day else find_floods(dam.record)
+    peaks = (flood.peak for flood in floods if (flood.start, flood.end) == (first, last))
+    return first, last, next(peaks, None)

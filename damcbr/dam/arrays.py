@@ -1,0 +1,35 @@
+"""Sums over a column of values in which no row depends on a later one. NaN is unknown."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A base for dataclasses of arrays that share their first axis."""
+
+    def __getitem__(self, rows: np.ndarray | slice) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+def known(values: np.ndarray) -> np.ndarray:
+    return values[np.isfinite(values)]
+
+
+def otherwise(values: np.ndarray, fallback: np.ndarray | float) -> np.ndarray:
+    return np.where(np.isnan(values), fallback, values)
+
+
+def earlier(values: np.ndarray, rows: int = 1) -> np.ndarray:
+    return np.concatenate([np.full(rows, np.nan), values])[: len(values)]
+
+
+def change(values: np.ndarray, rows: int = 1) -> np.ndarray:
+    return values - earlier(values, rows)
+
+
+def latest(values: np.ndarray) -> np.ndarray:
+    """The last known value at each row."""
+    return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]

@@ -1,0 +1,1 @@
+"""What operators do and say: moves, warnings, and their checks."""

@@ -1,0 +1,1 @@
+"""The daily cases, and how the most similar ones vote: retrieve, reuse and retain."""

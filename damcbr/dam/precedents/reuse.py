@@ -1,0 +1,82 @@
+"""Reuse: from the precedents' votes to shares, and to the release that they choose."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from damcbr.cbr.votes import majority, shares_of
+from damcbr.dam.precedents.columns import Columns
+from damcbr.dam.precedents.models.base import Model
+from damcbr.dam.precedents.retrieve import Neighbours
+
+_HAIR = 1e-9
+_UPWARDS = 0.25  # of two settings that are equally near a vote, the higher gets it
+
+
+@dataclass(frozen=True, eq=False)
+class Vote:
+    """One row a day. Releases are in gates, or in m³/s at a dam with none."""
+
+    neighbours: Neighbours  # their votes are known settings
+    release: np.ndarray  # NaN with no precedent
+    shares: np.ndarray  # column n is the share for n gates; no columns at a dam with none
+    support: np.ndarray  # the share for the chosen release
+    for_more: np.ndarray  # the share for more than is held; NaN with no precedent, or if what is held is unknown
+
+
+class Tally:
+    """Counts votes. Those for gates go to the nearest setting known by then: from the day after its first use."""
+
+    def __init__(self, model: Model, gates: np.ndarray) -> None:
+        self._model = model
+        if in_use := model.settings.settings_in_use:
+            counts, rows = np.array([0, *in_use]), np.zeros(len(in_use) + 1, int)
+        else:
+            used = np.flatnonzero(~np.isnan(gates))
+            counts, first_use = np.unique(gates[used].astype(int), return_index=True)
+            rows = used[first_use] + 1
+        self._first_known = np.full(counts.max(initial=0) + 1, np.iinfo(int).max)
+        self._first_known[counts] = rows
+        self._counts, self._stages = np.arange(len(self._first_known)), np.unique(self._first_known)
+        # For each stage of knowledge and each vote, the nearest known setting.
+        gaps = np.abs(self._counts[:, None] + _UPWARDS - self._counts)
+        self._nearest = np.where(self.known(self._stages)[:, None, :], gaps, np.inf).argmin(axis=2)
+
+    def known(self, at: np.ndarray) -> np.ndarray:
+        """(rows, gate counts): the settings known on these rows of the record."""
+        return self._first_known <= at[:, None]
+
+    def count(self, at: np.ndarray, targets: Columns, neighbours: Neighbours) -> Vote:
+        neighbours.votes = votes = self.settled(at, targets, neighbours.votes)
+        weights, by_flow = neighbours.weights, self._model.by_flow
+        shares = np.empty((len(at), 0))
+        if not by_flow:
+            shares = shares_of(votes, weights, max(len(self._counts), votes.max(initial=0) + 1))
+        chosen = majority(votes, shares) if self._model.by_majority and not by_flow else weighted_median(votes, weights)
+        support = (weights * (np.abs(votes - chosen[:, None]) <= targets["margin"][:, None])).sum(axis=1)
+        release = np.where(neighbours.cases[:, 0] < 0, np.nan, chosen)
+        return Vote(neighbours, release, shares, support, share_for_more(targets, votes, weights))
+
+    def settled(self, at: np.ndarray, targets: Columns, votes: np.ndarray) -> np.ndarray:
+        if self._model.by_flow:
+            return votes
+        stage = (np.searchsorted(self._stages, at, side="right") - 1).clip(min=0)
+        nearest = self._nearest[stage[:, None], np.rint(votes).clip(0, self._counts[-1]).astype(int)]
+        if self._model.settings.settings_in_use:
+            return nearest
+        held = targets["held"][:, None]  # it may be a setting that was first used today
+        is_nearer = np.abs(votes + _UPWARDS - held) < np.abs(votes + _UPWARDS - nearest)
+        return np.where(is_nearer, held, nearest).astype(int)
+
+
+def share_for_more(targets: Columns, votes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    same = targets["held"] + targets["margin"]
+    shares = (weights * (votes > same[:, None])).sum(axis=1).round(9)  # equal shares must compare as equal
+    return np.where(np.isnan(same) | ~weights.any(axis=1), np.nan, shares)
+
+
+def weighted_median(votes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """It has the least expected error. An even split goes to the higher."""
+    rows, order = np.arange(len(votes)), votes.argsort(axis=1)
+    middle = (weights[rows[:, None], order].cumsum(axis=1) > 0.5 + _HAIR).argmax(axis=1)
+    return votes[rows, order[rows, middle]]

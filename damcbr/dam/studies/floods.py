@@ -1,0 +1,118 @@
+"""Finds the floods in a dam's record."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from damcbr.dam.arrays import known, otherwise
+from damcbr.dam.projection.state import without_mistyped
+from damcbr.dam.record import Record, water_column
+from damcbr.dam.studies.doubts import UNUSUAL, slips
+from damcbr.dam.studies.flows import Flows, runs
+from damcbr.errors import InputError
+
+_DAYS_BEFORE, _DAYS_AFTER = 5, 8
+_FLOODS_A_YEAR = 3
+_MOST_FLOODS = 200
+
+
+@dataclass(frozen=True)
+class Flood:
+    start: date
+    peak: date  # of the inflow, where that is known
+    end: date
+    highest_level: float
+    most_gates: float
+    rain: float  # mm in all
+
+
+def find_floods(record: Record) -> list[Flood]:
+    """The weeks around the largest inflows and the extremes, and then those that rank highest; newest first."""
+    read = _without_slips(record)
+    days = read.assign(level=read.level.mask(record.doubtful("level")))
+    wanted = min(_MOST_FLOODS, max(3, _FLOODS_A_YEAR * len(days) // 365))
+    inflow, severity = _inflow(record, read.level.to_numpy()), _severity(days)
+    taken = np.zeros(len(days), bool)
+    for row in _largest(inflow, wanted):
+        taken[_around(row)] = True
+    for values in (days.level, days.gates, days.outflow.fillna(days.spill)):
+        if values.max() > values.min():
+            taken[_around(int(values.argmax()))] = True
+    taken, floods = _with_their_peaks(taken, inflow), []
+    for first, stop in runs(taken):
+        sign = inflow if np.isfinite(inflow[first:stop]).any() else severity
+        floods.append(_flood(read, first + int(otherwise(sign[first:stop], -np.inf).argmax()), slice(first, stop)))
+    for row in np.argsort(-severity, kind="stable")[: len(known(severity))]:
+        if len(floods) >= wanted:
+            break
+        if not taken[span := _around(peak := _peak_near(row, inflow))].any():
+            taken[span] = True
+            floods.append(_flood(read, peak, span))
+    return sorted(floods, key=lambda flood: flood.peak, reverse=True)
+
+
+def flood_around(record: Record, day: date | None) -> Flood:
+    """The flood that holds this day, or else the two weeks around it. With no day, the newest flood."""
+    floods = [flood for flood in find_floods(record) if day is None or flood.start <= day <= flood.end]
+    if floods:
+        return floods[0]
+    if day is None:
+        raise InputError("The record shows no rising level and no open gate, so it has no flood. Give a date.")
+    return _flood(_without_slips(record), row := record.position(day), _around(row))
+
+
+def two_weeks_around(record: Record, flood: Flood) -> slice:
+    return _around(record.position(flood.peak))
+
+
+def _without_slips(record: Record) -> pd.DataFrame:
+    return record.days.assign(level=record.days.level.mask(slips(record)))
+
+
+def _inflow(record: Record, level: np.ndarray) -> np.ndarray:
+    """The record's, else the balance's. A mistyped level brings no flood."""
+    by_balance = Flows.of(record.water, level).inflow
+    return otherwise(record.days.inflow.to_numpy(), without_mistyped(by_balance))
+
+
+def _severity(days: pd.DataFrame) -> np.ndarray:
+    """How high water, rise, level and gates rank together; NaN where the level does not rise and no gate is open."""
+    water, rise = days[water_column(days)].rolling(3, min_periods=1).sum(), days.level.diff(3)
+    signs = pd.DataFrame({"water": water, "rise": rise, "level": days.level, "gates": days.gates})
+    return signs.rank(pct=True, method="min").fillna(0).sum(axis=1).where((rise > 0) | (days.gates > 0)).to_numpy()
+
+
+def _largest(inflow: np.ndarray, count: int) -> np.ndarray:
+    """Their rows. An inflow that is no more than usual is no flood."""
+    if not len(known(inflow)):
+        return np.empty(0, int)
+    rows = np.argsort(-inflow, kind="stable")[:count]
+    return rows[inflow[rows] > UNUSUAL * max(np.nanmedian(inflow), 0)]
+
+
+def _with_their_peaks(taken: np.ndarray, inflow: np.ndarray) -> np.ndarray:
+    """Each run of days, widened until it holds the rise and the fall of its greatest inflow."""
+    wider = taken.copy()
+    for first, stop in runs(taken):
+        if np.isfinite(inflow[first:stop]).any():
+            wider[_around(first + int(np.nanargmax(inflow[first:stop])))] = True
+    return taken if (wider == taken).all() else _with_their_peaks(wider, inflow)
+
+
+def _peak_near(row: int, inflow: np.ndarray) -> int:
+    """Climbs to a day whose inflow is the greatest of its own two weeks."""
+    while np.isfinite(nearby := inflow[span := _around(row)]).any() and inflow[row] != np.nanmax(nearby):
+        row = span.start + int(np.nanargmax(nearby))
+    return row
+
+
+def _around(row: int) -> slice:
+    return slice(max(0, row - _DAYS_BEFORE), row + _DAYS_AFTER + 1)
+
+
+def _flood(days: pd.DataFrame, peak: int, rows: slice) -> Flood:
+    span = days.iloc[rows]
+    dates = span.index[0].date(), days.index[peak].date(), span.index[-1].date()
+    return Flood(*dates, span.level.max(), span.gates.max(), span.rain.sum(min_count=1))

@@ -1,0 +1,123 @@
+"""Every flood on record under what was done, the advice and hindsight."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from damcbr.dam.advice.adviser import Progress
+from damcbr.dam.record import Record
+from damcbr.dam.settings import Stage
+from damcbr.dam.studies.floods import Flood, find_floods
+from damcbr.dam.studies.inquiry import Figures, figures_of
+from damcbr.dam.studies.plans import Plan
+from damcbr.dam.studies.policies import POLICIES, overlay
+from damcbr.dam.studies.story import FloodStory
+from damcbr.notices import Code, Notice
+from damcbr.quantities import SAME
+
+PLANS = (Plan.HAPPENED, *POLICIES)
+_SAME_PEAK = 0.05  # of the real peak outflow; flows are not known more closely
+_COUNTED = {Code.FOLLOWED_WITHOUT_FORECAST: Code.FLOODS_WITHOUT_FORECAST, Code.REPLAY_CUT_SHORT: Code.FLOODS_CUT_SHORT}
+_OF_ONE_FLOOD = (Code.ADVICE_PASSES_DANGER, Code.GAP_AT_PEAK, Code.PEAK_LEFT_OUT, Code.LEVEL_IS_A_SLIP)
+_OF_THE_DAM = (Code.REPLAY_NEEDS_POOL, Code.ADVICE_NEEDS_GATES, Code.FOLLOWED_WITHOUT_DANGER_LEVEL)
+
+
+@dataclass(frozen=True, eq=False)
+class FloodRow:
+    flood: Flood
+    whole: Figures  # of what happened
+    figures: dict[Plan, Figures]  # on the days that were replayed, without the policies that could not be
+    refusal: Notice | None  # why one could not
+    notices: tuple[Notice, ...]
+
+    @property
+    def part(self) -> Figures | None:
+        """What happened on the days that were replayed, if a gap made them fewer than the flood's."""
+        real = self.figures[Plan.HAPPENED]
+        return None if (real.start, real.end) == (self.whole.start, self.whole.end) else real
+
+
+@dataclass(frozen=True)
+class Total:
+    """One plan over the floods that were replayed."""
+
+    floods: int
+    in_part: int  # floods that count with only the days that were replayed
+    highest_level: float
+    above_danger: float  # floods; NaN with no danger level
+    peak_outflow_share: float  # the sum of its peaks, as a share of the real ones'
+    lower_peaks: int  # floods with a lower peak outflow than the real one
+    higher_peaks: int
+    more_water_kept: float  # hm³ a flood, beside what was really kept
+
+
+def flood_rows(record: Record, progress: Progress | None = None) -> list[FloodRow]:
+    """Newest first. Each flood starts from its real level."""
+    floods, rows = find_floods(record), list[FloodRow]()
+
+    def report(share: float) -> None:
+        if progress:
+            progress((len(rows) + share) / len(floods))
+
+    for flood in floods:
+        report(0)
+        rows.append(_row(record, flood, report))
+    return rows
+
+
+def totals(rows: Sequence[FloodRow]) -> dict[Plan, Total]:
+    """Over the same floods for every plan. Empty if none could be replayed."""
+    plans = [plan for plan in PLANS if any(plan in row.figures for row in rows)]
+    replayed = [row for row in rows if len(row.figures) == len(plans)]
+    return {plan: _total(replayed, plan) for plan in plans if len(plans) > 1}
+
+
+def notices_of(record: Record, rows: Sequence[FloodRow]) -> Iterator[Notice]:
+    """What a reader must know before trusting the rows: first what holds for all of them."""
+    if not rows:
+        yield Notice(Code.NO_FLOODS)
+    every = [notice for row in rows for notice in row.notices]
+    yield from dict.fromkeys(notice for notice in every if notice.code in _OF_THE_DAM)
+    for row in rows:
+        for notice in row.notices:
+            if notice.code in _OF_ONE_FLOOD:
+                yield Notice(Code.OF_FLOOD, day=row.flood.peak, notice=notice)
+    for code, counted in _COUNTED.items():
+        if count := sum(notice.code is code for notice in every):
+            yield Notice(counted, count=count, total=len(rows))
+    if (physics := record.water.physics()).balanced:
+        yield from physics.notices
+
+
+def _row(record: Record, flood: Flood, progress: Progress) -> FloodRow:
+    story = FloodStory(record, flood.start, flood.end)
+    laid = overlay(story, flood.peak, progress=progress)
+    span, whole = laid.flood or story, figures_of(story, story.happened, record.settings)
+    figures = {course.plan: figures_of(span, course, record.settings) for course in (span.happened, *laid.courses)}
+    notices = [*story.slips, *laid.notices, *(notice for course in laid.courses for notice in course.notices)]
+    advised, real = figures.get(Plan.FOLLOW), figures[Plan.HAPPENED]
+    if advised and advised.days_above.get(Stage.DANGER) and advised.peak_level > real.peak_level + SAME:
+        danger = record.settings.danger_level
+        notices.append(
+            Notice(Code.ADVICE_PASSES_DANGER, level=advised.peak_level, danger=danger, real=whole.peak_level)
+        )
+    refusal = laid.notices[-1] if len(figures) < len(PLANS) else None
+    return FloodRow(flood, whole, figures, refusal, tuple(dict.fromkeys(notices)))
+
+
+def _total(rows: Sequence[FloodRow], plan: Plan) -> Total:
+    figures, real = ([row.figures[side] for row in rows] for side in (plan, Plan.HAPPENED))
+    peaks, real_peaks = (np.array([each.peak_outflow for each in side]) for side in (figures, real))
+    kept = np.array([own.water_kept - its.water_kept for own, its in zip(figures, real, strict=True)])
+    days_above = np.array([each.days_above.get(Stage.DANGER, np.nan) for each in figures])
+    return Total(
+        floods=len(figures),
+        in_part=sum(row.part is not None for row in rows),
+        highest_level=max(each.peak_level for each in figures),
+        above_danger=float(np.sign(days_above).sum()),
+        peak_outflow_share=float(peaks.sum() / real_peaks.sum()) if real_peaks.any() else np.nan,
+        lower_peaks=int((peaks < (1 - _SAME_PEAK) * real_peaks).sum()),
+        higher_peaks=int((peaks > (1 + _SAME_PEAK) * real_peaks).sum()),
+        more_water_kept=float(kept.mean()),
+    )

@@ -1,0 +1,1 @@
+"""Readings and imports in words."""

@@ -1,0 +1,1 @@
+"""A project in words: its settings, its log, and the list of dams."""

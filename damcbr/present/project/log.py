@@ -1,0 +1,162 @@
+"""The log in words. An entry keeps its summary as it was shown, in English whatever the language."""
+
+import textwrap
+from collections.abc import Iterable
+from datetime import datetime
+
+import pandas as pd
+
+from damcbr.dam.advice.advice import Advice
+from damcbr.dam.operations.downstream import WarningGiven, not_told
+from damcbr.dam.operations.moves import Move
+from damcbr.dam.settings import DamSettings
+from damcbr.notices import Code, Notice
+from damcbr.present.project.settings import settings_text
+from damcbr.present.shift.advice import Words, advice_lines
+from damcbr.present.shift.advice_tables import precedent_table
+from damcbr.present.shift.downstream import contact_text
+from damcbr.present.shift.moves import amounts_text, move_line, warning_line
+from damcbr.present.text.formats import Units, moment_text, name_text
+from damcbr.present.text.language import N_, _, in_english, is_english
+from damcbr.present.text.sentences import text_of, texts_of
+from damcbr.present.text.tables import Table, exported_in_english
+from damcbr.store.log import Entry
+from damcbr.store.sources import Source
+from damcbr.telemetry.findings import Finding
+
+CONFIRMED_WHEN_TYPED = "confirmed when typed"
+_TITLES = {
+    "time": N_("Time"),
+    "kind": N_("Kind"),
+    "date": N_("Date"),
+    "move_time": N_("At"),
+    "gates": N_("Gates"),
+    "opening": N_("Opening (m)"),
+    "outflow": N_("Outflow (m³/s)"),
+    "advised": N_("Advised"),
+    "warning": N_("Warning"),
+    "operator": N_("Operator"),
+    "reason": N_("Reason"),
+    "summary": N_("Summary"),
+}
+_FORMATS = {"gates": "{:.0f}", "advised": "{:.0f}", "opening": "{:.1f}", "outflow": "{:,.10g}"}
+
+
+@in_english()
+def move_summary(
+    move: Move, status: str, words: Words, old: Iterable[Notice], corrected: Move | None, units: Units
+) -> str:
+    """What is amiss comes before the advice, so that it shows in a narrow column."""
+    parts = [f"Corrects {_timed_amounts(corrected, units)}."] if corrected else []
+    parts += [f"Set {_timed_amounts(move, units)}.", *texts_of([*move.rules_broken, *move.warning_faults], units)]
+    return " ".join([*parts, *texts_of(old, units), f"Advice ({status}): {words.headline}. {words.subline}"])
+
+
+@in_english()
+def withdrawal_summary(move: Move, units: Units) -> str:
+    return f"Withdraws {_timed_amounts(move, units)}, which was never made."
+
+
+@in_english()
+def warning_summary(warning: WarningGiven, units: Units) -> str:
+    told, release = ", ".join(map(contact_text, warning.told)), amounts_text(warning, units)
+    summary = f"Told {told} at {moment_text(warning.given)} of {release} from {moment_text(warning.starts)}."
+    return " ".join([summary, *texts_of([*warning.faults, *not_told([warning])]), f"Message: {warning.message}"])
+
+
+def warning_standing(move: Move) -> str | None:
+    """In a word, for a column. None for a move that needed no warning."""
+    codes = {fault.code for fault in move.warning_faults}
+    if not move.is_increase:
+        return None
+    if Code.NOT_WARNED in codes:
+        return N_("none on record")
+    if codes - {Code.NOT_TOLD, Code.WARNING_UNCLEAR}:
+        return N_("late")
+    return N_("not to all") if Code.NOT_TOLD in codes else N_("unclear") if codes else N_("in time")
+
+
+def _timed_amounts(move: Move, units: Units) -> str:
+    return amounts_text(move, units) + (f" at {move.time:%H:%M}" if move.time else "")
+
+
+@in_english()
+def overruling_summary(finding: Finding, units: Units) -> str:
+    verdict = "doubtful" if finding.is_kept else "set aside"
+    return f'{name_text(finding.field)} "{finding.value}" is kept. It was {verdict}: {text_of(finding.reason, units)}'
+
+
+def typed_by(operator: str) -> str:
+    return f"typed by {operator}"
+
+
+@in_english()
+def restoring_summary(name: str) -> str:
+    return f"{name_text(name)} is checked again"
+
+
+def leaving_out_summary(is_left_out: bool) -> str:
+    return "Not used as a precedent" if is_left_out else "A precedent again"
+
+
+def undoing_summary(source: Source) -> str:
+    return f"{source.name}, imported {source.time}"
+
+
+def restored_summary(made: datetime, damaged: str | None) -> str:
+    kept = f" The damaged file is kept as {damaged}." if damaged else ""
+    return f"The project is as it was at {made.astimezone():%Y-%m-%d %H:%M}. Enter any later change again.{kept}"
+
+
+@in_english()
+def clashes_summary(clashes: Iterable[Notice], units: Units, *, typed_stand: bool) -> str:
+    return " ".join(
+        [*texts_of(clashes, units), "The typed values stand." if typed_stand else "The file's values stand."]
+    )
+
+
+@exported_in_english
+def log_view(log: pd.DataFrame) -> Table:
+    """Newest first. Row labels are positions in the log. A column of moves shows only once it has a value."""
+    of_moves = ["move_time", "gates", "opening", "outflow", "advised", "warning"]
+    shown = ["time", "kind", "date", *(name for name in of_moves if log[name].notna().any())]
+    table = log.assign(
+        time=log.time.astype(str).str[:16].str.replace("T", " "),
+        kind=log.kind.map(_).mask(log.standing == "replaced", _("decision, replaced")),
+        warning=log.warning.map(_, na_action="ignore"),
+    )
+    titles = {name: _(title) for name, title in _TITLES.items()}
+    table = table.iloc[::-1][[*shown, "operator", "reason", "summary"]].rename(columns=titles)
+    formats = {titles[name]: form for name, form in _FORMATS.items() if name in shown}
+    return Table(table, formats, moments=[titles["time"]])
+
+
+def entry_text(
+    entry: Entry, settings: DamSettings | None, shown: tuple[Advice, Words] | None, move: Move | None
+) -> str:
+    """In another language, a move is first told in that one."""
+    lines = []
+    if not is_english():
+        units = Units.of(settings) if settings else Units()
+        if move:
+            lines += [move_line(move, units), *texts_of([*move.rules_broken, *move.warning_faults], units)]
+            lines += [warning_line(warning, units) for warning in move.warnings]
+        lines += [_("The log is kept in English, with English numbers:"), ""]
+    lines += _as_recorded(entry, settings, shown, move.warnings if move else ())
+    return "\n".join(line if "\n" in line else textwrap.fill(line, 140) for line in lines)
+
+
+@in_english()
+def _as_recorded(
+    entry: Entry, settings: DamSettings | None, shown: tuple[Advice, Words] | None, warnings: Iterable[WarningGiven]
+) -> list[str]:
+    lines = [f"{entry.time}, {entry.operator}, damcbr {entry.version}: {entry.kind.value}", entry.summary]
+    lines += [f"Reason: {entry.reason}"] if entry.reason else []
+    lines += [warning_line(warning, Units()) for warning in warnings]
+    if settings and shown:
+        (advice, words), units = shown, Units.of(settings)
+        lines += ["", "As it was shown:", *advice_lines(advice, words, units), *words.warnings]
+        lines += ["", precedent_table(advice, units).as_text(), ""]
+    if settings:
+        lines.append(f"Settings and rules: {settings_text(settings)}")
+    return lines

@@ -1,0 +1,45 @@
+"""The dam's settings in words."""
+
+from collections.abc import Iterable
+
+from damcbr.dam.operations.downstream import Contact
+from damcbr.dam.settings import HOLDS, DamSettings, Holds
+from damcbr.present.shift.downstream import contact_text
+from damcbr.present.text.formats import Units, day_of_year_text, gates_text, minutes_text, name_text
+from damcbr.present.text.language import in_english
+
+
+def setting_text(settings: DamSettings, name: str) -> str:
+    value, units = getattr(settings, name), Units.of(settings)
+    if value in (None, (), ""):
+        return "none"
+    match HOLDS[name]:
+        case Holds.LEVEL:
+            return units.level(value)
+        case Holds.FLOW:
+            return f"{value:g} m³/s"
+        case Holds.AREA:
+            return f"{value:g} km²"
+        case Holds.CHANCE:
+            return f"{100 * value:g}%"
+        case Holds.CONTACTS:
+            return ", ".join(f"{contact_text(Contact(*row))} {minutes_text(row[-1])} before" for row in value)
+        case Holds.TABLE:
+            return f"{len(value)} rows, from {units.level(min(value)[0])} to {units.level(max(value)[0])}"
+        case Holds.GATES_BY_LEVEL:
+            word = "from" if name == "at_least" else "up to"
+            return ", ".join(f"{gates_text(gates)} {word} {units.level(level)}" for level, gates in value)
+        case Holds.LEVEL_BY_DAY:
+            return ", ".join(f"{day_of_year_text(month, day)} {units.level(level)}" for month, day, level in value)
+    return ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
+
+
+@in_english()
+def settings_text(settings: DamSettings) -> str:
+    """Those that are set."""
+    return "; ".join(f"{name_text(name)}: {setting_text(settings, name)}" for name in HOLDS if getattr(settings, name))
+
+
+@in_english()
+def changes_text(old: DamSettings, new: DamSettings, names: Iterable[str]) -> str:
+    return "; ".join(f"{name_text(name)}: {setting_text(old, name)} → {setting_text(new, name)}" for name in names)

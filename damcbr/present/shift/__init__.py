@@ -1,0 +1,1 @@
+"""A shift in words: the advice, moves, warnings and the hand-over."""

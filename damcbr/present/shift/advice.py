@@ -1,0 +1,148 @@
+"""The advice in words and JSON: the same in the terminal, the window and the report."""
+
+import math
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from damcbr.dam.advice.advice import Advice, Watch
+from damcbr.dam.advice.revise import CAUTION, NO_PRECEDENT, OK
+from damcbr.dam.advice.variation import Turn
+from damcbr.dam.timed import LatestLevel
+from damcbr.notices import Code
+from damcbr.present.shift import answer
+from damcbr.present.shift.advice_tables import worded
+from damcbr.present.text.formats import Units, gates_text, minutes_text, stage_text
+from damcbr.present.text.language import N_, _, in_english
+from damcbr.present.text.sentences import notices_json, texts_of, warnings_of
+from damcbr.present.text.tables import plain
+from damcbr.quantities import LEVEL, QUANTITIES, SAME
+
+STATUS_WORDS = {OK: N_("✓ Well supported"), CAUTION: N_("△ Caution"), NO_PRECEDENT: N_("⚠ No precedent")}
+_REMINDERS = (Code.WARN_DOWNSTREAM, Code.WARN_DOWNSTREAM_OUTFLOW)
+
+
+@dataclass(frozen=True)
+class Words:
+    """What is said of one advice. The log keeps them, so that an entry always reads as it was shown."""
+
+    headline: str
+    subline: str
+    reminder: str | None
+    warnings: tuple[str, ...]
+
+    @classmethod
+    def of(cls, advice: Advice, units: Units) -> "Words":
+        reminders = texts_of(notice for notice in advice.notices if notice.code in _REMINDERS)
+        headline, subline = answer.headline(advice, units), answer.subline(advice, units)
+        return cls(headline, subline, next(iter(reminders), None), tuple(warnings_of(advice.notices, units)))
+
+
+@in_english()
+def advice_json(advice: Advice, words: Words, units: Units) -> dict[str, Any]:
+    facts = asdict(replace(advice, notices=(), precedents=tuple(map(worded, advice.precedents))))
+    return plain(facts | asdict(words) | {"notices": notices_json(advice.notices, units)})
+
+
+def level_line(advice: Advice, units: Units) -> str:
+    level = _("Level {level}").format(level=units.level(advice.level))
+    stage = advice.stage and _("{stage} stage").format(stage=stage_text(advice.stage))
+    rise = units.rise(advice.rise)
+    if not math.isnan(advice.rise):
+        rise = _("{rise} in a day").format(rise=rise)
+    return "   ".join(filter(None, [level, rise, stage]))
+
+
+def present_rise_line(latest: LatestLevel | None, advice: Advice, units: Units) -> str | None:
+    """The rise that the time left goes by, where it is not the day's."""
+    if not advice.for_now or latest is None or latest.day != advice.date or latest.hours >= 24:
+        return None
+    span, rise = minutes_text(round(60 * latest.hours)), units.rise(latest.rise * latest.hours / 24)
+    return _("In the last {span}: {rise}").format(span=span, rise=rise)
+
+
+def inflow_is_mean(day: pd.Series) -> bool:
+    """Of several readings that differ."""
+    return bool(day.peak_inflow > day.inflow + SAME)
+
+
+def water_line(advice: Advice, units: Units, *, is_mean: bool = False) -> str:
+    rain = _("Rain {rain}; the day before, {before}").format(
+        rain=units.rain(advice.rain), before=units.rain(advice.rain_before)
+    )
+    if math.isnan(advice.inflow):
+        return rain
+    inflow = (_("Mean inflow of the day {flow}") if is_mean else _("Inflow {flow}")).format(
+        flow=units.flow(advice.inflow)
+    )
+    return inflow if math.isnan(advice.rain) and math.isnan(advice.rain_before) else f"{rain}   {inflow}"
+
+
+def peak_line(day: pd.Series, units: Units) -> str | None:
+    """For a day made of several readings, its highest level, gates and inflow."""
+    level = None if math.isnan(day.peak_level) else units.level(day.peak_level)
+    gates = None if math.isnan(day.peak_gates) else gates_text(day.peak_gates)
+    inflow = _("inflow {flow}").format(flow=units.flow(day.peak_inflow)) if inflow_is_mean(day) else None
+    peaks = ", ".join(filter(None, [level, gates, inflow]))
+    return _("Peak of the day: {peaks}").format(peaks=peaks) if peaks else None
+
+
+def watch_line(watch: Watch) -> str:
+    sentences = [] if watch.raised else [_("No watch.")]
+    sentences.append(_("{share:.0%} of the vote is for more; the watch starts above {threshold:.0%}."))
+    if watch.hit_rate is None:
+        sentences.append(_("It has had no increase to prove itself on."))
+    else:
+        sentences.append(
+            _(
+                "On the days that the model learned from, it would have caught {hit_rate:.0%} of {rises} increases, "
+                "at up to 5% false alarms. On new days it may catch fewer."
+            )
+        )
+    return " ".join(sentences).format(**vars(watch))
+
+
+def shares_line(advice: Advice) -> str:
+    return ", ".join(f"{gates_text(gates)} {share:.0%}" for gates, share in advice.shares.items() if share >= 0.005)
+
+
+def vote_lines(advice: Advice) -> list[str]:
+    shares = [_("Vote: {shares}.").format(shares=shares_line(advice))] if advice.shares else []
+    if advice.model == "adaptive" and advice.precedents:
+        shares.append(_("A day weighs by how alike it is, and by how likely the whole record makes its move today."))
+    return [*shares, watch_line(advice.watch)] if advice.watch else shares
+
+
+def advice_lines(advice: Advice, words: Words, units: Units, *, is_mean: bool = False) -> list[str]:
+    lines = [
+        f"{words.headline}. {words.subline}",
+        answer.release_line(advice, units),
+        answer.now_line(advice, units),
+        answer.room_line(advice, units),
+        answer.pace_line(advice),
+        answer.step_line(advice),
+        words.reminder,
+        f"Status: {advice.status} (model {advice.model}, index {advice.index})",
+        level_line(advice, units),
+        water_line(advice, units, is_mean=is_mean),
+        *vote_lines(advice),
+    ]
+    return [line for line in lines if line]
+
+
+@in_english()
+def turn_line(name: str, turn: Turn | None, units: Units, *, is_known: bool) -> str:
+    """The smallest change of one reading that alters the advice."""
+    if not is_known:
+        return f"The {name} is unknown."
+    if turn is None:
+        return f"No change of {name} alone, within the slider's range, alters the advice."
+    up, down = ("higher", "lower") if name == LEVEL.name else ("more", "less")
+    result = "the dam's own procedure comes first"
+    if turn.gates is not None:
+        result = f"the advice becomes {gates_text(turn.gates)}"
+    elif turn.outflow is not None:
+        result = f"the advice becomes {units.flow(turn.outflow)}"
+    amount = units.amount(QUANTITIES[name], abs(turn.change))
+    return f"With the {name} {amount} {up if turn.change > 0 else down}, {result}."

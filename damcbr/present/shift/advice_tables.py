@@ -1,0 +1,172 @@
+"""The advice's tables: the choices, the outlook and the similar days."""
+
+import math
+from dataclasses import replace
+
+import pandas as pd
+
+from damcbr.dam.advice.advice import Advice, Choice, OutlookDay, Precedent
+from damcbr.dam.record import water_column
+from damcbr.present.text.formats import Units, gates_text, name_text, share_text
+from damcbr.present.text.language import _, own_digits
+from damcbr.present.text.tables import Table, exported_in_english
+from damcbr.quantities import INFLOW, LEVEL, OUTFLOW, QUANTITIES, RAIN, SAME
+
+_PRECEDENTS_PRINTED = 10
+
+
+def precedent_frame(advice: Advice) -> pd.DataFrame:
+    rows = [vars(worded(precedent)) for precedent in advice.precedents]
+    found = pd.DataFrame(rows, columns=list(Precedent.__annotations__))
+    return found.assign(date=pd.to_datetime(found.date))
+
+
+def outlook_frame(advice: Advice) -> pd.DataFrame:
+    days = pd.DataFrame(map(vars, advice.outlook), columns=list(OutlookDay.__annotations__))
+    return days.assign(date=pd.to_datetime(days.date))
+
+
+def choice_frame(advice: Advice) -> pd.DataFrame:
+    choices = pd.DataFrame(map(vars, advice.choices), columns=list(Choice.__annotations__), dtype=float)
+    return choices.astype({"gates": "Int64"})
+
+
+def choice_table(advice: Advice, units: Units) -> Table:
+    choices = advice.choices
+    danger = _("Chance of passing {level} in 3 days")
+    if (advice.room or 0) < -SAME:
+        danger = _("Chance of rising, or of being above {level} in 1 to 3 days")
+    danger = danger.format(level=units.level(advice.alarm_level or 0))
+    columns = {
+        _("Gates"): [choice.gates is not None and str(choice.gates) for choice in choices],
+        _("Outflow"): [choice.outflow is not None and units.flow(choice.outflow) for choice in choices],
+        _("Similar days"): [choice.share is not None and share_text(choice.share) for choice in choices],
+        danger: [choice.chance_of_danger is not None and chance_text(choice.chance_of_danger) for choice in choices],
+    }
+    known = {title: ([text or "–" for text in texts], "{}") for title, texts in columns.items() if any(texts)}
+    return Table.of(known | {"": [_mark(advice, choice) for choice in choices]})
+
+
+def is_advised(advice: Advice, choice: Choice) -> bool:
+    return choice.outflow == advice.outflow if choice.gates is None or advice.wider else choice.gates == advice.gates
+
+
+def outlook_table(advice: Advice, units: Units) -> Table:
+    days = outlook_frame(advice)
+    columns = {
+        units.title(RAIN, _("Forecast")): units.column(RAIN, days.rain),
+        units.title(INFLOW): units.column(INFLOW, days.inflow),
+        units.title(LEVEL): units.column(LEVEL, days.level),
+        _("Low"): units.column(LEVEL, days.level_low),
+        _("High"): units.column(LEVEL, days.level_high),
+    }
+    if (days.level != days.held_level).any():
+        columns[_("If nothing changes")] = units.column(LEVEL, days.held_level)
+    known = {title: column for title, column in columns.items() if pd.notna(column[0]).any()}
+    return Table.of({_("Date"): days.date} | known)
+
+
+@exported_in_english
+def similar_days_table(advice: Advice, units: Units) -> Table:
+    """What was done on each, and what followed."""
+    found = precedent_frame(advice)
+    water = QUANTITIES[water_column(found)]
+    return Table.of(
+        {
+            _("Date"): found.date,
+            units.title(LEVEL): units.column(LEVEL, found.level),
+            units.title(LEVEL, _("Rise")): (units.shown_level(found.rise), "{:+z.2f}"),
+            units.title(water): units.column(water, found[water.name]),
+            units.title(LEVEL, _("Next day")): (units.shown_level(found.next_rise), "{:+z.2f}"),
+            _("What was done"): [_done(precedent, units) for precedent in advice.precedents],
+        }
+    )
+
+
+@exported_in_english
+def precedent_table(advice: Advice, units: Units) -> Table:
+    """With each one's part in the vote."""
+    found = precedent_frame(advice)
+    water = QUANTITIES[water_column(found)]
+    precedents = list(map(worded, advice.precedents))
+    if advice.voted_outflow is None:
+        done = [f"{p.gates}" if math.isnan(p.gates_before) else f"{p.gates_before:.0f} → {p.gates}" for p in precedents]
+        release = {_("Gates"): done, _("Means today"): (found.vote, "{:.0f}")}
+        next_release = {_("Next gates"): (found.next_gates, "{:.0f}")}
+    else:
+        done = [own_digits(f"{p.outflow_before:,.1f} → {p.outflow:,.1f}") for p in precedents]
+        release = {units.title(OUTFLOW): done, _("Means today"): units.column(OUTFLOW, found.vote)}
+        next_release = {}
+    return Table.of(
+        {
+            _("Date"): found.date,
+            _("Alike"): (found.similarity, "{:.0%}"),
+            units.title(LEVEL): units.column(LEVEL, found.level),
+            units.title(LEVEL, _("Change")): (units.shown_level(found.rise), "{:+z.2f}"),
+            units.title(water): units.column(water, found[water.name]),
+            **release,
+            _("Weight"): (found.weight, "{:.1%}"),
+            units.title(LEVEL, _("Next day")): (units.shown_level(found.next_rise), "{:+z.2f}"),
+            **next_release,
+            _("Alike in"): list(map(_alike_in, precedents)),
+        }
+    )
+
+
+def advice_tables(advice: Advice, units: Units) -> dict[str, Table]:
+    """By title, those that have any rows."""
+    tables = {
+        "Choices": (advice.choices, choice_table),
+        "Outlook": (advice.outlook, outlook_table),
+        "Similar days": (advice.precedents, precedent_table),
+    }
+    return {title: table(advice, units) for title, (rows, table) in tables.items() if rows}
+
+
+def table_lines(advice: Advice, units: Units) -> list[str]:
+    lines = [
+        f"\n{title}\n{table.as_text(_PRECEDENTS_PRINTED if title == 'Similar days' else None)}"
+        for title, table in advice_tables(advice, units).items()
+    ]
+    rest = rest_line(advice, _PRECEDENTS_PRINTED)
+    return [*lines, *([f"{rest} The JSON lists them all."] if rest else [])]
+
+
+def rest_line(advice: Advice, shown: int) -> str | None:
+    """What the precedents after the first `shown` add up to."""
+    rest = advice.precedents[shown:]
+    return f"{len(rest)} more similar days carry {sum(p.weight for p in rest):.0%} of the vote." if rest else None
+
+
+def worded(precedent: Precedent) -> Precedent:
+    differs_in = precedent.differs_in and name_text(precedent.differs_in)
+    return replace(precedent, alike_in=tuple(map(name_text, precedent.alike_in)), differs_in=differs_in)
+
+
+def _alike_in(precedent: Precedent) -> str:
+    but = precedent.differs_in and _("not {reading}").format(reading=precedent.differs_in)
+    return "; ".join(filter(None, [", ".join(precedent.alike_in), but]))
+
+
+def chance_text(chance: float) -> str:
+    """Fifty members cannot show that anything is impossible, or certain."""
+    return _("under 2%") if chance == 0 else _("over 98%") if chance == 1 else f"{chance:.0%}"
+
+
+def _mark(advice: Advice, choice: Choice) -> str:
+    if is_advised(advice, choice):
+        return _("◀ advice")
+    is_now = choice.outflow == advice.outflow_now if choice.gates is None else choice.gates == advice.gates_now
+    return _("now") if is_now and advice.for_now else ""
+
+
+def _done(precedent: Precedent, units: Units) -> str:
+    if precedent.gates is None:
+        return f"{units.flow(precedent.outflow_before)} → {units.flow(precedent.outflow)}"
+    gates, before = precedent.gates, precedent.gates_before
+    if gates == before:
+        return _("kept {gates} open").format(gates=gates_text(gates)) if gates else _("kept all gates shut")
+    if math.isnan(before):
+        return gates_text(gates)
+    move = _("opened from {before} to {gates}") if gates > before else _("closed from {before} to {gates}")
+    return move.format(before=int(before), gates=gates_text(gates))

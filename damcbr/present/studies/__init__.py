@@ -1,0 +1,1 @@
+"""Comparisons, what-ifs and past floods in words and tables."""

@@ -1,0 +1,104 @@
+"""A replayed flood in words and tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.downstream import WarningGiven
+from damcbr.dam.operations.moves import Move
+from damcbr.dam.studies.floods import Flood
+from damcbr.dam.studies.replay import Course, PastFlood
+from damcbr.dam.studies.story import FloodStory
+from damcbr.present.shift.moves import move_line, warning_line
+from damcbr.present.studies.scenarios import flow_names
+from damcbr.present.text.formats import Units, day_text, gates_text
+from damcbr.present.text.language import in_english
+from damcbr.present.text.sentences import texts_of
+from damcbr.present.text.tables import Table, rows_of
+from damcbr.quantities import INFLOW, LEVEL, OUTFLOW
+
+
+def replay_title(flood: FloodStory | PastFlood) -> str:
+    return f"{day_text(flood.start)} to {day_text(flood.end)}"
+
+
+def course_days(flood: PastFlood, course: Course) -> list[dict[str, Any]]:
+    real = flood.happened
+    levels = {"level": course.level, "observed_level": real.level}
+    since_last = {
+        "outflow": course.outflow,
+        "observed_outflow": real.outflow,
+        "gates": course.gates,
+        "observed_gates": real.gates,
+        "gate_opening": course.opening,
+        "inflow": flood.inflow,
+    }
+    return rows_of(
+        {"date": pd.date_range(flood.start, flood.end).date}
+        | {name: np.append(flood.start_level, values) for name, values in levels.items()}
+        | {name: np.append(np.nan, values) for name, values in since_last.items()}
+    )
+
+
+@in_english()
+def day_table(flood: PastFlood, course: Course, units: Units) -> Table:
+    days, (inflow, outflow) = pd.DataFrame(course_days(flood, course)), flow_names(flood.physics.has_outflow)
+    columns = {
+        "Date": days.date,
+        units.title(LEVEL): units.column(LEVEL, days.level),
+        units.title(LEVEL, "Real level"): units.column(LEVEL, days.observed_level),
+        units.title(INFLOW, inflow): units.column(INFLOW, days.inflow),
+        units.title(OUTFLOW, outflow): units.column(OUTFLOW, days.outflow),
+        units.title(OUTFLOW, f"Real {outflow.lower()}"): units.column(OUTFLOW, days.observed_outflow),
+        "Gates": (days.gates, "{:g}"),
+        "Real gates": (days.observed_gates, "{:g}"),
+    }
+    return Table.of(columns).without_blank_columns()
+
+
+def flood_line(flood: Flood, units: Units) -> str:
+    """To choose it by."""
+    parts = [units.level(flood.highest_level)]
+    parts += [gates_text(flood.most_gates)] if np.isfinite(flood.most_gates) else []
+    parts += [units.rain(round(flood.rain))] if np.isfinite(flood.rain) else []
+    return f"{day_text(flood.peak)}: {', '.join(parts)}"
+
+
+@in_english()
+def event_table(moves: Sequence[Move], warnings: Sequence[WarningGiven], units: Units) -> Table:
+    """The moves and warnings in the order of time, each with what was wrong with it."""
+    events = [
+        *((move.latest_moment, "Move", move_line(move, units), move.faults) for move in moves),
+        *((warning.given, "Warning", warning_line(warning, units), warning.faults) for warning in warnings),
+    ]
+    events.sort(key=lambda event: event[0])
+    return Table.of(
+        {
+            "Kind": [kind for _, kind, _, _ in events],
+            "Recorded": [line for _, _, line, _ in events],
+            "Faults": [" ".join(texts_of(faults, units)) for *_, faults in events],
+        }
+    )
+
+
+def event_rows(
+    moves: Sequence[Move], warnings: Sequence[WarningGiven], units: Units
+) -> dict[str, list[dict[str, Any]]]:
+    def amounts(release: Amounts) -> dict[str, Any]:
+        return {"gates": release.gates, "gate_opening": release.opening, "outflow": release.outflow}
+
+    return {
+        "moves": [
+            {"time": move.moment, **amounts(move), "operator": move.operator, "reason": move.reason}
+            | {"faults": texts_of(move.faults, units)}
+            for move in moves
+        ],
+        "warnings_given": [
+            {"time": warning.given, "starts": warning.starts, **amounts(warning), "operator": warning.operator}
+            | {"told": [contact.name for contact in warning.told], "faults": texts_of(warning.faults, units)}
+            for warning in warnings
+        ],
+    }

@@ -1,0 +1,1 @@
+"""The sentences, number formats, tables and languages that all pages share."""

@@ -1,0 +1,477 @@
+"""The sentence for each notice. After a colon stands the kind of value, which `sentences` knows how to write."""
+
+from damcbr.dam.studies.plans import Plan
+from damcbr.notices import Code
+
+PLAN_NAMES = {
+    Plan.FOLLOW: "Follow the advice",
+    Plan.HOLD: "Hold today's release",
+    Plan.OWN: "Your own plan",
+    Plan.LEAST: "Least release",
+    Plan.HAPPENED: "What happened",
+    Plan.HINDSIGHT: "Hindsight",
+}
+SCENARIO_LABEL = "Scenario: not a forecast, and not what happened"
+REPLAY_LABEL = "Scenario: the real flood beside releases that were not made"
+FLOODS_LABEL = "Scenario: the real floods beside releases that were not made"
+
+MESSAGES = {
+    Code.AS_SHOWN: "{text}",
+    # The advice
+    Code.ONE_STEP_FOR_WATER: (
+        "The gates that are open may not hold the danger level of {danger:level}, so the advice is one step more. "
+        "It cannot be worked out whether that is enough."
+    ),
+    Code.FLOOD_RELEASE_ENDS: (
+        "The danger level no longer calls for the present release, so the advice lowers it to keep the water."
+    ),
+    Code.STOPS_AT_SAFE_FLOW: (
+        "The advice stays within the river's safe flow of {safe:flow}, at more than the accepted risk."
+    ),
+    Code.STOPS_AT_FLOOD: (
+        "The advice carries more than the accepted risk, because a larger release could be worse for the river than "
+        "the flood itself. Ask again with each new reading."
+    ),
+    Code.RISK_REMAINS: (
+        "Even with the advised release, the chance of passing the danger level of {danger:level} within three days is "
+        "{chance:.0%}."
+    ),
+    Code.VOTE_NOT_NEEDED: (
+        "The similar days point to {voted}, but the danger level does not call for so much, so the water is kept."
+    ),
+    Code.POOL_UNKNOWN: (
+        "The record cannot show what a release does to the level, so only holding it can be worked out. That needs "
+        "the pool's area (the setting pool_area) and two weeks of outflows."
+    ),
+    Code.FEW_OUTFLOWS: (
+        "The pool is known, but the record has too few outflows to show what another release does to the level. "
+        "Give the outflow with each reading: two weeks of them are enough."
+    ),
+    Code.INFLOW_FORECAST_IDLE: "The inflow forecast does not count yet.",
+    Code.NO_OUTLOOK: "There is no outlook without the day's level, so the forecast does not count. Enter the level.",
+    Code.INFLOW_FORECAST_UNUSED: (
+        "The inflow forecast does not count, because the record cannot show what a flow does to the level. Enter the "
+        "pool's area and the discharge of a gate."
+    ),
+    Code.FORECAST_CUT_SHORT: "The advice looks {days} days ahead, so the later days of the forecast do not count.",
+    Code.SAFE_FLOW_WILL_NOT_DO: (
+        "The advised {outflow:flow} is above the river's safe flow of {safe:flow}, which would not hold the danger "
+        "level."
+    ),
+    Code.OVER_SAFE_FLOW: "The advised {outflow:flow} is above the river's safe flow of {safe:flow}.",
+    Code.NO_FORECAST: "There is no forecast, so the outlook takes the rain to come from similar days.",
+    Code.OLD_READINGS: "Old readings: the latest level is {days:,} days old. This is not advice for today.",
+    Code.FUTURE_READINGS: "The latest readings are dated in the future. This is not advice for today.",
+    Code.ALREADY_OPEN: (
+        "{gates:gates} open already. The advice starts from yesterday's, and is no reason to close any."
+    ),
+    Code.UNUSUAL_METHOD: "This is not the usual method ({model}, {index}). It is for study.",
+    Code.ALARM: "Alarm: the dam's own procedure comes first.",
+    Code.RISE_TO_DANGER: (
+        "The level is {room:level} below the danger level of {limit:level}. "
+        "At its present rise of {rise:level} a day, it gets there within a day."
+    ),
+    Code.DANGER_LIKELY: (
+        "If the release stays as it is, the chance of passing the danger level of {limit:level} "
+        "within three days is {chance:.0%}."
+    ),
+    Code.RISE_TO_RECORD: (
+        "At its present rise of {rise:level} a day, the level passes {limit:level} within a day. "
+        "No higher level is on record."
+    ),
+    Code.RECORD_LIKELY: (
+        "If the release stays as it is, the chance of passing {limit:level} within three days is {chance:.0%}. "
+        "No higher level is on record."
+    ),
+    Code.ABOVE_DANGER: "The level, {level:level}, is at or above the danger level of {danger:level}.",
+    Code.LAST_ABOVE_DANGER: ("The last known level, {level:level}, is at or above the danger level of {danger:level}."),
+    Code.LAST_RISING: (
+        "The last known level, {level:level}, was rising by {rise:level} a day. At that rise it passes {limit:level} "
+        "by tomorrow."
+    ),
+    Code.RECORD_HIGH: "The level, {level:level}, is above the highest on record, {highest:level}.",
+    Code.STILL_HIGH: "The level, {level:level}, is above the highest before the last {days} days, {highest:level}.",
+    Code.RECORD_RISE: "The rise of {rise:level} is more than the most on record, {most:level}.",
+    Code.RECORD_INFLOW: "The inflow, {inflow:flow}, is more than the most on record, {most:flow}.",
+    Code.PEAK_ABOVE_DANGER: "The day's peak, {level:level}, was at or above the danger level of {danger:level}.",
+    Code.PEAK_RECORD_HIGH: "The day's peak, {level:level}, was above the highest level on record, {highest:level}.",
+    Code.PEAK_STILL_HIGH: (
+        "The day's peak, {level:level}, was above the highest level before the last {days} days, {highest:level}."
+    ),
+    Code.PEAK_RECORD_INFLOW: "The day's peak inflow, {inflow:flow}, is more than the most on record, {most:flow}.",
+    Code.STAYS_ABOVE_RECORD: (
+        "If the release stays as it is, the chance that the level rises further, or is still above {limit:level} in "
+        "one to three days, is {chance:.0%}."
+    ),
+    Code.RECORD_RAIN: "The rain, {rain:rain}, is more than the most on record, {most:rain}.",
+    Code.RECORD_LOW: "The level, {level:level}, is below the lowest on record, {lowest:level}.",
+    Code.NO_OPENING: "No gate opening is on record before this day, so the record cannot say when to open.",
+    Code.NO_CASES: "No earlier day has the readings needed for a comparison.",
+    Code.FAR_OFF: "No earlier day is much like this one: the best is {similarity:.0%} alike.",
+    Code.RULES_CONFLICT: "The rules conflict, and no setting in use keeps them all: {rules:notices}.",
+    Code.SHORT_OF_NEED: "The danger level calls for {needed}, but the advice is {rule}.",
+    Code.RAISED_BY_WATER: "The water sets the advice: the danger level of {danger:level} calls for {needed}.",
+    Code.SET_BY_RULE: "A rule sets the advice: {rule}.",
+    Code.OVERRULED: "The similar days point to {voted}, but a rule overrules them: {rule}.",
+    Code.LEVEL_UNKNOWN: "The day's level is unknown. Stages and rules are checked against the last known level.",
+    Code.ODD_GATES: "Yesterday's gates are far more than ever before. Check that reading.",
+    Code.FLAGGED: "Check this reading. {finding}.",
+    Code.MISSING: "Readings are missing, so the comparison leaves out: {attributes:names}.",
+    Code.RELEASE_ASSUMED: "The latest release is not on record. The advice counts from the last that is, {release}.",
+    Code.PART_DAY: "The readings of {quantities:names} cover only part of the day.",
+    Code.FILLING: "The level is the highest on record, but below the alert level: the pool is filling.",
+    Code.WIDEST: "The level is rising, and no wider opening is on record, so the similar days cannot ask for more.",
+    Code.SPLIT: "The similar days disagree: only {share:share} point to {voted}.",
+    Code.SPLIT_WIDELY: (
+        "The similar days disagree. The largest group, {share:share}, points to {favourite}, but the middle of them "
+        "all is {voted}."
+    ),
+    Code.SHORT: "The record is short: {cases} earlier days, less than a year's.",
+    Code.WIDENED: "The day's own bucket held too few cases, so the search widened to its neighbours.",
+    Code.WATCH: "Watch: more gates may be needed.",
+    Code.WATCH_OUTFLOW: "Watch: more outflow may be needed.",
+    Code.UNSETTLED: "An increase is unlikely, but some of the similar days had one.",
+    Code.LOW_AND_SHUT: "The level, {level:level}, is below the lowest on record, {lowest:level}.",
+    Code.NO_DANGER_LEVEL: (
+        "No danger level is set, so the advice releases no water to stay under one. "
+        "The highest level on record stands in for the alarm."
+    ),
+    Code.WARN_DOWNSTREAM_OUTFLOW: "Warn people downstream before releasing more.",
+    Code.WARN_DOWNSTREAM: "Warn people downstream before opening more gates.",
+    # Rules, as parts of a sentence
+    Code.RULE_IN_USE: "that is not a setting in use",
+    Code.RULE_AT_LEAST: "at least {release} from {level:level}",
+    Code.RULE_AT_MOST: "at most {release} for the river below, up to {level:level}",
+    Code.RULE_STEP_DOWN: "at least {release} as the largest step in a day is {step}",
+    Code.RULE_STEP_UP: "at most {release} as the largest step in a day is {step}",
+    Code.RULE_GATE_COUNT: "at most {release} as the dam has no more",
+    Code.RULE_OUT_OF_SERVICE: "at most {release} as {out} of {count} are out of service",
+    Code.RULE_OUTLETS: "at most {release} as the outlets can pass no more",
+    Code.RULE_NO_CLOSING: "at least {release}, as now, while the level rises under the alarm",
+    Code.RULE_LAST_RISING: "at least {release}, as now, while the level is unknown and was last seen to rise",
+    Code.RULE_FLOOR_WINS: "{release}, as the rule for more gates wins a conflict",
+    Code.RULE_ONE_MORE: "at least {release} while the danger level is no more than a day's rise away",
+    Code.RULE_PASS_INFLOW: "at least the inflow, {release}, while the danger level is no more than a day's rise away",
+    Code.RULE_RECORDED: "at least {release}, as recorded since the latest reading",
+    Code.SO_MANY_GATES: "{amount:gates}",
+    Code.SO_MUCH_FLOW: "{amount:flow}",
+    Code.RULE_RISING: "at least {release} while the level rises above the danger level or the record",
+    # The water
+    Code.POOL_ROUGH: (
+        "The pool's area, about {area:,.1f} km², is judged from steps in the spill, so the effect of a release is "
+        "rough. Enter the area or a storage table."
+    ),
+    Code.POOL_CONTRADICTED: (
+        "The record gives the pool {ratio:.0%} of the area that was entered. Check the entry and its unit."
+    ),
+    Code.SPILLWAY_CONTRADICTED: (
+        "The recorded spill is {ratio:.0%} of what was entered for the gates. Check the entry and its unit."
+    ),
+    Code.CREST_CONTRADICTED: (
+        "The record has spill below the entered crest, {crest:level}, on {days} days. Check the crest level."
+    ),
+    Code.CAPACITY_CONTRADICTED: (
+        "The record has an outflow of {largest:flow}, above the entered capacity of {capacity:flow}."
+    ),
+    Code.TIMING_CONTRADICTED: (
+        "The record does not bear out the entered timing of its flows. Check whether they are means or spot values."
+    ),
+    Code.GATES_EFFECT_UNKNOWN: (
+        "The record cannot show what the gates do to the level, so only holding them can be worked out. Enter the "
+        "discharge of a gate and the pool's area."
+    ),
+    Code.OTHER_OUTFLOW_UNKNOWN: (
+        "The record has no outflow, so nothing is taken off this inflow for turbines or irrigation."
+    ),
+    Code.NO_RELEASE_RECORD: "The record has no gates, so the plan's release is counted on top of the usual one.",
+    Code.NO_RAIN_RECORD: (
+        "The record has no rain, so it cannot show what a storm does. The level may rise far more than shown."
+    ),
+    Code.SHORT_WATER_RECORD: (
+        "The record is short: it shows the water that came in on {days} of the {needed} days needed for every season. "
+        "The outlook is rough."
+    ),
+    Code.OLD_FORECAST: "The forecast is old: it was issued on {issued:day}. Enter a new one.",
+    Code.STORM_BEYOND_RECORD: (
+        "The storm is beyond the record: a {days}-day total of {rain:rain}, against {most:rain} at most so far. The "
+        "level may rise more than shown."
+    ),
+    Code.GATES_BEYOND_RECORD: (
+        "The plan is beyond the record: {gates:gates} open, against {most:gates} at most so far."
+    ),
+    Code.RELEASE_BEYOND_RECORD: (
+        "A release of {release:flow} is beyond the record: at {level:level} or below, the most so far is {most:flow}."
+        " Check that the outlets can pass it."
+    ),
+    Code.RELEASE_AT_CAPACITY: "The outlets pass {capacity:flow} at most, so the release stops there.",
+    Code.OUTLOOK_ABOVE_RECORD: "The level goes above the highest on record, {highest:level}.",
+    Code.OUTLOOK_BELOW_RECORD: "The level goes below the lowest on record, {lowest:level}.",
+    # Why a value is not believed, as parts of a sentence
+    Code.MISSING_CODE: "a code for a missing value",
+    Code.UNREADABLE: "not a number",
+    Code.GIVEN_TWICE: "given more than once, with different values",
+    Code.DROPOUT: "far from the day's other levels",
+    Code.EXTREME_RAIN: "few places have ever had so much in a day",
+    Code.WILD_PEAK: "far above the level at the end of the day",
+    Code.ABOVE_LAST: "{jump:level} above the last good level, {last:level}",
+    Code.BELOW_LAST: "{jump:level} below the last good level, {last:level}",
+    Code.UNUSUAL_JUMP: "{moved}, which is unusual for this dam",
+    Code.JUMP_HAS_HELD: "{moved}, but it has held; the gauge or its datum may have changed",
+    Code.IMPOSSIBLE_JUMP: "{moved}, more than the pool can move",
+    Code.MORE_GATES_THAN_EVER: "the most on record is {most:g}",
+    Code.DECISION_STANDS: "the recorded decision, {gates}, stands",
+    Code.SO_MANY_TIMES: "{reason}, {count} times",
+    Code.NEGATIVE: "it cannot be negative",
+    Code.TOO_LOW: "no dam has less than {limit:amount}",
+    Code.TOO_HIGH: "no dam has more than {limit:amount}",
+    Code.NOT_A_COUNT: "not a whole number",
+    Code.DEAD_GAUGE: "a fixed value, as a dead gauge gives",
+    Code.FROZEN_LEVEL: (
+        "the level has been the same on {days} days, through {rain:rain} of rain; the gauge may be stuck"
+    ),
+    Code.TOTAL_DROPOUT: "the running total left its course, and came back to it",
+    Code.MARKED_BAD: 'the file flags it "{flag}"',
+    Code.MARKED_SUSPECT: 'the file flags it "{flag}"',
+    Code.OTHER_UNIT: 'its unit, "{unit}", does not fit the column',
+    # Projects, imports and decisions
+    Code.FAR_STAGE: (
+        "The {setting:name} has {level:level}, which is far from the levels on record, {low:level} to {high:level}."
+    ),
+    Code.OTHER_DAM: 'The file is for the dam "{filed}", but the project is for "{own}".',
+    Code.OTHER_LEVELS: (
+        "The file's levels are near {middle:level}, but the project's run from {low:level} to {high:level}."
+    ),
+    Code.LEVELS_DIFFER: "At the times that both have, the file's levels differ by {gap:level}.",
+    Code.UNNAMED_STATION: "The file names no rain station, so it would count as one more beside {stations:names}.",
+    Code.OTHER_RAIN_UNIT: "The file's rain is {ratio:.3g} times the project's at the same times. Check its unit.",
+    Code.FUTURE_DATE: "{day} is in the future.",
+    Code.OTHER_STATION: (
+        "Most of the file's rain replaces other values. If it is from another station, undo the import and name the"
+        " station."
+    ),
+    Code.NO_LEVEL_YET: "The project has no water level yet. Import one before asking for advice.",
+    Code.OUTDATED_DAYS: "Outdated days were imported before and have since been changed. The newer values stay.",
+    Code.TIMED_READINGS_STAND: (
+        "The file gives no time of day, so the project's timed readings of {quantity:name} stand on {days:days}."
+    ),
+    Code.VALUE_CHANGES: "{when:moment}: {reading:name} {old:amount} → {new:amount}",
+    Code.TYPED_DIFFERS: (
+        "{when:moment}: the {reading:name} was typed as {typed:amount}, but the file says {filed:amount}."
+    ),
+    Code.DECISION_KEPT: "{day}: the file says {filed:gates}, but the recorded decision, {gates}, stands.",
+    Code.NO_REASON: "This differs from the advice, and no reason was given. Record it again with one.",
+    Code.COMMA_PARTS_DAYS: '"{text}" was read as two days. For one day, write it with a decimal point.',
+    # Moves and the downstream warning
+    Code.BREAKS_STEP: "This breaks a rule of the dam: the largest step is {step:gates}.",
+    Code.BREAKS_SERVICE: "This breaks a rule of the dam: at most {limit:gates}, with {out} of {count} out of service.",
+    Code.BREAKS_FLOOR: "This breaks a rule of the dam, a floor: at least {limit:gates} from {level:level}.",
+    Code.BREAKS_CEILING: "This breaks a rule of the dam, a ceiling: at most {limit:gates} up to {level:level}.",
+    Code.BREAKS_IN_USE: "This breaks a rule of the dam: {gates:gates} is not a setting in use.",
+    Code.BREAKS_SAFE_FLOW: (
+        "This breaks a rule of the dam: about {outflow:flow} is above the river's safe flow of {safe:flow}."
+    ),
+    Code.MOVE_AHEAD: "That time has not come yet. The advice takes the move as made.",
+    Code.MOVE_LONG_AFTER: "The day looks wrong: {day:day} is long after the last reading, of {last:day}.",
+    Code.MOVE_LACKS_GATES: "No gates were given, so the advice takes their number to be as before.",
+    Code.MOVE_LACKS_OUTFLOW: "No outflow was given. This dam is advised in m³/s, so the advice cannot count this move.",
+    Code.ODD_MOVE: "A count of {gates:gates} looks wrong: {reason}.",
+    Code.ODD_OPENING: "An opening of {opening:opening} looks wrong: the most on record is {most:opening}.",
+    Code.ODD_OUTFLOW: "An outflow of {outflow:flow} looks wrong: the largest flow known here is {most:flow}.",
+    Code.OVER_CAPACITY: "An outflow of {outflow:flow} looks wrong: the outlets pass {capacity:flow} at most.",
+    Code.OPENING_CONTRADICTS: "An opening of {opening:opening} with {gates:gates} open looks wrong.",
+    Code.READ_AFTER_MOVE: "it was read after the last recorded move, to {gates}, and so it stands",
+    Code.RISE_MAY_RESUME: "The rise has slowed, but another {rise:level}, as in the last day, reaches {limit:level}.",
+    Code.AMOUNTS_NOT_KEPT: (
+        "Not kept, as the gates or their opening have changed: {amounts:amounts}. If that is still right, record the "
+        "move again with it."
+    ),
+    Code.REASON_KEPT: "The reason that was given before is kept: {reason}",
+    Code.ADVICE_WAS_OLD: "Old readings: the advice rests on the level of {day:day}, {days:,} days before this move.",
+    Code.MORE_THAN_TOLD: "The valley was told of about {told:flow}, but this is {outflow:flow}.",
+    Code.WARNING_UNCLEAR: "It is not known whether the warning covers this move. Give the outflow in both.",
+    Code.NOT_WARNED: "No downstream warning is on record for this increase.",
+    Code.NOT_TOLD: "No warning is on record for: {names:people}.",
+    Code.WARNED_LATE: "Too late for {name}: told {minutes:minutes} before the release, but needs {lead:minutes}.",
+    Code.WARNED_AFTER: "Too late for {name}: told {minutes:minutes} after the release began.",
+    Code.EARLIER_THAN_TOLD: "The release begins {minutes:minutes} earlier than the warning said.",
+    # Keeping a project safe
+    Code.NO_BACKUP: (
+        "The change is saved, but no backup could be written to {place} ({cause}). Check that place and its free space."
+    ),
+    Code.TYPED_OVER: "{when:moment}: the {reading:name} is {old:amount}, and would become {new:amount}.",
+    # Scenarios
+    Code.OF_PLANS: "{plans:headers}: {notice}",
+    Code.UNGUIDED_DAYS: (
+        "At the levels that its own releases bring, the advice has no precedent on {count} of these days, first on "
+        "{first:day}. Then the dam's own procedure comes first."
+    ),
+    Code.NO_ADVICE_DAYS: (
+        "The advice names no release on {count} of these days, first on {first:day}. There the last one goes on."
+    ),
+    Code.PLAN_ENDS_WET: "The least release looks no further than {last:day}. Add days to see what follows.",
+    Code.BAND_TOO_WIDE: "The band grows wider than all levels on record. Where it does, it says little.",
+    Code.BAND_ABOVE_RECORD: "The top of the band is above the highest level on record.",
+    Code.GATES_UNKNOWN: "No gates are on record, so the level is projected for the releases that were usual.",
+    Code.PLAN_BREAKS_RULE: '"{plan:plan}" breaks a rule of the dam on {day:day}.',
+    Code.NO_PLAN: (
+        "No plan within the dam's gates, outlets and rules keeps the band under {level:level}. The best that can be "
+        "done is shown: it fails by {excess:level}."
+    ),
+    Code.HINDSIGHT_FAILS: (
+        "No release stays under {level:level} and ends with as much water as there really was. The nearest is shown: "
+        "it fails by {excess:level}."
+    ),
+    Code.POOL_EMPTY: "The pool is empty at about {level:level}, so the release stops there.",
+    Code.SPILL_STOPS_AT_CREST: "The crest is at {level:level}, so the spill stops there.",
+    Code.BOTTOM_ASSUMED: (
+        "The bottom of the pool is not known, so the release is stopped at {level:level}, far below any level on "
+        "record. It may stop sooner. Enter a storage table or the crest level."
+    ),
+    Code.GATE_FLOW_TAKEN: "At {level:level}, each open gate is taken to pass about {flow:flow}.",
+    Code.GATE_FLOW_VARIES: (
+        "On record, one gate passes anything from {least:flow} to {most:flow}, and the levels shown do not allow for "
+        "that. A plan in m³/s is surer."
+    ),
+    Code.GATE_OPENING_VARIES: (
+        "On record, one gate passes anything from {least:flow} to {most:flow}, by how far it is raised, and the levels "
+        "shown do not allow for that. A plan in openings or in m³/s is surer."
+    ),
+    Code.STORM_INFLOW_BRIDGED: (
+        "The flood of {flood:day} has no reading of the inflow for {days:days}. The storm works it out from the "
+        "readings before and after the gap."
+    ),
+    Code.STORM_RAIN_BRIDGED: (
+        "The flood of {flood:day} has no reading of the rain for {days:days}. The storm guesses it from the days "
+        "before and after the gap."
+    ),
+    Code.STORM_CUT_SHORT: (
+        "A gap in the readings cuts the flood of {flood:day} short. The storm has only the water of {first:day} to "
+        "{last:day}, and the real flood brought more."
+    ),
+    Code.STORM_BROUGHT_MORE: (
+        "A storm with no more rain has brought more water: {inflow:flow} on {day:day}, after {rain:rain} in {days} "
+        "days. The top of this band has only {top:flow}, so the level may rise more than shown."
+    ),
+    Code.FEW_SUCH_STORMS: (
+        "Storms of {rain:rain} or more in {days} days are rare: the record has only {count}, the last on {last:day}. "
+        "The level may rise more than shown."
+    ),
+    Code.HELD_ON_MILD_DAYS: (
+        "This level is learned from days on which the operators chose to hold the gates, and in large floods they did "
+        "not. If the gates are held through a storm, the level may rise far above the band."
+    ),
+    Code.GATE_FLOW_UNKNOWN: (
+        "The flow through a gate is not known, so only holding the gates can be worked out. Enter the discharge of a "
+        "gate."
+    ),
+    Code.POOL_AREA_UNKNOWN: (
+        "The size of the pool is not known, so only holding the gates can be worked out. Enter the pool's area."
+    ),
+    # Past floods
+    Code.OF_FLOOD: "The flood of {day:day}: {notice}",
+    Code.FLOOD_NOT_OVER: "The level was still rising at the latest reading, so the peaks may be yet to come.",
+    Code.FLOOD_HAS_GAP: "The readings have a gap on {gap:day}. The figures leave out the days that are unknown.",
+    Code.LEVEL_IS_A_SLIP: (
+        "The level of {level:level} on {day:day} looks mistyped and is left out. It stands alone above all other "
+        "levels, with no sign of a flood."
+    ),
+    Code.REPLAY_CUT_SHORT: (
+        "The readings have a gap on {gap:day}, so the other releases cover only {first:day} to {last:day}. The whole "
+        "flood's volumes and times leave out the days that are unknown."
+    ),
+    Code.PEAK_LEFT_OUT: "The highest level, {level:level} on {day:day}, lies outside the days that are replayed.",
+    Code.GAP_AT_PEAK: "It cannot be replayed, as too few days around its peak have both a level and a release.",
+    Code.REPLAY_NEEDS_POOL: (
+        "No other release can be replayed, as the record cannot show what a release does to the level. "
+        "Enter pool_area (km²) and gate_discharge (m³/s through one open gate) in the dam's settings."
+    ),
+    Code.ADVICE_NEEDS_GATES: (
+        "The advice cannot be followed, as the flow through a gate is not known. "
+        "Enter gate_discharge (m³/s through one open gate) in the dam's settings."
+    ),
+    Code.FOLLOWED_WITHOUT_DANGER_LEVEL: (
+        'No danger level is set, so "the advice" is only what operators did on similar days, within the rules. '
+        "It releases no water to hold a level. Set the danger level before judging it in a flood."
+    ),
+    Code.FOLLOWED_WITHOUT_FORECAST: "No forecast was kept for these days, so the advice had none.",
+    Code.FLOODS_WITHOUT_FORECAST: (
+        "In {count} of {total} floods the advice had no forecast, as none was kept. The operators may have had one."
+    ),
+    Code.FLOODS_CUT_SHORT: (
+        "In {count} of {total} floods the readings have a gap, so only the unbroken days around the peak are "
+        "replayed. Those days have a row of their own, and only they count in the summary."
+    ),
+    Code.ADVICE_PASSES_DANGER: (
+        "Under the advice the level reaches {level:level}, above the danger level of {danger:level}. "
+        "It really reached {real:level}."
+    ),
+    Code.NO_FLOODS: "The record shows no rising level and no open gate, so it has no flood.",
+    # Reports
+    Code.NO_FONT: (
+        'No font on this computer has the letters "{letters:.20}", so they print as boxes. '
+        "Install a font for their script, such as one of the Noto fonts."
+    ),
+    Code.HAND_OVER_IS_PAST: "This report is of a past day, so no hand-over is logged.",
+    Code.HAND_OVER_NEEDS_PROJECT: "A file of readings has no log, so no hand-over is logged. Import it into a project.",
+    # Comparisons
+    Code.EVENT_IS_OPEN_GATE: (
+        "An event is a day with any gate open. A day with no advice counts as the same as yesterday."
+    ),
+    Code.OPTIMISTIC_PROTOCOL: (
+        "Only walk-forward is fair here: the others are optimistic, as tomorrow is a near copy of today."
+    ),
+    Code.SCORED_WITH_DANGER_LEVEL: (
+        "A danger level of {danger:level} is set, so walk-forward scores advice that also releases water to hold it. "
+        'To judge the models alone, tick "Without the danger level" in the window, or add "--set danger_level=" to the '
+        "command."
+    ),
+    Code.SCORED_WITH_RULES: "The dam's rules are set, so walk-forward scores the advice after they have overruled it.",
+    Code.MIXED_MEAN: (
+        "The mean mixes unlike scores, as a danger level is set at {count} of the {total} dams. Read each dam's own."
+    ),
+    Code.SIMULATED_DAM: "This dam is simulated, so these figures say nothing about real dams.",
+    Code.ROWS_LEFT_OUT: "{count:,} rows with no {target} are left out.",
+    Code.EVENT_IS: 'The event is "{label}".',
+    Code.MEAN_OVER_CLASSES: "Sensitivity and specificity are means over the classes, each against the rest.",
+    Code.NOT_COMPARED: "{source} is left out: {cause}",
+    Code.FEW_DAYS_SCORED: "Only {count} days are scored, so the intervals may be too narrow.",
+    Code.NO_PEERS_LEAVING_ONE_OUT: "The peers sit out leave-one-out, which would fit them anew for every row.",
+    Code.IDLE_SWEEP: 'The sweep "{sweep}" changes none of the methods compared.',
+    Code.SAME_ON_EVERY_INDEX: (
+        "The {model} model's rows are equal by design: its index and k choose the precedents shown, but not the "
+        "gates or shares. Only the paper model can tell indexes and k apart by accuracy."
+    ),
+    # Reading a file
+    Code.SET_ASIDE: '{day}: {reading:name} "{value}" set aside: {reason}',
+    Code.DOUBTFUL: '{day}: {reading:name} "{value}" doubtful: {reason}',
+    Code.FINDINGS_CUT_SHORT: "Only the first {count:,} values that were set aside are listed.",
+    Code.NOT_A_ROW: "Skipped {lines:lines}: not a row of the table.",
+    Code.CUT_OFF: "Skipped line {line}: the file ends in the middle of it.",
+    Code.NOT_A_DATE: 'Skipped {lines:lines}: "{cell}" is not a date.',
+    Code.NO_DATE: "Skipped {lines:lines}: no date.",
+    Code.STRAY_DATE: 'Skipped {lines:lines}: "{cell}" is a year or more from the rows around it.',
+    Code.SWAPPED_DATES: (
+        "Day and month were swapped back on {lines:lines}, as a spreadsheet had swapped them: "
+        '"{cell}" was read as {day}.'
+    ),
+    Code.SHORT_ROWS: "Fewer cells than headers on {lines:lines}: the last ones were taken to be empty.",
+    Code.UNKNOWN_FLAGS: 'The flags {flags:headers} in "{header}" were not understood, so their values were kept.',
+    Code.RATE_WITHOUT_TIMES: '"{header}" was not read: it is a rate, and the rows have no time of day.',
+    Code.NOT_A_STATION: "Not counted as a rain station: {headers:headers}.",
+    Code.SEVERAL_COLUMNS: "No {role:name} was read, as several columns could hold it: {headers:headers}.",
+    Code.NOT_RECOGNISED: "No column was recognised as {roles:names}. Not used: {headers:headers}.",
+    Code.NO_UNIT: '"{header}" was not read: add its unit to its header, such as ({unit}).',
+    Code.UNCLEAR_NUMBERS: '"{header}" was not read: a sign in its numbers may mark decimals or thousands.',
+    Code.NOT_A_GATE_COUNT: (
+        'No gates were read: "{header}" is not a count of open gates. It may be their opening or flow.'
+    ),
+    Code.RUNNING_TOTAL: '"{series}" is a running total, so its rises were read as the rain.',
+    Code.MAY_BE_TOTAL: (
+        '"{series}" keeps climbing, so it may be a running total. Each value was read as new rain. If it is a total, '
+        'add "cumulative" to its header, and undo any import of it.'
+    ),
+    Code.PART_DAYS: "The readings of {quantity:name} cover only part of the day on {days:days}.",
+    Code.FORECASTS_SKIPPED: (
+        "Skipped {count:,} forecast values that cannot be true, or are not for the {days} days after their issue."
+    ),
+}
