@@ -1,0 +1,1 @@
+"""The record on its own time axis, and the state at a moment."""

@@ -1,0 +1,1 @@
+"""The futures: what may flow in, from predictors, precedents and forecasts."""

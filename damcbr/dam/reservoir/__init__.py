@@ -1,0 +1,1 @@
+"""The pool, its gates and other outlets, and routing."""
