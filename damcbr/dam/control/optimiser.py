@@ -1,0 +1,94 @@
+"""The release to set now: the one with the least expected cost over all futures, within the hard limits."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from damcbr.dam.arrays import Rows, otherwise
+from damcbr.dam.control.costs import Costs, Hinges, costs_of
+from damcbr.dam.control.goals import Goals
+from damcbr.dam.control.problem import Limits
+from damcbr.dam.control.room import needs_of, room_under, volume_at, volume_by
+
+
+class Goal(StrEnum):
+    """What decided a release."""
+
+    DANGER = "danger"
+    RULE_CURVE = "rule_curve"
+    AFTER_FLOOD = "after_flood"  # a flood release ends, to keep the water
+    STEADY = "steady"  # no move is worth making
+    VOTE = "vote"
+    LEAST = "least"  # a hard limit
+    MOST = "most"
+
+
+@dataclass(frozen=True, eq=False)
+class Decision(Rows):
+    outflow: np.ndarray  # m³/s
+    goal: np.ndarray  # of Goal
+    needed: np.ndarray  # the m³/s that would hold the danger level in the middle future where the limits cannot, or NaN
+
+
+def optimise(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray, step: np.ndarray) -> Decision:
+    """The best release for each row, to be held for its step in hours.
+
+    `inflow` is (row, member, lead), in m³/s, and each lead's interval ends at its edge, in hours from now.
+    """
+    useful = most_useful(limits, goals, inflow, edges, step)
+    costs = costs_of(limits, goals, inflow, edges, step, useful)
+    free_choices = np.minimum(np.column_stack([goals.usual, goals.held, costs.best()]), useful[:, None])
+    wanted = _cheapest(costs, free_choices)
+    least, most = limits.least_now, np.maximum(limits.least_now, limits.most_now)
+    if limits.choices is None:
+        outflow = _cheapest(costs, free_choices.clip(least[:, None], most[:, None]))
+    else:
+        outflow = _cheapest(costs, _allowed(limits.choices, least, most))
+    goal = _reason(costs, goals, wanted)
+    goal[wanted < least] = Goal.LEAST
+    goal[wanted > most] = Goal.MOST
+    return Decision(outflow, goal, _needed(limits, goals, inflow, edges))
+
+
+def most_useful(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray, step: np.ndarray) -> np.ndarray:
+    """The most that any goal may ask for, in m³/s: it makes no flood of its own, and keeps the lowest level."""
+    now = volume_at(limits, goals.level)
+    natural = np.maximum(np.maximum(goals.harmless, goals.brought), inflow.max(axis=(1, 2)))
+    above_danger = otherwise(now - volume_at(limits, goals.danger), 0.0).clip(min=0)
+    above_lowest = otherwise(now - volume_at(limits, limits.lowest), np.inf)
+    to_lowest = (above_lowest + np.median(volume_by(inflow, edges, step), axis=1)) / step
+    return np.maximum(goals.usual, np.minimum(natural + above_danger / step, to_lowest))
+
+
+def _cheapest(costs: Costs, releases: np.ndarray) -> np.ndarray:
+    return releases[np.arange(len(releases)), costs.of(releases).argmin(axis=1)]
+
+
+def _allowed(choices: np.ndarray, least: np.ndarray, most: np.ndarray) -> np.ndarray:
+    """The choices, with each that is outside the limits replaced by the nearest inside. The least comes first."""
+    highest = np.where(choices <= most[:, None], choices, choices[:, :1]).max(axis=1)
+    lowest = np.where(choices >= least[:, None], choices, choices[:, -1:]).min(axis=1)
+    return choices.clip(lowest[:, None], np.maximum(lowest, highest)[:, None])
+
+
+def _reason(costs: Costs, goals: Goals, wanted: np.ndarray) -> np.ndarray:
+    def pull(hinges: Hinges) -> np.ndarray:
+        return np.where(hinges.flows >= wanted[:, None], hinges.weights, 0.0).sum(axis=1)
+
+    danger, curve = pull(costs.danger), pull(costs.curve)
+    goal = np.empty(len(wanted), dtype=object)
+    goal[:] = Goal.STEADY
+    goal[(wanted != goals.held) & (danger >= curve)] = Goal.DANGER
+    goal[(wanted != goals.held) & (danger < curve)] = Goal.RULE_CURVE
+    goal[wanted == goals.usual] = Goal.VOTE
+    goal[(wanted == goals.usual) & goals.after_flood] = Goal.AFTER_FLOOD
+    return goal
+
+
+def _needed(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    middle, no_horizons = np.median(inflow, axis=1, keepdims=True), np.empty((len(inflow), 0))
+    room = room_under(limits, goals.level, goals.danger, goals.usual, edges)
+    _, within_limits = needs_of(room, middle, no_horizons)
+    _, unlimited = needs_of(room._replace(most=np.full_like(room.most, np.inf)), middle, no_horizons)
+    return np.where(np.isinf(within_limits), unlimited, np.nan)[:, 0]

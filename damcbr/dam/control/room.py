@@ -1,0 +1,61 @@
+"""The room in the pool, and the releases that it calls for. Volumes are in hours of 1 m³/s."""
+
+import numpy as np
+
+from damcbr.dam.arrays import otherwise
+from damcbr.dam.control.passes import Room, fill_needs, fill_releases
+from damcbr.dam.control.problem import Limits
+
+HM3_AN_HOUR = 0.0036  # of 1 m³/s
+RECOVERY_HOURS = 24.0  # a pool that is above its ceiling gets this long to come down, so that it makes no flood
+
+
+def volume_at(limits: Limits, level: np.ndarray) -> np.ndarray:
+    """The storage at each level."""
+    return np.interp(level, limits.levels, limits.storages) / HM3_AN_HOUR
+
+
+def level_at(limits: Limits, volume: np.ndarray) -> np.ndarray:
+    """The level of each storage, in m."""
+    return np.interp(volume * HM3_AN_HOUR, limits.storages, limits.levels)
+
+
+def volume_by(inflow: np.ndarray, edges: np.ndarray, hours: np.ndarray) -> np.ndarray:
+    """What each future has brought after its row's hours, as (row, member). The last inflow goes on."""
+    starts = np.append(0.0, edges[:-1])
+    spans = (np.minimum(hours[:, None], np.append(edges[:-1], np.inf)) - starts).clip(min=0)
+    return (inflow * spans[:, None, :]).sum(axis=2)
+
+
+def room_under(limits: Limits, level: np.ndarray, top: np.ndarray, usual: np.ndarray, edges: np.ndarray) -> Room:
+    """The room between each row's lowest level and its top, which is NaN if there is none."""
+    now = volume_at(limits, level)
+    space = otherwise(volume_at(limits, top) - now, np.inf)[:, None]
+    ceiling = np.maximum(space, space.clip(max=0) * np.minimum(1, edges / RECOVERY_HOURS))
+    floor = np.minimum(otherwise(volume_at(limits, limits.lowest) - now, -np.inf)[:, None], ceiling)
+    storages = limits.storages / HM3_AN_HOUR - now[:, None]
+    least, most = (np.broadcast_to(curve, storages.shape) for curve in (limits.least, limits.most))
+    return Room(*map(_plain, (storages, least, most, usual, floor, ceiling, edges)))
+
+
+def needs_of(room: Room, inflow: np.ndarray, horizons: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The steady release that holds until each horizon, as (row, horizon, member), and each future's least peak.
+
+    Both are in m³/s, and infinite where the limits cannot hold the ceiling.
+    """
+    rows, members, leads = inflow.shape
+    needs, peaks = np.empty((rows, horizons.shape[1], members)), np.empty((rows, members))
+    fill_needs(room, _plain(inflow), _plain(horizons), needs, peaks, np.empty((2, leads)))
+    return needs, peaks
+
+
+def releases_of(room: Room, inflow: np.ndarray, curve: np.ndarray, free: np.ndarray, hours: float) -> np.ndarray:
+    """The releases for each row's one future, in m³/s. The pool returns to the curve's storage over these hours."""
+    releases = np.empty(inflow.shape)
+    fill_releases(room, _plain(inflow), _plain(curve), _plain(free), hours, releases, np.empty((2, inflow.shape[1])))
+    return releases
+
+
+def _plain(values: np.ndarray) -> np.ndarray:
+    # numba compiles anew for each layout and type, and for an array that is read-only.
+    return np.array(values, dtype=float, order="C")
