@@ -14,18 +14,18 @@ def fit_robust(
     penalty: np.ndarray,
     signed: np.ndarray,
     emphasis: np.ndarray | float = 1.0,
+    prior: np.ndarray | float = 0.0,
 ) -> np.ndarray:
     """Huber's loss by reweighted least squares, starting from each row's `expected` error. `terms` is (term, row).
 
-    A coefficient of 1 costs half its `penalty`, in the units of the target.
+    A coefficient that is 1 away from its `prior` costs half its `penalty`, in the units of the target.
     """
     in_use, errors = np.ones(len(terms), dtype=bool), expected
     for _ in range(_ROUNDS):
         root = np.sqrt(emphasis / np.maximum(np.abs(errors), _SMALL_ERROR * expected))
         weighted = terms * root
-        coefficients = solve_signed(
-            weighted @ weighted.T + np.diag(penalty), weighted @ (target * root), signed, in_use
-        )
+        gram, moment = weighted @ weighted.T + np.diag(penalty), weighted @ (target * root) + penalty * prior
+        coefficients = solve_signed(gram, moment, signed, in_use)
         in_use = ~signed | (coefficients > 0)
         errors = target - coefficients @ terms
     return coefficients
