@@ -30,17 +30,19 @@ class Code(StrEnum):
     # The advice
     ONE_STEP_FOR_WATER = "one-step-for-water", _CAUTION
     FLOOD_RELEASE_ENDS = "flood-release-ends"
-    STOPS_AT_SAFE_FLOW = "stops-at-safe-flow", _CAUTION
-    STOPS_AT_FLOOD = "stops-at-flood", _CAUTION
+    BACK_TO_CURVE = "back-to-curve"
+    GATE_COUNT_NEEDED = "gate-count-needed", _CAUTION
+    OVERTOPS = "overtops", _CAUTION
+    SIMULATED_FUTURES = "simulated-futures", _CAUTION
+    LEVEL_IN_DOUBT = "level-in-doubt", _CAUTION
+    ALARM_LINGERS = "alarm-lingers", _ALARM
     SAFE_FLOW_WILL_NOT_DO = "safe-flow-will-not-do", _CAUTION
     OVER_SAFE_FLOW = "over-safe-flow", _CAUTION
     RISK_REMAINS = "risk-remains", _CAUTION
-    VOTE_NOT_NEEDED = "vote-not-needed"
     POOL_UNKNOWN = "pool-unknown", _CAUTION
     FEW_OUTFLOWS = "few-outflows", _CAUTION
     INFLOW_FORECAST_IDLE = "inflow-forecast-idle", _CAUTION
     NO_OUTLOOK = "no-outlook", _CAUTION
-    INFLOW_FORECAST_UNUSED = "inflow-forecast-unused", _CAUTION
     FORECAST_CUT_SHORT = "forecast-cut-short"
     NO_FORECAST = "no-forecast"
     OLD_READINGS = "old-readings", _CAUTION
@@ -62,7 +64,6 @@ class Code(StrEnum):
     PEAK_ABOVE_DANGER = "peak-above-danger", _ALARM
     PEAK_RECORD_HIGH = "peak-record-high", _ALARM
     PEAK_STILL_HIGH = "peak-still-high", _ALARM
-    PEAK_RECORD_INFLOW = "peak-record-inflow", _ALARM
     STAYS_ABOVE_RECORD = "stays-above-record", _ALARM
     RECORD_RAIN = "record-rain", _ALARM
     RECORD_LOW = "record-low", _CAUTION
@@ -108,6 +109,7 @@ class Code(StrEnum):
     RULE_FLOOR_WINS = "rule-floor-wins"
     RULE_ONE_MORE = "rule-one-more"
     RULE_PASS_INFLOW = "rule-pass-inflow"
+    RULE_IN_DOUBT = "rule-in-doubt"
     RULE_RECORDED = "rule-recorded"
     SO_MANY_GATES = "so-many-gates"
     SO_MUCH_FLOW = "so-much-flow"

@@ -33,3 +33,8 @@ def change(values: np.ndarray, rows: int = 1) -> np.ndarray:
 def latest(values: np.ndarray) -> np.ndarray:
     """The last known value at each row."""
     return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]
+
+
+def widened(table: np.ndarray, columns: int) -> np.ndarray:
+    """The table with so many columns, of which the further ones are unknown."""
+    return np.hstack([table, np.full((len(table), columns - table.shape[1]), np.nan)])

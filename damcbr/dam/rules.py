@@ -10,26 +10,29 @@ from damcbr.notices import Code, Notice
 
 @dataclass(frozen=True, eq=False)
 class Bound:
-    """For each day, the least or the most release that one rule allows; NaN where it does not apply."""
+    """For each moment, the least or the most release that one rule allows; NaN where it does not apply."""
 
     is_floor: bool
     release: np.ndarray
     rule: Notice  # lacks only the release
+    in_gates: bool = True  # else in m³/s
 
 
 def dam_rules(
-    settings: DamSettings, level: np.ndarray, last_level: np.ndarray, at_reading: np.ndarray, open_now: np.ndarray
+    settings: DamSettings, level: np.ndarray, last_level: np.ndarray, fewest: np.ndarray, most: np.ndarray
 ) -> list[Bound]:
-    """In gates. Where the level is unknown, the last known one still asks for gates, but no longer holds them back."""
+    """In gates. Where the level is unknown, the last known one still asks for gates, but no longer holds them back.
+
+    A step up counts from the `fewest` gates of the last 24 hours, and a step down from the `most`.
+    """
     bounds, assumed = [], np.where(np.isnan(level), last_level, level)
     for start, gates in settings.at_least:
         bounds.append(Bound(True, np.where(assumed >= start, gates, np.nan), Notice(Code.RULE_AT_LEAST, level=start)))
     for end, gates in settings.at_most:
         bounds.append(Bound(False, np.where(level <= end, gates, np.nan), Notice(Code.RULE_AT_MOST, level=end)))
     if step := settings.largest_step:
-        # An increase counts from the reading, or each move recorded since would allow another.
-        bounds.append(Bound(True, open_now - step, Notice(Code.RULE_STEP_DOWN, step=step)))
-        bounds.append(Bound(False, np.maximum(at_reading + step, open_now), Notice(Code.RULE_STEP_UP, step=step)))
+        bounds.append(Bound(True, most - step, Notice(Code.RULE_STEP_DOWN, step=step)))
+        bounds.append(Bound(False, np.maximum(fewest + step, most), Notice(Code.RULE_STEP_UP, step=step)))
     if settings.gate_count:
         rule = Notice(Code.RULE_GATE_COUNT)
         if settings.out_of_service:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from damcbr.cbr import BucketLimits
-from damcbr.dam.projection.hydraulics import FlowTiming, Hydraulics
+from damcbr.dam.reservoir.hydraulics import FlowTiming, Hydraulics
 from damcbr.errors import InputError, setting
 from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MAX_GATES, SPILL, STORAGE, Quantity
 
@@ -175,6 +175,10 @@ class DamSettings:
 
     def bucket_limits(self, own: BucketLimits) -> BucketLimits:
         return BucketLimits(self.rain_limits or own.rain, self.change_limits or own.change)
+
+    def curve_at(self, hours: np.ndarray) -> np.ndarray:
+        """The rule curve on the days of these moments, which are in hours since 1970."""
+        return self.curve_on(pd.DatetimeIndex((hours // 24).astype(np.int64).astype("M8[D]").astype("M8[s]")))
 
     def curve_on(self, dates: pd.DatetimeIndex) -> np.ndarray:
         """The rule curve, straight between its points and round the turn of the year; NaN if there is none."""

@@ -1,1 +1,1 @@
-"""The case-based cycle: cases, retrieve, reuse, revise, retain."""
+"""The advice: the state, its futures, the alarm, the release and its explanation."""

@@ -1,9 +1,11 @@
-"""One day's advice, without words."""
+"""One moment's advice, without words."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
+from math import isfinite
 
-from damcbr.dam.advice.revise import Step
+from damcbr.dam.advice.ruling import Step
+from damcbr.dam.control.optimiser import Goal
 from damcbr.dam.precedents.similar_days import Precedent, Watch
 from damcbr.dam.settings import Stage
 from damcbr.notices import Notice
@@ -22,6 +24,39 @@ class OutlookDay:
     held_level_high: float
     rain: float  # as forecast
     inflow: float
+    outflow: float
+
+
+@dataclass(frozen=True)
+class ScheduleStep:
+    """The interval that ends at its time. Flows are its means, and levels are those at its end."""
+
+    time: datetime
+    outflow: float  # with the advice and its later corrections, as are the first three levels
+    inflow: float
+    inflow_low: float
+    inflow_high: float
+    level: float
+    level_low: float
+    level_high: float
+    held_level: float  # with the release as it is now
+    held_level_low: float
+    held_level_high: float
+
+
+@dataclass(frozen=True)
+class NextMove:
+    """The change that is likely to follow."""
+
+    time: datetime
+    outflow: float
+
+
+@dataclass(frozen=True)
+class StandingOrder:
+    """The outflow to set if the pool gets to this level before the next reading."""
+
+    level: float
     outflow: float
 
 
@@ -61,7 +96,7 @@ class Advice:
     alarm: bool = False
     decided_by: Step | None = None  # None where there is no advice
     gates_now: int | None = None  # with any move recorded since the reading
-    outflow: float | None = None  # m³/s in all, for the next 24 hours
+    outflow: float | None = None  # m³/s in all, until the next advice
     spill: float | None = None
     gate_opening: float | None = None
     voted_outflow: float | None = None  # at a dam with no gates
@@ -77,6 +112,20 @@ class Advice:
     wider: bool = False  # the gates are to be raised further: to `gate_opening`, or to pass `outflow`
     outlook: tuple[OutlookDay, ...] = ()
     choices: tuple[Choice, ...] = ()
+    time: datetime | None = None  # of the reading, where it has one
+    goal: Goal | None = None  # that decided, where the optimiser chose the release
+    whole_gates: bool = False  # the dam's gates are always shut or fully open
+    openings: tuple[float, ...] | None = None  # m, each gate's lift from gate 1 on
+    openings_now: tuple[float, ...] | None = None
+    inflow_now: float | None = None
+    schedule: tuple[ScheduleStep, ...] = ()
+    next_move: NextMove | None = None
+    read_again: datetime | None = None
+    standing_order: StandingOrder | None = None
+
+
+def known(value: float) -> float | None:
+    return float(value) if isfinite(value) else None
 
 
 def may_open_more(release: float | None, before: float) -> bool:

@@ -1,72 +1,119 @@
-"""The case-based cycle for one dam, model and index. One day's advice is a batch of one, so it equals the backtest."""
+"""All advice, for one dam, model and index. One moment is a batch of one, so it equals a backtest's or a replay's."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from damcbr.cbr import DEFAULT_INDEX
-from damcbr.dam.advice.alarm import alarm_level
-from damcbr.dam.advice.holding import Holding
-from damcbr.dam.advice.inputs import Now, WaterNeeds
-from damcbr.dam.advice.revise import Reviser, Revision
-from damcbr.dam.arrays import otherwise
-from damcbr.dam.precedents.cases import with_held
-from damcbr.dam.precedents.columns import columns_of
+from damcbr.dam.advice.extremes import Extremes
+from damcbr.dam.advice.ruling import Ruling, rule
+from damcbr.dam.advice.status import Checker, Concerns, own_procedure_first, status_of
+from damcbr.dam.advice.survey import Question, Survey, Surveyor
+from damcbr.dam.advice.voting import Voted, vote_on
+from damcbr.dam.arrays import Rows, widened
+from damcbr.dam.history.history import DAY
 from damcbr.dam.precedents.models import DEFAULT_MODEL
-from damcbr.dam.precedents.reuse import Vote
-from damcbr.dam.precedents.voter import Ballot, Voter
-from damcbr.dam.projection import Forecast
+from damcbr.dam.precedents.voter import Progress, Voter
 from damcbr.dam.record import Record
+from damcbr.notices import Code
 
-Progress = Callable[[float], None]
+MORNING = Question()
 
 
 @dataclass(frozen=True, eq=False)
 class Judgement:
-    """The advice for a batch of days, one row a day."""
+    """All that went into the advice of some moments that share their physics."""
 
-    targets: pd.DataFrame
-    ballot: Ballot
-    vote: Vote
-    revision: Revision
-    holding: Holding
-    worth_now: np.ndarray  # the release now, with gates counted by what they pass
+    survey: Survey
+    voted: Voted
+    ruling: Ruling
+    concerns: Concerns
 
 
-class Adviser(Voter):
+@dataclass(frozen=True, eq=False)
+class Verdicts(Rows):
+    """The advice of many moments in brief. NaN is no advice, or unknown."""
+
+    gates: np.ndarray
+    outflow: np.ndarray  # m³/s
+    shares: np.ndarray  # column n is the vote's share for n gates
+    reused: np.ndarray  # the index answered from a known pattern
+    status: np.ndarray
+    alarm: np.ndarray
+    watch: np.ndarray
+    own_procedure: np.ndarray
+
+
+class Adviser:
+    """Rows are those of the record's history."""
+
     def __init__(self, record: Record, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX) -> None:
-        super().__init__(record, model, index)
-        self.reviser = Reviser(record, self.days, self.model, self.tally)
+        self.record, self.voter = record, Voter(record, model, index)
+        self.extremes = Extremes(record, self.voter.days)
 
-    def judge(
-        self,
-        at: np.ndarray,
-        targets: pd.DataFrame | None = None,
-        k: int | None = None,
-        progress: Progress | None = None,
-        *,
-        now: Now | None = None,
-        forecast: Forecast | None = None,
-        water: WaterNeeds | None = None,
-    ) -> Judgement:
-        """Advise on these rows of the record, or on other `targets` in their place, from earlier days only.
+    def on(self, record: Record) -> "Adviser":
+        """The adviser of the same dam with later readings. Within a day of timed ones, the cases stay as they are."""
+        own, later, voter = self.record.history, record.history, self.voter
+        is_same_day = own.is_timed[-1] and later.is_timed[-1] and own.hours[-1] // DAY == later.hours[-1] // DAY
+        if is_same_day and record.by_flow == voter.by_flow and not voter.flows_are_means:
+            adviser = copy(self)
+            adviser.record = record
+            return adviser
+        adviser = Adviser(record, voter.model_name, voter.index_name)
+        adviser.voter.learn_from(voter)
+        return adviser
 
-        With no `forecast` the kept ones count. `water` stands in for what the water balance would say.
-        """
-        targets = self.windows.iloc[at] if targets is None else targets
-        if now is not None:
-            targets = with_held(targets, now.at_reading)
-        ballot = self.ballot(at, days := columns_of(targets), k, progress)
-        vote = ballot.vote
-        now, settings = now or Now(), self.record.settings
-        holding = Holding(now.water or self.record.water, settings, self.days, self.by_flow, forecast, now)
-        worth_now = otherwise(np.broadcast_to(now.release, len(at)), days["held"])
-        if not np.isnan(now.outflow) and worth_now[0] > 0:
-            as_set = holding.rating(at[0], days["level"][0]).gates(now.outflow)
-            worth_now = otherwise(np.full(len(at), as_set), worth_now)
-        if water is None:
-            water = holding.needs(at, days, worth_now, alarm_level(settings, self.reviser.extremes, at))
-        revision = self.reviser.revise(at, days, vote, ballot.cases, ballot.watch_from, now, water)
-        return Judgement(targets, ballot, vote, revision, holding, worth_now)
+    def surveys(self, rows: np.ndarray, question: Question = MORNING) -> Iterator[Survey]:
+        """How things stand on these rows. No model or index changes that."""
+        return Surveyor(self.record, self.extremes, self.voter.days).surveys(rows, question)
+
+    def judge(self, survey: Survey, k: int | None = None) -> Judgement:
+        voted = vote_on(self.voter, survey, k)
+        ruling = rule(survey, voted, self.voter, self.extremes)
+        return Judgement(survey, voted, ruling, self.checker.concerns(survey, voted, ruling))
+
+    def judge_one(self, row: int, question: Question = MORNING) -> Judgement:
+        (survey,) = self.surveys(np.array([row % len(self.record.history)]), question)
+        return self.judge(survey)
+
+    def verdicts(
+        self, rows: np.ndarray, question: Question = MORNING, k: int | None = None, progress: Progress | None = None
+    ) -> Verdicts:
+        """The advice on each of these rows, from that row and the earlier ones."""
+        return self.verdicts_on(self.surveys(rows, question), len(rows), k, progress)
+
+    def verdicts_on(
+        self, surveys: Iterable[Survey], count: int, k: int | None = None, progress: Progress | None = None
+    ) -> Verdicts:
+        """The advice on so many rows, which have been surveyed."""
+        parts, places = [], np.empty(0, int)
+        for survey in surveys:
+            if progress:
+                progress(len(places) / count)
+            parts.append(_verdicts(self.judge(survey, k)))
+            places = np.append(places, survey.places)
+        width = max(part["shares"].shape[1] for part in parts)
+        for part in parts:
+            has_vote = np.isfinite(part["shares"]).all(axis=1, keepdims=True)
+            part["shares"] = np.where(has_vote, np.nan_to_num(widened(part["shares"], width)), np.nan)
+        return Verdicts(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})[places.argsort()]
+
+    @property
+    def checker(self) -> Checker:
+        return Checker(self.voter, self.extremes)
+
+
+def _verdicts(judgement: Judgement) -> dict[str, np.ndarray]:
+    vote, concerns = judgement.voted.ballot.vote, judgement.concerns
+    return {
+        "gates": judgement.ruling.gates,
+        "outflow": judgement.ruling.outflow,
+        "shares": np.where(np.isnan(vote.release)[:, None], np.nan, vote.shares),
+        "reused": vote.neighbours.reused,
+        "status": status_of(concerns),
+        "alarm": judgement.survey.alarm.raised,
+        "watch": concerns[Code.WATCH],
+        "own_procedure": own_procedure_first(concerns),
+    }

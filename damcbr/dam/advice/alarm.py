@@ -1,74 +1,95 @@
-"""What the day's readings say, whatever the vote: the records that they break, and the causes for alarm."""
+"""What the readings say, whatever the vote: the records that they break, and the causes for alarm."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from damcbr.dam.advice.extremes import Extremes
-from damcbr.dam.advice.inputs import Numbers, WaterNeeds
+from damcbr.dam.advice.extremes import Highs
 from damcbr.dam.arrays import otherwise
-from damcbr.dam.precedents.columns import Columns
+from damcbr.dam.history.state import RIPPLE, TOLERANCE, WAVE, State
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code
 
-HAIR = 1e-9  # differences of levels carry rounding noise
-_DAYS_OF_A_RISE = 4  # the longest that a rise is taken to go on unseen
+ALARM_DAYS = 3  # within which a chance of danger counts
+LINGERS = 3.0  # hours for which the alarm stays after its cause has gone
+_CLEARLY_MORE = 1.2
+_DANGER_CHANCE, _RECORD_CHANCE = 0.2, 0.5  # from which holding the release raises the alarm
 
 
+@dataclass(frozen=True, eq=False)
 class Alarm:
-    """For some targets. While the level rises, no alarm ends as the level, rise, rain or inflow grows."""
+    """For some moments. While the level rises, no cause ends as the level, rise, rain or inflow grows."""
 
-    def __init__(
-        self,
-        settings: DamSettings,
-        extremes: Extremes,
-        at: np.ndarray,
-        days: Columns,
-        water: WaterNeeds,
-        present_rise: Numbers = np.nan,
-        rise_doubt: float = 0,
-    ) -> None:
-        level, highest, last_level = days["level"], extremes.highest[at], extremes.last_level[at]
-        danger, alert = _or_nan(settings.danger_level), _or_nan(settings.alert_level)
-        self.level = alarm_level(settings, extremes, at)
-        self.top, self.inflow = np.fmax(level, days["peak_level"]), np.fmax(days["inflow"], days["peak_inflow"])
-        daily = otherwise(days["rise"], (level - last_level) / extremes.days_since_level[at])
-        # In m a day. A faster rise within the day raises the alarm, but a lull does not end it.
-        self.present_rise = otherwise(np.broadcast_to(present_rise, len(at)), daily)
-        self.pace = np.fmax(daily, self.present_rise)
-        sure_pace = np.fmax(daily, self.present_rise - rise_doubt)  # a ripple may raise the alarm, but opens no gate
-        self.quickens = (level + sure_pace >= danger - HAIR) & (level + daily < danger - HAIR)
-        self.rising = ~(self.pace <= HAIR)  # unless it is known not to be
-        # A gauge that fails in a flood does not end the flood.
-        above_danger = np.where(np.isnan(level), np.fmax(self.top, last_level), self.top) >= danger
-        self.last_rising = np.isnan(level) & (extremes.last_pace[at] > HAIR)
-        unseen_rise = extremes.last_pace[at] * np.minimum(extremes.days_since_level[at] + 1, _DAYS_OF_A_RISE)
-        new_high, only_filling = self.top > highest + HAIR, self.top < alert
-        tomorrow = np.where(self.rising, level + self.pace, np.nan)
-        self.danger_in_a_day = (tomorrow >= danger - HAIR) | (above_danger & self.rising)
-        self.surely_in_a_day = self.danger_in_a_day & ~(np.fmax(level + sure_pace, self.top) < danger - HAIR)
-        record_in_a_day = np.isnan(danger) & (tomorrow > highest + HAIR) & ~(tomorrow < alert)
-        is_likely = np.broadcast_to(water.chance_of_danger, len(at)) >= water.real_chance
-        stands_full = (np.abs(level - highest) <= HAIR) & ~self.rising  # as a pool may for weeks
-        self.causes = {
-            Code.ABOVE_DANGER: above_danger,
-            Code.LAST_RISING: self.last_rising & (last_level + unseen_rise > self.level + HAIR) & ~above_danger,
-            Code.RISE_TO_DANGER: self.danger_in_a_day & ~above_danger,
-            Code.DANGER_LIKELY: is_likely & ~np.isnan(danger) & ~above_danger,
-            Code.RECORD_HIGH: new_high & ~only_filling,
-            Code.RISE_TO_RECORD: record_in_a_day & ~(new_high & ~only_filling),
-            Code.RECORD_LIKELY: is_likely & np.isnan(danger) & ~stands_full,
-            Code.RECORD_RISE: days["rise"] > np.maximum(extremes.fastest[at], 0) + HAIR,
-            Code.RECORD_INFLOW: self.inflow > np.maximum(extremes.most_inflow[at], 0) + HAIR,
-            Code.RECORD_RAIN: days["rain"] > extremes.wettest[at] + HAIR,
-        }
-        self.raised = np.any([*self.causes.values()], axis=0)
-        self.filling = new_high & only_filling
-        self.still_high = ~new_high & ~only_filling & (self.top > extremes.highest_before_lately[at] + HAIR)
+    level: np.ndarray  # the danger level, or the record that stands in for it
+    top: np.ndarray  # the highest level that counts, which may be a doubtful one
+    pace: np.ndarray  # m a day
+    causes: dict[Code, np.ndarray]
+    lingers: np.ndarray  # it has no cause now, but had one a short while ago
+    danger_in_a_day: np.ndarray  # by the levels that are believed
+    is_over: np.ndarray  # a believed level is above the danger level or the record
+    last_rising: np.ndarray  # the level is unknown, and was last seen to rise
+    filling: np.ndarray
+    still_high: np.ndarray
+
+    @property
+    def has_cause(self) -> np.ndarray:
+        return np.any([*self.causes.values()], axis=0)
+
+    @property
+    def raised(self) -> np.ndarray:
+        return self.has_cause | self.lingers
 
 
-def alarm_level(settings: DamSettings, extremes: Extremes, at: np.ndarray) -> np.ndarray:
+def alarm_level(settings: DamSettings, highs: Highs) -> np.ndarray:
     """The danger level. With none set the record stands in, or the alert level if that is higher."""
-    stand_in = np.fmax(extremes.highest[at], _or_nan(settings.alert_level))
-    return stand_in if settings.danger_level is None else np.full(len(at), settings.danger_level)
+    stand_in = np.fmax(highs.level, _or_nan(settings.alert_level))
+    return stand_in if settings.danger_level is None else np.full(len(stand_in), settings.danger_level)
+
+
+def alarm_of(settings: DamSettings, state: State, highs: Highs, peak: np.ndarray, chance: np.ndarray) -> Alarm:
+    """`peak` is a higher level of the same day that counts too, and `chance` is that of passing the alarm's level."""
+    danger, alert, limit = _or_nan(settings.danger_level), _or_nan(settings.alert_level), alarm_level(settings, highs)
+    level, is_unknown = state.level, np.isnan(state.level)
+    # Readings by the hour are noisy, so they must pass a record clearly.
+    margin, factor = np.where(state.is_timed, WAVE, TOLERANCE), np.where(state.is_timed, _CLEARLY_MORE, 1.0)
+    top = np.fmax.reduce([level, peak, state.doubted_level])
+    pace = np.fmax(state.pace, np.where(state.present_rise > RIPPLE, state.present_rise, np.nan))
+    tomorrow = np.where(state.may_be_rising, level + pace, np.nan)
+
+    # A gauge that fails in a flood does not end the flood.
+    above_danger = np.where(is_unknown, np.fmax(top, state.last_level), top) >= danger
+    last_rising = is_unknown & (state.pace > TOLERANCE)
+    unseen_level = otherwise(state.reckoned_level, state.last_level) + state.pace
+    new_high, only_filling = top > highs.level + margin, top < alert
+    record_high = new_high & ~only_filling
+    danger_in_a_day = (tomorrow >= danger - TOLERANCE) | ((state.last_level >= danger) & state.may_be_rising)
+    record_in_a_day = np.isnan(danger) & (tomorrow > highs.level + margin) & ~(tomorrow < alert)
+    is_likely = chance >= (_RECORD_CHANCE if settings.danger_level is None else _DANGER_CHANCE)
+    stands_full = (np.abs(level - highs.level) <= margin) & ~state.may_be_rising  # as a pool may for weeks
+    causes = {
+        Code.ABOVE_DANGER: above_danger,
+        Code.LAST_RISING: last_rising & (unseen_level > limit + TOLERANCE) & ~above_danger,
+        Code.RISE_TO_DANGER: danger_in_a_day & ~above_danger,
+        Code.DANGER_LIKELY: is_likely & ~np.isnan(danger) & ~above_danger,
+        Code.RECORD_HIGH: record_high,
+        Code.RISE_TO_RECORD: record_in_a_day & ~record_high,
+        Code.RECORD_LIKELY: is_likely & np.isnan(danger) & ~stands_full,
+        Code.RECORD_RISE: state.rise > np.maximum(highs.rise, 0) + margin,
+        Code.RECORD_INFLOW: state.reported_inflow > factor * np.maximum(highs.inflow, 0) + TOLERANCE,
+        Code.RECORD_RAIN: state.rain > highs.rain + TOLERANCE,
+    }
+    return Alarm(
+        level=limit,
+        top=top,
+        pace=pace,
+        causes=causes,
+        lingers=np.zeros(len(level), bool),
+        danger_in_a_day=danger_in_a_day,
+        is_over=(state.last_level >= danger) | (record_high & (level > highs.level)),
+        last_rising=last_rising,
+        filling=new_high & only_filling,
+        still_high=~new_high & ~only_filling & (top > highs.level_before_lately + margin),
+    )
 
 
 def _or_nan(level: float | None) -> float:

@@ -1,13 +1,14 @@
-"""Each concern about a day's advice, with the values that show it."""
+"""Each concern about one moment's advice, with the values that show it."""
 
 from typing import Any
 
 import numpy as np
 
 from damcbr.dam.advice.adviser import Adviser, Judgement
-from damcbr.dam.advice.alarm import HAIR
 from damcbr.dam.advice.extremes import DAYS_OF_A_FLOOD
-from damcbr.dam.precedents.columns import columns_of
+from damcbr.dam.advice.status import PART_DAYS
+from damcbr.dam.control.optimiser import Goal
+from damcbr.dam.history.state import TOLERANCE
 from damcbr.dam.rules import Bound
 from damcbr.notices import Code, Notice
 
@@ -16,7 +17,6 @@ _AT_THE_PEAK = {
     Code.ABOVE_DANGER: Code.PEAK_ABOVE_DANGER,
     Code.RECORD_HIGH: Code.PEAK_RECORD_HIGH,
     Code.STILL_HIGH: Code.PEAK_STILL_HIGH,
-    Code.RECORD_INFLOW: Code.PEAK_RECORD_INFLOW,
 }
 
 
@@ -25,129 +25,133 @@ def cause_of(notice: Notice) -> Code:
     return next((cause for cause, code in _AT_THE_PEAK.items() if code is notice.code), notice.code)
 
 
-def notices_of(adviser: Adviser, judgement: Judgement, at: int) -> list[Notice]:
-    """For the judgement's first day, the gravest first."""
-    concerns = _Concerns(adviser, judgement, at)
-    held = (concern for concern, days in judgement.revision.concerns.items() if days[0])
-    return [notice for concern in held for notice in concerns.describe(concern)]
+def notices_of(adviser: Adviser, judgement: Judgement) -> list[Notice]:
+    """For the judgement's one moment, the gravest first."""
+    concerns = _Concerns(adviser, judgement)
+    return [notice for code, holds in judgement.concerns.items() if holds[0] for notice in concerns.describe(code)]
 
 
 class _Concerns:
-    def __init__(self, adviser: Adviser, judgement: Judgement, at: int) -> None:
-        self._adviser, self._vote, self._revision, self._at = adviser, judgement.vote, judgement.revision, at
-        self._days = columns_of(judgement.targets)
-        self._day = {name: float(values[0]) for name, values in self._days.items()}
+    def __init__(self, adviser: Adviser, judgement: Judgement) -> None:
+        self._adviser, self._judgement, self._settings = adviser, judgement, adviser.record.settings
+        self._survey, self._voted, self._ruling = judgement.survey, judgement.voted, judgement.ruling
+        self._state, self._alarm, self._vote = self._survey.state[0], self._survey.alarm, self._voted.ballot.vote
+        self._is_steered = self._ruling.goal[0] is not None
 
     def describe(self, concern: Code) -> list[Notice]:
-        record, reviser, at = self._adviser.record, self._adviser.reviser, self._at
+        voter, state, alarm, day = self._adviser.voter, self._state, self._alarm, int(self._survey.day[0])
         match concern:
-            case Code.ABOVE_DANGER if not self._revision.alarm.top[0] >= self._revision.alarm.level[0]:
-                level = reviser.extremes.last_level[at]
-                return [Notice(Code.LAST_ABOVE_DANGER, level=level, danger=record.settings.danger_level)]
+            case Code.ABOVE_DANGER if not alarm.top[0] >= alarm.level[0]:
+                return [Notice(Code.LAST_ABOVE_DANGER, level=state.last_level, danger=alarm.level[0])]
             case Code.ABOVE_DANGER | Code.RECORD_HIGH | Code.STILL_HIGH:
                 return [self._about_level(concern)]
-            case Code.RECORD_INFLOW if not self._day["inflow"] >= self._revision.alarm.inflow[0] - HAIR:
-                return [Notice(_AT_THE_PEAK[concern], **self._values(concern))]
-            case Code.RECORD_LIKELY if self._day["level"] > self._revision.alarm.level[0] + HAIR:
+            case Code.RECORD_LIKELY if state.level > alarm.level[0] + TOLERANCE:
                 return [Notice(Code.STAYS_ABOVE_RECORD, **self._values(concern))]
-            case Code.SPLIT if (shares := self._vote.shares[0]).max(initial=0) > self._vote.support[0] + HAIR:
+            case Code.SPLIT if (shares := self._vote.shares[0]).max(initial=0) > self._vote.support[0] + TOLERANCE:
                 favourite, voted = self._amount(shares.argmax()), self._amount(self._vote.release[0])
                 return [Notice(Code.SPLIT_WIDELY, share=shares.max(), favourite=favourite, voted=voted)]
             case Code.RISE_TO_DANGER | Code.RISE_TO_RECORD if self._has_slowed():
-                alarm = self._revision.alarm
                 return [Notice(Code.RISE_MAY_RESUME, rise=alarm.pace[0], limit=alarm.level[0])]
             case Code.RULES_CONFLICT | Code.SHORT_OF_NEED | Code.OVERRULED:
                 return [self._about_rules(concern)]
             case Code.FLAGGED:
-                day = record.day_at(at)
-                return [Notice(concern, finding=found.notice) for found in reviser.findings if found.day == day]
+                findings = (found for found in self._adviser.checker.findings() if found.day == voter.record.day_at(day))
+                return [Notice(concern, finding=found.notice) for found in findings]
             case Code.MISSING:
-                missing = reviser.missing(np.array([at]), self._days)
-                return [Notice(concern, attributes=tuple(name for name, days in missing.items() if days[0]))]
+                missing = self._adviser.checker.missing(self._survey, self._voted)
+                return [Notice(concern, attributes=tuple(name for name, holds in missing.items() if holds[0]))]
             case Code.PART_DAY:
-                is_part = record.part_days.iloc[at]
-                return [Notice(concern, quantities=tuple(is_part.index[is_part]))]
-            case Code.SHORT:
-                return [Notice(concern, cases=int(self._adviser.cases_before(np.array(at))))]
-            case Code.WATCH if self._adviser.by_flow:
+                row = voter.record.days.iloc[day]
+                return [Notice(concern, quantities=tuple(name for name, part in PART_DAYS.items() if row[part] > 0))]
+            case Code.WATCH if voter.by_flow:
                 return [Notice(Code.WATCH_OUTFLOW)]
-            case Code.FLOOD_RELEASE_ENDS if not self._revision.release[0] < self._revision.open_now[0]:
-                return [Notice(Code.VOTE_NOT_NEEDED, voted=self._amount(self._vote.release[0]))]
-            case Code.UNSETTLED if self._revision.alarm.raised[0] or self._revision.release[0] > self._day["held"]:
+            case Code.UNSETTLED if alarm.raised[0] or self._ruling.gates[0] > self._voted.held[0]:
                 return []  # an increase is anything but unlikely
-            case Code.OLD_READINGS:  # whoever knows today's date says how old
-                return []
         return [Notice(concern, **self._values(concern))]
 
     def _about_level(self, concern: Code) -> Notice:
-        """Of the level itself if it is that high, and else of the day's peak."""
-        values, level = self._values(concern), self._day["level"]
-        is_that_high = level >= values["danger"] if concern is Code.ABOVE_DANGER else level > values["highest"] + HAIR
+        """Of the level itself, or the doubtful one, if it is that high; and else of the day's peak."""
+        values, level = self._values(concern), np.fmax(self._state.level, self._state.doubted_level)
+        is_that_high = level >= values["danger"] if concern is Code.ABOVE_DANGER else level > values["highest"]
         if is_that_high:
             return Notice(concern, level=level, **values)
-        return Notice(_AT_THE_PEAK[concern], level=self._revision.alarm.top[0], **values)
+        return Notice(_AT_THE_PEAK[concern], level=self._alarm.top[0], **values)
 
     def _has_slowed(self) -> bool:
-        alarm = self._revision.alarm
-        return alarm.present_rise[0] < min(alarm.pace[0], alarm.level[0] - self._day["level"])
+        return self._state.present_rise < min(self._alarm.pace[0], self._alarm.level[0] - self._state.level)
 
     def _values(self, concern: Code) -> dict[str, Any]:
-        extremes, alarm, day, at = self._adviser.reviser.extremes, self._revision.alarm, self._day, self._at
+        state, highs, limit, outflow = self._state, self._survey.highs[0], self._alarm.level[0], self._ruling.outflow[0]
         match concern:
-            case Code.ABOVE_DANGER:
-                return {"danger": alarm.level[0]}
+            case Code.ABOVE_DANGER | Code.ONE_STEP_FOR_WATER:
+                return {"danger": limit}
             case Code.LAST_RISING:
-                return {"level": extremes.last_level[at], "rise": extremes.last_pace[at], "limit": alarm.level[0]}
+                return {"level": state.last_level, "rise": state.pace, "limit": limit}
             case Code.RISE_TO_DANGER | Code.RISE_TO_RECORD:
-                limit = alarm.level[0]
-                return {"rise": alarm.present_rise[0], "room": max(limit - day["level"], 0), "limit": limit}
+                return {"rise": state.present_rise, "room": max(limit - state.level, 0), "limit": limit}
             case Code.DANGER_LIKELY | Code.RECORD_LIKELY:
-                return {"chance": np.ravel(self._revision.water.chance_of_danger)[0], "limit": alarm.level[0]}
+                return {"chance": self._survey.chance[0], "limit": limit}
             case Code.RECORD_HIGH:
-                return {"highest": extremes.highest[at]}
+                return {"highest": highs.level}
             case Code.STILL_HIGH:
-                return {"days": DAYS_OF_A_FLOOD, "highest": extremes.highest_before_lately[at]}
+                return {"days": DAYS_OF_A_FLOOD, "highest": highs.level_before_lately}
             case Code.RECORD_LOW | Code.LOW_AND_SHUT:
-                return {"level": day["level"], "lowest": extremes.lowest[at]}
+                return {"level": state.level, "lowest": highs.lowest}
             case Code.RECORD_RISE:
-                return {"rise": day["rise"], "most": max(extremes.fastest[at], 0)}
+                return {"rise": state.rise, "most": max(highs.rise, 0)}
             case Code.RECORD_INFLOW:
-                return {"inflow": alarm.inflow[0], "most": extremes.most_inflow[at]}
+                return {"inflow": state.reported_inflow, "most": highs.inflow}
             case Code.RECORD_RAIN:
-                return {"rain": day["rain"], "most": extremes.wettest[at]}
+                return {"rain": state.rain, "most": highs.rain}
+            case Code.LEVEL_IN_DOUBT:
+                return {"level": state.doubted_level, "last": state.last_level}
             case Code.FAR_OFF:
                 return {"similarity": self._vote.neighbours.similarities[0, 0]}
             case Code.RAISED_BY_WATER:
-                return {"needed": self._amount(self._revision.needed[0]), "danger": alarm.level[0]}
-            case Code.ONE_STEP_FOR_WATER:
-                return {"danger": alarm.level[0]}
-            case Code.STOPS_AT_SAFE_FLOW:
-                return {"safe": self._adviser.record.settings.safe_flow}
+                return {"needed": Notice(Code.SO_MUCH_FLOW, amount=float(outflow)), "danger": limit}
+            case Code.BACK_TO_CURVE:
+                return {"curve": self._settings.curve_at(self._survey.state.hours)[0]}
+            case Code.GATE_COUNT_NEEDED:
+                return {"outflow": outflow, "gates": self._ruling.gates[0]}
             case Code.RELEASE_ASSUMED:
-                return {"release": self._amount(day["held"])}
+                return {"release": self._amount(self._voted.held[0])}
             case Code.SPLIT:
                 return {"voted": self._amount(self._vote.release[0]), "share": self._vote.support[0]}
+            case Code.SHORT:
+                return {"cases": int(self._voted.ballot.cases[0])}
         return {}
 
     def _about_rules(self, concern: Code) -> Notice:
-        revision, voted = self._revision, self._vote.release[0]
-        bounds = sorted((bound for bound in revision.bounds if bound.release[0] >= 0), key=lambda b: b.release[0])
+        ruling, voted = self._ruling, self._voted.release[0]
+        bounds = sorted((bound for bound in ruling.bounds if 0 <= bound.release[0] < np.inf), key=self._size)
         floor = [self._rule(bound) for bound in bounds if bound.is_floor][-1:]
         ceiling = [self._rule(bound) for bound in bounds if not bound.is_floor][:1]
         if concern is Code.RULES_CONFLICT:
             return Notice(concern, rules=(*floor, *ceiling))
-        is_held_back = concern is Code.SHORT_OF_NEED or revision.release[0] < np.fmax(voted, revision.needed[0])
-        rule = next(iter(ceiling if is_held_back else floor), Notice(Code.RULE_IN_USE))
-        if is_held_back and any(revision.release[0] > bound.release[0] for bound in bounds if not bound.is_floor):
-            rule = Notice(Code.RULE_FLOOR_WINS, release=self._amount(revision.release[0]))
+        advised = ruling.outflow[0] if self._adviser.voter.by_flow else ruling.gates[0]
+        is_held_back = ruling.goal[0] is Goal.MOST if self._is_steered else advised < voted
+        is_held_back = is_held_back or concern is Code.SHORT_OF_NEED
+        at_most = Notice(Code.RULE_OUTLETS, release=Notice(Code.SO_MUCH_FLOW, amount=float(ruling.outflow[0])))
+        rule = next(iter(ceiling if is_held_back else floor), at_most if self._is_steered else Notice(Code.RULE_IN_USE))
+        if is_held_back and any(not each.is_floor and each.in_gates and advised > each.release[0] for each in bounds):
+            rule = Notice(Code.RULE_FLOOR_WINS, release=self._amount(advised))
         if concern is Code.SHORT_OF_NEED:
-            return Notice(concern, needed=self._amount(revision.needed[0]), rule=rule)
-        if revision.concerns[Code.NO_OPENING][0] or revision.concerns[Code.NO_CASES][0]:
+            code = Code.SO_MUCH_FLOW if self._is_steered else Code.SO_MANY_GATES
+            return Notice(concern, needed=Notice(code, amount=float(ruling.needed[0])), rule=rule)
+        if self._is_steered or np.isnan(voted):
             return Notice(Code.SET_BY_RULE, rule=rule)
         return Notice(concern, voted=self._amount(voted), rule=rule)
 
+    def _size(self, bound: Bound) -> float:
+        """In m³/s where the optimiser chose the release, so that bounds in gates and in m³/s can be compared."""
+        if not (self._is_steered and bound.in_gates):
+            return bound.release[0]
+        works = self._ruling.works
+        return float(np.nan_to_num((works.through if bound.is_floor else works.widest)(bound.release)[0]))
+
     def _rule(self, bound: Bound) -> Notice:
-        return Notice(bound.rule.code, release=self._amount(bound.release[0]), **bound.rule.values)
+        release = Notice(Code.SO_MANY_GATES if bound.in_gates else Code.SO_MUCH_FLOW, amount=float(bound.release[0]))
+        return Notice(bound.rule.code, release=release, **bound.rule.values)
 
     def _amount(self, release: float) -> Notice:
-        return Notice(Code.SO_MUCH_FLOW if self._adviser.by_flow else Code.SO_MANY_GATES, amount=float(release))
+        return Notice(Code.SO_MUCH_FLOW if self._adviser.voter.by_flow else Code.SO_MANY_GATES, amount=float(release))

@@ -1,89 +1,186 @@
-"""Turns one day's judgement into advice that an operator can check: precedents, notices and the watch."""
+"""Turns one moment's judgement into advice that an operator can check."""
 
-import math
-from collections.abc import Mapping
-from datetime import date
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
 
 import numpy as np
 
-from damcbr.dam.advice.advice import Advice, may_open_more
-from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.alarm import HAIR
+from damcbr.dam import reach
+from damcbr.dam.advice.advice import Advice, NextMove, OutlookDay, ScheduleStep, StandingOrder, known, may_open_more
+from damcbr.dam.advice.adviser import Adviser, Judgement
+from damcbr.dam.advice.choices import choices_of, outlook_under, release_for
 from damcbr.dam.advice.concerns import notices_of
-from damcbr.dam.advice.inputs import Now, WaterNeeds
-from damcbr.dam.advice.prospect import known, prospect_of
-from damcbr.dam.advice.revise import CAUTION, OK, Step
-from damcbr.dam.precedents.cases import variations
+from damcbr.dam.advice.ruling import Step
+from damcbr.dam.advice.status import CAUTION, OK, own_procedure_first, status_of
+from damcbr.dam.advice.survey import Question, Survey, chance_within_days
+from damcbr.dam.control.schedule import schedule_of
+from damcbr.dam.forecast import MAX_DAYS
+from damcbr.dam.history.history import DAY, moment_at
+from damcbr.dam.history.state import TOLERANCE, Seen
+from damcbr.dam.outlook import OUTLOOK_DAYS, Outlook
 from damcbr.dam.precedents.similar_days import similar_days, watch_of
-from damcbr.dam.projection import Forecast
+from damcbr.dam.reservoir.outlets import Release
 from damcbr.notices import Code, Notice, Severity
 
+_CLEARLY_MORE = 1.05
+_OLD_FORECAST = 2  # days from its issue to the reading
+_MANY_SIMULATED = 0.5  # of the futures
+_RISK_WORTH_SAYING = 2  # times the accepted risk
 
-def advise(
-    adviser: Adviser,
-    day: date,
-    changes: Mapping[str, float] | None = None,
-    *,
-    now: Now | None = None,
-    forecast: Forecast | None = None,
-    water: WaterNeeds | None = None,
-) -> Advice:
-    """The advice for a day; with `changes`, for that day had its readings or yesterday's gates differed."""
-    at, by_flow = adviser.record.position(day), adviser.by_flow
-    targets = variations(adviser.windows, at, changes) if changes else None
-    judgement = adviser.judge(np.array([at]), targets, now=now, forecast=forecast, water=water)
-    target, vote, revision = judgement.targets.iloc[0], judgement.vote, judgement.revision
-    precedents = similar_days(adviser, judgement.ballot)
-    releases = [known(each[0]) for each in (revision.release, vote.release, revision.open_now)]
-    prospect = prospect_of(adviser, judgement, at)
-    gates, voted, gates_now = (None if by_flow or each is None else int(each) for each in releases)
-    counts = sorted({*adviser.known_counts(at), *np.flatnonzero(vote.shares[0]).tolist()})
-    notices = sorted([*notices_of(adviser, judgement, at), *prospect.notices], key=lambda notice: -notice.severity)
-    if prospect.meets_need:
-        notices = [notice for notice in notices if notice.code is not Code.SHORT_OF_NEED]
-    if prospect.wider or may_open_more(releases[0], revision.open_now[0] + target.margin):
-        notices.append(Notice(Code.WARN_DOWNSTREAM_OUTFLOW if by_flow else Code.WARN_DOWNSTREAM))
-    status = str(revision.status[0])
-    if status == OK and forecast is not None and any(notice.severity > Severity.NOTE for notice in prospect.notices):
+
+def advise(adviser: Adviser, row: int, question: Question) -> Advice:
+    """The advice on one row of the history."""
+    judgement = adviser.judge_one(row, question)
+    survey, voted, ruling, voter = judgement.survey, judgement.voted, judgement.ruling, adviser.voter
+    state, vote, days = survey.state[0], voted.ballot.vote, voted.ballot.days
+    gates, outflow = ruling.gates[0], ruling.outflow[0]
+    advised, moment = release_for(judgement, gates, outflow), moment_at(state.hours)
+    wider = bool(gates > 0 and outflow > _CLEARLY_MORE * np.fmax(ruling.works.through(ruling.gates)[0], 0))
+    plan, about_plan = _plan(adviser, judgement, advised)
+
+    notices = [*notices_of(adviser, judgement), *about_plan, *_doubts(adviser, judgement)]
+    status = str(status_of(judgement.concerns)[0])
+    if status == OK and question.forecast and any(notice.severity > Severity.NOTE for notice in notices):
         status = CAUTION  # with the kept forecasts, the status must stay the backtest's
-    room, pace = revision.alarm.level[0] - target.level, revision.alarm.present_rise[0]
+    notices.sort(key=lambda notice: -notice.severity)
+    if voter.by_flow and may_open_more(known(outflow), state.now.outflow + days["margin"][0]):
+        notices.append(Notice(Code.WARN_DOWNSTREAM_OUTFLOW))
+    elif wider or may_open_more(known(gates), state.now.gates):
+        notices.append(Notice(Code.WARN_DOWNSTREAM))
+    room, has_vote = survey.alarm.level[0] - state.level, np.isfinite(vote.release[0]) and not voter.by_flow
+    counts = sorted({*voter.known_counts(int(survey.day[0])), *np.flatnonzero(vote.shares[0]).tolist()})
     return Advice(
-        date=day,
-        gates=gates,
-        shares={} if voted is None else {count: float(vote.shares[0, count]) for count in counts},
+        date=moment.date(),
+        time=moment if state.is_timed else None,
+        gates=_count(gates),
+        shares={count: float(vote.shares[0, count]) for count in counts} if has_vote else {},
         status=status,
-        notices=tuple(notices),
-        precedents=precedents,
-        model=adviser.model_name,
-        index=adviser.index_name,
-        voted=voted,
-        own_procedure=bool(revision.own_procedure[0]),
-        watch=None if revision.concerns[Code.NO_OPENING][0] else watch_of(adviser, judgement.ballot),
-        level=float(target.level),
-        rise=float(target.rise),
-        rain=float(target.rain),
-        rain_before=float(target.rain_1),
-        inflow=float(target.inflow),
-        gates_before=float(target.gates_before),
-        gates_last_known=math.nan if by_flow else float(target.held),
-        stage=adviser.record.settings.stage_at(target.level),
-        alarm=bool(revision.alarm.raised[0]),
-        decided_by=None if releases[0] is None else Step.WATER if prospect.wider else Step(revision.decided_by[0]),
-        gates_now=gates_now,
-        outflow=prospect.advised.outflow,
-        spill=prospect.advised.spill,
-        gate_opening=prospect.advised.gate_opening,
-        voted_outflow=releases[1] if by_flow else None,
-        outflow_now=prospect.now.outflow,
-        gate_opening_now=prospect.now.gate_opening,
-        alarm_level=known(revision.alarm.level[0]),
-        chance_of_danger=known(np.ravel(revision.water.chance_of_danger)[0]),
+        notices=tuple(dict.fromkeys(notices)),
+        precedents=similar_days(voter, voted.ballot),
+        model=voter.model_name,
+        index=voter.index_name,
+        voted=_count(vote.release[0]) if has_vote else None,
+        own_procedure=bool(own_procedure_first(judgement.concerns)[0]),
+        watch=None if voted.has_no_opening[0] else watch_of(voter, voted.ballot),
+        level=float(state.level),
+        rise=float(state.rise),
+        rain=float(state.rain),
+        rain_before=float(days["rain_1"][0]),
+        inflow=float(days["inflow"][0]),
+        gates_before=float(days["gates_before"][0]),
+        gates_last_known=np.nan if voter.by_flow else float(voted.held[0]),
+        stage=adviser.record.settings.stage_at(state.level),
+        alarm=bool(survey.alarm.raised[0]),
+        decided_by=Step(ruling.decided_by[0]) if np.isfinite([gates, outflow]).any() else None,
+        goal=ruling.goal[0],
+        gates_now=None if voter.by_flow else _count(state.now.gates),
+        outflow=known(outflow),
+        spill=known(advised.spill[0] + 0 * outflow),
+        gate_opening=known(advised.opening[0]),
+        openings=_lifts(advised),
+        voted_outflow=known(vote.release[0]) if voter.by_flow else None,
+        outflow_now=None if _has_no_flows(survey) else known(state.now.outflow),
+        gate_opening_now=known(state.now.opening),
+        openings_now=_lifts(survey.state.now),
+        inflow_now=known(state.inflow),
+        alarm_level=known(survey.alarm.level[0]),
+        chance_of_danger=known(survey.chance[0]),
         room=known(room),
-        present_rise=known(pace),
-        hours_left=known(24 * room / pace) if room > 0 and pace > HAIR else None,
-        water_weighed=bool(np.all(revision.water.is_weighed)),
-        for_now=now is not None,
-        wider=prospect.wider,
-        outlook=prospect.outlook,
-        choices=prospect.choices,
+        present_rise=known(state.present_rise + 0 * state.level),
+        hours_left=known(DAY * room / state.present_rise) if room > 0 and state.present_rise > TOLERANCE else None,
+        water_weighed=ruling.goal[0] is not None and adviser.record.settings.danger_level is not None,
+        for_now=question.seen is Seen.NOW,
+        wider=wider,
+        whole_gates=not voter.by_flow and bool(ruling.works.physics.outlets.are_whole(survey.state.now)[0]),
+        choices=choices_of(adviser, judgement),
+        **plan,
     )
+
+
+def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dict[str, Any], list[Notice]]:
+    """What following the advice would do, as the advice's fields, and what must be said of it."""
+    survey, ruling, settings = judgement.survey, judgement.ruling, adviser.record.settings
+    state, held, now = survey.state[0], survey.held[0], moment_at(survey.state.hours[0])
+    plan: dict[str, Any] = {"read_again": now + timedelta(hours=float(state.step))}
+    if np.isnan(state.level):
+        return plan, []
+    followed, notices = outlook_under(judgement, advised) or held, []
+    if ruling.problem:
+        schedule = schedule_of(*ruling.problem, float(ruling.outflow[0]))
+        followed = Outlook(held.edges, schedule.levels, held.inflows, schedule.outflows)
+        plan["read_again"] = now + timedelta(minutes=round(60 * schedule.read_again))
+        plan["standing_order"] = schedule.standing_order and StandingOrder(*schedule.standing_order)
+        if schedule.next_move:
+            plan["next_move"] = NextMove(now + timedelta(hours=schedule.next_move[0]), schedule.next_move[1])
+        danger = settings.danger_level
+        if danger is not None and state.level < danger and ruling.outflow[0] != state.now.outflow:
+            chance = float(chance_within_days(followed, danger + 0.01))
+            if chance > _RISK_WORTH_SAYING * settings.accepted_risk:
+                notices.append(Notice(Code.RISK_REMAINS, chance=chance, danger=danger))
+    top = reach.top_of_dam(settings.danger_level, np.array([survey.highs.level[0], state.level]))
+    if max(held.high.max(), followed.high.max()) > top:
+        notices.append(Notice(Code.OVERTOPS, level=top))
+    held, followed = held.up_to(top), followed.up_to(top)
+
+    flows = followed.outflow, followed.inflow, followed.inflow_low, followed.inflow_high
+    steps = np.array([held.edges, *flows, *_band(followed), *_band(held)]).T.tolist()
+    plan["schedule"] = tuple(ScheduleStep(now + timedelta(hours=hours), *values) for hours, *values in steps)
+    followed, held = followed.by_day(), held.by_day()
+    days = np.array([*_band(followed), *_band(held), _told(survey, "rain", OUTLOOK_DAYS), followed.inflow, followed.outflow])
+    plan["outlook"] = tuple(OutlookDay(now.date() + timedelta(lead), *row) for lead, row in enumerate(days.T.tolist(), 1))
+    return plan, notices
+
+
+def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:
+    """What the futures cannot vouch for. It is said when it bears on the advice."""
+    survey, ruling, safe_flow = judgement.survey, judgement.ruling, adviser.record.settings.safe_flow
+    state, physics, outflow = survey.state[0], survey.period.physics, float(ruling.outflow[0])
+    rain, inflow = (_told(survey, quantity, MAX_DAYS) for quantity in ("rain", "inflow"))
+    brings_water, past = np.fmax(rain, inflow) > 0, adviser.record.history[: survey.period.first + state.row + 1]
+    if np.isnan(state.level):
+        if brings_water.any():
+            yield Notice(Code.NO_OUTLOOK)
+        return
+    if safe_flow and outflow > safe_flow:
+        is_needed = judgement.concerns[Code.RAISED_BY_WATER][0] or judgement.concerns[Code.SHORT_OF_NEED][0]
+        yield Notice(Code.SAFE_FLOW_WILL_NOT_DO if is_needed else Code.OVER_SAFE_FLOW, outflow=outflow, safe=safe_flow)
+    if not physics.balanced and (inflow > 0).any():
+        yield from (Notice(Code.INFLOW_FORECAST_IDLE), physics.request)
+    elif brings_water[OUTLOOK_DAYS:].any() and survey.question.forecast:
+        yield Notice(Code.FORECAST_CUT_SHORT, days=OUTLOOK_DAYS)
+    if np.isfinite(issued := survey.forecasts.issued(survey.asked)[0]) and state.hours // DAY - issued // DAY >= _OLD_FORECAST:
+        yield Notice(Code.OLD_FORECAST, issued=moment_at(issued).date())
+    if np.isfinite(rain[:OUTLOOK_DAYS]).any():
+        yield from reach.storm_beyond(past, rain[:OUTLOOK_DAYS])
+    elif np.isnan(inflow).all():
+        yield Notice(Code.NO_FORECAST)
+    if survey.alarm.raised[0] or ruling.decided_by[0] == Step.WATER:
+        yield from physics.notices
+        if survey.futures and np.isnan(survey.futures.precedents[0]).mean() >= _MANY_SIMULATED:
+            yield Notice(Code.SIMULATED_FUTURES)
+        yield from reach.release_beyond(past, float(state.level), outflow, physics.outlets.capacity)
+
+
+def _told(survey: Survey, quantity: str, days: int) -> np.ndarray:
+    """The forecast's mean for each of so many 24 hours; NaN where it has none."""
+    now = survey.period.balance.history.hours[survey.state.basis]
+    return survey.forecasts.expected(quantity, now, survey.asked, DAY * np.arange(1.0, days + 1))[0].mean(axis=0)
+
+
+def _band(outlook: Outlook) -> tuple[np.ndarray, ...]:
+    return outlook.level, outlook.low, outlook.high
+
+
+def _has_no_flows(survey: Survey) -> bool:
+    physics = survey.period.physics
+    return not physics.has_outflow and not physics.outlets.can_plan_gates and not survey.state.now.outflow[0] > 0
+
+
+def _lifts(release: Release) -> tuple[float, ...] | None:
+    lifts = release.lifts[0]
+    return tuple(lifts.round(2).tolist()) if len(lifts) and np.isfinite(lifts).all() else None
+
+
+def _count(gates: float) -> int | None:
+    return int(gates) if np.isfinite(gates) else None

@@ -6,9 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from damcbr.dam.arrays import earlier, latest
+from damcbr.dam.arrays import Rows, earlier, latest
 from damcbr.dam.precedents.columns import Columns, days_since, mean_so_far
 from damcbr.dam.record import Record
+from damcbr.dam.water import Period
+from damcbr.dam.history.balance import Balance
+from damcbr.dam.history.history import DAY
+from damcbr.dam.history.state import State
 
 DAYS_OF_A_FLOOD = 14  # for so long, a new record is the flood at hand, and not yet experience
 # A jump is measured in the dam's mean daily change, with a floor in metres for calm pools.
@@ -17,6 +21,18 @@ _DATUM_JUMPS = 5  # a jump of so many times the least, if it holds, is a change 
 _HOLDS = 3  # readings
 _SHORT_RUN = 10  # readings
 _A_YEAR = 365  # readings
+
+
+@dataclass(frozen=True, eq=False)
+class Highs(Rows):
+    """For some moments, what a reading must pass to set a record. NaN where nothing is on record."""
+
+    level: np.ndarray
+    rise: np.ndarray  # in a day, as is the rain
+    inflow: np.ndarray
+    rain: np.ndarray
+    level_before_lately: np.ndarray
+    lowest: np.ndarray
 
 
 @dataclass
@@ -56,10 +72,24 @@ class Extremes:
         inflows = np.fmax(_trusted(record, days, "inflow"), _trusted(record, days, "peak_inflow"))
         self.most_inflow = earlier(np.fmax.accumulate(inflows))
         self.most_gates = earlier(np.fmax.accumulate(days["gates_before"]))  # before yesterday
-        trusted = _trusted(record, days, "level")
-        self.last_level = earlier(latest(trusted))
-        self.days_since_level = earlier(days_since(~np.isnan(trusted))) + 1
-        self.last_pace = earlier(latest((trusted - self.last_level) / self.days_since_level))  # m a day
+        self.most_open = earlier(np.fmax.accumulate(np.fmax(days["gates"], record.days.peak_gates.to_numpy())))
+
+    def before(self, period: Period, state: State, day: np.ndarray) -> Highs:
+        """The highs before each moment, whose row among the days is `day`.
+
+        For a timed reading they are those of 24 hours earlier, so that the hour of the clock changes nothing.
+        """
+        daily = np.array([self.highest, self.fastest, self.most_inflow, self.wettest])[:, day]
+        if state.is_timed.any():
+            until = state.hours - DAY
+            timed = np.fmax(*(_highs_until(balance, until) for balance in (period.fit.balance, period.balance)))
+            # The days know which of the earlier levels were wrong.
+            yesterday = np.searchsorted(period.balance.history.hours, until // DAY * DAY)
+            stops = period.balance.history.row_at(until) + 1
+            lately = [np.fmax.reduce(period.balance.level[a:b], initial=np.nan) for a, b in zip(yesterday, stops, strict=True)]
+            timed[0] = np.fmax(self.highest[np.maximum(day - 1, 0)], lately)
+            daily = np.where(state.is_timed, timed, daily)
+        return Highs(*daily, self.highest_before_lately[day], self.lowest[day])
 
     def believed(self, at: int) -> np.ndarray:
         """The rows before this one whose levels count, as known then."""
@@ -84,6 +114,10 @@ class Extremes:
             if strike.since <= latest < strike.until:
                 counts[strike.readings] = False
         return counts
+
+
+def _highs_until(balance: Balance, hours: np.ndarray) -> np.ndarray:
+    return balance.highs[:, balance.history.row_at(hours) + 1]
 
 
 def _trusted(record: Record, days: Columns, name: str) -> np.ndarray:

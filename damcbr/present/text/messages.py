@@ -25,19 +25,21 @@ MESSAGES = {
     Code.FLOOD_RELEASE_ENDS: (
         "The danger level no longer calls for the present release, so the advice lowers it to keep the water."
     ),
-    Code.STOPS_AT_SAFE_FLOW: (
-        "The advice stays within the river's safe flow of {safe:flow}, at more than the accepted risk."
+    Code.BACK_TO_CURVE: "The pool is above its rule curve of {curve:level}, so the advice brings it back gently.",
+    Code.GATE_COUNT_NEEDED: (
+        "The release of {outflow:flow} needs more than the {gates:gates} that were ever open. Enter how many gates "
+        "the dam has (the setting gate_count)."
     ),
-    Code.STOPS_AT_FLOOD: (
-        "The advice carries more than the accepted risk, because a larger release could be worse for the river than "
-        "the flood itself. Ask again with each new reading."
+    Code.OVERTOPS: "The water may rise above {level:level} and go over the top of the dam. No higher level is shown.",
+    Code.SIMULATED_FUTURES: "The record has too few floods like this one, so the outlook rests on simulated ones.",
+    Code.LEVEL_IN_DOUBT: (
+        "The level of {level:level} does not fit the flows. Check it. Until the next reading bears it out, the advice "
+        "goes by the last good level, {last:level}."
     ),
+    Code.ALARM_LINGERS: "The cause of the alarm has only just gone. It ends if that stays so.",
     Code.RISK_REMAINS: (
         "Even with the advised release, the chance of passing the danger level of {danger:level} within three days is "
         "{chance:.0%}."
-    ),
-    Code.VOTE_NOT_NEEDED: (
-        "The similar days point to {voted}, but the danger level does not call for so much, so the water is kept."
     ),
     Code.POOL_UNKNOWN: (
         "The record cannot show what a release does to the level, so only holding it can be worked out. That needs "
@@ -49,10 +51,6 @@ MESSAGES = {
     ),
     Code.INFLOW_FORECAST_IDLE: "The inflow forecast does not count yet.",
     Code.NO_OUTLOOK: "There is no outlook without the day's level, so the forecast does not count. Enter the level.",
-    Code.INFLOW_FORECAST_UNUSED: (
-        "The inflow forecast does not count, because the record cannot show what a flow does to the level. Enter the "
-        "pool's area and the discharge of a gate."
-    ),
     Code.FORECAST_CUT_SHORT: "The advice looks {days} days ahead, so the later days of the forecast do not count.",
     Code.SAFE_FLOW_WILL_NOT_DO: (
         "The advised {outflow:flow} is above the river's safe flow of {safe:flow}, which would not hold the danger "
@@ -61,7 +59,7 @@ MESSAGES = {
     Code.OVER_SAFE_FLOW: "The advised {outflow:flow} is above the river's safe flow of {safe:flow}.",
     Code.NO_FORECAST: "There is no forecast, so the outlook takes the rain to come from similar days.",
     Code.OLD_READINGS: "Old readings: the latest level is {days:,} days old. This is not advice for today.",
-    Code.FUTURE_READINGS: "The latest readings are dated in the future. This is not advice for today.",
+    Code.FUTURE_READINGS: "Some readings are dated in the future, and are left out. Check their dates, and the clock.",
     Code.ALREADY_OPEN: (
         "{gates:gates} open already. The advice starts from yesterday's, and is no reason to close any."
     ),
@@ -98,7 +96,6 @@ MESSAGES = {
     Code.PEAK_STILL_HIGH: (
         "The day's peak, {level:level}, was above the highest level before the last {days} days, {highest:level}."
     ),
-    Code.PEAK_RECORD_INFLOW: "The day's peak inflow, {inflow:flow}, is more than the most on record, {most:flow}.",
     Code.STAYS_ABOVE_RECORD: (
         "If the release stays as it is, the chance that the level rises further, or is still above {limit:level} in "
         "one to three days, is {chance:.0%}."
@@ -152,6 +149,7 @@ MESSAGES = {
     Code.RULE_FLOOR_WINS: "{release}, as the rule for more gates wins a conflict",
     Code.RULE_ONE_MORE: "at least {release} while the danger level is no more than a day's rise away",
     Code.RULE_PASS_INFLOW: "at least the inflow, {release}, while the danger level is no more than a day's rise away",
+    Code.RULE_IN_DOUBT: "at least {release}, because the latest level is in doubt",
     Code.RULE_RECORDED: "at least {release}, as recorded since the latest reading",
     Code.SO_MANY_GATES: "{amount:gates}",
     Code.SO_MUCH_FLOW: "{amount:flow}",

@@ -1,80 +1,35 @@
-"""The pool: storage against level."""
+"""The pool as it was entered, or as the record shows it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import ArrayLike
 
-from damcbr.dam.arrays import change, earlier, known, latest, otherwise
-from damcbr.dam.projection.evidence import NO_EVIDENCE, Evidence, Source
-from damcbr.dam.projection.hydraulics import HM3_A_DAY, FlowTiming, Hydraulics
-from damcbr.dam.projection.regression import fit_robust
-from damcbr.dam.projection.series import Series, between_readings
-from damcbr.dam.projection.timing import Timing
+from damcbr.dam.arrays import change, earlier, otherwise
+from damcbr.dam.history.history import History
+from damcbr.dam.history.timing import Timing, between_readings
+from damcbr.dam.regression import fit_robust
+from damcbr.dam.reservoir.evidence import Evidence, Source
+from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR, FlowTiming, Hydraulics
+from damcbr.dam.reservoir.pool import Pool
 
-_FAR = 1e5  # m; the curve runs straight on for this far beyond its ends
+_HM3_A_DAY = 24 * HM3_AN_HOUR
 _BANDS = 8  # of level; the area grows evenly within each
 _POINTS = 4 * _BANDS + 1
-_SPAN = 3  # days over which the balance is summed, so that the gauge's rounding matters less
-_FEWEST_POINTS = 10
+# The balance is summed over so many hours, so that the gauge's rounding matters less.
+_SPAN_OF_DAYS, _SPAN_OF_HOURS = 72, 12
+_LONGEST_MEAN = 30  # hours; after a longer gap, a row's flows do not stand for all of it
+_FEWEST_POINTS, _MOST_POINTS = 10, 5000
 _LARGEST_MISS = 0.6  # of the volumes, for a curve to count as learned
 _STORMY_DAY = 30.0  # mm
 _FEWEST_STEPS = 8
 _LOOSEST_STEPS = 1 / 3  # the standard error of the area, as a share of it
 _LEAST_SPOT_STEPS, _LEAST_MEAN_STEPS = 0.3, 0.7  # the share of the steps' squares that the level must explain
-_MISTYPED = 6  # times a large step of the level
+_OUTLIER = 6  # times a large response of the level
 
 
-@dataclass(frozen=True, eq=False)
-class Pool:
-    """Levels in m, storage in hm³ and areas in km². Beyond its ends, the pool keeps the area that it has there."""
-
-    levels: np.ndarray
-    storages: np.ndarray
-    source: Source
-    evidence: Evidence = NO_EVIDENCE
-    evidence_is_storage: bool = False  # else the evidence is areas
-
-    @classmethod
-    def through(cls, levels: np.ndarray, storages: np.ndarray, source: Source) -> "Pool":
-        areas = np.diff(storages) / np.diff(levels)
-        return cls(
-            np.concatenate([[levels[0] - _FAR], levels, [levels[-1] + _FAR]]),
-            np.concatenate([[storages[0] - _FAR * areas[0]], storages, [storages[-1] + _FAR * areas[-1]]]),
-            source,
-        )
-
-    @classmethod
-    def of_area(cls, area: float, source: Source) -> "Pool":
-        return cls.through(np.array([0.0, 1.0]), np.array([0.0, area]), source)
-
-    @property
-    def absolute(self) -> bool:
-        """Whether a storage is the water in the pool. If not, only differences of storage mean something."""
-        return self.source in (Source.TABLE, Source.STORAGE)
-
-    def storage(self, level: ArrayLike) -> np.ndarray:
-        return np.interp(np.asarray(level, float), self.levels, self.storages)
-
-    def level(self, storage: ArrayLike) -> np.ndarray:
-        return np.interp(np.asarray(storage, float), self.storages, self.levels)
-
-    def room(self, level: ArrayLike, limit: ArrayLike) -> np.ndarray:
-        """The storage left between two levels, in days of 1 m³/s."""
-        return (self.storage(limit) - self.storage(level)) / HM3_A_DAY
-
-    def area(self, level: ArrayLike) -> np.ndarray:
-        areas = np.diff(self.storages) / np.diff(self.levels)
-        return areas[np.searchsorted(self.levels[1:-1], np.asarray(level, float))]
-
-
-def fit_pool(past: Series, hydraulics: Hydraulics, timing: Timing, spill: np.ndarray) -> Pool | None:
-    net_inflow = timing.mean_inflow(past.inflow) - between_readings(past.outflow, timing.delay)
-    level = _believed(past.level)
-    learned = (
-        _from_storage(level, past.storage) or _from_balance(level, net_inflow) or _from_spill_steps(past, spill, timing)
-    )
+def fit_pool(past: History, hydraulics: Hydraulics, timing: Timing, spill: np.ndarray) -> Pool | None:
+    """The pool, from a record whose slips are blank; None if neither the settings nor the record can tell it."""
+    learned = _from_storage(past) or _from_balance(past, timing) or _from_spill_steps(past, spill, timing)
     if hydraulics.storage_table:
         levels, storages = np.array(sorted(hydraulics.storage_table)).T
         entered = Pool.through(levels, storages, Source.TABLE)
@@ -89,33 +44,33 @@ def fit_pool(past: Series, hydraulics: Hydraulics, timing: Timing, spill: np.nda
     return replace(entered, evidence=Evidence(levels, areas, entered.area(levels)))
 
 
-def _believed(level: np.ndarray) -> np.ndarray:
-    """Without the levels that lie far from those of the days around them. One of those could bend the whole curve."""
-    steps = known(np.abs(change(level)))
-    if len(steps) < _FEWEST_POINTS:
-        return level
-    around = np.sort(sliding_window_view(np.pad(latest(level), 2, mode="edge"), 5))[:, 2]
-    return np.where(np.abs(level - around) > _MISTYPED * np.quantile(steps, 0.95), np.nan, level)
-
-
-def _from_storage(level: np.ndarray, storage: np.ndarray) -> Pool | None:
-    both = np.isfinite(level + storage)
-    level, storage = level[both], storage[both]
+def _from_storage(past: History) -> Pool | None:
+    rows = _thinned(np.isfinite(past.level + past.storage))
+    level, storage = past.level[rows], past.storage[rows]
     if not (pool := _fit_curve(level, None, storage, Source.STORAGE)):
         return None
     return replace(pool, evidence=Evidence(level, storage, pool.storage(level)), evidence_is_storage=True)
 
 
-def _from_balance(level: np.ndarray, net_inflow: np.ndarray) -> Pool | None:
-    gained = HM3_A_DAY * np.sum([earlier(net_inflow, days) for days in range(_SPAN)], axis=0)
-    whole = np.isfinite(gained + change(level, _SPAN))
-    after, before, gained = level[whole], earlier(level, _SPAN)[whole], gained[whole]
+def _from_balance(past: History, timing: Timing) -> Pool | None:
+    net_inflow = timing.mean_inflow(past.inflow) - between_readings(past.outflow, timing.delay)
+    volumes = np.where(past.span <= _LONGEST_MEAN, HM3_AN_HOUR * net_inflow * past.span, np.nan)
+    stored, unknown = np.nancumsum(volumes), np.cumsum(np.isnan(volumes))
+    starts = past.hours - np.where(past.is_timed, _SPAN_OF_HOURS, _SPAN_OF_DAYS)
+    first = np.searchsorted(past.hours, starts, side="right") - 1
+    rows = _thinned((first >= 0) & (unknown == unknown[first]) & np.isfinite(past.level + past.level[first]))
+    after, before, gained = past.level[rows], past.level[first[rows]], stored[rows] - stored[first[rows]]
     if not (pool := _fit_curve(after, before, gained, Source.BALANCE)):
         return None
     rise = after - before
     clear = np.abs(rise) > np.abs(rise).mean()  # a small rise gives no area worth drawing
     middle = (after + before)[clear] / 2
     return replace(pool, evidence=Evidence(middle, gained[clear] / rise[clear], pool.area(middle)))
+
+
+def _thinned(is_usable: np.ndarray) -> np.ndarray:
+    rows = np.flatnonzero(is_usable)
+    return rows[:: len(rows) // _MOST_POINTS + 1]
 
 
 def _fit_curve(level: np.ndarray, before: np.ndarray | None, volume: np.ndarray, source: Source) -> Pool | None:
@@ -152,7 +107,7 @@ def _fit_curve(level: np.ndarray, before: np.ndarray | None, volume: np.ndarray,
     return Pool.through(levels, storages, source)
 
 
-def _from_spill_steps(past: Series, spill: np.ndarray, timing: Timing) -> Pool | None:
+def _from_spill_steps(past: History, spill: np.ndarray, timing: Timing) -> Pool | None:
     """Outside storms the inflow changes little, so a step in the spill shows as a step in the daily rise.
 
     The day of the step is passed over, because its hour is unknown. The spill is regressed on the level, not the level
@@ -161,15 +116,15 @@ def _from_spill_steps(past: Series, spill: np.ndarray, timing: Timing) -> Pool |
     flowing, spot = spill[spill > 0], timing.flows == FlowTiming.SPOT
     if len(flowing) < _FEWEST_STEPS:
         return None
-    step = HM3_A_DAY * change(between_readings(spill, 0.5 if spot else 0), 2)
+    step = _HM3_A_DAY * change(between_readings(spill, 0.5 if spot else 0), 2)
     response = -change(change(past.level), 2)
     unsteady = np.abs(change(spill)) + np.abs(earlier(change(spill), 2)) if spot else 0
     wettest = otherwise(np.fmax(past.rain, earlier(past.rain)), 0.0)
-    large = np.abs(step) > HM3_A_DAY * np.maximum(unsteady, np.median(flowing) / 4)
-    clear = large & (wettest < _STORMY_DAY) & np.isfinite(response)
+    large = np.abs(step) > _HM3_A_DAY * np.maximum(unsteady, np.median(flowing) / 4)
+    clear = large & (wettest < _STORMY_DAY) & np.isfinite(response) & ~past.is_timed
     if clear.sum() < _FEWEST_STEPS:
         return None
-    clear &= np.abs(response) < _MISTYPED * np.quantile(np.abs(response[clear]), 0.75)
+    clear &= np.abs(response) < _OUTLIER * np.quantile(np.abs(response[clear]), 0.75)
     level, step, response = past.level[clear], step[clear], response[clear]
     if step @ response <= 0:
         return None

@@ -12,10 +12,15 @@ _CONTRADICTING_RATIO = 1.5
 class Source(StrEnum):
     TABLE = "table"  # entered
     VALUE = "value"  # an entered area or discharge
+    SIZE = "size"  # the entered size of a gate
     STORAGE = "storage"  # the record's storage column
     BALANCE = "balance"  # level changes against inflow less outflow
     SPILL_STEPS = "spill-steps"  # level changes where the spill steps outside storms
     SPILL = "spill"  # the record's spill
+
+    @property
+    def is_entered(self) -> bool:
+        return self in (Source.TABLE, Source.VALUE, Source.SIZE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +31,7 @@ class Evidence:
     observed: np.ndarray
     fitted: np.ndarray
     setting: np.ndarray | None = None  # for a spillway, each point's gates or opening
+    gates: np.ndarray | None = None  # and the gates that share that opening
 
     def __len__(self) -> int:
         return len(self.level)

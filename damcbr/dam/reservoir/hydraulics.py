@@ -9,7 +9,7 @@ from damcbr.errors import InputError
 
 Table = tuple[tuple[float, ...], ...]
 
-HM3_A_DAY = 0.0864  # of 1 m³/s
+HM3_AN_HOUR = 0.0036  # of 1 m³/s
 
 
 class FlowTiming(StrEnum):

@@ -1,12 +1,12 @@
-"""Whether the record's flows are means or spot values, and when in the day a row's release acts."""
+"""Whether the record's flows are means or spot values, and when between two readings a row's release acts."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from damcbr.dam.arrays import change, earlier, known, otherwise
-from damcbr.dam.projection.hydraulics import FlowTiming
-from damcbr.dam.projection.series import Series, between_readings
+from damcbr.dam.history.history import History
+from damcbr.dam.reservoir.hydraulics import FlowTiming
 
 _DELAYS = (0.0, 0.5, 1.0)
 _FEWEST_CHANGES = 5
@@ -31,12 +31,12 @@ class Timing:
         return _mean_inflow(inflow, self.delay)
 
 
-def judge_timing(past: Series, entered: FlowTiming | None) -> Timing:
+def judge_timing(past: History, entered: FlowTiming | None) -> Timing:
     flow = past.outflow if len(known(past.outflow)) else past.spill
     has_flows, has_gates = len(known(flow)) > 0, len(known(past.gates)) > 0
     release = flow if has_flows else past.gates
     inflow = past.inflow if has_flows and len(known(past.inflow)) else np.zeros(len(past))
-    bend = change(change(past.level))
+    bend = change(change(past.level) / past.span)
     agreement = tuple(
         _agreement(bend, change(_mean_inflow(inflow, delay) - between_readings(release, delay))) for delay in _DELAYS
     )
@@ -59,6 +59,13 @@ def judge_timing(past: Series, entered: FlowTiming | None) -> Timing:
     else:
         delay = 0.5
     return Timing(flows, delay, entered is not None, judged, agreement)
+
+
+def between_readings(spot: np.ndarray, delay: float) -> np.ndarray:
+    """The mean since the row before, in which that row's value has the share `delay`."""
+    if delay in (0, 1):
+        return earlier(spot) if delay else spot
+    return delay * earlier(spot) + (1 - delay) * spot
 
 
 def _mean_inflow(inflow: np.ndarray, delay: float) -> np.ndarray:

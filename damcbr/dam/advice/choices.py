@@ -1,0 +1,71 @@
+"""The releases that could be made at one moment, each with its share of the vote and its chance of danger."""
+
+import numpy as np
+
+from damcbr.dam.advice.advice import Choice, known
+from damcbr.dam.advice.adviser import Adviser, Judgement
+from damcbr.dam.advice.survey import chance_within_days
+from damcbr.dam.outlook import Outlook, routed
+from damcbr.dam.reservoir.outlets import Release
+from damcbr.dam.rules import usable_counts
+
+
+def choices_of(adviser: Adviser, judgement: Judgement) -> tuple[Choice, ...]:
+    """The release now, the vote and the advice; and with gates, every setting up to the step beyond those."""
+    survey, ruling, vote = judgement.survey, judgement.ruling, judgement.voted.ballot.vote
+    if adviser.voter.by_flow:
+        flows = np.unique([survey.state.now.outflow[0], judgement.voted.release[0], ruling.outflow[0]])
+        pairs = [(np.nan, flow) for flow in flows[np.isfinite(flows)].tolist()]
+        usual = set(pairs)
+    else:
+        counts = _counts_to_weigh(adviser, judgement)
+        usual = set(zip(counts.tolist(), np.nan_to_num(ruling.works.through(counts[None])[0], nan=-1).tolist(), strict=True))
+        advised = {(ruling.gates[0], ruling.outflow[0])} if np.isfinite(ruling.gates[0] + ruling.outflow[0]) else set()
+        pairs = sorted(usual | advised)
+    has_shares, choices = np.isfinite(vote.release[0]) and not adviser.voter.by_flow, []
+    for gates, flow in pairs:
+        outflow, share = flow if flow >= 0 else np.nan, None
+        if has_shares:
+            share = float(vote.shares[0, int(gates)]) if (gates, flow) in usual and gates < vote.shares.shape[1] else 0.0
+        if survey.futures is None and not adviser.voter.by_flow and not survey.period.physics.has_outflow:
+            outflow = outflow or np.nan
+        chance = _chance(judgement, release_for(judgement, gates, outflow))
+        choices.append(Choice(None if np.isnan(gates) else int(gates), known(outflow), share, known(chance)))
+    return tuple(choices)
+
+
+def release_for(judgement: Judgement, gates: float, outflow: float) -> Release:
+    """The lifts with which so many gates pass this outflow."""
+    works = judgement.ruling.works
+    count = works.settings.gate_count or int(np.nan_to_num(works.nameable[0]))
+    return works.physics.outlets.set_to(works.release, works.level[0], gates, outflow, count)
+
+
+def outlook_under(judgement: Judgement, release: Release) -> Outlook | None:
+    """The futures of the judgement's one moment if this release were kept; None if its effect is unknown."""
+    survey, works = judgement.survey, judgement.ruling.works
+    if release is works.release or (release.outflow[0] == works.release.outflow[0] and np.isnan(release.gates[0])):
+        return survey.held[0]
+    if survey.futures is None or np.isnan(release.outflow[0]):
+        return None
+    outflows = works.physics.outlets.held(release, works.level, works.physics.levels)[:, None]
+    return routed(works.physics, works.level, survey.futures.inflow, survey.futures.edges, outflows)[0]
+
+
+def _chance(judgement: Judgement, release: Release) -> float:
+    survey = judgement.survey
+    if np.isnan(survey.chance[0]) or (outlook := outlook_under(judgement, release)) is None:
+        return np.nan
+    return float(chance_within_days(outlook, survey.alarm.level[0]))
+
+
+def _counts_to_weigh(adviser: Adviser, judgement: Judgement) -> np.ndarray:
+    settings, vote = adviser.record.settings, judgement.voted.ballot.vote
+    counts = np.array([judgement.survey.state.now.gates[0], judgement.voted.release[0], judgement.ruling.gates[0]])
+    if not len(counts := counts[np.isfinite(counts)]):
+        return counts
+    usable = usable_counts(settings)
+    if not settings.gate_count and not settings.settings_in_use:
+        usable = usable[usable <= max([*adviser.voter.known_counts(int(judgement.survey.day[0])), counts.max()])]
+    beyond = np.searchsorted(usable, counts.max(), side="right") + 1
+    return np.unique([*counts, *np.flatnonzero(vote.shares[0]), *usable[:beyond]])

@@ -1,0 +1,112 @@
+"""The outlets and the dam's rules as hard limits in m³/s, and a chosen flow as a number of gates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from damcbr.dam.arrays import otherwise
+from damcbr.dam.control.problem import Limits
+from damcbr.dam.history.physics import Physics
+from damcbr.dam.reservoir.outlets import Release
+from damcbr.dam.rules import Bound, allowed_range, overruled, usable_counts
+from damcbr.dam.settings import DamSettings
+
+_FURTHER_GATES = 8  # times the most that were ever open: those that are weighed where the count is unknown
+_CLEARLY_MORE = 1.05
+
+
+@dataclass(frozen=True, eq=False)
+class Works:
+    """One dam's outlet works at some moments. `release` is what its outlets are set to, at each row's `level`."""
+
+    physics: Physics
+    settings: DamSettings
+    release: Release
+    level: np.ndarray
+    most_ever: np.ndarray  # gates open at once, so far
+
+    @property
+    def in_service(self) -> np.ndarray:
+        """For each row, the gates that can be opened; infinite where their number has not been entered."""
+        return np.full(len(self.level), self.settings.gates_in_service if self.settings.gate_count else np.inf)
+
+    @property
+    def nameable(self) -> np.ndarray:
+        """For each row, the most gates that an advice may name."""
+        known = np.fmax(np.fmax(self.most_ever, self.release.gates), max(self.settings.settings_in_use, default=1))
+        return self.in_service if self.settings.gate_count else known
+
+    def through(self, gates: np.ndarray) -> np.ndarray:
+        """Each row's outflow with so many gates open. Those that are open now pass just what they do."""
+        outflow = self.physics.outlets.through(self.release, self.level[:, None], gates.reshape(len(self.level), -1))
+        outflow = np.where(gates.reshape(outflow.shape) == self.release.gates[:, None], self.release.outflow[:, None], outflow)
+        return outflow.reshape(gates.shape)
+
+    def widest(self, gates: np.ndarray) -> np.ndarray:
+        """The most that each row's outlets can pass with so many gates open. They can pass what they now do."""
+        outlets = self.physics.outlets
+        if not outlets.has_gates:
+            return np.full(len(gates), outlets.capacity)
+        most = outlets.widest(self.release, self.level[:, None], gates[:, None])[:, 0]
+        return np.fmax(most, np.where(gates >= self.release.gates, np.minimum(self.release.outflow, outlets.capacity), 0))
+
+    def limits(self, bounds: list[Bound], lowest: np.ndarray, *, in_whole_gates: bool = False) -> Limits:
+        """The limits under these bounds on the release now. A floor wins over a ceiling, as far as the outlets allow."""
+        count, physics = len(self.level), self.physics
+        fewest, most_gates = allowed_range([each for each in bounds if each.in_gates], count)
+        least_now, most_now = allowed_range([each for each in bounds if not each.in_gates], count)
+        if physics.outlets.has_gates:
+            least_now = np.fmax(least_now, self.through(np.minimum(fewest, self.in_service)))
+        least_now = np.minimum(least_now, self.widest(self.in_service))
+        most_now = np.minimum(most_now, self.widest(np.minimum(most_gates, self.in_service)))
+        choices = None
+        if in_whole_gates:
+            choices = np.maximum.accumulate(self.through(self.counts()), axis=1)
+        storages = physics.balanced_pool().storage(physics.levels)
+        return Limits(physics.levels, storages, *self._curves(), lowest, least_now, most_now, choices)
+
+    def counts(self) -> np.ndarray:
+        """The numbers of gates that each row can choose from, as (row, choice) in rising order."""
+        usable = usable_counts(self.settings)
+        if self.settings.gate_count:
+            counts = np.append(usable, self.settings.gates_in_service) + np.zeros((len(self.level), 1))
+        else:
+            further = np.arange(usable[-1] + 1, _FURTHER_GATES * self.nameable.max() + 1)
+            counts = np.minimum(np.append(usable, further), _FURTHER_GATES * self.nameable[:, None])
+            counts = counts[:, : int((np.diff(counts) > 0).sum(axis=1).max()) + 1]
+        return np.sort(np.column_stack([counts, otherwise(self.release.gates, 0.0).clip(max=self.in_service)]), axis=1)
+
+    def gates_for(self, outflow: np.ndarray, bounds: list[Bound]) -> np.ndarray:
+        """The gates through which each row passes this outflow. None shuts for more flow, and none opens for less."""
+        release, now = self.release, otherwise(self.release.gates, 0.0)
+        counts = self.counts()
+        passes = self.through(counts) * np.where(self.physics.outlets.are_whole(release), 1, _CLEARLY_MORE)[:, None]
+        is_enough = (passes >= outflow[:, None] * (1 - 1e-9)) & ((counts > 0) | (outflow <= release.other)[:, None])
+        gates = np.where(is_enough, counts, np.inf).min(axis=1)
+        gates = np.where(np.isnan(passes[:, -1]), np.where(outflow > release.other, np.maximum(now, 1), 0), gates)
+        gates = np.select(
+            [outflow > release.outflow, outflow < release.outflow, outflow == release.outflow],
+            [np.maximum(gates, now), np.minimum(gates, now), now],
+            gates,
+        )
+        gates, rules = np.minimum(gates, self.nameable), [each for each in bounds if each.in_gates]
+        fewest, most = allowed_range(rules, len(gates))
+        can_pass = self.widest(np.minimum(most, self.in_service)) >= outflow
+        within_rules = overruled(gates, rules, self.settings)[0]
+        return np.where((gates <= most) | can_pass, within_rules, np.maximum(gates, np.minimum(fewest, gates)))
+
+    def _curves(self) -> tuple[np.ndarray, np.ndarray]:
+        """The least and the most release at each level, as (row, level)."""
+        outlets, levels, count = self.physics.outlets, self.physics.levels, len(self.level)
+        least, most = np.zeros((count, len(levels))), np.full((count, len(levels)), outlets.capacity)
+        if outlets.has_gates:
+            fewest, most_gates = np.zeros(len(levels)), np.full(len(levels), self.in_service[0])
+            for start, gates in self.settings.at_least:
+                fewest = np.where(levels >= start, np.maximum(fewest, gates), fewest)
+            for end, gates in self.settings.at_most:
+                most_gates = np.where(levels <= end, np.minimum(most_gates, gates), most_gates)
+            fewest = np.minimum(fewest, self.in_service[0])
+            least = otherwise(outlets.through(self.release, levels, fewest[None]), self.release.other[:, None])
+            most = np.maximum(outlets.widest(self.release, levels, most_gates[None]), least)
+        has_water = levels > round(self.physics.bottom.values["level"], 6)
+        return np.where(has_water, least, 0.0), np.where(has_water, most, 0.0)

@@ -1,0 +1,207 @@
+"""The release for some moments: the optimiser's where the balance is known, and else the vote within its guards."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
+
+from typing import NamedTuple
+
+import numpy as np
+
+from damcbr.dam.advice.extremes import Extremes
+from damcbr.dam.advice.floors import flow_floors, gate_floors, one_step_more
+from damcbr.dam.advice.limits import Works
+from damcbr.dam.advice.survey import Survey
+from damcbr.dam.advice.voting import Voted
+from damcbr.dam.arrays import otherwise
+from damcbr.dam.control.goals import Goals, goals_at
+from damcbr.dam.control.optimiser import Goal, optimise
+from damcbr.dam.control.problem import Limits
+from damcbr.dam.history.history import DAY
+from damcbr.dam.history.state import Seen
+from damcbr.dam.precedents.voter import Voter
+from damcbr.dam.rules import Bound, allowed_range, dam_rules, overruled, rounded_up
+from damcbr.dam.settings import DamSettings
+from damcbr.dam.water import course_of
+from damcbr.notices import Code, Notice
+
+_LATER_RISK = 1.75  # times the accepted risk, for three days; a later advice can correct this one
+
+
+class Step(StrEnum):
+    """What decided the advice. Each overrules those before it."""
+
+    VOTE = auto()
+    WATER = auto()
+    FLOOR = auto()
+    RULE = auto()
+
+
+class Problem(NamedTuple):
+    """What the optimiser was asked, in the order of its arguments."""
+
+    limits: Limits
+    goals: Goals
+    inflow: np.ndarray
+    edges: np.ndarray
+    step: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Ruling:
+    """One row a moment. NaN is no advice, or unknown."""
+
+    works: Works
+    gates: np.ndarray
+    outflow: np.ndarray  # m³/s
+    decided_by: np.ndarray  # of Step
+    goal: np.ndarray  # of Goal, where the optimiser chose the release; else None
+    needed: np.ndarray  # to hold the danger level, where the limits do not allow it: m³/s, or gates with no balance
+    bounds: list[Bound]
+    conflict: np.ndarray  # no release keeps all the bounds
+    problem: Problem | None = None  # of the last rows that the optimiser was asked about
+
+
+def rule(survey: Survey, voted: Voted, voter: Voter, extremes: Extremes) -> Ruling:
+    state, settings, physics = survey.state, voter.record.settings, survey.period.physics
+    level = otherwise(state.reckoned_level, state.last_level)
+    works = Works(physics, settings, state.now, level, extremes.most_open[survey.day])
+    curve = settings.curve_at(state.hours)
+    has_aim = np.isfinite(curve) | (settings.danger_level is not None)
+    is_steered = has_aim & np.isfinite(state.reckoned_level) & physics.balanced
+    if voter.by_flow:
+        ruling = _by_flow(survey, voted, works)
+    else:
+        floors = gate_floors(survey, voter, extremes, voted.held, is_steered)
+        ruling = _by_gates(survey, voted, works, floors, one_step_more(voter, survey.day, voted.held))
+    if not is_steered.any():
+        return ruling
+
+    if not voter.by_flow:
+        ruling = replace(ruling, bounds=[*ruling.bounds, *flow_floors(survey, settings)])
+    are_whole = physics.outlets.are_whole(state.now) & physics.outlets.can_plan_gates
+    for in_whole_gates in (False, True):
+        if len(rows := np.flatnonzero(is_steered & (are_whole == in_whole_gates))):
+            ruling = _steered(ruling, survey, voted, rows, curve, extremes, in_whole_gates=in_whole_gates)
+    return ruling
+
+
+def _by_flow(survey: Survey, voted: Voted, works: Works) -> Ruling:
+    capacity, count = works.physics.outlets.capacity, len(voted.held)
+    floors = flow_floors(survey, works.settings)
+    least = allowed_range(floors, count)[0]
+    safe = np.where(least > 0, np.fmax(voted.release, least), voted.release)
+    outlets = Bound(False, np.full(count, capacity), Notice(Code.RULE_OUTLETS), in_gates=False)
+    decided_by = np.select([safe > capacity, _differ(safe, voted.release)], [Step.RULE, Step.FLOOR], Step.VOTE)
+    unknown, no_goal, no_conflict = np.full(count, np.nan), np.full(count, None), np.zeros(count, bool)
+    return Ruling(works, unknown, np.minimum(safe, capacity), decided_by, no_goal, unknown, [*floors, outlets], no_conflict)
+
+
+def _by_gates(survey: Survey, voted: Voted, works: Works, floors: list[Bound], one_more: np.ndarray) -> Ruling:
+    state, settings, count = survey.state, works.settings, len(voted.held)
+    rules = dam_rules(settings, state.level, state.last_level, *_gates_lately(survey, voted))
+    needed = np.where(_holding_may_not_do(survey, settings), rounded_up(otherwise(one_more, 1.0), settings), np.nan)
+    needed = np.minimum(needed, np.maximum(works.nameable, 1))
+    wanted = np.fmax(voted.release, needed)
+    floors = [replace(each, release=np.minimum(each.release, works.nameable)) for each in floors]
+    least = allowed_range(floors, count)[0]
+    safe = np.fmax(wanted, np.where(least > 0, rounded_up(least, settings), np.nan))
+    gates, conflict = overruled(wanted, floors + rules, settings)
+    changes = [_differ(gates, safe), _differ(safe, wanted), _differ(wanted, voted.release)]
+    decided_by = np.select(changes, [Step.RULE, Step.FLOOR, Step.WATER], Step.VOTE)
+    outflow = works.through(gates)
+    if not works.physics.has_outflow and not works.physics.outlets.can_plan_gates:
+        outflow = np.where(outflow > 0, outflow, np.nan)
+    short = np.where(gates < needed, needed, np.nan)
+    return Ruling(works, gates, outflow, decided_by, np.full(count, None), short, floors + rules, conflict)
+
+
+def _gates_lately(survey: Survey, voted: Voted) -> tuple[np.ndarray, np.ndarray]:
+    """The gates that a step up and a step down count from: the fewest and the most of the last 24 hours."""
+    state, releases = survey.state, survey.period.balance.releases
+    fewest, most = voted.held, otherwise(state.now.gates, voted.held)
+    if survey.question.seen is Seen.MORNING:
+        return fewest, fewest
+    if state.is_timed[0]:
+        first = (np.searchsorted(releases.hours, state.hours - DAY + 1e-3) - 1).clip(min=0)
+        bounds = np.column_stack([first, np.searchsorted(releases.hours, state.hours, side="right")]).ravel()
+        gates = np.append(releases.in_force.gates, np.nan)
+        fewest, most = np.fmin(fewest, np.fmin.reduceat(gates, bounds)[::2]), np.fmax(most, np.fmax.reduceat(gates, bounds)[::2])
+    return fewest, most
+
+
+def _holding_may_not_do(survey: Survey, settings: DamSettings) -> np.ndarray:
+    """Where the balance is unknown, all that can be told is whether the open gates will do."""
+    state = survey.state
+    if survey.futures is not None or settings.danger_level is None:
+        return np.zeros(len(state.row), bool)
+    # An outlook that cannot see what gates do would else ask for one more at every reading.
+    rain = survey.forecasts.expected("rain", state.hours, survey.asked, survey.held.edges)
+    is_drawing_down = (state.at_reading.gates > 0) & (state.present_rise < 0) & ~(rain > 0).any(axis=(1, 2))
+    return (survey.chance > _LATER_RISK * settings.accepted_risk) & ~is_drawing_down
+
+
+def _steered(
+    ruling: Ruling,
+    survey: Survey,
+    voted: Voted,
+    rows: np.ndarray,
+    curve: np.ndarray,
+    extremes: Extremes,
+    *,
+    in_whole_gates: bool,
+) -> Ruling:
+    """The ruling with the optimiser's release on these rows."""
+    assert survey.futures is not None
+    state, settings, balance = survey.state[rows], ruling.works.settings, survey.period.balance
+    works = replace(ruling.works, release=state.now, level=state.reckoned_level, most_ever=ruling.works.most_ever[rows])
+    bounds = [replace(each, release=each.release[rows]) for each in ruling.bounds]
+    has_gates = works.physics.outlets.has_gates
+    lowest = np.fmin(extremes.lowest[survey.day[rows]], np.fmin.accumulate(balance.level)[state.row])
+    lowest = lowest if settings.lowest_level is None else np.full(len(rows), settings.lowest_level)
+    limits = works.limits(bounds, lowest, in_whole_gates=in_whole_gates)
+    held = otherwise(state.at_reading.outflow, 0.0)
+    by_vote = works.through(voted.release[rows]) if has_gates else voted.release[rows]
+    goals = goals_at(
+        course_of(balance),
+        state.basis,
+        limits,
+        level=state.reckoned_level,
+        held=held,
+        voted=by_vote,
+        curve=curve[rows],
+        harmless=survey.period.fit.harmless,
+        danger=np.nan if settings.danger_level is None else settings.danger_level,
+        safe_flow=settings.safe_flow or np.nan,
+        accepted_risk=settings.accepted_risk,
+    )
+    problem = Problem(limits, goals, survey.futures.inflow[rows], survey.futures.edges, state.step)
+    decision = optimise(*problem)
+
+    floor = allowed_range([each for each in bounds if not each.in_gates], len(rows))[0]
+    is_floor = (floor >= limits.least_now) | (ruling.decided_by[rows] == Step.FLOOR)
+    is_least, is_most = decision.goal == Goal.LEAST, decision.goal == Goal.MOST
+    is_vote = (decision.outflow == by_vote) | (decision.goal == Goal.VOTE)
+    steps = [Step.VOTE, Step.FLOOR, Step.RULE]
+    decided_by = np.select([is_vote & ~is_least & ~is_most, is_least & is_floor, is_least | is_most], steps, Step.WATER)
+    gates = ruling.gates[rows]
+    if has_gates:
+        gates = np.where(decision.outflow == ruling.outflow[rows], gates, works.gates_for(decision.outflow, bounds))
+    chosen = {
+        "gates": gates,
+        "outflow": decision.outflow,
+        "decided_by": decided_by,
+        "goal": decision.goal,
+        "needed": decision.needed,
+        "conflict": ruling.conflict[rows] | (has_gates & (limits.least_now > limits.most_now * (1 + 1e-9))),
+    }
+    return replace(ruling, problem=problem, **{name: _put(getattr(ruling, name), rows, new) for name, new in chosen.items()})
+
+
+def _put(values: np.ndarray, rows: np.ndarray, new: np.ndarray) -> np.ndarray:
+    values = values.copy()
+    values[rows] = new
+    return values
+
+
+def _differ(after: np.ndarray, before: np.ndarray) -> np.ndarray:
+    return ~np.isnan(after) & (after != before)

@@ -1,0 +1,168 @@
+"""Follows the storage and the inflow from reading to reading, and judges each level by the balance.
+
+A Kalman filter weighs the gauge, a reported inflow and the inflow so far, whatever the spacing of the readings. Volumes
+are in hours of 1 m³/s. Where the balance is unknown they are metres, and the inflow is the rise in an hour.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from damcbr.cbr.kernels.compiling import inlined, kernel
+from damcbr.dam.arrays import Rows, earlier, latest
+
+_GAUGE_NOISE = 0.02  # m
+_FLOW_ERROR = 0.1  # of a reported inflow or outflow
+_POOL_ERROR = 0.05  # of a change of storage
+_VOLATILITY = 0.2  # the inflow's change in an hour, as a share of it
+_CALM = 0.001  # m an hour; an inflow that is slight for the pool
+_SURPRISE = 3.0  # standard deviations, beyond which the inflow has jumped or a reported one is wrong
+# A level may be this many m beyond what the flows can explain: in an hour, and growing to 1 m in a day.
+_TOLERANCE, _TOLERANCE_GROWTH = 0.1, 0.72
+_USUAL_MISSES = 8  # the tolerance at a lively pool, in its usual misses
+_MEMORY = 50  # readings
+_RISE_FOR_EACH_MM = 0.05  # m, of the last day's rain
+_FASTEST_RECESSION = 2.0  # hours in which an inflow can fall to about a third
+LONGEST_RECKONING = 96.0  # hours without a level, after which the filter starts afresh
+
+# What the filter carries from one row to the next.
+_STORED, _INFLOW, _STORED_VARIANCE, _COVARIANCE, _INFLOW_VARIANCE = range(5)
+_LOWEST, _HIGHEST, _AGE, _MISS, _DOUBT, _DOUBTED, _DOUBTED_AGE, _SIDE = range(5, 13)
+_WIDTH = 13
+
+
+@dataclass(frozen=True, eq=False)
+class Steps(Rows):
+    """What each reading brings. NaN is unknown."""
+
+    span: np.ndarray  # hours since the row before
+    stored: np.ndarray  # by the level
+    metre: np.ndarray  # the volume in a metre of the pool
+    outflow: np.ndarray  # the mean since the row before
+    reported: np.ndarray  # the inflow
+    rain: np.ndarray  # mm in the last day
+    is_vouched: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Track(Rows):
+    """The estimate at each row, from that row and the earlier ones."""
+
+    stored: np.ndarray  # reckoned on, where a level is missing or in doubt
+    inflow: np.ndarray
+    is_doubtful: np.ndarray  # the level is set aside, until the next one bears it out
+
+
+def track(steps: Steps, before: np.ndarray | None = None) -> Track:
+    """`before` is the earlier row from which each goes on; by default, the one just before it."""
+    before = np.arange(len(steps.span)) - 1 if before is None else before
+    carried = np.empty((len(before), _WIDTH))
+    _track(before, np.column_stack([*vars(steps).values()]).astype(float), carried)
+    return Track(carried[:, _STORED].copy(), carried[:, _INFLOW].copy(), carried[:, _DOUBT] != 0)
+
+
+def slips(level: np.ndarray, is_doubtful: np.ndarray) -> np.ndarray:
+    """With hindsight, the doubtful levels that the next reading did not bear out."""
+    before = earlier(latest(np.where(is_doubtful, np.nan, level)))
+    after = earlier(latest(level[::-1]))[::-1]
+    return is_doubtful & ~(np.abs(after - level) < np.abs(after - before))
+
+
+@inlined
+def _restart(now: np.ndarray, stored: float, inflow: float, metre: float) -> None:
+    now[_STORED], now[_INFLOW], now[_COVARIANCE] = stored, inflow, 0.0
+    now[_STORED_VARIANCE] = (_GAUGE_NOISE * metre) ** 2
+    now[_INFLOW_VARIANCE] = inflow**2 + (_GAUGE_NOISE * metre) ** 2
+
+
+@inlined
+def _predict(now: np.ndarray, span: float, outflow: float, reported: float, metre: float) -> None:
+    inflow, doubt = now[_INFLOW], _FLOW_ERROR * outflow
+    if np.isnan(outflow):  # then the level says nothing of the inflow, and may do anything
+        outflow, doubt = inflow, 1000 * metre
+        now[_LOWEST], now[_HIGHEST] = -np.inf, np.inf
+    size = np.fmax(abs(inflow), abs(reported)) + _CALM * metre
+    now[_INFLOW_VARIANCE] += (_VOLATILITY * size) ** 2 * span
+    now[_STORED] += (inflow - outflow) * span
+    now[_STORED_VARIANCE] += 2 * span * now[_COVARIANCE] + span**2 * (now[_INFLOW_VARIANCE] + doubt**2)
+    now[_COVARIANCE] += span * now[_INFLOW_VARIANCE]
+
+    least = np.fmin(min(inflow * np.exp(-span / _FASTEST_RECESSION), 2 * inflow), np.maximum(reported / 2, 0.0))
+    most = np.fmax(max(inflow * (1 + 2 * np.sqrt(span)), 0.0), 1.5 * reported)
+    now[_LOWEST] += (least - 1.5 * outflow) * span
+    now[_HIGHEST] += (most - 0.5 * outflow) * span
+    now[_AGE] += span
+    now[_DOUBTED_AGE] += span
+
+
+@inlined
+def _heed_level(now: np.ndarray, stored: float, gained: float, span: float, metre: float) -> None:
+    miss, noise = stored - now[_STORED], (_GAUGE_NOISE * metre) ** 2 + (_POOL_ERROR * gained) ** 2
+    jump = max(miss**2 - _SURPRISE**2 * (now[_STORED_VARIANCE] + noise), 0.0)
+    variance, covariance = now[_STORED_VARIANCE] + jump, now[_COVARIANCE] + jump / span
+    now[_STORED] += variance / (variance + noise) * miss
+    now[_INFLOW] += covariance / (variance + noise) * miss
+    now[_INFLOW_VARIANCE] += jump / span**2 - covariance**2 / (variance + noise)
+    now[_STORED_VARIANCE] = variance * noise / (variance + noise)
+    now[_COVARIANCE] = covariance * noise / (variance + noise)
+
+
+@inlined
+def _heed_inflow(now: np.ndarray, reported: float, span: float, metre: float) -> None:
+    # Publishers work the inflow out from the level, so it has some of the gauge's noise.
+    noise = (_FLOW_ERROR * max(abs(reported), abs(now[_INFLOW]))) ** 2 + (_GAUGE_NOISE / 4 * metre / span) ** 2
+    miss, total = reported - now[_INFLOW], now[_INFLOW_VARIANCE] + noise
+    total *= max(miss**2 / (_SURPRISE**2 * total), 1.0)
+    variance, covariance = now[_INFLOW_VARIANCE], now[_COVARIANCE]
+    now[_STORED] += covariance / total * miss
+    now[_INFLOW] += variance / total * miss
+    now[_STORED_VARIANCE] -= covariance**2 / total
+    now[_COVARIANCE] -= covariance * variance / total
+    now[_INFLOW_VARIANCE] -= variance**2 / total
+
+
+@inlined
+def _side_of(now: np.ndarray, stored: float, metre: float, rain: float) -> float:
+    """1 if the level is higher than the flows can explain, -1 if it is lower, and else 0."""
+    tolerance = max(_TOLERANCE, _USUAL_MISSES * now[_MISS]) * max(now[_AGE], 0.75) ** _TOLERANCE_GROWTH
+    by_rain = np.fmax(_RISE_FOR_EACH_MM * rain, 0.0) * min(now[_AGE] / 24, 1.0)
+    if stored > now[_HIGHEST] + (tolerance + by_rain) * metre:
+        return 1.0
+    return -1.0 if stored < now[_LOWEST] - tolerance * metre else 0.0
+
+
+@inlined
+def _step(now: np.ndarray, reading: np.ndarray) -> None:
+    span, stored, metre, outflow = reading[0], reading[1], reading[2], reading[3]
+    reported, rain, is_vouched = reading[4], reading[5], reading[6]
+    now[_DOUBT] = 0.0
+    if np.isnan(now[_STORED]) or now[_AGE] + span > LONGEST_RECKONING:
+        _restart(now, stored, np.fmax(outflow, 0.0) if np.isnan(reported) else reported, metre)
+    else:
+        before = now[_STORED]
+        _predict(now, span, outflow, reported, metre)
+        side = 0.0 if is_vouched else _side_of(now, stored, metre, rain)
+        if side and side != now[_SIDE]:
+            now[_DOUBT], now[_SIDE], now[_DOUBTED], now[_DOUBTED_AGE] = 1.0, side, stored, 0.0
+            return
+        if side:  # it bears the doubtful one out. Only what came since is inflow, as the gauge may have shifted
+            _restart(now, stored, (stored - now[_DOUBTED]) / now[_DOUBTED_AGE] + np.fmax(outflow, 0.0), metre)
+        elif not np.isnan(stored):
+            miss = abs(stored - now[_STORED]) / metre / max(now[_AGE], 0.75) ** _TOLERANCE_GROWTH
+            now[_MISS] += (min(miss, _TOLERANCE) - now[_MISS]) / _MEMORY
+            _heed_level(now, stored, stored - before, now[_AGE], metre)
+        if not np.isnan(reported):
+            _heed_inflow(now, reported, span, metre)
+        if np.isnan(stored):
+            return
+    now[_LOWEST], now[_HIGHEST], now[_AGE], now[_SIDE] = stored, stored, 0.0, 0.0
+
+
+@kernel
+def _track(before: np.ndarray, readings: np.ndarray, carried: np.ndarray) -> None:
+    for row in range(len(before)):
+        for column in range(_WIDTH):
+            carried[row, column] = carried[before[row], column] if before[row] >= 0 else 0.0
+        if before[row] < 0:
+            carried[row, _STORED] = np.nan
+        _step(carried[row], readings[row])

@@ -1,0 +1,165 @@
+"""A dam's outlets, with or without gates, and the release through them. Levels are in m and flows in m³/s."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from damcbr.dam.arrays import Rows, otherwise, widened
+from damcbr.dam.reservoir.evidence import Evidence
+from damcbr.dam.reservoir.ratings import GateFormula, Law, Rating
+
+_ALIKE = 1.5  # times; gates whose flows differ by no more are taken to be raised alike
+_FEWEST_TO_SHOW_A_HABIT = 3
+_LIFTS = np.append(0, np.geomspace(0.01, 50, 400))  # m; those that are tried for a flow
+
+
+@dataclass(frozen=True, eq=False)
+class Release(Rows):
+    """What the outlets are set to and what they pass, for some moments. NaN is unknown."""
+
+    gates: np.ndarray  # how many are open
+    opening: np.ndarray  # m, their lifts added up
+    lifts: np.ndarray  # (row, gate), m
+    outflow: np.ndarray  # in all
+    spill: np.ndarray  # through the gates
+    share: np.ndarray  # the spill over what the rating by gates gives for so many
+
+    @property
+    def other(self) -> np.ndarray:
+        """The flow of the turbines and other outlets, which goes on whatever the gates do."""
+        return otherwise(self.outflow - otherwise(self.spill, 0.0), 0.0).clip(min=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Outlets:
+    """At a dam with no gates, any outflow can be set. Arrays of levels and settings broadcast against (row, …)."""
+
+    has_gates: bool
+    by_gates: Rating | None = None  # if it was entered, of gates that are fully open
+    by_opening: Rating | None = None
+    capacity: float = np.inf  # of all outlets together
+    height: float | None = None  # a gate's largest lift
+    whole_gates: bool = False  # they are always worked shut or fully open
+
+    @property
+    def can_plan_gates(self) -> bool:
+        return self.has_gates and self.by_gates is not None
+
+    @property
+    def usual_share(self) -> float:
+        """What an open gate usually passes, as a share of its rating."""
+        return 1.0 if self.whole_gates or self.by_gates is None else self.by_gates.evidence.ratio or 1.0
+
+    def rated(self, level: ArrayLike, gates: ArrayLike, opening: ArrayLike = np.nan) -> np.ndarray:
+        """The spill by the ratings alone: by the lifts where those are known, and else by the number of gates."""
+        gates, opening = np.asarray(gates, float), np.asarray(opening, float)
+        spill = np.where((gates == 0) | (opening == 0), 0.0, np.nan) + np.zeros(np.shape(level))
+        if self.by_opening:
+            spill = otherwise(spill, self.by_opening.flow(level, opening, otherwise(gates, 1.0)))
+        if self.by_gates:
+            spill = otherwise(spill, self.by_gates.flow(level, gates))
+        return spill
+
+    def discharge(self, level: float, lifts: np.ndarray) -> float:
+        """The spill through gates with these lifts; NaN if the flow of a lift is unknown."""
+        if isinstance(self.by_opening, GateFormula):
+            return float(self.by_opening.flow(level, lifts).sum())
+        return float(self.rated(level, np.nan, lifts.sum()))
+
+    def held(self, release: Release, level: np.ndarray, levels: np.ndarray) -> np.ndarray:
+        """The outflow at other `levels`, as (row, level), if the lifts that are there at `level` are kept."""
+        if not self.has_gates:
+            return otherwise(release.outflow, 0.0)[:, None] + np.zeros(len(levels))
+        gates, opening = release.gates[:, None], release.opening[:, None]
+        there, here = self.rated(levels, gates, opening), self.rated(level[:, None], gates, opening)
+        spill = otherwise(release.spill, 0.0)[:, None]
+        growth = np.divide(there, here, out=np.ones(there.shape), where=here > 0)
+        return self._in_all(release, np.where(here == 0, np.fmax(there, spill), spill * growth))
+
+    def through(self, release: Release, level: np.ndarray, gates: np.ndarray) -> np.ndarray:
+        """The outflow with so many gates open, raised as far as those that are open now, or else as is usual."""
+        open_now, spill_now = release.gates[:, None], release.spill[:, None]
+        if self.by_gates is None:
+            spill = gates * spill_now / np.where(open_now > 0, open_now, np.nan) + 0 * level
+        else:
+            share = np.where(self.are_whole(release), 1.0, otherwise(release.share, self.usual_share))
+            share = np.where(gates == open_now, otherwise(release.share, share)[:, None], share[:, None])
+            spill = share * self.by_gates.flow(level, gates)
+        return self._in_all(release, np.where(gates == 0, 0.0, spill))
+
+    def widest(self, release: Release, level: np.ndarray, gates: np.ndarray) -> np.ndarray:
+        """The outflow with so many gates fully open; infinite where nothing known limits it."""
+        by_opening, spill = self.by_opening, np.full(np.broadcast_shapes(level.shape, gates.shape), np.inf)
+        count = np.where(np.isfinite(gates), gates, 0)
+        if self.by_gates and self.by_gates.source.is_entered:
+            spill = self.by_gates.flow(level, count)
+        elif by_opening and (self.height or (isinstance(by_opening, GateFormula) and by_opening.law is Law.WEIR)):
+            spill = by_opening.flow(level, count * (self.height or _LIFTS[-1]), count)
+        elif self.by_gates and self.whole_gates:
+            spill = self.by_gates.flow(level, count) * np.fmax(release.share, 1)[:, None]
+        spill = np.where(np.isfinite(gates), spill, np.inf)
+        return self._in_all(release, np.where((gates == 0) | (level <= self.crest), 0.0, spill))
+
+    def are_whole(self, release: Release) -> np.ndarray:
+        """For each row, whether only whole gates can be set. Gates that now stand at an unusual lift show otherwise."""
+        usual = self.by_gates.evidence.ratio or 1.0 if self.by_gates else 1.0
+        is_unusual = (release.share > usual * _ALIKE) | (release.share < usual / _ALIKE)
+        return self.whole_gates & ~is_unusual
+
+    def lift_for(self, level: float, spill: float, gates: int) -> float:
+        """The lift in m at which so many gates pass this spill, or come nearest; NaN if the record cannot tell."""
+        if self.by_opening is None or not gates:
+            return np.nan if gates else 0.0
+        lifts = np.minimum(_LIFTS, self.height or np.inf)
+        flows, first = np.unique(self.by_opening.flow(level, lifts * gates, gates), return_index=True)
+        return float(np.interp(spill, flows, lifts[first])) if len(flows) > 1 else np.nan
+
+    def set_to(self, now: Release, level: float, gates: float, outflow: float, count: int) -> Release:
+        """The release of one moment that passes this outflow through so many of the dam's `count` gates.
+
+        The gates that are open stay so, and further ones open from the middle. They all get the same lift.
+        """
+        if gates == now.gates[0] and (outflow == now.outflow[0] or np.isnan(outflow)):
+            return now
+        spill, lift, full = np.nan, np.nan, np.nan
+        if self.has_gates and np.isfinite(gates):
+            spill = max(outflow - now.other[0], 0) if gates else 0.0
+            lift, full = self.lift_for(level, spill, int(gates)), self.rated(level, gates) or np.nan
+        lifts = np.full(max(count, now.lifts.shape[1]), np.nan)
+        if np.isfinite(lift) and gates <= len(lifts):
+            is_open = widened(now.lifts, len(lifts))[0] > 0
+            order = np.lexsort((np.abs(np.arange(len(lifts)) - (len(lifts) - 1) / 2), ~is_open))
+            lifts[order] = np.where(np.arange(len(lifts)) < gates, lift, 0.0)
+        return Release(*(np.array([value], float) for value in (gates, lift * gates, lifts, outflow, spill, spill / full)))
+
+    @property
+    def crest(self) -> float:
+        """The entered level up to which the gates pass nothing, or minus infinity."""
+        ratings = (each for each in (self.by_gates, self.by_opening) if each and each.source.is_entered)
+        return next((each.crest for each in ratings if each.crest is not None), -np.inf)
+
+    def _in_all(self, release: Release, spill: np.ndarray) -> np.ndarray:
+        return np.minimum(release.other[:, None] + spill, self.capacity)
+
+
+def are_worked_whole(by_gates: Rating | None, by_opening: Rating | None, *, is_timed: bool) -> bool:
+    """Whether the gates are always shut or fully open.
+
+    A few hours of even lifts show no habit, so a timed record must show the very flow that was entered for a gate.
+    """
+    if by_gates is None:
+        return False
+    if len(points := by_gates.evidence) < _FEWEST_TO_SHOW_A_HABIT:
+        return not is_timed and by_opening is None
+    if is_timed and (not by_gates.source.is_entered or points.contradicts):
+        return False
+    return _are_alike(points)
+
+
+def _are_alike(points: Evidence) -> bool:
+    flowing = points.fitted > 0
+    if not flowing.any():
+        return True
+    low, high = np.quantile(points.observed[flowing] / points.fitted[flowing], [0.1, 0.9])
+    return bool(high < _ALIKE * low)

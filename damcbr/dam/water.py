@@ -1,0 +1,167 @@
+"""The water walked forward through a record. It is learned afresh on a fixed schedule, from earlier rows only."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from damcbr.dam.arrays import otherwise
+from damcbr.dam.control.goals import harmless_flow
+from damcbr.dam.control.problem import Course
+from damcbr.dam.history.balance import Balance, without_slips
+from damcbr.dam.history.history import DAY, History
+from damcbr.dam.history.physics import Physics, fit_physics
+from damcbr.dam.inflow.catchment import Catchment
+from damcbr.dam.inflow.forecasts import Forecasts
+from damcbr.dam.inflow.model import InflowModel
+from damcbr.dam.inflow.rises import RiseModel, Rises
+from damcbr.dam.reservoir.hydraulics import Hydraulics
+
+_MEMORY = 4400 * DAY  # about twelve years are learned from
+_WARM_UP = 60 * DAY
+_FEWEST_ROWS, _GROWTH = 3, 1 / 6  # between two fits
+_LONGEST_PERIOD, _LONGEST_TIMED_PERIOD = 365 * DAY, 120 * DAY
+_FITS_KEPT = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """All that is learned from the rows before a period."""
+
+    past: History
+    moves: History
+    physics: Physics
+    kept: Forecasts
+
+    @cached_property
+    def balance(self) -> Balance:
+        return Balance(self.past, self.moves, self.physics)
+
+    @cached_property
+    def inflows(self) -> InflowModel:
+        return InflowModel(catchment_of(self.balance), self.kept)
+
+    @cached_property
+    def rises(self) -> RiseModel:
+        """The model of a dam whose balance is unknown."""
+        balance, hours = self.balance, self.past.hours
+        rows = np.flatnonzero(np.isfinite(balance.level))
+        rows = rows[np.diff(hours[rows] // (DAY / 4), prepend=-np.inf) > 0]
+        later = self.past.row_at(hours[rows] + DAY)
+        is_whole = (hours[later] - hours[rows] > 0.8 * DAY) & np.isfinite(balance.level[later])
+        rows, later = rows[is_whole], later[is_whole]
+        opened = balance.releases.after(later).gates - balance.releases.before_decision(rows).gates
+        rise, next_rise = balance.rise(rows, DAY), balance.rise(later, DAY)
+        return RiseModel(Rises(rise, balance.rain[rows], balance.rain[later], next_rise, opened))
+
+    @cached_property
+    def harmless(self) -> float:
+        """A flow that this dam often releases, in m³/s."""
+        return harmless_flow(course_of(self.balance))
+
+
+@dataclass(frozen=True, eq=False)
+class Period:
+    """The rows on which one fit is in force. Its balance starts some weeks earlier, at the record's row `first`."""
+
+    fit: Fit
+    first: int
+    balance: Balance
+
+    @property
+    def physics(self) -> Physics:
+        return self.fit.physics
+
+
+class Water:
+    """Rows are those of the history. A row's result is the same in any batch, and whatever rows come after it.
+
+    `kept` gives the dam's forecasts for a timed or an untimed reading. `lent` are fits of the same earlier rows.
+    """
+
+    def __init__(
+        self,
+        history: History,
+        hydraulics: Hydraulics,
+        *,
+        has_gates: bool,
+        moves: History | None = None,
+        kept: Callable[[bool], Forecasts] = lambda is_timed: Forecasts(),
+        lent: dict[int, Fit] | None = None,
+    ) -> None:
+        self.history, self.hydraulics, self.has_gates, self.kept = history, hydraulics, has_gates, kept
+        self.moves = History.of(np.empty(0)) if moves is None else moves
+        self.fits = dict(lent or {})  # by the row on which each comes into force
+        self.starts = _refit_rows(history)
+        self._latest: dict[int, Period] = {}
+
+    def period(self, row: int = -1) -> Period:
+        number = int(np.searchsorted(self.starts, row % len(self.history), side="right")) - 1
+        if (period := self._latest.get(number)) is None:
+            start, stop = [*self.starts, len(self.history)][number : number + 2]
+            fit, first = self._fit(start), self._first_within(start, _WARM_UP)
+            period = Period(fit, first, self._balance(first, stop, fit.physics))
+            self._latest = {number: period}
+        return period
+
+    def periods(self, rows: np.ndarray) -> Iterator[tuple[Period, np.ndarray]]:
+        """Each period that holds some of these rows, and their places among them."""
+        numbers = np.searchsorted(self.starts, rows, side="right") - 1
+        for number in np.unique(numbers):
+            yield self.period(self.starts[number]), np.flatnonzero(numbers == number)
+
+    def physics(self, row: int = -1) -> Physics:
+        """The physics in force on this row."""
+        return self._fit(self.starts[np.searchsorted(self.starts, row % len(self.history), side="right") - 1]).physics
+
+    @cached_property
+    def in_hindsight(self) -> Balance:
+        """The whole record, under the physics that all of it shows."""
+        return self._balance(0, len(self.history), self._physics(self.history, len(self.history) - 1))
+
+    def _fit(self, start: int) -> Fit:
+        if (fit := self.fits.get(start)) is None:
+            past = self.history[self._first_within(start, _MEMORY) : start]
+            moves = self.moves[self.moves.hours < past.hours.max(initial=-np.inf)]
+            fit = Fit(past, moves, self._physics(past, start), self.kept(bool(self.history.is_timed[start])))
+            self.fits = dict([*self.fits.items(), (start, fit)][-_FITS_KEPT:])
+        return fit
+
+    def _physics(self, past: History, row: int) -> Physics:
+        first_level = float(self.history.level[np.isfinite(self.history.level).argmax()])
+        is_timed = bool(past.is_timed.mean() > 0.5 if len(past) else self.history.is_timed[row])
+        believed = without_slips(past)
+        return fit_physics(believed, self.hydraulics, np.nan_to_num(first_level), has_gates=self.has_gates, is_timed=is_timed)
+
+    def _balance(self, first: int, stop: int, physics: Physics) -> Balance:
+        history = self.history[first:stop]
+        return Balance(history, self.moves[self.moves.hours >= history.hours[0] - _WARM_UP], physics)
+
+    def _first_within(self, row: int, hours: float) -> int:
+        return int(np.searchsorted(self.history.hours, self.history.hours[row] - hours))
+
+
+def catchment_of(balance: Balance) -> Catchment:
+    history = balance.history
+    return Catchment(history.hours, balance.inflow, history.rain, history.upstream_outflow)
+
+
+def course_of(balance: Balance) -> Course:
+    return Course(balance.history.hours, balance.level, otherwise(balance.inflow, balance.reported), balance.outflow)
+
+
+def _refit_rows(history: History) -> list[int]:
+    """Often at first, and less often as one more row matters less. It starts again when the record gains a kind."""
+    kinds = history.level, history.rain, history.gates, history.inflow, history.outflow, history.spill
+    firsts = [np.isfinite(values).argmax() for values in (*kinds, history.gate_opening)] + [history.is_timed.argmax()]
+    restarts = sorted({0, *(int(first) + _FEWEST_ROWS for first in firsts if first > _FEWEST_ROWS)})
+    rows = []
+    for restart, end in zip(restarts, [*restarts[1:], len(history)], strict=True):
+        row = restart
+        while row < min(end, len(history)):
+            rows.append(row)
+            longest = _LONGEST_TIMED_PERIOD if history.is_timed[row] else _LONGEST_PERIOD
+            in_time = int(np.searchsorted(history.hours, history.hours[row] + longest))
+            row = min(row + max(int((row - restart) * _GROWTH), _FEWEST_ROWS), in_time)
+    return rows
