@@ -27,6 +27,8 @@ VOLUME_UNITS = {
 }
 
 MAX_GATES = 150
+MAX_LIFT = 50.0  # m, of one gate
+SHUT_LIFT = 0.01  # m; the sensor of a shut gate reads less than this, either way
 MAX_RAIN = 1_900.0  # the world record for a day is 1,825 mm
 SAME = 1e-6  # values no further apart than this are one value
 _LEVELS = (-450.0, 6_000.0)  # the Dead Sea lies at about -430 m

@@ -138,6 +138,7 @@ class Dam(DamState):
         gates: Any = None,
         opening: Any = None,
         outflow: Any = None,
+        openings: Any = None,
         reason: str = "",
         operator: str = "",
         despite_doubts: bool = False,
@@ -145,7 +146,7 @@ class Dam(DamState):
         """Log a move in the project. The same time again, or none twice, corrects the parts that are given."""
         from damcbr.app.shift import typed_moves  # which needs this class
 
-        release = typed_moves.as_amounts(self, gates, opening, outflow)
+        release = typed_moves.as_amounts(self, gates, opening, outflow, openings)
         return typed_moves.record_move(self, date, time, release, reason, operator, despite_doubts)
 
     def downstream_warning(
@@ -156,13 +157,14 @@ class Dam(DamState):
         gates: Any = None,
         opening: Any = None,
         outflow: Any = None,
+        openings: Any = None,
         told: str | Iterable[str] = (),
         told_at: Any = None,
     ) -> WarningGiven:
         """The warning of a release that starts then, with its `message`. By default it is about the advice."""
         from damcbr.app.shift import typed_moves
 
-        release = typed_moves.as_amounts(self, gates, opening, outflow)
+        release = typed_moves.as_amounts(self, gates, opening, outflow, openings)
         return typed_moves.warning(self, date, time, release, [told] if isinstance(told, str) else told, told_at)
 
     def record_warning(self, warning: WarningGiven, operator: str = "") -> "Recorded":

@@ -10,6 +10,7 @@ from damcbr.errors import InputError
 
 Gates = Annotated[int | None, typer.Option(metavar="N", help="The gates that are open, in all.")]
 Opening = Annotated[str | None, typer.Option(metavar="M", help="Their opening in m, summed over the gates.")]
+Openings = Annotated[str | None, typer.Option(metavar="2,2,0,1.5", help="Each gate's lift in m, gate 1 first.")]
 Outflow = Annotated[str | None, typer.Option(metavar="Q", help="The whole outflow in m³/s.")]
 
 
@@ -19,6 +20,7 @@ def record(
     time: Annotated[str | None, typer.Option(metavar="HH:MM", help="The same time again corrects it.")] = None,
     gates: Gates = None,
     opening: Opening = None,
+    openings: Openings = None,
     outflow: Outflow = None,
     reason: Annotated[str, typer.Option(help="Why, if that differs from the advice.")] = "",
     yes: Annotated[bool, typer.Option("--yes", help="Record it even if it is implausible.")] = False,
@@ -32,14 +34,14 @@ def record(
 
     dam = opened(project)
     dam.stored()
-    if (gates is None and opening is None and outflow is None) != withdraw:
-        raise InputError("Give at least one of --gates, --opening and --outflow, or else --withdraw alone.")
+    amounts = {"gates": gates, "opening": opening, "openings": openings, "outflow": outflow}
+    if all(amount is None for amount in amounts.values()) != withdraw:
+        raise InputError("Give at least one of --gates, --opening, --openings and --outflow, or else --withdraw alone.")
     if withdraw:
         if (move := move_checks.move_at(dam, day, as_time(time))) is None:
             raise InputError(f"{project}: no move is recorded for that day and time. See them with: damcbr log")
         done = decisions.withdraw_move(dam, move, operator or decisions.login_name(), reason)
     else:
-        amounts = {"gates": gates, "opening": opening, "outflow": outflow}
         try:
             done = dam.record_move(day, time, **amounts, reason=reason, operator=operator, despite_doubts=yes)
         except Doubt as doubt:
@@ -56,6 +58,7 @@ def warn_downstream(
     time: Annotated[str | None, typer.Option(metavar="HH:MM", help="When the release starts.")] = None,
     gates: Gates = None,
     opening: Opening = None,
+    openings: Openings = None,
     outflow: Outflow = None,
     told: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Who has been told. Repeatable.")] = None,
     told_all: Annotated[bool, typer.Option("--told-all", help="Everyone on the dam's list has been told.")] = False,
@@ -78,12 +81,11 @@ def warn_downstream(
     if told_all and not contacts:
         raise InputError(f"{project}: the dam has no warning list. Name them with --told, or set warning_list.")
     names = [*(contact.name for contact in contacts if told_all), *(told or ())]
-    warning = dam.downstream_warning(
-        day, time, gates=gates, opening=opening, outflow=outflow, told=names, told_at=told_at
-    )
+    amounts = {"gates": gates, "opening": opening, "openings": openings, "outflow": outflow}
+    warning = dam.downstream_warning(day, time, **amounts, told=names, told_at=told_at)
     done = dam.record_warning(warning, operator) if names else None
     typer.echo(warning.message)
-    if gates is None and opening is None and outflow is None:
+    if all(amount is None for amount in amounts.values()):
         tell(about_age(dam), dam.units)
     if done:
         warn([done.summary])

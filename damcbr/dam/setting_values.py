@@ -103,7 +103,7 @@ def _value(name: str, value: Any) -> Any:
             return _count(value)
         case Holds.CHANCE if isinstance(value, str) and value.strip().endswith("%"):
             return _number(value.strip().removesuffix("%")) / 100
-        case Holds.LEVEL | Holds.FLOW | Holds.AREA | Holds.CHANCE:
+        case Holds.NUMBER | Holds.LEVEL | Holds.LENGTH | Holds.FLOW | Holds.AREA | Holds.CHANCE:
             return _number(value)
         case Holds.COUNTS:
             return tuple(sorted(set(map(_count, _items(value)))))

@@ -36,7 +36,9 @@ class Holds(Enum):
 
     TEXT = auto()
     COUNT = auto()
+    NUMBER = auto()
     LEVEL = auto()
+    LENGTH = auto()
     FLOW = auto()
     AREA = auto()
     CHANCE = auto()
@@ -70,6 +72,7 @@ class DamSettings:
     alert_level: float | None = _setting(Holds.LEVEL, None)
     warning_level: float | None = _setting(Holds.LEVEL, None)
     danger_level: float | None = _setting(Holds.LEVEL, None)
+    lowest_level: float | None = _setting(Holds.LEVEL, None)  # to which the pool may be drawn for a coming flood
     safe_flow: float | None = _setting(Holds.FLOW, None)  # the most that the river below takes without harm
     accepted_risk: float = _setting(Holds.CHANCE, 0.1)  # of passing the danger level by tomorrow
     rule_curve: tuple[tuple[int, int, float], ...] = _setting(Holds.LEVEL_BY_DAY, ())  # month, day, level
@@ -79,6 +82,9 @@ class DamSettings:
     spillway_table: tuple[tuple[float, ...], ...] = _setting(Holds.TABLE, ())
     opening_table: tuple[tuple[float, ...], ...] = _setting(Holds.TABLE, ())
     crest_level: float | None = _setting(Holds.LEVEL, None)
+    gate_width: float | None = _setting(Holds.LENGTH, None)
+    gate_height: float | None = _setting(Holds.LENGTH, None)  # the largest lift
+    gate_coefficient: float | None = _setting(Holds.NUMBER, None)
     outlet_capacity: float | None = _setting(Holds.FLOW, None)
     flow_timing: str | None = _setting(Holds.TEXT, None)
     at_least: tuple[tuple[float, int], ...] = _setting(Holds.GATES_BY_LEVEL, ())  # from this level
@@ -95,7 +101,7 @@ class DamSettings:
     def __post_init__(self) -> None:
         for name, demand in self._faults():
             raise InputError(f"The setting {setting(name)} {demand}.")
-        self.hydraulics()  # refuses a table that falls
+        self.hydraulics()  # refuses a table that falls, and gates that cannot be
 
     def hydraulics(self) -> Hydraulics:
         return Hydraulics(**{each.name: getattr(self, each.name) for each in fields(Hydraulics)})
@@ -135,6 +141,8 @@ class DamSettings:
             if start >= end:
                 order = "the alert, warning and danger levels must rise in that order"
                 yield f"{higher.lower()}_level", f"must be above {setting(f'{lower.lower()}_level')}: {order}"
+        if self.lowest_level is not None and self.danger_level is not None and self.lowest_level >= self.danger_level:
+            yield "lowest_level", f"must be below {setting('danger_level')}"
         if self.out_of_service and self.gate_count is None:
             yield "out_of_service", f"means nothing without {setting('gate_count')}. Give that too"
         if len({name.casefold() for name, *_ in self.warning_list if name}) < len(self.warning_list):

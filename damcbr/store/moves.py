@@ -26,12 +26,13 @@ class MoveDetails:
     by_flow: bool = False
     rules_broken: tuple[Notice, ...] = ()
     corrects: int | None = None  # the first entry of the move that it corrects or withdraws
+    openings: tuple[float, ...] | None = None
 
 
 def details_of(move: Move, corrected: Move | None = None) -> str:
     corrects = corrected.first_entry if corrected else None
     facts = move.time, move.opening, move.outflow, move.made_by, move.before, move.by_flow, move.rules_broken
-    return to_json(MoveDetails(*facts, corrects))
+    return to_json(MoveDetails(*facts, corrects, move.openings))
 
 
 def details_in(entry: Entry) -> MoveDetails:
@@ -70,6 +71,7 @@ def _move(entry: Entry, day: date, details: MoveDetails, first: int) -> Move:
         gates=entry.gates,
         opening=details.opening,
         outflow=details.outflow,
+        openings=details.openings,
         operator=entry.operator,
         reason=entry.reason,
         recorded=_recorded(entry),

@@ -143,4 +143,4 @@ def test_the_advised_gates_opening_and_outflow_are_one_release_to_a_warning(refe
     advised = {"gates": advice.gates, "opening": advice.gate_opening, "outflow": advice.outflow}
     for name, amount in advised.items():
         told = dam.downstream_warning("2025-11-10", "14:00", **{name: amount})
-        assert vars(told.equivalent) == pytest.approx(advised, rel=0.01)
+        assert {kind: getattr(told.equivalent, kind) for kind in advised} == pytest.approx(advised, rel=0.01)

@@ -31,7 +31,7 @@ from damcbr.store.log import Entry, EntryKind
 from damcbr.store.moves import details_in, details_of, moves_in
 
 LOG_COLUMNS = ["time", "kind", "date", "gates", "advised", "operator", "reason", "summary", "version"]
-_MOVE_COLUMNS = ["move_time", "opening", "outflow", "standing", "warning"]
+_MOVE_COLUMNS = ["move_time", "opening", "outflow", "standing", "warning", "openings"]
 _NOTES_BEHIND_THE_LINES = (Code.NO_DANGER_LEVEL, Code.NO_FORECAST)  # they decide how the room left is worded
 
 
@@ -168,7 +168,8 @@ def _move_cells(entry: Entry, move: Move | None) -> tuple[Any, ...]:
     details = details_in(entry)
     standing = "in force" if move else "replaced"
     clock = details.clock and f"{details.clock:%H:%M}"
-    return clock, details.opening, details.outflow, standing, move and wording.warning_standing(move)
+    lifts = details.openings and ", ".join(f"{lift:.10g}" for lift in details.openings)
+    return clock, details.opening, details.outflow, standing, move and wording.warning_standing(move), lifts
 
 
 def _shown_with(dam: Dam, entry_id: int) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from damcbr.app.dam import Dam
 from damcbr.app.now import timeline_of
 from damcbr.app.shift.release_flows import expected_outflow
 from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.lifts import check_lifts
 from damcbr.dam.operations.moves import Move, in_order, rules_broken
 from damcbr.dam.operations.warned import with_warnings
 from damcbr.errors import InputError
@@ -64,6 +65,12 @@ def move_at(dam: Dam, day: date, clock: time | None) -> Move | None:
     return next((move for move in reversed(dam.moves) if (move.day, move.time) == (day, clock)), None)
 
 
+def takes_lifts(dam: Dam) -> bool:
+    """Whether anything shows that its gates are raised part of the way, so that a form should ask how far."""
+    is_recorded = dam.record.readings.days.gate_opening.notna().any() or any(move.openings for move in dam.moves)
+    return bool(dam.settings.gate_width or dam.settings.gate_height or is_recorded)
+
+
 def check_gates(dam: Dam, gates: float) -> None:
     most = dam.settings.gate_count or MAX_GATES
     if gates != int(gates) or not 0 <= gates <= most:
@@ -71,6 +78,8 @@ def check_gates(dam: Dam, gates: float) -> None:
 
 
 def check_amounts(dam: Dam, release: Amounts) -> None:
+    if release.openings is not None:
+        check_lifts(dam.settings, release.openings)
     if release.gates is not None:
         check_gates(dam, release.gates)
     for quantity, value in ((GATE_OPENING, release.opening), (OUTFLOW, release.outflow)):
@@ -88,7 +97,7 @@ def check_day(dam: Dam, day: date) -> None:
 def draft_of(dam: Dam, day: date, clock: time | None, release: Amounts, corrected: Move | None = None) -> Draft:
     """Raises InputError for a move that cannot have been made."""
     if release.is_blank:
-        raise InputError("Give the gates, the opening or the outflow that was set.")
+        raise InputError("Give the gates, their lifts, the opening or the outflow that was set.")
     check_amounts(dam, release)
     check_day(dam, day)
     record = dam.record

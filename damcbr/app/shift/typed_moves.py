@@ -12,19 +12,23 @@ from damcbr.app.shift import decisions, downstream
 from damcbr.app.shift.move_checks import check_gates, move_at
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import WarningGiven
+from damcbr.dam.operations.lifts import with_lifts
 from damcbr.errors import InputError, option
 from damcbr.notices import Code, Notice
-from damcbr.telemetry.typed import as_date, as_number, as_time
+from damcbr.telemetry.typed import as_date, as_number, as_numbers, as_time
 
 _HALF_A_DAY = timedelta(hours=12)
 
 
-def as_amounts(dam: Dam, gates: Any, opening: Any, outflow: Any) -> Amounts:
+def as_amounts(dam: Dam, gates: Any, opening: Any, outflow: Any, openings: Any = None) -> Amounts:
     given = {"gates": gates, "opening": opening, "outflow": outflow}
     count, metres, flow = (None if value is None else as_number(value, f"The {name}") for name, value in given.items())
     if count is not None:
         check_gates(dam, count)
-    return Amounts(gates=None if count is None else int(count), opening=metres, outflow=flow)
+    release = Amounts(gates=None if count is None else int(count), opening=metres, outflow=flow)
+    if openings is None:
+        return release
+    return with_lifts(dam.settings, release, as_numbers(openings, "The lifts", commas_part=True))
 
 
 def record_move(

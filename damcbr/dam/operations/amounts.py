@@ -7,16 +7,24 @@ _SAME_FLOW, _SAME_OPENING = 0.05, 0.02  # as shares; both are read off roughly
 
 @dataclass(frozen=True, kw_only=True)
 class Amounts:
-    """None where it was not given."""
+    """None where it was not given. Where `openings` are given, `gates` and `opening` follow from them."""
 
     gates: int | None = None
     opening: float | None = None  # m, summed over the gates
     outflow: float | None = None  # m³/s in all
+    openings: tuple[float, ...] | None = None  # each gate's lift in m, gate 1 first
+
+    def __post_init__(self) -> None:
+        if self.openings is not None:
+            lifts = tuple(map(float, self.openings))
+            object.__setattr__(self, "openings", lifts)
+            object.__setattr__(self, "gates", sum(lift > 0 for lift in lifts))
+            object.__setattr__(self, "opening", round(sum(lifts), 9))
 
     @property
     def amounts(self) -> "Amounts":
         """Without whatever else a subclass holds."""
-        return Amounts(gates=self.gates, opening=self.opening, outflow=self.outflow)
+        return Amounts(gates=self.gates, opening=self.opening, outflow=self.outflow, openings=self.openings)
 
     @property
     def is_blank(self) -> bool:

@@ -68,18 +68,22 @@ class Move(Amounts):
     def corrected_by(self, given: Amounts) -> tuple[Amounts, Amounts]:
         """Its amounts with these put right, and the old ones that no longer fit.
 
-        An opening belongs to its gates, and an outflow to both. Kept beside others, they would misstate the release.
+        An opening belongs to its gates, and the lifts and an outflow to both. Kept beside others, they would misstate
+        the release.
         """
         other_gates, other_opening = _differ(self.gates, given.gates), _differ(self.opening, given.opening)
-        other_outflow = (other_gates or other_opening) and not self.by_flow
+        other_lifts = other_gates or other_opening
+        other_outflow = other_lifts and not self.by_flow
         lost = Amounts(
             opening=self.opening if self.opening and other_gates and given.opening is None else None,
             outflow=self.outflow if other_outflow and given.outflow is None else None,
+            openings=self.openings if other_lifts and given.openings is None else None,
         )
         kept = Amounts(
             gates=self.gates,
             opening=None if other_gates else self.opening,
             outflow=None if other_outflow else self.outflow,
+            openings=None if other_lifts else self.openings,
         )
         return filled(given, kept), lost
 

@@ -25,11 +25,11 @@ class OpenNow(Amounts):
     def after(self, move: Move) -> "OpenNow":
         """A move that gives no gates leaves their number as it was. An old opening or outflow is out of date."""
         if move.by_flow and move.outflow is None:
-            return replace(self, gates=move.gates, opening=move.opening, move=move)
+            return replace(self, gates=move.gates, opening=move.opening, openings=move.openings, move=move)
         gates = self.gates if move.gates is None else move.gates
         if gates == self.gates and move.opening is None and move.outflow is None:  # the gates were kept as they are
             return replace(self, outflow=self.outflow if self.move else None, move=move)
-        return OpenNow(gates=gates, opening=move.opening, outflow=move.outflow, move=move)
+        return OpenNow(gates=gates, opening=move.opening, outflow=move.outflow, openings=move.openings, move=move)
 
 
 @dataclass(frozen=True)
@@ -111,4 +111,6 @@ def _outdates(move: Move, day: date, clock: time | None, is_mean: bool) -> bool:
 def _as_read(state: OpenNow, name: str, value: float) -> OpenNow:
     if name == "gates":
         return state if value == state.gates else OpenNow(gates=int(value))
-    return replace(state, opening=float(value)) if name == "opening" else replace(state, outflow=float(value))
+    if name == "opening":
+        return state if value == state.opening else replace(state, opening=float(value), openings=None)
+    return replace(state, outflow=float(value))

@@ -5,11 +5,18 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import combinations
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, setting
+from damcbr.quantities import MAX_LIFT
 
 Table = tuple[tuple[float, ...], ...]
 
 HM3_A_DAY = 0.0864  # of 1 m³/s
+# What no gate exceeds, and how to give it instead. A weir that lost nothing would have a coefficient of 2.95.
+_GATE_LIMITS = {
+    "gate_width": (200, "Give one gate's width in metres"),
+    "gate_height": (MAX_LIFT, "Give one gate's largest lift in metres"),
+    "gate_coefficient": (3, "It is about 2 for metres and m³/s: multiply one for feet by 0.552"),
+}
 
 
 class FlowTiming(StrEnum):
@@ -29,14 +36,20 @@ class Hydraulics:
     crest_level: float | None = None
     outlet_capacity: float | None = None  # of all outlets together
     flow_timing: FlowTiming | None = None
+    lowest_level: float | None = None  # to which the pool may be drawn for a coming flood
+    gate_width: float | None = None  # b, of one gate
+    gate_height: float | None = None  # the largest lift
+    gate_coefficient: float | None = None  # C in C·b·(H^1.5 - (H - a)^1.5), for a lift a under a head H
 
     def __post_init__(self) -> None:
         sizes = {"gate discharge": self.gate_discharge, "pool area": self.pool_area}
         for name, value in (sizes | {"outlet capacity": self.outlet_capacity}).items():
             if value is not None and not (math.isfinite(value) and value > 0):
                 raise InputError(f"The {name} is {value:g}. Enter a number above 0.")
-        if self.crest_level is not None and not math.isfinite(self.crest_level):
-            raise InputError(f"The crest level is {self.crest_level:g}. Enter a number.")
+        for name, level in {"crest level": self.crest_level, "lowest level": self.lowest_level}.items():
+            if level is not None and not math.isfinite(level):
+                raise InputError(f"The {name} is {level:g}. Enter a number.")
+        self._check_gates()
         if self.flow_timing not in (None, *FlowTiming):
             raise InputError(f'The flow timing is "{self.flow_timing}". Choose mean or spot.')
 
@@ -49,6 +62,16 @@ class Hydraulics:
         }
         for name, tidy in checked.items():
             object.__setattr__(self, name, tidy)
+
+    def _check_gates(self) -> None:
+        for name, (most, cure) in _GATE_LIMITS.items():
+            if (value := getattr(self, name)) is not None and not 0 < value <= most:
+                raise InputError(f"The setting {setting(name)} must be above zero and at most {most:g}. {cure}.")
+        for name in ("gate_width", "gate_coefficient"):
+            if getattr(self, name) is not None and self.crest_level is None:
+                raise InputError(
+                    f"The setting {setting(name)} means nothing without {setting('crest_level')}. Give that too."
+                )
 
     @property
     def has_pool(self) -> bool:
@@ -84,8 +107,8 @@ def _storage_table(table: Table) -> Table:
     return rows
 
 
-def _flow_table(table: Table, name: str, setting: str) -> Table:
-    rows = _numbers(table, name, ("level", setting, "flow"))
+def _flow_table(table: Table, name: str, column: str) -> Table:
+    rows = _numbers(table, name, ("level", column, "flow"))
     for number, (_, size, flow) in enumerate(rows, 1):
         if flow and not size:
             raise InputError(f"In row {number} of the {name}, {flow:g} m³/s flows with the gates shut. Enter 0.")
@@ -95,7 +118,7 @@ def _flow_table(table: Table, name: str, setting: str) -> Table:
         for lower, higher in ((rows[first], rows[second]), (rows[second], rows[first])):
             if lower[0] <= higher[0] and lower[1] <= higher[1] and lower[2] > higher[2]:
                 raise InputError(
-                    f"In row {second + 1} of the {name}, the flow does not rise with the level and the {setting}: "
+                    f"In row {second + 1} of the {name}, the flow does not rise with the level and the {column}: "
                     f"{rows[second][2]:g} m³/s, against {rows[first][2]:g} m³/s in row {first + 1}. "
                     "Correct one of them."
                 )

@@ -192,7 +192,7 @@ class MoveCorrectionDialog(_MoveForm):
         self.reason.setText(move.reason)
 
     def _follow_withdrawal(self, withdraws: bool) -> None:
-        for edit in (self.when.date, self.when.time, self.release.gates, self.release.opening, self.release.outflow):
+        for edit in (self.when.date, self.when.time, *self.release.edits):
             edit.setEnabled(not withdraws)
         self.confirm.setText(_("Withdraw") if withdraws else _("Correct"))
         self._review()

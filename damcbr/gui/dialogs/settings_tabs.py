@@ -50,9 +50,10 @@ class SettingsTabs(QTabWidget):
             name=(_("Name"), old.name, QLineEdit.text),
             gate_count=(_("Number of gates"), number_text(old.gate_count), whole_in),
             settings_in_use=(_("Settings in use, such as 0, 2, 4"), numbers_text(old.settings_in_use), QLineEdit.text),
-            alert_level=self._stage(_("Alert level"), old.alert_level),
-            warning_level=self._stage(_("Warning level"), old.warning_level),
-            danger_level=self._stage(_("Danger level"), old.danger_level),
+            alert_level=self._length(_("Alert level"), old.alert_level),
+            warning_level=self._length(_("Warning level"), old.warning_level),
+            danger_level=self._length(_("Danger level"), old.danger_level),
+            lowest_level=self._length(_("Lowest level before a flood"), old.lowest_level),
         )
         self._add(_("Dam"), dam)
         floors = self._rules("at_least", (self.units.title(LEVEL, _("From level")), _("At least (gates)")))
@@ -104,7 +105,10 @@ class SettingsTabs(QTabWidget):
         form = self._form(
             pool_area=(_("Pool area (km²)"), number_text(old.pool_area), number_in),
             gate_discharge=(_("One gate's discharge (m³/s)"), number_text(old.gate_discharge), number_in),
-            crest_level=self._stage(_("Spillway crest level"), old.crest_level),
+            crest_level=self._length(_("Spillway crest level"), old.crest_level),
+            gate_width=self._length(_("One gate's width"), old.gate_width),
+            gate_height=self._length(_("A gate's largest lift"), old.gate_height),
+            gate_coefficient=(_("Gate coefficient (metric, about 2)"), number_text(old.gate_coefficient), number_in),
             outlet_capacity=(_("All outlets' capacity (m³/s)"), number_text(old.outlet_capacity), number_in),
         )
         timing = _TimingChoice(accessibleName=_("The recorded flows are"))
@@ -128,7 +132,7 @@ class SettingsTabs(QTabWidget):
             form.addRow(title, self.fields[name])
         return form
 
-    def _stage(self, name: str, metres: float | None) -> Line:
+    def _length(self, name: str, metres: float | None) -> Line:
         title = self.units.title(LEVEL, name)
         return title, self._text(metres), lambda edit: self._metres(edit.text(), title)
 

@@ -12,11 +12,18 @@ from damcbr.gui.widgets.basics import STRETCH, button, column, label, panel, row
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.warning_list import WarningList
 
+_BUTTONS_A_ROW = 3
 # Each part, with the settings that enter it.
 _PARTS = {
-    "Pool": {"pool_area": "Area…", "storage_table": "Table…"},
+    "Pool": {"pool_area": "Area…", "storage_table": "Table…", "lowest_level": "Lowest…"},
     "Spillway, by gates": {"gate_discharge": "Discharge…", "spillway_table": "Table…"},
-    "Spillway, by opening": {"opening_table": "Table…", "crest_level": "Crest…"},
+    "Spillway, by opening": {
+        "opening_table": "Table…",
+        "crest_level": "Crest…",
+        "gate_width": "Width…",
+        "gate_height": "Height…",
+        "gate_coefficient": "Coefficient…",
+    },
     "Other outflow": {"outlet_capacity": "Capacity…", "flow_timing": "Timing…"},
 }
 
@@ -47,8 +54,9 @@ class PhysicsPage(Page):
             self.session.jobs.run(self, lambda _: overview(dam), self._show, self.warnings.show_error)
 
     def _card(self, title: str) -> QWidget:
-        tools = row(*(self.enter[name] for name in _PARTS[title]), STRETCH)
-        return panel(column(label(title, "heading"), self.texts[title], STRETCH, tools, spacing=4), 10, name="card")
+        buttons = [self.enter[name] for name in _PARTS[title]]
+        tools = [row(*buttons[at : at + _BUTTONS_A_ROW], STRETCH) for at in range(0, len(buttons), _BUTTONS_A_ROW)]
+        return panel(column(label(title, "heading"), self.texts[title], STRETCH, *tools, spacing=4), 10, name="card")
 
     def _show(self, found: Overview) -> None:
         self.warnings.show_texts(found.warnings)

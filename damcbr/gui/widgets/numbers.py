@@ -50,6 +50,14 @@ def numbers_in(edit: QLineEdit) -> tuple[float, ...]:
     return tuple(parse_numbers(list_text(edit), edit.accessibleName()))
 
 
+def lifts_in(edit: QLineEdit) -> tuple[float, ...]:
+    """As `numbers_in`, but "1,5" is asked again: it may be one gate or two."""
+    if re.fullmatch(r"\d+,\d+", text := edit.text().strip()):
+        unclear = _('"{text}" can be read in two ways. Type {large} or {small}.')
+        raise InputError(unclear.format(text=text, large=text.replace(",", "; "), small=text.replace(",", ".")))
+    return numbers_in(edit)
+
+
 def number_text(value: float | None) -> str:
     return "" if value is None or value != value else _unmistakable(own_digits(f"{round(value, 4):.10g}"))
 

@@ -32,6 +32,7 @@ _TITLES = {
     "move_time": N_("At"),
     "gates": N_("Gates"),
     "opening": N_("Opening (m)"),
+    "openings": N_("Lifts (m)"),
     "outflow": N_("Outflow (m³/s)"),
     "advised": N_("Advised"),
     "warning": N_("Warning"),
@@ -118,7 +119,7 @@ def clashes_summary(clashes: Iterable[Notice], units: Units, *, typed_stand: boo
 @exported_in_english
 def log_view(log: pd.DataFrame) -> Table:
     """Newest first. Row labels are positions in the log. A column of moves shows only once it has a value."""
-    of_moves = ["move_time", "gates", "opening", "outflow", "advised", "warning"]
+    of_moves = ["move_time", "gates", "opening", "openings", "outflow", "advised", "warning"]
     shown = ["time", "kind", "date", *(name for name in of_moves if log[name].notna().any())]
     table = log.assign(
         time=log.time.astype(str).str[:16].str.replace("T", " "),

@@ -14,7 +14,7 @@ def setting_text(settings: DamSettings, name: str) -> str:
     if value in (None, (), ""):
         return "none"
     match HOLDS[name]:
-        case Holds.LEVEL:
+        case Holds.LEVEL | Holds.LENGTH:
             return units.level(value)
         case Holds.FLOW:
             return f"{value:g} m³/s"

@@ -126,6 +126,8 @@ def _release(shift: Shift, units: Units) -> Fact:
     label = _("Gates open now") if for_now else _("Gates open as the day ended")
     gates = _("unknown") if release.gates is None else gates_text(release.gates) if release.gates else _("all shut")
     opening = release.opening and _("Opening: {opening}").format(opening=units.opening(release.opening))
+    if release.opening and release.openings:
+        opening = _("Lifts: {lifts}").format(lifts=units.lifts(release.openings))
     outflow = release.outflow and _("Outflow: about {flow}").format(flow=units.flow(release.outflow))
     return Fact(label, gates, _lines(opening, outflow, source))
 

@@ -15,10 +15,18 @@ from damcbr.present.text.language import _
 def amounts_text(release: Amounts, units: Units) -> str:
     parts = [
         release.gates is not None and gates_text(release.gates),
-        release.opening and _("{opening} of opening").format(opening=units.opening(release.opening)),
+        _opening_text(release, units),
         release.outflow is not None and units.flow(release.outflow),
     ]
     return ", ".join(part for part in parts if part) or (_("unknown") if release.is_blank else _("all gates shut"))
+
+
+def _opening_text(release: Amounts, units: Units) -> str:
+    if not release.opening:
+        return ""
+    if release.openings:
+        return _("lifts of {lifts}").format(lifts=units.lifts(release.openings))
+    return _("{opening} of opening").format(opening=units.opening(release.opening))
 
 
 def when_text(moment: date, on: date | None = None) -> str:

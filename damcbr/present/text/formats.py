@@ -1,6 +1,7 @@
 """Numbers and dates in words, in the dam's display units."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
@@ -41,6 +42,7 @@ _OWN_NAMES = {
     N_("alert level"),
     N_("warning level"),
     N_("danger level"),
+    N_("lowest level"),
     N_("crest level"),
     N_("at least"),
     N_("at most"),
@@ -61,7 +63,12 @@ class Units:
 
     def unit(self, quantity: Quantity) -> str:
         """The one that the quantity is shown and typed in."""
-        chosen = {LEVEL: self.level_unit, RULE_CURVE: self.level_unit, RAIN: self.rain_unit}
+        chosen = {
+            LEVEL: self.level_unit,
+            RULE_CURVE: self.level_unit,
+            GATE_OPENING: self.level_unit,
+            RAIN: self.rain_unit,
+        }
         return chosen.get(quantity.forecast_of or quantity, quantity.unit)
 
     def size(self, quantity: Quantity) -> float:
@@ -106,7 +113,12 @@ class Units:
         return self.amount(INFLOW, rounded_flow(flow))
 
     def opening(self, metres: float) -> str:
-        return f"{own_digits(f'{metres:.1f}')} {GATE_OPENING.unit}"
+        return f"{own_digits(f'{metres / self.size(GATE_OPENING):.1f}')} {self.unit(GATE_OPENING)}"
+
+    def lifts(self, metres: Sequence[float]) -> str:
+        """Each gate's lift, such as "2 / 2 / 0 / 1.5 m". Commas would not do where they mark decimals."""
+        shown = (own_digits(f"{round(lift / self.size(GATE_OPENING), 2):g}") for lift in metres)
+        return f"{' / '.join(shown)} {self.unit(GATE_OPENING)}"
 
     def rise(self, metres: float) -> str:
         if math.isnan(metres):

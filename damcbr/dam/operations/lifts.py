@@ -1,0 +1,45 @@
+"""Whether stated lifts suit the dam's gates, and agree with what else was stated."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.settings import DamSettings
+from damcbr.errors import InputError, setting
+from damcbr.quantities import LEVEL, MAX_GATES, MAX_LIFT, SHUT_LIFT
+
+_ROUNDING = 0.051  # m; a summed opening is shown with one decimal
+
+
+def check_lifts(settings: DamSettings, lifts: Sequence[float]) -> None:
+    """Raise InputError for lifts, in m, that the dam's gates cannot have."""
+    count, height = settings.gate_count or MAX_GATES, settings.gate_height or MAX_LIFT
+    if not lifts:
+        raise InputError("No lift is given. Give one for each gate, such as 2, 2, 0, 1.5.")
+    if len(lifts) > count:
+        raise InputError(f"{len(lifts)} lifts are given, but the dam has at most {count} gates. Give one for each.")
+    for gate, lift in enumerate(lifts, 1):
+        fault = f"The lift of gate {gate} is {_length(settings, lift)}"
+        if not math.isfinite(lift) or lift < 0:
+            raise InputError(f"{fault}. Give 0 for a shut gate, and more for an open one.")
+        if lift >= height + SHUT_LIFT:
+            limit = f"{setting('gate_height')} is" if settings.gate_height else "no gate lifts more than"
+            raise InputError(f"{fault}, but {limit} {_length(settings, height)}.")
+
+
+def with_lifts(settings: DamSettings, release: Amounts, lifts: Sequence[float]) -> Amounts:
+    """The release with these lifts in m. Raises InputError if its gates or its opening say otherwise."""
+    check_lifts(settings, lifts)
+    lifted = replace(release, openings=tuple(lift if lift >= SHUT_LIFT else 0.0 for lift in lifts))
+    cure = "Correct one of them, or give the lifts alone."
+    if release.gates not in (None, lifted.gates):
+        raise InputError(f"The number of open gates is {release.gates}, but by the lifts it is {lifted.gates}. {cure}")
+    if release.opening is not None and abs(release.opening - sum(lifts)) > _ROUNDING:
+        given, summed = _length(settings, release.opening), _length(settings, sum(lifts))
+        raise InputError(f"The opening is {given}, but the lifts add up to {summed}. {cure}")
+    return lifted
+
+
+def _length(settings: DamSettings, metres: float) -> str:
+    return f"{round(metres / LEVEL.units[settings.level_unit], 3):g} {settings.level_unit}"
