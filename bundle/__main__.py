@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 
 from bundle.archives import pack
 from bundle.launchers import write_launchers
-from bundle.licences import wheel_components, write_licences
+from bundle.licences import embedded_components, wheel_components, write_licences
 from bundle.runtime import install_runtime
-from bundle.systems import PYTHON_VERSION, SYSTEMS, System
+from bundle.systems import PYTHON_VERSION, QT, SYSTEMS, System
 from bundle.trimming import trim
 from damcbr import __version__
 
@@ -42,7 +42,7 @@ def assemble(system: System, scratch: Path, channel: str) -> Path:
     site_packages = runtime / system.site_packages
     components = install_runtime(system, runtime, channel, scratch / "conda")
     install_damcbr(system, site_packages, scratch / "wheel")
-    write_licences(components + wheel_components(site_packages), folder / "licences")
+    write_licences(components + wheel_components(site_packages) + embedded_components(system), folder / "licences")
     write_launchers(system, folder)
     trim(system, runtime)
     # Checked by content, as unpacking changes the files' times, and a read-only folder could not keep new bytecode.
@@ -66,7 +66,7 @@ def install_damcbr(system: System, site_packages: Path, scratch: Path) -> None:
         site_packages,
     ]
     (wheel,) = scratch.glob("*.whl")  # with the peers of Compare, as nothing can be installed later
-    uv("pip", "install", *target, "--only-binary", ":all:", "--link-mode", "copy", f"{wheel}[sklearn]")
+    uv("pip", "install", *target, "--only-binary", ":all:", "--link-mode", "copy", f"{wheel}[sklearn]", QT)
 
 
 def uv(*words: str | Path) -> None:

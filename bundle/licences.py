@@ -10,7 +10,10 @@ from importlib.metadata import Distribution, distributions
 from pathlib import Path
 from typing import cast
 
+from bundle.systems import WINDOWS, System
+
 _GNU_TEXTS = Path(__file__).with_name("gnu")  # the packages of Qt and GCC name these licences but do not hold them
+_EMBEDDED_TEXTS = Path(__file__).with_name("embedded")
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 
 
@@ -49,6 +52,27 @@ def _wheel_component(wheel: Distribution) -> Component:
     }
     links = [link.split(",")[-1].strip() for link in metadata.get_all("Project-URL", [])]
     return Component(wheel.name, wheel.version, licence, metadata.get("Home-page") or next(iter(links), ""), texts)
+
+
+def embedded_components(system: System) -> list[Component]:
+    """The parts that are inside another's files, whose packages do not hold their notices."""
+    parts = [
+        ("Libertinus", "in-typst", "OFL-1.1", "https://github.com/alerque/libertinus"),
+        (
+            "NewComputerModern",
+            "in-typst",
+            "GUST Font License; GPL-3.0 with exceptions",
+            "https://ctan.org/pkg/newcomputermodern",
+        ),
+        ("DejaVu", "in-typst", "Bitstream-Vera", "https://dejavu-fonts.github.io"),
+        ("ICU", "in-Qt-and-typst", "Unicode-DFS-2016", "https://icu.unicode.org"),
+    ]
+    if system is WINDOWS:
+        parts.append(("launchers", "of-distlib", "BSD-2-Clause", "https://github.com/pypa/distlib"))
+    return [
+        Component(name, version, licence, home, {text.name: text for text in (_EMBEDDED_TEXTS / name).iterdir()})
+        for name, version, licence, home in parts
+    ]
 
 
 def write_licences(components: list[Component], folder: Path) -> None:

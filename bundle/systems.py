@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 # The builder's own, so that it can compile the bundle's bytecode.
 PYTHON_VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
+# Qt 6.12 is the last to support Windows 10: https://doc.qt.io/qt-6.12/windows.html
+QT = "PySide6-Essentials<6.13"
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ import pytest
 
 from bundle.archives import pack
 from bundle.launchers import write_launchers
-from bundle.licences import wheel_components, write_licences
+from bundle.licences import embedded_components, wheel_components, write_licences
 from bundle.systems import LINUX, WINDOWS
 from bundle.trimming import trim
 
@@ -88,6 +88,19 @@ def test_each_package_is_listed_with_its_licence(tmp_path):
     rows = {row["name"]: row for row in csv.DictReader((folder / "contents.csv").read_text("utf-8").splitlines())}
     assert "BSD" in rows["pandas"]["licence"] and any(folder.glob("pandas-*/LICENSE*"))
     assert {path.name for path in folder.glob("PySide6_Essentials-*/*")} >= {"LGPL-3.0.txt", "GPL-3.0.txt"}
+
+
+def test_the_parts_inside_other_files_have_their_notices(tmp_path):
+    write_licences(embedded_components(WINDOWS), folder := tmp_path / "licences")
+    holders = {
+        "Libertinus": "The Libertinus Project Authors",
+        "NewComputerModern": "Antonis Tsolomitis",
+        "DejaVu": "Bitstream",
+        "ICU": "Unicode, Inc.",
+        "launchers": "Vinay Sajip",
+    }
+    for part, holder in holders.items():
+        assert any(holder.encode() in text.read_bytes() for text in folder.glob(f"{part}-*/*")), part
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a system without a display")
