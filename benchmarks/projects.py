@@ -19,6 +19,7 @@ from benchmarks.commands import BARE_NUMBA, DAMCBR, WITH_PEAK, run
 from benchmarks.measuring import duration, line, machine, side_by_side, table, verdict
 from damcbr.app.intake import imports
 from damcbr.dam.simulation import RAIN_COLUMNS, hourly, simulate
+from damcbr.store.backups import folder_of
 
 TIMED_IN_A_PROCESS = """
 import statistics, sys, time
@@ -56,13 +57,21 @@ def import_seconds(project, file):
     return time.perf_counter() - start
 
 
+def copied(project):
+    """A copy with its backups, in place of the last such copy."""
+    copy = project.with_name("copy.damcbr")
+    shutil.rmtree(folder_of(copy), ignore_errors=True)
+    shutil.copytree(folder_of(project), folder_of(copy))
+    return Path(shutil.copy(project, copy))
+
+
 def grown(folder, name, rows, last_day):
     """Seconds to import the rows, to open the project, and to add the last day to it."""
-    whole, day, project, copy = (folder / f"{name}{end}" for end in (".csv", "-day.csv", ".damcbr", "-copy.damcbr"))
+    whole, day, project = (folder / f"{name}{end}" for end in (".csv", "-day.csv", ".damcbr"))
     rows.to_csv(whole, index=False)
     last_day.to_csv(day, index=False)
     importing = import_seconds(project, whole)
-    adding = statistics.median(import_seconds(Path(shutil.copy(project, copy)), day) for _ in range(7))
+    adding = statistics.median(import_seconds(copied(project), day) for _ in range(7))
     return importing, side_by_side(lambda: damcbr.open_dam(project))[0], adding
 
 

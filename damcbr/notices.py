@@ -207,6 +207,8 @@ class Code(StrEnum):
 
     # Keeping a project safe
     NO_BACKUP = "no-backup", _CAUTION
+    OLDER_COPY = "older-copy", _CAUTION
+    LATER_KEPT = "later-kept", _CAUTION
     TYPED_OVER = "typed-over", _CAUTION
 
     # Scenarios

@@ -153,7 +153,7 @@ def change_settings(
 
 
 def restore(project: ProjectPath, operator: Operator = "") -> None:
-    """Put the newest whole backup in the place of a damaged project. The damaged file is kept."""
+    """Rebuild a damaged or deleted project from its backups, and name any readings that were lost."""
     from damcbr.app.project import backups
     from damcbr.app.shift import decisions
     from damcbr.store.project import Project

@@ -40,14 +40,23 @@ def follow_changes(db: Connection) -> None:
             )
 
 
+def totals(db: Connection) -> dict[str, int]:
+    """The checksums as they are stored, by table."""
+    return dict(db.execute("SELECT name, total FROM checksums"))
+
+
 def hold(db: Connection) -> bool:
-    return dict(db.execute("SELECT name, total FROM checksums")) == _worked_out(db)
+    return totals(db) == _worked_out(db)
+
+
+def hold_for(db: Connection, table: str) -> bool:
+    return totals(db).get(table) == _total(db.execute(f"SELECT * FROM {_quoted(table)}"))
 
 
 def _worked_out(db: Connection) -> dict[str, int]:
     tables = [table for table, _ in db.execute(_TABLES)]
-    totals = {table: _total(db.execute(f"SELECT * FROM {_quoted(table)}")) for table in tables}
-    return totals | {"sqlite_master": _total(db.execute(_SCHEMA))}
+    sums = {table: _total(db.execute(f"SELECT * FROM {_quoted(table)}")) for table in tables}
+    return sums | {"sqlite_master": _total(db.execute(_SCHEMA))}
 
 
 def _total(rows: Iterable[tuple[Any, ...]]) -> int:

@@ -9,11 +9,14 @@ from damcbr.store.backups import Backup
 
 
 class Damaged(InputError):
-    """`backup` is the newest whole one, if there is any."""
+    """A project that is damaged, or gone from beside its backups. `backup` is the newest whole one, if there is any."""
 
     def __init__(self, path: Path, *, may_be_foreign: bool = False) -> None:
-        self.path, self.backup = path, backups.newest_whole(path)
+        self.path, self.backup = path, backups.to_restore(path)
         cause = "it is damaged, or it is not a damcbr project" if may_be_foreign else "it is damaged"
+        aim = "go back to it and keep the damaged file"
+        if not path.exists():
+            cause, aim = "it was moved or deleted, and its backups still hold the name", "bring it back"
         self.diagnosis = f"{path}: {cause}. Nothing was changed."
         if self.backup is None:
             cure = f"There is no whole backup in {backups.folder_of(path)}. Open a copy of your own, or a new project."
@@ -21,7 +24,7 @@ class Damaged(InputError):
             self.diagnosis += f" The newest whole backup is {self.backup.path}, made {when_made(self.backup)}."
             in_window = option_style.get() is as_field
             how = "open the project again" if in_window else f'run: damcbr restore "{path}"'
-            cure = f"To go back to it and keep the damaged file, {how}" + "." * in_window
+            cure = f"To {aim}, {how}" + "." * in_window
         super().__init__(f"{self.diagnosis} {cure}")
 
 

@@ -26,7 +26,11 @@ def settings(db: Connection) -> DamSettings:
 
 
 def save_settings(db: Connection, new: DamSettings) -> None:
-    db.execute("UPDATE dam SET settings = ?", (to_json(new),))
+    """Only the settings that change are written, so that those of a later release stay as they are."""
+    stored = msgspec.json.decode(db.execute("SELECT settings FROM dam").fetchone()[0])
+    before, after = (msgspec.json.decode(to_json(each)) for each in (settings(db), new))
+    changes = {name: value for name, value in after.items() if value != before[name]}
+    db.execute("UPDATE dam SET settings = ?", (to_json(stored | changes),))
 
 
 def is_simulated(db: Connection) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import count
@@ -11,6 +12,8 @@ from damcbr.store import checksums, format_1
 from damcbr.store.schema import APPLICATION_ID, FORMAT_VERSION
 
 SUFFIX = ".damcbr"
+DRAFT = ".damcbr-draft-"
+_SECONDS_A_DRAFT_MAY_TAKE = 3600
 _SECONDS_TO_WAIT_FOR_A_LOCK = 10
 # The faults that say nothing about what a file holds.
 CURES = {
@@ -32,14 +35,21 @@ def has_content(path: Path) -> bool:
 
 
 @contextmanager
-def connected(path: Path, mode: str = "rw") -> Iterator[sqlite3.Connection]:
+def connected(path: Path, mode: str = "rw", wait: float = _SECONDS_TO_WAIT_FOR_A_LOCK) -> Iterator[sqlite3.Connection]:
     # An empty authority keeps a Windows network path (//server/share) inside the URI's path.
     address = path.absolute().as_uri().removeprefix("file:")
     address = address if address.startswith("///") else f"//{address}"
     uri = f"file:{address}?mode={mode}"
-    with closing(sqlite3.connect(uri, timeout=_SECONDS_TO_WAIT_FOR_A_LOCK, isolation_level=None, uri=True)) as db:
+    with closing(sqlite3.connect(uri, timeout=wait, isolation_level=None, uri=True)) as db:
         db.execute("PRAGMA temp_store = MEMORY")
         yield db
+
+
+def roll_back(path: Path) -> None:
+    """Undo the half of a change that a killed program left. SQLite does so from the journal, at the first read."""
+    if Path(f"{path.resolve()}-journal").exists():
+        with suppress(sqlite3.DatabaseError), connected(path) as db:
+            format_of(db)
 
 
 @contextmanager
@@ -74,15 +84,31 @@ def places_beside(path: Path, label: str) -> Iterator[Path]:
     return (path.with_name(f"{path.stem}.{label}{f'-{n}' * (n > 1)}{SUFFIX}") for n in count(1))
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """After a crash the file has all of the content, or is as it was."""
-    draft = path.with_name(f".{os.getpid()}-{path.name}.part")
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """A hidden file to write to, which then replaces `path`. Drafts that a killed program left there are removed."""
+    for left in path.parent.glob(f"{DRAFT}*"):
+        with suppress(OSError):
+            is_for_this = left.name.removeprefix(DRAFT).partition("-")[2] == path.name
+            if is_for_this or time.time() - left.stat().st_mtime > _SECONDS_A_DRAFT_MAY_TAKE:
+                left.unlink()
+    draft = path.with_name(f"{DRAFT}{os.getpid()}-{path.name}")
     try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+        yield draft
         draft.replace(path)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def write_to_disk(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """After a crash the file has all of the content, or is as it was."""
+    with drafted(path) as draft:
+        write_to_disk(draft, content)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 from sqlite3 import Connection
-from typing import Any
+from typing import Any, Self
 
 from damcbr import __version__
 from damcbr.series.quality import Vouched
-from damcbr.store.sources import now
+from damcbr.store.sources import legible, now
 
 
 class EntryKind(StrEnum):
@@ -26,6 +26,13 @@ class EntryKind(StrEnum):
     UNDONE = "import undone"
     CLASH_SETTLED = "typed value and file differed"
     FROM_BACKUP = "backup restored"
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self:
+        """A kind from a later release is shown by its own name, and has no effect."""
+        unknown = str.__new__(cls, value)
+        unknown._name_, unknown._value_ = "UNKNOWN", str(value)
+        return unknown
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,8 @@ def append(db: Connection, entry: Entry, shown: dict[str, Any] | None = None) ->
     day = entry.day and entry.day.isoformat()
     row = entry.kind.value, entry.operator, entry.summary, day, entry.subject, entry.gates, entry.advised, entry.reason
     rest = entry.time, entry.version, entry.details, json.dumps(shown or {}, ensure_ascii=False)
-    db.execute(f"INSERT INTO log ({_COLUMNS}, shown) VALUES (?{', ?' * 11})", (*row, *rest))
+    cells = [legible(cell) if isinstance(cell, str) else cell for cell in (*row, *rest)]
+    db.execute(f"INSERT INTO log ({_COLUMNS}, shown) VALUES (?{', ?' * 11})", cells)
 
 
 def entries(db: Connection, since: date | None = None) -> tuple[Entry, ...]:
@@ -63,6 +71,12 @@ def entries(db: Connection, since: date | None = None) -> tuple[Entry, ...]:
         Entry(EntryKind(kind), operator, summary, day and date.fromisoformat(day), *rest)
         for kind, operator, summary, day, *rest in rows
     )
+
+
+def ends_with(db: Connection, known: tuple[Entry, ...]) -> bool:
+    """Whether the log is still these entries. It reads only the last."""
+    last = db.execute("SELECT id, time FROM log ORDER BY id DESC LIMIT 1").fetchall()
+    return last == [(entry.id, entry.time) for entry in known[-1:]]
 
 
 def shown_with(db: Connection, entry_id: int) -> dict[str, Any]:

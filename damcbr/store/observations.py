@@ -3,7 +3,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -36,6 +36,16 @@ def blocks_of(given: Observations) -> Blocks:
 
 def blocks_from(db: Connection, source: int) -> Blocks:
     return frozenset(block for (block,) in db.execute("SELECT block FROM observations WHERE source = ?", (source,)))
+
+
+def spans(db: Connection, after: int) -> Iterator[tuple[int, str, int, int, int]]:
+    """For what later sources than this gave: the source, the quantity, how many values, and the first and last time."""
+    # Rows are only ever added, so those of the latest sources are found without reading the rest.
+    named, rows = keys(db), db.execute("SELECT source, series, declined, packed FROM observations ORDER BY rowid DESC")
+    for source, series, declined, packed in takewhile(lambda row: row[0] > after, rows):
+        if named[series].is_reading and not declined:
+            times = _unpacked(packed).times
+            yield source, named[series].quantity, len(times), int(times[0]), int(times[-1])
 
 
 def around(blocks: Blocks, margin: int = 1) -> Blocks:

@@ -7,14 +7,18 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+import msgspec
+
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
-from damcbr.store import backups, checksums, days, files, format_1
+from damcbr.store import backups, checksums, days, files, format_1, ledger
 from damcbr.store.damage import Damaged
 from damcbr.store.documents import to_json
 from damcbr.store.files import CURES, SUFFIX, error_code
+from damcbr.store.keeper import Keeper
 from damcbr.store.schema import FORMAT_VERSION, STATEMENTS
+from damcbr.store.sources import legible
 
 
 def is_project(path: Path) -> bool:
@@ -27,18 +31,30 @@ class Project:
 
     path: Path
     keeps_backups: bool = True
-    notices: list[Notice] = field(default_factory=list, compare=False)  # why its last backup failed, if it did
+    notices: list[Notice] = field(default_factory=list, compare=False)  # about the backup of its last change
 
     def exists(self) -> bool:
-        """False for the empty file that an interrupted first import leaves. One that has backups was emptied."""
-        return files.has_content(self.path) or (self.path.exists() and bool(backups.listed(self.path)))
+        """False for the empty file that a killed first import leaves. One that has backups was emptied or deleted."""
+        files.roll_back(self.path)
+        return files.has_content(self.path) or bool(backups.listed(self.path))
 
     def stamp(self) -> tuple[int, int] | None:
-        """Differs after any change to the file. None if the file is out of reach."""
+        """Differs after any change, even if the file's time and size do not. None if the file is out of reach."""
         try:
-            return (found := self.path.stat()).st_mtime_ns, found.st_size
+            found = self.path.stat()
         except OSError:
             return None
+        # Not SQLite's change counter: closing the file after reading it would drop the locks of this program's threads.
+        with suppress(sqlite3.DatabaseError, UnicodeDecodeError), files.connected(self.path, "ro", wait=0) as db:
+            return found.st_mtime_ns, hash((found.st_size, *checksums.totals(db).values()))
+        return found.st_mtime_ns, found.st_size
+
+    def if_older_copy(self, db: sqlite3.Connection) -> list[Notice]:
+        """A notice if the backups hold log entries that the project lacks."""
+        identity = backups.identity_of(db)
+        if count := ledger.entries_lacking(backups.ledger_in(backups.folder_of(self.path), identity), db):
+            return [Notice(Code.OLDER_COPY, count=count)]
+        return []
 
     @contextmanager
     def reading(self, *, checked: bool = False) -> Iterator[sqlite3.Connection]:
@@ -75,26 +91,28 @@ class Project:
                     db.execute(statement)
                 db.execute("INSERT INTO dam VALUES (1, ?, ?)", (to_json(new), simulated))
                 checksums.start(db)
-            is_old, backs_up = self._version(db) < FORMAT_VERSION, self.keeps_backups and backups.is_due(self.path)
-            if is_old or backs_up:  # so damage never reaches a copy
+            if self._version(db) < FORMAT_VERSION:
                 self._check(db)
-            if is_old:
                 self._migrate(db)
+            keeper = Keeper(self.path, db) if self.keeps_backups else None
             checksums.follow_changes(db)
             if not days.are_up_to_date(db):
                 days.work_out_all(db)
             yield db
-            backup = (db.serialize(), backups.origin_of(db)) if backs_up else None
-        if backup:
-            self._back_up(*backup)
+            if keeper and not keeper.finds_whole(db):  # so damage never reaches a copy
+                raise Damaged(self.path)
+        if keeper:
+            self._back_up(keeper)
 
-    def _back_up(self, content: bytes, origin: str) -> None:
-        """The change stands whatever happens here."""
-        self.notices.clear()
+    def _back_up(self, keeper: Keeper) -> None:
+        """The change stands whatever happens here. The lock lets one program at a time at the backups."""
         try:
-            backups.add(self.path, content, origin)
-        except OSError as error:
-            self.notices.append(Notice(Code.NO_BACKUP, place=str(backups.folder_of(self.path)), cause=error.strerror))
+            with files.connected(self.path) as db:
+                db.execute("BEGIN IMMEDIATE")
+                self.notices[:] = keeper.back_up(db, up_to_date)
+        except (OSError, sqlite3.DatabaseError) as error:
+            cause = error.strerror if isinstance(error, OSError) else str(error)
+            self.notices[:] = [Notice(Code.NO_BACKUP, place=str(backups.folder_of(self.path)), cause=cause)]
 
     def _migrate(self, db: sqlite3.Connection) -> None:
         """A copy stays beside the project, for the release that made it. One with other content is never replaced."""
@@ -114,6 +132,8 @@ class Project:
     @contextmanager
     def _transaction(self, begin: str, *, create: bool = False) -> Iterator[sqlite3.Connection]:
         if not create and not self.path.is_file():
+            if backups.listed(self.path):
+                raise Damaged(self.path)
             raise InputError(f"{self.path}: there is no such project. It may have been moved or deleted.")
         try:
             with files.connected(self.path, "rwc" if create else "rw") as db:
@@ -129,6 +149,14 @@ class Project:
             # Unchecked, damage can surface as any error.
             if isinstance(error, format_1.Illegible) or self._is_damaged():
                 raise Damaged(self.path, may_be_foreign=error_code(error) == sqlite3.SQLITE_NOTADB) from error
+            if isinstance(error, UnicodeEncodeError):
+                raise InputError(
+                    f"{self.path}: nothing was changed, because {legible(error.object)} is not valid text."
+                ) from error
+            if isinstance(error, msgspec.ValidationError):
+                raise InputError(
+                    f"{self.path}: it holds a value that this damcbr does not know ({error}). Update damcbr to open it."
+                ) from error
             raise
 
     def _is_damaged(self) -> bool:
@@ -150,6 +178,12 @@ class Project:
                 "Update damcbr to open it."
             )
         return version
+
+
+def up_to_date(content: bytes) -> bytes:
+    """A whole project of any format, in today's."""
+    with files.in_memory(content) as db:
+        return content if files.format_of(db) == FORMAT_VERSION else _migrated(content)
 
 
 @lru_cache(maxsize=1)

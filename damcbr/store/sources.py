@@ -15,6 +15,11 @@ def now() -> str:
     return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
+def legible(text: str) -> str:
+    """The text with an escape for each byte that is no character, as a name from an old disk may have."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 @dataclass(frozen=True)
 class Source:
     id: int
@@ -65,7 +70,7 @@ def add(
     findings: Iterable[Finding] = (),
 ) -> int:
     """Store a source's observations, and return its id. One with no digest was typed."""
-    row = (now(), name, not digest, digest)
+    row = (now(), legible(name), not digest, digest)
     source = db.execute("INSERT INTO sources (time, name, typed, digest) VALUES (?, ?, ?, ?)", row).lastrowid or 0
     with days.kept_up(db, observations.blocks_of(given)):
         observations.add(db, source, given)

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from benchmarks.driving import choose, dialog, fill, give_file, press, settle
+from damcbr import open_dam
 from damcbr.app.output import exports
 from damcbr.app.project import projects, settings
 from damcbr.gui.widgets.basics import column
@@ -143,6 +144,16 @@ def test_a_damaged_project_is_restored(start, project):
     dam = window.workspace.session.dam
     assert dam.path == project and dam.record.last_day == date(2020, 12, 31)
     assert "river.damaged.damcbr" in window.workspace.message.text()
+
+
+def test_an_older_copy_in_the_projects_place_gets_its_later_moves_back(start, project):
+    older = project.read_bytes()
+    open_dam(project).record_move("2020-12-31", gates=2, despite_doubts=True)
+    project.write_bytes(older)
+    window = start(project)
+    press(window, dialog(window).confirm)
+    assert [move.gates for move in window.workspace.session.dam.moves] == [2]
+    assert "no reading was lost" in window.workspace.message.text()
 
 
 def test_a_declined_offer_to_restore_does_not_keep_coming_back(start, project):

@@ -126,9 +126,11 @@ def test_a_damaged_file_of_format_1_is_not_migrated(tmp_path):
 
 def test_the_backups_of_an_earlier_project_of_that_name_are_not_offered(path, dam_file):
     change(path, "first")
-    path.unlink()
-    imports.carry_out(imports.preview(path, [dam_file]), "day shift")
-    for file in (path, rotation.listed(path)[0].path):
+    (earlier,) = rotation.listed(path)
+    imports.carry_out(imports.preview(other := path.with_name("other.damcbr"), [dam_file]), "day shift")
+    other.replace(path)
+    change(path, "second")
+    for file in (path, *(each.path for each in rotation.listed(path) if each.identity != earlier.identity)):
         file.write_bytes(file.read_bytes()[:-4096])
     with pytest.raises(Damaged, match="no whole backup"):
         projects.open_dam(path)
@@ -147,7 +149,7 @@ def test_the_command_offers_the_newest_whole_backup_and_restores_it(path, damcbr
     assert "river.damaged.damcbr" in damcbr("restore", path).stdout
     assert path.with_name("river.damaged.damcbr").read_bytes() == damaged
     dam = projects.open_dam(path)
-    assert list(dam.scenarios) == ["first", "typhoon"] and dam.log[-1].kind == "backup restored"
+    assert list(dam.scenarios) == ["first", "second", "typhoon"] and dam.log[-1].kind == "backup restored"
     with pytest.raises(InputError, match="it is whole"):
         backups.restore(Project(path), "day shift")
 
@@ -169,12 +171,12 @@ def test_backups_rotate_and_reach_back_months(path):
     days = [datetime(2020, 1, 1, tzinfo=UTC) + timedelta(days=n) for n in range(70)]
     for file in [
         *others,
-        *(folder / f"{n}_{day:%Y-%m-%dT%H%M%SZ}_{first.origin}.damcbr" for n, day in enumerate(days)),
+        *(folder / f"{n}_{day:%Y-%m-%dT%H%M%SZ}_{first.identity}.damcbr" for n, day in enumerate(days)),
     ]:
         file.touch()
     for name in "abcd":
         change(path, name)
-    own = [backup for backup in rotation.listed(path) if backup.origin == first.origin]
+    own = [backup for backup in rotation.listed(path) if backup.identity == first.identity]
     assert [f"{backup.made:%m-%d}" for backup in own[-5:]] == ["03-10", "03-09", "03-08", "03-07", "02-29"]
     assert len(own) == 8 and rows(own[0].path) == rows(path) and all(file.exists() for file in others)
     with pytest.raises(InputError, match="backup is never changed"):

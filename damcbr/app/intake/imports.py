@@ -82,7 +82,8 @@ def free_project_path(file: Path) -> Path:
     """A name for a new project that is not taken."""
     folder, stem = user_documents_path(), file.name.partition(".")[0] or "dam"
     folder = folder if folder.is_dir() else Path.home()
-    return next(path for n in count(1) if not (path := folder / f"{stem}{f'-{n}' * (n > 1)}{SUFFIX}").exists())
+    paths = (folder / f"{stem}{f'-{n}' * (n > 1)}{SUFFIX}" for n in count(1))
+    return next(path for path in paths if not path.exists() and not Project(path).exists())
 
 
 def attempt(

@@ -1,6 +1,5 @@
 """Write results to files."""
 
-import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from damcbr.app.intake.observations import FIRST_COLUMNS, observations_frame
 from damcbr.app.output.output_kinds import Picture, is_earlier_picture, is_earlier_table
 from damcbr.errors import InputError
 from damcbr.quantities import BY_ROLE, GATES
+from damcbr.store.files import drafted
 from damcbr.store.project import is_project
 
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
@@ -29,13 +29,8 @@ def replacing(path: Path, source: Path | None = None) -> Iterator[Path]:
         if path.exists() and not path.is_file():  # a pipe or device is written to; a folder gives its error
             yield path
             return
-        target = path.resolve()
-        draft = target.with_name(f".{os.getpid()}-{target.name}")
-        try:
+        with drafted(path.resolve()) as draft:
             yield draft
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{path}: cannot write it ({error.strerror}). Choose another place.") from error
 

@@ -8,10 +8,10 @@ from damcbr.app.dam import Dam
 from damcbr.app.output.exports import replacing
 from damcbr.errors import InputError
 from damcbr.present.project.log import restored_summary
-from damcbr.store import backups, files, log
+from damcbr.store import backups, checksums, files, ledger, log
 from damcbr.store.damage import Damaged
 from damcbr.store.log import Entry, EntryKind
-from damcbr.store.project import Project
+from damcbr.store.project import Project, up_to_date
 
 # Between them, these rows name every change that a project has had.
 _HISTORY = ("SELECT id, time, name, digest FROM sources", "SELECT * FROM log", "SELECT * FROM scenarios")
@@ -27,30 +27,35 @@ def back_up(dam: Dam, path: Path) -> None:
                     "Choose another name for the backup."
                 )
             content = db.serialize()
-        files.write_whole(draft, content)
+        files.write_to_disk(draft, content)
 
 
 def restore(project: Project, operator: str) -> str:
-    """Put the newest whole backup in the place of a damaged or missing project. Returns what the log says of it."""
-    path = project.path
-    if path.exists():
-        with suppress(Damaged), project.reading(checked=True):
+    """Rebuild a damaged, missing or outdated project from its backups. Returns what the log says of it."""
+    path, label = project.path, "damaged"
+    with suppress(Damaged), project.reading(checked=True) as db:
+        if not project.if_older_copy(db):
             raise InputError(
                 f"{path}: it is whole, so it was left as it is. Its backups are in {backups.folder_of(path)}."
             )
-    if (backup := backups.newest_whole(path)) is None:
+        label = "older"
+    if (backup := backups.to_restore(path)) is None:
         raise InputError(f"{path}: there is no whole backup in {backups.folder_of(path)}.")
-    kept = next(place for place in files.places_beside(path, "damaged") if not place.exists())
+    content, lost = ledger.rebuilt(backup.ledger, backup.path.read_bytes(), up_to_date)
+    kept = next(place for place in files.places_beside(path, label) if not place.exists())
+    summary = restored_summary(backup.made, lost, kept.name if path.exists() else None)
+    with files.in_memory(content) as db:
+        checksums.follow_changes(db)
+        log.append(db, Entry(EntryKind.FROM_BACKUP, operator, summary))
+        content = db.serialize()
     with replacing(path) as draft:
-        files.write_whole(draft, backup.path.read_bytes())
+        files.write_to_disk(draft, content)
         # A journal that stayed behind would be played into the restored file.
         for ending in ("-journal", ""):
             with suppress(FileNotFoundError):
                 Path(f"{path.resolve()}{ending}").rename(f"{kept}{ending}")
-    summary = restored_summary(backup.made, kept.name if kept.exists() else None)
-    with project.changing() as db:
-        log.append(db, Entry(EntryKind.FROM_BACKUP, operator, summary))
-    return summary
+    with project.changing():  # which backs it up
+        return summary
 
 
 def _is_earlier_copy(path: Path, db: Connection) -> bool:

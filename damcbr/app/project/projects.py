@@ -83,7 +83,7 @@ def open_project(project: Project) -> Dam:
         readings, entries = checked(days.current(db), log.vouched(db), refused.current(db)), log.entries(db)
         settings, simulated, scenarios = documents.settings(db), documents.is_simulated(db), documents.scenarios(db)
         last_import, revision, stamp = sources.last_import(db), sources.revision(db), project.stamp()
-        moves = moves_in(entries)
+        moves, notices = moves_in(entries), (*project.notices, *project.if_older_copy(db))
         timed = _timed_readings(db, readings.days, moves)
     with_gates = with_moves(readings.with_gate_count(settings.gate_count), moves, timed)
     return Dam(
@@ -92,7 +92,7 @@ def open_project(project: Project) -> Dam:
         partial(sourced_in_project, project, revision),
         simulated,
         project,
-        notices=tuple(project.notices),
+        notices=notices,
         log=entries,
         scenarios=scenarios,
         last_import=last_import.name if last_import and not simulated else None,

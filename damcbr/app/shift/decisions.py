@@ -150,7 +150,7 @@ def _advice_of(dam: Dam, move: Move) -> DayAdvice:
 
 def _refuse_clash(db: Connection, dam: Dam, move: Move, corrects: Move | None) -> None:
     """By the log as it now is, for another desk may have written to it."""
-    logged = moves_in(log.entries(db))
+    logged = dam.moves if log.ends_with(db, dam.log) else moves_in(log.entries(db))
     if corrects and corrects.entry not in {other.entry for other in logged}:
         raise InputError("That move has just been corrected by someone else. Look at it again.")
     for other in logged:

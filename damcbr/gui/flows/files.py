@@ -18,6 +18,7 @@ from damcbr.gui.dialogs.form import ConfirmDialog, operator_in
 from damcbr.gui.dialogs.importing import ImportDialog
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.files import ANY, CSV, PROJECTS, PROJECTS_AND_READINGS, READINGS, ask_to_open, ask_to_save
+from damcbr.notices import Code
 from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
 from damcbr.store.backups import Backup
@@ -30,10 +31,13 @@ class FileFlows:
     def __init__(self, parent: QWidget, session: Session) -> None:
         self._parent, self._session = parent, session
         self._offered: Backup | None = None
+        self._offered_later: Path | None = None
         session.jobs.failed.connect(self._offer_backup)
+        session.dam_changed.connect(self._offer_later_log)
 
     def close(self) -> None:
         self._session.jobs.failed.disconnect(self._offer_backup)
+        self._session.dam_changed.disconnect(self._offer_later_log)
 
     def start(self, source: Path | None, settings: Mapping[str, str]) -> None:
         if source:
@@ -57,7 +61,7 @@ class FileFlows:
             elif isinstance(error, InputError):
                 self._session.jobs.failed.emit(error)
 
-        self._offered = None
+        self._offered = self._offered_later = None
         self._session.open(path, settings, failed, opened)
 
     def ask_to_import(self, *, new: bool = False) -> None:
@@ -120,9 +124,19 @@ class FileFlows:
         if not isinstance(error, Damaged) or error.backup in (None, self._offered):
             return
         self._offered = error.backup
-        session, project = self._session, Project(error.path)
+        self._ask_to_restore(Project(error.path), error.diagnosis)
+
+    def _offer_later_log(self) -> None:
+        dam = self._session.dam
+        older = [notice for notice in dam.notices if notice.code is Code.OLDER_COPY]
+        if older and dam.path != self._offered_later:
+            self._offered_later = dam.path
+            self._ask_to_restore(Project(dam.path), " ".join(texts_of(older)))
+
+    def _ask_to_restore(self, project: Project, diagnosis: str) -> None:
+        session = self._session
         text = " ".join(
-            [error.diagnosis, _("Restore it? Later changes must be entered again. The damaged file is kept.")]
+            [diagnosis, _("Restore it? No file is deleted, and you will be told what must be entered again.")]
         )
         dialog = ConfirmDialog(
             self._parent, _("Restore the backup"), text, _("Restore"), {"Your name": decisions.login_name()}

@@ -20,6 +20,7 @@ from damcbr.present.text.formats import Units, moment_text, name_text
 from damcbr.present.text.language import N_, _, in_english, is_english
 from damcbr.present.text.sentences import text_of, texts_of
 from damcbr.present.text.tables import Table, exported_in_english
+from damcbr.store.ledger import Lost
 from damcbr.store.log import Entry
 from damcbr.store.sources import Source
 from damcbr.telemetry.findings import Finding
@@ -104,9 +105,31 @@ def undoing_summary(source: Source) -> str:
     return f"{source.name}, imported {source.time}"
 
 
-def restored_summary(made: datetime, damaged: str | None) -> str:
-    kept = f" The damaged file is kept as {damaged}." if damaged else ""
-    return f"The project is as it was at {made.astimezone():%Y-%m-%d %H:%M}. Enter any later change again.{kept}"
+@in_english()
+def restored_summary(made: datetime, lost: list[Lost] | None, replaced: str | None) -> str:
+    """`lost` is None if nothing is known of what came after the backup."""
+    when = f"{made.astimezone():%Y-%m-%d %H:%M}"
+    if lost is None:
+        parts = [f"The project is as it was at {when}. Enter any later change again."]
+    elif lost:
+        parts = [
+            "Every log entry, setting and scenario is back.",
+            f"These readings came after the backup of {when} and were lost: {'; '.join(map(_lost_text, lost))}.",
+            "Import or type them again.",
+        ]
+    else:
+        parts = ["Every log entry, setting and scenario is back, and no reading was lost."]
+    if replaced:
+        parts.append(f"The file that was replaced is kept as {replaced}.")
+    return " ".join(parts)
+
+
+def _lost_text(lost: Lost) -> str:
+    values = "1 value" if lost.values == 1 else f"{lost.values:,} values"
+    if lost.span:
+        first, last = (f"{at:%Y-%m-%d %H:%M}" if isinstance(at, datetime) else f"{at}" for at in lost.span)
+        values += f" of {first}" if first == last else f" from {first} to {last}"
+    return f"{name_text(lost.quantity)}, {values} ({lost.source})"
 
 
 @in_english()

@@ -295,6 +295,11 @@ MESSAGES = {
     Code.WARNED_AFTER: "Too late for {name}: told {minutes:minutes} after the release began.",
     Code.EARLIER_THAN_TOLD: "The release begins {minutes:minutes} earlier than the warning said.",
     # Keeping a project safe
+    Code.OLDER_COPY: (
+        "This file is an older copy of the project. Log entries that only its backups hold: {count}. "
+        "A restore brings them back, if it comes before any other change."
+    ),
+    Code.LATER_KEPT: "This file was an older copy of the project. The later one, with its log, is kept as {place}.",
     Code.NO_BACKUP: (
         "The change is saved, but no backup could be written to {place} ({cause}). Check that place and its free space."
     ),

@@ -1,0 +1,60 @@
+"""Recording a move in a small project and in a large one: python -m benchmarks.recording
+
+The advice is worked out first, as it is on the operator's screen. The backups are made to look a day old.
+"""
+
+import argparse
+import statistics
+import tempfile
+import time
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import damcbr
+from benchmarks.measuring import duration, line, machine, table, verdict
+from benchmarks.projects import import_seconds, ten_minute_rows
+from damcbr.app.shift import decisions
+from damcbr.dam.operations.amounts import Amounts
+from damcbr.store import backups
+
+MOST = 1.1  # times the small project's, which leaves room for the disk's noise
+
+
+def project_of(folder, years, seed):
+    file, project = folder / f"{years}.csv", folder / f"{years}.damcbr"
+    ten_minute_rows(years, seed)[0].to_csv(file, index=False)
+    import_seconds(project, file)
+    for backup in backups.listed(project):
+        made, earlier = (f"{at:%Y-%m-%dT%H%M%SZ}" for at in (backup.made, backup.made - timedelta(days=1)))
+        backup.path.rename(backup.path.with_name(backup.path.name.replace(made, earlier)))
+    return project
+
+
+def move_seconds(project, number):
+    dam = damcbr.open_dam(project)
+    advice, clock = dam.advise(), (datetime.min + timedelta(minutes=10 * number)).time()
+    start = time.perf_counter()
+    decisions.record_move(dam, advice.date, clock, Amounts(gates=2), "benchmark", advice=advice, despite_doubts=True)
+    return time.perf_counter() - start
+
+
+def main(folder, all_years, moves, seed):
+    projects = [project_of(folder, years, seed) for years in all_years]
+    turns = [[move_seconds(project, number) for project in projects] for number in range(1, moves + 1)]
+    times = list(zip(*turns, strict=True))
+    table("Recording a move", "Years", "Project", "Median", "Slowest", "Ratio of medians", f"{MOST}×")
+    for years, project, taken in zip(all_years, projects, times, strict=True):
+        median = statistics.median(taken)
+        ratio, size = median / statistics.median(times[0]), f"{project.stat().st_size / 1e6:.1f} MB"
+        line(years, size, duration(median), duration(max(taken)), f"{ratio:.2f}×", verdict(ratio <= MOST))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1000)
+    parser.add_argument("--years", type=float, nargs="+", default=[1, 10, 30], help="the first is the yardstick")
+    parser.add_argument("--moves", type=int, default=15)
+    options = parser.parse_args()
+    print(machine())
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch), options.years, options.moves, options.seed)
