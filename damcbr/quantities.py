@@ -102,6 +102,10 @@ SPILL = Quantity("spill", "spill", FLOW_UNITS, (0, _AMAZON), Summary.MEAN, Acros
 GATE_OPENING = Quantity("gate_opening", "gate_opening", LEVEL_UNITS, (0, 2_000), across=Across.SUM)
 STORAGE = Quantity("storage", "storage", VOLUME_UNITS, (0, 3_000_000))
 RULE_CURVE = Quantity("rule_curve", "rule_curve", LEVEL_UNITS, _LEVELS)
+UPSTREAM_OUTFLOW = Quantity("upstream_outflow", "upstream_outflow", FLOW_UNITS, (0, _AMAZON), Summary.MEAN)
+DOWNSTREAM_LEVEL = Quantity("downstream_level", "downstream_level", LEVEL_UNITS, _LEVELS)
+# A tide can turn the river below.
+DOWNSTREAM_FLOW = Quantity("downstream_flow", "downstream_flow", FLOW_UNITS, (-_AMAZON, _AMAZON), Summary.MEAN)
 RAIN_FORECAST = Quantity("rain_forecast", "rainfall_forecast", RAIN_UNITS, RAIN.limits, forecast_of=RAIN)
 INFLOW_FORECAST = Quantity("inflow_forecast", "inflow_forecast", FLOW_UNITS, INFLOW.limits, forecast_of=INFLOW)
 

@@ -53,6 +53,8 @@ class Calendar:
         if len(series) <= len(self) and ((days := series.days - self.first)[1:] > days[:-1]).all():
             value[days] = series.values
             return Daily(value, is_part)
+        if summary is Summary.MEAN:
+            series = _midnights_in_the_day_before(series)
         bounds = np.searchsorted(series.times, self.edges)
         counts = np.diff(bounds)
         days = np.flatnonzero(counts)
@@ -64,10 +66,13 @@ class Calendar:
             is_untimed &= counts == 1
         else:  # a value with no time of day is the whole day's, unless it is just one of a few flows that were read
             is_untimed &= (summary is Summary.TOTAL) | (counts == 1) | (counts >= _LOGGER_PACE)
-            sums = np.add.reduceat(series.values, starts) / (counts if summary is Summary.MEAN else 1)
+            sums = np.add.reduceat(series.values, starts) if summary is Summary.TOTAL else _means(series, starts)
             value[days] = np.where(is_untimed, series.values[starts], sums)
-        usual = self._usual_counts(days, counts, series.times[lasts] - series.times[starts], summary)
-        is_part[days] = (counts < _FULL_COVER * usual) & ~is_untimed
+        # A logger's very first flow, at 00:00, covers none of its day.
+        firsts = starts + ((summary is Summary.MEAN) & (series.times[starts] % DAY == 1) & (counts > 1))
+        covering = lasts - firsts + 1
+        usual = self._usual_counts(days, covering, series.times[lasts] - series.times[firsts], summary)
+        is_part[days] = (covering < _FULL_COVER * usual) & ~is_untimed
         peak = self.unknown()
         if with_peak:
             peak[days] = np.where(counts > 1, np.maximum.reduceat(series.values, starts), np.nan)
@@ -84,4 +89,24 @@ class Calendar:
         if summary is Summary.LAST:
             usual = np.where(is_new & (counts >= _LOGGER_PACE / 2), by_spacing, usual)
             return np.where(usual < _LOGGER_PACE, 0, usual)
+        if summary is Summary.MEAN:  # a logger's flows may come more often in a flood
+            is_new &= usual < _LOGGER_PACE
         return np.where(is_new, by_spacing, usual)
+
+
+def _midnights_in_the_day_before(flows: TimeSeries) -> TimeSeries:
+    """A flow timed 00:00 ends the interval since the day before's last timed reading, so it is that day's."""
+    times = flows.times.copy()
+    times[1:][(times[1:] % DAY == 1) & (np.diff(times) < DAY)] -= 2
+    return TimeSeries(times, flows.values)
+
+
+def _means(flows: TimeSeries, starts: np.ndarray) -> np.ndarray:
+    """The mean of each day. A flow counts for the time since the reading before it."""
+    times, clock = flows.times, flows.times % DAY
+    since, until = np.diff(times, prepend=times[0] - DAY), np.diff(times, append=times[-1] + DAY)
+    is_first = (since >= DAY) | np.roll(clock == 0, 1)
+    weights = np.where(is_first, np.minimum(until, clock), since).clip(1)
+    # Beside a value with no time of day, nothing says how long each flow lasted.
+    weights[np.repeat(clock[starts] == 0, np.diff(starts, append=len(times)))] = 1
+    return (np.add.reduceat(flows.values * weights, starts) / np.add.reduceat(weights, starts)).round(9)

@@ -6,16 +6,19 @@ import numpy as np
 import pandas as pd
 
 from damcbr.notices import Code, Notice
-from damcbr.quantities import MEASURED, QUANTITIES
+from damcbr.quantities import LEVEL, MEASURED, QUANTITIES
 from damcbr.series.across import dam_values, series_values
 from damcbr.series.calendar import Calendar
 from damcbr.series.dropouts import without_faults
+from damcbr.series.slips import course_by_day
 from damcbr.series.totals import amounts, amounts_at_rates, running_totals, steps_of
 from damcbr.telemetry.findings import Finding, by_day
 from damcbr.telemetry.observations import DAY, Form, Observations, SeriesKey
 
 PEAKS = {quantity.peak: quantity for quantity in MEASURED if quantity.has_peak}
-COLUMNS = (*(quantity.name for quantity in MEASURED), *PEAKS, *(quantity.part for quantity in MEASURED))
+# What a day's timed levels tell the checks: see `course_by_day`.
+LEVEL_BEFORE_SLIP, PEAK_BEFORE_SLIP, STEADY_CHANGE = COURSE = ("level_before_slip", "peak_before_slip", "steady_change")
+COLUMNS = (*(quantity.name for quantity in MEASURED), *PEAKS, *COURSE, *(quantity.part for quantity in MEASURED))
 _COLUMN_INDEX = pd.Index(COLUMNS)
 _MICROSECONDS_A_DAY = DAY * 1000
 _QUANTITY_NAMES = list(QUANTITIES)
@@ -68,6 +71,8 @@ def days_of(observations: Observations, totals: frozenset[SeriesKey] | None = No
             values[COLUMNS.index(quantity.part), daily.is_part] = 1
             if quantity.has_peak and daily.peak is not None:
                 values[COLUMNS.index(quantity.peak)] = daily.peak
+    if (levels := usable.get(SeriesKey(LEVEL.name))) is not None:
+        values[[COLUMNS.index(name) for name in COURSE]] = course_by_day(levels, calendar)
     is_observed = np.zeros(len(calendar), bool)
     for series in _measured(observations).values():
         if not is_observed.all():

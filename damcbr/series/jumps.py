@@ -7,6 +7,7 @@ import numpy as np
 
 from damcbr.notices import Code, Notice
 from damcbr.series.dropouts import FAR_FIXED_RISE
+from damcbr.series.slips import slip_notice
 
 # A jump is measured in the dam's own large daily change, with a floor in metres for calm pools.
 _DOUBTFUL_CHANGES, _DOUBTFUL_METRES = 8, 1.0
@@ -23,9 +24,12 @@ _HOLDS = 3  # readings in a row that make a new level true
 
 
 def judge_levels(
-    day: np.ndarray, level: np.ndarray, rain: np.ndarray, vouched: np.ndarray
+    day: np.ndarray, level: np.ndarray, rain: np.ndarray, vouched: np.ndarray, steady: np.ndarray
 ) -> list[tuple[int, Notice, bool]]:
-    """For each level that is doubtful or wrong: its row, the reason, and whether it is kept."""
+    """For each level that is doubtful or wrong: its row, the reason, and whether it is kept.
+
+    `steady` is how far a day's own readings saw the level move by small steps, in m, or NaN.
+    """
     rows = np.flatnonzero(np.isfinite(level))
     if len(rows) < 2:
         return []
@@ -35,7 +39,7 @@ def judge_levels(
     if not len(suspects):
         return []
     recent_rain, is_unknown = _weather(day, rain)
-    judge = _Judge(day[rows], level[rows], usual, recent_rain[rows], is_unknown[rows], vouched[rows])
+    judge = _Judge(day[rows], level[rows], usual, recent_rain[rows], is_unknown[rows], vouched[rows], steady[rows])
     # Between suspects each level is close to a trusted one, so only the readings from a suspect on are walked.
     at = 0
     for suspect in suspects.tolist():
@@ -81,6 +85,7 @@ class _Judge:
     recent_rain: np.ndarray
     is_weather_unknown: np.ndarray
     vouched: np.ndarray
+    steady: np.ndarray
     verdicts: list[tuple[int, Notice, bool]] = field(default_factory=list)
     trusted: list[float] = field(default_factory=list)
     last_kept: int = 0
@@ -112,13 +117,14 @@ class _Judge:
                 limit = max(wrong, WILDEST_RISE * spread)
             elif self.is_weather_unknown[at]:
                 limit = max(wrong, _RISE_IN_UNKNOWN_WEATHER * spread)
-        if abs(jump) <= min(doubtful, limit) and not self._is_too_fast(at, doubtful, spread):
+        was_followed = abs(level - last - self.steady[at]) <= min(doubtful, limit)
+        if was_followed or (abs(jump) <= min(doubtful, limit) and not self._is_too_fast(at, doubtful, spread)):
             self.trust(range(at, at + 1))
             return True
         if self.vouched[at] or abs(level - self.before_shift) <= doubtful:
             self._move_to(at, last)
             return True
-        moved = Notice(Code.ABOVE_LAST if level > last else Code.BELOW_LAST, jump=abs(level - last), last=last)
+        moved = slip_notice(level, last)
         is_far = abs(jump) > min(limit, max(wrong, FAR_FIXED_RISE))
         self.far_value, self.kept_before_far = level if is_far else math.nan, self.last_kept
         if abs(jump) <= limit:

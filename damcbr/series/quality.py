@@ -9,9 +9,10 @@ import pandas as pd
 
 from damcbr.notices import Code, Notice
 from damcbr.quantities import GATES, LEVEL, MEASURED, RAIN, SAME
-from damcbr.series.daily import PEAKS, Days
+from damcbr.series.daily import LEVEL_BEFORE_SLIP, PEAK_BEFORE_SLIP, PEAKS, STEADY_CHANGE, Days
 from damcbr.series.gauges import dead_zeros, frozen_levels, odd_gates
 from damcbr.series.jumps import WILDEST_RISE, judge_levels
+from damcbr.series.slips import slip_notice
 from damcbr.telemetry.findings import Finding, by_day
 
 _EXTREME_RAIN = 600.0
@@ -78,6 +79,12 @@ def check(days: pd.DataFrame, vouched: Vouched | None = None) -> Readings:
         if np.isnan(values[LEVEL.name][row]) and not is_vouched[LEVEL.peak][row]:
             blank(row, LEVEL.peak)
 
+    for row in np.flatnonzero(~np.isnan(values[LEVEL_BEFORE_SLIP]) & ~is_vouched[LEVEL.name]).tolist():
+        believed = values[LEVEL_BEFORE_SLIP][row]
+        report_level(row, slip_notice(values[LEVEL.name][row], believed), is_kept=False)
+        values[LEVEL.name][row] = believed
+        if not is_vouched[LEVEL.peak][row]:
+            values[LEVEL.peak][row] = values[PEAK_BEFORE_SLIP][row]
     for name, quantity in _CHECKED.items():
         for reason, rows in () if np.isnan(values[name]).all() else quantity.impossible(values[name]).items():
             for row in np.flatnonzero(rows).tolist():
@@ -87,7 +94,8 @@ def check(days: pd.DataFrame, vouched: Vouched | None = None) -> Readings:
     for row in dead_zeros(values[LEVEL.name]).tolist():
         report_level(row, Notice(Code.DEAD_GAUGE), is_kept=False)
     numbers = dates.view(np.int64)
-    for row, reason, is_kept in judge_levels(numbers, values[LEVEL.name], values[RAIN.name], is_vouched[LEVEL.name]):
+    jumps = judge_levels(numbers, values[LEVEL.name], values[RAIN.name], is_vouched[LEVEL.name], values[STEADY_CHANGE])
+    for row, reason, is_kept in jumps:
         report_level(row, reason, is_kept=is_kept)
     for row, reason in frozen_levels(numbers, values[LEVEL.name], values[LEVEL.peak], values[RAIN.name]):
         report_level(row, reason, is_kept=True)

@@ -72,7 +72,7 @@ def is_whole(db: sqlite3.Connection) -> bool:
             return False
         if format_of(db) == 1:
             return not checksums.are_kept(db) and format_1.is_legible(db)
-        return format_of(db) == FORMAT_VERSION and checksums.hold(db)
+        return format_of(db) in range(2, FORMAT_VERSION + 1) and checksums.hold(db)
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
         if error_code(error) in CURES:
             raise

@@ -12,7 +12,7 @@ import numpy as np
 
 from damcbr.notices import Code, Notice
 from damcbr.quantities import GATES, INFLOW, LEVEL, RAIN, RULE_CURVE
-from damcbr.store import checksums, days, observations, refused
+from damcbr.store import observations, refused
 from damcbr.store.schema import LOG_DETAILS, OF_OBSERVATIONS
 from damcbr.telemetry.findings import Finding
 from damcbr.telemetry.observations import DAY, LISTED, Form, Observations, SeriesKey, TimeSeries
@@ -46,9 +46,6 @@ def migrate(db: Connection) -> None:
         raise Illegible from error
     db.execute("DROP TABLE readings")
     db.execute("DROP TABLE findings")
-    days.work_out_all(db)
-    checksums.start(db)
-    db.execute("PRAGMA user_version = 2")
 
 
 def _move_readings(db: Connection) -> None:

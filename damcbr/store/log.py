@@ -26,6 +26,7 @@ class EntryKind(StrEnum):
     UNDONE = "import undone"
     CLASH_SETTLED = "typed value and file differed"
     FROM_BACKUP = "backup restored"
+    UPGRADED = "project upgraded"
 
     @classmethod
     def _missing_(cls, value: object) -> Self:

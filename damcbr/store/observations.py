@@ -68,6 +68,15 @@ def add(db: Connection, source: int, given: Observations, *, declined: bool = Fa
     db.executemany("INSERT INTO observations VALUES (?, ?, ?, ?, ?)", rows)
 
 
+def rewrite(db: Connection, key: SeriesKey, layer: Layer) -> None:
+    """For a migration: put this in the place of all that the layer's source gave for the series."""
+    number = next(number for number, named in keys(db).items() if named == key)
+    where = "source = ? AND series = ? AND declined = ? AND block BETWEEN ? AND ?"
+    first, last = (layer.series.times[[0, -1]] // _BLOCK).tolist()
+    db.execute(f"DELETE FROM observations WHERE {where}", (layer.source, number, layer.is_declined, first, last))
+    add(db, layer.source, {key: layer.series}, declined=layer.is_declined)
+
+
 def layers(
     db: Connection, blocks: Blocks | None = None, quantities: Container[str] = QUANTITIES
 ) -> dict[SeriesKey, list[Layer]]:
@@ -78,7 +87,7 @@ def layers(
     for span in [(-(2**62), 2**62)] if blocks is None else _spans(blocks):
         for series, source, typed, undone, declined, packed in db.execute(query, span):
             if named[series].quantity in quantities:
-                found[named[series]].append(Layer(source, typed, undone, declined, _unpacked(packed)))
+                found[named[series]].append(Layer(source, bool(typed), bool(undone), bool(declined), _unpacked(packed)))
     return found
 
 

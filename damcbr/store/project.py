@@ -12,7 +12,7 @@ import msgspec
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
-from damcbr.store import backups, checksums, days, files, format_1, ledger
+from damcbr.store import backups, checksums, days, files, format_1, ledger, migration
 from damcbr.store.damage import Damaged
 from damcbr.store.documents import to_json
 from damcbr.store.files import CURES, SUFFIX, error_code
@@ -116,9 +116,9 @@ class Project:
 
     def _migrate(self, db: sqlite3.Connection) -> None:
         """A copy stays beside the project, for the release that made it. One with other content is never replaced."""
-        old = db.serialize()
-        db.execute("PRAGMA user_version = 1")  # fails now if the file is read-only
-        places = files.places_beside(self.path, "format-1")
+        old, version = db.serialize(), self._version(db)
+        db.execute(f"PRAGMA user_version = {version}")  # fails now if the file is read-only
+        places = files.places_beside(self.path, f"format-{version}")
         copy = next(place for place in places if not place.exists() or place.read_bytes() == old)
         try:
             files.write_whole(copy, old)
@@ -127,7 +127,7 @@ class Project:
                 f"{self.path}: nothing was changed, because a copy of its old format cannot be kept as {copy} "
                 f"({error.strerror}). Free some space, or copy the project to a folder that you can write to."
             ) from error
-        format_1.migrate(db)
+        migration.migrate(db)
 
     @contextmanager
     def _transaction(self, begin: str, *, create: bool = False) -> Iterator[sqlite3.Connection]:
@@ -190,6 +190,6 @@ def up_to_date(content: bytes) -> bytes:
 def _migrated(content: bytes) -> bytes:
     with files.in_memory(content) as db:
         db.execute("BEGIN")
-        format_1.migrate(db)
+        migration.migrate(db)
         db.execute("COMMIT")
         return db.serialize()

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 
 import numpy as np
+from msgspec import structs
 
 from damcbr.store.documents import from_json, to_json
 from damcbr.telemetry.findings import Finding
@@ -26,6 +27,7 @@ def current(db: Connection) -> tuple[Finding, ...]:
 def unreported(db: Connection, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
     """Of findings in the order of their days, those that no earlier import has brought."""
     known = set(_between(db, day_number(findings[0].day), day_number(findings[-1].day)).values()) if findings else set()
+    known |= {structs.replace(each, clock=1) for each in known if not each.clock}  # 00:00, as format 2 stored it
     return tuple(finding for finding in findings if finding not in known)
 
 

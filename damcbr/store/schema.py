@@ -1,7 +1,7 @@
 """The project file's format. `checksums` adds a table of its own."""
 
 APPLICATION_ID = int.from_bytes(b"dcbr")
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 # The tables that hold the observations, and all that is worked out from them.
 OF_OBSERVATIONS = (

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from sqlite3 import Connection
 
+from damcbr.quantities import QUANTITIES, Summary
 from damcbr.store import days, observations, refused
 from damcbr.telemetry.findings import Finding
-from damcbr.telemetry.observations import Observations
+from damcbr.telemetry.observations import DAY, Observations
 
 
 def now() -> str:
@@ -49,9 +50,13 @@ def revision(db: Connection) -> tuple[int, int]:
 
 
 def digest_of(given: Observations) -> str:
+    """The same as in format 2, which had no time for a level of 00:00, so that a file from then is still known."""
     digest = hashlib.sha256()
     for key in sorted(given):
-        for part in (f"{key.quantity} {key.name} {key.form:d}".encode(), given[key].times, given[key].values.round(6)):
+        times = given[key].times
+        if QUANTITIES[key.quantity].summary is Summary.LAST:
+            times = times - (times % DAY == 1)
+        for part in (f"{key.quantity} {key.name} {key.form:d}".encode(), times, given[key].values.round(6)):
             digest.update(part if isinstance(part, bytes) else part.tobytes())
     return digest.hexdigest()
 

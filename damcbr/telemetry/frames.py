@@ -38,8 +38,13 @@ class _Frame:
         return str(self.cells[position][row])
 
 
-def read_frame(frame: pd.DataFrame, options: ReadOptions = DETECT_ALL, *, need_level: bool = True) -> Export:
-    """The dates are in a column or in the index. The frame is neither changed nor kept."""
+def read_frame(
+    frame: pd.DataFrame, options: ReadOptions = DETECT_ALL, *, need_level: bool = True, timed: bool = False
+) -> Export:
+    """The dates are in a column or in the index. The frame is neither changed nor kept.
+
+    Stamps that are all midnight are dates, unless the dam's readings are known to be `timed`.
+    """
     with naming("The DataFrame"):
         if frame.empty:
             raise InputError("It has no rows, or no columns. Give it a date and a water level for each day.")
@@ -53,7 +58,9 @@ def read_frame(frame: pd.DataFrame, options: ReadOptions = DETECT_ALL, *, need_l
         cells = [_plain_cells(column) for column in named.values()]
         headings = tuple(Heading(at, name, "", "", sample_of(cells[at], _SAMPLE)) for at, name in enumerate(named))
         layout = Layout(headings, "", (), len(headings), Text(b"", ","))
-        return read_cells(_Frame(cells, np.arange(1, len(frame) + 1)), layout, options, need_level=need_level)
+        return read_cells(
+            _Frame(cells, np.arange(1, len(frame) + 1)), layout, options, need_level=need_level, timed=timed
+        )
 
 
 def _plain_cells(column: pd.Series) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from damcbr.quantities import LEVEL, SAME, Quantity, Summary
+from damcbr.quantities import LEVEL, SAME
 
 DAY = 86_400_000  # times are milliseconds since 1970, by the dam's own clock
 HOUR = 3_600_000
@@ -82,20 +82,20 @@ Observations = dict[SeriesKey, TimeSeries]
 NOTHING = TimeSeries(np.empty(0, np.int64), np.empty(0))
 
 
-def times_of(day: np.ndarray, seconds: np.ndarray, is_timed: bool | np.ndarray, quantity: Quantity) -> np.ndarray:
+def times_of(day: np.ndarray, seconds: np.ndarray, is_timed: bool | np.ndarray) -> np.ndarray:
     """A value with no time of day stands at the day's start, and 24:00 a millisecond before its end.
 
-    An amount timed at 00:00 stands a millisecond later, so that it is not taken for the whole day's.
+    A reading timed 00:00 stands a millisecond later, so that it is not taken for the whole day's.
     """
     clock = seconds * 1000 if seconds.dtype.kind == "i" else (seconds * 1000).round().astype(np.int64)
     times = day * DAY
-    times += clock.clip(is_timed & (quantity.summary is not Summary.LAST), DAY - 1)
+    times += clock.clip(is_timed, DAY - 1)
     return times
 
 
-def time_of(day: date, clock: time | None, quantity: Quantity) -> int:
+def time_of(day: date, clock: time | None) -> int:
     seconds = 0 if clock is None else clock.hour * 3600 + clock.minute * 60 + clock.second
-    return int(times_of(np.array(day_number(day)), np.array(seconds), clock is not None, quantity))
+    return int(times_of(np.array(day_number(day)), np.array(seconds), clock is not None))
 
 
 def clock_times(times: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
-from damcbr.quantities import FORECASTS, LEVEL, RULE_CURVE, Quantity, Summary
+from damcbr.quantities import FORECASTS, LEVEL, RULE_CURVE, Summary
 from damcbr.telemetry.columns.measures import Measure
 from damcbr.telemetry.dates.rows import Rows
 from damcbr.telemetry.dates.slips import with_repeated_hours
@@ -34,14 +34,14 @@ _MOST_QUOTED = 10
 def observe(measures: list[Measure], written: Written) -> tuple[Observations, list[Finding]]:
     observations: Observations = {}
     findings: list[Finding] = []
-    times: dict[tuple[Rows, bool], tuple[np.ndarray, np.ndarray | None]] = {}
+    times: dict[Rows, tuple[np.ndarray, np.ndarray | None]] = {}
     for measure in measures:
         rows, numbers = measure.rows, measure.values.numbers
         if measure.quantity is RULE_CURVE and not np.nan_to_num(numbers).any():
             continue  # bulletins write 0 for a dam that has none
-        if (kind := (rows, measure.quantity.summary is Summary.LAST)) not in times:
-            times[kind] = _times(rows, measure.quantity)
-        of_rows, starts = times[kind]
+        if rows not in times:
+            times[rows] = _times(rows)
+        of_rows, starts = times[rows]
         findings += _refused(measure, of_rows, written, MAX_FINDINGS - len(findings))
         if starts is not None:
             numbers, conflicts = agreed(numbers, starts)
@@ -58,9 +58,9 @@ def observe(measures: list[Measure], written: Written) -> tuple[Observations, li
     return observations, findings
 
 
-def _times(rows: Rows, quantity: Quantity) -> tuple[np.ndarray, np.ndarray | None]:
+def _times(rows: Rows) -> tuple[np.ndarray, np.ndarray | None]:
     """Each row's time and, if some are given twice, where each run of equal ones begins."""
-    times = times_of(rows.day, rows.seconds, rows.is_timed, quantity)
+    times = times_of(rows.day, rows.seconds, rows.is_timed)
     if (times[1:] != times[:-1]).all():
         return times, None
     times = with_repeated_hours(times) if np.any(rows.is_timed) else times
@@ -91,7 +91,7 @@ def _blank_days(of_measures: set[Rows], observations: Observations) -> np.ndarra
 
 def observe_forecasts(measures: list[Measure], issued: Rows) -> tuple[Observations, list[Notice]]:
     """`issued` has the same rows in another order. Forecast hours are summed up by the day, and stations averaged."""
-    when = pd.Series(times_of(issued.day, issued.seconds, issued.is_timed, LEVEL), issued.places)
+    when = pd.Series(times_of(issued.day, issued.seconds, is_timed=False), issued.places)
     observations, skipped, unusable = {}, set(), 0
     for quantity, forecast in FORECASTS.items():
         if not (columns := [each for each in measures if each.quantity is quantity]):

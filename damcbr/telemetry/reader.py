@@ -43,9 +43,9 @@ def read_file(path: Path, options: ReadOptions = DETECT_ALL, *, need_level: bool
         return replace(export, notices=(*grid.notices, *export.notices))
 
 
-def read_cells(table: Table, layout: Layout, options: ReadOptions, *, need_level: bool) -> Export:
+def read_cells(table: Table, layout: Layout, options: ReadOptions, *, need_level: bool, timed: bool = False) -> Export:
     is_own = is_listing(layout.headings) and not options.columns
-    export = _read_listing(table, layout, options) if is_own else _read(table, layout, options, need_level)
+    export = _read_listing(table, layout, options) if is_own else _read(table, layout, options, need_level, timed)
     if need_level and SeriesKey(LEVEL.name) not in export.observations and not export.findings:
         name = next((column.header for column in export.columns if column.role == LEVEL.role), LEVEL.role)
         raise InputError(f'The water level column "{name}" is empty. Choose another one.')
@@ -58,11 +58,11 @@ def _layout_of(path: Path, options: ReadOptions) -> Layout:
     return find_layout(unfolded(text_of(path, options.sheet), options.year))
 
 
-def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool) -> Export:
+def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, timed: bool) -> Export:
     loaded = load(table, layout, options, need_level=need_level)
     columns, options = loaded.roles.columns, loaded.options
     dam, of_dam = _of_dam(loaded)
-    rows = dated_rows(of_dam, columns["date"], table.lines, options.date_order)
+    rows = dated_rows(of_dam, columns["date"], table.lines, options.date_order, timed=timed)
     issued = columns["issued"] and dated_rows(of_dam, columns["issued"], table.lines, rows.order, are_repeated=True)
     measures, notices = read_measures(loaded.cells(rows, table.lines, layout), columns, layout, options)
     for heading, key in loaded.details.items():

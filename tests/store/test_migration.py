@@ -65,7 +65,7 @@ def test_it_opens_whole_and_a_copy_of_the_old_file_is_kept(tmp_path):
     path = old("version_1", tmp_path)
     content = path.read_bytes()
     assert_whole(open_dam(path))
-    assert version(path) == 2 and (tmp_path / "dam.format-1.damcbr").read_bytes() == content
+    assert version(path) == 3 and (tmp_path / "dam.format-1.damcbr").read_bytes() == content
     assert_whole(open_dam(path))
 
 

@@ -101,7 +101,7 @@ def test_a_project_that_stays_locked_says_so(path, monkeypatch):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        ("PRAGMA user_version = 3", "newer damcbr"),
+        ("PRAGMA user_version = 4", "newer damcbr"),
         ("PRAGMA application_id = 0", "not a damcbr project"),
         (None, "not a damcbr project"),
     ],

@@ -18,6 +18,7 @@ from damcbr.series.changes import Change, Held, change_by
 from damcbr.series.daily import day_numbers, days_of, notices_of
 from damcbr.series.difference import Difference, clash_notice, days_in, difference
 from damcbr.series.merging import overlaid
+from damcbr.series.midnight import at_held_midnights
 from damcbr.series.quality import check
 from damcbr.series.totals import doubts_about_totals, running_totals
 from damcbr.store import days, documents, log, observations, sources
@@ -46,8 +47,8 @@ class Effect:
 
 def effect_of(db: Connection | None, export: Export, file: Path, *, keep_typed: bool = False) -> Effect:
     """With no `db`, on a new project."""
-    incoming, digest = export.observations, sources.digest_of(export.observations)
-    held = observations.held(db, observations.around(observations.blocks_of(incoming))) if db else Held()
+    held = observations.held(db, observations.around(observations.blocks_of(export.observations))) if db else Held()
+    incoming, digest = at_held_midnights(export.observations, held.from_files), sources.digest_of(export.observations)
     before, vouched = (days.current(db).table, log.vouched(db)) if db else (days_of({}).table, {})
     steps = days.steps_after(days.steps(db) if db else {}, held.in_force, overlaid(held.in_force, incoming))
     totals = running_totals(steps)

@@ -21,14 +21,15 @@ from damcbr.present.project import log as wording
 from damcbr.present.text.formats import name_text
 from damcbr.present.text.language import _
 from damcbr.present.text.sentences import text_of, texts_of
-from damcbr.quantities import GATES, MEASURED, QUANTITIES, Quantity, Summary
+from damcbr.quantities import GATES, LEVEL, MEASURED, QUANTITIES, Quantity, Summary
 from damcbr.series.quality import check
-from damcbr.store import days, log, sources
+from damcbr.series.slips import last_good_before, slip_notice
+from damcbr.store import days, log, observations, sources
 from damcbr.store.history import Given, Standing, history
 from damcbr.store.log import Entry, EntryKind
 from damcbr.telemetry.findings import Finding
 from damcbr.telemetry.limits import MAX_LEAD
-from damcbr.telemetry.observations import DAY, SeriesKey, TimeSeries, date_of, time_of
+from damcbr.telemetry.observations import DAY, NOTHING, Observations, SeriesKey, TimeSeries, date_of, time_of
 
 _EARLIEST = date(1800, 1, 1)
 _OF_MOVES = (Code.DECISION_STANDS, Code.READ_AFTER_MOVE)
@@ -60,7 +61,7 @@ def held_values(dam: Dam, day: date, clock: time | None) -> dict[str, float]:
     if clock is None:
         return dam.record.readings.days.reindex([pd.Timestamp(day)]).iloc[0].to_dict()
     held = {(given.key, given.time): given.value for given in _in_force(history_of(dam, day))}
-    return {each.name: held.get((SeriesKey(each.name), time_of(day, clock, each)), math.nan) for each in MEASURED}
+    return {each.name: held.get((SeriesKey(each.name), time_of(day, clock)), math.nan) for each in MEASURED}
 
 
 def type_reading(
@@ -81,7 +82,7 @@ def type_reading(
     if GATES.name in values and last and not (clock and (last.time or last.made_by)):
         raise InputError(f"The gates of {day} are a recorded decision. Correct that move, or record another.")
     old, typed = held_values(dam, day, clock), Typed()
-    changes = [(SeriesKey(name), time_of(day, clock, QUANTITIES[name]), old[name], new) for name, new in values.items()]
+    changes = [(SeriesKey(name), time_of(day, clock), old[name], new) for name, new in values.items()]
     asked = {(key, when): value for key, when, _, value in changes}
     with _typing(dam, day, asked, replace or despite_doubts, whole_day=clock is None) as db:
         held = _in_force(history(db, day))
@@ -114,7 +115,7 @@ def type_forecast(
     if any(len(of_days) > MAX_LEAD for of_days in values.values()):
         raise InputError(f"A forecast looks at most {MAX_LEAD} days ahead. Give fewer values.")
     typed = {
-        (SeriesKey(name, str(lead)), time_of(issued.date(), issued.time(), QUANTITIES[name])): value
+        (SeriesKey(name, str(lead)), time_of(issued.date(), issued.time() if issued.time() != time() else None)): value
         for name, of_days in values.items()
         for lead, value in enumerate(of_days, 1)
     }
@@ -191,10 +192,24 @@ def _store(db: Connection, dam: Dam, day: date, typed: Typed, entry: Entry, desp
     names = {name for quantity in quantities for name in (quantity.name, quantity.peak)}
     judged = check(after.table, log.vouched(db)).with_gate_count(dam.settings.gate_count)
     doubts = [found for found in judged.findings if found.day == day and found.field in names]
-    if doubts and not despite_doubts:
-        raise Doubt(doubts_text(dam, doubts))
+    if (asked := doubts or _slips_among(db, day, given)) and not despite_doubts:
+        raise Doubt(doubts_text(dam, asked))
     for finding in doubts:
         _vouch(db, dam, after.table, finding, entry.operator, wording.CONFIRMED_WHEN_TYPED)
+
+
+def _slips_among(db: Connection, day: date, given: Observations) -> list[Finding]:
+    """The typed levels that do not follow from the readings just before them."""
+    key = SeriesKey(LEVEL.name)
+    if key not in given:
+        return []
+    blocks = observations.around(observations.blocks_of(given))
+    levels = observations.in_force(db, blocks, [LEVEL.name]).get(key, NOTHING)
+    last_good = last_good_before(levels, allow_floods=False)
+    return [
+        Finding(day, LEVEL.name, f"{levels.values[at]:.10g}", slip_notice(*levels.values[[at, last_good[at]]]), True)
+        for at in np.flatnonzero(np.isin(levels.times, given[key].times) & (last_good >= 0))
+    ]
 
 
 def _vouch(db: Connection, dam: Dam, table: pd.DataFrame, finding: Finding, operator: str, reason: str) -> None:

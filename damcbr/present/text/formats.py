@@ -8,7 +8,7 @@ from typing import Any
 
 from damcbr.dam.settings import DamSettings, Stage
 from damcbr.present.text.language import N_, _, current, is_english, ngettext, own_digits
-from damcbr.quantities import GATE_OPENING, INFLOW, LEVEL, RAIN, RULE_CURVE, Quantity
+from damcbr.quantities import DOWNSTREAM_LEVEL, GATE_OPENING, INFLOW, LEVEL, RAIN, RULE_CURVE, Quantity
 
 UNKNOWN = N_("unknown")
 # Not strftime's, which follow the computer's language once Qt has started.
@@ -29,6 +29,9 @@ _OWN_NAMES = {
     N_("gate opening"),
     N_("storage"),
     N_("rule curve"),
+    N_("upstream outflow"),
+    N_("downstream level"),
+    N_("downstream flow"),
     N_("rain forecast"),
     N_("rainfall forecast"),
     N_("inflow forecast"),
@@ -63,12 +66,8 @@ class Units:
 
     def unit(self, quantity: Quantity) -> str:
         """The one that the quantity is shown and typed in."""
-        chosen = {
-            LEVEL: self.level_unit,
-            RULE_CURVE: self.level_unit,
-            GATE_OPENING: self.level_unit,
-            RAIN: self.rain_unit,
-        }
+        lengths = (LEVEL, RULE_CURVE, GATE_OPENING, DOWNSTREAM_LEVEL)
+        chosen = dict.fromkeys(lengths, self.level_unit) | {RAIN: self.rain_unit}
         return chosen.get(quantity.forecast_of or quantity, quantity.unit)
 
     def size(self, quantity: Quantity) -> float:

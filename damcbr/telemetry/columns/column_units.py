@@ -4,7 +4,17 @@ import numpy as np
 import pandas as pd
 
 from damcbr.notices import Code, Notice
-from damcbr.quantities import GATE_OPENING, LEVEL, RAIN, RULE_CURVE, STORAGE, Quantity
+from damcbr.quantities import (
+    DOWNSTREAM_FLOW,
+    DOWNSTREAM_LEVEL,
+    GATE_OPENING,
+    LEVEL,
+    RAIN,
+    RULE_CURVE,
+    STORAGE,
+    UPSTREAM_OUTFLOW,
+    Quantity,
+)
 from damcbr.telemetry.cells import split_number
 from damcbr.telemetry.columns.labels import unit_of
 from damcbr.telemetry.columns.roles import not_a_unit
@@ -15,6 +25,8 @@ from damcbr.telemetry.titles import stated_units
 from damcbr.telemetry.units import RATE_UNITS, chosen_unit, known_units, unit_in, units_in
 
 _IMPERIAL = {"ft", "in", "in/h", "in/day", "ft³/s", "acre-ft", "1000 acre-ft"}
+# Their units say nothing of those that the pool is measured in.
+_ELSEWHERE = (GATE_OPENING, UPSTREAM_OUTFLOW, DOWNSTREAM_LEVEL, DOWNSTREAM_FLOW)
 
 Used = tuple[Quantity, Heading]
 
@@ -29,7 +41,7 @@ def units_of(used: list[Used], title: str, options: ReadOptions) -> dict[Used, s
         by_title = next(iter(stated[quantity])) if len(stated[quantity]) == 1 else ""
         unit = given.get(quantity) or _own_unit(quantity, heading) or by_title
         units[quantity, heading] = f"{unit}/h" if unit_of(heading) in RATE_UNITS and f"{unit}/h" in RATE_UNITS else unit
-    telling = {each: unit for each, unit in units.items() if each[0] is not GATE_OPENING}
+    telling = {each: unit for each, unit in units.items() if each[0] not in _ELSEWHERE}
     signs = {*in_title, *(unit_of(heading) for _, heading in telling), *(set(telling.values()) - set(given.values()))}
     is_imperial = not signs.isdisjoint(_IMPERIAL)
     unclaimed = set(in_title).difference(*stated.values())
@@ -42,7 +54,7 @@ def units_of(used: list[Used], title: str, options: ReadOptions) -> dict[Used, s
         elif quantity is RAIN and (is_imperial or unclaimed & {"cm", "0.1 mm"} or stated[RAIN]):
             prompt = f'The column "{heading.name}" names no unit, and the file does not keep to mm. Which is it in?'
             raise Question("rain_unit", ("mm", "in", *sorted(set(in_title) & {"cm", "0.1 mm"})), prompt)
-        elif quantity is RULE_CURVE:
+        elif quantity in (RULE_CURVE, DOWNSTREAM_LEVEL):
             unit = level_unit or quantity.unit
         elif (
             quantity is STORAGE and heading.name != STORAGE.role and (STORAGE.role, heading.name) not in options.columns

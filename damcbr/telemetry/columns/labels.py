@@ -3,7 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from damcbr.quantities import BY_ROLE, GATE_OPENING, GATES, LEVEL, MEASURED, RAIN
+from damcbr.quantities import (
+    BY_ROLE,
+    DOWNSTREAM_FLOW,
+    DOWNSTREAM_LEVEL,
+    GATE_OPENING,
+    GATES,
+    LEVEL,
+    MEASURED,
+    RAIN,
+    UPSTREAM_OUTFLOW,
+)
 from damcbr.telemetry.cells import split_number
 from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.units import RATE_UNITS, known_units, unit_in
@@ -69,6 +79,8 @@ def _role_in_words(label: str, heading: Heading) -> str | None:
         return None if is_other or (hours_covered(heading) or 0) > 24 else "rainfall"
     if mentions(label, "inflow"):
         return "inflow"
+    if role := _role_along_the_river(label):
+        return role
     if not mentions(label, "water_level", "level", "other_amount"):
         # A spillway's outflow is the spill, so the narrower roles, which come later, are tried first.
         for role in reversed(OPTIONAL):
@@ -82,6 +94,19 @@ def _role_in_words(label: str, heading: Heading) -> str | None:
         return None if is_other or is_at_gate else "water_level"
     is_stock = mentions(label, "other_gates") or fold(label) in ("total gates", "gates total")
     return "gates" if mentions(label, "gates") and not is_stock else None
+
+
+def _role_along_the_river(label: str) -> str | None:
+    """The release of a dam above, or the level or flow of a gauge below."""
+    if mentions(label, "upstream") and mentions(label, "outflow", "released") and not mentions(label, "other_amount"):
+        return UPSTREAM_OUTFLOW.role
+    if not mentions(label, "downstream"):
+        return None
+    rest = without(label, "downstream", "river", "station", "units", "value")
+    if mentions(rest, "flows") and not without(rest, "flows"):
+        return DOWNSTREAM_FLOW.role
+    is_level = mentions(label, "water_level", "level", "tailwater")
+    return DOWNSTREAM_LEVEL.role if is_level and not without(rest, "water_level", "level") else None
 
 
 def has_numbers(heading: Heading) -> bool:

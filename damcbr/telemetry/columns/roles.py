@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
-from damcbr.quantities import BY_ROLE, GATE_OPENING, LEVEL, LEVEL_UNITS
+from damcbr.quantities import BY_ROLE, DOWNSTREAM_LEVEL, GATE_OPENING, LEVEL, LEVEL_UNITS
 from damcbr.telemetry.cells import looks_like_value
 from damcbr.telemetry.columns.labels import (
     EXPECTED,
@@ -54,7 +54,7 @@ def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_leve
         columns["water_level"] = _level_column(found["water_level"], options.dam)
     unused = [heading for heading in free if has_numbers(heading) and not seems[heading]]
     if need_level and not columns["water_level"]:
-        raise _no_level(unused, headings)
+        raise _no_level([*unused, *found[DOWNSTREAM_LEVEL.role]], headings)
     rivals = [heading for heading in found["water_level"] if heading not in columns["water_level"]]
     found = {role: _not_of_rivals(found[role], columns["water_level"], rivals) for role in found}
     notices = []

@@ -72,8 +72,12 @@ def dated_rows(
     order: DateOrder | None,
     *,
     are_repeated: bool = False,
+    timed: bool = False,
 ) -> Rows:
-    """`table` is indexed by each row's place in the grid. Dates that `are_repeated` need not run on from row to row."""
+    """`table` is indexed by each row's place in the grid. Dates that `are_repeated` need not run on from row to row.
+
+    Days that are all stamped 00:00 have no time of day, unless the rows are known to be `timed`.
+    """
     cells: list[str] | np.ndarray
     if (column := table[headings[0].position]).dtype.kind == "M":
         cells = column.to_numpy()
@@ -117,8 +121,11 @@ def dated_rows(
         kept, day, seconds, moment = kept[by_time], day[by_time], seconds[by_time], moment[by_time]
     if has_zones:
         seconds = _running_on(day, seconds, moment)
-    has_time_column = len(headings) not in (1, 3)
-    is_timed = bool(seconds.any()) or has_time_column or any(":" in cell for cell in headings[0].sample[:1])
+    has_clock = len(headings) not in (1, 3) or any(":" in cell for cell in headings[0].sample[:1])
+    is_timed = timed or bool(seconds.any()) or bool(has_clock and day[0] == day[-1])
+    if is_timed and any(mentions(heading.name, "ending") for heading in headings):
+        is_midnight = seconds == 0
+        day, seconds = day - is_midnight, np.where(is_midnight, 86_400, seconds)
     return Rows(kept if is_whole else places[kept], day, seconds, is_timed, stamps.order, tuple(notices), are_all)
 
 
