@@ -125,12 +125,14 @@ def daily_values(text: str, flag: str) -> list[float]:
     return parse_numbers(text, flag, commas_part=True)
 
 
-def opened(source: Path, reading: "ReadOptions | None" = None, settings: list[str] | None = None) -> "Dam":
+def opened(
+    source: Path, reading: "ReadOptions | None" = None, settings: list[str] | None = None, *, need_level: bool = True
+) -> "Dam":
     from damcbr.app.project.projects import open_source
     from damcbr.telemetry.options import DETECT_ALL
 
     changes = assignments(settings)
-    return open_source(source, reading or DETECT_ALL).with_settings(**changes)
+    return open_source(source, reading or DETECT_ALL, need_level=need_level).with_settings(**changes)
 
 
 @contextmanager

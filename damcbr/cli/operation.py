@@ -79,15 +79,20 @@ def readings(
     source: Source,
     everything: Annotated[bool, typer.Option("--all", help="Add the other quantities and each station.")] = False,
     observations: Annotated[bool, typer.Option("--observations", help="Print each value as it was given.")] = False,
+    forecast: Annotated[bool, typer.Option("--forecast", help="Print the forecast in force.")] = False,
     settings: Settings = None,
     *,
     reading: "ReadOptions",
 ) -> None:
     """Print what was understood of a file, as CSV."""
+    from damcbr.app.intake.forecasts import forecast_in_force
     from damcbr.app.output.exports import csv_text, observations_table, readings_table
 
-    dam = opened(source, reading, settings)
-    table = observations_table(dam) if observations else readings_table(dam, everything=everything)
+    dam = opened(source, reading, settings, need_level=not forecast)
+    if forecast:
+        table = forecast_in_force(dam)
+    else:
+        table = observations_table(dam) if observations else readings_table(dam, everything=everything)
     typer.echo(csv_text(table), nl=False)
     tell([*dam.notices, *(finding.notice for finding in dam.record.readings.findings)], dam.units)
 

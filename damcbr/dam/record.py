@@ -11,6 +11,7 @@ from damcbr.dam.projection import Water
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
 from damcbr.quantities import INFLOW, LEVEL, RAIN
+from damcbr.series.forecasts import daily_forecasts
 from damcbr.series.quality import Readings
 from damcbr.telemetry.findings import Finding
 
@@ -38,7 +39,10 @@ class Record:
         """The water model, which all share so that it is fitted once. A doubtful level is no level to it."""
         days = self.days.assign(level=self.days.level.mask(self.doubtful(LEVEL.name)))
         return Water(
-            days, self.settings.hydraulics(), self.readings.forecasts, like=self.like.water if self.like else None
+            days,
+            self.settings.hydraulics(),
+            daily_forecasts(self.readings.forecasts),
+            like=self.like.water if self.like else None,
         )
 
     @property

@@ -1,6 +1,7 @@
 """From observations to one row a day."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from damcbr.quantities import LEVEL, MEASURED, QUANTITIES
 from damcbr.series.across import dam_values, series_values
 from damcbr.series.calendar import Calendar
 from damcbr.series.dropouts import without_faults
+from damcbr.series.forecasts import forecast_table, forecasts_in
 from damcbr.series.slips import course_by_day
 from damcbr.series.totals import amounts, amounts_at_rates, running_totals, steps_of
 from damcbr.telemetry.findings import Finding, by_day
@@ -40,23 +42,11 @@ class Days:
 
     table: pd.DataFrame
     findings: tuple[Finding, ...] = ()
-    # A row for each value: when it was issued, the days ahead, its quantity's place in the registry, and the value.
-    forecast_rows: np.ndarray = field(default_factory=lambda: np.empty((0, 4)))
+    forecast_series: Callable[[], Observations] = dict  # a project unpacks them only when asked
 
     @property
     def forecasts(self) -> pd.DataFrame:
-        """`issued`, `date`, `quantity` (the one that is forecast) and `value`, in the order of issue."""
-        rows = self.forecast_rows[np.lexsort(self.forecast_rows[:, 2::-1].T)]
-        issued, lead, place = rows[:, :3].astype(np.int64).T
-        measured = [(quantity.forecast_of or quantity).name for quantity in QUANTITIES.values()]
-        return pd.DataFrame(
-            {
-                "issued": (issued * 1000).view("M8[us]"),
-                "date": ((issued // DAY + lead) * _MICROSECONDS_A_DAY).view("M8[us]"),
-                "quantity": np.array(measured, object)[place],
-                "value": rows[:, 3],
-            }
-        )
+        return forecast_table(self.forecast_series())
 
 
 def days_of(observations: Observations, totals: frozenset[SeriesKey] | None = None) -> Days:
@@ -79,7 +69,7 @@ def days_of(observations: Observations, totals: frozenset[SeriesKey] | None = No
             is_observed[series.days - calendar.first] = True
     values = values if is_observed.all() else values[:, is_observed]
     table = table_of(calendar.first + np.flatnonzero(is_observed), values.T)
-    return Days(table, by_day(findings), _forecast_rows(observations))
+    return Days(table, by_day(findings), forecasts_in(observations).copy)
 
 
 def series_table(observations: Observations, totals: frozenset[SeriesKey] | None = None) -> pd.DataFrame:
@@ -125,12 +115,3 @@ def _prepared(
         if len(series):
             usable[key] = series
     return Calendar(first, last), usable, findings
-
-
-def _forecast_rows(observations: Observations) -> np.ndarray:
-    rows = [np.empty((0, 4))]
-    for key, series in observations.items():
-        if QUANTITIES[key.quantity].forecast_of:
-            labels = np.tile([int(key.name), _QUANTITY_NAMES.index(key.quantity)], (len(series), 1))
-            rows.append(np.column_stack([series.times, labels, series.values]))
-    return np.concatenate(rows)

@@ -29,7 +29,7 @@ class Readings:
     days: pd.DataFrame
     findings: tuple[Finding, ...] = ()
     overruled: frozenset[tuple[date, str]] = frozenset()
-    forecasts: pd.DataFrame = field(default_factory=lambda: _NO_FORECASTS)
+    forecasts: pd.DataFrame = field(default_factory=lambda: _NO_FORECASTS)  # see `forecast_table`
 
     def with_gate_count(self, gate_count: int | None) -> "Readings":
         """As many gates as the dam is known to have are never doubted."""
@@ -45,9 +45,7 @@ def checked(days: Days, vouched: Vouched | None = None, refused: tuple[Finding, 
     """With all that was found on the way: what the reader `refused`, and what was left out in summing up."""
     readings = check(days.table, vouched)
     findings = by_day([*refused, *days.findings, *readings.findings])
-    return Readings(
-        readings.days, findings, readings.overruled, days.forecasts if len(days.forecast_rows) else _NO_FORECASTS
-    )
+    return Readings(readings.days, findings, readings.overruled, days.forecasts)
 
 
 def check(days: pd.DataFrame, vouched: Vouched | None = None) -> Readings:

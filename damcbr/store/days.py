@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -17,17 +17,17 @@ from damcbr.store import observations
 from damcbr.store.documents import from_json, to_json
 from damcbr.store.observations import DAYS_A_BLOCK, Blocks, around
 from damcbr.telemetry.findings import Finding
-from damcbr.telemetry.observations import DAY, NOTHING, Observations, day_number
+from damcbr.telemetry.observations import NOTHING, Observations, day_number
 
 
 def current(db: Connection) -> Days:
     if not are_up_to_date(db):
         return days_of(observations.in_force(db))
     blocks = db.execute("SELECT day_rows, forecast_rows, findings FROM days ORDER BY block").fetchall()
-    rows, forecasts = (np.frombuffer(b"".join(block[part] for block in blocks), "<f8") for part in (0, 1))
-    rows = rows.reshape(-1, 1 + len(COLUMNS))
+    rows = np.frombuffer(b"".join(block[0] for block in blocks), "<f8").reshape(-1, 1 + len(COLUMNS))
     findings = [finding for *_, text in blocks if text != "[]" for finding in from_json(text, list[Finding])]
-    return Days(table_of(rows[:, 0], rows[:, 1:].T.copy().T), tuple(findings), forecasts.reshape(-1, 4))
+    forecasts = partial(observations.unbundled, [block[1] for block in blocks])
+    return Days(table_of(rows[:, 0], rows[:, 1:].T.copy().T), tuple(findings), forecasts)
 
 
 def are_up_to_date(db: Connection) -> bool:
@@ -92,15 +92,14 @@ def _save_steps(db: Connection, counted: Steps) -> None:
 def _save(db: Connection, days: Days, blocks: Blocks) -> None:
     numbers = day_numbers(days.table)
     rows = np.column_stack([numbers, days.table.to_numpy()]).astype("<f8", order="C")
-    forecasts = days.forecast_rows[np.argsort(days.forecast_rows[:, 0], kind="stable")].astype("<f8")
-    issue_days, findings = forecasts[:, 0] // DAY, defaultdict(list)
+    forecasts, findings = observations.bundled(days.forecast_series()), defaultdict(list)
     for finding in days.findings:
         findings[day_number(finding.day) // DAYS_A_BLOCK].append(finding)
     for block in blocks:
         edges = block * DAYS_A_BLOCK, (block + 1) * DAYS_A_BLOCK
-        of_days, issued = rows[slice(*numbers.searchsorted(edges))], forecasts[slice(*issue_days.searchsorted(edges))]
-        if len(of_days) or len(issued):
-            row = block, of_days.tobytes(), issued.tobytes(), to_json(findings[block])
+        of_days = rows[slice(*numbers.searchsorted(edges))]
+        if len(of_days) or block in forecasts:
+            row = block, of_days.tobytes(), forecasts.get(block, b""), to_json(findings[block])
             db.execute("INSERT OR REPLACE INTO days VALUES (?, ?, ?, ?)", row)
         else:
             db.execute("DELETE FROM days WHERE block = ?", (block,))

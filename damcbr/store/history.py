@@ -35,7 +35,8 @@ def history(db: Connection, day: date) -> list[Given]:
         if key.form in (Form.LISTED, Form.PART):
             continue
         series, places = observations.standing(layers)
-        in_force = set(zip(series.times.tolist(), places.tolist(), strict=True))
+        is_of_day = series.days == number
+        in_force = set(zip(series.times[is_of_day].tolist(), places[is_of_day].tolist(), strict=True))
         for place, layer in enumerate(layers):
             of_day = layer.series[layer.series.days == number]
             other = (

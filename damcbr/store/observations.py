@@ -8,6 +8,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import msgpack
 
 from damcbr.quantities import QUANTITIES
 from damcbr.series.changes import Held
@@ -114,6 +115,24 @@ def held(db: Connection, blocks: Blocks) -> Held:
         if filed := [layer.series.known() for layer in of_series if not layer.is_typed and not layer.is_undone]:
             from_files[key] = latest(filed)[0]
     return Held(nonempty(current), nonempty(from_files), nonempty(typed))
+
+
+def bundled(given: Observations) -> dict[int, bytes]:
+    """For each block, all these series in one value."""
+    by_block = defaultdict(list)
+    for key, series in given.items():
+        for block, part in _by_block(series):
+            by_block[block].append((key, _packed(part)))
+    return {block: msgpack.encode(parts) for block, parts in by_block.items()}
+
+
+def unbundled(bundles: Iterable[bytes]) -> Observations:
+    """The series in what `bundled` gave for some blocks, in their order."""
+    parts = defaultdict(list)
+    for bundle in filter(None, bundles):
+        for key, packed in msgpack.decode(bundle, type=list[tuple[SeriesKey, bytes]]):
+            parts[key].append(_unpacked(packed))
+    return {key: latest(series)[0] for key, series in parts.items()}
 
 
 def _by_block(series: TimeSeries) -> Iterator[tuple[int, TimeSeries]]:

@@ -39,13 +39,18 @@ class _Frame:
 
 
 def read_frame(
-    frame: pd.DataFrame, options: ReadOptions = DETECT_ALL, *, need_level: bool = True, timed: bool = False
+    frame: pd.DataFrame,
+    options: ReadOptions = DETECT_ALL,
+    *,
+    need_level: bool = True,
+    timed: bool = False,
+    name: str = "The DataFrame",
 ) -> Export:
     """The dates are in a column or in the index. The frame is neither changed nor kept.
 
     Stamps that are all midnight are dates, unless the dam's readings are known to be `timed`.
     """
-    with naming("The DataFrame"):
+    with naming(name):
         if frame.empty:
             raise InputError("It has no rows, or no columns. Give it a date and a water level for each day.")
         if len(frame) > MAX_ROWS or frame.shape[1] > MAX_COLUMNS:

@@ -15,15 +15,16 @@ from damcbr.telemetry.columns.labels import READINGS
 from damcbr.telemetry.columns.long import LongColumns, Variables, long_columns, naming_variables, variables_in
 from damcbr.telemetry.columns.measures import Cells, marks_in_sample
 from damcbr.telemetry.columns.roles import Roles, assign_roles, named_columns
-from damcbr.telemetry.dates.columns import date_columns, issue_column, plain_iso_column
+from damcbr.telemetry.dates.columns import date_columns, plain_iso_column
 from damcbr.telemetry.dates.rows import Rows
 from damcbr.telemetry.files.grid import Holds, grid_of
 from damcbr.telemetry.files.layout import Heading, Layout
+from damcbr.telemetry.forecasts.labels import FORECAST_LABELS, forecast_labels
 from damcbr.telemetry.observations import SeriesKey
 from damcbr.telemetry.options import DecimalMark, ReadOptions
 from damcbr.telemetry.own_files import details_of_days, is_listing
 
-_LABELS = ("date", "issued", "dam")
+_LABELS = ("date", *FORECAST_LABELS, "dam")
 
 
 class Table(Protocol):
@@ -115,8 +116,9 @@ def _load_long(
     labels = named_columns(
         free, replace(options, columns=tuple(pair for pair in options.columns if pair[0] in _LABELS))
     )
-    labels.setdefault("issued", [] if need_level else issue_column(free))
-    labels["date"] = labels.get("date") or date_columns([each for each in free if each not in labels["issued"]])
+    labels = {role: [] for role in FORECAST_LABELS} | labels | ({} if need_level else forecast_labels(free, labels))
+    taken = [heading for role in FORECAST_LABELS for heading in labels[role]]
+    labels["date"] = labels.get("date") or date_columns([each for each in free if each not in taken])
     long = replace(long, station=next(iter(labels["dam"]), None)) if "dam" in labels else long
     labels["dam"] = [long.station] if long.station else []
     flags = flag_columns([*free, long.value], [long.value])
@@ -127,7 +129,7 @@ def _load_long(
     labels["dam"] = [] if variables.has_stations else labels["dam"]
     chosen = tuple((role, name) for role in _LABELS for name in [each.name for each in labels[role]] or [""])
     named = naming_variables(long, variables, options)
-    usable = [*(heading for role in _LABELS for heading in labels[role]), *variables.headings]
+    usable = [*dict.fromkeys(heading for role in _LABELS for heading in labels[role]), *variables.headings]
     roles = assign_roles(usable, named.with_columns(chosen), need_level=need_level)
     if strange := [heading for heading in _readings(roles) if heading not in variables.headings]:
         raise InputError(f'"{strange[0].name}" is no variable of this file. Choose one of its variables.')
@@ -149,6 +151,8 @@ def _name_kinds(long: LongColumns) -> dict[int, Holds]:
 
 
 def _label_kinds(columns: dict[str, list[Heading]]) -> dict[int, Holds]:
-    kinds = {heading.position: Holds.NAMES for heading in columns["dam"]}
+    kinds = {heading.position: Holds.NAMES for role in ("dam", "lead", "member") for heading in columns[role]}
     kinds |= {heading.position: Holds.TEXT for heading in columns["date"] + columns["issued"]}
-    return kinds | dict.fromkeys(plain_iso_column(columns["date"]), Holds.ISO_DATES)
+    return kinds | dict.fromkeys(
+        plain_iso_column(columns["date"]) + plain_iso_column(columns["issued"]), Holds.ISO_DATES
+    )

@@ -31,7 +31,7 @@ class Form(IntEnum):
 class SeriesKey(NamedTuple):
     """`name` is a station or a gate, or "" for the dam as a whole.
 
-    A forecast has a series for each number of days ahead, and its times are those at which it was issued.
+    The names and times of a forecast's series are explained in `forecasts.packing`.
     """
 
     quantity: str

@@ -3,23 +3,19 @@
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 from msgspec.structs import replace
 
 from damcbr.errors import InputError
-from damcbr.notices import Code, Notice
-from damcbr.quantities import FORECASTS, LEVEL, RULE_CURVE, Summary
+from damcbr.quantities import LEVEL, RULE_CURVE
 from damcbr.telemetry.columns.measures import Measure
 from damcbr.telemetry.dates.rows import Rows
 from damcbr.telemetry.dates.slips import with_repeated_hours
 from damcbr.telemetry.findings import Finding, given_twice, set_aside
-from damcbr.telemetry.limits import MAX_FINDINGS, MAX_LEAD
+from damcbr.telemetry.limits import MAX_FINDINGS
 from damcbr.telemetry.observations import (
     DAY,
     LISTED,
-    Form,
     Observations,
-    SeriesKey,
     TimeSeries,
     agreed,
     date_of,
@@ -87,39 +83,6 @@ def _blank_days(of_measures: set[Rows], observations: Observations) -> np.ndarra
         if is_blank.any():
             is_blank[series.days - first] = False
     return np.flatnonzero(is_blank) + first
-
-
-def observe_forecasts(measures: list[Measure], issued: Rows) -> tuple[Observations, list[Notice]]:
-    """`issued` has the same rows in another order. Forecast hours are summed up by the day, and stations averaged."""
-    when = pd.Series(times_of(issued.day, issued.seconds, is_timed=False), issued.places)
-    observations, skipped, unusable = {}, set(), 0
-    for quantity, forecast in FORECASTS.items():
-        if not (columns := [each for each in measures if each.quantity is quantity]):
-            continue
-        unusable += sum(len(refused) for column in columns for refused in column.values.refused.values())
-        table = pd.concat([_forecast_table(column, when) for column in columns])
-        is_usable = table.lead.between(0, MAX_LEAD)
-        skipped.update(table.index[~is_usable])
-        given = table[is_usable].dropna().groupby(["lead", "issued", "seconds"]).value.mean()
-        days = given.groupby(["lead", "issued"]).agg("sum" if quantity.summary is Summary.TOTAL else "mean")
-        for lead, of_lead in days.groupby("lead"):
-            times = of_lead.index.get_level_values("issued").to_numpy(np.int64)
-            observations[SeriesKey(forecast.name, str(int(lead)))] = TimeSeries(times, of_lead.to_numpy(float))
-    if not observations:
-        raise InputError(f"The file holds no forecast of rain or inflow for the {MAX_LEAD} days after its issue.")
-    unusable += len(skipped)
-    return observations, [Notice(Code.FORECASTS_SKIPPED, count=unusable, days=MAX_LEAD)] if unusable else []
-
-
-def _forecast_table(measure: Measure, when: pd.Series) -> pd.DataFrame:
-    rows, values = measure.rows, measure.values.numbers
-    table = pd.DataFrame({"issued": when.reindex(rows.places), "seconds": rows.seconds, "value": values})
-    if measure.key.form is Form.RATE:
-        steps = np.diff(np.unique(rows.day * 86_400 + rows.seconds))
-        table["value"] *= np.median(steps) / 3600 if len(steps) else np.nan
-    table["lead"] = rows.day - table.issued // DAY
-    is_revised = table.dropna().duplicated(["issued", "lead", "seconds"], keep="last")
-    return table.drop(is_revised.index[is_revised])
 
 
 def _refused(measure: Measure, times: np.ndarray, written: Written, room: int) -> list[Finding]:

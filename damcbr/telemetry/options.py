@@ -7,8 +7,8 @@ from typing import Any, Literal, get_args
 from damcbr.errors import InputError, option
 from damcbr.quantities import MEASURED, Across
 
-ROLES = ("date", *(quantity.role for quantity in MEASURED), "issued", "dam")
-ONE_COLUMN_ONLY = (*(quantity.role for quantity in MEASURED if quantity.across is Across.ONE), "dam")
+ROLES = ("date", *(quantity.role for quantity in MEASURED), "issued", "lead", "member", "dam")
+ONE_COLUMN_ONLY = (*(quantity.role for quantity in MEASURED if quantity.across is Across.ONE), "lead", "member", "dam")
 
 DateOrder = Literal["day-first", "month-first"]
 DecimalMark = Literal["point", "comma"]

@@ -18,10 +18,13 @@ from damcbr.telemetry.files.layout import Heading, Layout, find_layout
 from damcbr.telemetry.files.source import naming, text_of
 from damcbr.telemetry.files.yearbook import unfolded
 from damcbr.telemetry.findings import Finding, by_day
+from damcbr.telemetry.forecasts.labels import FORECAST_LABELS
+from damcbr.telemetry.forecasts.leads import by_lead
+from damcbr.telemetry.forecasts.reading import Issues, is_bulletin, listed_forecasts, read_forecasts
 from damcbr.telemetry.limits import MAX_FINDINGS
 from damcbr.telemetry.loading import Loaded, Table, headings_of, load, value_kinds
 from damcbr.telemetry.observations import SeriesKey
-from damcbr.telemetry.observing import observe, observe_forecasts
+from damcbr.telemetry.observing import observe
 from damcbr.telemetry.options import DETECT_ALL, ROLES, ReadOptions
 from damcbr.telemetry.own_files import is_listing, listed_measures
 from damcbr.telemetry.words import mentions
@@ -62,8 +65,7 @@ def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, 
     loaded = load(table, layout, options, need_level=need_level)
     columns, options = loaded.roles.columns, loaded.options
     dam, of_dam = _of_dam(loaded)
-    rows = dated_rows(of_dam, columns["date"], table.lines, options.date_order, timed=timed)
-    issued = columns["issued"] and dated_rows(of_dam, columns["issued"], table.lines, rows.order, are_repeated=True)
+    rows, issues = _rows_and_issues(loaded, of_dam, table.lines, timed)
     measures, notices = read_measures(loaded.cells(rows, table.lines, layout), columns, layout, options)
     for heading, key in loaded.details.items():
         cells = rows.of(loaded.columns[heading.position])
@@ -74,12 +76,12 @@ def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, 
             station, dam = station or dam, None
         measures = [replace(each, key=at_station(each.key, station)) for each in measures] if station else measures
     findings: list[Finding] = []
-    if issued and (_looks_ahead(rows, issued) or any(role == "issued" for role, _ in options.columns)):
+    if issues and (any(role == "issued" for role, _ in options.columns) or not is_bulletin(rows, issues)):
         measures = [measure for measure in measures if measure.quantity in FORECASTS]
-        observations, skipped = observe_forecasts(measures, issued)
+        observations, skipped = read_forecasts(measures, issues)
         notices += skipped
     else:
-        columns = columns | {"issued": []}
+        columns = columns | {role: [] for role in FORECAST_LABELS}
         observations, findings = observe(measures, table.written)
     return Export(
         observations,
@@ -103,7 +105,7 @@ def _read_listing(table: Table, layout: Layout, options: ReadOptions) -> Export:
     forecasts = [replace(each, quantity=each.quantity.forecast_of) for each in measures if each.quantity.forecast_of]
     if forecasts and "issued" in named:
         issued = dated_rows(columns, [named["issued"]], table.lines, options.date_order, are_repeated=True)
-        observations |= observe_forecasts(forecasts, issued)[0]
+        observations |= listed_forecasts(forecasts, Issues(issued))
     notices = measures[0].rows.notices
     return Export(observations, by_day(findings), (Column("date", "time"),), tuple(named), notices=notices)
 
@@ -119,13 +121,28 @@ def _of_dam(loaded: Loaded) -> tuple[str | None, dict[int, pd.Series]]:
     return loaded.options.dam, columns
 
 
-def _looks_ahead(rows: Rows, issued: Rows) -> bool:
-    """A bulletin is issued too, but about days that have come."""
-    days_issued = pd.Series(issued.day, issued.places).reindex(rows.places)
-    return bool((rows.day > days_issued.to_numpy()).any())
+def _rows_and_issues(
+    loaded: Loaded, cells: dict[int, pd.Series], lines: np.ndarray, timed: bool
+) -> tuple[Rows, Issues | None]:
+    """The rows at the times that they are for and, if they say when they were issued, their issues."""
+    columns = loaded.roles.columns
+    rows = dated_rows(
+        cells, columns["date"], lines, loaded.options.date_order, are_repeated=bool(columns["issued"]), timed=timed
+    )
+    if not columns["issued"]:
+        return rows, None
+    if columns["lead"] and columns["date"] == columns["issued"]:
+        lead = columns["lead"][0]
+        rows, issued = by_lead(rows, columns["date"][0], lead, loaded.columns[lead.position])
+    else:
+        issued = dated_rows(cells, columns["issued"], lines, rows.order, are_repeated=True)
+    members = next((loaded.columns[heading.position] for heading in columns["member"]), None)
+    used = {heading.name for headings in columns.values() for heading in headings}
+    return rows, Issues(issued, members, tuple(each.name for each in loaded.headings if each.name not in used))
 
 
 def _columns_read(columns: dict[str, list[Heading]], measures: list[Measure]) -> tuple[Column, ...]:
-    read = [Column(role, heading.name) for role in ("date", "issued", "dam") for heading in columns[role]]
+    roles = {heading: role for role in ("date", *FORECAST_LABELS, "dam") for heading in columns[role]}
+    read = [Column(role, heading.name) for heading, role in roles.items()]
     read += [Column(each.quantity.role, each.heading.name, each.unit) for each in measures if each.key.is_reading]
     return tuple(sorted(read, key=lambda column: ROLES.index(column.role)))

@@ -160,7 +160,9 @@ def test_the_advice_is_unmoved_by_what_came_later(river):
 
 def test_the_advice_heeds_a_forecast_only_from_the_morning_it_was_issued(river, review):
     issued = pd.Timestamp(DAY) + pd.Timedelta(days=5)
-    storm = {"issued": issued, "date": pd.date_range(issued, periods=4)[1:], "quantity": "rain", "value": 200.0}
+    days = pd.date_range(issued, periods=5)
+    storm = {"issued": issued, "start": days[1:-1], "end": days[2:], "by_day": True, "member": ""}
+    storm |= {"quantity": "rain", "value": 200.0}
     record = replace(river.record, readings=replace(river.record.readings, forecasts=pd.DataFrame(storm)))
     warned, unwarned = replace(river, record=record).replay(DAY, END, policy="advice"), review.replays["advice"].gates
     assert warned.days.gates[:6].equals(unwarned[:6]) and warned.days.gates.iloc[6] > unwarned.iloc[6]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from damcbr.app.intake import imports, readings
+from damcbr.app.intake.forecasts import type_forecast
 from damcbr.app.shift import decisions
 from damcbr.errors import InputError
 from damcbr.quantities import MEASURED
@@ -110,11 +111,11 @@ def test_what_cannot_be_is_refused_and_leaves_nothing(desk, values, cause):
 def test_forecasts_are_kept_with_their_time_of_issue_and_add_no_day(desk):
     done = desk.bring("issued,date,rainfall (in),inflow (m3/s)\n2020-03-02,2020-03-04,1,50\n2020-03-03,2020-03-04,2,\n")
     assert done.summary == "Forecasts: 3 new values"
-    readings.type_forecast(desk.dam, datetime(2020, 3, 3, 9, 30), {"rain_forecast": [70, 20]}, "day shift")
+    type_forecast(desk.dam, datetime(2020, 3, 3, 9, 30), {"rain_forecast": [70, 20]}, "day shift")
     wrong = next(each for each in readings.history_of(desk.dam, date(2020, 3, 3)) if each.value == 20)
     readings.correct(desk.dam, wrong, 25, "day shift", replace=True)
     forecasts = desk.dam.record.readings.forecasts
-    assert [(f"{row.issued:%d %H:%M}", row.date.day, row.quantity, row.value) for row in forecasts.itertuples()] == [
+    assert [(f"{row.issued:%d %H:%M}", row.start.day, row.quantity, row.value) for row in forecasts.itertuples()] == [
         ("02 00:00", 4, "rain", 25.4),
         ("02 00:00", 4, "inflow", 50),
         ("03 00:00", 4, "rain", 50.8),

@@ -6,6 +6,7 @@ from datetime import date, datetime, time
 import pytest
 
 from damcbr.app.intake import imports, readings
+from damcbr.app.intake.forecasts import type_forecast
 from damcbr.app.project import projects
 from damcbr.quantities import FORECASTS, RAIN
 
@@ -59,9 +60,9 @@ def test_one_stations_value_and_a_forecast_ask_too(tmp_path):
     with pytest.raises(readings.Replacement, match="4 mm, and would become 5 mm"):
         readings.correct(dam, given, 5, "night shift")
     name, issued = FORECASTS[RAIN].name, datetime(2020, 3, 2, 8)
-    readings.type_forecast(dam, issued, {name: [70]}, "night shift")
+    type_forecast(dam, issued, {name: [70]}, "night shift")
     with pytest.raises(readings.Replacement, match="70 mm, and would become 7 mm"):
-        readings.type_forecast(dam, issued, {name: [7]}, "night shift")
+        type_forecast(dam, issued, {name: [7]}, "night shift")
 
 
 def test_a_timed_reading_follows_one_with_no_time(tmp_path):

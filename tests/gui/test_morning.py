@@ -268,14 +268,28 @@ def test_a_file_that_differs_from_a_typed_value_shows_both_and_waits_for_an_answ
     assert window.workspace.session.dam.readings.loc["2021-01-01", ["water_level", "outflow"]].tolist() == [29.1, 40]
 
 
+def test_a_forecast_is_typed_by_the_hour_and_pasted_with_members(start):
+    window = start()
+    choose(window, "Add forecast…")
+    form = dialog(window)
+    pick(window, form.step, "6 h")
+    assert form.first.time.text() == "12:00"
+    form.fields["rain_forecast"].setPlainText("12,5\n30")
+    form.fields["inflow_forecast"].setPlainText("2005-11-14 09:00\t100\t140\n2005-11-14 10:00\t120\t180\n")
+    press(window, form.confirm)
+    kept = window.workspace.session.dam.record.readings.forecasts.tail(6)
+    assert kept.value.tolist() == [12.5, 30, 100, 120, 140, 180]
+    assert kept.end.dt.hour.tolist() == [12, 18, 9, 10, 9, 10]
+
+
 def test_a_forecast_is_typed_listed_and_corrected(start):
     window = start()
     choose(window, "Add forecast…")
     form = dialog(window)
-    fill(window, form.fields["rain_forecast"], "12,5")
+    form.fields["rain_forecast"].setPlainText("12,5")
     press(window, form.confirm)
     assert "may mark decimals" in form.problem.text()
-    fill(window, form.fields["rain_forecast"], "12,5; 300")
+    form.fields["rain_forecast"].setPlainText("12,5; 300")
     press(window, form.confirm)
     page = window.workspace.page("Readings")
     pick(window, page.which, "Forecasts")

@@ -8,10 +8,12 @@ import pandas as pd
 from damcbr.errors import InputError
 from damcbr.quantities import FORECASTS, GATES, LEVEL, MEASURED, QUANTITIES, RAIN
 from damcbr.series.daily import PEAKS, series_table
+from damcbr.series.forecasts import daily_forecasts
 from damcbr.store import observations, sources
 from damcbr.store.project import Project
 from damcbr.telemetry.export import Export
-from damcbr.telemetry.observations import DAY, Form, SeriesKey, TimeSeries, clock_times
+from damcbr.telemetry.forecasts.packing import intervals_of
+from damcbr.telemetry.observations import DAY, Form, SeriesKey, TimeSeries, clock_times, times_of
 from damcbr.telemetry.own_files import FORM_NAMES, time_texts
 
 if TYPE_CHECKING:
@@ -49,7 +51,7 @@ def sourced_in_project(project: Project, revision: tuple[int, int]) -> Sourced:
 
 
 def observations_frame(sourced: Sourced, *, exact: bool = False) -> pd.DataFrame:
-    """A forecast stands at the day that it is for. `exact` writes times as text, and adds the marks on days."""
+    """A forecast stands at the time that it is for. `exact` writes times as text, and adds the marks on days."""
     parts = [_frame_of(key, *sourced[key]) for key in sorted(sourced) if key.is_reading or exact]
     if not parts:
         parts = [_frame_of(SeriesKey(LEVEL.name), TimeSeries(np.empty(0, int), np.empty(0)), np.empty(0, int), [])]
@@ -77,16 +79,19 @@ def readings_frame(dam: "Dam") -> pd.DataFrame:
 
 def latest_forecasts(forecasts: pd.DataFrame) -> pd.DataFrame:
     """By date, with a column for the role of each quantity."""
-    latest = forecasts.groupby(["date", "quantity"]).value.last().unstack()
+    latest = daily_forecasts(forecasts).groupby(["date", "quantity"]).value.last().unstack()
     return latest.rename(columns={quantity.name: forecast.role for quantity, forecast in FORECASTS.items()})
 
 
 def _frame_of(key: SeriesKey, series: TimeSeries, places: np.ndarray, names: list[str]) -> pd.DataFrame:
-    quantity, times = QUANTITIES[key.quantity], series.times
+    quantity, times, name = QUANTITIES[key.quantity], series.times, key.name
     issued = np.full(len(series), np.datetime64("NaT", "s"))
     if quantity.forecast_of:
-        issued, times = clock_times(times), (series.days + int(key.name)) * DAY
-    columns = {"time": times, "quantity": quantity.role, "series": "" if quantity.forecast_of else key.name}
+        intervals = intervals_of(key, times)
+        days, seconds = np.divmod(intervals.end // 1000, DAY // 1000)
+        times = intervals.start if intervals.by_day else times_of(days, seconds, is_timed=True)
+        issued, name = clock_times(intervals.issued), "" if name.isdigit() else name
+    columns = {"time": times, "quantity": quantity.role, "series": name}
     sources_of_values = pd.Series(names, dtype="str").array.take(places)
     values = np.where(np.isinf(series.values) | (key.form is Form.LISTED), np.nan, series.values)
     return pd.DataFrame(

@@ -1,9 +1,10 @@
 """Mend the record: type a reading or a forecast, overrule a check, leave a day out. Each is logged."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
+from itertools import islice
 from sqlite3 import Connection
 
 import numpy as np
@@ -28,7 +29,6 @@ from damcbr.store import days, log, observations, sources
 from damcbr.store.history import Given, Standing, history
 from damcbr.store.log import Entry, EntryKind
 from damcbr.telemetry.findings import Finding
-from damcbr.telemetry.limits import MAX_LEAD
 from damcbr.telemetry.observations import DAY, NOTHING, Observations, SeriesKey, TimeSeries, date_of, time_of
 
 _EARLIEST = date(1800, 1, 1)
@@ -46,11 +46,6 @@ def moment_to_add(dam: Dam) -> datetime:
     return wall_clock.now().replace(second=0, microsecond=0)
 
 
-def moment_of_issue(dam: Dam) -> datetime:
-    """Of a forecast that is typed now; on the sample, its last morning."""
-    return moment_to_add(dam) - timedelta(days=dam.simulated)
-
-
 def history_of(dam: Dam, day: date) -> list[Given]:
     with dam.stored().reading() as db:
         return history(db, day)
@@ -60,7 +55,7 @@ def held_values(dam: Dam, day: date, clock: time | None) -> dict[str, float]:
     """What typing at this time would replace, by quantity: with no time, the day's own values. NaN where none."""
     if clock is None:
         return dam.record.readings.days.reindex([pd.Timestamp(day)]).iloc[0].to_dict()
-    held = {(given.key, given.time): given.value for given in _in_force(history_of(dam, day))}
+    held = {(given.key, given.time): given.value for given in in_force(history_of(dam, day))}
     return {each.name: held.get((SeriesKey(each.name), time_of(day, clock)), math.nan) for each in MEASURED}
 
 
@@ -84,11 +79,11 @@ def type_reading(
     old, typed = held_values(dam, day, clock), Typed()
     changes = [(SeriesKey(name), time_of(day, clock), old[name], new) for name, new in values.items()]
     asked = {(key, when): value for key, when, _, value in changes}
-    with _typing(dam, day, asked, replace or despite_doubts, whole_day=clock is None) as db:
-        held = _in_force(history(db, day))
+    with typing(dam, day, asked, replace or despite_doubts, whole_day=clock is None) as db:
+        held = in_force(history(db, day))
         for key, when, _old, value in changes:
             typed |= {(key, when): value} if clock else _for_whole_day(QUANTITIES[key.quantity], when, value, held)
-        _store(
+        store_typed(
             db,
             dam,
             day,
@@ -104,25 +99,8 @@ def correct(
     """One observation, such as one station's rain or one day of a forecast. NaN takes it back."""
     day, summary = date_of(given.time // DAY), typing_summary([(given.key, given.time, given.value, value)], dam.units)
     typed = {(given.key, given.time): value}
-    with _typing(dam, day, typed, replace or despite_doubts) as db:
-        _store(db, dam, day, typed, Entry(EntryKind.TYPED, operator, summary, day), despite_doubts)
-
-
-def type_forecast(
-    dam: Dam, issued: datetime, values: Mapping[str, Sequence[float]], operator: str, *, replace: bool = False
-) -> None:
-    """By forecast quantity, its value on each day after the day of issue."""
-    if any(len(of_days) > MAX_LEAD for of_days in values.values()):
-        raise InputError(f"A forecast looks at most {MAX_LEAD} days ahead. Give fewer values.")
-    typed = {
-        (SeriesKey(name, str(lead)), time_of(issued.date(), issued.time() if issued.time() != time() else None)): value
-        for name, of_days in values.items()
-        for lead, value in enumerate(of_days, 1)
-    }
-    with _typing(dam, issued.date(), typed, replace) as db:
-        old = {(given.key, given.time): given.value for given in _in_force(history(db, issued.date()))}
-        summary = typing_summary([(*at, old.get(at, math.nan), value) for at, value in typed.items()], dam.units)
-        _store(db, dam, issued.date(), typed, Entry(EntryKind.TYPED, operator, summary, issued.date()), False)
+    with typing(dam, day, typed, replace or despite_doubts) as db:
+        store_typed(db, dam, day, typed, Entry(EntryKind.TYPED, operator, summary, day), despite_doubts)
 
 
 def overrule(dam: Dam, finding: Finding, operator: str, reason: str = "") -> None:
@@ -150,10 +128,11 @@ def leave_out(dam: Dam, day: date, left_out: bool, operator: str, reason: str = 
 
 
 @contextmanager
-def _typing(dam: Dam, day: date, typed: Typed, agreed: bool, *, whole_day: bool = False) -> Iterator[Connection]:
+def typing(dam: Dam, day: date, typed: Typed, agreed: bool, *, whole_day: bool = False) -> Iterator[Connection]:
     """A change that is taken back if it replaces a value unasked. A doubt shows that too, so one answer serves both."""
     with dam.stored().changing() as db:
-        shown = texts_of(replaced(db, day, typed, _in_force(history(db, day)), whole_day=whole_day), dam.units)
+        lost = replaced(db, day, typed, in_force(history(db, day)), whole_day=whole_day)
+        shown = texts_of(islice(lost, len(MEASURED)), dam.units)  # a forecast may replace thousands
         try:
             yield db
         except Doubt as doubt:
@@ -162,7 +141,7 @@ def _typing(dam: Dam, day: date, typed: Typed, agreed: bool, *, whole_day: bool 
             raise Replacement(" ".join([*shown, _("Confirm that, or check the day.")]))
 
 
-def _in_force(given: Iterable[Given]) -> list[Given]:
+def in_force(given: Iterable[Given]) -> list[Given]:
     return [each for each in given if each.standing is Standing.IN_FORCE and not math.isnan(each.value)]
 
 
@@ -177,7 +156,7 @@ def _for_whole_day(quantity: Quantity, start: int, value: float, held: list[Give
     return {(key, time): math.nan for time in times} | {(key, start): value}
 
 
-def _store(db: Connection, dam: Dam, day: date, typed: Typed, entry: Entry, despite_doubts: bool) -> None:
+def store_typed(db: Connection, dam: Dam, day: date, typed: Typed, entry: Entry, despite_doubts: bool) -> None:
     """The checks judge the project as it then is. A doubt takes the whole change back."""
     _refuse_impossible(dam, day, typed)
     before, given = days.current(db).findings, {}

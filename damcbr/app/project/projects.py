@@ -66,13 +66,13 @@ def open_dam(source: "str | os.PathLike[str] | pd.DataFrame", /, **settings: Any
     return open_source(source, ReadOptions(**reading)).with_settings(**settings)
 
 
-def open_source(source: Any, options: ReadOptions = DETECT_ALL) -> Dam:
+def open_source(source: Any, options: ReadOptions = DETECT_ALL, *, need_level: bool = True) -> Dam:
     if isinstance(source, pd.DataFrame):
-        return _dam_in(read_frame(source, options), Path("DataFrame"), options)
+        return _dam_in(read_frame(source, options, need_level=need_level), Path("DataFrame"), options)
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"A dam is opened from a path or a DataFrame, not from a {type(source).__name__}.")
     if not is_project(path := Path(source)):
-        return _dam_in(read_file(path, options), path, options, simulated=is_sample(path))
+        return _dam_in(read_file(path, options, need_level=need_level), path, options, simulated=is_sample(path))
     if options != DETECT_ALL:
         raise InputError(f"{path}: a project has been read already. Leave out the options for reading a file.")
     return open_project(Project(path))

@@ -10,11 +10,12 @@ from damcbr.dam.projection import MAX_DAYS, Water
 from damcbr.dam.record import Record
 from damcbr.dam.studies.scenario import Scenario
 from damcbr.quantities import INFLOW, RAIN
+from damcbr.series.forecasts import daily_forecasts
 
 
 def kept_scenarios(record: Record, day: date) -> list[Scenario]:
     """Those known on this day and not yet dropped, the inflow's first. On the last day, the newest count."""
-    row, forecasts, found = record.position(day), record.readings.forecasts, []
+    row, forecasts, found = record.position(day), daily_forecasts(record.readings.forecasts), []
     for quantity in (INFLOW, RAIN):
         kept = forecasts[forecasts.quantity == quantity.name]
         if kept.empty or (quantity is INFLOW and not record.water.physics(row).balanced):

@@ -16,6 +16,8 @@ _OWN_NAMES = {
     "rainfall": N_("Rain"),
     "gates": N_("Gates open"),
     "issued": N_("Issued"),
+    "lead": N_("Lead time"),
+    "member": N_("Member"),
     "dam": N_("Dam's name"),
 }
 _OFFERED = ("", *ROLES)

@@ -1,4 +1,4 @@
-"""Type readings or a forecast, or correct them."""
+"""Type readings, or correct one value."""
 
 import math
 from datetime import date, datetime, time
@@ -13,11 +13,11 @@ from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in
 from damcbr.gui.widgets.basics import Part, button, field, label, row
 from damcbr.gui.widgets.moment_fields import MomentFields
-from damcbr.gui.widgets.numbers import number_in, number_text, numbers_in
+from damcbr.gui.widgets.numbers import number_in, number_text
 from damcbr.present.intake.readings import last_level_line, series_text
 from damcbr.present.shift.moves import latest_level_line
 from damcbr.present.text.language import _
-from damcbr.quantities import FORECASTS, GATES, LEVEL, MEASURED, QUANTITIES, RAIN, Quantity
+from damcbr.quantities import GATES, LEVEL, MEASURED, QUANTITIES, RAIN, Quantity
 from damcbr.store.history import Given
 from damcbr.telemetry.typed import as_date, parse_time
 
@@ -117,26 +117,6 @@ class ReadingDialog(TypingDialog):
         else:
             self.before.setText(last_level_line(self._dam.record.readings.days.level, day, units))
         self._doubt_again()
-
-
-class ForecastDialog(TypingDialog):
-    def __init__(self, parent: QWidget, dam: Dam, issued: datetime) -> None:
-        super().__init__(parent, _("Add a forecast"), dam)
-        self._add_moment(_("Issued"), issued.date(), issued.time(), "08:00")
-        self.fields = {
-            forecast.name: self._add_value(dam.units.title(quantity), _("such as 70, 20, 0"))
-            for quantity, forecast in FORECASTS.items()
-        }
-        self._finish(label(_("Type or paste a value for each day, starting with the day after the issue."), "muted"))
-        next(iter(self.fields.values())).setFocus()
-
-    def values(self) -> tuple[datetime, dict[str, list[float]], str]:
-        issued = datetime.combine(as_date(self.date.text()), parse_time(self.time.text()) or time())
-        sizes = {name: self._dam.units.size(QUANTITIES[name]) for name in self.fields}
-        typed = {name: [value * sizes[name] for value in numbers_in(edit)] for name, edit in self.fields.items()}
-        if not any(typed.values()):
-            raise InputError(_("Type the rain or the inflow that is forecast, or press Cancel."))
-        return issued, typed, operator_in(self.operator)
 
 
 class CorrectionDialog(TypingDialog):

@@ -5,13 +5,14 @@ from datetime import date
 from typing import Any
 
 from damcbr.app.dam import Dam
-from damcbr.app.intake import imports, readings
+from damcbr.app.intake import forecasts, imports, readings
 from damcbr.app.project import settings
 from damcbr.app.shift import decisions
 from damcbr.app.studies import scenarios
 from damcbr.dam.studies.scenario import Scenario
+from damcbr.gui.dialogs.forecast import ForecastDialog
 from damcbr.gui.dialogs.form import ConfirmDialog, operator_in, required
-from damcbr.gui.dialogs.reading import CorrectionDialog, ForecastDialog, ReadingDialog
+from damcbr.gui.dialogs.reading import CorrectionDialog, ReadingDialog
 from damcbr.gui.dialogs.reading_matter import show_in_dialog
 from damcbr.gui.flows.moves import MoveFlows
 from damcbr.gui.widgets.basics import button
@@ -47,13 +48,13 @@ class EditFlows(MoveFlows):
     def type_forecast(self) -> None:
         def ask() -> None:
             dam = self._session.dam
-            dialog = ForecastDialog(self._parent, dam, readings.moment_of_issue(dam))
+            dialog = ForecastDialog(self._parent, dam, forecasts.moment_of_issue(dam))
 
             def submit() -> None:
                 values, replace = dialog.values(), dialog.replace.isChecked()
                 self._save(
                     dialog,
-                    lambda dam: readings.type_forecast(dam, *values, replace=replace),
+                    lambda dam: forecasts.type_forecast(dam, *values, replace=replace),
                     _("The forecast is saved."),
                 )
 

@@ -40,14 +40,15 @@ def whole_in(edit: QLineEdit) -> int | None:
 
 def list_text(edit: QLineEdit) -> str:
     """A typed list without its thousands marks, as the commands would read it."""
-    text = edit.text()
-    if ";" in text:  # without one, such a comma may part two values, and the list is refused for that
-        text = _without_comma_thousands(text)
-    return _without_point_thousands(text)
+    return _plain_list(edit.text())
+
+
+def numbers(text: str, name: str) -> tuple[float, ...]:
+    return tuple(parse_numbers(_plain_list(text), name))
 
 
 def numbers_in(edit: QLineEdit) -> tuple[float, ...]:
-    return tuple(parse_numbers(list_text(edit), edit.accessibleName()))
+    return numbers(edit.text(), edit.accessibleName())
 
 
 def lifts_in(edit: QLineEdit) -> tuple[float, ...]:
@@ -65,6 +66,12 @@ def number_text(value: float | None) -> str:
 def numbers_text(values: Iterable[float], digits: int = 5) -> str:
     """With decimal points in every language, as commas part the values."""
     return ", ".join(_unmistakable(f"{value:.{digits}g}") for value in values)
+
+
+def _plain_list(text: str) -> str:
+    if ";" in text:  # without one, such a comma may part two values, and the list is refused for that
+        text = _without_comma_thousands(text)
+    return _without_point_thousands(text)
 
 
 def _unmistakable(digits: str) -> str:

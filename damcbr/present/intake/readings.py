@@ -1,6 +1,7 @@
 """Readings, findings and a day's history as tables."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -11,13 +12,16 @@ from damcbr.present.text.formats import Units, day_text, moment_text, name_text
 from damcbr.present.text.language import N_, _, in_english
 from damcbr.present.text.sentences import text_of
 from damcbr.present.text.tables import Table, exported_in_english
-from damcbr.quantities import BY_ROLE, MEASURED, QUANTITIES, Quantity
+from damcbr.quantities import BY_ROLE, FORECASTS, MEASURED, QUANTITIES, Quantity
 from damcbr.series.daily import PEAKS
+from damcbr.series.forecasts import member_means
 from damcbr.series.quality import Readings
 from damcbr.store.history import Given, Standing
 from damcbr.telemetry.findings import Finding
+from damcbr.telemetry.forecasts.packing import intervals_of
 from damcbr.telemetry.observations import DAY, Form, SeriesKey, clock_times, date_of
 
+_MOST_LOGGED = 20
 _STANDINGS = {
     Standing.IN_FORCE: "",
     Standing.REPLACED: N_("replaced"),
@@ -72,16 +76,22 @@ def last_level_line(levels: pd.Series, day: date, units: Units) -> str:
 
 @exported_in_english
 def forecasts_table(forecasts: pd.DataFrame, units: Units, name: str) -> Table:
-    """The latest issue first."""
-    wide = forecasts.pivot(index=["issued", "date"], columns="quantity", values="value")
-    wide = wide.sort_index(ascending=[False, True]).reset_index()
-    issued = pd.Series(np.datetime_as_string(wide.issued.to_numpy("M8[m]")), dtype=str).str.replace("T", " ")
-    quantities = [QUANTITIES[column] for column in wide.columns[2:]]
-    values = {units.title(quantity): units.column(quantity, wide[quantity.name]) for quantity in quantities}
-    table = Table.of(
-        {_("Issued"): issued.str.removesuffix(" 00:00"), _("For"): wide.date, **values}, labels={"Dam": name}
-    )
-    return replace(table, moments=[_("Issued")])
+    """The latest issue first, with the mean of its members for each date or interval."""
+    labels = ["issued", "end", "start", "by_day"]
+    means = member_means(forecasts)
+    wide = means.pivot(index=labels, columns="quantity", values="value").sort_index(ascending=[False, True, True, True])
+    rows = wide.index.to_frame(index=False)
+    columns = {_("Issued"): _moments(rows.issued).str.removesuffix(" 00:00")}
+    if rows.by_day.all():
+        columns[_("For")], moments = rows.start, [_("Issued")]
+    else:
+        columns |= {_("From"): _moments(rows.start), _("Until"): _moments(rows.end)}
+        moments = list(columns)
+    for quantity in (each for each in FORECASTS if each.name in wide):
+        columns[units.title(quantity)] = units.column(quantity, wide[quantity.name].reset_index(drop=True))
+    if (means.members > 1).any():
+        columns[_("Members")] = means.groupby(labels).members.max().reindex(wide.index).reset_index(drop=True), "{}"
+    return replace(Table.of(columns, labels={"Dam": name}), moments=moments)
 
 
 @exported_in_english
@@ -114,8 +124,7 @@ def history_table(history: list[Given], units: Units) -> Table:
 
 def series_text(key: SeriesKey, time: int) -> str:
     if QUANTITIES[key.quantity].forecast_of:
-        day = moment_text(date_of(time // DAY + int(key.name)))
-        return _("{forecast} for {day}").format(forecast=name_text(key.quantity), day=day)
+        return _forecast_text(key, time)
     name = name_text(key.name or key.quantity)
     return _("peak {reading}").format(reading=name) if key.form is Form.PEAK else name
 
@@ -129,6 +138,29 @@ def typing_summary(changes: Iterable[tuple[SeriesKey, int, float, float]], units
         name = f"{series_text(key, time)}{clock and f' at {clock}'}"
         parts.append(f"{name} {units.amount(quantity, old)} → {units.amount(quantity, new)}")
     return "; ".join(parts)
+
+
+@in_english()
+def forecast_summary(changes: Sequence[tuple[SeriesKey, int, float, float]], units: Units) -> str:
+    """As `typing_summary`. A long forecast is only counted, as the history holds its values."""
+    if len(changes) <= _MOST_LOGGED:
+        return typing_summary(changes, units)
+    counts = Counter(key.quantity for key, _time, _old, new in changes if not np.isnan(new))
+    return "; ".join(f"{name_text(name)}: {count:,} values" for name, count in counts.items())
+
+
+def _forecast_text(key: SeriesKey, time: int) -> str:
+    interval, forecast = intervals_of(key, np.array(time)), name_text(key.quantity)
+    if interval.by_day:
+        text = _("{forecast} for {day}").format(forecast=forecast, day=moment_text(date_of(interval.start // DAY)))
+    else:
+        end = moment_text(clock_times(interval.end).item())
+        text = _("{forecast} until {time}").format(forecast=forecast, time=end)
+    return f"{text} ({interval.member})" if interval.member else text
+
+
+def _moments(times: pd.Series) -> pd.Series:
+    return pd.Series(np.datetime_as_string(times.to_numpy("M8[m]")), dtype=str).str.replace("T", " ")
 
 
 def _flag(finding: Finding) -> str:

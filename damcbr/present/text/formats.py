@@ -41,6 +41,8 @@ _OWN_NAMES = {
     N_("rise"),
     N_("date"),
     N_("issued"),
+    N_("lead"),
+    N_("member"),
     N_("dam"),
     N_("alert level"),
     N_("warning level"),

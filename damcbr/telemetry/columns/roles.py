@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
-from damcbr.quantities import BY_ROLE, DOWNSTREAM_LEVEL, GATE_OPENING, LEVEL, LEVEL_UNITS
+from damcbr.quantities import BY_ROLE, DOWNSTREAM_LEVEL, GATE_OPENING, LEVEL_UNITS
 from damcbr.telemetry.cells import looks_like_value
 from damcbr.telemetry.columns.labels import (
     EXPECTED,
@@ -19,8 +19,9 @@ from damcbr.telemetry.columns.labels import (
     role_of,
     unit_of,
 )
-from damcbr.telemetry.dates.columns import date_columns, issue_column
+from damcbr.telemetry.dates.columns import date_columns
 from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.forecasts.labels import FORECAST_LABELS, forecast_labels, members_in
 from damcbr.telemetry.options import ONE_COLUMN_ONLY, Question, ReadOptions
 from damcbr.telemetry.units import RATE_UNITS
 from damcbr.telemetry.words import fold, mentions, without
@@ -37,10 +38,9 @@ class Roles:
 def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_level: bool) -> Roles:
     columns = named_columns(headings, options)
     free = [heading for heading in headings if not any(heading in named for named in columns.values())]
-    if "issued" not in columns:
-        has_level = columns.get(LEVEL.role) or any(role_of(heading) == LEVEL.role for heading in free)
-        columns["issued"] = [] if has_level or need_level else issue_column(free)
-        free = [heading for heading in free if heading not in columns["issued"]]
+    may_be_forecast = not need_level or columns.get("issued")
+    columns |= forecast_labels(free, columns) if may_be_forecast else {role: [] for role in FORECAST_LABELS}
+    free = [heading for heading in free if not any(heading in columns[role] for role in FORECAST_LABELS)]
     if "date" not in columns:
         columns["date"] = date_columns(free)
     if not columns["date"]:
@@ -69,6 +69,7 @@ def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_leve
     for role in OPTIONAL:
         if role not in columns:
             are_parts = role not in ONE_COLUMN_ONLY and is_one_column_a_gate(found[role])
+            are_parts |= bool(columns["issued"] and members_in(found[role]))
             columns[role] = found[role] if len(found[role]) == 1 or are_parts else []
             if found[role] and not columns[role]:
                 notices.append(Notice(Code.SEVERAL_COLUMNS, role=role, headers=_names(found[role])))

@@ -21,7 +21,7 @@ _ENOUGH = 12  # cells that show what a column holds
 
 def date_columns(headings: Sequence[Heading]) -> list[Heading]:
     named = [heading for heading in headings if mentions(heading.name, "date", "time", "day")]
-    dates = [heading for heading in named if _holds_dates(heading)]
+    dates = [heading for heading in named if holds_dates(heading)]
     surer = [heading for heading in dates if not _is_bare_time(heading)]
     dates = surer if surer or _year_month_day(headings) or any(map(_shows_dates, headings)) else dates
     observed = [heading for heading in dates if not mentions(heading.name, "retrieved")]
@@ -39,16 +39,10 @@ def date_columns(headings: Sequence[Heading]) -> list[Heading]:
     if not all(_begins_with(fullest, heading) for heading in dates):
         names = tuple(heading.name for heading in dates)
         raise Question("date", names, "Several columns hold dates. Which one says when the reading was taken?")
-    return [fullest, *_time_beside(fullest, headings)]
+    return [fullest, *time_beside(fullest, headings)]
 
 
-def issue_column(headings: Sequence[Heading]) -> list[Heading]:
-    """When a forecast was issued, in a file that also has a date for what it forecasts."""
-    issued = [heading for heading in headings if mentions(heading.name, "issued") and _holds_dates(heading)][:1]
-    return issued if any(_holds_dates(heading) for heading in headings if issued and heading not in issued) else []
-
-
-def _time_beside(date: Heading, headings: Sequence[Heading]) -> list[Heading]:
+def time_beside(date: Heading, headings: Sequence[Heading]) -> list[Heading]:
     """The columns that give the time of day, unless the date column does."""
     if any(":" in cell and not re.search(r"\b0?0:00(:00)?$", cell) for cell in date.sample[: 4 * _ENOUGH]):
         return []
@@ -65,9 +59,9 @@ def joined_dates(headings: Sequence[Heading], table: Mapping[int, pd.Series]) ->
     """One text for each row, with the date before the time in whatever order the columns were given."""
     if len(headings) == 1:
         return table[headings[0].position].to_numpy(object, na_value="").tolist()
-    parts = _year_month_day(headings) or [max(headings, key=_holds_dates)]
+    parts = _year_month_day(headings) or [max(headings, key=holds_dates)]
     times = [heading for heading in headings if heading not in parts]
-    if len(parts) == 1 and len(headings) >= 3 and not _holds_dates(parts[0]):
+    if len(parts) == 1 and len(headings) >= 3 and not holds_dates(parts[0]):
         parts, times = list(headings[:3]), list(headings[3:])
 
     def text(heading: Heading) -> np.ndarray:
@@ -108,13 +102,13 @@ def _is_bare_time(heading: Heading) -> bool:
     return is_named and all(cell.isdigit() and len(cell) <= 6 for cell in heading.sample[:_ENOUGH])
 
 
-def _holds_dates(heading: Heading) -> bool:
+def holds_dates(heading: Heading) -> bool:
     return share_of_dates(heading.sample[:_ENOUGH]) >= 0.5
 
 
 def _shows_dates(heading: Heading) -> bool:
     """With no header to vouch for them, bare numbers are not taken for dates."""
-    return any(map(looks_like_date, heading.sample[:3])) and _holds_dates(heading)
+    return any(map(looks_like_date, heading.sample[:3])) and holds_dates(heading)
 
 
 def _begins_with(fuller: Heading, other: Heading) -> bool:

@@ -1,0 +1,65 @@
+"""From one column of a forecast to an amount or a mean for each interval. A value's interval ends at its time."""
+
+import numpy as np
+import pandas as pd
+
+from damcbr.errors import InputError
+from damcbr.notices import Code, Notice
+from damcbr.quantities import RAIN
+from damcbr.telemetry.columns.labels import hours_covered
+from damcbr.telemetry.columns.measures import Measure
+from damcbr.telemetry.observations import DAY, HOUR, Form
+from damcbr.telemetry.units import DAILY_UNITS
+
+RUN = ["issued", "member"]  # the columns that tell the runs of a model apart
+_NOISE = 0.11  # mm by which a packed or rounded total may fall
+_FEWEST_RISES = 3
+
+
+def in_intervals(rows: pd.DataFrame, measure: Measure) -> tuple[pd.DataFrame, list[Notice]]:
+    """From `issued`, `member`, `time`, `is_timed` and `value`, the same with `start`, `end` and `by_day`."""
+    rows = rows.sort_values([*RUN, "time"], ignore_index=True)
+    runs = rows.groupby(RUN, sort=False).ngroup()
+    by_day = ~rows.is_timed.groupby(runs).transform("any")
+    rows = rows.assign(by_day=by_day, end=rows.time + by_day * DAY)
+    if measure.quantity is not RAIN:
+        return rows.assign(start=_starts(rows, runs, None)), []
+    rises = rows.value.dropna().groupby(runs).diff()
+    has_falls = bool((rises < -_NOISE).any())
+    name = measure.heading.name
+    if measure.key.form is Form.CUMULATIVE and not has_falls:
+        return _differenced(rows, runs), [Notice(Code.RUNNING_TOTAL, series=name)]
+    if measure.key.form is Form.RATE or measure.unit in DAILY_UNITS:
+        start, period = _starts(rows, runs, None), HOUR if measure.key.form is Form.RATE else DAY
+        return rows.assign(start=start, value=(rows.value * (rows.end - start) / period).round(6)), []
+    rows = rows.assign(start=_starts(rows, runs, hours_covered(measure.heading)))
+    _refuse_moving_totals(rows, measure)
+    if measure.key.form is Form.CUMULATIVE:
+        return rows, [Notice(Code.FORECAST_NOT_A_TOTAL, series=name)]
+    may_be_total = not has_falls and (rises > 0).sum() >= _FEWEST_RISES
+    return rows, [Notice(Code.MAY_BE_TOTAL, series=name)] if may_be_total else []
+
+
+def _starts(rows: pd.DataFrame, runs: pd.Series, stated_hours: int | None) -> pd.Series:
+    """Each interval starts at the time before. A run's first is as long as its second, or else starts at the issue."""
+    lengths = rows.end.groupby(runs).diff()
+    since_issue = rows.end - rows.issued
+    first = stated_hours * HOUR if stated_hours else lengths.groupby(runs).shift(-1).fillna(since_issue)
+    return rows.end - lengths.fillna(first).mask(rows.by_day, DAY).astype(np.int64)
+
+
+def _differenced(rows: pd.DataFrame, runs: pd.Series) -> pd.DataFrame:
+    """A total counts from the issue. After a blank, its rise is spread over the steps since the last value."""
+    rows = rows.dropna(subset="value")
+    totals = rows.value.groupby(runs).cummax()
+    start = rows.end.groupby(runs).shift().fillna(rows.issued).mask(rows.by_day, rows.end - DAY)
+    return rows.assign(start=start.astype(np.int64), value=totals.groupby(runs).diff().fillna(totals).round(6))
+
+
+def _refuse_moving_totals(rows: pd.DataFrame, measure: Measure) -> None:
+    hours = hours_covered(measure.heading)
+    if hours and (rows.end - rows.start < hours * HOUR).any():
+        raise InputError(
+            f'The column "{measure.heading.name}" holds the rain of {hours} hours, but its rows are closer together, '
+            "so the same rain would count several times. Give the rain of each step."
+        )

@@ -1,0 +1,144 @@
+"""Forecasts in files: any interval, members, leads, totals and rates."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from damcbr.errors import InputError
+from damcbr.series.daily import days_of
+from damcbr.series.forecasts import daily_forecasts
+from damcbr.series.merging import overlaid
+from damcbr.telemetry.options import Question
+
+ISSUED = pd.Timestamp("2021-06-01 06:00")
+HOUR = pd.Timedelta(hours=1)
+RUN = [(0, 6, 2), (6, 12, 10), (12, 18, 0), (18, 24, 6)]
+
+
+def at(hours):
+    return f"{ISSUED + hours * HOUR:%Y-%m-%d %H:%M}"
+
+
+def timed(header, values, hours=(6, 12, 18, 24)):
+    rows = (f"{at(0)},{at(hour)},{value}\n" for hour, value in zip(hours, values, strict=True))
+    return f"issued,valid time,{header}\n" + "".join(rows)
+
+
+def by_lead(header, leads):
+    return f"{header},rain (mm)\n" + "".join(f"{at(0)},{lead},{row[2]}\n" for lead, row in zip(leads, RUN, strict=True))
+
+
+def spans(forecasts):
+    """Each value, after the hours from the issue to its start and its end."""
+    assert (forecasts.issued == ISSUED).all()
+    return [((row.start - ISSUED) / HOUR, (row.end - ISSUED) / HOUR, row.value) for row in forecasts.itertuples()]
+
+
+@pytest.fixture
+def kept(read):
+    return lambda text: read(text, need_level=False).forecasts
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        timed("rain (mm)", [2, 10, 0, 6]),
+        timed("rain (mm)", [6, 0, 10, 2], (24, 18, 12, 6)),
+        timed("accumulated rain (mm)", [2, 12, 12, 18]),
+        timed("accumulated rain (mm)", [0, 2, 12, 11.99, 18], (0, 6, 12, 18, 24)),
+        timed("accumulated rain (mm)", [2, 10, 0, 6]),
+        timed("rain (mm/day)", [8, 40, 0, 24]),
+        timed("rain north,rain south", ["1,3", "5,15", "0,0", "6,6"]),
+        by_lead("issued,lead time (h)", [6, 12, 18, 24]),
+        by_lead("init time,step", ["+6h", "+12h", "+18h", "+24h"]),
+        by_lead("issued,step", ["0 days 06:00:00", "0 days 12:00:00", "0 days 18:00:00", "1 days 00:00:00"]),
+        by_lead("date,forecast hour", [6, 12, 18, 24]),
+        by_lead("issued,lead (days)", [0.25, 0.5, 0.75, 1]),
+        "valid time,hours ahead,rain\n" + "".join(f"{at(end)},{end},{value}\n" for _, end, value in RUN),
+        "issued,lead (h),variable,value\n" + "".join(f"{at(0)},{end},rain,{value}\n" for _, end, value in RUN),
+        "issue date,issue time,time,rain\n" + "".join(f"2021-06-01,06:00,{at(row[1])},{row[2]}\n" for row in RUN),
+    ],
+)
+def test_one_run_in_any_layout(kept, text):
+    forecasts = kept(text)
+    assert spans(forecasts) == RUN
+    assert not forecasts.by_day.any() and set(forecasts.member) == {""} and set(forecasts.quantity) == {"rain"}
+
+
+def test_a_rate_holds_through_steps_that_widen(kept):
+    forecasts = kept(timed("rain rate (mm/h)", [1, 1, 2, 2], (1, 2, 5, 11)))
+    assert spans(forecasts) == [(0, 1, 1), (1, 2, 1), (2, 5, 6), (5, 11, 12)]
+
+
+def test_a_blank_is_unknown_unless_the_row_is_another_quantitys(kept):
+    assert spans(kept(timed("rain (mm/h)", [1, "", 1, 1]))) == [(0, 6, 6), (12, 18, 6), (18, 24, 6)]
+    both = kept(timed("rain,inflow", [",50", "4,60", ",70", "8,80"]))
+    assert spans(both) == [(0, 12, 4), (12, 24, 8), (0, 6, 50), (6, 12, 60), (12, 18, 70), (18, 24, 80)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "issued,date,member,{0}\n2021-06-01,2021-06-02,1,5\n2021-06-01,2021-06-02,2,9\n",
+        "issued,lead (days),ensemble member,{0}\n2021-06-01,1,1,5\n2021-06-01,1,2,9\n",
+        "issued,date,realization,variable,value\n2021-06-01,2021-06-02,1,{0},5\n2021-06-01,2021-06-02,2,{0},9\n",
+        "issued,date,{0}_member01,{0}_member02\n2021-06-01,2021-06-02,5,9\n",
+        "issued,date,{0} m1,{0} m2,{0} mean\n2021-06-01,2021-06-02,5,9,7\n",
+    ],
+)
+@pytest.mark.parametrize("quantity", ["rain", "inflow"])
+def test_every_member_is_kept(kept, text, quantity):
+    forecasts = kept(text.format(quantity))
+    assert forecasts[["member", "quantity", "value"]].to_numpy().tolist() == [["1", quantity, 5], ["2", quantity, 9]]
+    assert forecasts.by_day.all() and (forecasts.start == "2021-06-02").all() and (forecasts.end == "2021-06-03").all()
+    assert daily_forecasts(forecasts).value.tolist() == [7]
+
+
+def test_members_under_an_unknown_header_are_asked_about(kept):
+    rows = "".join(f"2021-06-01,2021-06-0{day},{name},{day + len(name)}\n" for name in ("a", "bb") for day in (2, 3))
+    with pytest.raises(Question, match="Which column names the member") as asked:
+        kept(f"issued,date,lauf,rain\n{rows}")
+    assert asked.value.choices == ("lauf",)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (timed("rain", [1, 2], (-12, -6)), "ends in the past: it was issued at 2021-06-01 06:00, but ends at"),
+        ("issued,date,rain\n2021-06-01,2021-05-20,4\n", "ends in the past"),
+        (timed("rain", [1, 2], (2000, 2006)), "no value for the 60 days"),
+        (by_lead("issued,lead", [1, 2, 3, 4]), "hours or days"),
+        (by_lead("issued,lead (h)", [1, 2, "soon", 4]), '"soon" in the column'),
+        (timed("rain 24 h", [2, 12, 12, 18]), "would count several times"),
+    ],
+)
+def test_what_cannot_be_a_forecast_is_refused(kept, text, cause):
+    with pytest.raises(InputError, match=cause):
+        kept(text)
+
+
+def test_a_bulletin_of_readings_is_no_forecast(read):
+    made = read("issued,date,rain\n2021-06-02,2021-06-01,4\n2021-06-02,2021-06-02,5\n", need_level=False)
+    assert made.forecasts.empty and made.days.rain.tolist() == [4, 5]
+
+
+def test_an_interval_over_midnight_is_shared_between_its_dates(kept):
+    days = daily_forecasts(kept(timed("rain,inflow", ["4,100", "8,400"], (12, 24))))
+    assert days.date.dt.day.tolist() == [1, 1, 2, 2] and days.quantity.tolist() == ["rain", "inflow"] * 2
+    assert days.value.tolist() == pytest.approx([8, 200, 4, 400])
+
+
+def test_one_issue_at_two_steps_counts_once(read):
+    fine = read(timed("rain", [2, 10, 0, 6]), need_level=False).observations
+    coarse = read(f"issued,date,rain\n{at(0)},2021-06-01,12\n{at(0)},2021-06-03,7\n", need_level=False).observations
+    assert spans(days_of(overlaid(fine, coarse)).forecasts) == [*RUN, (42, 66, 7)]
+
+
+def test_many_issues_and_members_come_back_as_they_were_given(kept):
+    issues = ISSUED + pd.to_timedelta([0, 367, 1079], "min")
+    given = pd.MultiIndex.from_product([issues, ["7", "ctl"], [1, 2, 5, 11, 960]]).to_frame(
+        False, ["issued", "run", "h"]
+    )
+    given = given.assign(time=given.issued + given.pop("h") * HOUR, inflow=np.arange(len(given)))
+    forecasts = kept(given.sample(frac=1, random_state=1).to_csv(index=False))
+    assert forecasts[["issued", "member", "end", "value"]].to_numpy().tolist() == given.to_numpy().tolist()
