@@ -1,5 +1,6 @@
 """What a project keeps as JSON: the dam's settings, how each kind of file is read, and scenarios."""
 
+from dataclasses import asdict
 from sqlite3 import Connection
 from typing import Any, TypeVar
 
@@ -28,7 +29,7 @@ def settings(db: Connection) -> DamSettings:
 def save_settings(db: Connection, new: DamSettings) -> None:
     """Only the settings that change are written, so that those of a later release stay as they are."""
     stored = msgspec.json.decode(db.execute("SELECT settings FROM dam").fetchone()[0])
-    before, after = (msgspec.json.decode(to_json(each)) for each in (settings(db), new))
+    before, after = asdict(settings(db)), asdict(new)
     changes = {name: value for name, value in after.items() if value != before[name]}
     db.execute("UPDATE dam SET settings = ?", (to_json(stored | changes),))
 

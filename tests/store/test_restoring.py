@@ -7,6 +7,7 @@ import subprocess
 import sys
 from datetime import date, time
 from pathlib import Path
+from zlib import crc32
 
 import pytest
 
@@ -141,6 +142,23 @@ def test_a_renamed_project_finds_its_own_backups(path, large, is_changed_first):
     wreck(renamed)
     assert restored(renamed)[1].settings.danger_level == 31
     assert not rotation.folder_of(path).exists() and rotation.listed(other)
+
+
+def test_a_backup_of_the_last_release_is_found_and_takes_the_later_log(tmp_path, large):
+    path, old = tmp_path / "river.damcbr", Path(__file__).with_name("version_2_hours.damcbr")
+    rotation.folder_of(path).mkdir()
+    shutil.copy(old, path)
+    with files.connected(path) as db:
+        first = db.execute("SELECT time, digest FROM sources ORDER BY id LIMIT 1").fetchone()
+    shutil.copy(old, rotation.folder_of(path) / f"000001_2020-01-01T000000Z_{crc32(ascii(first).encode()):08x}.damcbr")
+    set_danger(path, 31)
+    before = open_dam(path)
+    assert not list(rotation.folder_of(path).glob("*later*"))
+    for file in (path, rotation.listed(path)[0].path):
+        wreck(file)
+    said, dam = restored(path)
+    assert "no reading was lost" in said and dam.settings == before.settings and dam.settings.danger_level == 31
+    assert dam.log[: len(before.log)] == before.log and dam.readings.equals(before.readings)
 
 
 def test_a_copy_leaves_the_backups_of_its_original_alone(path):
