@@ -294,6 +294,7 @@ class Code(StrEnum):
     NO_UNIT = "no-unit"
     UNCLEAR_NUMBERS = "unclear-numbers"
     NOT_A_GATE_COUNT = "not-a-gate-count"
+    LIFTS_IN_PERCENT = "lifts-in-percent"
     RUNNING_TOTAL = "running-total"
     MAY_BE_TOTAL = "may-be-total", _CAUTION
     PART_DAYS = "part-days"

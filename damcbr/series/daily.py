@@ -12,6 +12,7 @@ from damcbr.series.across import dam_values, series_values
 from damcbr.series.calendar import Calendar
 from damcbr.series.dropouts import without_faults
 from damcbr.series.forecasts import forecast_table, forecasts_in
+from damcbr.series.lifts import one_series_a_gate
 from damcbr.series.slips import course_by_day
 from damcbr.series.totals import amounts, amounts_at_rates, running_totals, steps_of
 from damcbr.telemetry.findings import Finding, by_day
@@ -99,7 +100,7 @@ def _measured(observations: Observations) -> Observations:
 def _prepared(
     observations: Observations, totals: frozenset[SeriesKey] | None
 ) -> tuple[Calendar, Observations, list[Finding]]:
-    measured = _measured(observations)
+    measured = one_series_a_gate(_measured(observations))
     totals = running_totals(steps_of(measured)) if totals is None else totals
     first = min((int(series.times[0]) // DAY for series in measured.values()), default=0)
     last = max((int(series.times[-1]) // DAY for series in measured.values()), default=-1)

@@ -7,9 +7,7 @@ from matplotlib.figure import Figure
 from damcbr.app.output import charts, exports
 from damcbr.app.project import projects
 from damcbr.errors import InputError
-from damcbr.present.plots import drawing
-from damcbr.present.plots.drawing import Chart, figure_of, styled
-from damcbr.present.plots.theme import LIGHT
+from damcbr.present.plots.drawing import Chart
 
 CHART = Chart("A chart", lambda figure, _: figure.add_subplot())
 
@@ -51,8 +49,6 @@ def test_exported_readings_replace_only_what_they_repeat(dam_file, tmp_path):
 @pytest.mark.parametrize("suffix", ["png", "svg", "pdf"])
 def test_a_chart_replaces_a_chart_but_no_one_elses_figure(suffix, tmp_path):
     path = tmp_path / f"chart.{suffix}"
-    with styled(LIGHT):
-        figure_of(CHART).savefig(path, dpi=200)  # unsigned, as version 0.1 saved it
     for _ in range(2):
         charts.save_chart(CHART, path)
         assert b"damcbr chart" in path.read_bytes()
@@ -65,11 +61,6 @@ def test_a_report_replaces_a_report_but_no_chart(dam_file, tmp_path):
     dam, path = projects.open_dam(dam_file), tmp_path / "shift.pdf"
     dam.hand_over().save(path)
     dam.hand_over().save(path)
-    with drawing.styled(LIGHT):  # as version 0.1 made it
-        page = Figure((595 / 72, 842 / 72))
-        page.text(0, 0.5, "Shift report", weight="bold")
-        page.savefig(path, metadata={"Title": "Up to 31 Dec 2020"})
     assert is_refused(path, lambda path: charts.save_chart(CHART, path))
-    dam.hand_over().save(path)
     charts.save_chart(CHART, chart := tmp_path / "chart.pdf")
     assert is_refused(chart, lambda path: dam.hand_over().save(path))

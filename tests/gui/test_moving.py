@@ -95,3 +95,31 @@ def test_a_late_hour_typed_just_after_midnight_is_yesterdays(qtbot):
         fields.time.selectAll()
         qtbot.keyClicks(fields.time, text)
         assert fields.day() == date(2020, 3, day)
+
+
+def test_lifts_are_typed_in_the_unit_of_the_dam(start, keys, tmp_path):
+    (desk := Desk(tmp_path)).bring(HEAD + DAYS + "2020-03-04 08:00,29.1,30,0\n")
+    settings.change_settings(desk.dam, {"gate_count": 3, "gate_height": 3.048, "level_unit": "ft"}, "day shift")
+    window = start(desk.path)
+
+    choose(window, "Add reading…")
+    keys(window, "\b\b2020-03-04\t1400\t95.5")
+    tab_to(window, keys, dialog(window).lifts)
+    keys(window, "5 0 5\n")
+    assert desk.dam.readings.loc["2020-03-04", ["gates", "gate_opening_3"]].tolist() == [2, 1.524]
+
+    choose(window, "Record a move…")
+    move = dialog(window)
+    keys(window, "\b\b1500\t1,5\n")
+    assert "can be read in two ways" in move.problem.text()
+    move.release.lifts.setFocus()
+    move.release.lifts.selectAll()
+    keys(window, "10 5 11\t\t\t\trising\n")
+    assert "gate 3 is 11 ft" in move.problem.text() and "is 10 ft" in move.problem.text()
+    move.release.lifts.setFocus()
+    move.release.lifts.selectAll()
+    keys(window, "10 5 0")
+    assert (move.release.gates.text(), move.release.opening.text()) == ("2", "15")
+    keys(window, "\n")
+    assert desk.dam.moves[0].openings == (3.048, 1.524, 0)
+    window.close()

@@ -11,7 +11,7 @@ from platformdirs import user_documents_path
 
 from damcbr.app.dam import Dam
 from damcbr.app.intake.import_effects import Effect, effect_of
-from damcbr.app.project.projects import SAMPLE_SETTINGS, is_sample
+from damcbr.app.project.projects import is_sample, sample_settings
 from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError, option
@@ -152,7 +152,7 @@ def preview(
 def carry_out(planned: Preview, operator: str, *, confirmed: bool = False, keep_typed: bool | None = None) -> Preview:
     """Import in one transaction. Where typed values clash with the files', `keep_typed` must say which stand."""
     project, export, simulated = planned.project, planned.export, is_sample(planned.files[0])
-    settings = SAMPLE_SETTINGS if simulated else DamSettings(name=export.dam or "")
+    settings = sample_settings(planned.files[0]) or DamSettings(name=export.dam or "")
     with project.changing(settings, simulated=simulated) as db:
         done = planned
         if keep_typed or sources.revision(db) != planned.effect.revision:

@@ -1,7 +1,7 @@
 """Mend the record: type a reading or a forecast, overrule a check, leave a day out. Each is logged."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
 from itertools import islice
@@ -13,6 +13,7 @@ import pandas as pd
 from damcbr.app import clock as wall_clock
 from damcbr.app.dam import Dam
 from damcbr.app.intake.doubts import Doubt, doubts_text
+from damcbr.app.intake.typed_lifts import following_a_lift, values_of_lifts
 from damcbr.app.intake.typing_over import Typed, replaced
 from damcbr.app.shift.move_checks import USUAL_READING_TIME, check_gates
 from damcbr.errors import InputError
@@ -22,7 +23,7 @@ from damcbr.present.project import log as wording
 from damcbr.present.text.formats import name_text
 from damcbr.present.text.language import _
 from damcbr.present.text.sentences import text_of, texts_of
-from damcbr.quantities import GATES, LEVEL, MEASURED, QUANTITIES, Quantity, Summary
+from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MEASURED, QUANTITIES, Summary
 from damcbr.series.quality import check
 from damcbr.series.slips import last_good_before, slip_notice
 from damcbr.store import days, log, observations, sources
@@ -66,23 +67,28 @@ def type_reading(
     values: Mapping[str, float],
     operator: str,
     *,
+    lifts: Sequence[float] = (),
     despite_doubts: bool = False,
     replace: bool = False,
 ) -> None:
     """Values by quantity, in m, mm and m³/s; NaN makes one unknown. Rain is the day's so far, over the whole dam.
 
-    With a time they are readings at that time. With none they correct the day as a whole.
+    With a time they are readings at that time. With none they correct the day as a whole. `lifts` are each
+    gate's in m, gate 1 first, and also give the gates that are open.
     """
     last = next((move for move in reversed(dam.moves) if move.day == day and move.gates is not None), None)
-    if GATES.name in values and last and not (clock and (last.time or last.made_by)):
+    if (GATES.name in values or lifts) and last and not (clock and (last.time or last.made_by)):
         raise InputError(f"The gates of {day} are a recorded decision. Correct that move, or record another.")
     old, typed = held_values(dam, day, clock), Typed()
     changes = [(SeriesKey(name), time_of(day, clock), old[name], new) for name, new in values.items()]
+    if lifts:
+        changes = [change for change in changes if change[0].quantity not in (GATES.name, GATE_OPENING.name)]
+        changes += _changes_of_lifts(dam, day, clock, lifts, values)
     asked = {(key, when): value for key, when, _, value in changes}
     with typing(dam, day, asked, replace or despite_doubts, whole_day=clock is None) as db:
         held = in_force(history(db, day))
         for key, when, _old, value in changes:
-            typed |= {(key, when): value} if clock else _for_whole_day(QUANTITIES[key.quantity], when, value, held)
+            typed |= {(key, when): value} if clock else _for_whole_day(key, when, value, held)
         store_typed(
             db,
             dam,
@@ -100,6 +106,8 @@ def correct(
     day, summary = date_of(given.time // DAY), typing_summary([(given.key, given.time, given.value, value)], dam.units)
     typed = {(given.key, given.time): value}
     with typing(dam, day, typed, replace or despite_doubts) as db:
+        following = following_a_lift(dam.settings, given, value, in_force(history(db, day)))
+        typed |= {(key, given.time): new for key, new in following.items()}
         store_typed(db, dam, day, typed, Entry(EntryKind.TYPED, operator, summary, day), despite_doubts)
 
 
@@ -145,9 +153,20 @@ def in_force(given: Iterable[Given]) -> list[Given]:
     return [each for each in given if each.standing is Standing.IN_FORCE and not math.isnan(each.value)]
 
 
-def _for_whole_day(quantity: Quantity, start: int, value: float, held: list[Given]) -> Typed:
+def _changes_of_lifts(
+    dam: Dam, day: date, clock: time | None, lifts: Sequence[float], beside: Mapping[str, float]
+) -> list[tuple[SeriesKey, int, float, float]]:
+    """Each series that the lifts give, with its time, its old value and its new one."""
+    held, when = in_force(history_of(dam, day)), time_of(day, clock)
+    in_order = sorted(held, key=lambda given: given.time)
+    old = {given.key: given.value for given in in_order if clock is None or given.time == when}
+    new = values_of_lifts(dam.settings, lifts, beside, held)
+    return [(key, when, old.get(key, math.nan), value) for key, value in new.items()]
+
+
+def _for_whole_day(key: SeriesKey, start: int, value: float, held: list[Given]) -> Typed:
     """What makes this the day's value. The day's earlier levels stay, and so do its stations and gates."""
-    key, of_quantity = SeriesKey(quantity.name), [given for given in held if given.key.quantity == quantity.name]
+    quantity, of_quantity = QUANTITIES[key.quantity], [given for given in held if given.key.quantity == key.quantity]
     if math.isnan(value):
         return {(key, start): value} | {(given.key, given.time): value for given in of_quantity}
     times = [given.time for given in of_quantity if given.key == key]

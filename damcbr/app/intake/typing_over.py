@@ -22,7 +22,9 @@ def replaced(db: Connection, day: date, typed: Typed, held: list[Given], *, whol
     of_day = days.current(db).table.reindex([pd.Timestamp(day)]).iloc[0]
     for (key, time), new in typed.items():
         old = at_times.get((key, time), math.nan)
-        if whole_day or (math.isnan(old) and _stands_in_for_the_day(key, held)):
+        if whole_day and key.name:  # a gate's value for the day is its last
+            old = next((at_times[at] for at in sorted(at_times, reverse=True) if at[0] == key), math.nan)
+        elif whole_day or (math.isnan(old) and _stands_in_for_the_day(key, held)):
             old = of_day[key.quantity]
         if not math.isnan(old) and not math.isclose(old, new, abs_tol=1e-6):
             name = key.quantity if QUANTITIES[key.quantity].forecast_of else key.name or key.quantity

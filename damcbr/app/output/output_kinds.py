@@ -23,10 +23,9 @@ _LARGEST_PICTURE = 50_000_000  # bytes
 # By how a file starts, where it names the program that made it.
 _CREATOR = {
     b"%PDF": rb"/Creator \((.*?)\)",
-    b"\x89PNG": rb"tEXt(?:Creator|Software)\0(.{,40})",
+    b"\x89PNG": rb"tEXtCreator\0(.{,40})",
     b"<?xml": rb"<cc:Agent>\s*<dc:title>(.*?)<",
 }
-_FIRST_INK = bytes.fromhex("1c2128")  # the colour of a chart's title in version 0.1
 
 
 class Picture(StrEnum):
@@ -55,32 +54,5 @@ def is_earlier_picture(path: Path, kind: Picture) -> bool:
     content = path.read_bytes() if path.stat().st_size <= _LARGEST_PICTURE else b""
     pattern = next((pattern for start, pattern in _CREATOR.items() if content.startswith(start)), None)
     creators = re.findall(pattern, content) if pattern else []
-    if not creators:
-        return False
     # A document's own creator comes after those of the figures in it.
-    is_matplotlibs = creators[-1].startswith(b"Matplotlib")
-    return creators[-1].startswith(kind.encode()) or (is_matplotlibs and _unsigned_kind(path, content) is kind)
-
-
-def _unsigned_kind(path: Path, content: bytes) -> Picture | None:
-    """Version 0.1 did not sign its pictures. Their size and style tell them from others that matplotlib made."""
-    if content.startswith(b"%PDF"):
-        if not re.search(rb"/CIDFontType2\s+/BaseFont /\S*DejaVuSans-Bold", content):
-            return None
-        if b"/MediaBox [ 0 0 595 842 ]" in content:
-            titles = {b"/Title (Up to ": Picture.SHIFT_REPORT, b"/Title (Scenario: ": Picture.SCENARIO_REPORT}
-            letters = content.replace(b"\0", b"").replace(b"\xfe\xff", b"")  # a title may be in UTF-16
-            return next((kind for title, kind in titles.items() if title in letters), None)
-        is_chart = b"/MediaBox [ 0 0 720 432 ]" in content
-    elif content.startswith(b"<?xml"):
-        is_chart = b'viewBox="0 0 720 432"' in content and _FIRST_INK.hex().encode() in content
-    else:
-        is_chart = content[16:24] == (2000).to_bytes(4) + (1200).to_bytes(4) and _has_first_ink(path)
-    return Picture.CHART if is_chart else None
-
-
-def _has_first_ink(path: Path) -> bool:
-    from matplotlib.image import imread
-
-    with path.open("rb") as file:
-        return _FIRST_INK + b"\xff" in (imread(file, "png")[:100] * 255).round().astype("u1").tobytes()
+    return bool(creators) and creators[-1].startswith(kind.encode())

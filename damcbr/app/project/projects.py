@@ -13,6 +13,7 @@ from damcbr.app.dam import Dam
 from damcbr.app.intake.observations import sourced_in_export, sourced_in_project
 from damcbr.bundled import SAMPLE_DATA
 from damcbr.dam import simulation
+from damcbr.dam.hourly_simulation import HOURLY_SAMPLE_SETTINGS
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.precedents.retain import with_moves
 from damcbr.dam.record import Record
@@ -34,6 +35,8 @@ from damcbr.telemetry.reader import read_file
 
 SAMPLE_FILE = SAMPLE_DATA / "simulated_dam.csv"
 SAMPLE_FORECASTS = SAMPLE_DATA / "simulated_forecasts.csv"
+HOURLY_SAMPLE_FILE = SAMPLE_DATA / "simulated_hours.csv"
+HOURLY_SAMPLE_FORECASTS = SAMPLE_DATA / "simulated_hourly_forecasts.csv"
 SAMPLE_SETTINGS = DamSettings(
     name="Sample dam",
     gate_count=6,
@@ -44,6 +47,10 @@ SAMPLE_SETTINGS = DamSettings(
     gate_discharge=simulation.GATE_DISCHARGE,
     pool_area=simulation.POOL_AREA,
 )
+_SAMPLE_FILES = {
+    SAMPLE_SETTINGS: (SAMPLE_FORECASTS, SAMPLE_FILE),
+    HOURLY_SAMPLE_SETTINGS: (HOURLY_SAMPLE_FORECASTS, HOURLY_SAMPLE_FILE),
+}
 # The keywords that say how to read a file. The bare names of the units are settings, and say what is shown.
 _READ_KEYWORDS = {name: name for name in ("dam", "columns", "date_order", "decimal", "sheet", "year")} | {
     "file_level_unit": "level_unit",
@@ -72,7 +79,7 @@ def open_source(source: Any, options: ReadOptions = DETECT_ALL, *, need_level: b
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"A dam is opened from a path or a DataFrame, not from a {type(source).__name__}.")
     if not is_project(path := Path(source)):
-        return _dam_in(read_file(path, options, need_level=need_level), path, options, simulated=is_sample(path))
+        return _dam_in(read_file(path, options, need_level=need_level), path, options, sample_settings(path))
     if options != DETECT_ALL:
         raise InputError(f"{path}: a project has been read already. Leave out the options for reading a file.")
     return open_project(Project(path))
@@ -115,17 +122,25 @@ def reopened_if_changed(dam: Dam) -> Dam | None:
     return reopened(dam) if dam.project and dam.project.stamp() != dam.stamp else None
 
 
+def sample_settings(path: Path) -> DamSettings | None:
+    """The settings of the sample that this file belongs to, or None. A copy is known by its content."""
+    for settings, files in _SAMPLE_FILES.items():
+        if path.is_file() and any(filecmp.cmp(path, own, shallow=False) for own in files):
+            return settings
+    return None
+
+
 def is_sample(path: Path) -> bool:
-    """By content, so that a copy is called simulated too."""
-    return path.is_file() and any(filecmp.cmp(path, own, shallow=False) for own in (SAMPLE_FILE, SAMPLE_FORECASTS))
+    return sample_settings(path) is not None
 
 
-def open_sample(folder: Path) -> Dam:
-    """The sample as a project in a scratch folder, so that everything can be tried on it."""
-    project = Project(folder / f"sample{SUFFIX}", keeps_backups=False)
+def open_sample(folder: Path, *, hourly: bool = False) -> Dam:
+    """The daily or the hourly sample as a project in a scratch folder, so that everything can be tried on it."""
+    name, settings = ("hourly-sample", HOURLY_SAMPLE_SETTINGS) if hourly else ("sample", SAMPLE_SETTINGS)
+    project = Project(folder / f"{name}{SUFFIX}", keeps_backups=False)
     if not project.exists():
-        with project.changing(SAMPLE_SETTINGS, simulated=True) as db:
-            for path in (SAMPLE_FORECASTS, SAMPLE_FILE):
+        with project.changing(settings, simulated=True) as db:
+            for path in _SAMPLE_FILES[settings]:
                 given = read_file(path, need_level=False).observations
                 sources.add(db, path.name, given, digest=sources.digest_of(given))
     return open_project(project)
@@ -140,10 +155,10 @@ def _timed_readings(db: Connection, table: pd.DataFrame, moves: tuple[Move, ...]
     return TimedReadings(observations.in_force(db, blocks, {quantity.name for quantity in TIMED}))
 
 
-def _dam_in(export: Export, path: Path, options: ReadOptions, *, simulated: bool = False) -> Dam:
+def _dam_in(export: Export, path: Path, options: ReadOptions, sample: DamSettings | None = None) -> Dam:
     totals = running_totals(steps := steps_of(export.observations))
     readings = checked(days_of(export.observations, totals), refused=export.findings)
-    settings = SAMPLE_SETTINGS if simulated else DamSettings(name=export.dam or "")
+    settings, simulated = sample or DamSettings(name=export.dam or ""), sample is not None
     notices = (*export.notices, *notices_of(readings.days, totals), *doubts_about_totals(steps))
     sourced = partial(sourced_in_export, export, path.name)
     timed = TimedReadings(export.observations)

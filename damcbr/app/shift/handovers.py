@@ -172,7 +172,11 @@ def _release(advice: DayAdvice) -> OpenNow:
     dam = advice.dam
     if advice.for_now:
         return OpenNow(
-            gates=advice.gates_now, opening=advice.gate_opening_now, outflow=advice.outflow_now, move=dam.open_now.move
+            gates=advice.gates_now,
+            opening=advice.gate_opening_now,
+            outflow=advice.outflow_now,
+            openings=dam.open_now.openings,
+            move=dam.open_now.move,
         )
     row = dam.record.days.loc[pd.Timestamp(advice.date)]
     gates = None if pd.isna(row.gates) else int(row.gates)

@@ -14,18 +14,23 @@ _ROUNDING = 0.051  # m; a summed opening is shown with one decimal
 
 def check_lifts(settings: DamSettings, lifts: Sequence[float]) -> None:
     """Raise InputError for lifts, in m, that the dam's gates cannot have."""
-    count, height = settings.gate_count or MAX_GATES, settings.gate_height or MAX_LIFT
+    count = settings.gate_count or MAX_GATES
     if not lifts:
         raise InputError("No lift is given. Give one for each gate, such as 2, 2, 0, 1.5.")
     if len(lifts) > count:
         raise InputError(f"{len(lifts)} lifts are given, but the dam has at most {count} gates. Give one for each.")
     for gate, lift in enumerate(lifts, 1):
-        fault = f"The lift of gate {gate} is {_length(settings, lift)}"
-        if not math.isfinite(lift) or lift < 0:
-            raise InputError(f"{fault}. Give 0 for a shut gate, and more for an open one.")
-        if lift >= height + SHUT_LIFT:
-            limit = f"{setting('gate_height')} is" if settings.gate_height else "no gate lifts more than"
-            raise InputError(f"{fault}, but {limit} {_length(settings, height)}.")
+        check_lift(settings, gate, lift)
+
+
+def check_lift(settings: DamSettings, gate: int, lift: float) -> None:
+    """Raise InputError for a lift, in m, that this gate cannot have."""
+    fault, height = f"The lift of gate {gate} is {_length(settings, lift)}", settings.gate_height or MAX_LIFT
+    if not math.isfinite(lift) or lift < 0:
+        raise InputError(f"{fault}. Give 0 for a shut gate, and more for an open one.")
+    if lift >= height + SHUT_LIFT:
+        limit = f"{setting('gate_height')} is" if settings.gate_height else "no gate lifts more than"
+        raise InputError(f"{fault}, but {limit} {_length(settings, height)}.")
 
 
 def with_lifts(settings: DamSettings, release: Amounts, lifts: Sequence[float]) -> Amounts:

@@ -9,15 +9,16 @@ from damcbr.app.dam import Dam
 from damcbr.app.intake import readings
 from damcbr.app.intake.doubts import Doubt
 from damcbr.app.shift import decisions
+from damcbr.app.shift.move_checks import takes_lifts
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in
 from damcbr.gui.widgets.basics import Part, button, field, label, row
 from damcbr.gui.widgets.moment_fields import MomentFields
-from damcbr.gui.widgets.numbers import number_in, number_text
+from damcbr.gui.widgets.numbers import lifts_in, number_in, number_text
 from damcbr.present.intake.readings import last_level_line, series_text
 from damcbr.present.shift.moves import latest_level_line
 from damcbr.present.text.language import _
-from damcbr.quantities import GATES, LEVEL, MEASURED, QUANTITIES, RAIN, Quantity
+from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MEASURED, QUANTITIES, RAIN, Quantity
 from damcbr.store.history import Given
 from damcbr.telemetry.typed import as_date, parse_time
 
@@ -76,6 +77,8 @@ class ReadingDialog(TypingDialog):
             each.name: self._add_value(dam.units.title(each, names.get(each, "")), _("unknown")) for each in MEASURED
         }
         self.fields[GATES.name].setPlaceholderText(_("only if they were read; record a change as a move"))
+        self.lifts = self._add_value(dam.units.title(GATE_OPENING, _("Lifts")), _("gate 1 first, such as 2 2 0 1.5"))
+        self._form.setRowVisible(self.lifts, takes_lifts(dam))
         self.before, self.more = label(role="muted"), button(_("Other quantities"), self._show_all, "quiet")
         self._finish(row((self.before, 1), self.more))
         unrecorded = [each for each in MEASURED if dam.record.readings.days[each.name].isna().all()]
@@ -90,13 +93,17 @@ class ReadingDialog(TypingDialog):
         """The day and time, the values that were changed (m, mm, m³/s; NaN if cleared), and the operator."""
         day, clock = as_date(self.date.text()), parse_time(self.time.text())
         edited = {name: edit for name, edit in self.fields.items() if edit.text().strip() != self._held[name]}
-        if not edited:
+        if not edited and not self.lifts_typed():
             raise InputError(_("Nothing has changed. Type a level, rain or gates, or press Cancel."))
         changed = {name: self._value_in(edit, QUANTITIES[name]) for name, edit in edited.items()}
         return day, clock, changed, operator_in(self.operator)
 
+    def lifts_typed(self) -> list[float]:
+        """Each gate's lift in m, gate 1 first. Empty if none was typed."""
+        return [lift * self._dam.units.size(GATE_OPENING) for lift in lifts_in(self.lifts)]
+
     def _show_all(self) -> None:
-        for edit in self.fields.values():
+        for edit in (*self.fields.values(), self.lifts):
             self._form.setRowVisible(edit, True)
         self.more.hide()
 

@@ -34,9 +34,10 @@ class EditFlows(MoveFlows):
 
             def submit() -> None:
                 values, sure, replace = dialog.values(), dialog.sure.isChecked(), dialog.replace.isChecked()
+                lifts = dialog.lifts_typed()
                 self._save(
                     dialog,
-                    lambda dam: readings.type_reading(dam, *values, despite_doubts=sure, replace=replace),
+                    lambda dam: readings.type_reading(dam, *values, lifts=lifts, despite_doubts=sure, replace=replace),
                     _("The reading is saved."),
                     values[0],
                 )

@@ -467,6 +467,9 @@ MESSAGES = {
     Code.NOT_RECOGNISED: "No column was recognised as {roles:names}. Not used: {headers:headers}.",
     Code.NO_UNIT: '"{header}" was not read: add its unit to its header, such as ({unit}).',
     Code.UNCLEAR_NUMBERS: '"{header}" was not read: a sign in its numbers may mark decimals or thousands.',
+    Code.LIFTS_IN_PERCENT: (
+        "No lifts were read from {headers:headers}, as a percentage is not a length. Export them in m, cm or ft."
+    ),
     Code.NOT_A_GATE_COUNT: (
         'No gates were read: "{header}" is not a count of open gates. It may be their opening or flow.'
     ),

@@ -8,11 +8,22 @@ import pandas as pd
 
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
-from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MAX_GATES, MEASURED, QUANTITIES, Quantity, Summary
+from damcbr.quantities import (
+    GATE_OPENING,
+    GATES,
+    LEVEL,
+    MAX_GATES,
+    MAX_LIFT,
+    MEASURED,
+    QUANTITIES,
+    SHUT_LIFT,
+    Quantity,
+    Summary,
+)
 from damcbr.telemetry.cells import marks_shown_by
 from damcbr.telemetry.columns.column_units import row_factors, units_of
 from damcbr.telemetry.columns.companions import without_flagged
-from damcbr.telemetry.columns.labels import OPTIONAL, is_gate_travel, is_one_column_a_gate
+from damcbr.telemetry.columns.labels import OPTIONAL, is_gate_travel, is_one_column_a_gate, unit_of
 from damcbr.telemetry.columns.series_names import series_keys
 from damcbr.telemetry.columns.values import (
     UNREADABLE,
@@ -92,8 +103,9 @@ def read_measures(
             values, unknown = without_flagged(values, own.flags, str(own.flags.name), layout.title)
             notices += unknown
         measures.append(_as_rate(Measure(quantity, key, heading, unit, values, own.rows)))
-    others = [measure for measure in measures if measure.quantity is not GATES]
-    gates = _as_counts([each for each in measures if each.quantity is GATES], others, GATES.role in named, notices)
+    others = _with_lifts([measure for measure in measures if measure.quantity is not GATES], notices)
+    gates = [measure for measure in measures if measure.quantity is GATES]
+    gates = _counts_by_lifts(gates, others) or _as_counts(gates, others, GATES.role in named, notices)
     return [replace(each, values=without_impossible(each.values, each.quantity)) for each in others + gates], notices
 
 
@@ -162,6 +174,37 @@ def _check_level(level: Measure, cells: pd.Series) -> None:
             "If the column and the decimal mark are right, which unit is it in?"
         )
         raise Question("level_unit", tuple(unit for unit in ("ft", "cm", "mm") if unit != level.unit), prompt)
+
+
+def _is_lift(measure: Measure) -> bool:
+    return measure.quantity is GATE_OPENING and bool(measure.key.name)
+
+
+def _with_lifts(measures: list[Measure], notices: list[Notice]) -> list[Measure]:
+    """The measures, with shut gates at zero. Lifts that name no unit are left out if they cannot be in metres."""
+    unitless = [each for each in measures if _is_lift(each) and not unit_of(each.heading)]
+    if any(_usual_lift(each) > MAX_LIFT / 2 for each in unitless):
+        notices += [Notice(Code.NO_UNIT, header=each.heading.name, unit=GATE_OPENING.unit) for each in unitless]
+        measures = [each for each in measures if each not in unitless]
+    return [_shut_at_zero(each) if _is_lift(each) else each for each in measures]
+
+
+def _usual_lift(lift: Measure) -> float:
+    opened = lift.values.numbers[lift.values.numbers > 0]
+    return float(np.median(opened)) if len(opened) else 0.0
+
+
+def _shut_at_zero(lift: Measure) -> Measure:
+    numbers = lift.values.numbers
+    return replace(lift, values=replace(lift.values, numbers=np.where(np.abs(numbers) < SHUT_LIFT, 0.0, numbers)))
+
+
+def _counts_by_lifts(gates: list[Measure], others: list[Measure]) -> list[Measure]:
+    """Each gate as open or shut, if the columns that stand for the gates are all read as lifts."""
+    lifts = {each.heading: without_impossible(each.values, GATE_OPENING).numbers for each in others if _is_lift(each)}
+    if not all(gate.heading in lifts for gate in gates):
+        return []
+    return [replace(gate, values=Values(np.sign(lifts[gate.heading]), {})) for gate in gates]
 
 
 def _as_counts(gates: list[Measure], others: list[Measure], is_named: bool, notices: list[Notice]) -> list[Measure]:

@@ -19,6 +19,7 @@ from damcbr.telemetry.columns.labels import (
     role_of,
     unit_of,
 )
+from damcbr.telemetry.columns.lift_columns import lift_columns, percent_columns
 from damcbr.telemetry.dates.columns import date_columns
 from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.forecasts.labels import FORECAST_LABELS, forecast_labels, members_in
@@ -63,8 +64,14 @@ def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_leve
         others = [each for each in free if mentions(each.name, "rainfall") and each not in columns["rainfall"]]
         if others and columns["rainfall"]:
             notices.append(Notice(Code.NOT_A_STATION, headers=_names(others)))
+    lifts = lift_columns(found["gates"])
     if "gates" not in columns:
-        columns["gates"] = _gate_columns(found["gates"])
+        counts = [gate for gate in found["gates"] if gate not in lifts and not (lifts and _is_about_opening(gate))]
+        columns["gates"] = _gate_columns(counts) or lifts
+    if lifts:
+        columns.setdefault(GATE_OPENING.role, lifts)
+    elif in_percent := percent_columns(found["gates"]):
+        notices.append(Notice(Code.LIFTS_IN_PERCENT, headers=_names(in_percent)))
     found[GATE_OPENING.role] = _opening_columns(found["gates"], columns["gates"])
     for role in OPTIONAL:
         if role not in columns:
@@ -189,6 +196,10 @@ def _gate_columns(gates: list[Heading]) -> list[Heading]:
         prompt = "Several columns describe gates. Which one counts the open gates? If you name several, they are added."
         raise Question("gates", _names(gates), prompt)
     return gates
+
+
+def _is_about_opening(gate: Heading) -> bool:
+    return is_gate_travel(gate) or mentions(gate.name, "gate_opening")
 
 
 def _opening_columns(about_gates: list[Heading], counts: list[Heading]) -> list[Heading]:

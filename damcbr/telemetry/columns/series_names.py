@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from damcbr.quantities import RAIN, Across, Quantity
+from damcbr.quantities import MAX_GATES, RAIN, Across, Quantity
 from damcbr.telemetry.columns.labels import hours_covered, label_of, unit_of
 from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.observations import Form, SeriesKey
@@ -32,10 +32,29 @@ def at_station(key: SeriesKey, station: str) -> SeriesKey:
     return key._replace(name=_joined(key.name, without(station, "rainfall") or fold(station)))
 
 
+def gate_number(name: str) -> int | None:
+    """The number, from 1, of the one gate that a header or a series names. Gate A is 1. None for any other name."""
+    about = "gates", "gate_opening", "gate_travel", "gate_kind", "spill", "open"
+    mark = without(name, *about)
+    if re.fullmatch("[a-z]", mark):
+        return ord(mark) - ord("a") + 1
+    return int(mark) if re.fullmatch(r"\d{1,3}", mark) and 0 < int(mark) <= MAX_GATES else None
+
+
+def gate_of(heading: Heading) -> int | None:
+    """The number of the one gate that a column is about, or None."""
+    return gate_number(_without_unit(heading))
+
+
+def gate_key(quantity: Quantity, number: int) -> SeriesKey:
+    """The series of one gate, as a header such as "Gate 2" names it."""
+    return SeriesKey(quantity.name, _joined(quantity.name, str(number)))
+
+
 def _key(quantity: Quantity, heading: Heading, *, is_alone: bool) -> SeriesKey:
     words = _without_unit(heading)
     if quantity is not RAIN:
-        is_whole_dam = is_alone and not _NUMBERED.search(words)
+        is_whole_dam = is_alone and not _NUMBERED.search(words) and not gate_of(heading)
         place = without(words, "gates", "gate_opening", "spill", "open")
         return SeriesKey(quantity.name, "" if is_whole_dam else _joined(quantity.name, place or words))
     form = Form.PLAIN
