@@ -209,6 +209,8 @@ class Code(StrEnum):
 
     # Keeping a project safe
     NO_BACKUP = "no-backup", _CAUTION
+    OLDER_COPY = "older-copy", _CAUTION
+    LATER_KEPT = "later-kept", _CAUTION
     TYPED_OVER = "typed-over", _CAUTION
 
     # Scenarios
@@ -294,10 +296,13 @@ class Code(StrEnum):
     NO_UNIT = "no-unit"
     UNCLEAR_NUMBERS = "unclear-numbers"
     NOT_A_GATE_COUNT = "not-a-gate-count"
+    LIFTS_IN_PERCENT = "lifts-in-percent"
     RUNNING_TOTAL = "running-total"
     MAY_BE_TOTAL = "may-be-total", _CAUTION
     PART_DAYS = "part-days"
     FORECASTS_SKIPPED = "forecasts-skipped", _CAUTION
+    FORECAST_UNREADABLE = "forecast-unreadable", _CAUTION
+    FORECAST_NOT_A_TOTAL = "forecast-not-a-total", _CAUTION
 
 
 @dataclass(frozen=True, init=False)

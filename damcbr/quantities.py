@@ -27,6 +27,8 @@ VOLUME_UNITS = {
 }
 
 MAX_GATES = 150
+MAX_LIFT = 50.0  # m, of one gate
+SHUT_LIFT = 0.01  # m; the sensor of a shut gate reads less than this, either way
 MAX_RAIN = 1_900.0  # the world record for a day is 1,825 mm
 SAME = 1e-6  # values no further apart than this are one value
 _LEVELS = (-450.0, 6_000.0)  # the Dead Sea lies at about -430 m
@@ -100,6 +102,10 @@ SPILL = Quantity("spill", "spill", FLOW_UNITS, (0, _AMAZON), Summary.MEAN, Acros
 GATE_OPENING = Quantity("gate_opening", "gate_opening", LEVEL_UNITS, (0, 2_000), across=Across.SUM)
 STORAGE = Quantity("storage", "storage", VOLUME_UNITS, (0, 3_000_000))
 RULE_CURVE = Quantity("rule_curve", "rule_curve", LEVEL_UNITS, _LEVELS)
+UPSTREAM_OUTFLOW = Quantity("upstream_outflow", "upstream_outflow", FLOW_UNITS, (0, _AMAZON), Summary.MEAN)
+DOWNSTREAM_LEVEL = Quantity("downstream_level", "downstream_level", LEVEL_UNITS, _LEVELS)
+# A tide can turn the river below.
+DOWNSTREAM_FLOW = Quantity("downstream_flow", "downstream_flow", FLOW_UNITS, (-_AMAZON, _AMAZON), Summary.MEAN)
 RAIN_FORECAST = Quantity("rain_forecast", "rainfall_forecast", RAIN_UNITS, RAIN.limits, forecast_of=RAIN)
 INFLOW_FORECAST = Quantity("inflow_forecast", "inflow_forecast", FLOW_UNITS, INFLOW.limits, forecast_of=INFLOW)
 

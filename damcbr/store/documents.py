@@ -1,5 +1,6 @@
 """What a project keeps as JSON: the dam's settings, how each kind of file is read, and scenarios."""
 
+from dataclasses import asdict
 from sqlite3 import Connection
 from typing import Any, TypeVar
 
@@ -26,7 +27,11 @@ def settings(db: Connection) -> DamSettings:
 
 
 def save_settings(db: Connection, new: DamSettings) -> None:
-    db.execute("UPDATE dam SET settings = ?", (to_json(new),))
+    """Only the settings that change are written, so that those of a later release stay as they are."""
+    stored = msgspec.json.decode(db.execute("SELECT settings FROM dam").fetchone()[0])
+    before, after = asdict(settings(db)), asdict(new)
+    changes = {name: value for name, value in after.items() if value != before[name]}
+    db.execute("UPDATE dam SET settings = ?", (to_json(stored | changes),))
 
 
 def is_simulated(db: Connection) -> bool:

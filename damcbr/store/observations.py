@@ -3,11 +3,12 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 from sqlite3 import Connection
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import msgpack
 
 from damcbr.quantities import QUANTITIES
 from damcbr.series.changes import Held
@@ -38,6 +39,16 @@ def blocks_from(db: Connection, source: int) -> Blocks:
     return frozenset(block for (block,) in db.execute("SELECT block FROM observations WHERE source = ?", (source,)))
 
 
+def spans(db: Connection, after: int) -> Iterator[tuple[int, str, int, int, int]]:
+    """For what later sources than this gave: the source, the quantity, how many values, and the first and last time."""
+    # Rows are only ever added, so those of the latest sources are found without reading the rest.
+    named, rows = keys(db), db.execute("SELECT source, series, declined, packed FROM observations ORDER BY rowid DESC")
+    for source, series, declined, packed in takewhile(lambda row: row[0] > after, rows):
+        if named[series].is_reading and not declined:
+            times = _unpacked(packed).times
+            yield source, named[series].quantity, len(times), int(times[0]), int(times[-1])
+
+
 def around(blocks: Blocks, margin: int = 1) -> Blocks:
     return frozenset(block + step for block in blocks for step in range(-margin, margin + 1))
 
@@ -58,6 +69,15 @@ def add(db: Connection, source: int, given: Observations, *, declined: bool = Fa
     db.executemany("INSERT INTO observations VALUES (?, ?, ?, ?, ?)", rows)
 
 
+def rewrite(db: Connection, key: SeriesKey, layer: Layer) -> None:
+    """For a migration: put this in the place of all that the layer's source gave for the series."""
+    number = next(number for number, named in keys(db).items() if named == key)
+    where = "source = ? AND series = ? AND declined = ? AND block BETWEEN ? AND ?"
+    first, last = (layer.series.times[[0, -1]] // _BLOCK).tolist()
+    db.execute(f"DELETE FROM observations WHERE {where}", (layer.source, number, layer.is_declined, first, last))
+    add(db, layer.source, {key: layer.series}, declined=layer.is_declined)
+
+
 def layers(
     db: Connection, blocks: Blocks | None = None, quantities: Container[str] = QUANTITIES
 ) -> dict[SeriesKey, list[Layer]]:
@@ -68,7 +88,7 @@ def layers(
     for span in [(-(2**62), 2**62)] if blocks is None else _spans(blocks):
         for series, source, typed, undone, declined, packed in db.execute(query, span):
             if named[series].quantity in quantities:
-                found[named[series]].append(Layer(source, typed, undone, declined, _unpacked(packed)))
+                found[named[series]].append(Layer(source, bool(typed), bool(undone), bool(declined), _unpacked(packed)))
     return found
 
 
@@ -95,6 +115,24 @@ def held(db: Connection, blocks: Blocks) -> Held:
         if filed := [layer.series.known() for layer in of_series if not layer.is_typed and not layer.is_undone]:
             from_files[key] = latest(filed)[0]
     return Held(nonempty(current), nonempty(from_files), nonempty(typed))
+
+
+def bundled(given: Observations) -> dict[int, bytes]:
+    """For each block, all these series in one value."""
+    by_block = defaultdict(list)
+    for key, series in given.items():
+        for block, part in _by_block(series):
+            by_block[block].append((key, _packed(part)))
+    return {block: msgpack.encode(parts) for block, parts in by_block.items()}
+
+
+def unbundled(bundles: Iterable[bytes]) -> Observations:
+    """The series in what `bundled` gave for some blocks, in their order."""
+    parts = defaultdict(list)
+    for bundle in filter(None, bundles):
+        for key, packed in msgpack.decode(bundle, type=list[tuple[SeriesKey, bytes]]):
+            parts[key].append(_unpacked(packed))
+    return {key: latest(series)[0] for key, series in parts.items()}
 
 
 def _by_block(series: TimeSeries) -> Iterator[tuple[int, TimeSeries]]:

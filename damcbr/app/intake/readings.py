@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
+from itertools import islice
 from sqlite3 import Connection
 
 import numpy as np
@@ -12,6 +13,7 @@ import pandas as pd
 from damcbr.app import clock as wall_clock
 from damcbr.app.dam import Dam
 from damcbr.app.intake.doubts import Doubt, doubts_text
+from damcbr.app.intake.typed_lifts import following_a_lift, values_of_lifts
 from damcbr.app.intake.typing_over import Typed, replaced
 from damcbr.app.shift.move_checks import USUAL_READING_TIME, check_gates
 from damcbr.errors import InputError
@@ -21,14 +23,14 @@ from damcbr.present.project import log as wording
 from damcbr.present.text.formats import name_text
 from damcbr.present.text.language import _
 from damcbr.present.text.sentences import text_of, texts_of
-from damcbr.quantities import GATES, MEASURED, QUANTITIES, Quantity, Summary
+from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MEASURED, QUANTITIES, Summary
 from damcbr.series.quality import check
-from damcbr.store import days, log, sources
+from damcbr.series.slips import last_good_before, slip_notice
+from damcbr.store import days, log, observations, sources
 from damcbr.store.history import Given, Standing, history
 from damcbr.store.log import Entry, EntryKind
 from damcbr.telemetry.findings import Finding
-from damcbr.telemetry.limits import MAX_LEAD
-from damcbr.telemetry.observations import DAY, SeriesKey, TimeSeries, date_of, time_of
+from damcbr.telemetry.observations import DAY, NOTHING, Observations, SeriesKey, TimeSeries, date_of, time_of
 
 _EARLIEST = date(1800, 1, 1)
 _OF_MOVES = (Code.DECISION_STANDS, Code.READ_AFTER_MOVE)
@@ -45,11 +47,6 @@ def moment_to_add(dam: Dam) -> datetime:
     return wall_clock.now().replace(second=0, microsecond=0)
 
 
-def moment_of_issue(dam: Dam) -> datetime:
-    """Of a forecast that is typed now; on the sample, its last morning."""
-    return moment_to_add(dam) - timedelta(days=dam.simulated)
-
-
 def history_of(dam: Dam, day: date) -> list[Given]:
     with dam.stored().reading() as db:
         return history(db, day)
@@ -59,8 +56,8 @@ def held_values(dam: Dam, day: date, clock: time | None) -> dict[str, float]:
     """What typing at this time would replace, by quantity: with no time, the day's own values. NaN where none."""
     if clock is None:
         return dam.record.readings.days.reindex([pd.Timestamp(day)]).iloc[0].to_dict()
-    held = {(given.key, given.time): given.value for given in _in_force(history_of(dam, day))}
-    return {each.name: held.get((SeriesKey(each.name), time_of(day, clock, each)), math.nan) for each in MEASURED}
+    held = {(given.key, given.time): given.value for given in in_force(history_of(dam, day))}
+    return {each.name: held.get((SeriesKey(each.name), time_of(day, clock)), math.nan) for each in MEASURED}
 
 
 def type_reading(
@@ -70,24 +67,29 @@ def type_reading(
     values: Mapping[str, float],
     operator: str,
     *,
+    lifts: Sequence[float] = (),
     despite_doubts: bool = False,
     replace: bool = False,
 ) -> None:
     """Values by quantity, in m, mm and m³/s; NaN makes one unknown. Rain is the day's so far, over the whole dam.
 
-    With a time they are readings at that time. With none they correct the day as a whole.
+    With a time they are readings at that time. With none they correct the day as a whole. `lifts` are each
+    gate's in m, gate 1 first, and also give the gates that are open.
     """
     last = next((move for move in reversed(dam.moves) if move.day == day and move.gates is not None), None)
-    if GATES.name in values and last and not (clock and (last.time or last.made_by)):
+    if (GATES.name in values or lifts) and last and not (clock and (last.time or last.made_by)):
         raise InputError(f"The gates of {day} are a recorded decision. Correct that move, or record another.")
     old, typed = held_values(dam, day, clock), Typed()
-    changes = [(SeriesKey(name), time_of(day, clock, QUANTITIES[name]), old[name], new) for name, new in values.items()]
+    changes = [(SeriesKey(name), time_of(day, clock), old[name], new) for name, new in values.items()]
+    if lifts:
+        changes = [change for change in changes if change[0].quantity not in (GATES.name, GATE_OPENING.name)]
+        changes += _changes_of_lifts(dam, day, clock, lifts, values)
     asked = {(key, when): value for key, when, _, value in changes}
-    with _typing(dam, day, asked, replace or despite_doubts, whole_day=clock is None) as db:
-        held = _in_force(history(db, day))
+    with typing(dam, day, asked, replace or despite_doubts, whole_day=clock is None) as db:
+        held = in_force(history(db, day))
         for key, when, _old, value in changes:
-            typed |= {(key, when): value} if clock else _for_whole_day(QUANTITIES[key.quantity], when, value, held)
-        _store(
+            typed |= {(key, when): value} if clock else _for_whole_day(key, when, value, held)
+        store_typed(
             db,
             dam,
             day,
@@ -103,25 +105,10 @@ def correct(
     """One observation, such as one station's rain or one day of a forecast. NaN takes it back."""
     day, summary = date_of(given.time // DAY), typing_summary([(given.key, given.time, given.value, value)], dam.units)
     typed = {(given.key, given.time): value}
-    with _typing(dam, day, typed, replace or despite_doubts) as db:
-        _store(db, dam, day, typed, Entry(EntryKind.TYPED, operator, summary, day), despite_doubts)
-
-
-def type_forecast(
-    dam: Dam, issued: datetime, values: Mapping[str, Sequence[float]], operator: str, *, replace: bool = False
-) -> None:
-    """By forecast quantity, its value on each day after the day of issue."""
-    if any(len(of_days) > MAX_LEAD for of_days in values.values()):
-        raise InputError(f"A forecast looks at most {MAX_LEAD} days ahead. Give fewer values.")
-    typed = {
-        (SeriesKey(name, str(lead)), time_of(issued.date(), issued.time(), QUANTITIES[name])): value
-        for name, of_days in values.items()
-        for lead, value in enumerate(of_days, 1)
-    }
-    with _typing(dam, issued.date(), typed, replace) as db:
-        old = {(given.key, given.time): given.value for given in _in_force(history(db, issued.date()))}
-        summary = typing_summary([(*at, old.get(at, math.nan), value) for at, value in typed.items()], dam.units)
-        _store(db, dam, issued.date(), typed, Entry(EntryKind.TYPED, operator, summary, issued.date()), False)
+    with typing(dam, day, typed, replace or despite_doubts) as db:
+        following = following_a_lift(dam.settings, given, value, in_force(history(db, day)))
+        typed |= {(key, given.time): new for key, new in following.items()}
+        store_typed(db, dam, day, typed, Entry(EntryKind.TYPED, operator, summary, day), despite_doubts)
 
 
 def overrule(dam: Dam, finding: Finding, operator: str, reason: str = "") -> None:
@@ -149,10 +136,11 @@ def leave_out(dam: Dam, day: date, left_out: bool, operator: str, reason: str = 
 
 
 @contextmanager
-def _typing(dam: Dam, day: date, typed: Typed, agreed: bool, *, whole_day: bool = False) -> Iterator[Connection]:
+def typing(dam: Dam, day: date, typed: Typed, agreed: bool, *, whole_day: bool = False) -> Iterator[Connection]:
     """A change that is taken back if it replaces a value unasked. A doubt shows that too, so one answer serves both."""
     with dam.stored().changing() as db:
-        shown = texts_of(replaced(db, day, typed, _in_force(history(db, day)), whole_day=whole_day), dam.units)
+        lost = replaced(db, day, typed, in_force(history(db, day)), whole_day=whole_day)
+        shown = texts_of(islice(lost, len(MEASURED)), dam.units)  # a forecast may replace thousands
         try:
             yield db
         except Doubt as doubt:
@@ -161,13 +149,24 @@ def _typing(dam: Dam, day: date, typed: Typed, agreed: bool, *, whole_day: bool 
             raise Replacement(" ".join([*shown, _("Confirm that, or check the day.")]))
 
 
-def _in_force(given: Iterable[Given]) -> list[Given]:
+def in_force(given: Iterable[Given]) -> list[Given]:
     return [each for each in given if each.standing is Standing.IN_FORCE and not math.isnan(each.value)]
 
 
-def _for_whole_day(quantity: Quantity, start: int, value: float, held: list[Given]) -> Typed:
+def _changes_of_lifts(
+    dam: Dam, day: date, clock: time | None, lifts: Sequence[float], beside: Mapping[str, float]
+) -> list[tuple[SeriesKey, int, float, float]]:
+    """Each series that the lifts give, with its time, its old value and its new one."""
+    held, when = in_force(history_of(dam, day)), time_of(day, clock)
+    in_order = sorted(held, key=lambda given: given.time)
+    old = {given.key: given.value for given in in_order if clock is None or given.time == when}
+    new = values_of_lifts(dam.settings, lifts, beside, held)
+    return [(key, when, old.get(key, math.nan), value) for key, value in new.items()]
+
+
+def _for_whole_day(key: SeriesKey, start: int, value: float, held: list[Given]) -> Typed:
     """What makes this the day's value. The day's earlier levels stay, and so do its stations and gates."""
-    key, of_quantity = SeriesKey(quantity.name), [given for given in held if given.key.quantity == quantity.name]
+    quantity, of_quantity = QUANTITIES[key.quantity], [given for given in held if given.key.quantity == key.quantity]
     if math.isnan(value):
         return {(key, start): value} | {(given.key, given.time): value for given in of_quantity}
     times = [given.time for given in of_quantity if given.key == key]
@@ -176,7 +175,7 @@ def _for_whole_day(quantity: Quantity, start: int, value: float, held: list[Give
     return {(key, time): math.nan for time in times} | {(key, start): value}
 
 
-def _store(db: Connection, dam: Dam, day: date, typed: Typed, entry: Entry, despite_doubts: bool) -> None:
+def store_typed(db: Connection, dam: Dam, day: date, typed: Typed, entry: Entry, despite_doubts: bool) -> None:
     """The checks judge the project as it then is. A doubt takes the whole change back."""
     _refuse_impossible(dam, day, typed)
     before, given = days.current(db).findings, {}
@@ -191,10 +190,24 @@ def _store(db: Connection, dam: Dam, day: date, typed: Typed, entry: Entry, desp
     names = {name for quantity in quantities for name in (quantity.name, quantity.peak)}
     judged = check(after.table, log.vouched(db)).with_gate_count(dam.settings.gate_count)
     doubts = [found for found in judged.findings if found.day == day and found.field in names]
-    if doubts and not despite_doubts:
-        raise Doubt(doubts_text(dam, doubts))
+    if (asked := doubts or _slips_among(db, day, given)) and not despite_doubts:
+        raise Doubt(doubts_text(dam, asked))
     for finding in doubts:
         _vouch(db, dam, after.table, finding, entry.operator, wording.CONFIRMED_WHEN_TYPED)
+
+
+def _slips_among(db: Connection, day: date, given: Observations) -> list[Finding]:
+    """The typed levels that do not follow from the readings just before them."""
+    key = SeriesKey(LEVEL.name)
+    if key not in given:
+        return []
+    blocks = observations.around(observations.blocks_of(given))
+    levels = observations.in_force(db, blocks, [LEVEL.name]).get(key, NOTHING)
+    last_good = last_good_before(levels, allow_floods=False)
+    return [
+        Finding(day, LEVEL.name, f"{levels.values[at]:.10g}", slip_notice(*levels.values[[at, last_good[at]]]), True)
+        for at in np.flatnonzero(np.isin(levels.times, given[key].times) & (last_good >= 0))
+    ]
 
 
 def _vouch(db: Connection, dam: Dam, table: pd.DataFrame, finding: Finding, operator: str, reason: str) -> None:

@@ -1,13 +1,14 @@
 """Numbers and dates in words, in the dam's display units."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
 
 from damcbr.dam.settings import DamSettings, Stage
 from damcbr.present.text.language import N_, _, current, is_english, ngettext, own_digits
-from damcbr.quantities import GATE_OPENING, INFLOW, LEVEL, RAIN, RULE_CURVE, Quantity
+from damcbr.quantities import DOWNSTREAM_LEVEL, GATE_OPENING, INFLOW, LEVEL, RAIN, RULE_CURVE, Quantity
 
 UNKNOWN = N_("unknown")
 # Not strftime's, which follow the computer's language once Qt has started.
@@ -28,6 +29,9 @@ _OWN_NAMES = {
     N_("gate opening"),
     N_("storage"),
     N_("rule curve"),
+    N_("upstream outflow"),
+    N_("downstream level"),
+    N_("downstream flow"),
     N_("rain forecast"),
     N_("rainfall forecast"),
     N_("inflow forecast"),
@@ -37,10 +41,13 @@ _OWN_NAMES = {
     N_("rise"),
     N_("date"),
     N_("issued"),
+    N_("lead"),
+    N_("member"),
     N_("dam"),
     N_("alert level"),
     N_("warning level"),
     N_("danger level"),
+    N_("lowest level"),
     N_("crest level"),
     N_("at least"),
     N_("at most"),
@@ -61,7 +68,8 @@ class Units:
 
     def unit(self, quantity: Quantity) -> str:
         """The one that the quantity is shown and typed in."""
-        chosen = {LEVEL: self.level_unit, RULE_CURVE: self.level_unit, RAIN: self.rain_unit}
+        lengths = (LEVEL, RULE_CURVE, GATE_OPENING, DOWNSTREAM_LEVEL)
+        chosen = dict.fromkeys(lengths, self.level_unit) | {RAIN: self.rain_unit}
         return chosen.get(quantity.forecast_of or quantity, quantity.unit)
 
     def size(self, quantity: Quantity) -> float:
@@ -106,7 +114,12 @@ class Units:
         return self.amount(INFLOW, rounded_flow(flow))
 
     def opening(self, metres: float) -> str:
-        return f"{own_digits(f'{metres:.1f}')} {GATE_OPENING.unit}"
+        return f"{own_digits(f'{metres / self.size(GATE_OPENING):.1f}')} {self.unit(GATE_OPENING)}"
+
+    def lifts(self, metres: Sequence[float]) -> str:
+        """Each gate's lift, such as "2 / 2 / 0 / 1.5 m". Commas would not do where they mark decimals."""
+        shown = (own_digits(f"{round(lift / self.size(GATE_OPENING), 2):g}") for lift in metres)
+        return f"{' / '.join(shown)} {self.unit(GATE_OPENING)}"
 
     def rise(self, metres: float) -> str:
         if math.isnan(metres):

@@ -293,6 +293,11 @@ MESSAGES = {
     Code.WARNED_AFTER: "Too late for {name}: told {minutes:minutes} after the release began.",
     Code.EARLIER_THAN_TOLD: "The release begins {minutes:minutes} earlier than the warning said.",
     # Keeping a project safe
+    Code.OLDER_COPY: (
+        "This file is an older copy of the project. Log entries that only its backups hold: {count}. "
+        "A restore brings them back, if it comes before any other change."
+    ),
+    Code.LATER_KEPT: "This file was an older copy of the project. The later one, with its log, is kept as {place}.",
     Code.NO_BACKUP: (
         "The change is saved, but no backup could be written to {place} ({cause}). Check that place and its free space."
     ),
@@ -460,6 +465,9 @@ MESSAGES = {
     Code.NOT_RECOGNISED: "No column was recognised as {roles:names}. Not used: {headers:headers}.",
     Code.NO_UNIT: '"{header}" was not read: add its unit to its header, such as ({unit}).',
     Code.UNCLEAR_NUMBERS: '"{header}" was not read: a sign in its numbers may mark decimals or thousands.',
+    Code.LIFTS_IN_PERCENT: (
+        "No lifts were read from {headers:headers}, as a percentage is not a length. Export them in m, cm or ft."
+    ),
     Code.NOT_A_GATE_COUNT: (
         'No gates were read: "{header}" is not a count of open gates. It may be their opening or flow.'
     ),
@@ -469,7 +477,7 @@ MESSAGES = {
         'add "cumulative" to its header, and undo any import of it.'
     ),
     Code.PART_DAYS: "The readings of {quantity:name} cover only part of the day on {days:days}.",
-    Code.FORECASTS_SKIPPED: (
-        "Skipped {count:,} forecast values that cannot be true, or are not for the {days} days after their issue."
-    ),
+    Code.FORECASTS_SKIPPED: "Skipped {count:,} forecast values that are not for the {days} days after their issue.",
+    Code.FORECAST_UNREADABLE: "Skipped {count:,} forecast values that are not numbers, or cannot be true.",
+    Code.FORECAST_NOT_A_TOTAL: '"{series}" falls at times, so it is no running total. Each value was read as new rain.',
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
-from damcbr.quantities import BY_ROLE, GATE_OPENING, LEVEL, LEVEL_UNITS
+from damcbr.quantities import BY_ROLE, DOWNSTREAM_LEVEL, GATE_OPENING, LEVEL_UNITS
 from damcbr.telemetry.cells import looks_like_value
 from damcbr.telemetry.columns.labels import (
     EXPECTED,
@@ -19,8 +19,10 @@ from damcbr.telemetry.columns.labels import (
     role_of,
     unit_of,
 )
-from damcbr.telemetry.dates.columns import date_columns, issue_column
+from damcbr.telemetry.columns.lift_columns import lift_columns, percent_columns
+from damcbr.telemetry.dates.columns import date_columns
 from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.forecasts.labels import FORECAST_LABELS, forecast_labels, members_in
 from damcbr.telemetry.options import ONE_COLUMN_ONLY, Question, ReadOptions
 from damcbr.telemetry.units import RATE_UNITS
 from damcbr.telemetry.words import fold, mentions, without
@@ -37,10 +39,9 @@ class Roles:
 def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_level: bool) -> Roles:
     columns = named_columns(headings, options)
     free = [heading for heading in headings if not any(heading in named for named in columns.values())]
-    if "issued" not in columns:
-        has_level = columns.get(LEVEL.role) or any(role_of(heading) == LEVEL.role for heading in free)
-        columns["issued"] = [] if has_level or need_level else issue_column(free)
-        free = [heading for heading in free if heading not in columns["issued"]]
+    may_be_forecast = not need_level or columns.get("issued")
+    columns |= forecast_labels(free, columns) if may_be_forecast else {role: [] for role in FORECAST_LABELS}
+    free = [heading for heading in free if not any(heading in columns[role] for role in FORECAST_LABELS)]
     if "date" not in columns:
         columns["date"] = date_columns(free)
     if not columns["date"]:
@@ -54,7 +55,7 @@ def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_leve
         columns["water_level"] = _level_column(found["water_level"], options.dam)
     unused = [heading for heading in free if has_numbers(heading) and not seems[heading]]
     if need_level and not columns["water_level"]:
-        raise _no_level(unused, headings)
+        raise _no_level([*unused, *found[DOWNSTREAM_LEVEL.role]], headings)
     rivals = [heading for heading in found["water_level"] if heading not in columns["water_level"]]
     found = {role: _not_of_rivals(found[role], columns["water_level"], rivals) for role in found}
     notices = []
@@ -63,12 +64,19 @@ def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_leve
         others = [each for each in free if mentions(each.name, "rainfall") and each not in columns["rainfall"]]
         if others and columns["rainfall"]:
             notices.append(Notice(Code.NOT_A_STATION, headers=_names(others)))
+    lifts = lift_columns(found["gates"])
     if "gates" not in columns:
-        columns["gates"] = _gate_columns(found["gates"])
+        counts = [gate for gate in found["gates"] if gate not in lifts and not (lifts and _is_about_opening(gate))]
+        columns["gates"] = _gate_columns(counts) or lifts
+    if lifts:
+        columns.setdefault(GATE_OPENING.role, lifts)
+    elif in_percent := percent_columns(found["gates"]):
+        notices.append(Notice(Code.LIFTS_IN_PERCENT, headers=_names(in_percent)))
     found[GATE_OPENING.role] = _opening_columns(found["gates"], columns["gates"])
     for role in OPTIONAL:
         if role not in columns:
             are_parts = role not in ONE_COLUMN_ONLY and is_one_column_a_gate(found[role])
+            are_parts |= bool(columns["issued"] and members_in(found[role]))
             columns[role] = found[role] if len(found[role]) == 1 or are_parts else []
             if found[role] and not columns[role]:
                 notices.append(Notice(Code.SEVERAL_COLUMNS, role=role, headers=_names(found[role])))
@@ -188,6 +196,10 @@ def _gate_columns(gates: list[Heading]) -> list[Heading]:
         prompt = "Several columns describe gates. Which one counts the open gates? If you name several, they are added."
         raise Question("gates", _names(gates), prompt)
     return gates
+
+
+def _is_about_opening(gate: Heading) -> bool:
+    return is_gate_travel(gate) or mentions(gate.name, "gate_opening")
 
 
 def _opening_columns(about_gates: list[Heading], counts: list[Heading]) -> list[Heading]:
