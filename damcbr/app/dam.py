@@ -8,17 +8,14 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from damcbr.app.dam_state import DamState
+from damcbr.app.intake import later_readings
 from damcbr.app.intake.observations import observations_frame, readings_frame
-from damcbr.app.shift import advice
+from damcbr.app.shift import advice, release_flows
 from damcbr.app.shift.advice import DayAdvice
-from damcbr.app.studies.replays import FloodReplay, replay
-from damcbr.app.studies.reviews import POLICIES, FloodReview, review
-from damcbr.app.studies.scenarios import WhatIf, level_backtest, what_if
-from damcbr.app.studies.track_records import TrackRecord, track_record
 from damcbr.cbr import DEFAULT_INDEX
-from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.precedents.models import DEFAULT_MODEL
+from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.setting_values import changed, far_levels
 from damcbr.dam.settings import HOLDS
 from damcbr.dam.studies.plans import ReleaseKind
@@ -29,6 +26,10 @@ if TYPE_CHECKING:
 
     from damcbr.app.shift.decisions import Recorded
     from damcbr.app.shift.handovers import HandOver
+    from damcbr.app.studies.replays import FloodReplay
+    from damcbr.app.studies.reviews import FloodReview
+    from damcbr.app.studies.scenarios import WhatIf
+    from damcbr.app.studies.track_records import TrackRecord
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,12 +55,20 @@ class Dam(DamState):
         index: str = DEFAULT_INDEX,
         changes: Mapping[str, float] | None = None,
     ) -> DayAdvice:
-        """As on the morning of `date`, or for now. `changes` asks what the advice would be with other readings.
+        """As at a time, as on the morning of a date, or for now. `changes` asks about other readings.
 
-        `forecast` is the rain (mm) and `inflow_forecast` the inflow (m³/s) on each following day. With neither, the
-        forecasts that were kept count.
+        `forecast` is the rain (mm) and `inflow_forecast` the inflow (m³/s): a list by day, a Series by time, or a
+        DataFrame by time with a column for each member. With neither, the forecasts that were kept count.
         """
         return advice.advise(self, date, model, index, changes, advice.typed_forecast(forecast, inflow_forecast))
+
+    def with_readings(self, frame: pd.DataFrame) -> "Dam":
+        """The same dam with later rows, which are read as `open_dam` reads a DataFrame. Nothing is saved."""
+        return later_readings.with_readings(self, frame)
+
+    def discharge(self, level: float, openings: Any) -> float:
+        """What the gates pass at this level, in m³/s, with each gate's lift in m."""
+        return release_flows.discharge(self, level, openings)
 
     def backtest(self, *, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX, k: int | None = None) -> pd.DataFrame:
         """What `advise` gives for each day with readings; or would give with `k` precedents."""
@@ -67,6 +76,8 @@ class Dam(DamState):
 
     def backtest_levels(self, progress: Progress | None = None) -> pd.DataFrame:
         """The level projected on each day for the next three, given the rain and the release that followed."""
+        from damcbr.app.studies.scenarios import level_backtest  # the studies load only when asked for
+
         return level_backtest(self, progress)
 
     def whatif(
@@ -80,11 +91,13 @@ class Dam(DamState):
         opening: Any = None,
         outflow: Any = None,
         keep_under: float | None = None,
-    ) -> WhatIf:
+    ) -> "WhatIf":
         """The level after this date under a plan, under the least release that keeps it under a level, or the advice.
 
         `rain` and `inflow` are taken as given. `forecast` is rain that is uncertain; by default it is the kept one.
         """
+        from damcbr.app.studies.scenarios import what_if
+
         water = {"rain": rain, "inflow": inflow, "forecast": forecast}
         return what_if(self, date, water, dict(zip(ReleaseKind, (gates, opening, outflow), strict=True)), keep_under)
 
@@ -99,11 +112,13 @@ class Dam(DamState):
         policy: str | None = None,
         keep_under: float | None = None,
         progress: Progress | None = None,
-    ) -> FloodReplay:
+    ) -> "FloodReplay":
         """Past days under a release for each day after the first, or under the policy "advice" or "hindsight".
 
         Hindsight stays under `keep_under`, which by default is the real peak.
         """
+        from damcbr.app.studies.replays import replay
+
         plans = dict(zip(ReleaseKind, (gates, opening, outflow), strict=True))
         return replay(self, start, end, plans, policy, keep_under, progress)
 
@@ -112,22 +127,26 @@ class Dam(DamState):
         start: Any = None,
         end: Any = None,
         *,
-        policies: Any = tuple(POLICIES),
+        policies: Any = ("advice", "hindsight"),
         gates: Any = None,
         opening: Any = None,
         outflow: Any = None,
         keep_under: float | None = None,
         progress: Progress | None = None,
-    ) -> FloodReview:
+    ) -> "FloodReview":
         """A flood as it was, beside the policies and any plan of your own. It can `save(path)` as a PDF.
 
         One date gives the flood around that day, and none the newest. `policies=()` leaves only what was done.
         """
+        from damcbr.app.studies.reviews import review
+
         plans = dict(zip(ReleaseKind, (gates, opening, outflow), strict=True))
         return review(self, start, end, policies, plans, keep_under, progress)
 
-    def floods(self, progress: Progress | None = None) -> TrackRecord:
+    def floods(self, progress: Progress | None = None) -> "TrackRecord":
         """Every flood on record under what was done, the advice and hindsight. `progress` may raise, to cancel it."""
+        from damcbr.app.studies.track_records import track_record
+
         return track_record(self, progress)
 
     def record_move(
@@ -196,10 +215,10 @@ class Dam(DamState):
         if not settings:
             return self
         new = changed(self.settings, settings)
-        doubts = far_levels(new, self.settings, self.record.readings.days.level.to_numpy())
+        doubts = far_levels(new, self.settings, self.record.history.level)
         saved = {name: getattr(self.settings, name) for name in HOLDS}
         overrides = {name: value for name, value in saved.items() if getattr(new, name) != value} | dict(self.overrides)
-        record = replace(self.record, settings=new, readings=self.record.readings.with_gate_count(new.gate_count))
+        record = self.record.with_settings(new)
         return replace(self, record=record, notices=(*self.notices, *doubts), overrides=overrides)
 
     def __repr__(self) -> str:

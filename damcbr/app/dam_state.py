@@ -1,34 +1,37 @@
 """What a dam holds, and what follows from that alone."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from datetime import date
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, time, timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
+
+from damcbr.app import clock
 from damcbr.app.intake.observations import Sourced
-from damcbr.app.now import now_of, timeline_of
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.inputs import Now
+from damcbr.dam.history.history import hours_of, moment_at
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
-from damcbr.dam.operations.open_now import OpenNow
-from damcbr.dam.precedents.cases import releases_by_flow
+from damcbr.dam.operations.open_now import OpenNow, Timeline, timeline
+from damcbr.dam.operations.timed import LatestLevel, TimedReadings
 from damcbr.dam.precedents.models import DEFAULT_MODEL
 from damcbr.dam.record import Record
+from damcbr.dam.reservoir.hydraulics import FlowTiming
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.studies.scenario import Scenario
-from damcbr.dam.timed import LatestLevel, TimedReadings
 from damcbr.errors import InputError
 from damcbr.notices import Notice
 from damcbr.present.text.formats import Units
-from damcbr.series.quality import Readings
 from damcbr.store.files import SUFFIX
 from damcbr.store.log import Entry
 from damcbr.store.project import Project
 from damcbr.telemetry.options import DETECT_ALL, ReadOptions
+
+_CLOCKS_DIFFER = timedelta(hours=1)  # a logger's and the computer's
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,9 +48,6 @@ class DamState:
     scenarios: dict[str, Scenario] = field(default_factory=dict)
     last_import: str | None = None
     stamp: tuple[int, int] | None = None
-    undecided: Readings | None = None  # a project's readings before its moves were laid over them
-    timed: TimedReadings = field(default_factory=TimedReadings)
-    moves: tuple[Move, ...] = ()  # those in force, in the order in which they were made
     warnings_given: tuple[WarningGiven, ...] = ()
     _advisers: dict[tuple[str, str], Adviser] = field(default_factory=dict, init=False)
 
@@ -65,7 +65,7 @@ class DamState:
 
     @property
     def is_empty(self) -> bool:
-        return self.record.readings.days.empty
+        return not len(self.record.history)
 
     @cached_property
     def decisions(self) -> dict[date, Entry]:
@@ -73,28 +73,61 @@ class DamState:
         by_id = {entry.id: entry for entry in self.log}
         return {move.day: by_id[move.entry] for move in self.moves}
 
-    @cached_property
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        """Those in force, in the order in which they were made."""
+        return self.record.moves
+
+    @property
+    def timed(self) -> TimedReadings:
+        return self.record.timed
+
+    @property
     def by_flow(self) -> bool:
         """Whether it has flows and no gates, and so is advised in m³/s."""
-        return releases_by_flow(self.record)
+        return self.record.by_flow
+
+    @cached_property
+    def present(self) -> Self:
+        """The dam without any rows that are dated after now, unless it has no others."""
+        hours, now = self.record.history.hours, clock.now() + _CLOCKS_DIFFER
+        if self.simulated or self.is_empty or not hours[0] <= hours_of(now) < hours[-1]:
+            return self
+        return self.with_record(self.record.until(now, keeps_moves=True))
 
     @cached_property
     def latest_level(self) -> LatestLevel | None:
-        return None if self.is_empty else self.timed.latest_level(self.record.days.level)
+        """The last level that is believed."""
+        record = self.present.record
+        if not len(rows := np.flatnonzero(np.isfinite(record.history.level))):
+            return None
+        period = record.water.period(rows[-1])
+        believed = np.flatnonzero(np.isfinite(period.balance.level))
+        row = record.history[period.first + believed[-1] if len(believed) else rows[-1]]
+        read = moment_at(row.hours)
+        return LatestLevel(float(row.level), read.date(), read.time() if row.is_timed else None)
 
     @cached_property
     def open_now(self) -> OpenNow:
-        return OpenNow() if self.is_empty else timeline_of(self, self.moves, self.record.last_day).now
+        return OpenNow() if self.is_empty else self.timeline(self.moves, self.present.record.last_day).now
 
-    @cached_property
-    def now(self) -> Now:
-        """What the advice for now starts from."""
-        return now_of(self)
+    def timeline(self, moves: Sequence[Move], day: date, until: time = time.max) -> Timeline:
+        """What was read and recorded on a day. On a past one, as in its advice, the row's gates are its decision."""
+        record = self.record
+        are_means = self.by_flow and record.water.physics().timing.flows == FlowTiming.MEAN
+        is_result, days = day < self.present.record.last_day and not are_means, (record.days, record.as_read.days)
+        return timeline(*days, record.timed, moves, day, until, flows_are_means=are_means, holds_result=is_result)
 
     def adviser(self, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX) -> Adviser:
         if (model, index) not in self._advisers:
             self._advisers[model, index] = Adviser(self.record, model, index)
         return self._advisers[model, index]
+
+    def with_record(self, record: Record, **others: Any) -> Self:
+        """The same dam with more or fewer readings. What was learned from the earlier ones is not learned again."""
+        dam = replace(self, record=record, **others)
+        dam._advisers.update({method: adviser.on(record) for method, adviser in list(self._advisers.items())})
+        return dam
 
     def stored(self) -> Project:
         if self.project is None:

@@ -130,12 +130,12 @@ class Record:
         """A record of these days alone, with no readings within them."""
         return Record(replace(self.readings, days=days), self.settings, self.left_out)
 
-    def until(self, moment: datetime) -> "Record":
+    def until(self, moment: datetime, *, keeps_moves: bool = False) -> "Record":
         """The record as it stood at this moment: with no later reading, move or forecast."""
         last = round((hours_of(moment) + _SECOND / 2) * HOUR)
         observations = nonempty({key: each[each.times <= last] for key, each in self.observations.items()})
         forecasts = self.forecasts[self.forecasts.issued <= moment]
-        moves = tuple(move for move in self.moves if move.latest_moment <= moment)
+        moves = tuple(move for move in self.moves if keeps_moves or move.latest_moment <= moment)
         if self.observations:
             record = self._of(observations, forecasts, moves, moment.date())
         else:
@@ -146,11 +146,20 @@ class Record:
 
     def with_observations(self, later: Observations, moves: tuple[Move, ...] = ()) -> "Record":
         """The record with more readings, and any moves that were made after its own."""
-        observations = self.observations | overlaid({key: self.observations.get(key, later[key]) for key in later}, later)
+        observations = self.observations | overlaid(
+            {key: self.observations.get(key, later[key]) for key in later}, later
+        )
         record = self._of(observations, self.forecasts, self.moves + moves, date.max)
         vars(record).update(_kept=self._kept)
         if (history := continued(self.history, observations, later)) is not None:
             vars(record).update(history=history)
+        return record.learning_from(self)
+
+    def with_settings(self, settings: DamSettings) -> "Record":
+        record = replace(self, settings=settings)
+        vars(record).update(
+            {name: vars(self)[name] for name in ("history", "forecasts", "_kept") if name in vars(self)}
+        )
         return record.learning_from(self)
 
     def learning_from(self, other: "Record") -> "Record":
@@ -160,7 +169,9 @@ class Record:
         own, its = self.water, other.water
         if (own.hydraulics, own.has_gates) == (its.hydraulics, its.has_gates):
             shared = self.history.rows_shared_with(other.history)
-            same_until = min(_parting(own.moves.hours, self.moves, its.moves.hours, other.moves), self._issue_unlike(other))
+            same_until = min(
+                _parting(own.moves.hours, self.moves, its.moves.hours, other.moves), self._issue_unlike(other)
+            )
             own.fits = {
                 start: fit
                 for start, fit in its.fits.items()

@@ -132,7 +132,9 @@ class Water:
         first_level = float(self.history.level[np.isfinite(self.history.level).argmax()])
         is_timed = bool(past.is_timed.mean() > 0.5 if len(past) else self.history.is_timed[row])
         believed = without_slips(past)
-        return fit_physics(believed, self.hydraulics, np.nan_to_num(first_level), has_gates=self.has_gates, is_timed=is_timed)
+        return fit_physics(
+            believed, self.hydraulics, np.nan_to_num(first_level), has_gates=self.has_gates, is_timed=is_timed
+        )
 
     def _balance(self, first: int, stop: int, physics: Physics) -> Balance:
         history = self.history[first:stop]

@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from damcbr.cbr import BucketLimits
 from damcbr.cbr.votes import shares_of
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.inputs import WaterNeeds
-from damcbr.dam.precedents.cases import releases_by_flow, windows_of
+from damcbr.dam.advice.survey import Survey
+from damcbr.dam.precedents.cases import windows_of
 from damcbr.dam.precedents.columns import columns_of
 from damcbr.dam.precedents.models import DEFAULT_MODEL
 from damcbr.dam.precedents.models.base import Fit
 from damcbr.dam.precedents.retrieve import CaseBase, fitted_on
 from damcbr.dam.precedents.reuse import weighted_median
+from damcbr.dam.precedents.voter import Voter
 from damcbr.dam.record import Record
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
@@ -32,7 +34,7 @@ class DamProblem(Problem):
     baseline_name = "same as yesterday"
 
     def __init__(self, name: str, record: Record) -> None:
-        if releases_by_flow(record):
+        if record.by_flow:
             raise InputError(
                 f"{name}: it has outflows but no gates, and a comparison scores the advice on gates. "
                 "To test its advice in m³/s, use the backtest."
@@ -54,20 +56,21 @@ class DamProblem(Problem):
         self._classes = int(max(ruled)) + 1
         self.labels, self.events = tuple(map(str, range(self._classes))), np.arange(self._classes) > 0
         self.warm_up = min(int(np.searchsorted(self._at, _WARM_UP_DAYS)), len(self._at) // 2)
-        self._water: WaterNeeds | None = None  # on the days that are walked; no method changes it
+        self._surveys: list[Survey] = []  # of the days that are walked; no method changes them
         self._advisers: dict[Method, _TrialAdviser] = {}
         self._decided_by_retrieval: dict[str, bool] = {}
         self._split_fits: dict[tuple[str, int | None, bytes], Fit] = {}
 
     def walk_forward(self, method: Method, tick: Tick) -> Predictions:
         rows = self.walked_rows
-        judgement = self._adviser(method).judge(self._at[rows], k=method.k, progress=tick, water=self._water)
-        self._water, vote = judgement.revision.water, judgement.vote
-        return self._predictions(rows, judgement.revision.gates, vote.shares, vote.neighbours.reused)
+        adviser = self._adviser(method)
+        self._surveys = self._surveys or list(adviser.surveys(self.record.last_rows(self._at[rows])))
+        verdicts = adviser.verdicts_on(self._surveys, len(rows), method.k, tick)
+        return self._predictions(rows, verdicts.gates, np.nan_to_num(verdicts.shares), verdicts.reused)
 
     def predict(self, method: Method, test: np.ndarray | None) -> Predictions:
         """The bare vote: the guards need "the days before", which these protocols do not have."""
-        adviser = self._adviser(method)
+        adviser = self._adviser(method).voter
         rows = np.arange(len(self._at)) if test is None else test
         is_target = np.isin(adviser.case_rows, self._at[rows])
         cases = adviser.cases if test is None else adviser.cases[~is_target]
@@ -96,7 +99,7 @@ class DamProblem(Problem):
         return self.baseline(self.walked_rows)
 
     def workload(self, method: Method) -> Workload:
-        adviser = self._adviser(method)
+        adviser = self._adviser(method).voter
         base = adviser.case_base(int(fitted_on(np.array([len(adviser.cases)]))[0]))
         rows = base.vectors[:, base.usual]
         whole = ~np.isnan(rows).any(axis=1)
@@ -105,13 +108,13 @@ class DamProblem(Problem):
 
     def retrieval_decides(self, model: str) -> bool:
         if model not in self._decided_by_retrieval:
-            adviser = self._adviser(Method(model))
+            adviser = self._adviser(Method(model)).voter
             first = columns_of(adviser.cases[:1])
             self._decided_by_retrieval[model] = adviser.model.fit(first).forecast(first) is None
         return self._decided_by_retrieval[model]
 
     def uses_rain_lags(self, model: str) -> bool:
-        return "rain_1" in self._adviser(Method(model)).model.readings
+        return "rain_1" in self._adviser(Method(model)).voter.model.readings
 
     def forget(self) -> None:
         self._advisers.clear()
@@ -120,7 +123,7 @@ class DamProblem(Problem):
     @cached_property
     def _peer_inputs(self) -> np.ndarray:
         """All that the default model knows of a day, its distance from the levels that it recalls, and the season."""
-        days = self._adviser(Method(DEFAULT_MODEL)).windows.iloc[self._at].drop(columns=_SOLUTION)
+        days = self._adviser(Method(DEFAULT_MODEL)).voter.windows.iloc[self._at].drop(columns=_SOLUTION)
         season = 2 * np.pi * days.index.day_of_year.to_numpy() / 365.25
         more = [days.level - days.opening_level, days.level - days.rule_curve, days.held - days.earlier_gates]
         return np.column_stack([days.to_numpy(float), *more, np.sin(season), np.cos(season)])
@@ -130,7 +133,8 @@ class DamProblem(Problem):
         key = replace(method, index=None, k=None)
         if key not in self._advisers:
             self._advisers[key] = _TrialAdviser(self._under(method), method.model)
-        return self._advisers[key].on(method.index)
+        cast(_TrialVoter, self._advisers[key].voter).use(method.index)
+        return self._advisers[key]
 
     def _under(self, method: Method) -> Record:
         own = self.record.settings
@@ -141,7 +145,7 @@ class DamProblem(Problem):
             settings = replace(settings, rain_limits=BucketLimits.rain, change_limits=BucketLimits.change)
         elif method.bucket_limits is not None:
             settings = _ScaledLimits(**vars(settings), scale=float(method.bucket_limits))
-        return self.record if settings == own else replace(self.record, settings=settings)
+        return self.record if settings == own else self.record.with_settings(settings)
 
     def _predictions(self, rows: np.ndarray, gates: np.ndarray, shares: np.ndarray, reused: np.ndarray) -> Predictions:
         """A day with no advice counts as "same as yesterday"."""
@@ -154,16 +158,19 @@ class DamProblem(Problem):
         return Predictions(rows, predicted, shares, reused)
 
 
-class _TrialAdviser(Adviser):
+class _TrialVoter(Voter):
     """Gives the gates and shares of the backtest. It skips the watch, which changes neither."""
 
-    def on(self, index: str | None) -> Adviser:
+    def use(self, index: str | None) -> None:
         if index not in (None, self.index_name):
             self.index_name, self._latest = str(index), None
-        return self
 
     def watch_threshold(self, learn_from: int) -> None:
         return None
+
+
+class _TrialAdviser(Adviser):
+    voter_kind = _TrialVoter
 
 
 @dataclass(frozen=True)

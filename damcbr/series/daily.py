@@ -65,7 +65,7 @@ def days_of(observations: Observations, totals: frozenset[SeriesKey] | None = No
     if (levels := usable.get(SeriesKey(LEVEL.name))) is not None:
         values[[COLUMNS.index(name) for name in COURSE]] = course_by_day(levels, calendar)
     is_observed = np.zeros(len(calendar), bool)
-    for series in _measured(observations).values():
+    for series in measured_in(observations).values():
         if not is_observed.all():
             is_observed[series.days - calendar.first] = True
     values = values if is_observed.all() else values[:, is_observed]
@@ -83,6 +83,11 @@ def series_table(observations: Observations, totals: frozenset[SeriesKey] | None
     return pd.DataFrame(columns, (calendar.edges[:-1] * 1000).view("M8[us]"))
 
 
+def usable_series(observations: Observations, totals: frozenset[SeriesKey] | None = None) -> Observations:
+    """The readings themselves: rain as amounts, and without the values that a gauge lost."""
+    return {key: series for key, series in _prepared(observations, totals)[1].items() if key.is_reading}
+
+
 def notices_of(days: pd.DataFrame, totals: frozenset[SeriesKey]) -> list[Notice]:
     """What whoever gave the readings should know of how they were summed up."""
     notices = [Notice(Code.RUNNING_TOTAL, series=key.name) for key in sorted(totals)]
@@ -93,14 +98,14 @@ def notices_of(days: pd.DataFrame, totals: frozenset[SeriesKey]) -> list[Notice]
     return notices
 
 
-def _measured(observations: Observations) -> Observations:
+def measured_in(observations: Observations) -> Observations:
     return {key: each for key, each in observations.items() if len(each) and not QUANTITIES[key.quantity].forecast_of}
 
 
 def _prepared(
     observations: Observations, totals: frozenset[SeriesKey] | None
 ) -> tuple[Calendar, Observations, list[Finding]]:
-    measured = one_series_a_gate(_measured(observations))
+    measured = one_series_a_gate(measured_in(observations))
     totals = running_totals(steps_of(measured)) if totals is None else totals
     first = min((int(series.times[0]) // DAY for series in measured.values()), default=0)
     last = max((int(series.times[-1]) // DAY for series in measured.values()), default=-1)

@@ -90,6 +90,15 @@ def as_date(value: Any) -> date:
         raise InputError(f'"{value}" is not a date. Write it as year-month-day, such as 2025-11-10.') from None
 
 
+def as_day_or_moment(value: Any) -> date:
+    """A datetime by its own clock where a time is given, and else a date. Midnight is how pandas writes a bare day."""
+    day = as_date(value)
+    if isinstance(value, str) and ":" not in value:
+        return day
+    moment = datetime.fromisoformat(str(value).strip()).replace(tzinfo=None)
+    return moment if isinstance(value, str) or moment.time() != time.min else day
+
+
 def as_moment(value: Any) -> datetime:
     """As `as_date`, with its time on this computer's clock."""
     try:

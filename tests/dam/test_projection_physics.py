@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from damcbr.dam.projection.regression import solve_signed
 from hypothesis import given
 from hypothesis import strategies as st
 
 from damcbr.dam.projection import FlowTiming, Hydraulics, Water, fit_projection
-from damcbr.dam.projection.evidence import Source
-from damcbr.dam.projection.regression import solve_signed
+from damcbr.dam.reservoir.evidence import Source
 from damcbr.dam.simulation import GATE_DISCHARGE, GATE_OPENING, POOL_AREA
 from damcbr.errors import InputError
 from damcbr.notices import Code

@@ -9,8 +9,8 @@ import pandas as pd
 
 from damcbr.app.intake.import_doubts import date_doubts, level_doubts, name_doubts, rain_doubts
 from damcbr.dam.operations.moves import Move
+from damcbr.dam.operations.timed import TimedReadings
 from damcbr.dam.precedents.retain import contradictions
-from damcbr.dam.timed import TimedReadings
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.quantities import LEVEL

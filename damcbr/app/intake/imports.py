@@ -12,7 +12,7 @@ from platformdirs import user_documents_path
 from damcbr.app.dam import Dam
 from damcbr.app.intake.import_effects import Effect, effect_of
 from damcbr.app.project.projects import is_sample, sample_settings
-from damcbr.dam.advice.adviser import Progress
+from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError, option
 from damcbr.present.intake import imports as wording

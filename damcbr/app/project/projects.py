@@ -4,7 +4,6 @@ import filecmp
 import os
 from functools import partial
 from pathlib import Path
-from sqlite3 import Connection
 from typing import Any
 
 import pandas as pd
@@ -14,13 +13,11 @@ from damcbr.app.intake.observations import sourced_in_export, sourced_in_project
 from damcbr.bundled import SAMPLE_DATA
 from damcbr.dam import simulation
 from damcbr.dam.hourly_simulation import HOURLY_SAMPLE_SETTINGS
-from damcbr.dam.operations.moves import Move
-from damcbr.dam.precedents.retain import with_moves
 from damcbr.dam.record import Record
 from damcbr.dam.settings import DamSettings
-from damcbr.dam.timed import DAYS_BACK, TIMED, TimedReadings
 from damcbr.errors import InputError
-from damcbr.series.daily import days_of, notices_of
+from damcbr.quantities import MEASURED
+from damcbr.series.daily import days_of, measured_in, notices_of
 from damcbr.series.quality import checked
 from damcbr.series.totals import doubts_about_totals, running_totals, steps_of
 from damcbr.store import days, documents, log, observations, refused, sources
@@ -29,7 +26,6 @@ from damcbr.store.moves import moves_in, warnings_in
 from damcbr.store.project import Project, is_project
 from damcbr.telemetry.export import Export
 from damcbr.telemetry.frames import read_frame
-from damcbr.telemetry.observations import day_number
 from damcbr.telemetry.options import DETECT_ALL, ReadOptions
 from damcbr.telemetry.reader import read_file
 
@@ -87,15 +83,15 @@ def open_source(source: Any, options: ReadOptions = DETECT_ALL, *, need_level: b
 
 def open_project(project: Project) -> Dam:
     with project.reading(checked=True) as db:
-        readings, entries = checked(days.current(db), log.vouched(db), refused.current(db)), log.entries(db)
+        vouched, cells_refused, entries = log.vouched(db), refused.current(db), log.entries(db)
+        readings = checked(days.current(db), vouched, cells_refused)
         settings, simulated, scenarios = documents.settings(db), documents.is_simulated(db), documents.scenarios(db)
         last_import, revision, stamp = sources.last_import(db), sources.revision(db), project.stamp()
         moves, notices = moves_in(entries), (*project.notices, *project.if_older_copy(db))
-        timed = _timed_readings(db, readings.days, moves)
-    with_gates = with_moves(readings.with_gate_count(settings.gate_count), moves, timed)
+        measured = observations.in_force(db, None, {quantity.name for quantity in MEASURED})
     return Dam(
         project.path,
-        Record(with_gates, settings, log.left_out(entries)),
+        Record(readings, settings, log.left_out(entries), measured, moves, vouched, cells_refused),
         partial(sourced_in_project, project, revision),
         simulated,
         project,
@@ -104,9 +100,6 @@ def open_project(project: Project) -> Dam:
         scenarios=scenarios,
         last_import=last_import.name if last_import and not simulated else None,
         stamp=stamp,
-        undecided=readings,
-        timed=timed,
-        moves=moves,
         warnings_given=warnings_in(entries),
     )
 
@@ -115,7 +108,9 @@ def reopened(dam: Dam) -> Dam:
     """Its project as it now is, under the same settings for this run, unless those have since been saved anew."""
     fresh = open_project(dam.stored())
     untouched = [name for name, saved in dam.overrides.items() if getattr(fresh.settings, name) == saved]
-    return fresh.with_settings(**{name: getattr(dam.settings, name) for name in untouched})
+    fresh = fresh.with_settings(**{name: getattr(dam.settings, name) for name in untouched})
+    fresh.record.learning_from(dam.record)
+    return fresh
 
 
 def reopened_if_changed(dam: Dam) -> Dam | None:
@@ -146,20 +141,11 @@ def open_sample(folder: Path, *, hourly: bool = False) -> Dam:
     return open_project(project)
 
 
-def _timed_readings(db: Connection, table: pd.DataFrame, moves: tuple[Move, ...]) -> TimedReadings:
-    """Of the latest days, and of those on which a move may have come before a reading."""
-    ends = [stamp.date() for stamp in (table.level.last_valid_index(), *table.index[-1:]) if stamp is not None]
-    numbers = {day_number(day) - back for day in ends for back in range(DAYS_BACK + 1)}
-    numbers |= {day_number(move.day) for move in moves if move.time or move.made_by}
-    blocks = frozenset(number // observations.DAYS_A_BLOCK for number in numbers)
-    return TimedReadings(observations.in_force(db, blocks, {quantity.name for quantity in TIMED}))
-
-
 def _dam_in(export: Export, path: Path, options: ReadOptions, sample: DamSettings | None = None) -> Dam:
     totals = running_totals(steps := steps_of(export.observations))
     readings = checked(days_of(export.observations, totals), refused=export.findings)
     settings, simulated = sample or DamSettings(name=export.dam or ""), sample is not None
     notices = (*export.notices, *notices_of(readings.days, totals), *doubts_about_totals(steps))
     sourced = partial(sourced_in_export, export, path.name)
-    timed = TimedReadings(export.observations)
-    return Dam(path, Record(readings, settings), sourced, simulated, notices=notices, options=options, timed=timed)
+    record = Record(readings, settings, observations=measured_in(export.observations), refused=export.findings)
+    return Dam(path, record, sourced, simulated, notices=notices, options=options)

@@ -1,25 +1,28 @@
 """Advise on a day, or on every day."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import asdict, fields, replace
+from datetime import date, datetime
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from damcbr.app import clock
-from damcbr.app.forecast_now import newest_forecast
-from damcbr.app.missing_physics import for_this_dam
-from damcbr.app.now import with_recorded
 from damcbr.app.output.results import Result
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice import explain
 from damcbr.dam.advice.advice import Advice
-from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.advice.ruling import Step
+from damcbr.dam.advice.status import CAUTION, OK
+from damcbr.dam.advice.survey import Question
+from damcbr.dam.forecast import MAX_DAYS, Forecast, is_by_time
+from damcbr.dam.history.history import DAY, hours_of, moment_at
+from damcbr.dam.history.state import Seen
+from damcbr.dam.inflow.forecasts import USABLE_HOURS
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.freshness import DAYS_UNTIL_OLD
 from damcbr.dam.precedents.models import DEFAULT_MODEL
-from damcbr.dam.projection import MAX_DAYS, Forecast
 from damcbr.errors import InputError, option
 from damcbr.evaluation.study import checked_k
 from damcbr.notices import Code, Notice
@@ -30,8 +33,7 @@ from damcbr.present.text.formats import day_text, rounded_flow
 from damcbr.present.text.language import in_english, is_english
 from damcbr.present.text.sentences import notices_json
 from damcbr.present.text.tables import Table
-from damcbr.quantities import INFLOW, RAIN, SAME
-from damcbr.telemetry.typed import as_date, as_number, as_numbers
+from damcbr.telemetry.typed import as_day_or_moment, as_number, as_numbers
 
 if TYPE_CHECKING:
     from damcbr.app.dam import Dam
@@ -62,12 +64,17 @@ class DayAdvice(Result):
 
     @property
     def amounts(self) -> Amounts:
-        """What to set: the gates, or at a dam with none the outflow, as it is shown."""
+        """What to set: the lifts, the gates, or at a dam with none the outflow, as it is shown."""
+        facts = self.facts
+        if facts.openings and not facts.whole_gates and (facts.gates or facts.openings_now):
+            return Amounts(openings=facts.openings)
         if self.facts.gates is None and self.facts.outflow is not None:
             return Amounts(outflow=rounded_flow(self.facts.outflow))
-        if self.facts.wider and self.facts.gate_opening is not None:
+        is_relifted = facts.wider or (facts.gates and not facts.whole_gates and facts.outflow != facts.outflow_now)
+        is_relifted = is_relifted and facts.decided_by is not Step.VOTE
+        if is_relifted and self.facts.gate_opening is not None:
             return Amounts(gates=self.facts.gates, opening=round(self.facts.gate_opening, 1))
-        if self.facts.wider and self.facts.outflow is not None:
+        if is_relifted and self.facts.outflow is not None:
             return Amounts(gates=self.facts.gates, outflow=rounded_flow(self.facts.outflow))
         return Amounts(gates=self.facts.gates)
 
@@ -87,6 +94,21 @@ class DayAdvice(Result):
     def outlook(self) -> pd.DataFrame:
         """For each of the next days: the level with the advice and with the release held, and the flows."""
         return advice_tables.outlook_frame(self.facts)
+
+    @property
+    def schedule(self) -> pd.DataFrame:
+        """For each interval to come, by the time at which it ends: the flows and the level if the advice is followed."""
+        return advice_tables.schedule_frame(self.facts)
+
+    @property
+    def standing_order(self) -> dict[str, float] | None:
+        """The `outflow` to set if the pool gets to `level` before the next reading."""
+        return self.facts.standing_order and asdict(self.facts.standing_order)
+
+    @property
+    def next_move(self) -> dict[str, Any] | None:
+        """The `time` and the `outflow` of the change that is likely to follow."""
+        return self.facts.next_move and asdict(self.facts.next_move)
 
     @property
     def choices(self) -> pd.DataFrame:
@@ -120,9 +142,7 @@ class DayAdvice(Result):
         return [
             title,
             *wording.advice_lines(self.facts, self._shown, self.dam.units, is_mean=self.inflow_is_mean),
-            *filter(
-                None, [wording.present_rise_line(self.dam.latest_level, self.facts, self.dam.units), self.peak_line()]
-            ),
+            *filter(None, [wording.present_rise_line(self.facts, self.dam.units), self.peak_line()]),
         ]
 
     def _outline(self) -> tuple[list[str], list[Table]]:
@@ -132,74 +152,87 @@ class DayAdvice(Result):
 def advise(
     dam: "Dam", day: Any, model: str, index: str, changes: Mapping[str, float] | None, forecast: Forecast | None
 ) -> DayAdvice:
-    """With a day, as on its morning, before its decision. With none, for now."""
+    """With a day, as on its morning, before its decision. With a time, as it stood then. With neither, for now."""
     if changes := {name: as_number(value, f"The {name}") for name, value in (changes or {}).items()}:
         for name in changes.keys() - set(_CHANGEABLE):
             raise InputError(f'"{name}" cannot be changed. Choose from {", ".join(_CHANGEABLE)}.')
-    adviser = dam.adviser(model, index)
-    if day is None:
-        pressing = about_age(dam)
-        facts = _advice_for_now(dam, adviser, changes or {}, forecast, old_readings=bool(pressing))
+    when, altered = None if day is None else as_day_or_moment(day), {name: np.array(x) for name, x in changes.items()}
+    if when is None or isinstance(when, datetime):
+        then = dam.present if when is None else as_at(dam, when)
+        # For now, a forecast counts even if it was issued after the latest reading.
+        asked = hours_of(when) if when else _newest_issue(then)
+        facts = explain.advise(then.adviser(model, index), -1, Question(Seen.NOW, forecast, altered, asked))
+        pressing = about_age(dam) if when is None else _too_old(then, when.date())
+        facts = replace(
+            facts, for_now=when is None, status=CAUTION if pressing and facts.status == OK else facts.status
+        )
     else:
-        facts = explain.advise(adviser, as_date(day), changes, forecast=forecast)
+        then, row = dam, dam.record.last_rows(np.array(dam.record.position(when)))
+        facts = explain.advise(dam.adviser(model, index), int(row), Question(Seen.MORNING, forecast, altered))
         pressing = _about_later_gates(dam, facts)
     if (model, index) != (DEFAULT_MODEL, DEFAULT_INDEX):
         pressing.append(Notice(Code.UNUSUAL_METHOD, model=model, index=index))
-    return DayAdvice(dam, replace(facts, notices=(*pressing, *for_this_dam(dam, facts.notices), *dam.notices)))
+    facts = replace(facts, notices=(*pressing, *facts.notices, *dam.notices))
+    return DayAdvice(dam if when is None else then, facts)
+
+
+def as_at(dam: "Dam", moment: datetime) -> "Dam":
+    """The dam as it stood at a moment of its record, which lasts until the next reading is due."""
+    history = dam.record.history
+    first, last = dam.record.first_day, history.hours[-1]
+    ends = last + min(history.span[-1], DAY) if history.is_timed[-1] else last + DAY - 1 / 60
+    if not history.hours[0] - 1 / 3600 <= hours_of(moment) <= ends:
+        start = f"{moment_at(history.hours[0]):%Y-%m-%d %H:%M}" if history.is_timed[0] else first
+        end = f"{moment_at(last):%Y-%m-%d %H:%M}" if history.is_timed[-1] else dam.record.last_day
+        raise InputError(f"There are no readings for {moment:%Y-%m-%d %H:%M}. Choose a time from {start} to {end}.")
+    return dam.with_record(dam.record.until(moment))
 
 
 def backtest(dam: "Dam", model: str, index: str, k: int | None = None) -> pd.DataFrame:
     days = dam.record.days
-    at = days.index.get_indexer(dam.record.readings.days.index)
-    judgement = dam.adviser(model, index).judge(at, k=checked_k(k))
-    vote, revision = judgement.vote, judgement.revision
-    shares = np.where(np.isnan(vote.release)[:, None], np.nan, vote.shares.round(12))
-    counts = {"actual": days.gates.to_numpy()[at], "recommended": revision.gates}
+    at = np.flatnonzero(days.index.isin(dam.record.readings.days.index))
+    verdicts = dam.adviser(model, index).verdicts(dam.record.last_rows(at), k=checked_k(k))
+    counts = {"actual": days.gates.to_numpy()[at], "recommended": verdicts.gates}
     table: dict[str, Any] = {name: pd.array(gates, "Int64") for name, gates in counts.items()}
-    table |= {f"p_{gates}": column for gates, column in enumerate(shares.T)}
-    table |= {"status": revision.status, "alarm": revision.alarm.raised, "watch": revision.watch}
-    table["outflow"], _ = judgement.holding.flows(at, days.level.to_numpy()[at], revision.release)
+    table |= {f"p_{gates}": column for gates, column in enumerate(verdicts.shares.round(12).T)}
+    table |= {"status": verdicts.status, "alarm": verdicts.alarm, "watch": verdicts.watch, "outflow": verdicts.outflow}
     return pd.DataFrame(table, days.index[at])
 
 
-def _advice_for_now(
-    dam: "Dam", adviser: Adviser, changes: Mapping[str, float], forecast: Forecast | None, *, old_readings: bool
-) -> Advice:
-    now = replace(dam.now, old_readings=old_readings)
-    if changes.keys() & {"level", "rise", "inflow"}:
-        now = replace(now, rise=np.nan, present=replace(now.present, inflow=np.nan))
-    if abs(now.day_rise - adviser.windows.rise.iloc[-1]) > SAME:
-        changes = {"rise": now.day_rise, **changes}
-    facts = explain.advise(adviser, dam.record.last_day, changes, now=now, forecast=forecast or newest_forecast(dam))
-    return with_recorded(facts, dam.open_now)
-
-
 def typed_forecast(rain: Any, inflow: Any) -> Forecast | None:
-    """For each day after the advice's. It stands in for the kept forecasts."""
-    given = {"rain": (rain, "forecast", RAIN), "inflow": (inflow, "inflow_forecast", INFLOW)}
+    """A forecast that is given with the question, by day or by time. It stands in for the kept ones."""
     amounts = {}
-    for kind, (values, name, quantity) in given.items():
-        if values is None or not (numbers := as_numbers(values, f"The {kind} forecast")):
-            continue
-        if len(numbers) > MAX_DAYS:
-            raise InputError(f"{option(name)} has {len(numbers)} days. Give 1 to {MAX_DAYS}.")
-        for day, number in enumerate(numbers, 1):
-            if number < 0 or number > quantity.limits[1]:
-                raise InputError(
-                    f"The {kind} on day {day} of the forecast is {number:g}. "
-                    f"Give 0 to {quantity.limits[1]:,g} {quantity.unit}."
-                )
-        amounts[kind] = numbers
+    for kind, values, name in (("rain", rain, "forecast"), ("inflow", inflow, "inflow_forecast")):
+        if is_by_time(values) or isinstance(values, pd.DataFrame):
+            amounts[kind] = values
+        elif values is not None and (numbers := as_numbers(values, f"The {kind} forecast")):
+            if len(numbers) > MAX_DAYS:
+                raise InputError(f"{option(name)} has {len(numbers)} days. Give 1 to {MAX_DAYS}.")
+            amounts[kind] = numbers
     return Forecast(amounts.get("rain"), amounts.get("inflow")) if amounts else None
 
 
 def about_age(dam: "Dam") -> list[Notice]:
-    latest = dam.record.days.level.last_valid_index()
-    if dam.simulated or latest is None:
+    """Whether the latest level is old, and whether any readings are dated after now."""
+    if dam.simulated or dam.is_empty:
         return []
-    if (age := (clock.now().date() - latest.date()).days) >= DAYS_UNTIL_OLD:
+    if dam.present is not dam or dam.record.first_day > clock.now().date():
+        return [Notice(Code.FUTURE_READINGS), *_too_old(dam, clock.now().date())]
+    return _too_old(dam, clock.now().date())
+
+
+def _too_old(dam: "Dam", today: date) -> list[Notice]:
+    if dam.latest_level and (age := (today - dam.latest_level.day).days) >= DAYS_UNTIL_OLD:
         return [Notice(Code.OLD_READINGS, days=age)]
-    return [Notice(Code.FUTURE_READINGS)] if age <= -DAYS_UNTIL_OLD else []
+    return []
+
+
+def _newest_issue(dam: "Dam") -> float:
+    """The hours since 1970 of the last forecast that was issued while the latest reading was of any use."""
+    history = dam.record.history
+    kept = dam.record.water.kept(bool(history.is_timed[-1]))
+    issues = np.concatenate([kept.issue_times(quantity) for quantity in ("rain", "inflow")])
+    return float(issues[issues < history.hours[-1] + USABLE_HOURS].max(initial=-np.inf))
 
 
 def _about_later_gates(dam: "Dam", advice: Advice) -> list[Notice]:

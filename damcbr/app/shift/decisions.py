@@ -14,7 +14,7 @@ from damcbr.app.dam import Dam
 from damcbr.app.intake.doubts import Doubt
 from damcbr.app.shift.advice import DayAdvice
 from damcbr.app.shift.move_checks import draft_of
-from damcbr.dam.advice.advice import Advice, OutlookDay, Precedent
+from damcbr.dam.advice.advice import Advice, OutlookDay, Precedent, ScheduleStep
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.freshness import DAYS_UNTIL_OLD
 from damcbr.dam.operations.moves import Move
@@ -182,6 +182,7 @@ def _as_shown(stored: dict[str, Any]) -> tuple[Advice, Words]:
     words = msgspec.convert(stored, Words)
     parts = {"notices": (), "precedents": [_with_nan(Precedent, precedent) for precedent in stored["precedents"]]}
     parts["outlook"] = [_with_nan(OutlookDay, day) for day in stored.get("outlook", ())]
+    parts["schedule"] = [_with_nan(ScheduleStep, step) for step in stored.get("schedule", ())]
     advice = msgspec.convert(_with_nan(Advice, stored) | parts, Advice, str_keys=True)
     codes = {notice["code"] for notice in stored.get("notices", ())}
     notes = (Notice(code) for code in _NOTES_BEHIND_THE_LINES if code in codes)

@@ -14,7 +14,7 @@ from damcbr.app.output.output_kinds import Picture
 from damcbr.app.shift.advice import DayAdvice
 from damcbr.app.shift.downstream import present_moment
 from damcbr.app.shift.move_checks import is_live
-from damcbr.dam.advice.prospect import known
+from damcbr.dam.advice.advice import known
 from damcbr.dam.operations.open_now import OpenNow
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice

@@ -10,7 +10,6 @@ import pandas as pd
 
 from damcbr.app import clock as wall_clock
 from damcbr.app.dam import Dam
-from damcbr.app.now import timeline_of
 from damcbr.app.shift.release_flows import expected_outflow
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.lifts import check_lifts
@@ -111,7 +110,7 @@ def draft_of(dam: Dam, day: date, clock: time | None, release: Amounts, correcte
     earlier = ordered[: ordered.index(move)]
 
     read_day, until = min(day, record.last_day), (clock if day <= record.last_day else None) or time.max
-    line, outflow = timeline_of(dam, earlier, read_day, until), expected_outflow(dam, day, release)
+    line, outflow = dam.timeline(earlier, read_day, until), expected_outflow(dam, day, release)
     gates_then = (math.nan if each.gates is None else each.gates for each in (line.at_reading, line.now))
     broken = rules_broken(dam.settings, release.gates, outflow, _level_at(dam, read_day, until), *gates_then)
     move = replace(move, before=line.now.amounts, rules_broken=tuple(broken))

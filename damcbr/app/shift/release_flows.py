@@ -1,13 +1,18 @@
 """The flow that a move or a warning means."""
 
 from datetime import date
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from damcbr.dam.advice.prospect import known
+from damcbr.dam.advice.advice import known
+from damcbr.dam.advice.limits import Works
+from damcbr.dam.history.state import Seen, estimate
 from damcbr.dam.operations.amounts import Amounts
-from damcbr.dam.rating import Rating
+from damcbr.dam.operations.lifts import check_lifts
+from damcbr.errors import InputError
+from damcbr.quantities import MAX_GATES
+from damcbr.telemetry.typed import as_number, as_numbers
 
 if TYPE_CHECKING:
     from damcbr.app.dam_state import DamState
@@ -19,7 +24,16 @@ def expected_outflow(dam: "DamState", day: date, release: Amounts) -> float | No
     """The outflow that was given, or else what the opening or the gates would pass on this day."""
     if release.outflow is not None or dam.latest_level is None:
         return release.outflow
-    return known(_rating_on(dam, day).outflow(Amounts(opening=release.opening) if dam.by_flow else release))
+    works = works_on(dam, day)
+    outlets, level = works.physics.outlets, float(works.level[0])
+    spill = np.nan
+    if release.openings is not None:
+        spill = outlets.discharge(level, np.array(release.openings))
+    elif release.opening is not None and outlets.by_opening:
+        spill = float(outlets.rated(level, release.gates or works.release.gates[0] or np.nan, release.opening))
+    if np.isfinite(spill):
+        return min(float(works.release.other[0]) + spill, outlets.capacity)
+    return None if release.gates is None or dam.by_flow else known(works.through(np.array([release.gates], float))[0])
 
 
 def equivalent_of(dam: "DamState", day: date, release: Amounts) -> Amounts:
@@ -27,14 +41,32 @@ def equivalent_of(dam: "DamState", day: date, release: Amounts) -> Amounts:
     outflow = expected_outflow(dam, day, release)
     if outflow is None or dam.latest_level is None or dam.by_flow:
         return Amounts(outflow=outflow)
-    rating = _rating_on(dam, day)
-    too_many = np.flatnonzero(rating.by_count[1:] > outflow * _ROUNDING)
+    works = works_on(dam, day)
+    too_many = np.flatnonzero(works.through(np.arange(1.0, MAX_GATES + 1)[None])[0] > outflow * _ROUNDING)
     gates = int(too_many[0]) if len(too_many) else None
-    return Amounts(gates=gates, opening=known(float(rating.opening(outflow))), outflow=outflow)
+    open_gates = release.gates or gates or int(np.nan_to_num(works.release.gates[0])) or 1
+    lift = works.physics.outlets.lift_for(works.level[0], outflow - works.release.other[0], open_gates)
+    return Amounts(gates=gates, opening=known(lift * open_gates), outflow=outflow)
 
 
-def _rating_on(dam: "DamState", day: date) -> Rating:
-    record, is_now = dam.record, day >= dam.record.last_day
-    row = record.position(min(day, record.last_day))
-    water, held = (dam.now.water, dam.now.present.release) if is_now else (None, None)
-    return Rating.of(water or record.water, row, record.days.level.ffill().iloc[row], decided=is_now, held=held)
+def discharge(dam: "DamState", level: Any, openings: Any) -> float:
+    """What gates with these lifts, in m, pass at this level, in m³/s."""
+    check_lifts(dam.settings, lifts := as_numbers(openings, "The openings", commas_part=True))
+    spill = dam.record.water.in_hindsight.physics.outlets.discharge(as_number(level, "The level"), np.array(lifts))
+    if np.isnan(spill):
+        raise InputError(
+            "The record cannot show what a lift passes. Enter crest_level and gate_width, or opening_table, in the "
+            "dam's settings."
+        )
+    return spill
+
+
+def works_on(dam: "DamState", day: date) -> Works:
+    """The outlets as they stand now or, on a past day, before its decision."""
+    record = dam.present.record
+    row = int(record.last_rows(np.array(record.position(min(day, record.last_day)))))
+    period = record.water.period(row)
+    state = estimate(
+        period.balance, np.array([row - period.first]), Seen.NOW if day >= record.last_day else Seen.MORNING
+    )
+    return Works(period.physics, dam.settings, state.now, state.last_level, np.array([np.nan]))

@@ -19,14 +19,14 @@ class CaseFilter(Enum):
 
 
 def coverage(dam: Dam, day: date, model: str) -> Coverage:
-    return coverage_on(dam.adviser(model), day)
+    return coverage_on(dam.adviser(model).voter, day)
 
 
 def cases(dam: Dam, model: str, limits: BucketLimits, show: CaseFilter = CaseFilter.ALL, text: str = "") -> Table:
     """The cases and the days left out, newest first. Each word of `text` must be in the date or a bucket's name."""
-    adviser = dam.adviser(model)
-    windows = adviser.windows.assign(gates=dam.record.days.gates, left_out=dam.record.marks(dam.record.left_out))
-    days = windows[adviser.model.is_case(adviser.windows) | windows.left_out].iloc[::-1]
+    voter = dam.adviser(model).voter
+    windows = voter.windows.assign(gates=dam.record.days.gates, left_out=dam.record.marks(dam.record.left_out))
+    days = windows[voter.model.is_case(voter.windows) | windows.left_out].iloc[::-1]
     step = days.gates - days.gates_before
     masks = {
         CaseFilter.ALL: days.index.notna(),

@@ -7,7 +7,7 @@ import pandas as pd
 
 from damcbr.app.missing_physics import refuse_unbalanced
 from damcbr.app.studies.reviews import FloodReview, level_to_keep_under, policy_named, schedule_of
-from damcbr.dam.advice.adviser import Progress
+from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.studies.plans import Plan, ReleaseKind
 from damcbr.dam.studies.replay import PastFlood
 from damcbr.dam.studies.story import FloodStory

@@ -14,9 +14,9 @@ from damcbr.app.missing_physics import for_this_dam
 from damcbr.app.output.output_kinds import Picture
 from damcbr.app.studies.flood_choice import floods_to_review, recent_alarm
 from damcbr.app.studies.plan_results import PlanResult
-from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
+from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.studies.floods import find_floods, flood_around
 from damcbr.dam.studies.inquiry import Figures, done_figures, figures_of
 from damcbr.dam.studies.plans import Plan, ReleaseKind, Schedule

@@ -10,7 +10,7 @@ import pandas as pd
 
 from damcbr.app.missing_physics import refuse_unbalanced
 from damcbr.app.studies.plan_results import PlanResult
-from damcbr.dam.advice.adviser import Progress
+from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.projection import backtest_levels, score_levels
 from damcbr.dam.studies.advised import Advised
 from damcbr.dam.studies.kept import kept_scenarios

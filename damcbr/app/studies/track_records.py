@@ -12,7 +12,7 @@ from damcbr.app.missing_physics import for_this_dam
 from damcbr.app.output.output_kinds import Picture
 from damcbr.app.studies.plan_results import PlanResult
 from damcbr.app.studies.reviews import PART_KEY, PLAN_KEYS
-from damcbr.dam.advice.adviser import Progress
+from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.policies import POLICIES
 from damcbr.dam.studies.track_record import FloodRow, flood_rows, notices_of, totals

@@ -49,12 +49,14 @@ class Verdicts(Rows):
 class Adviser:
     """Rows are those of the record's history."""
 
+    voter_kind = Voter
+
     def __init__(self, record: Record, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX) -> None:
-        self.record, self.voter = record, Voter(record, model, index)
+        self.record, self.voter = record, self.voter_kind(record, model, index)
         self.extremes = Extremes(record, self.voter.days)
 
     def on(self, record: Record) -> "Adviser":
-        """The adviser of the same dam with later readings. Within a day of timed ones, the cases stay as they are."""
+        """The adviser of the same dam with more or fewer readings. Within a day of timed ones, the cases stay as they are."""
         own, later, voter = self.record.history, record.history, self.voter
         is_same_day = own.is_timed[-1] and later.is_timed[-1] and own.hours[-1] // DAY == later.hours[-1] // DAY
         if is_same_day and record.by_flow == voter.by_flow and not voter.flows_are_means:

@@ -19,14 +19,18 @@ def choices_of(adviser: Adviser, judgement: Judgement) -> tuple[Choice, ...]:
         usual = set(pairs)
     else:
         counts = _counts_to_weigh(adviser, judgement)
-        usual = set(zip(counts.tolist(), np.nan_to_num(ruling.works.through(counts[None])[0], nan=-1).tolist(), strict=True))
+        usual = set(
+            zip(counts.tolist(), np.nan_to_num(ruling.works.through(counts[None])[0], nan=-1).tolist(), strict=True)
+        )
         advised = {(ruling.gates[0], ruling.outflow[0])} if np.isfinite(ruling.gates[0] + ruling.outflow[0]) else set()
         pairs = sorted(usual | advised)
     has_shares, choices = np.isfinite(vote.release[0]) and not adviser.voter.by_flow, []
     for gates, flow in pairs:
         outflow, share = flow if flow >= 0 else np.nan, None
         if has_shares:
-            share = float(vote.shares[0, int(gates)]) if (gates, flow) in usual and gates < vote.shares.shape[1] else 0.0
+            share = (
+                float(vote.shares[0, int(gates)]) if (gates, flow) in usual and gates < vote.shares.shape[1] else 0.0
+            )
         if survey.futures is None and not adviser.voter.by_flow and not survey.period.physics.has_outflow:
             outflow = outflow or np.nan
         chance = _chance(judgement, release_for(judgement, gates, outflow))

@@ -55,7 +55,9 @@ class _Concerns:
             case Code.RULES_CONFLICT | Code.SHORT_OF_NEED | Code.OVERRULED:
                 return [self._about_rules(concern)]
             case Code.FLAGGED:
-                findings = (found for found in self._adviser.checker.findings() if found.day == voter.record.day_at(day))
+                findings = (
+                    found for found in self._adviser.checker.findings() if found.day == voter.record.day_at(day)
+                )
                 return [Notice(concern, finding=found.notice) for found in findings]
             case Code.MISSING:
                 missing = self._adviser.checker.missing(self._survey, self._voted)

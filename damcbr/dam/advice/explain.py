@@ -127,8 +127,12 @@ def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dic
     steps = np.array([held.edges, *flows, *_band(followed), *_band(held)]).T.tolist()
     plan["schedule"] = tuple(ScheduleStep(now + timedelta(hours=hours), *values) for hours, *values in steps)
     followed, held = followed.by_day(), held.by_day()
-    days = np.array([*_band(followed), *_band(held), _told(survey, "rain", OUTLOOK_DAYS), followed.inflow, followed.outflow])
-    plan["outlook"] = tuple(OutlookDay(now.date() + timedelta(lead), *row) for lead, row in enumerate(days.T.tolist(), 1))
+    days = np.array(
+        [*_band(followed), *_band(held), _told(survey, "rain", OUTLOOK_DAYS), followed.inflow, followed.outflow]
+    )
+    plan["outlook"] = tuple(
+        OutlookDay(now.date() + timedelta(lead), *row) for lead, row in enumerate(days.T.tolist(), 1)
+    )
     return plan, notices
 
 
@@ -149,7 +153,10 @@ def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:
         yield from (Notice(Code.INFLOW_FORECAST_IDLE), physics.request)
     elif brings_water[OUTLOOK_DAYS:].any() and survey.question.forecast:
         yield Notice(Code.FORECAST_CUT_SHORT, days=OUTLOOK_DAYS)
-    if np.isfinite(issued := survey.forecasts.issued(survey.asked)[0]) and state.hours // DAY - issued // DAY >= _OLD_FORECAST:
+    if (
+        np.isfinite(issued := survey.forecasts.issued(survey.asked)[0])
+        and state.hours // DAY - issued // DAY >= _OLD_FORECAST
+    ):
         yield Notice(Code.OLD_FORECAST, issued=moment_at(issued).date())
     if np.isfinite(rain[:OUTLOOK_DAYS]).any():
         yield from reach.storm_beyond(past, rain[:OUTLOOK_DAYS])

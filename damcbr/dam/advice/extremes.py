@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from damcbr.dam.arrays import Rows, earlier, latest
-from damcbr.dam.precedents.columns import Columns, days_since, mean_so_far
-from damcbr.dam.record import Record
-from damcbr.dam.water import Period
+from damcbr.dam.arrays import Rows, earlier
 from damcbr.dam.history.balance import Balance
 from damcbr.dam.history.history import DAY
 from damcbr.dam.history.state import State
+from damcbr.dam.precedents.columns import Columns, mean_so_far
+from damcbr.dam.record import Record
+from damcbr.dam.water import Period
 
 DAYS_OF_A_FLOOD = 14  # for so long, a new record is the flood at hand, and not yet experience
 # A jump is measured in the dam's mean daily change, with a floor in metres for calm pools.
@@ -86,7 +86,9 @@ class Extremes:
             # The days know which of the earlier levels were wrong.
             yesterday = np.searchsorted(period.balance.history.hours, until // DAY * DAY)
             stops = period.balance.history.row_at(until) + 1
-            lately = [np.fmax.reduce(period.balance.level[a:b], initial=np.nan) for a, b in zip(yesterday, stops, strict=True)]
+            lately = [
+                np.fmax.reduce(period.balance.level[a:b], initial=np.nan) for a, b in zip(yesterday, stops, strict=True)
+            ]
             timed[0] = np.fmax(self.highest[np.maximum(day - 1, 0)], lately)
             daily = np.where(state.is_timed, timed, daily)
         return Highs(*daily, self.highest_before_lately[day], self.lowest[day])

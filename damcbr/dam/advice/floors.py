@@ -23,7 +23,9 @@ def flow_floors(survey: Survey, settings: DamSettings) -> list[Bound]:
     ]
 
 
-def gate_floors(survey: Survey, voter: Voter, extremes: Extremes, held: np.ndarray, is_steered: np.ndarray) -> list[Bound]:
+def gate_floors(
+    survey: Survey, voter: Voter, extremes: Extremes, held: np.ndarray, is_steered: np.ndarray
+) -> list[Bound]:
     """In gates, for the moments at which the balance does not choose the release to hold a danger level."""
     alarm, usual = survey.alarm, np.full(len(held), np.nan)
     is_unguarded = ~is_steered | (voter.record.settings.danger_level is None)

@@ -39,7 +39,9 @@ class Works:
     def through(self, gates: np.ndarray) -> np.ndarray:
         """Each row's outflow with so many gates open. Those that are open now pass just what they do."""
         outflow = self.physics.outlets.through(self.release, self.level[:, None], gates.reshape(len(self.level), -1))
-        outflow = np.where(gates.reshape(outflow.shape) == self.release.gates[:, None], self.release.outflow[:, None], outflow)
+        outflow = np.where(
+            gates.reshape(outflow.shape) == self.release.gates[:, None], self.release.outflow[:, None], outflow
+        )
         return outflow.reshape(gates.shape)
 
     def widest(self, gates: np.ndarray) -> np.ndarray:
@@ -48,7 +50,9 @@ class Works:
         if not outlets.has_gates:
             return np.full(len(gates), outlets.capacity)
         most = outlets.widest(self.release, self.level[:, None], gates[:, None])[:, 0]
-        return np.fmax(most, np.where(gates >= self.release.gates, np.minimum(self.release.outflow, outlets.capacity), 0))
+        return np.fmax(
+            most, np.where(gates >= self.release.gates, np.minimum(self.release.outflow, outlets.capacity), 0)
+        )
 
     def limits(self, bounds: list[Bound], lowest: np.ndarray, *, in_whole_gates: bool = False) -> Limits:
         """The limits under these bounds on the release now. A floor wins over a ceiling, as far as the outlets allow."""

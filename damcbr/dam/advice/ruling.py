@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
-
 from typing import NamedTuple
 
 import numpy as np
@@ -93,7 +92,9 @@ def _by_flow(survey: Survey, voted: Voted, works: Works) -> Ruling:
     outlets = Bound(False, np.full(count, capacity), Notice(Code.RULE_OUTLETS), in_gates=False)
     decided_by = np.select([safe > capacity, _differ(safe, voted.release)], [Step.RULE, Step.FLOOR], Step.VOTE)
     unknown, no_goal, no_conflict = np.full(count, np.nan), np.full(count, None), np.zeros(count, bool)
-    return Ruling(works, unknown, np.minimum(safe, capacity), decided_by, no_goal, unknown, [*floors, outlets], no_conflict)
+    return Ruling(
+        works, unknown, np.minimum(safe, capacity), decided_by, no_goal, unknown, [*floors, outlets], no_conflict
+    )
 
 
 def _by_gates(survey: Survey, voted: Voted, works: Works, floors: list[Bound], one_more: np.ndarray) -> Ruling:
@@ -109,7 +110,9 @@ def _by_gates(survey: Survey, voted: Voted, works: Works, floors: list[Bound], o
     changes = [_differ(gates, safe), _differ(safe, wanted), _differ(wanted, voted.release)]
     decided_by = np.select(changes, [Step.RULE, Step.FLOOR, Step.WATER], Step.VOTE)
     outflow = works.through(gates)
-    if not works.physics.has_outflow and not works.physics.outlets.can_plan_gates:
+    if works.physics.has_outflow:  # where a gate's flow is unknown, this is the least that the gates must pass
+        outflow = otherwise(outflow, np.fmax(state.now.outflow, allowed_range(flow_floors(survey, settings), count)[0]))
+    elif not works.physics.outlets.can_plan_gates:
         outflow = np.where(outflow > 0, outflow, np.nan)
     short = np.where(gates < needed, needed, np.nan)
     return Ruling(works, gates, outflow, decided_by, np.full(count, None), short, floors + rules, conflict)
@@ -125,7 +128,10 @@ def _gates_lately(survey: Survey, voted: Voted) -> tuple[np.ndarray, np.ndarray]
         first = (np.searchsorted(releases.hours, state.hours - DAY + 1e-3) - 1).clip(min=0)
         bounds = np.column_stack([first, np.searchsorted(releases.hours, state.hours, side="right")]).ravel()
         gates = np.append(releases.in_force.gates, np.nan)
-        fewest, most = np.fmin(fewest, np.fmin.reduceat(gates, bounds)[::2]), np.fmax(most, np.fmax.reduceat(gates, bounds)[::2])
+        fewest, most = (
+            np.fmin(fewest, np.fmin.reduceat(gates, bounds)[::2]),
+            np.fmax(most, np.fmax.reduceat(gates, bounds)[::2]),
+        )
     return fewest, most
 
 
@@ -194,7 +200,9 @@ def _steered(
         "needed": decision.needed,
         "conflict": ruling.conflict[rows] | (has_gates & (limits.least_now > limits.most_now * (1 + 1e-9))),
     }
-    return replace(ruling, problem=problem, **{name: _put(getattr(ruling, name), rows, new) for name, new in chosen.items()})
+    return replace(
+        ruling, problem=problem, **{name: _put(getattr(ruling, name), rows, new) for name, new in chosen.items()}
+    )
 
 
 def _put(values: np.ndarray, rows: np.ndarray, new: np.ndarray) -> np.ndarray:

@@ -6,11 +6,10 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.revise import NO_PRECEDENT, Revision
-from damcbr.dam.precedents.cases import variations
+from damcbr.dam.advice.adviser import Adviser, Verdicts
+from damcbr.dam.advice.status import NO_PRECEDENT
+from damcbr.dam.advice.survey import Question
 from damcbr.dam.record import water_column
 
 _STEPS = 150
@@ -44,12 +43,13 @@ class VariedDay:
 
     def __init__(self, adviser: Adviser, day: date, changes: Mapping[str, float]) -> None:
         self._adviser, self._at = adviser, adviser.record.position(day)
-        self._known = adviser.windows.iloc[: self._at + 1]
+        self._known = adviser.voter.windows.iloc[: self._at + 1]
         self.water = water_column(self._known)
         self.values = {
             name: float(self._known[name].iloc[-1]) for name in ("level", "rise", self.water, "gates_before")
         }
         self.values |= changes
+        self._changes = changes
 
     def span(self, name: str) -> tuple[float, float]:
         """The values worth trying: those on record, and somewhat beyond."""
@@ -74,10 +74,10 @@ class VariedDay:
         for _ in range(2):
             steps = np.append(0, np.column_stack([sizes, -sizes]))
             steps = steps[(low <= value + steps * precision) & (value + steps * precision <= high)]
-            revision = self._revision({name: value + steps * precision})
-            release = revision.release
+            verdicts = self._verdicts({name: value + steps * precision})
+            release = self._release(verdicts)
             is_other = ~np.isnan(release) & ~(np.abs(release - release[0]) <= self._known.margin.iloc[-1])
-            altered = np.flatnonzero(is_other | (revision.own_procedure & ~revision.own_procedure[0]))
+            altered = np.flatnonzero(is_other | (verdicts.own_procedure & ~verdicts.own_procedure[0]))
             if not len(altered):
                 return None
             size = abs(steps[altered[0]])
@@ -86,17 +86,27 @@ class VariedDay:
         change = float(steps[first] * precision)
         if not is_other[first]:
             return Turn(change, None)
-        return Turn(change, None, float(release[first])) if self._adviser.by_flow else Turn(change, int(release[first]))
+        return (
+            Turn(change, None, float(release[first]))
+            if self._adviser.voter.by_flow
+            else Turn(change, int(release[first]))
+        )
 
     def decision_map(self) -> DecisionMap:
         levels, waters = (np.linspace(*self.span(name), _MAP_CELLS) for name in ("level", self.water))
-        revision = self._revision({"level": levels.repeat(_MAP_CELLS), self.water: np.tile(waters, _MAP_CELLS)})
-        release, status = (values.reshape(_MAP_CELLS, _MAP_CELLS) for values in (revision.release, revision.status))
-        past = self._adviser.cases.iloc[: self._adviser.cases_before(np.array(self._at))]
+        verdicts = self._verdicts({"level": levels.repeat(_MAP_CELLS), self.water: np.tile(waters, _MAP_CELLS)})
+        release, status = (
+            values.reshape(_MAP_CELLS, _MAP_CELLS) for values in (self._release(verdicts), verdicts.status)
+        )
+        past = self._adviser.voter.cases.iloc[: self._adviser.voter.cases_before(np.array(self._at))]
         today = self.values[self.water], self.values["level"]
-        rise, by_flow = self.values["rise"], self._adviser.by_flow
+        rise, by_flow = self.values["rise"], self._adviser.voter.by_flow
         return DecisionMap(self.water, levels, waters, release, status == NO_PRECEDENT, past, today, rise, by_flow)
 
-    def _revision(self, changes: Mapping[str, ArrayLike]) -> Revision:
-        targets = variations(self._adviser.windows, self._at, {**self.values, **changes})
-        return self._adviser.judge(np.full(len(targets), self._at), targets).revision
+    def _verdicts(self, changes: Mapping[str, np.ndarray]) -> Verdicts:
+        rows = self._adviser.record.last_rows(np.full(len(next(iter(changes.values()))), self._at))
+        given = {name: np.array(value) for name, value in self._changes.items()}
+        return self._adviser.verdicts(rows, Question(changes={**given, **changes}))
+
+    def _release(self, verdicts: Verdicts) -> np.ndarray:
+        return verdicts.outflow if self._adviser.voter.by_flow else verdicts.gates

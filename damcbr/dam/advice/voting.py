@@ -40,7 +40,9 @@ def vote_on(voter: Voter, survey: Survey, k: int | None = None) -> Voted:
         "rain": state.rain,
         "inflow": np.where(state.is_timed & np.isfinite(state.reported_inflow), state.inflow, state.reported_inflow),
         "held": counted_from,
-        "gates_before": otherwise(np.where("gates_before" in survey.question.changes, held, np.nan), days["gates_before"]),
+        "gates_before": otherwise(
+            np.where("gates_before" in survey.question.changes, held, np.nan), days["gates_before"]
+        ),
     }
     ballot = voter.ballot(survey.day, days, k)
     release, held = ballot.vote.release, otherwise(held, counted_from)

@@ -12,10 +12,10 @@ from damcbr.dam.history.history import COLUMNS, DAY, History, hours_of
 from damcbr.dam.operations.moves import Move
 from damcbr.quantities import GATE_OPENING, GATES, INFLOW, LEVEL, OUTFLOW, QUANTITIES, RAIN, SAME, SPILL
 from damcbr.series.calendar import REACH
-from damcbr.series.totals import running_totals, steps_of
 from damcbr.series.daily import day_numbers, usable_series
 from damcbr.series.lifts import lifts_of
 from damcbr.series.quality import Readings
+from damcbr.series.totals import running_totals, steps_of
 from damcbr.telemetry import observations as given
 from damcbr.telemetry.observations import NOTHING, Form, Observations, SeriesKey, TimeSeries
 

@@ -89,7 +89,9 @@ class Physics:
             lacking.append("gate_discharge (m³/s through one open gate)")
         if self.pool is None:
             lacking.append("pool_area (km²)")
-        cure = f"Enter {' and '.join(lacking)} in the dam's settings" if lacking else "Give more readings of the outflow"
+        cure = (
+            f"Enter {' and '.join(lacking)} in the dam's settings" if lacking else "Give more readings of the outflow"
+        )
         return InputError(
             f"The record cannot show what {cause} does to the level, so only holding the release can be worked out. "
             f"{cure}."

@@ -109,7 +109,9 @@ class Releases:
             other = otherwise(other, 0.0)
         outflow = otherwise(outflow, np.where(np.isnan(gates), latest(outflow), spill + otherwise(other, 0.0)))
         full = outlets.by_gates.flow(level, gates) if outlets.by_gates else np.zeros(len(gates))
-        return Release(gates, opening, lifts, outflow, np.minimum(spill, outflow), spill / np.where(full > 0, full, np.nan))
+        return Release(
+            gates, opening, lifts, outflow, np.minimum(spill, outflow), spill / np.where(full > 0, full, np.nan)
+        )
 
     def _unhidden(self, spill: np.ndarray) -> np.ndarray:
         """The spills, without those whose row's outflow a move has put out of date."""

@@ -9,7 +9,7 @@ import pandas as pd
 
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.moves import Move, split_at
-from damcbr.dam.timed import TimedReadings
+from damcbr.dam.operations.timed import TimedReadings
 from damcbr.quantities import GATE_OPENING, GATES, LEVEL, OUTFLOW
 
 _MORE_THAN_YESTERDAY = 1.25

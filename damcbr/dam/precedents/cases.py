@@ -14,15 +14,8 @@ from damcbr.dam.record import Record
 # The dam's own bucket edges, as quantiles of its wet windows and of its rising days.
 _RAIN_QUANTILES = (0.5, 0.8, 0.95)
 _CHANGE_QUANTILES = (0.5, 0.85)
-_FEWEST_GATE_DAYS = 30
 _SAME_OUTFLOW = 0.25  # as a share
 _SMALL_SHARE_OF_MEAN, _LEAST_SMALL_OUTFLOW = 0.1, 0.001
-
-
-def releases_by_flow(record: Record) -> bool:
-    """A dam with flows and no gates is advised in m³/s. A stray count of gates among its flows does not change that."""
-    gates, flows = record.days.gates.count(), record.days.outflow.count()
-    return bool(gates < min(_FEWEST_GATE_DAYS, flows / 10))
 
 
 def windows_of(record: Record, flows_are_means: bool = True) -> pd.DataFrame:
@@ -38,7 +31,7 @@ def windows_of(record: Record, flows_are_means: bool = True) -> pd.DataFrame:
     rise = level - earlier(level)
     left_out = record.marks(record.left_out)
     left_out[1:] |= left_out[:-1].copy()  # undoing a gate test is no decision either
-    by_flow = releases_by_flow(record)
+    by_flow = record.by_flow
     release = np.maximum(days["outflow"], 0) if by_flow else days["gates"]
     before = earlier(release)
     if by_flow and flows_are_means:  # a mean is of the day that has ended, so the decision shows in the next row

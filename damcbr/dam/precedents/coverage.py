@@ -6,10 +6,10 @@ from datetime import date
 import numpy as np
 
 from damcbr.cbr import CHANGE_BUCKETS, RAIN_BUCKETS, BucketLimits, bucket_of
-from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.precedents.cases import hash_keys
 from damcbr.dam.precedents.columns import columns_of
 from damcbr.dam.precedents.retrieve import fitted_on
+from damcbr.dam.precedents.voter import Voter
 from damcbr.errors import InputError
 
 
@@ -28,14 +28,14 @@ def buckets_of(keys: np.ndarray, limits: BucketLimits) -> tuple[np.ndarray, np.n
     return bucket_of(keys[:, 0], limits.rain), bucket_of(keys[:, 1], limits.change)
 
 
-def coverage_on(adviser: Adviser, day: date) -> Coverage:
+def coverage_on(voter: Voter, day: date) -> Coverage:
     from damcbr.cbr.intervals import interval_numbers  # loads numba
 
-    at, settings = adviser.record.position(day), adviser.record.settings
-    count = adviser.cases_before(np.array([at]))
+    at, settings = voter.record.position(day), voter.record.settings
+    count = voter.cases_before(np.array([at]))
     if not count[0]:
         raise InputError("There are no cases before this day. A case needs a day's level and gates.")
-    base, target = adviser.case_base(int(fitted_on(count)[0])), columns_of(adviser.windows.iloc[[at]])
+    base, target = voter.case_base(int(fitted_on(count)[0])), columns_of(voter.windows.iloc[[at]])
     limits = base.bucket_limits
     buckets = np.zeros((len(RAIN_BUCKETS) + 1, len(CHANGE_BUCKETS) + 1), int)
     np.add.at(buckets, buckets_of(base.keys[: count[0]], limits), 1)

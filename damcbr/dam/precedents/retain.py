@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from damcbr.dam.operations.moves import Move
-from damcbr.dam.timed import TimedReadings
+from damcbr.dam.operations.timed import TimedReadings
 from damcbr.notices import Code, Notice
 from damcbr.quantities import GATE_OPENING, GATES, OUTFLOW, Quantity
 from damcbr.series.quality import Readings

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from damcbr.cbr import DEFAULT_INDEX, INDEX_NAMES
-from damcbr.dam.precedents.cases import releases_by_flow, windows_of
+from damcbr.dam.precedents.cases import windows_of
 from damcbr.dam.precedents.columns import Columns, columns_of, rows_of
 from damcbr.dam.precedents.models import DEFAULT_MODEL, make_model
 from damcbr.dam.precedents.models.base import Fit
 from damcbr.dam.precedents.retrieve import CaseBase, Neighbours, fitted_on, next_fit
 from damcbr.dam.precedents.reuse import Tally, Vote
 from damcbr.dam.precedents.watch import Threshold, calibrate
-from damcbr.dam.projection import FlowTiming
 from damcbr.dam.record import Record
+from damcbr.dam.reservoir.hydraulics import FlowTiming
 from damcbr.errors import InputError
 
 Progress = Callable[[float], None]
@@ -38,10 +38,12 @@ class Voter:
         if index not in INDEX_NAMES:
             raise InputError(f"There is no index {index!r}. Choose from {', '.join(INDEX_NAMES)}.")
         self.record, self.model_name, self.index_name = record, model, index
-        self.by_flow = releases_by_flow(record)
+        self.by_flow = record.by_flow
         self.model = make_model(model, record.settings, self.by_flow)
-        flows_are_means = self.by_flow and record.water.physics().timing.flows == FlowTiming.MEAN
-        self.windows = self.model.with_history(windows_of(record, flows_are_means))
+        # A day of timed flows is summed up from its own hours, so it holds its own release.
+        is_daily = self.by_flow and record.history.is_timed.mean() <= 0.5
+        self.flows_are_means = is_daily and record.water.physics().timing.flows == FlowTiming.MEAN
+        self.windows = self.model.with_history(windows_of(record, self.flows_are_means))
         self.case_rows = np.flatnonzero(self.model.is_case(self.windows))
         self.days = days = columns_of(self.windows)
         self._cases = rows_of(days, self.case_rows)
@@ -53,6 +55,14 @@ class Voter:
     @cached_property
     def cases(self) -> pd.DataFrame:
         return self.windows.iloc[self.case_rows]
+
+    def learn_from(self, earlier: "Voter") -> None:
+        """Take over the fits that another voter made from the same earlier days."""
+        count = min(len(self.days["level"]), len(earlier.days["level"])) - 2  # its last days may have been unfinished
+        if count > 0 and np.array_equal(self.windows.iloc[:count], earlier.windows.iloc[:count], equal_nan=True):
+            shared = int(self.cases_before(np.array(count)))
+            self.fits |= {cases: fit for cases, fit in earlier.fits.items() if cases <= shared}
+            self._thresholds |= {cases: each for cases, each in earlier._thresholds.items() if cases <= shared}
 
     def cases_before(self, at: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.case_rows, at)

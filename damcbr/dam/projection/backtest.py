@@ -8,10 +8,10 @@ import pandas as pd
 
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.projection.forecasts import Forecast
-from damcbr.dam.projection.hydraulics import Hydraulics
 from damcbr.dam.projection.period import Period
 from damcbr.dam.projection.series import following, from_today, zero_where_not_kept
 from damcbr.dam.projection.water import Water
+from damcbr.dam.reservoir.hydraulics import Hydraulics
 
 _LEADS = 3
 _WARM_UP = pd.Timedelta(days=365)

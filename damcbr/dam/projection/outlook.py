@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from damcbr.dam.projection import reach
 from damcbr.dam.projection.ensemble import Ensemble, Outlook
 from damcbr.dam.projection.forecasts import MAX_DAYS, Forecast
-from damcbr.dam.projection.hydraulics import Hydraulics
 from damcbr.dam.projection.physics import Physics
-from damcbr.dam.projection.plans import checked
 from damcbr.dam.projection.water import Water
+from damcbr.dam.reservoir.hydraulics import Hydraulics
+from damcbr.dam.studies.checks import checked
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 

@@ -131,7 +131,9 @@ class Outlets:
             is_open = widened(now.lifts, len(lifts))[0] > 0
             order = np.lexsort((np.abs(np.arange(len(lifts)) - (len(lifts) - 1) / 2), ~is_open))
             lifts[order] = np.where(np.arange(len(lifts)) < gates, lift, 0.0)
-        return Release(*(np.array([value], float) for value in (gates, lift * gates, lifts, outflow, spill, spill / full)))
+        return Release(
+            *(np.array([value], float) for value in (gates, lift * gates, lifts, outflow, spill, spill / full))
+        )
 
     @property
     def crest(self) -> float:

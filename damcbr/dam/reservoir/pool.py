@@ -52,5 +52,3 @@ class Pool:
     def area(self, level: ArrayLike) -> np.ndarray:
         areas = np.diff(self.storages) / np.diff(self.levels)
         return areas[np.searchsorted(self.levels[1:-1], np.asarray(level, float))]
-
-

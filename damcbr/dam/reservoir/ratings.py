@@ -103,9 +103,7 @@ def from_table(table: np.ndarray, crest: float | None) -> RatingTable:
     """The rating through rows of level, setting and flow."""
     settings = np.unique(table[table[:, 1] > 0, 1])
     curves = [_continued(np.unique(table[table[:, 1] == setting][:, ::2], axis=0), crest) for setting in settings]
-    levels = np.unique(
-        np.concatenate([*(curve[0] for curve in curves), [] if crest is None else [crest, crest + LIP]])
-    )
+    levels = np.unique(np.concatenate([*(curve[0] for curve in curves), [] if crest is None else [crest, crest + LIP]]))
     flows = np.array([0 * levels, *(np.interp(levels, *curve) for curve in curves)])
     if crest is not None:
         flows[:, levels <= crest] = 0
@@ -122,5 +120,3 @@ def _continued(rows: np.ndarray, crest: float | None) -> np.ndarray:
     if first_slope and rows[0, 1]:
         rows = np.vstack([[rows[0, 0] - rows[0, 1] / first_slope, 0], rows])
     return np.vstack([rows, rows[-1] + np.ptp(rows[:, 0]) * np.array([1, last_slope])]).T
-
-

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.advice.adviser import Progress
-from damcbr.dam.advice.revise import NO_PRECEDENT
+from damcbr.dam.advice.status import NO_PRECEDENT
+from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.projection import FlowTiming, Forecast, Physics
 from damcbr.dam.record import Record
 from damcbr.dam.studies.advised import Advised, advised_release

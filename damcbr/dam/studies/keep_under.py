@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.arrays import Rows
+from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.projection import HM3_A_DAY, Ensemble, Outlook
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.studies.least_peak import least_peak

@@ -7,11 +7,11 @@ from enum import Enum, StrEnum, auto
 import numpy as np
 from numpy.typing import ArrayLike
 
-from damcbr.dam.projection import Physics
-from damcbr.dam.projection.plans import checked
+from damcbr.dam.history.physics import Physics
 from damcbr.dam.record import Record
 from damcbr.dam.rules import allowed_range, dam_rules, overruled
 from damcbr.dam.settings import DamSettings
+from damcbr.dam.studies.checks import checked
 from damcbr.errors import InputError, setting
 from damcbr.quantities import GATE_OPENING, GATES, OUTFLOW, Quantity
 from damcbr.series.gauges import far_more_gates

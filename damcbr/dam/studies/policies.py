@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from damcbr.dam.advice.adviser import Progress
+from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.replay import Course, PastFlood
 from damcbr.dam.studies.story import FloodStory

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from damcbr.dam.advice.adviser import Progress
+from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.projection import FlowTiming, Replay
 from damcbr.dam.record import Record
 from damcbr.dam.studies.doubts import trusting

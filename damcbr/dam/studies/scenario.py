@@ -7,7 +7,8 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from damcbr.dam.projection import MAX_DAYS, Forecast, Outlook
+from damcbr.dam.forecast import MAX_DAYS, Forecast
+from damcbr.dam.outlook import Outlook
 from damcbr.dam.studies.plans import Plan, ReleaseKind, Schedule
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.advice.adviser import Progress
+from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.projection import Outlook, Projection, reach
 from damcbr.dam.record import Record
 from damcbr.dam.rules import usable_counts

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from damcbr.dam.advice.adviser import Progress
+from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.record import Record
 from damcbr.dam.settings import Stage
 from damcbr.dam.studies.floods import Flood, find_floods

@@ -120,7 +120,7 @@ class TodayPage(Page):
         self.card.show_advice(advice, caption.format(day=day), but=_IN_THE_BANNER)
         self._show_moves(advice)
         say(self.level, wording.level_line(facts, dam.units), _STAGE_TONES.get(advice.stage, ""))
-        lately = wording.present_rise_line(dam.latest_level, facts, dam.units)
+        lately = wording.present_rise_line(facts, dam.units)
         water = wording.water_line(facts, dam.units, is_mean=advice.inflow_is_mean)
         say(self.water, "   ".join(filter(None, [lately, water, advice.peak_line()])))
         self._show_precedents()

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from damcbr.app.shift.advice import DayAdvice
-from damcbr.dam.advice.revise import OK
+from damcbr.dam.advice.status import OK
 from damcbr.gui.widgets.basics import STRETCH, Part, button, column, label, notice, row, say, scrolling, set_tone
 from damcbr.gui.widgets.choice_grid import ChoiceGrid
 from damcbr.notices import Code, Severity

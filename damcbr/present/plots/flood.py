@@ -11,7 +11,7 @@ from matplotlib.figure import FigureBase
 
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
-from damcbr.dam.projection import FlowTiming
+from damcbr.dam.reservoir.hydraulics import FlowTiming
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.replay import Course, PastFlood
 from damcbr.dam.studies.story import FloodStory

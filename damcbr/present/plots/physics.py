@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
-from damcbr.dam.projection import Physics
-from damcbr.dam.projection.evidence import Evidence, Source
-from damcbr.dam.projection.pool import Pool
+from damcbr.dam.history.physics import Physics
 from damcbr.dam.projection.spillway import Spillway
+from damcbr.dam.reservoir.evidence import Evidence, Source
+from damcbr.dam.reservoir.pool import Pool
 from damcbr.dam.settings import DamSettings
 from damcbr.present.plots.hydrograph import draw_stages
 from damcbr.present.plots.theme import Theme

@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from damcbr.dam.advice.advice import Advice, Watch
-from damcbr.dam.advice.revise import CAUTION, NO_PRECEDENT, OK
+from damcbr.dam.advice.status import CAUTION, NO_PRECEDENT, OK
 from damcbr.dam.advice.variation import Turn
-from damcbr.dam.timed import LatestLevel
+from damcbr.dam.history.balance import PRESENT
 from damcbr.notices import Code
 from damcbr.present.shift import answer
 from damcbr.present.shift.advice_tables import worded
@@ -54,11 +54,11 @@ def level_line(advice: Advice, units: Units) -> str:
     return "   ".join(filter(None, [level, rise, stage]))
 
 
-def present_rise_line(latest: LatestLevel | None, advice: Advice, units: Units) -> str | None:
+def present_rise_line(advice: Advice, units: Units) -> str | None:
     """The rise that the time left goes by, where it is not the day's."""
-    if not advice.for_now or latest is None or latest.day != advice.date or latest.hours >= 24:
+    if advice.time is None or advice.present_rise is None:
         return None
-    span, rise = minutes_text(round(60 * latest.hours)), units.rise(latest.rise * latest.hours / 24)
+    span, rise = minutes_text(round(60 * PRESENT)), units.rise(advice.present_rise * PRESENT / 24)
     return _("In the last {span}: {rise}").format(span=span, rise=rise)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from damcbr.dam.advice.advice import Advice, Choice, OutlookDay, Precedent
+from damcbr.dam.advice.advice import Advice, Choice, OutlookDay, Precedent, ScheduleStep
 from damcbr.dam.record import water_column
 from damcbr.present.text.formats import Units, gates_text, name_text, share_text
 from damcbr.present.text.language import _, own_digits
@@ -24,6 +24,12 @@ def precedent_frame(advice: Advice) -> pd.DataFrame:
 def outlook_frame(advice: Advice) -> pd.DataFrame:
     days = pd.DataFrame(map(vars, advice.outlook), columns=list(OutlookDay.__annotations__))
     return days.assign(date=pd.to_datetime(days.date))
+
+
+def schedule_frame(advice: Advice) -> pd.DataFrame:
+    return pd.DataFrame(
+        {name: [getattr(step, name) for step in advice.schedule] for name in ScheduleStep.__annotations__}
+    )
 
 
 def choice_frame(advice: Advice) -> pd.DataFrame:

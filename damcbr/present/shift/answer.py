@@ -4,8 +4,8 @@ import math
 from datetime import date
 
 from damcbr.dam.advice.advice import Advice
-from damcbr.dam.advice.holding import ALARM_DAYS
-from damcbr.dam.advice.revise import Step
+from damcbr.dam.advice.alarm import ALARM_DAYS
+from damcbr.dam.advice.ruling import Step
 from damcbr.notices import Code, Notice, Severity
 from damcbr.present.shift.advice_tables import chance_text
 from damcbr.present.text.formats import Units, day_text, gates_text

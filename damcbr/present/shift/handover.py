@@ -10,7 +10,7 @@ from damcbr.dam.advice.advice import Advice
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.operations.open_now import OpenNow
-from damcbr.dam.timed import LatestLevel
+from damcbr.dam.operations.timed import LatestLevel
 from damcbr.notices import Code, Notice
 from damcbr.present.output.document import (
     Banner,

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
-from damcbr.dam.timed import LatestLevel
+from damcbr.dam.operations.timed import LatestLevel
 from damcbr.present.text.formats import Units, clock_text, day_text, gates_text
 from damcbr.present.text.language import _
 

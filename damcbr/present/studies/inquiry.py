@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.projection import Physics
+from damcbr.dam.history.physics import Physics
 from damcbr.dam.settings import Stage
 from damcbr.dam.studies.inquiry import Figures, Lead
 from damcbr.dam.studies.plans import Plan

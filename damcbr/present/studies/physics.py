@@ -3,9 +3,9 @@
 import numpy as np
 
 from damcbr.dam.projection import FlowTiming, Physics
-from damcbr.dam.projection.evidence import Evidence, Source
-from damcbr.dam.projection.pool import Pool
 from damcbr.dam.projection.spillway import Spillway
+from damcbr.dam.reservoir.evidence import Evidence, Source
+from damcbr.dam.reservoir.pool import Pool
 from damcbr.present.text.formats import Units
 
 _SOURCES = {

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from damcbr.dam.projection import Physics
+from damcbr.dam.history.physics import Physics
 from damcbr.dam.studies.inquiry import Figures
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.track_record import PLANS, FloodRow, Total
