@@ -160,6 +160,7 @@ class Code(StrEnum):
 
     # Projects, imports and decisions
     FAR_STAGE = "far-stage", _CAUTION
+    LIFT_BEYOND_GATE = "lift-beyond-gate", _CAUTION
     OTHER_DAM = "other-dam", _CAUTION
     OTHER_LEVELS = "other-levels", _CAUTION
     LEVELS_DIFFER = "levels-differ", _CAUTION

@@ -23,6 +23,7 @@ from damcbr.dam.setting_values import changed, far_levels
 from damcbr.dam.settings import HOLDS
 from damcbr.dam.studies.plans import ReleaseKind
 from damcbr.present.intake.readings import dam_line
+from damcbr.series.lifts import lifts_beyond
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -197,6 +198,8 @@ class Dam(DamState):
             return self
         new = changed(self.settings, settings)
         doubts = far_levels(new, self.settings, self.record.readings.days.level.to_numpy())
+        if new.gate_height and new.gate_height != self.settings.gate_height:
+            doubts += lifts_beyond({key: each.series for key, each in self.sourced().items()}, new.gate_height)
         saved = {name: getattr(self.settings, name) for name in HOLDS}
         overrides = {name: value for name, value in saved.items() if getattr(new, name) != value} | dict(self.overrides)
         record = replace(self.record, settings=new, readings=self.record.readings.with_gate_count(new.gate_count))

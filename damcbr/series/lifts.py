@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 
+from damcbr.notices import Code, Notice
 from damcbr.quantities import GATE_OPENING, GATES, QUANTITIES
 from damcbr.series.merging import latest
 from damcbr.telemetry.columns.series_names import gate_key, gate_number
 from damcbr.telemetry.observations import Observations, SeriesKey, TimeSeries
+
+_SENSOR_ERROR = 1.02  # a gate that is fully raised may read this much of its height
 
 
 def lifts_of(observations: Observations) -> dict[int, TimeSeries]:
@@ -13,6 +16,16 @@ def lifts_of(observations: Observations) -> dict[int, TimeSeries]:
     lifts = one_series_a_gate({key: each for key, each in observations.items() if key.quantity == GATE_OPENING.name})
     numbered = {number: series.known() for key, series in lifts.items() if (number := number_of(key))}
     return {number: numbered[number] for number in sorted(numbered) if len(numbered[number])}
+
+
+def lifts_beyond(observations: Observations, height: float) -> list[Notice]:
+    """A notice for each gate that is read at more than this height in m."""
+    highest = {gate: float(series.values.max()) for gate, series in lifts_of(observations).items()}
+    return [
+        Notice(Code.LIFT_BEYOND_GATE, gate=gate, lift=lift, height=height)
+        for gate, lift in highest.items()
+        if lift > height * _SENSOR_ERROR
+    ]
 
 
 def number_of(key: SeriesKey) -> int | None:

@@ -68,6 +68,13 @@ def test_lifts_that_are_left_out_are_named(tmp_path, headers, code):
     assert code in {notice.code for notice in read(tmp_path, file_with(headers, "0,0", "80,0")).notices}
 
 
+def test_a_file_with_a_lift_beyond_the_gate_is_remarked_on(gated):
+    said = "Gate 2 is read at 9.00 m, but lifts only 3.00 m"
+    done = gated.bring("date,level (m),Gate 1 (m),Gate 2 (m)\n2020-03-02 09:00,29.2,3.02,9\n", confirmed=True)
+    assert said in " ".join(done.details) and "Gate 1 is" not in " ".join(done.details)
+    assert [notice.code for notice in open_dam(gated.path, gate_height=4).notices] == [Code.LIFT_BEYOND_GATE]
+
+
 def test_a_gate_is_one_series_whatever_its_files_call_it(gated):
     gated.bring("date,level (m),Gate 1 (cm),Gate 2 (cm)\n2020-03-02 09:00,29.2,70,0\n", confirmed=True)
     readings.type_reading(gated.dam, DAY, time(10), {"level": 29.2}, "day shift", lifts=[1, 0, 1.5])

@@ -8,6 +8,7 @@ import pytest
 
 from damcbr import open_dam
 from damcbr.app.project import projects
+from damcbr.app.shift.move_checks import moment_of_move
 from damcbr.dam import hourly_simulation as simulated
 from damcbr.dam.hourly_simulation import HOURLY_SAMPLE_SETTINGS as SETTINGS
 from damcbr.dam.hourly_simulation import LIFT_COLUMNS, hourly_sample, simulate_hours
@@ -65,6 +66,7 @@ def test_a_copy_and_the_project_are_simulated_and_have_the_settings_and_the_lift
     copy = shutil.copy(projects.HOURLY_SAMPLE_FILE, tmp_path / "copy.csv")
     for dam in (open_dam(copy), projects.open_sample(tmp_path, hourly=True)):
         assert dam.simulated and dam.settings == SETTINGS
+        assert moment_of_move(dam) == sample.time.iloc[-1]
         assert not dam.record.readings.findings
         lifts = lifts_of({key: each.series for key, each in dam.sourced().items()})
         np.testing.assert_array_equal([each.values for each in lifts.values()], sample[LIFT_COLUMNS].T)

@@ -17,6 +17,7 @@ from damcbr.quantities import LEVEL
 from damcbr.series.changes import Change, Held, change_by
 from damcbr.series.daily import day_numbers, days_of, notices_of
 from damcbr.series.difference import Difference, clash_notice, days_in, difference
+from damcbr.series.lifts import lifts_beyond
 from damcbr.series.merging import overlaid
 from damcbr.series.midnight import at_held_midnights
 from damcbr.series.quality import check
@@ -65,6 +66,8 @@ def effect_of(db: Connection | None, export: Export, file: Path, *, keep_typed: 
     differs = difference(incoming, change, held.in_force, before, after)
     notices = [*export.notices, *notices_of(after, totals.intersection(incoming)), *differs.notices]
     notices += doubts_about_totals({key: counts for key, counts in steps.items() if key in incoming})
+    if db and (height := documents.settings(db).gate_height):
+        notices += lifts_beyond(incoming, height)
     if not merged.level.notna().any():
         _ask_for_level(export, file)
         notices.append(Notice(Code.NO_LEVEL_YET))

@@ -234,6 +234,9 @@ MESSAGES = {
     Code.MARKED_SUSPECT: 'the file flags it "{flag}"',
     Code.OTHER_UNIT: 'its unit, "{unit}", does not fit the column',
     # Projects, imports and decisions
+    Code.LIFT_BEYOND_GATE: (
+        "Gate {gate} is read at {lift:level}, but lifts only {height:level}. Check the column's unit and the setting."
+    ),
     Code.FAR_STAGE: (
         "The {setting:name} has {level:level}, which is far from the levels on record, {low:level} to {high:level}."
     ),
