@@ -292,6 +292,8 @@ class Code(StrEnum):
     NOT_A_STATION = "not-a-station"
     SEVERAL_COLUMNS = "several-columns"
     NOT_RECOGNISED = "not-recognised"
+    NOT_READ = "not-read"
+    CODE_PAGE_GUESSED = "code-page-guessed", _CAUTION
     NO_UNIT = "no-unit"
     UNCLEAR_NUMBERS = "unclear-numbers"
     NOT_A_GATE_COUNT = "not-a-gate-count"

@@ -65,6 +65,9 @@ def _read_options(
     decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="For 1,234.")] = None,
     level_unit: Annotated[str | None, typer.Option(metavar="UNIT", help="Such as m or ft.")] = None,
     rain_unit: Annotated[str | None, typer.Option(metavar="UNIT", help="Such as mm or in.")] = None,
+    flow_unit: Annotated[str | None, typer.Option(metavar="UNIT", help="Such as m3/s or cfs.")] = None,
+    storage_unit: Annotated[str | None, typer.Option(metavar="UNIT", help="Such as hm3 or acre-ft.")] = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of a text file, such as cp1252.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None,
     year: Annotated[str | None, typer.Option(metavar="YYYY", help="Of the first month in a yearbook's grid.")] = None,
 ) -> "ReadOptions":
@@ -75,7 +78,19 @@ def _read_options(
         if not equals or role.strip().lower() not in ROLES:
             raise InputError(f'--column "{role}": write ROLE=HEADER, where ROLE is one of {", ".join(ROLES)}.')
     columns = tuple((role.strip().lower(), header) for role, _, header in pairs)
-    return ReadOptions(dam, columns, date_order, decimal, level_unit, rain_unit, sheet, year=year)
+    return ReadOptions(
+        dam,
+        columns,
+        date_order,
+        decimal,
+        level_unit,
+        rain_unit,
+        sheet,
+        year=year,
+        encoding=encoding,
+        flow_unit=flow_unit,
+        storage_unit=storage_unit,
+    )
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:

@@ -6,12 +6,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from damcbr.errors import InputError
-from damcbr.quantities import Quantity
+from damcbr.quantities import GATE_OPENING, GATES, LEVEL, SPILL, STORAGE, Quantity
 from damcbr.telemetry.cells import split_number, to_float
 from damcbr.telemetry.columns.values import decimal_mark
 from damcbr.telemetry.files.source import naming, text_of
 from damcbr.telemetry.options import Question
-from damcbr.telemetry.units import unit_in
+from damcbr.telemetry.titles import stated_units
+from damcbr.telemetry.units import BRACKETED, is_unit, size_of, unit_in, unknown_unit
+from damcbr.telemetry.words import mentions
 
 Rows = tuple[tuple[float, ...], ...]
 Layouts = Sequence[Sequence[Quantity]]  # the columns that a table may have; one layout for each width
@@ -24,23 +26,33 @@ def read_curve(path: Path, layouts: Layouts, units: Mapping[Quantity, str] | Non
 
 
 def parse_curve(text: str, layouts: Layouts, units: Mapping[Quantity, str] | None = None) -> Rows:
-    """In the stored units. A column is in the unit that its header names, else in that of `units`."""
+    """In the stored units. A column is in the unit that the table states, else in that of `units`.
+
+    Columns are found by their headers, among any others. Where the headers do not tell, they are taken in order.
+    """
     lines = _cells(text)
-    first = next((place for place, cells in enumerate(lines) if _is_number(cells[0])), None)
+    first = next((place for place, cells in enumerate(lines) if _is_row(cells)), None)
     if first is None:
         raise InputError("No row starts with a number. Give the level in the first column.")
-    body = lines[first:]
-    if len(body) > MOST_ROWS:
-        raise InputError(f"The table has {len(body):,} rows. Give at most {MOST_ROWS:,}, at wider steps of level.")
-    columns = next((layout for layout in layouts if len(layout) == len(body[0])), layouts[0])
+    if len(lines) - first > MOST_ROWS:
+        count = len(lines) - first
+        raise InputError(f"The table has {count:,} rows. Give at most {MOST_ROWS:,}, at wider steps of level.")
+    headers, title = _headers(lines[:first], lines[first])
+    places = _by_headers(headers, layouts)
+    body = [list(filter(None, cells)) for cells in lines[first:]]
+    in_order = next((layout for layout in layouts if len(layout) == len(body[0])), layouts[0])
+    columns = list(places or in_order)
+    width = len(headers) if places else len(columns)
+    places = places or {quantity: place for place, quantity in enumerate(columns)}
     for number, cells in enumerate(body, 1):
-        if len(cells) != len(columns) or not all(map(_is_number, cells)):
+        if len(cells) != width or not all(_is_number(cells[place]) for place in places.values()):
             names = ", ".join(quantity.name.replace("_", " ") for quantity in columns)
-            raise InputError(f'Row {number}, "{" ".join(cells)[:60]}", needs {len(columns)} numbers: {names}.')
-    headers = [cells for cells in lines[:first] if len(cells) == len(columns)]
+            names = names if width == len(columns) else ", ".join(headers)[:120]
+            raise InputError(f'Row {number}, "{" ".join(cells)[:60]}", needs {width} numbers: {names}.')
+    body = [[cells[place] for place in places.values()] for cells in body]
     sizes = [
-        _size(quantity, [cells[place] for cells in headers], (units or {}).get(quantity, quantity.unit))
-        for place, quantity in enumerate(columns)
+        _size(quantity, headers[place], title, (units or {}).get(quantity, quantity.unit))
+        for quantity, place in places.items()
     ]
     try:
         mark = decimal_mark([cell for cells in body for cell in cells], (), point_is_usual=True)
@@ -64,7 +76,7 @@ def _cells(text: str) -> list[list[str]]:
         rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)]
     except csv.Error as error:
         raise InputError(f"This is not a table of numbers ({error}). Export it again.") from None
-    return [cells for row in rows if (cells := list(filter(None, row)))]
+    return [row for row in rows if any(row)]
 
 
 def _is_number(cell: str) -> bool:
@@ -72,13 +84,68 @@ def _is_number(cell: str) -> bool:
     return bool(number) and not rest
 
 
-def _size(quantity: Quantity, headers: list[str], usual: str) -> float:
+def _is_row(cells: list[str]) -> bool:
+    return _is_number(next(filter(None, cells)))
+
+
+def _headers(above: list[list[str]], row: list[str]) -> tuple[list[str], str]:
+    """All that stands above each of the row's values, and the other lines above the table."""
+    filled = [place for place, cell in enumerate(row) if cell]
+    parts, title = [list[str]() for _ in filled], []
+    for line in above:
+        cells = list(filter(None, line))
+        if len(cells) != len(filled) and len(line) == len(row) and any(line[filled[0] + 1 :]):
+            cells = [line[place] for place in filled]
+        if len(cells) != len(filled):
+            title.append(" ".join(cells))
+            continue
+        for part, cell in zip(parts, cells, strict=True):
+            # The cell of a second row is the unit, even one that is not understood.
+            is_unit_cell = part and any(map(is_unit, cells)) and not BRACKETED.search(cell)
+            part.append(f"({cell})" if cell and is_unit_cell else cell)
+    return [" ".join(part).strip() for part in parts], "\n".join(title)
+
+
+def _by_headers(headers: list[str], layouts: Layouts) -> dict[Quantity, int]:
+    """The place of each quantity of the first layout that the headers name. It is empty if they name none whole."""
+    held = [_held_in(header) for header in headers]
+    for layout in layouts:
+        unnamed = [quantity for quantity in layout if quantity.name not in held]
+        named = list(held)
+        if len(unnamed) == held.count("") == 1:
+            named[held.index("")] = unnamed[0].name
+        if all(named.count(quantity.name) == 1 for quantity in layout):
+            return {quantity: named.index(quantity.name) for quantity in layout}
+    return {}
+
+
+def _held_in(header: str) -> str:
+    """The name of the quantity that a header speaks of, "area", or ""."""
+    unit = unit_in(header)
+    if size_of(unit, SPILL) or mentions(header, "flows", "spill", "outflow"):
+        return SPILL.name
+    if size_of(unit, STORAGE):
+        return STORAGE.name
+    if mentions(header, "water_level", "level"):
+        return LEVEL.name
+    if mentions(header, "area"):
+        return "area"
+    if mentions(header, "gate_opening") or (mentions(header, "gates") and (unit or mentions(header, "gate_travel"))):
+        return GATE_OPENING.name
+    if mentions(header, "gates"):
+        return GATES.name
+    return STORAGE.name if mentions(header, "storage", "volume") else ""
+
+
+def _size(quantity: Quantity, header: str, title: str, usual: str) -> float:
     if quantity.is_count:
         return 1.0
-    unit = next(filter(None, map(unit_in, reversed(headers))), usual)
-    if unit not in quantity.units:
+    in_title = " or ".join(sorted(stated_units(title)[quantity]))
+    unit = unknown_unit(header, quantity) or unit_in(header) or in_title or usual
+    if _held_in(header) == "area" or not (size := size_of(unit, quantity)):
+        name = quantity.name.replace("_", " ")
         raise InputError(
-            f'The column "{" ".join(headers)[:60]}" is in {unit}, but should hold the '
-            f"{quantity.name.replace('_', ' ')} in one of: {', '.join(quantity.units)}. Check the order of the columns."
+            f'The column "{header[:60]}" should hold the {name} in a unit such as {", ".join(quantity.units)}, but '
+            f'is in "{unit[:60]}". Check the order of the columns and the unit; if it looks garbled, save as UTF-8.'
         )
-    return quantity.units[unit]
+    return size

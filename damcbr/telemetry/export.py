@@ -15,6 +15,7 @@ class Column:
     role: str
     header: str
     unit: str = ""
+    is_assumed: bool = False  # neither the file nor the user stated the unit
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,8 @@ from damcbr.quantities import MEASURED, Across
 ROLES = ("date", *(quantity.role for quantity in MEASURED), "issued", "lead", "member", "dam")
 ONE_COLUMN_ONLY = (*(quantity.role for quantity in MEASURED if quantity.across is Across.ONE), "lead", "member", "dam")
 
+CODE_PAGES = ("cp1252", "cp1251", "cp1254", "cp1256", "cp1258", "cp874", "cp932", "cp949", "cp950", "gb18030")
+
 DateOrder = Literal["day-first", "month-first"]
 DecimalMark = Literal["point", "comma"]
 
@@ -48,6 +50,10 @@ class ReadOptions:
     sheet: str | None = None
     station: str | None = None  # of a file that holds only rain
     year: str | None = None  # of the first month in a yearbook's grid
+    encoding: str | None = None  # of a text file
+    # These two are for the columns that state no unit, or one that is not understood.
+    flow_unit: str | None = None
+    storage_unit: str | None = None
 
     def __post_init__(self) -> None:
         for name, known in (("date_order", get_args(DateOrder)), ("decimal", get_args(DecimalMark))):
@@ -55,6 +61,11 @@ class ReadOptions:
                 raise InputError(f'{option(name)} is "{value}". Give one of: {", ".join(known)}.')
         if self.year is not None and not re.fullmatch(r"[12]\d{3}", str(self.year)):
             raise InputError(f'{option("year")} is "{self.year}". Give four digits, such as 2021.')
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            cure = "Give a name such as utf-8, cp1252 or gb18030."
+            raise InputError(f'{option("encoding")} is "{self.encoding}", which is no encoding. {cure}') from None
         for role, _ in self.columns:
             if role not in ROLES:
                 raise InputError(f'"{role}" is not a role for a column. The roles are: {", ".join(ROLES)}.')

@@ -1,5 +1,6 @@
 """The steps from a file to an Export."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,13 +10,15 @@ import pandas as pd
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.quantities import FORECASTS, LEVEL, RAIN
+from damcbr.telemetry.columns.labels import READINGS
 from damcbr.telemetry.columns.measures import Measure, plain_measure, read_measures
 from damcbr.telemetry.columns.series_names import at_station
 from damcbr.telemetry.dates.rows import Rows, dated_rows, rows_of_dam
 from damcbr.telemetry.export import Column, Export
 from damcbr.telemetry.files.grid import Holds, grid_of
 from damcbr.telemetry.files.layout import Heading, Layout, find_layout
-from damcbr.telemetry.files.source import naming, text_of
+from damcbr.telemetry.files.source import doubting_code_page, naming, text_of
+from damcbr.telemetry.files.text import Text
 from damcbr.telemetry.files.yearbook import unfolded
 from damcbr.telemetry.findings import Finding, by_day
 from damcbr.telemetry.forecasts.labels import FORECAST_LABELS
@@ -33,17 +36,20 @@ from damcbr.telemetry.words import mentions
 def headers_of(path: Path, options: ReadOptions = DETECT_ALL) -> tuple[str, ...]:
     """The names by which `options.columns` can refer to the file's columns, or to its variables."""
     with naming(path):
-        layout = _layout_of(path, options)
+        layout = _layout_of(text_of(path, options.sheet, options.encoding), options)
         return tuple(heading.name for heading in headings_of(layout, options))
 
 
 def read_file(path: Path, options: ReadOptions = DETECT_ALL, *, need_level: bool = True) -> Export:
     """Raises Question where the file can be read in several ways, and InputError where in none."""
-    with naming(path):
-        layout = _layout_of(path, options)
+    with naming(path), doubting_code_page(text := text_of(path, options.sheet, options.encoding)):
+        layout = _layout_of(text, options)
         grid = grid_of(layout)
         export = read_cells(grid, layout, options, need_level=need_level)
-        return replace(export, notices=(*grid.notices, *export.notices))
+    notices = (*grid.notices, *export.notices)
+    if text.code_page and any(not header.isascii() for header in _named_in(notices)):
+        notices += (Notice(Code.CODE_PAGE_GUESSED, encoding=text.code_page),)
+    return replace(export, notices=notices)
 
 
 def read_cells(table: Table, layout: Layout, options: ReadOptions, *, need_level: bool, timed: bool = False) -> Export:
@@ -57,8 +63,8 @@ def read_cells(table: Table, layout: Layout, options: ReadOptions, *, need_level
     return replace(export, notices=(*export.notices, Notice(Code.FINDINGS_CUT_SHORT, count=MAX_FINDINGS)))
 
 
-def _layout_of(path: Path, options: ReadOptions) -> Layout:
-    return find_layout(unfolded(text_of(path, options.sheet), options.year))
+def _layout_of(text: Text, options: ReadOptions) -> Layout:
+    return find_layout(unfolded(text, options.year))
 
 
 def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, timed: bool) -> Export:
@@ -83,6 +89,7 @@ def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, 
     else:
         columns = columns | {role: [] for role in FORECAST_LABELS}
         observations, findings = observe(measures, table.written)
+    notices += _not_read(loaded, columns, measures, [*loaded.roles.notices, *notices])
     return Export(
         observations,
         by_day(findings),
@@ -141,8 +148,31 @@ def _rows_and_issues(
     return rows, Issues(issued, members, tuple(each.name for each in loaded.headings if each.name not in used))
 
 
+def _named_in(notices: Iterable[Notice]) -> set[str]:
+    """The headers of the columns that these notices say were left out."""
+    left_out = [notice.values for notice in notices]
+    return {header for values in left_out for header in values.get("headers", [values.get("header", "")])}
+
+
+def _not_read(
+    loaded: Loaded, columns: dict[str, list[Heading]], measures: list[Measure], notices: list[Notice]
+) -> list[Notice]:
+    """A notice that names each column that had no use, unless one of `notices` does."""
+    labels = [heading for role, headings in columns.items() if role not in READINGS for heading in headings]
+    used = [*labels, *(measure.heading for measure in measures), *loaded.flags.values()]
+    named, units = _named_in(notices) | {heading.name for heading in used}, {heading.unit_at for heading in used}
+    # In a long file a variable has no column of its own, and its station is a part of its name.
+    offered = loaded.variables.headings if loaded.variables and loaded.variables.has_stations else loaded.headings
+    unread = tuple(each.name for each in offered if each.name not in named and each.position not in units)
+    return [Notice(Code.NOT_READ, headers=unread)] if unread else []
+
+
 def _columns_read(columns: dict[str, list[Heading]], measures: list[Measure]) -> tuple[Column, ...]:
     roles = {heading: role for role in ("date", *FORECAST_LABELS, "dam") for heading in columns[role]}
     read = [Column(role, heading.name) for heading, role in roles.items()]
-    read += [Column(each.quantity.role, each.heading.name, each.unit) for each in measures if each.key.is_reading]
+    read += [
+        Column(each.quantity.role, each.heading.name, each.unit, each.is_unit_assumed)
+        for each in measures
+        if each.key.is_reading
+    ]
     return tuple(sorted(read, key=lambda column: ROLES.index(column.role)))

@@ -20,10 +20,12 @@ _MISSING = ("", "?")
 _MISSING_NUMBER = {*_MISSING, "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "inf", "-inf"}
 
 
-def read_table(path: Path, sheet: str | None = None, decimal: DecimalMark | None = None) -> pd.DataFrame:
+def read_table(
+    path: Path, sheet: str | None = None, decimal: DecimalMark | None = None, encoding: str | None = None
+) -> pd.DataFrame:
     """Columns of numbers as floats and the others as text, with NaN for what is missing."""
     with naming(path):
-        return _table(text_of(path, sheet), decimal)
+        return _table(text_of(path, sheet, encoding), decimal)
 
 
 def _table(text: Text, decimal: DecimalMark | None) -> pd.DataFrame:

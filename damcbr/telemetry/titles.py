@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 
 from damcbr.quantities import INFLOW, LEVEL, MEASURED, OUTFLOW, RAIN, SPILL, Quantity
-from damcbr.telemetry.units import known_units, units_in
+from damcbr.telemetry.units import base_of, size_of, units_in, unknown_unit
 from damcbr.telemetry.words import is_word, mentions
 
 _CLAUSES = re.compile(r"[;|，、]|,(?!\d)|\s(?:and|y|e|et|und|dan|và|и|-|–)\s|(?<=[)\]])\s")
 # A number with its unit, unless it is a year or a part of the unit.
-_AMOUNT = re.compile(r"(?<![\w.,/^])(?!0[.,]1\b|1/10\b|1000\b|(?:19|20)\d\d\b)\d[\d.,]*[\s-]*[^\W\d]+")
+_NO_AMOUNT = r"0[.,]0*1\b|1/10+\b|1(?:[,.]?000)+\b|10[\^³⁴⁶⁸]|(?:19|20)\d\d\b"
+_AMOUNT = re.compile(rf"(?<![\w.,/^])(?!{_NO_AMOUNT})\d[\d.,]*[\s-]*[^\W\d]+")
 _FIGURE = re.compile(r"[)\]]\s*[:=,]+\s*(?!(?:19|20)\d\d\b)\d")  # as in "Elevation (ft): 620"
 
 
@@ -26,9 +27,15 @@ def stated_units(title: str) -> dict[Quantity, set[str]]:
             is_other = mentions(clause, "datum") or (LEVEL in named and mentions(clause, "other_level"))
             units = [] if is_other or _FIGURE.search(line) else units_in(_without_lookalikes(clause))
             units += ["in"] if RAIN in subjects and re.search(r"\bin\.?\s*$", clause) else []
+            # The words in the place of a flow's unit are passed on, so that they are asked about.
+            flows = [each for each in subjects if each.unit == OUTFLOW.unit and not is_other]
+            if flows and (unknown := unknown_unit(clause, OUTFLOW)) and not _FIGURE.search(line):
+                for quantity in flows:
+                    stated[quantity].add(unknown)
+                units = []
             for unit in units:
                 for quantity in subjects or (_usual_in(unit) if mentions(line, "unit") else []):
-                    if unit in known_units(quantity):
+                    if size_of(unit, quantity):
                         stated[quantity].add(unit)
             is_settled |= bool(units)
     return stated
@@ -62,6 +69,6 @@ def _quantities_in(clause: str) -> list[Quantity]:
 
 def _usual_in(unit: str) -> list[Quantity]:
     """What a unit is for, where nothing says so. Centimetres may be for the level or for the rain."""
-    if unit in ("m", "ft"):
+    if base_of(unit) in ("m", "ft"):
         return [LEVEL]
     return [quantity for quantity in MEASURED if LEVEL.unit not in quantity.units and unit != "cm"]

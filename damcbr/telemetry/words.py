@@ -80,6 +80,33 @@ def without_key(text: str, kind: str, key: str) -> str:
     return _less(text, _needles(kind, key))
 
 
+def around(text: str, kind: str, key: str) -> tuple[str, str]:
+    """The folded words before and after the longest of this key's words that the text holds."""
+    haystack = _haystack(text)
+    needle = max((needle for needle in _needles(kind, key) if needle in haystack), key=len)
+    before, _, after = haystack.partition(needle)
+    is_stem = needle.startswith(" ") and not needle.endswith(" ")
+    return before.strip(), (after.partition(" ")[2] if is_stem else after).strip()
+
+
+def cut_start(words: str, kind: str) -> tuple[str, str] | None:
+    """Of a keyed list: the key whose word these folded words start with, and the words after it."""
+    for key in _lists()[kind]:
+        for needle in _needles(kind, key):
+            if f"{words} ".startswith(needle.lstrip()):
+                return key, words[len(needle.strip()) :].strip()
+    return None
+
+
+def cut_end(words: str, kind: str) -> tuple[str, str] | None:
+    """Of a keyed list: the key whose word these folded words end with, and the words before it."""
+    for key in _lists()[kind]:
+        for needle in _needles(kind, key):
+            if f" {words}".endswith(needle.rstrip()):
+                return key, words[: -len(needle.strip())].strip()
+    return None
+
+
 def _less(text: str, needles: Iterable[str]) -> str:
     haystack = _haystack(text)
     for needle in sorted((needle for needle in needles if needle in haystack), key=len, reverse=True):

@@ -179,6 +179,10 @@ def test_undoing_an_import_forgets_its_choices(desk):
         desk.bring(two_dams)
 
 
+def test_the_preview_says_which_unit_was_assumed(desk):
+    assert 'No unit is stated for "outflow", so m³/s was assumed.' in desk.bring("date,outflow\n2020-03-04,4\n").details
+
+
 def test_a_project_in_inches_asks_about_rain_with_no_unit(desk):
     settings.change_settings(desk.dam, {"rain_unit": "in"}, "day shift")
     with pytest.raises(Question, match="inches"):

@@ -8,6 +8,7 @@ import pytest
 from damcbr.app.intake import imports, readings, watched_folders
 from damcbr.app.intake.watched_folders import Look
 from damcbr.app.output import exports
+from damcbr.telemetry.options import ReadOptions
 from tests.desk import DAYS, HEAD, Desk, hours
 
 FOURTH = date(2020, 3, 4)
@@ -77,6 +78,14 @@ def test_a_number_that_is_cut_short_is_never_imported(watched, set_clock, encodi
     assert watched.look() == [] and "half written" in watched.questions["log.csv"]
     watched.write("log.csv", whole.encode(encoding).removeprefix(start))
     assert watched.look() == ["log.csv"] and watched.level == 29.75 and watched.last.waiting == ()
+
+
+def test_a_half_written_file_is_read_in_the_remembered_encoding(watched, tmp_path):
+    head = "date,level,Yağış\n"
+    (first := tmp_path / "first.csv").write_text(f"{head}2020-03-03,29.05,0\n", "cp1254")
+    imports.carry_out(imports.preview(watched.path, [first], ReadOptions(encoding="cp1254")), "day shift")
+    watched.write("log.csv", f"{head}2020-03-04,29.11,12\n2020-03-05,29.".encode("cp1254"))
+    assert watched.look() == ["log.csv"] and watched.on("2020-03-04")[:2] == [29.11, 12]
 
 
 @pytest.mark.parametrize("last_hour", [1, 3])

@@ -77,7 +77,7 @@ def test_the_export_shows_what_became_what(read):
         Column("date", "Day"),
         Column("water_level", "Pool (ft)", "ft"),
         Column("inflow", "Inflow (cfs)", "ft³/s"),
-        Column("rule_curve", "Guide curve", "ft"),
+        Column("rule_curve", "Guide curve", "ft", is_assumed=True),
     )
     assert export.headers[-1] == "Wind"
     assert export.days.iloc[0][["inflow", "rule_curve"]].tolist() == pytest.approx([28.3168, 60.96], abs=1e-4)

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 from damcbr.errors import InputError
+from damcbr.present.text.sentences import text_of
 from damcbr.telemetry.options import Question, ReadOptions
 from damcbr.telemetry.reader import headers_of
 from tests.records import read_days
@@ -63,19 +64,42 @@ def test_layouts(read, rows, text):
         ("cp1251", "Дата,Уровень воды,Осадки,Затворы"),
         ("cp932", "日付,貯水位,雨量,ゲート数"),
         ("gbk", "日期,库水位,降雨量,闸门数"),
-        ("gbk", "日期,水位,雨量,gates"),
-        ("cp1254", "Tarih,Su seviyesi,Yağış,gates"),
-        ("cp874", "วันที่,ระดับน้ำ,ฝน,gates"),
-        ("cp1251", "date,level,Осадки,gates"),
+        ("cp950", "日期,水位,雨量,閘門數"),
     ],
 )
 def test_encodings(read, rows, encoding, header, repeats):
     assert rows(read(f"{header}\n{BODY * repeats}", encoding=encoding)) == RIGHT
 
 
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        ("gbk", "日期,水位,雨量,gates"),
+        ("cp1254", "Tarih,Su seviyesi,Yağış,gates"),
+        ("cp874", "วันที่,ระดับน้ำ,ฝน,gates"),
+        ("cp1251", "date,level,Осадки,gates"),
+    ],
+)
+def test_a_code_page_that_is_guessed_wrongly_is_named_and_can_be_given(read, write, rows, encoding, header):
+    content = f"{header}\n{BODY}".encode(encoding)
+    try:
+        said = " ".join(text_of(notice) for notice in read(content).notices)
+    except Question as question:
+        said = question.prompt
+    assert "encoding" in said
+    assert rows(read_days(write(content), ReadOptions(encoding=encoding))) == RIGHT
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "hex", "utf-16"])
+def test_an_encoding_that_cannot_be_meant_is_refused(write, encoding):
+    with pytest.raises(InputError, match=encoding):
+        read_days(write(PLAIN), ReadOptions(encoding=encoding))
+
+
 @pytest.mark.parametrize("name", ["São João", "Três Marias", "Peñitas", "Möhne", "Génissiat"])
-def test_a_name_in_the_western_code_page_keeps_its_accents(read, name):
-    assert read(f"date,level,dam\n2019-04-20,5,{name}\n", encoding="cp1252").dam == name
+def test_a_name_in_the_western_code_page_keeps_its_accents(write, name):
+    path = write(f"date,level,dam\n2019-04-20,5,{name}\n", "cp1252")
+    assert read_days(path, ReadOptions(encoding="cp1252")).dam == name
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
@@ -203,6 +227,21 @@ def test_a_stray_far_cell_is_refused_before_the_sheet_is_loaded(tmp_path):
     book.save(tmp_path / "book.xlsx")
     with pytest.raises(InputError, match="ZZ40000"):
         read_days(tmp_path / "book.xlsx")
+
+
+def test_an_empty_formatted_cell_far_below_is_no_reason_to_refuse(tmp_path, rows):
+    book = openpyxl.Workbook()
+    book.active.append(["date", "level"])
+    book.active.append(["2019-04-20", 28.61])
+    book.active["AZ1048576"].number_format = "0.00"
+    book.save(tmp_path / "book.xlsx")
+    assert rows(read_days(tmp_path / "book.xlsx")) == [("2019-04-20", 28.61, None, None)]
+
+
+@pytest.mark.parametrize("decimal", [None, "comma"])
+def test_a_sheets_numbers_stay_numbers_beside_a_text_cell(read_sheet, decimal):
+    table = [["date", "level"], ["2019-04-20", 29.345], ["2019-04-21", "29,41"], ["2019-04-22", 29.425]]
+    assert read_sheet(table, decimal=decimal).days["level"].tolist() == [29.345, 29.41, 29.425]
 
 
 def test_an_archive_is_not_a_workbook(tmp_path):

@@ -52,9 +52,10 @@ class Preview:
     def details(self) -> list[str]:
         """What would change, then what to be careful of. Long lists are cut short."""
         effect = self.effect
-        return wording.details(
+        lines = wording.details(
             self.export.dam, effect.days, effect.difference, effect.notices, effect.findings, self.units
         )
+        return [*lines[:1], *wording.assumptions(self.export.columns), *lines[1:]]
 
     @property
     def doubts(self) -> list[str]:
@@ -192,15 +193,15 @@ def _refuse_unanswered(planned: Preview, confirmed: bool, keep_typed: bool | Non
 
 def _with_remembered(file: Path, given: ReadOptions, remembered: list[Layout]) -> ReadOptions:
     chosen: dict[str, Any] = {field.name: value for field in fields(given) if (value := getattr(given, field.name))}
-    found: dict[tuple[str | None, str | None], tuple[str, ...]] = {}  # a long file is read whole for its headers
+    found: dict[tuple[str | None, ...], tuple[str, ...]] = {}  # a long file is read whole for its headers
     for headers, earlier in remembered:
         options = replace(replace(earlier, **chosen), columns=earlier.columns).with_columns(given.columns)
         # A column that now has another role loses its old one, and with it the unit that was chosen for that.
         taken = {header for _, header in given.columns if header}
         if any(pair[1] in taken and pair not in given.columns for pair in options.columns):
-            options = replace(given, date_order=options.date_order, decimal=options.decimal)
+            options = replace(given, date_order=options.date_order, decimal=options.decimal, encoding=options.encoding)
         with suppress(InputError):  # such as a remembered sheet that this file does not have
-            if (part := (options.sheet, options.dam)) not in found:
+            if (part := (options.sheet, options.dam, options.encoding)) not in found:
                 found[part] = headers_of(file, options)
             if found[part] == headers:
                 return options

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from damcbr.telemetry.files.source import content_of, decoded, naming
+from damcbr.telemetry.files.source import content_of, decoded, encoding_of, naming
 from damcbr.telemetry.files.workbook import WORKBOOK_SIGNATURES
 
 _NUMBER = re.compile(r'"?-?[\d.,]+"?')
@@ -18,11 +18,14 @@ def copy_whole_lines(file: Path, copy: Path, *, has_rested: bool) -> bool:
         copy.write_bytes(content := content_of(file))
         if content.startswith(WORKBOOK_SIGNATURES):  # one that is cut short does not open at all
             return True
-        ended, line_end, last = decoded(content).rpartition(b"\n")
+        ended, _, last = decoded(content, encoding := encoding_of(content)).rpartition(b"\n")
     above = ended.rstrip(b"\n").rpartition(b"\n")[2]
     if not last.strip() or (has_rested and _looks_whole(last.decode(), above.decode())):
         return True
-    copy.write_bytes(ended + line_end)
+    # The copy keeps the file's own bytes, as the project may remember their encoding.
+    text = content.decode(encoding)
+    whole_lines = text[: max(text.rfind("\n"), text.rfind("\r")) + 1]
+    copy.write_bytes(content[: len(whole_lines.encode(encoding))])
     return False
 
 

@@ -104,7 +104,9 @@ def compare_table(
         problem, origin = TableProblem(_FRAME, source.rename(columns=str), target, regression), None
     else:
         path = _table_path(source, options)
-        problem = TableProblem(path.name, read_table(path, options.sheet, options.decimal), target, regression)
+        problem = TableProblem(
+            path.name, read_table(path, options.sheet, options.decimal, options.encoding), target, regression
+        )
         origin = table_origin(path, target, regression, options)
     notices = [Notice(Code.ROWS_LEFT_OUT, count=problem.skipped, target=target)] if problem.skipped else []
     if problem.labels and problem.events is not None:

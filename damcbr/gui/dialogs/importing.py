@@ -16,7 +16,8 @@ from damcbr.gui.widgets.basics import button, choice, column, field, label, narr
 from damcbr.gui.widgets.files import PROJECTS, ask_to_save
 from damcbr.present.text.formats import some_of
 from damcbr.present.text.language import N_, _
-from damcbr.telemetry.options import Question, ReadOptions
+from damcbr.quantities import FLOW_UNITS
+from damcbr.telemetry.options import CODE_PAGES, Question, ReadOptions
 
 _AS_IN_THE_FILE = N_("as the file says")
 _WHOSE_VALUES = {N_("Choose which stand…"): None, N_("Keep what was typed"): True, N_("Take the file's"): False}
@@ -24,8 +25,10 @@ _CLASHES_IN_VIEW = 4
 _CHOICES = {
     "level_unit": (N_("Level unit"), ("m", "ft", "cm")),
     "rain_unit": (N_("Rain unit"), ("mm", "in", "cm")),
+    "flow_unit": (N_("Flow unit"), tuple(FLOW_UNITS)),
     "date_order": (N_("Dates"), (N_("day-first"), N_("month-first"))),
     "decimal": (N_("Decimal mark"), (N_("point"), N_("comma"))),
+    "encoding": (N_("Encoding"), ("utf-8", "utf-16", *CODE_PAGES)),
 }
 
 

@@ -1,11 +1,12 @@
 """An import's preview in words."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import pandas as pd
 
 from damcbr.notices import Notice
-from damcbr.present.text.formats import Units, count_text, short_day_text
+from damcbr.present.text.formats import Units, count_text, short_day_text, some_of
 from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
 from damcbr.series.difference import MOST_LISTED, Difference
@@ -15,6 +16,16 @@ from damcbr.telemetry.findings import Finding
 
 def column_line(column: Column) -> str:
     return f"{column.role}: {column.header}" + (f", read as {column.unit}" if column.unit else "")
+
+
+def assumptions(columns: Sequence[Column]) -> list[str]:
+    """A line for each unit that was assumed, with the columns that were read in it."""
+    headers = defaultdict(list)
+    for column in columns:
+        if column.is_assumed:
+            headers[column.unit].append(f'"{column.header}"')
+    line = _("No unit is stated for {headers}, so {unit} was assumed.")
+    return [line.format(headers=some_of(names, 12), unit=unit) for unit, names in headers.items()]
 
 
 def summary_line(difference: Difference) -> str:

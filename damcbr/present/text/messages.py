@@ -468,6 +468,8 @@ MESSAGES = {
     Code.NOT_A_STATION: "Not counted as a rain station: {headers:headers}.",
     Code.SEVERAL_COLUMNS: "No {role:name} was read, as several columns could hold it: {headers:headers}.",
     Code.NOT_RECOGNISED: "No column was recognised as {roles:names}. Not used: {headers:headers}.",
+    Code.NOT_READ: "Not read: {headers:headers}.",
+    Code.CODE_PAGE_GUESSED: "The text was read as {encoding}. If its headers look garbled, choose another encoding.",
     Code.NO_UNIT: '"{header}" was not read: add its unit to its header, such as ({unit}).',
     Code.UNCLEAR_NUMBERS: '"{header}" was not read: a sign in its numbers may mark decimals or thousands.',
     Code.LIFTS_IN_PERCENT: (

@@ -9,11 +9,11 @@ import pandas as pd
 
 from damcbr.notices import Code, Notice
 from damcbr.quantities import BY_ROLE
-from damcbr.telemetry.cells import looks_like_date, looks_like_value
+from damcbr.telemetry.cells import looks_like_date, looks_like_value, split_number
 from damcbr.telemetry.columns.labels import has_numbers, role_of
 from damcbr.telemetry.columns.values import Values, distinct_texts
 from damcbr.telemetry.files.layout import Heading
-from damcbr.telemetry.units import known_units, unit_in
+from damcbr.telemetry.units import is_unit, size_of, unit_in
 from damcbr.telemetry.words import fold, is_word, mentions, without
 
 _LEGEND = re.compile(r"([^\s,;:=(]{1,8})\s*(?:=|:|\s-\s)\s*([^,;:=\n]+?)(?=\s+\S+\s*[=:]|[,;\n]|$)")
@@ -25,11 +25,14 @@ def with_units(headings: Sequence[Heading]) -> list[Heading]:
     """The other headings, each with the unit that a column of units gives it."""
     others = [heading for heading in headings if not _holds_units(heading)]
     for units in [heading for heading in headings if heading not in others]:
-        first = next(cell for cell in units.sample if unit_in(cell))
+        first = next(filter(unit_in, units.sample), units.sample[0])
         valued = [each for each in others if _holds_values(each) and each.unit_at is None]
         fitting = [each for each in valued if _may_be_in(each, first)] or valued
         if owners := _named_by(units, valued, "unit") or _nearest(units, fitting):
-            others = [replace(each, below=first, unit_at=units.position) if each in owners else each for each in others]
+            others = [
+                replace(each, below=first, unit_cell=first, unit_at=units.position) if each in owners else each
+                for each in others
+            ]
     return others
 
 
@@ -94,9 +97,10 @@ def _holds_units(heading: Heading) -> bool:
     if not cells or looks_like_value(heading.sample[0]):
         return False
     if mentions(heading.name, "unit"):
-        return any(map(unit_in, cells))
+        # A unit may also be a generator or an office, but such a column seldom says the same on every row.
+        return any(map(unit_in, cells)) or (len(cells) == 1 and not any(map(str.isspace, heading.sample[0])))
     # M is also a flag, for a missing value.
-    return all(unit_in(cell) and not without(cell, "units") and cell != "M" for cell in cells)
+    return all(is_unit(cell) and cell != "M" and not split_number(cell)[0] for cell in cells)
 
 
 def _holds_values(heading: Heading) -> bool:
@@ -108,7 +112,7 @@ def _holds_values(heading: Heading) -> bool:
 
 def _may_be_in(heading: Heading, unit: str) -> bool:
     role = role_of(heading)
-    return not role or unit_in(unit) in known_units(BY_ROLE[role])
+    return not role or bool(size_of(unit_in(unit), BY_ROLE[role]))
 
 
 def _named_by(companion: Heading, candidates: Sequence[Heading], kind: str) -> list[Heading]:

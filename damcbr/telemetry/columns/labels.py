@@ -13,17 +13,24 @@ from damcbr.quantities import (
     MEASURED,
     RAIN,
     UPSTREAM_OUTFLOW,
+    Quantity,
 )
 from damcbr.telemetry.cells import split_number
 from damcbr.telemetry.files.layout import Heading
-from damcbr.telemetry.units import RATE_UNITS, known_units, unit_in
-from damcbr.telemetry.words import fold, mentions, without
+from damcbr.telemetry.units import BRACKETED, RATE_UNITS, base_of, size_of, unit_in, unknown_unit
+from damcbr.telemetry.words import fold, is_word, mentions, without
 
 READINGS = tuple(quantity.role for quantity in MEASURED)
 EXPECTED = (LEVEL.role, RAIN.role, GATES.role)
 # These are read where one column plainly holds them, and never raise a question.
 OPTIONAL = tuple(role for role in READINGS if role not in EXPECTED)
-_PERIOD = re.compile(r"\b(\d{1,3}) (h|hr|hrs|hour|hours|horas|jam|d|day|days|dias|hari)\b")
+_MINUTES_IN = {"min": 1, "h": 60, "day": 1440}
+_PERIOD = re.compile(
+    r"(?<![\d:])(\d{1,3}) ?(?:(?P<min>(?:mins?|minutes?|minutos|minit|menit|phut|мин)\b|分钟|分鐘|分間?|분)"
+    r"|(?P<h>(?:h|hrs?|hours?|horas?|heures?|std|jam|gio|ч)\b|小时|小時|時間|시간)"
+    r"|(?P<day>(?:d|days?|dias|jours|hari)\b|日間|天|일간))"
+)
+_HOURS_OF_CLOCK = re.compile(r"\b\d{2} ?\d{2} hours\b")
 _LAG = re.compile(r"\bt ?- ?\d|_t-\d")
 
 
@@ -37,14 +44,26 @@ def label_of(heading: Heading) -> str:
 def unit_of(heading: Heading) -> str:
     is_only_unit = heading.group == "in" or not without(heading.group, "units")
     in_group = unit_in(heading.group) if is_only_unit or label_of(heading).startswith(heading.group) else ""
-    return unit_in(heading.below) or unit_in(heading.name) or in_group
+    return unit_in(f"({heading.unit_cell})") or unit_in(heading.below) or unit_in(heading.name) or in_group
 
 
-def hours_covered(heading: Heading) -> int | None:
+def unknown_unit_of(heading: Heading, quantity: Quantity) -> str:
+    """What the header states in the place of a unit, if that is none of the listed spellings."""
+    below = f"({heading.unit_cell.strip('()[]')})" if heading.unit_cell else heading.below
+    group = heading.group if label_of(heading).startswith(heading.group) else ""
+    return unknown_unit(f"{group} {heading.name} {below}", quantity)
+
+
+def without_period(header: str) -> str:
+    """The folded header, less any period such as "15 min"."""
+    return _PERIOD.sub(" ", fold(header))
+
+
+def hours_covered(heading: Heading) -> float | None:
     """The period that a rain header states, as in "Rain 24 h"."""
     if period := _PERIOD.search(fold(label_of(heading))):
-        return int(period[1]) * (24 if period[2].startswith(("d", "hari")) else 1)
-    return 24 if mentions(heading.name, "daily") or "24小时" in heading.name or "24時間" in heading.name else None
+        return int(period[1]) * _MINUTES_IN[period.lastgroup or "h"] / 60
+    return 24 if mentions(heading.name, "daily") else None
 
 
 def is_one_column_a_gate(headings: Sequence[Heading]) -> bool:
@@ -54,7 +73,8 @@ def is_one_column_a_gate(headings: Sequence[Heading]) -> bool:
 
 
 def is_gate_travel(heading: Heading) -> bool:
-    return bool(unit_of(heading)) or mentions(label_of(heading), "gate_travel")
+    has_rare_unit = mentions(heading.name, "gate_opening") and unknown_unit_of(heading, GATE_OPENING)
+    return bool(unit_of(heading) or has_rare_unit) or mentions(label_of(heading), "gate_travel")
 
 
 def role_of(heading: Heading, *, is_forecast: bool = False) -> str | None:
@@ -64,24 +84,27 @@ def role_of(heading: Heading, *, is_forecast: bool = False) -> str | None:
     role = _role_in_words(label, heading)
     if role != GATES.role and mentions(heading.name, "flag"):  # a gate's status is whether it is open
         return None
-    if role and (units := known_units(BY_ROLE[role])) and (unit := unit_of(heading)) and unit not in units:
-        # "Flow in" ends in a preposition.
-        return role if (role, unit) == ("inflow", "in") else None
-    return role
+    if not role or (quantity := BY_ROLE[role]).is_count or not (unit := unit_of(heading)):
+        return role
+    # "Flow in" ends in a preposition. A unit that is only partly understood is asked about later.
+    fits = (role, unit) == ("inflow", "in") or size_of(base_of(unit), quantity) or unknown_unit_of(heading, quantity)
+    return role if fits else None
 
 
 def _role_in_words(label: str, heading: Heading) -> str | None:
     if mentions(label, "rule_curve"):
         return "rule_curve"
     if mentions(label, "rainfall"):
-        is_other = mentions(label, "other_rain") and not mentions(label, "cumulative")
+        words = without(without_period(_HOURS_OF_CLOCK.sub("", fold(label))), "units")
+        is_other = mentions(words, "other_rain") and not mentions(label, "cumulative")
+        is_other |= any(is_word(part, "time") or part == "h" for part in BRACKETED.findall(label))
         is_other |= mentions(label, "rate") and unit_of(heading) not in RATE_UNITS
         return None if is_other or (hours_covered(heading) or 0) > 24 else "rainfall"
     if mentions(label, "inflow"):
         return "inflow"
     if role := _role_along_the_river(label):
         return role
-    if not mentions(label, "water_level", "level", "other_amount"):
+    if not mentions(label.replace("/min", ""), "water_level", "level", "other_amount"):
         # A spillway's outflow is the spill, so the narrower roles, which come later, are tried first.
         for role in reversed(OPTIONAL):
             if role != GATE_OPENING.role and mentions(label, role):

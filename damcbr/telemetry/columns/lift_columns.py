@@ -6,14 +6,14 @@ from damcbr.quantities import GATE_OPENING
 from damcbr.telemetry.columns.labels import label_of, unit_of
 from damcbr.telemetry.columns.series_names import gate_of
 from damcbr.telemetry.files.layout import Heading
-from damcbr.telemetry.units import known_units, unit_in
+from damcbr.telemetry.units import size_of, unit_in
 from damcbr.telemetry.words import mentions
 
 
 def lift_columns(about_gates: Sequence[Heading]) -> list[Heading]:
     """The columns of numbered gates that are in a unit of length, or else are called a lift or an opening."""
     numbered = [gate for gate in about_gates if gate_of(gate)]
-    in_lengths = [gate for gate in numbered if unit_of(gate) in known_units(GATE_OPENING)]
+    in_lengths = [gate for gate in numbered if size_of(unit_of(gate), GATE_OPENING)]
     unitless = [
         gate for gate in numbered if not unit_of(gate) and mentions(label_of(gate), "gate_travel", "gate_opening")
     ]

@@ -16,6 +16,7 @@ from damcbr.telemetry.columns.values import distinct_texts, sample_of
 from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.limits import MAX_COLUMNS
 from damcbr.telemetry.options import ReadOptions
+from damcbr.telemetry.units import BRACKETED
 from damcbr.telemetry.words import fold, mentions, without
 
 _SAMPLE = 40
@@ -85,7 +86,11 @@ def variables_in(long: LongColumns, table: dict[int, pd.Series], options: ReadOp
         units = () if long.value.unit_at is None else sample_of(table[long.value.unit_at].array.take(rows), 1)
         below = "".join(units) if long.value.unit_at is not None else _unit_of_values(long)
         sample = sample_of(table[long.value.position].array.take(rows), _SAMPLE)
-        headings[replace(long.value, name=names[code] or "no name", group="", below=below, sample=sample)] = code
+        name, cell = (
+            names[code] or "no name",
+            "".join(units) if long.value.unit_at is not None else long.value.unit_cell,
+        )
+        headings[replace(long.value, name=name, group="", below=below, unit_cell=cell, sample=sample)] = code
     return Variables(codes, headings, has_stations)
 
 
@@ -121,11 +126,14 @@ def _role_of_name(name: str, options: ReadOptions | None = None) -> str | None:
 
 def _unit_of_values(long: LongColumns) -> str:
     """As in "Value (ft)"."""
-    return long.value.below or (without(long.value.name, "value") if long.names else "")
+    if long.value.below or not long.names:
+        return long.value.below
+    bracketed = BRACKETED.search(long.value.name)
+    return bracketed[0] if bracketed else without(long.value.name, "value")
 
 
 def _is_value(heading: Heading) -> bool:
-    rest = without(heading.name, "value", "units", "summary", "variable")
+    rest = without(BRACKETED.sub(" ", heading.name), "value", "units", "summary", "variable")
     return mentions(heading.name, "value") and not rest and not any(map(looks_like_date, heading.sample[:1]))
 
 

@@ -16,6 +16,7 @@ from damcbr.quantities import (
     MAX_LIFT,
     MEASURED,
     QUANTITIES,
+    RAIN,
     SHUT_LIFT,
     Quantity,
     Summary,
@@ -25,6 +26,7 @@ from damcbr.telemetry.columns.column_units import row_factors, units_of
 from damcbr.telemetry.columns.companions import without_flagged
 from damcbr.telemetry.columns.labels import OPTIONAL, is_gate_travel, is_one_column_a_gate, unit_of
 from damcbr.telemetry.columns.series_names import series_keys
+from damcbr.telemetry.columns.stations import Gauge, by_values, moving_hours
 from damcbr.telemetry.columns.values import (
     UNREADABLE,
     Values,
@@ -38,7 +40,7 @@ from damcbr.telemetry.dates.rows import Rows
 from damcbr.telemetry.files.layout import Heading, Layout
 from damcbr.telemetry.observations import Form, SeriesKey, run_starts
 from damcbr.telemetry.options import DecimalMark, Question, ReadOptions
-from damcbr.telemetry.units import DAILY_UNITS, RATE_UNITS, known_units
+from damcbr.telemetry.units import DAILY_UNITS, RATE_UNITS, size_of
 from damcbr.telemetry.words import mentions
 
 _SAMPLE = 40
@@ -63,6 +65,7 @@ class Measure:
     unit: str
     values: Values
     rows: Rows
+    is_unit_assumed: bool = False
 
 
 def marks_in_sample(headings: Iterable[Heading]) -> set[DecimalMark]:
@@ -74,7 +77,7 @@ def read_measures(
 ) -> tuple[list[Measure], list[Notice]]:
     """The measures, and notices of any column that had to be left out."""
     used = [(quantity, heading) for quantity in MEASURED for heading in columns[quantity.role]]
-    units = units_of(used, layout.title, options)
+    units, assumed = units_of(used, layout.title, options)
     keys = [key for quantity in MEASURED for key in series_keys(quantity, columns[quantity.role])]
     texts = {each: distinct_texts(own.values)[1] for each, own in cells.items() if not is_numeric(own.values)}
     shown = marks_in_sample(cells).union(*(marks_shown_by(_spread(each)) for each in texts.values())) if texts else ()
@@ -102,7 +105,10 @@ def read_measures(
         if own.flags is not None:
             values, unknown = without_flagged(values, own.flags, str(own.flags.name), layout.title)
             notices += unknown
-        measures.append(_as_rate(Measure(quantity, key, heading, unit, values, own.rows)))
+        measures.append(
+            _as_rate(Measure(quantity, key, heading, unit, values, own.rows, (quantity, heading) in assumed))
+        )
+    measures = _with_stations(measures, notices, is_named=RAIN.role in named, are_forecast=bool(columns["issued"]))
     others = _with_lifts([measure for measure in measures if measure.quantity is not GATES], notices)
     gates = [measure for measure in measures if measure.quantity is GATES]
     gates = _counts_by_lifts(gates, others) or _as_counts(gates, others, GATES.role in named, notices)
@@ -125,10 +131,10 @@ def _spread(texts: list[str]) -> list[str]:
 def _values(
     quantity: Quantity, heading: Heading, cells: Cells, unit: str, mark: DecimalMark, *, is_one_gate: bool
 ) -> Values:
-    factor: float | np.ndarray = known_units(quantity).get(unit, 1.0)
+    factor: float | np.ndarray = size_of(unit, quantity) or 1.0
     misfits: dict[Notice, np.ndarray] = {}
     if cells.units is not None and unit:
-        factor, misfits = row_factors(quantity, unit, cells.units)
+        factor, misfits = row_factors(quantity, heading, unit, cells.units)
     # Among counts 99 is a code for a missing value, and among openings it is not.
     is_of_one = is_one_gate and not mentions(heading.name, "gate_plural") and not _is_open_or_shut(heading)
     may_be_opening = quantity is GATES and (
@@ -157,6 +163,29 @@ def _as_rate(measure: Measure) -> Measure:
     elif measure.unit not in RATE_UNITS:
         return measure
     return replace(measure, key=measure.key._replace(form=Form.RATE), values=replace(measure.values, numbers=numbers))
+
+
+def _with_stations(
+    measures: list[Measure], notices: list[Notice], *, is_named: bool, are_forecast: bool
+) -> list[Measure]:
+    """Less the columns of rain that are no stations, unless the user named them."""
+    gauges = {
+        each.heading: Gauge(each.heading, each.rows, each.values.numbers) for each in measures if each.quantity is RAIN
+    }
+    stations = list(gauges) if is_named else by_values(list(gauges.values()), are_forecast=are_forecast)
+    if others := tuple(heading.name for heading in gauges if heading not in stations):
+        notices.append(Notice(Code.NOT_A_STATION, headers=others))
+    keys = dict(zip(stations, series_keys(RAIN, stations), strict=True))
+
+    def as_station(measure: Measure) -> Measure:
+        key = measure.key._replace(name=keys[measure.heading].name)
+        if key.form is Form.PLAIN and not are_forecast and (hours := moving_hours(gauges[measure.heading])):
+            mean_rate = replace(measure.values, numbers=measure.values.numbers / hours)
+            return replace(measure, key=key._replace(form=Form.RATE), values=mean_rate)
+        return replace(measure, key=key)
+
+    kept = [each for each in measures if each.quantity is not RAIN or each.heading in keys]
+    return [as_station(each) if each.quantity is RAIN else each for each in kept]
 
 
 def _check_level(level: Measure, cells: pd.Series) -> None:

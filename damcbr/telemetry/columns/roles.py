@@ -12,7 +12,6 @@ from damcbr.telemetry.columns.labels import (
     OPTIONAL,
     READINGS,
     has_numbers,
-    hours_covered,
     is_gate_travel,
     is_one_column_a_gate,
     label_of,
@@ -20,14 +19,13 @@ from damcbr.telemetry.columns.labels import (
     unit_of,
 )
 from damcbr.telemetry.columns.lift_columns import lift_columns, percent_columns
+from damcbr.telemetry.columns.stations import by_headers
 from damcbr.telemetry.dates.columns import date_columns
 from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.forecasts.labels import FORECAST_LABELS, forecast_labels, members_in
 from damcbr.telemetry.options import ONE_COLUMN_ONLY, Question, ReadOptions
-from damcbr.telemetry.units import RATE_UNITS
+from damcbr.telemetry.units import size_of
 from damcbr.telemetry.words import fold, mentions, without
-
-_OFTEN = 10
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_leve
     found = {role: _not_of_rivals(found[role], columns["water_level"], rivals) for role in found}
     notices = []
     if "rainfall" not in columns:
-        columns["rainfall"] = _rain_columns(found["rainfall"])
+        columns["rainfall"] = by_headers(found["rainfall"])
         others = [each for each in free if mentions(each.name, "rainfall") and each not in columns["rainfall"]]
         if others and columns["rainfall"]:
             notices.append(Notice(Code.NOT_A_STATION, headers=_names(others)))
@@ -121,7 +119,7 @@ def _level_column(levels: list[Heading], dam: str | None) -> list[Heading]:
         levels = _prefer(levels, [level for level in levels if mentions(label_of(level), "water_level")])
     is_in_several_units = len({without(level.name, "units") for level in levels}) == 1
     if len(levels) > 1 and is_in_several_units and len(set(map(unit_of, levels))) == len(levels):
-        return [min(levels, key=lambda level: [*LEVEL_UNITS, ""].index(unit_of(level)))]
+        return [min(levels, key=lambda level: [*LEVEL_UNITS, unit_of(level)].index(unit_of(level)))]
     if len(levels) > 1:
         raise Question("water_level", _names(levels), "Several columns hold a level. Which is the pool's water level?")
     return levels
@@ -154,35 +152,6 @@ def _not_of_rivals(headings: list[Heading], level: list[Heading], rivals: list[H
     return [heading for heading in headings if foreign.isdisjoint(fold(heading.name).split())]
 
 
-def _rain_columns(gauges: list[Heading]) -> list[Heading]:
-    """Stations are averaged, so another view of the same rain must not count as one."""
-    gauges = _prefer(gauges, [gauge for gauge in gauges if has_numbers(gauge) or not gauge.sample])
-    gauges = _prefer(gauges, [gauge for gauge in gauges if not _only_says_whether(gauge, gauges)])
-    gauges = _prefer(gauges, [gauge for gauge in gauges if unit_of(gauge) not in RATE_UNITS])
-    gauges = _prefer(gauges, [gauge for gauge in gauges if not mentions(label_of(gauge), "cumulative")])
-    gauges = _prefer(gauges, [gauge for gauge in gauges if not mentions(gauge.name, "summary")])
-    periods = {hours_covered(gauge) or 0 for gauge in gauges}
-    period = 24 if 24 in periods and 0 not in periods else min(periods, default=0)
-    return [gauge for gauge in gauges if (hours_covered(gauge) or 0) == period]
-
-
-def _only_says_whether(gauge: Heading, gauges: list[Heading]) -> bool:
-    """A column of 0 and 1, with no unit, beside one that says how much it rained."""
-    cells = {cell.removesuffix(".0") for cell in set(gauge.sample)}
-    if unit_of(gauge) or not cells or not cells <= {"0", "1"}:
-        return False
-    others = [other for other in gauges if other is not gauge]
-    is_twin = any(_place_of(other) == _place_of(gauge) for other in others)
-    if "1" not in cells:
-        return is_twin
-    is_often = sum(cell.startswith("1") for cell in gauge.sample) >= _OFTEN
-    return is_twin or is_often or not _place_of(gauge) or all(map(unit_of, others))
-
-
-def _place_of(gauge: Heading) -> str:
-    return without(gauge.name, "rainfall", "units", "daily", "summary", "value")
-
-
 def _gate_columns(gates: list[Heading]) -> list[Heading]:
     if is_one_column_a_gate(gates):
         return gates
@@ -204,7 +173,7 @@ def _is_about_opening(gate: Heading) -> bool:
 
 def _opening_columns(about_gates: list[Heading], counts: list[Heading]) -> list[Heading]:
     """How far the gates are open. A column for each gate may give both that and their number."""
-    in_lengths = [gate for gate in about_gates if unit_of(gate) in LEVEL_UNITS]
+    in_lengths = [gate for gate in about_gates if size_of(unit_of(gate), GATE_OPENING)]
     unitless = [gate for gate in about_gates if not unit_of(gate) and gate not in counts]
     return in_lengths or [gate for gate in unitless if mentions(gate.name, "gate_opening")]
 

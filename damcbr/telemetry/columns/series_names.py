@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from damcbr.quantities import MAX_GATES, RAIN, Across, Quantity
-from damcbr.telemetry.columns.labels import hours_covered, label_of, unit_of
+from damcbr.telemetry.columns.labels import hours_covered, label_of, unit_of, without_period
 from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.observations import Form, SeriesKey
-from damcbr.telemetry.units import DAILY_UNITS, RATE_UNITS, unit_in
+from damcbr.telemetry.units import BRACKETED, DAILY_UNITS, RATE_UNITS, unit_in
 from damcbr.telemetry.words import fold, mentions, without, without_key
 
-_BRACKETED = re.compile(r"[(\[（][^()\[\]（）]*[)\]）]")
 _NUMBERED = re.compile(r"\b(\d+|[a-z])$")
 
 
@@ -62,17 +61,17 @@ def _key(quantity: Quantity, heading: Heading, *, is_alone: bool) -> SeriesKey:
         words = without(without_key(fold(heading.name), "units", unit_of(heading)), "rate")
     if hours := hours_covered(heading):
         form = Form.DAY_SO_FAR if hours == 24 else form
-        words = re.sub(r"\b\d{1,3} (h|hr|hrs|hours?)\b", "", words)
+        words = without_period(words)
     elif mentions(label_of(heading), "cumulative"):
         form = Form.CUMULATIVE
     return SeriesKey(RAIN.name, _joined(RAIN.name, without(words, "rainfall", "daily", "summary", "cumulative")), form)
 
 
 def _without_unit(heading: Heading) -> str:
-    name = _BRACKETED.sub(lambda part: "" if unit_in(part[0]) else part[0], heading.name)
+    name = BRACKETED.sub(lambda part: "" if unit_in(part[0]) else part[0], heading.name)
     words = fold(name).split()
     if unit_of(heading) and unit_in(name):
-        while words and (words[-1] in ("in", "0", "1") or unit_in(words[-1])):
+        while words and (words[-1] in ("in", "0", "01", "1") or unit_in(words[-1])):
             words.pop()
     return " ".join(words)
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from damcbr.notices import Code, Notice
 from damcbr.quantities import BY_ROLE, Quantity, Summary
 from damcbr.telemetry.cells import marks_shown_by, reads_either_way, split_number, to_float
 from damcbr.telemetry.options import DecimalMark, Question
-from damcbr.telemetry.units import unit_in
+from damcbr.telemetry.units import DAILY_UNITS, RATE_UNITS, size_of, unit_in
 from damcbr.telemetry.words import fold, is_word, without
 
 _LARGEST_NUMBER = 1e100  # sums of larger ones could overflow
@@ -29,6 +29,7 @@ _CODES_OF_ROLE = {
     "rainfall": (*_CODES, *_NINES[:3], 888.8, 8888.0),
     "gates": (*_CODES, 99.0),
 }
+_LIKE_WITHIN = {"m³/s": 2, "hm³": 1.1}  # by the stored unit: times the value before or after
 _BELOW_A_TIP = re.compile(r"<\s*(?:0[.,]\d+|1)\s*(?:mm|in)?")
 _MOST_WORDS = 2_000
 
@@ -103,10 +104,9 @@ def read_values(
         }
     else:
         codes, texts = distinct_texts(cells)
-        factors = BY_ROLE[role].units
-        read = [_read_text(text, role, mark, factors, is_one_gate) for text in [*texts, ""]]
+        read = [_read_text(text, role, mark, is_one_gate) for text in [*texts, ""]]
         written = np.array([number for number, _, _ in read])[codes]
-        own_factor = np.array([factors.get(unit, np.nan) for _, unit, _ in read])[codes]
+        own_factor = np.array([size for _, size, _ in read])[codes]
         numbers = written * np.where(np.isnan(own_factor), factor, own_factor)
         refused = {why: np.array([reason is why for *_, reason in read])[codes] for why in (UNREADABLE, MISSING_CODE)}
         refused[UNREADABLE] |= np.abs(written) > _LARGEST_NUMBER
@@ -140,34 +140,39 @@ def _is_code(written: np.ndarray, role: str) -> np.ndarray:
         for code in np.unique(written[is_code]):
             if (np.abs(others - code) < 0.005 * abs(code)).any():
                 is_code &= written != code
+    elif is_code.any() and (within := _LIKE_WITHIN.get(BY_ROLE[role].unit)):
+        # A flood can well pass through 9,999, but it does not leap there.
+        known = np.flatnonzero(~np.isnan(written))
+        plain = np.pad(np.where(is_code, np.nan, written)[known], 1, constant_values=np.nan)
+        ratios = np.array([plain[:-2], plain[2:]]) / np.where(is_code & (written > 0), written, np.nan)[known]
+        is_code[known[((ratios > 1 / within) & (ratios < within)).any(axis=0)]] = False
     return is_code
 
 
-def _read_text(
-    text: str, role: str, mark: DecimalMark, factors: Mapping[str, float], is_one_gate: bool
-) -> tuple[float, str, Notice | None]:
-    """The number, the unit that the cell names, and the reason if there is no number."""
+def _read_text(text: str, role: str, mark: DecimalMark, is_one_gate: bool) -> tuple[float, float, Notice | None]:
+    """The number, the size of the unit that the cell names or else NaN, and the reason if there is no number."""
     number, rest = split_number(text)
     if number:
         value, unit = to_float(number, mark), unit_in(rest) if rest else ""
-        is_plain_unit = unit in factors and (unit != "ft" or not any(map(str.isdigit, rest))) and len(rest) <= 12
+        size = None if unit in (*RATE_UNITS, *DAILY_UNITS) else size_of(unit, BY_ROLE[role])
+        is_plain_unit = bool(size) and (unit != "ft" or not any(map(str.isdigit, rest))) and len(rest) <= 12
         is_plain_unit &= "?" not in rest
         is_count = role == "gates" and rest and fold(rest) and not without(rest, "gates", "open")
         if not math.isnan(value) and (not rest or is_plain_unit or is_count or (is_one_gate and unit)):
-            return value, unit if unit in factors else "", None
-        return math.nan, "", UNREADABLE
+            return value, size or math.nan, None
+        return math.nan, math.nan, UNREADABLE
     if not rest:
-        return math.nan, "", None
+        return math.nan, math.nan, None
     if role == "rainfall" and (is_word(rest, "trace") or _BELOW_A_TIP.fullmatch(rest)):
-        return 0.0, "", None
+        return 0.0, math.nan, None
     if role in ("gate_opening", "spill") and is_word(rest, "closed") and rest != "None":
-        return 0.0, "", None
+        return 0.0, math.nan, None
     if role == "gates":
         if is_word(rest, "closed") and rest != "None":  # which is how Python writes a missing value
-            return 0.0, "", None
+            return 0.0, math.nan, None
         if is_one_gate and is_word(rest, "open"):
-            return 1.0, "", None
+            return 1.0, math.nan, None
         if len(count := without(rest, "gates", "open")) <= 3 and count.isdecimal() and " -" not in rest:
-            return float(count), "", None
+            return float(count), math.nan, None
     is_missing = not fold(rest) or is_word(rest, "missing")
-    return math.nan, "", MISSING_CODE if is_missing else UNREADABLE
+    return math.nan, math.nan, MISSING_CODE if is_missing else UNREADABLE

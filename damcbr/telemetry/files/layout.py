@@ -8,8 +8,8 @@ from damcbr.errors import InputError
 from damcbr.telemetry.cells import looks_like_date, looks_like_value
 from damcbr.telemetry.files.text import Cells, Text, usual_width
 from damcbr.telemetry.limits import MAX_COLUMNS
-from damcbr.telemetry.units import unit_in
-from damcbr.telemetry.words import mentions
+from damcbr.telemetry.units import is_unit, unit_in
+from damcbr.telemetry.words import is_word, mentions
 
 _HEADER_WORDS = (
     ("date", "time", "day"),
@@ -23,6 +23,7 @@ _HEADER_WORDS = (
     ("value",),
 )
 _MOST_HEADER_ROWS = 4
+_MOST_BLOCK_ROWS = 20  # where each has a label in its first cell, such as "Units"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,7 @@ class Heading:
     below: str
     sample: tuple[str, ...]
     unit_at: int | None = None  # the position of a column that gives each row's unit
+    unit_cell: str = ""  # its cell in a row or a column of units, whether that is understood or not
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def find_layout(text: Text, *, of_readings: bool = True) -> Layout:
     head = range(header, start) if header is not None else ()
     title = [", ".join(filter(None, row)) for row in rows[: start if header is None else header]]
     return Layout(
-        _headings(names, above, below, data, width),
+        _headings(names, above, below, _units_row(rows[:start], below, len(names)), data, width),
         text.title or "\n".join([*title, *_footer(text)]),
         tuple((ends[row] + text.first_line - 1, rows[row]) for row in head if any(rows[row])),
         width,
@@ -116,7 +118,11 @@ def _header_row(rows: Cells, of_readings: bool) -> int | None:
 def _first_data_row(rows: Cells, header: int | None, of_readings: bool) -> int:
     if header is None:
         return next((number for number, row in enumerate(rows) if sum(map(looks_like_value, row)) > 1), 0)
-    filled = [number for number in range(header + 1, len(rows)) if any(rows[number])][:20]
+    filled = [number for number in range(header + 1, len(rows)) if any(rows[number])][:_MOST_BLOCK_ROWS]
+    block = list(takewhile(lambda number: not any(map(looks_like_date, rows[number][:1])), filled))
+    if of_readings and (units := [number for number in block if _is_units_row(rows[number])]):
+        after = (number for number in filled if number > units[0] and any(map(looks_like_value, rows[number])))
+        return next(after, units[0] + 1)
     has_values = [any(cell in ("?", "NA") or looks_like_value(cell) for cell in rows[number]) for number in filled]
     # In a table of words, a row without numbers is data like any other.
     if any(has_values[:_MOST_HEADER_ROWS]):
@@ -126,7 +132,23 @@ def _first_data_row(rows: Cells, header: int | None, of_readings: bool) -> int:
     return header + 1
 
 
-def _headings(names: list[str], above: list[str], below: Cells, data: Cells, width: int) -> tuple[Heading, ...]:
+def _is_labelled_units(row: list[str]) -> bool:
+    return any(row[1:]) and is_word(row[0], "unit")
+
+
+def _is_units_row(row: list[str]) -> bool:
+    return _is_labelled_units(row) or (any(map(is_unit, row)) and not any(map(looks_like_value, row)))
+
+
+def _units_row(block: Cells, below: Cells, width: int) -> list[str]:
+    """The row of the header block that is labelled as the units, or else the first under the header with a unit."""
+    labelled = [row for row in block if _is_labelled_units(row) and len(row) == width]
+    return labelled[-1] if labelled else next(filter(_is_units_row, below), [])
+
+
+def _headings(
+    names: list[str], above: list[str], below: Cells, units: list[str], data: Cells, width: int
+) -> tuple[Heading, ...]:
     width = max(width, len(names))
 
     def padded(row: list[str]) -> list[str]:
@@ -144,6 +166,9 @@ def _headings(names: list[str], above: list[str], below: Cells, data: Cells, wid
     own, merged = padded(names), spread(names)
     labels = [own[at] or (f"{merged[at]} {under[at]}".strip() if under[at] else groups[at]) for at in range(width)]
     repeats, columns = Counter(labels), list(zip_longest(*data))
+    unit_cells = padded(["", *units[1:]] if _is_labelled_units(units) else units)
+    # The other labelled rows say such things as the type of the series, in words that are not a header's.
+    said = unit_cells if _is_labelled_units(units) else under
     taken: set[str] = set()
     headings = []
     for at, label in enumerate(labels):
@@ -156,5 +181,5 @@ def _headings(names: list[str], above: list[str], below: Cells, data: Cells, wid
         while name in taken:
             name = f"{name} (column {at + 1})"
         taken.add(name)
-        headings.append(Heading(at, name, groups[at], under[at], sample))
+        headings.append(Heading(at, name, groups[at], said[at], sample, unit_cell=unit_cells[at]))
     return tuple(headings)

@@ -2,26 +2,21 @@
 
 import gzip
 import io
-import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 from charset_normalizer import from_bytes
 
-from damcbr.errors import InputError
-from damcbr.quantities import BY_ROLE
+from damcbr.errors import InputError, option
 from damcbr.telemetry.files.text import PIECE, Text, separated
 from damcbr.telemetry.files.workbook import WORKBOOK_SIGNATURES, sheet_text
 from damcbr.telemetry.limits import MAX_BYTES
-from damcbr.telemetry.options import Question
-from damcbr.telemetry.words import mentions
+from damcbr.telemetry.options import CODE_PAGES, Question
 
-_CODE_PAGES = ("cp1252", "cp1251", "cp1254", "cp1256", "cp1258", "cp874", "cp932", "cp949", "gb18030", "big5")
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", *_CODE_PAGES]
-_MIXED_SCRIPTS = re.compile(r"[a-z][\u0370-\u1dff\u2e80-\ud7ff]|[\u0370-\u1dff\u2e80-\ud7ff][a-z]")
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", *CODE_PAGES]
 _OTHER_KINDS = {
     b"%PDF": "a PDF document",
     b"\x89PNG": "a picture",
@@ -31,7 +26,6 @@ _OTHER_KINDS = {
     b"{": "JSON",
     b"[{": "JSON",
 }
-_OPENING = 2_000_000  # bytes that show the encoding
 _CURE = "Export the readings as CSV or Excel."
 
 
@@ -46,41 +40,51 @@ def naming(path: Path | str) -> Iterator[None]:
         raise InputError(f"{path}: {error}") from None
 
 
-def text_of(path: Path, sheet: str | None = None) -> Text:
+@contextmanager
+def doubting_code_page(text: Text) -> Iterator[None]:
+    """Name the guessed code page in each refusal, as it may have garbled a header."""
+    try:
+        yield
+    except InputError as error:
+        if not text.code_page:
+            raise
+        doubt = f"(The text was read as {text.code_page}. If its headers look garbled, give {option('encoding')}.)"
+        if isinstance(error, Question):
+            raise Question(error.option, error.choices, f"{error.prompt} {doubt}") from None
+        raise InputError(f"{error} {doubt}") from None
+
+
+def text_of(path: Path, sheet: str | None = None, encoding: str | None = None) -> Text:
     content = content_of(path)
     if content.startswith(WORKBOOK_SIGNATURES):
         return sheet_text(content, sheet)
-    return separated(Text(decoded(content)))
+    used = encoding or encoding_of(content)
+    text = separated(Text(decoded(content, used)))
+    return replace(text, code_page=used) if not encoding and used in CODE_PAGES else text
 
 
-def decoded(content: bytes) -> bytes:
+def encoding_of(content: bytes) -> str:
+    """The likeliest encoding. One header has too few letters to prove a code page."""
+    _refuse_other_kinds(content)
+    # The letters are in the header; further down there are only digits to judge by.
+    if (match := from_bytes(content, steps=1, chunk_size=512, cp_isolation=_ENCODINGS).best()) is None:
+        raise InputError(f"The file is binary, or text in an unknown encoding. Give {option('encoding')}. {_CURE}")
+    return match.encoding
+
+
+def decoded(content: bytes, encoding: str) -> bytes:
     """As UTF-8, with "\\n" for each line end."""
+    _refuse_other_kinds(content)
+    try:
+        return _tidied(io.TextIOWrapper(io.BytesIO(content), encoding, "replace"))
+    except UnicodeError:
+        raise InputError(f"The file is not text in {encoding}. Give another {option('encoding')}.") from None
+
+
+def _refuse_other_kinds(content: bytes) -> None:
     for signature, kind in _OTHER_KINDS.items():
         if content.startswith(signature):
             raise InputError(f"The file is {kind}, not a table. {_CURE}")
-    # The letters are in the header; further down there are only digits to judge by.
-    match = from_bytes(_opening(content), steps=1, chunk_size=512, cp_isolation=_ENCODINGS).best()
-    if match is None:
-        raise InputError(f"The file is binary, or text in an unknown encoding. {_CURE}")
-    encoding = match.encoding.replace("ascii", "utf_8")  # a letter with an accent may come further down
-    if not match.encoding.startswith("utf") and not content.isascii():
-        first = int((np.frombuffer(content, np.int8) < 0).argmax())
-        passage = content[max(first - 100, 0) : first + 2000]
-        encoding = max((encoding, *_CODE_PAGES), key=lambda each: _legibility(passage.decode(each, "replace")[:-1]))
-    return _tidied(io.TextIOWrapper(io.BytesIO(content), encoding, "replace"))
-
-
-def _legibility(text: str) -> tuple[int, int, int]:
-    """A header has too few letters to show its code page by their frequencies, but the right one spells our words."""
-    cells = {cell for cell in re.split(r"[\t;|,\r\n]", text) if not cell.isascii()}
-    known = sum(mentions(cell, "date", "time", "level", "dam", *BY_ROLE) for cell in cells)
-    return -text.count("\ufffd"), known, -len(_MIXED_SCRIPTS.findall(text))
-
-
-def _opening(content: bytes) -> bytes:
-    """It ends after a separator or a line end, and so between two letters."""
-    ends = range(_OPENING, min(len(content), 2 * _OPENING), 4)
-    return content[: next((end for end in ends if content[end - 1] < ord("0")), 2 * _OPENING)]
 
 
 def _tidied(text: io.TextIOWrapper) -> bytes:

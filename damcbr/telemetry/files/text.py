@@ -32,6 +32,7 @@ class Text:
     # A table that was made from another has the title of that one, and for each row the line that it came from.
     title: str = ""
     lines: Sequence[int] = ()
+    code_page: str = ""  # if one had to be guessed
 
     def reader(self) -> io.BytesIO:
         reader = io.BytesIO(self.content)

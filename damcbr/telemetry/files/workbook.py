@@ -7,10 +7,11 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
+from functools import cache
 from typing import TYPE_CHECKING
 
 from damcbr.errors import InputError
-from damcbr.telemetry.cells import looks_like_value
+from damcbr.telemetry.cells import looks_like_value, reads_either_way
 from damcbr.telemetry.files.text import Text
 from damcbr.telemetry.limits import HEAD_LINES, MAX_BYTES, MAX_SHEET_CELLS
 from damcbr.telemetry.options import Question
@@ -23,6 +24,7 @@ _DAYS_ONE = (date(1899, 12, 31), date(1900, 1, 1), date(1904, 1, 2))  # in the s
 _ZIP = b"PK\x03\x04"
 WORKBOOK_SIGNATURES = (_ZIP, b"\xd0\xcf\x11\xe0")
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+_FILLED_CELL = re.compile(rb'\sr="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>\s*<(?!/)')
 
 
 def sheet_text(content: bytes, sheet: str | None) -> Text:
@@ -75,14 +77,22 @@ def _check_size(content: bytes) -> None:
         for name in archive.namelist():
             with archive.open(name) as member:
                 last = _LAST_CELL.search(member.read(4096))
-            if not last:
+            if not last or _column_number(last[1]) * int(last[2]) <= MAX_SHEET_CELLS:
                 continue
-            width = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(last[1])))
-            if width * int(last[2]) > MAX_SHEET_CELLS:
+            # The stated size takes in cells that are only formatted, which calamine skips.
+            column, row = b"A", 1
+            for cell in _FILLED_CELL.finditer(archive.read(name)):
+                column, row = max(column, cell[1], key=_column_number), max(row, int(cell[2]))
+            if _column_number(column) * row > MAX_SHEET_CELLS:
                 raise InputError(
-                    f"A sheet reaches to cell {(last[1] + last[2]).decode()}, past the limit of {MAX_SHEET_CELLS:,} "
+                    f"A sheet reaches to cell {column.decode()}{row}, past the limit of {MAX_SHEET_CELLS:,} "
                     "cells. Delete the stray cells, or save the readings as CSV."
                 )
+
+
+@cache
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _chosen_sheet(content: bytes, sheet: str | None, has_merges: bool) -> "CalamineSheet":
@@ -113,7 +123,8 @@ def _holds_values(rows: list[list]) -> bool:
 
 def _written(cell: object) -> str:
     if isinstance(cell, float):
-        return f"{cell:.15g}"
+        number = f"{cell:.15g}"
+        return f"{number}0" if reads_either_way(number) else number  # 29.3450 cannot be taken for thousands
     if isinstance(cell, datetime) and cell.microsecond >= 999_000:  # as near to the second as a float gets
         cell = cell.replace(microsecond=0) + timedelta(seconds=1)
     if isinstance(cell, date) and date(cell.year, cell.month, cell.day) in _DAYS_ONE:  # a time of 24:00 or more

@@ -40,11 +40,11 @@ def in_intervals(rows: pd.DataFrame, measure: Measure) -> tuple[pd.DataFrame, li
     return rows, [Notice(Code.MAY_BE_TOTAL, series=name)] if may_be_total else []
 
 
-def _starts(rows: pd.DataFrame, runs: pd.Series, stated_hours: int | None) -> pd.Series:
+def _starts(rows: pd.DataFrame, runs: pd.Series, stated_hours: float | None) -> pd.Series:
     """Each interval starts at the time before. A run's first is as long as its second, or else starts at the issue."""
     lengths = rows.end.groupby(runs).diff()
     since_issue = rows.end - rows.issued
-    first = stated_hours * HOUR if stated_hours else lengths.groupby(runs).shift(-1).fillna(since_issue)
+    first = round(stated_hours * HOUR) if stated_hours else lengths.groupby(runs).shift(-1).fillna(since_issue)
     return rows.end - lengths.fillna(first).mask(rows.by_day, DAY).astype(np.int64)
 
 
@@ -58,8 +58,8 @@ def _differenced(rows: pd.DataFrame, runs: pd.Series) -> pd.DataFrame:
 
 def _refuse_moving_totals(rows: pd.DataFrame, measure: Measure) -> None:
     hours = hours_covered(measure.heading)
-    if hours and (rows.end - rows.start < hours * HOUR).any():
+    if hours and (rows.end - rows.start < round(hours * HOUR)).any():
         raise InputError(
-            f'The column "{measure.heading.name}" holds the rain of {hours} hours, but its rows are closer together, '
+            f'The column "{measure.heading.name}" holds the rain of {hours:g} hours, but its rows are closer together, '
             "so the same rain would count several times. Give the rain of each step."
         )
