@@ -162,6 +162,7 @@ class Code(StrEnum):
 
     # Projects, imports and decisions
     FAR_STAGE = "far-stage", _CAUTION
+    LIFT_BEYOND_GATE = "lift-beyond-gate", _CAUTION
     OTHER_DAM = "other-dam", _CAUTION
     OTHER_LEVELS = "other-levels", _CAUTION
     LEVELS_DIFFER = "levels-differ", _CAUTION
@@ -293,6 +294,8 @@ class Code(StrEnum):
     NOT_A_STATION = "not-a-station"
     SEVERAL_COLUMNS = "several-columns"
     NOT_RECOGNISED = "not-recognised"
+    NOT_READ = "not-read"
+    CODE_PAGE_GUESSED = "code-page-guessed", _CAUTION
     NO_UNIT = "no-unit"
     UNCLEAR_NUMBERS = "unclear-numbers"
     NOT_A_GATE_COUNT = "not-a-gate-count"
