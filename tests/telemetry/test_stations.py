@@ -70,6 +70,11 @@ def test_the_period_of_the_rows_is_read(read, step, own, other):
     assert read(table(step, **{other: 9, own: RAIN})).days["rain"].sum() == pytest.approx(RAIN.sum())
 
 
+def test_ten_minutes_of_each_hour_are_not_the_rain(read):
+    export = read(table("h", **{"Rain 10 min": RAIN}))
+    assert export.days["rain"].isna().all() and "Rain 10 min" in said(export)
+
+
 def test_a_moving_total_alone_is_counted_once(read):
     moving = RAIN.where(RAIN.index < 7, 0).rolling(3, min_periods=1).sum()
     assert read(table("h", **{"Rain 3 h": moving})).days["rain"].sum() == pytest.approx(RAIN[:7].sum(), abs=0.01)

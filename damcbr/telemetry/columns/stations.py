@@ -48,6 +48,7 @@ def by_headers(gauges: list[Heading]) -> list[Heading]:
 
 def by_values(gauges: Sequence[Gauge], *, are_forecast: bool) -> list[Heading]:
     """The stations: those of the rows' own period, less any that is worked out from another. It asks if in doubt."""
+    gauges = [gauge for gauge in gauges if not _misses_rain(gauge)]
     if len(gauges) < 2:
         return [gauge.heading for gauge in gauges]
     rains = {gauge.heading: gauge.series() for gauge in gauges}
@@ -82,6 +83,15 @@ def moving_hours(gauge: Gauge) -> float | None:
     # A moving total holds each shower for several rows. One that is given now and then, among zeros, does not.
     is_wet = np.concatenate([[True], rain.to_numpy() > 0, [True]])
     return None if (is_wet[1:-1] & ~is_wet[:-2] & ~is_wet[2:]).any() else hours
+
+
+def _misses_rain(gauge: Gauge) -> bool:
+    """Whether it covers some minutes only, as "Rain 10 min" does on hourly rows."""
+    hours = hours_covered(gauge.heading)
+    if not hours or hours >= 1:
+        return False
+    gaps = np.diff(gauge.series().index) / _HOUR
+    return len(gaps) > 2 and bool(gaps.min() > 1.5 * hours)
 
 
 def _step_hours(rain: pd.Series) -> float:
