@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from damcbr.app.dam import Dam
-from damcbr.app.missing_physics import for_this_dam
+from damcbr.dam.arrays import known
 from damcbr.errors import InputError
 from damcbr.present.plots.drawing import Chart
 from damcbr.present.plots.physics import draw_physics
@@ -24,11 +22,11 @@ class Overview:
 def overview(dam: Dam) -> Overview:
     """Of the physics in force on the last day."""
     water = dam.record.water
-    physics, levels = water.physics(), water.series.level[np.isfinite(water.series.level)]
+    physics, levels = water.physics(), known(water.in_hindsight.level_in_hindsight)
     if not len(levels):
         raise InputError("The project has no water level yet. Import one.")
     draw = partial(draw_physics, physics=physics, levels=(levels.min(), levels.max()), settings=dam.settings)
     chart = Chart("The curves in use, over the record's points", draw, dam.name)
     return Overview(
-        parts_of(physics, levels[-1], dam.units), texts_of(for_this_dam(dam, physics.notices), dam.units), chart
+        parts_of(physics, levels[-1], dam.units), texts_of(physics.notices, dam.units), chart
     )

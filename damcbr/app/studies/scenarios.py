@@ -8,11 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from damcbr.app.missing_physics import refuse_unbalanced
 from damcbr.app.studies.plan_results import PlanResult
 from damcbr.dam.precedents.voter import Progress
-from damcbr.dam.projection import backtest_levels, score_levels
-from damcbr.dam.studies.advised import Advised
+from damcbr.dam.studies.level_skill import backtest_levels, score_levels
 from damcbr.dam.studies.kept import kept_scenarios
 from damcbr.dam.studies.plans import ReleaseKind, whole_gates
 from damcbr.dam.studies.scenario import Outcome, Scenario
@@ -178,7 +176,7 @@ def delete_scenario(dam: "Dam", name: str) -> None:
 
 
 def level_backtest(dam: "Dam", progress: Progress | None = None) -> pd.DataFrame:
-    return backtest_levels(dam.record.days, dam.settings.hydraulics(), progress).set_index("date").round(6)
+    return backtest_levels(dam.record, progress).set_index("date").round(6)
 
 
 def skill_text(dam: "Dam", backtest: pd.DataFrame) -> str:

@@ -6,7 +6,6 @@ from datetime import date
 import numpy as np
 
 from damcbr.app.dam import Dam
-from damcbr.app.missing_physics import request_of
 from damcbr.app.studies.scenarios import storm_of
 from damcbr.dam.record import water_column
 from damcbr.dam.studies.kept import kept_scenarios
@@ -36,7 +35,7 @@ def offer(dam: Dam, day: date) -> Offer:
     storms = {kept_name(kept): kept for kept in kept_scenarios(record, day)}
     storms |= {flood_name(storm, dam.units): storm for storm in past_storms(record, day, as_inflow=physics.balanced)}
     example = _EXAMPLE_MM if quantity is RAIN else np.round(_EXAMPLE_SHARES * record.days.inflow.quantile(0.99))
-    why = text_of(request_of(dam) if dam.by_flow else physics.request)
+    why = text_of(physics.request)
     return Offer(storms, storm_of(day, quantity, example), usable_kinds(physics), why)
 
 

@@ -6,7 +6,7 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.projection import MAX_DAYS, Water
+from damcbr.dam.forecast import MAX_DAYS
 from damcbr.dam.record import Record
 from damcbr.dam.studies.scenario import Scenario
 from damcbr.quantities import INFLOW, RAIN

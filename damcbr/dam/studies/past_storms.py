@@ -7,11 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from damcbr.dam.projection import HM3_A_DAY
 from damcbr.dam.record import Record
-from damcbr.dam.studies.doubts import slips
 from damcbr.dam.studies.floods import Flood, find_floods, two_weeks_around
-from damcbr.dam.studies.flows import Flows, runs
 from damcbr.dam.studies.scenario import FromFlood, Scenario
 from damcbr.quantities import INFLOW, RAIN, Quantity
 

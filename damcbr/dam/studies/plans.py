@@ -65,8 +65,8 @@ class Schedule:
 def usable_kinds(physics: Physics) -> list[ReleaseKind]:
     """Those whose effect on the level is known."""
     known = {
-        ReleaseKind.GATES: physics.spillway is not None,
-        ReleaseKind.OPENING: physics.opening_spillway is not None,
+        ReleaseKind.GATES: physics.outlets.by_gates is not None,
+        ReleaseKind.OPENING: physics.outlets.by_opening is not None,
         ReleaseKind.OUTFLOW: True,
     }
     return [kind for kind in ReleaseKind if physics.balanced and known[kind]]

@@ -8,13 +8,9 @@ import numpy as np
 import pandas as pd
 
 from damcbr.dam.precedents.voter import Progress
-from damcbr.dam.projection import Outlook, Projection, reach
+from damcbr.dam.outlook import Outlook
 from damcbr.dam.record import Record
 from damcbr.dam.rules import usable_counts
-from damcbr.dam.studies.advised import Advised
-from damcbr.dam.studies.doubts import trusting
-from damcbr.dam.studies.following import Mornings, until
-from damcbr.dam.studies.keep_under import fewest_gates, least_outflow
 from damcbr.dam.studies.plans import (
     Plan,
     ReleaseKind,
@@ -60,7 +56,7 @@ class Storm:
         """All that is known when the storm starts."""
         return self._record if self.scenario.day == self._record.last_day else until(self._record, self._row)
 
-    def follow(self, now: Advised, progress: Progress | None = None) -> Outcome:
+    def follow(self, now: Any, progress: Progress | None = None) -> Outcome:
         """After the advice for `now`. It sees a forecast coming; a storm that is taken as given comes unannounced."""
         scenario = self.scenario
 

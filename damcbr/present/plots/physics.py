@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
 from damcbr.dam.history.physics import Physics
-from damcbr.dam.projection.spillway import Spillway
+from damcbr.dam.reservoir.ratings import Rating
 from damcbr.dam.reservoir.evidence import Evidence, Source
 from damcbr.dam.reservoir.pool import Pool
 from damcbr.dam.settings import DamSettings
@@ -29,8 +29,8 @@ def draw_physics(
     pool, gates, opening = plots = figure.subplots(1, 3, sharey=True)
     for axes, title, part in (
         (pool, "Pool", physics.pool),
-        (gates, "Spillway, by gates", physics.spillway),
-        (opening, "Spillway, by opening", physics.opening_spillway),
+        (gates, "Spillway, by gates", physics.outlets.by_gates),
+        (opening, "Spillway, by opening", physics.outlets.by_opening),
     ):
         axes.set_title(title, loc="left")
         if part is None:
@@ -61,7 +61,7 @@ def _draw_pool(axes: Axes, theme: Theme, pool: Pool, heights: np.ndarray, settin
 
 
 def _draw_spillway(
-    axes: Axes, theme: Theme, spillway: Spillway, heights: np.ndarray, units: Units, by_gates: bool
+    axes: Axes, theme: Theme, spillway: Rating, heights: np.ndarray, units: Units, by_gates: bool
 ) -> None:
     """A curve for each of some settings. A point has the colour of the one nearest to its own."""
     points = spillway.evidence

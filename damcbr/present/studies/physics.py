@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from damcbr.dam.projection import FlowTiming, Physics
-from damcbr.dam.projection.spillway import Spillway
+from damcbr.dam.history.physics import Physics
+from damcbr.dam.reservoir.hydraulics import FlowTiming
+from damcbr.dam.reservoir.ratings import Rating
 from damcbr.dam.reservoir.evidence import Evidence, Source
 from damcbr.dam.reservoir.pool import Pool
 from damcbr.present.text.formats import Units
@@ -24,8 +25,8 @@ def parts_of(physics: Physics, level: float, units: Units) -> list[str]:
     at = f"At {units.level(level)}"
     return [
         _pool_text(physics.pool, level, at),
-        _spillway_text(physics.spillway, level, f"{at} one gate", units),
-        _spillway_text(physics.opening_spillway, level, f"{at} an opening of 1 m", units),
+        _spillway_text(physics.outlets.by_gates, level, f"{at} one gate", units),
+        _spillway_text(physics.outlets.by_opening, level, f"{at} an opening of 1 m", units),
         _outflow_text(physics, units),
     ]
 
@@ -36,7 +37,7 @@ def _pool_text(pool: Pool | None, level: float, at: str) -> str:
     return f"{_SOURCES[pool.source]} {at} its area is {pool.area(level):.3g} km². {_fit_text(pool.evidence)}"
 
 
-def _spillway_text(spillway: Spillway | None, level: float, subject: str, units: Units) -> str:
+def _spillway_text(spillway: Rating | None, level: float, subject: str, units: Units) -> str:
     if spillway is None:
         return _UNKNOWN
     crest = "" if spillway.crest is None else f", and nothing below {units.level(spillway.crest)}"
@@ -56,8 +57,8 @@ def _outflow_text(physics: Physics, units: Units) -> str:
     if physics.has_outflow:
         other = "The recorded outflow less the spill, which is taken to go on."
     capacity = "No capacity is entered, so a release has no limit."
-    if np.isfinite(physics.capacity):
-        capacity = f"All outlets pass {units.flow(physics.capacity)} at most."
+    if np.isfinite(physics.outlets.capacity):
+        capacity = f"All outlets pass {units.flow(physics.outlets.capacity)} at most."
     timing = physics.timing
     flows = "means since the reading before" if timing.flows == FlowTiming.MEAN else "values at the reading"
     why = "as entered" if timing.entered else "as the record shows" if timing.judged else "for want of evidence"

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.projection import LevelSkill
+from damcbr.dam.studies.level_skill import LevelSkill
 from damcbr.dam.settings import DamSettings, Stage
 from damcbr.dam.studies.plans import ReleaseKind, Schedule
 from damcbr.dam.studies.scenario import Outcome, Passing, Scenario
