@@ -14,7 +14,6 @@ from damcbr.cli.arguments import (
     Source,
     daily,
     daily_lists,
-    iso_date,
     opened,
     progress_bar,
     reads_files,
@@ -27,17 +26,23 @@ if TYPE_CHECKING:
     from damcbr.app.studies.track_records import TrackRecord
     from damcbr.telemetry.options import ReadOptions
 
-_ISO = "YYYY-MM-DD"
+_ISO = "DATE[ TIME]"
 Gates = Annotated[str | None, daily("2,4", "Gates in the 24 hours up to each reading after the first.")]
 KeepUnder = Annotated[float | None, typer.Option(metavar="METRES", help="For hindsight. By default the real peak.")]
-Report = Annotated[Path | None, typer.Option(metavar="F.pdf", help="Also write the report.")]
+Report = Annotated[Path | None, typer.Option(metavar="F", help="Also write the report (.pdf) or the readings (.csv).")]
+
+
+def _day_or_time(text: str) -> date:
+    from damcbr.telemetry.typed import as_day_or_moment
+
+    return as_day_or_moment(text)
 
 
 @reads_files
 def replay(
     source: Source,
-    start: Annotated[date, typer.Option("--from", parser=iso_date, metavar=_ISO, help="The first reading.")],
-    end: Annotated[date, typer.Option("--to", parser=iso_date, metavar=_ISO, help="The last.")],
+    start: Annotated[date, typer.Option("--from", parser=_day_or_time, metavar=_ISO, help="The first reading.")],
+    end: Annotated[date, typer.Option("--to", parser=_day_or_time, metavar=_ISO, help="The last.")],
     gates: Gates = None,
     opening: Opening = None,
     outflow: Outflow = None,
@@ -67,12 +72,12 @@ def review(
         typer.Option(
             "--date",
             "--from",
-            parser=iso_date,
+            parser=_day_or_time,
             metavar=_ISO,
             help="A day of the flood; with --to, its first. By default the newest flood.",
         ),
     ] = None,
-    end: Annotated[date | None, typer.Option("--to", parser=iso_date, metavar=_ISO, help="Its last day.")] = None,
+    end: Annotated[date | None, typer.Option("--to", parser=_day_or_time, metavar=_ISO, help="Its last day.")] = None,
     policy: Annotated[
         list[str] | None, typer.Option(help="advice, hindsight, or none for only what was done. By default both.")
     ] = None,

@@ -38,3 +38,8 @@ def latest(values: np.ndarray) -> np.ndarray:
 def widened(table: np.ndarray, columns: int) -> np.ndarray:
     """The table with so many columns, of which the further ones are unknown."""
     return np.hstack([table, np.full((len(table), columns - table.shape[1]), np.nan)])
+
+
+def runs(holds: np.ndarray) -> list[list[int]]:
+    """The first row of each unbroken run, and the row after its last."""
+    return np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2).tolist()

@@ -130,11 +130,11 @@ class Record:
         """A record of these days alone, with no readings within them."""
         return Record(replace(self.readings, days=days), self.settings, self.left_out)
 
-    def until(self, moment: datetime, *, keeps_moves: bool = False) -> "Record":
+    def until(self, moment: datetime, *, keeps_moves: bool = False, keeps_forecasts: bool = False) -> "Record":
         """The record as it stood at this moment: with no later reading, move or forecast."""
         last = round((hours_of(moment) + _SECOND / 2) * HOUR)
         observations = nonempty({key: each[each.times <= last] for key, each in self.observations.items()})
-        forecasts = self.forecasts[self.forecasts.issued <= moment]
+        forecasts = self.forecasts if keeps_forecasts else self.forecasts[self.forecasts.issued <= moment]
         moves = tuple(move for move in self.moves if keeps_moves or move.latest_moment <= moment)
         if self.observations:
             record = self._of(observations, forecasts, moves, moment.date())

@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from damcbr.dam.advice.survey import Question
+from damcbr.dam.history.history import DAY, moment_at
+from damcbr.dam.history.state import Seen
 from damcbr.dam.studies.floods import Flood, find_floods, flood_around
 
 if TYPE_CHECKING:
@@ -23,11 +26,13 @@ def floods_to_review(dam: "Dam") -> list[Flood]:
 
 def recent_alarm(dam: "Dam") -> date | None:
     """The last day with the alarm, if its flood is still under way."""
-    record = dam.record
     if dam.latest_level is None:
         return None
     if dam.advise().alarm:
-        return record.last_day
-    rows = np.arange(len(record.days))[-1 - _STILL_UNDER_WAY :]
-    alarms = rows[dam.adviser().judge(rows).revision.alarm.raised]
-    return record.day_at(alarms[-1]) if len(alarms) else None
+        return dam.present.record.last_day
+    history = dam.present.record.history
+    rows = np.flatnonzero(history.hours // DAY >= history.hours[-1] // DAY - _STILL_UNDER_WAY)
+    question = Question(Seen.READING if history.is_timed[-1] else Seen.MORNING)
+    alarms = [rows[each.places][each.alarm.raised] for each in dam.present.adviser().surveys(rows, question)]
+    last = np.concatenate(alarms).max(initial=-1)
+    return moment_at(history.hours[last] // DAY * DAY).date() if last >= 0 else None

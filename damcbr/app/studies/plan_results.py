@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from damcbr.app.missing_physics import for_this_dam
 from damcbr.app.output.results import Result
 from damcbr.notices import Notice
 from damcbr.present.studies.scenarios import notices_of_plans
@@ -36,8 +35,8 @@ class PlanResult(Result):
     def _notices_by_plan(self) -> Mapping[str, Sequence[Notice]]: ...
 
     def _notices(self) -> list[Notice]:
-        by_plan = {plan: for_this_dam(self.dam, notices) for plan, notices in self._notices_by_plan().items()}
-        return [*notices_of_plans(by_plan), *self.dam.notices]
+
+        return [*notices_of_plans(self._notices_by_plan()), *self.dam.notices]
 
     def _labels(self) -> dict[str, str]:
         return {"Dam": self.dam.name, "Label": self.scenario, "Warnings": " ".join(self.warnings)}

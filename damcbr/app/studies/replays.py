@@ -5,18 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from damcbr.app.missing_physics import refuse_unbalanced
-from damcbr.app.studies.reviews import FloodReview, level_to_keep_under, policy_named, schedule_of
+from damcbr.app.studies.own_plans import own_course
+from damcbr.app.studies.reviews import FloodReview, level_to_keep_under, policy_named
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.studies.plans import Plan, ReleaseKind
 from damcbr.dam.studies.replay import PastFlood
-from damcbr.dam.studies.story import FloodStory
 from damcbr.errors import InputError, option
-from damcbr.present.studies.replays import course_days, day_table
+from damcbr.present.studies.replays import course_days, course_steps, day_table
 from damcbr.present.text.language import in_english
 from damcbr.present.text.messages import PLAN_NAMES
 from damcbr.present.text.tables import Table, by_date, plain
-from damcbr.telemetry.typed import as_date
+from damcbr.telemetry.typed import as_day_or_moment
 
 if TYPE_CHECKING:
     from damcbr.app.dam import Dam
@@ -34,9 +33,15 @@ class FloodReplay(FloodReview):
         """Flows and gates are those since the day before, so the first day has none."""
         return by_date(self._days())
 
+    @property
+    def steps(self) -> pd.DataFrame:
+        """As `days`, for each reading by its `time`. Flows and gates are those since the reading before."""
+        return pd.DataFrame(course_steps(self._replayable(), self.courses[-1]))
+
     @in_english()
     def as_json(self) -> dict[str, Any]:
         parts = {"scenario": self.scenario, "plan": self.plan, "days": self._days(), "figures": self._figure_rows()}
+        parts["steps"] = course_steps(self._replayable(), self.courses[-1])
         return plain(parts) | {"warnings": self.warnings, "notices": self.notices}
 
     def _days(self) -> list[dict[str, Any]]:
@@ -59,10 +64,9 @@ def replay(
         raise InputError(f"Give one of {', '.join(map(option, ReleaseKind))} and {option('policy')}.")
     plan = Plan.OWN if policy is None else policy_named(policy)
     limit = level_to_keep_under(keep_under, [plan])
-    refuse_unbalanced(dam)
-    flood = PastFlood(dam.record, as_date(start), as_date(end))
+    flood = PastFlood(dam.adviser(), as_day_or_moment(start), as_day_or_moment(end))
     if plan is Plan.OWN:
-        course = flood.own(schedule_of(plans))
+        course = own_course(flood, plans)
     else:
         course = flood.follow(progress) if plan is Plan.FOLLOW else flood.hindsight(limit)
-    return FloodReplay(dam, FloodStory(dam.record, flood.start, flood.end, as_read=True), flood, (course,))
+    return FloodReplay(dam, flood, flood, (course,))

@@ -3,36 +3,36 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from damcbr.app.missing_physics import for_this_dam
 from damcbr.app.output.output_kinds import Picture
 from damcbr.app.studies.flood_choice import floods_to_review, recent_alarm
+from damcbr.app.studies.own_plans import own_course
 from damcbr.app.studies.plan_results import PlanResult
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.studies.floods import find_floods, flood_around
 from damcbr.dam.studies.inquiry import Figures, done_figures, figures_of
-from damcbr.dam.studies.plans import Plan, ReleaseKind, Schedule
+from damcbr.dam.studies.plans import Plan, ReleaseKind
 from damcbr.dam.studies.policies import overlay
-from damcbr.dam.studies.replay import Course, PastFlood
-from damcbr.dam.studies.story import FloodStory
+from damcbr.dam.studies.replay import PastFlood
+from damcbr.dam.studies.story import Course, FloodStory
 from damcbr.errors import InputError, option
 from damcbr.notices import Code, Notice
 from damcbr.present.output.document import Document
-from damcbr.present.studies import inquiry, replays
+from damcbr.present.studies import flood_readings, inquiry, replays
 from damcbr.present.studies.flood_report import flood_blocks
 from damcbr.present.text.language import in_english
 from damcbr.present.text.messages import PLAN_NAMES, REPLAY_LABEL
 from damcbr.present.text.sentences import text_of
-from damcbr.present.text.tables import Table, by_date, plain
-from damcbr.telemetry.typed import as_date, as_number, as_numbers
+from damcbr.present.text.tables import Table, by_date, plain, rows_of
+from damcbr.telemetry.typed import as_date, as_day_or_moment, as_number
 
 if TYPE_CHECKING:
     from damcbr.app.dam import Dam
@@ -73,7 +73,12 @@ class FloodReview(PlanResult):
     @property
     def mornings(self) -> pd.DataFrame:
         """The real days, with each morning's advice and alarm."""
-        return by_date(inquiry.morning_rows(self.story))
+        return by_date(flood_readings.morning_rows(self.story))
+
+    @property
+    def readings(self) -> pd.DataFrame:
+        """Each real reading by its `time`, with its flows, each gate's lift, and the advice and the alarm."""
+        return pd.DataFrame(flood_readings.reading_columns(self.story))
 
     @property
     def replays(self) -> dict[str, pd.DataFrame]:
@@ -92,23 +97,23 @@ class FloodReview(PlanResult):
 
     @cached_property
     def by_plan(self) -> dict[Plan, Figures]:
-        others = {course.plan: figures_of(self._replayable(), course, self.dam.settings) for course in self.courses}
+        others = {course.plan: figures_of(self._replayable(), course) for course in self.courses}
         return {Plan.HAPPENED: done_figures(self.story, self.story)} | others
 
     @cached_property
     def part(self) -> Figures | None:
         """What happened on the days that are replayed, if a gap makes them fewer than the flood's."""
-        if self.flood and self.courses and (self.flood.start, self.flood.end) != (self.start, self.end):
+        if self.flood and self.courses and (self.flood.first, self.flood.last) != (self.story.first, self.story.last):
             return done_figures(self.story, self.flood)
         return None
 
     def with_advice_ready(self) -> Self:
-        """Works out each morning's advice now, so that a window need not wait for it later."""
+        """Works out the advice at each reading now, so that a window need not wait for it later."""
         _ = self.story.advice
         return self
 
     def with_own(self, plans: Mapping[ReleaseKind, Any]) -> Self:
-        return self._with(self._replayable().own(schedule_of(plans)))
+        return self._with(own_course(self._replayable(), plans))
 
     def keeping_under(self, level: float) -> Self:
         return self._with(self._replayable().hindsight(level))
@@ -118,7 +123,7 @@ class FloodReview(PlanResult):
 
     @in_english()
     def figures_table(self) -> Table:
-        return inquiry.figures_table(self.by_plan, self.part, self.story.physics, self.dam.units, self._labels())
+        return inquiry.figures_table(self.by_plan, self.part, self.story, self.dam.units, self._labels())
 
     def readings_line(self) -> str:
         return inquiry.highest_readings_line(self.story, self.by_plan[Plan.HAPPENED], self.dam.units)
@@ -134,7 +139,8 @@ class FloodReview(PlanResult):
             "start": self.start,
             "end": self.end,
             "figures": self._figure_rows(),
-            "mornings": inquiry.morning_rows(self.story),
+            "mornings": flood_readings.morning_rows(self.story),
+            "readings": rows_of(flood_readings.reading_columns(self.story)),
             "replays": self._days_by_plan(),
             **replays.event_rows(self.moves, self.warnings_given, self.dam.units),
         }
@@ -147,12 +153,19 @@ class FloodReview(PlanResult):
 
     @in_english()
     def save(self, path: "str | os.PathLike[str]") -> list[Notice]:
-        """The report, as a PDF. A scenario never replaces a report of what happened. Returns notices about the file."""
-        from damcbr.app.output import reports  # imports the dam
+        """The report as a PDF, or `readings` as CSV. Returns notices about the file.
 
+        A scenario never replaces a report of what happened.
+        """
+        from damcbr.app.output import exports, reports  # import the dam
+
+        if Path(path).suffix.lower() == ".csv":
+            exports.save_table(self.readings.round(6).assign(dam=self.dam.name), Path(path), self.dam.path)
+            return []
         if Path(path).suffix.lower() != ".pdf":
             raise InputError(
-                f'The report of a flood is a PDF, so it cannot be "{Path(path).name}". End the name in .pdf.'
+                f'A flood cannot be saved as "{Path(path).name}". End the name in .pdf for its report, or in .csv for '
+                "its readings."
             )
         blocks = flood_blocks(
             self.story,
@@ -193,12 +206,14 @@ class FloodReview(PlanResult):
         return [*filter(None, [self.scenario]), title, self.readings_line()]
 
     def _outline(self) -> tuple[list[str], list[Table]]:
-        tables = [self.figures_table(), inquiry.morning_table(self.story, self.dam.units), self.event_table()]
+        tables = [self.figures_table(), flood_readings.morning_table(self.story, self.dam.units), self.event_table()]
         return self._heading(), [table for table in tables if not table.values.empty]
 
     def _notices(self) -> list[Notice]:
-        is_rising = self.end == self.dam.record.last_day and self.story.days.level.diff().iloc[-1] > 0
-        return [*[Notice(Code.FLOOD_NOT_OVER)] * bool(is_rising), *self.story.slips, *super()._notices()]
+        story, notices = self.story, [*self.story.slips, *super()._notices()]
+        if story.last == len(story.record.history) - 1 and story.levels[-1] > story.levels[-2]:
+            return [Notice(Code.FLOOD_NOT_OVER), *notices]
+        return notices
 
     def _notices_by_plan(self) -> dict[str, tuple[Notice, ...]]:
         if self.courses:
@@ -207,7 +222,7 @@ class FloodReview(PlanResult):
         gaps = [Notice(Code.FLOOD_HAS_GAP, gap=story.first_gap)] if story.first_gap else []
         refusals = () if self.flood else self.limits
         about_inflow = story.physics.notices if story.physics.balanced else ()
-        return {PLAN_NAMES[Plan.HAPPENED]: (*refusals, *gaps, *story.doubts, *about_inflow)}
+        return {PLAN_NAMES[Plan.HAPPENED]: (*refusals, *gaps, *about_inflow)}
 
 
 def review(
@@ -222,10 +237,10 @@ def review(
     wanted = [policy_named(name) for name in ([policies] if isinstance(policies, str) else policies or ())]
     has_own, limit = any(plan is not None for plan in plans.values()), level_to_keep_under(keep_under, wanted)
     first, last, peak = _span(dam, start, end)
-    found = FloodReview(dam, FloodStory(dam.record, first, last))
+    found = FloodReview(dam, FloodStory(dam.adviser(), first, last))
     if wanted or has_own:
         laid = overlay(found.story, peak, wanted, limit, progress)
-        found = replace(found, flood=laid.flood, courses=laid.courses, limits=for_this_dam(dam, laid.notices))
+        found = replace(found, flood=laid.flood, courses=laid.courses, limits=laid.notices)
     return found.with_own(plans) if has_own else found
 
 
@@ -241,30 +256,15 @@ def level_to_keep_under(level: Any, policies: list[Plan]) -> float | None:
     return None if level is None else as_number(level, "The level to keep under")
 
 
-def schedule_of(plans: Mapping[ReleaseKind, Any]) -> Schedule:
-    """From typed lists or Python's own, of which one is given."""
-    schedule = Schedule.given(
-        {
-            kind: as_numbers(values, f"The {kind}", commas_part=kind is ReleaseKind.GATES)
-            for kind, values in plans.items()
-            if values is not None
-        }
-    )
-    assert schedule is not None
-    return schedule
-
-
 def _span(dam: "Dam", start: Any, end: Any) -> tuple[date, date, date | None]:
-    """The first day, the last, and the peak if they are those of a flood that was found."""
+    """The first day or time, the last, and the peak if they are those of a flood that was found."""
     if end is None:
         day = recent_alarm(dam) if start is None else as_date(start)
         flood = flood_around(dam.record, day)
         return flood.start, flood.end, flood.peak
     if start is None:
         raise InputError("The flood's last day is given, but not its first. Give both, or only a day of the flood.")
-    first, last = as_date(start), as_date(end)
-    if last - first < timedelta(1):
-        raise InputError("A flood must end after it starts. Choose other days.")
+    first, last = as_day_or_moment(start), as_day_or_moment(end)
     floods = floods_to_review(dam) if last == dam.record.last_day else find_floods(dam.record)
     peaks = (flood.peak for flood in floods if (flood.start, flood.end) == (first, last))
     return first, last, next(peaks, None)

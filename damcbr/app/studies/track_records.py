@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from damcbr.app.missing_physics import for_this_dam
 from damcbr.app.output.output_kinds import Picture
 from damcbr.app.studies.plan_results import PlanResult
 from damcbr.app.studies.reviews import PART_KEY, PLAN_KEYS
@@ -66,7 +65,7 @@ class TrackRecord(PlanResult):
         return wording.summary_table(totals(self.rows), self.dam.units, self._labels())
 
     def columns_line(self) -> str:
-        return wording.columns_line(self.dam.record.water.physics(), self.dam.units)
+        return wording.columns_line(self.dam.record, self.dam.units)
 
     @in_english()
     def as_json(self) -> dict[str, Any]:
@@ -107,7 +106,7 @@ class TrackRecord(PlanResult):
         )
 
     def _texts(self, notices: Sequence[Notice]) -> list[str]:
-        return texts_of(for_this_dam(self.dam, notices), self.dam.units)
+        return texts_of(notices, self.dam.units)
 
     def _summary_rows(self) -> list[dict[str, Any]]:
         return [{"plan": PLAN_KEYS[plan], **asdict(total)} for plan, total in totals(self.rows).items()]
@@ -121,4 +120,4 @@ class TrackRecord(PlanResult):
 
 
 def track_record(dam: "Dam", progress: Progress | None = None) -> TrackRecord:
-    return TrackRecord(dam, flood_rows(dam.record, progress))
+    return TrackRecord(dam, flood_rows(dam.adviser(), progress))

@@ -6,16 +6,15 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.arrays import known, otherwise
-from damcbr.dam.projection.state import without_mistyped
+from damcbr.dam.arrays import known, otherwise, runs
+from damcbr.dam.history.history import DAY
 from damcbr.dam.record import Record, water_column
-from damcbr.dam.studies.doubts import UNUSUAL, slips
-from damcbr.dam.studies.flows import Flows, runs
 from damcbr.errors import InputError
 
 _DAYS_BEFORE, _DAYS_AFTER = 5, 8
 _FLOODS_A_YEAR = 3
 _MOST_FLOODS = 200
+_UNUSUAL = 1.5  # times the median inflow
 
 
 @dataclass(frozen=True)
@@ -30,10 +29,9 @@ class Flood:
 
 def find_floods(record: Record) -> list[Flood]:
     """The weeks around the largest inflows and the extremes, and then those that rank highest; newest first."""
-    read = _without_slips(record)
-    days = read.assign(level=read.level.mask(record.doubtful("level")))
+    days = days_in_hindsight(record)
     wanted = min(_MOST_FLOODS, max(3, _FLOODS_A_YEAR * len(days) // 365))
-    inflow, severity = _inflow(record, read.level.to_numpy()), _severity(days)
+    inflow, severity = days.inflow.to_numpy(), _severity(days)
     taken = np.zeros(len(days), bool)
     for row in _largest(inflow, wanted):
         taken[_around(row)] = True
@@ -43,13 +41,13 @@ def find_floods(record: Record) -> list[Flood]:
     taken, floods = _with_their_peaks(taken, inflow), []
     for first, stop in runs(taken):
         sign = inflow if np.isfinite(inflow[first:stop]).any() else severity
-        floods.append(_flood(read, first + int(otherwise(sign[first:stop], -np.inf).argmax()), slice(first, stop)))
+        floods.append(_flood(days, first + int(otherwise(sign[first:stop], -np.inf).argmax()), slice(first, stop)))
     for row in np.argsort(-severity, kind="stable")[: len(known(severity))]:
         if len(floods) >= wanted:
             break
         if not taken[span := _around(peak := _peak_near(row, inflow))].any():
             taken[span] = True
-            floods.append(_flood(read, peak, span))
+            floods.append(_flood(days, peak, span))
     return sorted(floods, key=lambda flood: flood.peak, reverse=True)
 
 
@@ -60,21 +58,22 @@ def flood_around(record: Record, day: date | None) -> Flood:
         return floods[0]
     if day is None:
         raise InputError("The record shows no rising level and no open gate, so it has no flood. Give a date.")
-    return _flood(_without_slips(record), row := record.position(day), _around(row))
+    return _flood(days_in_hindsight(record), row := record.position(day), _around(row))
 
 
 def two_weeks_around(record: Record, flood: Flood) -> slice:
     return _around(record.position(flood.peak))
 
 
-def _without_slips(record: Record) -> pd.DataFrame:
-    return record.days.assign(level=record.days.level.mask(slips(record)))
-
-
-def _inflow(record: Record, level: np.ndarray) -> np.ndarray:
-    """The record's, else the balance's. A mistyped level brings no flood."""
-    by_balance = Flows.of(record.water, level).inflow
-    return otherwise(record.days.inflow.to_numpy(), without_mistyped(by_balance))
+def days_in_hindsight(record: Record) -> pd.DataFrame:
+    """The record's days without their slips, and with the balance's inflow where none is recorded."""
+    balance, days = record.water.in_hindsight, record.days
+    hours, span = balance.history.hours, balance.history.span
+    day = (hours // DAY - hours[0] // DAY).astype(int)
+    rows = pd.DataFrame({"level": balance.level_in_hindsight, "volume": balance.inflow_in_hindsight * span})
+    rows = rows.assign(span=np.where(rows.volume.isna(), np.nan, span)).groupby(day)
+    by_day = rows.agg({"level": "max", "volume": "sum", "span": "sum"}).reindex(range(len(days))).set_index(days.index)
+    return days.assign(level=by_day.level, inflow=days.inflow.fillna(by_day.volume / by_day.span))
 
 
 def _severity(days: pd.DataFrame) -> np.ndarray:
@@ -89,7 +88,7 @@ def _largest(inflow: np.ndarray, count: int) -> np.ndarray:
     if not len(known(inflow)):
         return np.empty(0, int)
     rows = np.argsort(-inflow, kind="stable")[:count]
-    return rows[inflow[rows] > UNUSUAL * max(np.nanmedian(inflow), 0)]
+    return rows[inflow[rows] > _UNUSUAL * max(np.nanmedian(inflow), 0)]
 
 
 def _with_their_peaks(taken: np.ndarray, inflow: np.ndarray) -> np.ndarray:

@@ -1,15 +1,15 @@
 """The figures that an inquiry asks of a flood. Between two readings, the level is taken to move evenly."""
 
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 
 import numpy as np
 
-from damcbr.dam.projection import HM3_A_DAY
-from damcbr.dam.settings import DamSettings, Stage
-from damcbr.dam.studies.flows import runs
-from damcbr.dam.studies.replay import Course, PastFlood
-from damcbr.dam.studies.story import FloodStory
+from damcbr.dam.arrays import runs
+from damcbr.dam.history.history import DAY
+from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR
+from damcbr.dam.settings import Stage
+from damcbr.dam.studies.story import Course, FloodStory
 from damcbr.quantities import SAME
 
 
@@ -19,11 +19,15 @@ class Lead:
 
     days: float = np.nan  # negative if it came later
     since: date | None = None
+    may_be_longer: bool = False  # it already stood at the first reading
 
 
 @dataclass(frozen=True)
 class Figures:
-    """NaN or None where one is unknown. A flow is the mean of the 24 hours up to its date."""
+    """NaN or None where one is unknown. A flow is the mean of the step up to its reading.
+
+    A moment is a datetime where the readings come within the day, and else a date.
+    """
 
     start: date  # of the days that they cover
     end: date
@@ -45,93 +49,97 @@ class Figures:
     alarm_before_danger: Lead  # before the level reached the danger level
 
 
-def figures_of(flood: FloodStory | PastFlood, course: Course, settings: DamSettings) -> Figures:
-    level = np.append(flood.start_level, course.level)
-    peak_level, level_at = _peak(level)
-    peak_inflow, inflow_at = _flow_peak(flood.inflow)
-    peak_outflow, outflow_at = _flow_peak(course.outflow)
+def figures_of(flood: FloodStory, course: Course) -> Figures:
+    settings, days, level = flood.record.settings, flood.elapsed / DAY, np.append(flood.start_level, course.level)
+    peak_level, level_row = _peak(level)
+    peak_inflow, inflow_row = _flow_peak(flood.read_inflow)
+    peak_outflow, outflow_row = _flow_peak(course.outflow)
     alarm = np.zeros(len(level), bool) if course.alarm is None else course.alarm
+    counts = np.isfinite(level) | np.append(True, ~flood.is_whole)  # a level that a replay can cross is no gap
 
-    def day(place: float) -> date | None:
-        return None if np.isnan(place) else flood.start + timedelta(place)
+    def moment(row: int | None) -> date | None:
+        if row is None:
+            return None
+        return flood.moment(row) if flood.is_timed else flood.day(row)
+
+    def time_of(row: int | None) -> float:
+        return np.nan if row is None else float(days[row])
 
     def lead(event: float) -> Lead:
-        raised = _raised_for(alarm, event)
-        return Lead(event - raised, day(raised))
+        raised = _raised_for(alarm, days, event)
+        return Lead(event - time_of(raised), moment(raised), may_be_longer=raised == 0)
 
     return Figures(
         start=flood.start,
         end=flood.end,
         peak_level=peak_level,
-        peak_level_on=day(level_at),
+        peak_level_on=moment(level_row),
         last_level=float(level[-1]),
         peak_inflow=peak_inflow,
-        peak_inflow_on=day(inflow_at),
+        peak_inflow_on=moment(inflow_row),
         peak_outflow=peak_outflow,
-        peak_outflow_on=day(outflow_at),
+        peak_outflow_on=moment(outflow_row),
         peak_reduction=1 - peak_outflow / peak_inflow if peak_inflow > SAME else np.nan,
-        peak_delay=outflow_at - inflow_at,
-        volume_in=_volume(flood.inflow),
-        volume_out=_volume(course.outflow),
+        peak_delay=time_of(outflow_row) - time_of(inflow_row),
+        volume_in=_volume(flood.inflow, flood.span),
+        volume_out=_volume(course.outflow, flood.span),
         water_kept=_water_kept(flood, course),
-        days_above={stage: days_above(level, limit) for stage, limit in settings.stages},
-        first_alarm=day(_first(alarm)),
-        alarm_before_peak=lead(level_at if np.isnan(inflow_at) else inflow_at),
-        alarm_before_danger=lead(_days_to_reach(level, settings.danger_level)),
+        days_above={stage: days_above(level[counts], days[counts], limit) for stage, limit in settings.stages},
+        first_alarm=moment(_first(alarm)),
+        alarm_before_peak=lead(time_of(level_row if inflow_row is None else inflow_row)),
+        alarm_before_danger=lead(_days_to_reach(level, days, settings.danger_level)),
     )
 
 
-def done_figures(story: FloodStory, span: FloodStory | PastFlood) -> Figures:
-    """What happened on some or all of a flood's days, with the alarm at the real level."""
-    first, last = ((day - story.start).days for day in (span.start, span.end))
-    done = replace(span.happened, alarm=story.advice.alarm[first : last + 1])
-    return figures_of(span, done, story.record.settings)
+def done_figures(story: FloodStory, span: FloodStory) -> Figures:
+    """What happened in some or all of a flood, with the alarm at the real level."""
+    alarm = story.advice.alarm[span.first - story.first : span.last - story.first + 1]
+    return figures_of(span, replace(span.happened, alarm=alarm))
 
 
-def days_above(level: np.ndarray, limit: float) -> float:
-    """Days with a reading missing at either end do not count."""
+def days_above(level: np.ndarray, days: np.ndarray, limit: float) -> float:
+    """For levels that were read after so many days. A step with no level at either end does not count."""
     lower, higher = np.minimum(level[:-1], level[1:]), np.maximum(level[:-1], level[1:])
-    above = higher > limit + SAME
-    return float(np.minimum((higher - limit)[above] / np.maximum((higher - lower)[above], SAME), 1).sum())
+    shares = np.minimum((higher - limit) / np.maximum(higher - lower, SAME), 1)
+    return float((shares * np.diff(days))[higher > limit + SAME].sum())
 
 
-def _raised_for(alarm: np.ndarray, event: float) -> float:
-    """The first morning of the alarm that stood on the last morning before an event, or else of the next alarm."""
-    if np.isnan(event):
+def _raised_for(alarm: np.ndarray, days: np.ndarray, event: float) -> int | None:
+    """The first reading of the alarm that stood at the last reading before an event, or else of the next alarm."""
+    ends = np.append(days, days[-1])
+    return next((first for first, stop in runs(alarm) if ends[stop] >= event), None)
+
+
+def _water_kept(flood: FloodStory, course: Course) -> float:
+    """By the first and the last level, which tell across a gap too; with no balance, by the flows."""
+    if flood.physics.balanced:
+        return HM3_AN_HOUR * float(flood.physics.balanced_pool().room(flood.start_level, course.level[-1]))
+    return HM3_AN_HOUR * float((flood.inflow - course.outflow) @ flood.span)
+
+
+def _days_to_reach(level: np.ndarray, days: np.ndarray, limit: float | None) -> float:
+    if limit is None or (row := _first(level >= limit)) is None:
         return np.nan
-    return next((first for first, stop in runs(alarm) if stop >= event), np.nan)
+    if not row or np.isnan(level[row - 1]):
+        return float(days[row])
+    return float(np.interp(limit, level[row - 1 : row + 1], days[row - 1 : row + 1]))
 
 
-def _water_kept(flood: FloodStory | PastFlood, course: Course) -> float:
-    """Across a gap in the flows, the first and the last level still tell."""
-    kept = HM3_A_DAY * (flood.inflow - course.outflow).sum()
-    if np.isnan(kept) and flood.physics.balanced:
-        pool = flood.physics.balanced_pool()
-        kept = pool.storage(course.level[-1]) - pool.storage(flood.start_level)
-    return float(kept)
+def _first(holds: np.ndarray) -> int | None:
+    return int(holds.argmax()) if holds.any() else None
 
 
-def _days_to_reach(level: np.ndarray, limit: float | None) -> float:
-    if limit is None or np.isnan(reached := _first(level >= limit)):
-        return np.nan
-    after, before = level[int(reached)], level[int(reached) - 1] if reached else np.nan
-    return reached - float(np.nan_to_num((after - limit) / (after - before)))
-
-
-def _first(holds: np.ndarray) -> float:
-    return float(holds.argmax()) if holds.any() else np.nan
-
-
-def _peak(values: np.ndarray) -> tuple[float, float]:
+def _peak(values: np.ndarray) -> tuple[float, int | None]:
     """The highest value, and the place where it is first reached."""
     highest = float(np.fmax.reduce(values, initial=np.nan))
     return highest, _first(values >= highest - SAME)
 
 
-def _flow_peak(flow: np.ndarray) -> tuple[float, float]:
-    highest, place = _peak(flow)
-    return highest, place + 1 if highest > SAME else np.nan
+def _flow_peak(flow: np.ndarray) -> tuple[float, int | None]:
+    """The highest flow of any step, and the reading at which that step ends."""
+    highest, step = _peak(flow)
+    return highest, step + 1 if step is not None and highest > SAME else None
 
 
-def _volume(flow: np.ndarray) -> float:
-    return float(HM3_A_DAY * np.nansum(flow)) if np.isfinite(flow).any() else np.nan
+def _volume(flow: np.ndarray, hours: np.ndarray) -> float:
+    return float(HM3_AN_HOUR * np.nansum(flow * hours)) if np.isfinite(flow).any() else np.nan

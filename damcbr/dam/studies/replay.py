@@ -1,139 +1,214 @@
-"""A past flood under another release: a user's own, the advice's, or the best with hindsight."""
+"""A past flood under another release. That changes the observed storage by its volume, and by nothing else."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from dataclasses import replace
+from datetime import date
 
 import numpy as np
 
+from damcbr.dam import reach
+from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.advice.limits import Works
+from damcbr.dam.arrays import otherwise
+from damcbr.dam.control.hindsight import least_peak
+from damcbr.dam.control.problem import Limits
+from damcbr.dam.history.history import DAY
 from damcbr.dam.precedents.voter import Progress
-from damcbr.dam.projection import FlowTiming, Replay
-from damcbr.dam.record import Record
-from damcbr.dam.studies.doubts import trusting
-from damcbr.dam.studies.following import Mornings
-from damcbr.dam.studies.least_peak import least_peak
-from damcbr.dam.studies.plans import (
-    Plan,
-    ReleaseKind,
-    Schedule,
-    can_follow_advice,
-    check_gate_count,
-    first_broken_rule,
-    usual_kind,
-    whole_gates,
-)
+from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR
+from damcbr.dam.reservoir.routing import route
+from damcbr.dam.studies.loop import follow
+from damcbr.dam.studies.plans import Plan, ReleaseKind, check_gate_count, first_broken_rule
+from damcbr.dam.studies.story import Course, FloodStory
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
-from damcbr.quantities import SAME
 
-_MOST_DAYS_ADVISED = 366  # each morning is advised anew
-
-
-@dataclass(frozen=True, eq=False)
-class Course:
-    """What a plan would have brought, on each day after the first."""
-
-    plan: Plan
-    level: np.ndarray
-    outflow: np.ndarray  # the mean since the day before, like the next two
-    gates: np.ndarray
-    opening: np.ndarray
-    notices: tuple[Notice, ...] = ()
-    alarm: np.ndarray | None = None  # on each morning from the first, if the plan took advice
+_MOST_DAYS_ADVISED = 366  # each reading is advised anew
+_ROUNDING = 0.5  # m³/s; a real release that is typed again may be off by this
+_REACHED = 0.01  # m
 
 
-class PastFlood:
-    def __init__(self, record: Record, start: date, end: date) -> None:
-        self.start, self.end = start, end
-        self._record, self._first = record, record.position(start)
-        trusted, self._doubts = trusting(record, start, end)
-        self._replay = replay = Replay(trusted.water, self._first, record.position(end))
-        self.physics, self.start_level = replay.physics, replay.start_level
-        real = replay.run()
-        self.happened = Course(Plan.HAPPENED, real.level, real.outflow, replay.observed.gates, replay.observed.opening)
+class PastFlood(FloodStory):
+    """A flood with no gap, at a dam whose water can be balanced."""
 
-    @property
-    def inflow(self) -> np.ndarray:
-        """By the balance; NaN where there is none."""
-        return self._replay.inflow if self.physics.balanced else self.happened.outflow
+    def __init__(self, adviser: Adviser, start: date, end: date) -> None:
+        super().__init__(adviser, start, end)
+        self._pool = self.physics.balanced_pool()
+        if gap := self.first_gap or (self.end if np.isnan(self.levels[-1]) else None):
+            is_level = not self._is_bridged.all() or np.isnan(self.levels[[0, -1]]).any()
+            raise InputError(
+                f"The {'level' if is_level else 'release'} on {gap} is unknown, so a replay cannot cross that day. "
+                "Choose days without a gap, or enter the reading."
+            )
+        is_read = np.isfinite(self.levels)
+        self._storages = np.interp(self.elapsed, self.elapsed[is_read], self._pool.storage(self.levels[is_read]))
+        self._real_levels = otherwise(self.levels, self._pool.level(self._storages))
 
     @property
     def peak_level(self) -> float:
-        return max(self.start_level, float(self.happened.level.max()))
+        return float(self._real_levels.max())
 
     @property
     def can_follow(self) -> bool:
-        return can_follow_advice(self.physics, self._open_before)
+        """Whether the effect is known of what the dam is advised in."""
+        return self.physics.has_outflow or not self.physics.outlets.has_gates or self.physics.gates_effect_known
 
-    def own(self, schedule: Schedule) -> Course:
-        if schedule.kind is not ReleaseKind.GATES:
-            return self._course(Plan.OWN, schedule)
-        gates = schedule.values
-        whole_gates(gates[~np.isin(gates, self.happened.gates)])  # a real move between two readings gives a half
-        if len(gates):
-            check_gate_count(self._record, gates)
-        return self._course(Plan.OWN, schedule)
+    def own(self, kind: ReleaseKind, plan: np.ndarray) -> Course:
+        """The course under a release of this kind for each step."""
+        real, unknown = self.happened, np.full(len(plan), np.nan)
+        if kind is ReleaseKind.OUTFLOW:
+            # What was really released could be released, whatever limits have been entered.
+            is_real = np.allclose(plan, real.outflow, rtol=0, atol=_ROUNDING)
+            released = plan if is_real else self._above_bottom(np.minimum(plan, self.physics.outlets.capacity))
+            return self._course(Plan.OWN, released, unknown, unknown, is_releasing=plan > 0)
+        if kind is ReleaseKind.OPENING:
+            return self._course(Plan.OWN, self._through(kind, plan), unknown, plan, is_releasing=plan > 0)
+        check_gate_count(self.record, plan)
+        released = self._through(kind, plan)
+        course = self._course(Plan.OWN, released, plan, unknown, is_releasing=plan > 0)
+        return replace(course, notices=(*course.notices, *self._about_gates(course)))
 
-    def follow(self, progress: Progress | None = None) -> Course:
+    def follow(self, progress: Progress | None = None, *, keeps_standing_order: bool = True) -> Course:
+        """The course under the advice, which is asked at each reading with only what was known by then."""
         if not self.can_follow:
             raise self.physics.unknown_effect("a gate")
-        days = len(self.happened.level)
-        if days > _MOST_DAYS_ADVISED:
+        if self.elapsed[-1] > _MOST_DAYS_ADVISED * DAY:
             raise InputError(f"The advice is followed for at most {_MOST_DAYS_ADVISED} days. Choose a shorter time.")
-
-        def route(schedule: Schedule) -> tuple[np.ndarray, np.ndarray]:
-            replayed = self._replay.run(**schedule.keyword)
-            return replayed.level, replayed.outflow
-
-        kind = usual_kind(self.physics, self._open_before)
-        held = self._open_before if kind is ReleaseKind.GATES else self._last_before("outflow", self.happened.outflow)
-        other_outflow = np.nan_to_num(self._replay.observed.other_outflow)
-        later_trusted, _ = trusting(self._record, self.start + timedelta(1), self.end)
-        mornings = Mornings(later_trusted, self._first, self.physics, route, other_outflow)
-        followed = mornings.follow(Schedule(kind, np.full(days, held)), progress)
-        course = self._course(Plan.FOLLOW, followed.schedule, [*self._what_the_advice_lacks(), *followed.notices])
-        return replace(course, alarm=followed.alarm)
+        adviser = self.adviser.on(self.record.until(self.times[0], keeps_forecasts=True))
+        options = {"keeps_standing_order": keeps_standing_order}
+        lived = follow(
+            adviser, self.physics, self.start_level, self.rows[1:], self.inflow, progress=progress, **options
+        )
+        more = [*self._what_the_advice_lacks(), *lived.notices]
+        course = self._course(Plan.FOLLOW, lived.outflow, lived.gates, lived.opening, more, lived.advised > 0)
+        return replace(course, alarm=lived.alarm)
 
     def hindsight(self, limit: float | None = None) -> Course:
         """The least peak outflow that stays under a level, by default the real peak, and ends with no less water."""
-        limit = self.peak_level if limit is None else limit
-        schedule = Schedule(ReleaseKind.OUTFLOW, least_peak(*self.bounds(limit), self.physics.capacity))
-        course = self._course(Plan.HINDSIGHT, schedule)
-        excess = float(course.level.max() - limit)
-        fails = [Notice(Code.HINDSIGHT_FAILS, level=limit, excess=excess)] if excess > SAME else []
-        return replace(course, notices=(*fails, *course.notices))
+        limit, unknown = self.peak_level if limit is None else limit, np.full(len(self.span), np.nan)
+        released = least_peak(self.limits(), self.start_level, self.inflow, self.elapsed[1:], limit, self.levels[-1])
+        course = self._course(Plan.HINDSIGHT, released, unknown, unknown)
+        if (excess := float(course.level.max() - limit)) > _REACHED / 2:
+            return replace(course, notices=(Notice(Code.HINDSIGHT_FAILS, level=limit, excess=excess), *course.notices))
+        return course
 
-    def bounds(self, limit: float) -> tuple[np.ndarray, np.ndarray]:
-        """The least that must have gone by each day to stay under a level, and the most that may, in days of 1 m³/s."""
-        pool, real = self.physics.balanced_pool(), self.happened
-        gone = real.outflow.cumsum()
-        fewest = gone - pool.room(real.level, limit)
-        held = self.physics.water_held(self.start_level, real.level)
-        return fewest, np.minimum(gone + held.clip(min=0), gone[-1])
-
-    def _what_the_advice_lacks(self) -> Iterator[Notice]:
-        if self._record.settings.danger_level is None:
-            yield Notice(Code.FOLLOWED_WITHOUT_DANGER_LEVEL)
-        kept = self._record.water.kept_forecast(self._first + np.arange(len(self.happened.level)), leads=1)
-        if np.isnat(np.asarray(kept.issued)).all():
-            yield Notice(Code.FOLLOWED_WITHOUT_FORECAST)
+    def limits(self) -> Limits:
+        """Those of hindsight: the outlets and the lowest level, but none of the dam's rules."""
+        settings, levels = replace(self.record.settings, at_least=(), at_most=()), self.physics.levels
+        releases = self._balance.releases.after(np.arange(self.first, self.last + 1))
+        row = [int(releases.other.argmax())]  # the turbines could have run so throughout
+        works = Works(self.physics, settings, releases[np.array(row)], self._real_levels[row], np.zeros(1))
+        lowest = self.physics.seen[0] if settings.lowest_level is None else settings.lowest_level
+        limits = works.limits([], np.array([max(min(lowest, self._real_levels.min()), self._bottom)]))
+        passed = np.zeros(len(levels))  # what really left at a level can leave there and higher up
+        np.maximum.at(passed, np.searchsorted(levels, self._real_levels[1:], side="right") - 1, self.happened.outflow)
+        passed = np.where(levels > self._bottom, np.maximum.accumulate(passed), 0.0)
+        most = np.minimum(np.maximum(limits.most, passed), self.physics.outlets.capacity)
+        return replace(limits, least=np.zeros(most.shape), most=most)
 
     @property
-    def _open_before(self) -> float:
-        return self._last_before("gates", np.round(self.happened.gates))
+    def _bottom(self) -> float:
+        return round(self.physics.bottom.values["level"], 6)
 
-    def _last_before(self, name: str, otherwise: np.ndarray) -> float:
-        """The release in force at the first reading, before that day's decision."""
-        is_decision = name == "gates" or self.physics.timing.flows == FlowTiming.SPOT
-        known = self._record.days[name].iloc[: self._first + 1 - is_decision].dropna()
-        return float(known.iloc[-1] if len(known) else otherwise[0])
+    def _course(
+        self,
+        plan: Plan,
+        released: np.ndarray,
+        gates: np.ndarray,
+        opening: np.ndarray,
+        more: Sequence[Notice] = (),
+        is_releasing: np.ndarray | bool = False,
+    ) -> Course:
+        kept = HM3_AN_HOUR * np.cumsum((self.happened.outflow - released) * self.span)
+        level = np.where(kept == 0, self._real_levels[1:], self._pool.level(self._storages[1:] + kept))
+        notices = list(more)
+        if (is_releasing & (kept != 0) & (level <= self._bottom + _REACHED)).any():
+            notices.append(self.physics.bottom)
+        notices += self.physics.notices
+        if kept.any():
+            notices += self._beyond_the_record(level, released)
+        return Course(plan, level, released, gates, opening, tuple(notices))
 
-    def _course(self, plan: Plan, schedule: Schedule, more: Sequence[Notice] = ()) -> Course:
-        replayed = self._replay.run(**schedule.keyword)
-        gates, opening = (schedule.in_terms_of(kind) for kind in (ReleaseKind.GATES, ReleaseKind.OPENING))
-        notices = [*more, *self._doubts, *replayed.notices]
-        mornings = np.append(self.start_level, replayed.level[:-1])
-        broken = first_broken_rule(self._record.settings, gates, mornings, self._open_before)
-        if plan is Plan.OWN and broken is not None:
-            notices.append(Notice(Code.PLAN_BREAKS_RULE, plan=plan, day=self._record.day_at(self._first + broken)))
-        return Course(plan, replayed.level, replayed.outflow, gates, opening, tuple(notices))
+    def _above_bottom(self, wanted: np.ndarray) -> np.ndarray:
+        """These releases, as far as the pool has the water for them."""
+        released, stored = wanted.copy(), float(self._pool.room(self._bottom, self.start_level))
+        for step, hours in enumerate(self.span):
+            released[step] = min(wanted[step], max(stored / hours + self.inflow[step], 0.0))
+            stored += (self.inflow[step] - released[step]) * hours
+        return released
+
+    def _through(self, kind: ReleaseKind, plan: np.ndarray) -> np.ndarray:
+        """The outflow of each step. Gates that were really open pass what they really passed, corrected for the level."""
+        real, settings = self.happened.outflow, getattr(self.happened, kind)
+        if np.array_equal(plan, settings):
+            return real
+        kept = np.minimum(np.divide(plan, settings, out=np.isfinite(settings) * 1.0, where=settings > 0), 1)
+        curves, real_curves = self._curves(kind, plan), self._curves(kind, otherwise(settings, 0.0))
+        storages, inflow = self._pool.storage(self.physics.levels), self.inflow[:, None, None]
+
+        def mean_outflow(curves: np.ndarray, start: float, step: int) -> float:
+            at = slice(step, step + 1)
+            return route(storages, curves[at, None], np.array([start]), inflow[at], self.span[at])[1].item()
+
+        released, gained = np.empty(len(plan)), 0.0
+        for step, (start, hours) in enumerate(zip(self._storages, self.span, strict=False)):
+            # The curves are smooth, and the real flow was not: what they miss of it stays with the gates that stay.
+            missed = real[step] - mean_outflow(real_curves, start, step)
+            outflow = mean_outflow(curves, start + gained, step) + kept[step] * missed
+            is_real = not gained and plan[step] == settings[step]
+            released[step] = real[step] if is_real else np.clip(outflow, 0, self.physics.outlets.capacity)
+            gained += HM3_AN_HOUR * hours * (real[step] - released[step])
+        return released
+
+    def _curves(self, kind: ReleaseKind, plan: np.ndarray) -> np.ndarray:
+        """What leaves at each of the physics' levels under this plan, as (step, level)."""
+        outlets, levels, real = self.physics.outlets, self.physics.levels, self.happened
+        by_gates = kind is ReleaseKind.GATES
+        if (rating := outlets.by_gates if by_gates else outlets.by_opening) is None:
+            cure = "gate_discharge" if by_gates else "opening_table"
+            raise InputError(
+                f"The record cannot show what a plan in {'gates' if by_gates else 'openings'} releases. "
+                f"Enter {cure} in the dam's settings, or give the plan as an outflow."
+            )
+
+        def rated(level: np.ndarray, setting: np.ndarray) -> np.ndarray:
+            gates = () if by_gates else (np.fmax(real.gates, 1)[:, None],)
+            return rating.flow(level, setting[:, None], *gates)
+
+        releases, settings = self._balance.releases, getattr(real, kind)
+        other = np.minimum(otherwise(releases.mean_of(releases.in_force.other)[self._steps], 0.0), real.outflow)
+        other, settings = np.where(settings == 0, real.outflow, other), otherwise(settings, 0.0)
+        there, here = rated(levels, settings), rated(self._real_levels[:-1, None], settings)
+        here = (here + rated(self._real_levels[1:, None], settings)) / 2
+        growth = np.divide(there, here, out=np.ones(there.shape), where=here > 0)
+        kept = np.minimum(np.divide(plan, settings, out=np.zeros(len(plan)), where=settings > 0), 1)
+        further = (rated(levels, plan) - there).clip(min=0) * (outlets.usual_share if by_gates else 1.0)
+        outflow = other[:, None] + (kept * (real.outflow - other))[:, None] * growth + further
+        return np.where(levels > self._bottom, np.minimum(np.maximum.accumulate(outflow, axis=1), outlets.capacity), 0)
+
+    def _beyond_the_record(self, level: np.ndarray, released: np.ndarray) -> Iterator[Notice]:
+        step, (lowest, highest) = int(released.argmax()), self.physics.seen
+        higher = float(np.append(self.start_level, level)[step : step + 2].max())
+        yield from reach.release_beyond(self.record.history, higher, released[step], self.physics.outlets.capacity)
+        if level.max() > highest + _REACHED:
+            yield Notice(Code.OUTLOOK_ABOVE_RECORD, highest=highest)
+        if level.min() < lowest - _REACHED:
+            yield Notice(Code.OUTLOOK_BELOW_RECORD, lowest=lowest)
+
+    def _about_gates(self, course: Course) -> Iterator[Notice]:
+        outlets, starts = self.physics.outlets, np.append(self.start_level, course.level[:-1])
+        is_further = course.gates > otherwise(self.happened.gates, 0.0)
+        if is_further.any() and outlets.by_gates and not outlets.whole_gates:
+            level = float(np.maximum(starts, course.level)[is_further].max())
+            flow = float((outlets.usual_share * outlets.by_gates.flow(level, 1)).round())
+            yield Notice(Code.GATE_FLOW_TAKEN, flow=flow, level=level)
+        releases, row = self._balance.releases, np.array([self.first])
+        before = releases.after(row) if self.rows.is_timed[0] else releases.before_decision(row)
+        broken = first_broken_rule(self.record.settings, course.gates, starts, before.gates[0])
+        if broken is not None:
+            yield Notice(Code.PLAN_BREAKS_RULE, plan=Plan.OWN, day=self.day(broken))
+
+    def _what_the_advice_lacks(self) -> Iterator[Notice]:
+        if self.record.settings.danger_level is None:
+            yield Notice(Code.FOLLOWED_WITHOUT_DANGER_LEVEL)
+        if np.isnan(self.record.water.kept(bool(self.rows.is_timed[0])).issued(self.rows.hours[:-1])).all():
+            yield Notice(Code.FOLLOWED_WITHOUT_FORECAST)

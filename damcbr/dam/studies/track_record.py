@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.record import Record
 from damcbr.dam.settings import Stage
@@ -20,7 +21,7 @@ PLANS = (Plan.HAPPENED, *POLICIES)
 _SAME_PEAK = 0.05  # of the real peak outflow; flows are not known more closely
 _COUNTED = {Code.FOLLOWED_WITHOUT_FORECAST: Code.FLOODS_WITHOUT_FORECAST, Code.REPLAY_CUT_SHORT: Code.FLOODS_CUT_SHORT}
 _OF_ONE_FLOOD = (Code.ADVICE_PASSES_DANGER, Code.GAP_AT_PEAK, Code.PEAK_LEFT_OUT, Code.LEVEL_IS_A_SLIP)
-_OF_THE_DAM = (Code.REPLAY_NEEDS_POOL, Code.ADVICE_NEEDS_GATES, Code.FOLLOWED_WITHOUT_DANGER_LEVEL)
+_OF_THE_DAM = (Code.ADVICE_NEEDS_GATES, Code.FOLLOWED_WITHOUT_DANGER_LEVEL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +53,11 @@ class Total:
     more_water_kept: float  # hm³ a flood, beside what was really kept
 
 
-def flood_rows(record: Record, progress: Progress | None = None) -> list[FloodRow]:
+def flood_rows(
+    adviser: Adviser, progress: Progress | None = None, *, keeps_standing_order: bool = True
+) -> list[FloodRow]:
     """Newest first. Each flood starts from its real level."""
-    floods, rows = find_floods(record), list[FloodRow]()
+    floods, rows = find_floods(adviser.record), list[FloodRow]()
 
     def report(share: float) -> None:
         if progress:
@@ -62,7 +65,7 @@ def flood_rows(record: Record, progress: Progress | None = None) -> list[FloodRo
 
     for flood in floods:
         report(0)
-        rows.append(_row(record, flood, report))
+        rows.append(_row(adviser, flood, report, keeps_standing_order))
     return rows
 
 
@@ -77,6 +80,9 @@ def notices_of(record: Record, rows: Sequence[FloodRow]) -> Iterator[Notice]:
     """What a reader must know before trusting the rows: first what holds for all of them."""
     if not rows:
         yield Notice(Code.NO_FLOODS)
+    physics = record.water.in_hindsight.physics
+    if rows and rows[0].refusal and not physics.balanced:
+        yield rows[0].refusal
     every = [notice for row in rows for notice in row.notices]
     yield from dict.fromkeys(notice for notice in every if notice.code in _OF_THE_DAM)
     for row in rows:
@@ -86,15 +92,15 @@ def notices_of(record: Record, rows: Sequence[FloodRow]) -> Iterator[Notice]:
     for code, counted in _COUNTED.items():
         if count := sum(notice.code is code for notice in every):
             yield Notice(counted, count=count, total=len(rows))
-    if (physics := record.water.physics()).balanced:
+    if physics.balanced:
         yield from physics.notices
 
 
-def _row(record: Record, flood: Flood, progress: Progress) -> FloodRow:
-    story = FloodStory(record, flood.start, flood.end)
-    laid = overlay(story, flood.peak, progress=progress)
-    span, whole = laid.flood or story, figures_of(story, story.happened, record.settings)
-    figures = {course.plan: figures_of(span, course, record.settings) for course in (span.happened, *laid.courses)}
+def _row(adviser: Adviser, flood: Flood, progress: Progress, keeps_standing_order: bool) -> FloodRow:
+    record, story = adviser.record, FloodStory(adviser, flood.start, flood.end)
+    laid = overlay(story, flood.peak, progress=progress, keeps_standing_order=keeps_standing_order)
+    span, whole = laid.flood or story, figures_of(story, story.happened)
+    figures = {course.plan: figures_of(span, course) for course in (span.happened, *laid.courses)}
     notices = [*story.slips, *laid.notices, *(notice for course in laid.courses for notice in course.notices)]
     advised, real = figures.get(Plan.FOLLOW), figures[Plan.HAPPENED]
     if advised and advised.days_above.get(Stage.DANGER) and advised.peak_level > real.peak_level + SAME:

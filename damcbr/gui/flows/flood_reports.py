@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from damcbr.app.studies.reviews import FloodReview
 from damcbr.app.studies.track_records import TrackRecord
 from damcbr.gui.session import Session
-from damcbr.gui.widgets.files import PDF, ask_to_save
+from damcbr.gui.widgets.files import CSV, PDF, ask_to_save
 from damcbr.present.text.sentences import texts_of
 
 
@@ -18,4 +18,4 @@ def ask_to_save_report(parent: QWidget, session: Session, result: FloodReview | 
             lambda notices: session.told.emit(" ".join([f"Saved {path}", *texts_of(notices)])),
         )
 
-    ask_to_save(parent, "Save the report", name, [PDF], save)
+    ask_to_save(parent, "Save the report", name, [PDF, CSV], save)

@@ -1,4 +1,4 @@
-"""Your own release on each day of a past flood, beside the real one."""
+"""Your own release on each day of a past flood, beside the real one. A day that is not typed over keeps its hours."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from damcbr.dam.studies.plans import ReleaseKind, usable_kinds
-from damcbr.dam.studies.replay import Course, PastFlood
+from damcbr.dam.studies.replay import PastFlood
+from damcbr.dam.studies.story import Course
 from damcbr.errors import InputError
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, panel, row
@@ -14,7 +15,7 @@ from damcbr.gui.widgets.kind_choice import KindChoice
 from damcbr.gui.widgets.numbers import number
 from damcbr.present.text.formats import day_text
 
-_TITLES = ("24 hours up to", "Real", "Yours")
+_TITLES = ("Day", "Real", "Yours")
 _YOURS = 2
 
 
@@ -25,7 +26,8 @@ class ReleaseForm(QWidget):
         super().__init__()
         self._flood: PastFlood | None = None
         self._advice: Course | None = None
-        self._real: np.ndarray = np.empty(0)
+        self._real: np.ndarray = np.empty(0)  # for each step
+        self._base = self._real  # for each step: the real release, or the advice's once that is copied
         self.kind = KindChoice()
         self.kind.activated.connect(self._restart)
         self.table = table = QTableWidget(0, len(_TITLES))
@@ -46,7 +48,7 @@ class ReleaseForm(QWidget):
 
     def show_flood(self, flood: PastFlood | None, advice: Course | None = None, lacks_physics: bool = False) -> None:
         """What was typed stays while the days and the real release are the same."""
-        typed, before = self._texts(), self._shown()
+        typed, base, before = self._texts(), self._base, self._shown()
         self._flood, self._advice = flood, advice
         kinds = usable_kinds(flood.physics) if flood else []
         self.kind.offer([kind for kind in kinds if flood and np.isfinite(getattr(flood.happened, kind)).all()])
@@ -54,25 +56,33 @@ class ReleaseForm(QWidget):
         self.enter_physics.setVisible(lacks_physics)
         self._fill()
         if self._shown() == before:
+            self._base = base
             self._type(typed)
 
-    def plan(self) -> dict[ReleaseKind, list[float]] | None:
-        """None until a day has been changed. A day that has not is the real one, and not its rounded text."""
-        texts = self._texts()
-        if self.kind.kind is None or texts == list(map(_text, self._real)):
+    def plan(self) -> dict[ReleaseKind, pd.Series] | None:
+        """None until a day has been changed. A day that has not keeps its own steps, and not its rounded text."""
+        flood, texts, values = self._flood, self._texts(), self._base.copy()
+        if flood is None or self.kind.kind is None:
             return None
-        values = []
-        for place, (text, real) in enumerate(zip(texts, self._real, strict=True), 1):
-            if (value := real if text == _text(real) else number(text, f"Day {place}")) is None:
-                raise InputError(f"Day {place} of your release is blank. Give a number, or 0 for none.")
-            values.append(value)
-        return {self.kind.kind: values}
+        days = zip(np.unique(flood.step_days), texts, self._by_day(self._base), strict=True)
+        for place, (day, text, untouched) in enumerate(days, 1):
+            if text != untouched:
+                if (value := number(text, f"Day {place}")) is None:
+                    raise InputError(f"Day {place} of your release is blank. Give a number, or 0 for none.")
+                values[flood.step_days == day] = value
+        return None if np.array_equal(values, self._real) else {self.kind.kind: pd.Series(values, flood.times[1:])}
+
+    def _by_day(self, steps: np.ndarray) -> list[str]:
+        if self._flood is None or not len(steps):
+            return []
+        return [f"{round(mean, 1):g}" for mean in self._flood.mean_by_day(steps)[np.unique(self._flood.step_days)]]
 
     def _shown(self) -> tuple[object, ...]:
-        return self._flood and self._flood.start, self.kind.kind, *map(_text, self._real)
+        return self._flood and self._flood.start, self.kind.kind, len(self._real), *self._by_day(self._real)
 
     def _texts(self) -> list[str]:
-        return [item.text() if (item := self.table.item(place, _YOURS)) else "" for place in range(len(self._real))]
+        places = range(self.table.rowCount())
+        return [item.text() if (item := self.table.item(place, _YOURS)) else "" for place in places]
 
     def _type(self, texts: list[str]) -> None:
         with QSignalBlocker(self.table):
@@ -85,7 +95,8 @@ class ReleaseForm(QWidget):
         return getattr(self._advice, self.kind.kind) if self._advice and self.kind.kind else np.array([np.nan])
 
     def _copy_advice(self) -> None:
-        self._type(list(map(_text, self._advised())))
+        self._base = self._advised()
+        self._type(self._by_day(self._base))
         self.edited.emit()
 
     def _restart(self) -> None:
@@ -94,19 +105,16 @@ class ReleaseForm(QWidget):
 
     def _fill(self) -> None:
         flood, kind = self._flood, self.kind.kind
-        self._real = getattr(flood.happened, kind) if flood and kind else np.empty(0)
+        self._base = self._real = getattr(flood.happened, kind) if flood and kind else np.empty(0)
+        texts = self._by_day(self._real)
         self.copy_advice.setEnabled(bool(np.isfinite(self._advised()).all()))
         with QSignalBlocker(self.table):
             self.table.setRowCount(0)
-            self.table.setRowCount(len(self._real))
-            days = pd.date_range(flood.start, flood.end)[1:] if flood else ()
-            for place, (day, real) in enumerate(zip(days, self._real, strict=True)):
-                for side, text in enumerate((day_text(day), _text(real), _text(real))):
+            self.table.setRowCount(len(texts))
+            days = [flood.dates[day] for day in np.unique(flood.step_days)] if flood and texts else []
+            for place, (day, real) in enumerate(zip(days, texts, strict=True)):
+                for side, text in enumerate((day_text(day), real, real)):
                     self.table.setItem(place, side, item := QTableWidgetItem(text))
                     item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
                     if side != _YOURS:
                         item.setFlags(Qt.ItemFlag.NoItemFlags)
-
-
-def _text(value: float) -> str:
-    return f"{round(value, 1):g}"

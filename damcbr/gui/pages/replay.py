@@ -34,7 +34,9 @@ class ReplayPage(Page):
         super().__init__(session, session.dam_changed)
         self._whole: FloodReview | None = None  # with every policy
         self.review: FloodReview | None = None  # as shown: with the policies that are ticked, and the user's release
-        self.report = button("Flood report…", self._ask_to_report, name="Save what is shown as a PDF")
+        self.report = button(
+            "Flood report…", self._ask_to_report, name="Save what is shown as a PDF, or the readings as CSV"
+        )
         self.choice, self.form, self.warnings = FloodForm(self.report), ReleaseForm(flows), WarningList()
         self.choice.days_changed.connect(self._load)
         self.choice.policies_changed.connect(self._show)
@@ -71,7 +73,7 @@ class ReplayPage(Page):
             self.session.jobs.run(self, lambda _: floods_to_review(dam), lambda it: self.choice.show_floods(it, dam))
 
     def _load(self) -> None:
-        """What happened is shown at once. The policies take a second or two."""
+        """What happened is shown at once. The advice takes some seconds to follow."""
         dam, days = self.session.dam, self.choice.days
 
         def as_it_was(_: object) -> FloodReview:

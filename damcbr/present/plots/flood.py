@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.dates import HourLocator
 from matplotlib.figure import FigureBase
 
+from damcbr.dam.arrays import runs
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.reservoir.hydraulics import FlowTiming
 from damcbr.dam.studies.plans import Plan
-from damcbr.dam.studies.replay import Course, PastFlood
-from damcbr.dam.studies.story import FloodStory
+from damcbr.dam.studies.replay import PastFlood
+from damcbr.dam.studies.story import Course, FloodStory
 from damcbr.present.plots.drawing import clickable
 from damcbr.present.plots.hydrograph import date_axis, draw_stages
 from damcbr.present.plots.scenario import MARKERS, draw_days, draw_release, label_plots
@@ -49,13 +51,15 @@ def draw_flood(
     warnings: Sequence[WarningGiven],
     marked: date | None,
 ) -> None:
-    days, units = story.days, Units.of(story.record.settings)
-    rows = ["Advice", "Alarm", *["Moves"] * bool(moves), *["Warnings"] * bool(warnings)]
+    read, units = story.rows, Units.of(story.record.settings)
+    rows = [
+        row for row, shows in (("Advice", True), ("Alarm", True), ("Moves", moves), ("Warnings", warnings)) if shows
+    ]
     has = {
-        "rain": days.rain.notna().any(),
+        "rain": np.isfinite(read.rain).any(),
         "level": True,
-        "flow": np.isfinite([story.inflow, story.happened.outflow]).any() or np.isfinite(story.advice.outflow).any(),
-        "gates": days.gates.notna().any() or any(np.isfinite(course.gates).any() for course in courses),
+        "flow": np.isfinite([story.inflow, story.happened.outflow]).any(),
+        "gates": np.isfinite(read.gates).any() or any(np.isfinite(course.gates).any() for course in courses),
     }
     heights = {name: height for name, height in _HEIGHTS.items() if has[name]} | {"log": _ROW_HEIGHT * len(rows)}
     plots = dict(
@@ -64,49 +68,72 @@ def draw_flood(
     log = plots.pop("log")
     _draw_what_happened(plots, theme, story, units)
     if replayed:
-        x = pd.date_range(replayed.start, replayed.end).to_numpy()
+        x = _times(replayed)
         for course in courses:
-            style, level = plan_style(theme, course.plan), np.append(replayed.start_level, course.level)
+            style, level = _line_style(theme, course.plan, story), np.append(replayed.start_level, course.level)
             plots["level"].plot(x, units.shown_level(level), label=PLAN_NAMES[course.plan], lw=1.3, **style)
             draw_release(
                 plots, x, course.outflow, course.gates, color=style["color"], lw=1.3, zorder=3, gid=course.plan.name
             )
-    draw_stages(plots["level"], theme, story.record.settings, days.rule_curve)
+    draw_stages(plots["level"], theme, story.record.settings, story.record.days.rule_curve[story.start : story.end])
     _draw_log(log, theme, rows, story, moves, warnings)
     if marked and story.start <= marked <= story.end:
         for axes in (*plots.values(), log):
             axes.axvline(np.datetime64(marked), color=theme.accent, lw=5, alpha=0.18)
     handles = plots["level"].get_legend_handles_labels()
     figure.legend(*handles, loc="outside upper center", ncols=5, columnspacing=1.2, handlelength=1.6, borderaxespad=0)
-    date_axis(log, days.index[0], days.index[-1])
+    date_axis(log, pd.Timestamp(story.times[0]), pd.Timestamp(story.times[-1]))
+    if story.is_timed:
+        _show_hours(log, story)
     label_plots(figure, plots, units, story.physics.has_outflow)
     if flow := plots.get("flow"):
         flow.set_ylabel("Flow\n(m³/s)")
         _key_beside(flow, flow.get_legend_handles_labels()[0])
 
 
+def _times(story: FloodStory) -> np.ndarray:
+    return np.array(story.times, "datetime64[s]")
+
+
+def _line_style(theme: Theme, plan: Plan, story: FloodStory) -> dict[str, Any]:
+    """Readings by the hour stand too close for a marker each."""
+    return plan_style(theme, plan) | {"markevery": len(story.rows) // len(story.dates) if story.is_timed else 1}
+
+
+def _show_hours(axes: Axes, story: FloodStory) -> None:
+    """A small tick at every sixth hour. The labels turn to hours as the span shortens, or is zoomed into."""
+    axes.set_xlim(*_times(story)[[0, -1]])
+    if len(story.dates) <= _MOST_MORNINGS_WRITTEN:
+        axes.xaxis.set_minor_locator(HourLocator(range(0, 24, 6)))
+
+
 def _draw_what_happened(plots: dict[str, Axes], theme: Theme, story: FloodStory, units: Units) -> None:
-    days, physics, x = story.days, story.physics, story.days.index.to_numpy()
-    style, name = plan_style(theme, Plan.HAPPENED), PLAN_NAMES[Plan.HAPPENED]
-    (line,) = plots["level"].plot(x, units.shown_level(days.level), label=name, lw=2.4, **style)
-    clickable(line, [day.date() for day in days.index])
-    if (days.peak_level > days.level).any():
-        plots["level"].plot(x, units.shown_level(days.peak_level), "_", color=theme.muted, label="Day's peak")
+    read, physics, x = story.rows, story.physics, _times(story)
+    style, name = _line_style(theme, Plan.HAPPENED, story), PLAN_NAMES[Plan.HAPPENED]
+    (line,) = plots["level"].plot(x, units.shown_level(story.levels), label=name, lw=2.4, **style)
+    clickable(line, [story.day(row) for row in range(len(read))])
+    if not story.is_timed:
+        peaks = story.record.days.peak_level.reindex(pd.DatetimeIndex(x).normalize()).to_numpy()
+        if (peaks > story.levels).any():
+            plots["level"].plot(x, units.shown_level(peaks), "_", color=theme.muted, label="Day's peak")
     if rain := plots.get("rain"):
-        amounts = units.shown_rain(days.rain.to_numpy())
-        edges = np.append(x[0] - np.timedelta64(1, "D"), x)
+        amounts, first_span = units.shown_rain(read.rain), story.record.history.span[story.first]
+        edges = np.append(x[0] - np.timedelta64(int(3600 * first_span), "s"), x)
         draw_days(rain, edges, amounts, fill=True, color=theme.muted, alpha=0.75, label="Rain")
-        for unknown in x[np.isnan(amounts)] - np.timedelta64(12, "h"):  # unknown is not dry
-            rain.annotate("?", (unknown, 0), ha="center", va="bottom", color=theme.muted, fontsize=8)
+        for first, stop in runs(np.isnan(amounts)):  # unknown is not dry
+            if edges[stop] - edges[first] >= np.timedelta64(1, "D"):
+                middle = edges[first] + (edges[stop] - edges[first]) / 2
+                rain.annotate("?", (middle, 0), ha="center", va="bottom", color=theme.muted, fontsize=8)
     if flow := plots.get("flow"):
         inflow, outflow = names_of_flows(physics)
-        draw_days(flow, x, story.inflow, fill=True, color=theme.muted, alpha=0.25, label=inflow)
+        draw_days(flow, x, story.read_inflow, fill=True, color=theme.muted, alpha=0.25, label=inflow)
         draw_days(flow, x, story.happened.outflow, color=theme.ink, lw=2.4, label=outflow)
-        read = days.outflow if physics.has_outflow else days.spill
-        if physics.timing.flows == FlowTiming.SPOT and read.notna().any():
-            flow.plot(x, read, "o", ms=3.5, mfc=theme.surface, color=theme.ink, label="As read")
+        released = read.outflow if physics.has_outflow else read.spill
+        if physics.timing.flows == FlowTiming.SPOT and np.isfinite(released).any() and not story.is_timed:
+            flow.plot(x, released, "o", ms=3.5, mfc=theme.surface, color=theme.ink, label="As read")
     if gates := plots.get("gates"):
-        gates.plot(x, days.gates, drawstyle=_STEPS[physics.timing.gate_delay], lw=2.4, label=name, **style)
+        delay = physics.timing.delay if read.is_timed.all() else physics.timing.gate_delay
+        gates.plot(x, read.gates, drawstyle=_STEPS[delay], lw=2.4, label=name, **style)
 
 
 def _draw_log(
@@ -118,15 +145,17 @@ def _draw_log(
     warnings: Sequence[WarningGiven],
 ) -> None:
     """A row each for the advice at the real level, its alarm, and what was recorded."""
-    advice, mornings = story.advice, story.days.index.to_numpy()
+    advice, mornings = story.advice, _times(story)
 
     def mark(row: str, label: str, moments: Any, marker: str, colour: str, *, hollow: bool = False) -> None:
         if len(moments):
-            x, face = np.array(moments, "datetime64[m]"), theme.surface if hollow else colour
+            x, face = np.array(moments, "datetime64[s]"), theme.surface if hollow else colour
             axes.plot(x, np.full(len(x), rows.index(row)), marker, color=colour, mfc=face, ms=6.5, label=label)
 
-    advised, every = np.fmax(advice.gates, advice.outflow), len(mornings) // _MOST_MORNINGS_WRITTEN + 1
-    for morning, release in list(zip(mornings, advised, strict=True))[::every]:
+    in_gates = np.isfinite(advice.gates).any() and not (story.is_timed and np.isfinite(advice.outflow).any())
+    advised, most = advice.gates if in_gates else advice.outflow, _MOST_MORNINGS_WRITTEN // (1 if in_gates else 2)
+    written = np.unique(story.elapsed // (story.elapsed[-1] / most), return_index=True)[1]
+    for morning, release in zip(mornings[written], advised[written], strict=True):
         text = "–" if np.isnan(release) else f"{release:.0f}" if release >= 20 else f"{round(release, 1):g}"
         axes.annotate(text, (morning, 0), ha="center", va="center_baseline", fontsize=8)
     mark("Alarm", "Alarm", mornings[advice.alarm], "^", theme.alarm)
@@ -135,7 +164,7 @@ def _draw_log(
     mark("Moves", "Move", [move.moment for move in moves if move not in faulty], "s", theme.ink)
     mark("Moves", "Fault", [move.moment for move in faulty], "X", theme.alarm)
     mark("Warnings", "Warning", [warning.given for warning in warnings], "D", theme.accent)
-    unit = "m³/s" if np.isfinite(advice.outflow).any() else "gates"
+    unit = "gates" if in_gates else "m³/s"
     axes.set_yticks(range(len(rows)), [f"Advice ({unit})", *rows[1:]], fontsize=8)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.grid(False)

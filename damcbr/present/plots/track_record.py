@@ -51,7 +51,7 @@ def draw_track_record(figure: FigureBase, theme: Theme, *, rows: Sequence[FloodR
         figure.legend(handles=handles, loc="outside upper center", ncols=4, borderaxespad=0)
     draw_stages(level, theme, record.settings)
     level.set_ylabel(f"Peak level\n({units.level_unit})")
-    outflow.set_ylabel(f"Peak {names_of_flows(record.water.physics())[1].lower()}\n(m³/s)")
+    outflow.set_ylabel(f"Peak {names_of_flows(record.water.in_hindsight.physics)[1].lower()}\n(m³/s)")
     kept.set_ylabel("Water kept\n(hm³)")
     outflow.set_ylim(bottom=0)
     kept.axhline(0, color=theme.muted, lw=0.6)

@@ -1,14 +1,15 @@
-"""The inquiry's figures, and the story of a flood morning by morning, in words and tables."""
+"""The inquiry's figures in words and tables."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import asdict
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from damcbr.dam.history.history import DAY
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.settings import Stage
 from damcbr.dam.studies.inquiry import Figures, Lead
@@ -16,13 +17,17 @@ from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.story import FloodStory
 from damcbr.present.studies.scenarios import flow_names
 from damcbr.present.text.formats import Units, day_of_year_text
-from damcbr.present.text.tables import Table, rows_of
-from damcbr.quantities import INFLOW, LEVEL, OUTFLOW, RAIN
+from damcbr.present.text.tables import Table
+from damcbr.quantities import INFLOW, LEVEL, OUTFLOW
 
 SHORT_NAMES = {Plan.HAPPENED: "Done", Plan.FOLLOW: "Advice", Plan.HINDSIGHT: "Hindsight", Plan.OWN: "Yours"}
 PART_NAME = "Done, part"
 _UNADVISED = (SHORT_NAMES[Plan.HINDSIGHT], SHORT_NAMES[Plan.OWN])  # they have no alarm
 _NONE = "–"
+_MOMENTS = {f"{name}_on": f"{name}_at" for name in ("peak_level", "peak_inflow", "peak_outflow")} | {
+    name: f"{name}_at" for name in ("first_alarm", "alarm_before_peak_since", "alarm_before_danger_since")
+}
+_MOST_HOURS_SAID = 72  # a longer time is given in days
 _SAME_LEVEL, _SAME_FLOW = 0.005, 1.02  # a reading no higher than this is not worth naming
 
 
@@ -38,6 +43,9 @@ def figures_row(figures: Figures) -> dict[str, Any]:
     above = row.pop("days_above")
     for name in ("alarm_before_peak", "alarm_before_danger"):
         row |= {name: row[name]["days"], f"{name}_since": row[name]["since"]}
+    for name, timed_name in _MOMENTS.items():
+        is_timed = isinstance(moment := row[name], datetime)
+        row |= {name: moment.date() if is_timed else moment, timed_name: moment if is_timed else None}
     return row | {f"days_above_{stage.lower()}": above.get(stage, math.nan) for stage in Stage}
 
 
@@ -55,11 +63,11 @@ def dates_text(figures: Figures) -> str:
 
 
 def figures_table(
-    by_plan: Mapping[Plan, Figures], part: Figures | None, physics: Physics, units: Units, labels: dict[str, str]
+    by_plan: Mapping[Plan, Figures], part: Figures | None, story: FloodStory, units: Units, labels: dict[str, str]
 ) -> Table:
     """A column for each plan. A figure that no plan has is left out."""
     cells = {
-        name: ({"Dates": dates_text(figures)} if part else {}) | _cells(name, figures, physics, units)
+        name: ({"Dates": dates_text(figures)} if part else {}) | _cells(name, figures, story, units)
         for name, figures in side_by_side(by_plan, part, SHORT_NAMES, PART_NAME).items()
     }
     texts = pd.DataFrame(cells).fillna(_NONE)
@@ -68,57 +76,25 @@ def figures_table(
 
 
 def highest_readings_line(story: FloodStory, done: Figures, units: Units) -> str:
-    """The figures are of daily levels and daily mean flows, which a single reading may pass."""
-    days, later, outflow = story.days, story.days.iloc[1:], names_of_flows(story.physics)[1]
-    released = later.outflow if story.physics.has_outflow else later.spill
+    """The figures are of mean flows, which a single reading may pass."""
+    rows, outflow = story.rows, names_of_flows(story.physics)[1]
+    released = rows.outflow if story.physics.has_outflow else rows.spill
+    level, inflow = story.levels, rows.inflow
+    if not story.is_timed:
+        days = story.record.days.iloc[(rows.hours // DAY - story.record.history.hours[0] // DAY).astype(int)]
+        level, inflow = days.peak_level.to_numpy() + 0 * level, np.fmax(inflow, days.peak_inflow.to_numpy())
     readings = (
-        ("level", days.peak_level, done.peak_level + _SAME_LEVEL, units.level),
-        ("inflow", np.fmax(later.inflow, later.peak_inflow), done.peak_inflow * _SAME_FLOW, units.flow),
-        (outflow.lower(), released, done.peak_outflow * _SAME_FLOW, units.flow),
+        ("level", level, done.peak_level + _SAME_LEVEL, units.level),
+        ("inflow", np.append(np.nan, inflow[1:]), done.peak_inflow * _SAME_FLOW, units.flow),
+        (outflow.lower(), np.append(np.nan, released[1:]), done.peak_outflow * _SAME_FLOW, units.flow),
     )
     higher = [
-        f"{name} {text(read.max())} on {_day(read.idxmax())}"
-        for name, read, daily, text in readings
-        if read.max() > daily
+        f"{name} {text(np.nanmax(read))} on {_day(story.moment(int(np.nanargmax(read))))}"
+        for name, read, figure, text in readings
+        if (read > figure).any()
     ]
-    return "Flows are means over 24 hours." + (f" Highest readings: {', '.join(higher)}." if higher else "")
-
-
-def morning_rows(story: FloodStory) -> list[dict[str, Any]]:
-    """Flows are those since the day before. The gates and the advice are of the morning itself."""
-    advice = story.advice
-    return rows_of(
-        {
-            "date": pd.date_range(story.start, story.end).date,
-            "level": story.days.level,
-            "rainfall": story.days.rain,
-            "inflow": np.append(np.nan, story.inflow),
-            "outflow": np.append(np.nan, story.happened.outflow),
-            "gates": story.days.gates,
-            "advised_gates": advice.gates,
-            "advised_outflow": advice.outflow,
-            "status": advice.status.tolist(),
-            "alarm": advice.alarm.tolist(),
-            "watch": advice.watch.tolist(),
-        }
-    )
-
-
-def morning_table(story: FloodStory, units: Units) -> Table:
-    days, (inflow, outflow) = pd.DataFrame(morning_rows(story)), names_of_flows(story.physics)
-    columns = {
-        "Date": days.date,
-        units.title(RAIN): units.column(RAIN, days.rainfall),
-        units.title(LEVEL): units.column(LEVEL, days.level),
-        units.title(INFLOW, inflow): units.column(INFLOW, days.inflow),
-        units.title(OUTFLOW, outflow): units.column(OUTFLOW, days.outflow),
-        "Gates": (days.gates, "{:g}"),
-        "Advised": (days.advised_gates, "{:g}"),
-        units.title(OUTFLOW, "Advised"): units.column(OUTFLOW, days.advised_outflow),
-        "Status": days.status.str.replace("-", " "),
-        "Alarm": np.select([days.alarm, days.watch], ["ALARM", "watch"], ""),
-    }
-    return Table.of(columns).without_blank_columns()
+    means = "Flows are means from one reading to the next." if story.is_timed else "Flows are means over 24 hours."
+    return means + (f" Highest readings: {', '.join(higher)}." if higher else "")
 
 
 def volume_format(volumes: Any) -> str:
@@ -131,19 +107,20 @@ def peak_lead_name(figures: Figures) -> str:
     return f"Alarm before peak {'inflow' if figures.peak_inflow_on else 'level'}"
 
 
-def lead_text(lead: Lead, first_day: date) -> str:
-    """An alarm that stood on the first day may have come earlier still."""
+def lead_text(lead: Lead) -> str:
+    """An alarm that stood at the first reading may have come earlier still."""
     if lead.since is None:
         return _NONE
-    if lead.since == first_day:
-        return f"≥ {_days(lead.days)}" if lead.days else "not known"
+    in_hours = isinstance(lead.since, datetime)
+    if lead.may_be_longer:
+        return f"≥ {_time(lead.days, in_hours)}" if lead.days else "not known"
     if lead.days == 0:
-        return "same day"
-    return _days(lead.days) if lead.days > 0 else f"{_days(-lead.days)} late"
+        return "same time" if in_hours else "same day"
+    return _time(lead.days, in_hours) if lead.days > 0 else f"{_time(-lead.days, in_hours)} late"
 
 
-def _cells(column: str, figures: Figures, physics: Physics, units: Units) -> dict[str, str]:
-    inflow, outflow = (name.lower() for name in names_of_flows(physics))
+def _cells(column: str, figures: Figures, story: FloodStory, units: Units) -> dict[str, str]:
+    inflow, outflow = (name.lower() for name in names_of_flows(story.physics))
     flow = "{:z,.0f}" if np.fmax(figures.peak_inflow, 0) >= 20 else "{:z,.1f}"
     volume = volume_format([figures.volume_in if figures.volume_in > 0 else figures.volume_out])
     return {
@@ -151,15 +128,15 @@ def _cells(column: str, figures: Figures, physics: Physics, units: Units) -> dic
         units.title(INFLOW, f"Peak {inflow}"): _number(figures.peak_inflow, flow),
         units.title(OUTFLOW, f"Peak {outflow}"): _number(figures.peak_outflow, flow),
         "Peak out was": _reduction_text(figures.peak_reduction),
-        "Peak out came": _delay_text(figures.peak_delay),
+        "Peak out came": _delay_text(figures.peak_delay, story.is_timed),
         "Volume in (hm³)": _number(figures.volume_in, volume),
         "Volume out (hm³)": _number(figures.volume_out, volume),
         "Water kept (hm³)": _number(figures.water_kept, volume),
-        **{f"Above {stage.lower()}": _days(days) for stage, days in figures.days_above.items()},
+        **{f"Above {stage.lower()}": _time(days, story.is_timed) for stage, days in figures.days_above.items()},
         "Highest level on": _day(figures.peak_level_on),
         "First alarm": "none" if column not in _UNADVISED and not figures.first_alarm else _day(figures.first_alarm),
-        peak_lead_name(figures): lead_text(figures.alarm_before_peak, figures.start),
-        "Alarm before danger": lead_text(figures.alarm_before_danger, figures.start),
+        peak_lead_name(figures): lead_text(figures.alarm_before_peak),
+        "Alarm before danger": lead_text(figures.alarm_before_danger),
     }
 
 
@@ -170,22 +147,28 @@ def _reduction_text(share: float) -> str:
     return "as high" if round(share, 2) == 0 else f"{abs(share):.0%} {'lower' if share > 0 else 'higher'}"
 
 
-def _delay_text(days: float) -> str:
+def _delay_text(days: float, in_hours: bool) -> str:
     if math.isnan(days):
         return _NONE
-    return "same day" if days == 0 else f"{_days(abs(days))} {'later' if days > 0 else 'earlier'}"
+    if days == 0:
+        return "same time" if in_hours else "same day"
+    return f"{_time(abs(days), in_hours)} {'later' if days > 0 else 'earlier'}"
 
 
 def _number(value: float, form: str) -> str:
     return _NONE if math.isnan(value) else form.format(value)
 
 
-def _days(days: float) -> str:
+def _time(days: float, in_hours: bool) -> str:
     if math.isnan(days):
         return _NONE
+    if in_hours and days * DAY <= _MOST_HOURS_SAID:
+        return "<1 h" if 0 < days * DAY < 0.5 else f"{days * DAY:z.0f} h"
     count = "<0.1" if 0 < days < 0.05 else f"{round(days, 1):zg}"
     return f"{count} day{'' if count == '1' else 's'}"
 
 
 def _day(day: date | None) -> str:
-    return day_of_year_text(day.month, day.day) if day else _NONE
+    if day is None:
+        return _NONE
+    return day_of_year_text(day.month, day.day) + (f" {day:%H:%M}" if isinstance(day, datetime) else "")

@@ -10,8 +10,8 @@ from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.studies.floods import Flood
-from damcbr.dam.studies.replay import Course, PastFlood
-from damcbr.dam.studies.story import FloodStory
+from damcbr.dam.studies.replay import PastFlood
+from damcbr.dam.studies.story import Course, FloodStory
 from damcbr.present.shift.moves import move_line, warning_line
 from damcbr.present.studies.scenarios import flow_names
 from damcbr.present.text.formats import Units, day_text, gates_text
@@ -21,26 +21,45 @@ from damcbr.present.text.tables import Table, rows_of
 from damcbr.quantities import INFLOW, LEVEL, OUTFLOW
 
 
-def replay_title(flood: FloodStory | PastFlood) -> str:
+def replay_title(flood: FloodStory) -> str:
     return f"{day_text(flood.start)} to {day_text(flood.end)}"
 
 
 def course_days(flood: PastFlood, course: Course) -> list[dict[str, Any]]:
-    real = flood.happened
-    levels = {"level": course.level, "observed_level": real.level}
-    since_last = {
+    """Each day's last level, and its mean flows and gates."""
+    return rows_of(
+        {"date": flood.dates}
+        | {name: flood.last_by_day(values) for name, values in _levels(flood, course).items()}
+        | {name: flood.mean_by_day(values) for name, values in _since_last(flood, course).items()}
+    )
+
+
+def course_steps(flood: PastFlood, course: Course) -> list[dict[str, Any]]:
+    since_last = {name: np.append(np.nan, values) for name, values in _since_last(flood, course).items()}
+    return rows_of({"time": flood.times} | _levels(flood, course) | since_last | _below(flood, course))
+
+
+def _levels(flood: PastFlood, course: Course) -> dict[str, np.ndarray]:
+    return {"level": np.append(flood.start_level, course.level), "observed_level": flood.levels}
+
+
+def _since_last(flood: PastFlood, course: Course) -> dict[str, np.ndarray]:
+    return {
         "outflow": course.outflow,
-        "observed_outflow": real.outflow,
+        "observed_outflow": flood.happened.outflow,
         "gates": course.gates,
-        "observed_gates": real.gates,
+        "observed_gates": flood.happened.gates,
         "gate_opening": course.opening,
         "inflow": flood.inflow,
     }
-    return rows_of(
-        {"date": pd.date_range(flood.start, flood.end).date}
-        | {name: np.append(flood.start_level, values) for name, values in levels.items()}
-        | {name: np.append(np.nan, values) for name, values in since_last.items()}
-    )
+
+
+def _below(flood: PastFlood, course: Course) -> dict[str, np.ndarray]:
+    """The gauge below. What it read holds for another release only until that departs from the real one."""
+    if (gauge := flood.downstream) is None:
+        return {}
+    has_departed = np.logical_or.accumulate(np.append(False, course.outflow != flood.happened.outflow))
+    return {"downstream": np.where(has_departed, np.nan, gauge), "observed_downstream": gauge}
 
 
 @in_english()
@@ -53,8 +72,8 @@ def day_table(flood: PastFlood, course: Course, units: Units) -> Table:
         units.title(INFLOW, inflow): units.column(INFLOW, days.inflow),
         units.title(OUTFLOW, outflow): units.column(OUTFLOW, days.outflow),
         units.title(OUTFLOW, f"Real {outflow.lower()}"): units.column(OUTFLOW, days.observed_outflow),
-        "Gates": (days.gates, "{:g}"),
-        "Real gates": (days.observed_gates, "{:g}"),
+        "Gates": (days.gates.round(1), "{:g}"),
+        "Real gates": (days.observed_gates.round(1), "{:g}"),
     }
     return Table.of(columns).without_blank_columns()
 

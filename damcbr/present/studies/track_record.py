@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from damcbr.dam.history.physics import Physics
+from damcbr.dam.record import Record
 from damcbr.dam.studies.inquiry import Figures
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.track_record import PLANS, FloodRow, Total
@@ -16,7 +16,6 @@ from damcbr.quantities import LEVEL, OUTFLOW
 
 # The first that holds is shown. The warnings say it in full.
 _NOTES = {
-    Code.REPLAY_NEEDS_POOL: "not replayed: physics unknown",
     Code.GAP_AT_PEAK: "not replayed: gap at the peak",
     Code.ADVICE_NEEDS_GATES: "no advice: gate flow unknown",
     Code.ADVICE_PASSES_DANGER: "advice passes danger",
@@ -34,9 +33,10 @@ def values_of(lines: Sequence[Mapping[Plan, Figures]], plan: Plan, figure: str) 
     return np.array([getattr(line.get(plan), figure, np.nan) for line in lines], float)
 
 
-def columns_line(physics: Physics, units: Units) -> str:
-    outflow = names_of_flows(physics)[1].lower()
-    return f"Peak level ({units.level_unit}), peak {outflow} (m³/s, over 24 hours) and water kept (hm³) in each flood"
+def columns_line(record: Record, units: Units) -> str:
+    outflow = names_of_flows(record.water.in_hindsight.physics)[1].lower()
+    over = "between two readings" if record.history.is_timed.any() else "over 24 hours"
+    return f"Peak level ({units.level_unit}), peak {outflow} (m³/s, {over}) and water kept (hm³) in each flood"
 
 
 def flood_table(rows: Sequence[FloodRow], units: Units, labels: dict[str, str]) -> Table:
@@ -80,4 +80,6 @@ def summary_table(totals: Mapping[Plan, Total], units: Units, labels: dict[str, 
 
 def _note(row: FloodRow) -> str:
     codes = {notice.code for notice in row.notices}
-    return next((note for code, note in _NOTES.items() if code in codes), "")
+    return next(
+        (note for code, note in _NOTES.items() if code in codes), "not replayed: physics unknown" if row.refusal else ""
+    )

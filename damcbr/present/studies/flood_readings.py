@@ -1,0 +1,109 @@
+"""The real readings of a flood with the advice beside them: morning by morning, and hour by hour."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from damcbr.dam.advice.adviser import Verdicts
+from damcbr.dam.studies.story import FloodStory
+from damcbr.present.studies.inquiry import names_of_flows
+from damcbr.present.text.formats import Units
+from damcbr.present.text.tables import Table, rows_of
+from damcbr.quantities import INFLOW, LEVEL, OUTFLOW, RAIN
+
+_MOST_READINGS_PRINTED = 750  # of more, only the last in each hour
+
+
+def morning_rows(story: FloodStory) -> list[dict[str, Any]]:
+    """Flows are those since the day before. The gates and the advice are of the morning itself."""
+    days = story.record.days[story.start : story.end]
+    return rows_of(
+        {
+            "date": story.dates,
+            "level": story.last_by_day(story.levels),
+            "rainfall": days.rain,
+            "inflow": story.mean_by_day(story.inflow),
+            "outflow": story.mean_by_day(story.happened.outflow),
+            "gates": days.gates,
+        }
+        | _advice_columns(story.morning_advice)
+    )
+
+
+def reading_columns(story: FloodStory) -> dict[str, Any]:
+    """Each reading as it was given. A flow that was not is the mean since the reading before, by the balance."""
+    read = story.rows
+    columns = {
+        "time": story.times,
+        "level": story.levels,
+        "rainfall": read.rain,
+        "inflow": np.where(np.isnan(read.inflow), np.append(np.nan, story.inflow), read.inflow),
+        "outflow": np.where(np.isnan(read.outflow), np.append(np.nan, story.happened.outflow), read.outflow),
+        "spill": read.spill,
+        "gates": read.gates,
+        "gate_opening": read.gate_opening,
+    }
+    columns |= {f"lift_{gate}": lifts for gate, lifts in enumerate(read.lifts.T, 1)}
+    if story.downstream is not None:
+        columns["downstream"] = story.downstream
+    return columns | _advice_columns(story.advice)
+
+
+def morning_table(story: FloodStory, units: Units) -> Table:
+    days = pd.DataFrame(morning_rows(story))
+    columns = {
+        "Date": days.date,
+        **_water_columns(days, story, units),
+        "Advised": (days.advised_gates, "{:g}"),
+        units.title(OUTFLOW, "Advised"): units.column(OUTFLOW, days.advised_outflow),
+        "Status": days.status.str.replace("-", " "),
+        "Alarm": _alarm_words(days),
+    }
+    return Table.of(columns).without_blank_columns()
+
+
+def hourly_table(story: FloodStory, units: Units) -> Table:
+    rows = pd.DataFrame(reading_columns(story))
+    if len(rows) > _MOST_READINGS_PRINTED:
+        by_hour = rows.groupby(rows.time.dt.ceil("h"))
+        rows = by_hour.tail(1).assign(rainfall=by_hour.rainfall.sum(min_count=1).to_numpy())
+    lifts = rows.filter(like="lift_").to_numpy()
+    columns = {
+        "Time": rows.time.dt.strftime("%Y-%m-%d %H:%M"),
+        **_water_columns(rows, story, units),
+        "Lifts (m)": [" / ".join(f"{round(lift, 2):g}" for lift in each) or None for each in map(_if_known, lifts)],
+        units.title(OUTFLOW, "Advised"): units.column(OUTFLOW, rows.advised_outflow),
+        "Alarm": _alarm_words(rows),
+    }
+    return replace(Table.of(columns), moments=["Time"]).without_blank_columns()
+
+
+def _advice_columns(advice: Verdicts) -> dict[str, Any]:
+    return {
+        "advised_gates": advice.gates,
+        "advised_outflow": advice.outflow,
+        "status": advice.status.tolist(),
+        "alarm": advice.alarm.tolist(),
+        "watch": advice.watch.tolist(),
+    }
+
+
+def _water_columns(rows: pd.DataFrame, story: FloodStory, units: Units) -> dict[str, Any]:
+    inflow, outflow = names_of_flows(story.physics)
+    return {
+        units.title(RAIN): units.column(RAIN, rows.rainfall),
+        units.title(LEVEL): units.column(LEVEL, rows.level),
+        units.title(INFLOW, inflow): units.column(INFLOW, rows.inflow),
+        units.title(OUTFLOW, outflow): units.column(OUTFLOW, rows.outflow),
+        "Gates": (rows.gates, "{:g}"),
+    }
+
+
+def _alarm_words(rows: pd.DataFrame) -> np.ndarray:
+    return np.select([rows.alarm, rows.watch], ["ALARM", "watch"], "")
+
+
+def _if_known(lifts: np.ndarray) -> np.ndarray:
+    return lifts if np.isfinite(lifts).all() else lifts[:0]
