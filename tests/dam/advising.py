@@ -1,5 +1,7 @@
 """A small dam with fixed habits, and its advice in words."""
 
+from dataclasses import replace
+from datetime import time
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,9 @@ from damcbr.app.dam import Dam
 from damcbr.app.shift.advice import DayAdvice
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.explain import advise
+from damcbr.dam.advice.survey import Question
+from damcbr.dam.history.state import Seen
+from damcbr.dam.operations.moves import Move
 from damcbr.dam.precedents.models import MODEL_NAMES
 from damcbr.dam.settings import DamSettings
 from tests.records import record_of
@@ -17,9 +22,15 @@ NAN = np.nan
 every_model = pytest.mark.parametrize("model", MODEL_NAMES)
 
 
-def last(record, model="adaptive", index="exact", **inputs):
+def last(record, model="adaptive", index="exact", *, seen=Seen.MORNING, forecast=None, **changes):
     """In words, but without what depends on today's date."""
-    return DayAdvice(Dam(Path("dam"), record), advise(Adviser(record, model, index), record.last_day, **inputs))
+    question = Question(seen, forecast, {name: np.array(value, float) for name, value in changes.items()})
+    return DayAdvice(Dam(Path("dam"), record), advise(Adviser(record, model, index), -1, question))
+
+
+def after_a_move(record, gates):
+    """The advice once so many gates have been opened since the last reading."""
+    return last(replace(record, moves=(Move(day=record.last_day, time=time(23), gates=gates),)), seen=Seen.NOW)
 
 
 def said(advice, words):

@@ -7,7 +7,7 @@ import pytest
 from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.explain import advise
-from damcbr.dam.advice.inputs import WaterNeeds
+from damcbr.dam.advice.survey import Question
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code, Notice
 from damcbr.present.shift.answer import OWN_PROCEDURE
@@ -22,16 +22,16 @@ WATCH = "Watch: more gates may be needed."
 @pytest.mark.parametrize("index", INDEX_NAMES)
 def test_a_day_alone_equals_the_backtest_and_knows_no_future(model, index):
     record = simulated(500)
-    whole = Adviser(record, model, index).judge(np.arange(len(record.days)))
-    for at in (0, 1, 7, 150, 333, 499):
-        past = record.days.iloc[: at + 1].copy()
+    whole = Adviser(record, model, index).verdicts(np.arange(len(record.history)))
+    for at in (0, 1, 7, 150, 333, len(record.history) - 1):
+        past = record.readings.days.iloc[: at + 1].copy()
         past.loc[past.index[-1], "gates"] = 9  # the day's own gates are the answer, never an input
         advice = last(record.with_days(past), model, index)
-        np.testing.assert_equal(NAN if advice.gates is None else advice.gates, whole.revision.gates[at])
-        assert (advice.status, advice.alarm) == (whole.revision.status[at], whole.revision.alarm.raised[at])
-        assert (Code.WATCH in codes(advice)) == whole.revision.watch[at]
+        np.testing.assert_equal(NAN if advice.gates is None else advice.gates, whole.gates[at])
+        assert (advice.status, advice.alarm) == (whole.status[at], whole.alarm[at])
+        assert (Code.WATCH in codes(advice)) == whole.watch[at]
         assert advice.shares == pytest.approx(
-            {gates: whole.vote.shares[at, gates] for gates in advice.shares}, abs=1e-9
+            {gates: whole.shares[at, gates] for gates in advice.shares}, abs=1e-9
         )
         assert all(precedent.date < advice.date for precedent in advice.facts.precedents)
 
@@ -40,8 +40,8 @@ def test_a_day_alone_equals_the_backtest_and_knows_no_future(model, index):
 def test_the_shares_are_the_weighted_votes_of_the_precedents(model):
     record = simulated()
     adviser = Adviser(record, model)
-    for at in range(300, 900, 37):
-        advice = advise(adviser, record.day_at(at))
+    for at in range(300, len(record.history), 37):
+        advice = advise(adviser, at, Question())
         assert advice.shares == pytest.approx(
             {g: sum(p.weight for p in advice.precedents if p.vote == g) for g in advice.shares}
         )
@@ -94,7 +94,6 @@ def test_above_the_danger_level_the_dams_procedure_comes_first():
     assert (rising.own_procedure, rising.headline, rising.voted) == (True, "Open 4 gates", 2)
     falling = habitual([(10.5, 20, 2), (10.9, 30, 4), (10.5, 0, NAN)], danger_level=10.4)
     assert (last(falling).own_procedure, last(falling).decided_by) == (True, "water")
-    assert last(falling, water=WaterNeeds()).gates == 2  # no floor holds while the level falls
 
 
 def test_a_record_below_the_alert_level_is_just_filling():

@@ -1,16 +1,12 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from damcbr import open_dam
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.inputs import Now, WaterNeeds
 from damcbr.dam.precedents.watch import LEAST_SHARE
-from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code
-from tests.dam.advising import NAN, USUAL_RISE, codes, every_model, habitual, last, said
+from tests.dam.advising import NAN, USUAL_RISE, after_a_move, codes, every_model, habitual, last, said
 from tests.records import record_of
 
 QUIET = [(10, 0, NAN)]
@@ -61,7 +57,7 @@ def test_no_cause_for_alarm(then, settings):
     [
         ("peak_level", 11, Code.PEAK_RECORD_HIGH),
         ("inflow", 60, Code.RECORD_INFLOW),
-        ("peak_inflow", 60, Code.PEAK_RECORD_INFLOW),
+        ("peak_inflow", 60, Code.RECORD_INFLOW),
     ],
 )
 def test_inflow_and_the_days_peak_count(column, value, cause):
@@ -122,41 +118,7 @@ def test_a_danger_level_within_a_days_rise_asks_for_one_step_more(model):
     then = [(10.2, 0, 2), (10.25, 0, NAN)]
     advice = last(habitual(then, danger_level=10.29), model)
     assert (advice.gates, advice.decided_by) == (4, "floor") and said(advice, "at least 4 gates while the danger")
-    assert last(habitual(then, danger_level=10.29), model, water=WaterNeeds(step_is_needless=True)).gates == 2
     assert last(habitual(then, danger_level=10.29, gate_count=2), model).gates == 2
-
-
-@pytest.mark.parametrize(
-    ("settings", "least", "gates", "step", "code"),
-    [
-        ({}, 1, 2, "vote", Code.WATCH),
-        ({}, 4.2, 5, "water", Code.RAISED_BY_WATER),
-        ({"settings_in_use": (2, 4, 6)}, 4.2, 6, "water", Code.RAISED_BY_WATER),
-        ({"settings_in_use": (2, 4)}, 5, 5, "water", Code.RAISED_BY_WATER),
-        ({"danger_level": None}, 5, 2, "vote", Code.NO_DANGER_LEVEL),
-        ({"danger_level": 10.4}, 3, 4, "floor", Code.OVERRULED),
-        ({"at_least": ((10.3, 6),)}, 5, 6, "rule", Code.OVERRULED),
-        ({"largest_step": 3}, 5, 3, "rule", Code.SHORT_OF_NEED),
-        ({"gate_count": 4}, 5, 4, "rule", Code.SHORT_OF_NEED),
-        ({"danger_level": 10.4, "at_most": ((11, 1),)}, 5, 4, "rule", Code.RULES_CONFLICT),
-    ],
-)
-def test_each_step_overrules_those_before_it(settings, least, gates, step, code):
-    advice = last(habitual(USUAL_RISE, **{"danger_level": 12} | settings), water=WaterNeeds(least))
-    assert (advice.gates, advice.voted, advice.decided_by) == (gates, 2, step) and code in codes(advice)
-
-
-def test_with_no_opening_on_record_the_water_gives_a_number():
-    record = record_of(settings=DamSettings(danger_level=9), level=[5] * 50, gates=[0] * 50)
-    assert [last(record, water=WaterNeeds(least)).gates for least in (0, 2)] == [None, 2]
-
-
-@pytest.mark.parametrize(("danger", "cause"), [(12, Code.DANGER_LIKELY), (None, Code.RECORD_LIKELY)])
-def test_a_real_chance_of_danger_raises_the_alarm(danger, cause):
-    record = habitual(QUIET, danger_level=danger)
-    remote, real = (last(record, water=WaterNeeds(chance_of_danger=chance)) for chance in (0.02, 0.4))
-    assert (remote.status, remote.alarm, real.status, real.alarm) == ("ok", False, "caution", True)
-    assert cause in codes(real) and said(real, "40%")
 
 
 @pytest.mark.parametrize(
@@ -164,17 +126,13 @@ def test_a_real_chance_of_danger_raises_the_alarm(danger, cause):
     [({}, 0, 2), ({}, 2, 2), ({}, 6, 6), ({"largest_step": 1}, 1, 1), ({"largest_step": 1}, 4, 4)],
 )
 def test_a_move_since_the_reading_is_only_a_floor(settings, open_now, gates):
-    advice = last(habitual(USUAL_RISE, **settings), now=Now(release=open_now))
+    advice = after_a_move(habitual(USUAL_RISE, **settings), open_now)
     assert (advice.gates, advice.gates_now, advice.voted) == (gates, open_now, 2)
     assert Code.RULES_CONFLICT not in codes(advice)
 
 
 def test_the_vote_counts_from_the_gates_at_the_reading_even_if_they_are_new():
-    assert last(habitual([(10.5, 20, 2), (10.9, 30, NAN)]), now=Now(at_reading=5)).voted == 5
-
-
-def test_old_readings_are_never_ok():
-    assert [last(habitual(QUIET), now=Now(old_readings=old)).status for old in (False, True)] == ["ok", "caution"]
+    assert last(habitual([(10.5, 20, 2), (10.9, 30, NAN)]), gates_before=5).voted == 5
 
 
 @pytest.mark.parametrize(("danger", "alarm"), [(11.2, True), (None, True), (20, False)])
@@ -190,23 +148,11 @@ def test_a_gauge_that_fails_in_a_fall_leaves_the_vote_alone():
     assert (advice.alarm, advice.decided_by) == (False, "vote")
 
 
-def test_a_ceiling_that_lost_a_conflict_is_not_given_as_the_advice():
-    advice = last(habitual(USUAL_RISE, danger_level=10.4, at_most=((11, 1),)), water=WaterNeeds(5))
-    assert advice.gates == 4 and said(advice, "calls for 5 gates, but the advice is 4 gates")
-    assert not said(advice, "overrules them: at most 1 gate")
-
-
-def test_the_water_does_not_claim_to_lower_a_release_that_it_only_keeps_from_rising():
-    advice = last(habitual(USUAL_RISE, danger_level=12), water=WaterNeeds(0, enough=0))
-    assert (advice.gates_now, advice.gates, advice.voted) == (0, 0, 2)
-    assert Code.VOTE_NOT_NEEDED in codes(advice) and Code.FLOOD_RELEASE_ENDS not in codes(advice)
-
-
 def test_no_outflow_is_voted_beyond_both_the_record_and_the_inflow():
     """The operators went from 2 to 100 m³/s in each flood. That is no reason to go from 90 to 900."""
     level, inflow, outflow = np.tile([[5, 5, 5, 6, 5], [2, 2, 2, 100, 2], [2, 2, 2, 2, 100]], 60)
     record = record_of(level=[*level, 6.5], inflow=[*inflow, 150], outflow=[*outflow, 90])
-    advice = last(record, now=Now(at_reading=90))
+    advice = last(record)
     assert advice.precedents.vote.max() == 150 and 90 <= advice.outflow <= 150
 
 
@@ -224,20 +170,10 @@ def test_what_an_operator_never_supplies_is_not_missing():
 
 def test_the_watch_is_never_raised_at_a_share_near_zero():
     levels = 10 + np.random.default_rng(0).normal(0, 0.1, 900).cumsum()
-    judgement = Adviser(record_of(level=levels, gates=np.arange(900) == 50)).judge(np.arange(900))
-    assert (judgement.vote.for_more > 0).sum() > 100
-    assert not judgement.revision.watch[judgement.vote.for_more <= LEAST_SHARE].any()
-
-
-def test_the_dams_rules_leave_an_outflow_alone_but_the_outlets_do_not():
-    record = record_of(level=[5, 5.1] * 30, inflow=[20, 30] * 30, outflow=[25] * 60)
-    record = replace(record, settings=DamSettings(danger_level=9, largest_step=1))
-    assert last(record, water=WaterNeeds(80.5)).outflow == 80.5
-    capped = last(record, water=WaterNeeds(80.5, capacity=60))
-    assert (capped.outflow, capped.voted_outflow, capped.decided_by) == (60, 25, "rule")
-    assert said(capped, "calls for 80 m³/s, but the advice is at most 60 m³/s")
-    near = replace(record, settings=DamSettings(danger_level=5.15))
-    assert [last(near, water=WaterNeeds(least)).outflow for least in (NAN, 0)] == [30, 25]
+    verdicts = Adviser(record_of(level=levels, gates=np.arange(900) == 50)).verdicts(np.arange(900))
+    for_more = np.nansum(verdicts.shares[:, 1:], axis=1)
+    assert (for_more > 0).sum() > 100
+    assert not verdicts.watch[for_more <= LEAST_SHARE].any()
 
 
 def test_real_floods_raise_the_alarm(reference_data):

@@ -3,13 +3,12 @@
 import pytest
 
 from damcbr import open_dam
-from damcbr.dam.advice.inputs import WaterNeeds
 from damcbr.notices import Code
 from damcbr.present.shift.advice import watch_line
 from damcbr.present.shift.advice_tables import choice_table
 from damcbr.present.text.formats import Units
-from tests.dam.advising import USUAL_RISE, codes, habitual, last, said
-from tests.dam.test_revise import NEW_RECORD, edited
+from tests.dam.advising import NAN, USUAL_RISE, codes, habitual, last, said
+from tests.dam.test_revise import edited
 from tests.records import simulated
 
 
@@ -29,8 +28,8 @@ def test_a_level_that_is_passed_has_no_chance_of_being_passed(danger, title):
 
 
 def test_nor_has_a_record_that_is_broken():
-    advice = last(habitual(NEW_RECORD), water=WaterNeeds(chance_of_danger=0.9))
-    assert said(advice, "is still above 10.90 m in one to three days, is 90%") and not said(advice, "of passing")
+    advice = last(habitual([(10.5, 20, 2), (10.9, 30, 4), (11.3, 30, 4), (11.7, 30, NAN)]))
+    assert said(advice, "is still above 10.90 m in one to three days") and not said(advice, "of passing")
 
 
 def test_a_split_vote_names_its_largest_group(reference_data):
