@@ -302,6 +302,7 @@ class Code(StrEnum):
     MAY_BE_TOTAL = "may-be-total", _CAUTION
     PART_DAYS = "part-days"
     FORECASTS_SKIPPED = "forecasts-skipped", _CAUTION
+    FORECAST_ROWS = "forecast-rows", _CAUTION
     FORECAST_UNREADABLE = "forecast-unreadable", _CAUTION
     FORECAST_NOT_A_TOTAL = "forecast-not-a-total", _CAUTION
 

@@ -20,6 +20,7 @@ from damcbr.telemetry.dates.rows import Rows
 from damcbr.telemetry.files.grid import Holds, grid_of
 from damcbr.telemetry.files.layout import Heading, Layout
 from damcbr.telemetry.forecasts.labels import FORECAST_LABELS, forecast_labels
+from damcbr.telemetry.forecasts.marks import is_question
 from damcbr.telemetry.observations import SeriesKey
 from damcbr.telemetry.options import DecimalMark, ReadOptions
 from damcbr.telemetry.own_files import details_of_days, is_listing
@@ -92,7 +93,9 @@ def load(table: Table, layout: Layout, options: ReadOptions, *, need_level: bool
     flags = flag_columns(headings, _readings(roles))
     wanted, mark = value_kinds([*_readings(roles), *details], layout, options)
     wanted |= {flag.position: Holds.NAMES for flag in flags.values()} | _label_kinds(roles.columns)
-    return Loaded(layout.headings, roles, options, table.columns(wanted, mark), mark, flags, details)
+    remarks = _remarks(headings, roles.columns)
+    columns = table.columns(dict.fromkeys(remarks, Holds.VALUES) | wanted, mark)
+    return Loaded(layout.headings, roles, options, columns, mark, flags, details)
 
 
 def value_kinds(
@@ -116,7 +119,7 @@ def _load_long(
     labels = named_columns(
         free, replace(options, columns=tuple(pair for pair in options.columns if pair[0] in _LABELS))
     )
-    labels = {role: [] for role in FORECAST_LABELS} | labels | ({} if need_level else forecast_labels(free, labels))
+    labels |= forecast_labels([each for each in free if not any(each in named for named in labels.values())], labels)
     taken = [heading for role in FORECAST_LABELS for heading in labels[role]]
     labels["date"] = labels.get("date") or date_columns([each for each in free if each not in taken])
     long = replace(long, station=next(iter(labels["dam"]), None)) if "dam" in labels else long
@@ -124,7 +127,8 @@ def _load_long(
     flags = flag_columns([*free, long.value], [long.value])
     wanted, mark = value_kinds([long.value], layout, options)
     wanted |= {flag.position: Holds.NAMES for flag in flags.values()} | _name_kinds(long) | _label_kinds(labels)
-    columns = table.columns(wanted, mark)
+    remarks = _remarks(free, labels)
+    columns = table.columns(dict.fromkeys(remarks, Holds.VALUES) | wanted, mark)
     variables = variables_in(long, columns, options)
     labels["dam"] = [] if variables.has_stations else labels["dam"]
     chosen = tuple((role, name) for role in _LABELS for name in [each.name for each in labels[role]] or [""])
@@ -144,6 +148,12 @@ def _offered(headings: Sequence[Heading], long: LongColumns, variables: Variable
 
 def _readings(roles: Roles) -> list[Heading]:
     return [heading for role in READINGS for heading in roles.columns[role]]
+
+
+def _remarks(headings: Sequence[Heading], columns: dict[str, list[Heading]]) -> list[int]:
+    """The positions of the columns with no role that hold words, start blank, or ask whether a row is a forecast."""
+    free = [each for each in headings if not any(each in of_role for of_role in columns.values())]
+    return [each.position for each in free if is_question(each) or not any(map(looks_like_value, each.sample[:20]))]
 
 
 def _name_kinds(long: LongColumns) -> dict[int, Holds]:

@@ -15,15 +15,19 @@ from damcbr.telemetry.columns.measures import Measure, plain_measure, read_measu
 from damcbr.telemetry.columns.series_names import at_station
 from damcbr.telemetry.dates.rows import Rows, dated_rows, rows_of_dam
 from damcbr.telemetry.export import Column, Export
+from damcbr.telemetry.fews import joined, names_of, tables_of, variables_of
 from damcbr.telemetry.files.grid import Holds, grid_of
 from damcbr.telemetry.files.layout import Heading, Layout, find_layout
-from damcbr.telemetry.files.source import doubting_code_page, naming, text_of
+from damcbr.telemetry.files.pi_xml import is_pi_xml, series_in
+from damcbr.telemetry.files.source import content_of, doubting_code_page, naming, text_in
 from damcbr.telemetry.files.text import Text
 from damcbr.telemetry.files.yearbook import unfolded
 from damcbr.telemetry.findings import Finding, by_day
-from damcbr.telemetry.forecasts.labels import FORECAST_LABELS
+from damcbr.telemetry.forecasts.across import with_leads_down
+from damcbr.telemetry.forecasts.labels import FORECAST_LABELS, names_a_time
 from damcbr.telemetry.forecasts.leads import by_lead
-from damcbr.telemetry.forecasts.reading import Issues, is_bulletin, listed_forecasts, read_forecasts
+from damcbr.telemetry.forecasts.marks import marked_rows, refuse_titled_forecast, without_forecasts
+from damcbr.telemetry.forecasts.reading import Issues, forecast_rows, listed_forecasts, read_forecasts
 from damcbr.telemetry.limits import MAX_FINDINGS
 from damcbr.telemetry.loading import Loaded, Table, headings_of, load, value_kinds
 from damcbr.telemetry.observations import SeriesKey
@@ -36,13 +40,20 @@ from damcbr.telemetry.words import mentions
 def headers_of(path: Path, options: ReadOptions = DETECT_ALL) -> tuple[str, ...]:
     """The names by which `options.columns` can refer to the file's columns, or to its variables."""
     with naming(path):
-        layout = _layout_of(text_of(path, options.sheet, options.encoding), options)
+        if is_pi_xml(content := content_of(path)):
+            return names_of(variables_of(series_in(content)))
+        layout = _layout_of(text_in(content, options.sheet, options.encoding), options)
         return tuple(heading.name for heading in headings_of(layout, options))
 
 
 def read_file(path: Path, options: ReadOptions = DETECT_ALL, *, need_level: bool = True) -> Export:
     """Raises Question where the file can be read in several ways, and InputError where in none."""
-    with naming(path), doubting_code_page(text := text_of(path, options.sheet, options.encoding)):
+    with naming(path):
+        if is_pi_xml(content := content_of(path)):
+            return _read_pi_xml(content, options, need_level)
+        text = text_in(content, options.sheet, options.encoding)
+    del content  # the text is a copy, and may be large
+    with naming(path), doubting_code_page(text):
         layout = _layout_of(text, options)
         grid = grid_of(layout)
         export = read_cells(grid, layout, options, need_level=need_level)
@@ -64,7 +75,7 @@ def read_cells(table: Table, layout: Layout, options: ReadOptions, *, need_level
 
 
 def _layout_of(text: Text, options: ReadOptions) -> Layout:
-    return find_layout(unfolded(text, options.year))
+    return find_layout(with_leads_down(unfolded(text, options.year)))
 
 
 def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, timed: bool) -> Export:
@@ -72,6 +83,11 @@ def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, 
     columns, options = loaded.roles.columns, loaded.options
     dam, of_dam = _of_dam(loaded)
     rows, issues = _rows_and_issues(loaded, of_dam, table.lines, timed)
+    rows, issues, marked = _sorted_out(loaded, rows, issues, table.lines, layout)
+    if not issues:
+        columns = columns | {role: [] for role in FORECAST_LABELS}
+    elif need_level:
+        raise InputError("The file holds a forecast, and no readings. Import it into a project.")
     measures, notices = read_measures(loaded.cells(rows, table.lines, layout), columns, layout, options)
     for heading, key in loaded.details.items():
         cells = rows.of(loaded.columns[heading.position])
@@ -82,12 +98,11 @@ def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, 
             station, dam = station or dam, None
         measures = [replace(each, key=at_station(each.key, station)) for each in measures] if station else measures
     findings: list[Finding] = []
-    if issues and (any(role == "issued" for role, _ in options.columns) or not is_bulletin(rows, issues)):
+    if issues:
         measures = [measure for measure in measures if measure.quantity in FORECASTS]
         observations, skipped = read_forecasts(measures, issues)
         notices += skipped
     else:
-        columns = columns | {role: [] for role in FORECAST_LABELS}
         observations, findings = observe(measures, table.written)
     notices += _not_read(loaded, columns, measures, [*loaded.roles.notices, *notices])
     return Export(
@@ -96,9 +111,20 @@ def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, 
         _columns_read(columns, measures),
         tuple(heading.name for heading in loaded.headings),
         dam,
-        tuple(dict.fromkeys((*loaded.roles.notices, *notices, *rows.notices))),
+        tuple(dict.fromkeys((*loaded.roles.notices, *notices, *marked, *rows.notices))),
         rows.order,
     )
+
+
+def _read_pi_xml(content: bytes, options: ReadOptions, need_level: bool) -> Export:
+    variables, exports = variables_of(series_in(content)), []
+    for text, of_table in tables_of(variables, options, need_level=need_level):
+        layout = find_layout(text)
+        exports.append(read_cells(grid_of(layout), layout, of_table, need_level=False, timed=True))
+    export = joined(exports, variables)
+    if need_level and SeriesKey(LEVEL.name) not in export.observations:
+        raise InputError("The series of the water level has no value. Choose another one.")
+    return export
 
 
 def _read_listing(table: Table, layout: Layout, options: ReadOptions) -> Export:
@@ -133,9 +159,9 @@ def _rows_and_issues(
 ) -> tuple[Rows, Issues | None]:
     """The rows at the times that they are for and, if they say when they were issued, their issues."""
     columns = loaded.roles.columns
-    rows = dated_rows(
-        cells, columns["date"], lines, loaded.options.date_order, are_repeated=bool(columns["issued"]), timed=timed
-    )
+    timed |= bool(columns["issued"]) and not columns[LEVEL.role] and names_a_time(columns["date"][0])
+    are_repeated = bool(columns["issued"]) and not columns[LEVEL.role]
+    rows = dated_rows(cells, columns["date"], lines, loaded.options.date_order, are_repeated=are_repeated, timed=timed)
     if not columns["issued"]:
         return rows, None
     if columns["lead"] and columns["date"] == columns["issued"]:
@@ -146,6 +172,23 @@ def _rows_and_issues(
     members = next((loaded.columns[heading.position] for heading in columns["member"]), None)
     used = {heading.name for headings in columns.values() for heading in headings}
     return rows, Issues(issued, members, tuple(each.name for each in loaded.headings if each.name not in used))
+
+
+def _sorted_out(
+    loaded: Loaded, rows: Rows, issues: Issues | None, lines: np.ndarray, layout: Layout
+) -> tuple[Rows, Issues | None, list[Notice]]:
+    """A forecast's rows and issues; or the rows that are readings, with a notice of any that are not."""
+    has_level, is_forecast = bool(loaded.roles.columns[LEVEL.role]), np.zeros(len(rows.places), bool)
+    if issues:
+        is_forecast = forecast_rows(rows, issues, has_level=has_level)
+        if is_forecast.all() or any(role == "issued" and header for role, header in loaded.options.columns):
+            return rows, issues, []
+    if not has_level:
+        refuse_titled_forecast(layout.title)
+    names = [heading.position for heading in loaded.roles.columns["dam"]]
+    cells = {position: column for position, column in loaded.columns.items() if position not in names}
+    rows, notices = without_forecasts(rows, is_forecast | marked_rows(rows, cells, lines, layout), lines)
+    return rows, None, notices
 
 
 def _named_in(notices: Iterable[Notice]) -> set[str]:

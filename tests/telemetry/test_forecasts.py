@@ -53,15 +53,20 @@ def kept(read):
         by_lead("init time,step", ["+6h", "+12h", "+18h", "+24h"]),
         by_lead("issued,step", ["0 days 06:00:00", "0 days 12:00:00", "0 days 18:00:00", "1 days 00:00:00"]),
         by_lead("date,forecast hour", [6, 12, 18, 24]),
+        by_lead("Run,Lead hours", [6, 12, 18, 24]),
+        by_lead("issued,hour", [6, 12, 18, 24]),
+        "issued,from,to,rain\n" + "".join(f"{at(0)},{at(start)},{at(end)},{value}\n" for start, end, value in RUN),
+        timed("rain", [2, 10, 0, 6]).replace("issued", "Forecast date"),
+        timed("level,rain", ["29,2", "29,10", "30,0", "30,6"]),
         by_lead("issued,lead (days)", [0.25, 0.5, 0.75, 1]),
         "valid time,hours ahead,rain\n" + "".join(f"{at(end)},{end},{value}\n" for _, end, value in RUN),
         "issued,lead (h),variable,value\n" + "".join(f"{at(0)},{end},rain,{value}\n" for _, end, value in RUN),
         "issue date,issue time,time,rain\n" + "".join(f"2021-06-01,06:00,{at(row[1])},{row[2]}\n" for row in RUN),
     ],
 )
-def test_one_run_in_any_layout(kept, text):
-    forecasts = kept(text)
-    assert spans(forecasts) == RUN
+def test_one_run_in_any_layout(read, text):
+    made = read(text, need_level=False)
+    assert spans(forecasts := made.forecasts) == RUN and "flags" not in " ".join(made.notes)
     assert not forecasts.by_day.any() and set(forecasts.member) == {""} and set(forecasts.quantity) == {"rain"}
 
 
@@ -94,6 +99,19 @@ def test_every_member_is_kept(kept, text, quantity):
     assert daily_forecasts(forecasts).value.tolist() == [7]
 
 
+def test_members_are_not_judged_as_stations(read, kept):
+    rows = [f"{hour % 5 * 3.5},0,{hour % 2}" for hour in range(1, 41)]
+    assert kept(timed("rain e1,rain e2,rain e3", rows, range(1, 41))).member.nunique() == 3
+    with pytest.raises(Question, match="Which holds rain"):
+        kept(text := timed("member 1,member 2,member 3", rows, range(1, 41)))
+    named = read(text, columns=(("inflow", "member 1"),), need_level=False).forecasts
+    assert named.member.nunique() == 3 and set(named.quantity) == {"inflow"}
+
+
+def test_lead_in_the_water_is_no_lead_time(read):
+    assert read("date,level,lead (mg/l)\n2021-06-01,29.1,3\n").days.level.tolist() == [29.1]
+
+
 def test_members_under_an_unknown_header_are_asked_about(kept):
     rows = "".join(f"2021-06-01,2021-06-0{day},{name},{day + len(name)}\n" for name in ("a", "bb") for day in (2, 3))
     with pytest.raises(Question, match="Which column names the member") as asked:
@@ -109,6 +127,8 @@ def test_members_under_an_unknown_header_are_asked_about(kept):
         (timed("rain", [1, 2], (2000, 2006)), "no value for the 60 days"),
         (by_lead("issued,lead", [1, 2, 3, 4]), "hours or days"),
         (by_lead("issued,lead (h)", [1, 2, "soon", 4]), '"soon" in the column'),
+        ("Rain forecast, issued 2021-06-01\ndate,rain\n2021-06-02,4\n", 'add a column "issued"'),
+        ("date,rain forecast\n2021-06-02,4\n", 'add a column "issued"'),
         (timed("rain 24 h", [2, 12, 12, 18]), "would count several times"),
     ],
 )
@@ -142,3 +162,46 @@ def test_many_issues_and_members_come_back_as_they_were_given(kept):
     given = given.assign(time=given.issued + given.pop("h") * HOUR, inflow=np.arange(len(given)))
     forecasts = kept(given.sample(frac=1, random_state=1).to_csv(index=False))
     assert forecasts[["issued", "member", "end", "value"]].to_numpy().tolist() == given.to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("headers", "ends"),
+    [
+        ("rain +6h (mm),rain +12h (mm)", [6, 12]),
+        ("rain_24h,rain_48h", [24, 48]),
+        ("Rain day 1,Rain day 2", [42, 66]),
+        ("inflow D+1 (m3/s),inflow D+2 (m3/s)", [42, 66]),
+    ],
+)
+def test_leads_across_the_columns(kept, headers, ends):
+    forecasts = kept(f"issued,{headers}\n{at(0)},5,9\n")
+    assert [(end, value) for _, end, value in spans(forecasts)] == [(ends[0], 5), (ends[1], 9)]
+
+
+def test_a_time_of_midnight_ends_its_day_and_a_date_does_not(kept):
+    assert spans(kept(timed("rain", [5, 9], (18, 42)))) == [(-6, 18, 5), (18, 42, 9)]
+    assert spans(kept(timed("rain", [5, 9], (18, 42)).replace("valid time", "date"))) == [(18, 42, 5), (42, 66, 9)]
+
+
+@pytest.mark.parametrize("need_level", [True, False])
+@pytest.mark.parametrize(
+    ("header", "observed", "between", "foreseen"),
+    [
+        ("Type", "Observed", "", "Forecast"),
+        ("Statut", "", "", "Prévision"),
+        ("flag", "O", "", "F"),
+        ("is_forecast", "0", "", "1"),
+        ("inflow", "5", "", "50 (forecast)"),
+        ("issued", "2021-06-01", "", "2021-06-01"),
+        ("Remarks", "more rain is forecast", "", "(fcst)"),
+        ("Remarks", "", "Forecast for the next 2 days\n", ""),
+        ("Remarks", "", ",,,\nFORECAST,,,\n", ""),
+    ],
+)
+def test_forecast_rows_under_the_readings_are_no_readings(read, header, observed, between, foreseen, need_level):
+    days = [f"{day:%Y-%m-%d},29.1,2," for day in pd.date_range(end="2021-06-03", periods=302)]
+    above, below = (
+        "".join(f"{day}{mark}\n" for day in part) for part, mark in ((days[:-2], observed), (days[-2:], foreseen))
+    )
+    made = read(f"date,level,rain,{header}\n{above}{between}{below}", need_level=need_level)
+    assert len(made.days) == 300 and made.forecasts.empty and "marked as a forecast" in " ".join(made.notes)

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from damcbr.telemetry.files.pi_xml import is_pi_xml
 from damcbr.telemetry.files.source import content_of, decoded, encoding_of, naming
 from damcbr.telemetry.files.workbook import WORKBOOK_SIGNATURES
 
@@ -16,7 +17,7 @@ def copy_whole_lines(file: Path, copy: Path, *, has_rested: bool) -> bool:
     """
     with naming(copy):
         copy.write_bytes(content := content_of(file))
-        if content.startswith(WORKBOOK_SIGNATURES):  # one that is cut short does not open at all
+        if content.startswith(WORKBOOK_SIGNATURES) or is_pi_xml(content):  # one that is cut short does not open at all
             return True
         ended, _, last = decoded(content, encoding := encoding_of(content)).rpartition(b"\n")
     above = ended.rstrip(b"\n").rpartition(b"\n")[2]

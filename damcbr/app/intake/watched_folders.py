@@ -18,7 +18,7 @@ from damcbr.store.project import Project
 from damcbr.store.taken_files import Stamp
 from damcbr.telemetry.options import Question
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".gz", ".xlsx", ".xlsm", ".xls", ".ods")
+SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".gz", ".xlsx", ".xlsm", ".xls", ".ods", ".xml")
 _REST = timedelta(minutes=1)  # a file that stays unfinished for this long is no longer being written
 _MOST_IN_A_LOOK = 10
 

@@ -53,6 +53,8 @@ def flag_columns(headings: Sequence[Heading], read: Sequence[Heading]) -> dict[i
 
 
 def is_flag(heading: Heading) -> bool:
+    if any(map(looks_like_date, heading.sample[:1])):  # such as "valid time"
+        return False
     codes = set(heading.sample)
     is_coded = len(codes) <= _MOST_CODES and not any(map(_FRACTION.search, codes))
     if mentions(heading.name, "flag"):

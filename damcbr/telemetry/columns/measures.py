@@ -38,6 +38,7 @@ from damcbr.telemetry.columns.values import (
 )
 from damcbr.telemetry.dates.rows import Rows
 from damcbr.telemetry.files.layout import Heading, Layout
+from damcbr.telemetry.forecasts.labels import members_in
 from damcbr.telemetry.observations import Form, SeriesKey, run_starts
 from damcbr.telemetry.options import DecimalMark, Question, ReadOptions
 from damcbr.telemetry.units import DAILY_UNITS, RATE_UNITS, size_of
@@ -172,7 +173,8 @@ def _with_stations(
     gauges = {
         each.heading: Gauge(each.heading, each.rows, each.values.numbers) for each in measures if each.quantity is RAIN
     }
-    stations = list(gauges) if is_named else by_values(list(gauges.values()), are_forecast=are_forecast)
+    are_members = are_forecast and members_in(list(gauges))
+    stations = list(gauges) if is_named or are_members else by_values(list(gauges.values()), are_forecast=are_forecast)
     if others := tuple(heading.name for heading in gauges if heading not in stations):
         notices.append(Notice(Code.NOT_A_STATION, headers=others))
     keys = dict(zip(stations, series_keys(RAIN, stations), strict=True))

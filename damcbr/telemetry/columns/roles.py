@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, option
 from damcbr.notices import Code, Notice
-from damcbr.quantities import BY_ROLE, DOWNSTREAM_LEVEL, GATE_OPENING, LEVEL_UNITS
+from damcbr.quantities import BY_ROLE, DOWNSTREAM_LEVEL, FORECASTS, GATE_OPENING, INFLOW, LEVEL_UNITS
 from damcbr.telemetry.cells import looks_like_value
 from damcbr.telemetry.columns.labels import (
     EXPECTED,
@@ -37,8 +37,7 @@ class Roles:
 def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_level: bool) -> Roles:
     columns = named_columns(headings, options)
     free = [heading for heading in headings if not any(heading in named for named in columns.values())]
-    may_be_forecast = not need_level or columns.get("issued")
-    columns |= forecast_labels(free, columns) if may_be_forecast else {role: [] for role in FORECAST_LABELS}
+    columns |= forecast_labels(free, columns)
     free = [heading for heading in free if not any(heading in columns[role] for role in FORECAST_LABELS)]
     if "date" not in columns:
         columns["date"] = date_columns(free)
@@ -57,6 +56,8 @@ def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_leve
     rivals = [heading for heading in found["water_level"] if heading not in columns["water_level"]]
     found = {role: _not_of_rivals(found[role], columns["water_level"], rivals) for role in found}
     notices = []
+    if columns["issued"]:
+        columns |= _member_columns(columns, found, unused)
     if "rainfall" not in columns:
         columns["rainfall"] = by_headers(found["rainfall"])
         others = [each for each in free if mentions(each.name, "rainfall") and each not in columns["rainfall"]]
@@ -74,15 +75,15 @@ def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_leve
     for role in OPTIONAL:
         if role not in columns:
             are_parts = role not in ONE_COLUMN_ONLY and is_one_column_a_gate(found[role])
-            are_parts |= bool(columns["issued"] and members_in(found[role]))
             columns[role] = found[role] if len(found[role]) == 1 or are_parts else []
             if found[role] and not columns[role]:
                 notices.append(Notice(Code.SEVERAL_COLUMNS, role=role, headers=_names(found[role])))
     if not any(columns[role] for role in READINGS):
-        raise _no_level(unused, headings)
+        raise _no_forecast(unused + found[INFLOW.role]) if columns["issued"] else _no_level(unused, headings)
     declined = {role for role, _ in options.columns}
     lacking = tuple(role for role in EXPECTED if not columns[role] and role not in declined)
     unused = [heading for heading in unused if heading not in columns["dam"] and not mentions(heading.name, "rainfall")]
+    unused = [] if columns["issued"] and not columns["water_level"] else unused  # a forecast lacks nothing
     if lacking and unused:
         notices.append(Notice(Code.NOT_RECOGNISED, roles=lacking, headers=_names(unused)))
     return Roles(columns, tuple(notices))
@@ -125,7 +126,30 @@ def _level_column(levels: list[Heading], dam: str | None) -> list[Heading]:
     return levels
 
 
+def _member_columns(
+    columns: dict[str, list[Heading]], found: dict[str, list[Heading]], unused: list[Heading]
+) -> dict[str, list[Heading]]:
+    """By role, a column for each member. Where no header says what they hold, one that is named stands for all."""
+    members = {}
+    for role in (quantity.role for quantity in FORECASTS):
+        named = columns.get(role)
+        of_role = members_in(found[role]) if named is None else members_in(named + unused)
+        if of_role and (named is None or any(each in of_role and not role_of(each) for each in named)):
+            members[role] = list(of_role)
+    return members
+
+
+def _no_forecast(candidates: Sequence[Heading]) -> InputError:
+    if not candidates:
+        return InputError("The forecast has no column of rain or inflow. Export one of them.")
+    cure = option("column", "inflow=HEADER")
+    prompt = f"The forecast has no single column of rain or inflow. An inflow is named with {cure}. Which holds rain?"
+    return Question("rainfall", _names(candidates), prompt)
+
+
 def _no_level(unused: Sequence[Heading], headings: Sequence[Heading]) -> InputError:
+    if unused and all(mentions(heading.name, "forecast") for heading in unused):
+        return InputError('The file holds a forecast and no water level. To import it, add a column "issued".')
     for heading in unused:
         unit = unit_of(heading)
         if unit not in ("", *LEVEL_UNITS) and mentions(heading.name, "water_level", "level") and len(unused) < 4:

@@ -55,7 +55,10 @@ def doubting_code_page(text: Text) -> Iterator[None]:
 
 
 def text_of(path: Path, sheet: str | None = None, encoding: str | None = None) -> Text:
-    content = content_of(path)
+    return text_in(content_of(path), sheet, encoding)
+
+
+def text_in(content: bytes, sheet: str | None, encoding: str | None) -> Text:
     if content.startswith(WORKBOOK_SIGNATURES):
         return sheet_text(content, sheet)
     used = encoding or encoding_of(content)

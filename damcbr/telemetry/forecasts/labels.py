@@ -3,36 +3,46 @@
 import re
 from collections.abc import Sequence
 
-from damcbr.quantities import LEVEL
+from damcbr.telemetry.cells import looks_like_date
 from damcbr.telemetry.columns.labels import has_numbers, role_of
 from damcbr.telemetry.dates.columns import date_columns, holds_dates, time_beside
 from damcbr.telemetry.files.layout import Heading
-from damcbr.telemetry.words import fold, mentions, without
+from damcbr.telemetry.words import fold, is_word, mentions, without
 
 FORECAST_LABELS = ("issued", "lead", "member")
+_SIGNS = ("issued", "lead", "valid")
 _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
 _NUMBERED = re.compile(r"\b(?:m|e|mem) ?0*(\d+)\b(?! s)")
 
 
 def forecast_labels(free: Sequence[Heading], named: dict[str, list[Heading]]) -> dict[str, list[Heading]]:
-    """The columns of each of FORECAST_LABELS, and of the date where that is the issue. `named` are the user's."""
+    """The columns of each of FORECAST_LABELS, and of the date where they settle it. `named` are the user's."""
     others = [each for each in free if each.sample and not role_of(each, is_forecast=True)]
-    dates = [each for each in others if mentions(each.name, "issued", "date", "time", "day") and holds_dates(each)]
-    issued = named.get("issued", [each for each in dates if mentions(each.name, "issued")][:1])
+    if not named.get("issued") and not named.get("lead") and not any(mentions(each.name, *_SIGNS) for each in others):
+        return {role: [] for role in FORECAST_LABELS}
+    dates = [each for each in others if _is_date(each)]
     labels = [each for each in others if each not in dates]
-    leads = [each for each in labels if mentions(each.name, "lead") or (issued and _is_only(each, "step", "time"))]
-    leads = named.get("lead", [each for each in leads if any(map(str.isdigit, each.sample[0]))][:1])
+    issued = named.get("issued", _issue_columns(dates, labels))
+    valid = named.get("date") or _interval_ends([each for each in dates if each not in issued])
+    in_parts = any(is_word(each.name, "month") for each in labels)
+    leads = named.get(
+        "lead", _lead_columns([each for each in labels if each not in issued], issued, bool(valid) or in_parts)
+    )
     members = named.get("member", [each for each in labels if each not in leads and _is_only(each, "member")][:1])
-    if issued and "issued" not in named:
-        issued = issued + time_beside(issued[0], [each for each in labels if mentions(each.name, "issued")])
-    has_date = "date" in named or any(holds_dates(each) for each in others if each not in issued + leads + members)
-    if leads and not (issued and has_date):
+    found = {"issued": issued, "lead": leads, "member": members}
+    if leads and not (issued and valid):
         issued = issued or named.get("date") or date_columns([each for each in free if each not in leads + members])
-        return {"issued": issued, "date": issued, "lead": leads, "member": members}
-    has_level = named.get(LEVEL.role) or any(role_of(each) == LEVEL.role for each in free)
-    if issued and ("issued" in named or (has_date and (leads or members or not has_level))):
-        return {"issued": issued, "lead": leads, "member": members}
+        return found | {"issued": issued, "date": issued}
+    if issued and (valid or in_parts):
+        is_end = len(valid) == 1 and len(dates) > 2
+        return found | ({"date": valid} if is_end else {})
     return {role: [] for role in FORECAST_LABELS}
+
+
+def names_a_time(heading: Heading) -> bool:
+    """Whether 00:00 in this column is the end of an interval, and not the stamp of a whole date."""
+    is_time = mentions(heading.name, "time") and not mentions(heading.name, "date")
+    return is_time and any(":" in cell for cell in heading.sample[:1])
 
 
 def members_in(headings: Sequence[Heading]) -> dict[Heading, str]:
@@ -43,6 +53,39 @@ def members_in(headings: Sequence[Heading]) -> dict[Heading, str]:
     return {
         each: member or "control" for each, member in members.items() if member or not mentions(each.name, "summary")
     }
+
+
+def _is_date(heading: Heading) -> bool:
+    is_vouched_for = mentions(heading.name, "issued", "date", "time", "day")
+    return (is_vouched_for or looks_like_date(heading.sample[0])) and holds_dates(heading)
+
+
+def _issue_columns(dates: list[Heading], labels: list[Heading]) -> list[Heading]:
+    """The date of the issue and its time. A "forecast date" is the issue only beside a valid date or a lead."""
+    issued = [each for each in dates if mentions(each.name, "issued")]
+    if not issued and any(mentions(each.name, "valid", "lead") for each in dates + labels):
+        issued = [each for each in dates if mentions(each.name, "forecast", "member")]
+        issued = [each for each in issued if not mentions(each.name, "valid")]
+    if not issued:
+        return []
+    return [issued[0], *time_beside(issued[0], [each for each in labels if mentions(each.name, "issued")])]
+
+
+def _interval_ends(dates: list[Heading]) -> list[Heading]:
+    """These columns, or only the end where they are the start and the end of each interval."""
+    ends = [each for each in dates if mentions(each.name, "ending", "until") and ":" in each.sample[0]]
+    return ends if len(dates) == 2 and len(ends) == 1 else dates
+
+
+def _lead_columns(labels: list[Heading], issued: list[Heading], has_date: bool) -> list[Heading]:
+    """With no issue in the file a lead must name its unit, as lead is also a metal."""
+    counts = [each for each in labels if any(map(str.isdigit, each.sample[0]))]
+    if not issued:
+        return [each for each in counts if mentions(each.name, "lead") and mentions(each.name, "lead_units")][:1]
+    leads = [each for each in counts if mentions(each.name, "lead") or _is_only(each, "step", "time", "lead_units")]
+    if not leads and not has_date:
+        leads = [each for each in counts if _is_only(each, "lead_units") and ":" not in each.sample[0]]
+    return leads[:1]
 
 
 def _member_in(heading: Heading) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from damcbr.errors import InputError, option
 from damcbr.notices import Code, Notice
-from damcbr.quantities import FORECASTS
+from damcbr.quantities import FORECASTS, RAIN
 from damcbr.telemetry.columns.measures import Measure
 from damcbr.telemetry.columns.values import distinct_texts
 from damcbr.telemetry.dates.rows import Rows
@@ -36,11 +36,15 @@ class Issues:
         return pd.Series(seconds_of(self.rows) * 1000, self.rows.places).reindex(rows.places).to_numpy(float)
 
 
-def is_bulletin(rows: Rows, issues: Issues) -> bool:
-    """A bulletin of readings is issued too. It reaches up to its issue, and no further."""
-    issued = issues.times_of(rows)
-    ahead = seconds_of(rows) * 1000 - np.where(rows.is_timed, issued, issued // DAY * DAY)
-    return issues.members is None and not (ahead > 0).any() and bool((ahead == 0).any())
+def forecast_rows(rows: Rows, issues: Issues, *, has_level: bool) -> np.ndarray:
+    """Which rows are a forecast. Readings are issued too, but they do not look beyond their issue."""
+    issued, times = issues.times_of(rows), seconds_of(rows) * 1000
+    has_times = rows.is_timed and (issues.rows.is_timed or not has_level)
+    ahead = times - issued if has_times else times // DAY - issued // DAY
+    if has_level and ((ahead < 0).any() or not (ahead > 0).any()):
+        return ahead > 0
+    is_bulletin = issues.members is None and not (ahead > 0).any() and (ahead == 0).any()
+    return np.full(len(ahead), not is_bulletin)
 
 
 def read_forecasts(measures: Sequence[Measure], issues: Issues) -> tuple[Observations, list[Notice]]:
@@ -61,7 +65,8 @@ def read_forecasts(measures: Sequence[Measure], issues: Issues) -> tuple[Observa
     is_usable = usable(values)
     if refused := sum(len(rows) for each in measures for rows in each.values.refused.values()):
         notices.append(Notice(Code.FORECAST_UNREADABLE, count=refused))
-    if skipped := int((~is_usable & (values.end != values.issued)).sum()):
+    is_start = (values.end == values.issued) & ((values.quantity != RAIN.name) | (values.value == 0))  # a run's step 0
+    if skipped := int((~is_usable & ~is_start).sum()):
         days = MAX_LEAD if values.by_day.all() else MAX_TIMED_LEAD
         notices.append(Notice(Code.FORECASTS_SKIPPED, count=skipped, days=days))
     first_of_each = {notice.code: notice for notice in reversed(notices)}  # every member would say the same

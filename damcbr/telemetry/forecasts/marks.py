@@ -1,0 +1,89 @@
+"""Rows in a table of readings that say they are a forecast."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from damcbr.errors import InputError
+from damcbr.notices import Code, Notice
+from damcbr.telemetry.columns.values import distinct_texts
+from damcbr.telemetry.dates.rows import Rows
+from damcbr.telemetry.files.layout import Heading, Layout
+from damcbr.telemetry.files.text import Text
+from damcbr.telemetry.limits import MAX_NAMES
+from damcbr.telemetry.words import fold, is_word, mentions, without
+
+_FORECAST = ("forecast", "foreseen")
+_LETTERS = ({"o", "f"}, {"a", "f"})  # observed or actual, and forecast
+_WORD = re.compile(r"[^\W\d]{2}")
+_MOST_HEADINGS = 200
+
+
+def is_question(heading: Heading) -> bool:
+    """Whether the header asks if a row is a forecast, as "is_forecast" does, and is answered by yes or no."""
+    is_answered = all(is_word(cell, "yes") or is_word(cell, "no") for cell in set(heading.sample))
+    return is_answered and _is_mark(fold(heading.name).removeprefix("is "))
+
+
+def marked_rows(rows: Rows, columns: Mapping[int, pd.Series], lines: np.ndarray, layout: Layout) -> np.ndarray:
+    """Which rows have a cell that calls them a forecast, or stand under a line that does."""
+    is_forecast = _under_a_heading(rows, lines, layout.body)
+    for heading in layout.headings:
+        if (column := columns.get(heading.position)) is None or column.dtype.kind != "O":
+            continue
+        if not isinstance(column.dtype, pd.CategoricalDtype):  # such as dates, which all differ: the last will show
+            column = column.iloc[-MAX_NAMES:]
+        codes, texts = distinct_texts(column)
+        if marks := _marks_among(texts, heading):
+            is_forecast |= np.isin(rows.places, column.index[np.isin(codes, marks)])
+    return is_forecast
+
+
+def without_forecasts(rows: Rows, is_forecast: np.ndarray, lines: np.ndarray) -> tuple[Rows, list[Notice]]:
+    """The other rows, and a notice that names these."""
+    if is_forecast.all():
+        raise InputError('Every row is marked as a forecast. To import it, add a column "issued" that says when.')
+    if not is_forecast.any():
+        return rows, []
+    marked = np.sort(lines[rows.places[is_forecast]])
+    return rows.where(~is_forecast), [Notice(Code.FORECAST_ROWS, lines=tuple(marked.tolist()))]
+
+
+def refuse_titled_forecast(title: str) -> None:
+    """For a file with no level, whose rain or inflow would otherwise be taken for readings."""
+    if any(mentions(line, "forecast") and mentions(line, "issued") for line in title.splitlines()):
+        raise InputError('The title calls this a forecast. To import it, add a column "issued" that says when.')
+
+
+def _marks_among(texts: list[str], heading: Heading) -> list[int]:
+    if is_question(heading):
+        return [code for code, text in enumerate(texts) if is_word(text, "yes")]
+    if len(texts) == 2 and {text.lower() for text in texts} in _LETTERS:
+        return [code for code, text in enumerate(texts) if text.lower() == "f"]
+    return [code for code, text in enumerate(texts[: 10 * MAX_NAMES]) if _WORD.search(text) and _is_mark(text)]
+
+
+def _is_mark(text: str) -> bool:
+    """A remark such as "more rain is forecast" is no mark."""
+    return mentions(text, *_FORECAST) and not any(map(str.isalpha, without(text, *_FORECAST, "value", "simulated")))
+
+
+def _under_a_heading(rows: Rows, lines: np.ndarray, body: Text) -> np.ndarray:
+    """Which rows follow a line such as "Forecast for the next days", with none such as "Observed" between."""
+    is_forecast = np.zeros(len(rows.places), bool)
+    if body.lines or not body.content:
+        return is_forecast
+    undated = [line for notice in rows.notices for line in notice.values.get("lines", ())]
+    is_gapless = lines[-1] - lines[0] == len(lines) - 1
+    between = [] if is_gapless else np.setdiff1d(np.arange(lines[0], lines[-1]), lines).tolist()
+    if skipped := sorted(undated + between)[-_MOST_HEADINGS:]:
+        ends = np.flatnonzero(np.frombuffer(body.content, np.uint8)[body.start :] == ord("\n")) + body.start
+        for line in skipped:
+            start = ends[line - body.first_line - 1] + 1 if line > body.first_line else body.start
+            text = body.content[start : start + 200].partition(b"\n")[0].decode(errors="ignore")
+            first_words = " ".join([word for word in fold(text).split() if not word.isdigit()][:2])
+            if mentions(first_words, *_FORECAST, "observed"):
+                is_forecast[lines[rows.places] > line] = mentions(first_words, *_FORECAST)
+    return is_forecast
