@@ -1,5 +1,6 @@
 """The floods that a review offers: the one under way, and the largest on record."""
 
+from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -21,7 +22,10 @@ def floods_to_review(dam: "Dam") -> list[Flood]:
     floods, day = find_floods(dam.record), recent_alarm(dam)
     if day is None or any(flood.start <= day <= flood.end for flood in floods):
         return floods
-    return [flood_around(dam.record, day), *floods]
+    under_way = flood_around(dam.record, day)
+    if floods and floods[0].end >= under_way.start:  # the alarm of a pool that the last flood has left full
+        return [replace(floods[0], end=under_way.end), *floods[1:]]
+    return [under_way, *floods]
 
 
 def recent_alarm(dam: "Dam") -> date | None:

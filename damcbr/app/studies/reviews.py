@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from damcbr.app.output.output_kinds import Picture
-from damcbr.app.studies.flood_choice import floods_to_review, recent_alarm
+from damcbr.app.studies.flood_choice import floods_to_review
 from damcbr.app.studies.own_plans import own_course
 from damcbr.app.studies.plan_results import PlanResult
 from damcbr.dam.operations.downstream import WarningGiven
@@ -259,12 +259,12 @@ def level_to_keep_under(level: Any, policies: list[Plan]) -> float | None:
 def _span(dam: "Dam", start: Any, end: Any) -> tuple[date, date, date | None]:
     """The first day or time, the last, and the peak if they are those of a flood that was found."""
     if end is None:
-        day = recent_alarm(dam) if start is None else as_date(start)
-        flood = flood_around(dam.record, day)
+        newest = floods_to_review(dam)[:1] if start is None else []
+        flood = newest[0] if newest else flood_around(dam.record, None if start is None else as_date(start))
         return flood.start, flood.end, flood.peak
     if start is None:
         raise InputError("The flood's last day is given, but not its first. Give both, or only a day of the flood.")
     first, last = as_day_or_moment(start), as_day_or_moment(end)
-    floods = floods_to_review(dam) if last == dam.record.last_day else find_floods(dam.record)
+    floods = floods_to_review(dam) if (dam.record.last_day - as_date(last)).days < 1 else find_floods(dam.record)
     peaks = (flood.peak for flood in floods if (flood.start, flood.end) == (first, last))
     return first, last, next(peaks, None)

@@ -137,7 +137,7 @@ class PastFlood(FloodStory):
         return released
 
     def _through(self, kind: ReleaseKind, plan: np.ndarray) -> np.ndarray:
-        """The outflow of each step. Gates that were really open pass what they really passed, corrected for the level."""
+        """Each step's outflow. Gates that were really open pass what they really did, corrected for the level."""
         real, settings = self.happened.outflow, getattr(self.happened, kind)
         if np.array_equal(plan, settings):
             return real
