@@ -13,7 +13,9 @@ from damcbr.dam.control.goals import Goals
 from damcbr.dam.control.problem import Limits
 from damcbr.dam.control.room import needs_of, room_under, volume_at, volume_by
 
-HOURS_AFTER_READING = np.array([0.0, 1, 2, 4, 8, 16, 32, 64, np.inf])  # the horizons until which the level is held
+# The horizons until which the level is held. The last one takes in the rest of the futures.
+HOURS_AFTER_READING = np.array([0.0, 1, 2, 4, 8, 16, 32, 64, 128])
+_TO_THE_END = np.append(HOURS_AFTER_READING[:-1], np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,36 +31,34 @@ class Hinges:
         return cls(flows, np.full(flows.shape, weight / flows.shape[1]))
 
     @classmethod
-    def joined(cls, *parts: "Hinges") -> "Hinges":
+    def joined(cls, parts: list["Hinges"]) -> "Hinges":
         return cls(np.hstack([part.flows for part in parts]), np.hstack([part.weights for part in parts]))
 
 
-@dataclass(frozen=True, eq=False)
 class Costs:
-    """What too little and too much of a release cost."""
+    """What too little and too much of a release cost, by the name of the goal."""
 
-    too_little: Hinges
-    too_much: Hinges
-    held: np.ndarray
-    usual: np.ndarray
-    any_move: np.ndarray  # the cost of each release but those two
-    danger: Hinges  # the parts of `too_little` that can be a reason
-    curve: Hinges
+    def __init__(self, goals: Goals, too_little: dict[str, Hinges], too_much: dict[str, Hinges]) -> None:
+        self.too_little, self.too_much = too_little, too_much
+        self.any_move = weights.ANY_MOVE * np.maximum(goals.held, goals.harmless)
+        self._held, self._usual = goals.held[:, None], goals.usual[:, None]
+        self._under, self._over = Hinges.joined([*too_little.values()]), Hinges.joined([*too_much.values()])
 
     def of(self, releases: np.ndarray) -> np.ndarray:
-        """The cost of each of (row, release)."""
-        short = (self.too_little.flows[:, None] - releases[..., None]).clip(min=0) * self.too_little.weights[:, None]
-        over = (releases[..., None] - self.too_much.flows[:, None]).clip(min=0) * self.too_much.weights[:, None]
-        moved = (releases != self.held[:, None]) & (releases != self.usual[:, None])
-        return short.sum(axis=2) + over.sum(axis=2) + np.where(moved, self.any_move[:, None], 0.0)
+        """The cost of each of (row, release). To hold, or to follow the vote, is no move."""
+        costs = np.where((releases != self._held) & (releases != self._usual), self.any_move[:, None], 0.0)
+        for column, release in enumerate(releases.T[..., None]):
+            costs[:, column] += (np.maximum(self._under.flows - release, 0) * self._under.weights).sum(axis=1)
+            costs[:, column] += (np.maximum(release - self._over.flows, 0) * self._over.weights).sum(axis=1)
+        return costs
 
     def best(self) -> np.ndarray:
         """The least release at which the hinges cost least, which is a weighted quantile of their flows."""
-        hinges = Hinges.joined(self.too_little, self.too_much)
-        order = np.argsort(hinges.flows, axis=1, kind="stable")
-        passed = np.take_along_axis(hinges.weights, order, axis=1).cumsum(axis=1)
-        turn = (passed < self.too_little.weights.sum(axis=1, keepdims=True)).sum(axis=1)
-        rows = np.arange(len(order))
+        hinges = Hinges.joined([self._under, self._over])
+        rows, order = np.arange(len(hinges.flows)), np.argsort(hinges.flows, axis=1)
+        passed = hinges.weights[rows[:, None], order].cumsum(axis=1)
+        # Where two releases cost the same, rounding must not choose.
+        turn = (passed < (1 - 1e-9) * self._under.weights.sum(axis=1, keepdims=True)).sum(axis=1)
         return hinges.flows[rows, order[rows, turn]]
 
 
@@ -67,53 +67,63 @@ def costs_of(
 ) -> Costs:
     """The costs of a release that is held for the step and corrected later. No goal asks for more than `most`."""
     room = room_under(limits, goals.level, goals.danger, goals.usual, edges)
-    needs, peaks = needs_of(room, inflow, step[:, None] + HOURS_AFTER_READING)
-    rows, _, members = needs.shape
-    danger = Hinges(
-        np.minimum(needs.reshape(rows, -1), most[:, None]),
-        np.repeat(_urgency(goals.accepted_risk, step) / members, members, axis=1),
-    )
-
-    usual, now = goals.usual[:, None], volume_at(limits, goals.level)
-    span = np.maximum(step, weights.RETURN_HOURS)
-    above_curve = otherwise(now - volume_at(limits, goals.curve), -np.inf)
-    to_curve = (above_curve[:, None] + volume_by(inflow, edges, span)) / span[:, None]
-    curve = Hinges.mean(np.minimum(to_curve, np.minimum(goals.free, most)[:, None]).clip(min=0), weights.OFF_CURVE)
-
-    above_full = otherwise(now - volume_at(limits, np.fmin(goals.curve, goals.danger)), -np.inf)
-    gained = ((inflow - usual[..., None]) * np.diff(edges, prepend=0)).cumsum(axis=2).max(axis=2)
-    spare = usual + (above_full[:, None] + gained).clip(min=0) / span[:, None]
-
+    needs, peaks = needs_of(room, inflow, step[:, None] + _TO_THE_END)
     unavoidable = np.maximum(peaks, goals.free[:, None])
-    natural = np.maximum(
-        inflow.max(axis=2), np.maximum(goals.brought, np.maximum(goals.harmless, goals.usual))[:, None]
-    )
-    unsafe = np.maximum(unavoidable, otherwise(goals.safe_flow, np.inf)[:, None])
-    steady = Hinges.mean(usual, weights.VOTE), Hinges.mean(goals.held[:, None], weights.MOVE)
-    return Costs(
-        too_little=Hinges.joined(danger, curve, *steady),
-        too_much=Hinges.joined(
-            Hinges.mean(unavoidable, 1.0),
-            Hinges.mean(natural, weights.HARM),
-            Hinges.mean(unsafe, weights.HARM),
-            Hinges.mean(spare, weights.LOST_WATER),
-            *steady,
+    natural = natural_peaks(goals, inflow)
+    steady = {
+        "vote": Hinges.mean(goals.usual[:, None], weights.VOTE),
+        "move": Hinges.mean(goals.held[:, None], weights.MOVE),
+    }
+    too_little = {
+        "danger": _danger(goals, needs, most),
+        "curve": Hinges.mean(
+            np.minimum(_to_curve(limits, goals, inflow, edges, step), most[:, None]), weights.OFF_CURVE
         ),
-        held=goals.held,
-        usual=goals.usual,
-        any_move=weights.ANY_MOVE * np.maximum(goals.held, goals.harmless),
-        danger=danger,
-        curve=curve,
-    )
+    }
+    too_much = {
+        "peak": Hinges.mean(unavoidable, 1.0),
+        "large peak": Hinges.mean(np.maximum(unavoidable, weights.LARGE_SHARE * natural), weights.LARGE_PEAK),
+        "unsafe": Hinges.mean(np.maximum(unavoidable, otherwise(goals.safe_flow, np.inf)[:, None]), weights.HARM),
+        "worse": Hinges.mean(np.maximum(natural, np.maximum(goals.harmless, goals.usual)[:, None]), weights.HARM),
+        "lost water": Hinges.mean(_spare(limits, goals, inflow, edges), weights.LOST_WATER),
+    }
+    return Costs(goals, too_little | steady, too_much | steady)
 
 
-def _urgency(accepted_risk: np.ndarray, step: np.ndarray) -> np.ndarray:
+def natural_peaks(goals: Goals, inflow: np.ndarray) -> np.ndarray:
+    """The flood's peak inflow in each future, whether it has come or is to come, in m³/s."""
+    return np.maximum(inflow.max(axis=2), goals.brought[:, None])
+
+
+def urgency(accepted_risk: np.ndarray) -> np.ndarray:
     """The weight of each horizon's need, as (row, horizon).
 
-    What is not released until the correction must be made up in the time that is left, so it raises the peak by the
-    ratio of the two. A need also counts at each later horizon, so each has only its part of that ratio.
+    The more time is left, the less a shortfall now adds to the later release. A need counts again at each later
+    horizon, so each has only the part of the weight that the next one lacks.
     """
-    first = (1 + weights.HARM) / accepted_risk[:, None]
-    left = np.minimum(HOURS_AFTER_READING, 128)
-    ratio = 1 / (1 / first + left / (step[:, None] + weights.DELAY_HOURS))
-    return -np.diff(ratio, axis=1, append=0)
+    whole = 1 / (1 + HOURS_AFTER_READING / weights.URGENT_HOURS)
+    return (whole - np.append(whole[1:], 0)) / accepted_risk[:, None]
+
+
+def _danger(goals: Goals, needs: np.ndarray, most: np.ndarray) -> Hinges:
+    """What each future needs now. A need under the free flow can wait, as far as that flow would make up for it."""
+    members = needs.shape[2]
+    slack = np.maximum(goals.free[:, None, None] - needs, 0)
+    needed_now = needs - slack * (HOURS_AFTER_READING[:, None] / weights.CATCH_UP_HOURS)
+    shares = np.repeat(urgency(goals.accepted_risk) / members, members, axis=1)
+    return Hinges(needed_now.reshape(shares.shape).clip(0, most[:, None]), shares)
+
+
+def _to_curve(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray, step: np.ndarray) -> np.ndarray:
+    """The release, up to the free flow, that leads each future back to the rule curve."""
+    hours = np.maximum(step, weights.RETURN_HOURS)
+    above = otherwise(volume_at(limits, goals.level) - volume_at(limits, goals.curve), -np.inf)
+    return ((above[:, None] + volume_by(inflow, edges, hours)) / hours[:, None]).clip(0, goals.free[:, None])
+
+
+def _spare(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """The release up to which each future still fills the pool to its curve, or with none to its danger level."""
+    full = volume_at(limits, np.fmin(goals.curve, goals.danger))
+    above = otherwise(volume_at(limits, goals.level) - full, -np.inf)
+    coming = volume_by(inflow, edges, np.full(len(inflow), weights.REFILL_HOURS))
+    return np.maximum((above[:, None] + coming) / weights.REFILL_HOURS, goals.usual[:, None])

@@ -4,23 +4,30 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from damcbr.dam.arrays import Rows, otherwise
+from damcbr.dam.arrays import Rows, earlier, latest, otherwise
 from damcbr.dam.control.problem import Course, Limits
 from damcbr.dam.control.room import volume_at
 
-# What 1 m³/s costs, where 1 m³/s more of the flood's peak outflow costs 1.
-HARM = 2.0  # above the safe flow, or above the flood's own peak inflow
-LOST_WATER = 0.3  # that the flood will not return
-OFF_CURVE = 0.2  # short of the release that returns to the rule curve
-VOTE = 0.05  # away from the usual release
-MOVE = 0.04  # away from the release that is held
-ANY_MOVE = 0.01  # for moving at all, for each m³/s of the release held or of the harmless flow
+# What 1 m³/s costs, where 1 m³/s more of the flood's peak outflow costs 1. Each that is short of holding the danger
+# level until the next reading costs 1 / accepted_risk.
+LARGE_PEAK = 4.0  # more, where the peak outflow is a large share of the flood's peak inflow
+HARM = 6.0  # more, above the safe flow, and again above the flood's peak inflow
+LOST_WATER = 0.4  # that the flood will not return
+OFF_CURVE = 0.45  # short of the release that returns to the rule curve; above VOTE and MOVE together
+VOTE = 0.17  # away from the usual release; above MOVE, so that a calm day follows the vote
+MOVE = 0.15  # away from the release that is held
+ANY_MOVE = 0.005  # for moving at all, for each m³/s of the release held or of the harmless flow
 
-DELAY_HOURS = 8.0  # how slowly the future becomes known
-RETURN_HOURS = 12.0  # over which the pool is led back to the rule curve
-FLOOD_HOURS = 48.0  # how far back a peak belongs to this flood
-HARMLESS_SHARE = 0.99  # of the time, the dam releases no more than its harmless flow
-ORDINARY_DAYS = 30
+LARGE_SHARE = 1 / 3
+HARMLESS_SHARE = 0.95  # of the time, the dam releases no more than its harmless flow
+URGENT_HOURS = 4.0  # a danger that comes this long after the next reading weighs half
+CATCH_UP_HOURS = 18.0  # how long a shortfall is taken to last, before the free flow makes up for it
+RETURN_HOURS = 10.0  # over which the pool is led back to the rule curve
+REFILL_HOURS = 36.0  # water is lost if a release for this long takes more than comes in
+FLOOD_HOURS = 84.0  # how far back a peak belongs to this flood
+ORDINARY_DAYS = 30  # the ordinary release is the median of so many
+RAISED_HOURS = 48.0  # a raised release is a flood's if in this time it would let out as much as there was room for
+TAPER = 0.5  # with no rule curve to go by, a flood release falls to this share in a day
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,19 +69,17 @@ def goals_at(
     """The goals at these rows of the course, from what had happened by each."""
     held = otherwise(held, otherwise(voted, 0.0))
     voted = otherwise(voted, held)
-    days = _daily_outflows(course, rows)
-    ordinary = otherwise(_median(days), held)
-    let_out = 24 * np.cumsum(otherwise(days - ordinary[:, None], 0.0), axis=1).max(axis=1).clip(min=0)
-    full = volume_at(limits, np.fmin(curve, danger))
-    after_flood = (held > ordinary) & (volume_at(limits, level) + let_out > full)
+    ordinary = otherwise(_median(_daily_outflows(course, rows)), held)
+    after_flood = (held > ordinary) & _was_raised_for_room(course, rows, limits, ordinary, np.fmin(curve, danger))
+    tapered = np.where(np.isnan(curve), TAPER * np.fmax(held, _peak(course.hours, course.outflow, rows, 24)), 0.0)
     return Goals(
         level=level,
         held=held,
-        usual=np.where(after_flood, np.minimum(voted, ordinary), voted),
+        usual=np.where(after_flood, np.minimum(voted, np.maximum(ordinary, tapered)), voted),
         after_flood=after_flood,
         harmless=np.full(len(rows), harmless),
-        released=np.fmax(held, _recent_peak(course.hours, course.outflow, rows)),
-        brought=np.fmax(0.0, _recent_peak(course.hours, course.inflow, rows)),
+        released=np.fmax(held, _peak(course.hours, course.outflow, rows, FLOOD_HOURS)),
+        brought=np.fmax(0.0, _peak(course.hours, course.inflow, rows, FLOOD_HOURS)),
         curve=curve,
         danger=np.full(len(rows), danger),
         safe_flow=np.full(len(rows), safe_flow),
@@ -92,9 +97,21 @@ def harmless_flow(past: Course) -> float:
     return max(0.0, float(np.quantile(outflow[counts], HARMLESS_SHARE, weights=hours[counts], method="inverted_cdf")))
 
 
-def _recent_peak(hours: np.ndarray, flows: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    firsts = np.searchsorted(hours, hours[rows] - FLOOD_HOURS, side="right")
-    return np.fmax.reduceat(np.append(flows, np.nan), np.column_stack([firsts, rows + 1]).ravel())[::2]
+def _was_raised_for_room(
+    course: Course, rows: np.ndarray, limits: Limits, ordinary: np.ndarray, full: np.ndarray
+) -> np.ndarray:
+    """Whether the want of room explains a release of the last days. The record does not say why one was raised.
+
+    Each is judged by the level before it, so that more water now never ends a release.
+    """
+    unreleased = earlier(volume_at(limits, latest(course.level))) + RAISED_HOURS * course.outflow
+    return _peak(course.hours, unreleased, rows, 12 * ORDINARY_DAYS) - RAISED_HOURS * ordinary > volume_at(limits, full)
+
+
+def _peak(hours: np.ndarray, values: np.ndarray, rows: np.ndarray, span: float) -> np.ndarray:
+    """The largest known value in so many hours up to each row, or NaN."""
+    firsts = np.searchsorted(hours, hours[rows] - span, side="right")
+    return np.fmax.reduceat(np.append(values, np.nan), np.column_stack([firsts, rows + 1]).ravel())[::2]
 
 
 def _daily_outflows(course: Course, rows: np.ndarray) -> np.ndarray:

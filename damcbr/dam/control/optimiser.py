@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from damcbr.dam.arrays import Rows, otherwise
-from damcbr.dam.control.costs import Costs, Hinges, costs_of
+from damcbr.dam.control.costs import Costs, Hinges, costs_of, natural_peaks
 from damcbr.dam.control.goals import Goals
 from damcbr.dam.control.problem import Limits
 from damcbr.dam.control.room import needs_of, room_under, volume_at, volume_by
@@ -38,11 +38,11 @@ def optimise(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray
     """
     useful = most_useful(limits, goals, inflow, edges, step)
     costs = costs_of(limits, goals, inflow, edges, step, useful)
-    free_choices = np.minimum(np.column_stack([goals.usual, goals.held, costs.best()]), useful[:, None])
-    wanted = _cheapest(costs, free_choices)
+    candidates = np.minimum(np.column_stack([goals.usual, goals.held, costs.best()]), useful[:, None])
+    wanted = _cheapest(costs, candidates)
     least, most = limits.least_now, np.maximum(limits.least_now, limits.most_now)
     if limits.choices is None:
-        outflow = _cheapest(costs, free_choices.clip(least[:, None], most[:, None]))
+        outflow = _cheapest(costs, candidates.clip(least[:, None], most[:, None]))
     else:
         outflow = _cheapest(costs, _allowed(limits.choices, least, most))
     goal = _reason(costs, goals, wanted)
@@ -54,7 +54,7 @@ def optimise(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray
 def most_useful(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray, step: np.ndarray) -> np.ndarray:
     """The most that any goal may ask for, in m³/s: it makes no flood of its own, and keeps the lowest level."""
     now = volume_at(limits, goals.level)
-    natural = np.maximum(np.maximum(goals.harmless, goals.brought), inflow.max(axis=(1, 2)))
+    natural = np.maximum(goals.harmless, natural_peaks(goals, inflow).max(axis=1))
     above_danger = otherwise(now - volume_at(limits, goals.danger), 0.0).clip(min=0)
     above_lowest = otherwise(now - volume_at(limits, limits.lowest), np.inf)
     to_lowest = (above_lowest + np.median(volume_by(inflow, edges, step), axis=1)) / step
@@ -76,7 +76,7 @@ def _reason(costs: Costs, goals: Goals, wanted: np.ndarray) -> np.ndarray:
     def pull(hinges: Hinges) -> np.ndarray:
         return np.where(hinges.flows >= wanted[:, None], hinges.weights, 0.0).sum(axis=1)
 
-    danger, curve = pull(costs.danger), pull(costs.curve)
+    danger, curve = pull(costs.too_little["danger"]), pull(costs.too_little["curve"])
     goal = np.empty(len(wanted), dtype=object)
     goal[:] = Goal.STEADY
     goal[(wanted != goals.held) & (danger >= curve)] = Goal.DANGER

@@ -8,11 +8,14 @@ from damcbr.dam.arrays import otherwise
 from damcbr.dam.control.goals import RETURN_HOURS, Goals
 from damcbr.dam.control.optimiser import optimise
 from damcbr.dam.control.problem import Limits
-from damcbr.dam.control.room import level_at, releases_of, room_under, volume_at
+from damcbr.dam.control.room import level_at, releases_of, room_under, volume_at, volume_by
 
 MARK_SHARE = 0.5  # of the way from the level to the danger level
 WATCHED_HOURS = 3.0  # a standing order covers at least this long, as a reading can be late
-CLEAR_MOVE = 0.1  # as a share of the release
+SURPRISE = 10.0  # times the harmless flow: an inflow that is plausible even where no future has it
+OVERSHOOT = 2.0  # the order is for a rise of at least this many times the way to the mark
+CLEAR_MOVE = 0.2  # as a share of the release
+SOONEST_READING = 0.25  # hours
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,25 +41,47 @@ def schedule_of(
         curve = otherwise(volume_at(limits, each.curve) - volume_at(limits, level), np.inf)
         outflows[:, 1:] = releases_of(room, futures[:, 1:], curve, np.maximum(each.free, outflow), RETURN_HOURS)
     levels = level_at(limits, now + np.cumsum((futures - outflows) * hours, axis=1))
-    middle = np.median(outflows, axis=0)
-    moves = np.flatnonzero(np.abs(middle - outflow) > CLEAR_MOVE * np.maximum(middle, outflow))
-    next_move = (float(edges[moves[0] - 1]), float(middle[moves[0]])) if len(moves) else None
-    order = standing_order(limits, goals, inflow, edges, step, outflow)
-    return Schedule(levels, outflows, next_move, float(step[0]), order)
+    return Schedule(
+        levels,
+        outflows,
+        _next_move(np.median(outflows, axis=0), edges),
+        _read_again(limits, goals, futures[:, 0] - outflow, float(step[0])),
+        standing_order(limits, goals, inflow, edges, step, outflow),
+    )
 
 
 def standing_order(
     limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray, step: np.ndarray, outflow: float
 ) -> tuple[float, float] | None:
-    """A mark, in m, and the release to go to there, in m³/s, or None if no future comes near it in time."""
-    if not goals.level[0] < goals.danger[0]:
+    """A mark, in m, and the release to go to there, in m³/s, or None if no plausible inflow gets there in time."""
+    mark, room = _mark(limits, goals)
+    if not room > 0:
         return None
-    mark = goals.level + MARK_SHARE * (goals.danger - goals.level)
-    hours = np.diff(np.minimum(edges, max(step[0], WATCHED_HOURS)), prepend=0)
-    rise = np.cumsum((inflow[0] - outflow) * hours, axis=1).max(axis=1)
-    reaching = rise >= volume_at(limits, mark) - volume_at(limits, goals.level)
-    if not reaching.any():
+    watched = np.maximum(step, WATCHED_HOURS)
+    to_mark, coming = outflow + room / watched[0], volume_by(inflow, edges, watched)[0] / watched[0]
+    if max(np.quantile(coming, 1 - goals.accepted_risk[0]), SURPRISE * goals.harmless[0]) < to_mark:
         return None
+    # A pool that gets there has shown which futures were too low, and it may have shown that all were.
+    reaching = coming >= min(to_mark, coming.max())
+    shortfall = np.maximum(outflow + OVERSHOOT * room / watched[0] - coming[reaching], 0)
+    futures = inflow[:, reaching] + np.outer(shortfall, np.append(0, edges[:-1]) < watched[0])
     there = replace(goals, level=mark, held=np.array([outflow]), released=np.maximum(goals.released, outflow))
-    release = float(optimise(limits, there, inflow[:, reaching], edges, step).outflow[0])
+    release = float(optimise(limits, there, futures, edges, watched).outflow[0])
     return (float(mark[0]), release) if release > outflow else None
+
+
+def _mark(limits: Limits, goals: Goals) -> tuple[np.ndarray, float]:
+    """The level at which to act before the next reading, and the room under it. They are NaN with no danger level."""
+    mark = goals.level + MARK_SHARE * (goals.danger - goals.level)
+    return mark, float((volume_at(limits, mark) - volume_at(limits, goals.level))[0])
+
+
+def _next_move(outflows: np.ndarray, edges: np.ndarray) -> tuple[float, float] | None:
+    moves = np.flatnonzero(np.abs(outflows - outflows[0]) > CLEAR_MOVE * np.maximum(outflows, outflows[0]))
+    return (float(edges[moves[0] - 1]), float(outflows[moves[0]])) if len(moves) else None
+
+
+def _read_again(limits: Limits, goals: Goals, stored: np.ndarray, step: float) -> float:
+    """The usual step, or the hours in which a high future, which stores these m³/s, gets to the mark."""
+    room, rate = max(_mark(limits, goals)[1], 0), float(np.quantile(stored, 1 - goals.accepted_risk[0]))
+    return min(step, max(room / rate, SOONEST_READING)) if rate > 0 and rate * step > room else step
