@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
-from datetime import date, datetime
+from datetime import date, datetime, time
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,7 +19,6 @@ from damcbr.dam.advice.survey import Question
 from damcbr.dam.forecast import MAX_DAYS, Forecast, is_by_time
 from damcbr.dam.history.history import DAY, hours_of, moment_at
 from damcbr.dam.history.state import Seen
-from damcbr.dam.inflow.forecasts import USABLE_HOURS
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.freshness import DAYS_UNTIL_OLD
 from damcbr.dam.precedents.models import DEFAULT_MODEL
@@ -40,6 +39,7 @@ if TYPE_CHECKING:
     from damcbr.present.plots.drawing import Chart
 
 _CHANGEABLE = ("level", "rise", "rain", "inflow", "gates_before")
+_NEAR_MIDNIGHT = 3.0  # hours
 _FACTS = tuple(field.name for field in fields(Advice))
 
 
@@ -156,7 +156,7 @@ def advise(
     if changes := {name: as_number(value, f"The {name}") for name, value in (changes or {}).items()}:
         for name in changes.keys() - set(_CHANGEABLE):
             raise InputError(f'"{name}" cannot be changed. Choose from {", ".join(_CHANGEABLE)}.')
-    when, altered = None if day is None else as_day_or_moment(day), {name: np.array(x) for name, x in changes.items()}
+    when, altered = None if day is None else day_or_moment(dam, day), {name: np.array(x) for name, x in changes.items()}
     if when is None or isinstance(when, datetime):
         then = dam.present if when is None else as_at(dam, when)
         # For now, a forecast counts even if it was issued after the latest reading.
@@ -176,8 +176,23 @@ def advise(
     return DayAdvice(dam if when is None else then, facts)
 
 
+def day_or_moment(dam: "Dam", value: Any) -> date:
+    """A datetime at 00:00 is how pandas writes a bare day, unless the dam was being read by the hour just then."""
+    when, history = as_day_or_moment(value), dam.record.history
+    if isinstance(value, datetime) and not isinstance(when, datetime):
+        if (history.is_timed & (np.abs(history.hours - hours_of(when)) <= _NEAR_MIDNIGHT)).any():
+            return datetime.combine(when, time.min)
+    return when
+
+
 def as_at(dam: "Dam", moment: datetime) -> "Dam":
-    """The dam as it stood at a moment of its record, which lasts until the next reading is due."""
+    """The dam as it stood at a moment of its record."""
+    check_within_record(dam, moment)
+    return dam.with_record(dam.record.until(moment))
+
+
+def check_within_record(dam: "Dam", moment: datetime) -> None:
+    """The record lasts until the next reading is due."""
     history = dam.record.history
     first, last = dam.record.first_day, history.hours[-1]
     ends = last + min(history.span[-1], DAY) if history.is_timed[-1] else last + DAY - 1 / 60
@@ -185,7 +200,6 @@ def as_at(dam: "Dam", moment: datetime) -> "Dam":
         start = f"{moment_at(history.hours[0]):%Y-%m-%d %H:%M}" if history.is_timed[0] else first
         end = f"{moment_at(last):%Y-%m-%d %H:%M}" if history.is_timed[-1] else dam.record.last_day
         raise InputError(f"There are no readings for {moment:%Y-%m-%d %H:%M}. Choose a time from {start} to {end}.")
-    return dam.with_record(dam.record.until(moment))
 
 
 def backtest(dam: "Dam", model: str, index: str, k: int | None = None) -> pd.DataFrame:
@@ -230,9 +244,7 @@ def _too_old(dam: "Dam", today: date) -> list[Notice]:
 def _newest_issue(dam: "Dam") -> float:
     """The hours since 1970 of the last forecast that was issued while the latest reading was of any use."""
     history = dam.record.history
-    kept = dam.record.water.kept(bool(history.is_timed[-1]))
-    issues = np.concatenate([kept.issue_times(quantity) for quantity in ("rain", "inflow")])
-    return float(issues[issues < history.hours[-1] + USABLE_HOURS].max(initial=-np.inf))
+    return dam.record.water.kept(bool(history.is_timed[-1])).newest_issue(history.hours[-1])
 
 
 def _about_later_gates(dam: "Dam", advice: Advice) -> list[Notice]:

@@ -100,7 +100,7 @@ def _by_flow(survey: Survey, voted: Voted, works: Works) -> Ruling:
 def _by_gates(survey: Survey, voted: Voted, works: Works, floors: list[Bound], one_more: np.ndarray) -> Ruling:
     state, settings, count = survey.state, works.settings, len(voted.held)
     rules = dam_rules(settings, state.level, state.last_level, *_gates_lately(survey, voted))
-    needed = np.where(_holding_may_not_do(survey, settings), rounded_up(otherwise(one_more, 1.0), settings), np.nan)
+    needed = _gates_for_water(survey, settings, voted.held, one_more)
     needed = np.minimum(needed, np.maximum(works.nameable, 1))
     wanted = np.fmax(voted.release, needed)
     floors = [replace(each, release=np.minimum(each.release, works.nameable)) for each in floors]
@@ -135,15 +135,16 @@ def _gates_lately(survey: Survey, voted: Voted) -> tuple[np.ndarray, np.ndarray]
     return fewest, most
 
 
-def _holding_may_not_do(survey: Survey, settings: DamSettings) -> np.ndarray:
-    """Where the balance is unknown, all that can be told is whether the open gates will do."""
+def _gates_for_water(survey: Survey, settings: DamSettings, held: np.ndarray, one_more: np.ndarray) -> np.ndarray:
+    """Where the balance is unknown, all that can be told is whether the open gates will do. NaN asks for none."""
     state = survey.state
     if survey.futures is not None or settings.danger_level is None:
-        return np.zeros(len(state.row), bool)
+        return np.full(len(held), np.nan)
     # An outlook that cannot see what gates do would else ask for one more at every reading.
     rain = survey.forecasts.expected("rain", state.hours, survey.asked, survey.held.edges)
     is_drawing_down = (state.at_reading.gates > 0) & (state.present_rise < 0) & ~(rain > 0).any(axis=(1, 2))
-    return (survey.chance > _LATER_RISK * settings.accepted_risk) & ~is_drawing_down
+    gates = np.where(is_drawing_down, held, rounded_up(otherwise(one_more, 1.0), settings))
+    return np.where(survey.chance > _LATER_RISK * settings.accepted_risk, gates, np.nan)
 
 
 def _steered(

@@ -13,6 +13,7 @@ from damcbr.dam.arrays import Rows, earlier, latest
 
 _GAUGE_NOISE = 0.02  # m
 _FLOW_ERROR = 0.1  # of a reported inflow or outflow
+_WORST_ERROR = 0.25  # of either
 _POOL_ERROR = 0.05  # of a change of storage
 _VOLATILITY = 0.2  # the inflow's change in an hour, as a share of it
 _CALM = 0.001  # m an hour; an inflow that is slight for the pool
@@ -76,6 +77,12 @@ def _restart(now: np.ndarray, stored: float, inflow: float, metre: float) -> Non
 
 
 @inlined
+def _agrees(reported: float, inflow: float) -> bool:
+    """Whether a reported inflow bears out the inflow so far, so that a level must contradict both."""
+    return abs(reported - inflow) < _WORST_ERROR * inflow
+
+
+@inlined
 def _predict(now: np.ndarray, span: float, outflow: float, reported: float, metre: float) -> None:
     inflow, doubt = now[_INFLOW], _FLOW_ERROR * outflow
     if np.isnan(outflow):  # then the level says nothing of the inflow, and may do anything
@@ -87,22 +94,26 @@ def _predict(now: np.ndarray, span: float, outflow: float, reported: float, metr
     now[_STORED_VARIANCE] += 2 * span * now[_COVARIANCE] + span**2 * (now[_INFLOW_VARIANCE] + doubt**2)
     now[_COVARIANCE] += span * now[_INFLOW_VARIANCE]
 
-    least = np.fmin(min(inflow * np.exp(-span / _FASTEST_RECESSION), 2 * inflow), np.maximum(reported / 2, 0.0))
+    least = min(inflow * np.exp(-span / _FASTEST_RECESSION), 2 * inflow)
+    if _agrees(reported, inflow):
+        least = (1 - _WORST_ERROR) * min(inflow, reported)
     most = np.fmax(max(inflow * (1 + 2 * np.sqrt(span)), 0.0), 1.5 * reported)
-    now[_LOWEST] += (least - 1.5 * outflow) * span
+    now[_LOWEST] += (least - (1 + _WORST_ERROR) * outflow) * span
     now[_HIGHEST] += (most - 0.5 * outflow) * span
     now[_AGE] += span
     now[_DOUBTED_AGE] += span
 
 
 @inlined
-def _heed_level(now: np.ndarray, stored: float, gained: float, span: float, metre: float) -> None:
+def _heed_level(now: np.ndarray, stored: float, gained: float, span: float, metre: float, is_borne_out: bool) -> None:
+    """A surprise is a jump of the inflow. But a fall is not, where the inflow `is_borne_out`."""
     miss, noise = stored - now[_STORED], (_GAUGE_NOISE * metre) ** 2 + (_POOL_ERROR * gained) ** 2
     jump = max(miss**2 - _SURPRISE**2 * (now[_STORED_VARIANCE] + noise), 0.0)
-    variance, covariance = now[_STORED_VARIANCE] + jump, now[_COVARIANCE] + jump / span
+    of_inflow = 0.0 if is_borne_out and miss < 0 else jump
+    variance, covariance = now[_STORED_VARIANCE] + jump, now[_COVARIANCE] + of_inflow / span
     now[_STORED] += variance / (variance + noise) * miss
     now[_INFLOW] += covariance / (variance + noise) * miss
-    now[_INFLOW_VARIANCE] += jump / span**2 - covariance**2 / (variance + noise)
+    now[_INFLOW_VARIANCE] += of_inflow / span**2 - covariance**2 / (variance + noise)
     now[_STORED_VARIANCE] = variance * noise / (variance + noise)
     now[_COVARIANCE] = covariance * noise / (variance + noise)
 
@@ -139,19 +150,21 @@ def _step(now: np.ndarray, reading: np.ndarray) -> None:
     if np.isnan(now[_STORED]) or now[_AGE] + span > LONGEST_RECKONING:
         _restart(now, stored, np.fmax(outflow, 0.0) if np.isnan(reported) else reported, metre)
     else:
-        before = now[_STORED]
+        before, is_borne_out = now[_STORED], _agrees(reported, now[_INFLOW])
         _predict(now, span, outflow, reported, metre)
         side = 0.0 if is_vouched else _side_of(now, stored, metre, rain)
         if side and side != now[_SIDE]:
             now[_DOUBT], now[_SIDE], now[_DOUBTED], now[_DOUBTED_AGE] = 1.0, side, stored, 0.0
             return
+        if is_borne_out:
+            _heed_inflow(now, reported, span, metre)
         if side:  # it bears the doubtful one out. Only what came since is inflow, as the gauge may have shifted
             _restart(now, stored, (stored - now[_DOUBTED]) / now[_DOUBTED_AGE] + np.fmax(outflow, 0.0), metre)
         elif not np.isnan(stored):
             miss = abs(stored - now[_STORED]) / metre / max(now[_AGE], 0.75) ** _TOLERANCE_GROWTH
             now[_MISS] += (min(miss, _TOLERANCE) - now[_MISS]) / _MEMORY
-            _heed_level(now, stored, stored - before, now[_AGE], metre)
-        if not np.isnan(reported):
+            _heed_level(now, stored, stored - before, now[_AGE], metre, is_borne_out)
+        if not np.isnan(reported) and not is_borne_out:
             _heed_inflow(now, reported, span, metre)
         if np.isnan(stored):
             return

@@ -1,0 +1,201 @@
+"""The advice through floods that are read by the hour, with the faults that real telemetry has."""
+
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from damcbr import InputError, open_dam
+from damcbr.notices import Code
+from tests.dam.advising import codes
+from tests.hours import HOUR, RISING, dam_of, readings, real, until
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+BAN_VE = {"danger_level": 200, "gate_count": 6, "gate_discharge": 1000, "pool_area": 43}
+
+
+@pytest.fixture(scope="module")
+def whole():
+    return dam_of(readings())
+
+
+@pytest.fixture(scope="module")
+def rising():
+    return dam_of(until())
+
+
+def gist(advice):
+    return advice.outflow, advice.gates, advice.alarm, advice.status, advice.chance_of_danger, advice.inflow_now
+
+
+def next_row(**values):
+    return until(RISING + HOUR).tail(1).assign(**values)
+
+
+def test_a_flood_is_met_with_more_than_is_released_and_less_than_it_may_bring(rising):
+    advice = rising.advise()
+    assert advice.alarm and advice.time == RISING and advice.inflow_now == pytest.approx(1850, rel=0.05)
+    assert 1.2 * advice.outflow_now < advice.outflow < advice.schedule.inflow_high.max()
+    assert rising.discharge(advice.level, advice.openings) == pytest.approx(advice.spill, rel=0.02)
+    assert RISING < advice.read_again <= RISING + HOUR
+
+
+@pytest.mark.parametrize("hours", [-40, -3, 0, 21])
+def test_advice_at_a_past_time_is_that_from_the_readings_up_to_then(whole, hours):
+    moment = RISING + hours * HOUR
+    past, fresh = whole.advise(moment), dam_of(until(moment)).advise(moment)
+    grown = dam_of(until(moment - 30 * HOUR)).with_readings(until(moment).tail(30)).advise(moment)
+    assert gist(past) == pytest.approx(gist(fresh)) and gist(grown) == pytest.approx(gist(fresh))
+    pd.testing.assert_frame_equal(past.schedule, fresh.schedule)
+    assert past.level == until(moment).water_level.iloc[-1]
+
+
+@pytest.mark.parametrize("hours", [-4, -3, 5, 11, 20])
+def test_the_hour_of_the_clock_changes_nothing(rising, hours):
+    advice, moved = rising.advise(), dam_of(until().assign(time=until().time + hours * HOUR)).advise()
+    assert (moved.alarm, moved.time) == (advice.alarm, RISING + hours * HOUR)
+    assert moved.outflow == pytest.approx(advice.outflow, rel=0.05)
+    assert moved.hours_left == pytest.approx(advice.hours_left, rel=0.02)
+
+
+def test_ten_minutes_and_an_hour_give_nearly_the_same_advice(rising):
+    hourly, often = rising.advise(), dam_of(until(minutes=10)).advise()
+    assert often.alarm and often.inflow_now == pytest.approx(hourly.inflow_now, rel=0.05)
+    assert often.outflow == pytest.approx(hourly.outflow, rel=0.15)
+
+
+@pytest.mark.parametrize("slip", [-1, -0.4, -120, np.nan])
+@pytest.mark.parametrize("columns", [["time", "water_level"], slice(None)], ids=["the level alone", "a whole row"])
+def test_one_low_or_missing_level_ends_no_alarm_and_lowers_no_release(rising, slip, columns):
+    row = next_row(water_level=lambda rows: rows.water_level + slip)[columns]
+    if row.drop(columns="time").isna().all(axis=None):
+        row = row.assign(rainfall=0)
+    before, after = rising.advise(), rising.with_readings(row).advise()
+    assert after.alarm and after.outflow >= 0.95 * before.outflow and after.status != "ok"
+    assert np.isnan(slip) or {Code.LEVEL_IN_DOUBT, Code.LEVEL_UNKNOWN} & set(codes(after))
+
+
+@pytest.mark.parametrize("column", ["inflow", "outflow"])
+def test_one_flow_that_the_level_contradicts_ends_no_alarm(rising, column):
+    before, after = rising.advise(), rising.with_readings(next_row(**{column: 0})).advise()
+    assert after.alarm and after.outflow >= 0.9 * before.outflow
+
+
+@pytest.mark.parametrize("below_danger", [0.2, 1, 4])
+def test_a_spike_on_a_dry_flat_pool_opens_no_gate(below_danger):
+    times = pd.date_range("2023-03-01", periods=200, freq="h")
+    flat = pd.DataFrame({"time": times, "water_level": 152 - below_danger, "rainfall": 0, "outflow": 40, "gates": 0})
+    flat.loc[199, "water_level"] += 0.3
+    advice = dam_of(flat).advise()
+    assert (advice.gates, advice.outflow) == (0, 40) and Code.LEVEL_IN_DOUBT in codes(advice)
+
+
+def test_a_true_rise_with_a_dry_rain_gauge_is_believed():
+    times = pd.date_range("2023-03-01", periods=200, freq="h")
+    level = 147 + 0.3 * np.maximum(np.arange(200) - 189, 0)
+    rows = pd.DataFrame({"time": times, "water_level": level, "rainfall": 0, "outflow": 40, "gates": 0})
+    advice = dam_of(rows).advise()
+    assert advice.level == 150 and advice.alarm and advice.outflow > 500
+    assert advice.inflow_now == pytest.approx(40 + 0.3 * 18e6 / 3600, rel=0.1)
+
+
+@pytest.mark.parametrize("later", [[30], range(1, 400)], ids=["a row dated tomorrow", "dates filled in ahead"])
+def test_rows_after_the_present_do_not_move_it(rising, set_clock, later):
+    set_clock.time = RISING.to_pydatetime()
+    ahead = pd.DataFrame({"time": [RISING + hours * HOUR for hours in later]})
+    ahead = ahead.assign(water_level=147) if len(ahead) == 1 else ahead
+    advice = dam_of(pd.concat([until(), ahead])).advise()
+    assert advice.time == RISING and advice.outflow == pytest.approx(rising.advise().outflow) and advice.alarm
+
+
+def test_a_days_mean_flow_is_weighted_by_time():
+    times = [*pd.date_range("2023-03-01", "2023-03-02 21:00", freq="3h")]
+    times += [*pd.date_range("2023-03-02 21:10", "2023-03-03", freq="10min")]
+    rows = pd.DataFrame({"time": times, "water_level": 147})
+    rows["inflow"] = np.where(rows.time > "2023-03-02 21:00", 400, 40)
+    assert open_dam(rows).record.days.inflow["2023-03-02"] == pytest.approx((21 * 40 + 3 * 400) / 24, rel=0.02)
+
+
+def test_the_largest_step_counts_over_any_24_hours():
+    times = pd.date_range("2023-03-01", periods=100, freq="h")
+    rows = pd.DataFrame({"time": times, "water_level": 149 + 0.2 * np.maximum(np.arange(100) - 93, 0), "gates": 0})
+    dam, advised = open_dam(rows, danger_level=152, pool_area=18, gate_count=6, gate_discharge=200, largest_step=2), []
+    for _ in range(4):
+        advice = dam.advise()
+        advised.append(advice.gates)
+        row = {"time": advice.time + HOUR, "water_level": advice.level + 0.2, "gates": advice.gates}
+        dam = dam.with_readings(pd.DataFrame([row]))
+    assert advised == [2] * 4
+
+
+def test_a_steady_river_gets_steady_advice_despite_noise_on_the_gauge():
+    times, noise = pd.date_range("2023-03-01", periods=260, freq="h"), np.random.default_rng(0).normal(0, 0.015, 260)
+    rows = pd.DataFrame({"time": times, "water_level": (150 + noise).round(2), "inflow": 300, "outflow": 300})
+    dam = open_dam(rows, danger_level=152, pool_area=18)
+    advices = [dam.advise(moment) for moment in times[-24:]]
+    assert {(advice.outflow, advice.alarm) for advice in advices} == {(300, False)}
+
+
+def test_the_alarm_stays_for_three_hours_after_its_cause():
+    times = pd.date_range("2023-03-01", periods=206, freq="h")
+    level = np.minimum(152.2, 152.2 - 0.1 * (np.arange(206) - 197))
+    rows = pd.DataFrame({"time": times, "water_level": level.round(2), "inflow": 100})
+    dam = open_dam(rows.assign(outflow=100 - 5000 * np.diff(level, prepend=152.2)), danger_level=152, pool_area=18)
+    advices = [dam.advise(moment) for moment in times[199:]]
+    lingers = [Code.ALARM_LINGERS in codes(advice) for advice in advices]
+    assert advices[0].alarm and sum(lingers) == 3 and not advices[-1].alarm
+
+
+def test_following_the_advice_and_asking_again_does_not_raise_it(rising):
+    first = rising.advise()
+    followed = until().copy()
+    followed.loc[followed.index[-1], followed.filter(like="lift").columns] = first.openings
+    assert dam_of(followed).advise().outflow <= 1.02 * first.outflow
+
+
+def test_scaling_all_flows_and_volumes_scales_the_advice():
+    rows, flows = until()[["time", "water_level", "rainfall", "inflow", "outflow"]], ["inflow", "outflow"]
+    usual, larger = (
+        open_dam(rows.assign(**rows[flows] * size), danger_level=152, pool_area=18 * size).advise() for size in (1, 4)
+    )
+    assert larger.outflow == pytest.approx(4 * usual.outflow, rel=0.01)
+
+
+@pytest.mark.parametrize("quantity", ["forecast", "inflow_forecast"])
+def test_a_larger_forecast_never_clearly_lowers_the_release(rising, quantity):
+    times, unit = pd.date_range(RISING + HOUR, periods=24, freq="h"), 2 if quantity == "forecast" else 500
+    releases = [rising.advise(**{quantity: pd.Series(size * unit, times)}).outflow for size in (0, 1, 2, 4, 8)]
+    assert (np.diff(releases) >= -0.05 * np.array(releases[:-1])).all() and releases[0] < releases[-1]
+
+
+def test_what_cannot_be_asked_gets_a_clear_error(rising):
+    with pytest.raises(InputError, match="no readings for 2023-11-09 03:00. Choose a time from"):
+        rising.advise(RISING + 48 * HOUR)
+    with pytest.raises(InputError, match="not after the reading"):
+        rising.advise(forecast=pd.Series(5, pd.date_range(end=RISING, periods=6, freq="h")))
+    with pytest.raises(InputError, match="8"):
+        rising.discharge(150, [9, 0, 0, 0, 0])
+
+
+def test_the_command_keeps_the_time(damcbr, tmp_path):
+    until(RISING + 10 * HOUR).to_csv(tmp_path / "hours.csv", index=False)
+    text = damcbr("advise", "hours.csv", "--date", f"{RISING:%Y-%m-%d %H:%M}").stdout
+    assert "03:00" in text.splitlines()[0] and f"{until().water_level.iloc[-1]:.2f} m" in text
+
+
+@pytest.mark.parametrize("settings", [BAN_VE, {"danger_level": 200}], ids=["physics entered", "danger level alone"])
+def test_a_real_flood_on_gates_that_are_all_slightly_open_is_steered(reference_data, settings):
+    dam = open_dam(real(reference_data, "ban_ve"), **settings)
+    advices = [dam.advise(datetime(2025, 7, 22, hour)) for hour in (18, 20, 22, 23)] + [dam.advise("2025-07-23 00:00")]
+    assert all(advice.alarm and advice.outflow > 1.3 * advice.outflow_now for advice in advices)
+    assert advices[-1].chance_of_danger > advices[-2].chance_of_danger - 0.1 > 0.5
+    assert max(advice.schedule.held_level_high.max() for advice in advices) < 210
+
+
+def test_a_steady_real_river_is_not_made_a_flood(reference_data):
+    rows = real(reference_data, "song_ba_ha")
+    dam = open_dam(rows, danger_level=105, gate_count=12, gate_discharge=1500)
+    steady = rows[rows.inflow.rolling(12).apply(lambda flows: np.abs(flows - 650).max()) < 250]
+    assert len(steady) > 5
+    assert all(dam.advise(moment).outflow < 1500 for moment in steady.time[:: len(steady) // 5])
