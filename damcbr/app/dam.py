@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from damcbr.app.shift.handovers import HandOver
     from damcbr.app.studies.replays import FloodReplay
     from damcbr.app.studies.reviews import FloodReview
-    from damcbr.app.studies.scenarios import WhatIf
+    from damcbr.app.studies.whatifs import WhatIf
     from damcbr.app.studies.track_records import TrackRecord
 
 
@@ -93,9 +93,10 @@ class Dam(DamState):
         outflow: Any = None,
         keep_under: float | None = None,
     ) -> "WhatIf":
-        """The level after this date under a plan, under the least release that keeps it under a level, or the advice.
+        """The level after a date or a time under a plan, the least release that keeps it under a level, or the advice.
 
         `rain` and `inflow` are taken as given. `forecast` is rain that is uncertain; by default it is the kept one.
+        A storm or a plan is a list by day, or a Series by time.
         """
         from damcbr.app.studies.scenarios import what_if
 

@@ -8,7 +8,6 @@ import typer
 from damcbr.cbr.registry import DEFAULT_INDEX, INDEX_NAMES
 from damcbr.cli.arguments import (
     AsJson,
-    Day,
     Index,
     Model,
     Opening,
@@ -128,7 +127,9 @@ def compare(
 @reads_files
 def whatif(
     source: Source,
-    day: Day = None,
+    day: Annotated[
+        str | None, typer.Option("--date", metavar='"YYYY-MM-DD [HH:MM]"', help="The last reading by default.")
+    ] = None,
     rain: Annotated[str | None, daily("80,120", "Rain in mm on each of up to 14 days after the date.")] = None,
     inflow: Annotated[str | None, daily("900,1500", "Or the inflow in m³/s.")] = None,
     forecast: Annotated[str | None, daily("70,20,0", "Or rain that is only forecast; else the kept forecast.")] = None,

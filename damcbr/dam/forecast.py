@@ -12,6 +12,7 @@ from damcbr.errors import InputError
 from damcbr.quantities import INFLOW, RAIN, Quantity
 
 MAX_DAYS = 14
+OLD_FORECAST_DAYS = 2  # from its issue to the reading
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from damcbr.notices import Code, Notice
 _A_YEAR = 365 * DAY
 _NEAR = 0.05  # of the range of levels; a release seen this much higher up still counts
 _ROUNDING, _CLEARLY_MORE = 1.001, 1.05
+_MANY_SIMULATED = 0.5  # of the futures
 _FREEBOARD = 5.0  # m; few dams stand higher above their danger level
 
 
@@ -41,6 +42,12 @@ def release_beyond(past: History, level: float, outflow: float, capacity: float)
         most = float(released[levels <= max(level + reach, levels.min())].max())
         if outflow > _CLEARLY_MORE * most + 0.1:
             yield Notice(Code.RELEASE_BEYOND_RECORD, release=outflow, level=level, most=most)
+
+
+def simulated_futures(precedents: np.ndarray) -> Iterator[Notice]:
+    """For the time of each future's precedent, which is NaN for a simulated one."""
+    if np.isnan(precedents).mean() >= _MANY_SIMULATED:
+        yield Notice(Code.SIMULATED_FUTURES)
 
 
 def top_of_dam(danger_level: float | None, levels: np.ndarray) -> float:

@@ -11,8 +11,8 @@ from damcbr.app.intake.observations import latest_forecasts
 from damcbr.app.output.exports import picture_file
 from damcbr.app.output.output_kinds import Picture
 from damcbr.app.studies.reviews import FloodReview
-from damcbr.app.studies.scenarios import Review
 from damcbr.app.studies.track_records import TrackRecord
+from damcbr.app.studies.whatifs import Trials
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.variation import VariedDay
 from damcbr.dam.precedents.coverage import Coverage
@@ -58,7 +58,7 @@ def record_chart(dam: Dam) -> Chart:
     return Chart(_("The whole record"), draw, dam.name)
 
 
-def storm_chart(review: Review) -> Chart:
+def storm_chart(review: Trials) -> Chart:
     dam = review.dam
     draw = partial(draw_storm, record=dam.record, outcomes=review.outcomes)
     return Chart(f"Scenario: {review.title}", draw, " ".join([f"{dam.name}.", *review.warnings]))

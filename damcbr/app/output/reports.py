@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from damcbr import __version__
 from damcbr.app.output.exports import picture_file
 from damcbr.app.output.output_kinds import Picture
-from damcbr.app.studies.scenarios import Review
+from damcbr.app.studies.whatifs import Trials
 from damcbr.notices import Code, Notice
 from damcbr.present.output.document import Block, Bullets, Document, Grid, Heading, Paragraph, Plot
 from damcbr.present.shift.moves import when_text
@@ -43,14 +43,14 @@ def footer() -> str:
 
 
 @in_english()
-def save_scenario_report(review: Review, skill: str, path: Path) -> None:
+def save_scenario_report(review: Trials, skill: str, path: Path) -> None:
     blocks: list[Block] = [
         Bullets(review.warnings),
         Plot(review.chart(), 380),
         Heading("Plans"),
         Grid.of(review.plan_table()),
         Paragraph(skill),
-        Heading("The storm, day by day"),
+        Heading("The storm"),
         Grid.of(review.storm_table()),
     ]
     document = Document(review.dam.name, review.title, blocks, footer(), stamp=SCENARIO_LABEL)

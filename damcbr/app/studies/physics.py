@@ -20,13 +20,11 @@ class Overview:
 
 
 def overview(dam: Dam) -> Overview:
-    """Of the physics in force on the last day."""
+    """The physics that the advice now uses."""
     water = dam.record.water
     physics, levels = water.physics(), known(water.in_hindsight.level_in_hindsight)
     if not len(levels):
         raise InputError("The project has no water level yet. Import one.")
     draw = partial(draw_physics, physics=physics, levels=(levels.min(), levels.max()), settings=dam.settings)
     chart = Chart("The curves in use, over the record's points", draw, dam.name)
-    return Overview(
-        parts_of(physics, levels[-1], dam.units), texts_of(physics.notices, dam.units), chart
-    )
+    return Overview(parts_of(physics, levels[-1], dam.units), texts_of(physics.notices, dam.units), chart)

@@ -15,7 +15,7 @@ from damcbr.dam.advice.ruling import Step
 from damcbr.dam.advice.status import CAUTION, OK, own_procedure_first, status_of
 from damcbr.dam.advice.survey import Question, Survey, chance_within_days
 from damcbr.dam.control.schedule import schedule_of
-from damcbr.dam.forecast import MAX_DAYS
+from damcbr.dam.forecast import MAX_DAYS, OLD_FORECAST_DAYS
 from damcbr.dam.history.history import DAY, moment_at
 from damcbr.dam.history.state import TOLERANCE, Seen
 from damcbr.dam.outlook import OUTLOOK_DAYS, Outlook
@@ -24,8 +24,6 @@ from damcbr.dam.reservoir.outlets import Release
 from damcbr.notices import Code, Notice, Severity
 
 _CLEARLY_MORE = 1.05
-_OLD_FORECAST = 2  # days from its issue to the reading
-_MANY_SIMULATED = 0.5  # of the futures
 _RISK_WORTH_SAYING = 2  # times the accepted risk
 
 
@@ -155,7 +153,7 @@ def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:
         yield Notice(Code.FORECAST_CUT_SHORT, days=OUTLOOK_DAYS)
     if (
         np.isfinite(issued := survey.forecasts.issued(survey.asked)[0])
-        and state.hours // DAY - issued // DAY >= _OLD_FORECAST
+        and state.hours // DAY - issued // DAY >= OLD_FORECAST_DAYS
     ):
         yield Notice(Code.OLD_FORECAST, issued=moment_at(issued).date())
     if np.isfinite(rain[:OUTLOOK_DAYS]).any():
@@ -164,8 +162,8 @@ def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:
         yield Notice(Code.NO_FORECAST)
     if survey.alarm.raised[0] or ruling.decided_by[0] == Step.WATER:
         yield from physics.notices
-        if survey.futures and np.isnan(survey.futures.precedents[0]).mean() >= _MANY_SIMULATED:
-            yield Notice(Code.SIMULATED_FUTURES)
+        if survey.futures:
+            yield from reach.simulated_futures(survey.futures.precedents[0])
         yield from reach.release_beyond(past, float(state.level), outflow, physics.outlets.capacity)
 
 

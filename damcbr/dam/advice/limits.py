@@ -54,6 +54,14 @@ class Works:
             most, np.where(gates >= self.release.gates, np.minimum(self.release.outflow, outlets.capacity), 0)
         )
 
+    def widest_curve(self) -> np.ndarray:
+        """The most that the outlets can pass at each of the physics' levels, as (row, level)."""
+        outlets, levels = self.physics.outlets, self.physics.levels
+        if not outlets.has_gates:
+            return np.full((len(self.level), len(levels)), outlets.capacity)
+        most = outlets.widest(self.release, levels, self.in_service[:, None])
+        return np.where(levels > outlets.crest, np.fmax(most, self.widest(self.in_service)[:, None]), most)
+
     def limits(self, bounds: list[Bound], lowest: np.ndarray, *, in_whole_gates: bool = False) -> Limits:
         """The limits under these bounds on the release now. A floor wins over a ceiling, as far as the outlets allow."""
         count, physics = len(self.level), self.physics

@@ -44,6 +44,11 @@ class Forecasts:
             newest = np.fmax(newest, np.where(usable, last, -np.inf if issues.has_given else np.nan))
         return newest
 
+    def newest_issue(self, reading: float) -> float:
+        """The time of the last issue that came while a reading at this time was of any use, or minus infinity."""
+        issues = np.concatenate([self.issue_times(quantity) for quantity in ("rain", "inflow")])
+        return float(issues[issues < reading + USABLE_HOURS].max(initial=-np.inf))
+
     def expected(
         self, quantity: str, now: np.ndarray, asked: np.ndarray, edges: np.ndarray, members: int | None = None
     ) -> np.ndarray:

@@ -97,14 +97,8 @@ def _advised(judgement: Judgement, works: Works) -> tuple[float, float]:
 
 def _released(works: Works, outflow: float, inflow: float, hours: float) -> tuple[float, float]:
     """The level after so many hours, and the mean outflow: as wanted, within the outlets and the pool's bottom."""
-    physics, levels = works.physics, works.physics.levels
-    most = np.full((1, len(levels)), physics.outlets.capacity)
-    if physics.outlets.has_gates:
-        most = physics.outlets.widest(works.release, levels, works.in_service[:, None])
-        # The gates can pass what they now do, whatever has been entered.
-        most = np.where(levels > physics.outlets.crest, np.fmax(most, works.widest(works.in_service)[0]), most)
-    curve = np.minimum(most, outflow)[:, None]
-    after = routed(physics, works.level, np.full((1, 1, 1), inflow), np.array([hours]), curve)
+    curve = np.minimum(works.widest_curve(), outflow)[:, None]
+    after = routed(works.physics, works.level, np.full((1, 1, 1), inflow), np.array([hours]), curve)
     released = after.outflows.item()
     return after.levels.item(), outflow if abs(released - outflow) < 1e-6 else released
 

@@ -1,15 +1,19 @@
 """Plans of release, and whether a dam can carry them out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
+from damcbr.dam.advice.limits import Works
 from damcbr.dam.history.physics import Physics
+from damcbr.dam.inflow.integral import Integral
+from damcbr.dam.inflow.leads import with_now
 from damcbr.dam.record import Record
-from damcbr.dam.rules import allowed_range, dam_rules, overruled
+from damcbr.dam.rules import Bound, allowed_range, dam_rules, overruled, rounded_up
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.studies.checks import checked
 from damcbr.errors import InputError, setting
@@ -38,7 +42,7 @@ class ReleaseKind(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Schedule:
-    """The release during each day of a plan."""
+    """The release during each step of a plan."""
 
     kind: ReleaseKind
     values: np.ndarray
@@ -53,10 +57,14 @@ class Schedule:
             return schedule
         return None
 
-    @property
-    def keyword(self) -> dict[str, np.ndarray]:
-        """As the water model takes it."""
-        return {self.kind.value: self.values}
+    def on_steps(self, edges: np.ndarray, hours: float) -> "Schedule":
+        """On steps with these ends, if each value now covers so many hours. The last one goes on."""
+        bounds, values = with_now(edges), self.values
+        if self.kind is ReleaseKind.OUTFLOW and hours < edges[0]:
+            times = np.append(hours * np.arange(len(values)), hours * len(values) + edges[-1])
+            return replace(self, values=Integral(times, values).means(bounds))
+        middles = (bounds[:-1] + edges) / 2
+        return replace(self, values=values[np.minimum(middles // hours, len(values) - 1).astype(int)])
 
     def in_terms_of(self, kind: ReleaseKind) -> np.ndarray:
         return self.values if kind is self.kind else np.full(len(self.values), np.nan)
@@ -72,14 +80,27 @@ def usable_kinds(physics: Physics) -> list[ReleaseKind]:
     return [kind for kind in ReleaseKind if physics.balanced and known[kind]]
 
 
-def usual_kind(physics: Physics, open_now: float) -> ReleaseKind:
-    """For the plans that damcbr makes itself."""
-    return ReleaseKind.GATES if physics.gates_effect_known and np.isfinite(open_now) else ReleaseKind.OUTFLOW
-
-
-def can_follow_advice(physics: Physics, open_now: float) -> bool:
-    """Whether the effect is known of what the dam is advised in: its gates, or with none its outflow."""
-    return physics.balanced if np.isnan(open_now) else physics.gates_effect_known
+def outflows_of(works: Works, schedule: Schedule) -> np.ndarray:
+    """What leaves at each of the physics' levels, as (step, level), if the outlets of one moment follow a plan."""
+    physics, now, values = works.physics, works.release, schedule.values[:, None]
+    if schedule.kind not in usable_kinds(physics):
+        if physics.balanced and schedule.kind is ReleaseKind.OPENING:
+            raise InputError(
+                f"The record cannot show what an opening releases. Enter {setting('opening_table')}, or "
+                f"{setting('crest_level')} and {setting('gate_width')}, or give the plan as an outflow."
+            )
+        raise physics.unknown_effect("a gate" if schedule.kind is ReleaseKind.GATES else "a release")
+    outlets, levels = physics.outlets, physics.levels
+    if schedule.kind is ReleaseKind.OUTFLOW:
+        return np.minimum(values, works.widest_curve())
+    if schedule.kind is ReleaseKind.GATES:
+        outflows = outlets.through(now, levels[None], values)
+    else:
+        gates = works.in_service if works.settings.gate_count else np.fmax(now.gates, 1)
+        if outlets.height and works.settings.gate_count and values.max() > (most := outlets.height * gates[0]):
+            raise InputError(f"The plan's opening is {values.max():g} m, but the gates' lifts add up to {most:g} m.")
+        outflows = np.minimum(now.other + outlets.rated(levels, gates, values), outlets.capacity)
+    return np.where(values == getattr(now, schedule.kind), outlets.held(now, works.level, levels), outflows)
 
 
 def whole_gates(counts: ArrayLike) -> tuple[int, ...]:
@@ -90,7 +111,7 @@ def whole_gates(counts: ArrayLike) -> tuple[int, ...]:
 
 
 def check_gate_count(record: Record, gates: np.ndarray) -> None:
-    count, wanted, seen = record.settings.gate_count, gates.max(), record.days.gates.max()
+    count, wanted, seen = record.settings.gate_count, gates.max(), np.fmax.reduce(record.history.gates)
     if count is not None and wanted > count:
         raise InputError(f"The plan opens {wanted:g} gates, but the dam has {count}. Give from 0 to {count}.")
     if count is None and far_more_gates(wanted, seen):
@@ -100,13 +121,30 @@ def check_gate_count(record: Record, gates: np.ndarray) -> None:
         )
 
 
-def nearest_allowed(settings: DamSettings, gates: np.ndarray, level: np.ndarray, open_now: np.ndarray) -> np.ndarray:
-    """The setting in use that the dam's rules make of each of these, on a morning with this level."""
-    return overruled(gates, dam_rules(settings, level, level, open_now, open_now), settings)[0]
+def within_rules(
+    settings: DamSettings, gates: np.ndarray, levels: np.ndarray, open_now: float, steps_a_day: int
+) -> np.ndarray:
+    """The plan that the dam's rules make of this one, given the level at each step's start. Gates open early enough."""
+    gates = gates.copy()
+    if settings.largest_step:
+        for step in reversed(range(len(gates) - 1)):
+            gates[step] = max(gates[step], gates[step + 1 : step + 1 + steps_a_day].max() - settings.largest_step)
+    for step in range(len(gates)):
+        rules = _rules(settings, gates[: step + 1], levels[: step + 1], open_now, steps_a_day)
+        gates[step] = overruled(rounded_up(gates[: step + 1], settings), rules, settings)[0][step]
+    return gates
 
 
-def first_broken_rule(settings: DamSettings, gates: np.ndarray, mornings: np.ndarray, open_now: float) -> int | None:
-    """The first day of a plan that the dam's rules do not allow, given the level on each morning."""
-    before = np.append(open_now, gates[:-1])
-    fewest, most = allowed_range(dam_rules(settings, mornings, mornings, before, before), len(gates))
+def first_broken_rule(
+    settings: DamSettings, gates: np.ndarray, levels: np.ndarray, open_now: float, steps_a_day: int = 1
+) -> int | None:
+    """The first step of a plan that the dam's rules do not allow, given the level at each step's start."""
+    fewest, most = allowed_range(_rules(settings, gates, levels, open_now, steps_a_day), len(gates))
     return next(iter(np.flatnonzero((gates < fewest) | (gates > most)).tolist()), None)
+
+
+def _rules(
+    settings: DamSettings, gates: np.ndarray, levels: np.ndarray, open_now: float, steps_a_day: int
+) -> list[Bound]:
+    lately = sliding_window_view(np.append(np.full(steps_a_day, open_now), gates[:-1]), steps_a_day)
+    return dam_rules(settings, levels, levels, lately.min(axis=1), lately.max(axis=1))

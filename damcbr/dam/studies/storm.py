@@ -1,136 +1,189 @@
-"""Plays a storm forward from what was known on its first day, under a plan."""
+"""Plays a storm forward from a start, under a plan."""
 
-from collections.abc import Iterator, Sequence
-from datetime import timedelta
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
+from damcbr.dam import reach
+from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.advice.survey import Question
+from damcbr.dam.arrays import otherwise
+from damcbr.dam.control.hindsight import least_peak
+from damcbr.dam.forecast import Forecast
+from damcbr.dam.history.history import DAY, History, moment_at
+from damcbr.dam.history.state import Seen
+from damcbr.dam.inflow.futures import HIGH, MEMBERS, MIDDLE, quantile
+from damcbr.dam.inflow.leads import lead_edges, with_now
+from damcbr.dam.outlook import OUTLOOK_DAYS, Outlook, futures_of, routed, unbalanced_outlook
 from damcbr.dam.precedents.voter import Progress
-from damcbr.dam.outlook import Outlook
-from damcbr.dam.record import Record
-from damcbr.dam.rules import usable_counts
-from damcbr.dam.studies.plans import (
-    Plan,
-    ReleaseKind,
-    Schedule,
-    can_follow_advice,
-    check_gate_count,
-    first_broken_rule,
-    usual_kind,
-)
-from damcbr.dam.studies.scenario import Outcome, Scenario
+from damcbr.dam.studies import loop
+from damcbr.dam.studies.outcome import Outcome
+from damcbr.dam.studies.plans import Plan, ReleaseKind, Schedule, check_gate_count, outflows_of, within_rules
+from damcbr.dam.studies.start import Start
+from damcbr.dam.studies.storm_doubts import about_plan, doubts_of
+from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
+
+_MARGIN = 0.001  # m; the band's top lies between two members, so it does not follow the storage exactly
 
 
 class Storm:
-    """Every plan starts now: from the day's latest reading, and the gates that it leaves open."""
+    """The futures that the advice would have under this forecast, on the record's own steps.
 
-    def __init__(self, record: Record, scenario: Scenario) -> None:
-        self.scenario, self._record, self._row = scenario, record, record.position(scenario.day)
-        trusted, self._doubts = trusting(record, scenario.day, scenario.day)
-        self._projection = Projection(trusted.water, self._row)
-        self.physics = self._projection.physics
-        if scenario.inflow:
-            self.physics.balanced_pool()  # else a forecast of inflow would be passed over in silence
-        self._ensemble = self._projection.ensemble(len(scenario.amounts), scenario.forecast())
-        self._open_now = float(self._ensemble.release.gates[0])
+    With no forecast, the kept ones count. `gaps` is what is known to be missing from the storm.
+    """
+
+    def __init__(self, start: Start, hours: float, forecast: Forecast | None, gaps: Sequence[Notice] = ()) -> None:
+        if np.isnan(start.level):
+            raise InputError(
+                f"The level on {start.until:%Y-%m-%d} is unknown, so it cannot be projected. Choose a day with a level."
+            )
+        self.start, self.physics, self.edges = start, start.physics, start.edges(hours)
+        self._forecast, self._gaps, self._works = forecast, tuple(gaps), start.works()
+        self._forecasts = forecast.after(start.hours) if forecast else start.record.water.kept(start.is_timed)
+        self._told = {
+            quantity: self._forecasts.expected(quantity, np.array([start.hours]), start.asked, self.edges, MEMBERS)[0]
+            for quantity in ("rain", "inflow")
+        }
+        if forecast and forecast.inflow is not None and not self.physics.balanced:
+            raise self.physics.unknown_effect("an inflow")
+        if self.physics.balanced:
+            self._inflow, self._rain, self._precedents = self._futures()
 
     @property
     def can_follow(self) -> bool:
-        return can_follow_advice(self.physics, self._open_now)
+        """Whether the effect is known of what the dam is advised in."""
+        physics = self.physics
+        return physics.balanced and (physics.has_outflow or not physics.outlets.has_gates or physics.gates_effect_known)
 
     def hold(self) -> Outcome:
-        """The gates stay as they are; at a dam with none, the outflow."""
-        by_flow = np.isnan(self._open_now) and self.physics.balanced
-        return self._outcome(Plan.HOLD, self._held(ReleaseKind.OUTFLOW if by_flow else ReleaseKind.GATES))
+        """The lifts stay as they are; at a dam with no gates, the outflow."""
+        now = self.start.state.now
+        kind = ReleaseKind.OUTFLOW if np.isnan(now.gates[0]) and self.physics.balanced else ReleaseKind.GATES
+        return self._outcome(Plan.HOLD, Schedule(kind, getattr(now, kind).repeat(len(self.edges))), self._held())
 
     def own(self, schedule: Schedule) -> Outcome:
+        """Under a release for each step."""
         if schedule.kind is ReleaseKind.GATES:
-            check_gate_count(self._record, schedule.values)
-        return self._outcome(Plan.OWN, schedule)
+            check_gate_count(self.start.record, schedule.values)
+            if (schedule.values == self._works.release.gates).all():
+                return self._outcome(Plan.OWN, schedule, self._held())
+        return self._outcome(Plan.OWN, schedule, self._under(schedule))
 
-    @property
-    def past(self) -> Record:
-        """All that is known when the storm starts."""
-        return self._record if self.scenario.day == self._record.last_day else until(self._record, self._row)
+    def follow(self, adviser: Adviser, progress: Progress | None = None) -> Outcome:
+        """The advice at each reading of the middle future. It sees a forecast coming, but not a storm that is given."""
+        start, past = self.start, self.start.past
+        if (record := start.record).history.hours[-1] > past.hours[-1]:
+            adviser = adviser.on(record.until(start.until))
+        inflow, rain = (self._path(members, MIDDLE) for members in (self._inflow, self._rain))
+        shown = {"inflow": inflow, "rain": rain * start.step}
+        coming = History.of(
+            past.hours[-1] + self.edges,
+            is_timed=np.full(len(self.edges), start.is_timed),
+            **{name: values for name, values in shown.items() if np.isfinite(getattr(past, name)).any()},
+        )
+        foreseen = None if self._forecast is None or self._forecast.certain else self._forecast
 
-    def follow(self, now: Any, progress: Progress | None = None) -> Outcome:
-        """After the advice for `now`. It sees a forecast coming; a storm that is taken as given comes unannounced."""
-        scenario = self.scenario
+        def question(step: int) -> Question:
+            return Question(Seen.MORNING if step and not start.is_timed else Seen.NOW, foreseen, asked=start.asked[0])
 
-        def route(schedule: Schedule) -> tuple[np.ndarray, np.ndarray]:
-            outlook = self._routed(schedule.keyword)
-            return outlook.level, outlook.outflow
+        lived = loop.follow(adviser, self.physics, start.level, coming, inflow, question=question, progress=progress)
+        outlook = self._under(Schedule(ReleaseKind.OUTFLOW, lived.outflow))
+        schedule = Schedule(ReleaseKind.GATES, lived.gates)
+        if not self._are_whole:
+            schedule = Schedule(ReleaseKind.OUTFLOW, lived.outflow)
+        return replace(self._outcome(Plan.FOLLOW, schedule, outlook, lived.notices), gates=lived.gates)
 
-        other_outflow = self._ensemble.release.other_outflow.repeat(len(scenario.amounts))
-        forecast = scenario.forecast if scenario.is_forecast else None
-        mornings = Mornings(self._with_storm(self.past), self._row, self.physics, route, other_outflow, now, forecast)
-        followed = mornings.follow(self._held(usual_kind(self.physics, self._open_now)), progress)
-        return self._outcome(Plan.FOLLOW, followed.schedule, followed.notices)
-
-    def least(self, limit: float, progress: Progress | None = None) -> Outcome:
-        kind = usual_kind(self.physics, self._open_now)
-        if kind is ReleaseKind.GATES:
-            values = fewest_gates(self._ensemble, limit, self._record.settings, self._gate_counts(), progress)
-        else:
-            values = least_outflow(self._ensemble, limit)
-        outlook, notices = self._routed({kind.value: values}), []
+    def least(self, limit: float) -> Outcome:
+        """The release with the least peak that keeps the top of the band under a level, or comes nearest to that."""
+        self.physics.balanced_pool()  # refuses a dam whose balance is unknown
+        start, lowest = self.start, self.start.record.settings.lowest_level
+        limits = self._works.limits([], np.array([self.physics.seen[0] if lowest is None else lowest]))
+        inflow = self._path(self._inflow, HIGH)
+        schedule = Schedule(
+            ReleaseKind.OUTFLOW, least_peak(limits, start.level, inflow, self.edges, limit - _MARGIN, None)
+        )
+        outlook = self._under(schedule)
+        if self._are_whole:
+            schedule = Schedule(ReleaseKind.GATES, self._in_whole_gates(inflow, outlook.high))
+            outlook = self._under(schedule)
+        notices = []
         if (excess := float(outlook.high.max()) - limit) > 0:
             notices.append(Notice(Code.NO_PLAN, level=limit, excess=excess))
-        if any(self.scenario.rain[-2:]) or outlook.inflow[-1] > outlook.outflow[-1]:
-            notices.append(Notice(Code.PLAN_ENDS_WET, last=self.scenario.dates[-1]))
-        return self._outcome(Plan.LEAST, Schedule(kind, values), notices)
+        if (self._told["rain"][:, -2 * start.steps_a_day :] > 0).any() or outlook.inflow[-1] > outlook.outflow[-1]:
+            notices.append(Notice(Code.PLAN_ENDS_WET, last=moment_at(start.hours + self.edges[-1]).date()))
+        outcome = replace(
+            self._outcome(Plan.LEAST, schedule, outlook, notices), keep_under=limit, shortfall=max(excess, 0)
+        )
+        if self.physics.gates_effect_known and not self._are_whole:
+            works = start.works(np.append(start.level, outlook.level[:-1]))
+            return replace(outcome, gates=works.gates_for(schedule.values, []))
+        return outcome
 
-    def _held(self, kind: ReleaseKind) -> Schedule:
-        held = getattr(self._ensemble.release, kind).repeat(len(self.scenario.amounts))
-        return Schedule(kind, np.nan_to_num(held) if kind is ReleaseKind.OUTFLOW else held)
+    @property
+    def _are_whole(self) -> bool:
+        outlets = self.physics.outlets
+        return outlets.can_plan_gates and bool(outlets.are_whole(self._works.release)[0])
 
-    def _gate_counts(self) -> np.ndarray:
-        """Where the dam's number of gates has not been entered, no more than have been open so far."""
-        settings, seen = self._record.settings, self._record.days.gates.iloc[: self._row + 1].max()
-        counts = usable_counts(settings).astype(float)
-        return counts if settings.gate_count or settings.settings_in_use else counts[counts <= seen]
+    def _futures(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The inflow in m³/s and the rain in mm an hour, as (member, step), and each member's precedent."""
+        start = self.start
+        leads = lead_edges(1 if start.is_timed else DAY, max(OUTLOOK_DAYS * DAY, self.edges[-1]))
+        futures = futures_of(start.period, start.state, leads, self._forecasts, start.asked)
+        bounds, steps = with_now(leads)[:, None], with_now(self.edges)
+        shares = np.diff(steps.clip(bounds[:-1], bounds[1:])) / start.step  # of each step that lies in each lead
+        inflow, rain = futures.inflow[0] @ shares, futures.rain[0] / np.diff(with_now(leads)) @ shares
+        if self._forecasts.certain:  # the later leads are longer than a step, and would blunt a peak that is given
+            inflow, rain = otherwise(self._told["inflow"], inflow), otherwise(self._told["rain"] / start.step, rain)
+        return inflow, rain, futures.precedents[0]
 
-    def _routed(self, release: dict[str, np.ndarray]) -> Outlook:
-        routed = self._ensemble.route(**release)
-        return Outlook(routed.levels[0], routed.inflows[0], routed.outflows[0])
+    def _path(self, members: np.ndarray, share: float) -> np.ndarray:
+        """The one future that has brought, by each step, what this share of the members stay under."""
+        return np.diff(quantile(members.cumsum(axis=1), share), prepend=0)
 
-    def _outcome(self, plan: Plan, schedule: Schedule, more: Sequence[Notice] = ()) -> Outcome:
-        scenario, release = self.scenario, {} if plan is Plan.HOLD else schedule.keyword
-        water: dict[str, Any] = {scenario.quantity.name: scenario.amounts}
-        if scenario.is_forecast:
-            water = {"forecast": scenario.forecast(), "days": len(scenario.amounts)}
-        outlook, doubts = self._routed(release), self._projection.notices(**water, **release)
-        notices = (*more, *scenario.gaps(), *self._doubts, *doubts, *self._concerns(plan, schedule, outlook))
-        return Outcome(plan, scenario, schedule, outlook, notices, not doubts, self.physics.has_outflow)
+    def _held(self) -> Outlook:
+        start, physics = self.start, self.physics
+        if physics.balanced:
+            return self._routed(physics.outlets.held(start.state.now, self._works.level, physics.levels))
+        return unbalanced_outlook(start.period, start.state, self.edges, self._forecasts, start.asked)[0]
 
-    def _concerns(self, plan: Plan, schedule: Schedule, outlook: Outlook) -> Iterator[Notice]:
-        past = self._projection.water.series.level[: self._row + 1]
-        lowest, highest = np.nanmin(past), np.nanmax(past)
-        if (outlook.high - outlook.low).max() > max(highest - lowest, 1):
-            yield Notice(Code.BAND_TOO_WIDE)
-        elif outlook.level.max() <= highest < outlook.high.max():
-            yield Notice(Code.BAND_ABOVE_RECORD)
-        if plan is Plan.HOLD and np.isnan(self._open_now) and not self.physics.has_outflow:
-            yield Notice(Code.GATES_UNKNOWN)
-        mornings = np.append(past[-1], outlook.level[:-1])
-        if plan is not Plan.HOLD and schedule.kind is ReleaseKind.GATES and (spillway := self.physics.spillway):
-            usual, higher = self._ensemble.release.usual_gates(schedule.values)[0], np.fmax(mornings, outlook.level)
-            yield from reach.gate_flow(self.physics, schedule.values, higher, lambda level: spillway.flow(level, usual))
-        if plan in (Plan.HOLD, Plan.OWN) and schedule.kind is ReleaseKind.GATES:
-            broken = first_broken_rule(self._record.settings, schedule.values, mornings, self._open_now)
-            if broken is not None:
-                yield Notice(Code.PLAN_BREAKS_RULE, plan=plan, day=self.scenario.day + timedelta(broken))
+    def _under(self, schedule: Schedule) -> Outlook:
+        return self._routed(outflows_of(self._works, schedule))
 
-    def _with_storm(self, record: Record) -> Record:
-        """With the storm's days added: their middle rain and inflow, as far as the dam records those."""
-        past = record.days
-        later = pd.DatetimeIndex(self.scenario.dates, name="date").as_unit(past.index.unit)
-        days = past.reindex(past.index.append(later))
-        days.loc[later, "rule_curve"] = past.rule_curve.iloc[-1]
-        for name in {"inflow", self.scenario.quantity.name}:
-            if past[name].notna().any():
-                days.loc[later, name] = np.median(getattr(self._ensemble, name)[0], axis=0)
-        return record.with_days(days)
+    def _routed(self, outflows: np.ndarray) -> Outlook:
+        return routed(self.physics, self._works.level, self._inflow[None], self.edges, outflows[None])[0]
+
+    def _in_whole_gates(self, inflow: np.ndarray, aims: np.ndarray) -> np.ndarray:
+        """For each step, the fewest gates that leave this future no higher than its aim, as the dam's rules allow."""
+        start, counts = self.start, np.unique(self._works.counts()[0])
+        counts = counts[counts <= self._works.nameable[0]]
+        outflows = outflows_of(self._works, Schedule(ReleaseKind.GATES, counts))[:, None]
+        levels, gates = [start.level], []
+        for coming, aim in zip(inflow, aims, strict=True):
+            level, water = np.full(len(counts), levels[-1]), np.full((len(counts), 1, 1), coming)
+            after = routed(self.physics, level, water, self.edges[:1], outflows).levels.ravel()
+            choice = int(np.argmax(after <= max(aim + _MARGIN / 2, after.min())))
+            levels.append(after[choice])
+            gates.append(counts[choice])
+        settings, open_now = start.record.settings, self._works.release.gates[0]
+        return within_rules(settings, np.array(gates), np.array(levels[:-1]), open_now, start.steps_a_day)
+
+    def _outcome(self, plan: Plan, schedule: Schedule, outlook: Outlook, more: Sequence[Notice] = ()) -> Outcome:
+        start, rain = self.start, self._told["rain"].mean(axis=0)
+        top = reach.top_of_dam(start.record.settings.danger_level, start.past.level)
+        outcome = Outcome(
+            plan=plan,
+            start=moment_at(start.hours),
+            is_timed=start.is_timed,
+            first_level=start.level,
+            rain=rain,
+            schedule=schedule,
+            gates=schedule.in_terms_of(ReleaseKind.GATES),
+            outlook=outlook.up_to(top),
+            has_outflow=self.physics.has_outflow,
+        )
+        precedents = self._precedents if self.physics.balanced else None
+        doubts = [Notice(Code.OVERTOPS, level=top)] if outlook.high.max() > top else []
+        doubts += doubts_of(start, outcome, self._forecasts, precedents)
+        return replace(outcome, notices=(*more, *self._gaps, *doubts, *about_plan(start, outcome)), trusted=not doubts)

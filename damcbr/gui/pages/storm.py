@@ -10,7 +10,7 @@ from damcbr.app.dam import Dam
 from damcbr.app.output import reports
 from damcbr.app.output.exports import save_table
 from damcbr.app.studies import scenarios
-from damcbr.app.studies.scenarios import Review
+from damcbr.app.studies.whatifs import Trials
 from damcbr.errors import InputError
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.pages.page import Page
@@ -28,7 +28,7 @@ _PAUSE_MS = 250  # waits for the typing to stop
 class StormPage(Page):
     def __init__(self, session: Session, flows: EditFlows) -> None:
         super().__init__(session, session.view_changed)
-        self.review: Review | None = None
+        self.review: Trials | None = None
         self._followed: Dam | None = None
         self.form, self.pause = (
             StormForm(session, flows),
@@ -47,8 +47,8 @@ class StormPage(Page):
         self.compare = button("Compare", self._compare_saved, name="Compare the selected scenarios")
         self.delete = button("Delete…", lambda: flows.delete_scenario(self._selected()[0]))
         self.skill, self.warnings = label(role="muted"), WarningList()
-        self.chart = FigureView(session, "Type the rain or the inflow for each day on the left.")
-        self.as_csv = button("Days as CSV…", self._export_days, "quiet")
+        self.chart = FigureView(session, "Type the rain or the inflow on the left.")
+        self.as_csv = button("As CSV…", self._export_days, "quiet")
         self.as_pdf = button("PDF…", self._export_page, "quiet", "Save the scenario as a PDF page")
         self.plans = TableView(session, "Plans", self.as_csv, self.as_pdf)
         self.plans.setFixedHeight(160)
@@ -107,13 +107,20 @@ class StormPage(Page):
     def _on_scale(self) -> None:
         """The quick plans' numbers follow the slider. The rest waits until it stops."""
         self._on_edit()
-        self._start(self.plans, lambda dam, scenario, _: scenarios.first_review(dam, scenario), self._show_numbers)
+        self._start(self.plans, lambda dam, scenario, _: scenarios.quick_trials(dam, scenario), self._show_numbers)
 
     def _project(self) -> None:
         self._drop()
-        self._start(self, scenarios.review, self._show, "Projecting the level")
+        self._start(
+            self, lambda dam, scenario, _: scenarios.quick_trials(dam, scenario), self._follow, "Projecting the level"
+        )
 
-    def _start(self, key: object, work: Callable[..., Review], done: Callable[[Review], None], label: str = "") -> None:
+    def _follow(self, quick: Trials) -> None:
+        """The advice is asked at every step, which takes a while, so the other plans are shown first."""
+        self._show(quick)
+        self._start(self, scenarios.all_trials, self._show, "Following the advice")
+
+    def _start(self, key: object, work: Callable[..., Trials], done: Callable[[Trials], None], label: str = "") -> None:
         if not self.session.has_readings or not self.isVisible():
             return
         try:
@@ -128,10 +135,10 @@ class StormPage(Page):
         self._show(None)
         self.warnings.show_error(error)
 
-    def _show_numbers(self, review: Review | None) -> None:
+    def _show_numbers(self, review: Trials | None) -> None:
         self.plans.show_table(review.plan_table() if review else None)
 
-    def _show(self, review: Review | None) -> None:
+    def _show(self, review: Trials | None) -> None:
         self.review = review
         self.plans.show_table(None)  # so that the columns are fitted anew
         self._show_numbers(review)
@@ -168,7 +175,7 @@ class StormPage(Page):
 
         if self.review:
             dam = self.session.dam
-            table = self.review.day_table()
+            table = self.review.step_table()
             ask_to_save(self, "Export the scenario", "scenario", [CSV], export)
 
     def _export_page(self) -> None:

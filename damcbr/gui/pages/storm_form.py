@@ -1,12 +1,15 @@
 """The storm and the plan to try."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QComboBox, QSlider, QWidget
 
 from damcbr.app.studies import scenarios, storms
 from damcbr.app.studies.storms import Offer
+from damcbr.dam.history.history import DAY
 from damcbr.dam.studies.plans import ReleaseKind
 from damcbr.dam.studies.scenario import Scenario
 from damcbr.gui.flows.editing import EditFlows
@@ -15,9 +18,25 @@ from damcbr.gui.widgets.basics import button, choice, column, field, label, narr
 from damcbr.gui.widgets.kind_choice import KindChoice
 from damcbr.gui.widgets.numbers import list_text, number_in, number_text, numbers_text
 from damcbr.quantities import INFLOW, LEVEL, RAIN
+from damcbr.telemetry.typed import as_numbers, parse_time
 
 _WATERS = ((RAIN, False), (INFLOW, False), (RAIN, True), (INFLOW, True))  # each with whether it is a forecast
 _DIGITS = 7  # a saved plan comes back as it was
+
+
+class StepChoice(QComboBox):
+    """The hours that each value of a typed list covers."""
+
+    @property
+    def hours(self) -> float:
+        return self.currentData() or DAY
+
+    def offer(self, steps: Sequence[float], chosen: float) -> None:
+        self.clear()
+        for hours in sorted({*steps, chosen}, reverse=True):
+            self.addItem({DAY: "each day", 1: "each hour"}.get(hours, f"each {hours:g} hours"), float(hours))
+        self.setCurrentIndex(self.findData(float(chosen)))
+        self.setVisible(self.count() > 1)
 
 
 class StormForm(QWidget):
@@ -33,25 +52,34 @@ class StormForm(QWidget):
         self._wanted_kind: ReleaseKind | None = None
         self.water = narrow(choice("What the water is given as", [""] * len(_WATERS), self.edited.emit))
         self.amounts = field("Rain or inflow on each day", "80, 120, 30")
+        self.time = field("The time at which to start", "the day's last reading, or HH:MM")
+        self._start = panel(row(label("From", "heading", wrap=False), (self.time, 1)))
+        self.step = StepChoice(accessibleName="The time that each value of the storm covers")
+        self.plan_step = StepChoice(accessibleName="The time that each value of the plan covers")
         self.take = narrow(choice("Take a kept forecast or a past flood", changed=self._take))
         self.scale = QSlider(Qt.Orientation.Horizontal, minimum=10, maximum=500, value=100, singleStep=5, pageStep=25)
         self.scale.setAccessibleName("Scale the storm, in percent")
         self._percent, self._limit_title = label("100%", wrap=False), label(role="heading")
         self._percent.setMinimumWidth(self.fontMetrics().horizontalAdvance("500%"))
-        self.kind, self.plan = KindChoice(), field("Your own plan for each day", "for each day, such as 2, 4, 4")
+        self.kind, self.plan = KindChoice(), field("Your own plan for each day", "such as 2, 4, 4")
         self.keep_under = field("Level to keep under", "a level")
         self.enter_physics = button("Enter the physics…", lambda: flows.edit_settings("pool_area"))
-        for signal in (self.amounts.textEdited, self.plan.textEdited, self.keep_under.textEdited, self.kind.activated):
-            signal.connect(self.edited)
+        for edit in (self.time, self.amounts, self.plan, self.keep_under):
+            edit.textEdited.connect(self.edited)
+        for box in (self.kind, self.step, self.plan_step):
+            box.activated.connect(self.edited)
         self.scale.valueChanged.connect(self._on_scale)
         own = row((label("Your own plan, in", "heading"), 1), self.kind)
-        self._plans = panel(column(own, self.plan, self._limit_title, self.keep_under, spacing=5))
-        self.why_no_plans = label()
+        self._plans = panel(
+            column(own, row((self.plan, 1), self.plan_step), self._limit_title, self.keep_under, spacing=5)
+        )
+        self.why_no_plans, self._storm_title = label(), label(role="heading")
         self._no_plans = panel(column(label("Plans", "heading"), self.why_no_plans, self.enter_physics, spacing=5))
         self._no_plans.hide()
         self.setLayout(
             column(
-                label("On each next day", "heading"),
+                self._start,
+                row((self._storm_title, 1), self.step),
                 self.water,
                 self.amounts,
                 self.take,
@@ -76,10 +104,17 @@ class StormForm(QWidget):
 
     def scenario(self) -> Scenario:
         units, (quantity, is_forecast) = self._session.dam.units, _WATERS[self.water.currentIndex()]
-        size = units.size(quantity) * self.scale.value() / 100
-        storm = scenarios.storm_of(self._session.day, quantity, list_text(self.amounts), is_forecast, size)
-        if (taken := self._taken) and self.amounts.text() == self._amounts_text(taken):
-            storm = storms.taken_as(storm, taken, self.scale.value() / 100)
+        day, step = self._session.day, self.step.hours
+        amounts = [units.size(quantity) * each for each in as_numbers(list_text(self.amounts), f"The {quantity.name}")]
+        storm = Scenario.of(day, quantity.name, amounts, step)
+        taken = self._taken
+        if taken and (quantity, step, self.amounts.text()) == (taken.quantity, taken.step, self._amounts_text(taken)):
+            # A forecast keeps its members and its age, and a past flood its name.
+            storm = replace(taken, gates=(), opening=(), outflow=(), keep_under=None)
+            storm = storm if is_forecast else replace(storm, members=(), issued=None)
+        storm = replace(storm.scaled(self.scale.value() / 100), is_forecast=is_forecast, plan_step=self.plan_step.hours)
+        clock = parse_time(self.time.text())
+        storm = scenarios.starting(storm, day if clock is None else datetime.combine(day, clock))
         if (kind := self.kind.kind) is None:
             return storm
         limit = number_in(self.keep_under)
@@ -93,10 +128,17 @@ class StormForm(QWidget):
         self._offer_kinds(self._offer.kinds if self._offer else ())
         self.plan.setText(numbers_text(own.values if own else (), _DIGITS))
         self.keep_under.setText(number_text(None if limit is None else self._session.dam.units.shown_level(limit)))
+        self.time.setText(f"{scenario.time:%H:%M}" if scenario.time else "")
+        self.plan_step.offer(self._steps, scenario.plan_step)
         self._show_storm(scenario)
+
+    @property
+    def _steps(self) -> Sequence[float]:
+        return self._offer.steps if self._offer else ()
 
     def _show_storm(self, storm: Scenario) -> None:
         self._taken = storm
+        self.step.offer(self._steps, storm.step)
         self.water.setCurrentIndex(_WATERS.index((storm.quantity, storm.is_forecast)))
         self.amounts.setText(self._amounts_text(storm))
         self.amounts.setCursorPosition(0)
@@ -114,6 +156,10 @@ class StormForm(QWidget):
         self.take.setEnabled(bool(offer.storms))
         self._offer_kinds(offer.kinds)
         self.why_no_plans.setText(offer.why_no_plans)
+        self._storm_title.setText("The storm" if offer.is_timed else "On each next day")
+        self._start.setVisible(offer.is_timed or bool(self.time.text()))
+        for box in (self.step, self.plan_step):
+            box.offer(offer.steps, box.hours)
         if is_first:
             self.show_scenario(offer.example)
         self._wanted_kind = None

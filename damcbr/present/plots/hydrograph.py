@@ -127,13 +127,23 @@ class _OwnDigits(ScalarFormatter):
 
 
 def date_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp) -> None:
-    """Whole days only, however short the span. The plots that share it get the language's own numbers."""
+    """Whole days only, however short the span."""
+    margin = pd.Timedelta(days=max(0.7, (5 - (last - first).days) / 2))
+    locator = _DateTicks(minticks=3, maxticks=9, interval_multiples=(last - first).days > _FEW_DAYS)
+    _set_ticks(axes, locator, first - margin, last + margin)
+
+
+def time_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp) -> None:
+    """Hours, with the date at each midnight. Over more than a week there is room only for the dates."""
+    _set_ticks(axes, _DateTicks(minticks=8, maxticks=16), first, last)
+
+
+def _set_ticks(axes: Axes, locator: AutoDateLocator, first: pd.Timestamp, last: pd.Timestamp) -> None:
+    """The plots that share the axis get the language's own numbers."""
     for plot in axes.get_shared_x_axes().get_siblings(axes):
         if type(plot.yaxis.get_major_formatter()) is ScalarFormatter:
             plot.yaxis.set_major_formatter(_OwnDigits())
-    margin = pd.Timedelta(days=max(0.7, (5 - (last - first).days) / 2))
     day = _("%d <%m>")
-    locator = _DateTicks(minticks=3, maxticks=9, interval_multiples=(last - first).days > _FEW_DAYS)
     axes.xaxis.set(
         major_locator=locator,
         major_formatter=_DateLabels(
@@ -143,7 +153,7 @@ def date_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp) -> None:
             zero_formats=["", "%Y", day, day, "%H:%M", "%H:%M"],
         ),
     )
-    axes.set_xlim(first - margin, last + margin)
+    axes.set_xlim(first, last)
 
 
 def count_axis(axes: Axes, most: float) -> None:

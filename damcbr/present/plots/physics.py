@@ -5,16 +5,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
 from damcbr.dam.history.physics import Physics
-from damcbr.dam.reservoir.ratings import Rating
 from damcbr.dam.reservoir.evidence import Evidence, Source
 from damcbr.dam.reservoir.pool import Pool
+from damcbr.dam.reservoir.ratings import Rating, RatingTable
 from damcbr.dam.settings import DamSettings
 from damcbr.present.plots.hydrograph import draw_stages
 from damcbr.present.plots.theme import Theme
 from damcbr.present.text.formats import Units, gates_text
 
 _MOST_DOTS = 2000
-_MOST_CURVES = 8
+_USUAL_CURVES, _MOST_CURVES = 4, 8
 _STRAY = 0.02  # so great a share of the areas may lie off each side of the plot
 
 
@@ -65,7 +65,11 @@ def _draw_spillway(
 ) -> None:
     """A curve for each of some settings. A point has the colour of the one nearest to its own."""
     points = spillway.evidence
-    used = points.setting if points.setting is not None and len(points) else spillway.settings[1:]
+    used = np.arange(1.0, _USUAL_CURVES + 1)
+    if points.setting is not None and len(points):
+        used = points.setting
+    elif isinstance(spillway, RatingTable):
+        used = spillway.settings[1:]
     shown = np.unique(used)
     if len(shown) > _MOST_CURVES:
         step = 1 if by_gates else 0.5
@@ -73,8 +77,10 @@ def _draw_spillway(
     nearest = np.abs(used[:, None] - shown).argmin(axis=1)[: len(points)]
     for number, setting in enumerate(shown):
         colour, label = theme.series[number], gates_text(setting) if by_gates else f"{setting:.3g} m"
-        _draw_points(axes, points, np.flatnonzero(nearest == number), units, color=colour)
-        axes.plot(spillway.flow(heights, setting), units.shown_level(heights), color=colour, lw=1.2, label=label)
+        own = np.flatnonzero(nearest == number)
+        gates = np.nan_to_num(np.median(points.gates[own]), nan=1) if points.gates is not None and len(own) else 1
+        _draw_points(axes, points, own, units, color=colour)
+        axes.plot(spillway.flow(heights, setting, gates), units.shown_level(heights), color=colour, lw=1.2, label=label)
     axes.set(xlabel="Spill (m³/s)", xlim=(0, None))
     axes.legend(loc="best", fontsize=8, labelspacing=0.2, frameon=True, framealpha=0.8, edgecolor="none")
 

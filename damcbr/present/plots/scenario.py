@@ -7,60 +7,61 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
+from damcbr.dam.arrays import otherwise
+from damcbr.dam.history.history import DAY, History, hours_of
 from damcbr.dam.record import Record
-from damcbr.dam.studies.plans import ReleaseKind
-from damcbr.dam.studies.scenario import Outcome
-from damcbr.present.plots.hydrograph import count_axis, date_axis, draw_stages
+from damcbr.dam.studies.outcome import Outcome
+from damcbr.present.plots.hydrograph import count_axis, date_axis, draw_stages, time_axis
 from damcbr.present.plots.theme import Theme
 from damcbr.present.studies.scenarios import flow_names
 from damcbr.present.text.formats import Units
 from damcbr.present.text.messages import SCENARIO_LABEL
 
-_DAYS_OF_HISTORY = 5
+_DAYS_OF_HISTORY, _TIMED_DAYS_OF_HISTORY = 5, 1
+_MOST_MARKERS = 14
 _HEIGHTS = {"level": 3.4, "flow": 1.6, "gates": 0.9, "rain": 0.8}
 _LONG_NAME = 24  # letters, as of a saved scenario
 MARKERS = "os^Dv<>P"
 
 
 def draw_storm(figure: FigureBase, theme: Theme, *, record: Record, outcomes: dict[str, Outcome]) -> None:
-    """Scenarios that start on different days are drawn against the days since their start."""
+    """Scenarios that start at different times are drawn against the days since their start."""
     units, each = Units.of(record.settings), list(outcomes.values())
-    starts, storms = {outcome.scenario.day for outcome in each}, {outcome.scenario.amounts for outcome in each}
+    first, share_start = each[0], len({outcome.start for outcome in each}) == 1
+    share_storm = len({(outcome.rain.tobytes(), outcome.outlook.inflow.tobytes()) for outcome in each}) == 1
     plots = _plots(
         figure,
         flow=any(np.isfinite(outcome.outlook.outflow).any() for outcome in each),
-        gates=any(np.isfinite(outcome.schedule.in_terms_of(ReleaseKind.GATES)).any() for outcome in each),
-        rain=any(outcome.scenario.rain for outcome in each),
+        gates=any(np.isfinite(outcome.gates).any() for outcome in each),
+        rain=any(np.isfinite(outcome.rain).any() for outcome in each),
     )
-    level, longest, start = plots["level"], max(map(len, storms)), pd.Timestamp(min(starts))
-    steps = pd.date_range(start, periods=longest + 1).to_numpy() if len(starts) == 1 else np.arange(longest + 1)
+    level = plots["level"]
     for number, (name, outcome) in enumerate(outcomes.items()):
-        outlook, style = outcome.outlook, _style(theme, number)
-        x, now = steps[: len(outlook.level) + 1], record.days.level[pd.Timestamp(outcome.scenario.day)]
-        low, middle, high = (units.shown_level(np.append(now, v)) for v in (outlook.low, outlook.level, outlook.high))
+        outlook, style, hours = outcome.outlook, _style(theme, number), np.append(0, outcome.outlook.edges)
+        x = _times(hours_of(first.start) + hours) if share_start else hours / DAY
+        low, high = (units.shown_level(np.append(outcome.first_level, edge)) for edge in (outlook.low, outlook.high))
         level.fill_between(x, low, high, color=style["color"], alpha=0.13, lw=0)
-        level.plot(x, middle, ls="-" if outcome.trusted else ":", label=name, **style)
-        gates = outcome.schedule.in_terms_of(ReleaseKind.GATES)
-        draw_release(plots, x, outlook.outflow, gates, color=style["color"], lw=_width(number, len(each)))
-        if len(storms) > 1 and outcome.scenario.rain:
-            draw_days(plots["rain"], x, units.shown_rain(np.array(outcome.scenario.rain)), color=style["color"])
-    if len(storms) == 1 and (rain := each[0].scenario.rain):
-        draw_days(plots["rain"], steps, units.shown_rain(np.array(rain)), fill=True, color=theme.muted, alpha=0.75)
-    if len(storms) == len(starts) == 1 and (flow := plots.get("flow")):
-        outlook, name = each[0].outlook, flow_names(each[0].has_outflow)[0]
-        flow.stairs(outlook.inflow_high, steps, baseline=outlook.inflow_low, fill=True, color=theme.muted, alpha=0.2)
-        draw_days(flow, steps, outlook.inflow, color=theme.muted, ls="--", label=name)
+        line = {"ls": "-" if outcome.trusted else ":", "markevery": (len(x) - 2) // _MOST_MARKERS + 1}
+        level.plot(x, units.shown_level(outcome.levels), label=name, **line, **style)
+        draw_release(plots, x, outlook.outflow, outcome.gates, color=style["color"], lw=_width(number, len(each)))
+        if "rain" in plots and not share_storm:
+            draw_days(plots["rain"], x, units.shown_rain(outcome.rain), color=style["color"])
+    if share_storm:
+        _draw_water(plots, theme, x, first, units)
     curve = None
-    if len(starts) == 1:
-        past = record.days.loc[start - pd.Timedelta(days=_DAYS_OF_HISTORY) : start]
+    if share_start:
+        history, now = record.history, hours_of(first.start)
+        since = now - DAY * (_TIMED_DAYS_OF_HISTORY if first.is_timed else _DAYS_OF_HISTORY)
+        past = history[np.searchsorted(history.hours, since) : history.row_at(now + 1e-3) + 1]
         _draw_history(plots, theme, past, units)
-        span = pd.date_range(past.index[0], steps[-1])
-        curve = pd.Series(record.settings.curve_on(span), span).fillna(past.rule_curve)
-        date_axis(level, span[0], span[-1])
+        span = _times(np.array([past.hours[0], now + max(outcome.outlook.edges[-1] for outcome in each)]))
+        days = pd.date_range(*pd.DatetimeIndex(span).normalize())
+        curve = pd.Series(record.settings.curve_on(days), days).fillna(record.days.rule_curve)
+        (time_axis if first.is_timed else date_axis)(level, *pd.DatetimeIndex(span))
     else:
         list(plots.values())[-1].set_xlabel("Days after the start")
     draw_stages(level, theme, record.settings, curve)
-    for limit in {outcome.scenario.keep_under for outcome in each} - {None}:
+    for limit in {outcome.keep_under for outcome in each} - {None}:
         level.axhline(units.shown_level(limit), color=theme.ink, lw=0.8, dashes=(8, 3), label="Keep under")
     _keep_lines_readable(level, units.shown_level(np.fmax(record.days.level.max() - record.days.level.min(), 1)))
     doubt = "" if all(outcome.trusted for outcome in each) else "; dotted: see the warnings"
@@ -100,16 +101,29 @@ def draw_release(
             draw_days(plots[name], readings, values, **style)
 
 
-def _draw_history(plots: dict[str, Axes], theme: Theme, past: pd.DataFrame, units: Units) -> None:
-    x = past.index.to_numpy()
-    plots["level"].plot(x, units.shown_level(past.level), ".-", color=theme.muted, label="Recorded")
+def _times(hours: np.ndarray) -> np.ndarray:
+    return (hours * 3600).round().astype("M8[s]")
+
+
+def _draw_water(plots: dict[str, Axes], theme: Theme, x: np.ndarray, outcome: Outcome, units: Units) -> None:
     if rain := plots.get("rain"):
-        draw_days(rain, x, units.shown_rain(past.rain.to_numpy()[1:]), fill=True, color=theme.line)
+        draw_days(rain, x, units.shown_rain(outcome.rain), fill=True, color=theme.muted, alpha=0.75)
+    if flow := plots.get("flow"):
+        outlook, name = outcome.outlook, flow_names(outcome.has_outflow)[0]
+        flow.stairs(outlook.inflow_high, x, baseline=outlook.inflow_low, fill=True, color=theme.muted, alpha=0.2)
+        draw_days(flow, x, outlook.inflow, color=theme.muted, ls="--", label=name)
+
+
+def _draw_history(plots: dict[str, Axes], theme: Theme, past: History, units: Units) -> None:
+    x, line = _times(past.hours), "-" if past.is_timed.any() else ".-"
+    plots["level"].plot(x, units.shown_level(past.level), line, color=theme.muted, label="Recorded")
+    if rain := plots.get("rain"):
+        draw_days(rain, x, units.shown_rain(past.rain[1:]), fill=True, color=theme.line)
     if flow := plots.get("flow"):
         flow.plot(x, past.inflow, ls="--", lw=1, color=theme.muted)
-    for name, values in (("flow", past.outflow.fillna(past.spill)), ("gates", past.gates)):
+    for name, values in (("flow", otherwise(past.outflow, past.spill)), ("gates", past.gates)):
         if name in plots:
-            plots[name].plot(x, values, ".-", lw=1, color=theme.muted)
+            plots[name].plot(x, values, line, lw=1, color=theme.muted)
 
 
 def label_plots(figure: FigureBase, plots: dict[str, Axes], units: Units, has_outflow: bool) -> None:

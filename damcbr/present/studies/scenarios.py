@@ -3,18 +3,20 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.studies.level_skill import LevelSkill
+from damcbr.dam.history.history import DAY
 from damcbr.dam.settings import DamSettings, Stage
-from damcbr.dam.studies.plans import ReleaseKind, Schedule
-from damcbr.dam.studies.scenario import Outcome, Passing, Scenario
+from damcbr.dam.studies.level_skill import LevelSkill
+from damcbr.dam.studies.outcome import Outcome, Passing
+from damcbr.dam.studies.plans import ReleaseKind
+from damcbr.dam.studies.scenario import Scenario
 from damcbr.notices import Code, Notice
-from damcbr.present.text.formats import UNKNOWN, Units, day_of_year_text, day_text, gates_text
+from damcbr.present.text.formats import UNKNOWN, Units, clock_text, day_of_year_text, day_text, gates_text, moment_text
 from damcbr.present.text.language import in_english
 from damcbr.present.text.tables import Table, rows_of
 from damcbr.quantities import GATE_OPENING, INFLOW, LEVEL, OUTFLOW, RAIN
@@ -34,7 +36,9 @@ def storm_title(scenario: Scenario, units: Units) -> str:
     water = f"{units.rain(sum(scenario.rain))} of rain"
     if scenario.inflow:
         water = f"up to {units.flow(max(scenario.inflow))} of inflow"
-    title = f"{'a forecast of ' * scenario.is_forecast}{water} after {day_text(scenario.day)}"
+    title = f"{'a forecast of ' if scenario.is_forecast else ''}{water} after {day_text(scenario.day)}"
+    if scenario.time:
+        title += f", {clock_text(scenario.time.time())}"
     if (source := scenario.source) is None:
         return title
     return f"{title}, {'as in' if source.scale == 1 else f'{source.scale:.0%} of'} the flood of {day_text(source.peak)}"
@@ -61,23 +65,21 @@ def flow_names(has_outflow: bool) -> tuple[str, str]:
 
 def kept_name(scenario: Scenario) -> str:
     """Of a forecast that the dam has kept."""
-    is_old = scenario.forecast().notices(pd.Timestamp(scenario.day))
-    return (
-        f"{'Old ' if is_old else ''}{scenario.quantity.name} forecast".capitalize() + f" of {_short(scenario.issued)}"
-    )
+    age = "Old " if any(scenario.gaps()) else ""
+    return f"{age}{scenario.quantity.name} forecast".capitalize() + f" of {_short(scenario.issued)}"
 
 
-def outcome_days(outcome: Outcome, settings: DamSettings) -> list[dict[str, Any]]:
-    """Flows, gates and opening are those of the 24 hours that end on each date."""
-    scenario, outlook, unknown = outcome.scenario, outcome.outlook, np.full(len(outcome.scenario.dates), np.nan)
+def outcome_steps(outcome: Outcome, settings: DamSettings) -> list[dict[str, Any]]:
+    """Rain, flows, gates and opening are those of the step that ends at each time."""
+    outlook, unknown = outcome.outlook, np.full(len(outcome.rain), np.nan)
     chances = {stage: outlook.chance_of_passing(level) for stage, level in settings.stages}
     columns = {
-        "date": scenario.dates,
-        "rain": scenario.rain or unknown,
+        "time": outcome.times,
+        "rain": outcome.rain,
         "level": outlook.level,
         "level_low": outlook.low,
         "level_high": outlook.high,
-        "gates": [None if math.isnan(n) else int(n) for n in outcome.schedule.in_terms_of(ReleaseKind.GATES)],
+        "gates": [None if math.isnan(n) else int(n) for n in outcome.gates],
         "gate_opening": outcome.schedule.in_terms_of(ReleaseKind.OPENING),
         "inflow": outlook.inflow,
         "inflow_low": outlook.inflow_low,
@@ -85,6 +87,16 @@ def outcome_days(outcome: Outcome, settings: DamSettings) -> list[dict[str, Any]
         "outflow": outlook.outflow,
     }
     return rows_of(columns | {f"chance_of_{stage.lower()}": chances.get(stage, unknown) for stage in Stage})
+
+
+def outcome_days(outcome: Outcome, settings: DamSettings) -> list[dict[str, Any]]:
+    """The steps, summed up for each 24 hours. A chance also counts a peak within them."""
+    steps, days = outcome_steps(outcome, settings), outcome_steps(outcome.by_day(), settings)
+    return [
+        {"date": outcome.start.date() + timedelta(ahead)}
+        | {name: (steps[end] if name.startswith("chance") else day)[name] for name in day if name != "time"}
+        for ahead, (day, end) in enumerate(zip(days, outcome.day_ends, strict=True), 1)
+    ]
 
 
 def outcome_stages(outcome: Outcome, settings: DamSettings) -> list[dict[str, Any]]:
@@ -110,20 +122,22 @@ def plan_table(named: dict[str, Outcome], settings: DamSettings, labels: dict[st
         "Plan": list(named),
         units.title(LEVEL, "Peak"): units.column(LEVEL, np.array([o.outlook.level.max() for o in outcomes])),
         units.title(LEVEL, "Band's top"): units.column(LEVEL, np.array([o.outlook.high.max() for o in outcomes])),
-        "Peak on": [_short(o.scenario.dates[o.outlook.level.argmax()]) for o in outcomes],
+        "Peak on": [_short(o.when(o.outlook.edges[o.outlook.level.argmax()])) for o in outcomes],
     }
     for name, level in settings.stages:
         columns[f"Above {name.lower()}"] = [_passing_text(outcome.passing(level)) for outcome in outcomes]
-    return Table.of(columns | {"Release": [_schedule_text(outcome.schedule) for outcome in outcomes]}, labels=labels)
+    return Table.of(columns | {"Release": [_release_text(outcome) for outcome in outcomes]}, labels=labels)
 
 
 @in_english()
-def day_table(outcomes: dict[str, Outcome], settings: DamSettings, labels: dict[str, str]) -> Table:
+def step_table(outcomes: dict[str, Outcome], settings: DamSettings, labels: dict[str, str], *, by_day: bool) -> Table:
     units, (inflow, outflow) = Units.of(settings), flow_names(all(o.has_outflow for o in outcomes.values()))
-    days = pd.DataFrame({"plan": name, **day} for name, o in outcomes.items() for day in outcome_days(o, settings))
+    by_day = by_day or not any(outcome.is_timed for outcome in outcomes.values())
+    rows = outcome_days if by_day else outcome_steps
+    days = pd.DataFrame({"plan": name, **day} for name, o in outcomes.items() for day in rows(o, settings))
     columns = {
         "Plan": days.plan,
-        "Date": days.date,
+        **({"Date": days.date} if by_day else {"Time": days.time.map(moment_text)}),
         units.title(RAIN): units.column(RAIN, days.rain),
         "Gates": (days.gates.astype(float), "{:.0f}"),
         units.title(GATE_OPENING, "Opening"): units.column(GATE_OPENING, days.gate_opening),
@@ -137,12 +151,14 @@ def day_table(outcomes: dict[str, Outcome], settings: DamSettings, labels: dict[
     return Table.of(columns, labels=labels).without_blank_columns()
 
 
-def storm_table(outcomes: dict[str, Outcome], units: Units) -> Table:
-    """The water on each day. Plans under one storm share its rows."""
+def storm_table(scenarios: dict[str, Scenario], outcomes: dict[str, Outcome], units: Units) -> Table:
+    """The water as it was given. Plans under one storm share its rows."""
     storms: dict[Scenario, str] = {}
-    for name, outcome in outcomes.items():
-        storms.setdefault(outcome.scenario, name)
-    days = pd.DataFrame({"name": name, **day} for storm, name in storms.items() for day in _storm_days(storm))
+    for name, scenario in scenarios.items():
+        storms.setdefault(scenario, name)
+    days = pd.DataFrame(
+        {"name": name, **row} for storm, name in storms.items() for row in _storm_rows(storm, outcomes[name])
+    )
     columns = {
         **({"Scenario": days.name} if len(storms) > 1 else {}),
         "Date": days.date,
@@ -156,7 +172,7 @@ def storm_table(outcomes: dict[str, Outcome], units: Units) -> Table:
 def flood_name(storm: Scenario, units: Units) -> str:
     assert storm.source
     water = f"up to {units.flow(max(storm.inflow))}" if storm.inflow else units.rain(round(sum(storm.rain)))
-    return f"Flood of {day_text(storm.source.peak)} ({water}{', cut short' * storm.source.is_cut})"
+    return f"Flood of {day_text(storm.source.peak)} ({water}{', cut short' if storm.source.is_cut else ''})"
 
 
 def followed_line(later: pd.DataFrame, level: float, units: Units) -> str:
@@ -171,13 +187,14 @@ def followed_line(later: pd.DataFrame, level: float, units: Units) -> str:
     )
 
 
-def _storm_days(storm: Scenario) -> Iterator[dict[str, Any]]:
-    for ahead, (day, amount) in enumerate(zip(storm.dates, storm.amounts, strict=True)):
-        taken = ""
+def _storm_rows(storm: Scenario, outcome: Outcome) -> Iterator[dict[str, Any]]:
+    for number, amount in enumerate(storm.amounts):
+        taken, end = "", moment_text(outcome.when((number + 1) * storm.step))
         if source := storm.source:
-            then = source.first + timedelta(ahead)
-            taken = day_text(then) + " (estimated)" * (then in source.estimated)
-        yield {"date": day, "rain": math.nan, "inflow": math.nan, storm.quantity.name: amount, "source": taken}
+            then = source.moment(number * storm.step)
+            taken = day_text(then) if storm.step == DAY else moment_text(then)
+            taken += " (estimated)" if then.date() in source.estimated else ""
+        yield {"date": end, "rain": math.nan, "inflow": math.nan, storm.quantity.name: amount, "source": taken}
 
 
 def _passing_text(passing: Passing) -> str:
@@ -188,12 +205,20 @@ def _passing_text(passing: Passing) -> str:
     return f"{chance}, from {_short(passing.possible)}" if passing.possible else chance
 
 
-def _schedule_text(schedule: Schedule) -> str:
-    if np.isnan(schedule.values).all():
+def _release_text(outcome: Outcome) -> str:
+    """Each day's release; or its range, where there are too many steps to list."""
+    schedule = outcome.schedule
+    amounts = outcome.outlook.outflow if schedule.kind is ReleaseKind.OUTFLOW else schedule.values
+    if np.isnan(amounts).all():
         return UNKNOWN
-    values = [f"{value:.0f}" if value >= 20 else f"{round(value, 1):g}" for value in schedule.values]
-    return f"{' '.join(values)} {schedule.kind.quantity.unit or 'gates'}"
+    unit, is_daily = schedule.kind.quantity.unit or "gates", outcome.outlook.edges[0] == DAY
+    shown = amounts if is_daily else (amounts.min(), amounts.max())
+    values = [f"{value:.0f}" if value >= 20 else f"{round(value, 1):g}" for value in shown]
+    return f"{' '.join(values) if is_daily else ' to '.join(dict.fromkeys(values))} {unit}"
 
 
-def _short(day: date | None) -> str:
-    return day_of_year_text(day.month, day.day) if day else UNKNOWN
+def _short(when: date | None) -> str:
+    if when is None:
+        return UNKNOWN
+    day = day_of_year_text(when.month, when.day)
+    return f"{day} {clock_text(when.time())}" if isinstance(when, datetime) else day

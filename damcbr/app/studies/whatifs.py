@@ -1,0 +1,101 @@
+"""The results of what-if."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from damcbr.app.studies.plan_results import PlanResult
+from damcbr.dam.studies.outcome import Outcome
+from damcbr.dam.studies.scenario import Scenario
+from damcbr.notices import Notice
+from damcbr.present.studies import scenarios as wording
+from damcbr.present.text.language import in_english
+from damcbr.present.text.messages import SCENARIO_LABEL
+from damcbr.present.text.tables import Table, by_date, plain
+
+if TYPE_CHECKING:
+    from damcbr.present.plots.drawing import Chart
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trials(PlanResult):
+    """Outcomes side by side, by name."""
+
+    title: str
+    outcomes: dict[str, Outcome]
+    storms: dict[str, Scenario]  # by the same names
+
+    scenario = SCENARIO_LABEL
+
+    @in_english()
+    def plan_table(self) -> Table:
+        return wording.plan_table(self.outcomes, self.dam.settings, self._labels())
+
+    @in_english()
+    def storm_table(self) -> Table:
+        return wording.storm_table(self.storms, self.outcomes, self.dam.units)
+
+    @in_english()
+    def step_table(self, *, by_day: bool = False) -> Table:
+        return wording.step_table(self.outcomes, self.dam.settings, self._labels(), by_day=by_day)
+
+    @in_english()
+    def as_json(self) -> dict[str, Any]:
+        return {name: plain(wording.outcome_days(each, self.dam.settings)) for name, each in self.outcomes.items()}
+
+    def chart(self) -> "Chart":
+        from damcbr.app.output.charts import storm_chart  # loads matplotlib
+
+        return storm_chart(self)
+
+    def _outline(self) -> tuple[list[str], list[Table]]:
+        tables = [self.step_table(by_day=True), self.plan_table()]
+        return [SCENARIO_LABEL, wording.heading(self.dam.name, self.title)], tables
+
+    def _notices_by_plan(self) -> dict[str, tuple[Notice, ...]]:
+        return {name: outcome.notices for name, outcome in self.outcomes.items()}
+
+
+class WhatIf(Trials):
+    """One plan. Has an attribute for each key of its JSON."""
+
+    @property
+    def plan(self) -> str:
+        return next(iter(self.outcomes))
+
+    @property
+    def days(self) -> pd.DataFrame:
+        return by_date(wording.outcome_days(self._outcome, self.dam.settings)).astype({"gates": "Int64"})
+
+    @property
+    def steps(self) -> pd.DataFrame:
+        """As `days`, for each of the record's own steps, by the `time` at which it ends."""
+        return pd.DataFrame(wording.outcome_steps(self._outcome, self.dam.settings)).astype({"gates": "Int64"})
+
+    @property
+    def stages(self) -> pd.DataFrame:
+        """For each stage that is set, the chance of passing it, and by when that is likely and possible."""
+        return pd.DataFrame(wording.outcome_stages(self._outcome, self.dam.settings))
+
+    @property
+    def shortfall(self) -> float | None:
+        """The metres by which the level to keep under is missed: 0 if it is held, and None if none was given."""
+        return self._outcome.shortfall
+
+    @property
+    def _outcome(self) -> Outcome:
+        return self.outcomes[self.plan]
+
+    @in_english()
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "scenario": self.scenario,
+            "plan": self.plan,
+            "days": super().as_json()[self.plan],
+            "steps": plain(wording.outcome_steps(self._outcome, self.dam.settings)),
+            "stages": plain(wording.outcome_stages(self._outcome, self.dam.settings)),
+            "shortfall": plain(self.shortfall),
+            "warnings": self.warnings,
+            "notices": self.notices,
+        }
