@@ -167,6 +167,11 @@ class Code(StrEnum):
     UNNAMED_STATION = "unnamed-station", _CAUTION
     OTHER_RAIN_UNIT = "other-rain-unit", _CAUTION
     FUTURE_DATE = "future-date", _CAUTION
+    LONG_BEFORE = "long-before", _CAUTION
+    CLOCK_WENT_BACK = "clock-went-back", _CAUTION
+    NO_TIME_ZONE = "no-time-zone", _CAUTION
+    OTHER_CLOCK = "other-clock", _CAUTION
+    RAIN_MAY_BE_TOTAL = "rain-may-be-total", _CAUTION
     OTHER_STATION = "other-station", _CAUTION
     NO_LEVEL_YET = "no-level-yet", _CAUTION
     OUTDATED_DAYS = "outdated-days"

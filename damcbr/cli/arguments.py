@@ -143,11 +143,10 @@ def daily_values(text: str, flag: str) -> list[float]:
 def opened(
     source: Path, reading: "ReadOptions | None" = None, settings: list[str] | None = None, *, need_level: bool = True
 ) -> "Dam":
-    from damcbr.app.project.projects import open_source
+    from damcbr.app.project.projects import open_with
     from damcbr.telemetry.options import DETECT_ALL
 
-    changes = assignments(settings)
-    return open_source(source, reading or DETECT_ALL, need_level=need_level).with_settings(**changes)
+    return open_with(source, reading or DETECT_ALL, assignments(settings), need_level=need_level)
 
 
 @contextmanager

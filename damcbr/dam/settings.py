@@ -15,6 +15,7 @@ from damcbr.cbr import BucketLimits
 from damcbr.dam.projection.hydraulics import FlowTiming, Hydraulics
 from damcbr.errors import InputError, setting
 from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MAX_GATES, SPILL, STORAGE, Quantity
+from damcbr.telemetry.dates.zones import zone_named
 
 MOST_RAIN_LAGS = 30
 LONGEST_LEAD = 48 * 60  # minutes
@@ -67,6 +68,7 @@ class DamSettings:
     name: str = _setting(Holds.TEXT, "")
     level_unit: str = _setting(Holds.TEXT, "m")
     rain_unit: str = _setting(Holds.TEXT, "mm")
+    time_zone: str | None = _setting(Holds.TEXT, None)  # into which times with an offset are turned
     gate_count: int | None = _setting(Holds.COUNT, None)
     settings_in_use: tuple[int, ...] = _setting(Holds.COUNTS, ())  # the numbers of gates that may be open
     alert_level: float | None = _setting(Holds.LEVEL, None)
@@ -110,6 +112,8 @@ class DamSettings:
         for name, known in (("level_unit", SHOWN_LEVEL_UNITS), ("rain_unit", SHOWN_RAIN_UNITS)):
             if getattr(self, name) not in known:
                 yield name, f"must be {' or '.join(known)}"
+        if self.time_zone and zone_named(self.time_zone) is None:
+            yield "time_zone", "must be a name such as Asia/Manila, or an offset such as +08:00"
         if self.flow_timing not in (None, *FlowTiming):
             yield "flow_timing", f"must be {' or '.join(FlowTiming)}"
         if not LEAST_RISK <= self.accepted_risk <= MOST_RISK:

@@ -7,7 +7,7 @@ from datetime import date
 
 import numpy as np
 
-from damcbr.quantities import QUANTITIES, SAME, Quantity, Summary
+from damcbr.quantities import LEVEL, QUANTITIES, SAME, Quantity, Summary
 from damcbr.series.daily import day_numbers, days_of
 from damcbr.series.merging import latest, news_in, nonempty, overlaid
 from damcbr.telemetry.observations import DAY, NOTHING, Observations, SeriesKey, TimeSeries, date_of
@@ -46,23 +46,47 @@ class Change:
     clashes: tuple[Clash, ...]
 
 
-def change_by(incoming: Observations, held: Held, totals: Totals, *, keep_typed: bool) -> Change:
-    """A value that a file gave before is not news, so a file that is sent again never undoes a correction."""
+def change_by(
+    incoming: Observations, held: Held, totals: Totals, *, keep_typed: bool, unattended: bool = False
+) -> Change:
+    """A value that a file gave before is not news, so a file that is sent again never undoes a correction.
+
+    If `unattended`, the values that clash are neither given nor declined, so they are news again next time.
+    """
     news = news_in(incoming, held.from_files)
-    news, repeated = _split(news, _corrected_days(news, held, totals), {})
+    news, repeated = _split(news, _corrected_days(news, held, totals), _as_typed(news, held))
     superseded = nonempty(dict(_superseded(news, held, totals)))
     clashes = sorted(_clashes(news, superseded, held), key=lambda clash: clash.time)
+    if unattended:
+        clashes = [clash for clash in clashes if not _is_outranked(clash)]
     taken_back = {key: series.cleared() for key, series in superseded.items()}
     days, times = defaultdict(list), defaultdict(list)
     for clash in clashes:
-        if not keep_typed:
+        if not keep_typed and not unattended:
             taken_back = _under(taken_back, {clash.key: TimeSeries(np.array([clash.time]), np.array([np.nan]))})
         elif clash.is_whole_day:
             days[clash.key.quantity].append(clash.time // DAY)
         else:
             times[clash.key].append(clash.time)
     given, declined = _split(_under(taken_back, news), days, times)
-    return Change(given, overlaid(repeated, declined), tuple(clashes))
+    return Change(given, repeated if unattended else overlaid(repeated, declined), tuple(clashes))
+
+
+def _is_outranked(clash: Clash) -> bool:
+    """Whether it was typed with no time of day, and can stay beside the timed readings that stand before it."""
+    return clash.is_whole_day and not clash.time % DAY and QUANTITIES[clash.key.quantity].summary is Summary.LAST
+
+
+def _rounding(key: SeriesKey) -> float:
+    """By how much a typed value may differ from a file's, as it is typed and shown with fewer decimals."""
+    return SAME + (0.005 if LEVEL.unit in QUANTITIES[key.quantity].units else 0.05)
+
+
+def _as_typed(news: Observations, held: Held) -> dict[SeriesKey, list[int]]:
+    """The times at which the file only gives a typed value with more decimals."""
+    apart = {key: np.abs(news.get(key, NOTHING).at(typed.times) - typed.values) for key, typed in held.typed.items()}
+    near = {key: held.typed[key].times[(each > SAME) & (each <= _rounding(key))] for key, each in apart.items()}
+    return {key: times.tolist() for key, times in near.items() if len(times)}
 
 
 def _under(first: Observations, second: Observations) -> Observations:
@@ -136,7 +160,7 @@ def _clashes(news: Observations, superseded: Observations, held: Held) -> Iterat
         if not QUANTITIES[key.quantity].forecast_of:
             of_day = np.where(np.isnan(of_day), _for_same_moment(typed, filed, QUANTITIES[key.quantity]), of_day)
         other = np.where(np.isnan(of_day), at_same_time, of_day)
-        for at in np.flatnonzero(np.abs(other - typed.values) > SAME):
+        for at in np.flatnonzero(np.abs(other - typed.values) > _rounding(key)):
             yield Clash(key, int(typed.times[at]), float(typed.values[at]), float(other[at]), not np.isnan(of_day[at]))
 
 

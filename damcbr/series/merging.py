@@ -59,6 +59,7 @@ def combine(exports: Sequence[Export]) -> Export:
         next(iter(dams.values()), None),
         tuple(dict.fromkeys(notice for export in exports for notice in export.notices)),
         orders.pop() if len(orders) == 1 else None,
+        tuple(span for export in exports for span in export.clocks),
     )
 
 

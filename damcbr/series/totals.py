@@ -27,9 +27,11 @@ _LONGEST_DROPOUT = 10 * DAY
 _SMALL_TOTAL, _FEW_READINGS = 20.0, 3  # a shower can bring so small a total back after a true reset
 _HEAVY_RAIN = 100.0  # mm between two readings
 _DRY_SPELL = 6 * HOUR
+_CLOUDBURST, _CLOUDBURST_IN_AN_HOUR = 30.0, 25.0  # mm: in any time, and growing with the hours to the power 0.8
+_CREEP = 0.05  # of itself; no cloudburst repeats so nearly
 _FEWEST_RISES, _RISES_TO_A_RESET = 3, 4  # from which amounts look like a total
 
-Steps = Mapping[SeriesKey, np.ndarray]  # how often each gauge rose, fell and stood still
+Steps = Mapping[SeriesKey, np.ndarray]  # how often each gauge rose, fell, stood still, crept and was dry
 
 
 def steps_of(observations: Observations) -> Steps:
@@ -50,7 +52,7 @@ def doubts_about_totals(steps: Steps) -> list[Notice]:
     totals = running_totals(steps)
     return [
         Notice(Code.MAY_BE_TOTAL, series=key.name)
-        for key, (rises, falls, _) in sorted(steps.items())
+        for key, (rises, falls, *_) in sorted(steps.items())
         if key not in totals and rises >= max(_FEWEST_RISES, _RISES_TO_A_RESET * falls)
     ]
 
@@ -132,19 +134,25 @@ def _steps(series: TimeSeries, form: Form) -> np.ndarray:
     changes = series.values[wet + 1] - before
     is_noise = (changes < 0) & (changes >= -0.01 * before)
     stands = (changes == 0) | is_noise
+    hours = (series.times[wet + 1] - series.times[wet]) / HOUR
+    is_cloudburst = before >= np.maximum(_CLOUDBURST, _CLOUDBURST_IN_AN_HOUR * hours**0.8)
+    creeps = is_cloudburst & (stands | ((changes > 0) & (changes <= _CREEP * before)))
     if form is Form.PLAIN:
         # A storm can repeat an amount too. Only a total keeps one for hours, or repeats more than can well fall.
         still = np.flatnonzero(stands)
         first = wet[still] - places_in_runs(wet[still])
         is_long = (wet[still] > first) & (series.times[wet[still] + 1] - series.times[first] >= _DRY_SPELL)
         stands = is_long | (before[still] >= _HEAVY_RAIN)
-    return np.array([(changes > 0).sum(), ((changes < 0) & ~is_noise).sum(), stands.sum()])
+    counted = changes > 0, (changes < 0) & ~is_noise, stands, creeps, series.values == 0
+    return np.array([np.count_nonzero(each) for each in counted])
 
 
-def _is_running_total(form: Form, rises: int, falls: int, stands: int) -> bool:
+def _is_running_total(form: Form, rises: int, falls: int, stands: int, creeps: int, dry: int) -> bool:
     """Rain falls off about as often as it picks up. A total only climbs or stands, until it is reset."""
     steps = rises + falls + stands
     # In several languages "accumulated" also describes a single day's rain, so the values have the last word.
     if form is Form.CUMULATIVE:
         return falls < 2 or falls <= 0.25 * steps
+    if not falls and not dry and 3 * creeps >= max(rises, 1):  # a total that is too short to show more
+        return True
     return rises >= max(4, 3 * falls) and stands >= max(2, 0.05 * steps) and falls <= max(2, 0.15 * steps)

@@ -38,14 +38,14 @@ def steps(db: Connection) -> Steps:
     if not are_up_to_date(db):
         return steps_of(observations.in_force(db))
     named = observations.keys(db)
-    rows = db.execute("SELECT id, rises, falls, stands FROM series")
+    rows = db.execute("SELECT id, rises, falls, stands, creeps, dry FROM series")
     counts = {named[number]: np.array(counts) for number, *counts in rows}
     return {key: counts[key] for key in steps_of(dict.fromkeys(counts, NOTHING))}
 
 
 def steps_after(counted: Steps, before: Observations, after: Observations) -> Steps:
     """The counts for a whole project, once the observations of some blocks, with their neighbours, have changed."""
-    old, new, none = steps_of(before), steps_of(after), np.zeros(3, int)
+    old, new, none = steps_of(before), steps_of(after), np.zeros(5, int)
     return {key: counted.get(key, none) + new.get(key, none) - old.get(key, none) for key in {*counted, *new}}
 
 
@@ -71,7 +71,7 @@ def work_out_all(db: Connection) -> None:
     everything = observations.in_force(db)
     counted = steps_of(everything)
     db.execute("DELETE FROM days")
-    db.execute("UPDATE series SET rises = 0, falls = 0, stands = 0")
+    db.execute("UPDATE series SET rises = 0, falls = 0, stands = 0, creeps = 0, dry = 0")
     db.execute("INSERT OR REPLACE INTO method VALUES (1, ?)", (_method(),))
     _save_steps(db, counted)
     _save(db, days_of(everything, running_totals(counted)), observations.blocks_of(everything))
@@ -85,7 +85,8 @@ def _method() -> str:
 
 
 def _save_steps(db: Connection, counted: Steps) -> None:
-    update = "UPDATE series SET rises = ?, falls = ?, stands = ? WHERE quantity = ? AND name = ? AND form = ?"
+    update = """UPDATE series SET rises = ?, falls = ?, stands = ?, creeps = ?, dry = ?
+                WHERE quantity = ? AND name = ? AND form = ?"""
     db.executemany(update, ((*counts.tolist(), *key) for key, counts in counted.items()))
 
 

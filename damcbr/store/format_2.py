@@ -14,6 +14,7 @@ from damcbr.series.merging import latest
 from damcbr.store import log, observations
 from damcbr.store.log import Entry, EntryKind
 from damcbr.store.observations import Layer
+from damcbr.store.schema import NEW_IN_FORMAT_3
 from damcbr.telemetry.observations import DAY, HOUR, SeriesKey, TimeSeries, date_of
 
 _SLOWEST_BEAT = 3 * HOUR
@@ -31,6 +32,8 @@ class _Evidence:
 
 def migrate(db: Connection) -> None:
     """Within the caller's transaction."""
+    for statement in NEW_IN_FORMAT_3:
+        db.execute(statement)
     _time_midnights(db)
 
 
@@ -67,12 +70,12 @@ def _by_source(layers: list[Layer]) -> list[Layer]:
     parts = defaultdict(list)
     for layer in layers:
         parts[layer[:-1]].append(layer.series)
-    return [Layer(*source, latest(series)[0]) for source, series in sorted(parts.items())]  # type: ignore[call-arg]
+    return [Layer(*source, latest(series)[0]) for source, series in sorted(parts.items())]
 
 
 def _evidence_of_sources(found: dict[SeriesKey, list[Layer]]) -> dict[int, _Evidence]:
     sums: dict[int, list[np.ndarray]] = defaultdict(lambda: [_NONE])
-    ends = defaultdict(list)
+    ends: dict[int, list[int]] = defaultdict(list)
     for key, layers in found.items():
         for layer in layers:
             ends[layer.source] += layer.series.times[[0, -1]].tolist()

@@ -33,6 +33,15 @@ OF_OBSERVATIONS = (
 # JSON, for a move or a downstream warning. Unlike `shown`, it is read whenever the project is opened.
 LOG_DETAILS = "ALTER TABLE log ADD COLUMN details TEXT NOT NULL DEFAULT ''"
 
+NEW_IN_FORMAT_3 = (
+    # The offset from UTC of a source's times, where its file stated one, and their span in UTC. All is in seconds.
+    """CREATE TABLE clocks (
+        source INTEGER NOT NULL REFERENCES sources, ahead INTEGER NOT NULL, first INTEGER NOT NULL,
+        last INTEGER NOT NULL)""",
+    "ALTER TABLE series ADD COLUMN creeps INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE series ADD COLUMN dry INTEGER NOT NULL DEFAULT 0",
+)
+
 STATEMENTS = (
     "CREATE TABLE dam (id INTEGER PRIMARY KEY CHECK (id = 1), settings TEXT NOT NULL, simulated INTEGER NOT NULL)",
     # A file that was imported, or values that were typed.
@@ -40,6 +49,7 @@ STATEMENTS = (
         id INTEGER PRIMARY KEY, time TEXT NOT NULL, name TEXT NOT NULL, typed INTEGER NOT NULL, digest TEXT NOT NULL,
         undone INTEGER NOT NULL DEFAULT 0)""",
     *OF_OBSERVATIONS,
+    *NEW_IN_FORMAT_3,
     # How a file with these headers was read last time, and the import that chose so.
     "CREATE TABLE layouts (headers TEXT PRIMARY KEY, options TEXT NOT NULL, source INTEGER REFERENCES sources)",
     """CREATE TABLE log (

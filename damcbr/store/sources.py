@@ -65,6 +65,13 @@ def is_known(db: Connection, digest: str) -> bool:
     return bool(db.execute("SELECT 1 FROM sources WHERE digest = ? AND NOT undone", (digest,)).fetchone())
 
 
+def is_rewritten(db: Connection, digest: str, name: str) -> bool:
+    """Whether the file of this name has held something else since it last held this."""
+    query = "SELECT digest FROM sources WHERE name = ? AND NOT undone ORDER BY id"
+    digests = [each for (each,) in db.execute(query, (legible(name),))]
+    return digest in digests and digests[-1] != digest
+
+
 def add(
     db: Connection,
     name: str,

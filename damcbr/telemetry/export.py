@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from damcbr.notices import Notice
+from damcbr.quantities import QUANTITIES
+from damcbr.telemetry.dates.zones import ClockSpan
 from damcbr.telemetry.findings import Finding
 from damcbr.telemetry.observations import Observations
 from damcbr.telemetry.options import DateOrder
@@ -29,3 +31,10 @@ class Export:
     dam: str | None = None
     notices: tuple[Notice, ...] = ()
     date_order: DateOrder | None = None
+    clocks: tuple[ClockSpan, ...] = ()
+
+    @property
+    def clocks_of_readings(self) -> tuple[ClockSpan, ...]:
+        """None for a file of forecasts, which is often in UTC whatever the dam's clock."""
+        has_readings = any(not QUANTITIES[key.quantity].forecast_of for key in self.observations)
+        return self.clocks if has_readings else ()

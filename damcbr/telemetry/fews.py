@@ -88,7 +88,8 @@ def joined(exports: list[Export], variables: list[Variable]) -> Export:
         notices.append(Notice(Code.NOT_READ, headers=unread))
     observations = {key: series for export in exports for key, series in export.observations.items()}
     findings = by_day(finding for export in exports for finding in export.findings)
-    return Export(observations, findings, columns, names, notices=tuple(dict.fromkeys(notices)))
+    clocks = tuple(span for export in exports for span in export.clocks)
+    return Export(observations, findings, columns, names, notices=tuple(dict.fromkeys(notices)), clocks=clocks)
 
 
 def _is_forecast(series: PiSeries) -> bool:

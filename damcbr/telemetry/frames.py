@@ -8,6 +8,7 @@ import pandas as pd
 
 from damcbr.errors import InputError
 from damcbr.telemetry.columns.values import is_numeric, sample_of
+from damcbr.telemetry.dates.zones import zone_named
 from damcbr.telemetry.export import Export
 from damcbr.telemetry.files.grid import Holds
 from damcbr.telemetry.files.layout import Heading, Layout
@@ -60,7 +61,7 @@ def read_frame(
         named = {str(name): column for name, column in frame.items()}
         if not is_numeric(frame.index) and "date" not in named and frame.index.nlevels == 1:
             named = {"date": frame.index.to_series(), **named}
-        cells = [_plain_cells(column) for column in named.values()]
+        cells = [_plain_cells(column, options.time_zone) for column in named.values()]
         headings = tuple(Heading(at, name, "", "", sample_of(cells[at], _SAMPLE)) for at, name in enumerate(named))
         layout = Layout(headings, "", (), len(headings), Text(b"", ","))
         return read_cells(
@@ -68,9 +69,12 @@ def read_frame(
         )
 
 
-def _plain_cells(column: pd.Series) -> np.ndarray:
-    """A copy as floats, as times by their own clock, or as text."""
+def _plain_cells(column: pd.Series, time_zone: str | None) -> np.ndarray:
+    """A copy as floats, as times by the dam's clock or else their own, or as text."""
     if isinstance(column.dtype, pd.DatetimeTZDtype):
+        are_dates = len(column) > 1 and column.equals(column.dt.normalize())
+        if time_zone and not are_dates:
+            column = column.dt.tz_convert(zone_named(time_zone))
         column = column.dt.tz_localize(None)
     if is_numeric(column):
         return column.to_numpy(float, copy=True, na_value=np.nan)

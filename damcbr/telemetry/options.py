@@ -54,6 +54,7 @@ class ReadOptions:
     # These two are for the columns that state no unit, or one that is not understood.
     flow_unit: str | None = None
     storage_unit: str | None = None
+    time_zone: str | None = None  # the dam's setting, into which times with an offset are turned
 
     def __post_init__(self) -> None:
         for name, known in (("date_order", get_args(DateOrder)), ("decimal", get_args(DecimalMark))):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,11 @@ from damcbr.quantities import FORECASTS, LEVEL, RAIN
 from damcbr.telemetry.columns.labels import READINGS
 from damcbr.telemetry.columns.measures import Measure, plain_measure, read_measures
 from damcbr.telemetry.columns.series_names import at_station
+from damcbr.telemetry.dates.resets import clock_reset
 from damcbr.telemetry.dates.rows import Rows, dated_rows, rows_of_dam
 from damcbr.telemetry.export import Column, Export
 from damcbr.telemetry.fews import joined, names_of, tables_of, variables_of
+from damcbr.telemetry.files.across import unfolded_rows
 from damcbr.telemetry.files.grid import Holds, grid_of
 from damcbr.telemetry.files.layout import Heading, Layout, find_layout
 from damcbr.telemetry.files.pi_xml import is_pi_xml, series_in
@@ -75,7 +78,7 @@ def read_cells(table: Table, layout: Layout, options: ReadOptions, *, need_level
 
 
 def _layout_of(text: Text, options: ReadOptions) -> Layout:
-    return find_layout(with_leads_down(unfolded(text, options.year)))
+    return find_layout(unfolded_rows(with_leads_down(unfolded(text, options.year))))
 
 
 def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, timed: bool) -> Export:
@@ -104,6 +107,7 @@ def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, 
         notices += skipped
     else:
         observations, findings = observe(measures, table.written)
+        notices += [] if loaded.variables else clock_reset(rows, table.lines)
     notices += _not_read(loaded, columns, measures, [*loaded.roles.notices, *notices])
     return Export(
         observations,
@@ -113,6 +117,7 @@ def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, 
         dam,
         tuple(dict.fromkeys((*loaded.roles.notices, *notices, *marked, *rows.notices))),
         rows.order,
+        rows.clocks,
     )
 
 
@@ -158,17 +163,18 @@ def _rows_and_issues(
     loaded: Loaded, cells: dict[int, pd.Series], lines: np.ndarray, timed: bool
 ) -> tuple[Rows, Issues | None]:
     """The rows at the times that they are for and, if they say when they were issued, their issues."""
-    columns = loaded.roles.columns
+    columns, options = loaded.roles.columns, loaded.options
     timed |= bool(columns["issued"]) and not columns[LEVEL.role] and names_a_time(columns["date"][0])
     are_repeated = bool(columns["issued"]) and not columns[LEVEL.role]
-    rows = dated_rows(cells, columns["date"], lines, loaded.options.date_order, are_repeated=are_repeated, timed=timed)
+    dated = partial(dated_rows, cells, lines=lines, time_zone=options.time_zone)
+    rows = dated(columns["date"], order=options.date_order, are_repeated=are_repeated, timed=timed)
     if not columns["issued"]:
         return rows, None
     if columns["lead"] and columns["date"] == columns["issued"]:
         lead = columns["lead"][0]
         rows, issued = by_lead(rows, columns["date"][0], lead, loaded.columns[lead.position])
     else:
-        issued = dated_rows(cells, columns["issued"], lines, rows.order, are_repeated=True)
+        issued = dated(columns["issued"], order=rows.order, are_repeated=True, timed=bool(rows.clocks))
     members = next((loaded.columns[heading.position] for heading in columns["member"]), None)
     used = {heading.name for headings in columns.values() for heading in headings}
     return rows, Issues(issued, members, tuple(each.name for each in loaded.headings if each.name not in used))

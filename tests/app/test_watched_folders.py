@@ -1,6 +1,7 @@
 """A logger's files come in by themselves, but never half written, twice, or over a typed value."""
 
 import gzip
+import math
 from datetime import date, datetime, time
 
 import pytest
@@ -131,10 +132,10 @@ def test_a_copy_under_another_name_brings_nothing(watched):
     assert watched.look() == ["a.csv"] and watched.on(FOURTH)[1] == 3 and watched.last.waiting == ()
 
 
-def test_a_typed_value_stands_while_the_file_waits_and_is_asked_about_only_once(watched):
+def test_a_typed_value_stands_while_its_row_waits_and_is_asked_about_only_once(watched):
     readings.type_reading(watched.dam, FOURTH, time(3), {"level": 29.2}, "night shift")
     watched.write("log.csv", hours(1, 3))
-    assert watched.look(4) == [] and watched.level == 29.2 and "29.20" in watched.questions["log.csv"]
+    assert watched.look(4) == ["log.csv"] and watched.level == 29.2 and "29.20" in watched.questions["log.csv"]
     imports.carry_out(imports.preview(watched.path, [watched.inbox / "log.csv"]), "night shift", keep_typed=True)
     watched.write("log.csv", hours(4, 4).removeprefix(HEAD))
     assert watched.look() == ["log.csv"] and watched.last.waiting == ()
@@ -168,3 +169,59 @@ def test_a_lost_folder_or_project_is_reported_until_it_is_back(watched):
         assert watched.look() == [] and said in watched.last.problem and not path.exists()
         away.rename(path)
     assert watched.look() == ["log.csv"] and watched.last.problem is None
+
+
+def grow(watched, rows):
+    watched.write("log.csv", rows.removeprefix(HEAD))
+    watched.look()
+
+
+def test_rows_after_a_clash_come_in_and_the_answer_takes_the_row_that_waited(watched):
+    readings.type_reading(watched.dam, FOURTH, time(3), {"level": 29.2}, "night shift")
+    watched.write("log.csv", HEAD)
+    for rows in (hours(1, 5), hours(6, 7)):
+        grow(watched, rows)
+        assert "typed as 29.20 m" in watched.questions["log.csv"]
+    assert watched.on(FOURTH)[:2] == [29.07, 7]
+    imports.carry_out(imports.preview(watched.path, [watched.inbox / "log.csv"]), "night shift", keep_typed=False)
+    assert watched.look() == [] and watched.last.waiting == () and watched.dam.record.days.peak_level.max() == 29.07
+
+
+@pytest.mark.parametrize(("clock", "typed"), [(time(2), 29.51), (None, 29.3)])
+def test_a_rounded_or_untimed_typed_level_stays_and_holds_nothing_up(watched, clock, typed):
+    readings.type_reading(watched.dam, FOURTH, clock, {"level": typed}, "night shift", despite_doubts=True)
+    watched.write("log.csv", HEAD + "2020-03-04 02:00,29.512,0,0\n2020-03-04 03:00,29.7,0,0\n")
+    assert watched.look() == ["log.csv"] and watched.level == 29.7 and watched.last.waiting == ()
+    assert typed in watched.dam.observations().value.tolist()
+
+
+@pytest.mark.parametrize("totals", [(251, 252), (167, 168, 168), (502, 502, 503), (42, 42, 42, 43)])
+def test_a_short_running_total_is_never_summed(watched, totals):
+    rows = "".join(f"2020-03-04 0{hour}:00,29.{hour},{total},0\n" for hour, total in enumerate(totals, 1))
+    watched.write("log.csv", HEAD + rows)  # under the header of a gauge that gave amounts
+    assert watched.look() == ["log.csv"] and watched.level == 29 + len(totals) / 10
+    assert math.isnan(watched.on(FOURTH)[1]) and "running total" in watched.questions["log.csv"]
+    watched.bring(HEAD.replace("rain", "rain north") + rows)
+    assert watched.on(FOURTH)[1] == 1
+
+
+@pytest.mark.parametrize("reset", ["2000-01-01 00:05", "1970-01-01 00:05", "2020-03-01 00:05", "0000-00-00 00:05"])
+def test_rows_after_a_clock_is_reset_are_named_and_land_on_no_day(watched, reset):
+    watched.write("log.csv", hours(1, 12))
+    watched.look()
+    before = len(watched.dam.observations())
+    grow(watched, f"{reset},29.9,30,0\n")
+    assert "line 14" in watched.questions["log.csv"] and len(watched.dam.observations()) == before
+
+
+def test_a_new_file_from_a_reset_clock_waits(watched):
+    watched.write("next.csv", hours(1, 3).replace("2020-03-04", "2000-01-01"))
+    assert watched.look() == [] and "clock may have been reset" in watched.questions["next.csv"]
+
+
+def test_a_file_that_is_rewritten_right_wrong_and_right_ends_right(watched):
+    for level in ("29.1", "29.25", "29.1"):
+        (watched.inbox / "now.csv").write_text(f"{HEAD}2020-03-04 08:00,{level},0,0\n")
+        assert watched.look() == ["now.csv"] and watched.level == float(level)
+    watched.write("old copy.csv", f"{HEAD}2020-03-04 08:00,29.25,0,0\n")
+    assert watched.look() == [] and watched.level == 29.1

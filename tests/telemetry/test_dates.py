@@ -29,7 +29,8 @@ SPELLINGS = """2019-04-20|2019/4/20|2019.04.20|2019. 4. 20.|20190420|20190420.0|
 April 20, 2019|Apr 20 19|2019-Apr-20|Saturday, 20th April 2019|Sat Apr 20 07:00:00 2019|20 de abril de 2019
 20 avril 2019|20. April 2019|20 aprile 2019|20 Nisan 2019|20 апреля 2019 г.|20 เม.ย. 2562|20 เมษายน 2562|20 เม.ย. 62
 20/04/2562|20 अप्रैल 2019|२०/०४/२०१९|2019年4月20日|2019年4月20日 7時|2019년 4월 20일|ngày 20 tháng 4 năm 2019
-２０１９/０４/２０|'2019-04-20|2019–04–20|20 04 2019"""
+２０１９/０４/２０|'2019-04-20|2019–04–20|20 04 2019
+H31.4.20|平成31年4月20日|108/04/20|民國108年4月20日|中華民國108年04月20日 07:00"""
 
 
 @pytest.mark.parametrize("cell", SPELLINGS.replace("\n", "|").split("|"))
@@ -107,7 +108,7 @@ def test_dates_in_both_orders_are_refused(read):
         read(file_of("13/05/2019", "14/05/2019", "05/15/2019", "05/16/2019"))
 
 
-@pytest.mark.parametrize("cell", ["20/04", "yesterday", "H31.4.20", "2019-02-30", "2019-04", "2019-04-20 25:00"])
+@pytest.mark.parametrize("cell", ["20/04", "yesterday", "2019-02-30", "2019-04", "2019-04-20 25:00"])
 def test_what_is_no_date_is_quoted(read, cell):
     with pytest.raises(InputError, match=f'"{cell}" on line 2'):
         read(file_of(cell))

@@ -79,8 +79,8 @@ def test_a_grid_in_a_workbook(read_sheet):
 
 def test_a_block_for_each_year_and_quantity(read):
     grid = text("Level (m) 2020", days_down(2020)) + text("2021", days_down(2021))
-    export = read(grid + text("Rain (inches) 2020", days_down(2020)) + text("Year 2021", days_across(2021)))
-    assert is_right(export, 731) and is_right(export, 731, "rain", 25.4)
+    export = read(grid + text("Rain (cm) 2020", days_down(2020)) + text("Year 2021", days_across(2021)))
+    assert is_right(export, 731) and is_right(export, 731, "rain", 10)
 
 
 @pytest.mark.parametrize(

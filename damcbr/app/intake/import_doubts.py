@@ -1,6 +1,6 @@
 """Why a file may not belong in a project. Each doubt needs the operator's confirmation."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date, timedelta
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from damcbr.notices import Code, Notice
 from damcbr.quantities import LEVEL, RAIN
+from damcbr.telemetry.dates.zones import ClockSpan, offset_name
 from damcbr.telemetry.observations import NOTHING, Observations, SeriesKey
 
 _FAR_METRES = 3.0  # no pool's levels count as strange within this of its own range
@@ -65,6 +66,14 @@ def date_doubts(incoming: pd.DatetimeIndex, merged: pd.DatetimeIndex) -> Iterato
     leaps = merged[1:][(merged[1:] - merged[:-1]).days > _LONGEST_GAP_INTO_THE_FUTURE]
     for day in leaps[(leaps > tomorrow) & leaps.isin(incoming)][:1]:
         yield Notice(Code.FUTURE_DATE, day=day.date())
+
+
+def clock_doubts(incoming: Sequence[ClockSpan], held: Sequence[ClockSpan]) -> Iterator[Notice]:
+    """Readings that the project may have already, at the times of another clock."""
+    for old in held:
+        if any(new.overlaps(old) and new.offset != old.offset for new in incoming):
+            yield Notice(Code.OTHER_CLOCK, held=offset_name(old.offset))
+            return
 
 
 def _ratios(new: np.ndarray, old: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from sqlite3 import Connection
 import numpy as np
 import pandas as pd
 
-from damcbr.app.intake.import_doubts import date_doubts, level_doubts, name_doubts, rain_doubts
+from damcbr.app.intake.import_doubts import clock_doubts, date_doubts, level_doubts, name_doubts, rain_doubts
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.precedents.retain import contradictions
 from damcbr.dam.timed import TimedReadings
@@ -22,7 +22,7 @@ from damcbr.series.merging import overlaid
 from damcbr.series.midnight import at_held_midnights
 from damcbr.series.quality import check
 from damcbr.series.totals import doubts_about_totals, running_totals
-from damcbr.store import days, documents, log, observations, sources
+from damcbr.store import clocks, days, documents, log, observations, sources
 from damcbr.store.moves import moves_in
 from damcbr.telemetry.export import Export
 from damcbr.telemetry.findings import Finding, by_day
@@ -46,15 +46,21 @@ class Effect:
         return tuple(map(clash_notice, self.change.clashes))
 
 
-def effect_of(db: Connection | None, export: Export, file: Path, *, keep_typed: bool = False) -> Effect:
-    """With no `db`, on a new project."""
+def effect_of(
+    db: Connection | None, export: Export, file: Path, *, keep_typed: bool = False, unattended: bool = False
+) -> Effect:
+    """With no `db`, on a new project. If `unattended`, it is a watched folder's file, and nobody answers a clash."""
     held = observations.held(db, observations.around(observations.blocks_of(export.observations))) if db else Held()
     incoming, digest = at_held_midnights(export.observations, held.from_files), sources.digest_of(export.observations)
     before, vouched = (days.current(db).table, log.vouched(db)) if db else (days_of({}).table, {})
     steps = days.steps_after(days.steps(db) if db else {}, held.in_force, overlaid(held.in_force, incoming))
     totals = running_totals(steps)
     is_sent_again = db is not None and sources.is_known(db, digest)
-    change = change_by({} if is_sent_again else incoming, held, totals, keep_typed=keep_typed)
+    if db and unattended and sources.is_rewritten(db, digest, file.name):
+        is_sent_again = False
+    change = change_by({} if is_sent_again else incoming, held, totals, keep_typed=keep_typed, unattended=unattended)
+    if unattended and change.clashes:  # so that the file as a whole is not yet known
+        digest = sources.digest_of(change.given)
     nearby, own_days = days_of(overlaid(held.in_force, change.given), totals), days_in(incoming)
     after = nearby.table[np.isin(day_numbers(nearby.table), own_days)]
     merged = pd.concat([before[~before.index.isin(after.index)], after]).sort_index()
@@ -76,6 +82,7 @@ def effect_of(db: Connection | None, export: Export, file: Path, *, keep_typed: 
         *name_doubts(export.dam, [name for name in names if name]),
         *level_doubts(incoming, held.in_force, check(before, vouched).days.level),
         *rain_doubts(change.given, held.in_force),
+        *clock_doubts(export.clocks_of_readings, clocks.in_force(db) if db and export.clocks else []),
         *date_doubts(after.index, merged.index),
     )
     moves = moves_in(log.entries(db, after.index[0].date())) if db and len(after) else ()

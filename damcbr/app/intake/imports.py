@@ -5,6 +5,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass, fields, replace
 from itertools import count
 from pathlib import Path
+from sqlite3 import Connection
 from typing import Any
 
 from platformdirs import user_documents_path
@@ -15,6 +16,7 @@ from damcbr.app.project.projects import is_sample, sample_settings
 from damcbr.dam.advice.adviser import Progress
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError, option
+from damcbr.notices import Code, Notice
 from damcbr.present.intake import imports as wording
 from damcbr.present.project.log import clashes_summary, undoing_summary
 from damcbr.present.text.formats import Units
@@ -22,11 +24,12 @@ from damcbr.present.text.sentences import texts_of
 from damcbr.quantities import LEVEL
 from damcbr.series.difference import MOST_LISTED
 from damcbr.series.merging import combine
-from damcbr.store import documents, log, refused, sources
+from damcbr.store import clocks, documents, log, refused, sources
 from damcbr.store.documents import Layout
 from damcbr.store.files import SUFFIX
 from damcbr.store.log import Entry, EntryKind
 from damcbr.store.project import Project, is_project
+from damcbr.telemetry.dates.zones import ClockSpan, at_odds, offset_name
 from damcbr.telemetry.export import Column, Export
 from damcbr.telemetry.options import DETECT_ALL, Question, ReadOptions
 from damcbr.telemetry.reader import headers_of, read_file
@@ -117,20 +120,24 @@ def preview(
     if not is_project(project_path):
         raise InputError(f"{project_path}: a project's name ends in {SUFFIX}. Give the project first, then the files.")
     project, remembered, simulated, settings = Project(project_path), [], set(map(is_sample, files)), DamSettings()
+    held_clocks: list[ClockSpan] = []
     if project.exists():
         with project.reading() as db:
+            held_clocks = clocks.in_force(db)
             remembered, settings = documents.layouts(db) if remember else [], documents.settings(db)
             simulated.add(documents.is_simulated(db))
     if len(simulated) > 1:
         raise InputError(f"{project.path}: the simulated sample never mixes with real data. Use a new project.")
-    exports, layouts = [], []
+    exports: list[Export] = []
+    layouts = []
     for done, file in enumerate(files):
         if progress:
             progress(done / len(files))
         if is_project(file):
             raise InputError(f"{file}: that is a project. Open it, or export its readings and import those.")
         used = _with_remembered(file, options, remembered)
-        exports.append(export := read_file(file, used, need_level=False))
+        earlier = [*held_clocks, *(span for each in exports for span in each.clocks_of_readings)]
+        exports.append(export := _read_on_one_clock(file, replace(used, time_zone=settings.time_zone), earlier))
         gauges = (column for column in export.columns if column.role == "rainfall" and column.unit == "mm")
         if (
             settings.rain_unit != "mm"
@@ -159,16 +166,23 @@ def carry_out(planned: Preview, operator: str, *, confirmed: bool = False, keep_
         if keep_typed or sources.revision(db) != planned.effect.revision:
             done = replace(planned, effect=effect_of(db, export, planned.files[0], keep_typed=bool(keep_typed)))
         _refuse_unanswered(done, confirmed, keep_typed)
-        change, findings, source = done.effect.change, refused.unreported(db, export.findings), None
-        if change.given or change.declined or findings:
-            name, digest = ", ".join(file.name for file in planned.files), done.effect.digest
-            source = sources.add(db, name, change.given, digest=digest, declined=change.declined, findings=findings)
+        source = store(db, ", ".join(file.name for file in planned.files), export, done.effect)
         for layout in planned.layouts:
             documents.save_layout(db, layout, source)
         if clashes := done.effect.clashes[:MOST_LISTED]:
             summary = clashes_summary(clashes, done.units, typed_stand=bool(keep_typed))
             log.append(db, Entry(EntryKind.CLASH_SETTLED, operator, summary))
     return done
+
+
+def store(db: Connection, name: str, export: Export, effect: Effect) -> int | None:
+    """The id of the new source; None if there was nothing to keep."""
+    change, findings = effect.change, refused.unreported(db, export.findings)
+    if not (change.given or change.declined or findings):
+        return None
+    source = sources.add(db, name, change.given, digest=effect.digest, declined=change.declined, findings=findings)
+    clocks.add(db, source, export.clocks_of_readings)
+    return source
 
 
 def undo_last_import(dam: Dam, operator: str, reason: str = "") -> str:
@@ -178,6 +192,19 @@ def undo_last_import(dam: Dam, operator: str, reason: str = "") -> str:
         sources.undo(db, source)
         log.append(db, Entry(EntryKind.UNDONE, operator, undoing_summary(source), reason=reason))
     return source.name
+
+
+def _read_on_one_clock(file: Path, options: ReadOptions, earlier: list[ClockSpan]) -> Export:
+    """Until the dam has a time zone, a file on another clock than the earlier ones is turned into theirs."""
+    export = read_file(file, options, need_level=False)
+    if options.time_zone:
+        return export
+    if other := at_odds(export.clocks, earlier):
+        export = read_file(file, replace(options, time_zone=offset_name(other.offset)), need_level=False)
+    if other or (export.clocks and not any(span.offset for span in export.clocks)):
+        notice = Notice(Code.NO_TIME_ZONE, zone=offset_name(other.offset if other else 0))
+        return replace(export, notices=(*export.notices, notice))
+    return export
 
 
 def _refuse_unanswered(planned: Preview, confirmed: bool, keep_typed: bool | None) -> None:

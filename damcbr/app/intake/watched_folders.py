@@ -5,14 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
+from sqlite3 import Connection
 from tempfile import TemporaryDirectory
 
 from damcbr.app import clock
 from damcbr.app.intake import imports
+from damcbr.app.intake.doubtful_rows import undoubted
 from damcbr.app.intake.logger_files import copy_whole_lines
-from damcbr.app.shift import decisions
 from damcbr.errors import InputError
 from damcbr.present.intake import watched_folders as wording
+from damcbr.present.text.sentences import text_of
 from damcbr.store import documents, sources, taken_files
 from damcbr.store.project import Project
 from damcbr.store.taken_files import Stamp
@@ -121,24 +123,34 @@ def _take(project: Project, file: Path, *, has_rested: bool) -> tuple[bool, bool
         try:
             is_whole = copy_whole_lines(file, copy, has_rested=has_rested)
             planned = imports.preview(project.path, [copy])
+            last_line = len(copy.read_bytes().rstrip().splitlines())
         except Question as asked:
             return False, False, asked.prompt
         except (InputError, OSError) as error:
             cause = error.strerror if isinstance(error, OSError) else str(error).removeprefix(f"{copy}: ")
             return False, False, cause if has_rested else None
-    if question := _question_about(planned, file.name):
-        return False, False, question
-    has_news = bool(imports.carry_out(planned, decisions.login_name()).effect.change.given)
+    with project.reading() as db:
+        if question := _question_about(db, planned, file.name):
+            return False, False, question
+        effect, reasons = undoubted(db, planned.export, file, last_line)
+    if not effect.doubts and (effect.change.given or effect.change.declined or planned.export.findings):
+        with project.changing() as db:
+            if sources.revision(db) != effect.revision:
+                effect, reasons = undoubted(db, planned.export, file, last_line)
+            if not effect.doubts:
+                imports.store(db, file.name, planned.export, effect)
+    has_news = bool(effect.change.given) and not effect.doubts
+    if reasons and (effect.change.given or not effect.doubts):
+        return has_news, False, text_of(reasons[0], planned.units)
     return has_news, is_whole, wording.unended_line() if has_rested and not is_whole else None
 
 
-def _question_about(planned: imports.Preview, name: str) -> str | None:
+def _question_about(db: Connection, planned: imports.Preview, name: str) -> str | None:
     """Nobody sees a preview here, so only a kind of file that has been previewed before goes in unasked."""
-    with planned.project.reading() as db:
-        known = [headers for headers, _ in documents.layouts(db)]
-        earlier = [source for _, source in sorted(sources.sources(db).items()) if source.name == name]
+    known = [headers for headers, _ in documents.layouts(db)]
+    earlier = [source for _, source in sorted(sources.sources(db).items()) if source.name == name]
     if planned.export.headers not in known:
         return wording.new_kind()
     if earlier and earlier[-1].undone and planned.effect.change.given:
         return wording.undone_before()
-    return next(iter([*planned.clashes, *planned.doubts]), None) if planned.effect.change.given else None
+    return None

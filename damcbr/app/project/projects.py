@@ -2,6 +2,9 @@
 
 import filecmp
 import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
@@ -17,6 +20,7 @@ from damcbr.dam.hourly_simulation import HOURLY_SAMPLE_SETTINGS
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.precedents.retain import with_moves
 from damcbr.dam.record import Record
+from damcbr.dam.setting_values import changed
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.timed import DAYS_BACK, TIMED, TimedReadings
 from damcbr.errors import InputError
@@ -72,7 +76,14 @@ def open_dam(source: "str | os.PathLike[str] | pd.DataFrame", /, **settings: Any
         for role, headers in dict(reading.get("columns") or {}).items()
         for header in ([headers or ""] if isinstance(headers, str | None) else headers)
     )
-    return open_source(source, ReadOptions(**reading)).with_settings(**settings)
+    return open_with(source, ReadOptions(**reading), settings)
+
+
+def open_with(source: Any, options: ReadOptions, settings: Mapping[str, Any], *, need_level: bool = True) -> Dam:
+    """Under these settings for this run. Of them, the time zone bears on how a file is read."""
+    zone = {name: value for name, value in settings.items() if re.fullmatch(r"time[-_ ]zone", name.strip().lower())}
+    options = replace(options, time_zone=changed(DamSettings(), zone).time_zone)
+    return open_source(source, options, need_level=need_level).with_settings(**settings)
 
 
 def open_source(source: Any, options: ReadOptions = DETECT_ALL, *, need_level: bool = True) -> Dam:
@@ -82,7 +93,7 @@ def open_source(source: Any, options: ReadOptions = DETECT_ALL, *, need_level: b
         raise InputError(f"A dam is opened from a path or a DataFrame, not from a {type(source).__name__}.")
     if not is_project(path := Path(source)):
         return _dam_in(read_file(path, options, need_level=need_level), path, options, sample_settings(path))
-    if options != DETECT_ALL:
+    if replace(options, time_zone=None) != DETECT_ALL:
         raise InputError(f"{path}: a project has been read already. Leave out the options for reading a file.")
     return open_project(Project(path))
 

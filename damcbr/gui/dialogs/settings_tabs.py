@@ -48,6 +48,7 @@ class SettingsTabs(QTabWidget):
         self._readers: dict[str, Callable[[Any], Any]] = {}
         dam = self._form(
             name=(_("Name"), old.name, QLineEdit.text),
+            time_zone=(_("Time zone, such as Asia/Manila"), old.time_zone or "", QLineEdit.text),
             gate_count=(_("Number of gates"), number_text(old.gate_count), whole_in),
             settings_in_use=(_("Settings in use, such as 0, 2, 4"), numbers_text(old.settings_in_use), QLineEdit.text),
             alert_level=self._length(_("Alert level"), old.alert_level),

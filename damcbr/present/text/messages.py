@@ -248,6 +248,19 @@ MESSAGES = {
     Code.UNNAMED_STATION: "The file names no rain station, so it would count as one more beside {stations:names}.",
     Code.OTHER_RAIN_UNIT: "The file's rain is {ratio:.3g} times the project's at the same times. Check its unit.",
     Code.FUTURE_DATE: "{day} is in the future.",
+    Code.LONG_BEFORE: "{day} is over a year before the project's first day. The logger's clock may have been reset.",
+    Code.CLOCK_WENT_BACK: (
+        "From line {line:d} on, the times go back to {first:moment} and end at {last:moment}. If the logger's clock "
+        "was reset, these are the latest readings: set the clock, and type the present level."
+    ),
+    Code.NO_TIME_ZONE: (
+        "The dam has no time zone, so the times are kept in {zone}. If that is not the dam's own time, undo the import "
+        "and set the time zone."
+    ),
+    Code.OTHER_CLOCK: (
+        "The project has readings of the same hours in {held}, so they would count twice. Undo their import first."
+    ),
+    Code.RAIN_MAY_BE_TOTAL: '"{series}" keeps climbing, so it may be a running total. Its rain waits for a check.',
     Code.OTHER_STATION: (
         "Most of the file's rain replaces other values. If it is from another station, undo the import and name the"
         " station."

@@ -24,7 +24,7 @@ def date_columns(headings: Sequence[Heading]) -> list[Heading]:
     dates = [heading for heading in named if holds_dates(heading)]
     surer = [heading for heading in dates if not _is_bare_time(heading)]
     dates = surer if surer or _year_month_day(headings) or any(map(_shows_dates, headings)) else dates
-    observed = [heading for heading in dates if not mentions(heading.name, "retrieved")]
+    observed = _of_the_reading(dates, headings)
     if not observed and (parts := _year_month_day(headings)):
         return parts + _time_columns([heading for heading in headings if heading not in parts])
     dates = observed or [heading for heading in headings if heading not in dates and _shows_dates(heading)] or dates
@@ -36,10 +36,32 @@ def date_columns(headings: Sequence[Heading]) -> list[Heading]:
         names = tuple(heading.name for heading in headings)
         raise Question("date", names, "No column of dates was found. Which one holds the date?")
     fullest = max(dates, key=lambda heading: len(heading.sample[0]))
+    plainest = min(dates, key=lambda heading: len(heading.sample[0]))
+    if _has_another_time(plainest, fullest, headings):
+        return [plainest, *time_beside(plainest, [each for each in headings if each is not fullest])]
     if not all(_begins_with(fullest, heading) for heading in dates):
         names = tuple(heading.name for heading in dates)
         raise Question("date", names, "Several columns hold dates. Which one says when the reading was taken?")
     return [fullest, *time_beside(fullest, headings)]
+
+
+def _of_the_reading(dates: list[Heading], headings: Sequence[Heading]) -> list[Heading]:
+    """The dates that do not say when the row was fetched, by their header or by standing still while others run."""
+    said = [
+        each for each in headings if mentions(each.name, "time_of_reading") and (each in dates or _shows_dates(each))
+    ]
+    dates = [each for each in said or dates if not mentions(each.name, "retrieved")]
+    running = [each for each in dates if len(set(each.sample[:_ENOUGH])) > 1]
+    stamped_once = [each for each in dates if running and each not in running and ":" in each.sample[0]]
+    return [each for each in dates if each not in stamped_once]
+
+
+def _has_another_time(date: Heading, stamp: Heading, headings: Sequence[Heading]) -> bool:
+    """Whether a date has its own column of times, beside a full stamp that says otherwise: that of the download."""
+    others = [each for each in headings if each is not stamp]
+    if date is stamp or ":" in date.sample[0] or not (times := time_beside(date, others)):
+        return False
+    return any(":" in time and time[:5] not in full for time, full in zip(times[0].sample, stamp.sample, strict=False))
 
 
 def time_beside(date: Heading, headings: Sequence[Heading]) -> list[Heading]:
@@ -115,9 +137,14 @@ def _begins_with(fuller: Heading, other: Heading) -> bool:
     return all(cell.startswith(start) for cell, start in zip(fuller.sample, other.sample, strict=False))
 
 
+def _bare(heading: Heading) -> str:
+    """The header without what it says in brackets, such as an era or a zone."""
+    return re.sub(r"[(（].*[)）]", "", heading.name)
+
+
 def _year_month_day(headings: Sequence[Heading]) -> list[Heading]:
     def column(*kinds: str) -> list[Heading]:
-        return [heading for kind in kinds for heading in headings if is_word(heading.name, kind)][:1]
+        return [heading for kind in kinds for heading in headings if is_word(_bare(heading), kind)][:1]
 
     parts = column("year") + column("month") + column("day", "date")
     return parts if len(parts) == 3 else []
@@ -126,12 +153,14 @@ def _year_month_day(headings: Sequence[Heading]) -> list[Heading]:
 def _time_columns(headings: Sequence[Heading]) -> list[Heading]:
     def holds_times(heading: Heading) -> bool:
         cells = heading.sample[:_ENOUGH]
-        is_named = is_word(re.sub(r"\(.*\)", "", heading.name), "time")
+        is_named = is_word(_bare(heading), "time")
         is_named |= mentions(heading.name, "time") and not without(heading.name, "time", "value", "clock")
         is_clock = mentions(heading.name, "time") and any(":" in cell for cell in cells)
         return (is_named or is_clock) and 2 * sum(bool(_TIME.fullmatch(cell)) for cell in cells) > len(cells)
 
     hours = [heading for heading in headings if not mentions(heading.name, "retrieved") and holds_times(heading)]
-    hours = sorted(hours, key=lambda heading: not is_word(heading.name, "time"))[:1]
+    hours = sorted(
+        hours, key=lambda each: (not mentions(each.name, "time_of_reading"), not is_word(each.name, "time"))
+    )[:1]
     minutes = [heading for heading in headings if is_word(heading.name, "minute")][:1]
     return hours + minutes if hours and ":" not in hours[0].sample[0] else hours

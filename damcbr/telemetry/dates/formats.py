@@ -14,6 +14,7 @@ from enum import IntEnum
 import numpy as np
 import pandas as pd
 
+from damcbr.telemetry.dates.eras import MINGUO, era_of_date
 from damcbr.telemetry.words import keys_mentioned, mentions, plain
 
 
@@ -36,7 +37,7 @@ _ZONE = re.compile(
 )
 _SERIAL = re.compile(r"\s*(0{5})(?:[.,](0{1,6})0*)?(?![-/.0])")
 _NUMBER = re.compile("0+")
-_ERA = re.compile(r"\s*(?:[hrs]|平成|令和|昭和|民國)\s*0")
+_UTC = re.compile(r"(?:0z|(?<![a-z])(?:utc|gmt))\W*$")
 _ZEROS = str.maketrans("123456789", "0" * 9)
 _LONGEST_DATE = 64
 _CELLS_A_PIECE = 50_000  # so that the window's thread gets its turn
@@ -48,7 +49,8 @@ class _Format:
     spans: dict[str, Span] = field(default_factory=dict)
     named_month: int = 0
     half_day: int = 0  # 1 before noon, 2 after; 0 on a 24-hour clock
-    zone_sign: int = 0
+    zone_sign: int = 0  # 0 if it states no offset
+    era: int = 0  # the year before the first of those that are counted
     has_digits: bool = False
 
 
@@ -62,20 +64,22 @@ class DateParts:
     third: np.ndarray
     seconds: np.ndarray  # since midnight as written; negative where no clock shows that time
     zone: np.ndarray  # seconds ahead of UTC
+    has_zone: np.ndarray
     has_digits: np.ndarray
 
 
-def date_parts(cells: Sequence[str]) -> DateParts:
+def date_parts(cells: Sequence[str], era: int = 0) -> DateParts:
+    """`era` is that of the years which name none, if the header names one."""
     if len(cells) <= _CELLS_A_PIECE:
-        return _date_parts(cells)
-    pieces = [_date_parts(cells[at : at + _CELLS_A_PIECE]) for at in range(0, len(cells), _CELLS_A_PIECE)]
+        return _date_parts(cells, era)
+    pieces = [_date_parts(cells[at : at + _CELLS_A_PIECE], era) for at in range(0, len(cells), _CELLS_A_PIECE)]
     return DateParts(*(np.concatenate([getattr(piece, part.name) for piece in pieces]) for part in fields(DateParts)))
 
 
-def _date_parts(cells: Sequence[str]) -> DateParts:
+def _date_parts(cells: Sequence[str], era: int) -> DateParts:
     text = "\n".join(cells) + "\n"
     if not text.isascii():
-        text = plain(text)
+        text = plain(text).replace("元年", "1年")
         text = text.translate({ord(sign): str(unicodedata.decimal(sign)) for sign in set(text) if sign.isdecimal()})
     shapes = text.translate(_ZEROS)
     letters = np.frombuffer(*((text.encode(), np.uint8) if text.isascii() else (text.encode("utf-32-le"), np.uint32)))
@@ -86,7 +90,7 @@ def _date_parts(cells: Sequence[str]) -> DateParts:
     else:
         which, distinct = pd.factorize(np.array(shapes.split("\n")[:-1], object))
         starts = np.concatenate([[0], np.flatnonzero(letters == ord("\n"))[:-1] + 1])
-    formats = [_study(shape.lower()) for shape in distinct]
+    formats = [_study(shape.lower(), era) for shape in distinct]
 
     def each(values: Sequence[int]) -> np.ndarray:
         """From one value for each format to one for each cell, or one for all where numpy can broadcast it."""
@@ -112,7 +116,7 @@ def _date_parts(cells: Sequence[str]) -> DateParts:
     if half_day.any():
         hour = np.where((half_day > 0) & (hour <= 12), hour % 12 + 12 * (half_day - 1), hour)
     seconds = hour * 3600 + minute * 60 + number("seconds")
-    first = number("first")
+    first = number("first") + each([date_format.era for date_format in formats])
     if (places := length("fraction")).any():
         days, of_day = np.divmod(np.rint(number("fraction") / 10.0**places * 86_400).astype(np.int64), 86_400)
         first, seconds = first + days, seconds + of_day
@@ -127,13 +131,14 @@ def _date_parts(cells: Sequence[str]) -> DateParts:
         number("third"),
         seconds,
         zone * (number("zone_hours") * 3600 + number("zone_minutes") * 60) if zone.any() else np.zeros_like(first),
+        np.broadcast_to(zone != 0, len(cells)),
         np.broadcast_to(each([date_format.has_digits for date_format in formats]) > 0, len(cells)),
     )
 
 
-def _study(shape: str) -> _Format:
+def _study(shape: str, era: int) -> _Format:
     date_format = _Format(has_digits="0" in shape)
-    if not date_format.has_digits or len(shape) > _LONGEST_DATE or _ERA.match(shape):
+    if not date_format.has_digits or len(shape) > _LONGEST_DATE:
         return date_format
 
     def take(match: re.Match[str], **groups: int) -> str:
@@ -144,6 +149,8 @@ def _study(shape: str) -> _Format:
     if zone := _ZONE.search(shape):
         date_format.zone_sign = 1 if zone[1] == "+" else -1
         shape = take(zone, zone_hours=2, zone_minutes=3)
+    elif _UTC.search(shape):
+        date_format.zone_sign = 1
     # A date column may carry a midnight of its own before the time from a second column: the last clock counts.
     for clock in _CLOCK.finditer(shape):
         shape = take(clock, hour=1, minute=2, seconds=3, split_second=4)
@@ -158,7 +165,7 @@ def _study(shape: str) -> _Format:
         shape = take(serial, first=1, fraction=2)
     numbers = [number.span() for number in _NUMBER.finditer(shape)]
     if not serial:
-        numbers = _take_date(date_format, numbers, words if has_words else "")
+        numbers = _take_date(date_format, numbers, words if has_words else "", era_of_date(shape) or era)
     if not _take_bare_time(date_format, numbers):
         date_format.kind = DateKind.NO_DATE
     if "hour" not in date_format.spans:
@@ -166,9 +173,12 @@ def _study(shape: str) -> _Format:
     return date_format
 
 
-def _take_date(date_format: _Format, numbers: list[Span], words: str) -> list[Span]:
+def _take_date(date_format: _Format, numbers: list[Span], words: str, era: int) -> list[Span]:
     """Decide the kind from the leading numbers, and return those that are left."""
     sizes = [end - begin for begin, end in numbers]
+    if era and sizes and sizes[0] in (6, 7):
+        begin, end = numbers[0]
+        return _take_date(date_format, [(begin, end - 4), (end - 4, end - 2), (end - 2, end), *numbers[1:]], words, era)
     if sizes and sizes[0] in (8, 10, 12, 13, 14):
         begin, end = numbers[0]
         is_ten = sizes[0] in (10, 13)
@@ -189,6 +199,8 @@ def _take_date(date_format: _Format, numbers: list[Span], words: str) -> list[Sp
         return []
     if sizes[0] == 4 and sizes[2] <= 2:
         date_format.kind = DateKind.YEAR_MONTH_DAY
+    elif (era or sizes[0] == 3) and sizes[0] <= 3 and sizes[2] <= 2:  # only Minguo years have three digits
+        date_format.kind, date_format.era = DateKind.YEAR_MONTH_DAY, era or MINGUO
     elif sizes[0] <= 2 and sizes[2] in (2, 4) and not any(sign in words for sign in "年년"):
         # Vietnamese spells out which number is the month: "ngày 3 tháng 5 năm 2019".
         date_format.kind = DateKind.YEAR_MONTH_DAY if "thang" in words else DateKind.EITHER_ORDER

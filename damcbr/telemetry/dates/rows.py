@@ -10,8 +10,10 @@ import pandas as pd
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.telemetry.dates.columns import joined_dates
+from damcbr.telemetry.dates.eras import era_named_in
 from damcbr.telemetry.dates.slips import strays, swapped_back, without_drift
 from damcbr.telemetry.dates.stamps import NO_DAY, Stamps, read_stamps, stamps_of
+from damcbr.telemetry.dates.zones import ClockSpan, offset_in_header, on_one_clock
 from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.limits import MAX_YEARS
 from damcbr.telemetry.observations import date_of
@@ -32,6 +34,7 @@ class Rows:
     order: DateOrder | None
     notices: tuple[Notice, ...]
     are_all: bool = False  # the grid's rows, in its order
+    clocks: tuple[ClockSpan, ...] = ()  # of the times that state their offset from UTC, as they now stand
 
     def where(self, is_wanted: np.ndarray) -> "Rows":
         at = np.flatnonzero(is_wanted)
@@ -73,10 +76,12 @@ def dated_rows(
     *,
     are_repeated: bool = False,
     timed: bool = False,
+    time_zone: str | None = None,
 ) -> Rows:
     """`table` is indexed by each row's place in the grid. Dates that `are_repeated` need not run on from row to row.
 
-    Days that are all stamped 00:00 have no time of day, unless the rows are known to be `timed`.
+    Days that are all stamped 00:00 have no time of day, unless the rows are known to be `timed`. Times that
+    state their offset from UTC are turned into the `time_zone`.
     """
     cells: list[str] | np.ndarray
     if (column := table[headings[0].position]).dtype.kind == "M":
@@ -84,7 +89,8 @@ def dated_rows(
         stamps = stamps_of(column.to_numpy())
     else:
         cells = joined_dates(headings, table)
-        stamps = read_stamps(cells, order, is_thai=bool(_THAI.search(headings[0].name + cells[0])))
+        era = era_named_in(" ".join(f"{each.name} {each.below}" for each in headings))
+        stamps = read_stamps(cells, order, is_thai=bool(_THAI.search(headings[0].name + cells[0])), era=era)
 
     def quoted(row: int) -> str:
         return re.sub(r"T00:00:00(\.0+)?$", "", str(cells[row]).strip())[:60]
@@ -113,20 +119,36 @@ def dated_rows(
             f"past the limit of {MAX_YEARS} years. Correct the wrong one."
         )
     day, seconds = without_drift(day, seconds)
-    has_zones, are_all = bool(np.any(stamps.zone)), is_whole and len(kept) == len(places)
-    moment = day * 10**6 + seconds
-    moment -= np.asarray(stamps.zone)[kept] if has_zones else 0
+    has_clock = len(headings) not in (1, 3) or any(":" in cell for cell in headings[0].sample[:1])
+    are_all, offsets = is_whole and len(kept) == len(places), _offsets(stamps, kept, headings)
+    clocks: tuple[ClockSpan, ...] = ()
+    if offsets is not None and (timed or _have_times(day, seconds, has_clock)):
+        day, seconds, moment, clocks = on_one_clock(day, seconds, offsets, time_zone)
+    else:
+        moment = day * 10**6 + seconds
     if (moment[1:] < moment[:-1]).any():
         by_time, are_all = np.argsort(moment, kind="stable"), False
         kept, day, seconds, moment = kept[by_time], day[by_time], seconds[by_time], moment[by_time]
-    if has_zones:
+    if len(clocks) > 1:
         seconds = _running_on(day, seconds, moment)
-    has_clock = len(headings) not in (1, 3) or any(":" in cell for cell in headings[0].sample[:1])
-    is_timed = timed or bool(seconds.any()) or bool(has_clock and day[0] == day[-1])
+    is_timed = timed or _have_times(day, seconds, has_clock)
     if is_timed and any(mentions(heading.name, "ending") for heading in headings):
         is_midnight = seconds == 0
         day, seconds = day - is_midnight, np.where(is_midnight, 86_400, seconds)
-    return Rows(kept if is_whole else places[kept], day, seconds, is_timed, stamps.order, tuple(notices), are_all)
+    kept = kept if is_whole else places[kept]
+    return Rows(kept, day, seconds, is_timed, stamps.order, tuple(notices), are_all, clocks)
+
+
+def _have_times(day: np.ndarray, seconds: np.ndarray, has_clock: bool) -> bool:
+    return bool(seconds.any() or (has_clock and day.min() == day.max()))
+
+
+def _offsets(stamps: Stamps, kept: np.ndarray, headings: Sequence[Heading]) -> np.ndarray | None:
+    """Each row's seconds ahead of UTC, by its cell or else by the header; None if neither states any."""
+    if stamps.zone is not None:
+        return stamps.zone[kept]
+    stated = offset_in_header(" ".join(f"{each.name} {each.below}" for each in headings))
+    return None if stated is None else np.full(len(kept), float(stated))
 
 
 def _undated(

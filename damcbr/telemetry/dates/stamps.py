@@ -26,7 +26,7 @@ class Stamps:
 
     day: np.ndarray
     seconds: np.ndarray
-    zone: np.ndarray | int  # seconds ahead of UTC
+    zone: np.ndarray | None  # seconds ahead of UTC, and NaN where a cell states none; None if no cell does
     has_digits: np.ndarray
     order: DateOrder | None
 
@@ -51,25 +51,27 @@ def stamps_of(moments: np.ndarray) -> Stamps:
         seconds = (of_day / a_second).round(3)
     if day.min() < _MONTH_STARTS[0] or day.max() >= _MONTH_STARTS[-1]:
         day[(day < _MONTH_STARTS[0]) | (day >= _MONTH_STARTS[-1])] = NO_DAY
-    return Stamps(day, seconds, 0, is_written, None)
+    return Stamps(day, seconds, None, is_written, None)
 
 
-def read_stamps(cells: Sequence[str], order: DateOrder | None, *, is_thai: bool = False) -> Stamps:
-    parts = date_parts(cells)
-    seconds = parts.seconds
+def read_stamps(cells: Sequence[str], order: DateOrder | None, *, is_thai: bool = False, era: int = 0) -> Stamps:
+    parts = date_parts(cells, era)
+    seconds, has_zone = parts.seconds, parts.has_zone
     if (is_ten := parts.kind == DateKind.TEN_DIGITS).any():
         clock = np.where(_is_unix(parts.first), parts.first % 86_400, parts.first % 100 * 3600)
         seconds = np.where(is_ten, clock, seconds)
+        has_zone = has_zone | (is_ten & _is_unix(parts.first))
+    zone = np.where(has_zone, parts.zone, np.nan) if has_zone.any() else None
     day_first = _days(parts, "day-first", is_thai)
     either = (parts.kind == DateKind.EITHER_ORDER) | _is_compact_year_last(parts)
     if not either.any():
-        return Stamps(day_first, seconds, parts.zone, parts.has_digits, None)
+        return Stamps(day_first, seconds, zone, parts.has_digits, None)
     days = {"day-first": day_first, "month-first": _days(parts, "month-first", is_thai)}
     year_first = _day_numbers(_full_year(parts.first, is_thai), parts.second, parts.third)
     if (parts.third[either] < 100).all() and _daily_share(year_first) > max(0.5, *map(_daily_share, days.values())):
-        return Stamps(np.where(parts.seconds < 0, NO_DAY, year_first), seconds, parts.zone, parts.has_digits, None)
+        return Stamps(np.where(parts.seconds < 0, NO_DAY, year_first), seconds, zone, parts.has_digits, None)
     order = order or _decide(days["day-first"], days["month-first"], cells)
-    return Stamps(days[order or "day-first"], seconds, parts.zone, parts.has_digits, order)
+    return Stamps(days[order or "day-first"], seconds, zone, parts.has_digits, order)
 
 
 def _decide(day_first: np.ndarray, month_first: np.ndarray, cells: Sequence[str]) -> DateOrder | None:

@@ -12,6 +12,7 @@ from itertools import pairwise
 
 from damcbr.errors import InputError
 from damcbr.telemetry.cells import looks_like_value, split_number, to_float
+from damcbr.telemetry.dates.eras import with_common_years
 from damcbr.telemetry.dates.stamps import BUDDHIST_ERA
 from damcbr.telemetry.files.text import Cells, Text, split
 from damcbr.telemetry.limits import MAX_YEARBOOK_CELLS
@@ -47,15 +48,14 @@ class _Block:
 
     def label_of(self, row: list[str]) -> int:
         cell = row[self.label_at] if self.label_at < len(row) else ""
-        return _month(cell) if self.are_days_across else _day(cell)
+        return month_in(cell) if self.are_days_across else _day(cell)
 
 
 def unfolded(text: Text, year: str | None) -> Text:
     """The text itself, unless it is a grid."""
     if not _is_yearbook(text):
         return text
-    if sum(text.count(sign.encode(), MAX_YEARBOOK_CELLS) for sign in ("\n", text.separator)) > MAX_YEARBOOK_CELLS:
-        raise InputError(f"The grid has more than the limit of {MAX_YEARBOOK_CELLS:,} cells. Split it by years.")
+    check_size(text)
     rows, ends = split([line.decode() for line in text.reader()], text.separator)
     blocks, footer = _blocks(rows, [end + text.first_line - 1 for end in ends])
     first, content, lines = blocks[0], io.StringIO(), []
@@ -72,6 +72,16 @@ def unfolded(text: Text, year: str | None) -> Text:
             lines.append(line)
     title = "\n".join([*dict.fromkeys(line for block in blocks for line in block.title), *footer])
     return Text(content.getvalue().encode(), text.separator, title=title or " ", lines=lines)
+
+
+def check_size(text: Text) -> None:
+    if sum(text.count(sign.encode(), MAX_YEARBOOK_CELLS) for sign in ("\n", text.separator)) > MAX_YEARBOOK_CELLS:
+        raise InputError(f"The grid has more than the limit of {MAX_YEARBOOK_CELLS:,} cells. Split it by years.")
+
+
+def is_reading(cell: str) -> bool:
+    """Whether the cell of a day that its month lacks holds more than a filler."""
+    return 0 < to_float(split_number(cell)[0] or "0", "point") < 999
 
 
 def _is_yearbook(text: Text) -> bool:
@@ -92,9 +102,9 @@ def _block_of(row: list[str]) -> _Block | None:
     days = _run_of({at: _day(cell) for at, cell in enumerate(row) if at}, 31)
     # Fewer numbers than a month has days may be months or hours.
     is_part_of_month = len(days) > 12 and not any(mentions(cell, "day", "date") for cell in row[: min(days)])
-    if (len(days) >= _FEWEST_DAYS_ACROSS or is_part_of_month) and not _month(row[0]):
+    if (len(days) >= _FEWEST_DAYS_ACROSS or is_part_of_month) and not month_in(row[0]):
         return _Block(row, days, True)
-    months = _run_of({at: _month(cell) for at, cell in enumerate(row) if at}, 12)
+    months = _run_of({at: month_in(cell) for at, cell in enumerate(row) if at}, 12)
     if not months or any(is_word(cell, "month") for cell in row):  # then "Outflow" is not short for outubro
         return None
     is_of_days = any(mentions(cell, "day", "date") for cell in row[: min(months)])
@@ -120,8 +130,8 @@ def _day(cell: str) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _month(cell: str) -> int:
-    words = fold(_YEAR.sub("", cell)) if len(cell) < 30 else ""
+def month_in(cell: str) -> int:
+    words = fold(_YEAR.sub("", with_common_years(cell)).removeprefix("年")) if len(cell) < 30 else ""
     if words in _ROMAN:
         return _ROMAN.index(words) + 1
     if number := _NUMBERED.fullmatch(words):
@@ -161,7 +171,7 @@ class _Years:
     shift: int | None = None  # from a title's year to that of the first month
 
     def first_of(self, block: _Block, wraps: bool) -> int:
-        lines = [_DATE.sub("", line) for line in block.title]
+        lines = [_DATE.sub("", with_common_years(line)) for line in block.title]
         spans = [int(span[1]) for line in lines for span in _YEARS.finditer(line) if _is_one_season(span)]
         named = [years for line in lines if (years := [_common_era(int(year)) for year in _YEAR.findall(line)])]
         stated = sorted({year for years in named for year in years})
@@ -194,7 +204,7 @@ def _cells(block: _Block, years: _Years, is_spaced: bool) -> Iterator[tuple[int,
     year_at = next((at for name, at in _labels(block).items() if is_word(name, "year")), None)
     names = [block.header[at] for at in block.across]
     names = [row[block.label_at] for *_, row in block.rows] if block.are_days_across else names
-    own_years = [_year_beside(name) for name in names]
+    own_years = [year_in(name) for name in names]
     year = 0 if year_at is not None or all(own_years) else years.first_of(block, any(turns))
     if year_at is not None and not block.are_days_across and any(turns):
         raise InputError("The months run over New Year, so the year column fits only some. Give each month its year.")
@@ -212,9 +222,9 @@ def _cells(block: _Block, years: _Years, is_spaced: bool) -> Iterator[tuple[int,
             yield line, row, "{}-{:02}-{:02}".format(*dates[at]), cell
 
 
-def _year_beside(month: str) -> int:
+def year_in(month: str) -> int:
     """Of "Jun 2021" or "Jun-21"."""
-    if year := _YEAR.search(month):
+    if year := _YEAR.search(with_common_years(month)):
         return _common_era(int(year[0]))
     short = re.search(r"[^\W\d]{3}\W{1,2}(\d\d)$", month) if keys_mentioned(month, "month_names") else None
     return date.today().year + 1 - (date.today().year + 1 - int(short[1])) % 100 if short else 0
@@ -247,5 +257,5 @@ def _placed(
     elif lacking > 0 and is_spaced:
         raise InputError(f"Line {line} lacks a cell, and spaces do not show which. Write NA for a missing value.")
     for at, cell in cells.items():
-        if cell and (at in real or 0 < to_float(split_number(cell)[0] or "0", "point") < 999):
+        if cell and (at in real or is_reading(cell)):
             yield at, cell

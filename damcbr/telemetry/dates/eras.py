@@ -1,0 +1,28 @@
+"""Years that count from an era: Minguo in Taiwan, and Reiwa, Heisei and Showa in Japan."""
+
+import re
+
+MINGUO = 1911
+_YEAR_BEFORE = {"民國": MINGUO, "民国": MINGUO, "minguo": MINGUO, "roc": MINGUO}
+_YEAR_BEFORE |= {"令和": 2018, "reiwa": 2018, "平成": 1988, "heisei": 1988, "昭和": 1925, "showa": 1925}
+_INITIALS = {"r": 2018, "h": 1988, "s": 1925}
+_NAME = re.compile(rf"(?<![a-z])(?:{'|'.join(_YEAR_BEFORE)})(?![a-z])", re.IGNORECASE)
+_INITIAL = re.compile(r"\s*([rhs])\s*\d", re.IGNORECASE)
+_YEAR = re.compile(rf"({_NAME.pattern})\s*(\d{{1,3}}(?!\d)|元)", re.IGNORECASE)
+
+
+def era_named_in(text: str) -> int:
+    """The year before the first of the era that the text names, or 0."""
+    name = _NAME.search(text)
+    return _YEAR_BEFORE[name[0].lower()] if name else 0
+
+
+def era_of_date(cell: str) -> int:
+    """As `era_named_in`, where an initial will do: R5.8.14."""
+    initial = _INITIAL.match(cell)
+    return _INITIALS[initial[1].lower()] if initial else era_named_in(cell)
+
+
+def with_common_years(text: str) -> str:
+    """The text with 2023 in place of 令和5 or 民國112."""
+    return _YEAR.sub(lambda year: str(era_named_in(year[1]) + int(year[2].replace("元", "1"))), text)
