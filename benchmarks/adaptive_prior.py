@@ -21,10 +21,11 @@ from damcbr.dam.precedents.columns import columns_of
 from damcbr.dam.precedents.models.adaptive.chances import allowed_signs, examples
 from damcbr.dam.precedents.models.adaptive.logistic import logistic_fit
 from damcbr.dam.precedents.models.adaptive.moves import Coefficients
+from damcbr.dam.precedents.voter import Voter
 from damcbr.dam.record import Record
 from damcbr.evaluation.metrics import gate_ratios
 
-FEATURE_PRECISION = 0.3
+FEATURE_PRECISION = 0.1
 DAM_PRECISION = 1.0  # of each dam's own constant, which keeps a dam that seldom spills from bending the features
 TYPICAL_MOVES, FEW_MOVES = 25, 10  # a dam counts by the square root of its moves, so the longest record does not rule
 WARM_UP_DAYS = 365
@@ -34,9 +35,9 @@ MEASURES = {"rps": "rps_ratio", "mae": "mae_ratio", "rises": "rises", "moves": "
 def pooled_prior(records: list[Record]) -> Coefficients:
     dams = []
     for record in records:
-        adviser = Adviser(record)
-        cases = columns_of(adviser.cases)
-        moves = adviser.model.moves(cases)
+        voter = Voter(record)
+        cases = columns_of(voter.cases)
+        moves = voter.model.moves(cases)
         dams.append(examples(moves, cases, moves.prior))
     prior = {}
     for name, features in moves.prior.items():
@@ -75,7 +76,7 @@ def advice_scores(adviser: Adviser) -> dict[str, float]:
     days, revision = judged.targets, judged.revision
     done, before = days.release.to_numpy(), days.held.to_numpy()
     advised = np.where(np.isnan(revision.release), before, revision.release)
-    calm, alarms = revision.status == "ok", revision.alarm.raised.mean()
+    calm, alarms = (revision.status == "ok") & ~judged.vote.disagrees, revision.alarm.raised.mean()
     if adviser.by_flow:
         error = np.abs(advised - done).sum() / np.abs(done - before).sum()
         return {"mae": error, "calm": calm.mean(), "alarms": alarms}

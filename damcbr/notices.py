@@ -279,7 +279,6 @@ class Code(StrEnum):
     FEW_DAYS_SCORED = "few-days-scored"
     NO_PEERS_LEAVING_ONE_OUT = "no-peers-leaving-one-out"
     IDLE_SWEEP = "idle-sweep"
-    SAME_ON_EVERY_INDEX = "same-on-every-index"
 
     # Reading a file
     SET_ASIDE = "set-aside", _CAUTION

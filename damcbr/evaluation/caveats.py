@@ -33,6 +33,3 @@ def caveats_of(result: Comparison) -> Iterator[Notice]:
         yield Notice(Code.NO_PEERS_LEAVING_ONE_OUT)
     if len(study.sweeps) < len(Sweep):  # "all" means all that apply
         yield from (Notice(Code.IDLE_SWEEP, sweep=sweep.value) for sweep in study.sweeps if sweep not in result.sweeps)
-    if len(study.indexes) > 1 or study.k or study.sweeps:
-        unmoved = [model for model in study.models if not result.problem.retrieval_decides(model)]
-        yield from (Notice(Code.SAME_ON_EVERY_INDEX, model=model) for model in unmoved)

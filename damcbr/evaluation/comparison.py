@@ -115,7 +115,7 @@ class Comparison:
 def run_study(problem: Problem, study: Study, progress: Tick) -> tuple[Run, ...]:
     # Leave-one-out would fit a peer anew for every row.
     plan = [
-        (protocol, method, [sweep for sweep in study.sweeps if moves(sweep, problem, method, study)])
+        (protocol, method, [sweep for sweep in study.sweeps if moves(sweep, problem, method)])
         for protocol, method in product(study.protocols, study.methods)
         if not (protocol == LEAVE_ONE_OUT and method.model in study.peers)
     ]
@@ -135,10 +135,10 @@ def _run(
     problem: Problem, study: Study, method: Method, protocol: str, sweeps: list[Sweep], done: list[Run], tick: Tick
 ) -> Run:
     earlier = next((run for run in done if run.method == method), None)  # it has what no protocol changes
-    twin, curves = _twin(problem, method, protocol, done), {}
+    curves = {}
     for sweep, part in steps([None, *sweeps], tick):
         if sweep is None:
-            made = twin.predictions if twin else predictions_of(problem, method, protocol, study, part)
+            made = predictions_of(problem, method, protocol, study, part)
         elif earlier and sweep in WHATEVER_THE_PROTOCOL:
             curves[sweep] = earlier.sweeps[sweep]
         else:
@@ -148,12 +148,4 @@ def _run(
         retrieval = earlier.retrieval if earlier else time_retrieval(problem.workload(method))
         reuse_share = float(made.reused.mean()) if index_class(method.index).reuses_patterns else None
     model = problem.baseline_name if method.model == BASELINE else method.model
-    scores = twin.scores if twin else score(problem, made, study.seed)
-    return Run(method, model, protocol, made, scores, retrieval, reuse_share, curves)
-
-
-def _twin(problem: Problem, method: Method, protocol: str, done: list[Run]) -> Run | None:
-    """A run that must have the same answers. An index with patterns is run anyway, to count those that it knew."""
-    if method.index is None or problem.retrieval_decides(method.model) or index_class(method.index).reuses_patterns:
-        return None
-    return next((run for run in done if (run.model, run.protocol) == (method.model, protocol)), None)
+    return Run(method, model, protocol, made, score(problem, made, study.seed), retrieval, reuse_share, curves)

@@ -56,7 +56,6 @@ class DamProblem(Problem):
         self.warm_up = min(int(np.searchsorted(self._at, _WARM_UP_DAYS)), len(self._at) // 2)
         self._water: WaterNeeds | None = None  # on the days that are walked; no method changes it
         self._advisers: dict[Method, _TrialAdviser] = {}
-        self._decided_by_retrieval: dict[str, bool] = {}
         self._split_fits: dict[tuple[str, int | None, bytes], Fit] = {}
 
     def walk_forward(self, method: Method, tick: Tick) -> Predictions:
@@ -102,13 +101,6 @@ class DamProblem(Problem):
         whole = ~np.isnan(rows).any(axis=1)
         k = method.k or base.fit.k
         return Workload(base.new_index, rows[whole], base.keys[whole], None, adviser.model.metric, k)
-
-    def retrieval_decides(self, model: str) -> bool:
-        if model not in self._decided_by_retrieval:
-            adviser = self._adviser(Method(model))
-            first = columns_of(adviser.cases[:1])
-            self._decided_by_retrieval[model] = adviser.model.fit(first).forecast(first) is None
-        return self._decided_by_retrieval[model]
 
     def uses_rain_lags(self, model: str) -> bool:
         return "rain_1" in self._adviser(Method(model)).model.readings

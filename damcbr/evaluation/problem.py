@@ -90,10 +90,6 @@ class Problem(ABC):
     @abstractmethod
     def workload(self, method: Method) -> Workload: ...
 
-    def retrieval_decides(self, model: str) -> bool:
-        """Whether the index and k can change the model's answers, and not only the precedents that it shows."""
-        return True
-
     def uses_rain_lags(self, model: str) -> bool:
         return False
 

@@ -17,18 +17,10 @@ Curve = dict[Value, dict[str, float]]  # for each value, the figures
 WHATEVER_THE_PROTOCOL = (Sweep.PARTITION, Sweep.SIZE)
 
 
-def bystanders(problem: Problem, study: Study) -> list[str]:
-    """The models that cannot tell indexes apart, if another can. Alone, they still show the cost of retrieval."""
-    unable = [model for model in study.models if not problem.retrieval_decides(model)]
-    return unable if len(unable) < len(study.models) else []
-
-
-def moves(sweep: Sweep, problem: Problem, method: Method, study: Study) -> bool:
+def moves(sweep: Sweep, problem: Problem, method: Method) -> bool:
     """Whether the sweep is run for this method: where it can change nothing, it is not."""
     if method.index is None:
         return sweep is Sweep.PARTITION
-    if method.model in bystanders(problem, study) and sweep is not Sweep.SIZE:
-        return sweep is Sweep.PARTITION and method.index == study.indexes[0]
     match sweep:
         case Sweep.RAIN_LAGS:
             return problem.uses_rain_lags(method.model)

@@ -15,6 +15,7 @@ from damcbr.dam.precedents.models.adaptive.gate_moves import GateMoves
 from damcbr.dam.precedents.models.adaptive.logistic import logistic_fit
 from damcbr.dam.precedents.models.adaptive.priors import GATE_PRIOR, OUTFLOW_PRIOR
 from damcbr.dam.precedents.reuse import weighted_median
+from damcbr.dam.precedents.voter import Voter
 from damcbr.dam.record import Record
 from damcbr.dam.simulation import RAIN_COLUMNS, simulate
 from damcbr.notices import Code
@@ -41,6 +42,19 @@ def judged(days):
     return Adviser(Record(Readings(days))).judge(np.arange(len(days)))
 
 
+def voted(voter, at, targets=None, k=None):
+    targets = voter.windows.iloc[at] if targets is None else targets
+    return voter.ballot(np.broadcast_to(at, len(targets)), columns_of(targets), k).vote
+
+
+def with_inflow(days):
+    return days.assign(inflow=5 * days.rain.ewm(halflife=1).mean())
+
+
+def by_flow(days):
+    return with_inflow(days).assign(gates=np.nan, outflow=2 + 20 * days.gates)
+
+
 def blanked(days, column, rows):
     days = days.copy()
     days.loc[days.index[rows], column] = np.nan
@@ -59,9 +73,8 @@ def test_history_reads_only_earlier_days(days, open_day):
 def test_a_day_alone_and_without_its_gates_gets_the_advice_of_the_backtest(days, open_day):
     past = blanked(days.iloc[: open_day + 1], "gates", [-1])
     alone, whole = Adviser(Record(Readings(past))).judge(np.array([open_day])).vote, judged(days).vote
-    count = alone.neighbours.cases.shape[1]
-    assert alone.neighbours.cases[0].tolist() == whole.neighbours.cases[open_day, :count].tolist()
-    assert alone.neighbours.weights[0] == pytest.approx(whole.neighbours.weights[open_day, :count])
+    assert alone.neighbours.cases[0].tolist() == whole.neighbours.cases[open_day].tolist()
+    assert alone.shares[0] == pytest.approx(whole.shares[open_day])
     assert alone.release[0] == whole.release[open_day]
 
 
@@ -86,26 +99,68 @@ def test_more_water_never_argues_for_fewer_gates(days, open_day, gates_before, r
     assert (np.diff(at_most, axis=0) <= 1e-9).all()
 
 
-def test_a_precedent_votes_with_its_change_and_is_among_the_nearest_that_made_it(days, open_day):
-    adviser = Adviser(Record(Readings(days)))
-    target = variations(adviser.windows, open_day, {"gates_before": 2})
-    neighbours = adviser.judge(np.array([open_day]), target).vote.neighbours
-    earlier = adviser.cases[adviser.cases.index < days.index[open_day]]
-    moves, found = (earlier.gates - earlier.held).to_numpy(), neighbours.cases[0]
-    assert neighbours.votes[0].tolist() == (2 + moves[found]).clip(0, earlier.gates.max()).tolist()
-    assert {-2, 0, 2} <= set(moves[found])
-    fit = adviser.fits[max(adviser.fits)]
+@pytest.mark.parametrize("index", INDEX_NAMES)
+@pytest.mark.parametrize("dam", [with_inflow, by_flow])
+def test_on_no_index_does_the_vote_fall_as_the_water_rises(days, open_day, dam, index):
+    voter, more = Voter(Record(Readings(dam(days))), index=index), np.linspace(0, 1, 40)
+    for at in (open_day - 30, open_day - 4, open_day):
+        level, rise = voter.windows.iloc[at][["level", "rise"]]
+        for change in ({"level": level + more, "rise": rise + more}, {"rain": 200 * more}, {"inflow": 900 * more}):
+            vote = voted(voter, at, variations(voter.windows, at, change))
+            assert (np.diff(vote.release) >= 0).all()
+            assert (np.diff(vote.for_more) >= 0).all()
+
+
+def test_the_precedents_are_the_nearest_days_and_each_votes_with_its_own_move(days, open_day):
+    voter = Voter(Record(Readings(days)))
+    target = variations(voter.windows, open_day, {"gates_before": 2})
+    vote = voted(voter, open_day, target, k=40)
+    earlier, fit = voter.cases[voter.cases.index < days.index[open_day]], voter.fits[max(voter.fits)]
     gaps = fit.vectors(columns_of(earlier)) - fit.vectors(columns_of(target))
     distances = np.linalg.norm(gaps[:, ~np.isnan(gaps).all(axis=0)], axis=1)
-    for move in set(moves[found]):
-        shown = distances[found[moves[found] == move]]
-        assert shown == pytest.approx(np.sort(distances[moves == move])[: len(shown)])
+    nearest = distances.argsort(kind="stable")[:40]
+    assert vote.neighbours.cases[0].tolist() == nearest.tolist()
+    votes = (2 + (earlier.gates - earlier.held).to_numpy(int, na_value=0)[nearest]).clip(0, int(earlier.gates.max()))
+    assert len(set(votes)) > 1
+    assert vote.neighbours.votes[0].tolist() == votes.tolist()
+    assert vote.counts[0].tolist() == np.bincount(votes, minlength=vote.shares.shape[1]).tolist()
 
 
-@pytest.mark.parametrize("index", INDEX_NAMES)
-def test_every_index_finds_precedents_for_the_whole_vote(days, index):
-    record, at = Record(Readings(days)), np.arange(900, 1100)
-    assert Adviser(record, index=index).judge(at).vote.shares == pytest.approx(Adviser(record).judge(at).vote.shares)
+def test_the_list_disagrees_where_more_of_it_votes_for_other_gates(days):
+    vote = voted(Voter(Record(Readings(days))), np.arange(365, 1100))
+    commonest = [pd.Series(votes).mode().tolist() for votes in vote.neighbours.votes]
+    assert vote.disagrees.tolist() == [gates not in modes for gates, modes in zip(vote.release, commonest, strict=True)]
+    assert 0 < vote.disagrees.mean() < 0.1
+
+
+def test_the_list_disagrees_where_its_median_is_another_outflow(days):
+    voter, at = Voter(Record(Readings(by_flow(days)))), np.arange(365, 1099)
+    vote = voted(voter, at)
+    median = np.quantile(vote.neighbours.votes, 0.5, axis=1, method="higher")
+    assert vote.disagrees.tolist() == (np.abs(median - vote.release) > voter.days["margin"][at]).tolist()
+    assert 0 < vote.disagrees.mean() < 0.2
+
+
+@pytest.mark.parametrize("dam", [with_inflow, by_flow])
+def test_the_index_and_k_bear_on_the_shares(days, dam):
+    record, at = Record(Readings(dam(days))), np.arange(700, 1099)
+    usual = voted(Voter(record), at).for_more
+    assert voted(Voter(record, index="sequential"), at).for_more == pytest.approx(usual)
+    assert np.abs(voted(Voter(record, index="hash-rain"), at).for_more - usual).max() > 0.03
+    assert np.abs(voted(Voter(record), at, k=2).for_more - usual).max() > 0.03
+
+
+def test_similar_days_since_the_last_fit_move_the_shares_their_way(days):
+    def chance_of_opening(opened):
+        calm = days.assign(gates=0.0, level=29 + days.level % 0.01, rain=0.0)
+        calm.loc[calm.index[[100, *opened]], "gates"] = 1.0
+        calm.loc[calm.index[[*range(1040, 1100)]], "level"] = 29.5
+        voter = Voter(Record(Readings(calm)))
+        vote = voted(voter, [1099])
+        assert max(voter.fits) <= 1040  # so the fit has seen none of these openings
+        return vote.for_more[0]
+
+    assert chance_of_opening([*range(1050, 1080, 5), 1090]) > 2 * chance_of_opening([1090])
 
 
 @pytest.mark.parametrize("silence", [1, 5])
@@ -151,7 +206,7 @@ AWKWARD_RECORDS = {
 def test_every_day_after_the_first_move_is_known_gets_a_whole_vote(days, name):
     adviser = Adviser(Record(Readings(AWKWARD_RECORDS[name](days))))
     vote = adviser.judge(adviser.case_rows[2:]).vote
-    assert (vote.neighbours.weights >= 0).all()
+    assert (vote.shares >= 0).all()
     assert vote.shares.sum(axis=1) == pytest.approx(1)
     assert set(vote.release) <= set(adviser.cases.gates)
 
@@ -176,24 +231,24 @@ def benchmark():
     return runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "adaptive_prior.py"))
 
 
-def records_in(folder):
-    return [open_dam(path).record for path in sorted(folder.glob("*.csv"))]
+def records_in(data, *folders):
+    return [open_dam(path).record for folder in folders for path in sorted((data / folder).glob("*.csv"))]
 
 
-@pytest.mark.parametrize(("folder", "prior"), [("dams", GATE_PRIOR), ("flows", OUTFLOW_PRIOR)])
-def test_the_prior_is_the_one_that_the_real_dams_give(reference_data, benchmark, folder, prior):
-    for name, coefficients in benchmark["pooled_prior"](records_in(reference_data / folder)).items():
+@pytest.mark.parametrize(("folders", "prior"), [(["dams", "more_dams"], GATE_PRIOR), (["flows"], OUTFLOW_PRIOR)])
+def test_the_prior_is_the_one_that_the_real_dams_give(reference_data, benchmark, folders, prior):
+    for name, coefficients in benchmark["pooled_prior"](records_in(reference_data, *folders)).items():
         assert prior[name] == pytest.approx(coefficients, abs=0.1)
 
 
 def test_real_dams_are_advised_well_under_a_prior_made_without_them(reference_data, benchmark):
-    dams = records_in(reference_data / "dams")
+    dams = records_in(reference_data, "dams", "more_dams")
     priors = [benchmark["pooled_prior"]([other for other in dams if other is not dam]) for dam in dams]
     figures = pd.DataFrame(map(benchmark["scores"], dams, priors))
     assert figures.rps.max() < 1
-    assert figures.rps.mean() <= 0.72
-    assert figures.mae.mean() <= 0.92
-    assert figures.rises.mean() >= 0.62
+    assert figures.rps.mean() <= 0.69
+    assert figures.mae.mean() <= 0.89
+    assert figures.rises.mean() >= 0.66
     assert figures.moves.mean() >= 0.22
     assert figures.calm.mean() >= 0.78
     assert figures.surprises.mean() <= 0.25
@@ -201,5 +256,5 @@ def test_real_dams_are_advised_well_under_a_prior_made_without_them(reference_da
 
 
 def test_real_outflows_are_advised_better_than_by_keeping_them(reference_data, benchmark):
-    errors = [benchmark["scores"](dam, OUTFLOW_PRIOR)["mae"] for dam in records_in(reference_data / "flows")]
+    errors = [benchmark["scores"](dam, OUTFLOW_PRIOR)["mae"] for dam in records_in(reference_data, "flows")]
     assert np.mean(errors) <= 0.95

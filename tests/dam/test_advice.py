@@ -37,14 +37,15 @@ def test_a_day_alone_equals_the_backtest_and_knows_no_future(model, index):
 
 
 @every_model
-def test_the_shares_are_the_weighted_votes_of_the_precedents(model):
+def test_the_count_is_of_the_listed_precedents(model):
     record = simulated()
     adviser = Adviser(record, model)
     for at in range(300, 900, 37):
         advice = advise(adviser, record.day_at(at))
-        assert advice.shares == pytest.approx(
-            {g: sum(p.weight for p in advice.precedents if p.vote == g) for g in advice.shares}
-        )
+        counts, votes = adviser.judge(np.array([at])).vote.counts[0], [p.vote for p in advice.precedents]
+        assert counts.tolist() == [votes.count(gates) for gates in range(len(counts))]
+        if model == "paper":
+            assert advice.shares == pytest.approx({gates: counts[gates] / 5 for gates in advice.shares})
         similarities = [precedent.similarity for precedent in advice.precedents]
         assert similarities == sorted(similarities, reverse=True)
         assert sum(advice.shares.values()) == pytest.approx(1 if advice.precedents else 0)

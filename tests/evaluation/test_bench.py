@@ -121,12 +121,12 @@ def test_a_sweep_takes_only_the_methods_that_it_can_change():
     assert result.sweeps[["sweep", "model", "index"]].values.tolist() == [
         ["rain-lags", "paper", "exact"],
         ["rain-lags", "paper", "dhs"],
+        ["intervals", "adaptive", "dhs"],
         ["intervals", "paper", "dhs"],
     ]
     assert any('"bucket-limits" changes none' in note for note in result.notes)
-    assert any("adaptive model's rows are equal by design" in note for note in result.notes)
     alone = damcbr.compare(UPPER, models="adaptive", indexes="dhs", sweeps="intervals=2,20").sweeps
-    assert alone.rps_ratio.nunique() == 1 and alone.recall.nunique() == 2
+    assert alone.rps_ratio.nunique() == alone.recall.nunique() == 2
 
 
 def paired(actual, ours, theirs):
@@ -161,7 +161,8 @@ def test_any_method_can_be_the_reference():
     reference = mae.pop("paper · dhs")
     assert to_one.difference.tolist() == pytest.approx([value - reference for value in mae.values()])
     by_model = result.differences("exact").query("figure == 'mae'")
-    assert by_model.against.tolist() == ["adaptive · exact", "paper · exact"] and by_model.verdict.iloc[0] == "same"
+    assert by_model.against.tolist() == ["adaptive · exact", "paper · exact"]
+    assert by_model.difference.iloc[0] == pytest.approx(mae["adaptive · dhs"] - mae["adaptive · exact"])
 
 
 def test_the_peers_are_scored_on_the_same_days_and_learn_something():

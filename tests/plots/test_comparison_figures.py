@@ -16,7 +16,7 @@ HEADLINE = {
     "Exact accuracy": "exact_share",
 }
 PAIRED = ["event_accuracy", "exact_share", "mae", "rps_ratio"]
-BASELINE, ANY_INDEX = "same as yesterday", "adaptive, any index"
+BASELINE = "same as yesterday"
 SWEEPS = ["partition=0.5,0.8", "k=1,9", "rain-lags=1,4", "intervals=3,20", "bucket-limits=0.5,2,paper", "size=0.25,1"]
 
 
@@ -51,10 +51,10 @@ def bars(axes):
     ],
 )
 def test_a_sweep_draws_all_its_indexes_together(one, title, sweep, indexes):
-    plots, points = one.plot(title).axes, one.sweeps.query("sweep == @sweep and model == 'paper'")
-    assert [axes.get_title().split(",")[0] for axes in plots] == [*HEADLINE, "Query (µs)"]
+    plots, points = one.plot(title).axes[-5:], one.sweeps.query("sweep == @sweep and model == 'paper'")
+    assert [axes.get_title().split(",")[0] for axes in one.plot(title).axes[:5]] == [*HEADLINE, "Query (µs)"]
     for axes, name in zip(plots, [*HEADLINE.values(), "microseconds"], strict=True):
-        assert (BASELINE in lines(axes)) == (ANY_INDEX in lines(axes)) == (name != "microseconds")
+        assert (BASELINE in lines(axes)) == (name != "microseconds")
         for index in indexes:
             own, line = points[points["index"] == index], lines(axes)[index]
             assert line.get_ydata().tolist() == own[name].tolist()[:2]
@@ -62,15 +62,14 @@ def test_a_sweep_draws_all_its_indexes_together(one, title, sweep, indexes):
             assert min(axes.get_ylim()) <= own[name].min() <= own[name].max() <= max(axes.get_ylim())
 
 
-def test_a_model_that_no_index_changes_is_one_line(one):
-    over_partitions, over_k = (lines(one.plot(title).axes[0])[ANY_INDEX] for title in ("partitions", "k"))
-    points = one.sweeps.query("sweep == 'partition' and model == 'adaptive'")
-    assert over_partitions.get_ydata().tolist() == points.sensitivity.tolist()
-    assert over_k.get_ydata() == pytest.approx([one.summary.sensitivity[0]] * 2)
+def test_each_model_has_its_row_of_plots(one):
+    drawn = lines(one.plot("k").axes[0])["dhs"].get_ydata()
+    points = one.sweeps.query("sweep == 'k' and model == 'adaptive' and index == 'dhs'")
+    assert drawn.tolist() == points.sensitivity.tolist()
 
 
 def test_the_papers_limits_stand_apart_from_the_multiples(one):
-    axes = one.plot("bucket limits").axes[0]
+    axes = one.plot("bucket limits").axes[5]
     papers = one.sweeps.query("value == 'paper' and model == 'paper'")
     assert [label.get_text() for label in axes.get_xticklabels()] == ["×0.5", "×2", "paper"]
     assert [line.get_ydata()[0] for line in axes.lines if list(line.get_xdata()) == [2]] == papers.sensitivity.tolist()

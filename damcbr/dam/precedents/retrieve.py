@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from damcbr.cbr import BucketLimits, index_class, make_index
+from damcbr.cbr.votes import equal_weights
 from damcbr.dam.precedents.cases import hash_keys, own_limits
 from damcbr.dam.precedents.columns import Columns, alike_rows, rows_of
-from damcbr.dam.precedents.models.base import Fit, Model
+from damcbr.dam.precedents.models.base import AdaptingFit, Fit, Model
 
 if TYPE_CHECKING:
-    from damcbr.cbr.index import Index, Search
+    from damcbr.cbr.index import Index
 
 _GROWTH_BETWEEN_FITS = 1 / 6
 _RANDOM_PAIRS = np.random.default_rng(0).random((2, 1000))
-_HAIR = 1e-9
 
 
 def fitted_on(cases: np.ndarray) -> np.ndarray:
@@ -37,24 +37,26 @@ def next_fit(cases: int) -> int:
 
 @dataclass(eq=False)
 class Neighbours:
-    """The precedents of some targets, one row a target, nearest first."""
+    """What the cases say to some targets, one row a target."""
 
-    cases: np.ndarray  # positions among the cases; -1 is padding
+    cases: np.ndarray  # the precedents, nearest first, as positions among the cases; -1 is padding
     similarities: np.ndarray
-    votes: np.ndarray
-    weights: np.ndarray
+    votes: np.ndarray  # the release that each precedent means today
+    releases: np.ndarray  # those that have a share of the vote, which may repeat
+    shares: np.ndarray  # of each of the `releases`
     widened: np.ndarray
     reused: np.ndarray
 
     @classmethod
-    def empty(cls, count: int, k: int) -> "Neighbours":
-        flags = (np.zeros(count, bool) for _ in range(2))
-        return cls(np.full((count, k), -1), *(np.zeros((count, k)) for _ in range(3)), *flags)
+    def empty(cls, count: int, k: int, releases: int) -> "Neighbours":
+        listed = np.full((count, k), -1), *np.zeros((2, count, k))
+        return cls(*listed, *np.zeros((2, count, releases)), *np.zeros((2, count), bool))
 
     @classmethod
     def joined(cls, count: int, parts: list[tuple[np.ndarray, "Neighbours"]]) -> "Neighbours":
         """One set from several, each given with the rows that it fills."""
-        whole = cls.empty(count, max((part.cases.shape[1] for _, part in parts), default=1))
+        k = max((part.cases.shape[1] for _, part in parts), default=1)
+        whole = cls.empty(count, k, max((part.shares.shape[1] for _, part in parts), default=1))
         for rows, part in parts:
             for field in fields(cls):
                 values = getattr(part, field.name)
@@ -68,7 +70,7 @@ class CaseBase:
     def __init__(self, cases: Columns, learn_from: int, model: Model, index: str, fit: Fit | None = None) -> None:
         self.cases, self.learn_from, self._model, self._index_name = cases, learn_from, model, index
         self.fit = fit or model.fit(rows_of(cases, slice(learn_from)))
-        self.vectors, self.kinds, self.keys = self.fit.vectors(cases), self.fit.kinds(cases), hash_keys(cases)
+        self.vectors, self.keys = self.fit.vectors(cases), hash_keys(cases)
         self._known = ~np.isnan(self.vectors)
         # An attribute that few cases have would hide all the others.
         self.usual = self._known[:learn_from].mean(axis=0) >= 0.5
@@ -79,12 +81,18 @@ class CaseBase:
     ) -> Neighbours:
         """Ask, for each target, the cases below its limit, bar the one that is its `own`."""
         vectors, parts = self.fit.vectors(targets), []
-        own = np.full(len(before), -1) if own is None else own
         for rows, used in alike_rows(~np.isnan(vectors) & self.usual):
             if shelf := self._shelf(used):
-                asked = rows_of(targets, rows), vectors[rows][:, used], before[rows], own[rows]
+                asked = rows_of(targets, rows), vectors[rows][:, used], before[rows], None if own is None else own[rows]
                 parts.append((rows, self._ask(shelf, *asked, k or self.fit.k)))
         return Neighbours.joined(len(before), parts)
+
+    def shares(self, targets: Columns, before: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The releases and their shares as `retrieve` gives them, without the precedents where those are not needed."""
+        if self._ring:
+            return self._ring.chances(targets, before, self.fit.k, None)
+        found = self.retrieve(targets, before)
+        return found.releases, found.shares
 
     def likeness(self, target: Columns, cases: np.ndarray) -> tuple[list[str], np.ndarray]:
         """One target's attributes, and how much nearer than a random day each case is in each."""
@@ -107,6 +115,10 @@ class CaseBase:
     def bucket_limits(self) -> BucketLimits:
         return self._model.settings.bucket_limits(own_limits(self.keys[: self.learn_from]))
 
+    @cached_property
+    def _ring(self) -> "_Ring | None":
+        return _Ring(self, self.fit) if isinstance(self.fit, AdaptingFit) else None
+
     def _shelf(self, used: np.ndarray) -> "_Shelf | None":
         if used.tobytes() not in self._shelves:
             members = np.flatnonzero(self._known[:, used].all(axis=1))
@@ -115,68 +127,52 @@ class CaseBase:
         return self._shelves[used.tobytes()]
 
     def _ask(
-        self, shelf: "_Shelf", targets: Columns, vectors: np.ndarray, before: np.ndarray, own: np.ndarray, k: int
+        self, shelf: "_Shelf", targets: Columns, vectors: np.ndarray, before: np.ndarray, own: np.ndarray | None, k: int
     ) -> Neighbours:
-        """Each kind gives its nearest cases: as many of the k as its share is worth, and at least one."""
-        shares = self.fit.shares_by_kind(targets, shelf.present(before, own), shelf.kinds)
-        keys, found = hash_keys(targets), Neighbours.empty(len(before), k + len(shelf.kinds) - 1)
-        distances, filled = np.full(found.cases.shape, np.inf), np.zeros(len(before), int)
-        for column in np.flatnonzero(shares.any(axis=0)).tolist():
-            rows = np.flatnonzero(shares[:, column])
-            cases, search = shelf.search(self, column, vectors[rows], keys[rows], before[rows], own[rows], k)
-            kept = (search.ids >= 0) & (np.arange(k) < k * shares[rows, column, None] - _HAIR)
-            which, rank = np.nonzero(kept)
-            closeness, cells = self.fit.closeness(search.distances[kept]), (rows[which], filled[rows[which]] + rank)
-            found.weights[cells] = shares[rows[which], column] * closeness / np.bincount(which, closeness)[which]
-            found.cases[cells], distances[cells] = cases[kept], search.distances[kept]
-            filled[rows] += kept.sum(axis=1)
-            # A rare kind seldom fills a bucket or has a known pattern, so the kind with most of the vote speaks.
-            leads = shares[rows].argmax(axis=1) == column
-            found.widened[rows[leads]], found.reused[rows[leads]] = search.widened[leads], search.reused[leads]
-        order = np.arange(len(before))[:, None], distances.argsort(axis=1, kind="stable")[:, : max(filled.max(), 1)]
-        found.cases, found.weights = found.cases[order], found.weights[order]
+        members = shelf.members
+        without = None if own is None else np.where(np.isin(own, members), np.searchsorted(members, own), -1)
+        search = shelf.index.search(
+            vectors, min(k, len(members)), np.searchsorted(members, before), keys=hash_keys(targets), without=without
+        )
+        cases = np.where(search.ids < 0, -1, members[search.ids])
         typical = np.linalg.norm(shelf.typical_gaps, 1 if self._model.metric == "manhattan" else 2)
-        found.similarities = similarity(distances[order], float(typical))
-        found.votes = np.nan_to_num(self.fit.votes(targets, self.cases, found.cases))
-        return found
+        votes = np.nan_to_num(self.fit.votes(targets, self.cases, cases))
+        releases, shares = self._ring.chances(targets, before, k, own) if self._ring else (votes, equal_weights(cases))
+        shares[cases[:, 0] < 0] = 0
+        similarities = similarity(search.distances, float(typical))
+        return Neighbours(cases, similarities, votes, releases, shares, search.widened, search.reused)
 
 
 class _Shelf:
-    """The cases that have some attributes, with an index for each kind, built when it is first asked."""
+    """The cases that have some attributes, in an index of those."""
 
     def __init__(self, base: CaseBase, members: np.ndarray, used: np.ndarray) -> None:
-        self._vectors, kinds = base.vectors[:, used], base.kinds[members]
-        self.kinds = np.flatnonzero(np.bincount(kinds))
-        self._members = [members[kinds == kind] for kind in self.kinds]
-        learned = self._vectors[members[members < base.learn_from]]
+        self.members, vectors = members, base.vectors[members][:, used]
+        learned = vectors[members < base.learn_from]
         first, second = (_RANDOM_PAIRS * len(learned)).astype(int)
         self.typical_gaps = np.abs(learned[first] - learned[second]).mean(axis=0)
-        self._ranges = np.array([learned.min(axis=0), learned.max(axis=0)])
-        self._indexes: dict[int, Index] = {}
+        self.index = base.new_index(_ranges(learned)).fit(vectors, keys=base.keys[members])
 
-    def present(self, before: np.ndarray, own: np.ndarray) -> np.ndarray:
-        """(targets, kinds): whether there is a case below the target's limit, bar its own."""
-        first, second = np.array([[*members[:2], np.inf][:2] for members in self._members]).T
-        return np.where(first == own[:, None], second, first) < before[:, None]
 
-    def search(
-        self,
-        base: CaseBase,
-        column: int,
-        vectors: np.ndarray,
-        keys: np.ndarray,
-        before: np.ndarray,
-        own: np.ndarray,
-        k: int,
-    ) -> "tuple[np.ndarray, Search]":
-        """Among the kind in this column. The ids are given as positions among all cases too."""
-        members = self._members[column]
-        if column not in self._indexes:
-            index = base.new_index(self._ranges)
-            self._indexes[column] = index.fit(self._vectors[members], keys=base.keys[members])
-        without = np.where(np.isin(own, members), np.searchsorted(members, own), -1) if own.max() >= 0 else None
-        search = self._indexes[column].search(vectors, k, np.searchsorted(members, before), keys=keys, without=without)
-        return members[search.ids], search
+class _Ring:
+    """All cases as they stood on their eves, in an index, with what each has to say to the fit's chances."""
+
+    def __init__(self, base: CaseBase, fit: AdaptingFit) -> None:
+        vectors, keys = fit.ring(base.cases)
+        self._fit, self._residuals = fit, fit.residuals(base.cases)
+        self._index = base.new_index(_ranges(vectors[: base.learn_from])).fit(vectors, keys=keys)
+
+    def chances(
+        self, targets: Columns, before: np.ndarray, k: int, own: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        vectors, keys = self._fit.ring(targets)
+        ring = self._index.search(vectors, k * self._fit.ring_size, before, keys=keys, without=own).ids
+        releases, chances = self._fit.chances(targets, self._residuals, ring)
+        return np.nan_to_num(releases), chances
+
+
+def _ranges(vectors: np.ndarray) -> np.ndarray:
+    return np.array([vectors.min(axis=0), vectors.max(axis=0)])
 
 
 def similarity(distances: np.ndarray, typical: float) -> np.ndarray:

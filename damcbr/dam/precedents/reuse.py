@@ -1,10 +1,10 @@
-"""Reuse: from the precedents' votes to shares, and to the release that they choose."""
+"""Reuse: from what the cases say to the shares, the release that is chosen, and the count of the precedents."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from damcbr.cbr.votes import majority, shares_of
+from damcbr.cbr.votes import equal_weights, majority, shares_of
 from damcbr.dam.precedents.columns import Columns
 from damcbr.dam.precedents.models.base import Model
 from damcbr.dam.precedents.retrieve import Neighbours
@@ -20,6 +20,8 @@ class Vote:
     neighbours: Neighbours  # their votes are known settings
     release: np.ndarray  # NaN with no precedent
     shares: np.ndarray  # column n is the share for n gates; no columns at a dam with none
+    counts: np.ndarray  # as `shares`: how many of the listed precedents vote for n gates
+    disagrees: np.ndarray  # more of them vote for another number of gates; or their median is another outflow
     support: np.ndarray  # the share for the chosen release
     for_more: np.ndarray  # the share for more than is held; NaN with no precedent, or if what is held is unknown
 
@@ -48,14 +50,20 @@ class Tally:
 
     def count(self, at: np.ndarray, targets: Columns, neighbours: Neighbours) -> Vote:
         neighbours.votes = votes = self.settled(at, targets, neighbours.votes)
-        weights, by_flow = neighbours.weights, self._model.by_flow
-        shares = np.empty((len(at), 0))
-        if not by_flow:
-            shares = shares_of(votes, weights, max(len(self._counts), votes.max(initial=0) + 1))
-        chosen = majority(votes, shares) if self._model.by_majority and not by_flow else weighted_median(votes, weights)
-        support = (weights * (np.abs(votes - chosen[:, None]) <= targets["margin"][:, None])).sum(axis=1)
-        release = np.where(neighbours.cases[:, 0] < 0, np.nan, chosen)
-        return Vote(neighbours, release, shares, support, share_for_more(targets, votes, weights))
+        releases, weights = self.settled(at, targets, neighbours.releases), neighbours.shares
+        is_listed, margin = neighbours.cases >= 0, targets["margin"]
+        if self._model.by_flow:
+            shares, counts = np.empty((len(at), 0)), np.empty((len(at), 0), int)
+            chosen = weighted_median(releases, weights)
+            disagrees = np.abs(weighted_median(votes, equal_weights(neighbours.cases)) - chosen) > margin
+        else:
+            width = max(len(self._counts), votes.max(initial=0) + 1, releases.max(initial=0) + 1)
+            shares, counts = shares_of(releases, weights, width), shares_of(votes, is_listed, width).astype(int)
+            chosen = majority(releases, shares) if self._model.by_majority else weighted_median(releases, weights)
+            disagrees = counts[np.arange(len(at)), chosen] < counts.max(axis=1)
+        support = (weights * (np.abs(releases - chosen[:, None]) <= margin[:, None])).sum(axis=1)
+        release, for_more = np.where(is_listed[:, 0], chosen, np.nan), share_for_more(targets, releases, weights)
+        return Vote(neighbours, release, shares, counts, disagrees, support, for_more)
 
     def settled(self, at: np.ndarray, targets: Columns, votes: np.ndarray) -> np.ndarray:
         if self._model.by_flow:

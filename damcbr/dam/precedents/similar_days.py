@@ -21,7 +21,7 @@ class Precedent:
     gates: int | None  # None at a dam with no gates
     similarity: float
     vote: int | float  # what it means today: gates, or m³/s at a dam with none
-    weight: float
+    weight: float  # its part of the count: the same for all
     level: float
     rise: float
     rain: float
@@ -67,7 +67,7 @@ def similar_days(voter: Voter, ballot: Ballot) -> tuple[Precedent, ...]:
             gates=None if by_flow else int(gates[row]),
             similarity=float(neighbours.similarities[0, place]),
             vote=(float if by_flow else int)(neighbours.votes[0, place]),
-            weight=float(neighbours.weights[0, place]),
+            weight=1 / len(cases),
             next_rise=float(days["rise"][row + 1]),
             next_gates=float(gates[row + 1]) if row + 1 < at else math.nan,
             alike_in=alike,

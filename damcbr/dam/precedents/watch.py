@@ -31,11 +31,8 @@ def calibrate(base: CaseBase, tally: Tally, case_rows: np.ndarray) -> Threshold 
         return None
     tried = slice(max(base.learn_from - _MOST_TRIAL_DAYS, 0), base.learn_from)
     targets = rows_of(base.cases, tried)
-    if (ballots := base.fit.forecast(targets)) is None:
-        neighbours = base.retrieve(targets, np.arange(tried.start, tried.stop))
-        ballots = neighbours.votes, neighbours.weights
-    votes, weights = ballots
-    more = share_for_more(targets, tally.settled(case_rows[tried], targets, np.nan_to_num(votes)), weights)
+    releases, shares = base.shares(targets, np.arange(tried.start, tried.stop))
+    more = share_for_more(targets, tally.settled(case_rows[tried], targets, releases), shares)
     rose = targets["release"] > targets["held"] + targets["margin"]
     quiet = more[~rose & ~np.isnan(more)]
     if len(quiet) < _FEWEST_QUIET_DAYS:

@@ -10,7 +10,6 @@ from matplotlib.transforms import ScaledTranslation
 from damcbr.evaluation import Sweep
 from damcbr.evaluation.comparison import Comparison, Run
 from damcbr.evaluation.study import PAPERS_LIMITS
-from damcbr.evaluation.sweeps import bystanders
 from damcbr.present.plots.comparing import Style, legend, logarithmic, run_style, score_axis, with_model
 from damcbr.present.plots.theme import Theme
 from damcbr.present.studies.comparison_words import FIGURES, headline_figures, value_name
@@ -34,13 +33,12 @@ class _Line(NamedTuple):
 
 
 def draw_sweep(figure: FigureBase, theme: Theme, result: Comparison, run: Run, *, sweep: Sweep) -> None:
-    aside = [] if sweep is Sweep.SIZE else bystanders(result.problem, result.study)
     swept = {other.model for other in result.runs if sweep in other.sweeps}
-    models = [model for model in result.study.models if model in swept and model not in aside]
+    models = [model for model in result.study.models if model in swept]
     names = [_TIME, "examined", "recall"] if sweep is Sweep.SIZE else [*headline_figures(result), _TIME]
     grid = figure.subplots(len(models), len(names), sharex=True, squeeze=False)
     for row, model in zip(grid, models, strict=True):
-        lines = _lines(theme, result, run, sweep, model, aside)
+        lines = _lines(theme, result, run, sweep, model)
         for axes, name in zip(row, names, strict=True):
             shown = [line for line in lines if line.run.model == model or name in line.run.scores.figures]
             for number, line in enumerate(shown):
@@ -59,18 +57,13 @@ def draw_sweep(figure: FigureBase, theme: Theme, result: Comparison, run: Run, *
     legend(figure)
 
 
-def _lines(theme: Theme, result: Comparison, run: Run, sweep: Sweep, model: str, aside: list[str]) -> list[_Line]:
+def _lines(theme: Theme, result: Comparison, run: Run, sweep: Sweep, model: str) -> list[_Line]:
     """The model on each index that the sweep moves, and on the first that it does not; then the yardsticks."""
     runs = with_model(result, run, model)
     unmoved = [other for other in runs if other.index and sweep not in other.sweeps]
-    lines = [
+    return [
         _Line(other, other.index or other.name, run_style(theme, other)) for other in runs if other not in unmoved[1:]
     ]
-    for other in result.beside(run):
-        if other.model in aside and other.index == result.study.indexes[0]:
-            style = {"color": theme.ink, "marker": "*", "ms": 6, "lw": 1, "ls": (0, (7, 2))}
-            lines.append(_Line(other, f"{other.model}, any index", style))
-    return lines
 
 
 def _draw_curve(axes: Axes, sweep: Sweep, name: str, line: _Line, inches: float) -> None:

@@ -458,10 +458,6 @@ MESSAGES = {
     Code.FEW_DAYS_SCORED: "Only {count} days are scored, so the intervals may be too narrow.",
     Code.NO_PEERS_LEAVING_ONE_OUT: "The peers sit out leave-one-out, which would fit them anew for every row.",
     Code.IDLE_SWEEP: 'The sweep "{sweep}" changes none of the methods compared.',
-    Code.SAME_ON_EVERY_INDEX: (
-        "The {model} model's rows are equal by design: its index and k choose the precedents shown, but not the "
-        "gates or shares. Only the paper model can tell indexes and k apart by accuracy."
-    ),
     # Reading a file
     Code.SET_ASIDE: '{day}: {reading:name} "{value}" set aside: {reason}',
     Code.DOUBTFUL: '{day}: {reading:name} "{value}" doubtful: {reason}',

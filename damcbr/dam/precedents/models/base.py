@@ -13,8 +13,7 @@ from damcbr.dam.settings import DamSettings
 class Fit(ABC):
     """What a model has learned from some cases. Every method treats each row on its own.
 
-    A fit may sort the cases into kinds, numbered from 0, and give each kind its share of a day's vote. Precedents
-    are then sought among each kind apart.
+    Unless it is an `AdaptingFit`, the k precedents share the vote equally.
     """
 
     attributes: tuple[str, ...]  # one name for each column of the vectors
@@ -24,24 +23,31 @@ class Fit(ABC):
     def vectors(self, days: Columns) -> np.ndarray:
         """Scaled attributes, NaN where one is missing."""
 
-    def kinds(self, cases: Columns) -> np.ndarray:
-        return np.zeros(len(cases["level"]), int)
-
-    def shares_by_kind(self, targets: Columns, present: np.ndarray, kinds: np.ndarray) -> np.ndarray:
-        """(targets, kinds). `present` says which of these kinds each target can draw on; the others get no share."""
-        return present.astype(float)
-
-    def closeness(self, distances: np.ndarray) -> np.ndarray:
-        """How the precedents of one kind divide its share."""
-        return np.ones_like(distances)
-
     @abstractmethod
     def votes(self, targets: Columns, cases: Columns, ids: np.ndarray) -> np.ndarray:
         """For each target and precedent (`ids` are rows of `cases`), the release that it means today."""
 
-    def forecast(self, targets: Columns) -> tuple[np.ndarray, np.ndarray] | None:
-        """Votes and their weights, if the fit can tell them without a search."""
-        return None
+
+class AdaptingFit(Fit):
+    """A fit that gives each release a chance, and lets a ring of near cases correct it.
+
+    The ring is found by what was known on the eve of a day. So today's readings cannot swap one case for another, and
+    the chances follow them smoothly.
+    """
+
+    ring_size: int  # as a multiple of k
+
+    @abstractmethod
+    def ring(self, days: Columns) -> tuple[np.ndarray, np.ndarray]:
+        """The vectors, with no NaN, and the hash keys by which the ring is found."""
+
+    @abstractmethod
+    def residuals(self, cases: Columns) -> np.ndarray:
+        """One row a case: what it has to say to the days in whose ring it is."""
+
+    @abstractmethod
+    def chances(self, targets: Columns, residuals: np.ndarray, ring: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each target's possible releases and their chances. `ring` has rows of `residuals`, nearest first, or -1."""
 
 
 class Model(ABC):

@@ -1,1 +1,1 @@
-"""`adaptive`: each kind of move gets its chance, and the nearest days on which it was made share that chance."""
+"""`adaptive`: regressions give each move a chance, and the nearest cases correct it by what was really done."""

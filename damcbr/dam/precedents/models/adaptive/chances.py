@@ -3,6 +3,8 @@
 The first asks whether the release goes up: `open` from shut gates, else `more`. If it does not, `fewer` asks whether
 it goes down. Then `further_up` or `further_down` asks at each rung whether the move goes on. Water may only argue
 upwards in each, so the chance of at least any release never falls as the water rises.
+
+A ring of near cases then shifts the log-odds of going up and of going down, by how far the regressions missed on them.
 """
 
 from collections.abc import Iterable
@@ -15,7 +17,8 @@ from damcbr.dam.precedents.models.adaptive.logistic import logistic, logistic_fi
 from damcbr.dam.precedents.models.adaptive.moves import Coefficients, Moves
 
 DIRECTIONS = {"open": 1, "more": 1, "fewer": -1, "further_up": 1, "further_down": -1}
-_PRIOR_PRECISION = 8.0  # a dam's own record outweighs the prior after a few dozen moves
+_PRIOR_PRECISION = 5.0  # a dam's own record outweighs the prior after a few dozen moves
+_RING_PRECISION = 2.0  # a ring of easy days, on which the regressions had no doubt, shifts little
 _SUREST_INCREASE = 0.95  # operators have reasons that no reading shows
 
 
@@ -29,30 +32,46 @@ def learn(moves: Moves, cases: Columns, prior: Coefficients) -> Coefficients:
     return learned
 
 
-def chances_of_at_least(moves: Moves, days: Columns, coefficients: Coefficients) -> np.ndarray:
+def chances_of_at_least(moves: Moves, days: Columns, coefficients: Coefficients, shifts: np.ndarray) -> np.ndarray:
     """(days, rungs from the lowest to the highest): the chance of that move or a higher one."""
     features, held = _features(moves, days), days["held"]
 
-    def chance(name: str, values: Columns) -> np.ndarray:
-        terms = (value * values[feature] for feature, value in coefficients[name].items())
-        return logistic(sum(terms, np.zeros(1)))
-
     def reached(name: str, first: np.ndarray) -> np.ndarray:
         values, can_go_on = _at_rungs(moves, days, features, DIRECTIONS[name])
-        return np.column_stack([first, chance(name, values) * can_go_on]).cumprod(axis=1)
+        return np.column_stack([first, logistic(_log_odds(coefficients[name], values)) * can_go_on]).cumprod(axis=1)
 
-    up = chance("more", features)
-    if "open" in coefficients:
-        up = np.where(held == 0, chance("open", features), up)
+    up, down = logistic(_up_and_down(features, held, coefficients) + shifts)
     up = _SUREST_INCREASE * up
-    down = (1 - up) * chance("fewer", features) * (held > 0)
+    down = (1 - up) * down * (held > 0)
     return np.column_stack([np.ones(len(held)), 1 - reached("further_down", down)[:, ::-1], reached("further_up", up)])
+
+
+def residuals_of(moves: Moves, cases: Columns, coefficients: Coefficients) -> np.ndarray:
+    """(cases, 4): what was done less its chance, for up and for down; then the variance of each.
+
+    They are 0 where the question did not arise.
+    """
+    made, held = moves.made(cases), cases["held"]
+    chances = logistic(_up_and_down(_features(moves, cases), held, coefficients))
+    arose, done = np.array([held >= 0, _could_go_down(held, made)]), np.array([made > 0, made < 0])
+    return np.column_stack([*arose * (done - chances), *arose * chances * (1 - chances)])
+
+
+def shifts_by(residuals: np.ndarray, ring: np.ndarray) -> np.ndarray:
+    """(up and down, days): the change of log-odds that best fits each day's ring, by one step of Newton's method.
+
+    A case's weight falls evenly with its rank, from 1 for the nearest.
+    """
+    weights = np.linspace(1, 0, ring.shape[1], endpoint=False)
+    padded = np.vstack([residuals, np.zeros(residuals.shape[1])])  # for the id -1
+    sums = (weights @ padded.take(ring, axis=0)).T
+    return sums[:2] / (sums[2:] + _RING_PRECISION)
 
 
 def examples(moves: Moves, cases: Columns, prior: Coefficients) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     """For each regression: the features of the occasions on which its question arose, and the answers."""
     features, made, held = _features(moves, cases), moves.made(cases), cases["held"]
-    arose = {"open": held == 0, "more": held > 0 if "open" in prior else held >= 0, "fewer": (held > 0) & (made <= 0)}
+    arose = {"open": held == 0, "more": held > 0 if "open" in prior else held >= 0, "fewer": _could_go_down(held, made)}
     found = {}
     for name, terms in prior.items():
         rung = made * DIRECTIONS[name]
@@ -73,6 +92,22 @@ def examples(moves: Moves, cases: Columns, prior: Coefficients) -> dict[str, tup
 def allowed_signs(moves: Moves, name: str, features: Iterable[str]) -> np.ndarray:
     """More water never argues for less release, even where a record suggests so because releases lower the level."""
     return np.array([DIRECTIONS[name] if feature in moves.water_features else 0 for feature in features])
+
+
+def _could_go_down(held: np.ndarray, made: np.ndarray) -> np.ndarray:
+    return (held > 0) & (made <= 0)
+
+
+def _log_odds(coefficients: dict[str, float], features: Columns) -> np.ndarray:
+    return sum((value * features[name] for name, value in coefficients.items()), np.zeros(1))
+
+
+def _up_and_down(features: Columns, held: np.ndarray, coefficients: Coefficients) -> np.ndarray:
+    """(2, days): the log-odds that the release goes up, and that it goes down if it does not."""
+    up = _log_odds(coefficients["more"], features)
+    if "open" in coefficients:
+        up = np.where(held == 0, _log_odds(coefficients["open"], features), up)
+    return np.array([up, _log_odds(coefficients["fewer"], features)])
 
 
 def _features(moves: Moves, days: Columns) -> Columns:

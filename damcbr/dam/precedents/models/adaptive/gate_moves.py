@@ -10,6 +10,7 @@ from damcbr.dam.precedents.models.adaptive.scales import quantile
 
 _RECENT_RISE_HALF_LIFE = 3  # days
 _WETNESS_HALF_LIFE = 10  # days; about how long a catchment stays wet
+_LATE_INFLOW_HALF_LIFE = 1  # days
 _LONG_SHUT = 300  # days
 _MANY_STEPS = 4  # few records show more, and a trend carried beyond them closes too readily
 
@@ -18,7 +19,8 @@ class GateMoves(Moves):
     sizes = np.array([1.0, 2, 3, 4, 5, 6, 8, 12, 20])
     prior = GATE_PRIOR
     water_features = frozenset(
-        {"fullness", "above_spilling_level", "above_opening_level", "rise", "filling", "water"}
+        {"fullness", "above_spilling_level", "above_opening_level", "above_move_level"}
+        | {"rise", "filling", "water", "surge"}
         | {"last_rise", "last_filling", "recent_rise", "last_water", "recent_water"}
     )
     held_name = "gates_before"
@@ -37,13 +39,12 @@ class GateMoves(Moves):
         gates = earlier(windows["held"])
         since_open = np.where(np.maximum.accumulate(gates > 0), days_since(gates > 0), _LONG_SHUT)
         opened = (windows["held"] == 0) & (windows["release"] > 0)
+        moved = np.abs(windows["release"] - windows["held"]) > 0
         rain, inflow = recent_mean(np.column_stack([windows["rain"], windows["inflow"]]), _WETNESS_HALF_LIFE).T
         return {
-            "last_level": earlier(latest(windows["level"])),
             "opening_level": earlier(latest(np.where(opened, windows["level"], np.nan))),
-            "last_rise": earlier(windows["rise"]),
-            "last_rain": windows["rain_1"],
-            "last_inflow": earlier(windows["inflow"]),
+            "move_level": earlier(latest(np.where(moved, windows["level"], np.nan))),
+            "inflow_lately": earlier(recent_mean(windows["inflow"], _LATE_INFLOW_HALF_LIFE)),
             "recent_rise": earlier(recent_mean(windows["rise"], _RECENT_RISE_HALF_LIFE)),
             "recent_rain": earlier(rain),
             "recent_inflow": earlier(inflow),
@@ -57,7 +58,6 @@ class GateMoves(Moves):
     def features(self, days: Columns) -> Columns:
         scales, level, held = self.scales, otherwise(days["level"], days["last_level"]), days["held"] / self._gate_step
         rise, last_rise = scales.in_steps(days["rise"]), scales.in_steps(days["last_rise"])
-        last_move = held - days["earlier_gates"] / self._gate_step
         water, last_water, recent_water = np.zeros((3, len(level)))
         for name in scales.water:
             recent = days[f"recent_{name}"]
@@ -68,19 +68,21 @@ class GateMoves(Moves):
             "fullness": scales.fullness(level),
             "above_spilling_level": scales.in_steps(level - self._spilling_level, 3),
             "above_opening_level": scales.in_steps(level - days["opening_level"], 2),
+            "above_move_level": scales.in_steps(level - days["move_level"], 2),
             "rise": rise,
             "last_rise": last_rise,
             "filling": np.maximum(rise, 0),
             "last_filling": np.maximum(last_rise, 0),
             "recent_rise": scales.in_steps(days["recent_rise"]),
             "water": water,
+            "surge": scales.surge(days["inflow"], days["inflow_lately"]),
             "last_water": last_water,
             "recent_water": recent_water,
             **self._position(held, days["most_gates"]),
-            "last_move": np.arcsinh(last_move),
+            "many_gates": np.log(np.maximum(held, 1)),
+            **self._last_move(days),
             "time_shut": np.log(days["days_since_open"]) - 3,
             "time_open": np.log(days["days_since_shut"]) - 1.5,
-            "time_unmoved": np.log(np.where(last_move == 0, days["days_since_move"], 1)) - 1,
         }
 
     def rung_features(self, days: Columns, rungs: np.ndarray) -> Columns:
@@ -94,8 +96,21 @@ class GateMoves(Moves):
     def after(self, days: Columns, rungs: np.ndarray) -> np.ndarray:
         return np.maximum(days["held"][:, None] + self.size_of(rungs) * self._gate_step, 0)
 
+    def repeated(self, days: Columns, cases: Columns, ids: np.ndarray) -> np.ndarray:
+        moves = otherwise(cases["release"][ids] - cases["held"][ids], 0.0)
+        return np.maximum(days["held"][:, None] + moves, 0)
+
+    def habits(self, days: Columns) -> list[np.ndarray]:
+        return [0.5 * values for values in self._last_move(days).values()]
+
     def held_attribute(self, days: Columns) -> np.ndarray:
         return 4 * np.log1p(days["held"] / self._gate_step)
+
+    def _last_move(self, days: Columns) -> Columns:
+        """Yesterday's move, and for how long there has been none."""
+        move = (days["held"] - days["earlier_gates"]) / self._gate_step
+        unmoved = np.where(move == 0, days["days_since_move"], 1)
+        return {"last_move": np.arcsinh(move), "time_unmoved": np.log(unmoved) - 1}
 
     def _position(self, steps: np.ndarray, most_gates: np.ndarray) -> Columns:
         """Where so many gate steps lie between shut and the widest opening on record."""

@@ -1,19 +1,21 @@
-"""What an adaptive case holds, what it votes for, and how much its vote weighs."""
+"""What an adaptive case holds, what it votes for, and how the nearest cases bear on the chances."""
 
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.precedents.columns import Columns, alike_rows, columns_of, rows_of, table_of
-from damcbr.dam.precedents.models.adaptive.chances import chances_of_at_least, learn
+from damcbr.dam.arrays import earlier, latest, otherwise
+from damcbr.dam.precedents.cases import hash_keys, relative_change
+from damcbr.dam.precedents.columns import Columns, columns_of, rows_of, table_of
+from damcbr.dam.precedents.models.adaptive.chances import chances_of_at_least, learn, residuals_of, shifts_by
 from damcbr.dam.precedents.models.adaptive.gate_moves import GateMoves
 from damcbr.dam.precedents.models.adaptive.moves import Coefficients, Moves
 from damcbr.dam.precedents.models.adaptive.outflow_moves import OutflowMoves
-from damcbr.dam.precedents.models.base import Fit, Model
+from damcbr.dam.precedents.models.base import AdaptingFit, Fit, Model
 from damcbr.dam.settings import DamSettings
 
 _READINGS = ("rise", "rain", "inflow", "rule_curve")
-_NEAR = 0.3  # within this distance, being nearer adds little weight
-# Shares are whole parts of this, so a remote chance needs no precedent. It is odd, so no vote is ever tied.
+_EVE_WEIGHTS = np.array([1, 1, 0.5, 0.6, 0.6, 0])  # yesterday's weather says less of today than its level does
+# Chances are whole parts of this, so a remote one is none. It is odd, so no vote is ever tied.
 _PARTS = 999
 
 
@@ -29,23 +31,23 @@ class AdaptiveModel(Model):
 
     def with_history(self, windows: pd.DataFrame) -> pd.DataFrame:
         days = columns_of(windows)
-        return table_of(days | self.moves.history(days), windows.index)
+        eve = {f"last_{name}": earlier(days[name]) for name in ("rise", "rain", "inflow")}
+        eve["last_level"] = earlier(latest(days["level"]))
+        return table_of(days | eve | self.moves.history(days), windows.index)
 
     def fit(self, cases: Columns) -> Fit:
         latest = rows_of(cases, slice(-self.moves.most_cases, None))
         return _ChanceFit(self.moves(latest), latest, self.prior)
 
 
-class _ChanceFit(Fit):
-    """A kind of case is a rung of the ladder of moves, counted from the lowest."""
-
-    k = 20
+class _ChanceFit(AdaptingFit):
+    k = 10
+    ring_size = 5
 
     def __init__(self, moves: Moves, cases: Columns, prior: Coefficients) -> None:
         self.attributes = (moves.held_name, "level", *_READINGS)
         self._moves, self._coefficients = moves, learn(moves, cases, prior)
-        self._unmoved = len(moves.sizes)
-        self._rungs = np.arange(-self._unmoved, self._unmoved + 1)
+        self._rungs = np.arange(-len(moves.sizes), len(moves.sizes) + 1)
 
     def vectors(self, days: Columns) -> np.ndarray:
         scales = self._moves.scales
@@ -59,33 +61,19 @@ class _ChanceFit(Fit):
         ]
         return np.column_stack(attributes)
 
-    def kinds(self, cases: Columns) -> np.ndarray:
-        return self._moves.made(cases) + self._unmoved
-
-    def shares_by_kind(self, targets: Columns, present: np.ndarray, kinds: np.ndarray) -> np.ndarray:
-        """A move that was never made gives its chance to the nearest that was, in its own direction if any was.
-
-        That keeps the order of the moves, so the shares still shift upwards with the water.
-        """
-        chances = self._chances(targets)
-        places = self._rungs + np.sign(self._rungs) * len(self._rungs)  # the two directions lie far from "no move"
-        gaps = np.abs(places[:, None] - places[kinds])
-        shares = np.zeros(present.shape)
-        for rows, can in alike_rows(present):
-            heirs = np.where(can, gaps, np.inf).argmin(axis=1)
-            shares[rows] = chances[rows] @ np.eye(len(kinds))[heirs] * can
-        return shares / _PARTS
-
-    def closeness(self, distances: np.ndarray) -> np.ndarray:
-        return 1 / (distances + _NEAR) ** 2
-
     def votes(self, targets: Columns, cases: Columns, ids: np.ndarray) -> np.ndarray:
-        return self._moves.after(targets, self._moves.made(cases)[ids])
+        return self._moves.repeated(targets, cases, ids)
 
-    def forecast(self, targets: Columns) -> tuple[np.ndarray, np.ndarray]:
-        return self._moves.after(targets, self._rungs), self._chances(targets) / _PARTS
+    def ring(self, days: Columns) -> tuple[np.ndarray, np.ndarray]:
+        eve = days | {name: days[f"last_{name}"] for name in ("level", "rise", "rain", "inflow")}
+        eve["change"] = relative_change(eve["level"], eve["rise"])
+        vectors = np.column_stack([_EVE_WEIGHTS * self.vectors(eve), *self._moves.habits(days)])
+        return otherwise(vectors, 0.0), hash_keys(eve)
 
-    def _chances(self, days: Columns) -> np.ndarray:
-        """Of each rung, in whole parts."""
-        at_least = np.rint(_PARTS * chances_of_at_least(self._moves, days, self._coefficients))
-        return at_least - np.column_stack([at_least[:, 1:], np.zeros(len(at_least))])
+    def residuals(self, cases: Columns) -> np.ndarray:
+        return residuals_of(self._moves, cases, self._coefficients)
+
+    def chances(self, targets: Columns, residuals: np.ndarray, ring: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        at_least = chances_of_at_least(self._moves, targets, self._coefficients, shifts_by(residuals, ring))
+        parts = np.rint(_PARTS * at_least).astype(int)
+        return self._moves.after(targets, self._rungs), -np.diff(parts, axis=1, append=0) / _PARTS

@@ -47,6 +47,14 @@ class Moves(ABC):
         """(days, rungs): the release after each move, at least 0."""
 
     @abstractmethod
+    def repeated(self, days: Columns, cases: Columns, ids: np.ndarray) -> np.ndarray:
+        """(days, precedents): the release if the move of each precedent, a row of `cases`, were made on that day."""
+
+    @abstractmethod
+    def habits(self, days: Columns) -> list[np.ndarray]:
+        """How the release has moved of late, as it counts in the distance to the cases of the ring."""
+
+    @abstractmethod
     def held_attribute(self, days: Columns) -> np.ndarray:
         """The release held, as it counts in the distance between days."""
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from damcbr.dam.arrays import earlier, latest, otherwise
+from damcbr.dam.arrays import earlier, otherwise
 from damcbr.dam.precedents.cases import small_outflow
 from damcbr.dam.precedents.columns import Columns
 from damcbr.dam.precedents.models.adaptive.moves import Moves, recent_mean
@@ -33,7 +33,6 @@ class OutflowMoves(Moves):
         weeks = np.append(last_move, np.full(-len(held) % _WEEK, np.nan)).reshape(-1, _WEEK)
         habit = recent_mean(weeks.clip(-_LARGEST_HABIT, _LARGEST_HABIT), _HABIT_HALF_LIFE).ravel()[: len(held)]
         return {
-            "last_level": earlier(latest(windows["level"])),
             "small_outflow": small,
             "largest_outflow": np.fmax.accumulate(held),
             "last_move": last_move,
@@ -66,10 +65,24 @@ class OutflowMoves(Moves):
         return np.log((days["release"] + days["small_outflow"]) / (days["held"] + days["small_outflow"]))
 
     def after(self, days: Columns, rungs: np.ndarray) -> np.ndarray:
-        """A ratio that suited a small outflow would make a flood of a large one, so no vote passes all precedent."""
-        held, small = days["held"][:, None], days["small_outflow"][:, None]
-        most = np.fmax.reduce([days["held"], days["largest_outflow"], days["inflow"]])[:, None]
-        return (held + (held + small) * np.expm1(self.size_of(rungs))).clip(0, most)
+        return _moved(days, self.size_of(rungs))
+
+    def repeated(self, days: Columns, cases: Columns, ids: np.ndarray) -> np.ndarray:
+        return _moved(days, otherwise(self.size(cases)[ids], 0.0))
+
+    def habits(self, days: Columns) -> list[np.ndarray]:
+        features = self.features(days)
+        return [features[name] for name in ("last_move", "weekday_habit", "activity")]
 
     def held_attribute(self, days: Columns) -> np.ndarray:
         return 2 * np.log1p(days["held"] / days["small_outflow"])
+
+
+def _moved(days: Columns, sizes: np.ndarray) -> np.ndarray:
+    """The outflow after moves of these sizes, in m³/s.
+
+    A ratio that suited a small outflow would make a flood of a large one, so no vote passes all precedent.
+    """
+    held, small = days["held"][:, None], days["small_outflow"][:, None]
+    most = np.fmax.reduce([days["held"], days["largest_outflow"], days["inflow"]])[:, None]
+    return (held + (held + small) * np.expm1(sizes)).clip(0, most)

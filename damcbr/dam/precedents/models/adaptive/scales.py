@@ -11,11 +11,12 @@ _HIGH_WATER_QUANTILE = 0.98  # not the highest level, which may be a typing erro
 # A still pool or a dry start would make the first ripple or shower look boundless.
 _LEAST_STEP = 0.005  # m a day
 _LEAST_SPREAD = {"rain": 1.0, "inflow": 0.1}  # of the square root
+_SLIGHT_SHARE = 0.3
 
 
 @dataclass(frozen=True)
 class Scales:
-    """No method falls as its reading rises."""
+    """No method falls as today's reading rises."""
 
     step: float  # the mean daily change of level, m
     high_water: float
@@ -42,6 +43,12 @@ class Scales:
     def wetness(self, name: str, amounts: np.ndarray) -> np.ndarray:
         mean, spread = self.water.get(name, (np.nan, np.nan))
         return (_root(amounts) - mean) / spread
+
+    def surge(self, inflow: np.ndarray, lately: np.ndarray) -> np.ndarray:
+        """The log of the inflow's growth, damped where both flows are slight for this dam."""
+        mean, spread = self.water.get("inflow", (np.nan, np.nan))
+        slight = _SLIGHT_SHARE * (mean**2 + spread**2)  # of the mean inflow
+        return 2 * np.log((np.maximum(inflow, 0) + slight) / (np.maximum(lately, 0) + slight))
 
 
 def quantile(values: np.ndarray, share: float) -> float:
