@@ -29,7 +29,7 @@ PAPER = {
 
 
 def measure(folder, name, indexes=("sequential", "dhs-psr2", "dhs-psr3")):
-    study = Study(("paper",), indexes, ("kfold",))
+    study = Study(indexes=indexes, paper="dhs")
     result = compare_table(folder / f"{name}.csv.gz", PAPER[name].target, name == "abalone", study)
     return {run.index: run for run in result.runs}
 
@@ -37,11 +37,6 @@ def measure(folder, name, indexes=("sequential", "dhs-psr2", "dhs-psr3")):
 def competency(run):
     figures = run.scores.figures
     return f"{figures['mae']:.2f}" if "mae" in figures else f"{figures['accuracy'] * 100:.1f}"
-
-
-def fold_seconds(run):
-    """Build, and a query for each of a fold's rows."""
-    return run.retrieval.build_seconds + run.retrieval.microseconds / 1e6 * len(run.predictions.rows) / 10
 
 
 def main(folder):
@@ -53,11 +48,11 @@ def main(folder):
         first.append(
             f"| {name.title()} | {paper.psr2:g} / {competency(psr2)} | {paper.knn:g} / {competency(knn)} "
             f"| {paper.known_patterns:g} / {psr2.reuse_share * 100:.1f} "
-            f"| {paper.psr2_speed:g} / {fold_seconds(knn) / fold_seconds(psr2):.1f} |"
+            f"| {paper.psr2_speed:g} / {psr2.speedup:.1f} |"
         )
         second.append(
             f"| {name.title()} | {paper.psr3:g} / {competency(psr3)} "
-            f"| {paper.psr3_speed:g} / {fold_seconds(knn) / fold_seconds(psr3):.1f} "
+            f"| {paper.psr3_speed:g} / {psr3.speedup:.1f} "
             f"| {paper.reduction:g} / {psr3.retrieval.reduction * 100:.1f} |"
         )
     print("Each cell is paper / damcbr. Accuracy in %; for Abalone, mean error.", "", *first, "", *second, sep="\n")

@@ -56,6 +56,14 @@ def english(monkeypatch):
     language.choose("en")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def brief_timing():
+    """No test judges a real time, so none need wait for a steady one."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("damcbr.evaluation.timing.RUN_SECONDS", 0)
+        yield
+
+
 @pytest.fixture
 def damcbr(tmp_path):
     """Runs the installed command, in the test's folder."""

@@ -28,7 +28,7 @@ from damcbr.cli.arguments import (
 )
 from damcbr.dam.precedents.models import DEFAULT_MODEL, MODEL_NAMES
 from damcbr.errors import InputError
-from damcbr.evaluation import BASELINE, PEERS, PROTOCOLS, Sweep
+from damcbr.evaluation import BASELINE, PAPERS, PEERS, PROTOCOLS, Sweep
 
 if TYPE_CHECKING:
     from damcbr.telemetry.options import ReadOptions
@@ -71,6 +71,7 @@ def compare(
     ],
     target: Annotated[str | None, typer.Option(metavar="COL", help="Predict this column of any table.")] = None,
     regression: Annotated[bool, typer.Option("--regression", help="The target is a number.")] = False,
+    paper: Annotated[str | None, typer.Option(help=f"{', '.join(PAPERS)}: set up that paper's own experiment.")] = None,
     protocol: Annotated[
         list[str] | None, typer.Option(help=f"{', '.join(PROTOCOLS)}. By default walk-forward; kfold for a table.")
     ] = None,
@@ -93,6 +94,7 @@ def compare(
     as_json: AsJson = False,
     plots: Annotated[Path | None, typer.Option(metavar="DIR", help="Write every figure and table here.")] = None,
     plot_format: Annotated[str, typer.Option(help="png, svg or pdf")] = "png",
+    no_caption: Annotated[bool, typer.Option("--no-caption", help="Leave the caption off the figures.")] = False,
     settings: Settings = None,
     *,
     reading: "ReadOptions",
@@ -109,20 +111,20 @@ def compare(
 
         checked_format(plot_format)
     chosen = tuple(model or ()), tuple(index or ()), tuple(protocol or ())
-    sweeps = sweeps_of(sweep or ("all" if plots else ()))
-    study = Study(*chosen, k, folds, train_share, seed, tuple(peer or ()), sweeps, against or BASELINE)
+    sweeps = sweeps_of(sweep or ("all" if plots and not paper else ()))
+    study = Study(*chosen, k, folds, train_share, seed, tuple(peer or ()), sweeps, against or BASELINE, paper)
     paths, changes = matching(sources), assignments(settings)
     with progress_bar("Comparing") as progress:
         result = compare_sources(paths, study, progress, target, regression, reading, changes)
     show(result.in_the_mean() if mean else result, as_json)
     warn(result.notes)
-    wanted = [DIFFERENCES] * bool(against) + [SWEPT, BY_SIZE] * bool(sweep)
+    wanted = [DIFFERENCES] * bool(against) + [SWEPT, BY_SIZE] * bool(sweep or paper)
     for title, table in tables_of(result.overall).items() if wanted and not as_json else ():
         if title in wanted:
             typer.echo(f"\n{title}: {result.overall.name}\n{table.as_text()}")
     if plots:
         with progress_bar("Drawing") as progress:
-            result.save(plots, plot_format, progress)
+            result.save(plots, plot_format, progress, caption=not no_caption)
 
 
 @reads_files

@@ -5,6 +5,7 @@ from enum import StrEnum
 WALK_FORWARD, HOLDOUT, LEAVE_ONE_OUT = "walk-forward", "holdout", "loo"
 PROTOCOLS = (WALK_FORWARD, HOLDOUT, "kfold", LEAVE_ONE_OUT)
 PEERS = ("forest", "boosting")
+PAPERS = ("hashing", "dhs")
 BASELINE = "baseline"
 
 

@@ -3,9 +3,11 @@
 import os
 import shlex
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import product
+from pathlib import Path
 
 from damcbr.cbr import index_class
 from damcbr.evaluation import BASELINE, LEAVE_ONE_OUT, WALK_FORWARD, Sweep
@@ -19,6 +21,7 @@ from damcbr.evaluation.timing import Retrieval, time_retrieval
 from damcbr.notices import Notice
 
 _WORK_OF_A_PEER = 40  # in runs of a model, roughly
+_PLAIN_SEARCH = "sequential"  # the k-NN of the papers
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class Run:
     scores: Scores
     retrieval: Retrieval | None = None
     reuse_share: float | None = None
+    speedup: float | None = None  # build and query together: how many times as fast as `sequential`
     sweeps: dict[Sweep, Curve] = field(default_factory=dict)  # those that can change this method
 
     @property
@@ -78,7 +82,16 @@ class Comparison:
     @property
     def command(self) -> str:
         """It gives these very figures."""
-        return command_for(self.sources, [*self.study.words, *["--mean"] * bool(self.parts)])
+        return command_for(self.sources, self._words)
+
+    @property
+    def public_command(self) -> str:
+        """The command with bare file names, which tell nothing of the user's folders."""
+        return command_for([replace(each, path=Path(each.path).name) for each in self.sources], self._words)
+
+    @property
+    def _words(self) -> list[str]:
+        return [*self.study.words, "--mean"] if self.parts else self.study.words
 
     @property
     def danger_level(self) -> float | None:
@@ -121,8 +134,9 @@ def run_study(problem: Problem, study: Study, progress: Tick) -> tuple[Run, ...]
     ]
     weights = [_work(study, method, sweeps) for _, method, sweeps in plan]
     runs: list[Run] = []
+    timed = cache(lambda method: time_retrieval(problem.workload(method)))
     for (protocol, method, sweeps), tick in steps(plan, progress, weights):
-        runs.append(_run(problem, study, method, protocol, sweeps, runs, tick))
+        runs.append(_run(problem, study, method, protocol, sweeps, runs, timed, tick))
     problem.forget()
     return tuple(runs)
 
@@ -132,7 +146,14 @@ def _work(study: Study, method: Method, sweeps: list[Sweep]) -> int:
 
 
 def _run(
-    problem: Problem, study: Study, method: Method, protocol: str, sweeps: list[Sweep], done: list[Run], tick: Tick
+    problem: Problem,
+    study: Study,
+    method: Method,
+    protocol: str,
+    sweeps: list[Sweep],
+    done: list[Run],
+    timed: Callable[[Method], Retrieval | None],
+    tick: Tick,
 ) -> Run:
     earlier = next((run for run in done if run.method == method), None)  # it has what no protocol changes
     curves = {}
@@ -143,9 +164,10 @@ def _run(
             curves[sweep] = earlier.sweeps[sweep]
         else:
             curves[sweep] = curve_of(sweep, problem, method, protocol, study, part)
-    retrieval = reuse_share = None
+    retrieval = reuse_share = speedup = None
     if method.index is not None:
-        retrieval = earlier.retrieval if earlier else time_retrieval(problem.workload(method))
+        retrieval, plain = timed(method), timed(replace(method, index=_PLAIN_SEARCH))
+        speedup = plain.fold_seconds / retrieval.fold_seconds if plain and retrieval else None
         reuse_share = float(made.reused.mean()) if index_class(method.index).reuses_patterns else None
     model = problem.baseline_name if method.model == BASELINE else method.model
-    return Run(method, model, protocol, made, score(problem, made, study.seed), retrieval, reuse_share, curves)
+    return Run(method, model, protocol, made, score(problem, made, study.seed), retrieval, reuse_share, speedup, curves)

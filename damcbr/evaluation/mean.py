@@ -9,6 +9,7 @@ from damcbr.evaluation.comparison import Comparison, Run
 from damcbr.evaluation.metrics import mean_of_defined
 from damcbr.evaluation.problem import Predictions
 from damcbr.evaluation.scoring import Scores
+from damcbr.evaluation.sweeps import Point
 from damcbr.evaluation.timing import Retrieval
 
 
@@ -22,7 +23,7 @@ def mean_of(parts: Sequence[Comparison], name: str) -> Comparison:
 def _mean_run(runs: Sequence[Run]) -> Run:
     first = runs[0]
     sweeps = {
-        sweep: {value: _means([run.sweeps[sweep][value] for run in runs]) for value in curve}
+        sweep: {value: _mean_point([run.sweeps[sweep][value] for run in runs]) for value in curve}
         for sweep, curve in first.sweeps.items()
     }
     return replace(
@@ -30,9 +31,21 @@ def _mean_run(runs: Sequence[Run]) -> Run:
         predictions=Predictions.none(),
         scores=_mean_scores([run.scores for run in runs]),
         retrieval=_mean_retrieval([run.retrieval for run in runs if run.retrieval]),
-        reuse_share=None if first.reuse_share is None else float(np.mean([run.reuse_share or 0 for run in runs])),
+        reuse_share=_mean_if_any([run.reuse_share for run in runs]),
+        speedup=_mean_if_any([run.speedup for run in runs]),
         sweeps=sweeps,
     )
+
+
+def _mean_point(points: Sequence[Point]) -> Point:
+    scores = [point.scores for point in points if point.scores]
+    retrieval = _mean_retrieval([point.retrieval for point in points if point.retrieval])
+    return Point(_mean_scores(scores) if scores else None, retrieval)
+
+
+def _mean_if_any(values: Sequence[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return float(np.mean(known)) if known else None
 
 
 def _mean_scores(each: Sequence[Scores]) -> Scores:
@@ -54,7 +67,8 @@ def _mean_retrieval(each: Sequence[Retrieval]) -> Retrieval | None:
         targets,
         means["build_seconds"],
         targets * float(np.mean([timed.query_seconds / timed.targets for timed in each])),
-        targets * float(np.mean([timed.query_spread / timed.targets for timed in each])),
+        targets * float(np.mean([timed.query_low / timed.targets for timed in each])),
+        targets * float(np.mean([timed.query_high / timed.targets for timed in each])),
         means["examined"],
         means["recall"],
         None if each[0].reduction is None else means["reduction"],

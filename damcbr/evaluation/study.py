@@ -8,7 +8,7 @@ from typing import Any
 
 from damcbr.dam.settings import MOST_RAIN_LAGS
 from damcbr.errors import InputError, option
-from damcbr.evaluation import BASELINE, Sweep
+from damcbr.evaluation import BASELINE, HOLDOUT, PAPERS, Sweep
 
 Value = float | str  # of a sweep
 PAPERS_LIMITS = "paper"
@@ -28,6 +28,10 @@ _SWEEP_LIMITS = {
     Sweep.INTERVALS: (2, 100),
     Sweep.BUCKET_LIMITS: (0.01, 100.0),
     Sweep.SIZE: (0.001, 1.0),
+}
+_PAPERS_SETTINGS: dict[str, dict[str, Any]] = {
+    "hashing": {"rain_lags": 2, "bucket_limits": PAPERS_LIMITS},
+    "dhs": {"rain_lags": 2, "intervals": 10},
 }
 
 
@@ -63,16 +67,20 @@ class Study:
     peers: tuple[str, ...] = ()
     sweeps: Mapping[Sweep, tuple[Value, ...]] = field(default_factory=dict)
     against: str = BASELINE  # the method that paired differences are taken from
+    paper: str | None = None  # whose experiment this is: its limits hold in place of the dam's
 
     def __post_init__(self) -> None:
         checked_k(self.k)
         for name in ("folds", "train_share", "seed"):
             _check(option(name), getattr(self, name), *LIMITS[name])
+        if self.paper not in (None, *PAPERS):
+            raise InputError(f"{self.paper!r} is not one of the papers. Choose from {', '.join(PAPERS)}.")
 
     @property
     def methods(self) -> list[Method]:
         """The baseline is last."""
-        indexed = [Method(model, index, self.k) for model in self.models for index in self.indexes]
+        limits = _PAPERS_SETTINGS[self.paper] if self.paper else {}
+        indexed = [Method(model, index, self.k, **limits) for model in self.models for index in self.indexes]
         return [*indexed, *map(Method, self.peers), Method(BASELINE)]
 
     def named(self, name: str) -> list[Method]:
@@ -88,6 +96,7 @@ class Study:
     def words(self) -> list[str]:
         """The command-line options that repeat the study."""
         given: dict[str, Iterable[object]] = {
+            "paper": [self.paper] if self.paper else [],
             "model": self.models,
             "index": self.indexes,
             "peer": self.peers,
@@ -100,6 +109,14 @@ class Study:
             "seed": [self.seed],
         }
         return [word for name, values in given.items() for value in values for word in (f"--{name}", str(value))]
+
+
+def experiment_of(paper: str) -> Study:
+    """The comparison that a paper made, or proposed."""
+    if paper == "dhs":
+        return Study(("paper",), ("sequential", "dhs", "dhs-psr2", "dhs-psr3"), ("kfold",), paper=paper)
+    indexes = ("sequential", "hash-rain", "hash-dwl", "hash-combined")
+    return Study(("paper",), indexes, (HOLDOUT,), sweeps=sweeps_of(Sweep.PARTITION), paper=paper)
 
 
 def checked_k(k: int | None) -> int | None:

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from damcbr.cbr import DEFAULT_INDEX, make_index
+from damcbr.cbr import DEFAULT_INDEX, index_class, make_index
 from damcbr.cbr.votes import equal_weights, majority, shares_of
 from damcbr.dam.precedents.retrieve import fitted_on
 from damcbr.errors import InputError, option
@@ -130,8 +130,9 @@ class TableProblem(Problem):
         if weighted:
             rows *= self._weights(rows[train], train)
         rows = np.where(self.nominal, values, rows)
-        options = {"intervals": method.intervals} if method.intervals else {}
-        new_index = partial(make_index, method.index or DEFAULT_INDEX, metric=metric, **options)
+        index = method.index or DEFAULT_INDEX
+        options = {"intervals": method.intervals} if method.intervals and index_class(index).cuts_intervals else {}
+        new_index = partial(make_index, index, metric=metric, **options)
         return Workload(new_index, rows, None, self.nominal, metric, method.k or own_k)
 
     def _weights(self, scaled: np.ndarray, train: np.ndarray) -> np.ndarray:

@@ -1,14 +1,21 @@
 """The cost of retrieval alone. By default a tenth of the cases, evenly spread, are looked up in the rest."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from damcbr.cbr import make_index
 from damcbr.evaluation.problem import Workload
 
+if TYPE_CHECKING:
+    from damcbr.cbr.index import Index, Search
+
 RUNS = 5
+RUN_SECONDS = 0.02  # a shorter run would be decided by one interruption
+_FOLDS = 10  # of the D-HS paper
 _MOST_TARGETS = 1000
 
 
@@ -17,26 +24,45 @@ class Retrieval:
     cases: int
     targets: int
     build_seconds: float
-    query_seconds: float  # for all the targets: the mean of five runs after a warm-up
-    query_spread: float  # their standard deviation
+    query_seconds: float  # for all the targets: the median of the runs
+    query_low: float  # the lower quartile of the runs
+    query_high: float  # the upper quartile
     examined: float  # cases measured for each target
     recall: float  # the share of the true k nearest that it found
     reduction: float | None
 
     @property
+    def query_spread(self) -> float:
+        return (self.query_high - self.query_low) / 2
+
+    @property
     def microseconds(self) -> float:
-        return self.query_seconds / self.targets * 1e6
+        return self._each(self.query_seconds)
+
+    @property
+    def microseconds_low(self) -> float:
+        return self._each(self.query_low)
+
+    @property
+    def microseconds_high(self) -> float:
+        return self._each(self.query_high)
 
     @property
     def microseconds_spread(self) -> float:
-        return self.query_spread / self.targets * 1e6
+        return self._each(self.query_spread)
+
+    @property
+    def fold_seconds(self) -> float:
+        """The D-HS paper's cost: a build, and a query for each row of the fold that these cases leave out."""
+        return self.build_seconds + self.query_seconds / self.targets * self.cases / (_FOLDS - 1)
+
+    def _each(self, seconds: float) -> float:
+        """The microseconds for one target."""
+        return seconds / self.targets * 1e6
 
 
 def time_retrieval(work: Workload, test: np.ndarray | None = None, share: float = 1.0) -> Retrieval | None:
-    """The test rows are looked up in this share of the others.
-
-    Each run builds the index anew, so that nothing learned carries over.
-    """
+    """The cost of looking up the test rows in this share of the others; None if there are too few rows."""
     count = len(work.rows)
     if count < 2 or not work.rows.size:
         return None
@@ -45,21 +71,31 @@ def time_retrieval(work: Workload, test: np.ndarray | None = None, share: float 
     asked, held = _spread(test, min(len(test), _MOST_TARGETS)), _spread(held, round(len(held) * share))
     rows, targets = work.rows[held], work.rows[asked]
     keys, target_keys = (None, None) if work.keys is None else (work.keys[held], work.keys[asked])
-    seconds = []
-    for _ in range(1 + RUNS):
+
+    def attempt() -> "tuple[Index, Search, float, float]":
+        """It builds the index anew, so that nothing learned carries over."""
         index, start = work.new_index(), perf_counter()
         index.fit(rows, work.nominal, keys=keys)
         built = perf_counter()
         search = index.search(targets, work.k, keys=target_keys)
-        seconds.append((built - start, perf_counter() - built))
-    build, query = np.array(seconds[1:]).T
+        return index, search, built - start, perf_counter() - built
+
+    index, search, *_ = attempt()  # the warm-up
+    builds, queries = np.transpose([_run(lambda: attempt()[2:]) for _ in range(RUNS)])
+    query, low, high = np.quantile(queries, [0.5, 0.25, 0.75]).tolist()
     truth, _ = make_index("exact", metric=work.metric).fit(rows, work.nominal).query(targets, min(work.k, len(rows)))
     # By distance, so that a case which ties with a true neighbour counts as one.
     recall = float((search.distances <= truth[:, -1:]).sum() / truth.size)
-    examined = search.examined / len(asked)
-    return Retrieval(
-        len(held), len(asked), build.mean(), query.mean(), query.std(ddof=1), examined, recall, index.reduction
-    )
+    build, examined = float(np.median(builds)), search.examined / len(asked)
+    return Retrieval(len(held), len(asked), build, query, low, high, examined, recall, index.reduction)
+
+
+def _run(attempt: Callable[[], tuple[float, float]]) -> np.ndarray:
+    """The median seconds of a build and of a query, over as many attempts as fill a run."""
+    end, seconds = perf_counter() + RUN_SECONDS, [attempt()]
+    while perf_counter() < end:
+        seconds.append(attempt())
+    return np.median(seconds, axis=0)
 
 
 def _spread(rows: np.ndarray, count: int) -> np.ndarray:

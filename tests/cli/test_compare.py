@@ -17,12 +17,14 @@ from damcbr.app.project import settings
 from damcbr.dam.simulation import simulate
 from damcbr.present.studies.comparison_tables import tables_of
 
-TIMES = ("build_seconds", "query_seconds", "query_spread", "microseconds", "microseconds_spread")
+TIMES = ("build_", "query_", "microseconds", "speedup")
 METHOD = {"models": "paper", "indexes": "hash-rain"}
 
 
 def untimed(rows):
-    return json.loads(json.dumps(rows), object_hook=lambda row: {key: row[key] for key in row if key not in TIMES})
+    return json.loads(
+        json.dumps(rows), object_hook=lambda row: {key: row[key] for key in row if not key.startswith(TIMES)}
+    )
 
 
 def repeated(damcbr, result):
@@ -74,6 +76,19 @@ def test_several_sources_are_saved_in_the_mean_and_a_folder_each(tmp_path):
     assert mean.tolist() == pytest.approx(((first + second) / 2).tolist()) and not first.equals(second)
     assert (tmp_path / "2-dataframe-2" / "kfold-mean-error.svg").is_file()
     save_table(pd.read_csv(tmp_path / "by-table.csv")[:1], tmp_path / "by-table.csv")  # a new run may replace it
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the command is split as a POSIX shell does")
+def test_a_papers_experiment_is_repeated_by_its_command(damcbr, dam_file):
+    result = compare(dam_file, paper="hashing", indexes="hash-rain", sweeps="partition=0.5")
+    assert repeated(damcbr, result) == untimed(result.as_json())
+
+
+def test_figures_can_be_written_without_captions(damcbr, tmp_path):
+    pd.DataFrame({"x": range(30), "y": range(30)}).to_csv(tmp_path / "t.csv", index=False)
+    table, drawn = ["t.csv", "--target", "y", "--regression"], ["--plots", "out", "--plot-format", "svg"]
+    damcbr("compare", *table, "--paper", "dhs", *drawn, "--no-caption")
+    assert "t.csv" not in (tmp_path / "out" / "kfold-the-cost-of-each-index.svg").read_text()
 
 
 def test_backtest_takes_k(damcbr, dam_file, tmp_path):

@@ -11,7 +11,7 @@ from sklearn.ensemble import RandomForestRegressor
 
 import damcbr
 from damcbr.dam.simulation import simulate
-from damcbr.evaluation import BASELINE, protocols
+from damcbr.evaluation import BASELINE, protocols, timing
 from damcbr.evaluation.comparison import Comparison, Run
 from damcbr.evaluation.dam_problem import DamProblem
 from damcbr.evaluation.differences import differences
@@ -102,7 +102,6 @@ def test_every_method_is_its_backtest_also_where_the_water_overrules():
         ("intervals", 3, "dhs-psr2", {"intervals": 3}, {}),
         ("bucket-limits", 2, "hash-combined", {"rain_limits": (2, 4, 8), "change_limits": (2e-4, 1e-3)}, {}),
         ("bucket-limits", "paper", "hash-combined", {"rain_limits": (11, 32, 62), "change_limits": (34e-4, 61e-4)}, {}),
-        ("partition", 0.55, "dhs", {}, {"protocols": "holdout", "train_share": 0.55}),
     ],
 )
 def test_a_point_of_a_sweep_is_the_comparison_under_that_value(sweep, value, index, settings, options):
@@ -113,6 +112,57 @@ def test_a_point_of_a_sweep_is_the_comparison_under_that_value(sweep, value, ind
     assert point[FIGURES].tolist() == pytest.approx(alone[FIGURES].tolist())
     assert (point.protocol, point.value) == (alone.protocol, value)
     assert point.rps_ratio != pytest.approx(swept.summary.rps_ratio[0])
+
+
+def test_a_partition_is_five_holdouts_with_an_interval_that_their_repeats_do_not_narrow():
+    point = damcbr.compare(UPPER, **PAPER, sweeps={"partition": [0.1]}).sweeps.iloc[0]
+    splits = [damcbr.compare(UPPER, **PAPER, protocols="holdout", train_share=0.1, seed=seed) for seed in range(5)]
+    rows = [split.as_json()[0] for split in splits]
+    assert point.mae == pytest.approx(np.mean([row["mae"] for row in rows]))
+    assert point.mae_low < point.mae < point.mae_high
+    widths = [np.ptp(row["intervals"]["mae"]) for row in rows]
+    assert point.mae_high - point.mae_low == pytest.approx(np.mean(widths), rel=0.25)
+
+
+def test_the_hashing_papers_experiment_has_its_limits_whatever_the_dams():
+    own = opened(UPPER, rain_lags=5, rain_limits=(1, 2, 4), change_limits=(1e-4, 5e-4))
+    result = damcbr.compare(own, paper="hashing")
+    indexes = ["sequential", "hash-rain", "hash-dwl", "hash-combined"]
+    papers = opened(UPPER, rain_limits=(11, 32, 62), change_limits=(34e-4, 61e-4))
+    by_hand = damcbr.compare(papers, models="paper", indexes=indexes, protocols="holdout")
+    shown = ["model", "index", "protocol", "examined", *FIGURES]
+    pd.testing.assert_frame_equal(result.summary[shown], by_hand.summary[shown])
+    assert set(result.sweeps.sweep) == {"partition"}
+
+
+def test_the_dhs_papers_experiment_has_ten_folds_and_ten_intervals():
+    result = damcbr.compare(opened(UPPER, intervals=3), paper="dhs")
+    indexes = ["sequential", "dhs", "dhs-psr2", "dhs-psr3"]
+    by_hand = damcbr.compare(UPPER, models="paper", indexes=indexes, protocols="kfold", folds=10, k=5)
+    shown = ["model", "index", "protocol", "reduction", *FIGURES]
+    pd.testing.assert_frame_equal(result.summary[shown], by_hand.summary[shown])
+
+
+def test_the_ratio_to_knn_counts_the_build_and_the_queries_of_a_fold():
+    rows = damcbr.compare(UPPER, paper="dhs", protocols="holdout").summary[:-1]
+    fold = rows.build_seconds + rows.query_seconds / rows.targets * rows.cases / 9
+    assert rows.speedup.tolist() == pytest.approx((fold[0] / fold).tolist(), rel=1e-3)
+    assert rows.examined[0] == rows.cases[0] > rows.examined[1]
+    assert damcbr.compare(UPPER, **PAPER).summary.speedup[0] > 0  # though `sequential` was not chosen
+
+
+def test_a_run_lasts_its_time_and_no_interruption_decides_it(monkeypatch):
+    work, readings = DamProblem("", opened(UPPER).record).workload(Method("paper", "exact")), []
+
+    def clock():
+        readings.append(readings[-1] + (0.5 if len(readings) % 97 == 0 else 0.001) if readings else 0)
+        return readings[-1]
+
+    monkeypatch.setattr(timing, "RUN_SECONDS", 0.02)
+    monkeypatch.setattr(timing, "perf_counter", clock)
+    timed = timing.time_retrieval(work)
+    assert len(readings) > 97
+    assert (timed.build_seconds, timed.query_seconds, timed.query_high) == pytest.approx([0.001] * 3)
 
 
 def test_a_sweep_takes_only_the_methods_that_it_can_change():
@@ -216,6 +266,7 @@ for attempt in (lambda: damcbr.compare(sys.argv[1], peers="forest"), lambda: __i
         ({"sweeps": "k=1,x"}, "whole number"),
         ({"sweeps": {"intervals": [2.5]}}, "whole number"),
         ({"sweeps": {"partition": 70}}, "0.95"),
+        ({"paper": "knn"}, "hashing"),
         ({"peers": "svm"}, "forest"),
         ({"against": "forest"}, "not among"),
         ({"regression": True}, "target"),

@@ -59,6 +59,22 @@ def test_compare_can_leave_out_the_danger_level(start):
     assert page.view.danger_level is None and window.workspace.session.dam.settings.danger_level
 
 
+def test_compare_sets_up_a_papers_experiment_and_saves_a_figure_without_its_caption(start, dam_file, tmp_path):
+    window = start(dam_file)
+    page = opened(window, "Compare")
+    pick(window, page.form.experiment, "The D-HS paper's")
+    press(window, page.form.run)
+    ticked = [name for name, box in page.form.indexes.boxes.items() if box.isChecked()]
+    assert page.table.table.values["Index"].dropna().tolist() == ticked == ["sequential", *INDEX_NAMES[5:]]
+    assert "--paper dhs" in page.chart.chart.caption
+    page.caption.click()
+    press(window, page.chart.save_button)
+    give_file(window, tmp_path / "figure.svg")
+    assert "river" not in (tmp_path / "figure.svg").read_text()
+    pick(window, page.form.experiment, "Your own")
+    assert page.form.study().indexes == INDEX_NAMES and page.form.study().paper is None
+
+
 def test_compare_on_a_table(start, tmp_path):
     pd.DataFrame({"x": np.arange(80), "kind": ["low"] * 40 + ["high"] * 40}).to_csv(tmp_path / "t.csv", index=False)
     window = start()

@@ -8,6 +8,7 @@ import damcbr
 from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.simulation import simulate
 from damcbr.present.studies.comparison_charts import charts_by_file
+from damcbr.present.studies.comparison_tables import tables_of
 
 HEADLINE = {
     "Sensitivity": "sensitivity",
@@ -81,6 +82,38 @@ def test_the_partitions_are_timed_on_their_own_cases_and_called_holdout(one):
     (name,) = (name for name in charts_by_file(one.overall) if "partitions" in name)
     assert name.startswith("holdout") and one.chart("partitions").caption.startswith("DataFrame, holdout (optimistic)")
     assert "walk-forward" in one.chart("k").caption
+
+
+def test_the_partitions_have_intervals_and_the_times_their_quartiles(one):
+    points, plots = one.sweeps.query("sweep == 'partition' and model == 'paper'"), one.plot("partitions").axes[5:]
+    for axes, name in zip(plots, [*HEADLINE.values(), "microseconds"], strict=True):
+        drawn = [bar[:, 1] for collection in axes.collections[:8] for bar in collection.get_segments()]
+        np.testing.assert_allclose(drawn, points[[f"{name}_low", f"{name}_high"]])
+
+
+def test_the_cost_of_each_index(one):
+    rows, (times, speedups, examined) = one.summary[:-1], one.plot("cost").axes
+    np.testing.assert_allclose(
+        bars(times), rows[["query_low", "query_high"]].div(rows.targets, axis=0) * 1e6, rtol=1e-4
+    )
+    for axes, name in ((speedups, "speedup"), (examined, "examined")):
+        np.testing.assert_allclose([line.get_xdata()[0] for line in lines(axes).values()], rows[name], rtol=1e-5)
+
+
+def test_each_index_has_its_confusion_matrix(one):
+    plots, table = one.plot("by index, paper").axes, tables_of(one.overall)["Confusion counts"].values
+    assert [axes.get_title() for axes in plots] == [*INDEX_NAMES, BASELINE]
+    for axes, (place, run) in zip(plots, list(enumerate(one.overall.runs))[8:], strict=True):
+        counts = metrics.confusion_matrix(one.overall.problem.actual[run.predictions.rows], run.predictions.predicted)
+        assert [int(text.get_text()) for text in axes.texts] == counts[counts > 0].tolist()
+        assert table.Count.loc[[place]].tolist() == counts[counts > 0].tolist()
+
+
+def test_a_caption_names_no_folder_and_can_be_left_off(dam_file):
+    result = damcbr.compare(dam_file, models="paper", indexes="exact")
+    assert str(dam_file.parent) in result.command
+    assert "damcbr compare river.csv --model paper" in result.plot().get_supxlabel()
+    assert result.plot(caption=False).get_supxlabel() == ""
 
 
 def test_retrieval_against_size(one):

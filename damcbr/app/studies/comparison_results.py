@@ -101,14 +101,21 @@ class Comparisons(Result):
                 return chart
         raise InputError(f'There is no figure "{figure}" here. Choose from: {"; ".join(charts)}.')
 
-    def plot(self, figure: str = "", dam: str | None = None) -> "Figure":
+    def plot(self, figure: str = "", dam: str | None = None, *, caption: bool = True) -> "Figure":
         """The figure with these words in its title, such as "partitions" or "ROC"; in the mean, or on one dam."""
         from damcbr.present.plots.drawing import figure_of  # loads matplotlib
 
-        return figure_of(self.chart(figure, dam))
+        return figure_of(self.chart(figure, dam).captioned(caption))
 
     @in_english()
-    def save(self, folder: "str | os.PathLike[str]", file_format: str = "png", progress: Tick = ignore) -> None:
+    def save(
+        self,
+        folder: "str | os.PathLike[str]",
+        file_format: str = "png",
+        progress: Tick = ignore,
+        *,
+        caption: bool = True,
+    ) -> None:
         """Every table and figure. With several dams, the mean is in the folder, and each dam in one below it."""
         from damcbr.app.output.charts import checked_format, save_chart  # loads matplotlib
         from damcbr.present.studies.comparison_charts import charts_by_file
@@ -120,7 +127,7 @@ class Comparisons(Result):
             for title, table in tables_of(view).items():
                 save_table(table.for_export(), place / f"{file_name(title)}.csv")
             for (name, chart), _ in steps(list(charts_by_file(view).items()), tick):
-                save_chart(chart, place / f"{file_name(name)}.{file_format}")
+                save_chart(chart.captioned(caption), place / f"{file_name(name)}.{file_format}")
 
     def _charts(self, dam: str | None) -> "dict[str, Chart]":
         from damcbr.present.studies.comparison_charts import charts_of  # loads matplotlib

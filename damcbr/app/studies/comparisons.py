@@ -22,7 +22,7 @@ from damcbr.evaluation.dam_problem import DamProblem
 from damcbr.evaluation.peers import peers_installed
 from damcbr.evaluation.problem import Problem
 from damcbr.evaluation.progress import Tick, ignore, steps
-from damcbr.evaluation.study import Study, sweeps_of
+from damcbr.evaluation.study import Study, experiment_of, sweeps_of
 from damcbr.evaluation.table_problem import TableProblem
 from damcbr.notices import Code, Notice
 from damcbr.store.project import is_project
@@ -36,6 +36,7 @@ _FRAME = "DataFrame"
 def compare(
     dams: Any,
     *,
+    paper: str | None = None,
     indexes: Iterable[str] | str = (),
     models: Iterable[str] | str = (),
     peers: Iterable[str] | str = (),
@@ -54,10 +55,11 @@ def compare(
 
     With `target`, on any tables instead. `peers` are "forest" and "boosting". `sweeps` are names, or names with
     values, as in {"k": [1, 5, 20]}. `progress` is called with the share that is done, and cancels by raising.
+    `paper` is "hashing" or "dhs": that paper's own experiment, in all that is not chosen otherwise.
     """
     is_one = isinstance(dams, str | pd.DataFrame) or not isinstance(dams, Iterable)
     chosen = _names(models), _names(indexes), _names(protocols)
-    study = Study(*chosen, k, folds, train_share, seed, _names(peers), sweeps_of(sweeps), against)
+    study = Study(*chosen, k, folds, train_share, seed, _names(peers), sweeps_of(sweeps), against, paper)
     return compare_sources([dams] if is_one else list(dams), study, progress or ignore, target, regression)
 
 
@@ -172,11 +174,12 @@ def _table_path(source: Any, options: ReadOptions) -> Path:
 
 def _completed(study: Study, usual: Study) -> Study:
     """With the usual choices for those that are empty. Whatever is wrong with it is refused before any work."""
-    chosen: dict[str, Any] = {}
+    defaults = experiment_of(study.paper) if study.paper else usual
+    chosen: dict[str, Any] = {"sweeps": study.sweeps or defaults.sweeps}
     for name, known in (("models", MODEL_NAMES), ("indexes", INDEX_NAMES), ("protocols", PROTOCOLS), ("peers", PEERS)):
         if unknown := [value for value in getattr(study, name) if value not in known]:
             raise InputError(f"{unknown[0]!r} is not one of the {name}. Choose from {', '.join(known)}.")
-        chosen[name] = tuple(dict.fromkeys(getattr(study, name))) or getattr(usual, name)
+        chosen[name] = tuple(dict.fromkeys(getattr(study, name))) or getattr(defaults, name)
     study = replace(study, **chosen)
     if keyed := [name for name in study.indexes if name not in usual.indexes]:
         allowed = ", ".join(usual.indexes)

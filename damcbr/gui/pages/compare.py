@@ -5,7 +5,7 @@ from datetime import date
 from functools import partial
 
 from PySide6.QtGui import Qt
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from damcbr.app.studies import comparisons
 from damcbr.app.studies.comparison_results import Comparisons
@@ -56,7 +56,9 @@ class ComparePage(Page):
             session, "Comparison", self._against, empty_text="The scores will be listed here.", heading=self.which_table
         )
         self.table.selection_changed.connect(self._focus_on_selection)
-        choices = panel(row(self.which_chart, self.which_dam))
+        self.caption = QCheckBox("Caption", checked=True, toolTip="Save the figure with its data's name and command")
+        self.caption.toggled.connect(self._show_chart)
+        choices = panel(row(self.which_chart, self.which_dam, self.caption))
         self.chart = FigureView(session, "Choose what to compare on the left, then press Compare.", choices)
         self.chart.mark_clicked.connect(self._open_day)
         self.left_out, self.notes = label(), label(role="muted")
@@ -129,6 +131,7 @@ class ComparePage(Page):
         _offer(self.which_table, list(tables))
         _offer(self.which_chart, list(charts_of(view, view.runs[0])) if view else [])
         self._against.setVisible(view is not None)
+        self.caption.setVisible(view is not None)
         self._show_table()
         self._show_chart()
 
@@ -137,7 +140,9 @@ class ComparePage(Page):
 
     def _show_chart(self) -> None:
         view, title = self.view, self.which_chart.currentText()
-        self.chart.show_chart(charts_of(view, view.runs[self._focus])[title] if view else None)
+        self.chart.show_chart(
+            charts_of(view, view.runs[self._focus])[title].captioned(self.caption.isChecked()) if view else None
+        )
         notes = [*notice_texts([view], warnings=True), *notice_texts([view], warnings=False)] if view else []
         more = [f"({len(notes) - _MOST_NOTES} more under the pointer.)"] * (len(notes) > _MOST_NOTES)
         opens_days = title == TIMELINE and self._shows_the_open_dam()

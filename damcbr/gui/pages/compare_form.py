@@ -10,12 +10,13 @@ from damcbr.dam.precedents.models import MODEL_NAMES
 from damcbr.errors import NEEDS_SKLEARN
 from damcbr.evaluation import PEERS, PROTOCOLS, Sweep
 from damcbr.evaluation.peers import peers_installed
-from damcbr.evaluation.study import Study, sweeps_of
+from damcbr.evaluation.study import Study, experiment_of, sweeps_of
 from damcbr.gui.pages.compare_data import DataChoice
 from damcbr.gui.session import Session
-from damcbr.gui.widgets.basics import STRETCH, button, column, label, panel, scrolling
+from damcbr.gui.widgets.basics import STRETCH, button, choice, column, label, narrow, panel, scrolling
 
 _FIRST_COLUMN = 122
+_EXPERIMENTS = {None: "Your own", "hashing": "The hashing paper's", "dhs": "The D-HS paper's"}
 _USUAL_SWEEPS = (Sweep.PARTITION, Sweep.K, Sweep.SIZE)
 _SWEEPS_OF_A_TABLE = (*_USUAL_SWEEPS, Sweep.INTERVALS)
 
@@ -41,6 +42,12 @@ class _Ticks(QGridLayout):
             box.setEnabled(is_allowed := allowed is None or name in allowed)
             box.setChecked(is_allowed and self._own.get(name, name in usual))
 
+    def fix(self, names: Iterable[str]) -> None:
+        """Tick just these, and let none be changed until the next `tick`."""
+        for name, box in self.boxes.items():
+            box.setEnabled(False)
+            box.setChecked(name in names)
+
     def _remember(self) -> None:
         self._own |= {name: box.isChecked() for name, box in self.boxes.items() if box.isEnabled()}
 
@@ -49,7 +56,8 @@ class CompareForm(QWidget):
     def __init__(self, session: Session, compare: Callable[[], None]) -> None:
         super().__init__()
         self.data = DataChoice(session)
-        self.data.kind_changed.connect(self._tick_the_usual)
+        self.data.kind_changed.connect(self._offer_experiments)
+        self.experiment = narrow(choice("Whose experiment", changed=self._tick_the_usual))
         self.models, self.peers, self.indexes, self.protocols, self.sweeps = (
             _Ticks(names, self._offer) for names in (MODEL_NAMES, PEERS, INDEX_NAMES, PROTOCOLS, Sweep)
         )
@@ -74,6 +82,8 @@ class CompareForm(QWidget):
         parts = column(
             label("Data", "heading"),
             self.data,
+            label("Experiment", "heading"),
+            self.experiment,
             label("Models and peers", "heading"),
             self.models,
             self.peers,
@@ -90,7 +100,7 @@ class CompareForm(QWidget):
         )
         self.setLayout(column((scrolling(parts, "What to compare"), 1), self.run))
         self.setFixedWidth(250)
-        self._tick_the_usual()
+        self._offer_experiments()
 
     def study(self) -> Study:
         return Study(
@@ -103,9 +113,25 @@ class CompareForm(QWidget):
             self.seed.value(),
             self.peers.ticked(),
             sweeps_of(self.sweeps.ticked()),
+            paper=self.experiment.currentData(),
         )
 
+    def _offer_experiments(self) -> None:
+        chosen = self.experiment.currentData()
+        self.experiment.clear()
+        for paper, text in _EXPERIMENTS.items():
+            if paper != "hashing" or not self.data.is_table:
+                self.experiment.addItem(text, paper)
+        self.experiment.setCurrentIndex(max(self.experiment.findData(chosen), 0))
+        self._tick_the_usual()
+
     def _tick_the_usual(self) -> None:
+        paper = self.experiment.currentData()
+        for box in (self.k, self.folds, self.curves):
+            box.setEnabled(paper is None)
+        if paper:
+            self._fix(experiment_of(paper))
+            return
         usual = comparisons.usual_for_a_table() if self.data.is_table else comparisons.USUAL_FOR_A_DAM
         self.sweeps.tick(_USUAL_SWEEPS, _SWEEPS_OF_A_TABLE if self.data.is_table else None)
         self.models.tick(usual.models)
@@ -113,5 +139,15 @@ class CompareForm(QWidget):
         self.protocols.tick(usual.protocols)
         self._offer()
 
+    def _fix(self, study: Study) -> None:
+        self.models.fix(study.models)
+        self.indexes.fix(study.indexes)
+        self.protocols.fix(study.protocols)
+        self.sweeps.fix(study.sweeps)
+        self.k.setValue(0)
+        self.folds.setValue(study.folds)
+        self._offer()
+
     def _offer(self) -> None:
-        self.run.setEnabled(all(ticks.ticked() for ticks in (self.models, self.indexes, self.protocols)))
+        is_whole = all(ticks.ticked() for ticks in (self.models, self.indexes, self.protocols))
+        self.run.setEnabled(is_whole or self.experiment.currentData() is not None)

@@ -5,7 +5,7 @@ import textwrap
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from threading import RLock
@@ -46,6 +46,9 @@ class Chart:
     draw: Callable[[FigureBase, Theme], None]
     caption: str = ""  # saved with it: whose data it shows, and how to repeat it
     is_stack: bool = False  # of plots, one above the other; on screen, a layout that takes half as long will do
+
+    def captioned(self, wanted: bool) -> "Chart":
+        return self if wanted else replace(self, caption="")
 
 
 @contextmanager

@@ -17,7 +17,9 @@ _MOST_NUMBERED_COLUMNS = 26
 _HATCH = "////"
 
 
-def draw_counts(axes: Axes, theme: Theme, counts: np.ndarray, rows: Sequence[str], columns: Sequence[str]) -> None:
+def draw_counts(
+    axes: Axes, theme: Theme, counts: np.ndarray, rows: Sequence[str], columns: Sequence[str], *, numbered: bool = True
+) -> None:
     """Shaded by the logarithm, so that rare cells still show."""
     depth = np.log1p(counts) / max(np.log1p(counts.max()), 1)
     shades = LinearSegmentedColormap.from_list("counts", [theme.surface, theme.accent])
@@ -27,7 +29,7 @@ def draw_counts(axes: Axes, theme: Theme, counts: np.ndarray, rows: Sequence[str
     row_step = step if len(rows) > _MOST_NUMBERED_COLUMNS else 1
     axes.set_yticks(range(0, len(rows), row_step), rows[::row_step])
     axes.grid(False)
-    for row, column in np.argwhere(counts) if step == 1 else ():
+    for row, column in np.argwhere(counts) if numbered and step == 1 else ():
         ink = theme.surface if depth[row, column] > 0.8 else theme.ink
         size = 8 if len(columns) <= 12 else 6
         axes.text(

@@ -1,5 +1,6 @@
 """One dam's or table's predictions, looked at closely, with the baseline beside them."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -17,6 +18,8 @@ from damcbr.present.plots.theme import Theme
 from damcbr.present.studies.comparison_tables import rate_title
 
 _MARKERS_A_CURVE = 4
+_PLOTS_WIDER = 1.3  # columns for each row of a grid of plots
+_MOST_NUMBERED = 10  # classes; a small plot has no room for the counts of more
 
 
 def draw_by_class(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
@@ -67,6 +70,19 @@ def draw_confusion(figure: FigureBase, theme: Theme, result: Comparison, run: Ru
         seen = np.flatnonzero(counts.sum(axis=0) + counts.sum(axis=1))
         draw_counts(axes, theme, counts[np.ix_(seen, seen)], _class_names(result, seen), _class_names(result, seen))
         axes.set(xlabel=f"{_class_word(result)}, predicted", ylabel=f"{_class_word(result)}, actual", title=other.name)
+
+
+def draw_confusions(figure: FigureBase, theme: Theme, result: Comparison, run: Run, *, model: str) -> None:
+    runs = with_model(result, run, model)
+    matrices = np.array([other.scores.confusion for other in runs])
+    seen = np.flatnonzero(matrices.sum(axis=(0, 1)) + matrices.sum(axis=(0, 2)))
+    names, rows = _class_names(result, seen), round(np.sqrt(len(runs) / _PLOTS_WIDER))
+    for place, (other, counts) in enumerate(zip(runs, matrices, strict=True), 1):
+        axes = figure.add_subplot(rows, math.ceil(len(runs) / rows), place, title=other.index or other.name)
+        draw_counts(axes, theme, counts[np.ix_(seen, seen)], names, names, numbered=len(seen) <= _MOST_NUMBERED)
+        axes.tick_params(labelsize=8 if len(seen) <= _MOST_NUMBERED else 5)
+    figure.supxlabel(f"{_class_word(result)}, predicted", fontsize=9)
+    figure.supylabel(f"{_class_word(result)}, actual", fontsize=9)
 
 
 def draw_timeline(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:

@@ -14,6 +14,7 @@ from damcbr.present.plots.theme import Theme
 from damcbr.present.studies.comparison_words import FIGURES, SHARE, VERDICTS, headline_figures, summary_figures
 
 _MOST_PLOTS = 4
+_TIME_TITLE = f"{FIGURES['microseconds'][0]}, with quartiles"
 
 
 def draw_rates(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
@@ -72,12 +73,36 @@ def draw_against_speed(figure: FigureBase, theme: Theme, result: Comparison, run
             if other.index is None:
                 axes.axhline(value, label=other.name, **style | {"marker": ""})
             elif other.retrieval:
-                axes.plot(other.retrieval.microseconds, value, label=other.index, **style | {"ms": 7, "ls": "none"})
-        axes.set(xlabel=FIGURES["microseconds"][0], title=model)
+                timed = other.retrieval
+                axes.hlines(value, timed.microseconds_low, timed.microseconds_high, color=style["color"], lw=1)
+                axes.plot(timed.microseconds, value, label=other.index, **style | {"ms": 7, "ls": "none"})
+        axes.set(xlabel=_TIME_TITLE, title=model)
         logarithmic(axes, "x")
     plots[0].set_ylabel(FIGURES[name][0])
     score_axis(plots[0], "y", name)
     legend(figure)
+
+
+def draw_costs(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
+    timed = {other: other.retrieval for other in result.beside(run) if other.retrieval}
+    times, speedups, examined = (
+        axes for axes, _ in _listing(figure, [*timed], ["microseconds", "speedup", "examined"])
+    )
+    for place, (other, retrieval) in enumerate(timed.items()):
+        style = run_style(theme, other)
+        times.hlines(place, retrieval.microseconds_low, retrieval.microseconds_high, color=style["color"], lw=1.2)
+        for axes, value in (
+            (times, retrieval.microseconds),
+            (speedups, other.speedup or np.nan),
+            (examined, retrieval.examined),
+        ):
+            axes.plot(value, place, label=other.name, **style)
+    speedups.axvline(1, color=theme.muted, ls="--", lw=0.8)
+    times.set_xlabel("The median of the runs, with quartiles")
+    speedups.set_xlabel("Build and query together")
+    examined.set_xlabel("For each query")
+    for axes in (times, speedups, examined) if timed else ():
+        logarithmic(axes, "x")
 
 
 def _listing(figure: FigureBase, runs: list[Run], names: list[str]) -> Iterator[tuple[Axes, str]]:

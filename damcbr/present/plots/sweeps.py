@@ -10,6 +10,7 @@ from matplotlib.transforms import ScaledTranslation
 from damcbr.evaluation import Sweep
 from damcbr.evaluation.comparison import Comparison, Run
 from damcbr.evaluation.study import PAPERS_LIMITS
+from damcbr.evaluation.sweeps import SPLITS
 from damcbr.present.plots.comparing import Style, legend, logarithmic, run_style, score_axis, with_model
 from damcbr.present.plots.theme import Theme
 from damcbr.present.studies.comparison_words import FIGURES, headline_figures, value_name
@@ -23,7 +24,7 @@ _VARIED = {
     Sweep.SIZE: "Cases",
 }
 _TIME = "microseconds"
-_INCHES_APART = 0.017  # indexes often give the same figures, and would hide each other
+_INCHES_APART = 0.022  # indexes often give the same figures, and would hide each other
 
 
 class _Line(NamedTuple):
@@ -49,11 +50,11 @@ def draw_sweep(figure: FigureBase, theme: Theme, result: Comparison, run: Run, *
             _scale(axes, name)
         row[0].set_ylabel(f"{model} model")
     for top, bottom, name in zip(grid[0], grid[-1], names, strict=True):
-        top.set_title(FIGURES[name][0] + ", + 1 s.d." * (name == _TIME))
+        top.set_title(FIGURES[name][0] + ", quartiles" * (name == _TIME))
         _label_values(bottom, sweep, result.study.sweeps[sweep])
     if sweep is Sweep.PARTITION:
         optimistic = ", which is optimistic on a dam" * result.is_daily
-        figure.suptitle(f"Hold-out at random{optimistic}", fontsize=9)
+        figure.suptitle(f"{SPLITS} hold-outs at random{optimistic}. Scores have 95% intervals", fontsize=9)
     legend(figure)
 
 
@@ -68,16 +69,18 @@ def _lines(theme: Theme, result: Comparison, run: Run, sweep: Sweep, model: str)
 
 def _draw_curve(axes: Axes, sweep: Sweep, name: str, line: _Line, inches: float) -> None:
     curve = line.run.sweeps[sweep]
-    points = list(curve.values())
-    places = np.array([point["cases"] for point in points] if sweep is Sweep.SIZE else _places(sweep, list(curve)))
-    values = np.array([point[name] for point in points])
+    points = [point.figures for point in curve.values()]
+    places = np.array(
+        [point.get("cases", np.nan) for point in points] if sweep is Sweep.SIZE else _places(sweep, list(curve))
+    )
+    values = np.array([point.get(name, np.nan) for point in points])
     joined = len(curve) - (PAPERS_LIMITS in curve)  # the paper's limits are no multiple of the dam's
     drawn: list[Any] = axes.plot(places[:joined], values[:joined], label=line.label, **line.style)
     if joined < len(curve):
         drawn += axes.plot(places[joined:], values[joined:], **line.style)
-    if name == _TIME:  # upwards only: on a logarithmic axis, the bar below could have no end
-        tops = values + [point["microseconds_spread"] for point in points]
-        drawn.append(axes.vlines(places, values, tops, color=line.style["color"], lw=0.6))
+    if all(f"{name}_low" in point for point in points):
+        lows, highs = ([point[f"{name}_{end}"] for point in points] for end in ("low", "high"))
+        drawn.append(axes.vlines(places, lows, highs, color=line.style["color"], lw=0.6))
     for artist in drawn:
         artist.set_transform(axes.transData + ScaledTranslation(inches, 0, axes.figure.dpi_scale_trans))
 

@@ -31,7 +31,7 @@ def _charts(result: Comparison, run: Run) -> Iterator[tuple[str | None, Chart]]:
     for title, draw, sweep in _drawings(result):
         protocol = protocol_of(run, sweep)
         subject = ", ".join(filter(None, [result.name, protocol_name(result, protocol)]))
-        yield protocol, Chart(title, partial(draw, result=result, run=run), f"{subject}. {result.command}")
+        yield protocol, Chart(title, partial(draw, result=result, run=run), f"{subject}. {result.public_command}")
 
 
 def _drawings(result: Comparison) -> Iterator[tuple[str, Callable[..., None], Sweep | None]]:
@@ -43,10 +43,13 @@ def _drawings(result: Comparison) -> Iterator[tuple[str, Callable[..., None], Sw
     for sweep in result.sweeps:
         yield SWEEPS[sweep][1], partial(sweeps.draw_sweep, sweep=sweep), sweep
     yield "Accuracy against speed", scores.draw_against_speed, None
+    yield "The cost of each index", scores.draw_costs, None
     if classes and not result.parts:
         yield "For each gate setting" if daily else "For each class", predictions.draw_by_class, None
         yield "ROC", predictions.draw_roc, None
         yield "Confusion matrix", predictions.draw_confusion, None
+        for model in result.study.models:
+            yield f"Confusion by index, {model} model", partial(predictions.draw_confusions, model=model), None
         yield "Reliability of the shares", predictions.draw_reliability, None
     if daily and not result.parts:
         yield TIMELINE, predictions.draw_timeline, None

@@ -21,14 +21,16 @@ def comparison_json(result: Comparison, more_warnings: Sequence[str] = ()) -> li
     for run in result.runs:
         row = _names(result, run, run.protocol) | dict.fromkeys(["sensitivity", "specificity", "event_accuracy"])
         row |= run.scores.figures | dict.fromkeys(["build_seconds", "query_seconds", "reduction"])
-        row |= (asdict(run.retrieval) if run.retrieval else {}) | {"reuse_share": run.reuse_share}
+        if run.retrieval:
+            row |= asdict(run.retrieval) | {"query_spread": run.retrieval.query_spread}
+        row |= {"reuse_share": run.reuse_share, "speedup": run.speedup}
         row |= {"scored": result.scored(run), "optimistic": result.is_optimistic(run.protocol)}
         row["danger_level"] = result.danger_level if run.protocol == WALK_FORWARD else None
         row |= {"seed": result.study.seed, "intervals": run.scores.intervals}
         row["differences"] = {each.figure: _difference(each) for each in paired if each.run is run}
         if result.study.sweeps:
             row["sweeps"] = {
-                sweep: [{"protocol": protocol_of(run, sweep), "value": value} | curve[value] for value in curve]
+                sweep: [{"protocol": protocol_of(run, sweep), "value": value} | curve[value].figures for value in curve]
                 for sweep, curve in run.sweeps.items()
             }
         rows.append(plain(row | shared))
@@ -54,7 +56,7 @@ def sweep_points(result: Comparison) -> Iterator[tuple[Sweep, Run, Value, dict[s
     for sweep in result.sweeps:
         runs = [run for run in result.runs if sweep in run.sweeps]
         for run in {run.method: run for run in runs}.values() if sweep in WHATEVER_THE_PROTOCOL else runs:
-            yield from ((sweep, run, value, figures) for value, figures in run.sweeps[sweep].items())
+            yield from ((sweep, run, value, point.figures) for value, point in run.sweeps[sweep].items())
 
 
 def _names(result: Comparison, run: Run, protocol: str | None) -> dict[str, Any]:

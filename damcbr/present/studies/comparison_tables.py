@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from damcbr.evaluation import Sweep
+from damcbr.evaluation import HOLDOUT, Sweep
 from damcbr.evaluation.comparison import Comparison, Run
 from damcbr.evaluation.differences import Verdict, differences
 from damcbr.evaluation.scoring import RATES
@@ -26,7 +26,16 @@ from damcbr.present.text.language import in_english
 from damcbr.present.text.tables import Table
 
 DIFFERENCES, SWEPT, BY_SIZE = "Paired differences", "Sweeps", "Against case-base size"
-_NOT_FOR_EVERY_RUN = ("Build (ms)", "Query (µs)", "± (µs)", "Recall", "Known patterns", "Reduction")
+_NOT_FOR_EVERY_RUN = (
+    "Build (ms)",
+    "Query (µs)",
+    "± (µs)",
+    "× k-NN",
+    "Cases examined",
+    "Recall",
+    "Known patterns",
+    "Reduction",
+)
 _ENDS = ("", " from", " to")
 _CLASS_ACCURACY = "Accuracy against the rest"
 
@@ -41,6 +50,8 @@ def summary_table(result: Comparison) -> Table:
             "Build (ms)": (timed and timed.build_seconds * 1e3, "{:.2f}"),
             "Query (µs)": (timed and timed.microseconds, "{:.2f}"),
             "± (µs)": (timed and timed.microseconds_spread, "{:.2f}"),
+            "× k-NN": (run.speedup, "{:.2f}"),
+            "Cases examined": (timed and timed.examined, "{:,.0f}"),
             "Recall": (timed and timed.recall, SHARE),
             "Known patterns": (run.reuse_share, SHARE),
             "Reduction": (timed and timed.reduction, SHARE),
@@ -132,6 +143,17 @@ def class_table(result: Comparison) -> Table:
     return _also_exported_as(_of_rows(result, rows), {f"Accuracy{end}": _CLASS_ACCURACY + end for end in _ENDS})
 
 
+@in_english()
+def confusion_table(result: Comparison) -> Table:
+    labels, rows = result.problem.labels or (), []
+    for run in result.runs:
+        counts = np.asarray(run.scores.confusion)
+        for actual, predicted in np.argwhere(counts):
+            cells = {"Actual": labels[actual], "Predicted": labels[predicted]}
+            rows.append((run, cells | {"Count": (counts[actual, predicted], "{:.0f}")}))
+    return _of_rows(result, rows)
+
+
 def rate_title(name: str) -> str:
     """Of one class against the rest."""
     return _CLASS_ACCURACY if name == "accuracy" else FIGURES[name][0]
@@ -142,9 +164,24 @@ def sweep_table(result: Comparison) -> Table:
     shown, rows = [*summary_figures(result), "microseconds", "recall"], []
     for sweep, run, value, figures in sweep_points(result):
         if sweep is not Sweep.SIZE:
-            cells = {"Protocol": protocol_name(result, protocol_of(run, sweep)), "Varied": SWEEPS[sweep][0]}
-            rows.append((run, cells | {"Value": str(value)} | _figures(figures, shown)))
+            cells: Cells = {"Protocol": protocol_name(result, protocol_of(run, sweep)), "Varied": SWEEPS[sweep][0]}
+            cells |= {"Value": str(value)} | _figures(figures, shown)
+            rows.append((run, cells))
     return _also_exported_as(_of_rows(result, rows), {"Mae": FIGURES["mae"][0]})
+
+
+@in_english()
+def partition_table(result: Comparison) -> Table:
+    rows = []
+    for sweep, run, value, figures in sweep_points(result):
+        if sweep is Sweep.PARTITION:
+            cells: Cells = {"Protocol": protocol_name(result, HOLDOUT), "Training share": (value, "{:.0%}")}
+            for name in summary_figures(result):
+                title, form = FIGURES[name]
+                keys = (name, f"{name}_low", f"{name}_high")
+                cells |= {title + end: (figures[key], form) for end, key in zip(_ENDS, keys, strict=True)}
+            rows.append((run, cells))
+    return _of_rows(result, rows)
 
 
 @in_english()
@@ -164,9 +201,11 @@ def tables_of(result: Comparison) -> dict[str, Table]:
         DIFFERENCES: (difference_table, True),
         "95% intervals": (interval_table, True),
         "By setting" if result.is_daily else "By class": (class_table, bool(scores.by_class)),
+        "Confusion counts": (confusion_table, scores.confusion is not None),
         "POD, FAR, CSI, Heidke": (skill_table, "heidke" in scores.figures),
         "Days on which the gates changed": (change_table, result.is_daily),
         SWEPT: (sweep_table, bool(set(result.sweeps) - {Sweep.SIZE})),
+        "95% intervals over the partitions": (partition_table, Sweep.PARTITION in result.sweeps),
         BY_SIZE: (size_table, Sweep.SIZE in result.sweeps),
     }
     return {title: make(result) for title, (make, suits) in offered.items() if suits}

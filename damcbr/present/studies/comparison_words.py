@@ -20,6 +20,7 @@ FIGURES = {
     "mae": ("Mean error", "{:.3f}"),
     "rps_ratio": ("RPS ratio", "{:.3f}"),
     "microseconds": ("Query (µs)", "{:,.2f}"),
+    "speedup": ("Times as fast as k-NN", "{:,.2f}"),
     "cases": ("Cases", "{:,.0f}"),
     "examined": ("Cases examined", "{:,.2f}"),
     "recall": ("Recall", SHARE),
