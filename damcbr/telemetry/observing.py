@@ -56,7 +56,7 @@ def observe(measures: list[Measure], written: Written) -> tuple[Observations, li
 
 def _times(rows: Rows) -> tuple[np.ndarray, np.ndarray | None]:
     """Each row's time and, if some are given twice, where each run of equal ones begins."""
-    times = times_of(rows.day, rows.seconds, rows.is_timed)
+    times = times_of(rows.day, rows.seconds, rows.with_a_time())
     if (times[1:] != times[:-1]).all():
         return times, None
     times = with_repeated_hours(times) if np.any(rows.is_timed) else times

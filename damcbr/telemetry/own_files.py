@@ -87,7 +87,9 @@ def listed_measures(
         if role not in BY_ROLE or "".join(form) not in _FORMS:
             raise InputError(f"Line {lines[own.places[0]]} names no quantity or form that damcbr knows. Correct it.")
         key = SeriesKey(BY_ROLE[role].name, name.removeprefix("'"), _FORMS["".join(form)])
-        own = replace(own, is_timed=_are_timed(own, table[named["time"].position]) & key.is_reading)
+        own = replace(
+            own, is_timed=_are_timed(own, table[named["time"].position]) & key.is_reading, has_bare_dates=False
+        )
         cells = own.of(table[named["value"].position])
         measures.append(plain_measure(key, named["value"], cells, own, options.decimal or "point"))
     return measures

@@ -33,6 +33,7 @@ def logger(levels, every="h", **others):
         (["2020-03-02 00:00"], (1,)),
         (["2020-03-01 00:00", "2020-03-02 00:00"], (0, 0)),
         (["2020-03-02"], (0,)),
+        (["2020-03-01", "2020-03-02", "2020-03-03 12:00", "2020-03-04 00:00"], (0, 0, DAY // 2, 1)),
     ],
 )
 def test_midnight_is_a_time_for_every_quantity_unless_the_file_is_daily(tmp_path, stamps, right):

@@ -30,6 +30,14 @@ def test_a_row_for_each_variable_or_a_block_for_each(read, rows):
     assert rows(read(by_row)) == rows(read(by_block)) == [("2022-09-17", 29.3, 7, None)]
 
 
+def test_a_row_with_two_times_is_no_header(read, rows):
+    text = "site,date,time,left at,h\n" + "".join(f"Weir,2022-09-1{day},06:00,07:00,29\n" for day in (7, 8))
+    assert [row[:2] for row in rows(read(text, columns=(("water_level", "h"),)))] == [
+        ("2022-09-17", 29),
+        ("2022-09-18", 29),
+    ]
+
+
 def test_a_row_with_a_cell_too_many_is_refused(read):
     with pytest.raises(InputError, match="Line 3 has other cells"):
         read("Level\n" + table("date", ["06:00", "18:00"], ("2022-09-17", [29, 1, 29.2])))
@@ -40,6 +48,7 @@ def test_a_row_with_a_cell_too_many_is_refused(read):
     [
         ("Data", "01/0{}/2021"),
         ("Date", "0{}/01/2021"),
+        ("Datum", "01.0{}.2021"),
         ("Month", "2021-0{}"),
         ("yearmonth date", "20210{}"),
         ("STATION,YEAR,MONTH,NO_DAYS,MAX", "X1,2021,{},31,99"),
@@ -56,7 +65,8 @@ def test_numbered_days_across_are_no_stations(read, labels, month, names):
     assert (str(rain.index[0].date()), rain.tolist()) == ("2021-02-01", [*range(1, 29), *range(1, 32)])
 
 
-def test_thirty_one_stations_stay_stations(read):
-    days = [(f"2021-03-0{day}", [day] * 31) for day in (1, 2, 3)]
+@pytest.mark.parametrize("form", ["2021-03-0{}", "2021030{}"])
+def test_thirty_one_stations_stay_stations(read, form):
+    days = [(form.format(day), [day] * 31) for day in (1, 2, 3)]
     export = read(table("date", [f"rain {n}" for n in range(1, 32)], *days), need_level=False)
     assert export.days.rain.tolist() == [1, 2, 3]

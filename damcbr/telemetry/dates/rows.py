@@ -16,7 +16,7 @@ from damcbr.telemetry.dates.stamps import NO_DAY, Stamps, read_stamps, stamps_of
 from damcbr.telemetry.dates.zones import ClockSpan, offset_in_header, on_one_clock
 from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.limits import MAX_YEARS
-from damcbr.telemetry.observations import date_of
+from damcbr.telemetry.observations import date_of, run_starts
 from damcbr.telemetry.options import DateOrder, Question
 from damcbr.telemetry.words import fold, mentions, without
 
@@ -35,10 +35,20 @@ class Rows:
     notices: tuple[Notice, ...]
     are_all: bool = False  # the grid's rows, in its order
     clocks: tuple[ClockSpan, ...] = ()  # of the times that state their offset from UTC, as they now stand
+    has_bare_dates: bool = False  # though others have a time, the first row has none
 
     def where(self, is_wanted: np.ndarray) -> "Rows":
         at = np.flatnonzero(is_wanted)
         return replace(self, places=self.places[at], day=self.day[at], seconds=self.seconds[at], are_all=False)
+
+    def with_a_time(self) -> bool | np.ndarray:
+        """Which rows have a time of day. A logger's rows may follow daily ones, which are a run of days with none."""
+        if not self.has_bare_dates or not len(self.day):
+            return self.is_timed
+        starts = run_starts(self.day)
+        is_bare = np.maximum.reduceat(self.seconds, starts) == 0
+        is_daily = is_bare & (np.append(is_bare[1:], False) | np.append(False, is_bare[:-1]))
+        return ~np.repeat(is_daily, np.diff(starts, append=len(self.day)))
 
     def of(self, column: pd.Series) -> pd.Series:
         """Their cells in a whole column of the grid."""
@@ -135,8 +145,9 @@ def dated_rows(
     if is_timed and any(mentions(heading.name, "ending") for heading in headings):
         is_midnight = seconds == 0
         day, seconds = day - is_midnight, np.where(is_midnight, 86_400, seconds)
+    has_bare_dates = is_timed and not timed and not has_clock
     kept = kept if is_whole else places[kept]
-    return Rows(kept, day, seconds, is_timed, stamps.order, tuple(notices), are_all, clocks)
+    return Rows(kept, day, seconds, is_timed, stamps.order, tuple(notices), are_all, clocks, has_bare_dates)
 
 
 def _have_times(day: np.ndarray, seconds: np.ndarray, has_clock: bool) -> bool:

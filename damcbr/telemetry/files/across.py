@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date, timedelta
 from itertools import pairwise
 
 from damcbr.errors import InputError
@@ -23,7 +24,9 @@ _CLOCK = re.compile(r"(\d\d?)(?:[:h](\d\d)(?::00)?|\s?[時时시点])")
 _HOUR = re.compile(r"(?:\d\d?\s?[-–~]\s?)?(?:(?:he?|hr|hour|hora|jam)[ _]?)?(\d\d?)(?:00)?\s?(?:h|hrs?|[時时시])?")
 _NUMBERED_DAY = re.compile(r"(\D*?)[ _.]?(\d\d?)(\D*)")
 _FEWEST_BARE_HOURS = 8
-_DAYS = list(range(1, 32))
+_FEWEST_DAYS, _MOST_DAYS = 28, 31
+_ROWS_OF_A_TABLE = 8  # no title has so many lines of numbers
+_SERIAL_ZERO = date(1899, 12, 30)
 _READING_WORDS = (*BY_ROLE, "level", "flows")
 
 
@@ -49,10 +52,13 @@ class _Header:
             return self.labels
         return [at for at in self.labels if mentions(self.cells[at], "dam", "station", "variable", "unit")]
 
+    def labels_of(self, row: list[str]) -> dict[str, str]:
+        return {self.cells[at] or str(at): row[at] for at in self.labels if at < len(row)}
+
     def times(self, row: list[str]) -> Iterator[tuple[str, list[str]]]:
         """Each clock or date of a row, with its values. A row of totals or notes has none."""
         cells = row + [""] * (len(self.cells) - len(row))
-        labels = {self.cells[at] or str(at): cells[at] for at in self.labels}
+        labels = self.labels_of(row)
         month = None if self.are_hours else _month_of(labels)
         if not (month or (self.are_hours and _has_date(labels))):
             return
@@ -100,30 +106,38 @@ def unfolded_rows(text: Text) -> Text:
 
 def _first_header(text: Text) -> _Header | None:
     rows = [row for row in text.head_rows[0] if any(row)]
+    rows_of_values = 0
     for place, row in enumerate(rows):
         if header := _header_of(row):
             below = rows[place + 1 : place + 13]
             firsts = [next(header.times(each), None) for each in below]
             # Under 31 numbered stations, the rows are days and not months.
-            dated = [first for each, first in zip(below, firsts, strict=True) if any(map(looks_like_date, each))]
+            dated = [first for each, first in zip(below, firsts, strict=True) if _has_date(header.labels_of(each))]
             return header if any(firsts) and all(dated) else None
-        if sum(map(looks_like_value, row[:3])) > 1 or looks_like_date(row[0]):
+        rows_of_values += any(map(looks_like_value, row[:3]))
+        if rows_of_values > _ROWS_OF_A_TABLE:
             return None
     return None
 
 
 def _header_of(row: list[str]) -> _Header | None:
-    if len(row) < 3 or looks_like_value(row[0]) or looks_like_date(row[0]):
+    if len(row) < 3 or looks_like_value(row[0]):
         return None
     if hours := _hours_in(row):
         return _Header(row, {"": hours}, True)
     numbered: dict[str, dict[int, str]] = defaultdict(dict)
-    for at, cell in enumerate(row[1:] if len(row) > len(_DAYS) else (), 1):
+    for at, cell in enumerate(row[1:] if len(row) > _FEWEST_DAYS else (), 1):
         if (day := _NUMBERED_DAY.fullmatch(cell)) and not mentions(day[1] + " " + day[3], "derived", "flag", "symbol"):
             numbered[f"{day[1]} {day[3]}".strip()][at] = day[2]
-    days = {name: columns for name, columns in numbered.items() if list(map(int, columns.values())) == _DAYS}
+    days = {name: columns for name, columns in numbered.items() if _are_days(list(columns.values()))}
     named = {name: columns for name, columns in days.items() if mentions(name, *_READING_WORDS)}
+    if len(set(map(len, named.values()))) > 1:
+        return None
     return _Header(row, named or dict(list(days.items())[:1]), False) if days else None
+
+
+def _are_days(numbers: list[str]) -> bool:
+    return _FEWEST_DAYS <= len(numbers) <= _MOST_DAYS and list(map(int, numbers)) == list(range(1, len(numbers) + 1))
 
 
 def _hours_in(row: list[str]) -> dict[int, str]:
@@ -141,7 +155,8 @@ def _hours_in(row: list[str]) -> dict[int, str]:
     others = (cell for at, cell in enumerate(row) if at not in minutes and not mentions(cell, "summary", "other_rain"))
     if min(steps) <= 0 or max(minutes.values()) > 1440 or not (minutes is clocks or goes_round):
         return {}
-    if any(mentions(cell, *_READING_WORDS) for cell in others):  # they would be lost
+    # Other readings would be lost, and values show that this row is no header.
+    if any(mentions(cell, *_READING_WORDS) or looks_like_value(cell) for cell in others):
         return {}
     return {at: "{:02}:{:02}".format(*divmod(minute, 60)) for at, minute in minutes.items()}
 
@@ -153,12 +168,19 @@ def _has_date(labels: dict[str, str]) -> bool:
 
 def _month_of(labels: dict[str, str]) -> tuple[int, int] | None:
     """From a year and a month, in one cell or in two, or from the date of the month's first day."""
+    if any(
+        is_word(name, "day") or (is_word(name, "time") and not looks_like_date(cell)) for name, cell in labels.items()
+    ):
+        return None
     years = [year_in(cell) for name, cell in labels.items() if is_word(name, "year")]
     months = [month_in(cell) for name, cell in labels.items() if is_word(name, "month")]
     if years and months and years[0] and months[0]:
         return years[0], months[0]
     for name, cell in labels.items():
         if mentions(name, "date", "month", "time") or looks_like_date(cell):
+            if re.fullmatch(r"\d{5}", cell):
+                cell = str(_SERIAL_ZERO + timedelta(int(cell)))
+            cell = re.sub(r"(?<=\d)\.(?=\d)", "-", cell)
             cell = re.sub(r"^(\d{4})(\d\d)(01)?$", r"\1-\2", re.sub(r"[ T]00:00(:00)?$", "", with_common_years(cell)))
             small = sorted(int(number) for number in re.findall(r"(?<!\d)\d\d?(?!\d)", cell))
             month = small[1] if len(small) == 2 and small[0] == 1 else month_in(cell)
