@@ -37,14 +37,18 @@ def test_a_day_alone_equals_the_backtest_and_knows_no_future(model, index):
 
 
 @every_model
-def test_the_shares_are_the_weighted_votes_of_the_precedents(model):
+def test_the_count_is_of_the_listed_precedents(model):
     record = simulated()
     adviser = Adviser(record, model)
     for at in range(300, len(record.history), 37):
         advice = advise(adviser, at, Question())
-        assert advice.shares == pytest.approx(
-            {g: sum(p.weight for p in advice.precedents if p.vote == g) for g in advice.shares}
-        )
+        votes, counted = [precedent.vote for precedent in advice.precedents], {}
+        for choice in advice.choices:
+            counted[choice.gates] = counted.get(choice.gates, 0) + (choice.similar_days or 0)
+        assert counted == {gates: votes.count(gates) for gates in {*counted, *votes}}
+        assert advice.status != "ok" or counted[advice.gates] == max(counted.values())
+        if model == "paper":
+            assert advice.shares == pytest.approx({gates: votes.count(gates) / 5 for gates in advice.shares})
         similarities = [precedent.similarity for precedent in advice.precedents]
         assert similarities == sorted(similarities, reverse=True)
         assert sum(advice.shares.values()) == pytest.approx(1 if advice.precedents else 0)

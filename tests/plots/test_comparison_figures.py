@@ -8,6 +8,7 @@ import damcbr
 from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.simulation import simulate
 from damcbr.present.studies.comparison_charts import charts_by_file
+from damcbr.present.studies.comparison_tables import tables_of
 
 HEADLINE = {
     "Sensitivity": "sensitivity",
@@ -16,7 +17,7 @@ HEADLINE = {
     "Exact accuracy": "exact_share",
 }
 PAIRED = ["event_accuracy", "exact_share", "mae", "rps_ratio"]
-BASELINE, ANY_INDEX = "same as yesterday", "adaptive, any index"
+BASELINE = "same as yesterday"
 SWEEPS = ["partition=0.5,0.8", "k=1,9", "rain-lags=1,4", "intervals=3,20", "bucket-limits=0.5,2,paper", "size=0.25,1"]
 
 
@@ -51,10 +52,10 @@ def bars(axes):
     ],
 )
 def test_a_sweep_draws_all_its_indexes_together(one, title, sweep, indexes):
-    plots, points = one.plot(title).axes, one.sweeps.query("sweep == @sweep and model == 'paper'")
-    assert [axes.get_title().split(",")[0] for axes in plots] == [*HEADLINE, "Query (µs)"]
+    plots, points = one.plot(title).axes[-5:], one.sweeps.query("sweep == @sweep and model == 'paper'")
+    assert [axes.get_title().split(",")[0] for axes in one.plot(title).axes[:5]] == [*HEADLINE, "Query (µs)"]
     for axes, name in zip(plots, [*HEADLINE.values(), "microseconds"], strict=True):
-        assert (BASELINE in lines(axes)) == (ANY_INDEX in lines(axes)) == (name != "microseconds")
+        assert (BASELINE in lines(axes)) == (name != "microseconds")
         for index in indexes:
             own, line = points[points["index"] == index], lines(axes)[index]
             assert line.get_ydata().tolist() == own[name].tolist()[:2]
@@ -62,15 +63,14 @@ def test_a_sweep_draws_all_its_indexes_together(one, title, sweep, indexes):
             assert min(axes.get_ylim()) <= own[name].min() <= own[name].max() <= max(axes.get_ylim())
 
 
-def test_a_model_that_no_index_changes_is_one_line(one):
-    over_partitions, over_k = (lines(one.plot(title).axes[0])[ANY_INDEX] for title in ("partitions", "k"))
-    points = one.sweeps.query("sweep == 'partition' and model == 'adaptive'")
-    assert over_partitions.get_ydata().tolist() == points.sensitivity.tolist()
-    assert over_k.get_ydata() == pytest.approx([one.summary.sensitivity[0]] * 2)
+def test_each_model_has_its_row_of_plots(one):
+    drawn = lines(one.plot("k").axes[0])["dhs"].get_ydata()
+    points = one.sweeps.query("sweep == 'k' and model == 'adaptive' and index == 'dhs'")
+    assert drawn.tolist() == points.sensitivity.tolist()
 
 
 def test_the_papers_limits_stand_apart_from_the_multiples(one):
-    axes = one.plot("bucket limits").axes[0]
+    axes = one.plot("bucket limits").axes[5]
     papers = one.sweeps.query("value == 'paper' and model == 'paper'")
     assert [label.get_text() for label in axes.get_xticklabels()] == ["×0.5", "×2", "paper"]
     assert [line.get_ydata()[0] for line in axes.lines if list(line.get_xdata()) == [2]] == papers.sensitivity.tolist()
@@ -82,6 +82,38 @@ def test_the_partitions_are_timed_on_their_own_cases_and_called_holdout(one):
     (name,) = (name for name in charts_by_file(one.overall) if "partitions" in name)
     assert name.startswith("holdout") and one.chart("partitions").caption.startswith("DataFrame, holdout (optimistic)")
     assert "walk-forward" in one.chart("k").caption
+
+
+def test_the_partitions_have_intervals_and_the_times_their_quartiles(one):
+    points, plots = one.sweeps.query("sweep == 'partition' and model == 'paper'"), one.plot("partitions").axes[5:]
+    for axes, name in zip(plots, [*HEADLINE.values(), "microseconds"], strict=True):
+        drawn = [bar[:, 1] for collection in axes.collections[:8] for bar in collection.get_segments()]
+        np.testing.assert_allclose(drawn, points[[f"{name}_low", f"{name}_high"]])
+
+
+def test_the_cost_of_each_index(one):
+    rows, (times, speedups, examined) = one.summary[:-1], one.plot("cost").axes
+    np.testing.assert_allclose(
+        bars(times), rows[["query_low", "query_high"]].div(rows.targets, axis=0) * 1e6, rtol=1e-4
+    )
+    for axes, name in ((speedups, "speedup"), (examined, "examined")):
+        np.testing.assert_allclose([line.get_xdata()[0] for line in lines(axes).values()], rows[name], rtol=1e-5)
+
+
+def test_each_index_has_its_confusion_matrix(one):
+    plots, table = one.plot("by index, paper").axes, tables_of(one.overall)["Confusion counts"].values
+    assert [axes.get_title() for axes in plots] == [*INDEX_NAMES, BASELINE]
+    for axes, (place, run) in zip(plots, list(enumerate(one.overall.runs))[8:], strict=True):
+        counts = metrics.confusion_matrix(one.overall.problem.actual[run.predictions.rows], run.predictions.predicted)
+        assert [int(text.get_text()) for text in axes.texts] == counts[counts > 0].tolist()
+        assert table.Count.loc[[place]].tolist() == counts[counts > 0].tolist()
+
+
+def test_a_caption_names_no_folder_and_can_be_left_off(dam_file):
+    result = damcbr.compare(dam_file, models="paper", indexes="exact")
+    assert str(dam_file.parent) in result.command
+    assert "damcbr compare river.csv --model paper" in result.plot().get_supxlabel()
+    assert result.plot(caption=False).get_supxlabel() == ""
 
 
 def test_retrieval_against_size(one):

@@ -10,7 +10,7 @@ from matplotlib.transforms import ScaledTranslation
 from damcbr.evaluation import Sweep
 from damcbr.evaluation.comparison import Comparison, Run
 from damcbr.evaluation.study import PAPERS_LIMITS
-from damcbr.evaluation.sweeps import bystanders
+from damcbr.evaluation.sweeps import SPLITS
 from damcbr.present.plots.comparing import Style, legend, logarithmic, run_style, score_axis, with_model
 from damcbr.present.plots.theme import Theme
 from damcbr.present.studies.comparison_words import FIGURES, headline_figures, value_name
@@ -24,7 +24,7 @@ _VARIED = {
     Sweep.SIZE: "Cases",
 }
 _TIME = "microseconds"
-_INCHES_APART = 0.017  # indexes often give the same figures, and would hide each other
+_INCHES_APART = 0.022  # indexes often give the same figures, and would hide each other
 
 
 class _Line(NamedTuple):
@@ -34,13 +34,12 @@ class _Line(NamedTuple):
 
 
 def draw_sweep(figure: FigureBase, theme: Theme, result: Comparison, run: Run, *, sweep: Sweep) -> None:
-    aside = [] if sweep is Sweep.SIZE else bystanders(result.problem, result.study)
     swept = {other.model for other in result.runs if sweep in other.sweeps}
-    models = [model for model in result.study.models if model in swept and model not in aside]
+    models = [model for model in result.study.models if model in swept]
     names = [_TIME, "examined", "recall"] if sweep is Sweep.SIZE else [*headline_figures(result), _TIME]
     grid = figure.subplots(len(models), len(names), sharex=True, squeeze=False)
     for row, model in zip(grid, models, strict=True):
-        lines = _lines(theme, result, run, sweep, model, aside)
+        lines = _lines(theme, result, run, sweep, model)
         for axes, name in zip(row, names, strict=True):
             shown = [line for line in lines if line.run.model == model or name in line.run.scores.figures]
             for number, line in enumerate(shown):
@@ -51,40 +50,37 @@ def draw_sweep(figure: FigureBase, theme: Theme, result: Comparison, run: Run, *
             _scale(axes, name)
         row[0].set_ylabel(f"{model} model")
     for top, bottom, name in zip(grid[0], grid[-1], names, strict=True):
-        top.set_title(FIGURES[name][0] + ", + 1 s.d." * (name == _TIME))
+        top.set_title(FIGURES[name][0] + ", quartiles" * (name == _TIME))
         _label_values(bottom, sweep, result.study.sweeps[sweep])
     if sweep is Sweep.PARTITION:
         optimistic = ", which is optimistic on a dam" * result.is_daily
-        figure.suptitle(f"Hold-out at random{optimistic}", fontsize=9)
+        figure.suptitle(f"{SPLITS} hold-outs at random{optimistic}. Scores have 95% intervals", fontsize=9)
     legend(figure)
 
 
-def _lines(theme: Theme, result: Comparison, run: Run, sweep: Sweep, model: str, aside: list[str]) -> list[_Line]:
+def _lines(theme: Theme, result: Comparison, run: Run, sweep: Sweep, model: str) -> list[_Line]:
     """The model on each index that the sweep moves, and on the first that it does not; then the yardsticks."""
     runs = with_model(result, run, model)
     unmoved = [other for other in runs if other.index and sweep not in other.sweeps]
-    lines = [
+    return [
         _Line(other, other.index or other.name, run_style(theme, other)) for other in runs if other not in unmoved[1:]
     ]
-    for other in result.beside(run):
-        if other.model in aside and other.index == result.study.indexes[0]:
-            style = {"color": theme.ink, "marker": "*", "ms": 6, "lw": 1, "ls": (0, (7, 2))}
-            lines.append(_Line(other, f"{other.model}, any index", style))
-    return lines
 
 
 def _draw_curve(axes: Axes, sweep: Sweep, name: str, line: _Line, inches: float) -> None:
     curve = line.run.sweeps[sweep]
-    points = list(curve.values())
-    places = np.array([point["cases"] for point in points] if sweep is Sweep.SIZE else _places(sweep, list(curve)))
-    values = np.array([point[name] for point in points])
+    points = [point.figures for point in curve.values()]
+    places = np.array(
+        [point.get("cases", np.nan) for point in points] if sweep is Sweep.SIZE else _places(sweep, list(curve))
+    )
+    values = np.array([point.get(name, np.nan) for point in points])
     joined = len(curve) - (PAPERS_LIMITS in curve)  # the paper's limits are no multiple of the dam's
     drawn: list[Any] = axes.plot(places[:joined], values[:joined], label=line.label, **line.style)
     if joined < len(curve):
         drawn += axes.plot(places[joined:], values[joined:], **line.style)
-    if name == _TIME:  # upwards only: on a logarithmic axis, the bar below could have no end
-        tops = values + [point["microseconds_spread"] for point in points]
-        drawn.append(axes.vlines(places, values, tops, color=line.style["color"], lw=0.6))
+    if all(f"{name}_low" in point for point in points):
+        lows, highs = ([point[f"{name}_{end}"] for point in points] for end in ("low", "high"))
+        drawn.append(axes.vlines(places, lows, highs, color=line.style["color"], lw=0.6))
     for artist in drawn:
         artist.set_transform(axes.transData + ScaledTranslation(inches, 0, axes.figure.dpi_scale_trans))
 

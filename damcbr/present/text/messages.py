@@ -246,6 +246,19 @@ MESSAGES = {
     Code.UNNAMED_STATION: "The file names no rain station, so it would count as one more beside {stations:names}.",
     Code.OTHER_RAIN_UNIT: "The file's rain is {ratio:.3g} times the project's at the same times. Check its unit.",
     Code.FUTURE_DATE: "{day} is in the future.",
+    Code.LONG_BEFORE: "{day} is over a year before the project's first day. The logger's clock may have been reset.",
+    Code.CLOCK_WENT_BACK: (
+        "From line {line:d} on, the times go back to {first:moment} and end at {last:moment}. If the logger's clock "
+        "was reset, these are the latest readings: set the clock, and type the present level."
+    ),
+    Code.NO_TIME_ZONE: (
+        "The dam has no time zone, so the times are kept in {zone}. If that is not the dam's own time, undo the import "
+        "and set the time zone."
+    ),
+    Code.OTHER_CLOCK: (
+        "The project has readings of the same hours in {held}, so they would count twice. Undo their import first."
+    ),
+    Code.RAIN_MAY_BE_TOTAL: '"{series}" keeps climbing, so it may be a running total. Its rain waits for a check.',
     Code.OTHER_STATION: (
         "Most of the file's rain replaces other values. If it is from another station, undo the import and name the"
         " station."
@@ -443,10 +456,6 @@ MESSAGES = {
     Code.FEW_DAYS_SCORED: "Only {count} days are scored, so the intervals may be too narrow.",
     Code.NO_PEERS_LEAVING_ONE_OUT: "The peers sit out leave-one-out, which would fit them anew for every row.",
     Code.IDLE_SWEEP: 'The sweep "{sweep}" changes none of the methods compared.',
-    Code.SAME_ON_EVERY_INDEX: (
-        "The {model} model's rows are equal by design: its index and k choose the precedents shown, but not the "
-        "gates or shares. Only the paper model can tell indexes and k apart by accuracy."
-    ),
     # Reading a file
     Code.SET_ASIDE: '{day}: {reading:name} "{value}" set aside: {reason}',
     Code.DOUBTFUL: '{day}: {reading:name} "{value}" doubtful: {reason}',
