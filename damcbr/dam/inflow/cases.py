@@ -1,6 +1,6 @@
 """The case base: earlier moments, the response that they show, and how each of them missed it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -8,14 +8,20 @@ import numpy as np
 from damcbr.cbr import make_index
 from damcbr.dam.arrays import Rows, otherwise
 from damcbr.dam.inflow.integral import carried_on
-from damcbr.dam.inflow.moments import Climate, Flows, Moments
+from damcbr.dam.inflow.leads import lead_edges
+from damcbr.dam.inflow.moments import Flows, Sequels
 from damcbr.dam.inflow.predictors import Predictors
 from damcbr.dam.inflow.response import Response
 from damcbr.dam.inflow.simulated import simulated_catchment
-from damcbr.dam.inflow.tune import P
-from damcbr.dam.inflow.windows import DELAYS, Windows
+from damcbr.dam.inflow.windows import Windows
 
-_FOLLOWED_HOURS = 48  # a moment is a case once most of this time after it is known
+STORM_STEPS = 6  # the rain of so many last steps says how a precedent's storm compares with the present one
+RUNOFF_SPREAD = 0.5  # of the logarithm of a storm's runoff, until the record shows it
+_PRIOR_DAYS = 30  # of usual inflow, which weigh as much as that
+_LEAST_SHARE = 0.2  # of the expected inflow; any less is the gauge's noise
+_SPACING = 3  # hours, at the least, between two cases
+_FOLLOWED_HOURS = 48  # a moment is a case once nine tenths of this time after it are known
+_MOST_OUTCOMES = 70_000  # cases times leads; this bounds the time of a fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,48 +29,41 @@ class Precedents(Rows):
     """What followed earlier moments, in a form that can be scaled to another."""
 
     hours: np.ndarray  # NaN for a simulated one
-    flow: np.ndarray  # m³/s at the moment; infinite for a simulated one, which has any size
-    wetness: np.ndarray  # the recent rain
+    wetness: np.ndarray  # the rain before
     rain: np.ndarray  # (case, lead), in units of the usual rain
     upstream: np.ndarray  # (case, lead): the change of the release above, in m³/s
     errors: np.ndarray  # (case, lead), as shares of the expected inflow
-    severity: np.ndarray  # what came, over what was sure to come
+    severity: np.ndarray  # what came, over what would have come with no more rain
 
 
 class CaseBase:
-    """The cases of a record, with a rain gauge or without. The record must have at least one."""
+    """The cases at some rows of a record, with their rain if it is `gauged`. Only simulated ones have no `prior`."""
 
-    def __init__(
-        self, flows: Flows, rows: np.ndarray, moments: Moments, windows: Windows, gauged: bool, prior: Response | None
-    ) -> None:
-        self.simulated = prior is None
-        predictors, sequels = Predictors(as_seen(moments, gauged), windows), flows.sequels(rows, windows)
-        usual_rain = moments.usual_rain[:, None]
-        rain = np.maximum(otherwise(sequels.rain, usual_rain), 0) if gauged else np.zeros(sequels.rain.shape)
-        upstream = otherwise(carried_on(sequels.upstream) - moments.upstream[:, -1:], 0.0)
-        # A daily row says little of the next hours.
+    def __init__(self, flows: Flows, rows: np.ndarray, windows: Windows, gauged: bool, prior: Response | None) -> None:
+        self._simulated = prior is None
+        moments = flows.moments(rows, windows, flows.climate)
+        predictors = Predictors(moments if gauged else moments.without_rain(), windows)
+        sequels = _sequels(flows, rows, predictors, gauged)
         steps = np.maximum(flows.steps[rows], flows.steps[rows + 1])[:, None]
-        resolved = np.minimum(windows.edges / steps, 1)
-        emphasis = resolved**4 * np.minimum(np.maximum(steps, P["spacing"]) / 24, 1)
-        prior = prior or Response.naught(predictors)
-        self.response = prior.refitted(predictors, rain, upstream, sequels.inflow, emphasis)
+        resolved = np.minimum(windows.edges / steps, 1)  # a daily row says little of the next hours
+        days = resolved**4 * np.clip(steps, max(_SPACING, windows.step), 24) / 24
+        self.response = (prior or Response.nothing(predictors)).refitted(predictors, sequels, days)
+        self.peak = predictors.flow.max()
 
-        floor = predictors.floor[:, None]
-        expected = self.response.inflow(predictors, rain[:, None], upstream[:, None])[:, 0]
-        errors = otherwise(carried_on((sequels.inflow - expected) / (np.maximum(expected, 0) + floor)), 0.0)
-        errors = P["zcap"] * np.tanh(errors * resolved / P["zcap"])
-        still = np.zeros((len(rows), 1, len(windows.edges)))
-        sure = np.maximum(self.response.inflow(predictors, still, still)[:, 0], 0) + floor
-        soon = windows.edges <= _FOLLOWED_HOURS
-        came = (np.maximum(expected, 0) + floor) * (1 + errors)
+        # Each case is run twice: as it went on, and with no more rain nor change above.
+        rain, upstream = (np.stack([came, np.zeros(came.shape)], axis=1) for came in (sequels.rain, sequels.upstream))
+        expected, sure = self.response.inflow(predictors, rain, upstream).transpose(1, 0, 2)
+        size, sure = (np.maximum(inflow, 0) + predictors.floor[:, None] for inflow in (expected, sure))
+        errors = resolved * otherwise(carried_on((sequels.inflow - expected) / size), 0.0)
+        weights = np.where(windows.edges <= _FOLLOWED_HOURS, windows.widths / _FOLLOWED_HOURS, 0)
+        self.runoff_spread = _runoff_spread(days * weights * np.maximum(size - sure, 0) / flows.climate.inflow, errors)
         self.precedents = Precedents(
-            hours=np.full(len(rows), np.nan) if self.simulated else flows.hours[rows],
-            flow=np.full(len(rows), np.inf) if self.simulated else predictors.flow + predictors.floor,
-            wetness=predictors.recent_rain(6),
-            rain=rain / usual_rain,
-            upstream=upstream,
+            hours=np.full(len(rows), np.nan) if self._simulated else flows.hours[rows],
+            wetness=predictors.wetness(STORM_STEPS),
+            rain=sequels.rain / flows.climate.rain,
+            upstream=sequels.upstream,
             errors=errors,
-            severity=(came / sure)[:, soon] @ windows.widths[soon] / _FOLLOWED_HOURS,
+            severity=np.sum(weights * size * (1 + errors) / sure, axis=1),
         )
         self._index = make_index().fit(self._attributes(predictors))
 
@@ -73,49 +72,52 @@ class CaseBase:
         return self._index.query(self._attributes(predictors), count)
 
     def _attributes(self, predictors: Predictors) -> np.ndarray:
-        return predictors.shape() if self.simulated else np.column_stack([predictors.shape(), predictors.size()])
+        """A simulated flood stands for one of any size."""
+        return predictors.shape if self._simulated else np.column_stack([predictors.shape, predictors.size()])
 
 
-def as_seen(moments: Moments, gauged: bool) -> Moments:
-    """The moments, without their rain unless it is gauged."""
-    return moments if gauged else replace(moments, rain=np.zeros(moments.rain.shape))
-
-
-def learn(flows: Flows, climate: Climate, windows: Windows, gauged: bool, prior: Response | None) -> CaseBase | None:
-    """The case base of a record, or None if it has no case."""
-    rows = _case_rows(flows, climate, windows, gauged)
-    return CaseBase(flows, rows, flows.moments(rows, windows, climate), windows, gauged, prior) if len(rows) else None
+def own_cases(flows: Flows, windows: Windows, gauged: bool, prior: Response) -> CaseBase | None:
+    """The case base of a dam's record, or None if that holds no case."""
+    rows = _case_rows(flows, windows, gauged)
+    return CaseBase(flows, rows, windows, gauged, prior) if len(rows) else None
 
 
 @lru_cache(maxsize=16)
 def simulated_cases(windows: Windows, gauged: bool) -> CaseBase:
     flows = Flows(simulated_catchment())
-    cases = learn(flows, flows.climate(), windows, gauged, None)
-    assert cases is not None
-    return cases
+    return CaseBase(flows, _case_rows(flows, windows, gauged), windows, gauged, None)
 
 
-def passing_on(response: Response, hours: float) -> Response:
-    """The response, with every change of the release above arriving whole after about so many hours."""
-    shares = np.array([np.interp(hours, DELAYS, only) for only in np.eye(len(DELAYS))])
-    return replace(response, upstream=np.broadcast_to(shares[:, None], response.upstream.shape))
+def _sequels(flows: Flows, rows: np.ndarray, predictors: Predictors, gauged: bool) -> Sequels:
+    bounds = flows.hours[rows, None] + predictors.windows.after
+    rain = np.maximum(otherwise(flows.rain.means(bounds), flows.climate.rain), 0)
+    upstream = carried_on(flows.upstream.means(bounds)) - predictors.moments.upstream[:, -1:]
+    return Sequels(flows.inflow.means(bounds), rain if gauged else np.zeros(rain.shape), otherwise(upstream, 0.0))
 
 
-def _case_rows(flows: Flows, climate: Climate, windows: Windows, gauged: bool) -> np.ndarray:
-    """Rows some hours apart, whose inflow and sequel are known. A long record keeps more of its floods than its calm."""
-    if not climate.hours:
+def _runoff_spread(runoff: np.ndarray, errors: np.ndarray) -> float:
+    """The usual error of a storm's runoff, as a logarithm. `runoff` weighs each error, in days of usual inflow."""
+    misses = np.log(np.maximum(1 + errors, _LEAST_SHARE))
+    return np.sqrt((np.sum(runoff * misses**2) + _PRIOR_DAYS * RUNOFF_SPREAD**2) / (runoff.sum() + _PRIOR_DAYS))
+
+
+def _case_rows(flows: Flows, windows: Windows, gauged: bool) -> np.ndarray:
+    """Rows some hours apart, whose inflow and sequel are known. A long record keeps more floods than calm."""
+    climate = flows.climate
+    if not climate.inflow:
         return np.empty(0, int)
-    spans = np.floor((flows.hours - flows.hours[0]) / max(P["spacing"], windows.step) + 1e-6)
-    rows = np.flatnonzero(np.diff(spans, prepend=0))
+    # Counted from a whole hour, so that rows of any shorter step give the same cases.
+    spans = np.floor((flows.hours - np.ceil(flows.hours[0])) / max(_SPACING, windows.step) + 1e-6)
+    rows = np.flatnonzero(np.diff(np.maximum(spans, 0), prepend=0))
     bounds = flows.hours[rows, None] + [-windows.step, 0, _FOLLOWED_HOURS]
     (volume, known), (rain, rain_known) = flows.inflow.sums(bounds), flows.rain.sums(bounds)
     if gauged:
         known = np.minimum(known, rain_known)
     usable = (known[:, 0] > 0) & (known[:, 1] > 0.9 * _FOLLOWED_HOURS)
     rows, inflow, rain = rows[usable], volume[usable, 0] / windows.step, rain[usable, 0] / windows.step
-    most = P["cases"] * (1 if windows.step < 12 else 2)
+    most = _MOST_OUTCOMES // len(lead_edges(windows.step))
     if len(rows) <= most:
         return rows
-    interest = 1 + np.abs(inflow) / (climate.inflow or 1) + np.sqrt(np.abs(rain) / climate.rain)
+    interest = 1 + np.abs(inflow) / climate.inflow + np.sqrt(np.abs(rain) / climate.rain)
     chances = np.minimum(interest * most / interest.sum(), 1)
     return rows[np.diff(np.floor(np.cumsum(chances) + 0.5), prepend=0) > 0]

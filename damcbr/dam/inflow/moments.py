@@ -1,7 +1,8 @@
 """The record as it looked at chosen moments, and what followed them."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from damcbr.dam.inflow.windows import Windows
 
 COMMON_RAIN = 0.15  # mm an hour, or 1,300 a year: taken for a catchment until its record says otherwise
 _SETTLING = 240  # hours of record that weigh as much as the first guess of a mean
+_NOISE, _NOISE_STEPS = 6, 48  # times the median zigzag of so many steps
 _TRICKLE = 1e-9  # m³/s; keeps a dry record from dividing by zero
 
 
@@ -33,15 +35,18 @@ class Moments(Rows):
     gauged: np.ndarray  # whether any of the last two days' rain is known
     usual_inflow: np.ndarray
     usual_rain: np.ndarray
+    noise: np.ndarray  # m³/s; a change of the inflow within this may be the gauge's
+
+    def without_rain(self) -> Self:
+        return replace(self, rain=np.zeros(self.rain.shape))
 
 
-@dataclass(frozen=True, eq=False)
-class Sequels(Rows):
-    """What followed each moment, as (row, lead), in m³/s and mm an hour. NaN is unknown."""
+class Sequels(NamedTuple):
+    """What followed each moment, as (row, lead)."""
 
-    inflow: np.ndarray
-    rain: np.ndarray
-    upstream: np.ndarray
+    inflow: np.ndarray  # m³/s; NaN is unknown
+    rain: np.ndarray  # mm an hour
+    upstream: np.ndarray  # m³/s: the change of the release above
 
 
 class Flows:
@@ -54,6 +59,7 @@ class Flows:
         self.rain = Integral(self.hours, catchment.rain[1:] / self.steps[1:])
         self.upstream = Integral(self.hours, catchment.upstream[1:])
 
+    @cached_property
     def climate(self) -> Climate:
         if not len(self.hours):
             return Climate(0.0, 0.0, COMMON_RAIN)
@@ -70,7 +76,7 @@ class Flows:
         inflow: np.ndarray | float = np.nan,
         rain: np.ndarray | float = np.nan,
     ) -> Moments:
-        """The moments of these rows. Where they are finite, `inflow` is the row's own, and `rain` its last 24 hours'."""
+        """The moments of these rows. Where finite, `inflow` is the row's own, and `rain` its last 24 hours'."""
         bounds = self.hours[rows, None] + windows.before
         flows, rains = self.inflow.means(bounds), self.rain.means(bounds)
         flows[:, -1] = otherwise(flows[:, -1], self._latest[rows])
@@ -88,11 +94,15 @@ class Flows:
             gauged=np.isfinite(rains[:, windows.last(48) > 0]).any(axis=1),
             usual_inflow=usual + _TRICKLE,
             usual_rain=np.full(len(rows), climate.rain),
+            noise=self._noise(rows, windows.step),
         )
 
-    def sequels(self, rows: np.ndarray, windows: Windows) -> Sequels:
-        bounds = self.hours[rows, None] + windows.after
-        return Sequels(self.inflow.means(bounds), self.rain.means(bounds), self.upstream.means(bounds))
+    def _noise(self, rows: np.ndarray, step: float) -> np.ndarray:
+        """The noise before these rows, from the moves that were at once reversed. A flood makes few of those."""
+        moves = np.diff(self.inflow.means(self.hours[rows, None] - step * np.arange(_NOISE_STEPS, 0, -1)))
+        first, second = moves[:, :-1], moves[:, 1:]
+        zigzags = np.where(first * second < 0, np.minimum(np.abs(first), np.abs(second)), 0)
+        return _NOISE * np.median(zigzags, axis=1)
 
 
 def _with_last_day(rain: np.ndarray, total: np.ndarray, windows: Windows) -> np.ndarray:

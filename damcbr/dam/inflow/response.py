@@ -1,20 +1,33 @@
 """The expected inflow at each lead: a regression on the flow, the rain and the release above."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from damcbr.dam.inflow.integral import each_row
+from damcbr.dam.inflow.moments import Sequels
 from damcbr.dam.inflow.predictors import Predictors
-from damcbr.dam.inflow.tune import P
 from damcbr.dam.inflow.windows import DELAYS, Windows
 from damcbr.dam.regression import fit_robust
+
+_PRIOR_DAYS = 3.0  # of usual inflow, which weigh as much as each weight's prior
+_CALM = 0.3  # an error counts less by this power of the flow, so that calm days are fitted too
+
+
+class _Routes(NamedTuple):
+    """The weights, passed through the delays. The last two axes of each are (window, lead)."""
+
+    fallen: np.ndarray
+    coming: np.ndarray
+    released: np.ndarray
+    to_be_released: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Response:
-    """The weights of the terms. The last axis of each is the lead."""
+    """The weights of the terms, none of them negative."""
 
     windows: Windows
     flow: np.ndarray  # (term, lead)
@@ -23,65 +36,58 @@ class Response:
     upstream: np.ndarray  # (delay, lead), of the changes in the release above
 
     @classmethod
-    def naught(cls, predictors: Predictors) -> Self:
-        """The response that expects nothing, from which the first fit starts."""
-        delays = (len(DELAYS), len(predictors.windows.edges))
-        runoff = np.zeros((len(predictors.fallen_runoff()), *delays))
-        return cls(
-            predictors.windows, np.zeros((len(predictors.of_flow()), delays[1])), runoff, runoff, np.zeros(delays)
-        )
+    def nothing(cls, predictors: Predictors) -> Self:
+        """The response that expects no inflow, which is the prior of the simulated floods."""
+        leads = len(predictors.windows.edges)
+        runoff = np.zeros((len(predictors.fallen_runoff()), len(DELAYS), leads))
+        return cls(predictors.windows, np.zeros((len(predictors.of_flow()), leads)), runoff, runoff, runoff[0])
+
+    def passing_on(self, hours: float) -> Self:
+        """This response, with each change of the release above arriving whole after about so many hours."""
+        shares = np.array([np.interp(hours, DELAYS, only) for only in np.eye(len(DELAYS))])
+        return replace(self, upstream=np.broadcast_to(shares[:, None], self.upstream.shape))
 
     def inflow(self, predictors: Predictors, rain: np.ndarray, upstream: np.ndarray) -> np.ndarray:
         """The inflow in m³/s with this rain and this change of the release above. All are (row, member, lead)."""
-        from_past, from_leads, arriving = _routes(self.windows)
-        sure = each_row(predictors.of_flow().T, self.flow)
-        sure += each_row(predictors.upstream_so_far(), _mixed(arriving, self.upstream))
-        for runoff, weights in zip(predictors.fallen_runoff(), self.fallen, strict=True):
-            sure += each_row(runoff, _mixed(from_past, weights))
-        inflow = sure[:, None] + upstream @ _mixed(from_leads, self.upstream)
-        for runoff, weights in zip(predictors.coming_runoff(rain), self.coming, strict=True):
-            inflow += runoff @ _mixed(from_leads, weights)
-        return np.maximum(inflow, predictors.least[:, None, None])
+        routes = self._routes
+        sure = each_row(predictors.of_flow().T, self.flow) + each_row(predictors.upstream_so_far(), routes.released)
+        sure += sum(map(each_row, predictors.fallen_runoff(), routes.fallen))
+        coming = sum(map(np.matmul, predictors.coming_runoff(rain), routes.coming)) + upstream @ routes.to_be_released
+        return np.maximum(sure[:, None] + coming, predictors.least[:, None, None])
 
-    def refitted(
-        self, predictors: Predictors, rain: np.ndarray, upstream: np.ndarray, inflow: np.ndarray, emphasis: np.ndarray
-    ) -> Self:
-        """The response that these cases show, with this one as the prior. The arrays are (case, lead)."""
-        from_past, from_leads, arriving = _routes(self.windows)
-        flow, fallen = predictors.of_flow(), predictors.fallen_runoff()
-        coming, so_far = predictors.coming_runoff(rain[:, None])[:, :, 0], predictors.upstream_so_far()
+    def refitted(self, predictors: Predictors, sequels: Sequels, days: np.ndarray) -> Self:
+        """The response that these cases show, with this one as the prior. `days` (case, lead) is what each is worth."""
+        windows, usual = self.windows, predictors.moments.usual_inflow
+        flow, released = predictors.of_flow(), predictors.upstream_so_far().T
+        fallen = predictors.fallen_runoff().transpose(0, 2, 1)
+        coming = predictors.coming_runoff(sequels.rain[:, None])[:, :, 0].transpose(0, 2, 1)
+        size = predictors.flow + usual
+        emphases = np.where(np.isnan(sequels.inflow), 0, days).T * (usual / size) ** _CALM
+
         parts = self.flow, self.fallen, self.coming, self.upstream
         flat = [part.reshape(-1, part.shape[-1]) for part in parts]
-        weights, usual = np.concatenate(flat), predictors.moments.usual_inflow
-        size = predictors.flow + usual
-        for lead, outcome in enumerate(inflow.T):
-            terms = np.concatenate(
-                [
-                    flow,
-                    *(from_past[..., lead] @ runoff.T for runoff in fallen),
-                    *(from_leads[..., lead] @ runoff.T for runoff in coming),
-                    arriving[..., lead] @ so_far.T + from_leads[..., lead] @ upstream.T,
-                ]
-            )
-            used = terms.any(axis=1)
-            weight = np.where(np.isnan(outcome), 0, emphasis[:, lead] * (size / usual) ** -P["emph"])
-            outcome = np.nan_to_num(outcome)
-            penalty = np.full(used.sum(), P["pen"] * usual.mean())
-            expected = (np.abs(outcome) + size) / 4
-            weights[used, lead] = fit_robust(
-                terms[used], outcome, expected, penalty, used[used], weight, weights[used, lead]
+        weights = np.concatenate(flat)
+        for lead, (outcome, emphasis) in enumerate(zip(np.nan_to_num(sequels.inflow.T), emphases, strict=True)):
+            from_past, from_leads = windows.from_past[..., lead], windows.from_leads[..., lead]
+            above = windows.still_to_arrive[..., lead] @ released + from_leads @ sequels.upstream.T
+            terms = np.concatenate([flow, *(from_past @ fallen), *(from_leads @ coming), above])
+            seen = np.abs(terms).max(axis=1) > usual.mean() / 100  # the other weights stay at their prior
+            count, expected = seen.sum(), (np.abs(outcome) + size) / 4
+            penalty, signed = np.full(count, _PRIOR_DAYS * usual.mean()), np.ones(count, bool)
+            weights[seen, lead] = fit_robust(
+                terms[seen], outcome, expected, penalty, signed, emphasis, prior=weights[seen, lead]
             )
         fitted = np.split(weights, np.cumsum([len(part) for part in flat])[:-1])
-        return type(self)(self.windows, *(new.reshape(old.shape) for new, old in zip(fitted, parts, strict=True)))
+        return type(self)(windows, *(new.reshape(old.shape) for new, old in zip(fitted, parts, strict=True)))
 
+    @cached_property
+    def _routes(self) -> _Routes:
+        def routed(delays: np.ndarray, weights: np.ndarray) -> np.ndarray:
+            return np.einsum("dwl,...dl->...wl", delays, weights)
 
-def _routes(windows: Windows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each delay, what reaches the leads from the past and from the leads, and the former less what arrives now."""
-    from_past = windows.delays[:, windows.past, windows.leads]
-    arrived = windows.delays[:, windows.past, windows.past][..., -1:]
-    return from_past, windows.delays[:, windows.leads, windows.leads], from_past - arrived
-
-
-def _mixed(routes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The delays' routes (delay, window, lead) as one, by their weights (delay, lead)."""
-    return np.einsum("dwl,dl->wl", routes, weights)
+        return _Routes(
+            fallen=routed(self.windows.from_past, self.fallen),
+            coming=routed(self.windows.from_leads, self.coming),
+            released=routed(self.windows.still_to_arrive, self.upstream),
+            to_be_released=routed(self.windows.from_leads, self.upstream),
+        )

@@ -4,10 +4,13 @@ from dataclasses import fields
 
 import numpy as np
 
-from damcbr.dam.inflow.cases import CaseBase, Precedents
+from damcbr.dam.inflow.cases import RUNOFF_SPREAD, CaseBase, Precedents
 from damcbr.dam.inflow.futures import MEMBERS
 from damcbr.dam.inflow.predictors import Predictors
-from damcbr.dam.inflow.tune import P
+
+_RING = 3 * MEMBERS  # neighbours, from which the members are drawn
+_REACH = 1.0  # a case that lies further away is no precedent
+_SPELL_HOURS, _MOST_OF_A_SPELL = 48, 6  # members, so that they are not all hours of one flood
 
 
 class Library:
@@ -15,6 +18,8 @@ class Library:
 
     def __init__(self, own: CaseBase | None, simulated: CaseBase) -> None:
         self._own, self._simulated = own, simulated
+        self.peak = own.peak if own else 0.0  # m³/s
+        self.runoff_spread = own.runoff_spread if own else RUNOFF_SPREAD
         parts = [cases.precedents for cases in (simulated, own) if cases]
         self._precedents = Precedents(
             *(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Precedents))
@@ -26,15 +31,17 @@ class Library:
         They are drawn at even steps of severity from a wider ring of neighbours, whose weights fade to nothing at its
         rim. So the members change little when one neighbour takes another's place.
         """
-        distances, cases = self._simulated.nearest(predictors, P["k"])
+        distances, cases = self._simulated.nearest(predictors, _RING)
         weights = _fading(distances, distances[:, -1:])
-        weights *= P["enough"] / weights.sum(axis=1, keepdims=True)
+        weights *= MEMBERS / weights.sum(axis=1, keepdims=True)
         if self._own:
-            distances, own = self._own.nearest(predictors, P["k"])
-            own_weights = _fading(distances, np.minimum(distances[:, -1:], P["reach"]))
-            lacking = np.maximum(1 - own_weights.sum(axis=1, keepdims=True) / P["enough"], 0)
+            distances, own = self._own.nearest(predictors, _RING)
+            own, hours = np.maximum(own, 0), self._own.precedents.hours
+            own_weights = _fading(distances, np.minimum(distances[:, -1:], _REACH))
+            own_weights = _shared(own_weights, ((hours[own] - hours[0]) / _SPELL_HOURS + 1e-6).astype(int))
+            lacking = np.maximum(1 - own_weights.sum(axis=1, keepdims=True) / MEMBERS, 0)
             weights = np.hstack([weights * lacking, own_weights])
-            cases = np.hstack([cases, np.maximum(own, 0) + len(self._simulated.precedents.hours)])
+            cases = np.hstack([cases, own + len(self._simulated.precedents.hours)])
         order = np.argsort(self._precedents.severity[cases], axis=1, kind="stable")
         shares = np.cumsum(np.take_along_axis(weights, order, axis=1), axis=1)
         draws = np.diff(np.floor(shares / shares[:, -1:] * MEMBERS + 0.5), prepend=0).astype(int)
@@ -43,5 +50,12 @@ class Library:
 
 
 def _fading(distances: np.ndarray, rim: np.ndarray) -> np.ndarray:
-    """Weights from 1 at no distance to 0 at the rim. Where all cases are alike, the rim is at 0 and each weighs 1."""
+    """Weights from 1 at no distance to 0 just beyond the rim, which is at 0 where all cases are alike."""
     return np.maximum(1 - (distances / (rim + 1e-3)) ** 4, 0)
+
+
+def _shared(weights: np.ndarray, spells: np.ndarray) -> np.ndarray:
+    """The weights (row, case), lowered where the cases of one spell would give too many members."""
+    groups = spells * len(spells) + np.arange(len(spells))[:, None]
+    totals = np.bincount(groups.ravel(), weights.ravel())[groups]
+    return weights / np.maximum(totals / _MOST_OF_A_SPELL, 1)

@@ -6,9 +6,10 @@ import numpy as np
 
 from damcbr.dam.inflow.catchment import Catchment
 from damcbr.dam.inflow.moments import COMMON_RAIN
-from damcbr.dam.inflow.tune import P
 from damcbr.dam.inflow.windows import gamma_volume
 
+_STORM_EVERY, _STORM_HOURS = 150, 18  # hours; the mean and the median
+_BASE_FLOW = 0.28  # of the mean runoff
 _SEASON = 2400  # hours of each catchment
 _RESPONSE_HOURS = np.tile([4.0, 6, 9, 13, 19, 28], 3)
 
@@ -27,7 +28,7 @@ def simulated_catchment() -> Catchment:
             for part, hours in zip(np.split(runoff, len(_RESPONSE_HOURS)), _RESPONSE_HOURS, strict=True)
         ]
     )
-    inflow = (quick + 0.4 * _routed(runoff, 150)) / runoff.mean() + P["base"] * 1.4
+    inflow = (quick + 0.4 * _routed(runoff, 150)) / runoff.mean() + _BASE_FLOW
     inflow *= _wander(chance, count, 3, 0.05) / inflow.mean()
     return Catchment(np.arange(count, dtype=float), inflow, rain, np.full(count, np.nan))
 
@@ -35,9 +36,9 @@ def simulated_catchment() -> Catchment:
 def _storms(chance: np.random.Generator, count: int) -> np.ndarray:
     """Hourly rain in mm: storms of random length and strength, each of random bursts."""
     hours, rain = np.arange(count), np.zeros(count)
-    for start in chance.integers(count, size=int(count // P["simgap"])):
-        storm = hours[start : start + 2 + int(P["simdur"] * chance.lognormal(sigma=0.7))]
-        rain[storm] += chance.lognormal(sigma=P["simsig"]) * np.sin(np.pi * (np.arange(len(storm)) + 0.5) / len(storm))
+    for start in chance.integers(count, size=count // _STORM_EVERY):
+        storm = hours[start : start + 2 + int(_STORM_HOURS * chance.lognormal(sigma=0.7))]
+        rain[storm] += chance.lognormal(sigma=0.8) * np.sin(np.pi * (np.arange(len(storm)) + 0.5) / len(storm))
     rain *= _wander(chance, count, 3, 0.8)
     return rain * COMMON_RAIN / rain.mean()
 

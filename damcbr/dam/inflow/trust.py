@@ -1,82 +1,74 @@
-"""How far a forecast is believed, and the errors that its members are given."""
+"""How far a forecast is believed: a general prior, corrected by how the dam's kept forecasts turned out."""
 
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
-from damcbr.dam.arrays import otherwise
-from damcbr.dam.inflow.futures import MEMBERS
-from damcbr.dam.inflow.integral import carried_on, filled
-from damcbr.dam.inflow.leads import with_now
-from damcbr.dam.inflow.tune import P
+from damcbr.dam.inflow.forecasts import Forecasts
+from damcbr.dam.inflow.leads import LONGEST_HORIZON, with_now
+from damcbr.dam.inflow.moments import Flows
+from damcbr.dam.regression import solve_signed
 
-_NORMAL = np.array([NormalDist().inv_cdf((member + 0.5) / MEMBERS) for member in range(MEMBERS)])
-# Each stride shares no factor with MEMBERS, so it deals the same draws out in an unrelated order.
-_EARLY, _LATE, _TIMING = (_NORMAL[(np.arange(MEMBERS) * stride + 7) % MEMBERS, None] for stride in (19, 11, 29))
+_DAYS = np.arange(LONGEST_HORIZON // 24) + 0.5  # the middle of each day ahead
+_SKILL_DAYS = 20  # a forecast's share fades with this time
+_SPREADS = {"rain": 0.5 + 0.15 * np.sqrt(_DAYS), "inflow": 0.1 + 0.25 * np.sqrt(_DAYS)}
+_PRIOR_DAYS = 10  # of ordinary flow or rain, which weigh as much as the prior
+_MOST_ISSUES = 365
+_PARTS = 4  # of a day; a forecast is compared with those that it covers
 
 
 class Trust(NamedTuple):
-    """For each lead. A member is `forecast` times the forecast, with an error, plus `precedent` times its precedent."""
+    """A member is `forecast` times the forecast, with an error, plus `precedent` times what it would be without."""
 
     forecast: np.ndarray
     precedent: np.ndarray
     spread: np.ndarray  # of the logarithm of the amount
 
+    def at(self, edges: np.ndarray) -> "Trust":
+        """From a value for each day ahead to one for each lead interval."""
+        middles = (edges + with_now(edges)[:-1]) / 2
+        return Trust(*(np.interp(middles / 24, _DAYS, by_day) for by_day in self))
 
-def general_trust(quantity: str, edges: np.ndarray) -> Trust:
-    days = edges / 24
+
+def trust_in(quantity: str, kept: Forecasts, flows: Flows) -> Trust:
+    """The trust in forecasts of "rain" or "inflow", for each day ahead."""
+    believed = np.exp(-_DAYS / _SKILL_DAYS)
+    prior = np.array([believed, 1 - believed, _SPREADS[quantity]])
+    issued = _judged_issues(kept.issue_times(quantity), flows.hours)
+    usual = flows.climate.rain if quantity == "rain" else flows.climate.inflow
+    if not len(issued) or not usual:
+        return Trust(*prior)
+
+    edges = np.arange(1, _PARTS * len(_DAYS) + 1) * 24 / _PARTS
+    said = kept.expected(quantity, issued, issued, edges, members=10).mean(axis=1)
     if quantity == "rain":
-        believed, spread = np.exp(-edges / P["rtrust"]), P["rs0"] + (P["rs1"] - P["rs0"]) * np.sqrt(days / 5)
+        said, came = said * _PARTS / 24, flows.rain.means(issued[:, None] + with_now(edges))
+        plain = np.full(said.shape, usual)
     else:
-        believed, spread = np.exp(-edges / P["itrust"]), P["fs0"] + P["fs1"] * np.sqrt(days)
-    return Trust(believed, 1 - believed, spread)
+        came = flows.inflow.means(issued[:, None] + with_now(edges))
+        plain = np.broadcast_to(flows.inflow.means(issued[:, None] + [-24, 0]), said.shape)
+    series = np.maximum([said, plain, came], 0) / usual
+    known = np.isfinite(series).all(axis=0)
+    by_day = np.where(known, series, 0).reshape(3, len(issued), len(_DAYS), _PARTS).mean(axis=-1)
+    return Trust(*np.transpose([_judged(by_day[..., day], prior[:, day]) for day in range(len(_DAYS))]))
 
 
-def rain_members(forecast: np.ndarray, precedents: np.ndarray, edges: np.ndarray, trust: Trust) -> np.ndarray:
-    """The rain in mm an hour: the forecast's where there is one, and else the precedents'."""
-    believed = trust.forecast * _with_errors(forecast, edges, trust.spread, True) + trust.precedent * precedents
-    return otherwise(believed, precedents)
+def _judged_issues(times: np.ndarray, hours: np.ndarray) -> np.ndarray:
+    """The latest issues within the record, at most one a day."""
+    times = times[(times >= hours[0]) & (times < hours[-1])] if len(hours) else times[:0]
+    _, firsts = np.unique((times - times[:1]) // 24, return_index=True)
+    return times[firsts][-_MOST_ISSUES:]
 
 
-def inflow_members(
-    forecast: np.ndarray, own: np.ndarray, edges: np.ndarray, trust: Trust, floor: np.ndarray
-) -> np.ndarray:
-    """The inflow in m³/s: the forecast's, starting from the members that were made without it."""
-    middles = edges - np.diff(with_now(edges)) / 2
-    wrong = trust.forecast * _with_errors(np.maximum(forecast, 0), edges, trust.spread, False) + trust.precedent * own
-    present = np.median(own[..., :1], axis=1, keepdims=True)
-    missed = otherwise((np.maximum(present, 0) + floor) / (np.maximum(forecast[..., :1], 0) + floor), 1.0)
-    wrong = wrong * np.clip(missed, 1 / 3, 3) ** np.exp(-middles / P["tau"])
-    return own + (1 - np.exp(-middles / P["take"])) * (wrong - own)
-
-
-def joined(forecast: np.ndarray, own: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """The forecast inflow, which recedes to the members' own where it ends."""
-    covered = np.where(np.isnan(forecast), np.nan, edges)
-    beyond = carried_on(forecast - own) * np.exp((carried_on(covered) - edges) / P["recede"])
-    receding = np.maximum(own + otherwise(beyond, 0.0), np.minimum(own, otherwise(carried_on(forecast), own)) / 2)
-    return otherwise(forecast, receding)
-
-
-def _with_errors(forecast: np.ndarray, edges: np.ndarray, spread: np.ndarray, mean_kept: bool) -> np.ndarray:
-    """Each member's rates, early or late and too high or too low. An ensemble already has half of such errors."""
-    differ = (np.fmax.reduce(forecast, axis=1) > np.fmin.reduce(forecast, axis=1)).any(axis=1)
-    share = np.where(differ, 0.5, 1.0)[:, None, None]
-    turn = np.minimum(edges / 72, 1) * np.pi / 2
-    spread = share * spread
-    amounts = np.exp(spread * (np.cos(turn) * _EARLY + np.sin(turn) * _LATE) - mean_kept * P["pr"] * spread**2 / 2)
-    bounds = with_now(edges)
-    shifted = np.clip(bounds + share * _TIMING * P["shift"] * np.sqrt(bounds / 24), 0, None)
-    return np.where(np.isnan(forecast), np.nan, _over(filled(forecast), bounds, shifted) * amounts)
-
-
-def _over(rates: np.ndarray, bounds: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """What the rates bring between each member's other bounds, as rates between the first."""
-    widths = np.diff(bounds)
-    totals = np.cumsum(rates * widths, axis=-1)
-    places = np.clip(np.searchsorted(bounds, other) - 1, 0, len(widths) - 1)
-    reached = np.take_along_axis(totals, places, -1) - np.take_along_axis(rates, places, -1) * (
-        bounds[places + 1] - other
-    )
-    return np.maximum(np.diff(reached), 0) / widths
+def _judged(days: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """The three numbers of a Trust for one day ahead. The amounts are in usual days."""
+    said, plain, came = days  # `plain` is the guess without a forecast
+    terms, both = np.array([said, plain]), np.ones(2, bool)
+    weighted = terms / (said + plain + 1)
+    gram, moment = weighted @ terms.T + _PRIOR_DAYS * np.eye(2), weighted @ came + _PRIOR_DAYS * prior[:2]
+    shares = solve_signed(gram, moment, both, both)
+    # The band is for floods, so a day counts by its size.
+    fitted = shares @ terms
+    misses, sizes = np.log((came + 1) / (fitted + 1)), (came + fitted) / 2
+    variance = (sizes @ misses**2 + _PRIOR_DAYS * prior[2] ** 2) / (sizes.sum() + _PRIOR_DAYS)
+    return np.append(shares, np.sqrt(variance))

@@ -1,6 +1,6 @@
 """The windows of time around a moment, and how water passes from one to another."""
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,7 +13,7 @@ _DRYING = (48, 480)  # hours, of the topsoil and of the ground below
 
 
 class Windows:
-    """The past windows, oldest first, and then the leads. Each matrix is (from window, to window)."""
+    """The past windows, oldest first, and then the leads. `before` and `after` are their bounds in hours from now."""
 
     def __init__(self, edges: np.ndarray) -> None:
         self.edges, self.step = edges, edges[0]
@@ -22,29 +22,26 @@ class Windows:
         self.before, self.after = -with_now(back)[::-1], with_now(edges)
         self.past, self.leads = slice(len(back)), slice(len(back), None)
         self.widths = np.diff(self.after)
-        self._bounds = np.concatenate([self.before, edges])
+
+        bounds = np.concatenate([self.before, edges])
+        lags = np.maximum(bounds - bounds[:, None], 0)
+        # As (delay, from window, to window): the mean flow in one window that a flow of 1 in another gives.
+        passed = np.array([gamma_volume(lags, delay) for delay in DELAYS])
+        flows = np.maximum(-np.diff(np.diff(passed, axis=1), axis=2), 0) / np.diff(bounds)
+        self.from_past, self.from_leads = flows[:, self.past, self.leads], flows[:, self.leads, self.leads]
+        self.still_to_arrive = self.from_past - flows[:, self.past, self.past][..., -1:]  # beyond what arrives now
+        # As (soil, from window, to window): the mm held at the end of one window from 1 mm an hour in another.
+        self.soaking = np.array([hours * np.diff(np.exp(-lags[:, 1:] / hours), axis=0) for hours in _DRYING])
 
     def last(self, hours: float) -> np.ndarray:
         """The weights of the past windows in the mean of so many last hours."""
-        covered = np.diff(np.maximum(self.before, -hours))
-        return covered / covered.sum()
-
-    @cached_property
-    def delays(self) -> np.ndarray:
-        """For each of the DELAYS, the mean flow in a window that a flow of 1 in another gives."""
-        lags = self._bounds - self._bounds[:, None]
-        passed = np.array([gamma_volume(lags, delay) for delay in DELAYS])
-        return np.maximum(-np.diff(np.diff(passed, axis=1), axis=2), 0) / np.diff(self._bounds)
-
-    @cached_property
-    def soaking(self) -> np.ndarray:
-        """For the topsoil and the ground, the mm held at the end of a window from 1 mm an hour in another."""
-        ages = np.maximum(self._bounds[1:] - self._bounds[:, None], 0)
-        return np.array([hours * np.diff(np.exp(-ages / hours), axis=0) for hours in _DRYING])
+        bounds = np.maximum(self.before, -hours)
+        return (bounds[:-1] - bounds[1:]) / bounds[0]
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=16)
 def windows_for(edges: tuple[float, ...]) -> Windows:
+    """The one Windows of these lead edges, which can so be a key for what is learned."""
     return Windows(np.array(edges))
 
 
