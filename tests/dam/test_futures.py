@@ -238,10 +238,13 @@ def test_a_constant_inflow_foresees_that_inflow(rain, hours):
 @pytest.mark.parametrize("learned", [168, 1900])
 def test_a_noisy_gauge_foresees_no_flood(learned):
     level_errors = np.random.default_rng(2).normal(0, 0.02, 2001)
-    record = catchment(200 + np.diff(level_errors) * 10 / 0.0036)  # of a pool of 10 km²
-    _, middle, high = band_of_two_days(futures(InflowModel(record[:learned], NONE), record, np.arange(1900, 2000)))
+    noisy = catchment(200 + np.diff(level_errors) * 10 / 0.0036)  # of a pool of 10 km²
+    (_, middle, high), (_, _, high_without_noise) = (
+        band_of_two_days(futures(InflowModel(record[:learned], NONE), record, np.arange(1900, 2000)))
+        for record in (noisy, catchment(np.full(2000, 200)))
+    )
     np.testing.assert_allclose(middle, 200, rtol=0.25)  # the rows themselves are out by 40%
-    assert np.median(high) < 500
+    assert np.median(high) < 1.15 * np.median(high_without_noise)
 
 
 @pytest.mark.parametrize("row", [CALM, PEAK - 12, PEAK - 4, PEAK + 9])
