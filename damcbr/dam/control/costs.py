@@ -85,7 +85,7 @@ def costs_of(
         "large peak": Hinges.mean(np.maximum(unavoidable, weights.LARGE_SHARE * natural), weights.LARGE_PEAK),
         "unsafe": Hinges.mean(np.maximum(unavoidable, otherwise(goals.safe_flow, np.inf)[:, None]), weights.HARM),
         "worse": Hinges.mean(np.maximum(natural, np.maximum(goals.harmless, goals.usual)[:, None]), weights.HARM),
-        "lost water": Hinges.mean(_spare(limits, goals, inflow, edges), weights.LOST_WATER),
+        "lost water": Hinges.mean(np.maximum(_spare(limits, goals, inflow, edges), needs[:, -1]), weights.LOST_WATER),
     }
     return Costs(goals, too_little | steady, too_much | steady)
 

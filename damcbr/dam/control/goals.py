@@ -10,17 +10,17 @@ from damcbr.dam.control.room import volume_at
 
 # What 1 m³/s costs, where 1 m³/s more of the flood's peak outflow costs 1. Each that is short of holding the danger
 # level until the next reading costs 1 / accepted_risk.
-LARGE_PEAK = 4.0  # more, where the peak outflow is a large share of the flood's peak inflow
+LARGE_PEAK = 5.0  # more, where the peak outflow is a large share of the flood's peak inflow
 HARM = 6.0  # more, above the safe flow, and again above the flood's peak inflow
-LOST_WATER = 0.4  # that the flood will not return
+LOST_WATER = 0.5  # that the flood will not return
 OFF_CURVE = 0.45  # short of the release that returns to the rule curve; above VOTE and MOVE together
-VOTE = 0.17  # away from the usual release; above MOVE, so that a calm day follows the vote
-MOVE = 0.15  # away from the release that is held
-ANY_MOVE = 0.005  # for moving at all, for each m³/s of the release held or of the harmless flow
+VOTE = 0.14  # away from the usual release; above MOVE, so that a calm day follows the vote
+MOVE = 0.12  # away from the release that is held
+ANY_MOVE = 0.01  # for moving at all, for each m³/s of the release held or of the harmless flow
 
-LARGE_SHARE = 1 / 3
-HARMLESS_SHARE = 0.95  # of the time, the dam releases no more than its harmless flow
-URGENT_HOURS = 4.0  # a danger that comes this long after the next reading weighs half
+LARGE_SHARE = 0.4
+HARMLESS_SHARE = 0.94  # of the time, the dam releases no more than its harmless flow
+URGENT_HOURS = 5.5  # a danger that comes this long after the next reading weighs half
 CATCH_UP_HOURS = 18.0  # how long a shortfall is taken to last, before the free flow makes up for it
 RETURN_HOURS = 10.0  # over which the pool is led back to the rule curve
 REFILL_HOURS = 36.0  # water is lost if a release for this long takes more than comes in
