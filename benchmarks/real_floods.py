@@ -3,7 +3,8 @@
     python -m benchmarks.real_floods DATA [DAM...]
 
 DATA is the folder of reference data. A dam has the forecasts that are in its forecasts/. Each cell is the operators /
-the advice with its standing order followed / the advice alone.
+the advice with its standing order followed / the advice alone. A dam whose pool only the later readings show has a
+second row, with that pool's area entered from the start.
 """
 
 import sys
@@ -13,6 +14,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.measuring import line, table, verdict
 from damcbr import open_dam
 from damcbr.app.intake import imports
+from damcbr.dam.reservoir.evidence import Source
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.track_record import flood_rows, totals
 
@@ -51,7 +53,11 @@ def main(data, names):
     with TemporaryDirectory() as folder:
         for name, danger in DANGER_LEVELS.items():
             if not names or Path(name).name in names:
-                line(f"{Path(name).name}, {danger} m", *measure(opened(data, name, Path(folder))))
+                dam, title = opened(data, name, Path(folder)), f"{Path(name).name}, {danger} m"
+                line(title, *measure(dam))
+                if (pool := dam.record.water.in_hindsight.physics.pool).source == Source.SPILL_STEPS:
+                    area = round(float(pool.area(danger)), 1)
+                    line(f"{title}, with {area} km² entered", *measure(dam.with_settings(pool_area=area)))
 
 
 if __name__ == "__main__":

@@ -84,7 +84,7 @@ class Code(StrEnum):
     FILLING = "filling", _CAUTION
     WIDEST = "widest", _CAUTION
     SPLIT = "split", _CAUTION
-    SPLIT_WIDELY = "split-widely", _CAUTION
+    DAYS_DISAGREE = "days-disagree", _CAUTION
     SHORT = "short", _CAUTION
     WIDENED = "widened", _CAUTION
     WATCH = "watch", _CAUTION
@@ -256,6 +256,8 @@ class Code(StrEnum):
     REPLAY_NEEDS_POOL = "replay-needs-pool", _CAUTION
     ADVICE_NEEDS_GATES = "advice-needs-gates", _CAUTION
     FOLLOWED_WITHOUT_DANGER_LEVEL = "followed-without-danger-level", _CAUTION
+    FOLLOWED_WITHOUT_BALANCE = "followed-without-balance", _CAUTION
+    FLOODS_WITHOUT_BALANCE = "floods-without-balance", _CAUTION
     FOLLOWED_WITHOUT_FORECAST = "followed-without-forecast", _CAUTION
     FLOODS_WITHOUT_FORECAST = "floods-without-forecast", _CAUTION
     FLOODS_CUT_SHORT = "floods-cut-short", _CAUTION

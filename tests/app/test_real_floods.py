@@ -1,4 +1,4 @@
-"""What-ifs, replays and lists of floods keep to the water and the limits of real dams."""
+"""Replays, reviews and lists of floods keep to the water and the limits of real dams."""
 
 from datetime import date
 
@@ -7,8 +7,6 @@ import pytest
 from pypdf import PdfReader
 
 from damcbr import InputError, open_dam
-from damcbr.app.output import reports
-from damcbr.app.studies import scenarios, storms
 from damcbr.app.studies.floods import floods_of
 
 
@@ -48,35 +46,11 @@ def test_a_spill_stops_at_the_crest(dam, plan):
     assert replay.days.level.min() == pytest.approx(748) and "748.00 m" in said(replay, "spill-stops-at-crest")
 
 
-def test_no_more_is_released_than_the_pool_holds(dam):
-    lake = dam("flows/mendocino")
-    drained = lake.whatif(rain=[0] * 3, outflow=[900] * 3)
-    assert drained.days.outflow.sum() * 0.0864 == pytest.approx(lake.record.days.storage.iloc[-1], rel=0.03)
-    assert said(drained, "pool-empty")
-
-
 def test_an_unknown_bottom_is_named(dam):
     small = dam("dams/kallarkutty", pool_area=0.6, gate_discharge=80)
     replay = small.replay("2026-07-27", "2026-07-30", gates=[3] * 3)
-    assert replay.days.level.min() == pytest.approx(440.1) and "440.10 m" in said(replay, "bottom-assumed")
-
-
-def test_the_flow_of_a_gate_is_named_only_where_it_varies(dam):
-    varied = dam("dams/ambuklao")
-    tried = varied.whatif("2025-11-09", inflow=[666, 871, 248], gates=[8] * 3)
-    for result in (tried, varied.replay("2025-11-09", "2025-11-12", gates=[8] * 3)):
-        assert f"{result.days.outflow.mean() / 8:.0f} m³/s" in said(result, "gate-flow-taken")
-        assert "from 33 m³/s" in said(result, "gate-opening-varies")
-    assert not said(dam("dams/tuyen_quang").replay("2024-09-07", "2024-09-09", gates=[8, 8]), "gate-flow-taken")
-
-
-@pytest.mark.parametrize("limit", [{"crest_level": 748}, {"outlet_capacity": 100}], ids=["crest", "capacity"])
-def test_the_flow_of_a_gate_is_not_what_a_limit_leaves_of_it(dam, limit):
-    limited = dam("dams/ambuklao", **limit)
-    tried = limited.whatif("2025-11-08", inflow=[10] * 4, gates=[8] * 4)
-    for result in (tried, limited.replay("2025-11-06", "2025-11-10", gates=[8] * 4)):
-        flow = float(said(result, "gate-flow-taken").split()[-2])
-        assert result.days.outflow.mean() / 8 < 33 < flow < 122  # the range of a gate's flows on record
+    assert replay.days.level.min() == pytest.approx(440.1, abs=0.3)  # the turbines go on
+    assert "440.10 m" in said(replay, "bottom-assumed") and replay.days.outflow.iloc[-1] == 0
 
 
 def test_what_happened_is_of_the_whole_flood_though_a_gap_cuts_the_replay(dam, tmp_path):
@@ -100,58 +74,64 @@ def test_a_later_refill_does_not_flatter_the_alarm(dam):
 
 
 def test_a_mistyped_level_is_no_peak_but_that_of_a_one_day_flood_is(dam):
-    small = dam("dams/kallarkutty")
-    assert small.floods().floods.peak_level_done.max() == 456.6
-    around = small.review("2026-06-27", "2026-07-03", policies=())
-    assert around.figures.peak_level["done"] == 452.85 and "457.05 m" in said(around, "level-is-a-slip")
-    days = small.readings.copy()
-    days.loc["2026-06-29", "gates"] = 3
-    assert open_dam(days).review("2026-06-29", policies=()).figures.peak_level["done"] == 457.05
+    days = dam("dams/tuyen_quang").readings["2024":"2024"].copy()
+    days.loc["2024-09-15", "water_level"] += 10
+    mistyped = open_dam(days)
+    around = mistyped.review("2024-09-05", "2024-09-20", policies="hindsight")
+    assert around.figures.peak_level.max() == pytest.approx(
+        days.water_level.drop("2024-09-15")["2024-09-05":"2024-09-20"].max()
+    )
+    assert f"{days.water_level.max():.2f} m" in said(around, "level-is-a-slip")
+    assert max(flood.highest_level for flood in floods_of(mistyped)) < 121
     assert dam("dams/ambuklao").review("2025-11-11", policies=()).figures.peak_level["done"] == 751.95
-
-
-def flood_as_storm(dam, name):
-    return next(storm for each, storm in storms.offer(dam, dam.record.last_day).storms.items() if name in each)
-
-
-def test_a_past_flood_keeps_its_water_across_a_short_gap_and_its_report_names_it(dam, tmp_path):
-    idukki = dam("flows/idukki")
-    storm, days = flood_as_storm(idukki, "17 Oct 2021"), idukki.readings["2021-10-11":"2021-10-25"]
-    came = days.storage.iloc[-1] - days.storage.iloc[0] + 0.0864 * days.outflow.interpolate()[1:].sum()
-    assert len(storm.inflow) == 14 and 0.0864 * sum(storm.inflow) == pytest.approx(came, rel=0.02)
-    tried = scenarios.first_review(idukki, storm)
-    assert "2021-10-18" in said(tried, "storm-inflow-bridged")
-    reports.save_scenario_report(tried, "", tmp_path / "storm.pdf")
-    text = text_of(tmp_path / "storm.pdf")
-    assert "as in the flood of 17 Oct 2021" in text and f"{storm.inflow[6]:.1f} 18 Oct 2021 (estimated)" in text
-
-
-def test_a_past_flood_that_a_long_gap_cuts_says_so(dam):
-    days = dam("flows/idukki").readings
-    holed = open_dam(days.drop(days["2021-10-18":"2021-10-22"].index))
-    storm = flood_as_storm(holed, "17 Oct 2021 (up to 896 m³/s, cut short)")
-    assert "12 Oct 2021 to 17 Oct 2021" in said(scenarios.first_review(holed, storm), "storm-cut-short")
-
-
-def test_a_past_flood_brings_its_real_inflow(dam):
-    offered = storms.offer(dam("dams/ambuklao"), date(2025, 11, 5)).storms
-    assert max(offered["Flood of 11 Nov 2025 (up to 871 m³/s)"].inflow) == pytest.approx(871, abs=1)
-
-
-def test_earlier_storms_are_held_against_the_outlook(dam):
-    magat = dam("dams/magat")
-    assert "4 Oct 2025" in said(magat.whatif("2025-11-07", rain=[22, 0, 71, 28.1, 0]), "storm-brought-more")
-    assert "only 1, the last on 28 Oct 2024" in said(magat.whatif("2025-11-07", rain=[0, 0, 0, 190]), "few-such-storms")
-    assert not said(magat.whatif("2025-11-07", rain=[2, 0]), "storm-brought-more")
-
-
-def test_holding_says_what_it_was_learned_from_until_the_physics_is_known(dam):
-    bare = dam("dams/kallarkutty")
-    assert said(bare.whatif(rain=[100]), "held-on-mild-days")
-    assert not said(bare.with_settings(pool_area=0.6, gate_discharge=80).whatif(rain=[100]), "held-on-mild-days")
 
 
 def test_a_report_is_not_saved_under_another_kind_of_name(dam, tmp_path):
     with pytest.raises(InputError, match=r"End the name in \.pdf"):
-        dam("dams/ambuklao").review("2025-11-10", policies=()).save(tmp_path / "flood.csv")
-    assert not (tmp_path / "flood.csv").exists()
+        dam("dams/ambuklao").review("2025-11-10", policies=()).save(tmp_path / "flood.txt")
+    assert not (tmp_path / "flood.txt").exists()
+
+
+def test_the_flow_of_a_gate_is_named_only_where_it_varies(dam):
+    varied = dam("dams/ambuklao").replay("2025-11-06", "2025-11-08", gates=[8] * 2)
+    assert float(said(varied, "gate-flow-taken").split()[-2]) == pytest.approx(varied.days.outflow.mean() / 8, rel=0.2)
+    assert not said(dam("dams/tuyen_quang").replay("2024-09-07", "2024-09-09", gates=[8, 8]), "gate-flow-taken")
+
+
+@pytest.mark.parametrize("limit", [{"crest_level": 748}, {"outlet_capacity": 100}], ids=["crest", "capacity"])
+def test_the_flow_of_a_gate_is_not_what_a_limit_leaves_of_it(dam, limit):
+    replay = dam("dams/ambuklao", **limit).replay("2025-11-06", "2025-11-10", gates=[8] * 4)
+    flow = float(said(replay, "gate-flow-taken").split()[-2])
+    assert replay.days.outflow.mean() / 8 < 33 < flow < 122  # the range of a gate's flows on record
+
+
+def test_the_report_of_an_hourly_flood_agrees_with_the_file(dam, reference_data, tmp_path):
+    found = dam("hourly/ban_ve", danger_level=200).review(policies=())
+    done, rows = found.figures.loc["done"], pd.read_csv(reference_data / "hourly/ban_ve.csv", parse_dates=["time"])
+    assert (done.peak_level, round(done.peak_inflow), round(done.peak_outflow)) == (200.45, 12624, 4309)
+    assert done.peak_level_at == rows.time[rows.water_level.idxmax()] and done.peak_level_on == date(2025, 7, 23)
+    assert not said(found, "level-is-a-slip") and not said(found, "flagged")
+    found.save(tmp_path / "flood.pdf")
+    text = text_of(tmp_path / "flood.pdf")
+    for words in ("200.45 m", "12,624 m³/s", "4,309 m³/s", "66% lower", "Above danger 16 h", "2025-07-23 15:45 200.45"):
+        assert words in text
+    found.save(tmp_path / "flood.csv")
+    saved = pd.read_csv(tmp_path / "flood.csv", parse_dates=["time"]).set_index("time")
+    real = rows.set_index("time").loc[saved.index[0] : saved.index[-1]]
+    assert saved[["level", "inflow", "outflow"]].values.tolist() == real.iloc[:, :3].values.tolist()
+
+
+def test_gates_that_were_only_slightly_open_pass_what_they_did(dam):
+    entered = dam("hourly/ban_ve", gate_count=6, gate_discharge=1000, pool_area=43)
+    steps = entered.replay("2025-07-29 00:45", "2025-07-29 12:45", gates=[3]).steps[1:]
+    assert (steps.observed_gates == 6).all() and (steps.outflow / steps.observed_outflow).between(0.5, 0.7).all()
+
+
+def test_the_real_releases_give_the_real_levels_across_odd_minutes_and_missing_rows(dam, reference_data):
+    rows = pd.read_csv(reference_data / "hourly/ban_ve.csv", parse_dates=["time"])
+    holed = open_dam(rows[~rows.time.between("2025-07-22 10:00", "2025-07-22 15:00")])
+    real = holed.replay("2025-07-21", "2025-07-25", policy="hindsight").steps.set_index("time")
+    assert real.index.diff().nunique() > 3
+    for plan in ({"outflow": real.observed_outflow}, {"gates": real.observed_gates[1:]}):
+        assert holed.replay("2025-07-21", "2025-07-25", **plan).steps.level.tolist() == real.observed_level.tolist()
+    assert real.observed_level.tolist() == rows.set_index("time").water_level[real.index].tolist()

@@ -61,8 +61,9 @@ def test_hindsight_is_the_least_peak_that_keeps_the_level_and_the_water(lower):
 
 
 def test_hindsight_says_by_how_much_it_fails():
-    found = dam().replay(DAY, END, policy="hindsight", keep_under=real().water_level.iloc[-1] - 0.25)
-    assert "fails by 0.25 m" in found.warnings[0]
+    narrow, limit = dam().with_settings(outlet_capacity=5), real().water_level.iloc[0]
+    found = narrow.replay(DAY, END, policy="hindsight", keep_under=limit)
+    assert f"fails by {found.days.level.max() - limit:.2f} m" in found.warnings[0] and found.days.outflow.max() <= 5
 
 
 @pytest.mark.parametrize(("kind", "name"), [("gates", "gates"), ("flows", "outflow")])

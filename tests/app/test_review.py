@@ -105,7 +105,7 @@ def test_an_alarm_that_came_after_the_danger_level_is_late():
     ("levels", "days"), [([1, 1, 1], 0), ([2, 2], 1), ([0, 2, 0], 1), ([2, np.nan, 2, 3], 1), ([2], 0)]
 )
 def test_the_time_above_a_level(levels, days):
-    assert days_above(np.array(levels, float), 1) == days
+    assert days_above(np.array(levels, float), np.arange(len(levels)), 1) == days
 
 
 def test_each_mornings_advice_is_that_of_the_backtest(river, review):
@@ -163,7 +163,7 @@ def test_the_advice_heeds_a_forecast_only_from_the_morning_it_was_issued(river, 
     days = pd.date_range(issued, periods=5)
     storm = {"issued": issued, "start": days[1:-1], "end": days[2:], "by_day": True, "member": ""}
     storm |= {"quantity": "rain", "value": 200.0}
-    record = replace(river.record, readings=replace(river.record.readings, forecasts=pd.DataFrame(storm)))
+    record = replace(river.record, summed_up=replace(river.record.as_read, forecasts=pd.DataFrame(storm)))
     warned, unwarned = replace(river, record=record).replay(DAY, END, policy="advice"), review.replays["advice"].gates
     assert warned.days.gates[:6].equals(unwarned[:6]) and warned.days.gates.iloc[6] > unwarned.iloc[6]
     assert "No forecast" in " ".join(review.warnings) and "No forecast" not in " ".join(warned.warnings)

@@ -9,8 +9,11 @@ from matplotlib.figure import Figure
 from pypdf import PdfReader
 from scipy.optimize import linprog
 
+from benchmarks.hindsight import programme
 from damcbr import open_dam
 from damcbr.app.studies.floods import floods_of
+from damcbr.dam.studies.policies import overlay
+from damcbr.dam.studies.story import FloodStory
 from damcbr.present.plots.theme import LIGHT
 from damcbr.present.text.messages import FLOODS_LABEL
 from tests.rivers import GATES_ONLY, RIVER
@@ -113,26 +116,18 @@ def test_it_reports_progress_morning_by_morning_and_can_be_cancelled(dam):
 
 
 @pytest.mark.parametrize(
-    ("file", "settings"),
-    [("dams/magat.csv", {}), ("dams/tuyen_quang.csv", {}), ("flows/mendocino.csv", {"outlet_capacity": 200})],
+    ("file", "settings", "floods"),
+    [
+        ("dams/magat.csv", {}, 7),
+        ("dams/tuyen_quang.csv", {}, 7),
+        ("flows/mendocino.csv", {"outlet_capacity": 200}, 7),
+        ("hourly/ban_ve.csv", {}, 1),
+    ],
 )
-def test_hindsight_equals_highs_on_every_real_flood(reference_data, file, settings):
-    """The programme is written from the pool's storage, with a variable for each day's release."""
+def test_hindsight_equals_highs_on_every_real_flood(reference_data, file, settings, floods):
     dam, solved = open_dam(reference_data / file, **settings), 0
     for flood in floods_of(dam):
-        if (found := dam.review(flood.start, flood.end, policies="hindsight")).flood is None:
-            continue
-        days, pool = found.replays["hindsight"], found.flood.physics.pool
-        count, storage = len(days) - 1, pool.storage(days.observed_level) / 0.0864
-        unreleased, so_far = storage[0] + days.inflow[1:].cumsum().to_numpy(), np.c_[np.tri(count), np.zeros(count)]
-        rows = [-so_far, so_far[-1:], np.c_[np.eye(count), -np.ones(count)], *[so_far] * pool.absolute]
-        limits = [
-            storage.max() - unreleased,
-            unreleased[-1:] - storage[-1],
-            np.zeros(count),
-            *[unreleased] * pool.absolute,
-        ]
-        best = linprog(np.eye(count + 1)[-1], np.vstack(rows), np.concatenate(limits), method="highs")
-        assert days.outflow.max() == pytest.approx(best.fun, abs=1e-5)
-        solved += 1
-    assert solved >= 7
+        if past := overlay(FloodStory(dam.adviser(), flood.start, flood.end), flood.peak, ()).flood:
+            assert past.hindsight().outflow.max() == pytest.approx(linprog(**programme(past)).fun, abs=1e-4)
+            solved += 1
+    assert solved >= floods

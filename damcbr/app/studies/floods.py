@@ -31,7 +31,7 @@ def morning(dam: Dam, day: date) -> Morning:
     source = "From the log" if logged else "Recomputed from earlier days only"
     return Morning(
         advice,
-        f"{level_line(advice.facts, units)}.   {water_line(advice.facts, units, is_mean=advice.inflow_is_mean)}.",
+        f"{level_line(advice.facts, units)}.   {water_line(advice.facts, units)}.",
         f"{advice.headline}. {advice.subline}. ({source}.) {STATUS_WORDS[advice.status]}.",
         decisions.decision_line(dam, day),
         followed_line(dam.record.days.iloc[dam.record.position(day) + 1 :][:3], advice.level, units),

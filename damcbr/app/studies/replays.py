@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from damcbr.app.shift.advice import day_or_moment
 from damcbr.app.studies.own_plans import own_course
 from damcbr.app.studies.reviews import FloodReview, level_to_keep_under, policy_named
 from damcbr.dam.precedents.voter import Progress
@@ -15,7 +16,6 @@ from damcbr.present.studies.replays import course_days, course_steps, day_table
 from damcbr.present.text.language import in_english
 from damcbr.present.text.messages import PLAN_NAMES
 from damcbr.present.text.tables import Table, by_date, plain
-from damcbr.telemetry.typed import as_day_or_moment
 
 if TYPE_CHECKING:
     from damcbr.app.dam import Dam
@@ -64,7 +64,7 @@ def replay(
         raise InputError(f"Give one of {', '.join(map(option, ReleaseKind))} and {option('policy')}.")
     plan = Plan.OWN if policy is None else policy_named(policy)
     limit = level_to_keep_under(keep_under, [plan])
-    flood = PastFlood(dam.adviser(), as_day_or_moment(start), as_day_or_moment(end))
+    flood = PastFlood(dam.adviser(), day_or_moment(dam, start), day_or_moment(dam, end))
     if plan is Plan.OWN:
         course = own_course(flood, plans)
     else:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from damcbr.app.output.output_kinds import Picture
+from damcbr.app.shift.advice import day_or_moment
 from damcbr.app.studies.flood_choice import floods_to_review
 from damcbr.app.studies.own_plans import own_course
 from damcbr.app.studies.plan_results import PlanResult
@@ -32,7 +33,7 @@ from damcbr.present.text.language import in_english
 from damcbr.present.text.messages import PLAN_NAMES, REPLAY_LABEL
 from damcbr.present.text.sentences import text_of
 from damcbr.present.text.tables import Table, by_date, plain, rows_of
-from damcbr.telemetry.typed import as_date, as_day_or_moment, as_number
+from damcbr.telemetry.typed import as_date, as_number
 
 if TYPE_CHECKING:
     from damcbr.app.dam import Dam
@@ -160,7 +161,8 @@ class FloodReview(PlanResult):
         from damcbr.app.output import exports, reports  # import the dam
 
         if Path(path).suffix.lower() == ".csv":
-            exports.save_table(self.readings.round(6).assign(dam=self.dam.name), Path(path), self.dam.path)
+            readings = self.readings.set_index("time").round(6).reset_index()
+            exports.save_table(readings.assign(dam=self.dam.name), Path(path), self.dam.path)
             return []
         if Path(path).suffix.lower() != ".pdf":
             raise InputError(
@@ -264,7 +266,7 @@ def _span(dam: "Dam", start: Any, end: Any) -> tuple[date, date, date | None]:
         return flood.start, flood.end, flood.peak
     if start is None:
         raise InputError("The flood's last day is given, but not its first. Give both, or only a day of the flood.")
-    first, last = as_day_or_moment(start), as_day_or_moment(end)
+    first, last = day_or_moment(dam, start), day_or_moment(dam, end)
     floods = floods_to_review(dam) if (dam.record.last_day - as_date(last)).days < 1 else find_floods(dam.record)
     peaks = (flood.peak for flood in floods if (flood.start, flood.end) == (first, last))
     return first, last, next(peaks, None)

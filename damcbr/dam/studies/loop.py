@@ -72,9 +72,9 @@ def follow(
         statuses.append(status_of(judgement.concerns)[0] if _names_a_release(judgement) else None)
         reading = lived_reading(record, physics, coming[step : step + 1], level, release)
         adviser = adviser.on(record.with_observations(reading))
-    *amounts, alarm = np.array(steps, float).reshape(-1, 6).T
+    levels, outflows, counts, openings, advice, alarm = np.array(steps, float).reshape(-1, 6).T
     notices = tuple(_notices(np.append(history.hours[-1], coming.hours[:-1]), statuses))
-    return Lived(*amounts, alarm > 0, notices, adviser.record)  # type: ignore[call-arg, arg-type]
+    return Lived(levels, outflows, counts, openings, advice, alarm > 0, notices, adviser.record)
 
 
 def usual_question(record: Record) -> Question:

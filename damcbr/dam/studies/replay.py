@@ -74,9 +74,14 @@ class PastFlood(FloodStory):
         if self.elapsed[-1] > _MOST_DAYS_ADVISED * DAY:
             raise InputError(f"The advice is followed for at most {_MOST_DAYS_ADVISED} days. Choose a shorter time.")
         adviser = self.adviser.on(self.record.until(self.times[0], keeps_forecasts=True))
-        options = {"keeps_standing_order": keeps_standing_order}
         lived = follow(
-            adviser, self.physics, self.start_level, self.rows[1:], self.inflow, progress=progress, **options
+            adviser,
+            self.physics,
+            self.start_level,
+            self.rows[1:],
+            self.inflow,
+            progress=progress,
+            keeps_standing_order=keeps_standing_order,
         )
         more = [*self._what_the_advice_lacks(), *lived.notices]
         course = self._course(Plan.FOLLOW, lived.outflow, lived.gates, lived.opening, more, lived.advised > 0)
@@ -203,12 +208,15 @@ class PastFlood(FloodStory):
             yield Notice(Code.GATE_FLOW_TAKEN, flow=flow, level=level)
         releases, row = self._balance.releases, np.array([self.first])
         before = releases.after(row) if self.rows.is_timed[0] else releases.before_decision(row)
-        broken = first_broken_rule(self.record.settings, course.gates, starts, before.gates[0])
+        steps_a_day = max(round(DAY / np.median(self.span)), 1)
+        broken = first_broken_rule(self.record.settings, course.gates, starts, before.gates[0], steps_a_day)
         if broken is not None:
             yield Notice(Code.PLAN_BREAKS_RULE, plan=Plan.OWN, day=self.day(broken))
 
     def _what_the_advice_lacks(self) -> Iterator[Notice]:
         if self.record.settings.danger_level is None:
             yield Notice(Code.FOLLOWED_WITHOUT_DANGER_LEVEL)
+        elif not self.record.water.physics(self.first).balanced:
+            yield Notice(Code.FOLLOWED_WITHOUT_BALANCE)
         if np.isnan(self.record.water.kept(bool(self.rows.is_timed[0])).issued(self.rows.hours[:-1])).all():
             yield Notice(Code.FOLLOWED_WITHOUT_FORECAST)

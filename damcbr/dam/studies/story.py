@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from damcbr.dam.advice.adviser import Adviser, Verdicts
 from damcbr.dam.advice.survey import Question
@@ -109,6 +110,11 @@ class FloodStory:
     @property
     def dates(self) -> list[date]:
         return [self.start + timedelta(day) for day in range((self.end - self.start).days + 1)]
+
+    @property
+    def days(self) -> pd.DataFrame:
+        """The record's days, as they were read."""
+        return self.record.days[pd.Timestamp(self.start) : pd.Timestamp(self.end)]
 
     @property
     def slips(self) -> tuple[Notice, ...]:

@@ -75,7 +75,7 @@ def draw_flood(
             draw_release(
                 plots, x, course.outflow, course.gates, color=style["color"], lw=1.3, zorder=3, gid=course.plan.name
             )
-    draw_stages(plots["level"], theme, story.record.settings, story.record.days.rule_curve[story.start : story.end])
+    draw_stages(plots["level"], theme, story.record.settings, story.days.rule_curve)
     _draw_log(log, theme, rows, story, moves, warnings)
     if marked and story.start <= marked <= story.end:
         for axes in (*plots.values(), log):

@@ -18,7 +18,7 @@ _MOST_READINGS_PRINTED = 750  # of more, only the last in each hour
 
 def morning_rows(story: FloodStory) -> list[dict[str, Any]]:
     """Flows are those since the day before. The gates and the advice are of the morning itself."""
-    days = story.record.days[story.start : story.end]
+    days = story.days
     return rows_of(
         {
             "date": story.dates,

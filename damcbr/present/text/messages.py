@@ -67,7 +67,7 @@ MESSAGES = {
     Code.ALARM: "Alarm: the dam's own procedure comes first.",
     Code.RISE_TO_DANGER: (
         "The level is {room:level} below the danger level of {limit:level}. "
-        "At its present rise of {rise:level} a day, it gets there within a day."
+        "At its present rise of {rise:level} a day, it would get there within a day."
     ),
     Code.DANGER_LIKELY: (
         "If the release stays as it is, the chance of passing the danger level of {limit:level} "
@@ -87,10 +87,10 @@ MESSAGES = {
         "The last known level, {level:level}, was rising by {rise:level} a day. At that rise it passes {limit:level} "
         "by tomorrow."
     ),
-    Code.RECORD_HIGH: "The level, {level:level}, is above the highest on record, {highest:level}.",
+    Code.RECORD_HIGH: "The level, {level:level}, is above the highest on record until a day ago, {highest:level}.",
     Code.STILL_HIGH: "The level, {level:level}, is above the highest before the last {days} days, {highest:level}.",
-    Code.RECORD_RISE: "The rise of {rise:level} is more than the most on record, {most:level}.",
-    Code.RECORD_INFLOW: "The inflow, {inflow:flow}, is more than the most on record, {most:flow}.",
+    Code.RECORD_RISE: "The day's rise of {rise:level} is more than the most on record until a day ago, {most:level}.",
+    Code.RECORD_INFLOW: "The inflow has reached {inflow:flow}, more than the most on record until a day ago, {most:flow}.",
     Code.PEAK_ABOVE_DANGER: "The day's peak, {level:level}, was at or above the danger level of {danger:level}.",
     Code.PEAK_RECORD_HIGH: "The day's peak, {level:level}, was above the highest level on record, {highest:level}.",
     Code.PEAK_STILL_HIGH: (
@@ -107,7 +107,7 @@ MESSAGES = {
     Code.FAR_OFF: "No earlier day is much like this one: the best is {similarity:.0%} alike.",
     Code.RULES_CONFLICT: "The rules conflict, and no setting in use keeps them all: {rules:notices}.",
     Code.SHORT_OF_NEED: "The danger level calls for {needed}, but the advice is {rule}.",
-    Code.RAISED_BY_WATER: "The water sets the advice: the danger level of {danger:level} calls for {needed}.",
+    Code.RAISED_BY_WATER: "The danger level of {danger:level} calls for {needed}.",
     Code.SET_BY_RULE: "A rule sets the advice: {rule}.",
     Code.OVERRULED: "The similar days point to {voted}, but a rule overrules them: {rule}.",
     Code.LEVEL_UNKNOWN: "The day's level is unknown. Stages and rules are checked against the last known level.",
@@ -118,11 +118,8 @@ MESSAGES = {
     Code.PART_DAY: "The readings of {quantities:names} cover only part of the day.",
     Code.FILLING: "The level is the highest on record, but below the alert level: the pool is filling.",
     Code.WIDEST: "The level is rising, and no wider opening is on record, so the similar days cannot ask for more.",
-    Code.SPLIT: "The similar days disagree: only {share:share} point to {voted}.",
-    Code.SPLIT_WIDELY: (
-        "The similar days disagree. The largest group, {share:share}, points to {favourite}, but the middle of them "
-        "all is {voted}."
-    ),
+    Code.SPLIT: "What the operators would usually do is in doubt: {voted} has a chance of only {share:share}.",
+    Code.DAYS_DISAGREE: "The similar days that are listed point to {favourite}, but the advice is {advised}.",
     Code.SHORT: "The record is short: {cases} earlier days, less than a year's.",
     Code.WIDENED: "The day's own bucket held too few cases, so the search widened to its neighbours.",
     Code.WATCH: "Watch: more gates may be needed.",
@@ -134,7 +131,7 @@ MESSAGES = {
         "The highest level on record stands in for the alarm."
     ),
     Code.WARN_DOWNSTREAM_OUTFLOW: "Warn people downstream before releasing more.",
-    Code.WARN_DOWNSTREAM: "Warn people downstream before opening more gates.",
+    Code.WARN_DOWNSTREAM: "Warn people downstream before opening the gates further.",
     # Rules, as parts of a sentence
     Code.RULE_IN_USE: "that is not a setting in use",
     Code.RULE_AT_LEAST: "at least {release} from {level:level}",
@@ -148,7 +145,7 @@ MESSAGES = {
     Code.RULE_LAST_RISING: "at least {release}, as now, while the level is unknown and was last seen to rise",
     Code.RULE_FLOOR_WINS: "{release}, as the rule for more gates wins a conflict",
     Code.RULE_ONE_MORE: "at least {release} while the danger level is no more than a day's rise away",
-    Code.RULE_PASS_INFLOW: "at least the inflow, {release}, while the danger level is no more than a day's rise away",
+    Code.RULE_PASS_INFLOW: "at least the inflow, {release}, while the level rises near or above the danger level",
     Code.RULE_IN_DOUBT: "at least {release}, because the latest level is in doubt",
     Code.RULE_RECORDED: "at least {release}, as recorded since the latest reading",
     Code.SO_MANY_GATES: "{amount:gates}",
@@ -391,8 +388,8 @@ MESSAGES = {
     Code.FLOOD_NOT_OVER: "The level was still rising at the latest reading, so the peaks may be yet to come.",
     Code.FLOOD_HAS_GAP: "The readings have a gap on {gap:day}. The figures leave out the days that are unknown.",
     Code.LEVEL_IS_A_SLIP: (
-        "The level of {level:level} on {day:day} looks mistyped and is left out. It stands alone above all other "
-        "levels, with no sign of a flood."
+        "The level of {level:level} on {day:day} looks mistyped and is left out. The flows cannot explain it, and "
+        "the next reading does not bear it out."
     ),
     Code.REPLAY_CUT_SHORT: (
         "The readings have a gap on {gap:day}, so the other releases cover only {first:day} to {last:day}. The whole "
@@ -411,6 +408,14 @@ MESSAGES = {
     Code.FOLLOWED_WITHOUT_DANGER_LEVEL: (
         'No danger level is set, so "the advice" is only what operators did on similar days, within the rules. '
         "It releases no water to hold a level. Set the danger level before judging it in a flood."
+    ),
+    Code.FOLLOWED_WITHOUT_BALANCE: (
+        "When these days began, the readings could not yet show what a release does to the level, so the advice had "
+        "no water balance. Enter pool_area (km²) to see what it does with one."
+    ),
+    Code.FLOODS_WITHOUT_BALANCE: (
+        "In {count} of {total} floods the advice had no water balance, as the earlier readings could not show what a "
+        "release does to the level. Enter pool_area (km²) to see what it does with one."
     ),
     Code.FOLLOWED_WITHOUT_FORECAST: "No forecast was kept for these days, so the advice had none.",
     Code.FLOODS_WITHOUT_FORECAST: (
