@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
+from benchmarks.optimiser import extra_cost, simulated_problem
 from damcbr.dam.control.goals import goals_at, harmless_flow
 from damcbr.dam.control.hindsight import least_peak
 from damcbr.dam.control.optimiser import Goal, optimise
@@ -320,3 +321,8 @@ def test_the_harmless_flow_goes_by_time_and_not_by_rows():
     hours = np.append(np.arange(0.0, 24_000, 24), 24_000 + np.arange(200) / 6)
     outflow = np.append(np.full(1000, 80.0), np.full(200, 3000.0))
     assert harmless_flow(Course(hours, outflow, outflow, outflow)) == 80
+
+
+@pytest.mark.parametrize(("level", "held"), [(98.0, 50.0), (103.0, 400.0), (108.0, 2000.0), (109.8, 600.0)])
+def test_the_release_costs_no_more_than_the_linear_programmes(level, held):
+    assert extra_cost(simulated_problem(0, level, held, members=10)) < 0.002
