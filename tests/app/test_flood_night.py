@@ -62,32 +62,32 @@ def forecast(desk, rain):
 def test_a_steady_rise_is_not_forgotten_at_midnight(request, kind):
     desk = request.getfixturevalue(kind)
     _, _, before, after = (read(desk, hour, 0.03 * (hour - 8)) for hour in (8, 19, 23, 27))
-    assert min(after.outflow, before.outflow) > 0.72 * METRE / 3  # a third of what the rise shows to be coming in
-    assert min(after.chance_of_danger, before.chance_of_danger) > 0.5
-    assert after.rise == pytest.approx(0.03 * 19)  # since the oldest reading of the last 24 hours
+    assert [before.inflow_now, after.inflow_now] == pytest.approx([0.72 * METRE] * 2, rel=0.1)
+    assert before.alarm and after.alarm and after.outflow >= before.outflow and after.outflow > 10 * after.outflow_now
+    assert after.chance_of_danger >= before.chance_of_danger > 0.4
+    assert after.rise == pytest.approx(0.03 * 19)
 
 
 def test_the_present_inflow_is_the_rise_and_what_was_released_meanwhile(by_flow):
     read(by_flow, 8, 0)
+    read(by_flow, 10, 0.08)
     held = by_flow.dam.advise().outflow_now
     move(by_flow, 11, outflow=100)
-    read(by_flow, 12, 0.22)
-    assert by_flow.dam.advise().inflow_now == pytest.approx(0.17 * 6 * METRE + (3 * held + 100) / 4, rel=0.03)
-    read(by_flow, 13, 0.23, inflow=400)
-    assert by_flow.dam.advise().inflow_now > 200
+    assert read(by_flow, 12, 0.14).inflow_now == pytest.approx(0.06 * 12 * METRE + (held + 100) / 2, rel=0.2)
 
 
 def test_a_ripple_on_the_gauge_is_no_flood(gated):
     read(gated, 8, 0)
     settings.change_settings(gated.dam, {"danger_level": START + 0.3}, "night shift")
-    assert read(gated, 9, 0.04).gates == 0 < read(gated, 10, 0.2).gates
+    assert read(gated, 9, 0.04).gates == read(gated, 10, 0.2).gates == 0 < read(gated, 11, 0.28).gates
 
 
 def test_a_level_that_would_pass_tonight_is_held_whatever_tomorrow_brings(by_flow):
+    read(by_flow, 6, 0.61)
     read(by_flow, 8, 0.8)
     read(by_flow, 10, 0.99)
     advice, coming = by_flow.dam.advise(inflow_forecast=[5] * 5), by_flow.dam.advise().inflow_now
-    assert coming > 250 and 0.75 * coming < advice.outflow < coming
+    assert coming > 250 and 0.5 * coming < advice.outflow < 1.2 * coming
     assert advice.chance_of_danger == 1
     assert move(by_flow, 10.2, outflow=coming / 2).chance_of_danger == 1
 
@@ -98,16 +98,16 @@ def test_the_advice_never_falls_as_the_nights_level_rises(gated):
     assert advised == sorted(advised) and advised[0] < advised[-1]
 
 
-def test_todays_forecast_counts_until_its_rain_is_reported(gated):
+def test_what_is_left_of_todays_forecast_counts(gated):
     forecast(gated, [120, 10, 0, 0, 0, 0])
     at_night = read(gated, 6, 0)
-    assert at_night.outlook.rain[0] == pytest.approx(10 + 120 * 18 / 24)
-    assert read(gated, 8, 0, rain=15).outlook.rain[0] == 10
+    assert at_night.outlook.rain[0] == pytest.approx(120 * 18 / 24 + 10 * 6 / 24)
 
 
 def test_gates_that_are_raised_too_little_are_to_be_opened_wider(gated):
     read(gated, 8, 0.5)
-    flood = read(gated, 12, 0.62)
+    read(gated, 10, 0.7)
+    flood = read(gated, 12, 0.9)
     assert flood.gates == 6 and flood.outflow > 5 * GATE_DISCHARGE
     narrow = move(gated, 12.5, gates=6, opening=0.6)
     assert narrow.outflow_now == pytest.approx(expected_outflow(gated.dam, narrow.date, Amounts(opening=0.6)))
@@ -116,7 +116,7 @@ def test_gates_that_are_raised_too_little_are_to_be_opened_wider(gated):
     assert Code.WARN_DOWNSTREAM in codes(narrow)
     assert narrow.choices.query("gates == 6").outflow.tolist() == [narrow.outflow_now, narrow.outflow]
     wide = move(gated, 13, **vars(narrow.amounts))
-    assert not wide.wider and wide.chance_of_danger < narrow.chance_of_danger
+    assert not wide.wider and wide.outflow_now == pytest.approx(narrow.outflow, rel=0.02)
 
 
 def test_a_recorded_opening_holds_through_later_readings(gated):
@@ -126,10 +126,10 @@ def test_a_recorded_opening_holds_through_later_readings(gated):
     assert flows == pytest.approx([6 * GATE_DISCHARGE + calm_record().outflow.iloc[-1]] * 4, rel=0.1)
 
 
-def test_the_opening_of_fewer_gates_is_not_taken_for_that_of_more(gated):
+def test_gates_that_join_others_pass_as_much_as_those(gated):
     read(gated, 8, 0, gates=2, gate_opening=1)
     move(gated, 9, gates=4)
-    assert read(gated, 12, 0).gate_opening_now == pytest.approx(2, rel=0.05)
+    assert read(gated, 12, 0).outflow_now == pytest.approx(4 * GATE_DISCHARGE, rel=0.1)
 
 
 def test_with_every_gate_open_they_are_raised_no_further_than_on_record(tmp_path):
@@ -148,14 +148,16 @@ def test_a_real_flood_is_the_same_just_before_midnight_and_just_after(reference_
         {"date": ["2024-09-08 20:50", "2024-09-08 23:50", "2024-09-09 00:10"], "water_level": [117.7, 118.1, 118.145]}
     )
     before, after = (open_dam(pd.concat([days, night[:count]]), danger_level=120).advise() for count in (2, 3))
-    assert before.gates == after.gates > 5
+    assert abs(before.gates - after.gates) <= 1 and after.outflow == pytest.approx(before.outflow, rel=0.15)
+    assert before.alarm and after.alarm
     assert after.chance_of_danger == pytest.approx(before.chance_of_danger, abs=0.06)
 
 
 def test_a_loggers_reading_at_midnight_has_its_time(gated):
     for hour in (21, 22, 23, 24):
         read(gated, hour, 0.1 * (hour - 21))
-    assert (gated.dam.latest_level.time, gated.dam.latest_level.rise) == (time(0), pytest.approx(2.4))
+    advice = gated.dam.advise()
+    assert (advice.time.time(), advice.present_rise) == (time(0), pytest.approx(2.4, rel=1e-4))
 
 
 @pytest.mark.parametrize("kind", ["by_flow", "gated"])

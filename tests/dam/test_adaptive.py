@@ -126,19 +126,19 @@ def test_the_precedents_are_the_nearest_days_and_each_votes_with_its_own_move(da
     assert vote.counts[0].tolist() == np.bincount(votes, minlength=vote.shares.shape[1]).tolist()
 
 
-def test_the_list_disagrees_where_more_of_it_votes_for_other_gates(days):
+def test_the_list_points_to_the_gates_that_most_of_it_votes_for(days):
     vote = voted(Voter(Record(Readings(days))), np.arange(365, 1100))
     commonest = [pd.Series(votes).mode().tolist() for votes in vote.neighbours.votes]
-    assert vote.disagrees.tolist() == [gates not in modes for gates, modes in zip(vote.release, commonest, strict=True)]
-    assert 0 < vote.disagrees.mean() < 0.1
+    assert vote.counted.tolist() == [modes[0] for modes in commonest]
+    assert 0 < np.mean(vote.counted != vote.release) < 0.1
 
 
-def test_the_list_disagrees_where_its_median_is_another_outflow(days):
+def test_the_list_points_to_its_median_outflow(days):
     voter, at = Voter(Record(Readings(by_flow(days)))), np.arange(365, 1099)
     vote = voted(voter, at)
     median = np.quantile(vote.neighbours.votes, 0.5, axis=1, method="higher")
-    assert vote.disagrees.tolist() == (np.abs(median - vote.release) > voter.days["margin"][at]).tolist()
-    assert 0 < vote.disagrees.mean() < 0.2
+    assert vote.counted.tolist() == median.tolist()
+    assert 0 < np.mean(np.abs(median - vote.release) > voter.days["margin"][at]) < 0.2
 
 
 @pytest.mark.parametrize("dam", [with_inflow, by_flow])

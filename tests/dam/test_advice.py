@@ -30,9 +30,7 @@ def test_a_day_alone_equals_the_backtest_and_knows_no_future(model, index):
         np.testing.assert_equal(NAN if advice.gates is None else advice.gates, whole.gates[at])
         assert (advice.status, advice.alarm) == (whole.status[at], whole.alarm[at])
         assert (Code.WATCH in codes(advice)) == whole.watch[at]
-        assert advice.shares == pytest.approx(
-            {gates: whole.shares[at, gates] for gates in advice.shares}, abs=1e-9
-        )
+        assert advice.shares == pytest.approx({gates: whole.shares[at, gates] for gates in advice.shares}, abs=1e-9)
         assert all(precedent.date < advice.date for precedent in advice.facts.precedents)
 
 

@@ -71,7 +71,9 @@ def test_the_release_is_the_least_that_holds_a_known_flood():
     flood = Forecast(inflow=[20, 150, 100, 10, 5], certain=True)
     assert last(by_flow().record, forecast=flood).outflow == pytest.approx((270 - room) / 3, rel=0.05)
     other = calm_record().outflow.iloc[-1]
-    assert last(gated().record, forecast=flood).gates == pytest.approx(((270 - room) / 3 - other) / GATE_DISCHARGE, abs=1)
+    assert last(gated().record, forecast=flood).gates == pytest.approx(
+        ((270 - room) / 3 - other) / GATE_DISCHARGE, abs=1
+    )
 
 
 def test_with_no_danger_level_the_alarm_stands_but_no_water_is_released():

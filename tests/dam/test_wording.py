@@ -1,13 +1,14 @@
 """Each number in the advice is called what it is."""
 
+import numpy as np
 import pytest
 
-from damcbr import open_dam
+from damcbr.dam.advice.adviser import Adviser
 from damcbr.notices import Code
 from damcbr.present.shift.advice import watch_line
 from damcbr.present.shift.advice_tables import choice_table
 from damcbr.present.text.formats import Units
-from tests.dam.advising import NAN, USUAL_RISE, codes, habitual, last, said
+from tests.dam.advising import NAN, USUAL_RISE, habitual, last, said
 from tests.dam.test_revise import edited
 from tests.records import simulated
 
@@ -32,11 +33,15 @@ def test_nor_has_a_record_that_is_broken():
     assert said(advice, "is still above 10.90 m in one to three days") and not said(advice, "of passing")
 
 
-def test_a_split_vote_names_its_largest_group(reference_data):
-    advice = open_dam(reference_data / "dams" / "ambuklao.csv", danger_level=752).advise("2025-11-10")
-    favourite = max(advice.shares, key=advice.shares.get)
-    assert favourite != advice.voted and Code.SPLIT not in codes(advice)
-    assert said(advice, f"points to {favourite} gates, but the middle of them all is {advice.voted} gates")
+def test_where_the_listed_days_point_elsewhere_the_advice_says_so():
+    adviser = Adviser(simulated())
+    surveys = adviser.surveys(np.arange(400, 800))
+    row = 400 + max(at for each in surveys for at in each.places[adviser.judge(each).concerns[Code.DAYS_DISAGREE]])
+    advice = last(adviser.record.with_days(adviser.record.days[: row + 1]))
+    favourite = advice.precedents.vote.mode()[0]
+    assert (
+        advice.status != "ok" and favourite != advice.gates and said(advice, "The similar days that are listed point")
+    )
 
 
 def test_the_watch_says_that_it_was_tried_on_days_that_it_knew():

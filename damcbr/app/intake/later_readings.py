@@ -30,6 +30,7 @@ def with_readings(dam: "Dam", frame: pd.DataFrame) -> "Dam":
     if not len(frame):
         return dam
     history, options = dam.record.history, dam.options if not dam.path.is_file() else ReadOptions()
+    options = replace(options, time_zone=dam.settings.time_zone)
     export = read_frame(frame, options, need_level=False, timed=bool(history.is_timed[-1:].any()))
     later = measured_in(export.observations)
     if len(later) < len(export.observations):

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
-from math import isfinite
+from math import isfinite, nan
 
 from damcbr.dam.advice.ruling import Step
+from damcbr.dam.advice.similar_hours import SimilarHour
 from damcbr.dam.control.optimiser import Goal
 from damcbr.dam.precedents.similar_days import Precedent, Watch
 from damcbr.dam.settings import Stage
@@ -42,6 +43,7 @@ class ScheduleStep:
     held_level: float  # with the release as it is now
     held_level_low: float
     held_level_high: float
+    rain: float = nan  # mm, as forecast
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,9 @@ class Choice:
 
     gates: int | None
     outflow: float | None
-    share: float | None  # of the vote
+    share: float | None  # the chance that the dam's operators would make it, by the model
     chance_of_danger: float | None  # of passing the alarm level within three days
+    similar_days: int | None = None  # how many of the listed precedents vote for it
 
 
 @dataclass(frozen=True)
@@ -122,6 +125,7 @@ class Advice:
     next_move: NextMove | None = None
     read_again: datetime | None = None
     standing_order: StandingOrder | None = None
+    similar_hours: tuple[SimilarHour, ...] = ()  # in a flood on a timed record
 
 
 def known(value: float) -> float | None:

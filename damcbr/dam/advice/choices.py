@@ -6,6 +6,7 @@ from damcbr.dam.advice.advice import Choice, known
 from damcbr.dam.advice.adviser import Adviser, Judgement
 from damcbr.dam.advice.survey import chance_within_days
 from damcbr.dam.outlook import Outlook, routed
+from damcbr.dam.precedents.reuse import Vote
 from damcbr.dam.reservoir.outlets import Release
 from damcbr.dam.rules import usable_counts
 
@@ -24,18 +25,24 @@ def choices_of(adviser: Adviser, judgement: Judgement) -> tuple[Choice, ...]:
         )
         advised = {(ruling.gates[0], ruling.outflow[0])} if np.isfinite(ruling.gates[0] + ruling.outflow[0]) else set()
         pairs = sorted(usual | advised)
-    has_shares, choices = np.isfinite(vote.release[0]) and not adviser.voter.by_flow, []
+    choices = []
     for gates, flow in pairs:
-        outflow, share = flow if flow >= 0 else np.nan, None
-        if has_shares:
-            share = (
-                float(vote.shares[0, int(gates)]) if (gates, flow) in usual and gates < vote.shares.shape[1] else 0.0
-            )
+        outflow = flow if flow >= 0 else np.nan
+        share, count = _support(vote, gates, is_usual=(gates, flow) in usual)
         if survey.futures is None and not adviser.voter.by_flow and not survey.period.physics.has_outflow:
             outflow = outflow or np.nan
         chance = _chance(judgement, release_for(judgement, gates, outflow))
-        choices.append(Choice(None if np.isnan(gates) else int(gates), known(outflow), share, known(chance)))
+        choices.append(Choice(None if np.isnan(gates) else int(gates), known(outflow), share, known(chance), count))
     return tuple(choices)
+
+
+def _support(vote: Vote, gates: float, *, is_usual: bool) -> tuple[float | None, int | None]:
+    """The share and the count of the listed days for so many gates. They vote only for gates at their usual lift."""
+    if np.isnan(vote.release[0] + gates):
+        return None, None
+    if is_usual and gates < vote.shares.shape[1]:
+        return float(vote.shares[0, int(gates)]), int(vote.counts[0, int(gates)])
+    return 0.0, 0
 
 
 def release_for(judgement: Judgement, gates: float, outflow: float) -> Release:
@@ -72,4 +79,4 @@ def _counts_to_weigh(adviser: Adviser, judgement: Judgement) -> np.ndarray:
     if not settings.gate_count and not settings.settings_in_use:
         usable = usable[usable <= max([*adviser.voter.known_counts(int(judgement.survey.day[0])), counts.max()])]
     beyond = np.searchsorted(usable, counts.max(), side="right") + 1
-    return np.unique([*counts, *np.flatnonzero(vote.shares[0]), *usable[:beyond]])
+    return np.unique([*counts, *np.flatnonzero(vote.shares[0] + vote.counts[0]), *usable[:beyond]])

@@ -47,9 +47,6 @@ class _Concerns:
                 return [self._about_level(concern)]
             case Code.RECORD_LIKELY if state.level > alarm.level[0] + TOLERANCE:
                 return [Notice(Code.STAYS_ABOVE_RECORD, **self._values(concern))]
-            case Code.SPLIT if (shares := self._vote.shares[0]).max(initial=0) > self._vote.support[0] + TOLERANCE:
-                favourite, voted = self._amount(shares.argmax()), self._amount(self._vote.release[0])
-                return [Notice(Code.SPLIT_WIDELY, share=shares.max(), favourite=favourite, voted=voted)]
             case Code.RISE_TO_DANGER | Code.RISE_TO_RECORD if self._has_slowed():
                 return [Notice(Code.RISE_MAY_RESUME, rise=alarm.pace[0], limit=alarm.level[0])]
             case Code.RULES_CONFLICT | Code.SHORT_OF_NEED | Code.OVERRULED:
@@ -119,6 +116,9 @@ class _Concerns:
                 return {"release": self._amount(self._voted.held[0])}
             case Code.SPLIT:
                 return {"voted": self._amount(self._vote.release[0]), "share": self._vote.support[0]}
+            case Code.DAYS_DISAGREE:
+                advised = outflow if self._adviser.voter.by_flow else self._ruling.gates[0]
+                return {"favourite": self._amount(self._vote.counted[0]), "advised": self._amount(advised)}
             case Code.SHORT:
                 return {"cases": int(self._voted.ballot.cases[0])}
         return {}

@@ -12,8 +12,10 @@ from damcbr.dam.advice.adviser import Adviser, Judgement
 from damcbr.dam.advice.choices import choices_of, outlook_under, release_for
 from damcbr.dam.advice.concerns import notices_of
 from damcbr.dam.advice.ruling import Step
+from damcbr.dam.advice.similar_hours import SimilarHour, similar_hours
 from damcbr.dam.advice.status import CAUTION, OK, own_procedure_first, status_of
 from damcbr.dam.advice.survey import Question, Survey, chance_within_days
+from damcbr.dam.control.optimiser import Goal
 from damcbr.dam.control.schedule import schedule_of
 from damcbr.dam.forecast import MAX_DAYS, OLD_FORECAST_DAYS
 from damcbr.dam.history.history import DAY, moment_at
@@ -92,6 +94,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         wider=wider,
         whole_gates=not voter.by_flow and bool(ruling.works.physics.outlets.are_whole(survey.state.now)[0]),
         choices=choices_of(adviser, judgement),
+        similar_hours=_similar_hours(judgement),
         **plan,
     )
 
@@ -122,11 +125,11 @@ def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dic
     held, followed = held.up_to(top), followed.up_to(top)
 
     flows = followed.outflow, followed.inflow, followed.inflow_low, followed.inflow_high
-    steps = np.array([held.edges, *flows, *_band(followed), *_band(held)]).T.tolist()
+    steps = np.array([held.edges, *flows, *_band(followed), *_band(held), _told(survey, "rain", held.edges)]).T.tolist()
     plan["schedule"] = tuple(ScheduleStep(now + timedelta(hours=hours), *values) for hours, *values in steps)
     followed, held = followed.by_day(), held.by_day()
     days = np.array(
-        [*_band(followed), *_band(held), _told(survey, "rain", OUTLOOK_DAYS), followed.inflow, followed.outflow]
+        [*_band(followed), *_band(held), _told(survey, "rain", held.edges), followed.inflow, followed.outflow]
     )
     plan["outlook"] = tuple(
         OutlookDay(now.date() + timedelta(lead), *row) for lead, row in enumerate(days.T.tolist(), 1)
@@ -138,7 +141,7 @@ def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:
     """What the futures cannot vouch for. It is said when it bears on the advice."""
     survey, ruling, safe_flow = judgement.survey, judgement.ruling, adviser.record.settings.safe_flow
     state, physics, outflow = survey.state[0], survey.period.physics, float(ruling.outflow[0])
-    rain, inflow = (_told(survey, quantity, MAX_DAYS) for quantity in ("rain", "inflow"))
+    rain, inflow = (_told(survey, quantity, DAY * np.arange(1.0, MAX_DAYS + 1)) for quantity in ("rain", "inflow"))
     brings_water, past = np.fmax(rain, inflow) > 0, adviser.record.history[: survey.period.first + state.row + 1]
     if np.isnan(state.level):
         if brings_water.any():
@@ -167,10 +170,18 @@ def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:
         yield from reach.release_beyond(past, float(state.level), outflow, physics.outlets.capacity)
 
 
-def _told(survey: Survey, quantity: str, days: int) -> np.ndarray:
-    """The forecast's mean for each of so many 24 hours; NaN where it has none."""
+def _similar_hours(judgement: Judgement) -> tuple[SimilarHour, ...]:
+    survey = judgement.survey
+    is_flood = survey.alarm.raised[0] or judgement.ruling.goal[0] is Goal.DANGER
+    if not (is_flood and survey.futures and survey.state.is_timed[0]):
+        return ()
+    return similar_hours(survey.period.fit.balance, survey.futures.precedents[0], float(survey.state.inflow[0]))
+
+
+def _told(survey: Survey, quantity: str, edges: np.ndarray) -> np.ndarray:
+    """The forecast's mean for the interval that ends at each edge, in hours from now; NaN where it has none."""
     now = survey.period.balance.history.hours[survey.state.basis]
-    return survey.forecasts.expected(quantity, now, survey.asked, DAY * np.arange(1.0, days + 1))[0].mean(axis=0)
+    return survey.forecasts.expected(quantity, now, survey.asked, edges)[0].mean(axis=0)
 
 
 def _band(outlook: Outlook) -> tuple[np.ndarray, ...]:

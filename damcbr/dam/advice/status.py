@@ -76,6 +76,7 @@ class Checker:
             **self._about_readings(survey, voted),
             Code.FILLING: alarm.filling,
             Code.WIDEST: ~is_steered & self._is_widest(survey.day, ruling.gates) & (state.rise > TOLERANCE),
+            Code.DAYS_DISAGREE: ~no_cases & _days_disagree(voted, advised) & ~alarm.raised,
             Code.SPLIT: ~no_cases & (vote.support <= SPLIT_VOTE + TOLERANCE),
             Code.SHORT: ~no_cases & (voted.ballot.cases < SHORT_RECORD),
             Code.WIDENED: vote.neighbours.widened,
@@ -126,6 +127,15 @@ class Checker:
         known = self.voter.tally.known(day)
         widest = (known * np.arange(known.shape[1])).max(axis=1)
         return (gates >= widest) & (widest > 0) & (gates < usable_counts(self.voter.record.settings)[-1])
+
+
+def _days_disagree(voted: Voted, advised: np.ndarray) -> np.ndarray:
+    """Where more of the listed days point to another number of gates, or their middle is another outflow."""
+    vote = voted.ballot.vote
+    if not vote.counts.shape[1]:
+        return np.abs(vote.counted - advised) > voted.ballot.days["margin"]
+    for_advice = (vote.counts * (np.arange(vote.counts.shape[1]) == advised[:, None])).sum(axis=1)
+    return np.isfinite(advised) & (for_advice < vote.counts.max(axis=1))
 
 
 def status_of(concerns: Concerns) -> np.ndarray:

@@ -22,7 +22,8 @@ class Balance:
     def __init__(self, history: History, moves: History, physics: Physics) -> None:
         self.history, self.physics = history, physics
         self.releases = Releases(history, latest(history.level), moves, physics)
-        self.outflow = self.releases.mean_outflow()  # since the row before
+        self._released = self.releases.mean_outflow()  # since the row before; the last known one goes on
+        self.outflow = np.where(self.releases.is_stale(), np.nan, self._released)
         self.reported = otherwise(physics.timing.mean_inflow(history.inflow), history.inflow)
         self.rain = day_rain(history)
         self._steps = self._steps_in_volumes() if physics.balanced else steps_in_metres(history, self.rain)
@@ -99,7 +100,7 @@ class Balance:
         stored = pool.storage(history.level) / HM3_AN_HOUR
         metre = pool.area(latest(history.level)) / HM3_AN_HOUR
         reported = self.reported if self.physics.has_outflow else np.full(len(history), np.nan)
-        return Steps(history.span, stored, metre, self.outflow, reported, self.rain, history.is_vouched)
+        return Steps(history.span, stored, metre, self._released, reported, self.rain, history.is_vouched)
 
 
 def steps_in_metres(history: History, rain: np.ndarray) -> Steps:

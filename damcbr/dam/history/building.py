@@ -27,7 +27,7 @@ _SECOND = 1 / 3600  # hours
 def history_of(readings: Readings, observations: Observations) -> History:
     """Days with timed readings come from the `observations`, and all others from the checked days."""
     usable = usable_series(observations)
-    timed = _timed_rows(usable)
+    timed = _timed_rows(usable, observations)
     timed = replace(timed, is_vouched=_vouched(timed, readings))
     days = daily_history(readings.days)
     days = replace(days, is_vouched=_vouched(days, readings), lifts=_lifts_at(usable, _day_ends(days)))
@@ -49,7 +49,7 @@ def continued(history: History, observations: Observations, later: Observations)
         return None
     since, totals = (last_day - REACH) * given.DAY, running_totals(steps_of(observations))
     lately = {key: series[np.searchsorted(series.times, since) :] for key, series in observations.items()}
-    rows = _timed_rows(usable_series(lately, totals))
+    rows = _timed_rows(usable_series(lately, totals), lately)
     rows = rows[np.searchsorted(rows.hours, last_day * DAY) :]
     if len(np.unique(rows.hours // DAY)) < len(days):
         return None
@@ -81,12 +81,13 @@ def moves_as_rows(moves: Sequence[Move]) -> History:
 
 def _without_blank_end(history: History) -> History:
     """Dates that were filled in ahead must not move "now"."""
-    has_reading = np.any([np.isfinite(getattr(history, name)) for name in (*_MOMENTS, RAIN.name)], axis=0)
+    has_reading = np.any([np.isfinite(getattr(history, name)) for name in (*_MOMENTS, RAIN.name, "lost_level")], axis=0)
     return history[: len(history) - int(has_reading[::-1].argmax())] if len(history) else history
 
 
-def _timed_rows(usable: Observations) -> History:
-    times = _moments(usable)
+def _timed_rows(usable: Observations, as_given: Observations) -> History:
+    times, lost = _moments(usable), _lost_levels(usable, as_given)
+    times = np.union1d(times, lost.times) if len(lost) else times
     if not len(times):
         return History.of(np.empty(0))
     is_timed = times % given.DAY > 0
@@ -98,7 +99,16 @@ def _timed_rows(usable: Observations) -> History:
     if lifts.shape[1]:
         counted = np.where(np.isnan(lifts).any(axis=1), np.nan, (lifts > 0).sum(axis=1))
         columns[GATES.name] = otherwise(columns[GATES.name], counted)
-    return History.of(hours, is_timed=is_timed, rain=_rain_until(usable, times), lifts=lifts, **columns)
+    columns |= {RAIN.name: _rain_until(usable, times), "lost_level": lost.at(times)}
+    return History.of(hours, is_timed=is_timed, lifts=lifts, **columns)
+
+
+def _lost_levels(usable: Observations, as_given: Observations) -> TimeSeries:
+    """The timed levels that were set aside as a gauge's dropouts."""
+    kept, levels = (each.get(SeriesKey(LEVEL.name), NOTHING) for each in (usable, as_given))
+    if len(kept) == len(levels):
+        return NOTHING
+    return levels[np.isnan(kept.at(levels.times)) & (levels.times % given.DAY > 0)]
 
 
 def _moments(usable: Observations) -> np.ndarray:

@@ -23,6 +23,7 @@ class History(Rows):
     hours: np.ndarray  # since 1970 by the dam's clock, strictly rising
     is_timed: np.ndarray  # if not, the row has only its date, and stands at that day's start
     is_vouched: np.ndarray  # an operator has confirmed its level
+    lost_level: np.ndarray  # what a gauge gave that had dropped out, in place of the level
     level: np.ndarray
     rain: np.ndarray  # since the row before
     inflow: np.ndarray
@@ -40,7 +41,7 @@ class History(Rows):
     def of(cls, hours: np.ndarray, **columns: np.ndarray) -> Self:
         """The history with these columns, in which the others are unknown."""
         unset = np.zeros(len(hours), bool)
-        blank = dict.fromkeys(COLUMNS, np.full(len(hours), np.nan))
+        blank = dict.fromkeys(["lost_level", *COLUMNS], np.full(len(hours), np.nan))
         blank |= {"is_timed": unset, "is_vouched": unset, "lifts": np.empty((len(hours), 0))}
         return cls(hours, **blank | columns)
 
@@ -81,7 +82,7 @@ class History(Rows):
 
 
 _FLAT = [each.name for each in fields(History) if each.name != "lifts"]
-COLUMNS = _FLAT[3:]  # those of the quantities, which have the same names
+COLUMNS = _FLAT[4:]  # those of the quantities, which have the same names
 
 
 def hours_of(moment: date) -> float:

@@ -52,10 +52,15 @@ class Releases:
         if timing.delay == 0:
             measured = history.outflow if self._physics.has_outflow else history.spill
             outflow = otherwise(measured, outflow)
+        return outflow
+
+    def is_stale(self) -> np.ndarray:
+        """For each row, whether its outflow is only carried on from so long ago that nothing is learned from it."""
+        if not self._physics.has_outflow and not self._physics.outlets.has_gates:
+            return np.zeros(len(self._history), bool)
         stated = np.isfinite([self._events.outflow, self._events.spill, self._events.gates]).any(axis=0)
         last_stated = latest(np.where(stated, self.hours, np.nan))[self._own]
-        is_stale = ~(history.hours - last_stated <= _LONGEST_CARRIED) & ~(self.in_force.gates[self._own] >= 0)
-        return np.where(is_stale, np.nan, outflow)
+        return ~(self._history.hours - last_stated <= _LONGEST_CARRIED) & ~(self.in_force.gates[self._own] >= 0)
 
     def mean_of(self, values: np.ndarray) -> np.ndarray:
         """For each row, the mean since the row before of a value that each event sets.

@@ -69,6 +69,7 @@ def estimate(balance: Balance, rows: np.ndarray, seen: Seen) -> State:
     inflow, is_doubtful = balance.track.inflow[rows], balance.is_doubtful[rows]
     if seen is Seen.MORNING:
         inflow, is_doubtful = balance.before_decision(rows)
+    is_doubtful = is_doubtful | np.isfinite(history.lost_level[rows] + balance.level[rows - 1])
     trusted = np.where(balance.is_doubtful, np.nan, np.arange(len(history)))
     basis = np.where(is_doubtful, otherwise(latest(trusted)[rows - 1], 0), rows).astype(int)
     inflow = np.where(is_doubtful, balance.track.inflow[basis], inflow)
@@ -95,7 +96,7 @@ def estimate(balance: Balance, rows: np.ndarray, seen: Seen) -> State:
         level=level,
         last_level=last_level,
         reckoned_level=otherwise(own_level, np.where(age <= LONGEST_RECKONING, reckoned, np.nan)),
-        doubted_level=np.where(is_doubtful, history.level[rows], np.nan),
+        doubted_level=otherwise(history.lost_level[rows], np.where(is_doubtful, history.level[rows], np.nan)),
         top=day_peak(history, balance.level, basis),
         rise=np.where(is_timed, pace + 0 * level, change(balance.level)[basis]),
         pace=pace,

@@ -42,8 +42,9 @@ def judge_timing(past: History, entered: FlowTiming | None) -> Timing:
     )
     own_row, halfway, next_row = agreement
 
-    # A flow that moves with its own row's gates is the decision itself, whenever it acts.
-    moves, spill_steps = change(past.gates), change(otherwise(past.spill, past.outflow))
+    # A flow that moves with its own row's gates is the decision itself, whenever it acts. By the hour, all do.
+    moves = np.where(past.is_timed, np.nan, change(past.gates))
+    spill_steps = change(otherwise(past.spill, past.outflow))
     with_gates = _agreement(spill_steps, moves) - _agreement(spill_steps, earlier(moves))
     judged = None
     if has_flows and abs(with_gates) > _CLEAR_LEAD:

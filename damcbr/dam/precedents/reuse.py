@@ -21,7 +21,7 @@ class Vote:
     release: np.ndarray  # NaN with no precedent
     shares: np.ndarray  # column n is the share for n gates; no columns at a dam with none
     counts: np.ndarray  # as `shares`: how many of the listed precedents vote for n gates
-    disagrees: np.ndarray  # more of them vote for another number of gates; or their median is another outflow
+    counted: np.ndarray  # what they point to: the gates with the most votes, or the middle outflow
     support: np.ndarray  # the share for the chosen release
     for_more: np.ndarray  # the share for more than is held; NaN with no precedent, or if what is held is unknown
 
@@ -55,15 +55,15 @@ class Tally:
         if self._model.by_flow:
             shares, counts = np.empty((len(at), 0)), np.empty((len(at), 0), int)
             chosen = weighted_median(releases, weights)
-            disagrees = np.abs(weighted_median(votes, equal_weights(neighbours.cases)) - chosen) > margin
+            counted = weighted_median(votes, equal_weights(neighbours.cases))
         else:
             width = max(len(self._counts), votes.max(initial=0) + 1, releases.max(initial=0) + 1)
             shares, counts = shares_of(releases, weights, width), shares_of(votes, is_listed, width).astype(int)
             chosen = majority(releases, shares) if self._model.by_majority else weighted_median(releases, weights)
-            disagrees = counts[np.arange(len(at)), chosen] < counts.max(axis=1)
+            counted = counts.argmax(axis=1)
         support = (weights * (np.abs(releases - chosen[:, None]) <= margin[:, None])).sum(axis=1)
         release, for_more = np.where(is_listed[:, 0], chosen, np.nan), share_for_more(targets, releases, weights)
-        return Vote(neighbours, release, shares, counts, disagrees, support, for_more)
+        return Vote(neighbours, release, shares, counts, counted, support, for_more)
 
     def settled(self, at: np.ndarray, targets: Columns, votes: np.ndarray) -> np.ndarray:
         if self._model.by_flow:

@@ -1,0 +1,50 @@
+"""The precedents behind the futures of one moment: earlier hours of the dam's own record, and what followed them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from damcbr.dam.history.balance import Balance
+from damcbr.dam.history.history import DAY, moment_at
+
+_SAME_FLOOD = 48.0  # hours
+
+
+@dataclass(frozen=True)
+class SimilarHour:
+    """Levels are in m and flows in m³/s. Numbers that are unknown are NaN."""
+
+    time: datetime
+    futures: int  # how many of the futures follow this hour, or another within two days of it
+    level: float
+    inflow: float
+    outflow: float
+    peak_inflow: float  # these three in the next 24 hours
+    peak_outflow: float
+    peak_level: float
+
+
+def similar_hours(past: Balance, precedents: np.ndarray, inflow: float) -> tuple[SimilarHour, ...]:
+    """One hour of each flood that the futures follow, those with the most futures first. None is simulated.
+
+    `precedents` has each future's hour, or NaN. Of one flood's hours, that with the nearest inflow stands for all.
+    """
+    history = past.history
+    rows = history.row_at(precedents[np.isfinite(precedents)])
+    rows = rows[history.is_timed[rows]]
+    rows = rows[np.argsort(np.abs(past.inflow[rows] - inflow), kind="stable")]
+    found = []
+    while len(rows):
+        is_same_flood = np.abs(history.hours[rows] - history.hours[rows[0]]) <= _SAME_FLOOD
+        found.append(_hour_at(past, int(rows[0]), int(is_same_flood.sum())))
+        rows = rows[~is_same_flood]
+    return tuple(sorted(found, key=lambda hour: -hour.futures))
+
+
+def _hour_at(past: Balance, row: int, futures: int) -> SimilarHour:
+    hours = past.history.hours[row]
+    rows = np.arange(row, past.history.row_at(hours + DAY) + 1)
+    level, inflow, outflow = past.level[rows], past.inflow[rows], past.releases.after(rows).outflow
+    peaks = (float(np.fmax.reduce(values[1:], initial=np.nan)) for values in (inflow, outflow, level))
+    return SimilarHour(moment_at(hours), futures, float(level[0]), float(inflow[0]), float(outflow[0]), *peaks)
