@@ -32,10 +32,22 @@ def iso_date(text: str) -> date:
     return as_date(text)
 
 
+def day_or_time(text: str) -> date:
+    from damcbr.telemetry.typed import as_day_or_moment
+
+    return as_day_or_moment(text)
+
+
 Source = Annotated[Path, typer.Argument(help="A telemetry file, or a project (*.damcbr).", show_default=False)]
 ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project (*.damcbr).", show_default=False)]
 Day = Annotated[
     date | None, typer.Option("--date", parser=iso_date, metavar="YYYY-MM-DD", help="The last day by default.")
+]
+Moment = Annotated[
+    str | None,
+    typer.Option(
+        "--date", metavar='"YYYY-MM-DD [HH:MM]"', help="As at that day's morning, or that time. Now by default."
+    ),
 ]
 Model = Annotated[str, typer.Option(help=", ".join(MODEL_NAMES))]
 Index = Annotated[str, typer.Option(help=", ".join(INDEX_NAMES))]

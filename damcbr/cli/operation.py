@@ -13,6 +13,7 @@ from damcbr.cli.arguments import (
     Day,
     Index,
     Model,
+    Moment,
     Operator,
     ProjectPath,
     Settings,
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 @reads_files
 def advise(
     source: Source,
-    day: Day = None,
+    day: Moment = None,
     forecast: Annotated[str, typer.Option(metavar="70,20,0", help="The rain in mm on each following day.")] = "",
     inflow_forecast: Annotated[str, typer.Option(metavar="900,400", help="The inflow in m³/s, likewise.")] = "",
     model: Model = DEFAULT_MODEL,

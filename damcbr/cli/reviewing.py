@@ -14,6 +14,7 @@ from damcbr.cli.arguments import (
     Source,
     daily,
     daily_lists,
+    day_or_time,
     opened,
     progress_bar,
     reads_files,
@@ -32,17 +33,11 @@ KeepUnder = Annotated[float | None, typer.Option(metavar="METRES", help="For hin
 Report = Annotated[Path | None, typer.Option(metavar="F", help="Also write the report (.pdf) or the readings (.csv).")]
 
 
-def _day_or_time(text: str) -> date:
-    from damcbr.telemetry.typed import as_day_or_moment
-
-    return as_day_or_moment(text)
-
-
 @reads_files
 def replay(
     source: Source,
-    start: Annotated[date, typer.Option("--from", parser=_day_or_time, metavar=_ISO, help="The first reading.")],
-    end: Annotated[date, typer.Option("--to", parser=_day_or_time, metavar=_ISO, help="The last.")],
+    start: Annotated[date, typer.Option("--from", parser=day_or_time, metavar=_ISO, help="The first reading.")],
+    end: Annotated[date, typer.Option("--to", parser=day_or_time, metavar=_ISO, help="The last.")],
     gates: Gates = None,
     opening: Opening = None,
     outflow: Outflow = None,
@@ -72,12 +67,12 @@ def review(
         typer.Option(
             "--date",
             "--from",
-            parser=_day_or_time,
+            parser=day_or_time,
             metavar=_ISO,
             help="A day of the flood; with --to, its first. By default the newest flood.",
         ),
     ] = None,
-    end: Annotated[date | None, typer.Option("--to", parser=_day_or_time, metavar=_ISO, help="Its last day.")] = None,
+    end: Annotated[date | None, typer.Option("--to", parser=day_or_time, metavar=_ISO, help="Its last day.")] = None,
     policy: Annotated[
         list[str] | None, typer.Option(help="advice, hindsight, or none for only what was done. By default both.")
     ] = None,

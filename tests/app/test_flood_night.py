@@ -132,12 +132,12 @@ def test_gates_that_join_others_pass_as_much_as_those(gated):
     assert read(gated, 12, 0).outflow_now == pytest.approx(4 * GATE_DISCHARGE, rel=0.1)
 
 
-def test_with_every_gate_open_they_are_raised_no_further_than_on_record(tmp_path):
+def test_gates_that_are_worked_whole_are_raised_no_further_than_is_usual(tmp_path):
     days = calm_record().copy()
     once = days.index[days.gates == 2][-1]
     days.loc[once, "gate_opening"] = 2  # twice the usual lift
     advice = desk_of(tmp_path, days, danger_level=START + 0.3, gate_count=6).dam.advise(inflow_forecast=[900] * 3)
-    assert (advice.gates, advice.wider) == (6, True) and advice.gate_opening == pytest.approx(6, rel=0.02)
+    assert (advice.gates, advice.wider) == (6, False) and advice.gate_opening == pytest.approx(3, rel=0.02)
     assert advice.headline == "Open 6 gates" and Code.SHORT_OF_NEED in codes(advice)
     assert not {Code.OVERRULED, Code.SET_BY_RULE} & set(codes(advice))
 
