@@ -90,7 +90,7 @@ def programme_of(limits, goals, inflow, edges, step, outflow=None):
             need -= max(free - max(need, 0), 0) * left / weights.CATCH_UP_HOURS
             programme.at_most({now: -1, programme.variable(share * weight): -1}, -min(need, most[0]))
 
-    costs = costs_of(limits, goals, inflow, edges, step, most)
+    costs = costs_of(limits, goals, room, inflow, step, most)
     plain = [(-1, costs.too_little[name]) for name in ("curve", "vote", "move")]
     plain += [(1, costs.too_much[name]) for name in ("worse", "lost water", "vote", "move")]
     for sign, hinges in plain:

@@ -225,6 +225,11 @@ def test_hard_limits_decide_and_the_release_that_would_hold_is_named():
     assert (raised.outflow[0], raised.goal[0]) == (80, Goal.LEAST)
 
 
+def test_a_least_release_is_not_taken_for_the_danger_levels_need():
+    decision = decide(goals_of(96.0, voted=20.0), steady(), limits_of(least=40, least_now=40))
+    assert (decision.outflow[0], decision.goal[0]) == (40, Goal.LEAST)
+
+
 def test_whole_gates_are_chosen_within_the_limits():
     gates = [ORDINARY, 450, 850, 1250, 1650]
     goals, inflow = goals_of(106.0), floods(0)

@@ -10,8 +10,9 @@ import numpy as np
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.control import goals as weights
 from damcbr.dam.control.goals import Goals
+from damcbr.dam.control.passes import Room
 from damcbr.dam.control.problem import Limits
-from damcbr.dam.control.room import needs_of, room_under, volume_at, volume_by
+from damcbr.dam.control.room import needs_of, volume_at, volume_by
 
 # The horizons until which the level is held. The last one takes in the rest of the futures.
 HOURS_AFTER_READING = np.array([0.0, 1, 2, 4, 8, 16, 32, 64, 128])
@@ -32,7 +33,9 @@ class Hinges:
 
     @classmethod
     def joined(cls, parts: list["Hinges"]) -> "Hinges":
-        return cls(np.hstack([part.flows for part in parts]), np.hstack([part.weights for part in parts]))
+        return cls(
+            np.concatenate([part.flows for part in parts], 1), np.concatenate([part.weights for part in parts], 1)
+        )
 
 
 class Costs:
@@ -62,11 +65,9 @@ class Costs:
         return hinges.flows[rows, order[rows, turn]]
 
 
-def costs_of(
-    limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray, step: np.ndarray, most: np.ndarray
-) -> Costs:
+def costs_of(limits: Limits, goals: Goals, room: Room, inflow: np.ndarray, step: np.ndarray, most: np.ndarray) -> Costs:
     """The costs of a release that is held for the step and corrected later. No goal asks for more than `most`."""
-    room = room_under(limits, goals.level, goals.danger, goals.usual, edges)
+    edges = room.edges
     needs, peaks = needs_of(room, inflow, step[:, None] + _TO_THE_END)
     unavoidable = np.maximum(peaks, goals.free[:, None])
     natural = natural_peaks(goals, inflow)

@@ -8,6 +8,7 @@ import numpy as np
 from damcbr.dam.arrays import Rows, otherwise
 from damcbr.dam.control.costs import Costs, Hinges, costs_of, natural_peaks
 from damcbr.dam.control.goals import Goals
+from damcbr.dam.control.passes import Room
 from damcbr.dam.control.problem import Limits
 from damcbr.dam.control.room import needs_of, room_under, volume_at, volume_by
 
@@ -37,7 +38,8 @@ def optimise(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray
     `inflow` is (row, member, lead), in m³/s, and each lead's interval ends at its edge, in hours from now.
     """
     useful = most_useful(limits, goals, inflow, edges, step)
-    costs = costs_of(limits, goals, inflow, edges, step, useful)
+    room = room_under(limits, goals.level, goals.danger, goals.usual, edges)
+    costs = costs_of(limits, goals, room, inflow, step, useful)
     candidates = np.minimum(np.column_stack([goals.usual, goals.held, costs.best()]), useful[:, None])
     wanted = _cheapest(costs, candidates)
     least, most = limits.least_now, np.maximum(limits.least_now, limits.most_now)
@@ -48,7 +50,7 @@ def optimise(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray
     goal = _reason(costs, goals, wanted)
     goal[wanted < least] = Goal.LEAST
     goal[wanted > most] = Goal.MOST
-    return Decision(outflow, goal, _needed(limits, goals, inflow, edges))
+    return Decision(outflow, goal, _needed(room, inflow))
 
 
 def most_useful(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray, step: np.ndarray) -> np.ndarray:
@@ -57,7 +59,7 @@ def most_useful(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndar
     natural = np.maximum(goals.harmless, natural_peaks(goals, inflow).max(axis=1))
     above_danger = otherwise(now - volume_at(limits, goals.danger), 0.0).clip(min=0)
     above_lowest = otherwise(now - volume_at(limits, limits.lowest), np.inf)
-    to_lowest = (above_lowest + np.median(volume_by(inflow, edges, step), axis=1)) / step
+    to_lowest = (above_lowest + _middle(volume_by(inflow, edges, step))) / step
     return np.maximum(goals.usual, np.minimum(natural + above_danger / step, to_lowest))
 
 
@@ -86,9 +88,12 @@ def _reason(costs: Costs, goals: Goals, wanted: np.ndarray) -> np.ndarray:
     return goal
 
 
-def _needed(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    middle, no_horizons = np.median(inflow, axis=1, keepdims=True), np.empty((len(inflow), 0))
-    room = room_under(limits, goals.level, goals.danger, goals.usual, edges)
-    _, within_limits = needs_of(room, middle, no_horizons)
-    _, unlimited = needs_of(room._replace(most=np.full_like(room.most, np.inf)), middle, no_horizons)
-    return np.where(np.isinf(within_limits), unlimited, np.nan)[:, 0]
+def _needed(room: Room, inflow: np.ndarray) -> np.ndarray:
+    middle, no_horizons = _middle(inflow)[:, None], np.empty((len(inflow), 0))
+    is_lost = np.isinf(needs_of(room, middle, no_horizons)[1])
+    unlimited = needs_of(room._replace(most=np.full_like(room.most, np.inf)), middle, no_horizons)[1]
+    return np.where(is_lost, unlimited, np.nan)[:, 0]
+
+
+def _middle(members: np.ndarray) -> np.ndarray:
+    return np.sort(members, axis=1)[:, members.shape[1] // 2]

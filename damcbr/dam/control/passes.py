@@ -50,6 +50,11 @@ def _between(first: float, second: float, share: float) -> float:
 
 
 @inlined
+def _least_anywhere(room: Room, row: int) -> float:
+    return _limits(room, row, 0, min(0.0, room.floor[row, 0]))[0]
+
+
+@inlined
 def _start(room: Room, lead: int) -> float:
     return room.edges[lead - 1] if lead else 0.0
 
@@ -107,18 +112,18 @@ def fill_needs(
 ) -> None:
     """Fill in each future's steady release from now that holds the ceiling until each horizon, and its least peak.
 
-    The peak is the higher of the two where the floor cuts a drawdown short.
+    There is no need where the least release holds it. The peak is higher where the floor cuts a drawdown short.
     """
     floor, guide = scratch[0], scratch[1]
     for row in range(inflow.shape[0]):
         for member in range(inflow.shape[1]):
             future = inflow[row, member]
-            cap = _limits(room, row, 0, min(0.0, room.floor[row, 0]))[0]
+            cap = least = _least_anywhere(room, row)
             for lead in range(len(floor)):
                 floor[lead] = -np.inf
             for index in range(horizons.shape[1]):
                 cap = _least_cap(room, row, future, horizons[row, index], cap, floor, guide)
-                needs[row, index, member] = cap
+                needs[row, index, member] = cap if cap > least else 0.0
             _fill_floor(room, row, future, floor)
             peaks[row, member] = _least_cap(room, row, future, np.inf, cap, floor, guide)
 
@@ -154,7 +159,7 @@ def fill_releases(
     for row in range(inflow.shape[0]):
         future, storage, peak = inflow[row], 0.0, free[row]
         _fill_floor(room, row, future, floor)
-        _least_cap(room, row, future, np.inf, _limits(room, row, 0, min(0.0, room.floor[row, 0]))[0], floor, guide)
+        _least_cap(room, row, future, np.inf, _least_anywhere(room, row), floor, guide)
         for lead in range(len(future)):
             hours = room.edges[lead] - _start(room, lead)
             unreleased = storage + future[lead] * hours

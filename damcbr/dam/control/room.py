@@ -22,9 +22,8 @@ def level_at(limits: Limits, volume: np.ndarray) -> np.ndarray:
 
 def volume_by(inflow: np.ndarray, edges: np.ndarray, hours: np.ndarray) -> np.ndarray:
     """What each future has brought after its row's hours, as (row, member). The last inflow goes on."""
-    starts = np.append(0.0, edges[:-1])
-    spans = (np.minimum(hours[:, None], np.append(edges[:-1], np.inf)) - starts).clip(min=0)
-    return (inflow * spans[:, None, :]).sum(axis=2)
+    bounds = np.minimum(hours[:, None], np.concatenate([[0.0], edges[:-1], [np.inf]]))
+    return (inflow * (bounds[:, None, 1:] - bounds[:, None, :-1])).sum(axis=2)
 
 
 def room_under(limits: Limits, level: np.ndarray, top: np.ndarray, usual: np.ndarray, edges: np.ndarray) -> Room:
@@ -34,7 +33,7 @@ def room_under(limits: Limits, level: np.ndarray, top: np.ndarray, usual: np.nda
     ceiling = np.maximum(space, space.clip(max=0) * np.minimum(1, edges / RECOVERY_HOURS))
     floor = np.minimum(otherwise(volume_at(limits, limits.lowest) - now, -np.inf)[:, None], ceiling)
     storages = limits.storages / HM3_AN_HOUR - now[:, None]
-    least, most = (np.broadcast_to(curve, storages.shape) for curve in (limits.least, limits.most))
+    least, most = (curve + np.zeros_like(storages) for curve in (limits.least, limits.most))
     return Room(*map(_plain, (storages, least, most, usual, floor, ceiling, edges)))
 
 
