@@ -45,9 +45,7 @@ Day = Annotated[
 ]
 Moment = Annotated[
     str | None,
-    typer.Option(
-        "--date", metavar='"YYYY-MM-DD [HH:MM]"', help="As at that day's morning, or that time. Now by default."
-    ),
+    typer.Option("--date", metavar='"YYYY-MM-DD [HH:MM]"', help="As at that morning or time. Now by default."),
 ]
 Model = Annotated[str, typer.Option(help=", ".join(MODEL_NAMES))]
 Index = Annotated[str, typer.Option(help=", ".join(INDEX_NAMES))]
