@@ -19,6 +19,9 @@ from damcbr.store.observations import DAYS_A_BLOCK, Blocks, around
 from damcbr.telemetry.findings import Finding
 from damcbr.telemetry.observations import NOTHING, Observations, day_number
 
+_MEASURED = {quantity.name for quantity in quantities.MEASURED}
+_FORECASTS = {quantity.name for quantity in quantities.FORECASTS.values()}
+
 
 def current(db: Connection) -> Days:
     if not are_up_to_date(db):
@@ -56,15 +59,16 @@ def kept_up(db: Connection, blocks: Blocks) -> Iterator[None]:
         yield
         work_out_all(db)
         return
-    counted, before = steps(db), observations.in_force(db, around(blocks, 2))
+    counted, before = steps(db), observations.in_force(db, around(blocks, 2), _MEASURED)
     yield
-    after = observations.in_force(db, around(blocks, 2))
+    after = observations.in_force(db, around(blocks, 2), _MEASURED)
     recounted = steps_after(counted, before, after)
     if (running_totals(counted) ^ running_totals(recounted)) & counted.keys():
         work_out_all(db)
         return
     _save_steps(db, recounted)
-    _save(db, days_of(after, running_totals(recounted)), around(blocks))
+    forecasts = observations.in_force(db, around(blocks), _FORECASTS)
+    _save(db, days_of(after | forecasts, running_totals(recounted)), around(blocks))
 
 
 def work_out_all(db: Connection) -> None:

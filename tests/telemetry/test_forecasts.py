@@ -129,6 +129,9 @@ def test_members_under_an_unknown_header_are_asked_about(kept):
         (by_lead("issued,lead (h)", [1, 2, "soon", 4]), '"soon" in the column'),
         ("Rain forecast, issued 2021-06-01\ndate,rain\n2021-06-02,4\n", 'add a column "issued"'),
         ("date,rain forecast\n2021-06-02,4\n", 'add a column "issued"'),
+        (by_lead("issued,lead (h)", ["NA", 12, 18, 24]), "not a lead time"),
+        (by_lead("issued,lead (h)", [6, "", 18, 24]), "Give its lead time"),
+        (f"issued,rain\n{at(0)},5\n", "Does it hold readings"),
         (timed("rain 24 h", [2, 12, 12, 18]), "would count several times"),
     ],
 )
@@ -169,6 +172,7 @@ def test_many_issues_and_members_come_back_as_they_were_given(kept):
     [
         ("rain +6h (mm),rain +12h (mm)", [6, 12]),
         ("rain_24h,rain_48h", [24, 48]),
+        ("rain +6h,rain +12h\n,mm,mm", [6, 12]),
         ("Rain day 1,Rain day 2", [42, 66]),
         ("inflow D+1 (m3/s),inflow D+2 (m3/s)", [42, 66]),
     ],

@@ -73,6 +73,8 @@ class ForecastDialog(TypingDialog):
     def _offer_first(self) -> None:
         step = self._step()
         self._form.setRowVisible(self.first.row, step is not None)
+        if self.isVisible():
+            self.fit()
         self._doubt_again()
         if step and not (self.first.date.isModified() or self.first.time.isModified()):
             with suppress(InputError):  # the issue is still being typed

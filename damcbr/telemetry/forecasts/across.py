@@ -4,9 +4,10 @@ import csv
 import io
 import re
 from collections import defaultdict
+from itertools import zip_longest
 
 from damcbr.errors import InputError
-from damcbr.telemetry.cells import looks_like_date
+from damcbr.telemetry.cells import looks_like_date, looks_like_value
 from damcbr.telemetry.files.text import Text, too_many_rows
 from damcbr.telemetry.limits import MAX_BYTES, MAX_ROWS
 from damcbr.telemetry.words import mentions
@@ -22,24 +23,26 @@ def with_leads_down(text: Text) -> Text:
     """The same text, unless its header names an issue and several leads, such as "rain +6 h" or "rain day 2"."""
     rows, ends = text.head_rows
     at = next((at for at, row in enumerate(rows[:20]) if any(mentions(cell, "issued") for cell in row)), len(rows))
-    if at + 1 >= len(rows) or sum(map(looks_like_date, rows[at + 1])) != 1:
+    first = next((row for row in range(at + 1, len(rows)) if any(map(looks_like_value, rows[row]))), None)
+    if first is None or sum(map(looks_like_date, rows[first])) != 1:
         return text
+    header = [" ".join(cells).strip() for cells in zip_longest(*rows[at:first], fillvalue="")]  # with rows of units
     places: dict[str, dict[str, int]] = defaultdict(dict)  # by lead and by what it holds, the column
     labels = []
-    for place, cell in enumerate(rows[at]):
+    for place, cell in enumerate(header):
         if lead := _lead_in(cell):
             places[lead[0]][lead[1]] = place
         else:
             labels.append(place)
     if len(places) < 2:
         return text
-    if len(labels) + sum(map(len, places.values())) < len(rows[at]):
+    if len(labels) + sum(map(len, places.values())) < len(header):
         raise InputError("Two columns of the forecast have the same header. Give each a name of its own.")
-    body = text.after(text.head[: ends[at]])
+    body = text.after(text.head[: ends[first - 1]])
     count = (body.count(b"\n", MAX_ROWS) + 1) * len(places)
     if count > MAX_ROWS:
         raise too_many_rows(MAX_ROWS)
-    return _folded_out(body, rows[at], labels, places, "".join(text.head[: ends[at] - 1]))
+    return _folded_out(body, header, labels, places, "".join(text.head[: ends[at] - 1]))
 
 
 def _lead_in(header: str) -> tuple[str, str] | None:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from damcbr.quantities import LEVEL
 from damcbr.telemetry.cells import looks_like_date
 from damcbr.telemetry.columns.labels import has_numbers, role_of
 from damcbr.telemetry.dates.columns import date_columns, holds_dates, time_beside
 from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.options import Question
 from damcbr.telemetry.words import fold, is_word, mentions, without
 
 FORECAST_LABELS = ("issued", "lead", "member")
@@ -36,6 +38,9 @@ def forecast_labels(free: Sequence[Heading], named: dict[str, list[Heading]]) ->
     if issued and (valid or in_parts):
         is_end = len(valid) == 1 and len(dates) > 2
         return found | ({"date": valid} if is_end else {})
+    if issued and not named.get(LEVEL.role) and not any(role_of(each) == LEVEL.role for each in free):
+        prompt = "The file says when it was issued, but has no date or lead for a forecast. Does it hold readings?"
+        raise Question("date", (issued[0].name,), prompt)
     return {role: [] for role in FORECAST_LABELS}
 
 
@@ -79,7 +84,7 @@ def _interval_ends(dates: list[Heading]) -> list[Heading]:
 
 def _lead_columns(labels: list[Heading], issued: list[Heading], has_date: bool) -> list[Heading]:
     """With no issue in the file a lead must name its unit, as lead is also a metal."""
-    counts = [each for each in labels if any(map(str.isdigit, each.sample[0]))]
+    counts = [each for each in labels if any(map(str.isdigit, "".join(each.sample[:20])))]
     if not issued:
         return [each for each in counts if mentions(each.name, "lead") and mentions(each.name, "lead_units")][:1]
     leads = [each for each in counts if mentions(each.name, "lead") or _is_only(each, "step", "time", "lead_units")]

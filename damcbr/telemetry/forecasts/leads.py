@@ -26,7 +26,8 @@ def by_lead(rows: Rows, date: Heading, lead: Heading, cells: pd.Series) -> tuple
     """The rows at the times that they are for, and at their issues, from a table with one date and a lead."""
     codes, texts = distinct_texts(rows.of(cells))
     parsed = [_lead_in(text, lead) for text in texts]
-    rows, codes = rows.where(codes >= 0), codes[codes >= 0]
+    if (codes < 0).any():
+        raise InputError(f'A row has a date, but nothing in the column "{lead.name}". Give its lead time.')
     leads = np.array([seconds for seconds, _ in parsed], np.int64)[codes]
     is_by_day = all(unit == "d" and seconds % _SECONDS["d"] == 0 for seconds, unit in parsed)
     given = seconds_of(rows)
