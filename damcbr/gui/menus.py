@@ -27,6 +27,7 @@ def add_menus(window: QMainWindow, workspace: Workspace, choose_language: Callab
     recent = menu.addMenu(_("Open &recent"))
     recent.aboutToShow.connect(partial(_list_recent, recent, workspace))
     _add(menu, _("Open the &sample"), session.open_sample)
+    _add(menu, _("Open the dail&y sample"), partial(session.open_sample, hourly=False))
     _add(menu, _("&New project from files…"), partial(files.ask_to_import, new=True))
     menu.addSeparator()
     _add(menu, _("&Import…"), files.ask_to_import, "Ctrl+I")
@@ -58,6 +59,8 @@ def add_menus(window: QMainWindow, workspace: Workspace, choose_language: Callab
     menu.addSeparator()
     _add(menu, _("The day &before"), partial(workspace.header.step, -1), "Alt+Left")
     _add(menu, _("The day &after"), partial(workspace.header.step, 1), "Alt+Right")
+    _add(menu, _("An hour &earlier"), partial(workspace.header.step_hours, -1), "Alt+Shift+Left")
+    _add(menu, _("An hour la&ter"), partial(workspace.header.step_hours, 1), "Alt+Shift+Right")
     _add(menu, _("The &last day"), partial(session.set_day, date.max), "Alt+End")
     menu.addSeparator()
     schemes = {scheme: _(scheme) for scheme in SCHEMES}

@@ -1,7 +1,7 @@
 """What all pages share: the open dam, the day, the method, and the advice for them."""
 
 from collections.abc import Callable, Mapping
-from datetime import date
+from datetime import date, datetime, time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,6 +13,7 @@ from damcbr.app.dam import Dam
 from damcbr.app.project import projects
 from damcbr.app.shift.advice import DayAdvice
 from damcbr.cbr import DEFAULT_INDEX
+from damcbr.dam.history.history import moment_at
 from damcbr.dam.precedents.models import DEFAULT_MODEL
 from damcbr.errors import InputError
 from damcbr.gui.appearance import Appearance
@@ -36,6 +37,7 @@ class Session(QObject):
 
     dam: Dam
     day: date
+    hour: time | None = None  # of a past day, if the advice is as at that time and not for its morning
 
     def __init__(self, parent: QObject, jobs: Jobs, appearance: Appearance) -> None:
         super().__init__(parent)
@@ -79,18 +81,19 @@ class Session(QObject):
 
         self.jobs.run("open", work, done, failed, _("Reading {file}").format(file=path.name))
 
-    def open_sample(self, settings: Mapping[str, str] | None = None) -> None:
-        folder = Path(self._scratch.name)
-        self.jobs.run("open", lambda _: projects.open_sample(folder).with_settings(**settings or {}), self.show)
+    def open_sample(self, settings: Mapping[str, str] | None = None, *, hourly: bool = True) -> None:
+        def work(_: object) -> Dam:
+            return projects.open_sample(Path(self._scratch.name), hourly=hourly).with_settings(**settings or {})
+
+        self.jobs.run("open", work, self.show)
 
     def show(self, dam: Dam, day: date | None = None) -> None:
         self.jobs.drop("reload")
         same = self.is_open and dam.path == self.dam.path
-        stays = same and self.has_readings and self.day != self.dam.record.last_day
-        day = day or (self.day if stays else date.max)
+        day = day or (self.advised_day if same and self.has_readings else None) or date.max
         day_before = self.day if same else None
         self.dam, self.is_open, self._reload_problem = dam, True, ""
-        self.day = day if dam.is_empty else self._within(day)
+        self.day, self.hour = (day, None) if dam.is_empty else self._within(day)
         if not same:
             self.project_path = dam.path.resolve() if dam.project and not self.is_sample else None
             self.switched.emit()
@@ -104,8 +107,9 @@ class Session(QObject):
             self._advise()
 
     def set_day(self, day: date) -> None:
-        if self.has_readings and self._within(day) != self.day:
-            self.day = self._within(day)
+        """Show a day's morning, or a time. The last day, and any time from the last reading on, are now."""
+        if self.has_readings and self._within(day) != (self.day, self.hour):
+            self.day, self.hour = self._within(day)
             self._advise()
 
     def go_to_day(self, day: date) -> None:
@@ -171,7 +175,7 @@ class Session(QObject):
         self._scratch, old._scratch = old._scratch, self._scratch
         old.close()
         if old.is_open:
-            self.show(old.dam, old.day)
+            self.show(old.dam, old.advised_day)
 
     def close(self) -> None:
         self.timer.stop()
@@ -179,8 +183,16 @@ class Session(QObject):
 
     @property
     def advised_day(self) -> date | None:
-        """None on the last day, where the advice is for now."""
-        return None if self.has_readings and self.day == self.dam.record.last_day else self.day
+        """The past day or time that is shown; None where the advice is for now."""
+        if self.hour is not None:
+            return datetime.combine(self.day, self.hour)
+        return None if self.has_readings and self.day == self.dam.present.record.last_day else self.day
+
+    @property
+    def last_reading(self) -> datetime | None:
+        """The time of the latest reading; None if it has none."""
+        history = self.dam.present.record.history
+        return moment_at(history.hours[-1]) if self.has_readings and history.is_timed[-1] else None
 
     def _catch_up(self, dam: Dam | None) -> None:
         if dam:
@@ -196,8 +208,14 @@ class Session(QObject):
             self._reload_problem = str(error)
             self.jobs.failed.emit(error)
 
-    def _within(self, day: date) -> date:
-        return min(max(day, self.dam.record.first_day), self.dam.record.last_day)
+    def _within(self, day: date) -> tuple[date, time | None]:
+        record = self.dam.present.record
+        if not isinstance(day, datetime):
+            return min(max(day, record.first_day), record.last_day), None
+        moment = max(day, moment_at(record.history.hours[0]))
+        return (
+            (moment.date(), moment.time()) if moment < moment_at(record.history.hours[-1]) else (record.last_day, None)
+        )
 
     def _advise(self) -> None:
         self._advised(None)

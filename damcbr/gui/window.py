@@ -133,7 +133,8 @@ class MainWindow(QMainWindow):
         return self.workspace
 
     def _open_first(self, workspace: "Workspace") -> None:
-        workspace.file_flows.start(self._source or self.preferences.last_project, self._settings)
+        source, hourly = self._source or self.preferences.last_project, self.preferences.get("hourly_sample", True)
+        workspace.file_flows.start(source, self._settings, hourly_sample=hourly)
 
 
 def _load_libraries(code: str) -> None:

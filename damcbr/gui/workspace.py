@@ -172,7 +172,9 @@ class Workspace(QWidget):
 
     def _on_switch(self) -> None:
         self._say_where()
-        if not self.session.is_sample:
+        if self.session.is_sample:
+            self.preferences.set("hourly_sample", self.session.last_reading is not None)
+        else:
             self.tell("")
             self.preferences.remember(self.session.dam.path, is_project=self.session.dam.project is not None)
 

@@ -5,6 +5,7 @@ from benchmarks import driving
 from benchmarks.driving import dialog, settle
 from damcbr.app.intake import imports
 from damcbr.errors import InputError
+from damcbr.gui.preferences import Preferences
 
 KEYS = {"\t": Qt.Key.Key_Tab, "\b": Qt.Key.Key_Backtab, "\n": Qt.Key.Key_Return}
 
@@ -27,10 +28,11 @@ def keys(qtbot):
 
 @pytest.fixture
 def start(qtbot):
-    """Starts the real window. At the end, no window may have met an unexpected error."""
+    """Starts the real window, by default on the daily sample. No window may meet an unexpected error."""
     windows, faults = [], []
 
-    def started(source=None):
+    def started(source=None, hourly=False):
+        Preferences().set("hourly_sample", hourly)
         windows.append(window := driving.started(source))
         qtbot.addWidget(window)
         window.jobs.failed.connect(faults.append)

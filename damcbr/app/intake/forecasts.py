@@ -26,8 +26,11 @@ _LOSSES = (Code.NOT_A_DATE, Code.NO_DATE, Code.FORECAST_UNREADABLE, Code.SEVERAL
 
 
 def moment_of_issue(dam: Dam) -> datetime:
-    """The issue of a forecast that is typed now; on the sample, its last morning."""
-    return moment_to_add(dam) - timedelta(days=dam.simulated)
+    """The issue of a forecast that is typed now; on a sample, the time of its last reading or its last morning."""
+    if not dam.simulated:
+        return moment_to_add(dam)
+    read = dam.latest_level.moment if dam.latest_level else None
+    return read if isinstance(read, datetime) else moment_to_add(dam) - timedelta(days=1)
 
 
 def type_forecast(

@@ -16,6 +16,7 @@ from damcbr.app.intake.doubts import Doubt, doubts_text
 from damcbr.app.intake.typed_lifts import following_a_lift, values_of_lifts
 from damcbr.app.intake.typing_over import Typed, replaced
 from damcbr.app.shift.move_checks import USUAL_READING_TIME, check_gates
+from damcbr.dam.history.history import moment_at
 from damcbr.errors import InputError
 from damcbr.notices import Code
 from damcbr.present.intake.readings import typing_summary
@@ -41,7 +42,10 @@ class Replacement(InputError):
 
 
 def moment_to_add(dam: Dam) -> datetime:
-    """Now; on the sample, whose time stands still, the morning after its last day."""
+    """Now; on a sample, whose time stands still, the time at which its next reading is due."""
+    history = dam.record.history
+    if dam.simulated and history.is_timed[-2:].all() and history.span[-1] <= 1:
+        return moment_at(history.hours[-1]) + timedelta(hours=1)
     if dam.simulated:
         return datetime.combine(dam.record.last_day + timedelta(days=1), USUAL_READING_TIME)
     return wall_clock.now().replace(second=0, microsecond=0)

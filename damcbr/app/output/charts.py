@@ -4,8 +4,6 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
-
 from damcbr.app.dam import Dam
 from damcbr.app.intake.observations import latest_forecasts
 from damcbr.app.output.exports import picture_file
@@ -13,7 +11,6 @@ from damcbr.app.output.output_kinds import Picture
 from damcbr.app.studies.reviews import FloodReview
 from damcbr.app.studies.track_records import TrackRecord
 from damcbr.app.studies.whatifs import Trials
-from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.variation import VariedDay
 from damcbr.dam.precedents.coverage import Coverage
 from damcbr.errors import InputError
@@ -23,15 +20,12 @@ from damcbr.present.plots.drawing import FORMATS, Chart
 from damcbr.present.plots.flood import draw_flood
 from damcbr.present.plots.heat import draw_buckets, draw_matrix
 from damcbr.present.plots.hydrograph import draw_record
-from damcbr.present.plots.outlook import draw_outlook
 from damcbr.present.plots.scenario import draw_storm
 from damcbr.present.plots.track_record import draw_track_record
 from damcbr.present.studies.replays import replay_title
 from damcbr.present.text.formats import day_text
 from damcbr.present.text.language import _
 from damcbr.present.text.messages import SCENARIO_LABEL
-
-RECENT_DAYS = 11
 
 
 def save_chart(chart: Chart, path: Path) -> None:
@@ -44,12 +38,6 @@ def checked_format(name: str) -> str:
     if (plain := name.lower().lstrip(".")) not in FORMATS:
         raise InputError(f'A figure cannot be saved as "{name}". Choose from {", ".join(FORMATS)}.')
     return plain
-
-
-def recent_chart(dam: Dam, advice: Advice) -> Chart:
-    days = dam.record.days.loc[: pd.Timestamp(advice.date)].iloc[-RECENT_DAYS:]
-    draw = partial(draw_outlook, days=days, advice=advice, settings=dam.settings)
-    return Chart(_("The outlook from {day}").format(day=day_text(advice.date)), draw, dam.name, is_stack=True)
 
 
 def record_chart(dam: Dam) -> Chart:

@@ -17,7 +17,7 @@ from damcbr.dam.advice.ruling import Step
 from damcbr.dam.advice.status import CAUTION, OK
 from damcbr.dam.advice.survey import Question
 from damcbr.dam.forecast import MAX_DAYS, Forecast, is_by_time
-from damcbr.dam.history.history import DAY, hours_of, moment_at
+from damcbr.dam.history.history import DAY, History, hours_of, moment_at
 from damcbr.dam.history.state import Seen
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.freshness import DAYS_UNTIL_OLD
@@ -28,7 +28,8 @@ from damcbr.notices import Code, Notice
 from damcbr.present.shift import advice as wording
 from damcbr.present.shift import advice_tables
 from damcbr.present.shift.advice import Words
-from damcbr.present.text.formats import day_text, rounded_flow
+from damcbr.present.shift.moves import when_text
+from damcbr.present.text.formats import rounded_flow
 from damcbr.present.text.language import in_english, is_english
 from damcbr.present.text.sentences import notices_json
 from damcbr.present.text.tables import Table
@@ -40,15 +41,18 @@ if TYPE_CHECKING:
 
 _CHANGEABLE = ("level", "rise", "rain", "inflow", "gates_before")
 _NEAR_MIDNIGHT = 3.0  # hours
+_SEVERAL_READINGS = 4  # in 24 hours
 _FACTS = tuple(field.name for field in fields(Advice))
 
 
 class DayAdvice(Result):
     """Has an attribute for each key of its JSON. Unknown readings are NaN."""
 
-    def __init__(self, dam: "Dam", facts: Advice, words: Words | None = None) -> None:
+    def __init__(self, dam: "Dam", facts: Advice, words: Words | None = None, as_at: datetime | None = None) -> None:
+        self.as_at = as_at  # the past time that was asked for
         self.dam, self.facts, self._shown = dam, facts, words or Words.of(facts, dam.units)
         self.headline, self.subline, self.reminder = self._shown.headline, self._shown.subline, self._shown.reminder
+        self.reason = self._shown.reason
         self.words = self._shown  # for the log and JSON, so always in English
         if not words and not is_english():
             with in_english():
@@ -91,6 +95,11 @@ class DayAdvice(Result):
         return advice_tables.precedent_frame(self.facts)
 
     @property
+    def similar_hours(self) -> pd.DataFrame:
+        """In a flood on a timed record: the earlier hours that the futures follow, and the peaks of the next 24 h."""
+        return advice_tables.similar_hours_frame(self.facts)
+
+    @property
     def outlook(self) -> pd.DataFrame:
         """For each of the next days: the level with the advice and with the release held, and the flows."""
         return advice_tables.outlook_frame(self.facts)
@@ -121,29 +130,50 @@ class DayAdvice(Result):
     def as_text(self) -> str:
         return "\n".join([*self._lines(), *advice_tables.table_lines(self.facts, self.dam.units)])
 
-    def chart(self) -> "Chart":
-        from damcbr.app.output.charts import recent_chart  # loads matplotlib
+    def chart(self, hours: float | None = None) -> "Chart":
+        """By the hour, over so many of them, at a dam that is read by the hour; and else by the day."""
+        from damcbr.app.output.outlook_charts import daily_chart, hourly_chart  # loads matplotlib
 
-        return recent_chart(self.dam, self.facts)
+        return hourly_chart(self._then, self.facts, hours) if self.is_hourly else daily_chart(self._then, self.facts)
+
+    @property
+    def moment(self) -> date:
+        """The time of the reading, or its day if it has no time or the advice is for the day's morning."""
+        return self.facts.time if self.facts.time and (self.facts.for_now or self.as_at) else self.facts.date
+
+    @property
+    def is_hourly(self) -> bool:
+        return isinstance(self.moment, datetime) and is_read_by_the_hour(self._then.record.history, self.moment)
+
+    def water_line(self, now: datetime | None = None) -> str:
+        return wording.water_line(self.facts, self.dam.units, self._released, now if self.facts.for_now else None)
 
     def peak_line(self) -> str | None:
-        return wording.peak_line(self._day, self.dam.units)
+        """None where the chart shows the hours."""
+        record = self._then.record
+        day = record.days.iloc[record.position(self.facts.date)]
+        return None if self.is_hourly else wording.peak_line(day, self.dam.units)
 
     @property
-    def inflow_is_mean(self) -> bool:
-        return wording.inflow_is_mean(self._day)
+    def _then(self) -> "Dam":
+        return self.dam.present if self.facts.for_now else self.dam
 
     @property
-    def _day(self) -> pd.Series:
-        return self.dam.record.days.iloc[self.dam.record.position(self.facts.date)]
+    def _released(self) -> datetime | None:
+        """When the release was last read or recorded, if that has a time."""
+        if not isinstance(self.moment, datetime):
+            return None
+        record = self._then.record
+        history = record.history
+        read = np.flatnonzero(np.isfinite([history.outflow, history.spill, history.gates]).any(axis=0))[-1:]
+        moments = [moment_at(history.hours[row]) for row in read if history.is_timed[row]]
+        moments += [move.moment for move in record.moves[-1:] if isinstance(move.moment, datetime)]
+        is_outdated = moments and len(read) and hours_of(max(moments)) < history.hours[read[0]] - 1 / 60
+        return None if is_outdated else max(moments, default=None)
 
     def _lines(self) -> list[str]:
-        title = f"{self.dam.name}, {day_text(self.facts.date)}"
-        return [
-            title,
-            *wording.advice_lines(self.facts, self._shown, self.dam.units, is_mean=self.inflow_is_mean),
-            *filter(None, [wording.present_rise_line(self.facts, self.dam.units), self.peak_line()]),
-        ]
+        lines = wording.advice_lines(self.facts, self._shown, self.dam.units, self._released)
+        return [f"{self.dam.name}, {when_text(self.moment)}", *lines, *filter(None, [self.peak_line()])]
 
     def _outline(self) -> tuple[list[str], list[Table]]:
         return self._lines(), list(advice_tables.advice_tables(self.facts, self.dam.units).values())
@@ -173,7 +203,7 @@ def advise(
     if (model, index) != (DEFAULT_MODEL, DEFAULT_INDEX):
         pressing.append(Notice(Code.UNUSUAL_METHOD, model=model, index=index))
     facts = replace(facts, notices=(*pressing, *facts.notices, *dam.notices))
-    return DayAdvice(dam if when is None else then, facts)
+    return DayAdvice(dam if when is None else then, facts, as_at=when if isinstance(when, datetime) else None)
 
 
 def day_or_moment(dam: "Dam", value: Any) -> date:
@@ -183,6 +213,12 @@ def day_or_moment(dam: "Dam", value: Any) -> date:
         if (history.is_timed & (np.abs(history.hours - hours_of(when)) <= _NEAR_MIDNIGHT)).any():
             return datetime.combine(when, time.min)
     return when
+
+
+def is_read_by_the_hour(history: History, moment: datetime) -> bool:
+    """Whether the 24 hours up to this moment have several timed readings."""
+    first, last = history.row_at(hours_of(moment) + 1 / 120 - np.array([DAY, 0]))
+    return bool(history.is_timed[first + 1 : last + 1].sum() >= _SEVERAL_READINGS)
 
 
 def as_at(dam: "Dam", moment: datetime) -> "Dam":

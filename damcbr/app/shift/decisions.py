@@ -15,6 +15,7 @@ from damcbr.app.intake.doubts import Doubt
 from damcbr.app.shift.advice import DayAdvice
 from damcbr.app.shift.move_checks import draft_of
 from damcbr.dam.advice.advice import Advice, OutlookDay, Precedent, ScheduleStep
+from damcbr.dam.advice.similar_hours import SimilarHour
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.freshness import DAYS_UNTIL_OLD
 from damcbr.dam.operations.moves import Move
@@ -90,7 +91,7 @@ def record_move(
         raise Doubt(" ".join(texts_of(asked, dam.units)))
     if corrects and corrects.day == day:
         advice = _advice_of(dam, corrects)
-    advice = advice or dam.advise(None if day >= dam.record.last_day else day)
+    advice = advice or dam.advise(None if day >= dam.present.record.last_day else day)
     move, reason, old = draft.move, reason.strip(), about_old_advice(advice, day)
     summary = wording.move_summary(move, advice.status, advice.words, old, corrects, dam.units)
     entry = Entry(EntryKind.DECISION, operator.strip(), summary, day, None, move.gates, advice.gates, reason)
@@ -183,6 +184,7 @@ def _as_shown(stored: dict[str, Any]) -> tuple[Advice, Words]:
     parts = {"notices": (), "precedents": [_with_nan(Precedent, precedent) for precedent in stored["precedents"]]}
     parts["outlook"] = [_with_nan(OutlookDay, day) for day in stored.get("outlook", ())]
     parts["schedule"] = [_with_nan(ScheduleStep, step) for step in stored.get("schedule", ())]
+    parts["similar_hours"] = [_with_nan(SimilarHour, hour) for hour in stored.get("similar_hours", ())]
     advice = msgspec.convert(_with_nan(Advice, stored) | parts, Advice, str_keys=True)
     codes = {notice["code"] for notice in stored.get("notices", ())}
     notes = (Notice(code) for code in _NOTES_BEHIND_THE_LINES if code in codes)

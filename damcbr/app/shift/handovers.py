@@ -24,7 +24,7 @@ from damcbr.present.shift.moves import when_text
 from damcbr.present.text.language import _
 from damcbr.store import log
 from damcbr.store.log import Entry, EntryKind
-from damcbr.telemetry.typed import as_date, as_moment
+from damcbr.telemetry.typed import as_day_or_moment, as_moment
 
 if TYPE_CHECKING:
     from damcbr.app.dam import Dam
@@ -76,7 +76,8 @@ class HandOver:
 
 def advice_to_report(dam: "Dam", day: Any) -> DayAdvice:
     """The last day is not over, so its report is for now, with the moves made since its readings."""
-    return dam.advise(None if day is None or as_date(day) == dam.record.last_day else day)
+    when = None if day is None else as_day_or_moment(day)
+    return dam.advise(None if when == dam.present.record.last_day else when)
 
 
 def hand_over(advice: DayAdvice, since: Any = None, outgoing: str = "", incoming: str = "", note: str = "") -> HandOver:
@@ -112,7 +113,9 @@ def hand_over(advice: DayAdvice, since: Any = None, outgoing: str = "", incoming
         moves=tuple(moves),
         warnings=tuple(warnings),
         findings=tuple(each for each in dam.record.readings.findings if first_day <= each.day <= advice.date),
-        inflow_is_mean=advice.inflow_is_mean,
+        water=advice.water_line(),
+        moment=advice.moment,
+        until=advice.as_at,
     )
     return HandOver(advice, shift)
 
@@ -125,6 +128,8 @@ def reason_not_to_log(advice: DayAdvice) -> Notice | None:
 
 def usual_start(advice: DayAdvice) -> datetime:
     """The last hand-over, if that was about a day ago or less, and else a day ago. For a past day, its start."""
+    if advice.as_at:
+        return advice.as_at - _USUAL_SPAN
     if not advice.for_now:
         return _start_of(advice.date)
     recent = just_logged(advice)
@@ -160,6 +165,8 @@ def _start_of(day: date) -> datetime:
 
 
 def _end(advice: DayAdvice) -> datetime:
+    if advice.as_at:
+        return advice.as_at
     day_ends = datetime.combine(advice.date, time.max)
     return max(day_ends, datetime.now()) if advice.for_now else day_ends
 
@@ -170,12 +177,12 @@ def _logged_at(entry: Entry) -> datetime:
 
 def _release(advice: DayAdvice) -> OpenNow:
     dam = advice.dam
-    if advice.for_now:
+    if advice.for_now or advice.as_at:
         return OpenNow(
             gates=advice.gates_now,
             opening=advice.gate_opening_now,
             outflow=advice.outflow_now,
-            openings=dam.open_now.openings,
+            openings=advice.openings_now or dam.open_now.openings,
             move=dam.open_now.move,
         )
     row = dam.record.days.loc[pd.Timestamp(advice.date)]

@@ -45,7 +45,7 @@ def moment_of_move(dam: Dam) -> date:
     known = [latest.moment if latest else None, *(move.moment for move in dam.moves[-1:])]
     if is_live(dam):
         moment = wall_clock.now()
-    elif latest and latest.time and latest.day == dam.record.last_day:
+    elif latest and latest.time and latest.day == dam.present.record.last_day:
         moment = datetime.combine(latest.day, latest.time)
     elif dam.simulated:
         moment = datetime.combine(dam.record.last_day, USUAL_READING_TIME)

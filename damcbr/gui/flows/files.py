@@ -39,11 +39,11 @@ class FileFlows:
         self._session.jobs.failed.disconnect(self._offer_backup)
         self._session.dam_changed.disconnect(self._offer_later_log)
 
-    def start(self, source: Path | None, settings: Mapping[str, str]) -> None:
+    def start(self, source: Path | None, settings: Mapping[str, str], *, hourly_sample: bool = True) -> None:
         if source:
             self.open(source, settings)
         else:
-            self._session.open_sample(settings)
+            self._session.open_sample(settings, hourly=hourly_sample)
 
     def ask_to_open(self) -> None:
         ask_to_open(self._parent, _("Open"), [PROJECTS_AND_READINGS, PROJECTS, ANY], lambda paths: self.open(paths[0]))

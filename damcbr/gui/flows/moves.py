@@ -30,7 +30,7 @@ class MoveFlows(Flows):
         if not session.is_open or not (moves := session.dam.moves):
             session.told.emit(_("No move is recorded, so there is none to correct."))
             return
-        of_day = [each for each in moves if each.day == session.advised_day]
+        of_day = [each for each in moves if session.advised_day and each.day == session.day]
         dialog = MoveCorrectionDialog(self._parent, session, move or (of_day or moves)[-1])
         dialog.ask(lambda: self._save(dialog, dialog.work(), _("The correction is recorded.")))
 

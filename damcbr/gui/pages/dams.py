@@ -53,7 +53,9 @@ class DamsPage(QWidget):
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.details.setMinimumSize(1, _LINES_OF_DETAIL * self.fontMetrics().lineSpacing())
         top = row(label(_("Dams, worst first"), "title", wrap=False), STRETCH, self.add, self.remove, self.open)
-        self.setLayout(column(top, (grid, 1), self.details))
+        self.hourly_sample = button(_("Hourly sample"), lambda: self._show_sample(hourly=True), "quiet")
+        self.daily_sample = button(_("Daily sample"), lambda: self._show_sample(hourly=False), "quiet")
+        self.setLayout(column(top, (grid, 1), row((self.details, 1), self.hourly_sample, self.daily_sample)))
         for signal in (dam_list.changed, watch.changed, session.minute_passed, session.appearance.changed):
             signal.connect(self._refresh)
 
@@ -120,6 +122,10 @@ class DamsPage(QWidget):
         if folder:
             lines.append(_("Watched folder: {folder}").format(folder=folder))
         self.details.setText("\n".join(filter(None, lines)))
+
+    def _show_sample(self, *, hourly: bool) -> None:
+        self._session.open_sample(hourly=hourly)
+        self._session.day_wanted.emit()
 
     def _ask_to_add(self) -> None:
         def add(paths: list[Path]) -> None:

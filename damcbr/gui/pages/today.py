@@ -1,9 +1,10 @@
-"""Today: the room that is left, the advice, the outlook, and the similar days."""
+"""Today: the room that is left, the advice, the outlook, and the similar days or hours."""
 
 import textwrap
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from html import escape
 
+from damcbr.app import clock
 from damcbr.app.shift import decisions
 from damcbr.app.shift.advice import DayAdvice
 from damcbr.dam.settings import Stage
@@ -14,14 +15,13 @@ from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.advice_card import AdviceCard
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, notice, panel, row, say
-from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
+from damcbr.gui.widgets.time_chart import TimeChart
 from damcbr.notices import Code
 from damcbr.present.shift import advice as wording
-from damcbr.present.shift import answer
-from damcbr.present.shift.advice_tables import precedent_table, similar_days_table
+from damcbr.present.shift import room
+from damcbr.present.shift.advice_tables import futures_line, precedent_table, similar_days_table, similar_hours_table
 from damcbr.present.shift.moves import last_move_line, move_line, when_text
-from damcbr.present.text.formats import day_text
 from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
 
@@ -45,15 +45,17 @@ class TodayPage(Page):
         )
         self.card.setFixedWidth(500)
         self.level, self.water, self.reasons = label(role="title", wrap=False), label(role="lead"), label(role="muted")
-        self.chart = FigureView(session)
+        self.chart = TimeChart(session)
+        self.chart.span_chosen.connect(self._show_chart)
+        session.minute_passed.connect(self._show_water)
         self.why = button(_("Why?"), self._show_precedents, "quiet", _("Show how the similar days voted"))
         self.why.setCheckable(True)
         self.precedents = TableView(
             session, _("Similar days"), self.why, empty_text=_("No earlier day can be compared with this one.")
         )
-        self.precedents.activated.connect(lambda: session.set_day(self.precedents.selected().iloc[0].date()))
+        self.precedents.activated.connect(self._go_to_precedent)
         readings = column(self.level, self.water, spacing=2)
-        right = column(readings, (self.chart, 12), self.reasons, (self.precedents, 5), spacing=6)
+        right = column(readings, (self.chart, 14), self.reasons, (self.precedents, 5), spacing=6)
         top = self._past_bar, self.banner, self.room, self.pace
         self.setLayout(column(*top, (row(self.card, (right, 1), spacing=12), 1)))
         self.clear()
@@ -104,32 +106,43 @@ class TodayPage(Page):
             part.setEnabled(current)
 
     def _show(self, advice: DayAdvice) -> None:
-        dam, facts, day = self.session.dam, advice.facts, day_text(advice.date)
+        dam, facts, day = self.session.dam, advice.facts, when_text(advice.as_at or advice.moment)
         self.past.setText(_("PAST DAY: {day}. This is not advice for now.").format(day=day))
         self._past_bar.setVisible(not facts.for_now)
         pressing = texts_of((notice for notice in facts.notices if notice.code in _IN_THE_BANNER), dam.units)
         say(self.banner, "\n".join(f"⚠ {text}" for text in pressing), "caution")
         alarm = [f"⚠ {text}" for text in texts_of(each for each in facts.notices if each.code is Code.ALARM)]
-        say(self.room, " ".join(filter(None, [*alarm, answer.room_line(facts, dam.units)])), "alarm" * facts.alarm)
-        say(self.pace, answer.pace_line(facts))
-        caption = (
-            _("Advice, from the readings of {day}") if facts.for_now else _("Past advice, on the morning of {day}")
-        )
-        if facts.for_now and dam.latest_level and dam.latest_level.day == advice.date:
-            day = when_text(dam.latest_level.moment)
-        self.card.show_advice(advice, caption.format(day=day), but=_IN_THE_BANNER)
+        lines = [*alarm, room.room_line(facts, dam.units), room.cause_line(facts, dam.units)]
+        say(self.room, " ".join(filter(None, lines)), "alarm" if facts.alarm else "")
+        say(self.pace, room.pace_line(facts))
+        caption = _("Advice, from the readings of {day}")
+        if not facts.for_now:
+            caption = (
+                _("Past advice, from the readings of {day}")
+                if advice.as_at
+                else _("Past advice, on the morning of {day}")
+            )
+        self.card.show_advice(advice, caption.format(day=when_text(advice.moment)), but=_IN_THE_BANNER)
         self._show_moves(advice)
         say(self.level, wording.level_line(facts, dam.units), _STAGE_TONES.get(advice.stage, ""))
-        lately = wording.present_rise_line(facts, dam.units)
-        water = wording.water_line(facts, dam.units, is_mean=advice.inflow_is_mean)
-        say(self.water, "   ".join(filter(None, [lately, water, advice.peak_line()])))
+        self._show_water()
         self._show_precedents()
-        self.chart.show_chart(advice.chart(), at_once=True)
+        self._show_chart()
         self._allow(True)
+
+    def _show_water(self) -> None:
+        if advice := self.session.advice:
+            lately = wording.present_rise_line(advice.facts, advice.dam.units)
+            water = advice.water_line(None if advice.dam.simulated else clock.now())
+            say(self.water, "   ".join(filter(None, [lately, water, advice.peak_line()])))
+
+    def _show_chart(self) -> None:
+        if advice := self.session.advice:
+            self.chart.show_chart(advice.chart(self.chart.hours), at_once=True)
 
     def _show_moves(self, advice: DayAdvice) -> None:
         """The last one in full; all are in its tool tip."""
-        dam = self.session.dam
+        dam = advice.dam  # at a past time, without the later moves
         # Yesterday's moves count for now too, because a shift runs through midnight.
         first, last = (advice.date - timedelta(1), date.max) if advice.for_now else (advice.date, advice.date)
         moves = [move for move in dam.moves if first <= move.day <= last]
@@ -148,5 +161,15 @@ class TodayPage(Page):
         if not self.session.advice:
             return
         facts, units, in_full = self.session.advice.facts, self.session.dam.units, self.why.isChecked()
+        if facts.similar_hours and not in_full:
+            say(self.reasons, futures_line(facts))
+            self.precedents.heading.setText(_("Similar hours"))
+            self.precedents.show_table(similar_hours_table(facts, units))
+            return
         say(self.reasons, " ".join(wording.vote_lines(facts)) if in_full else "")
+        self.precedents.heading.setText(_("Similar days"))
         self.precedents.show_table((precedent_table if in_full else similar_days_table)(facts, units))
+
+    def _go_to_precedent(self) -> None:
+        when = self.precedents.selected().iloc[0]
+        self.session.set_day(datetime.fromisoformat(when) if isinstance(when, str) else when.date())

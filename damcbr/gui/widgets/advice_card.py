@@ -1,4 +1,4 @@
-"""The answer, first and largest; then the one thing to worry about, and the choices. Lesser notes fold away."""
+"""The answer, first and largest, with its reason and what is to follow; then one worry, and the choices."""
 
 from collections.abc import Collection
 
@@ -9,8 +9,9 @@ from damcbr.app.shift.advice import DayAdvice
 from damcbr.dam.advice.status import OK
 from damcbr.gui.widgets.basics import STRETCH, Part, button, column, label, notice, row, say, scrolling, set_tone
 from damcbr.gui.widgets.choice_grid import ChoiceGrid
+from damcbr.gui.widgets.lift_grid import LiftGrid
 from damcbr.notices import Code, Severity
-from damcbr.present.shift import answer
+from damcbr.present.shift import answer, plan, room
 from damcbr.present.shift.advice import STATUS_WORDS
 from damcbr.present.text.formats import Units
 from damcbr.present.text.language import _, ngettext
@@ -23,15 +24,19 @@ class AdviceCard(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.caption, self.status = label(role="muted"), label(role="heading", wrap=False)
         self.headline, self.release, self.subline = label(role="headline"), label(role="title"), label(role="lead")
-        self.worry, self.reminder, self.step = notice(), notice(), label(role="muted")
+        self.lifts, self.reason, self.plan = LiftGrid(), label(role="lead"), label(role="choice")
+        self.worry, self.reminder = notice(), notice()
         self.choices, self.notes, self._notes = ChoiceGrid(), label(), list[str]()
         self.unfold = button("", self._show_notes, "quiet", _("Show or hide the other notes"))
         self.unfold.setCheckable(True)
         details = column(
-            self.worry,
+            self.lifts,
+            self.reason,
             self.reminder,
+            self.plan,
+            self.worry,
             row(self.choices, STRETCH),
-            row((self.step, 1), self.unfold),
+            row(self.unfold, STRETCH),
             self.notes,
             STRETCH,
             spacing=6,
@@ -41,11 +46,12 @@ class AdviceCard(QWidget):
         self.setContentsMargins(14, 8, 14, 10)
 
     def show_message(self, headline: str, text: str = "") -> None:
-        for part in (self.caption, self.status, self.release, self.worry, self.reminder, self.step):
+        for part in (self.caption, self.status, self.release, self.reason, self.plan, self.worry, self.reminder):
             say(part, "")
         set_tone(self, "")
         say(self.headline, headline)
         say(self.subline, text)
+        self.lifts.show_lifts({}, Units())
         self.choices.show_advice(None, Units())
         self._notes = []
         self._show_notes()
@@ -61,15 +67,20 @@ class AdviceCard(QWidget):
         say(self.release, answer.release_line(facts, units))
         say(self.subline, "\n".join(filter(None, [advice.subline, answer.now_line(facts, units)])))
         say(self.reminder, advice.reminder)
-        say(self.step, answer.step_line(facts))
+        self.lifts.show_lifts(answer.lift_rows(facts), units)
+        say(self.reason, advice.reason)
+        say(self.plan, "\n".join(plan.plan_lines(facts, units)))
         self.choices.show_advice(facts, units)
-        warnings = [each for each in facts.notices if each.severity > Severity.NOTE]
-        worries = warnings if but is None else [each for each in answer.worries(facts) if each.code not in but]
+        if but is None:
+            unsaid = [each for each in facts.notices if each != plan.deciding_notice(facts)]
+            worries, lesser = [each for each in unsaid if each.severity > Severity.NOTE], unsaid
+        else:
+            worries, lesser = ([each for each in part if each.code not in but] for part in room.other_notices(facts))
         tone = "alarm" if worries and worries[0].severity is Severity.ALARM else "caution"
         # Under the alarm, it matters that nothing is being done to hold the level.
         first = [*worries[:1], *(each for each in facts.notices if facts.alarm and each.code is Code.NO_DANGER_LEVEL)]
         say(self.worry, "\n".join(f"△ {text}" for text in texts_of(first, units)), tone)
-        notes = [*worries[1:], *(each for each in facts.notices if each not in (*warnings, *first))]
+        notes = [each for each in (*worries, *lesser) if each not in first]
         self._notes = [text for text in texts_of(notes, units) if text != advice.reminder]
         self._show_notes()
 

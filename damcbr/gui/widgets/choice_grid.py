@@ -5,11 +5,12 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from damcbr.dam.advice.advice import Advice
 from damcbr.gui.widgets.basics import label
-from damcbr.present.shift.advice_tables import choice_table, is_advised
+from damcbr.present.shift.advice_tables import choice_table, is_advised, is_open_now
+from damcbr.present.shift.answer import is_in_flow
 from damcbr.present.text.formats import Units
 from damcbr.present.text.language import _
 
-_MOST_ROWS = 7
+_MOST_ROWS, _MOST_FLOWS = 7, 3
 
 
 class ChoiceGrid(QWidget):
@@ -52,5 +53,5 @@ def _worth_showing(advice: Advice) -> list[int]:
     """The places of the advice, of what is open, and of the choices nearest to the advice."""
     choices = advice.choices
     advised = next((at for at, choice in enumerate(choices) if is_advised(advice, choice)), 0)
-    by_worth = sorted(range(len(choices)), key=lambda at: (choices[at].gates != advice.gates_now, abs(at - advised)))
-    return sorted(by_worth[:_MOST_ROWS])
+    by_worth = sorted(range(len(choices)), key=lambda at: (not is_open_now(advice, choices[at]), abs(at - advised)))
+    return sorted(by_worth[: _MOST_FLOWS if is_in_flow(advice) else _MOST_ROWS])

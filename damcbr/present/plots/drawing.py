@@ -3,9 +3,10 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 from threading import RLock
@@ -16,6 +17,7 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.dates import date2num
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.layout_engine import TightLayoutEngine
 from matplotlib.rcsetup import cycler
@@ -46,6 +48,7 @@ class Chart:
     draw: Callable[[FigureBase, Theme], None]
     caption: str = ""  # saved with it: whose data it shows, and how to repeat it
     is_stack: bool = False  # of plots, one above the other; on screen, a layout that takes half as long will do
+    readout: Mapping[datetime, str] = field(default_factory=dict)  # what it shows at each time, in words
 
     def captioned(self, wanted: bool) -> "Chart":
         return self if wanted else replace(self, caption="")
@@ -141,6 +144,14 @@ class Drawing:
                     if gaps.min() < self._figure.dpi / 8:
                         return keys[gaps.argmin()]
         return None
+
+    def places_of(self, times: list[datetime]) -> np.ndarray:
+        """Where each time is on the first plot, as a share of the width; NaN for one that is out of view."""
+        with _MATPLOTLIB:
+            axes = self._figure.axes[0]
+            dots = axes.transData.transform(np.column_stack([date2num(times), np.zeros(len(times))]))[:, 0]
+            is_in_view = (dots > axes.bbox.x0 - 1) & (dots < axes.bbox.x1 + 1)
+            return np.where(is_in_view, dots / self._figure.bbox.width, np.nan)
 
     def _dots(self, point: Point) -> np.ndarray:
         return np.multiply(self._figure.bbox.size, [point[0], 1 - point[1]])

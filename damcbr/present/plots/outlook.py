@@ -13,7 +13,7 @@ from damcbr.present.shift.advice_tables import outlook_frame
 from damcbr.present.text.formats import Units
 from damcbr.present.text.language import _, pgettext
 
-_BESIDE = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "fontsize": 8, "handlelength": 1.2, "labelspacing": 0.2}
+BESIDE = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "fontsize": 8, "handlelength": 1.2, "labelspacing": 0.2}
 
 
 def draw_outlook(
@@ -48,13 +48,28 @@ def _draw_level(
     axes.plot(days.index.to_numpy(), past, ".-", color=theme.ink, lw=1.5)
     if (days.peak_level > days.level).any():
         axes.plot(days.index.to_numpy(), units.shown_level(days.peak_level), "_", color=theme.muted)
-    draw_stages(axes, theme, settings, days.rule_curve)
+    draw_limits(axes, theme, days.rule_curve, ahead, advice, settings)
+    draw_courses(axes, theme, days.index[-1], ahead, advice, units)
+
+
+def draw_limits(
+    axes: Axes, theme: Theme, curve: pd.Series, ahead: pd.DataFrame, advice: Advice, settings: DamSettings
+) -> None:
+    """The stages and the rule curve, and the record where it stands in for the danger level and is near."""
+    units = Units.of(settings)
+    draw_stages(axes, theme, settings, curve)
     is_near = advice.alarm or (ahead.held_level_high > (advice.alarm_level or np.inf)).any()
     if advice.alarm_level is not None and is_near and advice.alarm_level not in dict(settings.stages).values():
         draw_record_level(axes, theme, units.shown_level(advice.alarm_level), pgettext("the highest level", "Record"))
+
+
+def draw_courses(
+    axes: Axes, theme: Theme, now: pd.Timestamp, ahead: pd.DataFrame, advice: Advice, units: Units
+) -> None:
+    """The level from now on if nothing changes and with the advice, each with its band."""
     if ahead.empty:
         return
-    start = pd.DataFrame(advice.level, days.index[-1:], ahead.columns)
+    start = pd.DataFrame(advice.level, pd.DatetimeIndex([now]), ahead.columns)
     levels = units.shown_level(pd.concat([start, ahead]))
     courses = [("held_level", _("If nothing changes"), theme.muted, "--")]
     if (ahead.level != ahead.held_level).any():
@@ -78,7 +93,7 @@ def _draw_rain(axes: Axes, theme: Theme, days: pd.DataFrame, ahead: pd.DataFrame
         rain = units.shown_rain(ahead.rain)
         axes.bar(ahead.index.to_numpy(), rain, 0.8, fc="none", ec=theme.accent, hatch="///", label=_("Forecast"))
         axes.set_ylim(0, max(axes.get_ylim()[1], 1.1 * rain.max()))
-        axes.legend(**_BESIDE)
+        axes.legend(**BESIDE)
 
 
 def _draw_flows(
@@ -90,7 +105,7 @@ def _draw_flows(
             to_come = pd.concat([days[name].iloc[-1:], ahead[name]])
             axes.plot(to_come.index.to_numpy(), to_come, "--", color=colour, lw=1.2)
     axes.set(ylabel=_("Flow\n(m³/s)"), ylim=(min(axes.get_ylim()[0], 0), None))
-    axes.legend(**_BESIDE)
+    axes.legend(**BESIDE)
 
 
 def _draw_gates(
@@ -101,4 +116,4 @@ def _draw_gates(
     if advice.gates is not None:
         today = days.index[-1:].to_numpy()
         axes.plot(today, [advice.gates], "D", color=theme.accent, mec=theme.surface, zorder=3, label=_("Advice"))
-        axes.legend(**_BESIDE)
+        axes.legend(**BESIDE)

@@ -7,7 +7,7 @@ from typing import Any
 from damcbr.dam.operations.freshness import Freshness
 from damcbr.dam.settings import Stage
 from damcbr.dam.situation import Situation, Urgency
-from damcbr.present.shift import answer
+from damcbr.present.shift import answer, room
 from damcbr.present.text.formats import Units, moment_text
 from damcbr.present.text.language import N_, _, in_english, ngettext
 from damcbr.present.text.sentences import notices_json, texts_of
@@ -64,7 +64,7 @@ def cells(situation: Situation, now: datetime) -> list[tuple[str, str]]:
     level = advised = age = ("", "")
     if advice:
         stands = _(_LEVELS[situation.stage]).format(level=units.level(situation.level))
-        level = f"{stands}   {units.rise(advice.rise)}", answer.room_line(advice, units) or ""
+        level = f"{stands}   {units.rise(advice.rise)}", room.room_line(advice, units) or ""
         advised = answer.headline(advice, units), answer.subline(advice, units)
     if freshness:
         mark = "△ " if freshness.is_doubtful(now) else ""

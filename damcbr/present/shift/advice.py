@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import asdict, dataclass, replace
+from datetime import datetime, timedelta
 from typing import Any
 
 import pandas as pd
@@ -11,8 +12,9 @@ from damcbr.dam.advice.status import CAUTION, NO_PRECEDENT, OK
 from damcbr.dam.advice.variation import Turn
 from damcbr.dam.history.balance import PRESENT
 from damcbr.notices import Code
-from damcbr.present.shift import answer
-from damcbr.present.shift.advice_tables import worded
+from damcbr.present.shift import answer, plan, room
+from damcbr.present.shift.advice_tables import shows_vote, worded
+from damcbr.present.shift.moves import when_text
 from damcbr.present.text.formats import Units, gates_text, minutes_text, stage_text
 from damcbr.present.text.language import N_, _, in_english
 from damcbr.present.text.sentences import notices_json, texts_of, warnings_of
@@ -20,6 +22,7 @@ from damcbr.present.text.tables import plain
 from damcbr.quantities import LEVEL, QUANTITIES, SAME
 
 STATUS_WORDS = {OK: N_("✓ Well supported"), CAUTION: N_("△ Caution"), NO_PRECEDENT: N_("⚠ No precedent")}
+_AGE_COUNTED = timedelta(days=1)
 _REMINDERS = (Code.WARN_DOWNSTREAM, Code.WARN_DOWNSTREAM_OUTFLOW)
 
 
@@ -31,12 +34,14 @@ class Words:
     subline: str
     reminder: str | None
     warnings: tuple[str, ...]
+    reason: str | None = None  # an earlier release stored none
 
     @classmethod
     def of(cls, advice: Advice, units: Units) -> "Words":
         reminders = texts_of(notice for notice in advice.notices if notice.code in _REMINDERS)
         headline, subline = answer.headline(advice, units), answer.subline(advice, units)
-        return cls(headline, subline, next(iter(reminders), None), tuple(warnings_of(advice.notices, units)))
+        warnings = tuple(warnings_of(advice.notices, units))
+        return cls(headline, subline, next(iter(reminders), None), warnings, plan.reason_line(advice, units))
 
 
 @in_english()
@@ -62,28 +67,38 @@ def present_rise_line(advice: Advice, units: Units) -> str | None:
     return _("In the last {span}: {rise}").format(span=span, rise=rise)
 
 
-def inflow_is_mean(day: pd.Series) -> bool:
-    """Of several readings that differ."""
-    return bool(day.peak_inflow > day.inflow + SAME)
+def water_line(advice: Advice, units: Units, released: datetime | None = None, now: datetime | None = None) -> str:
+    """The latest inflow and outflow, and the rain. The outflow dates from `released`; with `now`, ages are given."""
+    inflow = advice.inflow if advice.time is None and not math.isnan(advice.inflow) else advice.inflow_now
+    parts = []
+    if inflow is not None:
+        parts.append(_dated(_("Inflow {flow}").format(flow=units.flow(inflow)), advice.time, advice, now))
+    if advice.outflow_now is not None:
+        parts.append(_dated(_("Outflow {flow}").format(flow=units.flow(advice.outflow_now)), released, advice, now))
+    if advice.time is None and not (parts and math.isnan(advice.rain) and math.isnan(advice.rain_before)):
+        rain = _("Rain {rain}; the day before, {before}")
+        parts.append(rain.format(rain=units.rain(advice.rain), before=units.rain(advice.rain_before)))
+    elif not math.isnan(advice.rain):
+        parts.append(_("Rain {rain} in 24 h").format(rain=units.rain(advice.rain)))
+    return "   ".join(parts)
 
 
-def water_line(advice: Advice, units: Units, *, is_mean: bool = False) -> str:
-    rain = _("Rain {rain}; the day before, {before}").format(
-        rain=units.rain(advice.rain), before=units.rain(advice.rain_before)
-    )
-    if math.isnan(advice.inflow):
-        return rain
-    inflow = (_("Mean inflow of the day {flow}") if is_mean else _("Inflow {flow}")).format(
-        flow=units.flow(advice.inflow)
-    )
-    return inflow if math.isnan(advice.rain) and math.isnan(advice.rain_before) else f"{rain}   {inflow}"
+def _dated(reading: str, moment: datetime | None, advice: Advice, now: datetime | None) -> str:
+    if moment is None:
+        return reading
+    if now and timedelta() <= now - moment < _AGE_COUNTED:
+        age = minutes_text((now - moment) // timedelta(minutes=1))
+        return _("{reading} ({age} ago)").format(reading=reading, age=age)
+    return f"{reading} ({when_text(moment, advice.date)})"
 
 
 def peak_line(day: pd.Series, units: Units) -> str | None:
     """For a day made of several readings, its highest level, gates and inflow."""
     level = None if math.isnan(day.peak_level) else units.level(day.peak_level)
     gates = None if math.isnan(day.peak_gates) else gates_text(day.peak_gates)
-    inflow = _("inflow {flow}").format(flow=units.flow(day.peak_inflow)) if inflow_is_mean(day) else None
+    inflow = (
+        _("inflow {flow}").format(flow=units.flow(day.peak_inflow)) if day.peak_inflow > day.inflow + SAME else None
+    )
     peaks = ", ".join(filter(None, [level, gates, inflow]))
     return _("Peak of the day: {peaks}").format(peaks=peaks) if peaks else None
 
@@ -114,19 +129,22 @@ def vote_lines(advice: Advice) -> list[str]:
     return [*shares, watch_line(advice.watch)] if advice.watch else shares
 
 
-def advice_lines(advice: Advice, words: Words, units: Units, *, is_mean: bool = False) -> list[str]:
+def advice_lines(advice: Advice, words: Words, units: Units, released: datetime | None = None) -> list[str]:
     lines = [
         f"{words.headline}. {words.subline}",
         answer.release_line(advice, units),
         answer.now_line(advice, units),
-        answer.room_line(advice, units),
-        answer.pace_line(advice),
-        answer.step_line(advice),
+        *answer.lift_lines(advice, units),
+        words.reason,
         words.reminder,
+        *plan.plan_lines(advice, units),
+        room.room_line(advice, units),
+        room.pace_line(advice),
         f"Status: {advice.status} (model {advice.model}, index {advice.index})",
         level_line(advice, units),
-        water_line(advice, units, is_mean=is_mean),
-        *vote_lines(advice),
+        present_rise_line(advice, units),
+        water_line(advice, units, released),
+        *(vote_lines(advice) if shows_vote(advice) else ()),
     ]
     return [line for line in lines if line]
 

@@ -6,8 +6,12 @@ from dataclasses import replace
 import pandas as pd
 
 from damcbr.dam.advice.advice import Advice, Choice, OutlookDay, Precedent, ScheduleStep
+from damcbr.dam.advice.ruling import Step
+from damcbr.dam.advice.similar_hours import SimilarHour
+from damcbr.dam.inflow.futures import MEMBERS
 from damcbr.dam.record import water_column
-from damcbr.present.text.formats import Units, gates_text, name_text, share_text
+from damcbr.present.shift.answer import is_in_flow
+from damcbr.present.text.formats import Units, gates_text, name_text, rounded_flow, share_text
 from damcbr.present.text.language import _, own_digits
 from damcbr.present.text.tables import Table, exported_in_english
 from damcbr.quantities import INFLOW, LEVEL, OUTFLOW, QUANTITIES, RAIN, SAME
@@ -32,16 +36,21 @@ def schedule_frame(advice: Advice) -> pd.DataFrame:
     )
 
 
+def similar_hours_frame(advice: Advice) -> pd.DataFrame:
+    hours = pd.DataFrame(map(vars, advice.similar_hours), columns=list(SimilarHour.__annotations__))
+    return hours.assign(time=pd.to_datetime(hours.time))
+
+
 def choice_frame(advice: Advice) -> pd.DataFrame:
     choices = pd.DataFrame(map(vars, advice.choices), columns=list(Choice.__annotations__), dtype=float)
-    return choices.astype({"gates": "Int64"})
+    return choices.astype({"gates": "Int64", "similar_days": "Int64"})
 
 
 def choice_table(advice: Advice, units: Units) -> Table:
     choices = advice.choices
-    danger = _("Chance of passing {level} in 3 days")
+    danger = _("If kept, chance of passing {level} in 3 days")
     if (advice.room or 0) < -SAME:
-        danger = _("Chance of rising, or of being above {level} in 1 to 3 days")
+        danger = _("If kept, chance of being above {level} within 3 days")
     danger = danger.format(level=units.level(advice.alarm_level or 0))
     columns = {
         _("Gates"): [choice.gates is not None and str(choice.gates) for choice in choices],
@@ -49,12 +58,31 @@ def choice_table(advice: Advice, units: Units) -> Table:
         _("Similar days"): [choice.share is not None and share_text(choice.share) for choice in choices],
         danger: [choice.chance_of_danger is not None and chance_text(choice.chance_of_danger) for choice in choices],
     }
+    if is_in_flow(advice):
+        del columns[_("Gates")]
+    if not shows_vote(advice):
+        del columns[_("Similar days")]
     known = {title: ([text or "–" for text in texts], "{}") for title, texts in columns.items() if any(texts)}
     return Table.of(known | {"": [_mark(advice, choice) for choice in choices]})
 
 
 def is_advised(advice: Advice, choice: Choice) -> bool:
-    return choice.outflow == advice.outflow if choice.gates is None or advice.wider else choice.gates == advice.gates
+    return _is_release(choice, advice.gates, advice.outflow)
+
+
+def is_open_now(advice: Advice, choice: Choice) -> bool:
+    return _is_release(choice, advice.gates_now, advice.outflow_now)
+
+
+def shows_vote(advice: Advice) -> bool:
+    """A day's vote says nothing of a flow that the water has set for the next hours."""
+    return not (advice.time and is_in_flow(advice) and advice.goal is not None and advice.decided_by is not Step.VOTE)
+
+
+def _is_release(choice: Choice, gates: int | None, outflow: float | None) -> bool:
+    if choice.outflow is None or outflow is None:
+        return gates is not None and choice.gates == gates
+    return choice.gates == gates and rounded_flow(choice.outflow) == rounded_flow(outflow)
 
 
 def outlook_table(advice: Advice, units: Units) -> Table:
@@ -70,6 +98,29 @@ def outlook_table(advice: Advice, units: Units) -> Table:
         columns[_("If nothing changes")] = units.column(LEVEL, days.held_level)
     known = {title: column for title, column in columns.items() if pd.notna(column[0]).any()}
     return Table.of({_("Date"): days.date} | known)
+
+
+@exported_in_english
+def similar_hours_table(advice: Advice, units: Units) -> Table:
+    """The flows at each, and the peaks of the 24 hours that followed."""
+    found, time = similar_hours_frame(advice), _("Time")
+    table = Table.of(
+        {
+            time: found.time.dt.strftime("%Y-%m-%d %H:%M"),
+            units.title(INFLOW): (found.inflow, "{:,.0f}"),
+            _("Peak in 24 h"): (found.peak_inflow, "{:,.0f}"),
+            units.title(OUTFLOW): (found.outflow, "{:,.0f}"),
+            _("Most released"): (found.peak_outflow, "{:,.0f}"),
+            _("Futures"): (found.futures, "{:.0f}"),
+        }
+    )
+    return replace(table, moments=[time])
+
+
+def futures_line(advice: Advice) -> str:
+    """How many of the futures follow the similar hours."""
+    line = _("{count} of the outlook's {members} futures follow these floods.")
+    return line.format(count=sum(hour.futures for hour in advice.similar_hours), members=MEMBERS)
 
 
 @exported_in_english
@@ -124,6 +175,7 @@ def advice_tables(advice: Advice, units: Units) -> dict[str, Table]:
     tables = {
         "Choices": (advice.choices, choice_table),
         "Outlook": (advice.outlook, outlook_table),
+        "Similar hours": (advice.similar_hours, similar_hours_table),
         "Similar days": (advice.precedents, precedent_table),
     }
     return {title: table(advice, units) for title, (rows, table) in tables.items() if rows}
@@ -131,7 +183,7 @@ def advice_tables(advice: Advice, units: Units) -> dict[str, Table]:
 
 def table_lines(advice: Advice, units: Units) -> list[str]:
     lines = [
-        f"\n{title}\n{table.as_text(_PRECEDENTS_PRINTED if title == 'Similar days' else None)}"
+        f"\n{title}\n{table.as_text(_PRECEDENTS_PRINTED if title.startswith('Similar') else None)}"
         for title, table in advice_tables(advice, units).items()
     ]
     rest = rest_line(advice, _PRECEDENTS_PRINTED)
@@ -162,8 +214,7 @@ def chance_text(chance: float) -> str:
 def _mark(advice: Advice, choice: Choice) -> str:
     if is_advised(advice, choice):
         return _("◀ advice")
-    is_now = choice.outflow == advice.outflow_now if choice.gates is None else choice.gates == advice.gates_now
-    return _("now") if is_now and advice.for_now else ""
+    return _("now") if advice.for_now and is_open_now(advice, choice) else ""
 
 
 def _done(precedent: Precedent, units: Units) -> str:

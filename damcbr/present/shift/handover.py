@@ -1,4 +1,4 @@
-"""The hand-over report: the state of the dam first, then the shift, then what lies ahead."""
+"""The hand-over report: the state of the dam and the operator's note first, then the shift, then what lies ahead."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -26,7 +26,7 @@ from damcbr.present.output.document import (
     Signatures,
 )
 from damcbr.present.shift import advice as wording
-from damcbr.present.shift import answer
+from damcbr.present.shift import answer, plan, room
 from damcbr.present.shift.advice_tables import outlook_table
 from damcbr.present.shift.moves import move_line, warning_line, when_text
 from damcbr.present.text.formats import Units, day_text, gates_text, stage_text
@@ -55,7 +55,9 @@ class Shift:
     moves: tuple[Move, ...]
     warnings: tuple[WarningGiven, ...]
     findings: tuple[Finding, ...]
-    inflow_is_mean: bool = False
+    water: str  # the latest flows and rain, in words
+    moment: date  # of the reading
+    until: datetime | None = None  # the past time of the report; None for now and for a whole day
 
 
 def handover_document(name: str, shift: Shift, units: Units, chart: "Chart", footer: str) -> Document:
@@ -65,13 +67,14 @@ def handover_document(name: str, shift: Shift, units: Units, chart: "Chart", foo
     signers = [(_("Handed over by"), shift.outgoing), (_("Taken over by"), shift.incoming)]
     blocks = [
         *_state(shift, units),
+        *([Heading(_("Note for the next shift")), Paragraph(shift.note)] if shift.note else []),
         *_happened(shift, units),
-        *_outlook(advice, units, chart),
+        *_outlook(shift, units, chart),
         *_to_watch(shift, units),
         *([Signatures(signers)] if advice.for_now or shift.outgoing or shift.incoming else []),
     ]
-    subtitle = subtitle.format(day=day_text(advice.date), since=when_text(shift.since))
-    return Document(title.format(dam=name), subtitle, blocks, footer, _stamp(advice))
+    subtitle = subtitle.format(day=when_text(shift.moment), since=when_text(shift.since))
+    return Document(title.format(dam=name), subtitle, blocks, footer, _stamp(shift))
 
 
 @in_english()
@@ -80,12 +83,13 @@ def handover_summary(shift: Shift, units: Units) -> str:
     names = _("{outgoing} hands over to {incoming}.").format(outgoing=shift.outgoing, incoming=shift.incoming)
     since = _("The shift ran from {since}.").format(since=when_text(shift.since))
     facts = (f"{fact.label}: {fact.value}." for fact in _facts(shift, units))
-    return " ".join(filter(None, [names, since, _stamp(shift.advice), *facts]))
+    return " ".join(filter(None, [names, since, _stamp(shift), *facts]))
 
 
-def _stamp(advice: Advice) -> str:
+def _stamp(shift: Shift) -> str:
+    advice = shift.advice
     if not advice.for_now:
-        return _("PAST DAY: {day}. This is not the state now.").format(day=day_text(advice.date))
+        return _("PAST DAY: {day}. This is not the state now.").format(day=when_text(shift.moment))
     if any(notice.code in _NOT_TODAYS for notice in advice.notices):
         return _("NOT TODAY'S READINGS: they are dated {day}.").format(day=day_text(advice.date))
     return ""
@@ -94,12 +98,13 @@ def _stamp(advice: Advice) -> str:
 def _state(shift: Shift, units: Units) -> Iterator[Block]:
     advice = shift.advice
     yield Facts(_facts(shift, units))
-    if pace := answer.pace_line(advice):
+    if pace := room.pace_line(advice):
         yield Paragraph(pace)
     if advice.alarm:
-        alarm = texts_of([Notice(Code.ALARM)])[0] if advice.for_now else _("The alarm was raised that morning.")
-        yield Banner(f"⚠ {alarm}", tone="alarm")
-    yield Paragraph(wording.water_line(advice, units, is_mean=shift.inflow_is_mean))
+        alarm = texts_of([Notice(Code.ALARM)])[0] if advice.for_now else _("The alarm was raised then.")
+        yield Banner(f"⚠ {alarm}", list(filter(None, [room.cause_line(advice, units)])), tone="alarm")
+    if shift.water:
+        yield Paragraph(shift.water)
 
 
 def _facts(shift: Shift, units: Units) -> list[Fact]:
@@ -113,7 +118,7 @@ def _level(shift: Shift, units: Units) -> Fact:
         return Fact(_("Last known level"), units.level(latest.level), _lines(read))
     rise = None if math.isnan(advice.rise) else _("In a day: {rise}").format(rise=units.rise(advice.rise))
     stage = advice.stage and _("Stage: {stage}").format(stage=stage_text(advice.stage))
-    lately = wording.present_rise_line(latest, advice, units)
+    lately = wording.present_rise_line(advice, units)
     return Fact(_("Level"), units.level(advice.level), _lines(read, rise, lately, stage))
 
 
@@ -121,9 +126,11 @@ def _release(shift: Shift, units: Units) -> Fact:
     release, for_now = shift.release, shift.advice.for_now
     source = _source(shift)
     if shift.by_flow:
-        label = _("Outflow now") if for_now else _("Outflow as the day ended")
+        label = _("Outflow now") if for_now else _("Outflow then") if shift.until else _("Outflow as the day ended")
         return Fact(label, _("unknown") if release.outflow is None else units.flow(release.outflow), source)
-    label = _("Gates open now") if for_now else _("Gates open as the day ended")
+    label = (
+        _("Gates open now") if for_now else _("Gates open then") if shift.until else _("Gates open as the day ended")
+    )
     gates = _("unknown") if release.gates is None else gates_text(release.gates) if release.gates else _("all shut")
     opening = release.opening and _("Opening: {opening}").format(opening=units.opening(release.opening))
     if release.opening and release.openings:
@@ -144,8 +151,8 @@ def _source(shift: Shift) -> str:
 def _room(advice: Advice, units: Units) -> Fact:
     if advice.room is None:
         return Fact(_("Room left"), _("unknown"))
-    room = units.level(advice.room) if advice.room > 0 else _("none")
-    return Fact(_("Room left"), room, answer.room_line(advice, units) or "", "alarm" if advice.alarm else "ink")
+    left = units.level(advice.room) if advice.room > 0 else _("none")
+    return Fact(_("Room left"), left, room.room_line(advice, units) or "", "alarm" if advice.alarm else "ink")
 
 
 def _happened(shift: Shift, units: Units) -> Iterator[Block]:
@@ -178,14 +185,16 @@ def _no_move(shift: Shift) -> str:
     return changed.format(gates=gates_text(gates), before=gates_text(before))
 
 
-def _outlook(advice: Advice, units: Units, chart: "Chart") -> Iterator[Block]:
+def _outlook(shift: Shift, units: Units, chart: "Chart") -> Iterator[Block]:
+    advice = shift.advice
     if advice.for_now:
         yield Heading(_("The advice and the outlook"))
-        lines = [answer.release_line(advice, units), answer.subline(advice, units)]
+        change = ". ".join(filter(None, [answer.release_line(advice, units), answer.subline(advice, units)]))
+        lines = [change, *answer.lift_lines(advice, units), plan.reason_line(advice, units)]
         headline = _("Advice: {action}").format(action=answer.headline(advice, units))
-        yield Banner(headline, [". ".join(filter(None, lines))])
+        yield Banner(headline, list(filter(None, [*lines, " ".join(plan.plan_lines(advice, units))])))
     else:
-        yield Heading(_("The outlook that morning, before the day's moves"))
+        yield Heading(_("The outlook then") if shift.until else _("The outlook that morning, before the day's moves"))
         yield Paragraph(_past_advice(advice, units))
     yield Plot(chart, _CHART_HEIGHT)
     if advice.outlook:
@@ -203,8 +212,8 @@ def _past_advice(advice: Advice, units: Units) -> str:
     """Never as an order, which a reader might carry out."""
     if advice.gates is None and advice.outflow is None:
         return _("There was no advice.")
-    release = units.flow(advice.outflow or 0) if advice.gates is None else gates_text(advice.gates)
-    return _("From the readings of that morning, the advice works out at {release}.").format(release=release)
+    release = units.flow(advice.outflow or 0) if answer.is_in_flow(advice) else gates_text(advice.gates or 0)
+    return _("From the readings up to then, the advice works out at {release}.").format(release=release)
 
 
 def _to_watch(shift: Shift, units: Units) -> Iterator[Block]:
@@ -215,9 +224,6 @@ def _to_watch(shift: Shift, units: Units) -> Iterator[Block]:
     no_forecast = texts_of(notice for notice in advice.notices if notice.code is Code.NO_FORECAST)
     lines = [line for line in (*warnings, reminder, *no_forecast) if line]
     yield Bullets(lines) if lines else Paragraph(_("The readings and the outlook give no warning."))
-    if shift.note:
-        yield Heading(_("Note for the next shift"))
-        yield Paragraph(shift.note)
 
 
 def _lines(*lines: object) -> str:

@@ -90,7 +90,7 @@ MESSAGES = {
     Code.RECORD_HIGH: "The level, {level:level}, is above the highest on record until a day ago, {highest:level}.",
     Code.STILL_HIGH: "The level, {level:level}, is above the highest before the last {days} days, {highest:level}.",
     Code.RECORD_RISE: "The day's rise of {rise:level} is more than the most on record until a day ago, {most:level}.",
-    Code.RECORD_INFLOW: "The inflow has reached {inflow:flow}, more than the most on record until a day ago, {most:flow}.",
+    Code.RECORD_INFLOW: "The inflow reached {inflow:flow}, more than the most on record until a day ago, {most:flow}.",
     Code.PEAK_ABOVE_DANGER: "The day's peak, {level:level}, was at or above the danger level of {danger:level}.",
     Code.PEAK_RECORD_HIGH: "The day's peak, {level:level}, was above the highest level on record, {highest:level}.",
     Code.PEAK_STILL_HIGH: (
@@ -178,13 +178,8 @@ MESSAGES = {
     Code.OTHER_OUTFLOW_UNKNOWN: (
         "The record has no outflow, so nothing is taken off this inflow for turbines or irrigation."
     ),
-    Code.NO_RELEASE_RECORD: "The record has no gates, so the plan's release is counted on top of the usual one.",
     Code.NO_RAIN_RECORD: (
         "The record has no rain, so it cannot show what a storm does. The level may rise far more than shown."
-    ),
-    Code.SHORT_WATER_RECORD: (
-        "The record is short: it shows the water that came in on {days} of the {needed} days needed for every season. "
-        "The outlook is rough."
     ),
     Code.OLD_FORECAST: "The forecast is old: it was issued on {issued:day}. Enter a new one.",
     Code.STORM_BEYOND_RECORD: (
@@ -325,8 +320,6 @@ MESSAGES = {
         "The advice names no release on {count} of these days, first on {first:day}. There the last one goes on."
     ),
     Code.PLAN_ENDS_WET: "The least release looks no further than {last:day}. Add days to see what follows.",
-    Code.BAND_TOO_WIDE: "The band grows wider than all levels on record. Where it does, it says little.",
-    Code.BAND_ABOVE_RECORD: "The top of the band is above the highest level on record.",
     Code.GATES_UNKNOWN: "No gates are on record, so the level is projected for the releases that were usual.",
     Code.PLAN_BREAKS_RULE: '"{plan:plan}" breaks a rule of the dam on {day:day}.',
     Code.NO_PLAN: (
@@ -344,14 +337,6 @@ MESSAGES = {
         "record. It may stop sooner. Enter a storage table or the crest level."
     ),
     Code.GATE_FLOW_TAKEN: "At {level:level}, each open gate is taken to pass about {flow:flow}.",
-    Code.GATE_FLOW_VARIES: (
-        "On record, one gate passes anything from {least:flow} to {most:flow}, and the levels shown do not allow for "
-        "that. A plan in m³/s is surer."
-    ),
-    Code.GATE_OPENING_VARIES: (
-        "On record, one gate passes anything from {least:flow} to {most:flow}, by how far it is raised, and the levels "
-        "shown do not allow for that. A plan in openings or in m³/s is surer."
-    ),
     Code.STORM_INFLOW_BRIDGED: (
         "The flood of {flood:day} has no reading of the inflow for {days:days}. The storm works it out from the "
         "readings before and after the gap."
@@ -364,17 +349,9 @@ MESSAGES = {
         "A gap in the readings cuts the flood of {flood:day} short. The storm has only the water of {first:day} to "
         "{last:day}, and the real flood brought more."
     ),
-    Code.STORM_BROUGHT_MORE: (
-        "A storm with no more rain has brought more water: {inflow:flow} on {day:day}, after {rain:rain} in {days} "
-        "days. The top of this band has only {top:flow}, so the level may rise more than shown."
-    ),
-    Code.FEW_SUCH_STORMS: (
-        "Storms of {rain:rain} or more in {days} days are rare: the record has only {count}, the last on {last:day}. "
-        "The level may rise more than shown."
-    ),
     Code.HELD_ON_MILD_DAYS: (
-        "This level is learned from days on which the operators chose to hold the gates, and in large floods they did "
-        "not. If the gates are held through a storm, the level may rise far above the band."
+        "Operators open the gates in large floods, so the record only hints at what holding them would do. If they are "
+        "held through a storm, the level may rise far above the band."
     ),
     Code.GATE_FLOW_UNKNOWN: (
         "The flow through a gate is not known, so only holding the gates can be worked out. Enter the discharge of a "

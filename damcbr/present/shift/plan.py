@@ -1,0 +1,72 @@
+"""The one reason for the advice, and what is to follow it: the next move, the next look and the standing order."""
+
+import math
+
+from damcbr.dam.advice.advice import Advice
+from damcbr.dam.advice.ruling import Step
+from damcbr.dam.control.optimiser import Goal
+from damcbr.notices import Code, Notice
+from damcbr.present.shift.answer import is_for_reference, keeps_outflow
+from damcbr.present.shift.moves import when_text
+from damcbr.present.text.formats import Units, day_text, gates_text
+from damcbr.present.text.language import _
+from damcbr.present.text.sentences import text_of
+
+SAID_BY_THE_REASON = (Code.RAISED_BY_WATER, Code.BACK_TO_CURVE, Code.FLOOD_RELEASE_ENDS)
+_DECIDING = (Code.SET_BY_RULE, Code.OVERRULED, Code.ONE_STEP_FOR_WATER)
+_SAME_SETTING = 0.05  # as a share of the flow
+
+
+def reason_line(advice: Advice, units: Units) -> str | None:
+    """What decided the release, in one sentence."""
+    if advice.decided_by is None:
+        return None
+    if notice := deciding_notice(advice):
+        return text_of(notice, units)
+    if advice.decided_by in (Step.FLOOR, Step.RULE):
+        if advice.goal is Goal.MOST or any(notice.code is Code.SHORT_OF_NEED for notice in advice.notices):
+            return _("It is the most that the outlets and the dam's rules allow.")
+        return _("It is the least that safety and the dam's rules allow.")
+    is_kept = keeps_outflow(advice) and advice.gates == advice.gates_now
+    if advice.goal is not None and is_kept:
+        return _("No move is worth making yet.")
+    if advice.goal is Goal.AFTER_FLOOD:
+        return _("To keep the water, now that the flood no longer calls for the present release.")
+    if advice.decided_by is Step.VOTE:
+        return _("It is what the similar days point to.")
+    if advice.goal is Goal.RULE_CURVE or not advice.water_weighed:
+        return _("To return to the rule curve at a harmless flow.")
+    level = units.level(advice.alarm_level or math.nan)
+    if (advice.room or 0) < 0:
+        return _("To bring the pool back under {level} with the least peak.").format(level=level)
+    return _("To hold {level} with the least peak.").format(level=level)
+
+
+def deciding_notice(advice: Advice) -> Notice | None:
+    """The notice that is itself the reason, such as one that names a rule."""
+    return next((notice for notice in advice.notices if notice.code in _DECIDING), None)
+
+
+def plan_lines(advice: Advice, units: Units) -> list[str]:
+    """The likely next move, when to look again, and what to do if the pool does not wait."""
+    lines = []
+    if (move := advice.next_move) and not is_for_reference(advice):
+        line = _("Likely next: {release} at about {when}.") if advice.time else _("Likely next: {release} on {when}.")
+        when = when_text(move.time if advice.time else move.time.date(), advice.date)
+        lines.append(line.format(release=_release_text(advice, move.outflow, units), when=when))
+    if advice.read_again and advice.time:
+        lines.append(_("Look again by {when}.").format(when=when_text(advice.read_again, advice.date)))
+    elif advice.read_again:
+        lines.append(_("Look again on {day} at the latest.").format(day=day_text(advice.read_again.date())))
+    if order := advice.standing_order:
+        line = _("If the level reaches {level} before then, go to {release}.")
+        lines.append(line.format(level=units.level(order.level), release=_release_text(advice, order.outflow, units)))
+    return lines
+
+
+def _release_text(advice: Advice, outflow: float, units: Units) -> str:
+    """In gates, at a dam whose gates open whole, if a setting passes about this flow."""
+    for choice in advice.choices if advice.whole_gates else ():
+        if choice.gates is not None and math.isclose(choice.outflow or 0, outflow, rel_tol=_SAME_SETTING):
+            return gates_text(choice.gates) if choice.gates else _("all gates shut")
+    return units.flow(outflow)
