@@ -16,7 +16,7 @@ import pandas as pd
 from benchmarks.rivals import rivals
 from damcbr import open_dam
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.precedents.cases import releases_by_flow, windows_of
+from damcbr.dam.precedents.cases import windows_of
 from damcbr.dam.precedents.columns import columns_of
 from damcbr.dam.precedents.models.adaptive.chances import allowed_signs, examples
 from damcbr.dam.precedents.models.adaptive.logistic import logistic_fit
@@ -72,22 +72,23 @@ def gate_scores(days: pd.DataFrame, gates: np.ndarray, shares: np.ndarray) -> di
 
 def advice_scores(adviser: Adviser) -> dict[str, float]:
     """The figures of docs/adaptive-model.md, walk-forward."""
-    judged = adviser.judge(scored_rows(adviser.windows))
-    days, revision = judged.targets, judged.revision
+    windows = windows_of(adviser.record)
+    at = scored_rows(windows)
+    days, verdicts = windows.iloc[at], adviser.verdicts(adviser.record.last_rows(at))
     done, before = days.release.to_numpy(), days.held.to_numpy()
-    advised = np.where(np.isnan(revision.release), before, revision.release)
-    calm, alarms = (revision.status == "ok") & ~judged.vote.disagrees, revision.alarm.raised.mean()
-    if adviser.by_flow:
+    release = verdicts.outflow if adviser.record.by_flow else verdicts.gates
+    advised, calm, alarms = np.where(np.isnan(release), before, release), verdicts.status == "ok", verdicts.alarm.mean()
+    if adviser.record.by_flow:
         error = np.abs(advised - done).sum() / np.abs(done - before).sum()
         return {"mae": error, "calm": calm.mean(), "alarms": alarms}
     surprises = np.mean((calm & (advised <= before))[done > before])
     statuses = {"calm": calm.mean(), "surprises": surprises, "alarms": alarms}
-    return gate_scores(days, advised, judged.vote.shares) | statuses
+    return gate_scores(days, advised, np.nan_to_num(verdicts.shares)) | statuses
 
 
 def scores(record: Record, prior: Coefficients) -> dict[str, float]:
     adviser = Adviser(record)
-    adviser.model.prior = prior
+    adviser.voter.model.prior = prior
     return advice_scores(adviser)
 
 
@@ -110,7 +111,7 @@ def main(records: dict[str, Record]) -> None:
     left_out = {name: pooled_prior([records[other] for other in records if other != name]) for name in records}
     for title, priors in ("this prior", dict.fromkeys(records, prior)), ("a prior from the other dams", left_out):
         show(f"With {title}", {name: scores(record, priors[name]) for name, record in records.items()})
-    if not any(map(releases_by_flow, records.values())):
+    if not any(record.by_flow for record in records.values()):
         others = pd.DataFrame({name: rival_scores(record) for name, record in records.items()})
         for rival, by_dam in others.iterrows():
             show(rival, by_dam.to_dict())

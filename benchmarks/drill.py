@@ -15,7 +15,7 @@ import pandas as pd
 import damcbr
 from benchmarks.measuring import line, table
 from benchmarks.outlook import WARM_UP, published_pool
-from damcbr.dam.projection import HM3_A_DAY
+from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR
 
 LEAD_IN, DAYS, FLOODS_A_DAM, DAYS_APART = 5, 11, 4, 20
 FORECAST_ERRORS = np.linspace(0.5, 0.9, 5)  # of the logarithm of the rain, by lead
@@ -30,7 +30,7 @@ class Reservoir:
         record = pd.read_csv(path, parse_dates=["date"], index_col="date").asfreq("D")
         self.days, level = record[READINGS], record.water_level
         self._levels = np.linspace(level.min() - 100, level.max() + 100, 20_001)
-        self._volumes = published_pool(level, record.storage_hm3)(self._levels) / HM3_A_DAY
+        self._volumes = published_pool(level, record.storage_hm3)(self._levels) / (24 * HM3_AN_HOUR)
         self.lowest, self.highest = self.volume(level.min()), self.volume(level.max())
 
     def volume(self, level):

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from damcbr.app.project.projects import open_dam
     from damcbr.app.studies.comparisons import compare
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["InputError", "compare", "open_dam"]
 _HOMES = {"open_dam": "damcbr.app.project.projects", "compare": "damcbr.app.studies.comparisons"}
 

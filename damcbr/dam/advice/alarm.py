@@ -63,7 +63,7 @@ def alarm_of(settings: DamSettings, state: State, highs: Highs, peak: np.ndarray
     new_high, only_filling = top > highs.level + margin, top < alert
     record_high = new_high & ~only_filling
     danger_in_a_day = (tomorrow >= danger - TOLERANCE) | ((state.last_level >= danger) & state.may_be_rising)
-    record_in_a_day = np.isnan(danger) & (tomorrow > highs.level + margin) & ~(tomorrow < alert)
+    record_in_a_day = np.isnan(danger) & (tomorrow > highs.level + WAVE) & ~(tomorrow < alert)
     is_likely = chance >= (_RECORD_CHANCE if settings.danger_level is None else _DANGER_CHANCE)
     stands_full = (np.abs(level - highs.level) <= margin) & ~state.may_be_rising  # as a pool may for weeks
     causes = {
