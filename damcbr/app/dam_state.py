@@ -103,7 +103,7 @@ class DamState:
             return None
         period = record.water.period(rows[-1])
         believed = np.flatnonzero(np.isfinite(period.balance.level))
-        row = record.history[period.first + believed[-1] if len(believed) else rows[-1]]
+        row = record.history.one(period.first + believed[-1] if len(believed) else rows[-1])
         read = moment_at(row.hours)
         return LatestLevel(float(row.level), read.date(), read.time() if row.is_timed else None)
 

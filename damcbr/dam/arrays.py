@@ -1,7 +1,7 @@
 """Sums over a column of values in which no row depends on a later one. NaN is unknown."""
 
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,6 +12,10 @@ class Rows:
 
     def __getitem__(self, rows: np.ndarray | slice) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def one(self, row: int) -> Any:
+        """One row, with a number in place of each array."""
+        return self[row]  # type: ignore[index]
 
 
 def known(values: np.ndarray) -> np.ndarray:

@@ -172,7 +172,7 @@ def test_a_larger_forecast_never_clearly_lowers_the_release(rising, quantity):
 
 
 def test_what_cannot_be_asked_gets_a_clear_error(rising):
-    with pytest.raises(InputError, match="no readings for 2023-11-09 03:00. Choose a time from"):
+    with pytest.raises(InputError, match=r"no readings for 2023-11-09 03:00\. Choose a time from"):
         rising.advise(RISING + 48 * HOUR)
     with pytest.raises(InputError, match="not after the reading"):
         rising.advise(forecast=pd.Series(5, pd.date_range(end=RISING, periods=6, freq="h")))

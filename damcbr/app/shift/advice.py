@@ -106,22 +106,22 @@ class DayAdvice(Result):
 
     @property
     def schedule(self) -> pd.DataFrame:
-        """For each interval to come, by the time at which it ends: the flows and the level if the advice is followed."""
+        """For each interval to come, by the time of its end: the flows and the level if the advice is followed."""
         return advice_tables.schedule_frame(self.facts)
 
     @property
     def standing_order(self) -> dict[str, float] | None:
         """The `outflow` to set if the pool gets to `level` before the next reading."""
-        return self.facts.standing_order and asdict(self.facts.standing_order)
+        return asdict(self.facts.standing_order) if self.facts.standing_order else None
 
     @property
     def next_move(self) -> dict[str, Any] | None:
         """The `time` and the `outflow` of the change that is likely to follow."""
-        return self.facts.next_move and asdict(self.facts.next_move)
+        return asdict(self.facts.next_move) if self.facts.next_move else None
 
     @property
     def choices(self) -> pd.DataFrame:
-        """For each release that could be made: its share of the vote, and the chance of danger within three days."""
+        """For each release that could be made: its support, and the chance of danger if it is kept for three days."""
         return advice_tables.choice_frame(self.facts)
 
     def as_json(self) -> dict[str, Any]:
@@ -183,10 +183,10 @@ def advise(
     dam: "Dam", day: Any, model: str, index: str, changes: Mapping[str, float] | None, forecast: Forecast | None
 ) -> DayAdvice:
     """With a day, as on its morning, before its decision. With a time, as it stood then. With neither, for now."""
-    if changes := {name: as_number(value, f"The {name}") for name, value in (changes or {}).items()}:
-        for name in changes.keys() - set(_CHANGEABLE):
-            raise InputError(f'"{name}" cannot be changed. Choose from {", ".join(_CHANGEABLE)}.')
-    when, altered = None if day is None else day_or_moment(dam, day), {name: np.array(x) for name, x in changes.items()}
+    altered = {name: np.array(as_number(value, f"The {name}")) for name, value in (changes or {}).items()}
+    for name in altered.keys() - set(_CHANGEABLE):
+        raise InputError(f'"{name}" cannot be changed. Choose from {", ".join(_CHANGEABLE)}.')
+    when = None if day is None else day_or_moment(dam, day)
     if when is None or isinstance(when, datetime):
         then = dam.present if when is None else as_at(dam, when)
         # For now, a forecast counts even if it was issued after the latest reading.
@@ -209,9 +209,9 @@ def advise(
 def day_or_moment(dam: "Dam", value: Any) -> date:
     """A datetime at 00:00 is how pandas writes a bare day, unless the dam was being read by the hour just then."""
     when, history = as_day_or_moment(value), dam.record.history
-    if isinstance(value, datetime) and not isinstance(when, datetime):
-        if (history.is_timed & (np.abs(history.hours - hours_of(when)) <= _NEAR_MIDNIGHT)).any():
-            return datetime.combine(when, time.min)
+    is_midnight = isinstance(value, datetime) and not isinstance(when, datetime)
+    if is_midnight and (history.is_timed & (np.abs(history.hours - hours_of(when)) <= _NEAR_MIDNIGHT)).any():
+        return datetime.combine(when, time.min)
     return when
 
 

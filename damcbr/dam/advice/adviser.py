@@ -56,7 +56,7 @@ class Adviser:
         self.extremes = Extremes(record, self.voter.days)
 
     def on(self, record: Record) -> "Adviser":
-        """The adviser of the same dam with more or fewer readings. Within a day of timed ones, the cases stay as they are."""
+        """The adviser of the same dam with other readings. Within a day of timed ones, the cases stay the same."""
         own, later, voter = self.record.history, record.history, self.voter
         is_same_day = own.is_timed[-1] and later.is_timed[-1] and own.hours[-1] // DAY == later.hours[-1] // DAY
         if is_same_day and record.by_flow == voter.by_flow and not voter.flows_are_means:

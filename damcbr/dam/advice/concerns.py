@@ -35,7 +35,7 @@ class _Concerns:
     def __init__(self, adviser: Adviser, judgement: Judgement) -> None:
         self._adviser, self._judgement, self._settings = adviser, judgement, adviser.record.settings
         self._survey, self._voted, self._ruling = judgement.survey, judgement.voted, judgement.ruling
-        self._state, self._alarm, self._vote = self._survey.state[0], self._survey.alarm, self._voted.ballot.vote
+        self._state, self._alarm, self._vote = self._survey.state.one(0), self._survey.alarm, self._voted.ballot.vote
         self._is_steered = self._ruling.goal[0] is not None
 
     def describe(self, concern: Code) -> list[Notice]:
@@ -80,7 +80,12 @@ class _Concerns:
         return self._state.present_rise < min(self._alarm.pace[0], self._alarm.level[0] - self._state.level)
 
     def _values(self, concern: Code) -> dict[str, Any]:
-        state, highs, limit, outflow = self._state, self._survey.highs[0], self._alarm.level[0], self._ruling.outflow[0]
+        state, highs, limit, outflow = (
+            self._state,
+            self._survey.highs.one(0),
+            self._alarm.level[0],
+            self._ruling.outflow[0],
+        )
         match concern:
             case Code.ABOVE_DANGER | Code.ONE_STEP_FOR_WATER:
                 return {"danger": limit}

@@ -33,7 +33,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
     """The advice on one row of the history."""
     judgement = adviser.judge_one(row, question)
     survey, voted, ruling, voter = judgement.survey, judgement.voted, judgement.ruling, adviser.voter
-    state, vote, days = survey.state[0], voted.ballot.vote, voted.ballot.days
+    state, vote, days = survey.state.one(0), voted.ballot.vote, voted.ballot.days
     gates, outflow = ruling.gates[0], ruling.outflow[0]
     advised, moment = release_for(judgement, gates, outflow), moment_at(state.hours)
     wider = bool(gates > 0 and outflow > _CLEARLY_MORE * np.fmax(ruling.works.through(ruling.gates)[0], 0))
@@ -102,7 +102,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
 def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dict[str, Any], list[Notice]]:
     """What following the advice would do, as the advice's fields, and what must be said of it."""
     survey, ruling, settings = judgement.survey, judgement.ruling, adviser.record.settings
-    state, held, now = survey.state[0], survey.held[0], moment_at(survey.state.hours[0])
+    state, held, now = survey.state.one(0), survey.held[0], moment_at(survey.state.hours[0])
     plan: dict[str, Any] = {"read_again": now + timedelta(hours=float(state.step))}
     if np.isnan(state.level):
         return plan, []
@@ -140,7 +140,7 @@ def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dic
 def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:
     """What the futures cannot vouch for. It is said when it bears on the advice."""
     survey, ruling, safe_flow = judgement.survey, judgement.ruling, adviser.record.settings.safe_flow
-    state, physics, outflow = survey.state[0], survey.period.physics, float(ruling.outflow[0])
+    state, physics, outflow = survey.state.one(0), survey.period.physics, float(ruling.outflow[0])
     rain, inflow = (_told(survey, quantity, DAY * np.arange(1.0, MAX_DAYS + 1)) for quantity in ("rain", "inflow"))
     brings_water, past = np.fmax(rain, inflow) > 0, adviser.record.history[: survey.period.first + state.row + 1]
     if np.isnan(state.level):

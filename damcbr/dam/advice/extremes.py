@@ -91,7 +91,8 @@ class Extremes:
             ]
             timed[0] = np.fmax(self.highest[np.maximum(day - 1, 0)], lately)
             daily = np.where(state.is_timed, timed, daily)
-        return Highs(*daily, self.highest_before_lately[day], self.lowest[day])
+        level, rise, inflow, rain = daily
+        return Highs(level, rise, inflow, rain, self.highest_before_lately[day], self.lowest[day])
 
     def believed(self, at: int) -> np.ndarray:
         """The rows before this one whose levels count, as known then."""

@@ -63,7 +63,7 @@ class Works:
         return np.where(levels > outlets.crest, np.fmax(most, self.widest(self.in_service)[:, None]), most)
 
     def limits(self, bounds: list[Bound], lowest: np.ndarray, *, in_whole_gates: bool = False) -> Limits:
-        """The limits under these bounds on the release now. A floor wins over a ceiling, as far as the outlets allow."""
+        """The limits under these bounds on the release now. A floor beats a ceiling, as far as the outlets allow."""
         count, physics = len(self.level), self.physics
         fewest, most_gates = allowed_range([each for each in bounds if each.in_gates], count)
         least_now, most_now = allowed_range([each for each in bounds if not each.in_gates], count)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -206,7 +206,7 @@ def _steered(
     )
 
 
-def _put(values: np.ndarray, rows: np.ndarray, new: np.ndarray) -> np.ndarray:
+def _put(values: np.ndarray, rows: np.ndarray, new: np.ndarray) -> Any:
     values = values.copy()
     values[rows] = new
     return values

@@ -52,7 +52,7 @@ class Checker:
         no_opening = voted.has_no_opening & np.isnan(voted.release)
         is_low, is_shut = state.level < survey.highs.lowest - TOLERANCE, (voted.held == 0) | by_flow
         watch = (vote.for_more > voted.ballot.watch_from) & ~voted.has_no_opening
-        by_water, is_steered = ruling.decided_by == Step.WATER, np.not_equal(ruling.goal, None)
+        by_water, is_steered = ruling.decided_by == Step.WATER, ruling.goal.astype(bool)
         is_overruled = np.isin(ruling.decided_by, [Step.FLOOR, Step.RULE]) & np.isnan(ruling.needed)
         advised = ruling.outflow if by_flow else ruling.gates
         too_few = is_steered & (ruling.outflow > ruling.works.widest(ruling.gates) * (1 + TOLERANCE))

@@ -50,7 +50,7 @@ class History(Rows):
         """The rows of all the parts, one part after the other."""
         gates = max(part.lifts.shape[1] for part in parts)
         lifts = np.concatenate([widened(part.lifts, gates) for part in parts])
-        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in _FLAT), lifts)
+        return cls(lifts=lifts, **{name: np.concatenate([getattr(part, name) for part in parts]) for name in _FLAT})
 
     def __len__(self) -> int:
         return len(self.hours)

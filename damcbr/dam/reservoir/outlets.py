@@ -125,7 +125,7 @@ class Outlets:
         spill, lift, full = np.nan, np.nan, np.nan
         if self.has_gates and np.isfinite(gates):
             spill = max(outflow - now.other[0], 0) if gates else 0.0
-            lift, full = self.lift_for(level, spill, int(gates)), self.rated(level, gates) or np.nan
+            lift, full = self.lift_for(level, spill, int(gates)), float(self.rated(level, gates)) or np.nan
         lifts = np.full(max(count, now.lifts.shape[1]), np.nan)
         if np.isfinite(lift) and gates <= len(lifts):
             is_open = widened(now.lifts, len(lifts))[0] > 0
