@@ -90,7 +90,9 @@ def test_an_alarm_that_had_ended_gave_no_warning_of_the_peak():
 
 
 def test_a_reading_above_the_daily_mean_is_named():
-    spot = open_dam(BY_HAND, **POOL | {"flow_timing": "spot"}).review("2020-01-07", "2020-01-13", policies=())
+    rise = (BY_HAND.inflow - BY_HAND.outflow).rolling(2, min_periods=1).mean() / 100
+    spot = open_dam(BY_HAND.assign(water_level=50 + rise.cumsum()), **POOL | {"flow_timing": "spot"})
+    spot = spot.review("2020-01-07", "2020-01-13", policies=())
     assert spot.figures.peak_outflow["done"] == 250 and "outflow 300 m³/s on 11 Jan" in spot.readings_line()
 
 

@@ -47,7 +47,7 @@ plans = st.lists(st.integers(0, 8), min_size=DAYS, max_size=DAYS).map(lambda gat
 
 @pytest.mark.parametrize("record", RECORDS)
 def test_the_real_releases_replay_to_the_real_levels(record):
-    flood, levels = flood_in(record), RIVER.set_index("date").water_level[FIRST:LAST][1:]
+    flood, levels = flood_in(record), RIVER.set_index("date").water_level[str(FIRST) : str(LAST)][1:]
     assert flood.happened.gates.max() > 0
     for kind in (OUTFLOW, GATES):
         np.testing.assert_array_equal(flood.own(kind, getattr(flood.happened, kind)).level, levels)

@@ -5,11 +5,12 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from damcbr.dam.advice.survey import Question
 from damcbr.dam.history.history import DAY, moment_at
 from damcbr.dam.history.state import Seen
-from damcbr.dam.studies.floods import Flood, find_floods, flood_around
+from damcbr.dam.studies.floods import Flood, days_in_hindsight, find_floods, flood_around
 
 if TYPE_CHECKING:
     from damcbr.app.dam import Dam
@@ -23,7 +24,9 @@ def floods_to_review(dam: "Dam") -> list[Flood]:
     if day is None or any(flood.start <= day <= flood.end for flood in floods):
         return floods
     under_way = flood_around(dam.record, day)
-    if floods and floods[0].end >= under_way.start:  # the alarm of a pool that the last flood has left full
+    if floods and days_in_hindsight(dam.record).level[pd.Timestamp(under_way.start)] >= under_way.highest_level:
+        return floods  # the alarm is that of a pool which the last flood has left full
+    if floods and floods[0].start <= under_way.start <= floods[0].end:
         return [replace(floods[0], end=under_way.end), *floods[1:]]
     return [under_way, *floods]
 

@@ -213,7 +213,7 @@ class FloodReview(PlanResult):
 
     def _notices(self) -> list[Notice]:
         story, notices = self.story, [*self.story.slips, *super()._notices()]
-        if story.last == len(story.record.history) - 1 and story.levels[-1] > story.levels[-2]:
+        if story.last == len(story.record.history) - 1 and story.ends_rising:
             return [Notice(Code.FLOOD_NOT_OVER), *notices]
         return notices
 

@@ -11,7 +11,7 @@ from damcbr.dam.advice.adviser import Adviser, Verdicts
 from damcbr.dam.advice.survey import Question
 from damcbr.dam.arrays import latest, otherwise, runs
 from damcbr.dam.history.history import DAY, History, hours_of, moment_at
-from damcbr.dam.history.state import Seen
+from damcbr.dam.history.state import WAVE, Seen
 from damcbr.dam.history.timing import between_readings
 from damcbr.dam.record import Record
 from damcbr.dam.studies.plans import Plan
@@ -115,6 +115,12 @@ class FloodStory:
     def days(self) -> pd.DataFrame:
         """The record's days, as they were read."""
         return self.record.days[pd.Timestamp(self.start) : pd.Timestamp(self.end)]
+
+    @property
+    def ends_rising(self) -> bool:
+        """Whether the level rose in the last step, and by the hour by more than a wave in the last six."""
+        lately = self.levels[-1] - np.interp(self.elapsed[-1] - DAY / 4, self.elapsed, self.levels)
+        return bool(self.levels[-1] > self.levels[-2] and not (self.is_timed and lately <= WAVE))
 
     @property
     def slips(self) -> tuple[Notice, ...]:

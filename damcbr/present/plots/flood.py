@@ -18,7 +18,7 @@ from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.replay import PastFlood
 from damcbr.dam.studies.story import Course, FloodStory
 from damcbr.present.plots.drawing import clickable
-from damcbr.present.plots.hydrograph import date_axis, draw_stages
+from damcbr.present.plots.hydrograph import date_axis, draw_stages, time_axis
 from damcbr.present.plots.scenario import MARKERS, draw_days, draw_release, label_plots
 from damcbr.present.plots.theme import Theme
 from damcbr.present.studies.inquiry import names_of_flows
@@ -82,9 +82,7 @@ def draw_flood(
             axes.axvline(np.datetime64(marked), color=theme.accent, lw=5, alpha=0.18)
     handles = plots["level"].get_legend_handles_labels()
     figure.legend(*handles, loc="outside upper center", ncols=5, columnspacing=1.2, handlelength=1.6, borderaxespad=0)
-    date_axis(log, pd.Timestamp(story.times[0]), pd.Timestamp(story.times[-1]))
-    if story.is_timed:
-        _show_hours(log, story)
+    (_hour_axis if story.is_timed else date_axis)(log, pd.Timestamp(story.times[0]), pd.Timestamp(story.times[-1]))
     label_plots(figure, plots, units, story.physics.has_outflow)
     if flow := plots.get("flow"):
         flow.set_ylabel("Flow\n(m³/s)")
@@ -100,10 +98,10 @@ def _line_style(theme: Theme, plan: Plan, story: FloodStory) -> dict[str, Any]:
     return plan_style(theme, plan) | {"markevery": len(story.rows) // len(story.dates) if story.is_timed else 1}
 
 
-def _show_hours(axes: Axes, story: FloodStory) -> None:
-    """A small tick at every sixth hour. The labels turn to hours as the span shortens, or is zoomed into."""
-    axes.set_xlim(*_times(story)[[0, -1]])
-    if len(story.dates) <= _MOST_MORNINGS_WRITTEN:
+def _hour_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp) -> None:
+    """A small tick at every sixth hour shows the hours even where only the dates can be written."""
+    time_axis(axes, first, last)
+    if (last - first).days <= _MOST_MORNINGS_WRITTEN:
         axes.xaxis.set_minor_locator(HourLocator(range(0, 24, 6)))
 
 
@@ -155,6 +153,7 @@ def _draw_log(
     in_gates = np.isfinite(advice.gates).any() and not (story.is_timed and np.isfinite(advice.outflow).any())
     advised, most = advice.gates if in_gates else advice.outflow, _MOST_MORNINGS_WRITTEN // (1 if in_gates else 2)
     written = np.unique(story.elapsed // (story.elapsed[-1] / most), return_index=True)[1]
+    written = written[1:-1] if story.is_timed else written  # an axis of hours has no margins
     for morning, release in zip(mornings[written], advised[written], strict=True):
         text = "–" if np.isnan(release) else f"{release:.0f}" if release >= 20 else f"{round(release, 1):g}"
         axes.annotate(text, (morning, 0), ha="center", va="center_baseline", fontsize=8)
