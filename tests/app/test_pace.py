@@ -3,7 +3,7 @@
 import pandas as pd
 
 from damcbr import open_dam
-from damcbr.present.shift.answer import pace_line, room_line
+from damcbr.present.shift.room import pace_line, room_line
 
 
 def after_calm_weeks(*rows):

@@ -11,7 +11,7 @@ import pandas as pd
 
 from damcbr.app.output import reports
 from damcbr.app.output.output_kinds import Picture
-from damcbr.app.shift.advice import DayAdvice
+from damcbr.app.shift.advice import DayAdvice, day_or_moment
 from damcbr.app.shift.downstream import present_moment
 from damcbr.app.shift.move_checks import is_live
 from damcbr.dam.advice.advice import known
@@ -24,7 +24,7 @@ from damcbr.present.shift.moves import when_text
 from damcbr.present.text.language import _
 from damcbr.store import log
 from damcbr.store.log import Entry, EntryKind
-from damcbr.telemetry.typed import as_day_or_moment, as_moment
+from damcbr.telemetry.typed import as_moment
 
 if TYPE_CHECKING:
     from damcbr.app.dam import Dam
@@ -76,7 +76,7 @@ class HandOver:
 
 def advice_to_report(dam: "Dam", day: Any) -> DayAdvice:
     """The last day is not over, so its report is for now, with the moves made since its readings."""
-    when = None if day is None else as_day_or_moment(day)
+    when = None if day is None else day_or_moment(dam, day)
     return dam.advise(None if when == dam.present.record.last_day else when)
 
 

@@ -20,7 +20,13 @@ from damcbr.gui.widgets.time_chart import TimeChart
 from damcbr.notices import Code
 from damcbr.present.shift import advice as wording
 from damcbr.present.shift import room
-from damcbr.present.shift.advice_tables import futures_line, precedent_table, similar_days_table, similar_hours_table
+from damcbr.present.shift.advice_tables import (
+    follows_vote,
+    futures_line,
+    precedent_table,
+    similar_days_table,
+    similar_hours_table,
+)
 from damcbr.present.shift.moves import last_move_line, move_line, when_text
 from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
@@ -107,7 +113,8 @@ class TodayPage(Page):
 
     def _show(self, advice: DayAdvice) -> None:
         dam, facts, day = self.session.dam, advice.facts, when_text(advice.as_at or advice.moment)
-        self.past.setText(_("PAST DAY: {day}. This is not advice for now.").format(day=day))
+        past = _("PAST TIME: {day}.") if advice.as_at else _("PAST DAY: {day}.")
+        self.past.setText(" ".join([past.format(day=day), _("This is not advice for now.")]))
         self._past_bar.setVisible(not facts.for_now)
         pressing = texts_of((notice for notice in facts.notices if notice.code in _IN_THE_BANNER), dam.units)
         say(self.banner, "\n".join(f"⚠ {text}" for text in pressing), "caution")
@@ -161,10 +168,10 @@ class TodayPage(Page):
         if not self.session.advice:
             return
         facts, units, in_full = self.session.advice.facts, self.session.dam.units, self.why.isChecked()
-        if facts.similar_hours and not in_full:
+        if not in_full and (facts.similar_hours or (facts.time and facts.alarm and not follows_vote(facts))):
             say(self.reasons, futures_line(facts))
             self.precedents.heading.setText(_("Similar hours"))
-            self.precedents.show_table(similar_hours_table(facts, units))
+            self.precedents.show_table(similar_hours_table(facts, units), awaited=True)
             return
         say(self.reasons, " ".join(wording.vote_lines(facts)) if in_full else "")
         self.precedents.heading.setText(_("Similar days"))

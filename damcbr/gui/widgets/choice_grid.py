@@ -1,4 +1,4 @@
-"""Each release that could be made, with its share of the similar days and its chance of danger."""
+"""Each release that could be made, with the similar days that point to it and its chance of danger."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget

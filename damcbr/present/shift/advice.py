@@ -13,7 +13,7 @@ from damcbr.dam.advice.variation import Turn
 from damcbr.dam.history.balance import PRESENT
 from damcbr.notices import Code
 from damcbr.present.shift import answer, plan, room
-from damcbr.present.shift.advice_tables import shows_vote, worded
+from damcbr.present.shift.advice_tables import follows_vote, worded
 from damcbr.present.shift.moves import when_text
 from damcbr.present.text.formats import Units, gates_text, minutes_text, stage_text
 from damcbr.present.text.language import N_, _, in_english
@@ -105,7 +105,7 @@ def peak_line(day: pd.Series, units: Units) -> str | None:
 
 def watch_line(watch: Watch) -> str:
     sentences = [] if watch.raised else [_("No watch.")]
-    sentences.append(_("{share:.0%} of the vote is for more; the watch starts above {threshold:.0%}."))
+    sentences.append(_("The chance of an increase is {share:.0%}; the watch starts above {threshold:.0%}."))
     if watch.hit_rate is None:
         sentences.append(_("It has had no increase to prove itself on."))
     else:
@@ -123,9 +123,8 @@ def shares_line(advice: Advice) -> str:
 
 
 def vote_lines(advice: Advice) -> list[str]:
-    shares = [_("Vote: {shares}.").format(shares=shares_line(advice))] if advice.shares else []
-    if advice.model == "adaptive" and advice.precedents:
-        shares.append(_("A day weighs by how alike it is, and by how likely the whole record makes its move today."))
+    line = _("The chance of each setting, by what the operators usually do: {shares}.")
+    shares = [line.format(shares=shares_line(advice))] if advice.shares else []
     return [*shares, watch_line(advice.watch)] if advice.watch else shares
 
 
@@ -144,7 +143,7 @@ def advice_lines(advice: Advice, words: Words, units: Units, released: datetime 
         level_line(advice, units),
         present_rise_line(advice, units),
         water_line(advice, units, released),
-        *(vote_lines(advice) if shows_vote(advice) else ()),
+        *(vote_lines(advice) if follows_vote(advice) or not advice.time else ()),
     ]
     return [line for line in lines if line]
 

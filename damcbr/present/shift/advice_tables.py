@@ -11,7 +11,7 @@ from damcbr.dam.advice.similar_hours import SimilarHour
 from damcbr.dam.inflow.futures import MEMBERS
 from damcbr.dam.record import water_column
 from damcbr.present.shift.answer import is_in_flow
-from damcbr.present.text.formats import Units, gates_text, name_text, rounded_flow, share_text
+from damcbr.present.text.formats import Units, gates_text, name_text, rounded_flow
 from damcbr.present.text.language import _, own_digits
 from damcbr.present.text.tables import Table, exported_in_english
 from damcbr.quantities import INFLOW, LEVEL, OUTFLOW, QUANTITIES, RAIN, SAME
@@ -48,19 +48,19 @@ def choice_frame(advice: Advice) -> pd.DataFrame:
 
 def choice_table(advice: Advice, units: Units) -> Table:
     choices = advice.choices
-    danger = _("If kept, chance of passing {level} in 3 days")
+    danger = _("Chance of passing {level} if kept for 3 days")
     if (advice.room or 0) < -SAME:
-        danger = _("If kept, chance of being above {level} within 3 days")
+        danger = _("Chance of rising, or of staying above {level}, if kept")
     danger = danger.format(level=units.level(advice.alarm_level or 0))
     columns = {
         _("Gates"): [choice.gates is not None and str(choice.gates) for choice in choices],
         _("Outflow"): [choice.outflow is not None and units.flow(choice.outflow) for choice in choices],
-        _("Similar days"): [choice.share is not None and share_text(choice.share) for choice in choices],
+        _("Similar days"): [_count_text(choice.similar_days, advice) for choice in choices],
         danger: [choice.chance_of_danger is not None and chance_text(choice.chance_of_danger) for choice in choices],
     }
     if is_in_flow(advice):
         del columns[_("Gates")]
-    if not shows_vote(advice):
+    if not follows_vote(advice):
         del columns[_("Similar days")]
     known = {title: ([text or "–" for text in texts], "{}") for title, texts in columns.items() if any(texts)}
     return Table.of(known | {"": [_mark(advice, choice) for choice in choices]})
@@ -74,9 +74,15 @@ def is_open_now(advice: Advice, choice: Choice) -> bool:
     return _is_release(choice, advice.gates_now, advice.outflow_now)
 
 
-def shows_vote(advice: Advice) -> bool:
-    """A day's vote says nothing of a flow that the water has set for the next hours."""
-    return not (advice.time and is_in_flow(advice) and advice.goal is not None and advice.decided_by is not Step.VOTE)
+def follows_vote(advice: Advice) -> bool:
+    """False for a flow that the water or a rule has set. The similar days vote on gates, and say nothing of that."""
+    if advice.goal is None or not is_in_flow(advice):
+        return True
+    return advice.decided_by is Step.VOTE and not (advice.time and advice.alarm)
+
+
+def _count_text(count: int | None, advice: Advice) -> str:
+    return "" if count is None else _("{count} of {total}").format(count=count, total=len(advice.precedents))
 
 
 def _is_release(choice: Choice, gates: int | None, outflow: float | None) -> bool:
@@ -119,6 +125,8 @@ def similar_hours_table(advice: Advice, units: Units) -> Table:
 
 def futures_line(advice: Advice) -> str:
     """How many of the futures follow the similar hours."""
+    if not advice.similar_hours:
+        return _("No earlier hour on record is like this one, so the outlook rests on simulated floods.")
     line = _("{count} of the outlook's {members} futures follow these floods.")
     return line.format(count=sum(hour.futures for hour in advice.similar_hours), members=MEMBERS)
 
@@ -142,7 +150,7 @@ def similar_days_table(advice: Advice, units: Units) -> Table:
 
 @exported_in_english
 def precedent_table(advice: Advice, units: Units) -> Table:
-    """With each one's part in the vote."""
+    """With what each means today, and in what it is alike."""
     found = precedent_frame(advice)
     water = QUANTITIES[water_column(found)]
     precedents = list(map(worded, advice.precedents))
@@ -162,7 +170,6 @@ def precedent_table(advice: Advice, units: Units) -> Table:
             units.title(LEVEL, _("Change")): (units.shown_level(found.rise), "{:+z.2f}"),
             units.title(water): units.column(water, found[water.name]),
             **release,
-            _("Weight"): (found.weight, "{:.1%}"),
             units.title(LEVEL, _("Next day")): (units.shown_level(found.next_rise), "{:+z.2f}"),
             **next_release,
             _("Alike in"): list(map(_alike_in, precedents)),
@@ -182,18 +189,13 @@ def advice_tables(advice: Advice, units: Units) -> dict[str, Table]:
 
 
 def table_lines(advice: Advice, units: Units) -> list[str]:
-    lines = [
-        f"\n{title}\n{table.as_text(_PRECEDENTS_PRINTED if title.startswith('Similar') else None)}"
-        for title, table in advice_tables(advice, units).items()
-    ]
-    rest = rest_line(advice, _PRECEDENTS_PRINTED)
-    return [*lines, *([f"{rest} The JSON lists them all."] if rest else [])]
-
-
-def rest_line(advice: Advice, shown: int) -> str | None:
-    """What the precedents after the first `shown` add up to."""
-    rest = advice.precedents[shown:]
-    return f"{len(rest)} more similar days carry {sum(p.weight for p in rest):.0%} of the vote." if rest else None
+    lines = []
+    for title, table in advice_tables(advice, units).items():
+        is_cut = title.startswith("Similar") and len(table.values) > _PRECEDENTS_PRINTED
+        lines.append(f"\n{title}\n{table.as_text(_PRECEDENTS_PRINTED if is_cut else None)}")
+        if is_cut:
+            lines.append(f"The JSON lists all {len(table.values)}.")
+    return lines
 
 
 def worded(precedent: Precedent) -> Precedent:

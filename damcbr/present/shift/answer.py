@@ -36,6 +36,8 @@ def now_line(advice: Advice, units: Units) -> str | None:
     """What is open, if the advice is to change it and no lifts show that."""
     if advice.gates_now is None or not _moves_gates(advice) or (advice.openings_now and lift_rows(advice)):
         return None
+    if is_in_flow(advice) and advice.gates == advice.gates_now and not advice.gate_opening_now:
+        return None
     outflow = None if is_in_flow(advice) else advice.outflow_now
     release = _release(advice.gates_now, advice.gate_opening_now, outflow, units)
     return (_("Now: {release}") if advice.for_now else _("Before: {release}")).format(release=release)

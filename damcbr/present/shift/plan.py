@@ -5,10 +5,11 @@ import math
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.ruling import Step
 from damcbr.dam.control.optimiser import Goal
+from damcbr.dam.history.history import hours_of
 from damcbr.notices import Code, Notice
 from damcbr.present.shift.answer import is_for_reference, keeps_outflow
 from damcbr.present.shift.moves import when_text
-from damcbr.present.text.formats import Units, day_text, gates_text
+from damcbr.present.text.formats import Units, gates_text, minutes_text
 from damcbr.present.text.language import _
 from damcbr.present.text.sentences import text_of
 
@@ -51,13 +52,14 @@ def plan_lines(advice: Advice, units: Units) -> list[str]:
     """The likely next move, when to look again, and what to do if the pool does not wait."""
     lines = []
     if (move := advice.next_move) and not is_for_reference(advice):
-        line = _("Likely next: {release} at about {when}.") if advice.time else _("Likely next: {release} on {when}.")
         when = when_text(move.time if advice.time else move.time.date(), advice.date)
+        line = _("Likely next: {release}, from about {when}.")
         lines.append(line.format(release=_release_text(advice, move.outflow, units), when=when))
     if advice.read_again and advice.time:
         lines.append(_("Look again by {when}.").format(when=when_text(advice.read_again, advice.date)))
-    elif advice.read_again:
-        lines.append(_("Look again on {day} at the latest.").format(day=day_text(advice.read_again.date())))
+    elif advice.read_again:  # a reading with no time stands at its day's start
+        span = minutes_text(round(60 * (hours_of(advice.read_again) - hours_of(advice.date))))
+        lines.append(_("Look again within {span} of the reading.").format(span=span))
     if order := advice.standing_order:
         line = _("If the level reaches {level} before then, go to {release}.")
         lines.append(line.format(level=units.level(order.level), release=_release_text(advice, order.outflow, units)))

@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.alarm import ALARM_DAYS
 from damcbr.notices import Code, Notice, Severity
+from damcbr.present.shift.advice_tables import follows_vote
 from damcbr.present.shift.moves import when_text
 from damcbr.present.shift.plan import SAID_BY_THE_REASON, deciding_notice
-from damcbr.present.text.formats import Units, day_text
+from damcbr.present.text.formats import Units
 from damcbr.present.text.language import _, ngettext
 from damcbr.present.text.sentences import text_of
 
@@ -16,6 +17,18 @@ _LONGEST_COUNTED = 14 * 24  # hours; no rise lasts longer
 _CLEARLY_FASTER = 0.1  # m a day
 _UNLIKELY = 0.1  # beside a smaller chance of danger, a count of the hours left would seem to say the opposite
 _IN_THE_ROOM_LINE = (Code.ABOVE_DANGER, Code.RISE_TO_DANGER, Code.RISE_TO_RECORD, Code.RECORD_HIGH)
+_OF_THE_VOTE = (
+    Code.NO_OPENING,
+    Code.NO_CASES,
+    Code.FAR_OFF,
+    Code.SPLIT,
+    Code.DAYS_DISAGREE,
+    Code.SHORT,
+    Code.WIDENED,
+    Code.WATCH,
+    Code.WATCH_OUTFLOW,
+    Code.UNSETTLED,
+)
 _NOT_A_CAUSE = (Code.ALARM, Code.RULES_CONFLICT, Code.SHORT_OF_NEED, Code.LEVEL_UNKNOWN)
 
 
@@ -59,7 +72,8 @@ def other_notices(advice: Advice) -> tuple[list[Notice], list[Notice]]:
         and notice.code not in (Code.ALARM, *SAID_BY_THE_REASON)
         and not _is_in_room_line(advice, notice)
     ]
-    worries = [notice for notice in unsaid if notice.severity > Severity.NOTE and notice not in causes]
+    lesser = {cause.code for cause in causes} | set(() if follows_vote(advice) else _OF_THE_VOTE)
+    worries = [notice for notice in unsaid if notice.severity > Severity.NOTE and notice.code not in lesser]
     return worries, [notice for notice in unsaid if notice not in worries]
 
 
@@ -82,10 +96,8 @@ def _time_left(advice: Advice) -> str | None:
         rise = advice.rise if advice.present_rise is None else advice.present_rise
         return None if math.isnan(rise) else _("It is rising.") if rise > 0 else _("It is not rising.")
     if passed := _likely_passed(advice):
-        if advice.time:
-            when = when_text(passed, advice.date)
-            return _("If nothing changes, it is likely reached at about {when}.").format(when=when)
-        return _("If nothing changes, it is likely reached by {day}.").format(day=day_text(passed.date()))
+        when = when_text(passed if advice.time else passed.date(), advice.date)
+        return _("If nothing changes, it is likely reached by {day}.").format(day=when)
     if (hours := advice.hours_left) is None or hours > _LONGEST_COUNTED:
         return None
     if not _outlook_is_lower(advice) or _misses_the_rise(advice):
