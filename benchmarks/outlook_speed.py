@@ -16,8 +16,10 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import duration, line, machine, table, verdict
 from benchmarks.outlook import LEAD, coming, read_flows
-from damcbr.dam.projection import Forecast, Water, backtest_levels, fit_projection
+from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.projection import Forecast, fit_projection
 from damcbr.dam.simulation import simulate
+from damcbr.dam.studies.level_skill import backtest_levels
 
 SLIDER_STEP = 0.05  # seconds
 TIMES_AS_FAST = 5
@@ -38,6 +40,14 @@ def simulated(years):
     return record.assign(level=record["water_level"], rain=record.filter(like="rain").mean(axis=1))
 
 
+def record_of(days):
+    return fit_projection(days).start.record
+
+
+def backtest(days):
+    return backtest_levels(record_of(days))
+
+
 def boosting(days):
     """One model of three days' inflow, refitted on the outlook's schedule. It gives no band and no other lead."""
     inflow, rain = days["inflow"], days["rain"]
@@ -45,7 +55,7 @@ def boosting(days):
     past = [values.ewm(span=span).mean() for values in (inflow, rain) for span in (1, 3, 7, 30)]
     to_come = [rain.shift(-lead) for lead in range(1, LEAD + 1)]
     features, target = np.column_stack([*past, *to_come, np.sin(season), np.cos(season)]), coming(inflow).to_numpy()
-    refits = Water(days).refits
+    refits = record_of(days).water.starts
     for start, stop in zip(refits, [*refits[1:], len(days)], strict=True):
         known = np.flatnonzero(pd.notna(target[: max(start - LEAD, 0)]))
         if len(known) > 20:
@@ -53,8 +63,7 @@ def boosting(days):
 
 
 def every_day(days):
-    for ensemble in Water(days).ensembles(np.arange(len(days))):
-        ensemble.route()
+    return [survey.chance for survey in Adviser(record_of(days)).surveys(np.arange(len(days)))]
 
 
 def slider_step(projection):
@@ -75,7 +84,7 @@ def main(paths):
 
     table("The backtest", "Dam", "damcbr", "Gradient boosting", "Times as fast", f"At least {TIMES_AS_FAST}")
     for name, days in ({path.stem: read_flows(path)[0] for path in paths} or {"simulated": simulated(12)}).items():
-        ours, theirs = (cpu_time(lambda work=work, days=days: work(days), 1) for work in (backtest_levels, boosting))
+        ours, theirs = (cpu_time(lambda work=work, days=days: work(days), 1) for work in (backtest, boosting))
         line(name, duration(ours), duration(theirs), f"{theirs / ours:.1f}", verdict(theirs > TIMES_AS_FAST * ours))
 
 

@@ -123,9 +123,7 @@ class Code(StrEnum):
     TIMING_CONTRADICTED = "timing-contradicted", _CAUTION
     GATES_EFFECT_UNKNOWN = "gates-effect-unknown", _CAUTION
     OTHER_OUTFLOW_UNKNOWN = "other-outflow-unknown"
-    NO_RELEASE_RECORD = "no-release-record", _CAUTION
     NO_RAIN_RECORD = "no-rain-record", _CAUTION
-    SHORT_WATER_RECORD = "short-water-record", _CAUTION
     OLD_FORECAST = "old-forecast", _CAUTION
     STORM_BEYOND_RECORD = "storm-beyond-record", _CAUTION
     GATES_BEYOND_RECORD = "gates-beyond-record", _CAUTION
@@ -224,8 +222,6 @@ class Code(StrEnum):
     UNGUIDED_DAYS = "unguided-days", _CAUTION
     NO_ADVICE_DAYS = "no-advice-days", _CAUTION
     PLAN_ENDS_WET = "plan-ends-wet", _CAUTION
-    BAND_TOO_WIDE = "band-too-wide", _CAUTION
-    BAND_ABOVE_RECORD = "band-above-record", _CAUTION
     GATES_UNKNOWN = "gates-unknown", _CAUTION
     PLAN_BREAKS_RULE = "plan-breaks-rule", _CAUTION
     NO_PLAN = "no-plan", _CAUTION
@@ -234,13 +230,9 @@ class Code(StrEnum):
     SPILL_STOPS_AT_CREST = "spill-stops-at-crest", _CAUTION
     BOTTOM_ASSUMED = "bottom-assumed", _CAUTION
     GATE_FLOW_TAKEN = "gate-flow-taken", _CAUTION
-    GATE_FLOW_VARIES = "gate-flow-varies", _CAUTION
-    GATE_OPENING_VARIES = "gate-opening-varies", _CAUTION
     STORM_INFLOW_BRIDGED = "storm-inflow-bridged", _CAUTION
     STORM_RAIN_BRIDGED = "storm-rain-bridged", _CAUTION
     STORM_CUT_SHORT = "storm-cut-short", _CAUTION
-    STORM_BROUGHT_MORE = "storm-brought-more", _CAUTION
-    FEW_SUCH_STORMS = "few-such-storms", _CAUTION
     HELD_ON_MILD_DAYS = "held-on-mild-days", _CAUTION
     GATE_FLOW_UNKNOWN = "gate-flow-unknown", _CAUTION
     POOL_AREA_UNKNOWN = "pool-area-unknown", _CAUTION

@@ -2,11 +2,11 @@
 
 from functools import cache
 
-import numpy as np
 import pandas as pd
 
-from damcbr.dam.projection import Hydraulics, Projection, Water
+from damcbr.dam.projection import Hydraulics, fit_projection
 from damcbr.dam.simulation import GATE_DISCHARGE, POOL_AREA, simulate
+from tests.rivers import SLOPING
 
 ENTERED = Hydraulics(GATE_DISCHARGE, POOL_AREA)
 FLOWS = ["inflow", "outflow", "spill"]
@@ -35,16 +35,8 @@ def gates_only():
     return with_means()[["level", "rain", "gates"]]
 
 
-def sloping_pool(days=1100):
-    """The area grows from 4 km² at 100 m by 0.5 km² a metre, and an outflow follows the season."""
-    inflow = with_means(days)["inflow"]
-    storage, storages, outflows = 60.0, [], []
-    for day, coming in enumerate(inflow):
-        outflows.append(storage / 15 * (1.3 + np.sin(day / 40)))
-        storage += 0.0864 * (coming - outflows[-1])
-        storages.append(storage)
-    level = 100 + (np.sqrt(16 + np.array(storages)) - 4) / 0.5
-    return with_means(days)[["rain", "inflow"]].assign(level=level.round(2), outflow=outflows, storage=storages)
+def sloping_pool():
+    return SLOPING.set_index("date").rename(columns={"water_level": "level", "storage_hm3": "storage"})
 
 
 RECORDS = {
@@ -67,13 +59,13 @@ WITH_GATES_EFFECT = list(RECORDS)[:9]
 
 
 @cache
-def water(record):
+def projection(record, rows=None):
     days, hydraulics = RECORDS[record]
-    return Water(days(), hydraulics)
+    return fit_projection(days()[:rows], hydraulics)
 
 
-def projection(record, row=-1):
-    return Projection(water(record), row)
+def record_of(days, hydraulics=None):
+    return fit_projection(days, hydraulics).start.record
 
 
 def real(folder, name):

@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from damcbr.app.shift.handovers import HandOver
     from damcbr.app.studies.replays import FloodReplay
     from damcbr.app.studies.reviews import FloodReview
-    from damcbr.app.studies.whatifs import WhatIf
     from damcbr.app.studies.track_records import TrackRecord
+    from damcbr.app.studies.whatifs import WhatIf
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,16 +92,18 @@ class Dam(DamState):
         opening: Any = None,
         outflow: Any = None,
         keep_under: float | None = None,
+        gate_fails_after: float | None = None,
     ) -> "WhatIf":
         """The level after a date or a time under a plan, the least release that keeps it under a level, or the advice.
 
         `rain` and `inflow` are taken as given. `forecast` is rain that is uncertain; by default it is the kept one.
-        A storm or a plan is a list by day, or a Series by time.
+        A storm or a plan is a list by day, or a Series by time. One gate may stick shut after so many hours.
         """
         from damcbr.app.studies.scenarios import what_if
 
         water = {"rain": rain, "inflow": inflow, "forecast": forecast}
-        return what_if(self, date, water, dict(zip(ReleaseKind, (gates, opening, outflow), strict=True)), keep_under)
+        plans = dict(zip(ReleaseKind, (gates, opening, outflow), strict=True))
+        return what_if(self, date, water, plans, keep_under, gate_fails_after)
 
     def replay(
         self,

@@ -143,6 +143,7 @@ def whatif(
     keep_under: Annotated[
         float | None, typer.Option(metavar="METRES", help="Or find the least release that keeps the band under this.")
     ] = None,
+    gate_fails_after: Annotated[float | None, typer.Option(metavar="HOURS", help="One gate then sticks shut.")] = None,
     as_json: AsJson = False,
     settings: Settings = None,
     *,
@@ -151,4 +152,5 @@ def whatif(
     """Project the level for a storm or a forecast, under a plan. Changes nothing."""
     dam = opened(source, reading, settings)
     lists = daily_lists(rain=rain, inflow=inflow, forecast=forecast, opening=opening, outflow=outflow)
-    show(dam.whatif(day, gates=gates, keep_under=keep_under, **lists), as_json, dam.notices)
+    result = dam.whatif(day, gates=gates, keep_under=keep_under, gate_fails_after=gate_fails_after, **lists)
+    show(result, as_json, dam.notices)

@@ -116,11 +116,20 @@ def held_outlook(period: Period, state: State, futures: Futures) -> Outlook:
 
 
 def unbalanced_outlook(
-    period: Period, state: State, edges: np.ndarray, forecasts: Forecasts, asked: np.ndarray
+    period: Period,
+    state: State,
+    edges: np.ndarray,
+    forecasts: Forecasts,
+    asked: np.ndarray,
+    gates: np.ndarray | None = None,
 ) -> Outlook:
-    """The outlook of a dam whose balance is unknown, which can only hold its release."""
+    """The outlook of a dam whose balance is unknown, if it holds its release.
+
+    A backtest gives the `gates` that were really open, as (row, day).
+    """
     model, days = period.fit.rises, DAY * np.arange(1, np.ceil(edges[-1] / DAY) + 1)
     told = forecasts.expected("rain", period.balance.history.hours[state.basis], asked, days, MEMBERS)
     rain = model.rain(told, certain=forecasts.certain)
-    levels = state.reckoned_level[:, None, None] + model.rises(state.sure_pace, state.rain, rain, edges)
+    gates = state.now.gates[:, None] if gates is None else gates
+    levels = state.reckoned_level[:, None, None] + model.rises(state.sure_pace, state.rain, rain, gates, edges)
     return Outlook(edges, levels, np.full(levels.shape, np.nan), np.full(levels.shape, np.nan))

@@ -19,6 +19,7 @@ from damcbr.dam.studies.plans import ReleaseKind, Schedule
 from damcbr.dam.studies.start import Start
 from damcbr.dam.studies.storm import Storm
 from damcbr.errors import InputError
+from damcbr.notices import Notice
 from damcbr.present.text.sentences import texts_of
 from damcbr.series.quality import Readings
 
@@ -38,9 +39,13 @@ class Projection:
         """
         return self._outcome(rain, gates, **more).outlook
 
-    def warnings(self, rain: ArrayLike | None = None, gates: ArrayLike | None = None, **more: Any) -> tuple[str, ...]:
+    def notices(self, rain: ArrayLike | None = None, gates: ArrayLike | None = None, **more: Any) -> tuple[Notice, ...]:
         """What the record cannot vouch for in the outlook that `project` gives for the same arguments."""
-        return tuple(texts_of(self._outcome(rain, gates, **more).notices))
+        return self._outcome(rain, gates, **more).notices
+
+    def warnings(self, rain: ArrayLike | None = None, gates: ArrayLike | None = None, **more: Any) -> tuple[str, ...]:
+        """The notices in words."""
+        return tuple(texts_of(self.notices(rain, gates, **more)))
 
     def _outcome(
         self,

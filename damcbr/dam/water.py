@@ -23,6 +23,7 @@ _WARM_UP = 60 * DAY
 _FEWEST_ROWS, _GROWTH = 3, 1 / 6  # between two fits
 _LONGEST_PERIOD, _LONGEST_TIMED_PERIOD = 365 * DAY, 120 * DAY
 _FITS_KEPT = 3
+_FULL = 0.9  # the share of the time for which a pool is not full
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +52,11 @@ class Fit:
         later = self.past.row_at(hours[rows] + DAY)
         is_whole = (hours[later] - hours[rows] > 0.8 * DAY) & np.isfinite(balance.level[later])
         rows, later = rows[is_whole], later[is_whole]
-        opened = balance.releases.after(later).gates - balance.releases.before_decision(rows).gates
+        gates, next_gates = balance.releases.after(rows).gates, balance.releases.after(later).gates
         rise, next_rise = balance.rise(rows, DAY), balance.rise(later, DAY)
-        return RiseModel(Rises(rise, balance.rain[rows], balance.rain[later], next_rise, opened))
+        level = balance.level[later]
+        filled = level > (np.quantile(level, _FULL) if len(level) else 0)
+        return RiseModel(Rises(rise, balance.rain[rows], balance.rain[later], next_rise, gates, next_gates, filled))
 
     @cached_property
     def harmless(self) -> float:

@@ -61,6 +61,6 @@ def test_bad_physics_is_refused(name, value, cause):
 
 def test_the_overview_says_where_each_part_came_from():
     learned, entered = (physics.overview(open_dam(RIVER, **given)) for given in ({}, {"storage_table": "28:0,30:80"}))
-    assert learned.parts[0].startswith("Learned") and "points lie within" in learned.parts[0] and not learned.warnings
+    assert "This is learned" in learned.parts[0] and "It fits well" in learned.parts[0] and not learned.warnings
     assert "table that was entered" in entered.parts[0] and "Check the entry" in entered.warnings[0]
     assert physics.overview(open_dam(GATES_ONLY)).parts[0].startswith("Not known")

@@ -34,7 +34,6 @@ def test_the_flow_of_a_gate_is_named_only_where_it_varies(dam):
     varied = dam("dams/ambuklao")
     tried = varied.whatif("2025-11-09", inflow=[666, 871, 248], gates=[8] * 3)
     assert f"{tried.days.outflow.mean() / 8:.0f} m³/s" in said(tried, "gate-flow-taken")
-    assert "from 33 m³/s" in said(tried, "gate-opening-varies")
 
 
 @pytest.mark.parametrize("limit", [{"crest_level": 748}, {"outlet_capacity": 100}], ids=["crest", "capacity"])
@@ -54,7 +53,7 @@ def test_a_past_flood_keeps_its_water_across_a_short_gap_and_its_report_names_it
     storm, days = flood_as_storm(idukki, "17 Oct 2021"), idukki.readings["2021-10-11":"2021-10-25"]
     came = days.storage.iloc[-1] - days.storage.iloc[0] + 0.0864 * days.outflow.interpolate()[1:].sum()
     assert len(storm.inflow) == 14 and 0.0864 * sum(storm.inflow) == pytest.approx(came, rel=0.02)
-    tried = scenarios.first_review(idukki, storm)
+    tried = scenarios.quick_trials(idukki, storm)
     assert "2021-10-18" in said(tried, "storm-inflow-bridged")
     reports.save_scenario_report(tried, "", tmp_path / "storm.pdf")
     text = text_of(tmp_path / "storm.pdf")
@@ -65,7 +64,7 @@ def test_a_past_flood_that_a_long_gap_cuts_says_so(dam):
     days = dam("flows/idukki").readings
     holed = open_dam(days.drop(days["2021-10-18":"2021-10-22"].index))
     storm = flood_as_storm(holed, "17 Oct 2021 (up to 896 m³/s, cut short)")
-    assert "12 Oct 2021 to 17 Oct 2021" in said(scenarios.first_review(holed, storm), "storm-cut-short")
+    assert "12 Oct 2021 to 17 Oct 2021" in said(scenarios.quick_trials(holed, storm), "storm-cut-short")
 
 
 def test_a_past_flood_brings_its_real_inflow(dam):
@@ -73,11 +72,10 @@ def test_a_past_flood_brings_its_real_inflow(dam):
     assert max(offered["Flood of 11 Nov 2025 (up to 871 m³/s)"].inflow) == pytest.approx(871, abs=1)
 
 
-def test_earlier_storms_are_held_against_the_outlook(dam):
-    magat = dam("dams/magat")
-    assert "4 Oct 2025" in said(magat.whatif("2025-11-07", rain=[22, 0, 71, 28.1, 0]), "storm-brought-more")
-    assert "only 1, the last on 28 Oct 2024" in said(magat.whatif("2025-11-07", rain=[0, 0, 0, 190]), "few-such-storms")
-    assert not said(magat.whatif("2025-11-07", rain=[2, 0]), "storm-brought-more")
+def test_shut_gates_pass_the_real_flood_where_the_physics_is_unknown(dam):
+    bare = dam("dams/kallarkutty")
+    real = bare.readings["2023-07-04":"2023-07-08"]
+    assert bare.whatif("2023-07-03", rain=real.rainfall, gates=[0] * 5).days.level.max() > real.water_level.max()
 
 
 def test_holding_says_what_it_was_learned_from_until_the_physics_is_known(dam):

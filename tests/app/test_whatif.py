@@ -88,7 +88,7 @@ def test_following_the_advice_starts_with_the_advice_for_now(kind):
 
 
 def test_following_the_advice_opens_more_in_a_storm_and_says_where_it_has_no_precedent():
-    outcomes = scenarios.review(dam(), Scenario(date.fromisoformat(DAY), (80, 300, 40, 0))).outcomes
+    outcomes = scenarios.all_trials(dam(), Scenario(date.fromisoformat(DAY), (80, 300, 40, 0))).outcomes
     follow, hold = outcomes["Follow the advice"], outcomes["Hold today's release"]
     assert hold.schedule.values.tolist() == [dam().readings.gates[DAY]] * 4
     assert follow.schedule.values.max() == 6 and follow.outlook.level.max() < hold.outlook.level.max()
@@ -132,11 +132,11 @@ def test_unknown_gates_stay_unknown():
     assert found.as_json()["days"][0]["gates"] is None and "gates-unknown" in codes(found)
 
 
-def test_a_doubtful_level_is_a_start_and_is_flagged():
+def test_a_doubtful_level_is_named_and_the_last_good_one_is_the_start():
     table = RIVER[RIVER.date <= DAY].copy()
     table.loc[table.index[-1], "water_level"] += 6
     found = open_dam(table).whatif(inflow=[0], outflow=[0])
-    assert found.days.level.iloc[0] == pytest.approx(table.water_level.iloc[-1]) and "flagged" in codes(found)
+    assert found.days.level.iloc[0] == pytest.approx(table.water_level.iloc[-2]) and "level-in-doubt" in codes(found)
 
 
 def project_with(folder, *tables):
@@ -162,7 +162,7 @@ def test_a_kept_forecast_is_offered_then_marked_then_dropped(tmp_path):
 def test_plans_start_from_a_move_recorded_since_the_reading(tmp_path):
     project = project_with(tmp_path, RIVER[RIVER.date <= DAY])
     project.record_move(DAY, gates=6)
-    outcomes = scenarios.review(open_dam(project.path), Scenario(project.record.last_day, (30,))).outcomes
+    outcomes = scenarios.all_trials(open_dam(project.path), Scenario(project.record.last_day, (30,))).outcomes
     assert outcomes["Hold today's release"].schedule.values.tolist() == [6]
     assert outcomes["Follow the advice"].schedule.values.tolist() == [open_dam(project.path).advise().gates]
 

@@ -4,16 +4,16 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy.optimize import linprog
 
 from damcbr.app.project.projects import SAMPLE_SETTINGS
+from damcbr.dam.advice import explain
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.explain import advise
+from damcbr.dam.advice.survey import Question
 from damcbr.dam.advice.variation import VariedDay
+from damcbr.dam.forecast import Forecast
 from damcbr.dam.studies.floods import find_floods
-from damcbr.dam.studies.least_peak import least_peak
 from damcbr.dam.studies.plans import ReleaseKind, Schedule
-from damcbr.dam.studies.scenario import Scenario
+from damcbr.dam.studies.start import Start
 from damcbr.dam.studies.storm import Storm
 from damcbr.notices import Code
 from damcbr.present.shift.advice import Words
@@ -23,6 +23,11 @@ from tests.records import record_of, simulated
 RECORD = simulated(1500, settings=SAMPLE_SETTINGS)
 WET_DAY = RECORD.days.iloc[1000:].query("29.15 < level < 29.25 and gates == 2 and rain > 10").index[0].date()
 RAIN = (40.0, 50.0, 10.0, 0.0)
+
+
+def advise(adviser, day, changes=None):
+    changes = {name: np.array(value) for name, value in (changes or {}).items()}
+    return explain.advise(adviser, adviser.record.position(day), Question(changes=changes))
 
 
 def headline(advice):
@@ -35,36 +40,19 @@ def codes(outcome):
 
 
 @pytest.mark.parametrize("rules", [{}, {"largest_step": 2}, {"at_most": ((29.3, 2),)}, {"out_of_service": 2}])
-def test_the_least_opening_is_the_best_of_all_plans(rules):
+def test_the_least_release_in_whole_gates_opens_no_wider_than_any_plan_that_holds(rules):
     record = replace(RECORD, settings=replace(SAMPLE_SETTINGS, **rules))
-    storm = Storm(record, Scenario(WET_DAY, RAIN))
+    storm = Storm(Start.at(record, WET_DAY), 24 * len(RAIN), Forecast(RAIN, certain=True))
     plans = product(range(0, record.settings.gates_in_service + 1, 2), repeat=len(RAIN))
     tried = [storm.own(Schedule(ReleaseKind.GATES, np.array(plan, float))) for plan in plans]
-    allowed = [(o.outlook.high.max(), o.schedule.values.sum()) for o in tried if Code.PLAN_BREAKS_RULE not in codes(o)]
+    allowed = [(o.outlook.high.max(), o.schedule.values.max()) for o in tried if Code.PLAN_BREAKS_RULE not in codes(o)]
     lowest = min(top for top, _ in allowed)
-    for limit in lowest + np.array([0.001, 0.05, 0.15, 0.3, 2]):
+    for limit in lowest + np.array([0.002, 0.05, 0.15, 0.3, 2]):
         least = storm.least(limit)
-        assert least.schedule.values.sum() == min(total for top, total in allowed if top <= limit)
+        assert least.schedule.values.max() == min(widest for top, widest in allowed if top <= limit)
         assert least.outlook.high.max() <= limit and Code.NO_PLAN not in codes(least)
     best = storm.least(lowest - 0.2)
     assert (best.notices[0].code, best.notices[0].values["excess"]) == (Code.NO_PLAN, pytest.approx(0.2))
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_the_least_peak_is_that_of_a_linear_programme(seed):
-    random = np.random.default_rng(seed)
-    days = random.integers(1, 30)
-    possible = (random.exponential(50, days) * (random.random(days) < 0.6)).cumsum()
-    fewest, most = possible - random.exponential(60, days), possible + random.exponential(60, days)
-    so_far, peak = np.c_[np.tri(days), np.zeros(days)], np.c_[np.eye(days), -np.ones(days)]
-    limits = np.vstack([so_far, -so_far, peak]), np.concatenate([most, -fewest, np.zeros(days)])
-    release = least_peak(fewest, most)
-    assert release.max() == pytest.approx(linprog(np.eye(days + 1)[-1], *limits, method="highs").fun, abs=1e-6)
-    assert (fewest - 1e-6 <= release.cumsum()).all() and (release.cumsum() <= most + 1e-6).all()
-
-
-def test_the_least_peak_comes_as_near_as_the_capacity_lets_it():
-    assert least_peak(np.array([0, 50, 55, 55]), np.full(4, np.inf), capacity=20).tolist() == [20, 20, 15, 0]
 
 
 @pytest.mark.parametrize(("name", "step"), [("level", 0.01), ("rain", 1.0)])

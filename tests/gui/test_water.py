@@ -59,7 +59,7 @@ def test_the_samples_forecast_can_be_taken_and_scaled(start):
     window = start()
     page = opened(window, "What-if").storm
     pick(window, page.form.take, "Rain forecast of 14 Nov")
-    (scenario,) = {outcome.scenario for outcome in page.review.outcomes.values()}
+    (scenario,) = set(page.review.storms.values())
     assert scenario.is_forecast and scenario.issued == window.workspace.session.day
     before = page.review.outcomes["Hold today's release"].outlook.level[-1]
     page.form.scale.setValue(500)

@@ -39,7 +39,7 @@ def assert_drawn(chart, theme=LIGHT):
 def test_a_dams_figures(name, tmp_path):
     dam = Dam(tmp_path / "dam.csv", RECORDS[name])
     day, advice = dam.record.last_day, dam.advise()
-    review = scenarios.review(dam, Scenario(day, (30.0, 0.0)))
+    review = scenarios.all_trials(dam, Scenario(day, (30.0, 0.0)))
     for chart in (
         advice.chart(),
         charts.record_chart(dam),
@@ -85,6 +85,6 @@ def test_a_figure_saves(suffix, start, tmp_path):
 
 def test_the_level_to_keep_under_is_in_view(tmp_path):
     dam, figure = Dam(tmp_path, RECORDS["simulated"]), Figure()
-    review = scenarios.review(dam, Scenario(dam.record.last_day, (5.0,), keep_under=31))
+    review = scenarios.all_trials(dam, Scenario(dam.record.last_day, (5.0,), keep_under=31))
     review.chart().draw(figure, LIGHT)
     assert figure.axes[0].get_ylim()[1] > 31

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
-from damcbr.app.shift.advice import check_within_record
+from damcbr.app.shift.advice import check_within_record, day_or_moment
 from damcbr.app.studies.whatifs import Trials, WhatIf
 from damcbr.dam.forecast import is_by_time
 from damcbr.dam.history.history import moment_at
@@ -26,7 +26,7 @@ from damcbr.present.studies import scenarios as wording
 from damcbr.present.text.messages import PLAN_NAMES
 from damcbr.store import documents
 from damcbr.store.sources import now
-from damcbr.telemetry.typed import as_day_or_moment, as_number, as_numbers
+from damcbr.telemetry.typed import as_number, as_numbers
 
 if TYPE_CHECKING:
     from damcbr.app.dam import Dam
@@ -61,12 +61,19 @@ def with_plans(storm: Scenario, plans: Mapping[ReleaseKind, Any], keep_under: fl
 
 
 def what_if(
-    dam: "Dam", when: Any, water: Mapping[str, Any], plans: Mapping[ReleaseKind, Any], keep_under: float | None
+    dam: "Dam",
+    when: Any,
+    water: Mapping[str, Any],
+    plans: Mapping[ReleaseKind, Any],
+    keep_under: float | None,
+    gate_fails_after: float | None,
 ) -> WhatIf:
     """`water` holds the options `rain`, `inflow` and `forecast`."""
-    when = dam.present.record.last_day if when is None else as_day_or_moment(when)
+    when = dam.present.record.last_day if when is None else day_or_moment(dam, when)
     start, plans = start_at(dam, when), dict(plans)
     storm = starting(_storm_given(start, water), when)
+    if gate_fails_after is not None:
+        storm = replace(storm, gate_fails_after=as_number(gate_fails_after, "The hours until a gate fails"))
     for kind, given in plans.items():
         if is_by_time(given):
             plans[kind] = plan_on_steps(start, kind, given, checked(**{kind.value: given})[kind])
@@ -151,7 +158,8 @@ def _storm_given(start: Start, water: Mapping[str, Any]) -> Scenario:
 
 def _storm(dam: "Dam", scenario: Scenario) -> Storm:
     start = start_at(dam, scenario.when)
-    return Storm(start, scenario.hours, scenario.forecast(moment_at(start.hours)), list(scenario.gaps()))
+    forecast = scenario.forecast(moment_at(start.hours))
+    return Storm(start, scenario.hours, forecast, list(scenario.gaps()), scenario.gate_fails_after)
 
 
 def _own(storm: Storm, scenario: Scenario) -> list[Outcome]:

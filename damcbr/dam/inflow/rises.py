@@ -26,27 +26,31 @@ class Rises(Rows):
     rain: np.ndarray
     next_rain: np.ndarray
     next_rise: np.ndarray
-    opened: np.ndarray  # the gates that were opened meanwhile, less those that were shut
+    gates: np.ndarray  # open at first
+    next_gates: np.ndarray  # and at the end of the day that followed
+    filled: np.ndarray  # the pool then stood about as high as it is ever let rise
+
+
+@dataclass(frozen=True, eq=False)
+class _Response:
+    weights: np.ndarray  # of the terms
+    spread: float  # m
 
 
 class RiseModel:
-    """A day on which more gates were opened shows the least that the pool would have risen with them held."""
+    """One response for shut gates, and one for open ones.
+
+    Operators let water go just when the pool would rise most. So a day on which they did, or on which the pool was
+    full, shows only the least that it would have risen.
+    """
 
     def __init__(self, days: Rises) -> None:
-        days = days[np.isfinite(days.rise + days.next_rise) & ~(days.opened < 0)]
-        terms = _terms(days.rise, otherwise(days.rain, 0.0), otherwise(days.next_rain, 0.0))
-        self._weights, self._spread, rise = _PRIOR, _LEAST_SPREAD, days.next_rise
-        self._rains = np.sort(otherwise(days.next_rain, 0.0)) if len(rise) else np.zeros(1)
-        if len(rise) < _FEWEST_DAYS:
-            return
-        size = np.abs(rise).mean() + _LEAST_SPREAD
-        penalty, is_signed = (terms**2).mean(axis=1) / size + 1e-6, np.arange(len(terms)) < len(terms) - 1
-        for _ in range(_ROUNDS):
-            self._weights = fit_robust(terms, rise, np.abs(rise) + size, penalty, is_signed)
-            expected = self._weights @ terms
-            self._spread = max(float(np.abs(rise - expected).mean()), _LEAST_SPREAD)
-            rise = np.where(days.opened > 0, np.maximum(days.next_rise, expected) + self._error(expected), rise)
-        self._weights[2] = max(self._weights[2], _PRIOR[2])
+        days = days[np.isfinite(days.rise + days.next_rise)]
+        self._rains = np.sort(otherwise(days.next_rain, 0.0)) if len(days.rise) else np.zeros(1)
+        is_spilling = (days.gates > 0) | (days.next_gates > 0)
+        self._shut = _fitted(days, is_spilling | days.filled) or _Response(_PRIOR, _LEAST_SPREAD)
+        spilling = days[(days.gates > 0) & (days.next_gates >= days.gates)]
+        self._open = _fitted(spilling, spilling.next_gates > spilling.gates) or self._shut
 
     def rain(self, told: np.ndarray, *, certain: bool) -> np.ndarray:
         """Each day's mm as (row, member, day): the forecast's with its errors, and else as the record has them."""
@@ -55,20 +59,39 @@ class RiseModel:
         factors = 1.0 if certain else np.exp(_FORECAST_SPREAD * _SCORES[:, None] - _FORECAST_SPREAD**2 / 2)
         return otherwise(told * factors, usual)
 
-    def rises(self, rise: np.ndarray, rain: np.ndarray, rain_to_come: np.ndarray, edges: np.ndarray) -> np.ndarray:
-        """The m gained by each edge as (row, member, lead), after a day with this rise and this rain."""
+    def rises(
+        self, rise: np.ndarray, rain: np.ndarray, rain_to_come: np.ndarray, gates: np.ndarray, edges: np.ndarray
+    ) -> np.ndarray:
+        """The m gained by each edge as (row, member, lead), after a day with this rise and this rain.
+
+        `gates` are those that are open on each day, as (row, day), or on all days.
+        """
         rise, rain = (otherwise(each, 0.0)[:, None] + np.zeros(MEMBERS) for each in (rise, rain))
-        gained = [np.zeros(rise.shape)]
+        gained, are_open = [np.zeros(rise.shape)], np.broadcast_to(gates > 0, rain_to_come[:, 0].shape)
         for day, next_rain in enumerate(np.moveaxis(rain_to_come, -1, 0)):
-            rise, rain = np.tensordot(self._weights, _terms(rise, rain, next_rain), 1), next_rain
+            terms, is_open = _terms(rise, rain, next_rain), are_open[:, day, None]
+            rise = np.where(is_open, *(np.tensordot(each.weights, terms, 1) for each in (self._open, self._shut)))
+            rain, spread = next_rain, np.where(is_open, self._open.spread, self._shut.spread)
             by_size = np.maximum(rise, 0) * np.expm1(_SPREAD_OF_A_RISE * _SCORES)
-            gained.append(gained[-1] + rise + by_size + self._spread * _SCORES / np.sqrt(day + 1))
+            gained.append(gained[-1] + rise + by_size + spread * _SCORES / np.sqrt(day + 1))
         days = with_now(24.0 * np.arange(1, len(gained)))
         shares = np.array([np.interp(edges, days, unit) for unit in np.eye(len(days))])
         return np.stack(gained, axis=-1) @ shares
 
-    def _error(self, expected: np.ndarray) -> np.ndarray:
-        return _SPREAD_OF_A_RISE * (self._spread + _SPREAD_OF_A_RISE * np.maximum(expected, 0)) / 2
+
+def _fitted(days: Rises, is_least: np.ndarray) -> _Response | None:
+    """The middle response. A day that shows only the least rise counts where that is more than was expected."""
+    if (~is_least).sum() < _FEWEST_DAYS:
+        return None
+    terms, rise = _terms(days.rise, otherwise(days.rain, 0.0), otherwise(days.next_rain, 0.0)), days.next_rise
+    size, expected = np.abs(rise).mean() + _LEAST_SPREAD, np.zeros(len(rise))
+    penalty, is_signed = (terms**2).mean(axis=1) / size + 1e-6, np.arange(len(terms)) < len(terms) - 1
+    for _ in range(_ROUNDS):
+        counts = ~is_least | (rise > expected)
+        weights = fit_robust(terms, rise, np.abs(rise - expected) + size, penalty, is_signed, counts * 1.0)
+        expected = weights @ terms
+    weights[2] = max(weights[2], _PRIOR[2])
+    return _Response(weights, max(float(np.abs(rise - expected)[~is_least].mean()), _LEAST_SPREAD))
 
 
 def _terms(rise: np.ndarray, rain: np.ndarray, next_rain: np.ndarray) -> np.ndarray:

@@ -86,7 +86,8 @@ def _given_what_followed(record: Record, period: Period, rows: np.ndarray, rain:
         inflow = futures_of(period, state, edges, rain, state.hours).inflow
         outlook = routed(physics, state.reckoned_level, inflow, edges, outflows[..., None])
     else:
-        outlook = unbalanced_outlook(period, state, edges, rain, state.hours)
+        gates = history.gates[history.row_at(state.hours[:, None] + DAY * np.arange(1, OUTLOOK_DAYS + 1))]
+        outlook = unbalanced_outlook(period, state, edges, rain, state.hours, gates)
     outlook = outlook.by_day()
     bands = np.array([outlook.level, outlook.low, outlook.high])[..., :_LEADS]
     return np.where(np.logical_and.accumulate(is_known, axis=1), bands, np.nan)

@@ -52,6 +52,7 @@ class Scenario:
     step: float = DAY  # the hours that each value of the storm covers
     plan_step: float = DAY  # and each value of the plan
     members: tuple[tuple[float, ...], ...] = ()  # of a forecast, whose mean the rain or inflow then is
+    gate_fails_after: float | None = None  # hours, from which one gate is stuck shut
 
     def __post_init__(self) -> None:
         name, unit, (least, most) = self.quantity.name, self.quantity.unit, self.quantity.limits

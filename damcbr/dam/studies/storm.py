@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from damcbr.dam.inflow.leads import lead_edges, with_now
 from damcbr.dam.outlook import OUTLOOK_DAYS, Outlook, futures_of, routed, unbalanced_outlook
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.studies import loop
+from damcbr.dam.studies.failure import Failure
 from damcbr.dam.studies.outcome import Outcome
 from damcbr.dam.studies.plans import Plan, ReleaseKind, Schedule, check_gate_count, outflows_of, within_rules
 from damcbr.dam.studies.start import Start
@@ -31,16 +33,25 @@ _MARGIN = 0.001  # m; the band's top lies between two members, so it does not fo
 class Storm:
     """The futures that the advice would have under this forecast, on the record's own steps.
 
-    With no forecast, the kept ones count. `gaps` is what is known to be missing from the storm.
+    With no forecast, the kept ones count. `gaps` is what is known to be missing from the storm. A gate may stick shut
+    after so many hours.
     """
 
-    def __init__(self, start: Start, hours: float, forecast: Forecast | None, gaps: Sequence[Notice] = ()) -> None:
+    def __init__(
+        self,
+        start: Start,
+        hours: float,
+        forecast: Forecast | None,
+        gaps: Sequence[Notice] = (),
+        gate_fails_after: float | None = None,
+    ) -> None:
         if np.isnan(start.level):
             raise InputError(
                 f"The level on {start.until:%Y-%m-%d} is unknown, so it cannot be projected. Choose a day with a level."
             )
         self.start, self.physics, self.edges = start, start.physics, start.edges(hours)
         self._forecast, self._gaps, self._works = forecast, tuple(gaps), start.works()
+        self._end, self._failure = start.hours + hours, Failure.of(self._works, self.edges, gate_fails_after)
         self._forecasts = forecast.after(start.hours) if forecast else start.record.water.kept(start.is_timed)
         self._told = {
             quantity: self._forecasts.expected(quantity, np.array([start.hours]), start.asked, self.edges, MEMBERS)[0]
@@ -58,8 +69,11 @@ class Storm:
         return physics.balanced and (physics.has_outflow or not physics.outlets.has_gates or physics.gates_effect_known)
 
     def hold(self) -> Outcome:
-        """The lifts stay as they are; at a dam with no gates, the outflow."""
-        now = self.start.state.now
+        """The lifts stay as they are; at a dam with no gates, the outflow. A gate that fails is an open one."""
+        now, has_failed = self.start.state.now, self._failure.has_failed
+        if has_failed.any():
+            schedule = Schedule(ReleaseKind.GATES, np.maximum(otherwise(now.gates, 0.0) - has_failed, 0))
+            return self._outcome(Plan.HOLD, schedule, self._under(schedule))
         kind = ReleaseKind.OUTFLOW if np.isnan(now.gates[0]) and self.physics.balanced else ReleaseKind.GATES
         return self._outcome(Plan.HOLD, Schedule(kind, getattr(now, kind).repeat(len(self.edges))), self._held())
 
@@ -67,6 +81,7 @@ class Storm:
         """Under a release for each step."""
         if schedule.kind is ReleaseKind.GATES:
             check_gate_count(self.start.record, schedule.values)
+            schedule = self._failure.within(schedule)
             if (schedule.values == self._works.release.gates).all():
                 return self._outcome(Plan.OWN, schedule, self._held())
         return self._outcome(Plan.OWN, schedule, self._under(schedule))
@@ -83,23 +98,37 @@ class Storm:
             is_timed=np.full(len(self.edges), start.is_timed),
             **{name: values for name, values in shown.items() if np.isfinite(getattr(past, name)).any()},
         )
-        foreseen = None if self._forecast is None or self._forecast.certain else self._forecast
+        parts, level, failure = [], start.level, self._failure
+        for steps in filter(len, (np.flatnonzero(~failure.has_failed), np.flatnonzero(failure.has_failed))):
+            if failure.has_failed[steps[0]]:
+                record = (parts[0].record if parts else adviser.record).with_settings(failure.works.settings)
+                adviser = Adviser(record, adviser.voter.model_name, adviser.voter.index_name)
+            question = partial(self._question, steps)
+            parts.append(
+                loop.follow(
+                    adviser, self.physics, level, coming[steps], inflow[steps], question=question, progress=progress
+                )
+            )
+            level = parts[-1].level[-1]
+        gates, outflow = np.concatenate([(part.gates, part.outflow) for part in parts], axis=1)
+        released = Schedule(ReleaseKind.OUTFLOW, outflow)
+        schedule = Schedule(ReleaseKind.GATES, gates) if self._are_whole else released
+        notices = [notice for part in parts for notice in part.notices]
+        return replace(self._outcome(Plan.FOLLOW, schedule, self._under(released), notices), gates=gates)
 
-        def question(step: int) -> Question:
-            return Question(Seen.MORNING if step and not start.is_timed else Seen.NOW, foreseen, asked=start.asked[0])
-
-        lived = loop.follow(adviser, self.physics, start.level, coming, inflow, question=question, progress=progress)
-        outlook = self._under(Schedule(ReleaseKind.OUTFLOW, lived.outflow))
-        schedule = Schedule(ReleaseKind.GATES, lived.gates)
-        if not self._are_whole:
-            schedule = Schedule(ReleaseKind.OUTFLOW, lived.outflow)
-        return replace(self._outcome(Plan.FOLLOW, schedule, outlook, lived.notices), gates=lived.gates)
+    def _question(self, steps: np.ndarray, place: int) -> Question:
+        """What the advice is asked at the start of one of these steps."""
+        start, step, forecast = self.start, int(steps[place]), self._forecast
+        is_foreseen = forecast and not forecast.certain and start.state.hours[0] + step * start.step < self._end - 0.01
+        seen = Seen.MORNING if step and not start.is_timed else Seen.NOW
+        return Question(seen, forecast if is_foreseen else None, asked=start.asked[0])
 
     def least(self, limit: float) -> Outcome:
         """The release with the least peak that keeps the top of the band under a level, or comes nearest to that."""
         self.physics.balanced_pool()  # refuses a dam whose balance is unknown
         start, lowest = self.start, self.start.record.settings.lowest_level
-        limits = self._works.limits([], np.array([self.physics.seen[0] if lowest is None else lowest]))
+        works = self._failure.works  # it does not count on a gate that is going to fail
+        limits = works.limits([], np.array([self.physics.seen[0] if lowest is None else lowest]))
         inflow = self._path(self._inflow, HIGH)
         schedule = Schedule(
             ReleaseKind.OUTFLOW, least_peak(limits, start.level, inflow, self.edges, limit - _MARGIN, None)
@@ -117,7 +146,7 @@ class Storm:
             self._outcome(Plan.LEAST, schedule, outlook, notices), keep_under=limit, shortfall=max(excess, 0)
         )
         if self.physics.gates_effect_known and not self._are_whole:
-            works = start.works(np.append(start.level, outlook.level[:-1]))
+            works = replace(start.works(outcome.levels[:-1]), settings=works.settings)
             return replace(outcome, gates=works.gates_for(schedule.values, []))
         return outcome
 
@@ -149,7 +178,7 @@ class Storm:
         return unbalanced_outlook(start.period, start.state, self.edges, self._forecasts, start.asked)[0]
 
     def _under(self, schedule: Schedule) -> Outlook:
-        return self._routed(outflows_of(self._works, schedule))
+        return self._routed(self._failure.limited(outflows_of(self._works, schedule)))
 
     def _routed(self, outflows: np.ndarray) -> Outlook:
         return routed(self.physics, self._works.level, self._inflow[None], self.edges, outflows[None])[0]
@@ -157,7 +186,7 @@ class Storm:
     def _in_whole_gates(self, inflow: np.ndarray, aims: np.ndarray) -> np.ndarray:
         """For each step, the fewest gates that leave this future no higher than its aim, as the dam's rules allow."""
         start, counts = self.start, np.unique(self._works.counts()[0])
-        counts = counts[counts <= self._works.nameable[0]]
+        counts = counts[counts <= self._failure.works.nameable[0]]
         outflows = outflows_of(self._works, Schedule(ReleaseKind.GATES, counts))[:, None]
         levels, gates = [start.level], []
         for coming, aim in zip(inflow, aims, strict=True):
@@ -166,7 +195,7 @@ class Storm:
             choice = int(np.argmax(after <= max(aim + _MARGIN / 2, after.min())))
             levels.append(after[choice])
             gates.append(counts[choice])
-        settings, open_now = start.record.settings, self._works.release.gates[0]
+        settings, open_now = self._failure.works.settings, self._works.release.gates[0]
         return within_rules(settings, np.array(gates), np.array(levels[:-1]), open_now, start.steps_a_day)
 
     def _outcome(self, plan: Plan, schedule: Schedule, outlook: Outlook, more: Sequence[Notice] = ()) -> Outcome:

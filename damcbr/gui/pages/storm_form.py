@@ -63,15 +63,19 @@ class StormForm(QWidget):
         self._percent.setMinimumWidth(self.fontMetrics().horizontalAdvance("500%"))
         self.kind, self.plan = KindChoice(), field("Your own plan for each day", "such as 2, 4, 4")
         self.keep_under = field("Level to keep under", "a level")
+        self.gate_fails = field("Hours after which one gate sticks shut", "hours")
+        self._failing = panel(row(label("A gate fails after", "heading", wrap=False), (self.gate_fails, 1)))
         self.enter_physics = button("Enter the physics…", lambda: flows.edit_settings("pool_area"))
-        for edit in (self.time, self.amounts, self.plan, self.keep_under):
+        for edit in (self.time, self.amounts, self.plan, self.keep_under, self.gate_fails):
             edit.textEdited.connect(self.edited)
         for box in (self.kind, self.step, self.plan_step):
             box.activated.connect(self.edited)
         self.scale.valueChanged.connect(self._on_scale)
         own = row((label("Your own plan, in", "heading"), 1), self.kind)
         self._plans = panel(
-            column(own, row((self.plan, 1), self.plan_step), self._limit_title, self.keep_under, spacing=5)
+            column(
+                own, row((self.plan, 1), self.plan_step), self._limit_title, self.keep_under, self._failing, spacing=5
+            )
         )
         self.why_no_plans, self._storm_title = label(), label(role="heading")
         self._no_plans = panel(column(label("Plans", "heading"), self.why_no_plans, self.enter_physics, spacing=5))
@@ -110,14 +114,14 @@ class StormForm(QWidget):
         taken = self._taken
         if taken and (quantity, step, self.amounts.text()) == (taken.quantity, taken.step, self._amounts_text(taken)):
             # A forecast keeps its members and its age, and a past flood its name.
-            storm = replace(taken, gates=(), opening=(), outflow=(), keep_under=None)
+            storm = replace(taken, gates=(), opening=(), outflow=(), keep_under=None, gate_fails_after=None)
             storm = storm if is_forecast else replace(storm, members=(), issued=None)
         storm = replace(storm.scaled(self.scale.value() / 100), is_forecast=is_forecast, plan_step=self.plan_step.hours)
         clock = parse_time(self.time.text())
         storm = scenarios.starting(storm, day if clock is None else datetime.combine(day, clock))
         if (kind := self.kind.kind) is None:
             return storm
-        limit = number_in(self.keep_under)
+        limit, storm = number_in(self.keep_under), replace(storm, gate_fails_after=number_in(self.gate_fails))
         return scenarios.with_plans(
             storm, {kind: list_text(self.plan)}, None if limit is None else limit * units.size(LEVEL)
         )
@@ -128,6 +132,7 @@ class StormForm(QWidget):
         self._offer_kinds(self._offer.kinds if self._offer else ())
         self.plan.setText(numbers_text(own.values if own else (), _DIGITS))
         self.keep_under.setText(number_text(None if limit is None else self._session.dam.units.shown_level(limit)))
+        self.gate_fails.setText(number_text(scenario.gate_fails_after))
         self.time.setText(f"{scenario.time:%H:%M}" if scenario.time else "")
         self.plan_step.offer(self._steps, scenario.plan_step)
         self._show_storm(scenario)
@@ -171,6 +176,7 @@ class StormForm(QWidget):
         keeps = kinds and meant and meant not in kinds and (self.plan.text() or self._wanted_kind)
         self.kind.offer([*kinds, meant] if keeps and meant else kinds, meant)
         self._plans.setVisible(bool(kinds))
+        self._failing.setVisible(ReleaseKind.GATES in kinds or bool(self.gate_fails.text()))
         self._no_plans.setVisible(not kinds)
 
     def _on_scale(self, percent: int) -> None:

@@ -39,6 +39,8 @@ def storm_title(scenario: Scenario, units: Units) -> str:
     title = f"{'a forecast of ' if scenario.is_forecast else ''}{water} after {day_text(scenario.day)}"
     if scenario.time:
         title += f", {clock_text(scenario.time.time())}"
+    if scenario.gate_fails_after is not None:
+        title += f", with a gate failing after {scenario.gate_fails_after:g} hours"
     if (source := scenario.source) is None:
         return title
     return f"{title}, {'as in' if source.scale == 1 else f'{source.scale:.0%} of'} the flood of {day_text(source.peak)}"

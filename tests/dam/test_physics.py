@@ -1,29 +1,29 @@
 import numpy as np
 import pytest
-from damcbr.dam.projection.regression import solve_signed
 from hypothesis import given
 from hypothesis import strategies as st
 
-from damcbr.dam.projection import FlowTiming, Hydraulics, Water, fit_projection
+from damcbr.dam.projection import FlowTiming, Hydraulics, fit_projection
+from damcbr.dam.regression import solve_signed
 from damcbr.dam.reservoir.evidence import Source
 from damcbr.dam.simulation import GATE_DISCHARGE, GATE_OPENING, POOL_AREA
 from damcbr.errors import InputError
 from damcbr.notices import Code
-from tests.water import ENTERED, gates_only, real, sloping_pool, water, with_means, with_spot_values
+from tests.water import ENTERED, gates_only, projection, real, record_of, sloping_pool, with_means, with_spot_values
 
 
 def physics(days, **entered):
-    return Water(days, Hydraulics(**entered)).physics()
+    return record_of(days, Hydraulics(**entered)).water.physics()
 
 
 @pytest.mark.parametrize(("record", "timing"), [("means", FlowTiming.MEAN), ("spot values", FlowTiming.SPOT)])
 def test_the_record_gives_the_pool_the_spillway_and_the_timing(record, timing):
-    learned = water(record).physics()
+    learned = projection(record).start.physics
     assert (learned.timing.flows, learned.timing.gate_delay) == (timing, 1)
-    assert (learned.pool.source, learned.spillway.source) == (Source.BALANCE, Source.SPILL)
+    assert (learned.pool.source, learned.outlets.by_gates.source) == (Source.BALANCE, Source.SPILL)
     np.testing.assert_allclose(learned.pool.area([28.5, 29.3, 35]), POOL_AREA, rtol=0.05)
-    assert learned.spillway.flow(29.3, 5) == pytest.approx(5 * GATE_DISCHARGE)
-    assert learned.opening_spillway.flow(29.3, GATE_OPENING) == pytest.approx(GATE_DISCHARGE)
+    assert learned.outlets.by_gates.flow(29.3, 5) == pytest.approx(5 * GATE_DISCHARGE)
+    assert learned.outlets.by_opening.flow(29.3, GATE_OPENING) == pytest.approx(GATE_DISCHARGE)
     assert len(learned.pool.evidence) > 100
     assert learned.pool.evidence.error < 0.1
     assert learned.notices == ()
@@ -54,23 +54,24 @@ def test_steps_in_the_spill_give_a_rough_pool_only_if_the_level_follows_them():
 def test_a_learned_spillway_follows_the_root_of_the_head():
     days = with_spot_values()
     days["spill"] = 30 * days["gates"] * np.sqrt((days["level"] - 28.8).clip(lower=0))
-    spillway = physics(days, crest_level=28.8).spillway
+    spillway = physics(days, crest_level=28.8).outlets.by_gates
     np.testing.assert_allclose(spillway.flow([28, 28.8, 29.8], 2), [0, 0, 60], rtol=0.01)
-    assert physics(days).spillway.flow(29.8, 2) == pytest.approx(60, rel=0.15)
+    assert physics(days).outlets.by_gates.flow(29.8, 2) == pytest.approx(60, rel=0.15)
 
 
 def test_without_a_spill_column_the_gates_get_the_outflow_beyond_the_usual():
-    assert physics(with_means().drop(columns="spill")).spillway.flow(29.3, 1) == pytest.approx(GATE_DISCHARGE, rel=0.05)
+    assert physics(with_means().drop(columns="spill")).outlets.by_gates.flow(29.3, 1) == pytest.approx(
+        GATE_DISCHARGE, rel=0.05
+    )
 
 
 def test_entered_tables_are_interpolated_and_continued():
     table = ((30, 1, 10), (32, 1, 30), (30, 4, 30), (32, 4, 90))
     entered = physics(gates_only(), storage_table=((30, 50), (28, 20), (31, 70)), spillway_table=table)
     np.testing.assert_allclose(entered.pool.storage([29, 30.5, 33]), [35, 60, 110])
-    flows = entered.spillway.flow([28, 31, 31, 31, 33], [4, 1, 2.5, 8, 1])
+    flows = entered.outlets.by_gates.flow([28, 31, 31, 31, 33], [4, 1, 2.5, 8, 1])
     np.testing.assert_allclose(flows, [0, 20, 40, 120, 40])
-    np.testing.assert_allclose(entered.spillway.setting(31, [0, 40, 120]), [0, 2.5, 8])
-    assert entered.spillway.crest == 29
+    assert entered.outlets.by_gates.crest == 29
 
 
 @pytest.mark.parametrize(
@@ -91,15 +92,15 @@ def test_a_record_that_contradicts_an_entry_gets_a_notice(entered, code):
 
 def test_what_was_entered_wins_and_the_truth_is_not_contradicted():
     entered = physics(with_means(), pool_area=40, gate_discharge=100, flow_timing="spot")
-    assert (entered.pool.area(29), entered.spillway.flow(29, 1)) == (40, 100)
+    assert (entered.pool.area(29), entered.outlets.by_gates.flow(29, 1)) == (40, 100)
     assert entered.timing.flows == FlowTiming.SPOT
-    assert Water(with_means(), ENTERED).physics().notices == ()
+    assert record_of(with_means(), ENTERED).water.physics().notices == ()
 
 
 def test_an_outflow_that_is_typed_now_and_then_is_not_taken_for_a_record_of_flows():
     dam = fit_projection(gates_only().assign(outflow=with_means()["outflow"].iloc[700::50]), ENTERED)
     without = fit_projection(gates_only(), ENTERED).project([30] * 3, [2] * 3)
-    assert not dam.physics.has_outflow
+    assert not dam.start.physics.has_outflow
     np.testing.assert_allclose(dam.project([30] * 3, [2] * 3).level, without.level, atol=0.04)
 
 
@@ -144,7 +145,7 @@ def test_the_signed_solver_meets_the_conditions_for_an_optimum(seed):
 
 def test_real_flows_are_told_apart_as_means_and_spot_values(reference_data):
     timings = {"flows/idukki": "mean", "flows/mendocino": "mean", "dams/magat": "spot", "dams/tuyen_quang": "spot"}
-    assert {name: Water(real(reference_data, name)).physics().timing.flows for name in timings} == timings
+    assert {name: physics(real(reference_data, name)).timing.flows for name in timings} == timings
 
 
 @pytest.mark.parametrize("crest", [None, 5, 20, 27])

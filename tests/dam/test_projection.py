@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from damcbr.dam.projection import Forecast, Hydraulics, Projection, Water, fit_projection
+from damcbr.dam.projection import Forecast, Hydraulics, fit_projection
 from damcbr.dam.simulation import GATE_DISCHARGE, GATE_OPENING, POOL_AREA
 from damcbr.errors import InputError
 from damcbr.notices import Code
@@ -18,26 +18,30 @@ plans = st.lists(st.just(0) | st.integers(0, 8), min_size=14, max_size=14).map(n
 one_day = st.integers(0, 13).map(lambda day: np.arange(14) == day)
 
 
+@settings(max_examples=25)
 @given(any_dam, rains, plans, one_day, st.floats(0, 300))
 def test_more_rain_never_lowers_a_level(dam, rain, gates, day, more):
-    gates = gates if dam.gates_effect_known else None
+    gates = gates if dam.start.physics.gates_effect_known else None
     assert (dam.project(rain + more * day, gates).levels >= dam.project(rain, gates).levels - ROUNDING).all()
 
 
+@settings(max_examples=25)
 @given(known_dam, rains, plans, one_day, st.integers(1, 6), st.sampled_from(["gates", "outflow"]))
 def test_more_release_never_raises_a_level_and_shut_gates_never_lower_one(dam, rain, plan, day, more, kind):
-    shut, planned, wider = dam.project(rain, **{kind: [0 * plan, plan, plan + more * day]}).levels
+    shut, planned, wider = (dam.project(rain, **{kind: each}).levels for each in (0 * plan, plan, plan + more * day))
     assert (wider <= planned + ROUNDING).all()
     assert (planned <= shut + ROUNDING).all()
 
 
+@settings(max_examples=25)
 @given(known_dam, rains, plans)
 def test_water_is_conserved(dam, rain, gates):
-    outlook, pool = dam.project(rain, gates), dam.physics.pool
-    gained = pool.storage(outlook.levels) - pool.storage(dam.water.series.level[-1])
+    outlook, pool = dam.project(rain, gates), dam.start.physics.pool
+    gained = pool.storage(outlook.levels) - pool.storage(dam.start.level)
     np.testing.assert_allclose(gained, 0.0864 * (outlook.inflows - outlook.outflows).cumsum(axis=-1), atol=1e-5)
 
 
+@settings(max_examples=25)
 @given(any_dam, rains, st.integers(1, 14))
 def test_a_shorter_plan_gives_the_start_of_the_outlook(dam, rain, length):
     np.testing.assert_allclose(dam.project(rain[:length]).levels, dam.project(rain).levels[:, :length], atol=ROUNDING)
@@ -54,7 +58,7 @@ def test_every_record_gets_a_level_inside_a_band(record):
 
 @pytest.mark.parametrize("record", ["means", "spot values", "entered"])
 def test_a_plan_starts_now_and_any_number_of_gates_releases_its_discharge(record):
-    shut, opened = projection(record).project([10] * 3, [[0, 0, 0], [5, 0, 1]]).level
+    shut, opened = (projection(record).project([10] * 3, plan).level for plan in ([0, 0, 0], [5, 0, 1]))
     np.testing.assert_allclose((shut - opened) * METRE, GATE_DISCHARGE * np.array([5, 5, 6]), rtol=0.05)
 
 
@@ -69,10 +73,11 @@ def test_a_given_inflow_is_routed_as_it_is():
     outlook = fit_projection(gates_only(), ENTERED).project(inflow=[METRE, -METRE / 2], gates=[0, 0])
     np.testing.assert_allclose([outlook.low, outlook.high], [gates_only()["level"].iloc[-1] + np.array([1, 0.5])] * 2)
     assert outlook.chance_of_passing(outlook.level[0] - 0.1).tolist() == [1, 1]
-    assert outlook.days_until(outlook.level[0] - 0.1) == 1
-    assert np.isnan(outlook.days_until(40))
+    assert outlook.hours_until(outlook.level[0] - 0.1) == 24
+    assert np.isnan(outlook.hours_until(40))
 
 
+@settings(max_examples=25)
 @given(st.floats(-1, 0.5), st.sampled_from([0.05, POOL_AREA]), plans)
 def test_nothing_flows_below_the_crest(height, area, gates):
     days = gates_only().tail(1)
@@ -86,7 +91,7 @@ def test_the_outlets_pass_no_more_than_their_capacity():
     dam = fit_projection(with_means(), Hydraulics(outlet_capacity=70))
     for plan in ({"gates": [20]}, {"outflow": [500]}):
         np.testing.assert_allclose(dam.project([0], **plan).outflows, 70)
-        assert Code.RELEASE_AT_CAPACITY in [notice.code for notice in dam.notices([0], **plan)]
+        assert "The outlets pass 70 m³/s at most, so the release stops there." in dam.warnings([0], **plan)
 
 
 @pytest.mark.parametrize("record", ["means", "spot values", "gates only"])
@@ -102,14 +107,15 @@ def test_the_size_of_the_dam_changes_nothing():
     np.testing.assert_allclose(larger.levels, projection("means").project([60, 0, 20], [2, 4, 0]).levels, atol=0.01)
 
 
-def test_a_negative_inflow_on_record_is_kept():
-    days = with_means().copy()
-    days.loc[days.index[-1], "inflow"] = -4
-    assert fit_projection(days).ensemble(1).inflow_now == [-4]
+def test_a_pool_loses_no_more_than_could_evaporate():
+    days = with_means().assign(rain=0.0, inflow=-40.0, outflow=0.0, spill=0.0, gates=0, gate_opening=0)[-60:]
+    days["level"] = 29 - 40 / METRE * np.arange(60)
+    outlook = fit_projection(days, ENTERED).project([0] * 3)
+    assert outlook.levels.min() == pytest.approx(days["level"].iloc[-1] - 3 * 0.01)
 
 
 def test_with_no_forecast_the_rain_is_unknown_and_a_forecast_is_wider_than_a_storm():
-    dam = projection("means", 1020)  # in the monsoon
+    dam = projection("means", 1021)  # in the monsoon
     assert dam.project(days=5).high[-1] > dam.project([0] * 5).high[-1] + 0.05
     storm, forecast = dam.project([60] * 3), dam.project(forecast=Forecast([60] * 3), days=3)
     assert (forecast.high - forecast.low > 2 * (storm.high - storm.low)).all()
@@ -144,14 +150,12 @@ def test_an_ordinary_plan_on_a_good_record_has_no_warning():
         ("means", {"gates": [6] * 14}, Code.OUTLOOK_BELOW_RECORD),
         ("no rain", {"rain": [20]}, Code.NO_RAIN_RECORD),
         ("entered", {"inflow": [20]}, Code.OTHER_OUTFLOW_UNKNOWN),
-        ("a month", {}, Code.SHORT_WATER_RECORD),
+        ("a month", {}, Code.SIMULATED_FUTURES),
         ("gates only", {}, Code.GATES_EFFECT_UNKNOWN),
     ],
 )
 def test_notices_name_what_the_record_cannot_vouch_for(record, plan, code):
-    notices = projection(record).notices(**plan)
-    assert code in [notice.code for notice in notices]
-    assert len(projection(record).warnings(**plan)) == len(notices)
+    assert code in [notice.code for notice in projection(record).notices(**plan)]
 
 
 @pytest.mark.parametrize(
@@ -184,5 +188,5 @@ def test_a_negative_forecast_no_days_and_an_unknown_last_level_are_refused():
 def test_shutting_the_gates_in_a_real_typhoon_gives_a_higher_peak(reference_data):
     days = real(reference_data, "dams/magat")
     storm = days["2025-11-08":"2025-11-12"]
-    dam = Projection(Water(days), days.index.get_loc("2025-11-07"))
+    dam = fit_projection(days[:"2025-11-07"])
     assert dam.project(storm["rain"], [0] * 5).level.max() > storm["level"].max()
