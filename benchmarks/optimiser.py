@@ -78,12 +78,14 @@ def programme_of(limits, goals, inflow, edges, step, outflow=None):
         volumes = np.cumsum(future * hours)
         peak, released = programme.variable(share, free), None
         programme.at_most({now: 1, peak: -1}, 0)
-        programme.at_most({peak: 1, programme.variable(share * weights.LARGE_PEAK): -1}, weights.LARGE_SHARE * natural)
+        programme.at_most({peak: 1, programme.variable(share * weights.HARM): -1}, weights.LARGE_SHARE * natural)
         for volume, span in zip(volumes, hours, strict=True):
             before, released = released, programme.variable(0, max(volume - ceiling, 0), volume - floor)
             earlier = {} if before is None else {before: -1}
             programme.at_most({released: 1, peak: -span} | earlier, 0)
-        for horizon, left, weight in zip(horizons, HOURS_AFTER_READING, urgency(goals.accepted_risk)[0], strict=True):
+        for horizon, left, weight in zip(
+            horizons, HOURS_AFTER_READING, urgency(goals.accepted_risk, step)[0], strict=True
+        ):
             # The shortfall is the lesser of two lines, so the need itself is worked out here.
             times = np.append(edges[edges < horizon], horizon)
             need = ((np.interp(times, edges, volumes) - ceiling) / times).max()

@@ -27,7 +27,7 @@ class Hinges:
     weights: np.ndarray
 
     @classmethod
-    def mean(cls, flows: np.ndarray, weight: float) -> "Hinges":
+    def mean(cls, flows: np.ndarray, weight: float | np.ndarray) -> "Hinges":
         """The hinges of one goal, with a flow for each member."""
         return cls(flows, np.full(flows.shape, weight / flows.shape[1]))
 
@@ -76,17 +76,19 @@ def costs_of(limits: Limits, goals: Goals, room: Room, inflow: np.ndarray, step:
         "move": Hinges.mean(goals.held[:, None], weights.MOVE),
     }
     too_little = {
-        "danger": _danger(goals, needs, most),
+        "danger": _danger(goals, needs, step, most),
         "curve": Hinges.mean(
             np.minimum(_to_curve(limits, goals, inflow, edges, step), most[:, None]), weights.OFF_CURVE
         ),
     }
     too_much = {
         "peak": Hinges.mean(unavoidable, 1.0),
-        "large peak": Hinges.mean(np.maximum(unavoidable, weights.LARGE_SHARE * natural), weights.LARGE_PEAK),
+        "large peak": Hinges.mean(np.maximum(unavoidable, weights.LARGE_SHARE * natural), weights.HARM),
         "unsafe": Hinges.mean(np.maximum(unavoidable, otherwise(goals.safe_flow, np.inf)[:, None]), weights.HARM),
         "worse": Hinges.mean(np.maximum(natural, np.maximum(goals.harmless, goals.usual)[:, None]), weights.HARM),
-        "lost water": Hinges.mean(np.maximum(_spare(limits, goals, inflow, edges), needs[:, -1]), weights.LOST_WATER),
+        "lost water": Hinges.mean(
+            np.maximum(_spare(limits, goals, inflow, edges), needs[:, -1]), weights.LOST_WATER * _committed(step)
+        ),
     }
     return Costs(goals, too_little | steady, too_much | steady)
 
@@ -96,22 +98,27 @@ def natural_peaks(goals: Goals, inflow: np.ndarray) -> np.ndarray:
     return np.maximum(inflow.max(axis=2), goals.brought[:, None])
 
 
-def urgency(accepted_risk: np.ndarray) -> np.ndarray:
+def urgency(accepted_risk: np.ndarray, step: np.ndarray) -> np.ndarray:
     """The weight of each horizon's need, as (row, horizon).
 
     The more time is left, the less a shortfall now adds to the later release. A need counts again at each later
     horizon, so each has only the part of the weight that the next one lacks.
     """
-    whole = 1 / (1 + HOURS_AFTER_READING / weights.URGENT_HOURS)
-    return (whole - np.append(whole[1:], 0)) / accepted_risk[:, None]
+    whole = np.where(HOURS_AFTER_READING > 0, 1 / (1 + HOURS_AFTER_READING / weights.URGENT_HOURS), _committed(step))
+    return -np.diff(whole, append=0) * weights.DANGER / accepted_risk[:, None]
 
 
-def _danger(goals: Goals, needs: np.ndarray, most: np.ndarray) -> Hinges:
+def _committed(step: np.ndarray) -> np.ndarray:
+    """How many times more a wrong release weighs for being held this long, as (row, 1)."""
+    return 1 + step[:, None] / weights.COMMITTED_HOURS
+
+
+def _danger(goals: Goals, needs: np.ndarray, step: np.ndarray, most: np.ndarray) -> Hinges:
     """What each future needs now. A need under the free flow can wait, as far as that flow would make up for it."""
     members = needs.shape[2]
     slack = np.maximum(goals.free[:, None, None] - needs, 0)
     needed_now = needs - slack * (HOURS_AFTER_READING[:, None] / weights.CATCH_UP_HOURS)
-    shares = np.repeat(urgency(goals.accepted_risk) / members, members, axis=1)
+    shares = np.repeat(urgency(goals.accepted_risk, step) / members, members, axis=1)
     return Hinges(needed_now.reshape(shares.shape).clip(0, most[:, None]), shares)
 
 

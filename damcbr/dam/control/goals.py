@@ -8,25 +8,25 @@ from damcbr.dam.arrays import Rows, earlier, latest, otherwise
 from damcbr.dam.control.problem import Course, Limits
 from damcbr.dam.control.room import volume_at
 
-# What 1 m³/s costs, where 1 m³/s more of the flood's peak outflow costs 1. Each that is short of holding the danger
-# level until the next reading costs 1 / accepted_risk.
-LARGE_PEAK = 5.0  # more, where the peak outflow is a large share of the flood's peak inflow
-HARM = 6.0  # more, above the safe flow, and again above the flood's peak inflow
-LOST_WATER = 0.5  # that the flood will not return
-OFF_CURVE = 0.45  # short of the release that returns to the rule curve; above VOTE and MOVE together
-VOTE = 0.14  # away from the usual release; above MOVE, so that a calm day follows the vote
-MOVE = 0.12  # away from the release that is held
-ANY_MOVE = 0.01  # for moving at all, for each m³/s of the release held or of the harmless flow
+# What 1 m³/s costs, where 1 m³/s more of the flood's peak outflow costs 1.
+DANGER = 1.6  # over the accepted risk: short of holding the danger level until the next reading
+HARM = 11.0  # more for each that it passes: a large share of the flood's peak inflow, all of it, and the safe flow
+LOST_WATER = 0.7  # that the flood will not return
+OFF_CURVE = 0.6  # short of the release that returns to the rule curve; above VOTE and MOVE together
+VOTE = 0.22  # away from the usual release; above MOVE, so that a calm day follows the vote
+MOVE = 0.2  # away from the release that is held
+ANY_MOVE = 0.015  # for moving at all, for each m³/s of the release held or of the harmless flow
 
 LARGE_SHARE = 0.4
 HARMLESS_SHARE = 0.94  # of the time, the dam releases no more than its harmless flow
-URGENT_HOURS = 5.5  # a danger that comes this long after the next reading weighs half
-CATCH_UP_HOURS = 18.0  # how long a shortfall is taken to last, before the free flow makes up for it
+URGENT_HOURS = 7.0  # a danger that comes this long after the next reading weighs half
+COMMITTED_HOURS = 18.0  # with this long to the next reading, an overflow before it and lost water weigh double
+CATCH_UP_HOURS = 16.0  # how long a shortfall is taken to last, before the free flow makes up for it
 RETURN_HOURS = 10.0  # over which the pool is led back to the rule curve
 REFILL_HOURS = 36.0  # water is lost if a release for this long takes more than comes in
 FLOOD_HOURS = 84.0  # how far back a peak belongs to this flood
 ORDINARY_DAYS = 30  # the ordinary release is the median of so many
-RAISED_HOURS = 48.0  # a raised release is a flood's if in this time it would let out as much as there was room for
+RAISED_HOURS = 60.0  # a raised release is a flood's if in this time it would let out as much as there was room for
 TAPER = 0.5  # with no rule curve to go by, a flood release falls to this share in a day
 
 
