@@ -98,6 +98,12 @@ def test_a_gap_in_the_level_or_the_release_is_refused():
             flood_of(SLOPING.assign(**{column: SLOPING[column].mask(is_lost)}))
 
 
+def test_a_replay_reaches_the_last_reading_of_a_dam_with_spot_flows(reference_data):
+    days = pd.read_csv(reference_data / "dams/magat.csv").query("date <= '2025-11-30'")
+    real = open_dam(days).replay("2025-11-25", "2025-11-30", policy="hindsight").days.observed_outflow
+    assert real.iloc[-1] == pytest.approx(days.spill.iloc[-2:].mean())
+
+
 def test_a_real_flood_with_the_gates_shut_peaks_higher(reference_data):
     days = open_dam(reference_data / "dams/magat.csv").replay("2025-11-07", "2025-11-14", gates=[0] * 7).days
     assert days.level.max() > days.observed_level.max() + 5

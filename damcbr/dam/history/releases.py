@@ -75,6 +75,7 @@ class Releases:
         delay = np.where(events.is_timed, timing.delay, timing.gate_delay)
         delay = np.where(self._is_move | (earlier(self._is_move) == 1), 1.0, delay)
         after = np.where(events.is_timed | self._is_move, values, np.append(values[1:], np.nan))
+        after[self._own] = values[self._own]  # only the event before a day's decision looks ahead, to that decision
         means = np.select([delay == 1, delay == 0], [earlier(values), after], (earlier(values) + after) / 2)
         rows = np.searchsorted(self._own, np.arange(len(values)))
         counts = (hours > 0) & (rows < len(history))
