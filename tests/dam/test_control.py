@@ -11,7 +11,7 @@ from damcbr.dam.control.goals import goals_at, harmless_flow
 from damcbr.dam.control.hindsight import least_peak
 from damcbr.dam.control.optimiser import Goal, optimise
 from damcbr.dam.control.problem import Course, Limits
-from damcbr.dam.control.schedule import schedule_of
+from damcbr.dam.control.schedule import MARK_SHARE, schedule_of
 
 EDGES = np.cumsum([1.0] * 24 + [3.0] * 8 + [12.0] * 6)
 HOURS = np.diff(EDGES, prepend=0)
@@ -282,7 +282,7 @@ def test_a_small_pool_has_a_standing_order_for_a_flood_that_no_future_foresaw():
 def test_a_pool_that_may_fill_is_read_again_sooner():
     assert schedule(goals_of(CURVE), steady(), step=24.0).read_again == 24
     capped = schedule(goals_of(108.0), steady(ORDINARY + A_METRE / 5), limits_of(most_now=ORDINARY), step=24.0)
-    assert capped.read_again == pytest.approx(5)
+    assert capped.read_again == pytest.approx(10 * MARK_SHARE)
 
 
 def by_highs(inflow, hours, level, least, most, end_level):

@@ -10,10 +10,10 @@ from damcbr.dam.control.optimiser import optimise
 from damcbr.dam.control.problem import Limits
 from damcbr.dam.control.room import level_at, releases_of, room_under, volume_at, volume_by
 
-MARK_SHARE = 0.5  # of the way from the level to the danger level
+MARK_SHARE = 2 / 3  # of the way from the level to the danger level
 WATCHED_HOURS = 3.0  # a standing order covers at least this long, as a reading can be late
 SURPRISE = 10.0  # times the harmless flow: an inflow that is plausible even where no future has it
-OVERSHOOT = 2.0  # the order is for a rise of at least this many times the way to the mark
+OVERSHOOT = 3.0  # the order is for a rise of at least this many times the way to the mark
 CLEAR_MOVE = 0.2  # as a share of the release
 SOONEST_READING = 0.25  # hours
 
