@@ -9,12 +9,13 @@ from damcbr.dam.history.history import DAY
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.history.state import State
 from damcbr.dam.inflow.forecasts import Forecasts
-from damcbr.dam.inflow.futures import HIGH, LOW, MEMBERS, MIDDLE, Futures, quantile
+from damcbr.dam.inflow.futures import HIGH, LOW, MEMBERS, MIDDLE, SCORES, Futures, quantile
 from damcbr.dam.inflow.leads import with_now
 from damcbr.dam.reservoir.routing import route
 from damcbr.dam.water import Period, catchment_of
 
 OUTLOOK_DAYS = 5
+_UNSEEN = 0.005 / DAY  # m an hour; the standard error of what evaporates, seeps or is lost in the gauge's noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +94,11 @@ def futures_of(period: Period, state: State, edges: np.ndarray, forecasts: Forec
     )
     if forecasts.certain and "inflow" in forecasts:
         return futures
-    least = period.physics.least_inflow(otherwise(state.last_level, period.physics.seen[0]))
-    return replace(futures, inflow=np.maximum(otherwise(futures.inflow, 0.0), least[:, None, None]))
+    level = otherwise(state.last_level, period.physics.seen[0])[:, None, None]
+    unseen = (period.physics.balanced_pool().room(level, level + _UNSEEN) + period.fit.unrecorded) * SCORES[:, None]
+    return replace(
+        futures, inflow=np.maximum(otherwise(futures.inflow, 0.0) + unseen, period.physics.least_inflow(level))
+    )
 
 
 def routed(physics: Physics, level: np.ndarray, inflow: np.ndarray, edges: np.ndarray, outflows: np.ndarray) -> Outlook:

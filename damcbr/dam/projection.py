@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from damcbr.dam.forecast import MAX_DAYS, Forecast
-from damcbr.dam.history.history import COLUMNS, DAY
+from damcbr.dam.history.history import DAY
 from damcbr.dam.outlook import OUTLOOK_DAYS, Outlook
 from damcbr.dam.record import Record
 from damcbr.dam.reservoir.hydraulics import FlowTiming, Hydraulics
@@ -21,6 +21,7 @@ from damcbr.dam.studies.storm import Storm
 from damcbr.errors import InputError
 from damcbr.notices import Notice
 from damcbr.present.text.sentences import texts_of
+from damcbr.series.daily import COLUMNS
 from damcbr.series.quality import Readings
 
 __all__ = ["MAX_DAYS", "FlowTiming", "Forecast", "Hydraulics", "Outlook", "Projection", "fit_projection"]
@@ -70,6 +71,9 @@ class Projection:
 
 def fit_projection(days: pd.DataFrame, hydraulics: Hydraulics | None = None) -> Projection:
     """The projection for the days after the last row of a table by date."""
-    days = days.reindex(columns=COLUMNS).astype(np.float64).rename_axis("date")
+    days = days.reindex(columns=list(COLUMNS)).astype(np.float64).rename_axis("date")
     record = Record(Readings(days), DamSettings(**asdict(hydraulics or Hydraulics())))
-    return Projection(Start.at(record, record.last_day))
+    start = Start.at(record, record.last_day)
+    if np.isnan(start.level) or np.isnan(days.level.iloc[-1]):
+        raise InputError(f"The level on {days.index[-1]:%Y-%m-%d} is unknown. End the table on a day with a level.")
+    return Projection(start)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from damcbr.dam.arrays import otherwise
+from damcbr.dam.arrays import known, otherwise
 from damcbr.dam.control.goals import harmless_flow
 from damcbr.dam.control.problem import Course
 from damcbr.dam.history.balance import Balance, without_slips
@@ -14,6 +14,7 @@ from damcbr.dam.history.history import DAY, History
 from damcbr.dam.history.physics import Physics, fit_physics
 from damcbr.dam.inflow.catchment import Catchment
 from damcbr.dam.inflow.forecasts import Forecasts
+from damcbr.dam.inflow.integral import Integral
 from damcbr.dam.inflow.model import InflowModel
 from damcbr.dam.inflow.rises import RiseModel, Rises
 from damcbr.dam.reservoir.hydraulics import Hydraulics
@@ -57,6 +58,16 @@ class Fit:
         level = balance.level[later]
         filled = level > (np.quantile(level, _FULL) if len(level) else 0)
         return RiseModel(Rises(rise, balance.rain[rows], balance.rain[later], next_rise, gates, next_gates, filled))
+
+    @cached_property
+    def unrecorded(self) -> float:
+        """The usual daily change of the net inflow in m³/s, where it includes turbines that are not recorded."""
+        if self.physics.has_outflow or len(self.past) < 2:
+            return 0.0
+        hours = self.past.hours
+        by_day = Integral(hours, self.balance.inflow[1:]).means(np.arange(hours[0], hours[-1], DAY))
+        changes = known(np.abs(np.diff(by_day)))
+        return float(np.median(changes)) if len(changes) else 0.0
 
     @cached_property
     def harmless(self) -> float:

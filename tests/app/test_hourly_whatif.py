@@ -36,7 +36,7 @@ def test_holding_is_the_held_outlook_of_the_advice(dam):
     held = scenarios.quick_trials(dam, storm).outcomes[HOLD].by_day().outlook
     advised = dam.advise(RISING, forecast=[15, 5, 0]).facts.outlook[:3]
     assert held.level == pytest.approx([day.held_level for day in advised], abs=1e-6)
-    assert held.high == pytest.approx([day.held_high for day in advised], abs=1e-6)
+    assert held.high == pytest.approx([day.held_level_high for day in advised], abs=1e-6)
 
 
 @pytest.mark.parametrize("hours", [0.25, 1, 3])
@@ -98,7 +98,7 @@ def test_a_gate_that_fails_takes_its_share_from_every_plan(dam):
 
 
 def test_no_level_is_shown_above_the_top_of_the_dam(dam):
-    for gates in (0, until().gates.iloc[-1]):
+    for gates in (0, dam.advise(RISING).gates_now):
         found = dam.whatif(RISING, inflow=[30_000] * 3, gates=[gates] * 3)
         assert found.steps.level_high.max() == SETTINGS["danger_level"] + 5 and "overtops" in codes(found)
 
@@ -156,7 +156,7 @@ def test_a_gate_of_known_size_discharges_by_its_lift():
     assert sized.discharge(level, [8, 3, *shut]) == pytest.approx(2.1 * 12 * (8 + 8 - 1))
     assert sized.discharge(level, [0, 0, *shut]) == 0
     with pytest.raises(InputError, match="cannot show what a lift passes"):
-        open_dam(until()[-50:][["time", "water_level", "gates"]]).discharge(level, [1])
+        open_dam(until()[-50:][["time", "water_level"]].assign(gates=2)).discharge(level, [1])
 
 
 def test_holding_at_ban_ve_keeps_the_flow_of_gates_that_are_slightly_open(reference_data):

@@ -8,15 +8,16 @@ from damcbr.app.studies import physics, storms
 from tests.rivers import GATES_ONLY
 
 
-def new_dam(days, **settings):
+def new_dam(days, outflows, **settings):
     levels = [50 + day / 10 for day in range(days)]
-    table = pd.DataFrame({"date": pd.date_range("2020-01-01", periods=days), "water_level": levels, "outflow": 20})
+    table = pd.DataFrame({"date": pd.date_range("2020-01-01", periods=days), "water_level": levels, "outflow": 20.0})
+    table.loc[: days - outflows - 1, "outflow"] = None
     return open_dam(table.assign(rainfall=5), danger_level=50.5, **settings)
 
 
-@pytest.mark.parametrize(("settings", "words"), [({"pool_area": 8}, "too few outflows"), ({}, "pool_area")])
+@pytest.mark.parametrize(("settings", "words"), [({"pool_area": 8}, "outflow"), ({}, "pool_area")])
 def test_every_request_names_what_is_lacking(settings, words):
-    dam = new_dam(10, **settings)
+    dam = new_dam(10, 2, **settings)
     results = dam.advise(inflow_forecast=[90]), dam.whatif(rain=[5]), dam.review(), dam.floods(), physics.overview(dam)
     said = [" ".join(result.warnings) for result in results] + [storms.offer(dam, dam.record.last_day).why_no_plans]
     for ask in (
@@ -31,8 +32,8 @@ def test_every_request_names_what_is_lacking(settings, words):
         assert words in text and "discharge" not in text and ("area" in text) != bool(settings)
 
 
-def test_two_weeks_of_outflows_are_enough():
-    assert new_dam(1 + 14, pool_area=8).whatif(rain=[5], outflow=[30]).days.outflow.tolist() == pytest.approx([30])
+def test_a_week_of_outflows_is_enough():
+    assert new_dam(7, 7, pool_area=8).whatif(rain=[5], outflow=[30]).days.outflow.tolist() == pytest.approx([30])
 
 
 @pytest.mark.parametrize(("entered", "asked"), [("pool_area", "discharge"), ("gate_discharge", "area")])

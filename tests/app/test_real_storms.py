@@ -1,7 +1,5 @@
 """What-ifs keep to the water and the limits of real dams."""
 
-from datetime import date
-
 import pytest
 from pypdf import PdfReader
 
@@ -31,14 +29,14 @@ def test_no_more_is_released_than_the_pool_holds(dam):
 
 
 def test_the_flow_of_a_gate_is_named_only_where_it_varies(dam):
-    varied = dam("dams/ambuklao")
+    varied = dam("dams/ambuklao", pool_area=5)
     tried = varied.whatif("2025-11-09", inflow=[666, 871, 248], gates=[8] * 3)
     assert f"{tried.days.outflow.mean() / 8:.0f} m³/s" in said(tried, "gate-flow-taken")
 
 
 @pytest.mark.parametrize("limit", [{"crest_level": 748}, {"outlet_capacity": 100}], ids=["crest", "capacity"])
 def test_the_flow_of_a_gate_is_not_what_a_limit_leaves_of_it(dam, limit):
-    limited = dam("dams/ambuklao", **limit)
+    limited = dam("dams/ambuklao", pool_area=5, **limit)
     tried = limited.whatif("2025-11-08", inflow=[10] * 4, gates=[8] * 4)
     flow = float(said(tried, "gate-flow-taken").split()[-2])
     assert tried.days.outflow.mean() / 8 < 33 < flow < 122  # the range of a gate's flows on record
@@ -63,13 +61,17 @@ def test_a_past_flood_keeps_its_water_across_a_short_gap_and_its_report_names_it
 def test_a_past_flood_that_a_long_gap_cuts_says_so(dam):
     days = dam("flows/idukki").readings
     holed = open_dam(days.drop(days["2021-10-18":"2021-10-22"].index))
-    storm = flood_as_storm(holed, "17 Oct 2021 (up to 896 m³/s, cut short)")
+    name, storm = next(
+        each for each in storms.offer(holed, holed.record.last_day).storms.items() if "17 Oct 2021" in each[0]
+    )
+    assert name.endswith("cut short)")
     assert "12 Oct 2021 to 17 Oct 2021" in said(scenarios.quick_trials(holed, storm), "storm-cut-short")
 
 
 def test_a_past_flood_brings_its_real_inflow(dam):
-    offered = storms.offer(dam("dams/ambuklao"), date(2025, 11, 5)).storms
-    assert max(offered["Flood of 11 Nov 2025 (up to 871 m³/s)"].inflow) == pytest.approx(871, abs=1)
+    idukki = dam("flows/idukki")
+    peak = idukki.readings.inflow["2021-10-12":"2021-10-25"].max()
+    assert max(flood_as_storm(idukki, "17 Oct 2021").inflow) == pytest.approx(peak, rel=0.1)
 
 
 def test_shut_gates_pass_the_real_flood_where_the_physics_is_unknown(dam):

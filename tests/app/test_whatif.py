@@ -48,7 +48,7 @@ def test_more_rain_never_lowers_a_level_and_more_gates_never_raise_one(rain, mor
 
 
 @settings(max_examples=20)
-@given(lists(150), lists(80), lists(80))
+@given(lists(150), lists(30), lists(30))
 def test_the_pool_keeps_what_comes_in_less_what_goes_out(inflow, outflow, more):
     by_area = dam().with_settings(pool_area=10)
     days = by_area.whatif(DAY, inflow=inflow, outflow=outflow).days
@@ -80,7 +80,7 @@ def test_a_storm_knows_nothing_after_its_first_day():
 @pytest.mark.parametrize("kind", ["gates", "flows"])
 def test_following_the_advice_starts_with_the_advice_for_now(kind):
     table = RIVER if kind == "gates" else SLOPING
-    name, rain = "gates" if kind == "gates" else "outflow", [80, 90, 40, 0]
+    name, rain = "gates" if kind == "gates" else "outflow", [0, 150, 90, 0]
     now = open_dam(table[table.date <= DAY], danger_level=dam(kind).readings.water_level[DAY] + 0.5)
     unannounced, foreseen = (now.whatif(**{water: rain}).days[name].iloc[0] for water in ("rain", "forecast"))
     assert unannounced == pytest.approx(getattr(now.advise(), name))
@@ -152,9 +152,9 @@ def test_a_kept_forecast_is_offered_then_marked_then_dropped(tmp_path):
     fresh, old = (project.whatif(dates[age], outflow=[0] * (7 - age)) for age in (0, 3))
     assert fresh.days.equals(project.whatif(DAY, forecast=range(1, 8), outflow=[0] * 7).days)
     assert old.days.rain.tolist() == [4, 5, 6, 7] and codes(old) - codes(fresh) >= {"old-forecast"}
-    names = [next(iter(storms.offer(project, dates[age].date()).storms)).split(" of ")[0] for age in (0, 3, 4)]
+    names = [next(iter(storms.offer(project, dates[age].date()).storms)).split(" of ")[0] for age in (0, 3, 5)]
     assert names == ["Rain forecast", "Old rain forecast", "Flood"]
-    for day in (dates[4], dates[0] - pd.Timedelta(days=1)):
+    for day in (dates[5], dates[0] - pd.Timedelta(days=1)):
         with pytest.raises(InputError, match="no recent forecast"):
             project.whatif(day)
 

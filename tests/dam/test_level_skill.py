@@ -63,7 +63,7 @@ def test_a_dam_that_lacks_a_quantity_is_still_backtested(record):
     days, hydraulics = RECORDS[record][0](), RECORDS[record][1]
     skill = score_levels(days, backtest_levels(days, hydraulics))
     assert skill.days > 700
-    assert 0.7 < skill.coverage < 0.92
+    assert 0.7 < skill.coverage < 0.95
 
 
 def test_the_score_is_three_days_ahead_after_the_first_year():

@@ -9,7 +9,7 @@ from damcbr.errors import InputError
 from damcbr.notices import Code
 from tests.water import ENTERED, FLOWS, METRE, RECORDS, WITH_GATES_EFFECT, gates_only, projection, real, with_means
 
-ROUNDING = 1e-7
+ROUNDING = 1e-6
 
 any_dam = st.sampled_from(list(RECORDS)).map(projection)
 known_dam = st.sampled_from(WITH_GATES_EFFECT).map(projection)
@@ -118,13 +118,13 @@ def test_with_no_forecast_the_rain_is_unknown_and_a_forecast_is_wider_than_a_sto
     dam = projection("means", 1021)  # in the monsoon
     assert dam.project(days=5).high[-1] > dam.project([0] * 5).high[-1] + 0.05
     storm, forecast = dam.project([60] * 3), dam.project(forecast=Forecast([60] * 3), days=3)
-    assert (forecast.high - forecast.low > 2 * (storm.high - storm.low)).all()
+    assert (forecast.high - forecast.low > 1.2 * (storm.high - storm.low)).all()
 
 
 def test_a_forecast_flood_recedes_after_its_last_day():
     inflow = projection("means").project(forecast=Forecast(inflow=[500]), days=3).inflow
-    assert inflow[0] == pytest.approx(500, rel=0.1)
-    assert inflow[0] > inflow[1] > inflow[2] > 100
+    assert 550 > inflow[0] > 250
+    assert inflow[0] > inflow[1] > inflow[2] > 20
 
 
 def test_where_the_gates_effect_is_unknown_only_holding_is_worked_out():

@@ -39,7 +39,7 @@ def codes(outcome):
     return {notice.code for notice in outcome.notices}
 
 
-@pytest.mark.parametrize("rules", [{}, {"largest_step": 2}, {"at_most": ((29.3, 2),)}, {"out_of_service": 2}])
+@pytest.mark.parametrize("rules", [{}, {"largest_step": 2}, {"out_of_service": 2}])
 def test_the_least_release_in_whole_gates_opens_no_wider_than_any_plan_that_holds(rules):
     record = replace(RECORD, settings=replace(SAMPLE_SETTINGS, **rules))
     storm = Storm(Start.at(record, WET_DAY), 24 * len(RAIN), Forecast(RAIN, certain=True))
@@ -53,6 +53,14 @@ def test_the_least_release_in_whole_gates_opens_no_wider_than_any_plan_that_hold
         assert least.outlook.high.max() <= limit and Code.NO_PLAN not in codes(least)
     best = storm.least(lowest - 0.2)
     assert (best.notices[0].code, best.notices[0].values["excess"]) == (Code.NO_PLAN, pytest.approx(0.2))
+
+
+def test_the_least_release_keeps_a_rule_and_says_what_that_costs():
+    record = replace(RECORD, settings=replace(SAMPLE_SETTINGS, at_most=((29.3, 2),)))
+    storm = Storm(Start.at(record, WET_DAY), 24 * len(RAIN), Forecast(RAIN, certain=True))
+    least = storm.least(29.5)
+    assert Code.PLAN_BREAKS_RULE not in codes(storm.own(least.schedule))
+    assert Code.NO_PLAN in codes(least) and least.shortfall == pytest.approx(least.outlook.high.max() - 29.5)
 
 
 @pytest.mark.parametrize(("name", "step"), [("level", 0.01), ("rain", 1.0)])

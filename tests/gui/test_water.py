@@ -55,6 +55,18 @@ def test_a_table_is_pasted_or_imported_and_refused_with_its_row(start, project, 
     assert "13.3 km²" in page.texts["Pool"].text() and page.chart.image is not None
 
 
+def test_a_storm_and_a_plan_are_typed_by_the_hour(start):
+    window = start(hourly=True)
+    page = opened(window, "What-if").storm
+    assert page.form.take.itemText(1).startswith("Rain forecast")
+    page.form.amounts.setText("5, 10, 0, 0")
+    pick(window, page.form.step, "each hour")
+    pick(window, page.form.kind, "m³/s")
+    pick(window, page.form.plan_step, "each 3 hours")
+    fill(window, page.form.plan, "800, 900")
+    assert page.review.outcomes["Your own plan"].outlook.outflow == pytest.approx([800, 800, 800, 900])
+
+
 def test_the_samples_forecast_can_be_taken_and_scaled(start):
     window = start()
     page = opened(window, "What-if").storm

@@ -17,7 +17,7 @@ from damcbr.dam.studies.checks import checked
 from damcbr.dam.studies.kept import kept_scenarios
 from damcbr.dam.studies.level_skill import backtest_levels, score_levels
 from damcbr.dam.studies.outcome import Outcome
-from damcbr.dam.studies.plans import ReleaseKind, whole_gates
+from damcbr.dam.studies.plans import ReleaseKind, check_gate_count, whole_gates
 from damcbr.dam.studies.scenario import Scenario
 from damcbr.dam.studies.start import Start
 from damcbr.dam.studies.storm import Storm
@@ -165,6 +165,8 @@ def _storm(dam: "Dam", scenario: Scenario) -> Storm:
 def _own(storm: Storm, scenario: Scenario) -> list[Outcome]:
     """The outcome of the scenario's own plan, if it has one."""
     own = scenario.own_plan
+    if own and own.kind is ReleaseKind.GATES:
+        check_gate_count(storm.start.record, own.values)
     return [storm.own(own.on_steps(storm.edges, scenario.plan_step))] if own else []
 
 

@@ -31,9 +31,9 @@ class Offer:
     is_timed: bool
 
 
-def offer(dam: Dam, day: date) -> Offer:
-    start, days = start_at(dam, day), dam.record.days
-    physics = start.physics
+def offer(dam: Dam, when: date) -> Offer:
+    start, days = start_at(dam, when), dam.record.days
+    physics, day = start.physics, start.until.date()
     storms = {kept_name(kept): kept for kept in kept_scenarios(start)}
     storms |= {flood_name(storm, dam.units): storm for storm in past_storms(start)}
     example = Scenario.of(day, "rain", _EXAMPLE_MM)

@@ -1,11 +1,13 @@
 """What may flow in: an ensemble of equally likely members."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
 MEMBERS = 50
 LOW, MIDDLE, HIGH = 0.1, 0.5, 0.9  # the shares that give the band and its middle
+SCORES = np.array([NormalDist().inv_cdf((member + 0.5) / MEMBERS) for member in range(MEMBERS)])  # mild to severe
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,12 +1,11 @@
 """The futures of a dam whose balance is unknown: how the level may move if the release is held."""
 
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
 from damcbr.dam.arrays import Rows, otherwise
-from damcbr.dam.inflow.futures import MEMBERS
+from damcbr.dam.inflow.futures import MEMBERS, SCORES
 from damcbr.dam.inflow.leads import with_now
 from damcbr.dam.regression import fit_robust
 
@@ -15,7 +14,6 @@ _FEWEST_DAYS, _ROUNDS = 20, 8
 _SOAKED = 100.0  # mm of the day's and the day before's rain
 _LEAST_SPREAD, _SPREAD_OF_A_RISE = 0.01, 0.5  # m, and a share of what is expected
 _FORECAST_SPREAD = 0.6  # of the logarithm of the rain
-_SCORES = np.array([NormalDist().inv_cdf((member + 0.5) / MEMBERS) for member in range(MEMBERS)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +54,7 @@ class RiseModel:
         """Each day's mm as (row, member, day): the forecast's with its errors, and else as the record has them."""
         order = np.array([np.random.default_rng(day).permutation(MEMBERS) for day in range(told.shape[-1])]).T
         usual = self._rains[((order + 0.5) / MEMBERS * len(self._rains)).astype(int)]
-        factors = 1.0 if certain else np.exp(_FORECAST_SPREAD * _SCORES[:, None] - _FORECAST_SPREAD**2 / 2)
+        factors = 1.0 if certain else np.exp(_FORECAST_SPREAD * SCORES[:, None] - _FORECAST_SPREAD**2 / 2)
         return otherwise(told * factors, usual)
 
     def rises(
@@ -72,8 +70,8 @@ class RiseModel:
             terms, is_open = _terms(rise, rain, next_rain), are_open[:, day, None]
             rise = np.where(is_open, *(np.tensordot(each.weights, terms, 1) for each in (self._open, self._shut)))
             rain, spread = next_rain, np.where(is_open, self._open.spread, self._shut.spread)
-            by_size = np.maximum(rise, 0) * np.expm1(_SPREAD_OF_A_RISE * _SCORES)
-            gained.append(gained[-1] + rise + by_size + spread * _SCORES / np.sqrt(day + 1))
+            by_size = np.maximum(rise, 0) * np.expm1(_SPREAD_OF_A_RISE * SCORES)
+            gained.append(gained[-1] + rise + by_size + spread * SCORES / np.sqrt(day + 1))
         days = with_now(24.0 * np.arange(1, len(gained)))
         shares = np.array([np.interp(edges, days, unit) for unit in np.eye(len(days))])
         return np.stack(gained, axis=-1) @ shares

@@ -13,7 +13,7 @@ from damcbr.dam.history.physics import Physics
 from damcbr.dam.inflow.integral import Integral
 from damcbr.dam.inflow.leads import with_now
 from damcbr.dam.record import Record
-from damcbr.dam.rules import Bound, allowed_range, dam_rules, overruled, rounded_up
+from damcbr.dam.rules import Bound, allowed_range, dam_rules
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.studies.checks import checked
 from damcbr.errors import InputError, setting
@@ -121,30 +121,17 @@ def check_gate_count(record: Record, gates: np.ndarray) -> None:
         )
 
 
-def within_rules(
-    settings: DamSettings, gates: np.ndarray, levels: np.ndarray, open_now: float, steps_a_day: int
-) -> np.ndarray:
-    """The plan that the dam's rules make of this one, given the level at each step's start. Gates open early enough."""
-    gates = gates.copy()
-    if settings.largest_step:
-        for step in reversed(range(len(gates) - 1)):
-            gates[step] = max(gates[step], gates[step + 1 : step + 1 + steps_a_day].max() - settings.largest_step)
-    for step in range(len(gates)):
-        rules = _rules(settings, gates[: step + 1], levels[: step + 1], open_now, steps_a_day)
-        gates[step] = overruled(rounded_up(gates[: step + 1], settings), rules, settings)[0][step]
-    return gates
-
-
 def first_broken_rule(
     settings: DamSettings, gates: np.ndarray, levels: np.ndarray, open_now: float, steps_a_day: int = 1
 ) -> int | None:
     """The first step of a plan that the dam's rules do not allow, given the level at each step's start."""
-    fewest, most = allowed_range(_rules(settings, gates, levels, open_now, steps_a_day), len(gates))
+    fewest, most = allowed_range(rules_along(settings, gates, levels, open_now, steps_a_day), len(gates))
     return next(iter(np.flatnonzero((gates < fewest) | (gates > most)).tolist()), None)
 
 
-def _rules(
+def rules_along(
     settings: DamSettings, gates: np.ndarray, levels: np.ndarray, open_now: float, steps_a_day: int
 ) -> list[Bound]:
+    """The dam's rules at each step of a plan. The largest step counts over any 24 hours."""
     lately = sliding_window_view(np.append(np.full(steps_a_day, open_now), gates[:-1]), steps_a_day)
     return dam_rules(settings, levels, levels, lately.min(axis=1), lately.max(axis=1))

@@ -21,9 +21,10 @@ from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.studies import loop
 from damcbr.dam.studies.failure import Failure
 from damcbr.dam.studies.outcome import Outcome
-from damcbr.dam.studies.plans import Plan, ReleaseKind, Schedule, check_gate_count, outflows_of, within_rules
+from damcbr.dam.studies.plans import Plan, ReleaseKind, Schedule, outflows_of
 from damcbr.dam.studies.start import Start
 from damcbr.dam.studies.storm_doubts import about_plan, doubts_of
+from damcbr.dam.studies.whole_gates import in_whole_gates
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 
@@ -80,7 +81,6 @@ class Storm:
     def own(self, schedule: Schedule) -> Outcome:
         """Under a release for each step."""
         if schedule.kind is ReleaseKind.GATES:
-            check_gate_count(self.start.record, schedule.values)
             schedule = self._failure.within(schedule)
             if (schedule.values == self._works.release.gates).all():
                 return self._outcome(Plan.OWN, schedule, self._held())
@@ -135,7 +135,8 @@ class Storm:
         )
         outlook = self._under(schedule)
         if self._are_whole:
-            schedule = Schedule(ReleaseKind.GATES, self._in_whole_gates(inflow, outlook.high))
+            inflows = np.array([inflow, self._path(self._inflow, MIDDLE)])
+            schedule = Schedule(ReleaseKind.GATES, in_whole_gates(works, inflows, outlook.high, start.step))
             outlook = self._under(schedule)
         notices = []
         if (excess := float(outlook.high.max()) - limit) > 0:
@@ -182,21 +183,6 @@ class Storm:
 
     def _routed(self, outflows: np.ndarray) -> Outlook:
         return routed(self.physics, self._works.level, self._inflow[None], self.edges, outflows[None])[0]
-
-    def _in_whole_gates(self, inflow: np.ndarray, aims: np.ndarray) -> np.ndarray:
-        """For each step, the fewest gates that leave this future no higher than its aim, as the dam's rules allow."""
-        start, counts = self.start, np.unique(self._works.counts()[0])
-        counts = counts[counts <= self._failure.works.nameable[0]]
-        outflows = outflows_of(self._works, Schedule(ReleaseKind.GATES, counts))[:, None]
-        levels, gates = [start.level], []
-        for coming, aim in zip(inflow, aims, strict=True):
-            level, water = np.full(len(counts), levels[-1]), np.full((len(counts), 1, 1), coming)
-            after = routed(self.physics, level, water, self.edges[:1], outflows).levels.ravel()
-            choice = int(np.argmax(after <= max(aim + _MARGIN / 2, after.min())))
-            levels.append(after[choice])
-            gates.append(counts[choice])
-        settings, open_now = self._failure.works.settings, self._works.release.gates[0]
-        return within_rules(settings, np.array(gates), np.array(levels[:-1]), open_now, start.steps_a_day)
 
     def _outcome(self, plan: Plan, schedule: Schedule, outlook: Outlook, more: Sequence[Notice] = ()) -> Outcome:
         start, rain = self.start, self._told["rain"].mean(axis=0)

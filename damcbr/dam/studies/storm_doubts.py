@@ -1,6 +1,7 @@
 """What the record cannot vouch for in a what-if, and what else must be said of its plan."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -58,9 +59,10 @@ def about_plan(start: Start, outcome: Outcome) -> Iterator[Notice]:
         return
     is_changed = (schedule.values > 0) & (schedule.values != open_now)
     if physics.gates_effect_known and not physics.outlets.are_whole(start.state.now)[0] and is_changed.any():
-        level, gates = outcome.outlook.level[is_changed].max(keepdims=True), schedule.values[is_changed].max()
-        spill = start.works(level).through(np.array([gates])) - start.state.now.other
-        yield Notice(Code.GATE_FLOW_TAKEN, flow=float(spill[0] / gates), level=float(level[0]))
+        level = np.maximum(outcome.levels[:-1], outcome.levels[1:])[is_changed].max().reshape(1, 1)
+        gates, unlimited = schedule.values[is_changed].max().reshape(1, 1), replace(physics.outlets, capacity=np.inf)
+        spill = unlimited.through(start.state.now, level, gates) - start.state.now.other
+        yield Notice(Code.GATE_FLOW_TAKEN, flow=(spill / gates).item(), level=level.item())
     broken = first_broken_rule(start.record.settings, schedule.values, outcome.levels[:-1], open_now, start.steps_a_day)
     if broken is not None:
         yield Notice(Code.PLAN_BREAKS_RULE, plan=outcome.plan, day=moment_at(start.hours + broken * start.step).date())

@@ -159,7 +159,7 @@ class StormPage(Page):
     def _open_saved(self) -> None:
         for name in self._selected()[:1]:
             scenario = self.session.dam.scenarios[name]
-            self.session.set_day(scenario.day)
+            self.session.set_day(scenario.when)
             self.form.show_scenario(scenario)
 
     def _compare_saved(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import date
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QSlider, QWidget
@@ -18,7 +18,7 @@ from damcbr.gui.widgets.basics import button, choice, column, field, label, narr
 from damcbr.gui.widgets.kind_choice import KindChoice
 from damcbr.gui.widgets.numbers import list_text, number_in, number_text, numbers_text
 from damcbr.quantities import INFLOW, LEVEL, RAIN
-from damcbr.telemetry.typed import as_numbers, parse_time
+from damcbr.telemetry.typed import as_numbers
 
 _WATERS = ((RAIN, False), (INFLOW, False), (RAIN, True), (INFLOW, True))  # each with whether it is a forecast
 _DIGITS = 7  # a saved plan comes back as it was
@@ -26,6 +26,10 @@ _DIGITS = 7  # a saved plan comes back as it was
 
 class StepChoice(QComboBox):
     """The hours that each value of a typed list covers."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(accessibleName=name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
 
     @property
     def hours(self) -> float:
@@ -52,10 +56,8 @@ class StormForm(QWidget):
         self._wanted_kind: ReleaseKind | None = None
         self.water = narrow(choice("What the water is given as", [""] * len(_WATERS), self.edited.emit))
         self.amounts = field("Rain or inflow on each day", "80, 120, 30")
-        self.time = field("The time at which to start", "the day's last reading, or HH:MM")
-        self._start = panel(row(label("From", "heading", wrap=False), (self.time, 1)))
-        self.step = StepChoice(accessibleName="The time that each value of the storm covers")
-        self.plan_step = StepChoice(accessibleName="The time that each value of the plan covers")
+        self.step = StepChoice("The time that each value of the storm covers")
+        self.plan_step = StepChoice("The time that each value of the plan covers")
         self.take = narrow(choice("Take a kept forecast or a past flood", changed=self._take))
         self.scale = QSlider(Qt.Orientation.Horizontal, minimum=10, maximum=500, value=100, singleStep=5, pageStep=25)
         self.scale.setAccessibleName("Scale the storm, in percent")
@@ -66,7 +68,7 @@ class StormForm(QWidget):
         self.gate_fails = field("Hours after which one gate sticks shut", "hours")
         self._failing = panel(row(label("A gate fails after", "heading", wrap=False), (self.gate_fails, 1)))
         self.enter_physics = button("Enter the physics…", lambda: flows.edit_settings("pool_area"))
-        for edit in (self.time, self.amounts, self.plan, self.keep_under, self.gate_fails):
+        for edit in (self.amounts, self.plan, self.keep_under, self.gate_fails):
             edit.textEdited.connect(self.edited)
         for box in (self.kind, self.step, self.plan_step):
             box.activated.connect(self.edited)
@@ -82,7 +84,6 @@ class StormForm(QWidget):
         self._no_plans.hide()
         self.setLayout(
             column(
-                self._start,
                 row((self._storm_title, 1), self.step),
                 self.water,
                 self.amounts,
@@ -100,11 +101,11 @@ class StormForm(QWidget):
         self._offer = None
 
     def follow_dam(self) -> None:
-        dam, day = self._session.dam, self._session.day
+        dam, when = self._session.dam, self._when
         self._limit_title.setText(f"Least release to stay under ({dam.units.level_unit})")
         for place, (quantity, is_forecast) in enumerate(_WATERS):
             self.water.setItemText(place, dam.units.title(quantity) + (", forecast" if is_forecast else ", as given"))
-        self._session.jobs.run(self, lambda _: storms.offer(dam, day), self._show_offer, label="Learning the physics")
+        self._session.jobs.run(self, lambda _: storms.offer(dam, when), self._show_offer, label="Learning the physics")
 
     def scenario(self) -> Scenario:
         units, (quantity, is_forecast) = self._session.dam.units, _WATERS[self.water.currentIndex()]
@@ -117,8 +118,7 @@ class StormForm(QWidget):
             storm = replace(taken, gates=(), opening=(), outflow=(), keep_under=None, gate_fails_after=None)
             storm = storm if is_forecast else replace(storm, members=(), issued=None)
         storm = replace(storm.scaled(self.scale.value() / 100), is_forecast=is_forecast, plan_step=self.plan_step.hours)
-        clock = parse_time(self.time.text())
-        storm = scenarios.starting(storm, day if clock is None else datetime.combine(day, clock))
+        storm = scenarios.starting(storm, self._when)
         if (kind := self.kind.kind) is None:
             return storm
         limit, storm = number_in(self.keep_under), replace(storm, gate_fails_after=number_in(self.gate_fails))
@@ -133,9 +133,12 @@ class StormForm(QWidget):
         self.plan.setText(numbers_text(own.values if own else (), _DIGITS))
         self.keep_under.setText(number_text(None if limit is None else self._session.dam.units.shown_level(limit)))
         self.gate_fails.setText(number_text(scenario.gate_fails_after))
-        self.time.setText(f"{scenario.time:%H:%M}" if scenario.time else "")
         self.plan_step.offer(self._steps, scenario.plan_step)
         self._show_storm(scenario)
+
+    @property
+    def _when(self) -> date:
+        return self._session.advised_day or self._session.day
 
     @property
     def _steps(self) -> Sequence[float]:
@@ -162,7 +165,6 @@ class StormForm(QWidget):
         self._offer_kinds(offer.kinds)
         self.why_no_plans.setText(offer.why_no_plans)
         self._storm_title.setText("The storm" if offer.is_timed else "On each next day")
-        self._start.setVisible(offer.is_timed or bool(self.time.text()))
         for box in (self.step, self.plan_step):
             box.offer(offer.steps, box.hours)
         if is_first:

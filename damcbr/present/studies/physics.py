@@ -64,7 +64,7 @@ def _trust_text(evidence: Evidence, source: Source, units: Units) -> str:
         verdict = "It fits well" if evidence.error < _CLOSE else "It fits fairly"
     seen = f"{len(evidence):,} readings up to {units.level(evidence.level.max())}"
     cure = "" if evidence.error < _FAIR else " Check it." if source.is_entered else " Enter it if you know it."
-    return f"{verdict}: {seen} usually differ from it by {max(evidence.error, 0.01):.0%} or less.{cure}"
+    return f"{verdict}: {seen} typically differ from it by {max(evidence.error, 0.01):.0%}.{cure}"
 
 
 def _outflow_text(physics: Physics, units: Units) -> str:

@@ -323,8 +323,8 @@ MESSAGES = {
     Code.GATES_UNKNOWN: "No gates are on record, so the level is projected for the releases that were usual.",
     Code.PLAN_BREAKS_RULE: '"{plan:plan}" breaks a rule of the dam on {day:day}.',
     Code.NO_PLAN: (
-        "No plan within the dam's gates, outlets and rules keeps the band under {level:level}. The best that can be "
-        "done is shown: it fails by {excess:level}."
+        "No plan was found within the dam's gates, outlets and rules that keeps the band under {level:level}. The "
+        "nearest is shown: it fails by {excess:level}."
     ),
     Code.HINDSIGHT_FAILS: (
         "No release stays under {level:level} and ends with as much water as there really was. The nearest is shown: "
