@@ -8,6 +8,7 @@ from pypdf import PdfReader
 
 from damcbr import InputError, open_dam
 from damcbr.app.studies.floods import floods_of
+from tests.rivers import RIVER
 
 
 @pytest.fixture
@@ -95,7 +96,7 @@ def test_a_report_is_not_saved_under_another_kind_of_name(dam, tmp_path):
 def test_the_flow_of_a_gate_is_named_only_where_it_varies(dam):
     varied = dam("dams/ambuklao").replay("2025-11-06", "2025-11-08", gates=[8] * 2)
     assert float(said(varied, "gate-flow-taken").split()[-2]) == pytest.approx(varied.days.outflow.mean() / 8, rel=0.2)
-    assert not said(dam("dams/tuyen_quang").replay("2024-09-07", "2024-09-09", gates=[8, 8]), "gate-flow-taken")
+    assert not said(open_dam(RIVER).replay(*RIVER.date[900:903:2], gates=[6, 6]), "gate-flow-taken")
 
 
 @pytest.mark.parametrize("limit", [{"crest_level": 748}, {"outlet_capacity": 100}], ids=["crest", "capacity"])

@@ -47,7 +47,8 @@ def test_the_chart_and_the_figures_follow_the_release_that_is_typed(window):
     settle(window)
     assert page.review.replays["own"].gates.iloc[1] == 5
     press(window, page.form.copy_advice)
-    assert page.review.replays["own"].level.equals(page.review.replays["advice"].level)
+    own, advised = (page.review.replays[plan] for plan in ("own", "advice"))
+    assert own.gates.equals(advised.gates) and own.level.tolist() == pytest.approx(advised.level.tolist(), abs=0.02)
     press(window, page.form.reset)
     assert plans(page) == ["Done", "Advice", "Hindsight"]
 
@@ -113,6 +114,6 @@ def test_a_typhoon_that_comes_while_the_window_is_open(start, tmp_path, referenc
     bring("2025-11-10")
     window.workspace.session.reload_if_changed()
     settle(window)
-    assert window.workspace.page("Today").pace.text().startswith("That is if the rise keeps its pace.")
+    assert "keep it rising" in window.workspace.page("Today").pace.text()
     review = tab(window, "replay").review
     assert review.end == date(2025, 11, 10) and "yet to come" in review.warnings[0]

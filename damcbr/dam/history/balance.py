@@ -9,7 +9,7 @@ from damcbr.dam.arrays import earlier, latest, otherwise
 from damcbr.dam.history.history import DAY, History
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.history.releases import Releases
-from damcbr.dam.history.tracking import Steps, slips, track
+from damcbr.dam.history.tracking import Steps, slips, spikes, track
 from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR, FlowTiming
 
 PRESENT = 2.0  # hours, over which the present rise is measured
@@ -44,7 +44,10 @@ class Balance:
     @cached_property
     def level_in_hindsight(self) -> np.ndarray:
         """The levels, without those that were doubtful and that the next reading did not bear out."""
-        return np.where(slips(self.history.level, self.is_doubtful), np.nan, self.history.level)
+        level = np.where(slips(self.history.level, self.is_doubtful), np.nan, self.history.level)
+        if self.physics.balanced and self.physics.has_outflow:  # else gates may have drawn a real peak down unseen
+            level[spikes(level, self.is_doubtful)] = np.nan
+        return level
 
     @cached_property
     def inflow_in_hindsight(self) -> np.ndarray:

@@ -90,7 +90,9 @@ class Physics:
         if self.pool is None:
             lacking.append("pool_area (km²)")
         cure = (
-            f"Enter {' and '.join(lacking)} in the dam's settings" if lacking else "Give more readings of the outflow"
+            f"Enter {' and '.join(lacking)} in the dam's settings"
+            if lacking
+            else "It has too few outflows: give the outflow with each reading"
         )
         return InputError(
             f"The record cannot show what {cause} does to the level, so only holding the release can be worked out. "

@@ -24,6 +24,7 @@ _USUAL_MISSES = 8  # the tolerance at a lively pool, in its usual misses
 _MEMORY = 50  # readings
 _RISE_FOR_EACH_MM = 0.05  # m, of the last day's rain
 _FASTEST_RECESSION = 2.0  # hours in which an inflow can fall to about a third
+_WAY_BACK = 0.25  # of a spike; a level that is this near to the one before it has come back
 LONGEST_RECKONING = 96.0  # hours without a level, after which the filter starts afresh
 
 # What the filter carries from one row to the next.
@@ -67,6 +68,15 @@ def slips(level: np.ndarray, is_doubtful: np.ndarray) -> np.ndarray:
     before = earlier(latest(np.where(is_doubtful, np.nan, level)))
     after = earlier(latest(level[::-1]))[::-1]
     return is_doubtful & ~(np.abs(after - level) < np.abs(after - before))
+
+
+def spikes(level: np.ndarray, is_doubtful: np.ndarray) -> np.ndarray:
+    """With hindsight, the lone levels that were believed, but from which the flows cannot explain the way back."""
+    rows, is_spike = np.flatnonzero(np.isfinite(level)), np.zeros(len(level), bool)
+    before, own, after = rows[:-2], rows[1:-1], rows[2:]
+    is_back = np.abs(level[after] - level[before]) < _WAY_BACK * np.abs(level[own] - level[before])
+    is_spike[own] = is_doubtful[after] & ~is_doubtful[own] & is_back
+    return is_spike
 
 
 @inlined
