@@ -195,6 +195,11 @@ def test_a_real_flood_on_gates_that_are_all_slightly_open_is_steered(reference_d
     assert max(advice.schedule.held_level_high.max() for advice in advices) < 210
 
 
+def test_a_pool_that_fills_far_below_the_danger_level_raises_no_alarm_for_a_weeks_record(reference_data):
+    dam = open_dam(real(reference_data, "ban_ve"), danger_level=200)
+    assert not any(dam.advise(f"2025-07-{day} 18:45").alarm for day in (18, 20, 21))
+
+
 def test_a_steady_real_river_is_not_made_a_flood(reference_data):
     rows = real(reference_data, "song_ba_ha")
     dam = open_dam(rows, danger_level=105, gate_count=12, gate_discharge=1500)

@@ -38,8 +38,8 @@ def open_day(days):
     return int(np.flatnonzero(days.gates.rolling(6).min() > 0)[-1])
 
 
-def judged(days):
-    return Adviser(Record(Readings(days))).judge(np.arange(len(days)))
+def every_vote(days):
+    return voted(Voter(Record(Readings(days))), np.arange(len(days)))
 
 
 def voted(voter, at, targets=None, k=None):
@@ -72,7 +72,7 @@ def test_history_reads_only_earlier_days(days, open_day):
 
 def test_a_day_alone_and_without_its_gates_gets_the_advice_of_the_backtest(days, open_day):
     past = blanked(days.iloc[: open_day + 1], "gates", [-1])
-    alone, whole = Adviser(Record(Readings(past))).judge(np.array([open_day])).vote, judged(days).vote
+    alone, whole = voted(Voter(Record(Readings(past))), [open_day]), every_vote(days)
     assert alone.neighbours.cases[0].tolist() == whole.neighbours.cases[open_day].tolist()
     assert alone.shares[0] == pytest.approx(whole.shares[open_day])
     assert alone.release[0] == whole.release[open_day]
@@ -80,11 +80,11 @@ def test_a_day_alone_and_without_its_gates_gets_the_advice_of_the_backtest(days,
 
 def test_it_makes_far_less_error_than_repeating_yesterday(days):
     done = days.gates.to_numpy()
-    assert np.abs(judged(days).vote.release - done)[365:].sum() < 0.75 * np.abs(np.diff(done))[364:].sum()
+    assert np.abs(every_vote(days).release - done)[365:].sum() < 0.75 * np.abs(np.diff(done))[364:].sum()
 
 
 def test_the_datum_and_the_size_of_the_pool_and_of_a_gate_do_not_matter(days):
-    usual, other = judged(days).vote, judged(days.assign(level=days.level * 4 - 200, gates=days.gates * 3)).vote
+    usual, other = every_vote(days), every_vote(days.assign(level=days.level * 4 - 200, gates=days.gates * 3))
     assert other.for_more[365:] == pytest.approx(usual.for_more[365:], abs=1e-6, nan_ok=True)
     assert other.release[365:].tolist() == (3 * usual.release[365:]).tolist()
 
@@ -93,9 +93,9 @@ def test_the_datum_and_the_size_of_the_pool_and_of_a_gate_do_not_matter(days):
 @pytest.mark.parametrize(("reading", "low", "high"), [("rain", 0, 300), ("level", 27, 31), ("rise", -1, 1)])
 def test_more_water_never_argues_for_fewer_gates(days, open_day, gates_before, reading, low, high):
     # Even where the record says so: here the gates were opened when the pool was low and the weather dry.
-    adviser = Adviser(Record(Readings(days.assign(gates=np.where(days.gates > 0, 0.0, 2.0 + 2 * (days.rain < 1))))))
-    targets = variations(adviser.windows, open_day, {reading: np.linspace(low, high, 30), "gates_before": gates_before})
-    at_most = adviser.judge(np.full(30, open_day), targets).vote.shares.cumsum(axis=1)
+    voter = Voter(Record(Readings(days.assign(gates=np.where(days.gates > 0, 0.0, 2.0 + 2 * (days.rain < 1))))))
+    targets = variations(voter.windows, open_day, {reading: np.linspace(low, high, 30), "gates_before": gates_before})
+    at_most = voted(voter, open_day, targets).shares.cumsum(axis=1)
     assert (np.diff(at_most, axis=0) <= 1e-9).all()
 
 
@@ -166,24 +166,25 @@ def test_similar_days_since_the_last_fit_move_the_shares_their_way(days):
 @pytest.mark.parametrize("silence", [1, 5])
 def test_unrecorded_gates_are_assumed_held_and_that_is_said(days, open_day, silence):
     adviser = Adviser(Record(Readings(blanked(days, "gates", slice(open_day - silence, open_day)))))
-    advice = adviser.judge(np.array([open_day]))
-    cases = adviser.cases.iloc[advice.vote.neighbours.cases[0]]
+    judgement = adviser.judge_one(open_day)
+    neighbours = judgement.voted.ballot.vote.neighbours
+    cases = adviser.voter.cases.iloc[neighbours.cases[0]]
     unmoved = (cases.gates == cases.held).to_numpy()
-    assert set(advice.vote.neighbours.votes[0, unmoved]) == {days.gates.iloc[open_day - silence - 1]}
-    assert advice.revision.concerns[Code.RELEASE_ASSUMED][0]
+    assert set(neighbours.votes[0, unmoved]) == {days.gates.iloc[open_day - silence - 1]}
+    assert judgement.concerns[Code.RELEASE_ASSUMED][0]
 
 
 @pytest.mark.parametrize("column", ["level", "rain"])
 def test_a_reading_missing_today_is_left_out_and_reported(days, open_day, column):
-    advice = judged(blanked(days, column, [open_day]))
-    assert advice.revision.concerns[Code.MISSING][open_day]
-    assert advice.vote.shares[open_day].sum() == pytest.approx(1)
+    judgement = Adviser(Record(Readings(blanked(days, column, [open_day])))).judge_one(open_day)
+    assert judgement.concerns[Code.MISSING][0]
+    assert judgement.voted.ballot.vote.shares[0].sum() == pytest.approx(1)
 
 
 def test_inflow_counts_where_it_is_recorded(days, open_day):
-    adviser = Adviser(Record(Readings(days.assign(rain=np.nan, inflow=5 * days.rain, rule_curve=29.0))))
-    targets = variations(adviser.windows, open_day, {"inflow": [0, 500], "gates_before": 0})
-    low, high = adviser.judge(np.full(2, open_day), targets).vote.for_more
+    voter = Voter(Record(Readings(days.assign(rain=np.nan, inflow=5 * days.rain, rule_curve=29.0))))
+    targets = variations(voter.windows, open_day, {"inflow": [0, 500], "gates_before": 0})
+    low, high = voted(voter, open_day, targets).for_more
     assert high > low + 0.1
 
 
@@ -204,11 +205,11 @@ AWKWARD_RECORDS = {
 
 @pytest.mark.parametrize("name", AWKWARD_RECORDS)
 def test_every_day_after_the_first_move_is_known_gets_a_whole_vote(days, name):
-    adviser = Adviser(Record(Readings(AWKWARD_RECORDS[name](days))))
-    vote = adviser.judge(adviser.case_rows[2:]).vote
+    voter = Voter(Record(Readings(AWKWARD_RECORDS[name](days))))
+    vote = voted(voter, voter.case_rows[2:])
     assert (vote.shares >= 0).all()
     assert vote.shares.sum(axis=1) == pytest.approx(1)
-    assert set(vote.release) <= set(adviser.cases.gates)
+    assert set(vote.release) <= set(voter.cases.gates)
 
 
 @pytest.mark.parametrize(("weights", "chosen"), [([0.3, 0.4, 0.3], 1), ([0.5, 0.5, 0], 2), ([0.2, 0.6, 0.2], 0)])

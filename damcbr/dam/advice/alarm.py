@@ -13,6 +13,7 @@ from damcbr.notices import Code
 ALARM_DAYS = 3  # within which a chance of danger counts
 LINGERS = 3.0  # hours for which the alarm stays after its cause has gone
 _CLEARLY_MORE = 1.2
+_A_YEAR = 365  # days
 _DANGER_CHANCE, _RECORD_CHANCE = 0.2, 0.5  # from which holding the release raises the alarm
 
 
@@ -46,7 +47,9 @@ def alarm_level(settings: DamSettings, highs: Highs) -> np.ndarray:
     return stand_in if settings.danger_level is None else np.full(len(stand_in), settings.danger_level)
 
 
-def alarm_of(settings: DamSettings, state: State, highs: Highs, peak: np.ndarray, chance: np.ndarray) -> Alarm:
+def alarm_of(
+    settings: DamSettings, state: State, highs: Highs, peak: np.ndarray, chance: np.ndarray, days_on_record: np.ndarray
+) -> Alarm:
     """`peak` is a higher level of the same day that counts too, and `chance` is that of passing the alarm's level."""
     danger, alert, limit = _or_nan(settings.danger_level), _or_nan(settings.alert_level), alarm_level(settings, highs)
     level, is_unknown = state.level, np.isnan(state.level)
@@ -60,7 +63,9 @@ def alarm_of(settings: DamSettings, state: State, highs: Highs, peak: np.ndarray
     above_danger = np.where(is_unknown, np.fmax(top, state.last_level), top) >= danger
     last_rising = is_unknown & (state.pace > TOLERANCE)
     unseen_level = otherwise(state.reckoned_level, state.last_level) + state.pace
-    new_high, only_filling = top > highs.level + margin, top < alert
+    # A pool that fills sets a new high every day until its record has been round the seasons.
+    new_high = top > highs.level + margin
+    only_filling = (top < alert) | (np.isnan(alert) & (top < danger) & (days_on_record < _A_YEAR))
     record_high = new_high & ~only_filling
     danger_in_a_day = (tomorrow >= danger - TOLERANCE) | ((state.last_level >= danger) & state.may_be_rising)
     record_in_a_day = np.isnan(danger) & (tomorrow > highs.level + WAVE) & ~(tomorrow < alert)

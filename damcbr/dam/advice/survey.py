@@ -104,7 +104,7 @@ class Surveyor:
         peak = np.full(len(places), np.nan)
         if question.seen is Seen.MORNING or not is_timed:
             peak = state.top if is_timed else self.days["peak_level"][day] + state.level - as_read.level
-        alarm = alarm_of(record.settings, state, highs, peak, chance)
+        alarm = alarm_of(record.settings, state, highs, peak, chance, day)
         return Survey(places, question, period, state, day, forecasts, asked, futures, held, chance, highs, alarm)
 
 

@@ -32,7 +32,8 @@ def history_of(readings: Readings, observations: Observations) -> History:
     days = daily_history(readings.days)
     days = replace(days, is_vouched=_vouched(days, readings), lifts=_lifts_at(usable, _day_ends(days)))
     whole = History.joined(days[~np.isin(days.hours // DAY, timed.hours // DAY)], timed)
-    return _without_blank_end(whole[np.argsort(whole.hours, kind="stable")] if len(timed) else whole)
+    set_aside = [hours_of(found.day) for found in readings.findings if found.field == LEVEL.name]
+    return _without_blank_end(whole[np.argsort(whole.hours, kind="stable")] if len(timed) else whole, set_aside)
 
 
 def continued(history: History, observations: Observations, later: Observations) -> History | None:
@@ -79,9 +80,10 @@ def moves_as_rows(moves: Sequence[Move]) -> History:
     )
 
 
-def _without_blank_end(history: History) -> History:
-    """Dates that were filled in ahead must not move "now"."""
+def _without_blank_end(history: History, set_aside: Sequence[float] = ()) -> History:
+    """Dates that were filled in ahead must not move "now". A day whose level was `set_aside` is not blank."""
     has_reading = np.any([np.isfinite(getattr(history, name)) for name in (*_MOMENTS, RAIN.name, "lost_level")], axis=0)
+    has_reading |= np.isin(history.hours, set_aside)
     return history[: len(history) - int(has_reading[::-1].argmax())] if len(history) else history
 
 

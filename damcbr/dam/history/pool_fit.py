@@ -22,7 +22,7 @@ _FEWEST_POINTS, _MOST_POINTS = 10, 5000
 _LARGEST_MISS = 0.6  # of the volumes, for a curve to count as learned
 _STORMY_DAY = 30.0  # mm
 _FEWEST_STEPS = 8
-_LOOSEST_STEPS = 1 / 3  # the standard error of the area, as a share of it
+_LOOSEST_STEPS, _LOOSEST_KEPT = 1 / 3, 1 / 2  # the area's standard error as a share of it, to learn it and to keep it
 _LEAST_SPOT_STEPS, _LEAST_MEAN_STEPS = 0.3, 0.7  # the share of the steps' squares that the level must explain
 _OUTLIER = 6  # times a large response of the level
 
@@ -128,10 +128,17 @@ def _from_spill_steps(past: History, spill: np.ndarray, timing: Timing) -> Pool 
     level, step, response = past.level[clear], step[clear], response[clear]
     if step @ response <= 0:
         return None
-    explained = (step @ response) ** 2 / (step @ step) / (response @ response)
-    standard_error = np.sqrt(max(1 - explained, 0) / explained / len(step))
-    if standard_error > _LOOSEST_STEPS or explained < (_LEAST_SPOT_STEPS if spot else _LEAST_MEAN_STEPS):
+    if not _shows_the_pool(step, response, _LEAST_SPOT_STEPS if spot else _LEAST_MEAN_STEPS):
         return None
     area, drawn = float(step @ response / (response @ response)), np.abs(response) > np.abs(response).mean() / 2
     evidence = Evidence(level[drawn], step[drawn] / response[drawn], np.full(drawn.sum(), area))
     return replace(Pool.of_area(area, Source.SPILL_STEPS), evidence=evidence)
+
+
+def _shows_the_pool(step: np.ndarray, response: np.ndarray, least_explained: float) -> bool:
+    """Whether the steps up to some time showed it clearly. It is not forgotten unless the later ones contradict it."""
+    together, steps, responses = np.cumsum([step * response, step**2, response**2], axis=1)[:, _FEWEST_STEPS - 1 :]
+    explained = np.maximum(together, 0) ** 2 / np.maximum(steps * responses, 1e-12) + 1e-12
+    standard_error = np.sqrt((1 - explained).clip(min=0) / explained / (_FEWEST_STEPS + np.arange(len(steps))))
+    was_clear = (standard_error <= _LOOSEST_STEPS) & (explained >= least_explained)
+    return bool(was_clear.any() and standard_error[-1] <= _LOOSEST_KEPT)
