@@ -322,6 +322,11 @@ def test_hindsight_over_years_comes_as_near_as_the_outlets_let_it():
     assert levels.max() == pytest.approx(LOWEST + (inflow - 500).clip(min=0).sum() / A_METRE)
 
 
+def test_a_dam_that_seldom_spills_has_a_harmless_flow_too():
+    outflow = np.append(np.zeros(1000), [100.0, 300, 2000])
+    assert harmless_flow(Course(24.0 * np.arange(1003), outflow, outflow, outflow)) == 300
+
+
 def test_the_harmless_flow_goes_by_time_and_not_by_rows():
     hours = np.append(np.arange(0.0, 24_000, 24), 24_000 + np.arange(200) / 6)
     outflow = np.append(np.full(1000, 80.0), np.full(200, 3000.0))

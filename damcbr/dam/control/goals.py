@@ -88,13 +88,16 @@ def goals_at(
 
 
 def harmless_flow(past: Course) -> float:
-    """A flow that this dam often releases, in m³/s, or 0 if none is on record."""
-    hours = np.diff(past.hours).clip(max=24)
-    outflow = past.outflow[1:]
-    counts = np.isfinite(outflow) & (hours > 0)
-    if not counts.any():
+    """A flow that this dam often releases, in m³/s, or 0 if none is on record.
+
+    At a dam that seldom releases any, it is the median of those times.
+    """
+    hours, outflow = np.diff(past.hours).clip(max=24), past.outflow[1:]
+    releasing = outflow > 0
+    if not releasing.any():
         return 0.0
-    return max(0.0, float(np.quantile(outflow[counts], HARMLESS_SHARE, weights=hours[counts], method="inverted_cdf")))
+    above = (1 - HARMLESS_SHARE) * hours[np.isfinite(outflow)].sum() / hours[releasing].sum()
+    return float(np.quantile(outflow[releasing], max(0.5, 1 - above), weights=hours[releasing], method="inverted_cdf"))
 
 
 def _was_raised_for_room(
