@@ -116,7 +116,7 @@ MESSAGES = {
     Code.MISSING: "Readings are missing, so the comparison leaves out: {attributes:names}.",
     Code.RELEASE_ASSUMED: "The latest release is not on record. The advice counts from the last that is, {release}.",
     Code.PART_DAY: "The readings of {quantities:names} cover only part of the day.",
-    Code.FILLING: "The level is the highest on record, but below the alert level: the pool is filling.",
+    Code.FILLING: "The level is the highest on record, but the pool is only filling.",
     Code.WIDEST: "The level is rising, and no wider opening is on record, so the similar days cannot ask for more.",
     Code.SPLIT: "What the operators would usually do is in doubt: {voted} has a chance of only {share:share}.",
     Code.DAYS_DISAGREE: "The similar days that are listed point to {favourite}, but the advice is {advised}.",
