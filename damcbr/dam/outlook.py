@@ -15,7 +15,7 @@ from damcbr.dam.reservoir.routing import route
 from damcbr.dam.water import Period, catchment_of
 
 OUTLOOK_DAYS = 5
-_UNSEEN = 0.005 / DAY  # m an hour; the standard error of what evaporates, seeps or is lost in the gauge's noise
+_UNSEEN = 0.003 / DAY  # m an hour; the standard error of what evaporates, seeps or is lost in the gauge's noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,9 @@ def futures_of(period: Period, state: State, edges: np.ndarray, forecasts: Forec
     if forecasts.certain and "inflow" in forecasts:
         return futures
     level = otherwise(state.last_level, period.physics.seen[0])[:, None, None]
-    unseen = (period.physics.balanced_pool().room(level, level + _UNSEEN) + period.fit.unrecorded) * SCORES[:, None]
+    unseen = (
+        np.fmax(period.physics.balanced_pool().room(level, level + _UNSEEN), period.fit.unrecorded) * SCORES[:, None]
+    )
     return replace(
         futures, inflow=np.maximum(otherwise(futures.inflow, 0.0) + unseen, period.physics.least_inflow(level))
     )
