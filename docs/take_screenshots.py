@@ -1,4 +1,4 @@
-"""Retakes the manual's pictures from the real window, on the simulated dam."""
+"""Retakes the manual's pictures from the real window, on the simulated dams."""
 
 import os
 import tempfile
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.driving import dialog, drop, fill, pick, press, settle, started
+from benchmarks.driving import choose, dialog, drop, fill, pick, press, settle, started
 from damcbr.app.project.projects import SAMPLE_FILE
 
 
@@ -16,7 +16,9 @@ def take(window):
         widget.grab().save(str(Path(__file__).parent / "images" / f"{name}.png"))
 
     page = window.workspace.page
-    for name in ("Today", "Readings", "Cases"):
+    picture("today")
+    choose(window, "Open the daily sample")
+    for name in ("Readings", "Cases"):
         page(name)
         picture(name.lower())
     press(window, page("Compare").form.run)

@@ -36,9 +36,17 @@ def test_it_leads_with_what_is_open_now_and_then_tells_the_shift(desk, printed, 
     dam = desk.dam.with_settings(danger_level=30)
     text = " ".join(printed(dam.hand_over(day, outgoing="night shift", incoming="day shift", note="Slow hoist")))
     in_order = [
-        *("Level 29.05 m", "Gates open now 5 gates", "Room left 0.95 m", "09:00: 2 gates"),
-        *("⚠", "14:00: 5 gates", "More rain is forecast", "warned Police", "Advice:", "What to watch for"),
-        *("Slow hoist", "Taken over by day shift"),
+        *("Level 29.05 m", "Gates open now 5 gates", "Room left 0.95 m", "Slow hoist", "09:00: 2 gates"),
+        *(
+            "⚠",
+            "14:00: 5 gates",
+            "More rain is forecast",
+            "warned Police",
+            "Advice:",
+            "Look again",
+            "What to watch for",
+        ),
+        "Taken over by day shift",
     ]
     for words in in_order:
         _, found, text = text.partition(words)

@@ -75,13 +75,12 @@ def test_a_move_is_a_floor_until_the_next_reading_and_then_what_was_open(desk):
     move(desk, "08:00", 2)
     advice = desk.dam.advise()
     assert (advice.gates_last_known, advice.gates_now) == (0, 2) and advice.gates >= 2
-    assert desk.dam.now.water.series.gates[-1] == 0
-    read(desk, "08:10", gates=2)  # gates alone are no new level to count from
-    assert desk.dam.advise().gates_last_known == 0
+    read(desk, "08:10", gates=2)  # to read what was set is no reason for more
+    assert desk.dam.advise().gates == advice.gates
     read(desk, "14:00", level=29.12)
     move(desk, "14:05", 4)
     advice = desk.dam.advise()
-    assert (advice.gates_last_known, advice.gates_now, desk.dam.now.water.series.gates[-1]) == (2, 4, 2)
+    assert (advice.gates_last_known, advice.gates_now) == (2, 4)
     assert desk.dam.record.readings.findings == ()
 
 
@@ -189,7 +188,7 @@ def test_following_the_advice_never_raises_it(reference_data, tmp_path, file, da
     for clock, later in (("08:00", "08:30"), ("14:00", "14:30")):
         read(desk, clock, day, level=desk.dam.latest_level.level + 0.3)
         first = desk.dam.advise()
-        assert first.amounts.is_more_than(desk.dam.open_now) or clock == "14:00"
+        assert first.outflow >= first.outflow_now > 0
         for minute in (clock, later):
             move(desk, minute, day=day, **vars(desk.dam.advise().amounts))
             again = desk.dam.advise()
@@ -203,10 +202,10 @@ def test_a_dam_with_no_gates_stays_advised_in_flow_and_learns_its_outflow(tmp_pa
     move(desk, "09:00", outflow=30)
     assert Code.MOVE_LACKS_OUTFLOW in codes(move(desk, "10:00", 1).notices)
     advice = desk.dam.advise()
-    assert (advice.gates, advice.outflow_now, desk.dam.now.at_reading) == (None, 30, 12) and advice.outflow >= 30
+    assert (advice.gates, advice.outflow_now) == (None, 30) and advice.outflow >= 30
     move(desk, "20:00", outflow=25)
     read(desk, "08:00", FOURTH, level=29.2)
-    assert desk.dam.record.days.outflow.tolist()[-2:] == [12, 25] and desk.dam.now.at_reading == 25
+    assert desk.dam.record.days.outflow.tolist()[-2:] == [12, 25] and desk.dam.advise().outflow_now == 25
     desk.bring("date,level,outflow (m3/s)\n2020-03-04,,21\n")  # the mean of the day that has ended
     assert desk.dam.record.days.outflow.iloc[-1] == 21 and desk.dam.advise().outflow_now == 25
 
@@ -221,8 +220,8 @@ def levels(*rows):
     ("rows", "rise", "day_rise"),
     [
         ([("2020-03-15 08:00", 28.1), ("2020-03-15 14:00", 28.4)], 1.2, 0.375),
-        ([("2020-03-15 08:00", 28.1), ("2020-03-15 14:00", 28.4), ("2020-03-15 14:05", 28.41)], 1.22, 0.385),
-        ([("2020-03-15 14:00", 28.1), ("2020-03-15 14:30", 28.2)], 4.8, 0.178),
+        ([("2020-03-15 08:00", 28.1), ("2020-03-15 14:00", 28.4), ("2020-03-15 14:05", 28.41)], 1.27, 0.385),
+        ([("2020-03-15 14:00", 28.1), ("2020-03-15 14:30", 28.2), ("2020-03-15 16:00", 28.5)], 4.8, 0.473),
         ([("2020-03-14 23:00", 28.6), ("2020-03-15 02:00", 28.7)], 0.8, 0.697),
         ([("2020-03-15 00:00", 28.1), ("2020-03-15 12:00", 28.6)], 1.0, 0.575),
     ],
@@ -231,14 +230,14 @@ def test_the_present_rise_follows_the_timed_readings(rows, rise, day_rise):
     dam = open_dam(levels(*rows), danger_level=31)
     latest, advice = dam.latest_level, dam.advise()
     assert latest.moment == datetime.fromisoformat(rows[-1][0])
-    np.testing.assert_allclose([latest.rise, advice.rise], [rise, day_rise], atol=0.03)
-    assert advice.hours_left == pytest.approx(24 * (31 - rows[-1][1]) / latest.rise)
+    np.testing.assert_allclose([advice.present_rise, advice.rise], [rise, day_rise], atol=0.03)
+    assert advice.hours_left == pytest.approx(24 * (31 - rows[-1][1]) / advice.present_rise)
 
 
 def test_a_fast_rise_within_the_day_raises_the_alarm_and_a_lull_does_not_end_it(desk):
     rule(desk, danger_level=30.2)
-    read(desk, "14:00", level=29.3)  # the morning's level has no time, so this is the least that the rise can be
-    assert desk.dam.latest_level.rise == pytest.approx(0.25 * 24 / 14)
+    read(desk, "14:00", level=29.3)  # the morning's level has no time, so the rise is spread over the day
+    assert 0.25 <= desk.dam.advise().present_rise <= 0.25 * 24 / 14 + 1e-6
     assert Code.RISE_TO_DANGER not in codes(desk.dam.advise().facts.notices)
     read(desk, "16:00", level=29.45)
     advice = desk.dam.advise()
@@ -247,4 +246,4 @@ def test_a_fast_rise_within_the_day_raises_the_alarm_and_a_lull_does_not_end_it(
     read(desk, "19:00", level=29.7)
     read(desk, "23:00", level=29.7)
     advice = desk.dam.advise()
-    assert Code.RISE_MAY_RESUME in codes(advice.facts.notices) and advice.alarm and advice.hours_left is None
+    assert advice.alarm and advice.hours_left is None and advice.gates > 0

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from damcbr import open_dam
+from damcbr.app.project.projects import open_sample
 from damcbr.present.shift.room import pace_line, room_line
 
 
@@ -14,13 +15,21 @@ def after_calm_weeks(*rows):
 def test_a_typhoon_whose_outlook_falls(reference_data):
     dam = open_dam(reference_data / "dams/magat.csv", danger_level=193)
     advice = dam.advise("2025-11-10", forecast=[36, 0, 0])
-    assert room_line(advice.facts, dam.units).endswith("in about 19 hours.") and advice.outlook.held_level.max() < 193
-    assert pace_line(advice.facts).endswith(f"within three days is {advice.chance_of_danger:.0%}.")
-    assert pace_line(advice.facts) in advice.as_text()
-    assert pace_line(dam.advise("2025-11-10").facts).endswith("but has no forecast.")
+    line = room_line(advice.facts, dam.units)
+    assert advice.outlook.held_level.max() < 193 and advice.chance_of_danger >= 0.1 and line in advice.as_text()
+    assert line.endswith("in about 19 hours, but the rise is expected to ease.") and pace_line(advice.facts) is None
+    assert pace_line(dam.advise("2025-11-10").facts).startswith("There is no forecast")
     assert pace_line(dam.advise("2025-11-09").facts) is None  # the level fell
 
 
+def test_no_hours_are_counted_beside_a_chance_of_nearly_none(tmp_path):
+    advice = open_sample(tmp_path).advise()
+    assert advice.hours_left < 24 and advice.chance_of_danger < 0.1
+    assert room_line(advice.facts, advice.dam.units).endswith("is expected to stop short.")
+
+
 def test_an_outlook_that_cannot_see_a_sudden_rise_gives_no_comfort():
-    days = after_calm_weeks(("2020-03-29 08:00", 28.0), ("2020-03-29 10:00", 28.2))
-    assert pace_line(open_dam(days, danger_level=30).advise().facts).endswith("so it may be too low.")
+    dam = open_dam(after_calm_weeks(("2020-03-29 08:00", 28.1), ("2020-03-29 14:00", 28.4)), danger_level=31)
+    advice = dam.advise()
+    assert advice.chance_of_danger < 0.1 and room_line(advice.facts, dam.units).endswith("in about 2 days.")
+    assert pace_line(advice.facts).endswith("may be too low.") and "Chance of passing" not in advice.as_text()

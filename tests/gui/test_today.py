@@ -36,20 +36,23 @@ def test_the_answer_leads_and_the_room_and_time_follow(start, flood):
     window = start(flood)
     today, advice = window.workspace.page("Today"), window.workspace.session.advice
     card = today.card
-    assert advice.gates > 1 and card.headline.text() == f"Open {advice.gates} gates"
+    assert advice.gates > 1 and card.headline.text() == f"Open {advice.gates} gates" and advice.whole_gates
     assert f"about {advice.outflow:.0f} m³/s" in card.release.text() and "m of opening" in card.release.text()
     assert card.subline.text().startswith(f"{advice.gates} more than now\nNow: all gates shut")
+    assert card.reason.text() == advice.reason and "Look again within" in card.plan.text()
     assert today.room.text().startswith("⚠ Alarm: the dam's own procedure comes first.")
-    assert today.room.text().endswith("0.25 m below the danger level. At this rise it is reached in about 12 hours.")
+    assert "0.25 m below the danger level. At this rise it is reached in about 12 hours" in today.room.text()
     assert [row[0] for row in card.choices.rows if row[-1] == "◀ advice"] == [str(advice.gates)]
     assert card.worry.isVisible() and not card.notes.isVisible() and not today.past.isVisible()
 
     press(window, card.unfold)
-    shown = " ".join(part.text() for part in (today.banner, today.room, card.worry, card.notes, card.step))
-    assert [text for text in advice.warnings if text not in shown and "within a day" not in text] == []
+    shown = " ".join(part.text() for part in (today.banner, today.room, card.worry, card.notes, card.reason))
+    said_otherwise = ("rise-to-danger", "raised-by-water")  # by the room left, and by the reason
+    unsaid = [each["code"] for each in advice.notices if each["severity"] != "note" and each["text"] not in shown]
+    assert set(unsaid) <= set(said_otherwise)
     assert not any(word in shown.lower() for word in JARGON) and not today.reasons.isVisible()
     press(window, today.why)
-    assert "Vote:" in today.reasons.text() and "Weight" in today.precedents.table.values
+    assert "The chance of each setting" in today.reasons.text() and "Means today" in today.precedents.table.values
 
 
 def test_a_past_day_cannot_be_taken_for_now(start, flood):
@@ -85,8 +88,7 @@ def test_the_last_move_and_its_missing_warning_outlast_midnight(start, tmp_path,
     assert today.decision.text().startswith("Last move, 3 Mar 2020, 15:30: 2 gates")
     assert "No downstream warning" in today.unwarned.text()
     assert "▼ 0.20 m in a day" in today.level.text()
-    assert today.water.text().startswith("In the last 2 h: ▲ 0.10 m   Mean inflow of the day")
-    assert today.water.text().endswith("inflow 60 m³/s")
+    assert today.water.text().startswith("In the last 2 h: ▲ 0.10 m   Inflow 60 m³/s (5 min ago)")
 
 
 def test_the_reason_is_never_called_optional(start):

@@ -26,8 +26,10 @@ def expected_outflow(dam: "DamState", day: date, release: Amounts) -> float | No
         return release.outflow
     works = works_on(dam, day)
     outlets, level = works.physics.outlets, float(works.level[0])
-    spill = np.nan
-    if release.openings is not None:
+    spill, now = np.nan, works.release[0]
+    if release.opening == now.opening and release.gates in (None, now.gates):
+        spill = float(now.spill)  # as it was seen, which the rating may miss
+    elif release.openings is not None:
         spill = outlets.discharge(level, np.array(release.openings))
     elif release.opening is not None and outlets.by_opening:
         spill = float(outlets.rated(level, release.gates or works.release.gates[0] or np.nan, release.opening))
@@ -45,8 +47,10 @@ def equivalent_of(dam: "DamState", day: date, release: Amounts) -> Amounts:
     too_many = np.flatnonzero(works.through(np.arange(1.0, MAX_GATES + 1)[None])[0] > outflow * _ROUNDING)
     gates = int(too_many[0]) if len(too_many) else None
     open_gates = release.gates or gates or int(np.nan_to_num(works.release.gates[0])) or 1
-    lift = works.physics.outlets.lift_for(works.level[0], outflow - works.release.other[0], open_gates)
-    return Amounts(gates=gates, opening=known(lift * open_gates), outflow=outflow)
+    is_as_now = np.isclose(outflow, works.release.outflow[0])
+    flow = works.release.outflow[0] if is_as_now else outflow
+    opening = works.physics.outlets.set_to(works.release, works.level[0], open_gates, flow, open_gates).opening[0]
+    return Amounts(gates=gates, opening=known(opening), outflow=outflow)
 
 
 def discharge(dam: "DamState", level: Any, openings: Any) -> float:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from damcbr.dam.advice.advice import Advice, Choice, OutlookDay, Precedent, ScheduleStep
+from damcbr.dam.advice.alarm import ALARM_DAYS
 from damcbr.dam.advice.ruling import Step
 from damcbr.dam.advice.similar_hours import SimilarHour
 from damcbr.dam.inflow.futures import MEMBERS
@@ -17,6 +18,8 @@ from damcbr.present.text.tables import Table, exported_in_english
 from damcbr.quantities import INFLOW, LEVEL, OUTFLOW, QUANTITIES, RAIN, SAME
 
 _PRECEDENTS_PRINTED = 10
+_CLEARLY_FASTER = 0.1  # m a day
+_UNLIKELY = 0.1
 
 
 def precedent_frame(advice: Advice) -> pd.DataFrame:
@@ -62,6 +65,8 @@ def choice_table(advice: Advice, units: Units) -> Table:
         del columns[_("Gates")]
     if not follows_vote(advice):
         del columns[_("Similar days")]
+    if outlook_may_lag(advice) and belies_the_hours_left(advice):
+        del columns[danger]
     known = {title: ([text or "–" for text in texts], "{}") for title, texts in columns.items() if any(texts)}
     return Table.of(known | {"": [_mark(advice, choice) for choice in choices]})
 
@@ -79,6 +84,19 @@ def follows_vote(advice: Advice) -> bool:
     if advice.goal is None or not is_in_flow(advice):
         return True
     return advice.decided_by is Step.VOTE and not (advice.time and advice.alarm)
+
+
+def outlook_may_lag(advice: Advice) -> bool:
+    """With no water balance, the outlook cannot be trusted on a rise that is faster than the day's."""
+    is_faster = (advice.present_rise or 0) > advice.rise + _CLEARLY_FASTER
+    return is_faster and all(math.isnan(day.inflow) for day in advice.outlook)
+
+
+def belies_the_hours_left(advice: Advice) -> bool:
+    """Whether the chance of danger is small, though the present rise gets there within its days. One must go unsaid."""
+    if advice.chance_of_danger is None or advice.hours_left is None:
+        return False
+    return advice.chance_of_danger < _UNLIKELY and advice.hours_left <= 24 * ALARM_DAYS
 
 
 def _count_text(count: int | None, advice: Advice) -> str:

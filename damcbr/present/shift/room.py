@@ -4,9 +4,8 @@ import math
 from datetime import datetime, timedelta
 
 from damcbr.dam.advice.advice import Advice
-from damcbr.dam.advice.alarm import ALARM_DAYS
 from damcbr.notices import Code, Notice, Severity
-from damcbr.present.shift.advice_tables import follows_vote
+from damcbr.present.shift.advice_tables import belies_the_hours_left, follows_vote, outlook_may_lag
 from damcbr.present.shift.moves import when_text
 from damcbr.present.shift.plan import SAID_BY_THE_REASON, deciding_notice
 from damcbr.present.text.formats import Units
@@ -14,8 +13,6 @@ from damcbr.present.text.language import _, ngettext
 from damcbr.present.text.sentences import text_of
 
 _LONGEST_COUNTED = 14 * 24  # hours; no rise lasts longer
-_CLEARLY_FASTER = 0.1  # m a day
-_UNLIKELY = 0.1  # beside a smaller chance of danger, a count of the hours left would seem to say the opposite
 _IN_THE_ROOM_LINE = (Code.ABOVE_DANGER, Code.RISE_TO_DANGER, Code.RISE_TO_RECORD, Code.RECORD_HIGH)
 _OF_THE_VOTE = (
     Code.NO_OPENING,
@@ -52,8 +49,8 @@ def pace_line(advice: Advice) -> str | None:
     """Why an outlook that stays lower than the present rise may be wrong."""
     if not _outlook_is_lower(advice):
         return None
-    if _misses_the_rise(advice):
-        return _("The outlook goes by the last 24 hours and misses this faster rise, so it may be too low.")
+    if outlook_may_lag(advice):
+        return _("The rise is quickening, so the outlook may be too low.")
     return _("There is no forecast, and more rain would keep it rising.") if _has(advice, Code.NO_FORECAST) else None
 
 
@@ -100,10 +97,10 @@ def _time_left(advice: Advice) -> str | None:
         return _("If nothing changes, it is likely reached by {day}.").format(day=when)
     if (hours := advice.hours_left) is None or hours > _LONGEST_COUNTED:
         return None
-    if not _outlook_is_lower(advice) or _misses_the_rise(advice):
-        return _("At this rise it is reached {when}.").format(when=_in_so_long(hours))
-    if advice.chance_of_danger is not None and advice.chance_of_danger < _UNLIKELY and hours <= 24 * ALARM_DAYS:
+    if belies_the_hours_left(advice) and not outlook_may_lag(advice):
         return _("The level is rising towards it, but is expected to stop short.")
+    if not _outlook_is_lower(advice) or outlook_may_lag(advice):
+        return _("At this rise it is reached {when}.").format(when=_in_so_long(hours))
     return _("At this rise it is reached {when}, but the rise is expected to ease.").format(when=_in_so_long(hours))
 
 
@@ -133,11 +130,6 @@ def _outlook_is_lower(advice: Advice) -> bool:
         return False
     days = min(math.ceil(hours / 24), len(advice.outlook))
     return advice.outlook[days - 1].held_level < advice.level + min(room, room * 24 / hours * days)
-
-
-def _misses_the_rise(advice: Advice) -> bool:
-    """With no water balance, the outlook knows only the day's rise."""
-    return (advice.present_rise or 0) > advice.rise + _CLEARLY_FASTER and math.isnan(advice.outlook[0].inflow)
 
 
 def _has(advice: Advice, code: Code) -> bool:

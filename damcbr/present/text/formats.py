@@ -157,7 +157,7 @@ def stage_text(stage: Stage) -> str:
 
 
 def share_text(share: float) -> str:
-    """Of the similar days, each counted by its weight."""
+    """A chance, in tenths."""
     if 0 < share < 0.05:
         return _("under 1 in 10")
     return _("{count} in 10").format(count=round(10 * share)) if share else _("none")

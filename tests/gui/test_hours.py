@@ -1,0 +1,61 @@
+"""Today at a dam that is read by the hour."""
+
+from datetime import datetime, timedelta
+
+import pandas as pd
+from PySide6.QtCore import Qt, QTime
+
+from benchmarks.driving import choose, dialog, press, settle
+from damcbr.app.intake import forecasts, readings
+from damcbr.present.output.document import Banner
+
+LAST = datetime(2023, 11, 7, 3)
+
+
+def test_a_flood_is_told_in_flow_and_can_be_read_and_called_up_by_the_hour(start, qtbot):
+    window = start(hourly=True)
+    session, today, header = window.workspace.session, window.workspace.page("Today"), window.workspace.header
+    advice, card, dam = session.advice, today.card, session.dam
+    flow = f"{advice.outflow:,.0f} m³/s"
+    assert card.headline.text() == f"Release {flow}, up from 756" and "7 Nov 2023, 03:00" in card.caption.text()
+    assert card.lifts.rows[1:] == [
+        ["Now (m)", *["1.50"] * 5],
+        ["Set to (m)", *(f"{lift:.2f}" for lift in advice.openings)],
+    ]
+    assert card.reason.text() == "To hold 152.00 m with the least peak." == advice.as_json()["reason"]
+    assert f"Look again by {advice.read_again:%H:%M}." in card.plan.text()
+    assert [row[0] for row in card.choices.rows if row[-1] == "◀ advice"] == [flow]
+    assert "Outflow 756 m³/s (03:00)" in today.water.text()
+    assert advice.as_text().startswith("Hourly sample dam (simulated), 7 Nov 2023, 03:00\n")
+    assert (readings.moment_to_add(dam), forecasts.moment_of_issue(dam)) == (LAST + timedelta(hours=1), LAST)
+
+    history, hours = dam.record.history, advice.similar_hours
+    assert today.precedents.heading.text() == "Similar hours" and 0 < hours.futures.sum() <= 50
+    outflow = pd.Series(history.outflow, pd.to_datetime(history.hours, unit="h").round("min"))
+    for hour in hours.itertuples():
+        assert hour.time < LAST and hour.peak_outflow == outflow[hour.time : hour.time + timedelta(1)].iloc[1:].max()
+
+    press(window, today.chart.spans[24])
+    assert min(today.chart.chart.readout) == LAST - timedelta(hours=12)
+    for key in (Qt.Key.Key_Left, Qt.Key.Key_Left):
+        qtbot.keyClick(today.chart, key)
+    assert today.chart.readout.text().startswith(f"02:00: {history.level[-2]:.2f} m")
+
+    banner = [block for block in dam.hand_over().document.blocks if isinstance(block, Banner)][-1]
+    assert flow in repr(banner) and advice.reason in repr(banner) and "Look again" in repr(banner)
+
+    header.time.setTime(QTime(1, 0))
+    settle(window)
+    assert session.advice.as_json() == dam.advise("2023-11-07 01:00").as_json()
+    assert today.past.isVisible() and today.past.text().startswith("PAST TIME: 7 Nov 2023, 01:00.")
+    choose(window, "An hour earlier")
+    assert session.advice.time == datetime(2023, 11, 7)
+    choose(window, "Hand-over…")
+    assert not dialog(window).can_log
+    dialog(window).reject()
+    press(window, today.back)
+    assert session.advice.for_now and header.time.time() == QTime(3, 0)
+
+    press(window, window.workspace.page("Dams").daily_sample)
+    assert session.dam.name == "Sample dam (simulated)" and today.isVisible()
+    assert not header.time.isVisible() and not today.chart.spans[24].isVisible()
