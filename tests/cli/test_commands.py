@@ -153,7 +153,7 @@ def test_compare_writes_what_repeats_it(damcbr, dam_file, tmp_path):
     assert [(row["model"], row["index"]) for row in rows] == [("paper", "dhs-psr2"), ("same as yesterday", None)]
     assert all(0 <= rows[0][key] <= 1 for key in ("accuracy", "sensitivity", "specificity", "reuse_share", "reduction"))
     assert rows[1]["build_seconds"] is rows[1]["query_seconds"] is None
-    assert len(list((tmp_path / "out").glob("*.png"))) == 13
+    assert len(list((tmp_path / "out").glob("*.png"))) == 15
     again = json.loads(damcbr(*pd.read_csv(tmp_path / "out" / "summary.csv").Command[0].split()[1:], "--json").stdout)
     assert [row["intervals"] for row in again] == [row["intervals"] for row in rows]
 
