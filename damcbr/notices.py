@@ -263,6 +263,7 @@ class Code(StrEnum):
 
     # Comparisons
     EVENT_IS_OPEN_GATE = "event-is-open-gate"
+    ERROR_IS_OF_INFLOW = "error-is-of-inflow"
     OPTIMISTIC_PROTOCOL = "optimistic-protocol", _CAUTION
     SCORED_WITH_DANGER_LEVEL = "scored-with-danger-level", _CAUTION
     SCORED_WITH_RULES = "scored-with-rules", _CAUTION

@@ -71,6 +71,7 @@ def compare(
     target: Annotated[str | None, typer.Option(metavar="COL", help="Predict this column of any table.")] = None,
     regression: Annotated[bool, typer.Option("--regression", help="The target is a number.")] = False,
     paper: Annotated[str | None, typer.Option(help=f"{', '.join(PAPERS)}: set up that paper's own experiment.")] = None,
+    hourly: Annotated[bool, typer.Option("--hourly", help="On hourly cases, by the inflow that they foresee.")] = False,
     protocol: Annotated[
         list[str] | None, typer.Option(help=f"{', '.join(PROTOCOLS)}. By default walk-forward; kfold for a table.")
     ] = None,
@@ -111,7 +112,7 @@ def compare(
         checked_format(plot_format)
     chosen = tuple(model or ()), tuple(index or ()), tuple(protocol or ())
     sweeps = sweeps_of(sweep or ("all" if plots and not paper else ()))
-    study = Study(*chosen, k, folds, train_share, seed, tuple(peer or ()), sweeps, against or BASELINE, paper)
+    study = Study(*chosen, k, folds, train_share, seed, tuple(peer or ()), sweeps, against or BASELINE, paper, hourly)
     paths, changes = matching(sources), assignments(settings)
     with progress_bar("Comparing") as progress:
         result = compare_sources(paths, study, progress, target, regression, reading, changes)

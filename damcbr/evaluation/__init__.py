@@ -7,6 +7,7 @@ PROTOCOLS = (WALK_FORWARD, HOLDOUT, "kfold", LEAVE_ONE_OUT)
 PEERS = ("forest", "boosting")
 PAPERS = ("hashing", "dhs")
 BASELINE = "baseline"
+LEAD_HOURS = 12  # over which the inflow of an hourly case is foreseen
 
 
 class Sweep(StrEnum):

@@ -103,6 +103,10 @@ class Comparison:
         return self.problem.dates is not None
 
     @property
+    def is_of_dams(self) -> bool:
+        return self.is_daily or self.study.hourly
+
+    @property
     def sweeps(self) -> list[Sweep]:
         """Those that were asked for and can change a method."""
         return [sweep for sweep in Sweep if any(sweep in run.sweeps for run in self.runs)]
@@ -112,8 +116,8 @@ class Comparison:
         return replace(self, study=replace(self.study, against=name or self.study.against))
 
     def is_optimistic(self, protocol: str) -> bool:
-        """On daily data tomorrow is a near copy of today, so any split that mixes the days flatters."""
-        return self.is_daily and protocol != WALK_FORWARD
+        """At a dam tomorrow is a near copy of today, so any split that mixes the days flatters."""
+        return self.is_of_dams and protocol != WALK_FORWARD
 
     def beside(self, run: Run) -> list[Run]:
         """The runs under the same protocol, the baseline last."""

@@ -23,7 +23,8 @@ from damcbr.errors import InputError
 from damcbr.evaluation import peers
 from damcbr.evaluation.problem import Predictions, Problem, Workload
 from damcbr.evaluation.progress import Tick
-from damcbr.evaluation.study import PAPERS_LIMITS, Method
+from damcbr.evaluation.scoring import DAYS_A_BLOCK
+from damcbr.evaluation.study import Method, Value, scaled_limits
 
 _WARM_UP_DAYS = 365
 _FEWEST_DAYS = 10
@@ -32,6 +33,7 @@ _SOLUTION = ["gates", "release"]  # the columns of the windows that no method ma
 
 class DamProblem(Problem):
     baseline_name = "same as yesterday"
+    block_rows = DAYS_A_BLOCK
 
     def __init__(self, name: str, record: Record) -> None:
         if record.by_flow:
@@ -133,10 +135,8 @@ class DamProblem(Problem):
         settings = replace(
             own, rain_lags=method.rain_lags or own.rain_lags, intervals=method.intervals or own.intervals
         )
-        if method.bucket_limits == PAPERS_LIMITS:
-            settings = replace(settings, rain_limits=BucketLimits.rain, change_limits=BucketLimits.change)
-        elif method.bucket_limits is not None:
-            settings = _ScaledLimits(**vars(settings), scale=float(method.bucket_limits))
+        if method.bucket_limits is not None:
+            settings = _ScaledLimits(**vars(settings), scale=method.bucket_limits)
         return self.record if settings == own else self.record.with_settings(settings)
 
     def _predictions(self, rows: np.ndarray, gates: np.ndarray, shares: np.ndarray, reused: np.ndarray) -> Predictions:
@@ -169,8 +169,7 @@ class _TrialAdviser(Adviser):
 class _ScaledLimits(DamSettings):
     """The dam's own limits are learned anew at each fit, so a multiple of them cannot be given as numbers."""
 
-    scale: float = 1.0
+    scale: Value = 1.0
 
     def bucket_limits(self, own: BucketLimits) -> BucketLimits:
-        limits = super().bucket_limits(own)
-        return BucketLimits(*(tuple(self.scale * edge for edge in edges) for edges in (limits.rain, limits.change)))
+        return scaled_limits(super().bucket_limits(own), self.scale)

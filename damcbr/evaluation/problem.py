@@ -60,6 +60,7 @@ class Problem(ABC):
     yesterday: np.ndarray | None = None
     danger_level: float | None = None
     has_rules: bool = False  # that overrule the vote
+    block_rows: int = 1  # so many neighbouring rows are not independent
     baseline_name: str
     warm_up: int  # the rows that walk-forward only learns from
 

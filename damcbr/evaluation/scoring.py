@@ -51,7 +51,7 @@ class Scores:
 def score(problem: Problem, made: Predictions, seed: int, resamples: int = RESAMPLES) -> Scores:
     actual, count = problem.actual[made.rows], len(made.rows)
     distinct, places = np.unique(made.rows, return_inverse=True)  # a row that was tested twice is in one block
-    length = max(DAYS_A_BLOCK if problem.dates is not None else 1, -(-len(distinct) // _MOST_BLOCKS))
+    length = max(problem.block_rows, -(-len(distinct) // _MOST_BLOCKS))
     blocks = places // min(length, max(1, len(distinct) // 5))
     taken = _times_taken(int(blocks[-1]) + 1, resamples, seed)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
+from damcbr.cbr import BucketLimits
 from damcbr.dam.settings import MOST_RAIN_LAGS
 from damcbr.errors import InputError, option
 from damcbr.evaluation import BASELINE, HOLDOUT, PAPERS, Sweep
@@ -68,6 +69,7 @@ class Study:
     sweeps: Mapping[Sweep, tuple[Value, ...]] = field(default_factory=dict)
     against: str = BASELINE  # the method that paired differences are taken from
     paper: str | None = None  # whose experiment this is: its limits hold in place of the dam's
+    hourly: bool = False  # on a dam's hours and their inflow, in place of its days and their gates
 
     def __post_init__(self) -> None:
         checked_k(self.k)
@@ -108,7 +110,8 @@ class Study:
             "train-share": [self.train_share],
             "seed": [self.seed],
         }
-        return [word for name, values in given.items() for value in values for word in (f"--{name}", str(value))]
+        words = [word for name, values in given.items() for value in values for word in (f"--{name}", str(value))]
+        return ["--hourly", *words] if self.hourly else words
 
 
 def experiment_of(paper: str) -> Study:
@@ -117,6 +120,14 @@ def experiment_of(paper: str) -> Study:
         return Study(("paper",), ("sequential", "dhs", "dhs-psr2", "dhs-psr3"), ("kfold",), paper=paper)
     indexes = ("sequential", "hash-rain", "hash-dwl", "hash-combined")
     return Study(("paper",), indexes, (HOLDOUT,), sweeps=sweeps_of(Sweep.PARTITION), paper=paper)
+
+
+def scaled_limits(own: BucketLimits, scale: Value | None) -> BucketLimits:
+    """A multiple of the dam's own limits, or the paper's."""
+    if scale == PAPERS_LIMITS:
+        return BucketLimits()
+    factor = float(scale or 1)
+    return BucketLimits(*(tuple(factor * edge for edge in edges) for edges in (own.rain, own.change)))
 
 
 def checked_k(k: int | None) -> int | None:

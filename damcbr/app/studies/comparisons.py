@@ -13,12 +13,13 @@ from damcbr.app.project.projects import open_source
 from damcbr.app.studies.comparison_results import Comparisons
 from damcbr.app.studies.repeating import dam_origin, table_origin
 from damcbr.cbr.registry import INDEX_NAMES, general_indexes
-from damcbr.dam.precedents.models import MODEL_NAMES
+from damcbr.dam.precedents.models import DEFAULT_MODEL, MODEL_NAMES
 from damcbr.errors import NEEDS_SKLEARN, InputError, option
-from damcbr.evaluation import BASELINE, PEERS, PROTOCOLS, WALK_FORWARD
+from damcbr.evaluation import BASELINE, LEAD_HOURS, PEERS, PROTOCOLS, WALK_FORWARD
 from damcbr.evaluation.caveats import caveats_of
 from damcbr.evaluation.comparison import Comparison, Origin, run_study
 from damcbr.evaluation.dam_problem import DamProblem
+from damcbr.evaluation.hourly_problem import HourlyProblem
 from damcbr.evaluation.peers import peers_installed
 from damcbr.evaluation.problem import Problem
 from damcbr.evaluation.progress import Tick, ignore, steps
@@ -29,7 +30,6 @@ from damcbr.store.project import is_project
 from damcbr.telemetry.options import DETECT_ALL, ReadOptions
 from damcbr.telemetry.tables import read_table
 
-USUAL_FOR_A_DAM = Study(MODEL_NAMES, INDEX_NAMES, (WALK_FORWARD,))
 _FRAME = "DataFrame"
 
 
@@ -37,6 +37,7 @@ def compare(
     dams: Any,
     *,
     paper: str | None = None,
+    hourly: bool = False,
     indexes: Iterable[str] | str = (),
     models: Iterable[str] | str = (),
     peers: Iterable[str] | str = (),
@@ -56,10 +57,11 @@ def compare(
     With `target`, on any tables instead. `peers` are "forest" and "boosting". `sweeps` are names, or names with
     values, as in {"k": [1, 5, 20]}. `progress` is called with the share that is done, and cancels by raising.
     `paper` is "hashing" or "dhs": that paper's own experiment, in all that is not chosen otherwise.
+    `hourly` compares on a dam's hours, by the inflow that their precedents foresee.
     """
     is_one = isinstance(dams, str | pd.DataFrame) or not isinstance(dams, Iterable)
     chosen = _names(models), _names(indexes), _names(protocols)
-    study = Study(*chosen, k, folds, train_share, seed, _names(peers), sweeps_of(sweeps), against, paper)
+    study = Study(*chosen, k, folds, train_share, seed, _names(peers), sweeps_of(sweeps), against, paper, hourly)
     return compare_sources([dams] if is_one else list(dams), study, progress or ignore, target, regression)
 
 
@@ -77,7 +79,9 @@ def compare_sources(
         raise InputError("There is no dam to compare on. Give at least one.")
     if target is None and regression:
         raise InputError(f"{option('regression')} is for tables. Name the column to predict with {option('target')}.")
-    study = _completed(study, USUAL_FOR_A_DAM if target is None else usual_for_a_table())
+    if target is not None and study.hourly:
+        raise InputError(f"{option('hourly')} is for dams. Leave it out, or leave out {option('target')}.")
+    study = _completed(study, usual_for_a_dam(study.hourly) if target is None else usual_for_a_table())
 
     def one(source: Any, tick: Tick) -> Comparison:
         if target is not None:
@@ -88,14 +92,20 @@ def compare_sources(
     return _each(sources, one, progress)
 
 
+def usual_for_a_dam(hourly: bool) -> Study:
+    return Study((DEFAULT_MODEL,) if hourly else MODEL_NAMES, INDEX_NAMES, (WALK_FORWARD,))
+
+
 def usual_for_a_table() -> Study:
     return Study(("paper",), general_indexes(), ("kfold",))
 
 
 def compare_dam(dam: Dam, study: Study, progress: Tick = ignore) -> Comparison:
-    study = _completed(study, USUAL_FOR_A_DAM)
-    notices = [Notice(Code.EVENT_IS_OPEN_GATE), *dam.notices, *[Notice(Code.SIMULATED_DAM)] * dam.simulated]
-    return _compare(DamProblem(dam.name, dam.record), study, dam_origin(dam), notices, progress)
+    study = _completed(study, usual_for_a_dam(study.hourly))
+    problem = HourlyProblem(dam.name, dam.record) if study.hourly else DamProblem(dam.name, dam.record)
+    scored = Notice(Code.ERROR_IS_OF_INFLOW, count=LEAD_HOURS) if study.hourly else Notice(Code.EVENT_IS_OPEN_GATE)
+    notices = [scored, *dam.notices, *[Notice(Code.SIMULATED_DAM)] * dam.simulated]
+    return _compare(problem, study, dam_origin(dam), notices, progress)
 
 
 def compare_table(

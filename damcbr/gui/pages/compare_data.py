@@ -18,7 +18,7 @@ _DAMS = READINGS.replace("Readings (", "Projects and readings (*.damcbr ")
 
 class DataChoice(QWidget):
     changed = Signal()
-    kind_changed = Signal()  # between dams and a table
+    kind_changed = Signal()  # between days, hours and a table
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -31,9 +31,12 @@ class DataChoice(QWidget):
         self.with_open_dam, self._names = QCheckBox("And the open dam"), label(role="muted")
         self._for_dams = panel(column(self._names, self.with_open_dam, spacing=3))
         self.without_danger = QCheckBox("Without the danger level")
-        self.setLayout(column(self.source, self._for_tables, self._for_dams, self.without_danger, spacing=4))
+        self.hourly = QCheckBox("Hourly cases", toolTip="Score the inflow that the most similar hours foresee")
+        self.hourly.toggled.connect(self.kind_changed)
+        boxes = self.hourly, self.without_danger
+        self.setLayout(column(self.source, self._for_tables, self._for_dams, *boxes, spacing=4))
         self.target.currentTextChanged.connect(self.changed)
-        for box in (self.regression, self.with_open_dam, self.without_danger):
+        for box in (self.regression, self.with_open_dam, *boxes):
             box.toggled.connect(self.changed)
         self._use([])
 
@@ -41,7 +44,11 @@ class DataChoice(QWidget):
     def chosen(self) -> tuple[object, ...]:
         """Equal for the same choice, also after the open dam has had new readings."""
         paths = [source.path if isinstance(source, Dam) else source for source in self.sources()]
-        return *paths, self.target_column, self.is_table and self.regression.isChecked(), self.settings
+        return *paths, self.target_column, self.is_table and self.regression.isChecked(), self.is_hourly, self.settings
+
+    @property
+    def is_hourly(self) -> bool:
+        return self.hourly.isChecked() and not self.is_table
 
     @property
     def settings(self) -> dict[str, str]:
@@ -98,6 +105,7 @@ class DataChoice(QWidget):
         self.target.setCurrentIndex(self.target.count() - 1)
         self._for_tables.setVisible(self.is_table)
         self._for_dams.setVisible(has_dams)
+        self.hourly.setVisible(not self.is_table)
         self.without_danger.setVisible(not self.is_table)
         if self.is_table != was_table:
             self.kind_changed.emit()

@@ -114,6 +114,7 @@ class CompareForm(QWidget):
             self.peers.ticked(),
             sweeps_of(self.sweeps.ticked()),
             paper=self.experiment.currentData(),
+            hourly=self.data.is_hourly,
         )
 
     def _offer_experiments(self) -> None:
@@ -132,7 +133,9 @@ class CompareForm(QWidget):
         if paper:
             self._fix(experiment_of(paper))
             return
-        usual = comparisons.usual_for_a_table() if self.data.is_table else comparisons.USUAL_FOR_A_DAM
+        usual = (
+            comparisons.usual_for_a_table() if self.data.is_table else comparisons.usual_for_a_dam(self.data.is_hourly)
+        )
         self.sweeps.tick(_USUAL_SWEEPS, _SWEEPS_OF_A_TABLE if self.data.is_table else None)
         self.models.tick(usual.models)
         self.indexes.tick(usual.indexes, usual.indexes)

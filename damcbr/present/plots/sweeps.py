@@ -53,7 +53,7 @@ def draw_sweep(figure: FigureBase, theme: Theme, result: Comparison, run: Run, *
         top.set_title(FIGURES[name][0] + ", quartiles" * (name == _TIME))
         _label_values(bottom, sweep, result.study.sweeps[sweep])
     if sweep is Sweep.PARTITION:
-        optimistic = ", which is optimistic on a dam" * result.is_daily
+        optimistic = ", which is optimistic on a dam" * result.is_of_dams
         figure.suptitle(f"{SPLITS} hold-outs at random{optimistic}. Scores have 95% intervals", fontsize=9)
     legend(figure)
 

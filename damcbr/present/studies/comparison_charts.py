@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from damcbr.evaluation import Sweep
+from damcbr.evaluation import LEAD_HOURS, Sweep
 from damcbr.evaluation.comparison import Comparison, Run
 from damcbr.present.plots import predictions, scores, sweeps
 from damcbr.present.plots.drawing import Chart
@@ -36,9 +36,10 @@ def _charts(result: Comparison, run: Run) -> Iterator[tuple[str | None, Chart]]:
 
 def _drawings(result: Comparison) -> Iterator[tuple[str, Callable[..., None], Sweep | None]]:
     classes, daily = result.problem.labels is not None, result.is_daily
-    yield "Sensitivity, specificity and accuracy" if classes else "Mean error", scores.draw_rates, None
+    error = f"Mean error in the next {LEAD_HOURS} hours' inflow, m³/s" if result.study.hourly else "Mean error"
+    yield "Sensitivity, specificity and accuracy" if classes else error, scores.draw_rates, None
     if result.parts:
-        yield "By dam" if daily else "By table", scores.draw_by_dam, None
+        yield "By dam" if result.is_of_dams else "By table", scores.draw_by_dam, None
     yield DIFFERENCES, scores.draw_differences, None
     for sweep in result.sweeps:
         yield SWEEPS[sweep][1], partial(sweeps.draw_sweep, sweep=sweep), sweep

@@ -197,7 +197,7 @@ def tables_of(result: Comparison) -> dict[str, Table]:
     scores = result.runs[0].scores
     offered = {
         "Summary": (summary_table, True),
-        "By dam" if result.is_daily else "By table": (lambda mean: by_dam_table(mean.parts), bool(result.parts)),
+        "By dam" if result.is_of_dams else "By table": (lambda mean: by_dam_table(mean.parts), bool(result.parts)),
         DIFFERENCES: (difference_table, True),
         "95% intervals": (interval_table, True),
         "By setting" if result.is_daily else "By class": (class_table, bool(scores.by_class)),

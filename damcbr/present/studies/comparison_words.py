@@ -63,7 +63,7 @@ def value_name(sweep: Sweep, value: Value) -> str:
 
 
 def mean_name(results: Sequence[Comparison]) -> str:
-    name = f"mean of {len(results)} {'dams' if results[0].is_daily else 'tables'}"
+    name = f"mean of {len(results)} {'dams' if results[0].is_of_dams else 'tables'}"
     count = count_with_danger_level(results)
     return f"{name} ({count} with a danger level)" if count else name
 

@@ -415,6 +415,7 @@ MESSAGES = {
     Code.HAND_OVER_IS_PAST: "This report is of a past day, so no hand-over is logged.",
     Code.HAND_OVER_NEEDS_PROJECT: "A file of readings has no log, so no hand-over is logged. Import it into a project.",
     # Comparisons
+    Code.ERROR_IS_OF_INFLOW: "The error is that of the mean inflow over the next {count} hours, in m³/s.",
     Code.EVENT_IS_OPEN_GATE: (
         "An event is a day with any gate open. A day with no advice counts as the same as yesterday."
     ),
