@@ -87,7 +87,7 @@ def costs_of(limits: Limits, goals: Goals, room: Room, inflow: np.ndarray, step:
         "unsafe": Hinges.mean(np.maximum(unavoidable, otherwise(goals.safe_flow, np.inf)[:, None]), weights.HARM),
         "worse": Hinges.mean(np.maximum(natural, np.maximum(goals.harmless, goals.usual)[:, None]), weights.HARM),
         "lost water": Hinges.mean(
-            np.maximum(_spare(limits, goals, inflow, edges), needs[:, -1]), weights.LOST_WATER * _committed(step)
+            np.maximum(_spare(limits, goals, inflow, edges), needs[:, -1]), weights.LOST_WATER * _committed(step) ** 2
         ),
     }
     return Costs(goals, too_little | steady, too_much | steady)

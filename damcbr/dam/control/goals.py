@@ -20,13 +20,13 @@ ANY_MOVE = 0.015  # for moving at all, for each m³/s of the release held or of 
 LARGE_SHARE = 0.4
 HARMLESS_SHARE = 0.94  # of the time, the dam releases no more than its harmless flow
 URGENT_HOURS = 7.0  # a danger that comes this long after the next reading weighs half
-COMMITTED_HOURS = 18.0  # with this long to the next reading, an overflow before it and lost water weigh double
+COMMITTED_HOURS = 18.0  # with this long to the next reading, overflow before it weighs double, and lost water fourfold
 CATCH_UP_HOURS = 16.0  # how long a shortfall is taken to last, before the free flow makes up for it
 RETURN_HOURS = 10.0  # over which the pool is led back to the rule curve
 REFILL_HOURS = 36.0  # water is lost if a release for this long takes more than comes in
 FLOOD_HOURS = 84.0  # how far back a peak belongs to this flood
 ORDINARY_DAYS = 30  # the ordinary release is the median of so many
-RAISED_HOURS = 60.0  # a raised release is a flood's if in this time it would let out as much as there was room for
+RAISED_HOURS = 48.0  # a raised release is a flood's if in this time it would let out as much as there was room for
 TAPER = 0.5  # with no rule curve to go by, a flood release falls to this share in a day
 
 
