@@ -98,7 +98,8 @@ class Storm:
             is_timed=np.full(len(self.edges), start.is_timed),
             **{name: values for name, values in shown.items() if np.isfinite(getattr(past, name)).any()},
         )
-        parts, level, failure = [], start.level, self._failure
+        parts: list[loop.Lived] = []
+        level, failure = start.level, self._failure
         for steps in filter(len, (np.flatnonzero(~failure.has_failed), np.flatnonzero(failure.has_failed))):
             if failure.has_failed[steps[0]]:
                 record = (parts[0].record if parts else adviser.record).with_settings(failure.works.settings)

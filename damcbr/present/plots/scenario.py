@@ -41,8 +41,8 @@ def draw_storm(figure: FigureBase, theme: Theme, *, record: Record, outcomes: di
         x = _times(hours_of(first.start) + hours) if share_start else hours / DAY
         low, high = (units.shown_level(np.append(outcome.first_level, edge)) for edge in (outlook.low, outlook.high))
         level.fill_between(x, low, high, color=style["color"], alpha=0.13, lw=0)
-        line = {"ls": "-" if outcome.trusted else ":", "markevery": (len(x) - 2) // _MOST_MARKERS + 1}
-        level.plot(x, units.shown_level(outcome.levels), label=name, **line, **style)
+        style |= {"ls": "-" if outcome.trusted else ":", "markevery": (len(x) - 2) // _MOST_MARKERS + 1}
+        level.plot(x, units.shown_level(outcome.levels), label=name, **style)
         draw_release(plots, x, outlook.outflow, outcome.gates, color=style["color"], lw=_width(number, len(each)))
         if "rain" in plots and not share_storm:
             draw_days(plots["rain"], x, units.shown_rain(outcome.rain), color=style["color"])
