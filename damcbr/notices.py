@@ -38,6 +38,12 @@ class Code(StrEnum):
     ALARM_LINGERS = "alarm-lingers", _ALARM
     SAFE_FLOW_WILL_NOT_DO = "safe-flow-will-not-do", _CAUTION
     OVER_SAFE_FLOW = "over-safe-flow", _CAUTION
+    HELD_FOR_RIVER = "held-for-river"
+    OVER_RIVER_LIMIT = "over-river-limit", _CAUTION
+    RIVER_LIMIT_WILL_NOT_DO = "river-limit-will-not-do", _CAUTION
+    RIVER_LIMIT_IDLE = "river-limit-idle", _CAUTION
+    RIVER_LIMIT_FAR = "river-limit-far", _CAUTION
+    RIVER_OWES_LITTLE = "river-owes-little"
     RISK_REMAINS = "risk-remains", _CAUTION
     POOL_UNKNOWN = "pool-unknown", _CAUTION
     FEW_OUTFLOWS = "few-outflows", _CAUTION

@@ -19,6 +19,7 @@ from damcbr.telemetry.dates.zones import zone_named
 
 MOST_RAIN_LAGS = 30
 LONGEST_LEAD = 48 * 60  # minutes
+LONGEST_TRAVEL = 72  # hours
 LEAST_RISK, MOST_RISK = 0.01, 0.5
 SHOWN_LEVEL_UNITS = ("m", "ft")
 SHOWN_RAIN_UNITS = ("mm", "in")
@@ -76,6 +77,9 @@ class DamSettings:
     danger_level: float | None = _setting(Holds.LEVEL, None)
     lowest_level: float | None = _setting(Holds.LEVEL, None)  # to which the pool may be drawn for a coming flood
     safe_flow: float | None = _setting(Holds.FLOW, None)  # the most that the river below takes without harm
+    downstream_limit: float | None = _setting(Holds.NUMBER, None)  # at the gauge below: m, or m³/s if it has no level
+    travel_hours: float | None = _setting(Holds.NUMBER, None)  # to that gauge
+    upstream_hours: float | None = _setting(Holds.NUMBER, None)  # from a dam above
     accepted_risk: float = _setting(Holds.CHANCE, 0.1)  # of passing the danger level by tomorrow
     rule_curve: tuple[tuple[int, int, float], ...] = _setting(Holds.LEVEL_BY_DAY, ())  # month, day, level
     gate_discharge: float | None = _setting(Holds.FLOW, None)
@@ -123,6 +127,8 @@ class DamSettings:
             ("gate_count", [self.gate_count], 1, MAX_GATES),
             ("largest_step", [self.largest_step], 1, math.inf),
             ("rain_lags", [self.rain_lags], 1, MOST_RAIN_LAGS),
+            ("travel_hours", [self.travel_hours], 0, LONGEST_TRAVEL),
+            ("upstream_hours", [self.upstream_hours], 0, LONGEST_TRAVEL),
             ("intervals", [self.intervals], 2, 100),
             ("out_of_service", [self.out_of_service], 0, most),
             ("settings_in_use", self.settings_in_use, 0, most),

@@ -18,6 +18,7 @@ from damcbr.dam.inflow.integral import Integral
 from damcbr.dam.inflow.model import InflowModel
 from damcbr.dam.inflow.rises import RiseModel, Rises
 from damcbr.dam.reservoir.hydraulics import Hydraulics
+from damcbr.dam.reservoir.river import River, Valley
 
 _MEMORY = 4400 * DAY  # about twelve years are learned from
 _WARM_UP = 60 * DAY
@@ -35,6 +36,7 @@ class Fit:
     moves: History
     physics: Physics
     kept: Forecasts
+    entered: Hydraulics
 
     @cached_property
     def balance(self) -> Balance:
@@ -42,7 +44,15 @@ class Fit:
 
     @cached_property
     def inflows(self) -> InflowModel:
-        return InflowModel(catchment_of(self.balance), self.kept)
+        return InflowModel(catchment_of(self.balance), self.kept, self.entered.upstream_hours)
+
+    @cached_property
+    def river(self) -> River | None:
+        """The river below, by its gauge's level or else by its flow; None with no gauge."""
+        is_level = bool(np.isfinite(self.past.downstream_level).any())
+        if not is_level and np.isnan(self.past.downstream_flow).all():
+            return None
+        return River(valley_of(self.balance, is_level), is_level=is_level, travel_hours=self.entered.travel_hours)
 
     @cached_property
     def rises(self) -> RiseModel:
@@ -86,6 +96,11 @@ class Period:
     @property
     def physics(self) -> Physics:
         return self.fit.physics
+
+    @cached_property
+    def valley(self) -> Valley:
+        """What the fit's river is asked about."""
+        return valley_of(self.balance, bool(self.fit.river and self.fit.river.reach.is_level))
 
 
 class Water:
@@ -138,7 +153,8 @@ class Water:
         if (fit := self.fits.get(start)) is None:
             past = self.history[self._first_within(start, _MEMORY) : start]
             moves = self.moves[self.moves.hours < past.hours.max(initial=-np.inf)]
-            fit = Fit(past, moves, self._physics(past, start), self.kept(bool(self.history.is_timed[start])))
+            kept = self.kept(bool(self.history.is_timed[start]))
+            fit = Fit(past, moves, self._physics(past, start), kept, self.hydraulics)
             self.fits = dict([*self.fits.items(), (start, fit)][-_FITS_KEPT:])
         return fit
 
@@ -163,14 +179,21 @@ def catchment_of(balance: Balance) -> Catchment:
     return Catchment(history.hours, balance.inflow, history.rain, history.upstream_outflow)
 
 
+def valley_of(balance: Balance, is_level: bool) -> Valley:
+    history = balance.history
+    gauge = history.downstream_level if is_level else history.downstream_flow
+    return Valley(history.hours, gauge, balance.outflow, balance.inflow, history.rain)
+
+
 def course_of(balance: Balance) -> Course:
     return Course(balance.history.hours, balance.level, otherwise(balance.inflow, balance.reported), balance.outflow)
 
 
 def _refit_rows(history: History) -> list[int]:
     """Often at first, and less often as one more row matters less. It starts again when the record gains a kind."""
-    kinds = history.level, history.rain, history.gates, history.inflow, history.outflow, history.spill
-    firsts = [np.isfinite(values).argmax() for values in (*kinds, history.gate_opening)] + [history.is_timed.argmax()]
+    kinds = [history.level, history.rain, history.gates, history.inflow, history.outflow, history.spill]
+    kinds += history.gate_opening, history.downstream_level, history.downstream_flow
+    firsts = [np.isfinite(values).argmax() for values in kinds] + [history.is_timed.argmax()]
     restarts = sorted({0, *(int(first) + _FEWEST_ROWS for first in firsts if first > _FEWEST_ROWS)})
     rows = []
     for restart, end in zip(restarts, [*restarts[1:], len(history)], strict=True):

@@ -91,10 +91,13 @@ def test_a_list_has_a_value_for_each_date_after_the_first_and_days_sum_up_the_st
     assert plain["steps"][1]["time"] == "2024-03-21T01:00:00" and len(plain["steps"]) == 72
 
 
-def test_the_gauge_below_is_given_only_while_the_release_is_the_real_one():
+def test_the_gauge_below_is_as_read_until_the_release_departs_and_then_follows_it():
     gauged = opened(table().assign(downstream_level=lambda rows: 2 + rows.outflow / 50))
     steps = gauged.replay("2024-03-21", "2024-03-22", outflow=[90]).steps
-    assert steps.downstream[:25].equals(steps.observed_downstream[:25]) and steps.downstream[25:].isna().all()
+    assert steps.downstream[:25].equals(steps.observed_downstream[:25])
+    assert steps.downstream.iloc[-1] > steps.observed_downstream.iloc[-1] + 0.5
+    unmoved = opened(table().assign(downstream_level=2.0)).replay("2024-03-21", "2024-03-22", outflow=[90]).steps
+    assert (unmoved.downstream[:25] == 2).all() and unmoved.downstream[25:].isna().all()
 
 
 @pytest.mark.parametrize(

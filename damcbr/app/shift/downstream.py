@@ -10,6 +10,7 @@ from damcbr.app.shift.advice import DayAdvice
 from damcbr.app.shift.decisions import Recorded
 from damcbr.app.shift.move_checks import USUAL_READING_TIME, check_amounts, check_day, is_live, moment_of_move
 from damcbr.app.shift.release_flows import equivalent_of, expected_outflow
+from damcbr.dam.history.history import hours_of
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import HOLDS_FOR, Contact, WarningGiven, not_told
 from damcbr.dam.operations.moves import Move
@@ -57,7 +58,7 @@ def message_of(dam: Dam, release: Amounts, starts: datetime, given: datetime) ->
     is_ahead = starts.date() > wall_clock.now().date()
     check_day(dam, starts.date() - timedelta(days=is_ahead))  # a warning may look a day further ahead than a move
     outflow = expected_outflow(dam, starts.date(), release)
-    return message_text(dam.name, release, outflow, starts, starts < given, dam.settings)
+    return message_text(dam.name, release, outflow, starts, starts < given, dam.settings, _travel_hours(dam, starts))
 
 
 def warning_of(dam: Dam, told: Iterable[str], release: Amounts, starts: datetime, given: datetime) -> WarningGiven:
@@ -87,6 +88,14 @@ def record_warning(dam: Dam, warning: WarningGiven, operator: str) -> Recorded:
     with dam.stored().changing() as db:
         log.append(db, entry)
     return Recorded(summary, (*warning.faults, *not_told([warning])))
+
+
+def _travel_hours(dam: Dam, moment: datetime) -> float | None:
+    """To the gauge below: as entered, or as the record showed it at this moment."""
+    if dam.settings.travel_hours is not None or not len(history := dam.record.history):
+        return dam.settings.travel_hours
+    river = dam.record.water.period(max(int(history.row_at(hours_of(moment))), 0)).fit.river
+    return river.learned_hours if river else None
 
 
 def _unannounced(dam: Dam, now: datetime) -> Move | None:

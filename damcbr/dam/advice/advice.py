@@ -44,6 +44,7 @@ class ScheduleStep:
     held_level_low: float
     held_level_high: float
     rain: float = nan  # mm, as forecast
+    downstream: float = nan  # the gauge below: its level if that is recorded, and else its flow
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from damcbr.dam.advice.advice import Advice, NextMove, OutlookDay, ScheduleStep,
 from damcbr.dam.advice.adviser import Adviser, Judgement
 from damcbr.dam.advice.choices import choices_of, outlook_under, release_for
 from damcbr.dam.advice.concerns import notices_of
+from damcbr.dam.advice.river_below import gauge_outlook, river_notices
 from damcbr.dam.advice.ruling import Step
 from damcbr.dam.advice.similar_hours import SimilarHour, similar_hours
 from damcbr.dam.advice.status import CAUTION, OK, own_procedure_first, status_of
@@ -126,6 +127,8 @@ def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dic
 
     flows = followed.outflow, followed.inflow, followed.inflow_low, followed.inflow_high
     steps = np.array([held.edges, *flows, *_band(followed), *_band(held), _told(survey, "rain", held.edges)]).T.tolist()
+    if (gauge := gauge_outlook(survey.period, int(state.basis), followed)) is not None:
+        steps = np.column_stack([steps, gauge]).tolist()
     plan["schedule"] = tuple(ScheduleStep(now + timedelta(hours=hours), *values) for hours, *values in steps)
     followed, held = followed.by_day(), held.by_day()
     days = np.array(
@@ -147,8 +150,10 @@ def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:
         if brings_water.any():
             yield Notice(Code.NO_OUTLOOK)
         return
+    is_needed = judgement.concerns[Code.RAISED_BY_WATER][0] or judgement.concerns[Code.SHORT_OF_NEED][0]
+    limit = adviser.record.settings.downstream_limit
+    yield from river_notices(survey, limit, outflow, is_held_back=ruling.goal[0] is Goal.RIVER, is_needed=is_needed)
     if safe_flow and outflow > safe_flow:
-        is_needed = judgement.concerns[Code.RAISED_BY_WATER][0] or judgement.concerns[Code.SHORT_OF_NEED][0]
         yield Notice(Code.SAFE_FLOW_WILL_NOT_DO if is_needed else Code.OVER_SAFE_FLOW, outflow=outflow, safe=safe_flow)
     if not physics.balanced and (inflow > 0).any():
         yield from (Notice(Code.INFLOW_FORECAST_IDLE), physics.request)

@@ -9,6 +9,7 @@ import numpy as np
 from damcbr.dam.advice.extremes import Extremes
 from damcbr.dam.advice.floors import flow_floors, gate_floors, one_step_more
 from damcbr.dam.advice.limits import Works
+from damcbr.dam.advice.river_below import harmless_release
 from damcbr.dam.advice.survey import Survey
 from damcbr.dam.advice.voting import Voted
 from damcbr.dam.arrays import otherwise
@@ -168,21 +169,24 @@ def _steered(
     limits = works.limits(bounds, lowest, in_whole_gates=in_whole_gates)
     held = otherwise(state.at_reading.outflow, 0.0)
     by_vote = works.through(voted.release[rows]) if has_gates else voted.release[rows]
+    for_river = harmless_release(survey, settings.downstream_limit)[rows]
     goals = goals_at(
         course_of(balance),
         state.basis,
         limits,
         level=state.reckoned_level,
         held=held,
-        voted=by_vote,
+        voted=np.where(otherwise(by_vote, held) > for_river, for_river, by_vote),
         curve=curve[rows],
         harmless=survey.period.fit.harmless,
         danger=np.nan if settings.danger_level is None else settings.danger_level,
-        safe_flow=settings.safe_flow or np.nan,
+        safe_flow=np.fmin(settings.safe_flow or np.nan, for_river),
         accepted_risk=settings.accepted_risk,
     )
     problem = Problem(limits, goals, survey.futures.inflow[rows], survey.futures.edges, state.step)
     decision = optimise(*problem)
+    is_held_back = (decision.outflow <= for_river) & (np.fmax(goals.usual, decision.outflow) == for_river)
+    decision.goal[is_held_back & (decision.goal != Goal.MOST)] = Goal.RIVER
 
     floor = allowed_range([each for each in bounds if not each.in_gates], len(rows))[0]
     is_floor = (floor >= limits.least_now) | (ruling.decided_by[rows] == Step.FLOOR)

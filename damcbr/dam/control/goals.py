@@ -63,7 +63,7 @@ def goals_at(
     curve: np.ndarray,
     harmless: float,
     danger: float,
-    safe_flow: float,
+    safe_flow: np.ndarray | float,
     accepted_risk: float,
 ) -> Goals:
     """The goals at these rows of the course, from what had happened by each."""

@@ -21,6 +21,7 @@ class Goal(StrEnum):
     AFTER_FLOOD = "after_flood"  # a flood release ends, to keep the water
     STEADY = "steady"  # no move is worth making
     VOTE = "vote"
+    RIVER = "river"  # the gauge below leaves room for no more
     LEAST = "least"  # a hard limit
     MOST = "most"
 

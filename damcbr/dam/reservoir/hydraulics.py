@@ -36,6 +36,8 @@ class Hydraulics:
     crest_level: float | None = None
     outlet_capacity: float | None = None  # of all outlets together
     flow_timing: FlowTiming | None = None
+    travel_hours: float | None = None  # to the gauge below
+    upstream_hours: float | None = None  # from a dam above
     lowest_level: float | None = None  # to which the pool may be drawn for a coming flood
     gate_width: float | None = None  # b, of one gate
     gate_height: float | None = None  # the largest lift

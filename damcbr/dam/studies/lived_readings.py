@@ -7,7 +7,18 @@ from damcbr.dam.history.physics import Physics
 from damcbr.dam.record import Record
 from damcbr.dam.reservoir.hydraulics import FlowTiming
 from damcbr.dam.reservoir.outlets import Release
-from damcbr.quantities import GATE_OPENING, GATES, INFLOW, LEVEL, OUTFLOW, RAIN, SPILL, UPSTREAM_OUTFLOW
+from damcbr.quantities import (
+    DOWNSTREAM_FLOW,
+    DOWNSTREAM_LEVEL,
+    GATE_OPENING,
+    GATES,
+    INFLOW,
+    LEVEL,
+    OUTFLOW,
+    RAIN,
+    SPILL,
+    UPSTREAM_OUTFLOW,
+)
 from damcbr.telemetry.columns.series_names import gate_key
 from damcbr.telemetry.observations import Form, Observations, SeriesKey, TimeSeries, times_of
 
@@ -26,6 +37,9 @@ def lived_reading(record: Record, physics: Physics, row: History, level: float, 
     values = {SeriesKey(LEVEL.name): (now, round(level, _GAUGE_DIGITS))}
     for quantity in (INFLOW, UPSTREAM_OUTFLOW):
         values[SeriesKey(quantity.name)] = now, getattr(row, quantity.name)[0]
+    for quantity in (DOWNSTREAM_LEVEL, DOWNSTREAM_FLOW):
+        if np.isfinite(gauge := getattr(row, quantity.name)[0]):
+            values[SeriesKey(quantity.name)] = now, gauge
     for key in _rain_gauges(record, is_timed=row.is_timed[0]):
         values[key] = now, row.rain[0]
     amounts = {

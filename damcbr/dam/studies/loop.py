@@ -8,7 +8,7 @@ import numpy as np
 from damcbr.dam.advice.adviser import Adviser, Judgement
 from damcbr.dam.advice.limits import Works
 from damcbr.dam.advice.status import NO_PRECEDENT, status_of
-from damcbr.dam.advice.survey import Question
+from damcbr.dam.advice.survey import Question, Survey
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.control.schedule import standing_order
 from damcbr.dam.history.history import DAY, History, moment_at
@@ -18,6 +18,7 @@ from damcbr.dam.outlook import routed
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.record import Record
 from damcbr.dam.reservoir.outlets import Release
+from damcbr.dam.reservoir.river import Joining
 from damcbr.dam.studies.lived_readings import lived_reading
 from damcbr.notices import Code, Notice
 
@@ -44,6 +45,7 @@ def follow(
     inflow: np.ndarray,
     *,
     question: Callable[[int], Question] | None = None,
+    joining: Joining | None = None,
     keeps_standing_order: bool = True,
     progress: Progress | None = None,
 ) -> Lived:
@@ -51,7 +53,8 @@ def follow(
 
     `coming` has a row for each later reading, with the rain, inflow and upstream release that it will show. `inflow`
     is the mean that really comes in each step, and `physics` is what the pool really obeys. `question` gives what is
-    asked after so many steps; by default, the kept forecasts count from when they were issued.
+    asked after so many steps; by default, the kept forecasts count from when they were issued. With the flow that is
+    `joining` below the dam, the gauge there is read too.
     """
     history, steps, statuses = adviser.record.history, [], []
     spans = History.joined(history[-1:], coming).span[1:]
@@ -70,7 +73,10 @@ def follow(
         release = _set_to(works, gates, outflow)
         steps.append((level, outflow, gates, release.opening[0], advised, judgement.survey.alarm.raised[0]))
         statuses.append(status_of(judgement.concerns)[0] if _names_a_release(judgement) else None)
-        reading = lived_reading(record, physics, coming[step : step + 1], level, release)
+        row = coming[step : step + 1]
+        if joining:
+            row = _with_gauge(row, judgement.survey, joining[np.array([step])], outflow)
+        reading = lived_reading(record, physics, row, level, release)
         adviser = adviser.on(record.with_observations(reading))
     levels, outflows, counts, openings, advice, alarm = np.array(steps, float).reshape(-1, 6).T
     notices = tuple(_notices(np.append(history.hours[-1], coming.hours[:-1]), statuses))
@@ -119,6 +125,15 @@ def _under_order(
     level, before = _released(works, first, inflow, share * hours) if share else (start, first)
     level, after = _released(replace(works, level=np.array([level])), raised, inflow, (1 - share) * hours)
     return level, share * before + (1 - share) * after
+
+
+def _with_gauge(row: History, survey: Survey, joining: Joining, outflow: float) -> History:
+    """The row after the survey's, with what the gauge below reads after this outflow."""
+    valley, before = survey.period.valley, int(survey.state.row[0])
+    share = joining.reach.planned_share(valley, before, row.hours - valley.hours[before], np.array([outflow]))
+    if joining.reach.is_level:
+        return replace(row, downstream_level=joining.values + share)
+    return replace(row, downstream_flow=joining.values + share)
 
 
 def _set_to(works: Works, gates: float, outflow: float) -> Release:

@@ -39,6 +39,7 @@ class Outcome:
     trusted: bool = True  # the record or the settings can show what this storm and this release do
     keep_under: float | None = None  # m
     shortfall: float | None = None  # m by which the top of the band gets above that
+    downstream: np.ndarray | None = None  # the gauge below at each step's end, in m or m³/s
 
     @property
     def times(self) -> list[datetime]:
@@ -56,7 +57,7 @@ class Outcome:
         return np.flatnonzero(np.diff(np.ceil(self.outlook.edges / DAY), append=np.inf))
 
     def by_day(self) -> "Outcome":
-        """With a step for each 24 hours: its last level, its rain, its mean flows and its widest setting."""
+        """With a step for each 24 hours: its last level, rain and mean flows, and its widest setting and top river."""
         ends, outlook = self.day_ends, self.outlook
         firsts = np.append(0, ends[:-1] + 1)
         inflows, outflows = (
@@ -69,6 +70,7 @@ class Outcome:
             rain=np.where(np.isnan(np.fmax.reduceat(self.rain, firsts)), np.nan, rain),
             schedule=replace(self.schedule, values=np.fmax.reduceat(self.schedule.values, firsts)),
             gates=np.fmax.reduceat(self.gates, firsts),
+            downstream=None if self.downstream is None else np.fmax.reduceat(self.downstream, firsts),
             outlook=Outlook(outlook.edges[ends], outlook.levels[:, ends], inflows, outflows),
         )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 
@@ -15,10 +16,12 @@ from damcbr.dam.control.problem import Limits
 from damcbr.dam.history.history import DAY
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR
+from damcbr.dam.reservoir.river import Joining, Reach
 from damcbr.dam.reservoir.routing import route
 from damcbr.dam.studies.loop import follow
 from damcbr.dam.studies.plans import Plan, ReleaseKind, check_gate_count, first_broken_rule
 from damcbr.dam.studies.story import Course, FloodStory
+from damcbr.dam.water import valley_of
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 
@@ -67,6 +70,27 @@ class PastFlood(FloodStory):
         course = self._course(Plan.OWN, released, plan, unknown, is_releasing=plan > 0)
         return replace(course, notices=(*course.notices, *self._about_gates(course)))
 
+    def downstream_under(self, course: Course) -> np.ndarray | None:
+        """The gauge below at each reading. It is unknown where the record does not show what another release does."""
+        if (gauge := self.downstream) is None:
+            return None
+        has_departed = np.logical_or.accumulate(course.outflow != self.happened.outflow)
+        changed = np.full(len(self.span), np.nan)
+        if (joining := self._joining) and joining.reach.gain:
+            changed = joining.values + self._dams_share(joining.reach, course.outflow)
+        return np.append(gauge[0], np.where(has_departed, changed, gauge[1:]))
+
+    @cached_property
+    def _joining(self) -> Joining | None:
+        river, gauge = self.record.water.period(self.last).fit.river, self.downstream
+        if river is None or gauge is None or river.reach.is_level != np.isfinite(self.rows.downstream_level).any():
+            return None
+        return Joining(river.reach, gauge[1:] - self._dams_share(river.reach, self.happened.outflow))
+
+    def _dams_share(self, reach: Reach, outflow: np.ndarray) -> np.ndarray:
+        edges = self.rows.hours[1:] - self.rows.hours[0]
+        return reach.planned_share(valley_of(self._balance, reach.is_level), self.first, edges, outflow)
+
     def follow(self, progress: Progress | None = None, *, keeps_standing_order: bool = True) -> Course:
         """The course under the advice, which is asked at each reading with only what was known by then."""
         if not self.can_follow:
@@ -74,12 +98,14 @@ class PastFlood(FloodStory):
         if self.elapsed[-1] > _MOST_DAYS_ADVISED * DAY:
             raise InputError(f"The advice is followed for at most {_MOST_DAYS_ADVISED} days. Choose a shorter time.")
         adviser = self.adviser.on(self.record.until(self.times[0], keeps_forecasts=True))
+        unread = np.full(len(self.span), np.nan)  # what the gauge below read is not what it would have
         lived = follow(
             adviser,
             self.physics,
             self.start_level,
-            self.rows[1:],
+            replace(self.rows[1:], downstream_level=unread, downstream_flow=unread),
             self.inflow,
+            joining=self._joining,
             progress=progress,
             keeps_standing_order=keeps_standing_order,
         )

@@ -8,6 +8,7 @@ import numpy as np
 
 from damcbr.dam import reach
 from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.advice.river_below import gauge_outlook
 from damcbr.dam.advice.survey import Question
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.control.hindsight import least_peak
@@ -18,6 +19,7 @@ from damcbr.dam.inflow.futures import HIGH, MEMBERS, MIDDLE, quantile
 from damcbr.dam.inflow.leads import lead_edges, with_now
 from damcbr.dam.outlook import OUTLOOK_DAYS, Outlook, futures_of, routed, unbalanced_outlook
 from damcbr.dam.precedents.voter import Progress
+from damcbr.dam.reservoir.river import Joining
 from damcbr.dam.studies import loop
 from damcbr.dam.studies.failure import Failure
 from damcbr.dam.studies.outcome import Outcome
@@ -100,15 +102,18 @@ class Storm:
         )
         parts: list[loop.Lived] = []
         level, failure = start.level, self._failure
+        joining = None
+        if river := start.period.fit.river:
+            ahead = river.joining(start.period.valley, start.state.basis, self.edges, inflow[None], self.edges)
+            joining = Joining(river.reach, ahead[0])
         for steps in filter(len, (np.flatnonzero(~failure.has_failed), np.flatnonzero(failure.has_failed))):
             if failure.has_failed[steps[0]]:
                 record = (parts[0].record if parts else adviser.record).with_settings(failure.works.settings)
                 adviser = Adviser(record, adviser.voter.model_name, adviser.voter.index_name)
             question = partial(self._question, steps)
+            given, below = (coming[steps], inflow[steps]), joining[steps] if joining else None
             parts.append(
-                loop.follow(
-                    adviser, self.physics, level, coming[steps], inflow[steps], question=question, progress=progress
-                )
+                loop.follow(adviser, self.physics, level, *given, question=question, joining=below, progress=progress)
             )
             level = parts[-1].level[-1]
         gates, outflow = np.concatenate([(part.gates, part.outflow) for part in parts], axis=1)
@@ -198,6 +203,7 @@ class Storm:
             gates=schedule.in_terms_of(ReleaseKind.GATES),
             outlook=outlook.up_to(top),
             has_outflow=self.physics.has_outflow,
+            downstream=gauge_outlook(start.period, int(start.state.basis[0]), outlook),
         )
         precedents = self._precedents if self.physics.balanced else None
         doubts = [Notice(Code.OVERTOPS, level=top)] if outlook.high.max() > top else []

@@ -68,6 +68,7 @@ class SettingsTabs(QTabWidget):
         about = label(_("Rules overrule the vote. “At most” protects the river below."))
         self._add(_("Rules"), about, (row(floors, ceilings, spacing=24), 1), limits)
         self._add_warning_list()
+        self._add_river()
         points = [(day_of_year_text(month, day), self._text(level)) for month, day, level in old.rule_curve]
         titles = _("Day, such as {day}").format(day=day_of_year_text(3, 15)), self.units.title(LEVEL)
         curve = self._pairs("rule_curve", titles, points, self._curve_point)
@@ -100,6 +101,19 @@ class SettingsTabs(QTabWidget):
         self.fields["warning_list"], self._readers["warning_list"] = (table := EntryTable(titles, rows)), _contacts
         about = _("Whom to warn downstream before more water is released. Write a time such as 30 min or 2 h.")
         self._add(_("Warnings"), label(about), (table, 1))
+
+    def _add_river(self) -> None:
+        old = self._old
+        form = self._form(
+            downstream_limit=(_("Limit at the gauge below (m or m³/s)"), number_text(old.downstream_limit), number_in),
+            travel_hours=(_("Hours to the gauge below"), number_text(old.travel_hours), number_in),
+            upstream_hours=(_("Hours from the dam above"), number_text(old.upstream_hours), number_in),
+        )
+        about = _(
+            "With a limit, the advice holds back while a side stream peaks. Give it in metres if the gauge's level is "
+            "recorded, and else in m³/s. A blank time is learned from the record."
+        )
+        self._add(_("River"), label(about), form)
 
     def _add_physics(self) -> None:
         old = self._old

@@ -89,4 +89,6 @@ def _draw_river(axes: Axes, theme: Theme, past: pd.DataFrame, ahead: pd.DataFram
     gauge = DOWNSTREAM_LEVEL if past.downstream_level.notna().any() else DOWNSTREAM_FLOW
     read = past[gauge.name].dropna() / units.size(gauge)
     axes.plot(read.index.to_numpy(), read, color=theme.ink, lw=1.2)
+    if "downstream" in ahead:
+        axes.plot(ahead.index.to_numpy(), ahead.downstream / units.size(gauge), ls="--", color=theme.accent, lw=1.2)
     axes.set_ylabel(_("River\n({unit})").format(unit=units.unit(gauge)), fontsize=8)

@@ -34,9 +34,10 @@ def outlook_frame(advice: Advice) -> pd.DataFrame:
 
 
 def schedule_frame(advice: Advice) -> pd.DataFrame:
-    return pd.DataFrame(
+    steps = pd.DataFrame(
         {name: [getattr(step, name) for step in advice.schedule] for name in ScheduleStep.__annotations__}
     )
+    return steps if steps.downstream.notna().any() else steps.drop(columns="downstream")
 
 
 def similar_hours_frame(advice: Advice) -> pd.DataFrame:

@@ -10,7 +10,13 @@ from damcbr.present.text.language import _
 
 
 def message_text(
-    name: str, release: Amounts, outflow: float | None, starts: datetime, has_begun: bool, settings: DamSettings
+    name: str,
+    release: Amounts,
+    outflow: float | None,
+    starts: datetime,
+    has_begun: bool,
+    settings: DamSettings,
+    travel_hours: float | None = None,
 ) -> str:
     """To be read out or pasted. `outflow` is the one given or expected."""
     values = {"dam": name, "time": clock_text(starts.time()), "day": day_text(starts.date())}
@@ -27,6 +33,12 @@ def message_text(
         lines.append(_("The spillway has {gates} open.") if has_begun else _("The spillway will have {gates} open."))
     if settings.safe_flow and outflow is not None and outflow > settings.safe_flow:
         lines.append(_("This is more than the river carries safely. Expect flooding."))
+    if travel_hours:
+        arrives = starts + timedelta(hours=travel_hours)
+        values |= {"arrival": clock_text(arrives.time()), "arrival_day": day_text(arrives.date())}
+        lines.append(
+            _("The water reaches the gauge below at about {arrival} on {arrival_day}, and nearer places sooner.")
+        )
     lines.append(_("The river may rise quickly. Keep people, animals and boats away from it."))
     return " ".join(line.format(**values) for line in lines)
 

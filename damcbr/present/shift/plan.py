@@ -14,7 +14,7 @@ from damcbr.present.text.language import _
 from damcbr.present.text.sentences import text_of
 
 SAID_BY_THE_REASON = (Code.RAISED_BY_WATER, Code.BACK_TO_CURVE, Code.FLOOD_RELEASE_ENDS)
-_DECIDING = (Code.SET_BY_RULE, Code.OVERRULED, Code.ONE_STEP_FOR_WATER)
+_DECIDING = (Code.SET_BY_RULE, Code.OVERRULED, Code.ONE_STEP_FOR_WATER, Code.HELD_FOR_RIVER)
 _SAME_SETTING = 0.05  # as a share of the flow
 
 

@@ -55,11 +55,8 @@ def _since_last(flood: PastFlood, course: Course) -> dict[str, np.ndarray]:
 
 
 def _below(flood: PastFlood, course: Course) -> dict[str, np.ndarray]:
-    """The gauge below. What it read holds for another release only until that departs from the real one."""
-    if (gauge := flood.downstream) is None:
-        return {}
-    has_departed = np.logical_or.accumulate(np.append(False, course.outflow != flood.happened.outflow))
-    return {"downstream": np.where(has_departed, np.nan, gauge), "observed_downstream": gauge}
+    gauges = {"downstream": flood.downstream_under(course), "observed_downstream": flood.downstream}
+    return {name: gauge for name, gauge in gauges.items() if gauge is not None}
 
 
 @in_english()

@@ -88,6 +88,8 @@ def outcome_steps(outcome: Outcome, settings: DamSettings) -> list[dict[str, Any
         "inflow_high": outlook.inflow_high,
         "outflow": outlook.outflow,
     }
+    if outcome.downstream is not None:
+        columns["downstream"] = outcome.downstream
     return rows_of(columns | {f"chance_of_{stage.lower()}": chances.get(stage, unknown) for stage in Stage})
 
 

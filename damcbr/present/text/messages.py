@@ -57,6 +57,18 @@ MESSAGES = {
         "level."
     ),
     Code.OVER_SAFE_FLOW: "The advised {outflow:flow} is above the river's safe flow of {safe:flow}.",
+    Code.HELD_FOR_RIVER: "To keep the gauge below under {limit:amount}, with the water that joins on the way.",
+    Code.OVER_RIVER_LIMIT: "The gauge below may pass {limit:amount}. The river has room for {harmless:flow}.",
+    Code.RIVER_LIMIT_WILL_NOT_DO: (
+        "The gauge below may pass {limit:amount}. The river has room for {harmless:flow}, which would not "
+        "hold the danger level."
+    ),
+    Code.RIVER_LIMIT_IDLE: (
+        "The limit at the gauge below is not weighed. That needs a recent reading of the gauge, and a record that "
+        "shows what a release does there."
+    ),
+    Code.RIVER_LIMIT_FAR: "The limit of {limit:amount} does not fit the gauge below, so it is not weighed. Check it.",
+    Code.RIVER_OWES_LITTLE: "As far as the record shows, the gauge below owes little to the dam. Its outlook is rough.",
     Code.NO_FORECAST: "There is no forecast, so the outlook takes the rain to come from similar days.",
     Code.OLD_READINGS: "Old readings: the latest level is {days:,} days old. This is not advice for today.",
     Code.FUTURE_READINGS: "Some readings are dated in the future, and are left out. Check their dates, and the clock.",
