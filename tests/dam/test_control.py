@@ -19,6 +19,7 @@ LEVELS = np.array([0.0, 95, 100, 105, 110, 300])
 LOWEST, CURVE, DANGER = 97.0, 100.0, 110.0
 ORDINARY, HARMLESS = 50.0, 120.0
 A_METRE = 10 / 0.0036  # in hours of 1 m³/s
+SPILLWAY = np.array([60.0, 60, 300, 900, 2500, 9000])  # the most that it passes at each of the levels
 SEEDS = range(12)
 
 
@@ -126,14 +127,14 @@ def test_a_raised_release_that_no_flood_explains_is_left_to_the_vote():
     assert (decision.outflow[0], decision.goal[0]) == (100, Goal.VOTE)
 
 
-@pytest.mark.parametrize("step", [1.0, 24.0])
+@pytest.mark.parametrize(("step", "most"), [(1.0, np.inf), (24.0, np.inf), (1.0, SPILLWAY)])
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_release_never_falls_as_the_level_rises(seed, step):
+def test_the_release_never_falls_as_the_level_rises(seed, step, most):
     levels = np.linspace(95, 112, 120)
     goals = replace(goals_of(np.full(len(levels), 103.0), course_of([300.0 * (seed % 4)] * 5)), level=levels)
-    released = decide(goals, floods(seed), step=step).outflow
+    released = decide(goals, floods(seed), limits_of(len(levels), most=most), step).outflow
     assert released[-1] > released[0]
-    assert (np.diff(released) >= -1e-6).all()
+    assert (np.diff(released) >= -1e-4 * released[1:]).all()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -311,6 +312,23 @@ def test_hindsight_equals_highs(seed):
     released = least_peak(limits_of(least=least, most=9000), level, inflow, edges, DANGER, end_level)
     assert (released.max(), released @ hours) == pytest.approx(by_highs(inflow, hours, level, least, 9000, end_level))
     assert level + np.cumsum((inflow - released) * hours).max() / A_METRE <= DANGER + 1e-6
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_hindsight_has_the_least_peak_through_a_spillway_that_widens_with_the_level(seed):
+    def highest(inflow, cap):
+        level = top = 101.0
+        for coming, hours in zip(inflow, HOURS, strict=True):
+            unreleased = level + coming * hours / A_METRE
+            through_spillway = np.interp(unreleased, LEVELS + SPILLWAY * hours / A_METRE, LEVELS)
+            level = max(through_spillway, unreleased - cap * hours / A_METRE, LOWEST)
+            top = max(top, level)
+        return top
+
+    inflow = floods(seed, members=1, size=1800)[0, 0].clip(max=2400)
+    peak = least_peak(limits_of(most=SPILLWAY), 101.0, inflow, EDGES, DANGER, None).max()
+    assert highest(inflow, peak) <= DANGER + 1e-6
+    assert highest(inflow, 0.999 * peak) > DANGER
 
 
 def test_hindsight_over_years_comes_as_near_as_the_outlets_let_it():

@@ -11,6 +11,7 @@ import numpy as np
 
 from damcbr.cbr.kernels.compiling import inlined, kernel
 
+_CLOSE = 1e-5  # as a share of a cap: near enough to the least
 _ROUNDING = 1e-10  # as a share of a flow
 _MOST_ROUNDS = 60
 
@@ -98,11 +99,20 @@ def _least_cap(
     room: Room, row: int, inflow: np.ndarray, horizon: float, cap: float, floor: np.ndarray, guide: np.ndarray
 ) -> float:
     """The least cap, from this one up, that holds the ceiling until the horizon. It is infinite if none does."""
+    too_low = cap
     for _ in range(_MOST_ROUNDS):
         rise = _fill_guide(room, row, inflow, horizon, cap, floor, guide)
         if rise <= _ROUNDING * cap:
             break
-        cap += rise
+        too_low, cap = cap, cap + rise
+    # Newton's step is too long where a higher pool widens the outlets. Then a little less holds too.
+    trial = cap * (1 - _CLOSE)
+    while too_low < trial < cap:
+        if _fill_guide(room, row, inflow, horizon, trial, floor, guide) > 0:
+            too_low = trial
+        else:
+            cap = trial
+        trial = min((too_low + cap) / 2, cap * (1 - _CLOSE))
     return cap
 
 
@@ -159,7 +169,8 @@ def fill_releases(
     for row in range(inflow.shape[0]):
         future, storage, peak = inflow[row], 0.0, free[row]
         _fill_floor(room, row, future, floor)
-        _least_cap(room, row, future, np.inf, _least_anywhere(room, row), floor, guide)
+        cap = _least_cap(room, row, future, np.inf, _least_anywhere(room, row), floor, guide)
+        _fill_guide(room, row, future, np.inf, cap, floor, guide)
         for lead in range(len(future)):
             hours = room.edges[lead] - _start(room, lead)
             unreleased = storage + future[lead] * hours
