@@ -209,6 +209,7 @@ class Code(StrEnum):
     AMOUNTS_NOT_KEPT = "amounts-not-kept", _CAUTION
     REASON_KEPT = "reason-kept"
     ADVICE_WAS_OLD = "advice-was-old", _CAUTION
+    READ_BEFORE_MOVE = "read-before-move", _CAUTION
     MORE_THAN_TOLD = "more-than-told", _CAUTION
     WARNING_UNCLEAR = "warning-unclear", _CAUTION
     NOT_WARNED = "not-warned", _CAUTION

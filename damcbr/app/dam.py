@@ -164,13 +164,14 @@ class Dam(DamState):
         openings: Any = None,
         reason: str = "",
         operator: str = "",
+        ordered_by: str = "",
         despite_doubts: bool = False,
     ) -> "Recorded":
         """Log a move in the project. The same time again, or none twice, corrects the parts that are given."""
         from damcbr.app.shift import typed_moves  # which needs this class
 
         release = typed_moves.as_amounts(self, gates, opening, outflow, openings)
-        return typed_moves.record_move(self, date, time, release, reason, operator, despite_doubts)
+        return typed_moves.record_move(self, date, time, release, reason, operator, despite_doubts, ordered_by)
 
     def downstream_warning(
         self,

@@ -23,6 +23,7 @@ def record(
     openings: Openings = None,
     outflow: Outflow = None,
     reason: Annotated[str, typer.Option(help="Why, if that differs from the advice.")] = "",
+    ordered_by: Annotated[str, typer.Option(metavar="NAME", help="Who ordered the move.")] = "",
     yes: Annotated[bool, typer.Option("--yes", help="Record it even if it is implausible.")] = False,
     withdraw: Annotated[bool, typer.Option("--withdraw", help="The move at this time was never made.")] = False,
     operator: Operator = "",
@@ -43,7 +44,9 @@ def record(
         done = decisions.withdraw_move(dam, move, operator or decisions.login_name(), reason)
     else:
         try:
-            done = dam.record_move(day, time, **amounts, reason=reason, operator=operator, despite_doubts=yes)
+            done = dam.record_move(
+                day, time, **amounts, reason=reason, operator=operator, ordered_by=ordered_by, despite_doubts=yes
+            )
         except Doubt as doubt:
             raise InputError(f"{project}: nothing was recorded. {doubt} If it is right, confirm with --yes.") from None
     typer.echo(f"{day}: {done.summary}")

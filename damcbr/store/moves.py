@@ -27,12 +27,14 @@ class MoveDetails:
     rules_broken: tuple[Notice, ...] = ()
     corrects: int | None = None  # the first entry of the move that it corrects or withdraws
     openings: tuple[float, ...] | None = None
+    first_read: datetime | None = None
+    ordered_by: str = ""
 
 
 def details_of(move: Move, corrected: Move | None = None) -> str:
     corrects = corrected.first_entry if corrected else None
     facts = move.time, move.opening, move.outflow, move.made_by, move.before, move.by_flow, move.rules_broken
-    return to_json(MoveDetails(*facts, corrects, move.openings))
+    return to_json(MoveDetails(*facts, corrects, move.openings, move.first_read, move.ordered_by))
 
 
 def details_in(entry: Entry) -> MoveDetails:
@@ -74,6 +76,8 @@ def _move(entry: Entry, day: date, details: MoveDetails, first: int) -> Move:
         openings=details.openings,
         operator=entry.operator,
         reason=entry.reason,
+        ordered_by=details.ordered_by,
+        first_read=details.first_read,
         recorded=_recorded(entry),
         made_by=details.made_by,
         before=details.before,

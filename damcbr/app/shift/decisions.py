@@ -3,7 +3,7 @@
 import getpass
 import math
 from dataclasses import asdict, dataclass, fields, replace
-from datetime import date, time
+from datetime import date, time, timedelta
 from sqlite3 import Connection
 from typing import Any
 
@@ -16,6 +16,7 @@ from damcbr.app.shift.advice import DayAdvice
 from damcbr.app.shift.move_checks import draft_of
 from damcbr.dam.advice.advice import Advice, OutlookDay, Precedent, ScheduleStep
 from damcbr.dam.advice.similar_hours import SimilarHour
+from damcbr.dam.history.history import DAY, hours_of
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.freshness import DAYS_UNTIL_OLD
 from damcbr.dam.operations.moves import Move
@@ -32,7 +33,7 @@ from damcbr.store.log import Entry, EntryKind
 from damcbr.store.moves import details_in, details_of, moves_in
 
 LOG_COLUMNS = ["time", "kind", "date", "gates", "advised", "operator", "reason", "summary", "version"]
-_MOVE_COLUMNS = ["move_time", "opening", "outflow", "standing", "warning", "openings"]
+_MOVE_COLUMNS = ["move_time", "opening", "outflow", "standing", "warning", "openings", "ordered_by"]
 _NOTES_BEHIND_THE_LINES = (Code.NO_DANGER_LEVEL, Code.NO_FORECAST)  # they decide how the room left is worded
 
 
@@ -77,6 +78,7 @@ def record_move(
     operator: str,
     reason: str = "",
     *,
+    ordered_by: str = "",
     advice: DayAdvice | None = None,
     corrects: Move | None = None,
     despite_doubts: bool = False,
@@ -84,6 +86,7 @@ def record_move(
 ) -> Recorded:
     """Keep a move with the advice as it was shown. A correction keeps the advice of the move that it `corrects`.
 
+    If readings have come since the move began, the advice is worked out as it stood then.
     A move that breaks a rule is what happened, so by default it is recorded, and its summary names the rule.
     """
     project, draft = dam.stored(), draft_of(dam, day, clock, release, corrects)
@@ -91,13 +94,20 @@ def record_move(
         raise Doubt(" ".join(texts_of(asked, dam.units)))
     if corrects and corrects.day == day:
         advice = _advice_of(dam, corrects)
+    else:
+        advice = _advice_before(dam, draft.move) or advice
     advice = advice or dam.advise(None if day >= dam.present.record.last_day else day)
-    move, reason, old = draft.move, reason.strip(), about_old_advice(advice, day)
+    move, reason, old = (
+        replace(draft.move, ordered_by=ordered_by.strip()),
+        reason.strip(),
+        about_old_advice(advice, day),
+    )
     summary = wording.move_summary(move, advice.status, advice.words, old, corrects, dam.units)
     entry = Entry(EntryKind.DECISION, operator.strip(), summary, day, None, move.gates, advice.gates, reason)
+    then = advice.dam.record if advice.as_at else dam.record
     shown = {
         "advice": _shown_with(dam, corrects.entry)["advice"] if corrects and corrects.day == day else advice.as_json(),
-        "readings": plain(dam.record.days.iloc[dam.record.position(advice.date)].to_dict()),
+        "readings": plain(then.days.iloc[then.position(advice.date)].to_dict()),
         "settings": asdict(dam.settings),
     }
     with project.changing() as db:
@@ -145,6 +155,20 @@ def logged_advice(dam: Dam, day: date) -> DayAdvice | None:
     return advice if advice and advice.date == day else None
 
 
+def _advice_before(dam: Dam, move: Move) -> DayAdvice | None:
+    """As it stood when the move began. None unless a timed reading followed, which may show the move."""
+    if move.time is None:
+        return None
+    moment = move.first_read - timedelta(minutes=1) if move.first_read else move.latest_moment
+    history, hours = dam.present.record.history, hours_of(moment) + 1 / 120
+    row = int(history.row_at(hours))
+    if not 0 <= row < len(history) - 1 or not history.is_timed[row + 1]:
+        return None
+    # A day's row with no time holds that day's decision, which the advice must not start from.
+    is_undecided = history.is_timed[row] or history.hours[row] // DAY < hours // DAY
+    return dam.advise(moment) if is_undecided else None
+
+
 def _advice_of(dam: Dam, move: Move) -> DayAdvice:
     return DayAdvice(dam, *_as_shown(_shown_with(dam, move.entry)["advice"]))
 
@@ -170,7 +194,15 @@ def _move_cells(entry: Entry, move: Move | None) -> tuple[Any, ...]:
     standing = "in force" if move else "replaced"
     clock = details.clock and f"{details.clock:%H:%M}"
     lifts = details.openings and ", ".join(f"{lift:.10g}" for lift in details.openings)
-    return clock, details.opening, details.outflow, standing, move and wording.warning_standing(move), lifts
+    return (
+        clock,
+        details.opening,
+        details.outflow,
+        standing,
+        move and wording.warning_standing(move),
+        lifts,
+        details.ordered_by or None,
+    )
 
 
 def _shown_with(dam: Dam, entry_id: int) -> dict[str, Any]:

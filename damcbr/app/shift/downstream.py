@@ -10,10 +10,12 @@ from damcbr.app.shift.advice import DayAdvice
 from damcbr.app.shift.decisions import Recorded
 from damcbr.app.shift.move_checks import USUAL_READING_TIME, check_amounts, check_day, is_live, moment_of_move
 from damcbr.app.shift.release_flows import equivalent_of, expected_outflow
+from damcbr.app.shift.river import releases_until, unwarned_rises
 from damcbr.dam.history.history import hours_of
 from damcbr.dam.operations.amounts import Amounts
-from damcbr.dam.operations.downstream import HOLDS_FOR, Contact, WarningGiven, not_told
+from damcbr.dam.operations.downstream import HOLDS_FOR, Contact, WarningGiven, filled, nearest_to_flow, not_told
 from damcbr.dam.operations.moves import Move
+from damcbr.dam.operations.river import flowing_since
 from damcbr.errors import InputError
 from damcbr.present.project import log as wording
 from damcbr.present.shift.downstream import message_text
@@ -39,13 +41,16 @@ def present_moment(dam: Dam) -> datetime:
 def to_announce(dam: Dam, advice: DayAdvice, now: datetime) -> tuple[Amounts, datetime]:
     """What there is to warn of, and when it starts.
 
-    That is the latest move, if it lacks a warning and the advice asks for no more. Else it is the advised release,
-    as soon as everyone on the list has had their time.
+    That is the latest increase, recorded or read, if it lacks a warning and the advice asks for no more. Else it is
+    the advised release, as soon as everyone on the list has had their time.
     """
     advised = advice.amounts
     if (move := _unannounced(dam, now)) and not advised.is_more_than(move):
-        return move.amounts, move.latest_moment.replace(second=0, microsecond=0)
-    return advised, earliest_start(dam, now)
+        return move.amounts, move.began.replace(second=0, microsecond=0)
+    for rise in unwarned_rises(dam, now - HOLDS_FOR, now)[-1:]:
+        if not rise.warnings and not advised.is_more_than(rise) and (since := _in_river(dam, rise, now)[0]):
+            return rise.amounts, since
+    return advised, _in_river(dam, advised, now)[0] or earliest_start(dam, now)
 
 
 def earliest_start(dam: Dam, now: datetime) -> datetime:
@@ -53,16 +58,18 @@ def earliest_start(dam: Dam, now: datetime) -> datetime:
     return now + timedelta(minutes=max((contact.lead for contact in contacts_of(dam)), default=0))
 
 
-def message_of(dam: Dam, release: Amounts, starts: datetime, given: datetime) -> str:
+def warning_of(dam: Dam, told: Iterable[str], release: Amounts, starts: datetime, given: datetime) -> WarningGiven:
+    """As it would be recorded. A release that was in the river when it was given starts when it really did.
+
+    A name that is not on the dam's list is taken as it is.
+    """
     check_amounts(dam, release)
     is_ahead = starts.date() > wall_clock.now().date()
     check_day(dam, starts.date() - timedelta(days=is_ahead))  # a warning may look a day further ahead than a move
-    outflow = expected_outflow(dam, starts.date(), release)
-    return message_text(dam.name, release, outflow, starts, starts < given, dam.settings, _travel_hours(dam, starts))
-
-
-def warning_of(dam: Dam, told: Iterable[str], release: Amounts, starts: datetime, given: datetime) -> WarningGiven:
-    """As it would be recorded. A name that is not on the dam's list is taken as it is."""
+    since, more_now = _in_river(dam, release, given)
+    starts = min(starts, since or starts)
+    outflow, has_begun = expected_outflow(dam, starts.date(), release), starts < given or since is not None
+    travel_hours = _travel_hours(dam, starts)
     listed = {contact.name.casefold(): contact for contact in contacts_of(dam)}
     names = [name.strip() for name in told if name.strip()]
     return WarningGiven(
@@ -70,7 +77,7 @@ def warning_of(dam: Dam, told: Iterable[str], release: Amounts, starts: datetime
         starts=starts,
         told=tuple(dict.fromkeys(listed.get(name.casefold(), Contact(name)) for name in names)),
         listed=tuple(contact.name for contact in listed.values()),
-        message=message_of(dam, release, starts, given),
+        message=message_text(dam.name, release, outflow, starts, has_begun, dam.settings, travel_hours, more_now),
         equivalent=equivalent_of(dam, starts.date(), release),
         **vars(release.amounts),
     )
@@ -96,6 +103,18 @@ def _travel_hours(dam: Dam, moment: datetime) -> float | None:
         return dam.settings.travel_hours
     river = dam.record.water.period(max(int(history.row_at(hours_of(moment))), 0)).fit.river
     return river.learned_hours if river else None
+
+
+def _in_river(dam: Dam, release: Amounts, moment: datetime) -> tuple[datetime | None, float | None]:
+    """Since when this very release has been flowing, or else the larger outflow in m³/s that is."""
+    states = releases_until(dam, moment)
+    if not states or not (release.gates or release.opening or release.outflow):
+        return None, None
+    told = filled(release, Amounts(outflow=expected_outflow(dam, moment.date(), release)))
+    now = states[-1][1]
+    if now.is_more_than(nearest_to_flow(told, now)):
+        return None, expected_outflow(dam, moment.date(), now)
+    return flowing_since(told, states), None
 
 
 def _unannounced(dam: Dam, now: datetime) -> Move | None:

@@ -14,6 +14,7 @@ from damcbr.app.output.output_kinds import Picture
 from damcbr.app.shift.advice import DayAdvice, day_or_moment
 from damcbr.app.shift.downstream import present_moment
 from damcbr.app.shift.move_checks import is_live
+from damcbr.app.shift.river import unwarned_rises
 from damcbr.dam.advice.advice import known
 from damcbr.dam.operations.open_now import OpenNow
 from damcbr.errors import InputError
@@ -112,6 +113,7 @@ def hand_over(advice: DayAdvice, since: Any = None, outgoing: str = "", incoming
         by_flow=dam.by_flow,
         moves=tuple(moves),
         warnings=tuple(warnings),
+        rises=tuple(unwarned_rises(dam, start, end)),
         findings=tuple(each for each in dam.record.readings.findings if first_day <= each.day <= advice.date),
         water=advice.water_line(),
         moment=advice.moment,

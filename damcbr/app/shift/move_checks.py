@@ -11,6 +11,7 @@ import pandas as pd
 from damcbr.app import clock as wall_clock
 from damcbr.app.dam import Dam
 from damcbr.app.shift.release_flows import expected_outflow
+from damcbr.app.shift.river import as_the_readings_show
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.lifts import check_lifts
 from damcbr.dam.operations.moves import Move, in_order, rules_broken
@@ -114,12 +115,13 @@ def draft_of(dam: Dam, day: date, clock: time | None, release: Amounts, correcte
     gates_then = (math.nan if each.gates is None else each.gates for each in (line.at_reading, line.now))
     broken = rules_broken(dam.settings, release.gates, outflow, _level_at(dam, read_day, until), *gates_then)
     move = replace(move, before=line.now.amounts, rules_broken=tuple(broken))
-    move = with_warnings([*earlier, move], dam.warnings_given)[-1]
+    move = with_warnings([*earlier, as_the_readings_show(dam, move, earlier)], dam.warnings_given)[-1]
     is_ahead = (
         is_live(dam) and datetime.combine(day, clock or time.min) > _as_datetime(moment_of_move(dam)) + _CLOCKS_DIFFER
     )
     questions = (*move.rules_broken, *[Notice(Code.MOVE_AHEAD)] * is_ahead)
-    return Draft(move, tuple(_doubts(dam, move)), questions, (*move.warning_faults, *_uncounted(dam, move)), outflow)
+    remarks = (*move.warning_faults, *_read_earlier(move), *_uncounted(dam, move))
+    return Draft(move, tuple(_doubts(dam, move)), questions, remarks, outflow)
 
 
 def _as_datetime(moment: date) -> datetime:
@@ -131,6 +133,11 @@ def _level_at(dam: Dam, day: date, until: time) -> float:
     if not math.isnan(levels.iloc[-1]) and (read := dam.timed.last(LEVEL, day, until)):
         return read[1]
     return float(levels.ffill().iloc[-1])
+
+
+def _read_earlier(move: Move) -> Iterator[Notice]:
+    if minutes := (move.latest_moment - move.began) // _MINUTE:
+        yield Notice(Code.READ_BEFORE_MOVE, minutes=minutes)
 
 
 def _uncounted(dam: Dam, move: Move) -> Iterator[Notice]:

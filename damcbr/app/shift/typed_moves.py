@@ -32,20 +32,36 @@ def as_amounts(dam: Dam, gates: Any, opening: Any, outflow: Any, openings: Any =
 
 
 def record_move(
-    dam: Dam, day: Any, clock: Any, release: Amounts, reason: str, operator: str, despite_doubts: bool
+    dam: Dam,
+    day: Any,
+    clock: Any,
+    release: Amounts,
+    reason: str,
+    operator: str,
+    despite_doubts: bool,
+    ordered_by: str = "",
 ) -> decisions.Recorded:
     """A correction gives only what was wrong."""
     day, clock = as_date(day), as_time(clock) if clock is not None else _time_in(day)
     corrects, operator = move_at(dam, day, clock), operator or decisions.login_name()
     remarks = []
-    if corrects and not release.is_blank:
+    if corrects and (ordered_by.strip() or not release.is_blank):
+        ordered_by = ordered_by.strip() or corrects.ordered_by
         release, lost = corrects.corrected_by(release)
         remarks += [Notice(Code.AMOUNTS_NOT_KEPT, amounts=lost)] * (not lost.is_blank)
         if corrects.reason and not reason.strip():
             reason = corrects.reason
             remarks.append(Notice(Code.REASON_KEPT, reason=reason))
     done = decisions.record_move(
-        dam, day, clock, release, operator, reason, corrects=corrects, despite_doubts=despite_doubts
+        dam,
+        day,
+        clock,
+        release,
+        operator,
+        reason,
+        ordered_by=ordered_by,
+        corrects=corrects,
+        despite_doubts=despite_doubts,
     )
     return replace(done, notices=(*remarks, *done.notices))
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime, time
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -12,11 +12,13 @@ import pandas as pd
 
 from damcbr.app.output.output_kinds import Picture
 from damcbr.app.shift.advice import day_or_moment
+from damcbr.app.shift.river import unwarned_rises
 from damcbr.app.studies.flood_choice import floods_to_review
 from damcbr.app.studies.own_plans import own_course
 from damcbr.app.studies.plan_results import PlanResult
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
+from damcbr.dam.operations.river import Rise
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.studies.floods import find_floods, flood_around
 from damcbr.dam.studies.inquiry import Figures, done_figures, figures_of
@@ -97,6 +99,15 @@ class FloodReview(PlanResult):
         return [each for each in self.dam.warnings_given if self._holds(each.given.date()) or each in announcing]
 
     @cached_property
+    def unwarned_rises(self) -> list[Rise]:
+        """The increases that the readings show, and that came early, went beyond their warning or had none."""
+        return unwarned_rises(self.dam, *self._span)
+
+    @property
+    def _span(self) -> tuple[datetime, datetime]:
+        return datetime.combine(self.start, time.min), datetime.combine(self.end, time.max)
+
+    @cached_property
     def by_plan(self) -> dict[Plan, Figures]:
         others = {course.plan: figures_of(self._replayable(), course) for course in self.courses}
         return {Plan.HAPPENED: done_figures(self.story, self.story)} | others
@@ -131,7 +142,7 @@ class FloodReview(PlanResult):
 
     @in_english()
     def event_table(self) -> Table:
-        return replays.event_table(self.moves, self.warnings_given, self.dam.units)
+        return replays.event_table(self.moves, self.warnings_given, self.unwarned_rises, self.dam.units)
 
     @in_english()
     def as_json(self) -> dict[str, Any]:
@@ -143,7 +154,7 @@ class FloodReview(PlanResult):
             "mornings": flood_readings.morning_rows(self.story),
             "readings": rows_of(flood_readings.reading_columns(self.story)),
             "replays": self._days_by_plan(),
-            **replays.event_rows(self.moves, self.warnings_given, self.dam.units),
+            **replays.event_rows(self.moves, self.warnings_given, self.unwarned_rises, self.dam.units),
         }
         return plain(parts) | {"warnings": self.warnings, "notices": self.notices}
 

@@ -29,8 +29,10 @@ class Move(Amounts):
     time: Clock | None  # by the dam's clock
     operator: str = ""
     reason: str = ""
+    ordered_by: str = ""
     recorded: datetime | None = None
     made_by: Clock | None = None  # with no time: when it was recorded, if that was on its own day
+    first_read: datetime | None = None  # the first reading that showed it, if that came by its own time
     before: Amounts | None = None  # the release that it changed; None in a project of format 1
     by_flow: bool = False  # the dam had no gates on record, and was advised in m³/s
     rules_broken: tuple[Notice, ...] = ()
@@ -48,6 +50,11 @@ class Move(Amounts):
     def latest_moment(self) -> datetime:
         """By when it had been made."""
         return datetime.combine(self.day, self.time or self.made_by or Clock.max)
+
+    @property
+    def began(self) -> datetime:
+        """For the valley."""
+        return self.first_read or self.latest_moment
 
     @property
     def is_corrected(self) -> bool:

@@ -16,7 +16,7 @@ def with_warnings(moves: Iterable[Move], warnings: Iterable[WarningGiven]) -> tu
     waiting, reached, judged = list(warnings), set[WarningGiven](), []
     for move in moves:
         if move.is_increase and move.before:
-            earliest, latest = datetime.combine(move.day, move.time or time.min), move.latest_moment
+            earliest, latest = move.began if move.time else datetime.combine(move.day, time.min), move.began
             spent = {warning for warning in reached if warning.goes_beyond(move.before)}
             waiting = [each for each in waiting if each not in spent and earliest <= each.starts + HOLDS_FOR]
             timely = [warning for warning in waiting if warning.is_for(earliest, latest)]
@@ -35,7 +35,7 @@ def _unwarned(too_small: list[WarningGiven], move: Move) -> tuple[Notice, ...]:
 
 
 def _faults(warnings: tuple[WarningGiven, ...], move: Move) -> tuple[Notice, ...]:
-    made = move.latest_moment
+    made = move.began
     early = min(warning.starts for warning in warnings) - made
     surprise = [Notice(Code.EARLIER_THAN_TOLD, minutes=early // timedelta(minutes=1))] * (early > _ABOUT_THEN)
     unclear = [Notice(Code.WARNING_UNCLEAR)] * (not any(warning.covers(move) for warning in warnings))

@@ -40,7 +40,8 @@ class _MoveForm(FormDialog):
         self._form.addRow(_("Made on"), self.when.row)
         self.release = AmountFields(self, self._form, session.dam)
         self.reason, self.operator = field(_("Reason")), operator_field(decisions.usual_operator(session.dam))
-        for edit in (self.reason, self.operator):
+        self.ordered_by = field(_("Ordered by"))
+        for edit in (self.reason, self.operator, self.ordered_by):
             self._form.addRow(edit.accessibleName(), edit)
         self.questions, self.remarks = notice(), notice()
         self.sure = QCheckBox(_("This is what &happened: record it"))
@@ -135,9 +136,18 @@ class MoveDialog(_MoveForm):
         if is_advised_day and decisions.needs_reason(self._advice, release):
             required(self.reason, _("Give a reason, as this differs from the advice."))
         operator, reason, sure = operator_in(self.operator), self.reason.text(), self.sure.isChecked()
-        advice = self._advice if is_advised_day else None
+        advice, ordered_by = self._advice if is_advised_day else None, self.ordered_by.text()
         return lambda dam: decisions.record_move(
-            dam, day, clock, release, operator, reason, advice=advice, despite_doubts=sure, despite_questions=sure
+            dam,
+            day,
+            clock,
+            release,
+            operator,
+            reason,
+            ordered_by=ordered_by,
+            advice=advice,
+            despite_doubts=sure,
+            despite_questions=sure,
         )
 
     def _show_draft(self, draft: Draft | None) -> None:
@@ -178,11 +188,18 @@ class MoveCorrectionDialog(_MoveForm):
         operator, sure = operator_in(self.operator), self.sure.isChecked()
         if self.withdraw.isChecked():
             return lambda dam: decisions.withdraw_move(dam, move, operator, "" if reason == move.reason else reason)
-        values = self._values()
-        if (*values, reason.strip()) == (move.day, move.time, move.amounts, move.reason):
+        values, ordered_by = self._values(), self.ordered_by.text().strip()
+        if (*values, reason.strip(), ordered_by) == (move.day, move.time, move.amounts, move.reason, move.ordered_by):
             raise InputError(_("Nothing has changed. Put the mistake right, or press Cancel."))
         return lambda dam: decisions.record_move(
-            dam, *values, operator, reason, corrects=move, despite_doubts=sure, despite_questions=sure
+            dam,
+            *values,
+            operator,
+            reason,
+            ordered_by=ordered_by,
+            corrects=move,
+            despite_doubts=sure,
+            despite_questions=sure,
         )
 
     def _load(self) -> None:
@@ -190,6 +207,7 @@ class MoveCorrectionDialog(_MoveForm):
         self.when.set(move.moment)
         self.release.set(move)
         self.reason.setText(move.reason)
+        self.ordered_by.setText(move.ordered_by)
 
     def _follow_withdrawal(self, withdraws: bool) -> None:
         for edit in (self.when.date, self.when.time, *self.release.edits):

@@ -38,6 +38,7 @@ _TITLES = {
     "advised": N_("Advised"),
     "warning": N_("Warning"),
     "operator": N_("Operator"),
+    "ordered_by": N_("Ordered by"),
     "reason": N_("Reason"),
     "summary": N_("Summary"),
 }
@@ -50,7 +51,8 @@ def move_summary(
 ) -> str:
     """What is amiss comes before the advice, so that it shows in a narrow column."""
     parts = [f"Corrects {_timed_amounts(corrected, units)}."] if corrected else []
-    parts += [f"Set {_timed_amounts(move, units)}.", *texts_of([*move.rules_broken, *move.warning_faults], units)]
+    order = f", ordered by {move.ordered_by}" if move.ordered_by else ""
+    parts += [f"Set {_timed_amounts(move, units)}{order}.", *texts_of(move.faults, units)]
     return " ".join([*parts, *texts_of(old, units), f"Advice ({status}): {words.headline}. {words.subline}"])
 
 
@@ -142,7 +144,7 @@ def clashes_summary(clashes: Iterable[Notice], units: Units, *, typed_stand: boo
 @exported_in_english
 def log_view(log: pd.DataFrame) -> Table:
     """Newest first. Row labels are positions in the log. A column of moves shows only once it has a value."""
-    of_moves = ["move_time", "gates", "opening", "openings", "outflow", "advised", "warning"]
+    of_moves = ["move_time", "gates", "opening", "openings", "outflow", "advised", "warning", "ordered_by"]
     shown = ["time", "kind", "date", *(name for name in of_moves if log[name].notna().any())]
     table = log.assign(
         time=log.time.astype(str).str[:16].str.replace("T", " "),

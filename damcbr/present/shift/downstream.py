@@ -17,8 +17,9 @@ def message_text(
     has_begun: bool,
     settings: DamSettings,
     travel_hours: float | None = None,
+    more_now: float | None = None,
 ) -> str:
-    """To be read out or pasted. `outflow` is the one given or expected."""
+    """To be read out or pasted. `outflow` is the one given or expected, and `more_now` a larger one in the river."""
     values = {"dam": name, "time": clock_text(starts.time()), "day": day_text(starts.date())}
     lines = [_("Warning from {dam}.")]
     if outflow is not None:
@@ -28,10 +29,13 @@ def message_text(
     else:
         future = _("From {time} on {day}, the dam will release more water.")
         lines.append(_("Since {time} on {day}, the dam has been releasing more water.") if has_begun else future)
+    if more_now:
+        values["now"] = Units.of(settings).flow(more_now)
+        lines.append(_("It is releasing about {now} now."))
     if release.gates:
         values["gates"] = gates_text(release.gates)
         lines.append(_("The spillway has {gates} open.") if has_begun else _("The spillway will have {gates} open."))
-    if settings.safe_flow and outflow is not None and outflow > settings.safe_flow:
+    if settings.safe_flow and max(outflow or 0, more_now or 0) > settings.safe_flow:
         lines.append(_("This is more than the river carries safely. Expect flooding."))
     if travel_hours:
         arrives = starts + timedelta(hours=travel_hours)

@@ -10,6 +10,7 @@ from damcbr.dam.advice.advice import Advice
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.operations.open_now import OpenNow
+from damcbr.dam.operations.river import Rise
 from damcbr.dam.operations.timed import LatestLevel
 from damcbr.notices import Code, Notice
 from damcbr.present.output.document import (
@@ -28,7 +29,7 @@ from damcbr.present.output.document import (
 from damcbr.present.shift import advice as wording
 from damcbr.present.shift import answer, plan, room
 from damcbr.present.shift.advice_tables import outlook_table
-from damcbr.present.shift.moves import move_line, warning_line, when_text
+from damcbr.present.shift.moves import move_line, rise_line, warning_line, when_text
 from damcbr.present.text.formats import Units, day_text, gates_text, stage_text
 from damcbr.present.text.language import _, in_english
 from damcbr.present.text.sentences import texts_of, warnings_of
@@ -54,6 +55,7 @@ class Shift:
     by_flow: bool
     moves: tuple[Move, ...]
     warnings: tuple[WarningGiven, ...]
+    rises: tuple[Rise, ...]  # that the readings show, and that were not rightly warned of
     findings: tuple[Finding, ...]
     water: str  # the latest flows and rain, in words
     moment: date  # of the reading
@@ -161,6 +163,9 @@ def _happened(shift: Shift, units: Units) -> Iterator[Block]:
     ]
     warnings = [_with_faults(warning_line(warning, units), warning.faults, units) for warning in shift.warnings]
     doubts = texts_of((finding.notice for finding in shift.findings), units)
+    if shift.rises:
+        yield Heading(_("Releases that were not rightly warned of"))
+        yield Bullets([_with_faults(rise_line(rise, units), rise.faults, units) for rise in shift.rises])
     parts = [
         (_("Moves"), moves, _no_move(shift)),
         (_("Warnings downstream"), warnings, _("No warning downstream is on record for this shift.")),

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from datetime import date, datetime
 
 from damcbr.dam.operations.amounts import Amounts
-from damcbr.dam.operations.downstream import WarningGiven
+from damcbr.dam.operations.downstream import WarningGiven, nearest_to_flow
 from damcbr.dam.operations.moves import Move
+from damcbr.dam.operations.river import Rise
 from damcbr.dam.operations.timed import LatestLevel
 from damcbr.present.text.formats import Units, clock_text, day_text, gates_text
 from damcbr.present.text.language import _
@@ -42,7 +43,21 @@ def move_line(move: Move, units: Units, on: date | None = None) -> str:
     if move.reason:
         line = _("{when}: {release}, recorded by {operator}. Reason: {reason}")
     when, release = when_text(move.moment, on), amounts_text(move, units)
+    if move.ordered_by:
+        release = _("{release}, ordered by {name}").format(release=release, name=move.ordered_by)
     return line.format(when=when, release=release, operator=move.operator, reason=move.reason)
+
+
+def rise_line(rise: Rise, units: Units, on: date | None = None) -> str:
+    line = _("{when}: the readings show a rise from {before} to {release}.")
+    if rise.reached > rise.began:
+        line = _("{when}: the readings show a rise from {before}, which reached {release} at {reached}.")
+    return line.format(
+        when=when_text(rise.began, on),
+        before=amounts_text(nearest_to_flow(rise.before, rise), units),
+        release=amounts_text(nearest_to_flow(rise, rise.before), units),
+        reached=when_text(rise.reached, rise.began.date()),
+    )
 
 
 def last_move_line(moves: Sequence[Move], units: Units, on: date, gates_now: int | None = None) -> str:

@@ -9,10 +9,11 @@ import pandas as pd
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
+from damcbr.dam.operations.river import Rise
 from damcbr.dam.studies.floods import Flood
 from damcbr.dam.studies.replay import PastFlood
 from damcbr.dam.studies.story import Course, FloodStory
-from damcbr.present.shift.moves import move_line, warning_line
+from damcbr.present.shift.moves import move_line, rise_line, warning_line
 from damcbr.present.studies.scenarios import flow_names
 from damcbr.present.text.formats import Units, day_text, gates_text
 from damcbr.present.text.language import in_english
@@ -84,11 +85,12 @@ def flood_line(flood: Flood, units: Units) -> str:
 
 
 @in_english()
-def event_table(moves: Sequence[Move], warnings: Sequence[WarningGiven], units: Units) -> Table:
-    """The moves and warnings in the order of time, each with what was wrong with it."""
+def event_table(moves: Sequence[Move], warnings: Sequence[WarningGiven], rises: Sequence[Rise], units: Units) -> Table:
+    """The moves, warnings and unwarned rises in the order of time, each with what was wrong with it."""
     events = [
         *((move.latest_moment, "Move", move_line(move, units), move.faults) for move in moves),
         *((warning.given, "Warning", warning_line(warning, units), warning.faults) for warning in warnings),
+        *((rise.began, "Readings", rise_line(rise, units), rise.faults) for rise in rises),
     ]
     events.sort(key=lambda event: event[0])
     return Table.of(
@@ -101,7 +103,7 @@ def event_table(moves: Sequence[Move], warnings: Sequence[WarningGiven], units: 
 
 
 def event_rows(
-    moves: Sequence[Move], warnings: Sequence[WarningGiven], units: Units
+    moves: Sequence[Move], warnings: Sequence[WarningGiven], rises: Sequence[Rise], units: Units
 ) -> dict[str, list[dict[str, Any]]]:
     def amounts(release: Amounts) -> dict[str, Any]:
         return {"gates": release.gates, "gate_opening": release.opening, "outflow": release.outflow}
@@ -109,12 +111,16 @@ def event_rows(
     return {
         "moves": [
             {"time": move.moment, **amounts(move), "operator": move.operator, "reason": move.reason}
-            | {"faults": texts_of(move.faults, units)}
+            | {"ordered_by": move.ordered_by, "faults": texts_of(move.faults, units)}
             for move in moves
         ],
         "warnings_given": [
             {"time": warning.given, "starts": warning.starts, **amounts(warning), "operator": warning.operator}
             | {"told": [contact.name for contact in warning.told], "faults": texts_of(warning.faults, units)}
             for warning in warnings
+        ],
+        "unwarned_rises": [
+            {"time": rise.began, "reached": rise.reached, **amounts(rise), "faults": texts_of(rise.faults, units)}
+            for rise in rises
         ],
     }

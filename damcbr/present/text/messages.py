@@ -305,6 +305,7 @@ MESSAGES = {
     ),
     Code.REASON_KEPT: "The reason that was given before is kept: {reason}",
     Code.ADVICE_WAS_OLD: "Old readings: the advice rests on the level of {day:day}, {days:,} days before this move.",
+    Code.READ_BEFORE_MOVE: "The readings showed this release {minutes:minutes} earlier, so it counts from then.",
     Code.MORE_THAN_TOLD: "The valley was told of about {told:flow}, but this is {outflow:flow}.",
     Code.WARNING_UNCLEAR: "It is not known whether the warning covers this move. Give the outflow in both.",
     Code.NOT_WARNED: "No downstream warning is on record for this increase.",

@@ -1,0 +1,140 @@
+"""What the timed readings show in the river, whether or not a move was recorded for it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from damcbr.dam.arrays import latest, otherwise
+from damcbr.dam.history.history import History, hours_of, moment_at
+from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.downstream import WarningGiven, nearest_to_flow
+from damcbr.dam.operations.moves import Move
+from damcbr.dam.operations.warned import with_warnings
+from damcbr.notices import Code, Notice
+
+# Gates that are held pass more as the pool rises, so it takes a clear step, unless a warning has named a flow.
+_CLEARLY_MORE, _MORE_THAN_NAMED = 1.25, 1.1
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadRelease(Amounts):
+    moment: datetime
+    size: float  # the outflow, or where none is read the opening, or else the gates
+    spills: bool  # and is not only the turbines, which follow the demand
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rise(Amounts):
+    """An increase that the readings show. Its amounts are the highest that it reached."""
+
+    before: Amounts
+    last_lower: datetime  # the reading before it
+    began: datetime  # the first reading that shows it
+    reached: datetime
+    warnings: tuple[WarningGiven, ...] = ()
+    faults: tuple[Notice, ...] = ()
+
+    def is_about(self, release: Amounts) -> bool:
+        """Whether the two are the same release, as near as they can be told apart."""
+        own, its = nearest_to_flow(self, release), nearest_to_flow(release, self)
+        return not own.is_blank and not own.differs_from(its)
+
+    def may_come_of(self, move: Move) -> bool:
+        """A mean flow shows all of a move only one reading later."""
+        return self.last_lower - (self.began - self.last_lower) <= move.began <= self.reached
+
+
+def read_releases(history: History, first: datetime, last: datetime, usual_flow: float) -> list[ReadRelease]:
+    """At each timed reading in this span. Where nothing tells of the gates, a flow above the usual one spills."""
+    start, stop = history.row_at(np.array([hours_of(first), hours_of(last) + 1 / 120])) + 1
+    rows = history[start:stop]
+    flow = rows.outflow if np.isfinite(rows.outflow).any() else rows.spill
+    sizes = next((each for each in (flow, rows.gate_opening) if np.isfinite(each).any()), rows.gates)
+    spilled = latest(otherwise(rows.gates, otherwise(rows.gate_opening, rows.spill)))
+    spills = np.where(np.isnan(spilled), flow > usual_flow, spilled > 0)
+    return [
+        ReadRelease(
+            moment=moment_at(rows.hours[row]),
+            size=float(sizes[row]),
+            spills=bool(spills[row]),
+            gates=None if np.isnan(rows.gates[row]) else int(rows.gates[row]),
+            opening=None if np.isnan(rows.gate_opening[row]) else float(rows.gate_opening[row]),
+            outflow=None if np.isnan(flow[row]) else float(flow[row]),
+        )
+        for row in np.flatnonzero(rows.is_timed & np.isfinite(sizes))
+    ]
+
+
+def rises_in(readings: Sequence[ReadRelease], warnings: Sequence[WarningGiven]) -> list[Rise]:
+    """Each step up from the lowest release since the step before, with what was wrong with its warning."""
+    rises: list[Rise] = []
+    for place, read in enumerate(readings):
+        if place == 0:
+            base = read
+            continue
+        previous = readings[place - 1]
+        is_named = any(warning.is_for(read.moment, read.moment) for warning in warnings)
+        if _is_step(base, read, _MORE_THAN_NAMED if is_named else _CLEARLY_MORE):
+            times = {"last_lower": previous.moment, "began": read.moment, "reached": read.moment}
+            rises.append(Rise(before=base.amounts, **times, **vars(read.amounts)))
+            base = read
+        elif rises and rises[-1].reached == rises[-1].began == previous.moment and read.size > previous.size:
+            rises[-1], base = replace(rises[-1], reached=read.moment, **vars(read.amounts)), read  # its last part
+        elif read.size < base.size or not read.spills:
+            base = read
+    judged = with_warnings(map(_as_move, rises), warnings)
+    return [
+        replace(rise, warnings=move.warnings, faults=move.warning_faults)
+        for rise, move in zip(rises, judged, strict=True)
+    ]
+
+
+def faulty(rises: Iterable[Rise], moves: Sequence[Move]) -> list[Rise]:
+    """Those with a fault that no recorded move shows. A run of steps with the same fault is one rise."""
+    found: list[Rise] = []
+    last = None
+    for rise in rises:
+        shown = {fault.code for move in moves if rise.may_come_of(move) for fault in move.warning_faults}
+        if _codes(rise) <= shown:
+            last = None
+        elif last and _goes_on(last, rise):
+            faults = rise.faults if Code.NOT_WARNED in _codes(rise) else last.faults
+            last = found[-1] = replace(last, reached=rise.reached, faults=faults, **vars(rise.amounts))
+        else:
+            found.append(last := rise)
+    return found
+
+
+def flowing_since(release: Amounts, states: Sequence[tuple[datetime, Amounts]]) -> datetime | None:
+    """Since when so much or more has been released without a break. None if the last of the states has less."""
+    since = None
+    for moment, state in reversed(states):
+        is_less = release.is_more_than(nearest_to_flow(state, release))
+        if is_less:
+            break
+        if is_less is not None:
+            since = moment
+    return since
+
+
+def _is_step(base: ReadRelease, read: ReadRelease, factor: float) -> bool:
+    if read.outflow is None and read.opening is None:
+        return read.size > base.size
+    is_first_gate = base.gates == 0 and bool(read.gates)
+    return is_first_gate or (read.spills and read.size > factor * base.size)
+
+
+def _as_move(rise: Rise) -> Move:
+    return Move(day=rise.began.date(), time=rise.began.time(), before=rise.before, **vars(rise.amounts))
+
+
+def _codes(rise: Rise) -> set[Code]:
+    return {fault.code for fault in rise.faults}
+
+
+def _goes_on(earlier: Rise, later: Rise) -> bool:
+    was_lowered = earlier.is_more_than(nearest_to_flow(later.before, earlier))
+    is_soon = later.began - earlier.reached <= timedelta(hours=6)
+    return is_soon and not was_lowered and (_codes(earlier), earlier.warnings) == (_codes(later), later.warnings)

@@ -1,0 +1,118 @@
+"""Moves and warnings are checked against the readings, whatever was recorded."""
+
+from datetime import datetime, timedelta
+
+import pytest
+
+from damcbr.app.project import settings
+from damcbr.app.shift import decisions, downstream
+from damcbr.notices import Code
+from damcbr.present.output.document import Bullets
+from tests.desk import Desk
+
+DAY, MIDNIGHT = "2020-03-04", datetime(2020, 3, 4)
+
+
+@pytest.fixture
+def night(tmp_path, set_clock):
+    """Makes a project whose logger gives these outflows from 01:00 on, after two days at 500 m³/s."""
+
+    def make(*flows, gates=True, usual=(500,)):
+        desk, outflows = Desk(tmp_path), [*(usual * 49)[:49], *flows]
+        rows = [
+            f"{MIDNIGHT + timedelta(hours=hour - 48)},{100 + hour / 100:.2f},{flow + 100},{flow}"
+            + (f",{flow // 500}" if gates else "")
+            for hour, flow in enumerate(outflows)
+        ]
+        set_clock.time = MIDNIGHT + timedelta(hours=len(flows), minutes=50)
+        desk.bring("\n".join(["time,level,inflow,outflow" + (",gates" if gates else ""), *rows, ""]), confirmed=True)
+        settings.change_settings(desk.dam, {"warning_list": "Ferry|555 0100|2 h", "pool_area": 36}, "night shift")
+        return desk
+
+    return make
+
+
+def warn(desk, at, starts, outflow):
+    warning = desk.dam.downstream_warning(DAY, starts, outflow=outflow, told="Ferry", told_at=at)
+    desk.dam.record_warning(warning, "night shift")
+
+
+def codes(faults):
+    return [fault.code for fault in faults]
+
+
+def flagged(desk):
+    return [(f"{rise.began:%H:%M}", rise.outflow, codes(rise.faults)) for rise in desk.dam.hand_over().shift.rises]
+
+
+@pytest.mark.parametrize(("clock", "release"), [("01:00", {"gates": 4}), ("03:50", {"outflow": 2000})])
+def test_a_move_that_the_logger_showed_first_still_needs_its_warning(night, clock, release):
+    desk = night(2000, 2000, 2000)
+    done = desk.dam.record_move(DAY, clock, **release)
+    assert Code.NOT_WARNED in codes(done.notices)
+    assert (Code.READ_BEFORE_MOVE in codes(done.notices)) == (clock == "03:50")
+    assert decisions.log_table(desk.dam).warning.iloc[-1] == "none on record"
+    advice = decisions.logged_advice(desk.dam, MIDNIGHT.date())
+    assert (advice.time, advice.outflow_now) == (MIDNIGHT, 500)
+    assert flagged(desk) == []  # the move says it
+    assert Code.NOT_WARNED not in codes(desk.dam.record_move(DAY, "03:55", **release).notices)
+
+
+def test_a_move_that_is_recorded_late_keeps_the_advice_of_its_time(night):
+    desk = night(500, 2000, 2000)
+    desk.dam.record_move(DAY, "01:30", gates=4)
+    advice, then = decisions.logged_advice(desk.dam, MIDNIGHT.date()), desk.dam.advise(f"{DAY} 01:29")
+    assert (advice.time, advice.outflow_now, advice.headline) == (MIDNIGHT + timedelta(hours=1), 500, then.headline)
+
+
+def test_a_release_beyond_its_warning_is_flagged_with_no_move_recorded(night):
+    desk = night(2000, 3000, 4200, 4309)
+    warn(desk, "22:00", "01:00", 2000)
+    assert flagged(desk) == [("02:00", 4309, [Code.NOT_WARNED, Code.MORE_THAN_TOLD])]
+    told = "The valley was told of about 2,000 m³/s, but this is 4,309 m³/s."
+    blocks = desk.dam.hand_over().document.blocks
+    assert any(told in str(block) for block in blocks if isinstance(block, Bullets))
+    review = desk.dam.review("2020-03-03", DAY, policies=())
+    assert told in review.event_table().values.Faults.iloc[-1]
+    assert told in review.as_json()["unwarned_rises"][0]["faults"]
+
+
+def test_a_move_within_its_warning_does_not_hide_a_larger_flow(night):
+    desk = night(4309, 4309)
+    warn(desk, "22:00", "00:30", 2000)
+    desk.dam.record_move(DAY, "00:30", outflow=2000)
+    assert flagged(desk) == [("01:00", 4309, [Code.NOT_WARNED, Code.MORE_THAN_TOLD])]
+
+
+@pytest.mark.parametrize(("starts", "faults"), [("01:00", []), ("04:00", [("01:00", 2000, [Code.EARLIER_THAN_TOLD])])])
+def test_a_release_that_came_early_is_flagged(night, starts, faults):
+    desk = night(2000, 2000)
+    warn(desk, "22:00", starts, 2000)
+    assert flagged(desk) == faults
+
+
+@pytest.mark.parametrize("gates", [True, False])
+def test_the_turbines_need_no_warning(night, gates):
+    desk = night(100, 400, 100, 400, gates=gates, usual=(100, 400))
+    assert flagged(desk) == []
+    column, value = (",gates", ",4") if gates else ("", "")
+    desk.bring(f"time,level,outflow{column}\n{DAY} 04:30,100.53,2000{value}\n", confirmed=True)
+    assert flagged(desk) == [("04:30", 2000, [Code.NOT_WARNED])]
+
+
+def test_a_draft_cannot_announce_for_later_what_is_in_the_river(night):
+    dam = night(2000, 2000, 2000).dam
+    same, less, more = (dam.downstream_warning(DAY, "05:50", outflow=flow, told="Ferry") for flow in (2000, 900, 3000))
+    assert "Since 01:00 on 4 Mar 2020, the dam has been releasing about 2,000 m³/s." in same.message
+    assert codes(same.faults) == [Code.WARNED_AFTER]
+    assert "From 05:50" in less.message and "It is releasing about 2,000 m³/s now." in less.message
+    assert "From 05:50" in more.message and "now" not in more.message
+    release, starts = downstream.to_announce(dam, dam.advise(f"{DAY} 00:00"), downstream.present_moment(dam))
+    assert (release.outflow, starts) == (2000, MIDNIGHT + timedelta(hours=1))
+
+
+def test_a_move_records_who_ordered_it_and_a_correction_keeps_that(night, damcbr):
+    desk = night(500)
+    damcbr("record", desk.path, "--date", DAY, "--time", "01:10", "--gates", "2", "--ordered-by", "the duty engineer")
+    assert "ordered by the duty engineer" in desk.dam.record_move(DAY, "01:10", gates=3).summary
+    assert decisions.log_table(desk.dam).ordered_by.iloc[-1] == desk.dam.moves[0].ordered_by == "the duty engineer"
