@@ -14,6 +14,7 @@ from damcbr.app.intake.observations import Sourced
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.history.history import hours_of, moment_at
+from damcbr.dam.operations.alarms import AlarmEvent
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.operations.open_now import OpenNow, Timeline, timeline
@@ -26,6 +27,7 @@ from damcbr.dam.studies.scenario import Scenario
 from damcbr.errors import InputError
 from damcbr.notices import Notice
 from damcbr.present.text.formats import Units
+from damcbr.store.alarms import alarms_in
 from damcbr.store.files import SUFFIX
 from damcbr.store.log import Entry
 from damcbr.store.project import Project
@@ -72,6 +74,11 @@ class DamState:
         """The entry of each day's last move."""
         by_id = {entry.id: entry for entry in self.log}
         return {move.day: by_id[move.entry] for move in self.moves}
+
+    @cached_property
+    def alarm_events(self) -> tuple[AlarmEvent, ...]:
+        """When each alarm in the window rose, got worse, was seen and ended."""
+        return alarms_in(self.log)
 
     @property
     def moves(self) -> tuple[Move, ...]:

@@ -3,15 +3,17 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, time, timedelta
 from enum import StrEnum
 from pathlib import Path
 
 from damcbr.dam.advice.advice import Advice
+from damcbr.dam.operations.alarms import AlarmEvent
 from damcbr.dam.operations.freshness import Freshness
 from damcbr.dam.settings import DamSettings, Stage
 from damcbr.notices import Code, Notice, Severity
 
+_ON_ITS_WAY = timedelta(hours=1)  # a reading may take so long to arrive
 _OPENS_MORE = (Code.WARN_DOWNSTREAM, Code.WARN_DOWNSTREAM_OUTFLOW)
 
 
@@ -41,6 +43,8 @@ class Situation:
     level: float = math.nan  # the last known
     freshness: Freshness | None = None  # None with no level, and for the sample, whose time stands still
     problem: str | None = None  # why the file was refused
+    alarm_events: tuple[AlarmEvent, ...] = ()  # as the log has them
+    operator: str = ""  # who is on shift, if they have given their name
 
     @property
     def stage(self) -> Stage | None:
@@ -56,6 +60,19 @@ class Situation:
         """The causes of the alarm, if it is raised."""
         notices = self.advice.notices if self.advice and self.advice.alarm else ()
         return tuple(each for each in notices if each.severity is Severity.ALARM and each.code is not Code.ALARM)
+
+    def misses_flood_reading(self, now: datetime) -> bool:
+        """Whether a flood is on, and the level that its advice asked for has not come."""
+        advice, freshness = self.advice, self.freshness
+        if not (advice and advice.read_again and freshness):
+            return False
+        is_spilling_and_rising = bool(advice.gates_now) and advice.rise > 0
+        if not (advice.alarm or self.stage or (advice.watch and advice.watch.raised) or is_spilling_and_rising):
+            return False
+        wait = advice.read_again - (advice.time or datetime.combine(advice.date, time.min))
+        # A level with no time may have been read at the end of its day.
+        read = freshness.moment if freshness.age(now) is not None else freshness.moment + timedelta(days=1)
+        return now > read + wait + _ON_ITS_WAY
 
     def urgency(self, now: datetime) -> Urgency:
         advice = self.advice

@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from damcbr.app.project import dams
-from damcbr.dam.advice.concerns import cause_of
 from damcbr.dam.situation import Situation
 from damcbr.gui.preferences import Preferences
 from damcbr.gui.session import Session
@@ -14,14 +13,13 @@ from damcbr.gui.session import Session
 
 class DamList(QObject):
     changed = Signal()
-    alarm_raised = Signal()  # at a dam that had none, or for a new cause
+    checked = Signal(object)  # a dam's situation, whether or not it has changed
 
     def __init__(self, session: Session, preferences: Preferences) -> None:
         super().__init__(session)
         self._session, self._preferences = session, preferences
         self.paths = preferences.dams
         self.situations: dict[Path, Situation] = {}  # of those that have been read, and of the open project
-        self.unseen: set[Path] = set()  # where an alarm has not been acknowledged
         session.switched.connect(self._add_open_project)
         session.ticked.connect(self._check_at_leisure)
 
@@ -34,11 +32,6 @@ class DamList(QObject):
     def name_of(self, path: Path) -> str:
         return self.situations[path].name if path in self.situations else path.stem
 
-    def acknowledge(self, path: Path) -> None:
-        if path in self.unseen:
-            self.unseen.remove(path)
-            self.changed.emit()
-
     def check(self) -> None:
         for path in self._followed():
             self._check(path)
@@ -49,7 +42,6 @@ class DamList(QObject):
     def _keep(self, paths: list[Path]) -> None:
         self.paths = self._preferences.dams = list(dict.fromkeys(paths))
         self.situations = {path: each for path, each in self.situations.items() if path in self._followed()}
-        self.unseen &= set(self.situations)
         self.changed.emit()
 
     def _add_open_project(self) -> None:
@@ -75,13 +67,8 @@ class DamList(QObject):
 
     def _update(self, situation: Situation) -> None:
         path, earlier = situation.path, self.situations.get(situation.path)
-        if situation is earlier or path not in self._followed():
-            return
-        self.situations[path] = situation
-        causes, known = (set(map(cause_of, each.alarms)) if each else set() for each in (situation, earlier))
-        if causes - known:
-            self.unseen.add(path)
-            self.alarm_raised.emit()
-        elif not causes:
-            self.unseen.discard(path)
-        self.changed.emit()
+        if path in self._followed():
+            self.situations[path] = situation
+            self.checked.emit(situation)
+            if situation is not earlier:
+                self.changed.emit()

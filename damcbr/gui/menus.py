@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.precedents.models import MODEL_NAMES
@@ -51,6 +51,8 @@ def add_menus(window: QMainWindow, workspace: Workspace, choose_language: Callab
     _add(menu, _("&Record a move…"), edits.record_move, "Ctrl+D")
     _add(menu, _("&Correct a move…"), edits.correct_move, "Ctrl+Shift+D")
     _add(menu, _("&Warn downstream…"), edits.warn_downstream, "Ctrl+W")
+    _add(menu, _("&Mark the alarm as seen"), workspace.alarm_bar.mark_seen, "F8")
+    _add(menu, _("&Test the alarm's sound"), QApplication.beep)
     _add(menu, _("Dam &settings…"), edits.edit_settings, "Ctrl+,")
 
     menu = bar.addMenu(_("&View"))

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QListWidget, QStackedWidget, QWidget
 
+from damcbr.gui.alarms import Alarms
 from damcbr.gui.appearance import Appearance
 from damcbr.gui.dam_list import DamList
 from damcbr.gui.flows.editing import EditFlows
@@ -24,7 +25,8 @@ from damcbr.gui.pages.today import TodayPage
 from damcbr.gui.pages.whatif import WhatIfPage
 from damcbr.gui.preferences import Preferences
 from damcbr.gui.session import Session
-from damcbr.gui.widgets.bars import AlarmBar, DangerLevelBar, WatchBar
+from damcbr.gui.widgets.alarm_bar import AlarmBar
+from damcbr.gui.widgets.bars import DangerLevelBar, WatchBar
 from damcbr.gui.widgets.basics import button, column, label, notice, panel, row, say
 from damcbr.gui.widgets.files import ask_for_folder
 from damcbr.gui.widgets.header import Header
@@ -65,17 +67,17 @@ class Workspace(QWidget):
         self.message, self.where = notice(), label(role="muted", wrap=False)
         self.where.setMinimumWidth(1)
         self._banner = panel(row((self.message, 1), button(_("Dismiss"), lambda: self.tell(""), "quiet")))
-        self.alarm_bar = AlarmBar(self.dam_list, self.show_dam)
+        self.alarms = Alarms(self.session, self.dam_list)
+        self.alarm_bar = AlarmBar(self.dam_list, self.alarms, self.show_dam)
         self.watch_bar = WatchBar(self.session, self.dam_list, self.folder_watch, self.file_flows)
         self.danger_bar = DangerLevelBar(self.session, preferences)
         self._of_open_dam = panel(column(self.header, self.danger_bar))
         parts = self._of_open_dam, self.alarm_bar, self.watch_bar, self._banner, (self._stack, 1)
         self.setLayout(row(self._list, (panel(column(*parts), 10), 1), spacing=0))
-        self.dam_list.alarm_raised.connect(self.call_attention)
-        self.dam_list.changed.connect(self._note_what_is_seen)
+        self.alarms.raised.connect(self.call_attention)
+        self.alarms.changed.connect(self._name_window)
         self.folder_watch.question_raised.connect(self.call_attention)
         self.folder_watch.changed.connect(self._say_where)
-        self.session.advice_changed.connect(self._note_what_is_seen)
         self.session.switched.connect(self._on_switch)
         self.session.dam_changed.connect(self._name_window)
         self.session.warned.connect(lambda text: self.tell(text, "caution"))
@@ -99,13 +101,13 @@ class Workspace(QWidget):
         self._stack.setCurrentWidget(self._pages[name])
         self._list.setCurrentRow(_NAMES.index(name))
         self._of_open_dam.setVisible(name != DAMS)
-        self._note_what_is_seen()
         return self._pages[name]
 
     def take_over(self, old: "Workspace") -> None:
         """The dam, the day, the page, the message and the alarms are as they were in the old one."""
         old.file_flows.close()
-        self.dam_list.situations, self.dam_list.unseen = old.dam_list.situations, old.dam_list.unseen
+        self.dam_list.situations = old.dam_list.situations
+        self.alarms.take_over(old.alarms)
         self.page(_NAMES[old._list.currentRow()])
         self.session.take_over(old.session)
         self.dam_list.changed.emit()
@@ -143,7 +145,6 @@ class Workspace(QWidget):
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.WindowActivate:
             self.session.reload_if_changed()
-            self._note_what_is_seen()
         return super().event(event)
 
     def _take_out_hidden_pages(self) -> None:
@@ -157,17 +158,9 @@ class Workspace(QWidget):
             return DamsPage(self.session, self.dam_list, self.folder_watch, self.show_dam)
         return PAGES[name](self.session, self.edit_flows)
 
-    def _note_what_is_seen(self) -> None:
-        """An alarm that Today shows in the active window needs no bar as well."""
-        session = self.session
-        is_on_today = self.isActiveWindow() and self._stack.currentWidget() is self._pages.get("Today")
-        if is_on_today and session.project_path and session.advice and session.advised_day is None:
-            self.dam_list.acknowledge(session.project_path)
-        self._name_window()
-
     def _name_window(self) -> None:
         if self.session.is_open:
-            title = _("⚠ New alarm – {dam} – damcbr") if self.dam_list.unseen else "{dam} – damcbr"
+            title = _("⚠ New alarm – {dam} – damcbr") if self.alarms.unseen else "{dam} – damcbr"
             self.window().setWindowTitle(title.format(dam=self.session.dam.name))
 
     def _on_switch(self) -> None:

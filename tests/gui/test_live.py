@@ -139,7 +139,10 @@ def test_an_alarm_at_a_dam_that_is_not_open_draws_attention_once(start, project,
     assert window.windowTitle().startswith("⚠ New alarm") and workspace.session.dam.path == other
     window.activateWindow()
     press(window, workspace.alarm_bar.open)
-    assert workspace.session.advice.alarm and not workspace.alarm_bar.isVisible()
+    assert workspace.session.advice.alarm and workspace.alarm_bar.isVisible()
+    fill(window, workspace.alarm_bar.operator, "night shift")
+    press(window, workspace.alarm_bar.seen)
+    assert not workspace.alarm_bar.isVisible()
     assert window.windowTitle() == "river – damcbr"
 
 

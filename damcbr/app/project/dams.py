@@ -1,12 +1,14 @@
 """Several dams at a glance."""
 
 import math
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from damcbr.app import clock
 from damcbr.app.dam import Dam
 from damcbr.app.project import projects
+from damcbr.app.shift.decisions import operator_on_shift
 from damcbr.dam.operations.freshness import Freshness
 from damcbr.dam.situation import Situation
 from damcbr.errors import InputError
@@ -25,10 +27,12 @@ def situation_of(path: Path, earlier: Situation | None = None, opened: Dam | Non
     name = earlier.name if earlier else path.stem
     try:
         dam = (projects.reopened_if_changed(opened) or opened) if opened else projects.open_source(path)
+        events, operator = dam.alarm_events, operator_on_shift(dam)
+        situation = Situation(path, dam.name, now, stamp, dam.settings, alarm_events=events, operator=operator)
         if dam.is_empty:
-            return Situation(path, dam.name, now, stamp, dam.settings)
+            return situation
         level = dam.latest_level.level if dam.latest_level else math.nan
-        return Situation(path, dam.name, now, stamp, dam.settings, dam.advise().facts, level, freshness_of(dam))
+        return replace(situation, advice=dam.advise().facts, level=level, freshness=freshness_of(dam))
     except InputError as error:
         return refused(path, name, str(error))
     except OSError as error:

@@ -3,7 +3,8 @@
 import getpass
 import math
 from dataclasses import asdict, dataclass, fields, replace
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
+from itertools import takewhile
 from sqlite3 import Connection
 from typing import Any
 
@@ -34,6 +35,7 @@ from damcbr.store.moves import details_in, details_of, moves_in
 
 LOG_COLUMNS = ["time", "kind", "date", "gates", "advised", "operator", "reason", "summary", "version"]
 _MOVE_COLUMNS = ["move_time", "opening", "outflow", "standing", "warning", "openings", "ordered_by"]
+_LONGEST_SHIFT = timedelta(hours=12)
 _NOTES_BEHIND_THE_LINES = (Code.NO_DANGER_LEVEL, Code.NO_FORECAST)  # they decide how the room left is worded
 
 
@@ -45,10 +47,19 @@ class Recorded:
 
 def usual_operator(dam: Dam) -> str:
     """Whoever made the last entry or took over with it, or else the computer's user."""
-    if not dam.log:
-        return login_name()
-    last = dam.log[-1]
-    return last.subject if last.kind is EntryKind.HAND_OVER and last.subject else last.operator
+    return next(filter(None, map(_on_shift_after, reversed(dam.log))), "") or login_name()
+
+
+def operator_on_shift(dam: Dam) -> str:
+    """Whoever has made an entry or taken over within the length of a shift; empty if nobody has."""
+    start = datetime.now().astimezone() - _LONGEST_SHIFT
+    recent = takewhile(lambda entry: datetime.fromisoformat(entry.time).astimezone() > start, reversed(dam.log))
+    return next(filter(None, map(_on_shift_after, recent)), "")
+
+
+def _on_shift_after(entry: Entry) -> str:
+    """Nobody signs the rise or the end of an alarm."""
+    return entry.subject if entry.kind is EntryKind.HAND_OVER and entry.subject else entry.operator
 
 
 def login_name() -> str:

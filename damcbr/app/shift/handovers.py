@@ -113,6 +113,7 @@ def hand_over(advice: DayAdvice, since: Any = None, outgoing: str = "", incoming
         by_flow=dam.by_flow,
         moves=tuple(moves),
         warnings=tuple(warnings),
+        alarms=tuple(event for event in dam.alarm_events if start <= event.at <= end),
         rises=tuple(unwarned_rises(dam, start, end)),
         findings=tuple(each for each in dam.record.readings.findings if first_day <= each.day <= advice.date),
         water=advice.water_line(),

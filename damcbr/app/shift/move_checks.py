@@ -24,7 +24,7 @@ from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MAX_GATES, OUTFLOW
 from damcbr.series.quality import check
 
 USUAL_READING_TIME = time(8)
-_IN_USE = timedelta(days=30)  # a project with no reading for longer is being looked back on
+IN_USE = timedelta(days=30)  # a project with no reading for longer is being looked back on
 _LONG_AFTER = timedelta(days=7)
 _CLOCKS_DIFFER = timedelta(minutes=10)
 _MINUTE = timedelta(minutes=1)
@@ -58,7 +58,7 @@ def moment_of_move(dam: Dam) -> date:
 
 
 def is_live(dam: Dam) -> bool:
-    return not dam.simulated and wall_clock.now().date() - dam.record.last_day <= _IN_USE
+    return not dam.simulated and wall_clock.now().date() - dam.record.last_day <= IN_USE
 
 
 def move_at(dam: Dam, day: date, clock: time | None) -> Move | None:

@@ -101,11 +101,7 @@ class FloodReview(PlanResult):
     @cached_property
     def unwarned_rises(self) -> list[Rise]:
         """The increases that the readings show, and that came early, went beyond their warning or had none."""
-        return unwarned_rises(self.dam, *self._span)
-
-    @property
-    def _span(self) -> tuple[datetime, datetime]:
-        return datetime.combine(self.start, time.min), datetime.combine(self.end, time.max)
+        return unwarned_rises(self.dam, datetime.combine(self.start, time.min), datetime.combine(self.end, time.max))
 
     @cached_property
     def by_plan(self) -> dict[Plan, Figures]:
@@ -142,7 +138,8 @@ class FloodReview(PlanResult):
 
     @in_english()
     def event_table(self) -> Table:
-        return replays.event_table(self.moves, self.warnings_given, self.unwarned_rises, self.dam.units)
+        alarms = [event for event in self.dam.alarm_events if self._holds(event.day)]
+        return replays.event_table(self.moves, self.warnings_given, self.unwarned_rises, alarms, self.dam.units)
 
     @in_english()
     def as_json(self) -> dict[str, Any]:

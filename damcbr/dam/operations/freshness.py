@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from itertools import pairwise
 from statistics import median_low
 
@@ -24,6 +24,11 @@ class Freshness:
             return cls(day)
         intervals = [later - earlier for earlier, later in pairwise(times)]
         return cls(times[-1], median_low(intervals) if len(times) >= _FEWEST_FOR_A_RHYTHM else None)
+
+    @property
+    def moment(self) -> datetime:
+        """The start of its day, for a level with no time."""
+        return self.latest if isinstance(self.latest, datetime) else datetime.combine(self.latest, time.min)
 
     def days_old(self, now: datetime) -> int:
         return now.toordinal() - self.latest.toordinal()

@@ -1,15 +1,12 @@
 """What waits for the operator, above every page. None of it blocks the window or takes the keyboard."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app import clock
 from damcbr.app.intake.watched_folders import Waiting
 from damcbr.app.project import settings
 from damcbr.app.shift import decisions
-from damcbr.dam.situation import worst_first
 from damcbr.errors import InputError
 from damcbr.gui.dam_list import DamList
 from damcbr.gui.flows.files import FileFlows
@@ -18,7 +15,6 @@ from damcbr.gui.preferences import Preferences
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, field, label, notice, row, say
 from damcbr.gui.widgets.numbers import number_in
-from damcbr.present.project.dams import reasons
 from damcbr.present.text.language import _, ngettext
 from damcbr.present.text.sentences import texts_of
 from damcbr.quantities import LEVEL
@@ -35,29 +31,6 @@ class Bar(QWidget):
         """With no text, the bar goes."""
         say(self.text, text, tone)
         self.setVisible(bool(text))
-
-
-class AlarmBar(Bar):
-    """The worst of the alarms that have not been seen."""
-
-    def __init__(self, dam_list: DamList, show_dam: Callable[[Path], None]) -> None:
-        self.open = button(_("Go to the alarm"), lambda: show_dam(self._path))
-        self.seen = button(_("Seen"), lambda: dam_list.acknowledge(self._path), "quiet")
-        super().__init__(self.open, self.seen)
-        self._dam_list, self._path = dam_list, Path()
-        dam_list.changed.connect(self._refresh)
-
-    def _refresh(self) -> None:
-        alarmed = worst_first((self._dam_list.situations[path] for path in self._dam_list.unseen), clock.now())
-        if not alarmed:
-            self.say("")
-            return
-        self._path, others = alarmed[0].path, len(alarmed) - 1
-        sentences = [_("⚠ Alarm at {dam}.").format(dam=alarmed[0].name), reasons(alarmed[0])[0]]
-        if others:
-            more = ngettext("{count} more dam has a new alarm.", "{count} more dams have a new alarm.", others)
-            sentences.append(more.format(count=others))
-        self.say(" ".join(sentences), "alarm")
 
 
 class WatchBar(Bar):

@@ -7,6 +7,7 @@ from datetime import date, datetime
 from typing import TYPE_CHECKING
 
 from damcbr.dam.advice.advice import Advice
+from damcbr.dam.operations.alarms import AlarmEvent
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.operations.open_now import OpenNow
@@ -29,6 +30,7 @@ from damcbr.present.output.document import (
 from damcbr.present.shift import advice as wording
 from damcbr.present.shift import answer, plan, room
 from damcbr.present.shift.advice_tables import outlook_table
+from damcbr.present.shift.alarms import alarm_line
 from damcbr.present.shift.moves import move_line, rise_line, warning_line, when_text
 from damcbr.present.text.formats import Units, day_text, gates_text, stage_text
 from damcbr.present.text.language import _, in_english
@@ -56,6 +58,7 @@ class Shift:
     moves: tuple[Move, ...]
     warnings: tuple[WarningGiven, ...]
     rises: tuple[Rise, ...]  # that the readings show, and that were not rightly warned of
+    alarms: tuple[AlarmEvent, ...]
     findings: tuple[Finding, ...]
     water: str  # the latest flows and rain, in words
     moment: date  # of the reading
@@ -166,6 +169,8 @@ def _happened(shift: Shift, units: Units) -> Iterator[Block]:
     if shift.rises:
         yield Heading(_("Releases that were not rightly warned of"))
         yield Bullets([_with_faults(rise_line(rise, units), rise.faults, units) for rise in shift.rises])
+    if shift.alarms:
+        yield from (Heading(_("Alarms")), Bullets([alarm_line(event) for event in shift.alarms]))
     parts = [
         (_("Moves"), moves, _no_move(shift)),
         (_("Warnings downstream"), warnings, _("No warning downstream is on record for this shift.")),

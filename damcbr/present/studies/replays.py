@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from damcbr.dam.operations.alarms import AlarmEvent
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
@@ -13,6 +14,7 @@ from damcbr.dam.operations.river import Rise
 from damcbr.dam.studies.floods import Flood
 from damcbr.dam.studies.replay import PastFlood
 from damcbr.dam.studies.story import Course, FloodStory
+from damcbr.present.shift.alarms import alarm_line
 from damcbr.present.shift.moves import move_line, rise_line, warning_line
 from damcbr.present.studies.scenarios import flow_names
 from damcbr.present.text.formats import Units, day_text, gates_text
@@ -85,12 +87,19 @@ def flood_line(flood: Flood, units: Units) -> str:
 
 
 @in_english()
-def event_table(moves: Sequence[Move], warnings: Sequence[WarningGiven], rises: Sequence[Rise], units: Units) -> Table:
-    """The moves, warnings and unwarned rises in the order of time, each with what was wrong with it."""
+def event_table(
+    moves: Sequence[Move],
+    warnings: Sequence[WarningGiven],
+    rises: Sequence[Rise],
+    alarms: Sequence[AlarmEvent],
+    units: Units,
+) -> Table:
+    """The moves, warnings, unwarned rises and alarms in the order of time, each with what was wrong with it."""
     events = [
         *((move.latest_moment, "Move", move_line(move, units), move.faults) for move in moves),
         *((warning.given, "Warning", warning_line(warning, units), warning.faults) for warning in warnings),
         *((rise.began, "Readings", rise_line(rise, units), rise.faults) for rise in rises),
+        *((alarm.at, "Alarm", alarm_line(alarm), ()) for alarm in alarms),
     ]
     events.sort(key=lambda event: event[0])
     return Table.of(

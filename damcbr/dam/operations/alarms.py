@@ -1,0 +1,85 @@
+"""The course of an alarm: it rises, is seen, gets worse or eases, and ends."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import StrEnum
+
+from damcbr.notices import Code
+
+WORSE_BY = 0.25  # m, above the danger level
+_OVER = Code.ABOVE_DANGER
+_NEARING = {Code.RISE_TO_DANGER, Code.RISE_TO_RECORD, Code.RISE_MAY_RESUME}
+_LIKELY = {Code.DANGER_LIKELY, Code.RECORD_LIKELY}
+# After each of these causes, the others are no news.
+_LESSER: dict[str, set[Code]] = {
+    _OVER: {*_NEARING, *_LIKELY, Code.LAST_ABOVE_DANGER},
+    Code.RECORD_HIGH: {Code.RISE_TO_RECORD, Code.RECORD_LIKELY, Code.STILL_HIGH, Code.STAYS_ABOVE_RECORD},
+    **dict.fromkeys(_NEARING, _NEARING | _LIKELY),
+}
+
+
+class Turn(StrEnum):
+    """Each is also the kind of its entry in the log."""
+
+    RAISED = "alarm raised"
+    WORSE = "alarm got worse"
+    EASED = "alarm eased"
+    SEEN = "alarm seen"
+    ENDED = "alarm ended"
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """What there is to sound the alarm for."""
+
+    causes: tuple[str, ...] = ()  # the codes of the advice's notices
+    over: float | None = None  # m above the danger level; negative below it
+    silent_since: datetime | None = None  # the last level, where the next has not come; a day's start if it has no time
+
+
+@dataclass(frozen=True)
+class AlarmEvent:
+    turn: Turn
+    at: datetime
+    grounds: Grounds = Grounds()
+    operator: str = ""  # who saw it
+
+    @property
+    def day(self) -> date:
+        return self.at.date()
+
+
+def standing(events: Sequence[AlarmEvent]) -> Sequence[AlarmEvent]:
+    """Those of the alarm that has not ended."""
+    return _after_last(events, Turn.ENDED)
+
+
+def is_unseen(events: Sequence[AlarmEvent]) -> bool:
+    """Whether an alarm stands that nobody has seen since it rose or got worse."""
+    return any(event.turn in (Turn.RAISED, Turn.WORSE) for event in _after_last(standing(events), Turn.SEEN))
+
+
+def next_turn(events: Sequence[AlarmEvent], now: Grounds) -> Turn | None:
+    """What these grounds make of the alarm. None if they are no news."""
+    course = standing(events)
+    if not now.causes and not now.silent_since:
+        return Turn.ENDED if course else None
+    if not course:
+        return Turn.RAISED
+    eased = max((place for place, event in enumerate(course) if event.turn is Turn.EASED), default=0)
+    heard = [event.grounds for event in course[eased:]]
+    causes = {cause for grounds in heard for cause in grounds.causes}
+    known = causes.union([Code.ALARM_LINGERS], *(_LESSER.get(cause, ()) for cause in causes))
+    if set(now.causes) - known or now.silent_since not in {None, *(grounds.silent_since for grounds in heard)}:
+        return Turn.WORSE
+    if _OVER not in causes or now.over is None:
+        return None
+    if now.over >= max(0, *(grounds.over or 0 for grounds in heard)) + WORSE_BY:
+        return Turn.WORSE
+    # So that a second crest sounds, but not a level that hovers at the danger level.
+    return Turn.EASED if now.over <= -WORSE_BY and _OVER not in now.causes else None
+
+
+def _after_last(events: Sequence[AlarmEvent], turn: Turn) -> Sequence[AlarmEvent]:
+    return events[max((place + 1 for place, event in enumerate(events) if event.turn is turn), default=0) :]

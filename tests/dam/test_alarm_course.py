@@ -1,0 +1,32 @@
+"""What is news to someone who has heard the alarm."""
+
+from datetime import datetime
+
+from damcbr.dam.operations.alarms import AlarmEvent, Grounds, Turn, next_turn
+
+NOW = datetime(2020, 3, 4)
+
+
+def test_a_flood_with_two_crests_sounds_at_each_worsening_and_at_no_easing():
+    steps = [
+        (Grounds((), -3), None),
+        (Grounds(("danger-likely",), -2), Turn.RAISED),
+        (Grounds(("rise-to-danger", "danger-likely"), -1), Turn.WORSE),
+        (Grounds(("rise-may-resume",), -0.9), None),
+        (Grounds(("above-danger",), 0.05), Turn.WORSE),
+        (Grounds(("rise-to-danger",), -0.02), None),
+        (Grounds(("above-danger",), 0.2), None),
+        (Grounds(("above-danger",), 0.4), Turn.WORSE),
+        (Grounds(("above-danger",), 0.4, NOW), Turn.WORSE),
+        (Grounds(("above-danger",), 0.4, NOW), None),
+        (Grounds(("danger-likely",), -0.5), Turn.EASED),
+        (Grounds(("above-danger",), 0.01), Turn.WORSE),
+        (Grounds(("alarm-lingers",), -0.1), None),
+        (Grounds((), -0.3), Turn.ENDED),
+        (Grounds((), -0.3), None),
+    ]
+    events = []
+    for grounds, expected in steps:
+        assert next_turn(events, grounds) is expected, grounds
+        if expected:
+            events.append(AlarmEvent(expected, NOW, grounds))
