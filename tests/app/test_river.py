@@ -100,6 +100,14 @@ def test_the_turbines_need_no_warning(night, gates):
     assert flagged(desk) == [("04:30", 2000, [Code.NOT_WARNED])]
 
 
+def test_turbines_that_start_beside_a_steady_spill_need_no_warning(night):
+    desk = night(500)
+    read = [(10, 480, 400), (20, 800, 400), (30, 480, 400), (40, 1200, 1120), (45, 1300, 1220)]
+    rows = "".join(f"{DAY} 01:{minute},100.5,{flow},{spill},1\n" for minute, flow, spill in read)
+    desk.bring(f"time,level,outflow,spill,gates\n{rows}", confirmed=True)
+    assert flagged(desk) == [("01:40", 1300, [Code.NOT_WARNED])]
+
+
 def test_a_draft_cannot_announce_for_later_what_is_in_the_river(night):
     dam = night(2000, 2000, 2000).dam
     same, less, more = (dam.downstream_warning(DAY, "05:50", outflow=flow, told="Ferry") for flow in (2000, 900, 3000))

@@ -48,8 +48,9 @@ def to_announce(dam: Dam, advice: DayAdvice, now: datetime) -> tuple[Amounts, da
     if (move := _unannounced(dam, now)) and not advised.is_more_than(move):
         return move.amounts, move.began.replace(second=0, microsecond=0)
     for rise in unwarned_rises(dam, now - HOLDS_FOR, now)[-1:]:
-        if not rise.warnings and not advised.is_more_than(rise) and (since := _in_river(dam, rise, now)[0]):
-            return rise.amounts, since
+        flowing = releases_until(dam, now)[-1][1]
+        if not rise.warnings and flowing.is_more_than(rise.before) and not advised.is_more_than(flowing):
+            return flowing, rise.began
     return advised, _in_river(dam, advised, now)[0] or earliest_start(dam, now)
 
 

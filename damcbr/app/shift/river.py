@@ -37,7 +37,7 @@ def as_the_readings_show(dam: "DamState", move: Move, earlier: Sequence[Move]) -
     is_that_rise = rise.is_about(move) or not move.differs_from(move.before)
     if is_recorded or not is_that_rise:
         return move
-    shown = replace(move, before=rise.before, first_read=rise.began)
+    shown = replace(move, before=rise.before.amounts, first_read=rise.began)
     return shown if shown.is_increase else move
 
 

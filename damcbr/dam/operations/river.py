@@ -1,27 +1,30 @@
 """What the timed readings show in the river, whether or not a move was recorded for it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 import numpy as np
 
 from damcbr.dam.arrays import latest, otherwise
 from damcbr.dam.history.history import History, hours_of, moment_at
 from damcbr.dam.operations.amounts import Amounts
-from damcbr.dam.operations.downstream import WarningGiven, nearest_to_flow
+from damcbr.dam.operations.downstream import HOLDS_FOR, WarningGiven, nearest_to_flow
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.operations.warned import with_warnings
 from damcbr.notices import Code, Notice
 
 # Gates that are held pass more as the pool rises, so it takes a clear step, unless a warning has named a flow.
 _CLEARLY_MORE, _MORE_THAN_NAMED = 1.25, 1.1
+_ONE_RUN = timedelta(hours=6)  # between two steps
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadRelease(Amounts):
     moment: datetime
     size: float  # the outflow, or where none is read the opening, or else the gates
+    spill: float  # NaN where it is not read
     spills: bool  # and is not only the turbines, which follow the demand
 
 
@@ -29,12 +32,16 @@ class ReadRelease(Amounts):
 class Rise(Amounts):
     """An increase that the readings show. Its amounts are the highest that it reached."""
 
-    before: Amounts
+    before: ReadRelease
+    top: ReadRelease
     last_lower: datetime  # the reading before it
     began: datetime  # the first reading that shows it
-    reached: datetime
     warnings: tuple[WarningGiven, ...] = ()
     faults: tuple[Notice, ...] = ()
+
+    @property
+    def reached(self) -> datetime:
+        return self.top.moment
 
     def is_about(self, release: Amounts) -> bool:
         """Whether the two are the same release, as near as they can be told apart."""
@@ -58,6 +65,7 @@ def read_releases(history: History, first: datetime, last: datetime, usual_flow:
         ReadRelease(
             moment=moment_at(rows.hours[row]),
             size=float(sizes[row]),
+            spill=float(rows.spill[row]),
             spills=bool(spills[row]),
             gates=None if np.isnan(rows.gates[row]) else int(rows.gates[row]),
             opening=None if np.isnan(rows.gate_opening[row]) else float(rows.gate_opening[row]),
@@ -68,27 +76,11 @@ def read_releases(history: History, first: datetime, last: datetime, usual_flow:
 
 
 def rises_in(readings: Sequence[ReadRelease], warnings: Sequence[WarningGiven]) -> list[Rise]:
-    """Each step up from the lowest release since the step before, with what was wrong with its warning."""
-    rises: list[Rise] = []
-    for place, read in enumerate(readings):
-        if place == 0:
-            base = read
-            continue
-        previous = readings[place - 1]
-        is_named = any(warning.is_for(read.moment, read.moment) for warning in warnings)
-        if _is_step(base, read, _MORE_THAN_NAMED if is_named else _CLEARLY_MORE):
-            times = {"last_lower": previous.moment, "began": read.moment, "reached": read.moment}
-            rises.append(Rise(before=base.amounts, **times, **vars(read.amounts)))
-            base = read
-        elif rises and rises[-1].reached == rises[-1].began == previous.moment and read.size > previous.size:
-            rises[-1], base = replace(rises[-1], reached=read.moment, **vars(read.amounts)), read  # its last part
-        elif read.size < base.size or not read.spills:
-            base = read
-    judged = with_warnings(map(_as_move, rises), warnings)
-    return [
-        replace(rise, warnings=move.warnings, faults=move.warning_faults)
-        for rise, move in zip(rises, judged, strict=True)
-    ]
+    """Each step up, with what was wrong with its warning. One that none covered lasts while the flow creeps on up."""
+    steps = _judged(list(_steps(readings, warnings)), warnings)
+    ends = [*(step.began for step in steps[1:]), datetime.max]
+    rises = [step if step.warnings else _crested(step, readings, end) for step, end in zip(steps, ends, strict=False)]
+    return _judged(rises, warnings)
 
 
 def faulty(rises: Iterable[Rise], moves: Sequence[Move]) -> list[Rise]:
@@ -101,7 +93,7 @@ def faulty(rises: Iterable[Rise], moves: Sequence[Move]) -> list[Rise]:
             last = None
         elif last and _goes_on(last, rise):
             faults = rise.faults if Code.NOT_WARNED in _codes(rise) else last.faults
-            last = found[-1] = replace(last, reached=rise.reached, faults=faults, **vars(rise.amounts))
+            last = found[-1] = replace(last, top=rise.top, faults=faults, **vars(rise.amounts))
         else:
             found.append(last := rise)
     return found
@@ -119,15 +111,43 @@ def flowing_since(release: Amounts, states: Sequence[tuple[datetime, Amounts]]) 
     return since
 
 
+def _steps(readings: Sequence[ReadRelease], warnings: Sequence[WarningGiven]) -> Iterator[Rise]:
+    """Each counts from the lowest release since the step before."""
+    base = None
+    for previous, read in pairwise(readings):
+        base = base or previous
+        is_named = any(warning.is_for(read.moment, read.moment) for warning in warnings)
+        if is_step := _is_step(base, read, _MORE_THAN_NAMED if is_named else _CLEARLY_MORE):
+            yield Rise(before=base, top=read, last_lower=previous.moment, began=read.moment, **vars(read.amounts))
+        if is_step or read.size < base.size or not read.spills:
+            base = read
+
+
 def _is_step(base: ReadRelease, read: ReadRelease, factor: float) -> bool:
     if read.outflow is None and read.opening is None:
         return read.size > base.size
     is_first_gate = base.gates == 0 and bool(read.gates)
-    return is_first_gate or (read.spills and read.size > factor * base.size)
+    is_the_turbines = not read.spills or read.spill <= base.spill * _MORE_THAN_NAMED
+    return is_first_gate or (read.size > factor * base.size and not is_the_turbines)
 
 
-def _as_move(rise: Rise) -> Move:
-    return Move(day=rise.began.date(), time=rise.began.time(), before=rise.before, **vars(rise.amounts))
+def _crested(rise: Rise, readings: Sequence[ReadRelease], end: datetime) -> Rise:
+    """With the highest release that followed it within some hours, and before this end."""
+    following = (read for read in readings if rise.began <= read.moment < min(end, rise.began + HOLDS_FOR))
+    top = max(following, key=lambda read: read.size)
+    return replace(rise, top=top, **vars(top.amounts))
+
+
+def _judged(rises: list[Rise], warnings: Sequence[WarningGiven]) -> list[Rise]:
+    """As if each had been recorded as a move."""
+    moves = (
+        Move(day=rise.began.date(), time=rise.began.time(), before=rise.before.amounts, **vars(rise.amounts))
+        for rise in rises
+    )
+    return [
+        replace(rise, warnings=move.warnings, faults=move.warning_faults)
+        for rise, move in zip(rises, with_warnings(moves, warnings), strict=True)
+    ]
 
 
 def _codes(rise: Rise) -> set[Code]:
@@ -135,6 +155,6 @@ def _codes(rise: Rise) -> set[Code]:
 
 
 def _goes_on(earlier: Rise, later: Rise) -> bool:
-    was_lowered = earlier.is_more_than(nearest_to_flow(later.before, earlier))
-    is_soon = later.began - earlier.reached <= timedelta(hours=6)
+    was_lowered = earlier.top.size >= _CLEARLY_MORE * later.before.size
+    is_soon = later.began - earlier.reached <= _ONE_RUN
     return is_soon and not was_lowered and (_codes(earlier), earlier.warnings) == (_codes(later), later.warnings)
