@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.driving import choose, dialog, fill, settle, tick
+from benchmarks.driving import choose, dialog, fill, press, settle, tick
 from damcbr.app.project import settings
 from damcbr.app.shift import alarms
 from damcbr.errors import InputError
@@ -90,6 +90,19 @@ def test_readings_that_stop_raise_it_in_a_flood_or_after_sleep(start, desk, beep
         assert "No level has come since 3 Mar 2020, 06:00." in window.workspace.alarm_bar.text.text()
         desk.bring(f"time,level,gates\n{set_clock.time},100.0,0\n")
         assert not sounds(window, beeps) and course(desk) == [("alarm raised", ""), ("alarm ended", "")]
+
+
+def test_today_shows_a_rise_that_nobody_recorded_until_the_valley_is_told(start, desk, set_clock):
+    set_clock.wait(hours=1)
+    desk.bring(f"time,level,gates\n{set_clock.time},100.0,2\n", confirmed=True)
+    window = start(desk.path)
+    unwarned = window.workspace.page("Today").unwarned
+    assert "07:00: the readings show a rise from" in unwarned.text() and "No downstream warning" in unwarned.text()
+    choose(window, "Warn downstream…")
+    assert "Since 07:00" in dialog(window).message.toPlainText()
+    fill(window, dialog(window).other, "Ferry")
+    press(window, dialog(window).confirm)
+    assert unwarned.text() == ""
 
 
 def test_it_sounds_and_can_be_seen_while_the_log_cannot_be_written(start, desk, beeps, monkeypatch):

@@ -15,7 +15,7 @@ from damcbr.dam.history.history import hours_of
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import HOLDS_FOR, Contact, WarningGiven, filled, nearest_to_flow, not_told
 from damcbr.dam.operations.moves import Move
-from damcbr.dam.operations.river import flowing_since
+from damcbr.dam.operations.river import Rise, flowing_since
 from damcbr.errors import InputError
 from damcbr.present.project import log as wording
 from damcbr.present.shift.downstream import message_text
@@ -47,10 +47,8 @@ def to_announce(dam: Dam, advice: DayAdvice, now: datetime) -> tuple[Amounts, da
     advised = advice.amounts
     if (move := _unannounced(dam, now)) and not advised.is_more_than(move):
         return move.amounts, move.began.replace(second=0, microsecond=0)
-    for rise in unwarned_rises(dam, now - HOLDS_FOR, now)[-1:]:
-        flowing = releases_until(dam, now)[-1][1]
-        if not rise.warnings and flowing.is_more_than(rise.before) and not advised.is_more_than(flowing):
-            return flowing, rise.began
+    if (rise := unwarned_now(dam)) and not advised.is_more_than(flowing := releases_until(dam, now)[-1][1]):
+        return flowing, rise.began
     return advised, _in_river(dam, advised, now)[0] or earliest_start(dam, now)
 
 
@@ -104,6 +102,15 @@ def _travel_hours(dam: Dam, moment: datetime) -> float | None:
         return dam.settings.travel_hours
     river = dam.record.water.period(max(int(history.row_at(hours_of(moment))), 0)).fit.river
     return river.learned_hours if river else None
+
+
+def unwarned_now(dam: Dam) -> Rise | None:
+    """The latest rise that the readings show, if no warning covers it and the release is still above where it began."""
+    now = present_moment(dam)
+    for rise in unwarned_rises(dam, now - HOLDS_FOR, now)[-1:]:
+        if not rise.warnings and releases_until(dam, now)[-1][1].is_more_than(rise.before):
+            return rise
+    return None
 
 
 def _in_river(dam: Dam, release: Amounts, moment: datetime) -> tuple[datetime | None, float | None]:

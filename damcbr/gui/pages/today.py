@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from html import escape
 
 from damcbr.app import clock
-from damcbr.app.shift import decisions
+from damcbr.app.shift import decisions, downstream
 from damcbr.app.shift.advice import DayAdvice
 from damcbr.dam.settings import Stage
 from damcbr.gui.flows.editing import EditFlows
@@ -27,7 +27,7 @@ from damcbr.present.shift.advice_tables import (
     similar_days_table,
     similar_hours_table,
 )
-from damcbr.present.shift.moves import last_move_line, move_line, when_text
+from damcbr.present.shift.moves import last_move_line, move_line, rise_line, when_text
 from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
 
@@ -161,6 +161,8 @@ class TodayPage(Page):
         every = (escape(move_line(move, dam.units, advice.date)) for move in moves)
         self.decision.setToolTip("".join(f"<p>{text}</p>" for text in every))
         faults = texts_of(moves[-1].warning_faults[:2] if moves else (), dam.units)
+        if advice.for_now and (rise := downstream.unwarned_now(dam)):
+            faults = [" ".join([rise_line(rise, dam.units, advice.date), *texts_of(rise.faults[-1:], dam.units)])]
         say(self.unwarned, " ".join(f"⚠ {text}" for text in faults), "caution")
         self.correct.setVisible(bool(moves))
 
