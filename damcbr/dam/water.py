@@ -12,6 +12,7 @@ from damcbr.dam.control.problem import Course
 from damcbr.dam.history.balance import Balance, without_slips
 from damcbr.dam.history.history import DAY, History
 from damcbr.dam.history.physics import Physics, fit_physics
+from damcbr.dam.history.thinning import by_the_hour
 from damcbr.dam.inflow.catchment import Catchment
 from damcbr.dam.inflow.forecasts import Forecasts
 from damcbr.dam.inflow.integral import Integral
@@ -154,7 +155,9 @@ class Water:
             past = self.history[self._first_within(start, _MEMORY) : start]
             moves = self.moves[self.moves.hours < past.hours.max(initial=-np.inf)]
             kept = self.kept(bool(self.history.is_timed[start]))
-            fit = Fit(past, moves, self._physics(past, start), kept, self.hydraulics)
+            physics = self._physics(past, start)
+            past = by_the_hour(past, flows_are_means=physics.timing.delay == 0)
+            fit = Fit(past, moves, physics, kept, self.hydraulics)
             self.fits = dict([*self.fits.items(), (start, fit)][-_FITS_KEPT:])
         return fit
 

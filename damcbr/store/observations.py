@@ -82,14 +82,28 @@ def layers(
     db: Connection, blocks: Blocks | None = None, quantities: Container[str] = QUANTITIES
 ) -> dict[SeriesKey, list[Layer]]:
     """All that was ever given in these blocks, or in all. Within a block, later sources come later."""
+    return defaultdict(list, _each_series(db, blocks, quantities))
+
+
+def _each_series(
+    db: Connection, blocks: Blocks | None, quantities: Container[str]
+) -> Iterator[tuple[SeriesKey, list[Layer]]]:
+    """The layers are unpacked one series at a time, as all of a long record's would fill the memory."""
     query = """SELECT series, source, typed, undone, declined, packed FROM observations JOIN sources ON source = id
                WHERE block BETWEEN ? AND ? ORDER BY block, source"""
     named, found = keys(db), defaultdict(list)
     for span in [(-(2**62), 2**62)] if blocks is None else _spans(blocks):
         for series, source, typed, undone, declined, packed in db.execute(query, span):
             if named[series].quantity in quantities:
-                found[named[series]].append(Layer(source, bool(typed), bool(undone), bool(declined), _unpacked(packed)))
-    return found
+                found[named[series]].append((source, bool(typed), bool(undone), bool(declined), packed))
+    for key, rows in found.items():
+        yield (
+            key,
+            [
+                Layer(source, typed, undone, declined, _unpacked(packed))
+                for source, typed, undone, declined, packed in rows
+            ],
+        )
 
 
 def standing(of_series: list[Layer]) -> tuple[TimeSeries, np.ndarray]:
@@ -102,8 +116,12 @@ def standing(of_series: list[Layer]) -> tuple[TimeSeries, np.ndarray]:
 
 
 def in_force(db: Connection, blocks: Blocks | None = None, quantities: Container[str] = QUANTITIES) -> Observations:
-    found = layers(db, blocks, quantities)
-    return nonempty({key: standing(of_series)[0].known() for key, of_series in found.items()})
+    found, times = {}, np.empty(0, np.int64)
+    for key, of_series in _each_series(db, blocks, quantities):
+        series = standing(of_series)[0].known()
+        times = times if np.array_equal(times, series.times) else series.times  # a logger's series share theirs
+        found[key] = TimeSeries(times, series.values)
+    return nonempty(found)
 
 
 def held(db: Connection, blocks: Blocks) -> Held:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from damcbr import InputError, open_dam
+from damcbr.dam.history.thinning import by_the_hour
 from damcbr.notices import Code
 from tests.dam.advising import codes
 from tests.hours import HOUR, RISING, dam_of, readings, real, until
@@ -206,3 +207,11 @@ def test_a_steady_real_river_is_not_made_a_flood(reference_data):
     steady = rows[rows.inflow.rolling(12).apply(lambda flows: np.abs(flows - 650).max()) < 250]
     assert len(steady) > 5
     assert all(dam.advise(moment).outflow < 1500 for moment in steady.time[:: len(steady) // 5])
+
+
+def test_ten_minute_rows_are_learned_from_by_the_hour_with_all_their_water():
+    history = dam_of(until(minutes=10)).record.history
+    hours = by_the_hour(history, flows_are_means=True)
+    assert np.diff(hours.hours) == pytest.approx(1, abs=1e-3) and hours.level[-1] == history.level[-1]
+    assert np.nansum(hours.rain) == pytest.approx(np.nansum(history.rain))
+    assert hours.inflow[1:].sum() == pytest.approx(history.inflow[6:].sum() / 6)

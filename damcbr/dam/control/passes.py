@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from damcbr.cbr.kernels.compiling import inlined, kernel
+from damcbr.dam.kernels import inlined, kernel
 
 _CLOSE = 1e-5  # as a share of a cap: near enough to the least
 _ROUNDING = 1e-10  # as a share of a flow

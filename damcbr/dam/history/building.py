@@ -31,9 +31,13 @@ def history_of(readings: Readings, observations: Observations) -> History:
     timed = replace(timed, is_vouched=_vouched(timed, readings))
     days = daily_history(readings.days)
     days = replace(days, is_vouched=_vouched(days, readings), lifts=_lifts_at(usable, _day_ends(days)))
-    whole = History.joined(days[~np.isin(days.hours // DAY, timed.hours // DAY)], timed)
+    days = days[~np.isin(days.hours // DAY, timed.hours // DAY)]
+    whole = days if not len(timed) else timed
+    if len(days) and len(timed):
+        whole = History.joined(days, timed)
+        whole = whole[np.argsort(whole.hours, kind="stable")]
     set_aside = [hours_of(found.day) for found in readings.findings if found.field == LEVEL.name]
-    return _without_blank_end(whole[np.argsort(whole.hours, kind="stable")] if len(timed) else whole, set_aside)
+    return _without_blank_end(whole, set_aside)
 
 
 def continued(history: History, observations: Observations, later: Observations) -> History | None:
@@ -135,7 +139,8 @@ def _values_at(usable: Observations, name: str, times: np.ndarray) -> np.ndarray
     if parts:
         values = otherwise(values, _carried(parts, times).sum(axis=1))
     low, high = QUANTITIES[name].limits
-    return np.where((low <= values) & (values <= high), values, np.nan)
+    is_impossible = (values < low) | (values > high)
+    return np.where(is_impossible, np.nan, values) if is_impossible.any() else values
 
 
 def _lifts_at(usable: Observations, times: np.ndarray) -> np.ndarray:
@@ -148,7 +153,10 @@ def _carried(gates: list[TimeSeries], times: np.ndarray) -> np.ndarray:
     values, is_read = np.full((len(times), len(gates)), np.nan), np.zeros(len(times), bool)
     for column, series in enumerate(gates):
         is_read |= np.isfinite(_last_since(series, times))
-        values[:, column] = np.append(np.nan, series.values)[np.searchsorted(series.times, times, side="right")]
+        if np.array_equal(series.times, times):
+            values[:, column] = series.values
+        else:
+            values[:, column] = np.append(np.nan, series.values)[np.searchsorted(series.times, times, side="right")]
     values[~is_read] = np.nan
     return values
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from damcbr.cbr.kernels.compiling import inlined, kernel
 from damcbr.dam.arrays import Rows, earlier, latest
+from damcbr.dam.kernels import inlined, kernel
 
 _GAUGE_NOISE = 0.02  # m
 _FLOW_ERROR = 0.1  # of a reported inflow or outflow

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from damcbr.cbr.kernels.compiling import inlined, kernel
+from damcbr.dam.kernels import inlined, kernel
 from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR
 
 _LONGEST_PART = 0.5  # hours; a step in which the outflow changes is cut into parts
