@@ -25,7 +25,7 @@ from damcbr.present.text.formats import name_text
 from damcbr.present.text.language import _
 from damcbr.present.text.sentences import text_of, texts_of
 from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MEASURED, QUANTITIES, Summary
-from damcbr.series.quality import check
+from damcbr.series.quality import Readings, check
 from damcbr.series.slips import last_good_before, slip_notice
 from damcbr.store import days, log, observations, sources
 from damcbr.store.history import Given, Standing, history
@@ -49,6 +49,13 @@ def moment_to_add(dam: Dam) -> datetime:
     if dam.simulated:
         return datetime.combine(dam.record.last_day + timedelta(days=1), USUAL_READING_TIME)
     return wall_clock.now().replace(second=0, microsecond=0)
+
+
+def listed_readings(dam: Dam) -> Readings:
+    """The days up to now. A later day is listed only if it has a value, so that it can be corrected."""
+    present, days = dam.present.record.readings, dam.record.readings.days
+    later = days[days.index > present.days.index[-1]].dropna(how="all", subset=[each.name for each in MEASURED])
+    return Readings(pd.concat([present.days, later]), dam.record.readings.findings)
 
 
 def history_of(dam: Dam, day: date) -> list[Given]:

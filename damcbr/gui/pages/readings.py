@@ -3,6 +3,7 @@
 from datetime import date
 
 from damcbr.app.dam import Dam
+from damcbr.app.intake.readings import listed_readings
 from damcbr.app.output import charts
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.pages.page import Page
@@ -18,7 +19,7 @@ from damcbr.present.text.tables import Table
 
 _NO_READINGS = N_("There are none. Import a file, or add them.")
 _LISTS = {
-    N_("Days"): lambda dam: readings_table(dam.record.readings, dam.units, dam.name),
+    N_("Days"): lambda dam: readings_table(listed_readings(dam), dam.units, dam.name),
     N_("Stations and gates"): lambda dam: stations_table(dam.readings, dam.units, dam.name),
     N_("Forecasts"): lambda dam: forecasts_table(dam.record.readings.forecasts, dam.units, dam.name),
 }
