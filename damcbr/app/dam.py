@@ -52,6 +52,7 @@ class Dam(DamState):
         *,
         forecast: Any = None,
         inflow_forecast: Any = None,
+        upstream_forecast: Any = None,
         model: str = DEFAULT_MODEL,
         index: str = DEFAULT_INDEX,
         changes: Mapping[str, float] | None = None,
@@ -60,8 +61,11 @@ class Dam(DamState):
 
         `forecast` is the rain (mm) and `inflow_forecast` the inflow (m³/s): a list by day, a Series by time, or a
         DataFrame by time with a column for each member. With neither, the forecasts that were kept count.
+        `upstream_forecast` is the release (m³/s) that a dam above plans, in the same forms.
         """
-        return advice.advise(self, date, model, index, changes, advice.typed_forecast(forecast, inflow_forecast))
+        given = advice.typed_forecast(forecast, inflow_forecast, upstream_forecast)
+        advice.check_upstream(self, given)
+        return advice.advise(self, date, model, index, changes, given)
 
     def with_readings(self, frame: pd.DataFrame) -> "Dam":
         """The same dam with later rows, which are read as `open_dam` reads a DataFrame. Nothing is saved."""

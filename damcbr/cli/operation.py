@@ -41,6 +41,7 @@ def advise(
     day: Moment = None,
     forecast: Annotated[str, typer.Option(metavar="70,20,0", help="The rain in mm on each following day.")] = "",
     inflow_forecast: Annotated[str, typer.Option(metavar="900,400", help="The inflow in m³/s, likewise.")] = "",
+    upstream_forecast: Annotated[str, typer.Option(metavar="600,0", help="A dam above's release in m³/s.")] = "",
     model: Model = DEFAULT_MODEL,
     index: Index = DEFAULT_INDEX,
     as_json: AsJson = False,
@@ -50,8 +51,10 @@ def advise(
 ) -> None:
     """How much to release, the outlook, and the similar days."""
     rain, inflow = daily_values(forecast, "--forecast"), daily_values(inflow_forecast, "--inflow-forecast")
+    above = daily_values(upstream_forecast, "--upstream-forecast")
     dam = opened(source, reading, settings)
-    show(dam.advise(day, forecast=rain, inflow_forecast=inflow, model=model, index=index), as_json, dam.notices)
+    advice = dam.advise(day, forecast=rain, inflow_forecast=inflow, upstream_forecast=above, model=model, index=index)
+    show(advice, as_json, dam.notices)
 
 
 def dams(

@@ -9,7 +9,7 @@ import pandas as pd
 from damcbr.dam.history.history import DAY, moment_at
 from damcbr.dam.inflow.forecasts import Forecasts
 from damcbr.errors import InputError
-from damcbr.quantities import INFLOW, RAIN, Quantity
+from damcbr.quantities import INFLOW, RAIN, UPSTREAM_OUTFLOW, Quantity
 
 MAX_DAYS = 14
 OLD_FORECAST_DAYS = 2  # from its issue to the reading
@@ -25,6 +25,7 @@ class Forecast:
     rain: Any = None  # mm
     inflow: Any = None  # m³/s; where both are given, this one counts
     certain: bool = False  # a scenario, or what really came: neither corrected nor widened
+    upstream: Any = None  # m³/s, the release that a dam above plans
 
     def __post_init__(self) -> None:
         for quantity, given in self._given.items():
@@ -46,7 +47,8 @@ class Forecast:
 
     @property
     def _given(self) -> dict[Quantity, Any]:
-        return {quantity: given for quantity, given in ((RAIN, self.rain), (INFLOW, self.inflow)) if given is not None}
+        amounts = {RAIN: self.rain, INFLOW: self.inflow, UPSTREAM_OUTFLOW: self.upstream}
+        return {quantity: given for quantity, given in amounts.items() if given is not None}
 
 
 def is_by_time(given: Any) -> bool:
@@ -99,8 +101,6 @@ def _values(quantity: Quantity, given: Any) -> np.ndarray:
 
 def _table(quantity: Quantity, given: Any, now: float) -> pd.DataFrame:
     values, (starts, ends) = _values(quantity, given), intervals_of(given, now, f"the {quantity.name} forecast")
-    members = values.shape[1]
+    members, name = values.shape[1], "upstream" if quantity is UPSTREAM_OUTFLOW else quantity.name
     columns = {"start": starts.repeat(members), "end": ends.repeat(members), "value": values.ravel()}
-    return pd.DataFrame(columns).assign(
-        issued=-np.inf, quantity=quantity.name, member=np.tile(np.arange(members), len(values))
-    )
+    return pd.DataFrame(columns).assign(issued=-np.inf, quantity=name, member=np.tile(np.arange(members), len(values)))

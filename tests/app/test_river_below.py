@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from damcbr import InputError, open_dam
+from damcbr.app.intake import imports
 
 TRAVEL, LIMIT = 5, 400.0
 FLOOD = pd.Timestamp("2024-03-27")
@@ -56,7 +57,8 @@ def test_the_schedule_foresees_the_side_stream_and_has_the_gauge_only_where_ther
     gauge = table().set_index("time").downstream_flow
     ahead = dam().advise(RISING).schedule.set_index("time").downstream[:3]
     assert (ahead - gauge[ahead.index]).abs().max() < 2 / 3 * (gauge[RISING] - gauge[ahead.index]).abs().max()
-    assert "downstream" not in open_dam(table().drop(columns="downstream_flow"), **SETTINGS).advise(RISING).schedule
+    ungauged = open_dam(table().drop(columns="downstream_flow"), **SETTINGS).advise(RISING)
+    assert "downstream" not in ungauged.schedule and "downstream" not in ungauged.as_json()["schedule"][0]
 
 
 def test_the_advice_at_a_past_time_is_that_from_the_readings_up_to_then():
@@ -126,6 +128,22 @@ def test_the_entered_time_from_the_dam_above_says_when_its_release_comes():
     above = open_dam(rows, **SETTINGS, upstream_hours=2)
     soon = above.advise().schedule.inflow[2]
     assert soon > above.with_settings(upstream_hours=30).advise().schedule.inflow[2] + 100
+
+
+def test_a_planned_release_above_comes_after_its_travel_time_and_leaves_the_kept_forecast_in_force(tmp_path):
+    rows = table()[:72].assign(upstream_outflow=50, rainfall=0.0)
+    now = rows.time.iloc[-1]
+    hours = now + pd.to_timedelta(np.arange(1, 49), "h")
+    rows.to_csv(tmp_path / "readings.csv", index=False)
+    pd.DataFrame({"issued": now, "time": hours, "rainfall": 0.5}).to_csv(tmp_path / "forecast.csv", index=False)
+    for name in ("readings.csv", "forecast.csv"):
+        imports.carry_out(imports.preview(tmp_path / "dam.damcbr", [tmp_path / name]), "test")
+    above = open_dam(tmp_path / "dam.damcbr", **SETTINGS, upstream_hours=5)
+    same, more = (above.advise(now, upstream_forecast=pd.Series(flow, hours)).schedule for flow in (50, 650))
+    added = more.inflow - same.inflow
+    assert added[0] < 60 and added[11] > 400 and more.rain[0] == pytest.approx(0.5)
+    with pytest.raises(InputError, match="upstream_outflow"):
+        dam().advise(upstream_forecast=[600])
 
 
 @pytest.mark.parametrize("name", ["travel_hours", "upstream_hours"])

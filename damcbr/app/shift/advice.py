@@ -249,17 +249,26 @@ def backtest(dam: "Dam", model: str, index: str, k: int | None = None) -> pd.Dat
     return pd.DataFrame(table, days.index[at])
 
 
-def typed_forecast(rain: Any, inflow: Any) -> Forecast | None:
+def typed_forecast(rain: Any, inflow: Any, upstream: Any = None) -> Forecast | None:
     """A forecast that is given with the question, by day or by time. It stands in for the kept ones."""
     amounts = {}
-    for kind, values, name in (("rain", rain, "forecast"), ("inflow", inflow, "inflow_forecast")):
+    for kind, values in {"rain": rain, "inflow": inflow, "upstream": upstream}.items():
+        name = "forecast" if kind == "rain" else f"{kind}_forecast"
         if is_by_time(values) or isinstance(values, pd.DataFrame):
             amounts[kind] = values
         elif values is not None and (numbers := as_numbers(values, f"The {kind} forecast")):
             if len(numbers) > MAX_DAYS:
                 raise InputError(f"{option(name)} has {len(numbers)} days. Give 1 to {MAX_DAYS}.")
             amounts[kind] = numbers
-    return Forecast(amounts.get("rain"), amounts.get("inflow")) if amounts else None
+    return Forecast(amounts.get("rain"), amounts.get("inflow"), upstream=amounts.get("upstream")) if amounts else None
+
+
+def check_upstream(dam: "Dam", forecast: Forecast | None) -> None:
+    """A planned release counts by how it differs from the present one, which must be on record."""
+    if forecast and forecast.upstream is not None and np.isnan(dam.record.history.upstream_outflow).all():
+        raise InputError(
+            f"{option('upstream_forecast')} needs the present release of the dam above. Import it as upstream_outflow."
+        )
 
 
 def about_age(dam: "Dam") -> list[Notice]:

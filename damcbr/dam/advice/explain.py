@@ -155,7 +155,7 @@ def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:
     yield from river_notices(survey, limit, outflow, is_held_back=ruling.goal[0] is Goal.RIVER, is_needed=is_needed)
     if safe_flow and outflow > safe_flow:
         yield Notice(Code.SAFE_FLOW_WILL_NOT_DO if is_needed else Code.OVER_SAFE_FLOW, outflow=outflow, safe=safe_flow)
-    if not physics.balanced and (inflow > 0).any():
+    if not physics.balanced and ((inflow > 0).any() or "upstream" in survey.forecasts):
         yield from (Notice(Code.INFLOW_FORECAST_IDLE), physics.request)
     elif brings_water[OUTLOOK_DAYS:].any() and survey.question.forecast:
         yield Notice(Code.FORECAST_CUT_SHORT, days=OUTLOOK_DAYS)

@@ -90,6 +90,8 @@ class Surveyor:
         is_timed, day = bool(state.is_timed[0]), (state.hours // DAY - record.history.hours[0] // DAY).astype(int)
         if question.forecast and given is None:
             given = question.forecast.after(float(balance.history.hours[state.basis[0]]))
+            if question.forecast.rain is None and question.forecast.inflow is None and "upstream" in given:
+                given = given.beside(record.water.kept(is_timed))  # a planned release says nothing of the weather
         forecasts, asked = given or record.water.kept(is_timed), np.maximum(state.hours, question.asked)
         edges = lead_edges(1 if is_timed else DAY, OUTLOOK_DAYS * DAY)
         if period.physics.balanced:

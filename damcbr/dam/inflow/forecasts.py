@@ -31,6 +31,12 @@ class Forecasts:
     def __contains__(self, quantity: str) -> bool:
         return quantity in self._issues
 
+    def beside(self, other: "Forecasts") -> "Forecasts":
+        """These forecasts, and the other's of each quantity that these lack."""
+        both = Forecasts(certain=self.certain)
+        both._issues = other._issues | self._issues
+        return both
+
     def issue_times(self, quantity: str) -> np.ndarray:
         """When the quantity was forecast, in rising order."""
         return self._issues[quantity].times if quantity in self else np.empty(0)

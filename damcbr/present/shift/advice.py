@@ -47,6 +47,9 @@ class Words:
 @in_english()
 def advice_json(advice: Advice, words: Words, units: Units) -> dict[str, Any]:
     facts = asdict(replace(advice, notices=(), precedents=tuple(map(worded, advice.precedents))))
+    if all(math.isnan(step.downstream) for step in advice.schedule):
+        for step in facts["schedule"]:
+            del step["downstream"]
     return plain(facts | asdict(words) | {"notices": notices_json(advice.notices, units)})
 
 
