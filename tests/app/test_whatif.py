@@ -85,7 +85,8 @@ def test_following_the_advice_starts_with_the_advice_for_now(kind):
     now = now.with_settings(gate_count=6) if kind == "gates" else now
     unannounced, foreseen = (now.whatif(**{water: rain}).days[name].iloc[0] for water in ("rain", "forecast"))
     assert unannounced == pytest.approx(getattr(now.advise(), name))
-    assert unannounced < foreseen == pytest.approx(getattr(now.advise(forecast=rain), name))
+    assert unannounced <= foreseen == pytest.approx(getattr(now.advise(forecast=rain), name))
+    assert unannounced < foreseen or kind == "gates"  # whole gates can hide the difference
 
 
 def test_following_the_advice_opens_more_in_a_storm_and_says_where_it_has_no_precedent():
