@@ -63,7 +63,11 @@ def test_it_sounds_until_it_is_seen_through_a_restart_and_again_if_it_gets_worse
     assert not sounds(window, beeps) and not bar.isVisible()
     choose(window, "Record a move…")
     assert dialog(window).operator.text() == "night shift"
-    dialog(window).reject()
+    for edit, text in ((dialog(window).release.first, "0"), (dialog(window).ordered_by, "the duty engineer")):
+        fill(window, edit, text)
+    fill(window, dialog(window).reason, "the hoist is stuck")
+    press(window, dialog(window).confirm)
+    assert desk.dam.moves[-1].ordered_by == "the duty engineer"
     set_danger(desk, 99.5)
     assert sounds(window, beeps)
     set_danger(desk, 105)
@@ -76,6 +80,9 @@ def test_it_sounds_until_it_is_seen_through_a_restart_and_again_if_it_gets_worse
     ]
     listed = [str(block) for block in desk.dam.hand_over().document.blocks if isinstance(block, Bullets)]
     assert any("3 Mar 2020, 06:00: night shift saw the alarm." in text for text in listed)
+    assert (
+        desk.dam.review("2020-03-02", "2020-03-03", policies=()).event_table().values.Kind.tolist().count("Alarm") == 4
+    )
 
 
 @pytest.mark.parametrize("cause", ["flood", "sleep", None])
