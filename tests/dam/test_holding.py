@@ -57,6 +57,10 @@ def test_a_forecast_storm_opens_gates_before_the_level_rises():
     assert wet.outlook.rain.tolist() == STORM
 
 
+def test_a_days_inflow_forecast_is_not_discounted_for_a_river_that_is_still_low():
+    assert by_flow().advise(inflow_forecast=[500]).schedule.inflow[0] > 400
+
+
 def test_each_choice_has_its_share_and_its_chance():
     advice = gated().advise(forecast=STORM)
     choices = advice.choices.set_index("gates")

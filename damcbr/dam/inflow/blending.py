@@ -38,7 +38,8 @@ def believed_inflow(
     present = np.maximum(median(own[..., :1]), 0)
     said = trust.forecast[0] * np.maximum(forecast[..., :1], 0) + trust.precedent[0] * present
     miss = np.clip(otherwise((present + floor) / (said + floor), 1.0), 1 / _LARGEST_MISS, _LARGEST_MISS)
-    corrected = believed(forecast, own, edges, trust) * miss ** np.exp(-middles / _MISS_HOURS)
+    # The present inflow says less of a miss, the longer the first interval over which the forecast is a mean.
+    corrected = believed(forecast, own, edges, trust) * miss ** np.exp(-(middles + edges[0]) / _MISS_HOURS)
     return corrected + (own - corrected) * np.exp(-middles / _TAKEOVER_HOURS)
 
 
