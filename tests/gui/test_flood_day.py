@@ -36,7 +36,7 @@ def test_from_the_first_reading_to_the_hand_over(start, keys, qtbot, set_clock, 
     assert "06:00" in today.card.caption.text() and "0.75 m below the danger level" in today.room.text()
 
     shortcut("Ctrl+F")
-    keys(window, "70, 90, 40\n")
+    keys(window, "170, 190, 40\n")
     first = session.advice.gates
     assert "Alarm" in today.room.text() and today.card.headline.text() == f"Open {first} gates"
 
@@ -73,4 +73,4 @@ def test_from_the_first_reading_to_the_hand_over(start, keys, qtbot, set_clock, 
     assert [warning.told[0].name for warning in dam.warnings_given] == ["Police"]
     assert [entry.subject for entry in dam.log if entry.kind is EntryKind.HAND_OVER] == ["night shift"]
     assert (advice.level, advice.gates_now, advice.alarm) == (29.2, 7, True)
-    assert advice.outlook.rain.tolist()[:3] == [70, 90, 40]
+    assert advice.outlook.rain.tolist()[:3] == [170, 190, 40]

@@ -84,7 +84,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         outflow_now=None if _has_no_flows(survey) else known(state.now.outflow),
         gate_opening_now=known(state.now.opening),
         openings_now=_lifts(survey.state.now),
-        inflow_now=known(state.inflow),
+        inflow_now=known(state.inflow if survey.futures else survey.period.balance.history.inflow[state.basis]),
         alarm_level=known(survey.alarm.level[0]),
         chance_of_danger=known(survey.chance[0]),
         room=known(room),

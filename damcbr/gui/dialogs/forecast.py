@@ -1,9 +1,12 @@
 """Type or paste a forecast."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from damcbr.app.dam import Dam
@@ -21,6 +24,17 @@ _HOURS = (1, 3, 6, 12, 24)
 _LINES_SHOWN = 4
 
 Runs = dict[str, Sequence[float] | str]
+
+
+class _ValuesBox(QPlainTextEdit):
+    """Enter saves a list that was typed on one line, as in any field. In a column, it starts the next line."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_list = self.blockCount() == 1 and len(re.split(r"[,; ]+", self.toPlainText().strip())) > 1
+        if is_list and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
 
 
 class ForecastDialog(TypingDialog):
@@ -49,7 +63,7 @@ class ForecastDialog(TypingDialog):
         return self._issued(), runs, operator_in(self.operator), step, self.first.moment() if step else None
 
     def _add_box(self, title: str) -> QPlainTextEdit:
-        box = QPlainTextEdit(accessibleName=title, placeholderText=_("such as 70, 20, 0"), tabChangesFocus=True)
+        box = _ValuesBox(accessibleName=title, placeholderText=_("such as 70, 20, 0"), tabChangesFocus=True)
         box.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         box.setFixedHeight((_LINES_SHOWN + 1) * box.fontMetrics().lineSpacing())
         box.setTabStopDistance(box.fontMetrics().horizontalAdvance("0" * 6))

@@ -11,6 +11,7 @@ from damcbr.present.text.formats import Units
 from damcbr.present.text.language import _
 
 _MOST_ROWS, _MOST_FLOWS = 7, 3
+_FEWEST_COLUMNS = 3  # releases and their marks alone say nothing
 
 
 class ChoiceGrid(QWidget):
@@ -28,6 +29,8 @@ class ChoiceGrid(QWidget):
             places = _worth_showing(advice)
             self.rows = [header, *(body[place] for place in places)]
             advised = next((row for row, at in enumerate(places, 1) if is_advised(advice, advice.choices[at])), None)
+        if self.rows and len(self.rows[0]) < _FEWEST_COLUMNS:
+            self.rows = []
         for cell in self._cells.values():
             cell.hide()
         for row, texts in enumerate(self.rows):

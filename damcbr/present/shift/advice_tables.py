@@ -66,7 +66,8 @@ def choice_table(advice: Advice, units: Units) -> Table:
         del columns[_("Gates")]
     if not follows_vote(advice):
         del columns[_("Similar days")]
-    if outlook_may_lag(advice) and belies_the_hours_left(advice):
+    is_past_danger = (advice.room or 0) < 0 and all(choice.chance_of_danger == 1 for choice in choices)
+    if is_past_danger or (outlook_may_lag(advice) and belies_the_hours_left(advice)):
         del columns[danger]
     known = {title: ([text or "–" for text in texts], "{}") for title, texts in columns.items() if any(texts)}
     return Table.of(known | {"": [_mark(advice, choice) for choice in choices]})

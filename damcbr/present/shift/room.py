@@ -94,7 +94,7 @@ def _time_left(advice: Advice) -> str | None:
         return None if math.isnan(rise) else _("It is rising.") if rise > 0 else _("It is not rising.")
     if passed := _likely_passed(advice):
         when = when_text(passed if advice.time else passed.date(), advice.date)
-        return _("If nothing changes, it is likely reached by {day}.").format(day=when)
+        return _("If nothing changes, it is likely reached by {when}.").format(when=when)
     if (hours := advice.hours_left) is None or hours > _LONGEST_COUNTED:
         return None
     if belies_the_hours_left(advice) and not outlook_may_lag(advice):
