@@ -78,6 +78,9 @@ class Code(StrEnum):
     FAR_OFF = "far-off", _CAUTION
     RULES_CONFLICT = "rules-conflict", _ALARM
     SHORT_OF_NEED = "short-of-need", _ALARM
+    LIMITS_LOSE_LEVEL = "limits-lose-level", _ALARM
+    RULES_NEED_FLOWS = "rules-need-flows", _CAUTION
+    FAILED_GATES = "failed-gates", _CAUTION
     RAISED_BY_WATER = "raised-by-water", _CAUTION
     SET_BY_RULE = "set-by-rule", _CAUTION
     OVERRULED = "overruled", _CAUTION
@@ -117,6 +120,11 @@ class Code(StrEnum):
     RULE_PASS_INFLOW = "rule-pass-inflow"
     RULE_IN_DOUBT = "rule-in-doubt"
     RULE_RECORDED = "rule-recorded"
+    RULE_PROCEDURE_LEAST = "rule-procedure-least"
+    RULE_PROCEDURE_MOST = "rule-procedure-most"
+    RULE_RISE = "rule-rise"
+    RULE_FALL = "rule-fall"
+    RULE_DRAWDOWN = "rule-drawdown"
     SO_MANY_GATES = "so-many-gates"
     SO_MUCH_FLOW = "so-much-flow"
 
@@ -165,6 +173,10 @@ class Code(StrEnum):
     OTHER_UNIT = "other-unit"
 
     # Projects, imports and decisions
+    ROW_HAS_NO_BAND = "row-has-no-band", _CAUTION
+    ROW_HAS_NO_AMOUNT = "row-has-no-amount", _CAUTION
+    ROW_COVERED = "row-covered", _CAUTION
+    ROWS_CONTRADICT = "rows-contradict", _CAUTION
     FAR_STAGE = "far-stage", _CAUTION
     LIFT_BEYOND_GATE = "lift-beyond-gate", _CAUTION
     OTHER_DAM = "other-dam", _CAUTION
@@ -193,6 +205,12 @@ class Code(StrEnum):
     BREAKS_SERVICE = "breaks-service", _CAUTION
     BREAKS_FLOOR = "breaks-floor", _CAUTION
     BREAKS_CEILING = "breaks-ceiling", _CAUTION
+    BREAKS_PROCEDURE_LEAST = "breaks-procedure-least", _CAUTION
+    BREAKS_PROCEDURE_MOST = "breaks-procedure-most", _CAUTION
+    BREAKS_RISE = "breaks-rise", _CAUTION
+    BREAKS_FALL = "breaks-fall", _CAUTION
+    BREAKS_DRAWDOWN = "breaks-drawdown", _CAUTION
+    LIFTS_FAILED_GATE = "lifts-failed-gate", _CAUTION
     BREAKS_IN_USE = "breaks-in-use", _CAUTION
     BREAKS_SAFE_FLOW = "breaks-safe-flow", _CAUTION
     MOVE_AHEAD = "move-ahead", _CAUTION

@@ -13,6 +13,7 @@ from damcbr.app.intake.observations import observations_frame, readings_frame
 from damcbr.app.shift import advice, release_flows
 from damcbr.app.shift.advice import DayAdvice
 from damcbr.cbr import DEFAULT_INDEX
+from damcbr.dam.control.procedure import faults_of
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.precedents.models import DEFAULT_MODEL
 from damcbr.dam.precedents.voter import Progress
@@ -227,6 +228,8 @@ class Dam(DamState):
         doubts = far_levels(new, self.settings, self.record.history.level)
         if new.gate_height and new.gate_height != self.settings.gate_height:
             doubts += lifts_beyond({key: each.series for key, each in self.sourced().items()}, new.gate_height)
+        if new.procedure != self.settings.procedure:
+            doubts += faults_of(new.procedure)
         saved = {name: getattr(self.settings, name) for name in HOLDS}
         overrides = {name: value for name, value in saved.items() if getattr(new, name) != value} | dict(self.overrides)
         record = self.record.with_settings(new)

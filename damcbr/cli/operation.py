@@ -148,6 +148,7 @@ def change_settings(
     """Change and log the dam's settings, and print them all."""
     from damcbr.app.project import projects, settings
     from damcbr.app.shift import decisions
+    from damcbr.dam.control.procedure_table import as_dicts
     from damcbr.dam.setting_values import typed_form
 
     dam, values = opened(project), assignments(changes)
@@ -158,7 +159,8 @@ def change_settings(
         dam = projects.reopened(dam)
         tell([*doubts, *dam.stored().notices], dam.units)
     lines = (f"{name}={typed_form(dam.settings, name)}" for name in asdict(dam.settings))
-    typer.echo(json.dumps(asdict(dam.settings), indent=2) if as_json else "\n".join(lines))
+    in_json = asdict(dam.settings) | {"procedure": as_dicts(dam.settings.procedure)}
+    typer.echo(json.dumps(in_json, indent=2) if as_json else "\n".join(lines))
 
 
 def restore(project: ProjectPath, operator: Operator = "") -> None:

@@ -35,8 +35,8 @@ def dam_rules(
         bounds.append(Bound(False, np.maximum(fewest + step, most), Notice(Code.RULE_STEP_UP, step=step)))
     if settings.gate_count:
         rule = Notice(Code.RULE_GATE_COUNT)
-        if settings.out_of_service:
-            rule = Notice(Code.RULE_OUT_OF_SERVICE, out=settings.out_of_service, count=settings.gate_count)
+        if settings.gates_out:
+            rule = Notice(Code.RULE_OUT_OF_SERVICE, out=settings.gates_out, count=settings.gate_count)
         bounds.append(Bound(False, np.full(len(level), float(settings.gates_in_service)), rule))
     return bounds
 

@@ -1,6 +1,7 @@
 """Settings as they are typed or passed in, and whether their levels suit the dam's record."""
 
 import difflib
+import json
 import os
 import re
 from collections.abc import Mapping
@@ -12,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from damcbr.dam.control.procedure_table import as_dicts, as_procedure
 from damcbr.dam.operations.contacts import as_contacts, contacts_text
 from damcbr.dam.settings import HOLDS, TABLE_COLUMNS, DamSettings, Holds
 from damcbr.errors import InputError, setting
@@ -25,6 +27,8 @@ _NEAR_METRES = 10.0
 _EXAMPLES = {
     Holds.COUNT: "a whole number",
     Holds.COUNTS: "whole numbers, such as 0,2,4",
+    Holds.ORDER: "the numbers of the gates, such as 3,2,4,1",
+    Holds.PROCEDURE: "a table whose first row names its columns, or a file",
     Holds.NUMBERS: "numbers, such as 11,32,62",
     Holds.GATES_BY_LEVEL: "pairs of LEVEL:GATES, such as 29.3:2,29.5:4",
     Holds.LEVEL_BY_DAY: "pairs of MONTH-DAY:LEVEL, such as 03-15:28.9,09-01:29.2",
@@ -46,7 +50,7 @@ def changed(settings: DamSettings, changes: Mapping[str, Any]) -> DamSettings:
         try:
             values[name] = _value(name, value)
         except (TypeError, ValueError) as error:
-            if HOLDS[name] is Holds.TABLE and isinstance(error, InputError):
+            if HOLDS[name] in (Holds.TABLE, Holds.PROCEDURE) and isinstance(error, InputError):
                 raise InputError(f"The setting {setting(name)} cannot be read. {error}") from None
             wanted = _EXAMPLES.get(HOLDS[name], "a number")
             raise InputError(f'The setting {setting(name)} cannot be "{value}". Give {wanted}.') from None
@@ -60,6 +64,8 @@ def typed_form(settings: DamSettings, name: str) -> str:
         return ",".join(f"{month:02}-{day:02}:{level:.10g}" for month, day, level in value)
     if HOLDS[name] is Holds.CONTACTS:
         return contacts_text(value)
+    if HOLDS[name] is Holds.PROCEDURE:
+        return json.dumps(as_dicts(value), ensure_ascii=False) if value else ""
     if HOLDS[name] is Holds.TEXT or value is None:
         return value or ""
     rows = (
@@ -105,6 +111,12 @@ def _value(name: str, value: Any) -> Any:
             return _number(value.strip().removesuffix("%")) / 100
         case Holds.NUMBER | Holds.LEVEL | Holds.LENGTH | Holds.FLOW | Holds.AREA | Holds.CHANCE:
             return _number(value)
+        case Holds.FLOW_AN_HOUR | Holds.LENGTH_A_DAY:
+            return _number(value)
+        case Holds.ORDER:
+            return tuple(map(_count, _items(value)))
+        case Holds.PROCEDURE:
+            return as_procedure(value)
         case Holds.COUNTS:
             return tuple(sorted(set(map(_count, _items(value)))))
         case Holds.NUMBERS:

@@ -12,12 +12,14 @@ import numpy as np
 import pandas as pd
 
 from damcbr.cbr import BucketLimits
+from damcbr.dam.control.procedure_table import Article
 from damcbr.dam.reservoir.hydraulics import FlowTiming, Hydraulics
 from damcbr.errors import InputError, setting
-from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MAX_GATES, SPILL, STORAGE, Quantity
+from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MAX_GATES, MAX_LIFT, SPILL, STORAGE, Quantity
 from damcbr.telemetry.dates.zones import zone_named
 
 MOST_RAIN_LAGS = 30
+FINEST_STEP = 0.01  # m, of a gate's lift
 LONGEST_LEAD = 48 * 60  # minutes
 LONGEST_TRAVEL = 72  # hours
 LEAST_RISK, MOST_RISK = 0.01, 0.5
@@ -42,14 +44,21 @@ class Holds(Enum):
     LEVEL = auto()
     LENGTH = auto()
     FLOW = auto()
+    FLOW_AN_HOUR = auto()
+    LENGTH_A_DAY = auto()
     AREA = auto()
     CHANCE = auto()
     COUNTS = auto()
+    ORDER = auto()
     NUMBERS = auto()
     GATES_BY_LEVEL = auto()
     LEVEL_BY_DAY = auto()
     TABLE = auto()
+    PROCEDURE = auto()
     CONTACTS = auto()
+
+
+_ABOVE_ZERO = (Holds.FLOW, Holds.AREA, Holds.FLOW_AN_HOUR, Holds.LENGTH_A_DAY)
 
 
 def _setting(holds: Holds, default: Any) -> Any:
@@ -97,6 +106,13 @@ class DamSettings:
     at_most: tuple[tuple[float, int], ...] = _setting(Holds.GATES_BY_LEVEL, ())  # up to this level
     largest_step: int | None = _setting(Holds.COUNT, None)
     out_of_service: int = _setting(Holds.COUNT, 0)
+    failed_gates: tuple[int, ...] = _setting(Holds.COUNTS, ())  # the numbers of those that are stuck shut
+    gate_order: tuple[int, ...] = _setting(Holds.ORDER, ())  # in which they are raised
+    opening_step: float | None = _setting(Holds.LENGTH, None)  # of a lift
+    largest_rise: float | None = _setting(Holds.FLOW_AN_HOUR, None)  # of the outflow
+    largest_fall: float | None = _setting(Holds.FLOW_AN_HOUR, None)
+    largest_drawdown: float | None = _setting(Holds.LENGTH_A_DAY, None)  # of the level
+    procedure: tuple[Article, ...] = _setting(Holds.PROCEDURE, ())
     # Whom to warn downstream, how to reach them, and how many minutes before.
     warning_list: tuple[tuple[str, str, int], ...] = _setting(Holds.CONTACTS, ())
     rain_lags: int = _setting(Holds.COUNT, 2)
@@ -131,6 +147,8 @@ class DamSettings:
             ("upstream_hours", [self.upstream_hours], 0, LONGEST_TRAVEL),
             ("intervals", [self.intervals], 2, 100),
             ("out_of_service", [self.out_of_service], 0, most),
+            ("failed_gates", self.failed_gates, 1, most),
+            ("gate_order", self.gate_order, 1, most),
             ("settings_in_use", self.settings_in_use, 0, most),
             ("warning_list", [lead for *_, lead in self.warning_list], 0, LONGEST_LEAD),
             ("at_least", [gates for _, gates in self.at_least], 0, most),
@@ -143,7 +161,7 @@ class DamSettings:
                         f"has {value}, but must be " + (f"from {low} to {high}" if high < math.inf else "above 0"),
                     )
         for name, holds in HOLDS.items():
-            if holds in (Holds.FLOW, Holds.AREA) and (value := getattr(self, name)) is not None and not value > 0:
+            if holds in _ABOVE_ZERO and (value := getattr(self, name)) is not None and not value > 0:
                 yield name, "must be above zero"
         if (self.pool_area or 0) > _LARGEST_POOL:
             yield "pool_area", "is larger than any reservoir. Give it in km², and not in m²"
@@ -153,8 +171,13 @@ class DamSettings:
                 yield f"{higher.lower()}_level", f"must be above {setting(f'{lower.lower()}_level')}: {order}"
         if self.lowest_level is not None and self.danger_level is not None and self.lowest_level >= self.danger_level:
             yield "lowest_level", f"must be below {setting('danger_level')}"
-        if self.out_of_service and self.gate_count is None:
-            yield "out_of_service", f"means nothing without {setting('gate_count')}. Give that too"
+        for name in ("out_of_service", "failed_gates"):
+            if getattr(self, name) and self.gate_count is None:
+                yield name, f"means nothing without {setting('gate_count')}. Give that too"
+        if len(set(self.gate_order)) < len(self.gate_order):
+            yield "gate_order", "gives a gate twice"
+        if self.opening_step is not None and not FINEST_STEP <= self.opening_step <= (self.gate_height or MAX_LIFT):
+            yield "opening_step", f"must be from {FINEST_STEP} m to a gate's largest lift"
         if len({name.casefold() for name, *_ in self.warning_list if name}) < len(self.warning_list):
             yield "warning_list", "needs a name for each row, and no name twice"
         if len({point[:2] for point in self.rule_curve}) < len(self.rule_curve):
@@ -171,10 +194,13 @@ class DamSettings:
 
     @property
     def levels(self) -> list[tuple[str, float]]:
-        """Each level that the settings name, with the setting that holds it. Of a table, only the top."""
+        """Each level that the settings name, with the setting that holds it. Of a table, only the ends that matter."""
         named = [(name, getattr(self, name)) for name, holds in HOLDS.items() if holds is Holds.LEVEL]
         named += [(name, level) for name in ("at_least", "at_most") for level, _ in getattr(self, name)]
         named += [("rule_curve", level) for *_, level in self.rule_curve]
+        starts = [row.level_from for row in self.procedure if row.level_from is not None]
+        ends = [row.level_to for row in self.procedure if row.level_to is not None]
+        named += [("procedure", max(starts, default=None) or None), ("procedure", min(ends, default=None))]
         named += [(name, max(table)[0]) for name in TABLE_COLUMNS if (table := getattr(self, name))]
         return [(name, level) for name, level in named if level is not None]
 
@@ -188,8 +214,18 @@ class DamSettings:
         return next((name for name, start in reversed(self.stages) if level >= start), None)
 
     @property
+    def gates_out(self) -> int:
+        """How many gates cannot be used. The failed ones count among those that are out of service."""
+        return max(self.out_of_service, len(self.failed_gates))
+
+    @property
     def gates_in_service(self) -> int:
-        return (self.gate_count or MAX_GATES) - self.out_of_service
+        return (self.gate_count or MAX_GATES) - self.gates_out
+
+    @property
+    def has_flow_rules(self) -> bool:
+        """Whether any rule limits the release in m³/s."""
+        return bool(self.procedure or self.largest_rise or self.largest_fall or self.largest_drawdown)
 
     def bucket_limits(self, own: BucketLimits) -> BucketLimits:
         return BucketLimits(self.rain_limits or own.rain, self.change_limits or own.change)

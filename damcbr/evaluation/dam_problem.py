@@ -53,7 +53,9 @@ class DamProblem(Problem):
         self._yesterday = self.yesterday = windows.gates_before.to_numpy()[self._at].astype(int)
         settings = record.settings
         self.danger_level = settings.danger_level
-        self.has_rules = bool(settings.at_least or settings.at_most or settings.largest_step or settings.out_of_service)
+        self.has_rules = any(
+            [settings.at_least, settings.at_most, settings.largest_step, settings.gates_out, settings.has_flow_rules]
+        )
         ruled = [*settings.settings_in_use, *(gates for _, gates in settings.at_least), record.days.gates.max()]
         self._classes = int(max(ruled)) + 1
         self.labels, self.events = tuple(map(str, range(self._classes))), np.arange(self._classes) > 0

@@ -12,9 +12,13 @@ from damcbr.app import clock as wall_clock
 from damcbr.app.dam import Dam
 from damcbr.app.shift.release_flows import expected_outflow
 from damcbr.app.shift.river import as_the_readings_show
+from damcbr.dam.advice.flow_rules import flow_rules
+from damcbr.dam.advice.survey import Question
+from damcbr.dam.history.history import hours_of
+from damcbr.dam.history.state import Seen
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.lifts import check_lifts
-from damcbr.dam.operations.moves import Move, in_order, rules_broken
+from damcbr.dam.operations.moves import Move, failed_gates_lifted, flow_rules_broken, in_order, rules_broken
 from damcbr.dam.operations.warned import with_warnings
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
@@ -114,7 +118,9 @@ def draft_of(dam: Dam, day: date, clock: time | None, release: Amounts, correcte
     line, outflow = dam.timeline(earlier, read_day, until), expected_outflow(dam, day, release)
     gates_then = (math.nan if each.gates is None else each.gates for each in (line.at_reading, line.now))
     broken = rules_broken(dam.settings, release.gates, outflow, _level_at(dam, read_day, until), *gates_then)
-    move = replace(move, before=line.now.amounts, rules_broken=tuple(broken))
+    by_flow = _flow_rules_broken(dam, datetime.combine(read_day, until), outflow)
+    failed = failed_gates_lifted(dam.settings, release.openings or ())
+    move = replace(move, before=line.now.amounts, rules_broken=(*broken, *by_flow, *failed))
     move = with_warnings([*earlier, as_the_readings_show(dam, move, earlier)], dam.warnings_given)[-1]
     is_ahead = (
         is_live(dam) and datetime.combine(day, clock or time.min) > _as_datetime(moment_of_move(dam)) + _CLOCKS_DIFFER
@@ -122,6 +128,18 @@ def draft_of(dam: Dam, day: date, clock: time | None, release: Amounts, correcte
     questions = (*move.rules_broken, *[Notice(Code.MOVE_AHEAD)] * is_ahead)
     remarks = (*move.warning_faults, *_read_earlier(move), *_uncounted(dam, move))
     return Draft(move, tuple(_doubts(dam, move)), questions, remarks, outflow)
+
+
+def _flow_rules_broken(dam: Dam, moment: datetime, outflow: float | None) -> Iterator[Notice]:
+    """By the bounds that the advice had at the last reading up to this moment."""
+    if outflow is None or not dam.settings.has_flow_rules:
+        return
+    adviser = dam.adviser()
+    history = adviser.record.history
+    row = max(int(history.row_at(hours_of(moment))), 0)
+    is_after_decision = history.is_timed[row] or moment.date() == dam.record.last_day
+    (survey,) = adviser.surveys(np.array([row]), Question(Seen.READING if is_after_decision else Seen.MORNING))
+    yield from flow_rules_broken(flow_rules(survey, dam.settings), outflow)
 
 
 def _as_datetime(moment: date) -> datetime:

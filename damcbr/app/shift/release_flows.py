@@ -30,7 +30,7 @@ def expected_outflow(dam: "DamState", day: date, release: Amounts) -> float | No
     if release.opening == now.opening and release.gates in (None, now.gates):
         spill = float(now.spill)  # as it was seen, which the rating may miss
     elif release.openings is not None:
-        spill = outlets.discharge(level, np.array(release.openings))
+        spill = float(outlets.discharge(level, np.array(release.openings)))
     elif release.opening is not None and outlets.by_opening:
         spill = float(outlets.rated(level, release.gates or works.release.gates[0] or np.nan, release.opening))
     if np.isfinite(spill):
@@ -62,7 +62,7 @@ def discharge(dam: "DamState", level: Any, openings: Any) -> float:
             "The record cannot show what a lift passes. Enter crest_level and gate_width, or opening_table, in the "
             "dam's settings."
         )
-    return spill
+    return float(spill)
 
 
 def works_on(dam: "DamState", day: date) -> Works:

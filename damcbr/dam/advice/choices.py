@@ -47,9 +47,7 @@ def _support(vote: Vote, gates: float, *, is_usual: bool) -> tuple[float | None,
 
 def release_for(judgement: Judgement, gates: float, outflow: float) -> Release:
     """The lifts with which so many gates pass this outflow."""
-    works = judgement.ruling.works
-    count = works.settings.gate_count or int(np.nan_to_num(works.nameable[0]))
-    return works.physics.outlets.set_to(works.release, works.level[0], gates, outflow, count)
+    return judgement.ruling.works.set_to(gates, outflow, judgement.ruling.lifts_for(gates, outflow))
 
 
 def outlook_under(judgement: Judgement, release: Release) -> Outlook | None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from damcbr.dam.advice.adviser import Adviser, Judgement
 from damcbr.dam.advice.extremes import DAYS_OF_A_FLOOD
+from damcbr.dam.advice.flow_rules import lacks_flows
 from damcbr.dam.advice.status import PART_DAYS
 from damcbr.dam.control.optimiser import Goal
 from damcbr.dam.history.state import TOLERANCE
@@ -37,6 +38,7 @@ class _Concerns:
         self._survey, self._voted, self._ruling = judgement.survey, judgement.voted, judgement.ruling
         self._state, self._alarm, self._vote = self._survey.state.one(0), self._survey.alarm, self._voted.ballot.vote
         self._is_steered = self._ruling.goal[0] is not None
+        self._goal = self._ruling.goal[0] or self._ruling.limit[0]  # None where the release was chosen in gates
 
     def describe(self, concern: Code) -> list[Notice]:
         voter, state, alarm, day = self._adviser.voter, self._state, self._alarm, int(self._survey.day[0])
@@ -51,6 +53,11 @@ class _Concerns:
                 return [Notice(Code.RISE_MAY_RESUME, rise=alarm.pace[0], limit=alarm.level[0])]
             case Code.RULES_CONFLICT | Code.SHORT_OF_NEED | Code.OVERRULED:
                 return [self._about_rules(concern)]
+            case Code.RULES_NEED_FLOWS:
+                lacks = lacks_flows(self._survey, self._ruling.works, self._ruling.gates)
+                return [Notice(concern, settings=tuple(name for name, holds in lacks.items() if holds[0]))]
+            case Code.FAILED_GATES:
+                return [Notice(concern, numbers=", ".join(map(str, self._settings.failed_gates)))]
             case Code.FLAGGED:
                 findings = (
                     found for found in self._adviser.checker.findings() if found.day == voter.record.day_at(day)
@@ -130,28 +137,31 @@ class _Concerns:
 
     def _about_rules(self, concern: Code) -> Notice:
         ruling, voted = self._ruling, self._voted.release[0]
-        bounds = sorted((bound for bound in ruling.bounds if 0 <= bound.release[0] < np.inf), key=self._size)
+        bounds = [bound for bound in ruling.bounds if 0 <= bound.release[0] < np.inf]
+        if not (self._goal or self._adviser.voter.by_flow):
+            bounds = [bound for bound in bounds if bound.in_gates]
+        bounds.sort(key=self._size)
         floor = [self._rule(bound) for bound in bounds if bound.is_floor][-1:]
         ceiling = [self._rule(bound) for bound in bounds if not bound.is_floor][:1]
         if concern is Code.RULES_CONFLICT:
             return Notice(concern, rules=(*floor, *ceiling))
         advised = ruling.outflow[0] if self._adviser.voter.by_flow else ruling.gates[0]
-        is_held_back = ruling.goal[0] is Goal.MOST if self._is_steered else advised < voted
+        is_held_back = self._goal is Goal.MOST if self._goal else advised < voted
         is_held_back = is_held_back or concern is Code.SHORT_OF_NEED
         at_most = Notice(Code.RULE_OUTLETS, release=Notice(Code.SO_MUCH_FLOW, amount=float(ruling.outflow[0])))
-        rule = next(iter(ceiling if is_held_back else floor), at_most if self._is_steered else Notice(Code.RULE_IN_USE))
+        rule = next(iter(ceiling if is_held_back else floor), at_most if self._goal else Notice(Code.RULE_IN_USE))
         if is_held_back and any(not each.is_floor and each.in_gates and advised > each.release[0] for each in bounds):
             rule = Notice(Code.RULE_FLOOR_WINS, release=self._amount(advised))
         if concern is Code.SHORT_OF_NEED:
             code = Code.SO_MUCH_FLOW if self._is_steered else Code.SO_MANY_GATES
             return Notice(concern, needed=Notice(code, amount=float(ruling.needed[0])), rule=rule)
-        if self._is_steered or np.isnan(voted):
+        if self._goal or np.isnan(voted):
             return Notice(Code.SET_BY_RULE, rule=rule)
         return Notice(concern, voted=self._amount(voted), rule=rule)
 
     def _size(self, bound: Bound) -> float:
-        """In m³/s where the optimiser chose the release, so that bounds in gates and in m³/s can be compared."""
-        if not (self._is_steered and bound.in_gates):
+        """In m³/s where the release was chosen in that, so that bounds in gates and in m³/s can be compared."""
+        if not (self._goal and bound.in_gates):
             return bound.release[0]
         works = self._ruling.works
         return float(np.nan_to_num((works.through if bound.is_floor else works.widest)(bound.release)[0]))

@@ -40,7 +40,12 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
     wider = bool(gates > 0 and outflow > _CLEARLY_MORE * np.fmax(ruling.works.through(ruling.gates)[0], 0))
     plan, about_plan = _plan(adviser, judgement, advised)
 
-    notices = [*notices_of(adviser, judgement), *about_plan, *_doubts(adviser, judgement)]
+    notices = [
+        *_lost_level(judgement, plan),
+        *notices_of(adviser, judgement),
+        *about_plan,
+        *_doubts(adviser, judgement),
+    ]
     status = str(status_of(judgement.concerns)[0])
     if status == OK and question.forecast and any(notice.severity > Severity.NOTE for notice in notices):
         status = CAUTION  # with the kept forecasts, the status must stay the backtest's
@@ -138,6 +143,17 @@ def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dic
         OutlookDay(now.date() + timedelta(lead), *row) for lead, row in enumerate(days.T.tolist(), 1)
     )
     return plan, notices
+
+
+def _lost_level(judgement: Judgement, plan: dict[str, Any]) -> Iterator[Notice]:
+    """When the schedule passes the danger level for want of a release that the limits allow, and what would hold it."""
+    ruling, state = judgement.ruling, judgement.survey.state[0]
+    danger = ruling.works.settings.danger_level
+    if danger is None or ruling.goal[0] is None or np.isnan(ruling.needed[0]) or not state.level < danger:
+        return
+    if over := next((step for step in plan.get("schedule", ()) if step.level > danger), None):
+        when = over.time if state.is_timed else over.time.date()
+        yield Notice(Code.LIMITS_LOSE_LEVEL, danger=danger, when=when, needed=float(ruling.needed[0]))
 
 
 def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from damcbr.dam.arrays import otherwise
+from damcbr.dam.arrays import otherwise, widened
 from damcbr.dam.control.problem import Limits
 from damcbr.dam.history.physics import Physics
+from damcbr.dam.reservoir.lifting import working_order
 from damcbr.dam.reservoir.outlets import Release
 from damcbr.dam.rules import Bound, allowed_range, overruled, usable_counts
 from damcbr.dam.settings import DamSettings
@@ -63,19 +64,55 @@ class Works:
         return np.where(levels > outlets.crest, np.fmax(most, self.widest(self.in_service)[:, None]), most)
 
     def limits(self, bounds: list[Bound], lowest: np.ndarray, *, in_whole_gates: bool = False) -> Limits:
-        """The limits under these bounds on the release now. A floor beats a ceiling, as far as the outlets allow."""
-        count, physics = len(self.level), self.physics
+        """The limits under these bounds on the release now."""
+        physics, choices = self.physics, self.choices(bounds) if in_whole_gates else None
+        storages = physics.balanced_pool().storage(physics.levels)
+        return Limits(physics.levels, storages, *self._curves(), lowest, *self.range_now(bounds), choices)
+
+    def range_now(self, bounds: list[Bound]) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's least and most outflow. A floor wins over a ceiling, as far as the outlets allow."""
+        count = len(self.level)
         fewest, most_gates = allowed_range([each for each in bounds if each.in_gates], count)
         least_now, most_now = allowed_range([each for each in bounds if not each.in_gates], count)
-        if physics.outlets.has_gates:
-            least_now = np.fmax(least_now, self.through(np.minimum(fewest, self.in_service)))
+        if self.physics.outlets.has_gates:
+            passed = self.through(np.minimum(fewest, self.in_service))
+            least_now = np.fmax(least_now, np.where(fewest > 0, passed, np.minimum(passed, most_now)))
         least_now = np.minimum(least_now, self.widest(self.in_service))
-        most_now = np.minimum(most_now, self.widest(np.minimum(most_gates, self.in_service)))
-        choices = None
-        if in_whole_gates:
-            choices = np.maximum.accumulate(self.through(self.counts()), axis=1)
-        storages = physics.balanced_pool().storage(physics.levels)
-        return Limits(physics.levels, storages, *self._curves(), lowest, least_now, most_now, choices)
+        return least_now, np.minimum(most_now, self.widest(np.minimum(most_gates, self.in_service)))
+
+    def choices(self, bounds: list[Bound]) -> np.ndarray:
+        """The outflows in whole gates, as (row, choice) in rising order. With all shut, a ceiling cuts the turbines."""
+        counts, most = self.counts(), allowed_range([each for each in bounds if not each.in_gates], len(self.level))[1]
+        flows = np.maximum.accumulate(self.through(counts), axis=1)
+        return np.where(counts > 0, flows, np.minimum(flows, most[:, None]))
+
+    def lifts_now(self) -> np.ndarray:
+        """At the first moment, the lift of each gate that the dam is known to have; NaN where it was not read."""
+        count = self.settings.gate_count or max([int(np.nan_to_num(self.nameable[0])), *self.settings.gate_order])
+        return widened(self.release.lifts[:1], max(count, self.release.lifts.shape[1]))[0]
+
+    def order(self, lifts: np.ndarray) -> np.ndarray:
+        """The places of the gates that work, in the order in which they are raised from these lifts."""
+        return working_order(len(lifts), self.settings.gate_order, self.settings.failed_gates, lifts)
+
+    def set_to(self, gates: float, outflow: float, lifts: np.ndarray | None = None) -> Release:
+        """The release of one moment that passes this outflow through so many gates.
+
+        Unless their `lifts` are given, the open gates stay so, further ones open in the dam's order, and all are level.
+        """
+        now, outlets, level = self.release, self.physics.outlets, self.level[0]
+        if lifts is None:
+            lifts = self.lifts_now()
+            has_failed = (lifts[np.array(self.settings.failed_gates, int) - 1] > 0).any()
+            if gates == now.gates[0] and (outflow == now.outflow[0] or np.isnan(outflow)) and not has_failed:
+                return now
+            order, lift = self.order(lifts), np.nan
+            if outlets.has_gates and gates <= len(order):
+                lift = outlets.lift_for(level, max(outflow - now.other[0], 0), int(gates))
+            lifts = np.full(len(lifts), 0 * lift)
+            if np.isfinite(lift):
+                lifts[order[: int(gates)]] = lift
+        return outlets.set_to(level, gates, outflow, now.other[0], lifts)
 
     def counts(self) -> np.ndarray:
         """The numbers of gates that each row can choose from, as (row, choice) in rising order."""

@@ -1,15 +1,17 @@
 """The release for some moments: the optimiser's where the balance is known, and else the vote within its guards."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from damcbr.dam.advice.extremes import Extremes
 from damcbr.dam.advice.floors import flow_floors, gate_floors, one_step_more
+from damcbr.dam.advice.flow_rules import FLOW_RULES, ahead_of, flow_rules
 from damcbr.dam.advice.limits import Works
 from damcbr.dam.advice.river_below import harmless_release
+from damcbr.dam.advice.settling import in_steps, of_rows, within_rules
 from damcbr.dam.advice.survey import Survey
 from damcbr.dam.advice.voting import Voted
 from damcbr.dam.arrays import otherwise
@@ -25,6 +27,7 @@ from damcbr.dam.water import course_of
 from damcbr.notices import Code, Notice
 
 _LATER_RISK = 1.75  # times the accepted risk, for three days; a later advice can correct this one
+_ROUNDING = 1e-9  # as a share of a flow
 
 
 class Step(StrEnum):
@@ -59,6 +62,12 @@ class Ruling:
     bounds: list[Bound]
     conflict: np.ndarray  # no release keeps all the bounds
     problem: Problem | None = None  # of the last rows that the optimiser was asked about
+    limit: np.ndarray = field(default_factory=lambda: np.empty(0))  # of Goal, where a rule in m³/s bound the vote
+    lifts: dict[int, np.ndarray] = field(default_factory=dict)  # m, by row, where they go in the dam's steps
+
+    def lifts_for(self, gates: float, outflow: float) -> np.ndarray | None:
+        """The first moment's lifts in the dam's steps, if this is the release that is advised for it."""
+        return self.lifts.get(0) if (gates, outflow) == (self.gates[0], self.outflow[0]) else None
 
 
 def rule(survey: Survey, voted: Voted, voter: Voter, extremes: Extremes) -> Ruling:
@@ -73,16 +82,48 @@ def rule(survey: Survey, voted: Voted, voter: Voter, extremes: Extremes) -> Ruli
     else:
         floors = gate_floors(survey, voter, extremes, voted.held, is_steered)
         ruling = _by_gates(survey, voted, works, floors, one_step_more(voter, survey.day, voted.held))
-    if not is_steered.any():
-        return ruling
-
-    if not voter.by_flow:
+    rules = flow_rules(survey, settings)
+    ruling = replace(ruling, bounds=[*ruling.bounds, *rules], limit=np.full(len(level), None))
+    if len(rows := np.flatnonzero(~is_steered & _breaks(rules, ruling.outflow, works))):
+        ruling = _limited(ruling, rows)
+    if is_steered.any() and not voter.by_flow:
         ruling = replace(ruling, bounds=[*ruling.bounds, *flow_floors(survey, settings)])
     are_whole = physics.outlets.are_whole(state.now) & physics.outlets.can_plan_gates
     for in_whole_gates in (False, True):
         if len(rows := np.flatnonzero(is_steered & (are_whole == in_whole_gates))):
             ruling = _steered(ruling, survey, voted, rows, curve, extremes, in_whole_gates=in_whole_gates)
-    return ruling
+    if settings.opening_step and physics.outlets.has_gates:
+        ruling = _in_steps(ruling, np.flatnonzero(~are_whole))
+    return replace(ruling, conflict=ruling.conflict | _breaks(rules, ruling.outflow, works))
+
+
+def _breaks(rules: list[Bound], outflow: np.ndarray, works: Works) -> np.ndarray:
+    """Where the outflow is outside these bounds. Where none is advised, a floor asks for one if it can be made."""
+    least, most = allowed_range(rules, len(outflow))
+    can_be_made = works.physics.has_outflow or works.physics.outlets.can_plan_gates
+    outflow = otherwise(outflow, 0.0 if can_be_made else np.nan)
+    return (outflow < least * (1 - _ROUNDING)) | (outflow > most * (1 + _ROUNDING))
+
+
+def _limited(ruling: Ruling, rows: np.ndarray) -> Ruling:
+    """The ruling with the vote's release on these rows brought within the rules in m³/s."""
+    works, bounds = of_rows(ruling.works, ruling.bounds, rows)
+    gates, outflow = within_rules(works, ruling.gates[rows], ruling.outflow[rows], bounds)
+    limit = np.where(outflow < ruling.outflow[rows], *np.array([Goal.MOST, Goal.LEAST], object)[:, None])
+    least, most = works.range_now(bounds)
+    conflict = ruling.conflict[rows] | (least > most * (1 + _ROUNDING))
+    return _with(ruling, rows, gates=gates, outflow=outflow, decided_by=Step.RULE, limit=limit, conflict=conflict)
+
+
+def _in_steps(ruling: Ruling, rows: np.ndarray) -> Ruling:
+    """The ruling with a lift for each gate on these rows, and with the outflow that those pass."""
+    gates, outflow, lifts = ruling.gates.copy(), ruling.outflow.copy(), {}
+    for row in rows.tolist():
+        works, bounds = of_rows(ruling.works, ruling.bounds, np.array([row]))
+        if settled := in_steps(works, gates[row], outflow[row], bounds):
+            lifts[row], outflow[row] = settled
+            gates[row] = (lifts[row] > 0).sum()
+    return replace(ruling, gates=gates, outflow=outflow, lifts=lifts)
 
 
 def _by_flow(survey: Survey, voted: Voted, works: Works) -> Ruling:
@@ -127,12 +168,8 @@ def _gates_lately(survey: Survey, voted: Voted) -> tuple[np.ndarray, np.ndarray]
         return fewest, fewest
     if state.is_timed[0]:
         first = (np.searchsorted(releases.hours, state.hours - DAY + 1e-3) - 1).clip(min=0)
-        bounds = np.column_stack([first, np.searchsorted(releases.hours, state.hours, side="right")]).ravel()
-        gates = np.append(releases.in_force.gates, np.nan)
-        fewest, most = (
-            np.fmin(fewest, np.fmin.reduceat(gates, bounds)[::2]),
-            np.fmax(most, np.fmax.reduceat(gates, bounds)[::2]),
-        )
+        low, high = releases.range_of("gates", first, state.hours)
+        fewest, most = np.fmin(fewest, low), np.fmax(most, high)
     return fewest, most
 
 
@@ -161,12 +198,12 @@ def _steered(
     """The ruling with the optimiser's release on these rows."""
     assert survey.futures is not None
     state, settings, balance = survey.state[rows], ruling.works.settings, survey.period.balance
-    works = replace(ruling.works, release=state.now, level=state.reckoned_level, most_ever=ruling.works.most_ever[rows])
-    bounds = [replace(each, release=each.release[rows]) for each in ruling.bounds]
+    works, bounds = of_rows(ruling.works, ruling.bounds, rows)
     has_gates = works.physics.outlets.has_gates
     lowest = np.fmin(extremes.lowest[survey.day[rows]], np.fmin.accumulate(balance.level)[state.row])
     lowest = lowest if settings.lowest_level is None else np.full(len(rows), settings.lowest_level)
     limits = works.limits(bounds, lowest, in_whole_gates=in_whole_gates)
+    limits = replace(limits, ahead=ahead_of(works, state.hours, bounds))
     held = otherwise(state.at_reading.outflow, 0.0)
     by_vote = works.through(voted.release[rows]) if has_gates else voted.release[rows]
     for_river = harmless_release(survey, settings.downstream_limit)[rows]
@@ -188,7 +225,9 @@ def _steered(
     is_held_back = (decision.outflow <= for_river) & (np.fmax(goals.usual, decision.outflow) == for_river)
     decision.goal[is_held_back & (decision.goal != Goal.MOST)] = Goal.RIVER
 
-    floor = allowed_range([each for each in bounds if not each.in_gates], len(rows))[0]
+    floor = allowed_range(
+        [each for each in bounds if not each.in_gates and each.rule.code not in FLOW_RULES], len(rows)
+    )[0]
     is_floor = (floor >= limits.least_now) | (ruling.decided_by[rows] == Step.FLOOR)
     is_least, is_most = decision.goal == Goal.LEAST, decision.goal == Goal.MOST
     is_vote = (decision.outflow == by_vote) | (decision.goal == Goal.VOTE)
@@ -203,17 +242,17 @@ def _steered(
         "decided_by": decided_by,
         "goal": decision.goal,
         "needed": decision.needed,
-        "conflict": ruling.conflict[rows] | (has_gates & (limits.least_now > limits.most_now * (1 + 1e-9))),
+        "conflict": ruling.conflict[rows] | (has_gates & (limits.least_now > limits.most_now * (1 + _ROUNDING))),
     }
-    return replace(
-        ruling, problem=problem, **{name: _put(getattr(ruling, name), rows, new) for name, new in chosen.items()}
-    )
+    return replace(_with(ruling, rows, **chosen), problem=problem)
 
 
-def _put(values: np.ndarray, rows: np.ndarray, new: np.ndarray) -> Any:
-    values = values.copy()
-    values[rows] = new
-    return values
+def _with(ruling: Ruling, rows: np.ndarray, **chosen: np.ndarray | Step) -> Ruling:
+    """The ruling with other values on these rows."""
+    columns = {name: getattr(ruling, name).copy() for name in chosen}
+    for name, values in chosen.items():
+        columns[name][rows] = values
+    return replace(ruling, **columns)
 
 
 def _differ(after: np.ndarray, before: np.ndarray) -> np.ndarray:

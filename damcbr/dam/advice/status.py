@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from damcbr.dam.advice.extremes import Extremes
+from damcbr.dam.advice.flow_rules import lacks_flows
 from damcbr.dam.advice.ruling import Ruling, Step
 from damcbr.dam.advice.survey import Survey
 from damcbr.dam.advice.voting import Voted
@@ -55,6 +56,8 @@ class Checker:
         by_water, is_steered = ruling.decided_by == Step.WATER, ruling.goal.astype(bool)
         is_overruled = np.isin(ruling.decided_by, [Step.FLOOR, Step.RULE]) & np.isnan(ruling.needed)
         advised = ruling.outflow if by_flow else ruling.gates
+        is_overruled &= (is_steered | (advised != voted.release)) & np.isfinite(advised)
+        unkept = lacks_flows(survey, ruling.works, ruling.gates).values()
         too_few = is_steered & (ruling.outflow > ruling.works.widest(ruling.gates) * (1 + TOLERANCE))
         return {
             Code.ALARM: alarm.raised,
@@ -72,7 +75,9 @@ class Checker:
             Code.BACK_TO_CURVE: by_water & (ruling.goal == Goal.RULE_CURVE),
             Code.ONE_STEP_FOR_WATER: by_water & ~is_steered,
             Code.FLOOD_RELEASE_ENDS: by_water & (ruling.goal == Goal.AFTER_FLOOD),
-            Code.OVERRULED: is_overruled & (is_steered | (advised != voted.release)) & np.isfinite(advised),
+            Code.OVERRULED: is_overruled | np.not_equal(ruling.limit, None),
+            Code.RULES_NEED_FLOWS: np.any([np.zeros(len(advised), bool), *unkept], axis=0),
+            Code.FAILED_GATES: bool(settings.failed_gates) & (alarm.raised | (ruling.gates > 0)),
             **self._about_readings(survey, voted),
             Code.FILLING: alarm.filling,
             Code.WIDEST: ~is_steered & self._is_widest(survey.day, ruling.gates) & (state.rise > TOLERANCE),

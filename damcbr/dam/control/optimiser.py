@@ -10,7 +10,7 @@ from damcbr.dam.control.costs import Costs, Hinges, costs_of, natural_peaks
 from damcbr.dam.control.goals import Goals
 from damcbr.dam.control.passes import Room
 from damcbr.dam.control.problem import Limits
-from damcbr.dam.control.room import needs_of, room_under, volume_at, volume_by
+from damcbr.dam.control.room import needs_of, room_under, volume_at, volume_by, without_ceilings
 
 
 class Goal(StrEnum):
@@ -61,6 +61,9 @@ def most_useful(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndar
     above_danger = otherwise(now - volume_at(limits, goals.danger), 0.0).clip(min=0)
     above_lowest = otherwise(now - volume_at(limits, limits.lowest), np.inf)
     to_lowest = (above_lowest + _middle(volume_by(inflow, edges, step))) / step
+    if limits.ahead.fall < np.inf:  # the pool goes on falling while the release is lowered
+        beyond_inflow = np.sqrt(2 * limits.ahead.fall * above_lowest.clip(min=0))
+        to_lowest = np.minimum(to_lowest, _middle(inflow).max(axis=1) + beyond_inflow)
     return np.maximum(goals.usual, np.minimum(natural + above_danger / step, to_lowest))
 
 
@@ -92,7 +95,7 @@ def _reason(costs: Costs, goals: Goals, wanted: np.ndarray) -> np.ndarray:
 def _needed(room: Room, inflow: np.ndarray) -> np.ndarray:
     middle, no_horizons = _middle(inflow)[:, None], np.empty((len(inflow), 0))
     is_lost = np.isinf(needs_of(room, middle, no_horizons)[1])
-    unlimited = needs_of(room._replace(most=np.full_like(room.most, np.inf)), middle, no_horizons)[1]
+    unlimited = needs_of(without_ceilings(room), middle, no_horizons)[1]
     return np.where(is_lost, unlimited, np.nan)[:, 0]
 
 

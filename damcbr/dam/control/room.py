@@ -4,7 +4,8 @@ import numpy as np
 
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.control.passes import Room, fill_needs, fill_releases
-from damcbr.dam.control.problem import Limits
+from damcbr.dam.control.problem import Ahead, Limits
+from damcbr.dam.control.procedure import book_of, day_of_year
 
 HM3_AN_HOUR = 0.0036  # of 1 m³/s
 RECOVERY_HOURS = 24.0  # a pool that is above its ceiling gets this long to come down, so that it makes no flood
@@ -34,7 +35,25 @@ def room_under(limits: Limits, level: np.ndarray, top: np.ndarray, usual: np.nda
     floor = np.minimum(otherwise(volume_at(limits, limits.lowest) - now, -np.inf)[:, None], ceiling)
     storages = limits.storages / HM3_AN_HOUR - now[:, None]
     least, most = (curve + np.zeros_like(storages) for curve in (limits.least, limits.most))
-    return Room(*map(_plain, (storages, least, most, usual, floor, ceiling, edges)))
+    arrays = map(_plain, (storages, least, most, usual, floor, ceiling, edges, limits.levels))
+    return Room._make((*arrays, *_ahead(limits.ahead, len(now), edges)))
+
+
+def without_ceilings(room: Room) -> Room:
+    """The same room, if any release could be made at once."""
+    most, reach = np.full_like(room.most, np.inf), np.full_like(room.reach, np.inf)
+    return room._replace(most=most, reach=reach, book=book_of(()), drawdown=np.inf)
+
+
+def _ahead(ahead: Ahead, count: int, edges: np.ndarray) -> tuple:
+    """The room's fields from `other` on."""
+    starts, rows = np.append(0.0, edges[:-1]), np.zeros(count)
+    raised = np.append(0.0, ahead.rise * (starts + edges - edges[0])[1:] / 2)
+    day = np.minimum((starts + ahead.elapsed) // 24, ahead.by_day.shape[1] - 1).astype(int)
+    reach = np.minimum((rows + ahead.first_most)[:, None] + raised, ahead.by_day[:, day])
+    days = day_of_year((rows + ahead.hours)[:, None] + starts) if ahead.procedure else reach
+    arrays = map(_plain, (rows + ahead.other, reach, rows + ahead.first_least, days))
+    return *arrays, book_of(ahead.procedure), float(ahead.rise), float(ahead.fall), float(ahead.drawdown)
 
 
 def needs_of(room: Room, inflow: np.ndarray, horizons: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -37,7 +37,8 @@ def schedule_of(
     if len(edges) > 1:
         level = level_at(limits, now + (futures[:, 0] - outflow) * hours[0])
         each = goals[np.zeros(len(futures), dtype=int)]
-        room = room_under(limits, level, each.danger, each.usual, edges[1:] - edges[0])
+        later = replace(limits, ahead=limits.ahead.after(outflow, edges))
+        room = room_under(later, level, each.danger, each.usual, edges[1:] - edges[0])
         curve = otherwise(volume_at(limits, each.curve) - volume_at(limits, level), np.inf)
         outflows[:, 1:] = releases_of(room, futures[:, 1:], curve, np.maximum(each.free, outflow), RETURN_HOURS)
     levels = level_at(limits, now + np.cumsum((futures - outflows) * hours, axis=1))

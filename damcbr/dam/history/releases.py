@@ -43,6 +43,12 @@ class Releases:
             values[events < 0] = np.nan
         return release
 
+    def range_of(self, amount: str, first: np.ndarray, hours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The least and the most of an amount of the release, from each `first` event up to each of these moments."""
+        bounds = np.column_stack([first, np.searchsorted(self.hours, hours, side="right")]).ravel()
+        values = np.append(getattr(self.in_force, amount), np.nan)
+        return np.fmin.reduceat(values, bounds)[::2], np.fmax.reduceat(values, bounds)[::2]
+
     def mean_outflow(self) -> np.ndarray:
         """For each row, the mean outflow since the row before in m³/s: as measured, or else by what was set."""
         history, timing = self._history, self._physics.timing

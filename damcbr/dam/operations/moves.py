@@ -10,16 +10,22 @@ import numpy as np
 
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import WarningGiven, filled, nearest_to_flow
-from damcbr.dam.rules import dam_rules
+from damcbr.dam.rules import Bound, dam_rules
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code, Notice
 
+_ROUGH = 0.02  # as a share; a flow is typed or estimated no better
 _BREACHES = {
     Code.RULE_AT_LEAST: Code.BREAKS_FLOOR,
     Code.RULE_AT_MOST: Code.BREAKS_CEILING,
     Code.RULE_STEP_DOWN: Code.BREAKS_STEP,
     Code.RULE_STEP_UP: Code.BREAKS_STEP,
     Code.RULE_OUT_OF_SERVICE: Code.BREAKS_SERVICE,
+    Code.RULE_PROCEDURE_LEAST: Code.BREAKS_PROCEDURE_LEAST,
+    Code.RULE_PROCEDURE_MOST: Code.BREAKS_PROCEDURE_MOST,
+    Code.RULE_RISE: Code.BREAKS_RISE,
+    Code.RULE_FALL: Code.BREAKS_FALL,
+    Code.RULE_DRAWDOWN: Code.BREAKS_DRAWDOWN,
 }
 
 
@@ -121,6 +127,20 @@ def split_at(moves: Iterable[Move], day: date, clock: Clock | None) -> tuple[lis
     moves = list(moves)
     count = next((place + 1 for place in reversed(range(len(moves))) if moves[place].precedes(day, clock)), 0)
     return moves[:count], moves[count:]
+
+
+def flow_rules_broken(rules: Iterable[Bound], outflow: float) -> Iterator[Notice]:
+    """By the bounds in m³/s on one moment's release."""
+    for bound in rules:
+        limit = float(bound.release[0])
+        if outflow < limit * (1 - _ROUGH) if bound.is_floor else outflow > limit * (1 + _ROUGH):
+            yield Notice(_BREACHES[bound.rule.code], limit=limit, **bound.rule.values)
+
+
+def failed_gates_lifted(settings: DamSettings, lifts: Iterable[float]) -> Iterator[Notice]:
+    for gate, lift in enumerate(lifts, 1):
+        if lift and gate in settings.failed_gates:
+            yield Notice(Code.LIFTS_FAILED_GATE, gate=gate)
 
 
 def rules_broken(

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from damcbr.dam.arrays import Rows, otherwise, widened
+from damcbr.dam.arrays import Rows, otherwise
 from damcbr.dam.reservoir.evidence import Evidence
 from damcbr.dam.reservoir.ratings import GateFormula, Law, Rating
+from damcbr.quantities import MAX_LIFT
 
 _ALIKE = 1.5  # times; gates whose flows differ by no more are taken to be raised alike
 _FEWEST_TO_SHOW_A_HABIT = 3
@@ -61,11 +62,11 @@ class Outlets:
             spill = otherwise(spill, self.by_gates.flow(level, gates))
         return spill
 
-    def discharge(self, level: float, lifts: np.ndarray) -> float:
-        """The spill through gates with these lifts; NaN if the flow of a lift is unknown."""
+    def discharge(self, level: float, lifts: np.ndarray) -> np.ndarray:
+        """The spill through gates with these lifts, as (…, gate); NaN if the flow of a lift is unknown."""
         if isinstance(self.by_opening, GateFormula):
-            return float(self.by_opening.flow(level, lifts).sum())
-        return float(self.rated(level, np.nan, lifts.sum()))
+            return self.by_opening.flow(level, lifts).sum(axis=-1)
+        return self.rated(level, np.nan, lifts.sum(axis=-1))
 
     def held(self, release: Release, level: np.ndarray, levels: np.ndarray) -> np.ndarray:
         """The outflow at other `levels`, as (row, level), if the lifts that are there at `level` are kept."""
@@ -115,25 +116,22 @@ class Outlets:
         flows, first = np.unique(self.by_opening.flow(level, lifts * gates, gates), return_index=True)
         return float(np.interp(spill, flows, lifts[first])) if len(flows) > 1 else np.nan
 
-    def set_to(self, now: Release, level: float, gates: float, outflow: float, count: int) -> Release:
-        """The release of one moment that passes this outflow through so many of the dam's `count` gates.
+    def highest_lift(self, level: float, lifts: np.ndarray) -> float:
+        """How far a gate can usefully be raised, in m: by its height, or until it is clear of the water."""
+        if self.height:
+            return self.height
+        crest = self.by_opening.crest if self.by_opening else None
+        return max(MAX_LIFT if crest is None else np.ceil(level - crest), lifts.max())
 
-        The gates that are open stay so, and further ones open from the middle. They all get the same lift.
-        """
-        if gates == now.gates[0] and (outflow == now.outflow[0] or np.isnan(outflow)):
-            return now
-        spill, lift, full = np.nan, np.nan, np.nan
+    def set_to(self, level: float, gates: float, outflow: float, other: float, lifts: np.ndarray) -> Release:
+        """The release of one moment with so many gates at these lifts, beside the `other` outlets' flow."""
+        spill, full = np.nan, np.nan
         if self.has_gates and np.isfinite(gates):
-            spill = max(outflow - now.other[0], 0) if gates else 0.0
-            lift, full = self.lift_for(level, spill, int(gates)), float(self.rated(level, gates)) or np.nan
-        lifts = np.full(max(count, now.lifts.shape[1]), np.nan)
-        if np.isfinite(lift) and gates <= len(lifts):
-            is_open = widened(now.lifts, len(lifts))[0] > 0
-            order = np.lexsort((np.abs(np.arange(len(lifts)) - (len(lifts) - 1) / 2), ~is_open))
-            lifts[order] = np.where(np.arange(len(lifts)) < gates, lift, 0.0)
-        return Release(
-            *(np.array([value], float) for value in (gates, lift * gates, lifts, outflow, spill, spill / full))
-        )
+            spill, full = max(outflow - other, 0) if gates else 0.0, float(self.rated(level, gates)) or np.nan
+        opening = lifts.sum() if len(lifts) else np.nan
+        if np.isnan(opening) and np.isfinite(spill):
+            opening = gates * self.lift_for(level, spill, int(gates))
+        return Release(*(np.array([value], float) for value in (gates, opening, lifts, outflow, spill, spill / full)))
 
     @property
     def crest(self) -> float:

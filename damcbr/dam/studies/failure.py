@@ -26,7 +26,7 @@ class Failure:
             raise InputError(f"A gate can fail only at a dam that has one in service. Enter {setting('gate_count')}.")
         if not 0 <= hours < edges[-1]:
             raise InputError(f"The gate fails after {hours:g} hours. Give 0 or more, and under {edges[-1]:g}.")
-        fewer = replace(settings, out_of_service=settings.out_of_service + 1)
+        fewer = replace(settings, out_of_service=settings.gates_out + 1)
         return cls(edges > hours, replace(works, settings=fewer))
 
     def within(self, schedule: Schedule) -> Schedule:

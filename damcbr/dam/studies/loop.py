@@ -17,7 +17,6 @@ from damcbr.dam.history.state import Seen
 from damcbr.dam.outlook import routed
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.record import Record
-from damcbr.dam.reservoir.outlets import Release
 from damcbr.dam.reservoir.river import Joining
 from damcbr.dam.studies.lived_readings import lived_reading
 from damcbr.notices import Code, Notice
@@ -70,7 +69,7 @@ def follow(
             level, outflow = _under_order(works, order, advised, level, inflow[step], span)
             if physics.outlets.has_gates:
                 gates = max(gates, works.gates_for(np.array([outflow]), judgement.ruling.bounds)[0])
-        release = _set_to(works, gates, outflow)
+        release = works.set_to(gates, outflow, judgement.ruling.lifts_for(gates, outflow))
         steps.append((level, outflow, gates, release.opening[0], advised, judgement.survey.alarm.raised[0]))
         statuses.append(status_of(judgement.concerns)[0] if _names_a_release(judgement) else None)
         row = coming[step : step + 1]
@@ -134,11 +133,6 @@ def _with_gauge(row: History, survey: Survey, joining: Joining, outflow: float) 
     if joining.reach.is_level:
         return replace(row, downstream_level=joining.values + share)
     return replace(row, downstream_flow=joining.values + share)
-
-
-def _set_to(works: Works, gates: float, outflow: float) -> Release:
-    count = works.settings.gate_count or int(np.nan_to_num(works.nameable[0]))
-    return works.physics.outlets.set_to(works.release, works.level[0], gates, outflow, count)
 
 
 def _notices(hours: np.ndarray, statuses: list[str | None]) -> Iterator[Notice]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from damcbr.dam import reach
 from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.advice.flow_rules import ahead_of, ramps_from
 from damcbr.dam.advice.river_below import gauge_outlook
 from damcbr.dam.advice.survey import Question
 from damcbr.dam.arrays import otherwise
@@ -135,6 +136,7 @@ class Storm:
         start, lowest = self.start, self.start.record.settings.lowest_level
         works = self._failure.works  # it does not count on a gate that is going to fail
         limits = works.limits([], np.array([self.physics.seen[0] if lowest is None else lowest]))
+        limits = replace(limits, ahead=ahead_of(works, np.array([start.hours]), ramps_from(works, start.step)))
         inflow = self._path(self._inflow, HIGH)
         schedule = Schedule(
             ReleaseKind.OUTFLOW, least_peak(limits, start.level, inflow, self.edges, limit - _MARGIN, None)

@@ -12,6 +12,7 @@ from damcbr.dam.setting_values import changed
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.curve_field import CurveField
+from damcbr.gui.dialogs.procedure_field import ProcedureField
 from damcbr.gui.widgets.basics import Part, column, field, label, panel, row
 from damcbr.gui.widgets.entry_table import EntryTable
 from damcbr.gui.widgets.numbers import number, number_in, number_text, numbers_text, whole, whole_in
@@ -44,13 +45,12 @@ class SettingsTabs(QTabWidget):
     def __init__(self, old: DamSettings) -> None:
         super().__init__(accessibleName=_("Groups of settings"))
         self._old, self.units = old, Units.of(old)
-        self.fields: dict[str, QLineEdit | EntryTable | CurveField | _TimingChoice] = {}
+        self.fields: dict[str, QLineEdit | EntryTable | CurveField | ProcedureField | _TimingChoice] = {}
         self._readers: dict[str, Callable[[Any], Any]] = {}
         dam = self._form(
             name=(_("Name"), old.name, QLineEdit.text),
             time_zone=(_("Time zone, such as Asia/Manila"), old.time_zone or "", QLineEdit.text),
             gate_count=(_("Number of gates"), number_text(old.gate_count), whole_in),
-            settings_in_use=(_("Settings in use, such as 0, 2, 4"), numbers_text(old.settings_in_use), QLineEdit.text),
             alert_level=self._length(_("Alert level"), old.alert_level),
             warning_level=self._length(_("Warning level"), old.warning_level),
             danger_level=self._length(_("Danger level"), old.danger_level),
@@ -61,12 +61,18 @@ class SettingsTabs(QTabWidget):
         ceilings = self._rules("at_most", (self.units.title(LEVEL, _("Up to level")), _("At most (gates)")))
         limits = self._form(
             largest_step=(_("Largest step in a day (gates)"), number_text(old.largest_step), whole_in),
-            out_of_service=(_("Gates out of service"), number_text(old.out_of_service or None), _count),
+            largest_rise=(_("Largest rise of the outflow (m³/s an hour)"), number_text(old.largest_rise), number_in),
+            largest_fall=(_("Largest fall of the outflow (m³/s an hour)"), number_text(old.largest_fall), number_in),
+            largest_drawdown=self._length(_("Largest drawdown in a day"), old.largest_drawdown),
             safe_flow=(_("The river's safe flow (m³/s)"), number_text(old.safe_flow), number_in),
             accepted_risk=(_("Accepted risk of danger by tomorrow (%)"), number_text(100 * old.accepted_risk), _chance),
         )
         about = label(_("Rules overrule the vote. “At most” protects the river below."))
         self._add(_("Rules"), about, (row(floors, ceilings, spacing=24), 1), limits)
+        self.fields["procedure"] = procedure = ProcedureField(old.procedure, self.units)
+        self._readers["procedure"] = ProcedureField.rows
+        self._add(_("Procedure"), (procedure, 1))
+        self._add_gates()
         self._add_warning_list()
         self._add_river()
         points = [(day_of_year_text(month, day), self._text(level)) for month, day, level in old.rule_curve]
@@ -91,6 +97,21 @@ class SettingsTabs(QTabWidget):
         pages = (self.widget(place) for place in range(self.count()))
         self.setCurrentWidget(next(page for page in pages if page and page.isAncestorOf(self.fields[name])))
         self.fields[name].setFocus()
+
+    def _add_gates(self) -> None:
+        old = self._old
+        form = self._form(
+            settings_in_use=(_("Settings in use, such as 0, 2, 4"), numbers_text(old.settings_in_use), QLineEdit.text),
+            gate_order=(_("Order of raising, such as 3, 2, 4, 1"), numbers_text(old.gate_order), QLineEdit.text),
+            opening_step=self._length(_("Step of a lift"), old.opening_step),
+            failed_gates=(
+                _("Numbers of the gates that are stuck shut"),
+                numbers_text(old.failed_gates),
+                QLineEdit.text,
+            ),
+            out_of_service=(_("Gates out of service"), number_text(old.out_of_service or None), _count),
+        )
+        self._add(_("Gates"), label(_("With these, the advice gives lifts that can be set as they stand.")), form)
 
     def _add_warning_list(self) -> None:
         titles = _("Whom"), _("How to reach them"), _("How long before")

@@ -83,7 +83,10 @@ class EntryTable(QTableWidget):
                 raise InputError(f'"{given}" has no "{missing}". Fill in the row, or clear it.')
         return self._filled()
 
-    def _filled(self) -> list[list[str]]:
+    def cells(self) -> list[list[str]]:
+        """The texts of every row, filled or not."""
         items = ([self.item(place, side) for side in range(self.columnCount())] for place in range(self.rowCount()))
-        rows = ([item.text().strip() if item else "" for item in cells] for cells in items)
-        return [texts for texts in rows if any(texts)]
+        return [[item.text().strip() if item else "" for item in cells] for cells in items]
+
+    def _filled(self) -> list[list[str]]:
+        return [texts for texts in self.cells() if any(texts)]

@@ -18,6 +18,12 @@ def setting_text(settings: DamSettings, name: str) -> str:
             return units.level(value)
         case Holds.FLOW:
             return f"{value:g} m³/s"
+        case Holds.FLOW_AN_HOUR:
+            return f"{value:g} m³/s an hour"
+        case Holds.LENGTH_A_DAY:
+            return f"{units.level(value)} a day"
+        case Holds.PROCEDURE:
+            return "1 row" if len(value) == 1 else f"{len(value)} rows"
         case Holds.AREA:
             return f"{value:g} km²"
         case Holds.CHANCE:

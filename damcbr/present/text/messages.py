@@ -119,6 +119,15 @@ MESSAGES = {
     Code.FAR_OFF: "No earlier day is much like this one: the best is {similarity:.0%} alike.",
     Code.RULES_CONFLICT: "The rules conflict, and no setting in use keeps them all: {rules:notices}.",
     Code.SHORT_OF_NEED: "The danger level calls for {needed}, but the advice is {rule}.",
+    Code.LIMITS_LOSE_LEVEL: (
+        "The dam's limits cannot hold the danger level of {danger:level}: it is likely to be passed by {when:moment}. "
+        "A release of {needed:flow} from now on would hold it."
+    ),
+    Code.RULES_NEED_FLOWS: (
+        "Too little is known of the flows to keep to these settings: {settings:names}. Check the advice against them "
+        "yourself, and enter the pool and the gates on the Physics page."
+    ),
+    Code.FAILED_GATES: "These gates have failed and stay shut: {numbers}. The others make up for them if they can.",
     Code.RAISED_BY_WATER: "The danger level of {danger:level} calls for {needed}.",
     Code.SET_BY_RULE: "A rule sets the advice: {rule}.",
     Code.OVERRULED: "The similar days point to {voted}, but a rule overrules them: {rule}.",
@@ -160,6 +169,11 @@ MESSAGES = {
     Code.RULE_PASS_INFLOW: "at least the inflow, {release}, while the level rises near or above the danger level",
     Code.RULE_IN_DOUBT: "at least {release}, because the latest level is in doubt",
     Code.RULE_RECORDED: "at least {release}, as recorded since the latest reading",
+    Code.RULE_PROCEDURE_LEAST: "at least {release} by row {row} of the procedure",
+    Code.RULE_PROCEDURE_MOST: "at most {release} by row {row} of the procedure",
+    Code.RULE_RISE: "at most {release} as the largest rise is {rate:flow} an hour",
+    Code.RULE_FALL: "at least {release} as the largest fall is {rate:flow} an hour",
+    Code.RULE_DRAWDOWN: "at most {release} as the largest drawdown is {rate:level} a day",
     Code.SO_MANY_GATES: "{amount:gates}",
     Code.SO_MUCH_FLOW: "{amount:flow}",
     Code.RULE_RISING: "at least {release} while the level rises above the danger level or the record",
@@ -239,6 +253,10 @@ MESSAGES = {
     Code.LIFT_BEYOND_GATE: (
         "Gate {gate} is read at {lift:level}, but lifts only {height:level}. Check the column's unit and the setting."
     ),
+    Code.ROW_HAS_NO_BAND: "Row {row} of the procedure can never apply: its band of level ends before it begins.",
+    Code.ROW_HAS_NO_AMOUNT: "Row {row} of the procedure can never apply: it gives no least or most release.",
+    Code.ROW_COVERED: "Row {row} of the procedure can never apply: row {other} holds too, and is as strict.",
+    Code.ROWS_CONTRADICT: "Row {row} of the procedure contradicts row {other}. Where both hold, the earlier row wins.",
     Code.FAR_STAGE: (
         "The {setting:name} has {level:level}, which is far from the levels on record, {low:level} to {high:level}."
     ),
@@ -284,6 +302,14 @@ MESSAGES = {
     Code.BREAKS_SERVICE: "This breaks a rule of the dam: at most {limit:gates}, with {out} of {count} out of service.",
     Code.BREAKS_FLOOR: "This breaks a rule of the dam, a floor: at least {limit:gates} from {level:level}.",
     Code.BREAKS_CEILING: "This breaks a rule of the dam, a ceiling: at most {limit:gates} up to {level:level}.",
+    Code.BREAKS_PROCEDURE_LEAST: "This breaks a rule of the dam: at least {limit:flow} by row {row} of the procedure.",
+    Code.BREAKS_PROCEDURE_MOST: "This breaks a rule of the dam: at most {limit:flow} by row {row} of the procedure.",
+    Code.BREAKS_RISE: "This breaks a rule of the dam: the largest rise is {rate:flow} an hour, to {limit:flow} now.",
+    Code.BREAKS_FALL: "This breaks a rule of the dam: the largest fall is {rate:flow} an hour, to {limit:flow} now.",
+    Code.BREAKS_DRAWDOWN: (
+        "This breaks a rule of the dam: the largest drawdown is {rate:level} a day, which allows {limit:flow} now."
+    ),
+    Code.LIFTS_FAILED_GATE: "Gate {gate} is listed as failed. If it works again, change the dam's settings.",
     Code.BREAKS_IN_USE: "This breaks a rule of the dam: {gates:gates} is not a setting in use.",
     Code.BREAKS_SAFE_FLOW: (
         "This breaks a rule of the dam: about {outflow:flow} is above the river's safe flow of {safe:flow}."

@@ -1,0 +1,135 @@
+"""The dam's rules in m³/s: its procedure, its ramps and its largest drawdown. They bound the release now, and ahead."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from damcbr.dam.advice.limits import Works
+from damcbr.dam.advice.survey import Survey
+from damcbr.dam.arrays import otherwise
+from damcbr.dam.control.problem import Ahead
+from damcbr.dam.control.procedure import demands_of, row_named
+from damcbr.dam.control.room import volume_by
+from damcbr.dam.history.history import DAY
+from damcbr.dam.history.state import Seen
+from damcbr.dam.inflow.futures import LOW
+from damcbr.dam.outlook import OUTLOOK_DAYS
+from damcbr.dam.rules import Bound, allowed_range
+from damcbr.dam.settings import DamSettings
+from damcbr.notices import Code, Notice
+
+FLOW_RULES = (Code.RULE_PROCEDURE_LEAST, Code.RULE_PROCEDURE_MOST, Code.RULE_RISE, Code.RULE_FALL, Code.RULE_DRAWDOWN)
+_TREND_HOURS = 3.0  # over which the inflow's trend is judged
+_STEADY = 0.05  # an inflow that changes by a smaller share shows no trend
+_HAIR = 1e-3  # hours
+
+
+def flow_rules(survey: Survey, settings: DamSettings) -> list[Bound]:
+    """Those that bound each moment's release."""
+    if not settings.has_flow_rules:
+        return []
+    return [*_procedure(survey, settings), *_ramps(survey, settings), *_drawdown(survey, settings)]
+
+
+def ahead_of(works: Works, hours: np.ndarray, bounds: list[Bound]) -> Ahead:
+    """The limits of the later releases, from these moments and the bounds on their own."""
+    settings, count = works.settings, len(hours)
+    least, most = allowed_range([each for each in bounds if each.rule.code in (Code.RULE_FALL, Code.RULE_RISE)], count)
+    by_day = np.full((count, 1), np.inf)
+    if settings.largest_step and works.physics.outlets.has_gates:
+        today = allowed_range([each for each in bounds if each.rule.code is Code.RULE_STEP_UP], count)[1]
+        gates = today[:, None] + settings.largest_step * np.arange(OUTLOOK_DAYS)
+        top = np.fmax(works.level, settings.danger_level or np.nan)
+        by_day = np.fmax(works.physics.outlets.widest(works.release, top[:, None], gates), works.widest(today)[:, None])
+    return Ahead(
+        hours=hours,
+        procedure=settings.procedure,
+        rise=settings.largest_rise or np.inf,
+        fall=settings.largest_fall or np.inf,
+        drawdown=(settings.largest_drawdown or np.inf) / DAY,
+        first_least=least,
+        first_most=most,
+        other=works.release.other if works.physics.outlets.has_gates else 0.0,
+        by_day=by_day,
+    )
+
+
+def ramps_from(works: Works, hours: float) -> list[Bound]:
+    """The bounds on a release that follows the present one after so many hours."""
+    now = works.release.outflow
+    return list(_ramps_between(works.settings, now, now, now, hours))
+
+
+def is_flood_rising(survey: Survey) -> np.ndarray:
+    """By the inflow. Where that is steady or unknown, the level tells."""
+    state, balance = survey.state, survey.period.balance
+    before = balance.history.row_at(state.hours - _TREND_HOURS + _HAIR)
+    earlier = (balance.track.inflow if balance.physics.balanced else balance.reported)[before]
+    growth = np.where(before >= 0, state.inflow - earlier, np.nan)
+    return np.where(np.abs(growth) > _STEADY * np.abs(earlier), growth > 0, state.may_be_rising)
+
+
+def lacks_flows(survey: Survey, works: Works, gates: np.ndarray) -> dict[str, np.ndarray]:
+    """By setting, the moments at which too little is known of the water to keep to it."""
+    state, settings, outlets = survey.state, works.settings, works.physics.outlets
+    if not (settings.has_flow_rules or settings.opening_step):
+        return {}
+    is_unknown = outlets.has_gates & np.isnan(works.through(gates)) & (gates > 0) & (survey.futures is None)
+    is_unknown |= outlets.has_gates & (not outlets.can_plan_gates) & (not works.physics.has_outflow)
+    goes_by_inflow = any(
+        row.inflow_from or isinstance(row.at_least, str) or isinstance(row.at_most, str) for row in settings.procedure
+    )
+    lacks = {
+        "procedure": is_unknown | (goes_by_inflow & np.isnan(state.inflow)),
+        "largest_rise": is_unknown | np.isnan(state.now.outflow),
+        "largest_fall": is_unknown | np.isnan(state.now.outflow),
+        "largest_drawdown": is_unknown | (survey.futures is None) | np.isnan(state.reckoned_level),
+        "opening_step": (gates > 0) & (outlets.by_opening is None),
+    }
+    return {name: holds for name, holds in lacks.items() if getattr(settings, name)}
+
+
+def _procedure(survey: Survey, settings: DamSettings) -> Iterator[Bound]:
+    if not settings.procedure:
+        return
+    state = survey.state
+    level, inflow = otherwise(state.reckoned_level, state.last_level), state.inflow.clip(min=0)
+    asked = demands_of(settings.procedure, state.hours, level, inflow, is_flood_rising(survey))
+    for is_floor, release, rows in ((True, asked.least, asked.least_row), (False, asked.most, asked.most_row)):
+        for row in np.unique(rows[rows >= 0]).tolist():
+            code = Code.RULE_PROCEDURE_LEAST if is_floor else Code.RULE_PROCEDURE_MOST
+            rule = Notice(code, row=row_named(settings.procedure, row))
+            yield Bound(is_floor, np.where(rows == row, release, np.nan), rule, in_gates=False)
+
+
+def _ramps(survey: Survey, settings: DamSettings) -> Iterator[Bound]:
+    """They count from every release of the last hour, so that frequent readings do not speed them up."""
+    state, balance = survey.state, survey.period.balance
+    now, hours = state.now.outflow, np.fmin(state.step, balance.history.span[state.row].clip(min=1))
+    lowest, highest = np.fmin(now, state.at_reading.outflow), np.fmax(now, state.at_reading.outflow)
+    if state.is_timed[0] and survey.question.seen is not Seen.MORNING:
+        first = np.searchsorted(balance.releases.hours, state.hours - 1 + _HAIR)
+        low, high = balance.releases.range_of("outflow", first, state.hours)
+        lowest, highest = np.fmin(lowest, low), np.fmax(highest, high)
+    yield from _ramps_between(settings, now, lowest, highest, hours)
+
+
+def _ramps_between(
+    settings: DamSettings, now: np.ndarray, lowest: np.ndarray, highest: np.ndarray, hours: np.ndarray | float
+) -> Iterator[Bound]:
+    if fall := settings.largest_fall:
+        yield Bound(True, np.minimum(highest - fall * hours, now), Notice(Code.RULE_FALL, rate=fall), in_gates=False)
+    if rise := settings.largest_rise:
+        yield Bound(False, np.maximum(lowest + rise * hours, now), Notice(Code.RULE_RISE, rate=rise), in_gates=False)
+
+
+def _drawdown(survey: Survey, settings: DamSettings) -> Iterator[Bound]:
+    """It counts on a low inflow until the next reading."""
+    state, futures, rate = survey.state, survey.futures, settings.largest_drawdown
+    if not rate or futures is None:
+        return
+    inflow = np.quantile(volume_by(futures.inflow, futures.edges, state.step), LOW, axis=1) / state.step
+    inflow = np.where(state.is_timed, np.fmin(inflow, state.inflow), inflow).clip(min=0)
+    level = state.reckoned_level
+    drawn = survey.period.physics.balanced_pool().room(level - rate * state.step / DAY, level) / state.step
+    yield Bound(False, inflow + drawn, Notice(Code.RULE_DRAWDOWN, rate=rate), in_gates=False)

@@ -1,0 +1,212 @@
+"""The advice under the dam's procedure, its ramps and the steps of its gates."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from damcbr import open_dam
+from damcbr.app.intake import imports
+from damcbr.app.project.settings import change_settings
+from damcbr.app.shift.move_checks import draft_of
+from damcbr.dam.control.procedure import demands_of
+from damcbr.dam.operations.amounts import Amounts
+from damcbr.notices import Code
+from damcbr.store.documents import from_json
+from damcbr.store.moves import MoveDetails, details_of
+from tests.dam.advising import codes, said
+from tests.hours import HOUR, RISING, SETTINGS, dam_of, readings, real, until
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+NO_GATES = {"danger_level": 152, "pool_area": 18, "flow_timing": "mean"}
+CALM = RISING - 300 * HOUR
+
+
+@pytest.fixture(scope="module")
+def rising():
+    return dam_of(until())
+
+
+@pytest.fixture(scope="module", params=["gates", "no gates", "gates, no danger level", "no gates, no danger level"])
+def any_dam(request, rising):
+    rows = until()[["time", "water_level", "rainfall", "inflow", "outflow"]]
+    dam = open_dam(rows, **NO_GATES) if "no gates" in request.param else rising
+    return dam.with_settings(danger_level=None) if "no danger" in request.param else dam
+
+
+def under(dam, *rows, **settings):
+    return dam.with_settings(procedure=list(rows), **settings).advise()
+
+
+def test_a_floor_and_a_ceiling_bind_at_any_dam_and_are_named_by_their_note(any_dam):
+    advice = under(any_dam, {"level_from": 149, "at_least": "120%", "note": "Article {9} <b>"})
+    assert advice.outflow == pytest.approx(1.2 * advice.inflow_now) and advice.decided_by == "rule"
+    assert said(advice, "row 1 (Article {9} <b>)")
+    calm = any_dam.with_settings(procedure=[{"at_most": 3, "note": "Works below"}]).advise(CALM)
+    assert calm.outflow == 3 and not calm.gates and said(calm, "Works below")
+
+
+def test_a_limit_that_never_binds_changes_nothing(any_dam):
+    rows = {"at_most": 1e6}, {"from": "01-01", "to": "06-30", "at_most": 0}, {"trend": "falling", "at_least": 0}
+    free, bound = any_dam.advise(), under(any_dam, *rows, largest_rise=1e6, largest_fall=1e6, largest_drawdown=1e3)
+    assert (bound.outflow, bound.openings, bound.status) == (free.outflow, free.openings, free.status)
+    pd.testing.assert_frame_equal(bound.schedule, free.schedule)
+
+
+@pytest.mark.parametrize(
+    ("condition", "holds"),
+    [
+        ({"from": "11-01", "to": "02-01"}, True),
+        ({"from": "11-08", "to": "11-06"}, False),
+        ({"to": "11-07"}, True),
+        ({"level_from": 140, "level_to": 145}, False),
+        ({"inflow_from": 1500, "trend": "rising"}, True),
+        ({"inflow_from": 2500}, False),
+        ({"trend": "falling"}, False),
+    ],
+)
+def test_a_row_holds_in_its_season_band_and_trend(rising, condition, holds):
+    assert (under(rising, condition | {"at_least": 2100}).outflow == 2100) == holds
+
+
+def test_an_earlier_row_wins(rising):
+    floor, ceiling = {"at_least": 2100, "note": "floor"}, {"at_most": 800, "note": "ceiling"}
+    assert (under(rising, floor, ceiling).outflow, under(rising, ceiling, floor).outflow) == (2100, 800)
+
+
+def test_limits_that_lose_the_level_are_kept_and_it_is_said_first(rising):
+    advice = under(rising, {"at_most": 800, "note": "Article 4"})
+    first = next(notice for notice in advice.facts.notices if notice.code is not Code.OLD_READINGS)
+    assert advice.outflow == 800 and advice.schedule.outflow.max() <= 800 + 1e-6 and said(advice, "Article 4")
+    assert first.code is Code.LIMITS_LOSE_LEVEL and first.values["needed"] > 800
+    assert first.values["when"] == advice.schedule.time[advice.schedule.level > 152].iloc[0]
+
+
+def test_a_safety_floor_overrules_a_ceiling_in_view(rising):
+    advice = under(rising, {"at_most": 300, "note": "Article 4"})
+    assert advice.outflow == advice.outflow_now and Code.RULES_CONFLICT in codes(advice) and said(advice, "Article 4")
+
+
+@pytest.mark.parametrize("limit", [{"largest_rise": 40}, {"procedure": [{"level_from": 149, "at_most": 450}]}])
+def test_a_limit_that_will_bind_later_is_planned_for_now(limit):
+    dam = dam_of(until(RISING - 12 * HOUR))
+    coming = pd.Series(readings().set_index("time").inflow[RISING - 11 * HOUR :])
+    free, bound = (each.advise(inflow_forecast=coming) for each in (dam, dam.with_settings(**limit)))
+    at_the_limit = bound.outflow == pytest.approx(bound.outflow_now + 40)
+    assert bound.outflow > free.outflow or at_the_limit
+
+
+def test_the_schedule_keeps_the_ramps_and_the_drawdown(rising):
+    advice = rising.with_settings(largest_rise=120, largest_fall=80, largest_drawdown=0.5).advise()
+    schedule = advice.schedule
+    hours = schedule.time.diff().fillna(HOUR) / HOUR
+    change = np.diff(schedule.outflow, prepend=advice.outflow_now) / hours
+    assert advice.outflow == pytest.approx(advice.outflow_now + 120) and said(advice, "largest rise")
+    assert change.max() <= 120 + 1e-6 and change.min() >= -80 - 1e-6
+
+
+def test_frequent_readings_do_not_speed_a_ramp_up():
+    rows = until(minutes=10)
+    advice = dam_of(rows, largest_rise=50).advise()
+    assert advice.outflow == pytest.approx(max(rows.outflow.tail(6).min() + 50, advice.outflow_now))
+
+
+def test_lifts_go_in_the_dams_order_and_step_and_a_failed_gate_stays_shut():
+    dam = dam_of(until(CALM), opening_step=0.25, gate_order=[5, 1, 3], failed_gates=[1])
+    turbines = dam.advise().outflow
+    advice = under(dam, {"at_least": turbines + 1.5 * dam.discharge(dam.advise().level, [0.25])})
+    assert advice.openings == (0, 0, 0.25, 0, 0.25) and said(advice, "have failed and stay shut: 1.")
+    assert advice.spill == pytest.approx(dam.discharge(advice.level, advice.openings))
+
+
+def test_the_others_make_up_for_a_failed_gate(rising):
+    free, failed = rising.advise(), rising.with_settings(failed_gates=[3]).advise()
+    assert failed.openings[2] == 0 and failed.outflow == pytest.approx(free.outflow, rel=0.05)
+    assert rising.discharge(failed.level, failed.openings) == pytest.approx(failed.spill, rel=0.01)
+
+
+def test_a_rule_that_cannot_be_checked_is_named():
+    rows = until()[["time", "water_level", "rainfall"]].assign(gates=2)
+    advice = open_dam(rows, largest_rise=100, largest_drawdown=1).advise()
+    assert said(advice, "keep to these settings: largest rise, largest drawdown")
+
+
+def test_a_move_that_breaks_a_limit_is_questioned_and_logged(tmp_path):
+    until().tail(200).to_csv(file := tmp_path / "hours.csv", index=False)
+    imports.carry_out(imports.preview(path := tmp_path / "dam.damcbr", [file]), "night shift")
+    rules = {"procedure": [{"at_most": 1000, "note": "Article 4"}], "largest_rise": 100, "failed_gates": [1]}
+    change_settings(open_dam(path), SETTINGS | rules, "night shift")
+    dam = open_dam(path)
+    assert dam.settings == dam_of(until(), name=dam.settings.name, **rules).settings
+    advised, too_far = (
+        draft_of(dam, RISING.date(), RISING.time(), Amounts(openings=lifts)).move
+        for lifts in (dam.advise().openings, (4, 4, 4, 4, 4))
+    )
+    assert not advised.rules_broken
+    broken = {Code.BREAKS_PROCEDURE_MOST, Code.BREAKS_RISE, Code.LIFTS_FAILED_GATE, Code.BREAKS_SERVICE}
+    assert {notice.code for notice in too_far.rules_broken} == broken
+    assert from_json(details_of(too_far), MoveDetails).rules_broken == too_far.rules_broken
+
+
+def random_rules(seed, level, flow, gates):
+    rng = np.random.default_rng(seed)
+    procedure = [
+        {"level_from": level + rng.uniform(1, 3), "trend": "rising", "at_least": f"{rng.integers(20, 70)}%"},
+        {"level_to": level + rng.uniform(0, 2), "at_most": flow * rng.uniform(0.3, 0.6)},
+        {"inflow_from": flow * rng.uniform(0.3, 0.8), "at_least": flow * 0.1, "at_most": "95%"},
+    ]
+    ramps = {"largest_rise": flow * rng.uniform(0.06, 0.2), "largest_fall": flow * rng.uniform(0.06, 0.2)}
+    rules = {"procedure": [procedure[row] for row in rng.permutation(3)], "largest_drawdown": rng.uniform(1, 3)} | ramps
+    if gates:
+        rules |= {"failed_gates": [rng.integers(gates) + 1], "gate_order": rng.permutation(gates) + 1}
+        rules["opening_step"] = rng.choice([0.1, 0.25])
+    return rules
+
+
+def follow(dam, inflows, area):
+    """The advice of each hour that is in no conflict, with the release before it, if each is followed."""
+    for time, inflow in inflows.items():
+        advice = dam.advise()
+        level = advice.level + (inflow - advice.outflow) * 0.0036 / area
+        row = {"time": time, "water_level": level, "inflow": inflow, "outflow": advice.outflow}
+        row |= {f"gate_{gate}_lift": lift for gate, lift in enumerate(advice.openings or (), 1)}
+        yield dam, advice
+        dam = dam.with_readings(pd.DataFrame([row]))
+
+
+def check_each_step(steps, area):
+    kept = 0
+    for dam, advice in steps:
+        settings, outflow = dam.settings, advice.outflow
+        if settings.opening_step:
+            lifts = np.array(advice.openings)
+            assert lifts[settings.failed_gates[0] - 1] == 0
+            assert np.allclose(lifts / settings.opening_step, (lifts / settings.opening_step).round())
+            assert dam.discharge(advice.level, lifts) == pytest.approx(advice.spill, abs=0.03 * outflow)
+        if Code.RULES_CONFLICT in codes(advice):
+            continue
+        kept += 1
+        hours = pd.Timestamp(advice.time).timestamp() / 3600
+        either = demands_of(settings.procedure, hours, advice.level, max(advice.inflow_now, 0), [True, False])
+        assert either.least.min() - 1e-6 <= outflow <= either.most.max() + 1e-6
+        assert -settings.largest_fall - 1e-6 <= outflow - advice.outflow_now <= settings.largest_rise + 1e-6
+        assert (outflow - max(advice.inflow_now, 0)) * 0.0864 / area <= settings.largest_drawdown + 1e-6
+    return kept
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_step_of_a_flood_breaks_a_limit_unseen_and_the_lifts_pass_the_flow(seed):
+    start = RISING - 20 * HOUR
+    dam = dam_of(until(start).tail(400), **random_rules(seed, 147, 2000, 5))
+    inflows = readings().set_index("time").inflow[start + HOUR :].head(48)
+    assert check_each_step(follow(dam, inflows, SETTINGS["pool_area"]), SETTINGS["pool_area"]) >= 36
+
+
+@pytest.mark.parametrize(("name", "area", "seed"), [("ban_ve", 43, 0), ("song_ba_ha", 50, 1), ("dakdrinh", 9, 2)])
+def test_no_step_of_a_real_flood_breaks_a_limit_unseen(reference_data, name, area, seed):
+    rows = real(reference_data, name).set_index("time")[["water_level", "inflow", "outflow"]]
+    rows = rows.resample("h").mean().interpolate()
+    start = rows.inflow.idxmax() - 15 * HOUR
+    level = rows.water_level[start]
+    rules = random_rules(seed, level, rows.inflow.max(), gates=0)
+    dam = open_dam(rows[:start].reset_index(), danger_level=level + 6, pool_area=area, flow_timing="mean", **rules)
+    assert check_each_step(follow(dam, rows.inflow[start + HOUR :].head(30), area), area) >= 20
