@@ -122,9 +122,9 @@ class Dam(DamState):
         keep_under: float | None = None,
         progress: Progress | None = None,
     ) -> "FloodReplay":
-        """Past days under a release for each day after the first, or under the policy "advice" or "hindsight".
+        """Past days under a release for each day after the first, or under a policy.
 
-        Hindsight stays under `keep_under`, which by default is the real peak.
+        That is "advice", "procedure" or "hindsight". Hindsight stays under `keep_under`, by default the real peak.
         """
         from damcbr.app.studies.replays import replay
 

@@ -42,8 +42,8 @@ def replay(
     opening: Opening = None,
     outflow: Outflow = None,
     policy: Annotated[
-        Literal["advice", "hindsight"] | None,
-        typer.Option(help="Or follow the advice, or find the least peak outflow."),
+        Literal["advice", "procedure", "hindsight"] | None,
+        typer.Option(help="Or follow the advice or the dam's procedure, or find the least peak outflow."),
     ] = None,
     keep_under: KeepUnder = None,
     output: Report = None,
@@ -74,7 +74,8 @@ def review(
     ] = None,
     end: Annotated[date | None, typer.Option("--to", parser=day_or_time, metavar=_ISO, help="Its last day.")] = None,
     policy: Annotated[
-        list[str] | None, typer.Option(help="advice, hindsight, or none for only what was done. By default both.")
+        list[str] | None,
+        typer.Option(help="advice and hindsight by default; procedure; or none."),
     ] = None,
     gates: Gates = None,
     opening: Opening = None,
@@ -87,10 +88,8 @@ def review(
     reading: "ReadOptions",
 ) -> None:
     """Review a flood: the figures that an inquiry asks for, beside the advice, hindsight and your own release."""
-    from damcbr.app.studies.reviews import POLICIES
-
     dam, lists = opened(source, reading, settings), daily_lists(opening=opening, outflow=outflow)
-    policies = [name for name in policy or POLICIES if name != "none"]
+    policies = [name for name in policy or ("advice", "hindsight") if name != "none"]
     with progress_bar("Replaying") as progress:
         result = dam.review(
             start, end, policies=policies, gates=gates, keep_under=keep_under, progress=progress, **lists

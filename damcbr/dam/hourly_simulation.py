@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from damcbr.bundled import SAMPLE_DATA
+from damcbr.dam.control.procedure_table import Article
 from damcbr.dam.settings import DamSettings
 
 GATE_COUNT, GATE_WIDTH, GATE_HEIGHT, GATE_COEFFICIENT = 5, 10.0, 8.0, 2.0
@@ -29,6 +30,10 @@ HOURLY_SAMPLE_SETTINGS = DamSettings(
     gate_width=GATE_WIDTH,
     gate_height=GATE_HEIGHT,
     gate_coefficient=GATE_COEFFICIENT,
+    procedure=(
+        Article(level_from=151.5, trend="rising", at_least="80%", note="Article 9"),
+        Article(level_to=LOWEST_LEVEL, at_most="100%", note="Article 4"),
+    ),
     warning_list=(("Ferry", "radio 2", 60), ("Police", "radio 4", 30), ("Sirens", "control desk", 15)),
 )
 LIFT_COLUMNS = [f"gate_{gate}_lift" for gate in range(1, GATE_COUNT + 1)]

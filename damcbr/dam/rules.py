@@ -7,6 +7,11 @@ import numpy as np
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code, Notice
 
+GATE_RULES = (
+    *(Code.RULE_AT_LEAST, Code.RULE_AT_MOST, Code.RULE_STEP_DOWN, Code.RULE_STEP_UP),
+    *(Code.RULE_GATE_COUNT, Code.RULE_OUT_OF_SERVICE),
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Bound:

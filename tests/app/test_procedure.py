@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from damcbr import open_dam
+from damcbr import InputError, open_dam
 from damcbr.app.intake import imports
 from damcbr.app.project.settings import change_settings
 from damcbr.app.shift.move_checks import draft_of
@@ -145,6 +145,18 @@ def test_a_move_that_breaks_a_limit_is_questioned_and_logged(tmp_path):
     broken = {Code.BREAKS_PROCEDURE_MOST, Code.BREAKS_RISE, Code.LIFTS_FAILED_GATE, Code.BREAKS_SERVICE}
     assert {notice.code for notice in too_far.rules_broken} == broken
     assert from_json(details_of(too_far), MoveDetails).rules_broken == too_far.rules_broken
+
+
+def test_a_flood_is_replayed_by_the_procedure_alone():
+    dam, span = dam_of(readings().tail(400)), (RISING - 14 * HOUR, RISING + 6 * HOUR)
+    with pytest.raises(InputError, match="no procedure to follow"):
+        dam.replay(*span, policy="procedure")
+    dam = dam.with_settings(procedure=[{"level_from": 149, "at_least": 900}], largest_rise=1000)
+    steps = dam.replay(*span, policy="procedure").steps
+    is_asked = steps.level.shift() >= 149
+    assert 2 < is_asked.sum() < 18 and np.allclose(steps.outflow[is_asked], 900)
+    assert np.allclose(steps.outflow[~is_asked][1:], until(span[0]).outflow.iloc[-1])
+    assert "Procedure" in str(dam.review(*span, policies=["procedure"]))
 
 
 def random_rules(seed, level, flow, gates):

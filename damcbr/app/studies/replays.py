@@ -67,6 +67,8 @@ def replay(
     flood = PastFlood(dam.adviser(), day_or_moment(dam, start), day_or_moment(dam, end))
     if plan is Plan.OWN:
         course = own_course(flood, plans)
+    elif plan is Plan.PROCEDURE:
+        course = flood.by_procedure(progress)
     else:
         course = flood.follow(progress) if plan is Plan.FOLLOW else flood.hindsight(limit)
     return FloodReplay(dam, flood, flood, (course,))

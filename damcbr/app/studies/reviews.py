@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from damcbr.app.dam import Dam
     from damcbr.present.plots.drawing import Chart
 
-POLICIES = {"advice": Plan.FOLLOW, "hindsight": Plan.HINDSIGHT}
+POLICIES = {"advice": Plan.FOLLOW, "procedure": Plan.PROCEDURE, "hindsight": Plan.HINDSIGHT}
 PLAN_KEYS = {Plan.HAPPENED: "done", Plan.OWN: "own"} | {plan: name for name, plan in POLICIES.items()}
 PART_KEY = "done_part"
 

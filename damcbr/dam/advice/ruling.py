@@ -92,8 +92,7 @@ def rule(survey: Survey, voted: Voted, voter: Voter, extremes: Extremes) -> Ruli
     for in_whole_gates in (False, True):
         if len(rows := np.flatnonzero(is_steered & (are_whole == in_whole_gates))):
             ruling = _steered(ruling, survey, voted, rows, curve, extremes, in_whole_gates=in_whole_gates)
-    if settings.opening_step and physics.outlets.has_gates:
-        ruling = _in_steps(ruling, np.flatnonzero(~are_whole))
+    ruling = lifted_in_steps(ruling)
     return replace(ruling, conflict=ruling.conflict | _breaks(rules, ruling.outflow, works))
 
 
@@ -115,10 +114,13 @@ def _limited(ruling: Ruling, rows: np.ndarray) -> Ruling:
     return _with(ruling, rows, gates=gates, outflow=outflow, decided_by=Step.RULE, limit=limit, conflict=conflict)
 
 
-def _in_steps(ruling: Ruling, rows: np.ndarray) -> Ruling:
-    """The ruling with a lift for each gate on these rows, and with the outflow that those pass."""
+def lifted_in_steps(ruling: Ruling) -> Ruling:
+    """The ruling with each gate's lift in the dam's steps, if it has any, and with the outflow that those pass."""
+    outlets = ruling.works.physics.outlets
+    if not (ruling.works.settings.opening_step and outlets.has_gates):
+        return ruling
     gates, outflow, lifts = ruling.gates.copy(), ruling.outflow.copy(), {}
-    for row in rows.tolist():
+    for row in np.flatnonzero(~outlets.are_whole(ruling.works.release)).tolist():
         works, bounds = of_rows(ruling.works, ruling.bounds, np.array([row]))
         if settled := in_steps(works, gates[row], outflow[row], bounds):
             lifts[row], outflow[row] = settled

@@ -46,6 +46,7 @@ def follow(
     question: Callable[[int], Question] | None = None,
     joining: Joining | None = None,
     keeps_standing_order: bool = True,
+    policy: Callable[[Judgement], Judgement] | None = None,
     progress: Progress | None = None,
 ) -> Lived:
     """Follow the advice from the last row of the adviser's record, at which the pool stands at `level`.
@@ -53,7 +54,7 @@ def follow(
     `coming` has a row for each later reading, with the rain, inflow and upstream release that it will show. `inflow`
     is the mean that really comes in each step, and `physics` is what the pool really obeys. `question` gives what is
     asked after so many steps; by default, the kept forecasts count from when they were issued. With the flow that is
-    `joining` below the dam, the gauge there is read too.
+    `joining` below the dam, the gauge there is read too. A `policy` puts its own release in place of the advice's.
     """
     history, steps, statuses = adviser.record.history, [], []
     spans = History.joined(history[-1:], coming).span[1:]
@@ -62,6 +63,7 @@ def follow(
             progress(step / len(spans))
         record = adviser.record
         judgement = adviser.judge_one(-1, question(step) if question else usual_question(record))
+        judgement = policy(judgement) if policy else judgement
         works = replace(judgement.ruling.works, physics=physics, level=np.array([level]))
         gates, advised = _advised(judgement, works)
         level, outflow = _released(works, advised, inflow[step], span)

@@ -28,6 +28,7 @@ class Plan(Enum):
     LEAST = auto()
     HAPPENED = auto()
     HINDSIGHT = auto()
+    PROCEDURE = auto()
 
 
 class ReleaseKind(StrEnum):

@@ -45,6 +45,8 @@ def overlay(
         courses.append(flood.follow(progress, keeps_standing_order=keeps_standing_order))
     elif Plan.FOLLOW in policies:
         notices.append(Notice(Code.ADVICE_NEEDS_GATES))
+    if Plan.PROCEDURE in policies:
+        courses.append(flood.by_procedure(progress))
     if Plan.HINDSIGHT in policies:
         courses.append(flood.hindsight(keep_under))
     return Overlay(flood, tuple(courses), tuple(notices))

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -16,10 +17,12 @@ from damcbr.dam.control.problem import Limits
 from damcbr.dam.history.history import DAY
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR
+from damcbr.dam.reservoir.outlets import Release
 from damcbr.dam.reservoir.river import Joining, Reach
 from damcbr.dam.reservoir.routing import route
-from damcbr.dam.studies.loop import follow
+from damcbr.dam.studies.loop import Lived, follow
 from damcbr.dam.studies.plans import Plan, ReleaseKind, check_gate_count, first_broken_rule
+from damcbr.dam.studies.rule_book import by_the_book, check_has_rules
 from damcbr.dam.studies.story import Course, FloodStory
 from damcbr.dam.water import valley_of
 from damcbr.errors import InputError
@@ -93,25 +96,27 @@ class PastFlood(FloodStory):
 
     def follow(self, progress: Progress | None = None, *, keeps_standing_order: bool = True) -> Course:
         """The course under the advice, which is asked at each reading with only what was known by then."""
+        lived = self._lived(progress, keeps_standing_order=keeps_standing_order)
+        more = [*self._what_the_advice_lacks(), *lived.notices]
+        course = self._course(Plan.FOLLOW, lived.outflow, lived.gates, lived.opening, more, lived.advised > 0)
+        return replace(course, alarm=lived.alarm)
+
+    def by_procedure(self, progress: Progress | None = None) -> Course:
+        """The course under the release that was in force at the start, changed only as far as the dam's rules ask."""
+        check_has_rules(self.record.settings)
+        lived = self._lived(progress, policy=partial(by_the_book, usual=float(self._release_before().outflow[0])))
+        return self._course(Plan.PROCEDURE, lived.outflow, lived.gates, lived.opening, is_releasing=lived.advised > 0)
+
+    def _lived(self, progress: Progress | None, **how: Any) -> Lived:
         if not self.can_follow:
             raise self.physics.unknown_effect("a gate")
         if self.elapsed[-1] > _MOST_DAYS_ADVISED * DAY:
             raise InputError(f"The advice is followed for at most {_MOST_DAYS_ADVISED} days. Choose a shorter time.")
         adviser = self.adviser.on(self.record.until(self.times[0], keeps_forecasts=True))
         unread = np.full(len(self.span), np.nan)  # what the gauge below read is not what it would have
-        lived = follow(
-            adviser,
-            self.physics,
-            self.start_level,
-            replace(self.rows[1:], downstream_level=unread, downstream_flow=unread),
-            self.inflow,
-            joining=self._joining,
-            progress=progress,
-            keeps_standing_order=keeps_standing_order,
-        )
-        more = [*self._what_the_advice_lacks(), *lived.notices]
-        course = self._course(Plan.FOLLOW, lived.outflow, lived.gates, lived.opening, more, lived.advised > 0)
-        return replace(course, alarm=lived.alarm)
+        coming = replace(self.rows[1:], downstream_level=unread, downstream_flow=unread)
+        how |= {"joining": self._joining, "progress": progress}
+        return follow(adviser, self.physics, self.start_level, coming, self.inflow, **how)
 
     def hindsight(self, limit: float | None = None) -> Course:
         """The least peak outflow that stays under a level, by default the real peak, and ends with no less water."""
@@ -232,12 +237,15 @@ class PastFlood(FloodStory):
             level = float(np.maximum(starts, course.level)[is_further].max())
             flow = float((outlets.usual_share * outlets.by_gates.flow(level, 1)).round())
             yield Notice(Code.GATE_FLOW_TAKEN, flow=flow, level=level)
-        releases, row = self._balance.releases, np.array([self.first])
-        before = releases.after(row) if self.rows.is_timed[0] else releases.before_decision(row)
+        before = self._release_before()
         steps_a_day = max(round(DAY / np.median(self.span)), 1)
         broken = first_broken_rule(self.record.settings, course.gates, starts, before.gates[0], steps_a_day)
         if broken is not None:
             yield Notice(Code.PLAN_BREAKS_RULE, plan=Plan.OWN, day=self.day(broken))
+
+    def _release_before(self) -> Release:
+        releases, row = self._balance.releases, np.array([self.first])
+        return releases.after(row) if self.rows.is_timed[0] else releases.before_decision(row)
 
     def _what_the_advice_lacks(self) -> Iterator[Notice]:
         if self.record.settings.danger_level is None:

@@ -27,7 +27,7 @@ from damcbr.present.text.messages import PLAN_NAMES
 
 _HEIGHTS = {"rain": 0.7, "level": 2.7, "flow": 1.9, "gates": 1.1}
 _ROW_HEIGHT = 0.31
-_OTHER_PLANS = (Plan.FOLLOW, Plan.HINDSIGHT, Plan.OWN)
+_OTHER_PLANS = (Plan.FOLLOW, Plan.HINDSIGHT, Plan.OWN, Plan.PROCEDURE)
 _STEPS = {0.0: "steps-pre", 0.5: "steps-mid", 1.0: "steps-post"}  # by how long a row's gates hold after its reading
 _MOST_MORNINGS_WRITTEN = 22
 

@@ -32,6 +32,10 @@ _METHODS = {
         "Hindsight: the lowest peak outflow that stays under a level, by default the real peak, and ends with no less "
         "water. It knows the whole flood in advance, and heeds no gate rule, so no operator could match it."
     ),
+    Plan.PROCEDURE: (
+        "Procedure: the release that was in force at the start, changed at each reading only as far as the dam's own "
+        "rules ask. It uses no forecast and has no safety floor."
+    ),
     Plan.OWN: "Yours: the release that was entered for this report.",
 }
 _PART = (

@@ -20,9 +20,15 @@ from damcbr.present.text.formats import Units, day_of_year_text
 from damcbr.present.text.tables import Table
 from damcbr.quantities import INFLOW, LEVEL, OUTFLOW
 
-SHORT_NAMES = {Plan.HAPPENED: "Done", Plan.FOLLOW: "Advice", Plan.HINDSIGHT: "Hindsight", Plan.OWN: "Yours"}
+SHORT_NAMES = {
+    Plan.HAPPENED: "Done",
+    Plan.FOLLOW: "Advice",
+    Plan.HINDSIGHT: "Hindsight",
+    Plan.OWN: "Yours",
+    Plan.PROCEDURE: "Procedure",
+}
 PART_NAME = "Done, part"
-_UNADVISED = (SHORT_NAMES[Plan.HINDSIGHT], SHORT_NAMES[Plan.OWN])  # they have no alarm
+_UNADVISED = (SHORT_NAMES[Plan.HINDSIGHT], SHORT_NAMES[Plan.OWN], SHORT_NAMES[Plan.PROCEDURE])  # they have no alarm
 _NONE = "–"
 _MOMENTS = {f"{name}_on": f"{name}_at" for name in ("peak_level", "peak_inflow", "peak_outflow")} | {
     name: f"{name}_at" for name in ("first_alarm", "alarm_before_peak_since", "alarm_before_danger_since")

@@ -10,6 +10,7 @@ PLAN_NAMES = {
     Plan.LEAST: "Least release",
     Plan.HAPPENED: "What happened",
     Plan.HINDSIGHT: "Hindsight",
+    Plan.PROCEDURE: "The procedure alone",
 }
 SCENARIO_LABEL = "Scenario: not a forecast, and not what happened"
 REPLAY_LABEL = "Scenario: the real flood beside releases that were not made"
