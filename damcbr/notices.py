@@ -104,6 +104,9 @@ class Code(StrEnum):
     WARN_DOWNSTREAM = "warn-downstream"
     WARN_DOWNSTREAM_OUTFLOW = "warn-downstream-outflow"
     # Rules, as parts of a sentence
+    WARNING_FIRST = "warning-first"
+    WARNING_CANNOT_WAIT = "warning-cannot-wait"
+    WARN_BY = "warn-by"
     RULE_IN_USE = "rule-in-use"
     RULE_AT_LEAST = "rule-at-least"
     RULE_AT_MOST = "rule-at-most"

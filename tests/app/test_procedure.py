@@ -124,6 +124,18 @@ def test_the_others_make_up_for_a_failed_gate(rising):
     assert rising.discharge(failed.level, failed.openings) == pytest.approx(failed.spill, rel=0.01)
 
 
+@pytest.mark.parametrize("step", [None, 0.25])
+def test_gates_that_pass_less_than_their_rating_are_still_raised_for_more(rising, step):
+    advice = under(rising, {"at_least": 900, "at_most": 1000}, gate_coefficient=4, opening_step=step)
+    assert advice.outflow > advice.outflow_now and advice.gate_opening > advice.gate_opening_now
+
+
+def test_the_valley_gets_its_longest_lead_unless_the_danger_level_cannot_wait(rising):
+    listed = rising.with_settings(warning_list="Ferry|radio|2 h; Police|radio|30 min")
+    assert "Give them 2 h" in listed.advise().reminder
+    assert "cannot wait for 2 h" in listed.with_settings(danger_level=listed.advise().level + 0.2).advise().reminder
+
+
 def test_a_rule_that_cannot_be_checked_is_named():
     rows = until()[["time", "water_level", "rainfall"]].assign(gates=2)
     advice = open_dam(rows, largest_rise=100, largest_drawdown=1).advise()

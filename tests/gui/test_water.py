@@ -2,9 +2,11 @@
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from benchmarks.driving import dialog, fill, give_file, pick, press, settle
+from damcbr.dam.control.procedure_table import Article
+from damcbr.gui.dialogs.procedure_chart import ProcedureChartDialog
 
 
 def opened(window, name):
@@ -53,6 +55,27 @@ def test_a_table_is_pasted_or_imported_and_refused_with_its_row(start, project, 
     press(window, settings.confirm)
     assert window.workspace.session.dam.settings.storage_table == ((28, 10), (30, 36.6))
     assert "13.3 km²" in page.texts["Pool"].text() and page.chart.image is not None
+
+
+def test_a_procedure_is_pasted_charted_and_refused_with_its_cell(start, project):
+    window = start(project)
+    press(window, opened(window, "Physics").enter["pool_area"])
+    settings = dialog(window)
+    settings.level_unit.setCurrentText("ft")
+    settings.tabs.show_setting("procedure")
+    rules = settings.tabs.fields["procedure"]
+    for text in ("level_from\tat_least\tnote\n100\t80%\tArticle 9", "level_from\tat_least\n100\tlots"):
+        QApplication.clipboard().setText(text)
+        press(window, next(each for each in rules.findChildren(QPushButton) if each.text() == "Paste"))
+    assert "Row 1, column at_least" in rules.problem.text()
+    press(window, rules.chart_button)
+    shown = settings.findChild(ProcedureChartDialog)
+    assert shown.chart.image is not None
+    shown.accept()
+    settings.tabs.fields["largest_rise"].setText("50")
+    press(window, settings.confirm)
+    saved = window.workspace.session.dam.settings
+    assert (saved.procedure, saved.largest_rise) == ((Article(level_from=30.48, at_least="80%", note="Article 9"),), 50)
 
 
 def test_a_storm_and_a_plan_are_typed_by_the_hour(start):

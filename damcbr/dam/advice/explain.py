@@ -27,6 +27,7 @@ from damcbr.dam.reservoir.outlets import Release
 from damcbr.notices import Code, Notice, Severity
 
 _CLEARLY_MORE = 1.05
+_REMINDERS = (Code.WARN_DOWNSTREAM, Code.WARN_DOWNSTREAM_OUTFLOW)
 _RISK_WORTH_SAYING = 2  # times the accepted risk
 
 
@@ -54,6 +55,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         notices.append(Notice(Code.WARN_DOWNSTREAM_OUTFLOW))
     elif wider or may_open_more(known(gates), state.now.gates):
         notices.append(Notice(Code.WARN_DOWNSTREAM))
+    notices += _warning_time(judgement, plan, is_rise=any(notice.code in _REMINDERS for notice in notices))
     room, has_vote = survey.alarm.level[0] - state.level, np.isfinite(vote.release[0]) and not voter.by_flow
     counts = sorted({*voter.known_counts(int(survey.day[0])), *np.flatnonzero(vote.shares[0]).tolist()})
     return Advice(
@@ -154,6 +156,20 @@ def _lost_level(judgement: Judgement, plan: dict[str, Any]) -> Iterator[Notice]:
     if over := next((step for step in plan.get("schedule", ()) if step.level > danger), None):
         when = over.time if state.is_timed else over.time.date()
         yield Notice(Code.LIMITS_LOSE_LEVEL, danger=danger, when=when, needed=float(ruling.needed[0]))
+
+
+def _warning_time(judgement: Judgement, plan: dict[str, Any], *, is_rise: bool) -> Iterator[Notice]:
+    """When to warn the valley of this rise or the next, for the longest lead on the list to run first."""
+    survey, settings = judgement.survey, judgement.ruling.works.settings
+    lead, held = max((lead for *_, lead in settings.warning_list), default=0), survey.held[0]
+    if not lead or not survey.state.is_timed[0]:
+        return
+    if is_rise:
+        chance = held.chance_of_passing(settings.danger_level or np.inf)[np.searchsorted(held.edges, lead / 60)]
+        yield Notice(Code.WARNING_CANNOT_WAIT if chance > settings.accepted_risk else Code.WARNING_FIRST, lead=lead)
+    elif (move := plan.get("next_move")) and move.outflow > judgement.ruling.outflow[0]:
+        now = moment_at(survey.state.hours[0])
+        yield Notice(Code.WARN_BY, when=max(move.time - timedelta(minutes=lead), now))
 
 
 def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:

@@ -108,11 +108,12 @@ class Works:
                 return now
             order, lift = self.order(lifts), np.nan
             if outlets.has_gates and gates <= len(order):
-                lift = outlets.lift_for(level, max(outflow - now.other[0], 0), int(gates))
+                spill = max(outflow - now.other[0], 0) / outlets.as_seen(now, level, outflow)
+                lift = outlets.lift_for(level, spill, int(gates))
             lifts = np.full(len(lifts), 0 * lift)
             if np.isfinite(lift):
                 lifts[order[: int(gates)]] = lift
-        return outlets.set_to(level, gates, outflow, now.other[0], lifts)
+        return outlets.set_to(now, level, gates, outflow, lifts)
 
     def counts(self) -> np.ndarray:
         """The numbers of gates that each row can choose from, as (row, choice) in rising order."""

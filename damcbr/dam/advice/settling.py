@@ -7,11 +7,11 @@ import numpy as np
 from damcbr.dam.advice.limits import Works
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.reservoir.lifting import ladder
+from damcbr.dam.reservoir.outlets import MISRATED
 from damcbr.dam.rules import Bound, allowed_range, usable_counts
 
 _ROUNDING = 1e-9  # as a share of a flow
 _SAME_FLOW = 0.005  # as a share; lifts that are kept and pass this nearly the flow on record are said to pass that
-_MISRATED = 0.05  # as a share; beyond it, the record knows better than the rating what the lifts now pass
 
 
 def within_rules(works: Works, gates: np.ndarray, outflow: np.ndarray, bounds: list[Bound]) -> tuple[np.ndarray, ...]:
@@ -43,13 +43,14 @@ def in_steps(works: Works, gates: float, outflow: float, bounds: list[Bound]) ->
     settings_of_lifts, here = ladder(lifts, order, settings.opening_step, outlets.highest_lift(level, lifts))
     least, most = (float(each[0]) for each in works.range_now(bounds))
     other, held = min(float(now.other[0]), max(outflow, least)), float(now.outflow[0])
-    flows = np.minimum(other + outlets.discharge(level, settings_of_lifts), outlets.capacity)
+    spills = outlets.as_seen(now, level, outflow) * outlets.discharge(level, settings_of_lifts)
+    flows = np.minimum(other + spills, outlets.capacity)
 
     is_allowed = np.isin((settings_of_lifts > 0).sum(axis=1), allowed)
     is_the_way = np.ones(len(flows), bool)
     if is_as_now and other == now.other[0]:
         off = abs(flows[here] - held)
-        if not _SAME_FLOW * held < off < _MISRATED * held or flows[here] < least == held:
+        if not _SAME_FLOW * held < off < MISRATED * held or flows[here] < least == held:
             flows[here] = otherwise(np.array(held), flows[here])
         # Whatever the rating says, no gate is lowered for more flow or raised for less.
         way = np.sign(np.arange(len(flows)) - here)

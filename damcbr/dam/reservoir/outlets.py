@@ -12,6 +12,8 @@ from damcbr.quantities import MAX_LIFT
 
 _ALIKE = 1.5  # times; gates whose flows differ by no more are taken to be raised alike
 _FEWEST_TO_SHOW_A_HABIT = 3
+MISRATED = 0.05  # as a share; beyond it, the record knows better than the rating what the lifts now pass
+_FARTHEST_OFF = 2.0  # times; a mean flow can be further from the rating only because the gates were moved within it
 _LIFTS = np.append(0, np.geomspace(0.01, 50, 400))  # m; those that are tried for a flow
 
 
@@ -116,6 +118,23 @@ class Outlets:
         flows, first = np.unique(self.by_opening.flow(level, lifts * gates, gates), return_index=True)
         return float(np.interp(spill, flows, lifts[first])) if len(flows) > 1 else np.nan
 
+    def as_seen(self, now: Release, level: float, outflow: float) -> float:
+        """What lifts pass on the way to this outflow, as a share of their rating, by what the present ones pass.
+
+        A rating that was entered is believed, unless it would lower the gates for more flow or raise them for less.
+        """
+        if self.by_opening is None or not now.spill[0] > 0 or not now.opening[0] > 0:
+            return 1.0
+        seen, rated, wanted = (
+            now.spill[0],
+            float(self.rated(level, now.gates[0], now.opening[0])),
+            outflow - now.other[0],
+        )
+        if not rated > 0 or abs(seen - rated) < MISRATED * seen:
+            return 1.0
+        is_believed = self.by_opening.source.is_entered and not min(seen, rated) < wanted < max(seen, rated)
+        return 1.0 if is_believed else float(np.clip(seen / rated, 1 / _FARTHEST_OFF, _FARTHEST_OFF))
+
     def highest_lift(self, level: float, lifts: np.ndarray) -> float:
         """How far a gate can usefully be raised, in m: by its height, or until it is clear of the water."""
         if self.height:
@@ -123,14 +142,14 @@ class Outlets:
         crest = self.by_opening.crest if self.by_opening else None
         return max(MAX_LIFT if crest is None else np.ceil(level - crest), lifts.max())
 
-    def set_to(self, level: float, gates: float, outflow: float, other: float, lifts: np.ndarray) -> Release:
-        """The release of one moment with so many gates at these lifts, beside the `other` outlets' flow."""
+    def set_to(self, now: Release, level: float, gates: float, outflow: float, lifts: np.ndarray) -> Release:
+        """The release of one moment that passes this outflow through so many gates, with these lifts if known."""
         spill, full = np.nan, np.nan
         if self.has_gates and np.isfinite(gates):
-            spill, full = max(outflow - other, 0) if gates else 0.0, float(self.rated(level, gates)) or np.nan
+            spill, full = max(outflow - now.other[0], 0) if gates else 0.0, float(self.rated(level, gates)) or np.nan
         opening = lifts.sum() if len(lifts) else np.nan
         if np.isnan(opening) and np.isfinite(spill):
-            opening = gates * self.lift_for(level, spill, int(gates))
+            opening = gates * self.lift_for(level, spill / self.as_seen(now, level, outflow), int(gates))
         return Release(*(np.array([value], float) for value in (gates, opening, lifts, outflow, spill, spill / full)))
 
     @property

@@ -20,9 +20,9 @@ Procedure = tuple[Article, ...]
 
 
 class ProcedureField(QWidget):
-    def __init__(self, procedure: Procedure, units: Units) -> None:
+    def __init__(self, procedure: Procedure, units: Units, show_chart: Callable[[Procedure], None]) -> None:
         super().__init__()
-        self._units = units
+        self._units, self._show_chart = units, show_chart
         titles = [_("From (MM-DD)"), _("To (MM-DD)"), units.title(LEVEL, _("From level"))]
         titles += [units.title(LEVEL, _("Under level")), _("From inflow"), _("Trend"), _("At least"), _("At most")]
         self.table = EntryTable([*titles, _("Note")], [], self._paste)
@@ -33,11 +33,13 @@ class ProcedureField(QWidget):
             "The least or most release, in m³/s or as a share of the inflow such as 80%. The trend is rising or "
             "falling. A blank cell sets no condition, and an earlier row wins."
         )
+        self.chart_button = button(_("Chart…"), self._chart, name=_("Chart the procedure"))
         tools = row(
             button(_("Paste"), lambda: self._paste(QApplication.clipboard().text()), name=_("Paste the procedure")),
             button(_("Import…"), self._ask, name=_("Import the procedure")),
             button(_("Clear"), lambda: self._take(tuple), name=_("Clear the procedure")),
             STRETCH,
+            self.chart_button,
         )
         self.setLayout(column(label(about), (self.table, 1), self.problem, tools))
         self._take(lambda: _with_levels_times(procedure, 1 / units.size(LEVEL)))
@@ -54,6 +56,12 @@ class ProcedureField(QWidget):
 
     def _ask(self) -> None:
         ask_to_open(self, _("Import a table"), [TABLES, ANY], lambda paths: self.load(paths[0]))
+
+    def _chart(self) -> None:
+        try:
+            self._show_chart(self.rows())
+        except InputError as error:
+            say(self.problem, f"⚠ {error}", "alarm")
 
     def _paste(self, text: str) -> None:
         self._take(lambda: as_procedure(text + "\n"))

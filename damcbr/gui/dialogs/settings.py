@@ -5,13 +5,15 @@ from typing import Any
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from damcbr.app.dam import Dam
 from damcbr.app.project import settings
 from damcbr.app.shift import decisions
 from damcbr.dam.settings import SHOWN_LEVEL_UNITS, SHOWN_RAIN_UNITS
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in
+from damcbr.gui.dialogs.procedure_chart import ProcedureChartDialog
+from damcbr.gui.dialogs.procedure_field import Procedure
 from damcbr.gui.dialogs.settings_tabs import SettingsTabs
+from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, choice, label, row
 from damcbr.gui.widgets.tab_order import follow_layout
 from damcbr.present.text.language import _
@@ -19,14 +21,15 @@ from damcbr.present.text.sentences import texts_of
 
 
 class SettingsDialog(FormDialog):
-    def __init__(self, parent: QWidget, dam: Dam, first: str = "name") -> None:
+    def __init__(self, parent: QWidget, session: Session, first: str = "name") -> None:
         super().__init__(parent, _("Dam settings"), _("Save"))
-        self._dam, self._doubted = dam, ""
+        dam = session.dam
+        self._session, self._dam, self._doubted = session, dam, ""
         self.level_unit = choice(_("Level unit"), SHOWN_LEVEL_UNITS, self._convert)
         self.rain_unit = choice(_("Rain unit"), SHOWN_RAIN_UNITS)
         self.level_unit.setCurrentText(dam.settings.level_unit)
         self.rain_unit.setCurrentText(dam.settings.rain_unit)
-        self.tabs, self._holder = SettingsTabs(dam.settings), QVBoxLayout()
+        self.tabs, self._holder = SettingsTabs(dam.settings, self._show_chart), QVBoxLayout()
         self._holder.addWidget(self.tabs)
         self.operator = operator_field(decisions.usual_operator(dam))
         self.arrange(
@@ -52,14 +55,18 @@ class SettingsDialog(FormDialog):
             raise InputError(" ".join([doubt, _("Check it and its unit, or press Save again to keep it.")]))
         return new, operator_in(self.operator)
 
+    def _show_chart(self, procedure: Procedure) -> None:
+        ProcedureChartDialog(self, self._session, procedure).open()
+
     def _convert(self) -> None:
         """Show what has been typed so far in the other unit."""
         try:
-            converted = SettingsTabs(replace(self.tabs.settings(), level_unit=self.level_unit.currentText()))
+            in_other_unit = replace(self.tabs.settings(), level_unit=self.level_unit.currentText())
         except InputError as error:
             self.level_unit.setCurrentText(self.tabs.units.level_unit)
             self.fail(error)
             return
+        converted = SettingsTabs(in_other_unit, self._show_chart)
         converted.setCurrentIndex(self.tabs.currentIndex())
         self._holder.replaceWidget(self.tabs, converted)
         self.tabs.deleteLater()

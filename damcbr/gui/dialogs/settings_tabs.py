@@ -12,7 +12,7 @@ from damcbr.dam.setting_values import changed
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.curve_field import CurveField
-from damcbr.gui.dialogs.procedure_field import ProcedureField
+from damcbr.gui.dialogs.procedure_field import Procedure, ProcedureField
 from damcbr.gui.widgets.basics import Part, column, field, label, panel, row
 from damcbr.gui.widgets.entry_table import EntryTable
 from damcbr.gui.widgets.numbers import number, number_in, number_text, numbers_text, whole, whole_in
@@ -42,7 +42,7 @@ class _TimingChoice(QComboBox):
 class SettingsTabs(QTabWidget):
     """Only what was edited is read back, so no other value is rounded on its way through the fields."""
 
-    def __init__(self, old: DamSettings) -> None:
+    def __init__(self, old: DamSettings, show_chart: Callable[[Procedure], None]) -> None:
         super().__init__(accessibleName=_("Groups of settings"))
         self._old, self.units = old, Units.of(old)
         self.fields: dict[str, QLineEdit | EntryTable | CurveField | ProcedureField | _TimingChoice] = {}
@@ -69,7 +69,7 @@ class SettingsTabs(QTabWidget):
         )
         about = label(_("Rules overrule the vote. “At most” protects the river below."))
         self._add(_("Rules"), about, (row(floors, ceilings, spacing=24), 1), limits)
-        self.fields["procedure"] = procedure = ProcedureField(old.procedure, self.units)
+        self.fields["procedure"] = procedure = ProcedureField(old.procedure, self.units, show_chart)
         self._readers["procedure"] = ProcedureField.rows
         self._add(_("Procedure"), (procedure, 1))
         self._add_gates()

@@ -22,7 +22,7 @@ class Flows:
     def edit_settings(self, first: str = "name", over: QWidget | None = None) -> None:
         def ask() -> None:
             opened = self._session.dam
-            dialog = SettingsDialog(over or self._parent, opened, first)
+            dialog = SettingsDialog(over or self._parent, self._session, first)
 
             def submit() -> None:
                 values = dialog.values()

@@ -81,7 +81,7 @@ class AdviceCard(QWidget):
         first = [*worries[:1], *(each for each in facts.notices if facts.alarm and each.code is Code.NO_DANGER_LEVEL)]
         say(self.worry, "\n".join(f"△ {text}" for text in texts_of(first, units)), tone)
         notes = [each for each in (*worries, *lesser) if each not in first]
-        self._notes = [text for text in texts_of(notes, units) if text != advice.reminder]
+        self._notes = [text for text in texts_of(notes, units) if text not in (advice.reminder or "")]
         self._show_notes()
 
     def _show_notes(self) -> None:

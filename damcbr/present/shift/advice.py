@@ -23,7 +23,13 @@ from damcbr.quantities import LEVEL, QUANTITIES, SAME
 
 STATUS_WORDS = {OK: N_("✓ Well supported"), CAUTION: N_("△ Caution"), NO_PRECEDENT: N_("⚠ No precedent")}
 _AGE_COUNTED = timedelta(days=1)
-_REMINDERS = (Code.WARN_DOWNSTREAM, Code.WARN_DOWNSTREAM_OUTFLOW)
+_REMINDERS = (
+    Code.WARN_DOWNSTREAM,
+    Code.WARN_DOWNSTREAM_OUTFLOW,
+    Code.WARNING_FIRST,
+    Code.WARNING_CANNOT_WAIT,
+    Code.WARN_BY,
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ class Words:
         reminders = texts_of(notice for notice in advice.notices if notice.code in _REMINDERS)
         headline, subline = answer.headline(advice, units), answer.subline(advice, units)
         warnings = tuple(warnings_of(advice.notices, units))
-        return cls(headline, subline, next(iter(reminders), None), warnings, plan.reason_line(advice, units))
+        return cls(headline, subline, " ".join(reminders) or None, warnings, plan.reason_line(advice, units))
 
 
 @in_english()

@@ -154,6 +154,9 @@ MESSAGES = {
     ),
     Code.WARN_DOWNSTREAM_OUTFLOW: "Warn people downstream before releasing more.",
     Code.WARN_DOWNSTREAM: "Warn people downstream before opening the gates further.",
+    Code.WARNING_FIRST: "Give them {lead:minutes} before the rise.",
+    Code.WARNING_CANNOT_WAIT: "The danger level cannot wait for {lead:minutes} of warning: warn and release at once.",
+    Code.WARN_BY: "For the likely next rise, warn people downstream by {when:moment}.",
     # Rules, as parts of a sentence
     Code.RULE_IN_USE: "that is not a setting in use",
     Code.RULE_AT_LEAST: "at least {release} from {level:level}",
