@@ -357,7 +357,7 @@ def test_a_fit_is_borrowed_only_from_a_record_with_the_same_past(changed_row):
         ({}, "water", Code.RAISED_BY_WATER),
         ({"danger_level": None}, "vote", Code.NO_DANGER_LEVEL),
         ({"at_least": ((28, 12),), "gate_count": 12}, "rule", Code.OVERRULED),
-        ({"largest_step": 1}, "rule", Code.OVERRULED),
+        ({"largest_step": 1}, "rule", Code.SHORT_OF_NEED),
         ({"gate_count": 1}, "rule", Code.SHORT_OF_NEED),
         ({"at_least": ((28, 4),), "at_most": ((31, 1),)}, "rule", Code.RULES_CONFLICT),
     ],

@@ -171,7 +171,8 @@ def are_worked_whole(by_gates: Rating | None, by_opening: Rating | None, *, is_t
         return False
     if len(points := by_gates.evidence) < _FEWEST_TO_SHOW_A_HABIT:
         return not is_timed and by_opening is None
-    if is_timed and (not by_gates.source.is_entered or points.contradicts):
+    is_as_entered = by_gates.source.is_entered and not points.contradicts and (points.ratio or 1.0) > 1 / _ALIKE
+    if is_timed and not is_as_entered:
         return False
     return _are_alike(points)
 
