@@ -126,7 +126,7 @@ def test_the_others_make_up_for_a_failed_gate(rising):
 
 @pytest.mark.parametrize("step", [None, 0.25])
 def test_gates_that_pass_less_than_their_rating_are_still_raised_for_more(rising, step):
-    advice = under(rising, {"at_least": 900, "at_most": 1000}, gate_coefficient=4, opening_step=step)
+    advice = under(rising, {"at_least": 900, "at_most": 1000}, gate_coefficient=2.9, opening_step=step)
     assert advice.outflow > advice.outflow_now and advice.gate_opening > advice.gate_opening_now
 
 

@@ -107,7 +107,7 @@ def fit_physics(past: History, entered: Hydraulics, first_level: float, *, has_g
     pool = fit_pool(past, entered, timing, spills.spill)
     levels = known(past.level) if np.isfinite(past.level).any() else np.array([first_level])
     by_gates, by_opening = fit_ratings(spills, entered, float(np.ptp(np.quantile(levels, [0.01, 0.99]))))
-    whole = are_worked_whole(by_gates, by_opening, is_timed=is_timed)
+    whole = are_worked_whole(by_gates, by_opening, is_timed=is_timed) and not (entered.opening_step and by_opening)
     outlets = Outlets(has_gates, by_gates, by_opening, entered.outlet_capacity or np.inf, entered.gate_height, whole)
 
     has_outflow = _is_kept(past.outflow, past.level)

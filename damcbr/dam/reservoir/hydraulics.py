@@ -42,6 +42,7 @@ class Hydraulics:
     gate_width: float | None = None  # b, of one gate
     gate_height: float | None = None  # the largest lift
     gate_coefficient: float | None = None  # C in C·b·(H^1.5 - (H - a)^1.5), for a lift a under a head H
+    opening_step: float | None = None  # of a lift; it shows that the gates can be raised part of the way
 
     def __post_init__(self) -> None:
         sizes = {"gate discharge": self.gate_discharge, "pool area": self.pool_area}
