@@ -61,7 +61,7 @@ def test_a_procedure_is_pasted_charted_and_refused_with_its_cell(start, project)
     window = start(project)
     press(window, opened(window, "Physics").enter["pool_area"])
     settings = dialog(window)
-    settings.level_unit.setCurrentText("ft")
+    pick(window, settings.level_unit, "ft")
     settings.tabs.show_setting("procedure")
     rules = settings.tabs.fields["procedure"]
     for text in ("level_from\tat_least\tnote\n100\t80%\tArticle 9", "level_from\tat_least\n100\tlots"):
