@@ -49,7 +49,7 @@ def equivalent_of(dam: "DamState", day: date, release: Amounts) -> Amounts:
     open_gates = release.gates or gates or int(np.nan_to_num(works.release.gates[0])) or 1
     is_as_now = np.isclose(outflow, works.release.outflow[0])
     flow = works.release.outflow[0] if is_as_now else outflow
-    opening = works.physics.outlets.set_to(works.release, works.level[0], open_gates, flow, open_gates).opening[0]
+    opening = works.set_to(open_gates, flow).opening[0]
     return Amounts(gates=gates, opening=known(opening), outflow=outflow)
 
 

@@ -149,7 +149,7 @@ def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dic
 
 def _lost_level(judgement: Judgement, plan: dict[str, Any]) -> Iterator[Notice]:
     """When the schedule passes the danger level for want of a release that the limits allow, and what would hold it."""
-    ruling, state = judgement.ruling, judgement.survey.state[0]
+    ruling, state = judgement.ruling, judgement.survey.state.one(0)
     danger = ruling.works.settings.danger_level
     if danger is None or ruling.goal[0] is None or np.isnan(ruling.needed[0]) or not state.level < danger:
         return

@@ -75,7 +75,7 @@ class Checker:
             Code.BACK_TO_CURVE: by_water & (ruling.goal == Goal.RULE_CURVE),
             Code.ONE_STEP_FOR_WATER: by_water & ~is_steered,
             Code.FLOOD_RELEASE_ENDS: by_water & (ruling.goal == Goal.AFTER_FLOOD),
-            Code.OVERRULED: is_overruled | np.not_equal(ruling.limit, None),
+            Code.OVERRULED: is_overruled | ruling.limit.astype(bool),
             Code.RULES_NEED_FLOWS: np.any([np.zeros(len(advised), bool), *unkept], axis=0),
             Code.FAILED_GATES: bool(settings.failed_gates) & (alarm.raised | (ruling.gates > 0)),
             **self._about_readings(survey, voted),
