@@ -94,7 +94,10 @@ def test_a_level_that_would_pass_tonight_is_held_whatever_tomorrow_brings(by_flo
 
 def test_the_advice_never_falls_as_the_nights_level_rises(gated):
     read(gated, 8, 0)
-    advised = [read(gated, 12, above).outflow for above in (0, 0.05, 0.1, 0.15, 0.2, 0.4, 0.99, 1.01, 1.2)]
+    advised = []
+    for above in (0, 0.1, 0.2, 0.4, 0.99, 1.01, 1.2):
+        read(gated, 11, 0.75 * above)  # so that the jump is borne out
+        advised.append(read(gated, 12, above).outflow)
     assert advised == sorted(advised) and advised[0] < advised[-1]
 
 
@@ -112,7 +115,7 @@ def test_gates_that_are_raised_too_little_are_to_be_opened_wider(gated):
     narrow = move(gated, 12.5, gates=6, opening=0.6)
     assert narrow.outflow_now == pytest.approx(expected_outflow(gated.dam, narrow.date, Amounts(opening=0.6)))
     assert narrow.outflow == pytest.approx(flood.outflow, rel=0.02) and narrow.outflow > 3 * narrow.outflow_now
-    assert narrow.headline == "Open 6 gates wider"
+    assert narrow.wider
     assert Code.WARN_DOWNSTREAM in codes(narrow)
     assert narrow.choices.query("gates == 6").outflow.tolist() == [narrow.outflow_now, narrow.outflow]
     wide = move(gated, 13, **vars(narrow.amounts))

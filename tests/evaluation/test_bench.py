@@ -180,7 +180,7 @@ def test_a_sweep_takes_only_the_methods_that_it_can_change():
 
 
 def paired(actual, ours, theirs):
-    problem = SimpleNamespace(actual=actual, labels=None, block_rows=30)
+    problem = SimpleNamespace(actual=actual, labels=None, block_rows=30, dates=None)
     rows, methods = np.arange(len(actual)), (Method("paper", "exact"), Method(BASELINE))
     made = [Predictions(rows, predicted, None, rows < 0) for predicted in (ours, theirs)]
     runs = [Run(m, m.model, "walk-forward", p, score(problem, p, 0)) for m, p in zip(methods, made, strict=True)]

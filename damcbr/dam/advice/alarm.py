@@ -14,7 +14,7 @@ ALARM_DAYS = 3  # within which a chance of danger counts
 LINGERS = 3.0  # hours for which the alarm stays after its cause has gone
 _CLEARLY_MORE = 1.2
 _A_YEAR = 365  # days
-_DANGER_CHANCE, _RECORD_CHANCE = 0.2, 0.5  # from which holding the release raises the alarm
+_DANGER_CHANCE, _RECORD_CHANCE = 0.2, 0.75  # from which holding the release raises the alarm
 
 
 @dataclass(frozen=True, eq=False)
