@@ -26,9 +26,9 @@ def expected_outflow(dam: "DamState", day: date, release: Amounts) -> float | No
         return release.outflow
     works = works_on(dam, day)
     outlets, level = works.physics.outlets, float(works.level[0])
-    spill, now = np.nan, works.release[0]
-    if release.opening == now.opening and release.gates in (None, now.gates):
-        spill = float(now.spill)  # as it was seen, which the rating may miss
+    spill, now = np.nan, works.release
+    if release.opening == now.opening[0] and release.gates in (None, now.gates[0]):
+        spill = float(now.spill[0])  # as it was seen, which the rating may miss
     elif release.openings is not None:
         spill = float(outlets.discharge(level, np.array(release.openings)))
     elif release.opening is not None and outlets.by_opening:

@@ -23,7 +23,8 @@ class TimeChart(FigureView):
         self.spans = {hours: button(_(name), self._tell_span, "quiet") for hours, name in _SPANS.items()}
         self.readout = label(wrap=False)
         self.readout.setMinimumWidth(1)
-        self._places, self._at = np.empty(0), None
+        self._places = np.empty(0)
+        self._at: int | None = None
         super().__init__(session, heading=panel(row(*self.spans.values(), self.readout, spacing=4)))
         self._group = QButtonGroup(self)
         for hours, span in self.spans.items():

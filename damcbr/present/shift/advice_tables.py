@@ -1,6 +1,7 @@
 """The advice's tables: the choices, the outlook and the similar days."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -56,7 +57,7 @@ def choice_table(advice: Advice, units: Units) -> Table:
     if (advice.room or 0) < -SAME:
         danger = _("Chance of rising, or of staying above {level}, if kept")
     danger = danger.format(level=units.level(advice.alarm_level or 0))
-    columns = {
+    columns: dict[str, Sequence[str | bool]] = {
         _("Gates"): [choice.gates is not None and str(choice.gates) for choice in choices],
         _("Outflow"): [choice.outflow is not None and units.flow(choice.outflow) for choice in choices],
         _("Similar days"): [_count_text(choice.similar_days, advice) for choice in choices],

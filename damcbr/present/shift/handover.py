@@ -70,7 +70,7 @@ def handover_document(name: str, shift: Shift, units: Units, chart: "Chart", foo
     title = _("Hand-over: {dam}") if advice.for_now else _("Past day: {dam}")
     subtitle = _("Readings of {day}. The shift ran from {since}.")
     signers = [(_("Handed over by"), shift.outgoing), (_("Taken over by"), shift.incoming)]
-    blocks = [
+    blocks: list[Block] = [
         *_state(shift, units),
         *([Heading(_("Note for the next shift")), Paragraph(shift.note)] if shift.note else []),
         *_happened(shift, units),
