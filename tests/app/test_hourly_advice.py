@@ -39,6 +39,7 @@ def test_a_flood_is_met_with_more_than_is_released_and_less_than_it_may_bring(ri
     assert advice.alarm and advice.time == RISING and advice.inflow_now == pytest.approx(1850, rel=0.05)
     assert 1.2 * advice.outflow_now < advice.outflow < advice.schedule.inflow_high.max()
     assert rising.discharge(advice.level, advice.openings) == pytest.approx(advice.spill, rel=0.02)
+    assert (advice.schedule.outflow[:3] >= advice.outflow * (1 - 1e-6)).all()
     assert RISING < advice.read_again <= RISING + HOUR
 
 

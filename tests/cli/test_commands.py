@@ -104,7 +104,9 @@ PHYSICS = ("--set", "gate_discharge=10", "--set", "pool_area=13.3")
 def test_physics_in_a_project_serves_keep_under_and_replay(damcbr, dam_file, tmp_path):
     (tmp_path / "pool.csv").write_text("level,storage\n27,10\n31,63.2\n")
     damcbr("import", "dam.damcbr", dam_file)
-    printed = damcbr("settings", "dam.damcbr", "storage_table=pool.csv", "spillway_table=27:10,31:10").stdout
+    printed = damcbr(
+        "settings", "dam.damcbr", "storage_table=pool.csv", "spillway_table=27:10,31:10", "gate_count=6"
+    ).stdout
     assert "storage_table=27:10,31:63.2" in printed
     best = damcbr("whatif", "dam.damcbr", "--forecast", "300,200", "--keep-under", "29", "--json")
     assert f"fails by {json.loads(best.stdout)['shortfall']:.2f} m" in best.stderr

@@ -69,7 +69,7 @@ def test_a_quiet_day_is_ok_and_an_increase_has_the_watch_and_its_reminder(model)
     ("then", "words"),
     [
         ([(10.5, 20, 2), (10.9, 30, 4), (10.95, 5, NAN)], "above the highest"),
-        ([(10.1, 5, 0), (10.8, 5, NAN)], "The rise"),
+        ([(10.1, 5, 0), (10.8, 5, NAN)], "The day's rise"),
         ([(10.1, 31, NAN)], "The rain"),
         ([(10, 0, 2), (9.9, 0, NAN)], "below the lowest"),
     ],
@@ -108,7 +108,7 @@ def test_a_doubtful_reading_sets_no_record():
     then = [(12, 0, 0), (11, 0, NAN)]
     doubt = Finding(date(2021, 2, 24), "level", "12", Notice(Code.UNUSUAL_JUMP), True)
     assert not said(last(habitual(then)), "above the highest on record")
-    assert said(last(habitual(then, [doubt])), "above the highest on record, 10.90 m")
+    assert said(last(habitual(then, [doubt])), "above the highest on record until a day ago, 10.90 m")
 
 
 @every_model
@@ -204,7 +204,7 @@ def test_a_spike_that_the_next_reading_contradicts_is_no_record(at):
     days = record.days.copy()
     days.loc[days.index[at], "level"] = 19
     advice = last(record.with_days(days), "paper")
-    assert advice.gates == 6 and said(advice, "above the highest on record, 10.90 m")
+    assert advice.gates == 6 and said(advice, "above the highest on record until a day ago, 10.90 m")
 
 
 def test_the_second_day_of_a_record_flood_is_not_routine():

@@ -50,7 +50,7 @@ def adviser(record):
 def rows(adviser):
     """Some days of the second half, most of them with a change of release, in order."""
     days, chance = adviser.voter.days, np.random.default_rng(0)
-    late = np.flatnonzero(np.isfinite(days["rise"]) & (np.arange(len(days)) > len(days) // 2))
+    late = np.flatnonzero(np.isfinite(days["rise"]) & (np.arange(len(days["rise"])) > len(days["rise"]) // 2))
     moved = late[(np.abs(days["release"] - days["held"]) > days["margin"])[late]]
     return np.sort([*chance.choice(moved, 5), *chance.choice(late, 2)])
 
@@ -84,7 +84,8 @@ def test_the_guards_hold_on_every_day(record, model):
         ruling, is_ok = judgement.ruling, status_of(judgement.concerns) == "ok"
         assert not (is_ok & (judgement.concerns[Code.WATCH] | alarm)).any()
         rising_under_alarm = alarm & (survey.state.rise > 1e-6)
-        is_less = ruling.outflow < before.outflow * (1 - 1e-6) if record.by_flow else ruling.gates < before.gates
+        is_in_flow = ruling.goal.astype(bool) | record.by_flow
+        is_less = np.where(is_in_flow, ruling.outflow < before.outflow * (1 - 1e-6), ruling.gates < before.gates)
         assert not is_less[rising_under_alarm].any()
         assert not ((ruling.gates < 0) | (ruling.outflow < 0)).any()
         has_risen_under_alarm |= rising_under_alarm.any()

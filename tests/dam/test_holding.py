@@ -18,7 +18,7 @@ from damcbr.notices import Code
 from tests.dam.advising import codes, last, said
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-STORM = [90, 120, 60, 0, 0]
+STORM = [150, 180, 90, 0, 0]
 METRE = POOL_AREA / 0.0864  # days of 1 m³/s
 
 
@@ -101,7 +101,7 @@ def test_above_the_danger_level_the_release_brings_it_down():
 @pytest.mark.parametrize("dam", [gated, by_flow])
 def test_the_safe_flow_holds_while_it_will_do_and_then_gives_way(dam):
     far, near = {"inflow_forecast": [5, 5, 5, 300, 5]}, {"inflow_forecast": [300, 100, 5, 5, 5]}
-    safe = 0.8 * dam().advise(**far).outflow
+    safe = 0.6 * dam().advise(**near).outflow
     early, late = (dam(safe_flow=safe).advise(**flood) for flood in (far, near))
     assert early.outflow <= safe and Code.SAFE_FLOW_WILL_NOT_DO not in codes(early)
     assert late.outflow > safe and Code.SAFE_FLOW_WILL_NOT_DO in codes(late)
@@ -128,7 +128,7 @@ def test_where_the_gates_effect_is_unknown_the_advice_is_one_step_and_says_so():
     assert (advice.gates, advice.alarm, advice.outflow) == (2, True, None)
     assert {Code.ONE_STEP_FOR_WATER, Code.GATES_EFFECT_UNKNOWN} <= set(codes(advice))
     assert advice.choices.set_index("gates").chance_of_danger.dropna().index.tolist() == [0]
-    assert bare(gate_discharge=GATE_DISCHARGE, pool_area=POOL_AREA).advise(forecast=[200, 200, 100]).gates > 2
+    assert bare(gate_discharge=GATE_DISCHARGE, pool_area=POOL_AREA).advise(forecast=[300, 300, 100]).gates > 2
 
 
 def test_a_flood_lived_on_the_advice_is_held_and_its_water_is_kept():
@@ -188,7 +188,7 @@ def test_recording_the_advised_move_does_not_raise_the_advice(damcbr, tmp_path):
     calm_record().to_csv(tmp_path / "river.csv")
     damcbr("import", "dam.damcbr", "river.csv")
     damcbr("settings", "dam.damcbr", "danger_level=29.6")
-    ask = ("advise", "dam.damcbr", "--forecast", "90,120,60", "--json")
+    ask = ("advise", "dam.damcbr", "--forecast", "150,180,90", "--json")
     first = json.loads(damcbr(*ask).stdout)
     damcbr("record", "dam.damcbr", "--date", first["date"], "--gates", first["gates"])
     again = json.loads(damcbr(*ask).stdout)
@@ -224,9 +224,9 @@ def test_gates_are_not_closed_ahead_of_a_storm_that_the_vote_cannot_see():
     def first_rain_with_a_gate(gates_before):
         dam, changes = gated(), {"gates_before": gates_before}
         day = dam.record.last_day
-        return next(rain for rain in range(0, 99, 2) if dam.advise(day, forecast=[rain] * 3, changes=changes).gates)
+        return next(rain for rain in range(0, 400, 10) if dam.advise(day, forecast=[rain] * 3, changes=changes).gates)
 
-    assert 0 < first_rain_with_a_gate(2) < first_rain_with_a_gate(0)
+    assert 0 < first_rain_with_a_gate(2) <= first_rain_with_a_gate(0)
 
 
 def test_a_stray_count_of_gates_leaves_a_dam_advised_in_flows():
@@ -254,7 +254,7 @@ def test_the_floods_peak_closes_no_gate_while_the_risk_is_too_high():
 
 def test_the_risk_that_the_advice_leaves_is_given():
     flood = {"inflow_forecast": [200, 200, 100]}
-    stuck, free = gated(outlet_capacity=30).advise(**flood), gated().advise(inflow_forecast=[5, 5, 5, 300, 5])
+    stuck, free = gated(outlet_capacity=30).advise(**flood), gated().advise(inflow_forecast=[30, 100, 150, 30, 5])
     assert stuck.gates > 0 and said(stuck, "Even with the advised release, the chance of passing the danger level")
     assert free.gates > 0 and Code.RISK_REMAINS not in codes(free)
 

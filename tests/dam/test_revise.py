@@ -73,14 +73,14 @@ def test_an_earlier_peak_is_on_record():
 @pytest.mark.parametrize("slip", [13, 19, 109])
 def test_mistyped_levels_long_ago_hide_no_new_record(rows, slip):
     advice = last(edited(habitual(NEW_RECORD), "level", rows, slip + np.arange(len(rows)) / 10))
-    assert advice.status == "no-precedent" and said(advice, "above the highest on record, 10.90 m")
+    assert advice.status == "no-precedent" and said(advice, "above the highest on record until a day ago, 10.90 m")
 
 
 @pytest.mark.parametrize("rows", [slice(200), slice(100, 200)], ids=["changed", "changed and changed back"])
 def test_the_levels_under_another_datum_set_no_record(rows):
     record = habitual(NEW_RECORD)
     advice = last(edited(record, "level", rows, record.days.level.to_numpy()[rows] + 100))
-    assert said(advice, "above the highest on record, 10.90 m")
+    assert said(advice, "above the highest on record until a day ago, 10.90 m")
 
 
 def test_a_flood_that_rose_and_fell_by_degrees_stays_on_record():
@@ -95,7 +95,7 @@ def lively(run, at=400):
 
 
 def test_a_flat_run_just_above_the_record_of_a_lively_pool_hides_no_new_record():
-    assert said(last(lively([12.4, 12.45, 12.4])), "above the highest on record, 10.90 m")
+    assert said(last(lively([12.4, 12.45, 12.4])), "above the highest on record until a day ago, 10.90 m")
 
 
 @pytest.mark.parametrize(

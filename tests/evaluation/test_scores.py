@@ -15,6 +15,7 @@ from damcbr.evaluation.scoring import score
 def scored(actual, shares, events, daily=False):
     count, classes = shares.shape
     problem = SimpleNamespace(actual=actual, labels=range(classes), events=events, yesterday=None, dates=daily or None)
+    problem.block_rows = 30 if daily else 1
     return score(problem, Predictions(np.arange(count), shares.argmax(axis=1), shares, np.zeros(count, bool)), seed=0)
 
 

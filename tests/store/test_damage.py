@@ -31,6 +31,8 @@ def original(tmp_path_factory):
     table.iloc[[20, 21], 1] = "broken"
     table.to_csv(folder / "river.csv", index=False)
     imports.carry_out(imports.preview(path, [folder / "river.csv"]), "day shift")
+    (folder / "logger.csv").write_text("time,inflow\n2019-07-18T06:00+07:00,3\n2019-07-18T07:00+07:00,4\n")
+    imports.carry_out(imports.preview(path, [folder / "logger.csv"]), "day shift")
     dam = projects.open_dam(path)
     settings.change_settings(dam, {"danger_level": 31}, "day shift")
     readings.type_reading(dam, date(2019, 1, 21), None, {"level": 29}, "day shift", despite_doubts=True)

@@ -72,11 +72,13 @@ def goals_at(
     ordinary = otherwise(_median(_daily_outflows(course, rows)), held)
     after_flood = (held > ordinary) & _was_raised_for_room(course, rows, limits, ordinary, np.fmin(curve, danger))
     tapered = np.where(np.isnan(curve), TAPER * np.fmax(held, _peak(course.hours, course.outflow, rows, 24)), 0.0)
+    is_drained = (held > ordinary) & (level < limits.lowest)
+    most_usual = np.select([is_drained, after_flood], [ordinary, np.maximum(ordinary, tapered)], np.inf)
     return Goals(
         level=level,
         held=held,
-        usual=np.where(after_flood, np.minimum(voted, np.maximum(ordinary, tapered)), voted),
-        after_flood=after_flood,
+        usual=np.minimum(voted, most_usual),
+        after_flood=after_flood | is_drained,
         harmless=np.full(len(rows), harmless),
         released=np.fmax(held, _peak(course.hours, course.outflow, rows, FLOOD_HOURS)),
         brought=np.fmax(0.0, _peak(course.hours, course.inflow, rows, FLOOD_HOURS)),

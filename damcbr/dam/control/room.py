@@ -67,10 +67,12 @@ def needs_of(room: Room, inflow: np.ndarray, horizons: np.ndarray) -> tuple[np.n
     return needs, peaks
 
 
-def releases_of(room: Room, inflow: np.ndarray, curve: np.ndarray, free: np.ndarray, hours: float) -> np.ndarray:
+def releases_of(
+    room: Room, inflow: np.ndarray, curve: np.ndarray, free: np.ndarray, hours: float, begun: float = 0.0
+) -> np.ndarray:
     """The releases for each row's one future, in m³/s. The pool returns to the curve's storage over these hours."""
-    releases = np.empty(inflow.shape)
-    fill_releases(room, _plain(inflow), _plain(curve), _plain(free), hours, releases, np.empty((2, inflow.shape[1])))
+    releases, scratch = np.empty(inflow.shape), np.empty((2, inflow.shape[1]))
+    fill_releases(room, _plain(inflow), _plain(curve), _plain(free), hours, float(begun), releases, scratch)
     return releases
 
 

@@ -40,7 +40,8 @@ def schedule_of(
         later = replace(limits, ahead=limits.ahead.after(outflow, edges))
         room = room_under(later, level, each.danger, each.usual, edges[1:] - edges[0])
         curve = otherwise(volume_at(limits, each.curve) - volume_at(limits, level), np.inf)
-        outflows[:, 1:] = releases_of(room, futures[:, 1:], curve, np.maximum(each.free, outflow), RETURN_HOURS)
+        free = np.maximum(each.free, outflow)
+        outflows[:, 1:] = releases_of(room, futures[:, 1:], curve, free, RETURN_HOURS, begun=outflow)
     levels = level_at(limits, now + np.cumsum((futures - outflows) * hours, axis=1))
     return Schedule(
         levels,
@@ -60,7 +61,7 @@ def standing_order(
         return None
     watched = np.maximum(step, WATCHED_HOURS)
     to_mark, coming = outflow + room / watched[0], volume_by(inflow, edges, watched)[0] / watched[0]
-    if max(np.quantile(coming, 1 - goals.accepted_risk[0]), SURPRISE * goals.harmless[0]) < to_mark:
+    if max(2 * np.quantile(coming, 1 - goals.accepted_risk[0]), SURPRISE * goals.harmless[0]) < to_mark:
         return None
     # A pool that gets there has shown which futures were too low, and it may have shown that all were.
     reaching = coming >= min(to_mark, coming.max())
