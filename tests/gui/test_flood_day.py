@@ -73,4 +73,4 @@ def test_from_the_first_reading_to_the_hand_over(start, keys, qtbot, set_clock, 
     assert [warning.told[0].name for warning in dam.warnings_given] == ["Police"]
     assert [entry.subject for entry in dam.log if entry.kind is EntryKind.HAND_OVER] == ["night shift"]
     assert (advice.level, advice.gates_now, advice.alarm) == (29.2, 7, True)
-    assert advice.outlook.rain.tolist()[:3] == [170, 190, 40]
+    assert advice.outlook.rain.tolist()[:3] == [85, 180, 115]  # each 24 hours from noon have half of two days' rain

@@ -72,7 +72,7 @@ def handover_document(name: str, shift: Shift, units: Units, chart: "Chart", foo
     signers = [(_("Handed over by"), shift.outgoing), (_("Taken over by"), shift.incoming)]
     blocks: list[Block] = [
         *_state(shift, units),
-        *([Heading(_("Note for the next shift")), Paragraph(shift.note)] if shift.note else []),
+        *_note(shift),
         *_happened(shift, units),
         *_outlook(shift, units, chart),
         *_to_watch(shift, units),
@@ -110,6 +110,12 @@ def _state(shift: Shift, units: Units) -> Iterator[Block]:
         yield Banner(f"⚠ {alarm}", list(filter(None, [room.cause_line(advice, units)])), tone="alarm")
     if shift.water:
         yield Paragraph(shift.water)
+
+
+def _note(shift: Shift) -> Iterator[Block]:
+    if shift.note:
+        yield Heading(_("Note for the next shift"))
+        yield Paragraph(shift.note)
 
 
 def _facts(shift: Shift, units: Units) -> list[Fact]:
