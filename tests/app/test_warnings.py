@@ -140,7 +140,10 @@ def test_the_advised_gates_opening_and_outflow_are_one_release_to_a_warning(refe
     days = pd.read_csv(reference_data / "dams/magat.csv")
     dam = open_dam(days[days.date <= "2025-11-10"], danger_level=193)
     advice = dam.advise()
-    advised = {"gates": advice.gates, "opening": advice.gate_opening, "outflow": advice.outflow}
+    assert advice.outflow > advice.outflow_now and advice.gate_opening > advice.gate_opening_now
+    # A count of gates alone means their present lift, which may be more than is advised.
+    assert dam.downstream_warning("2025-11-10", "14:00", gates=advice.gates).equivalent.outflow >= 0.95 * advice.outflow
+    advised = {"opening": advice.gate_opening, "outflow": advice.outflow}
     for name, amount in advised.items():
         told = dam.downstream_warning("2025-11-10", "14:00", **{name: amount})
         assert {kind: getattr(told.equivalent, kind) for kind in advised} == pytest.approx(advised, rel=0.01)

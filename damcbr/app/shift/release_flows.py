@@ -26,13 +26,14 @@ def expected_outflow(dam: "DamState", day: date, release: Amounts) -> float | No
         return release.outflow
     works = works_on(dam, day)
     outlets, level = works.physics.outlets, float(works.level[0])
-    spill, now = np.nan, works.release
-    if release.opening == now.opening[0] and release.gates in (None, now.gates[0]):
-        spill = float(now.spill[0])  # as it was seen, which the rating may miss
-    elif release.openings is not None:
+    spill, now = np.nan, works.release.one(0)
+    if release.openings is not None:
         spill = float(outlets.discharge(level, np.array(release.openings)))
     elif release.opening is not None and outlets.by_opening:
         spill = float(outlets.rated(level, release.gates or works.release.gates[0] or np.nan, release.opening))
+    spill *= outlets.as_seen(works.release, level, now.other + spill)
+    if release.opening == now.opening and release.gates in (None, now.gates):
+        spill = float(now.spill)  # as it was seen, which the rating may miss
     if np.isfinite(spill):
         return min(float(works.release.other[0]) + spill, outlets.capacity)
     return None if release.gates is None or dam.by_flow else known(works.through(np.array([release.gates], float))[0])
