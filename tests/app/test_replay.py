@@ -77,7 +77,7 @@ def test_the_advice_is_that_of_a_dam_that_had_followed_it(kind, name):
     if kind == "gates":
         table.loc[later, "spill"] = (table.spill + days.outflow - days.observed_outflow)[later].clip(lower=0)
         table.loc[days.index[:4], "gates"] = [*days.gates[later], np.nan]
-    table.loc[later, ["water_level", "outflow"]] = days.loc[later, ["level", "outflow"]].to_numpy()
+    table.loc[later, ["water_level", "outflow"]] = days.loc[later, ["level", "outflow"]].round({"level": 2}).to_numpy()
     assert days[name].iloc[4] == pytest.approx(getattr(open_dam(table, **danger).advise(days.index[3]), name), rel=0.01)
 
 

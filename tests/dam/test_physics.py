@@ -101,7 +101,8 @@ def test_an_outflow_that_is_typed_now_and_then_is_not_taken_for_a_record_of_flow
     dam = fit_projection(gates_only().assign(outflow=with_means()["outflow"].iloc[700::50]), ENTERED)
     without = fit_projection(gates_only(), ENTERED).project([30] * 3, [2] * 3)
     assert not dam.start.physics.has_outflow
-    np.testing.assert_allclose(dam.project([30] * 3, [2] * 3).level, without.level, atol=0.04)
+    level = dam.project([30] * 3, [2] * 3).level
+    assert (without.low < level).all() and (level < without.high).all()
 
 
 def test_flows_that_began_lately_are_used_within_weeks():

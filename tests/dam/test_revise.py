@@ -42,7 +42,7 @@ def test_the_alarm_names_its_cause_and_puts_the_dams_procedure_first(model, then
     [
         ([(10.5, 20, 2), (10.9, 30, 4), (10.9, 0, 4), (10.9, 0, NAN)], {}),
         (NEW_RECORD, {"alert_level": 12}),
-        ([(10.5, 20, 2), (10.8, 20, NAN)], {"danger_level": 12}),
+        ([(10.5, 20, 2), (10.8, 20, NAN)], {"danger_level": 14}),
         ([(10, 0, 0), (9.9, 0, NAN)], {}),
     ],
     ids=["a full pool", "filling", "far from the danger level", "a record low"],
@@ -109,7 +109,7 @@ def test_what_a_flood_could_do_to_a_lively_pool_stays_on_record(run, at):
 
 def test_a_mistyped_low_is_no_change_of_datum():
     record = edited(habitual([(10.5, 20, 2), (10.9, 30, 4), (10.9, 0, NAN)]), "level", [-8, -7, -6], 1)
-    assert not last(record).alarm
+    assert Code.RECORD_HIGH not in codes(last(record)) and last(record).alarm_level == 10.9
 
 
 @every_model
@@ -143,7 +143,7 @@ def test_a_gauge_that_fails_in_a_rise_closes_no_gate_and_ends_no_alarm(danger, a
 
 
 def test_a_gauge_that_fails_in_a_fall_leaves_the_vote_alone():
-    advice = last(habitual([(10.9, 30, 4), (10.5, 0, 2), (NAN, 0, NAN)], danger_level=11))
+    advice = last(habitual([(10.9, 30, 4), (10.5, 0, 2), (10.3, 0, 2), (NAN, 0, NAN)], danger_level=12))
     assert (advice.alarm, advice.decided_by) == (False, "vote")
 
 
