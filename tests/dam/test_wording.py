@@ -22,14 +22,14 @@ def test_the_days_peak_is_not_called_the_level(danger, sentence):
     assert advice.alarm and said(advice, sentence) and not said(advice, "The level, 10.60")
 
 
-@pytest.mark.parametrize(("danger", "title"), [(10.4, "Chance of rising, or of being"), (10.6, "Chance of passing")])
+@pytest.mark.parametrize(("danger", "title"), [(10.4, "Chance of rising, or of staying"), (10.6, "Chance of passing")])
 def test_a_level_that_is_passed_has_no_chance_of_being_passed(danger, title):
     advice = last(habitual(USUAL_RISE, danger_level=danger))
     assert choice_table(advice.facts, Units()).rows()[0][-2].startswith(title)
 
 
 def test_nor_has_a_record_that_is_broken():
-    advice = last(habitual([(10.5, 20, 2), (10.9, 30, 4), (11.3, 30, 4), (11.7, 30, NAN)]))
+    advice = last(habitual([(10.5, 20, 2), (10.9, 30, 4), (11.3, 30, NAN)]))
     assert said(advice, "is still above 10.90 m in one to three days") and not said(advice, "of passing")
 
 

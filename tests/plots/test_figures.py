@@ -63,7 +63,7 @@ def test_a_dams_comparison_figures(name, tmp_path):
     study = Study(indexes=("dhs", "hash-rain"), sweeps=sweeps_of("all"))
     result = comparisons.compare_dam(Dam(tmp_path / "dam.csv", RECORDS[name]), study)
     drawn = charts_of(result, result.runs[0 if name == "simulated" else -1])
-    assert len(drawn) == 14
+    assert len(drawn) == 17
     for chart in drawn.values():
         assert_drawn(chart)
 
