@@ -87,11 +87,11 @@ def test_pages_fit_a_small_screen_and_every_control_is_named_and_reachable(start
 
 def test_a_project_deleted_while_open_keeps_what_was_typed(start, project):
     window = start(project)
-    project.unlink()
     choose(window, "Record a move…")
-    fill(window, dialog(window).reason, "kept")
-    press(window, dialog(window).confirm)
-    assert "moved or deleted" in dialog(window).problem.text() and dialog(window).reason.text() == "kept"
+    fill(window, (move := dialog(window)).reason, "kept")
+    project.unlink()
+    press(window, move.confirm)
+    assert "moved or deleted" in move.problem.text() and move.reason.text() == "kept"
     window.close()
     window = start()
     assert window.workspace.session.dam.simulated and "moved or deleted" in window.workspace.message.text()
