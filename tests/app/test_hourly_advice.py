@@ -40,6 +40,8 @@ def test_a_flood_is_met_with_more_than_is_released_and_less_than_it_may_bring(ri
     assert 1.2 * advice.outflow_now < advice.outflow < advice.schedule.inflow_high.max()
     assert rising.discharge(advice.level, advice.openings) == pytest.approx(advice.spill, rel=0.02)
     assert (advice.schedule.outflow[:3] >= advice.outflow * (1 - 1e-6)).all()
+    larger = advice.choices.iloc[-1]
+    assert larger.outflow > advice.outflow and larger.chance_of_danger == advice.choices.chance_of_danger.min()
     assert RISING < advice.read_again <= RISING + HOUR
 
 

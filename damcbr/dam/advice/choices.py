@@ -5,10 +5,13 @@ import numpy as np
 from damcbr.dam.advice.advice import Choice, known
 from damcbr.dam.advice.adviser import Adviser, Judgement
 from damcbr.dam.advice.survey import chance_within_days
+from damcbr.dam.control.optimiser import Goal
 from damcbr.dam.outlook import Outlook, routed
 from damcbr.dam.precedents.reuse import Vote
 from damcbr.dam.reservoir.outlets import Release
 from damcbr.dam.rules import usable_counts
+
+_LARGER, _CLEARLY_MORE = 1.5, 1.1  # times a release
 
 
 def choices_of(adviser: Adviser, judgement: Judgement) -> tuple[Choice, ...]:
@@ -25,6 +28,7 @@ def choices_of(adviser: Adviser, judgement: Judgement) -> tuple[Choice, ...]:
         )
         advised = {(ruling.gates[0], ruling.outflow[0])} if np.isfinite(ruling.gates[0] + ruling.outflow[0]) else set()
         pairs = sorted(usual | advised)
+    pairs += _larger_release(judgement, pairs)
     choices = []
     for gates, flow in pairs:
         outflow = flow if flow >= 0 else np.nan
@@ -34,6 +38,15 @@ def choices_of(adviser: Adviser, judgement: Judgement) -> tuple[Choice, ...]:
         chance = _chance(judgement, release_for(judgement, gates, outflow))
         choices.append(Choice(None if np.isnan(gates) else int(gates), known(outflow), share, known(chance), count))
     return tuple(choices)
+
+
+def _larger_release(judgement: Judgement, pairs: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """One release above the advice, where that is the largest so far and is meant to hold the danger level."""
+    ruling = judgement.ruling
+    if ruling.goal[0] is not Goal.DANGER or ruling.works.physics.outlets.are_whole(ruling.works.release)[0]:
+        return []
+    flow = min(_LARGER * ruling.outflow[0], ruling.works.widest(ruling.gates)[0])
+    return [(ruling.gates[0], float(flow))] if flow > _CLEARLY_MORE * max(each for _, each in pairs) else []
 
 
 def _support(vote: Vote, gates: float, *, is_usual: bool) -> tuple[float | None, int | None]:
