@@ -105,7 +105,7 @@ def test_a_whole_morning_is_there_after_a_restart(start, dam_file, tmp_path, own
         choose(window, item)
         give_file(window, tmp_path / file)
     assert (tmp_path / "days.csv").read_text().endswith("2021-01-02,29.32,35.0,6,,,,,,,\n")
-    assert pd.read_csv(tmp_path / "log.csv").reason.iloc[-1] == f"'{reason}"
+    assert pd.read_csv(tmp_path / "log.csv").query("kind == 'decision'").reason.iloc[-1] == f"'{reason}"
     window.close()
 
     window = start()
