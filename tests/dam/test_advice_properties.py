@@ -95,7 +95,7 @@ def test_the_guards_hold_on_every_day(record, model):
 def test_a_day_alone_equals_the_backtest_and_never_sees_its_own_release(record, adviser, rows):
     whole = adviser.verdicts(record.last_rows(rows))
     for place, at in enumerate(rows):
-        past = record.readings.days[: record.day_at(at)].copy()
+        past = record.readings.days[: record.days.index[at]].copy()
         if not record.by_flow:
             past.loc[past.index[-1], ["gates", "peak_gates", "gate_opening"]] = 7
         alone = last(record.with_days(past))

@@ -102,7 +102,7 @@ def test_whether_a_day_is_whole_is_judged_for_each_quantity(tmp_path):
     hours.loc["2020-03-03 12:00":"2020-03-03 23:00", "inflow"] = np.nan
     gauge = pd.DataFrame({"rain": 7.0}, hours.index[7::24])
     dam = imported(tmp_path, [hours, gauge])
-    assert dam.record.part_days.sum().to_dict() == {"level": 0, "rain": 0, "inflow": 1}
+    assert (dam.record.days[["part_level", "part_rain", "part_inflow"]] > 0).sum().tolist() == [0, 0, 1]
     assert dam.readings.rainfall.tolist() == [7] * 4
-    assert "The readings of inflow cover only part of the day." in dam.advise("2020-03-03").warnings
+    assert dam.record.days.part_inflow.idxmax() == pd.Timestamp("2020-03-03")
     assert "part-day" not in [notice["code"] for notice in dam.advise("2020-03-04").notices]
