@@ -106,7 +106,7 @@ def test_a_replay_needs_the_gates_effect(plan):
     [
         (END, {}, "one of"),
         (END, {"gates": [0] * DAYS, "policy": "advice"}, "one of"),
-        (END, {"policy": "luck"}, "advice or hindsight"),
+        (END, {"policy": "luck"}, "advice, procedure or hindsight"),
         (END, {"policy": "advice", "keep_under": 29}, "goes only with"),
         (END, {"outflow": [5]}, "8 days after its first"),
         (END, {"gates": []}, "8 days after its first"),

@@ -232,7 +232,7 @@ def test_a_gap_is_named_and_the_other_releases_stand_beside_the_same_days():
         ({"start": DAY, "end": DAY}, "end after it starts"),
         ({"end": END}, "not its first"),
         ({"start": "2050-01-01"}, "no readings"),
-        ({"policies": ["luck"]}, "advice or hindsight"),
+        ({"policies": ["luck"]}, "advice, procedure or hindsight"),
         ({"policies": "advice", "keep_under": 29}, "goes only with"),
         ({"start": DAY, "end": END, "policies": (), "gates": [1]}, "8 days after its first"),
     ],

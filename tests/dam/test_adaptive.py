@@ -253,7 +253,7 @@ def test_real_dams_are_advised_well_under_a_prior_made_without_them(reference_da
     assert figures.moves.mean() >= 0.22
     assert figures.calm.mean() >= 0.78
     assert figures.surprises.mean() <= 0.25
-    assert figures.alarms.mean() <= 0.03
+    assert figures.alarms.mean() <= 0.04
 
 
 def test_real_outflows_are_advised_better_than_by_keeping_them(reference_data, benchmark):

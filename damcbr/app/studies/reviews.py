@@ -256,7 +256,8 @@ def review(
 
 def policy_named(name: Any) -> Plan:
     if not isinstance(name, str) or name not in POLICIES:
-        raise InputError(f'There is no policy "{name}". Choose {" or ".join(POLICIES)}.')
+        *others, last = POLICIES
+        raise InputError(f'There is no policy "{name}". Choose {", ".join(others)} or {last}.')
     return POLICIES[name]
 
 
