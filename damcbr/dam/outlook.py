@@ -86,14 +86,15 @@ class Outlook:
 
 def futures_of(period: Period, state: State, edges: np.ndarray, forecasts: Forecasts, asked: np.ndarray) -> Futures:
     """The inflows that may follow each row, by the forecasts known at the times `asked`. It needs a balance."""
-    balance = period.balance
-    inflow = np.where(state.inflow == balance.inflow[state.basis], np.nan, state.inflow)
+    balance, base = period.balance, period.fit.base_release
+    inflow = np.where(state.inflow == balance.inflow[state.basis], np.nan, state.inflow + base)
     rain = np.where(state.rain == balance.rain[state.basis], np.nan, state.rain)
     futures = period.fit.inflows.members(
-        catchment_of(balance), state.basis, edges, forecasts, asked, inflow=inflow, rain=rain
+        catchment_of(balance, base), state.basis, edges, forecasts, asked, inflow=inflow, rain=rain
     )
     if forecasts.certain and "inflow" in forecasts:
         return futures
+    futures = replace(futures, inflow=futures.inflow - base)
     level = otherwise(state.last_level, period.physics.seen[0])[:, None, None]
     unseen = (
         np.fmax(period.physics.balanced_pool().room(level, level + _UNSEEN), period.fit.unrecorded) * SCORES[:, None]

@@ -26,6 +26,7 @@ _WARM_UP = 60 * DAY
 _FEWEST_ROWS, _GROWTH = 3, 1 / 6  # between two fits
 _LONGEST_PERIOD, _LONGEST_TIMED_PERIOD = 365 * DAY, 120 * DAY
 _FITS_KEPT = 3
+_DRY = 0.05  # of the days
 _FULL = 0.9  # the share of the time for which a pool is not full
 
 
@@ -45,7 +46,7 @@ class Fit:
 
     @cached_property
     def inflows(self) -> InflowModel:
-        return InflowModel(catchment_of(self.balance), self.kept, self.entered.upstream_hours)
+        return InflowModel(catchment_of(self.balance, self.base_release), self.kept, self.entered.upstream_hours)
 
     @cached_property
     def river(self) -> River | None:
@@ -73,12 +74,22 @@ class Fit:
     @cached_property
     def unrecorded(self) -> float:
         """The usual daily change of the net inflow in m³/s, where it includes turbines that are not recorded."""
-        if self.physics.has_outflow or len(self.past) < 2:
-            return 0.0
-        hours = self.past.hours
-        by_day = Integral(hours, self.balance.inflow[1:]).means(np.arange(hours[0], hours[-1], DAY))
-        changes = known(np.abs(np.diff(by_day)))
+        changes = known(np.abs(np.diff(self._net_inflows)))
         return float(np.median(changes)) if len(changes) else 0.0
+
+    @cached_property
+    def base_release(self) -> float:
+        """The m³/s that such turbines take, as the dry days show. The river is the net inflow and this together."""
+        inflows = known(self._net_inflows)
+        return max(-float(np.quantile(inflows, _DRY)), 0.0) if len(inflows) else 0.0
+
+    @cached_property
+    def _net_inflows(self) -> np.ndarray:
+        """Each day's, at a dam that records no outflow."""
+        hours = self.past.hours
+        if self.physics.has_outflow or len(hours) < 2:
+            return np.empty(0)
+        return Integral(hours, self.balance.inflow[1:]).means(np.arange(hours[0], hours[-1], DAY))
 
     @cached_property
     def harmless(self) -> float:
@@ -177,9 +188,9 @@ class Water:
         return int(np.searchsorted(self.history.hours, self.history.hours[row] - hours))
 
 
-def catchment_of(balance: Balance) -> Catchment:
+def catchment_of(balance: Balance, base_release: float = 0.0) -> Catchment:
     history = balance.history
-    return Catchment(history.hours, balance.inflow, history.rain, history.upstream_outflow)
+    return Catchment(history.hours, balance.inflow + base_release, history.rain, history.upstream_outflow)
 
 
 def valley_of(balance: Balance, is_level: bool) -> Valley:

@@ -378,3 +378,10 @@ def test_with_no_opening_on_record_the_water_gives_a_number():
 def test_the_dams_rules_in_gates_leave_an_outflow_alone():
     flood = {"inflow_forecast": [60, 120, 100, 20]}
     assert by_flow(largest_step=1).advise(**flood).outflow == by_flow().advise(**flood).outflow > 20
+
+
+@pytest.mark.parametrize("flows", [True, False], ids=["flows recorded", "net of the turbines"])
+def test_a_typhoon_on_a_low_river_brings_a_flood(flows):
+    dam = open_dam(simulate(731, seed=4, flows=flows, start="2019-01-01"), gate_discharge=10, pool_area=POOL_AREA)
+    advice = dam.advise(forecast=[300, 200])
+    assert advice.inflow_now < 2 and advice.schedule.inflow[:2].min() > 100

@@ -85,9 +85,11 @@ class Predictors:
         """The rain as a flow, at the record's ratio of the two, times each sign that it will run off."""
         usual = self.moments.usual_inflow
         shed = rain * (usual / self.moments.usual_rain)[:, None, None]
-        flowing = shed * np.sqrt(np.minimum(self.flow / usual, _HIGH_FLOW))[:, None, None]
         soaked = shed * np.minimum(ground / _SOAKED, 1)
         damp, drenched = np.minimum(topsoil / _DAMP, 1), np.minimum(topsoil / _DRENCHED, 1)
+        # A storm wets its own catchment, however low the river was.
+        flow = np.maximum((self.flow / usual)[:, None, None], _HIGH_FLOW * drenched**2)
+        flowing = shed * np.sqrt(np.minimum(flow, _HIGH_FLOW))
         return np.array([flowing, flowing * damp, flowing * drenched, soaked * damp, soaked * drenched])
 
     def _beyond_noise(self, change: np.ndarray) -> np.ndarray:
