@@ -192,9 +192,7 @@ def test_storms_are_saved_compared_and_exported_and_change_nothing(start, tmp_pa
     pick(window, page.form.take, page.form.take.itemText(2))
     page.form.scale.setValue(200)
     settle(window)
-    assert page.review.storms["Follow the advice"].inflow[0] == 2 * float(
-        page.form.amounts.text().split(",")[0]
-    )
+    assert page.review.storms["Follow the advice"].inflow[0] == 2 * float(page.form.amounts.text().split(",")[0])
     assert "200% of the flood of" in page.review.title
     press(window, page.save)
     fill(window, dialog(window).fields["Name"], "Doubled")
