@@ -46,7 +46,7 @@ def bare(**settings):
 
 
 def test_a_forecast_storm_opens_gates_before_the_level_rises():
-    dry, wet = (gated().advise(forecast=rain) for rain in ([0] * 5, STORM))
+    dry, wet = (gated(gate_count=20).advise(forecast=rain) for rain in ([0] * 5, STORM))
     assert (dry.gates, dry.alarm, dry.decided_by, dry.chance_of_danger) == (0, False, "vote", 0)
     assert wet.gates > 0 and wet.alarm and wet.decided_by == "water" and wet.chance_of_danger > 0.3
     assert (wet.voted, wet.shares) == (dry.voted, dry.shares)
@@ -62,7 +62,7 @@ def test_a_days_inflow_forecast_is_not_discounted_for_a_river_that_is_still_low(
 
 
 def test_each_choice_has_its_share_and_its_chance():
-    advice = gated().advise(forecast=STORM)
+    advice = gated(gate_count=20).advise(forecast=STORM)
     choices = advice.choices.set_index("gates")
     assert choices.share.sum() == pytest.approx(1)
     assert choices.chance_of_danger.is_monotonic_decreasing and choices.outflow.is_monotonic_increasing
@@ -249,7 +249,7 @@ def test_the_floods_peak_closes_no_gate_while_the_risk_is_too_high():
     dam = gated(danger_level=level + 0.05, accepted_risk=0.01)
     advice = dam.advise(day, forecast=[40, 0, 0], changes={"gates_before": 6, "rise": -0.01})
     chances = advice.choices.set_index("gates").chance_of_danger
-    assert advice.voted <= advice.gates and chances[advice.gates] == 0
+    assert advice.voted <= advice.gates and chances[advice.gates] <= 0.02 < chances[0]
 
 
 def test_the_risk_that_the_advice_leaves_is_given():

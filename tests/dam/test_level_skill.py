@@ -89,7 +89,7 @@ def test_one_mistyped_level_does_not_spoil_the_following_years(hydraulics):
     mistyped.loc[clean.index[200], "level"] += 10
     clean_skill, skill = (score_levels(clean, backtest_levels(days, hydraulics)) for days in (clean, mistyped))
     assert skill.error_ratio < 1.25 * clean_skill.error_ratio
-    assert 0.72 <= skill.coverage <= 0.92
+    assert skill.coverage >= 0.72 and skill.coverage == pytest.approx(clean_skill.coverage, abs=0.05)
 
 
 @pytest.mark.parametrize(("name", "most"), [("dams/magat", 0.9), ("dams/ponmudi", 0.7), ("flows/idukki", 0.45)])

@@ -104,7 +104,8 @@ def urgency(accepted_risk: np.ndarray, step: np.ndarray) -> np.ndarray:
     The more time is left, the less a shortfall now adds to the later release. A need counts again at each later
     horizon, so each has only the part of the weight that the next one lacks.
     """
-    whole = np.where(HOURS_AFTER_READING > 0, 1 / (1 + HOURS_AFTER_READING / weights.URGENT_HOURS), _committed(step))
+    later = _committed(np.maximum(step - 1, 0)) / (1 + HOURS_AFTER_READING / weights.URGENT_HOURS)
+    whole = np.where(HOURS_AFTER_READING > 0, later, _committed(step))
     return -np.diff(whole, append=0) * weights.DANGER / accepted_risk[:, None]
 
 

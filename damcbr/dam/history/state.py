@@ -101,7 +101,7 @@ def estimate(balance: Balance, rows: np.ndarray, seen: Seen) -> State:
         rise=np.where(is_timed, pace + 0 * level, change(balance.level)[basis]),
         pace=pace,
         present_rise=balance.rise(basis),
-        rain=balance.rain[rows],
+        rain=np.fmax(balance.rain[rows], balance.rain[basis]),
         inflow=inflow,
         reported_inflow=day_peak(history, np.where(balance.is_doubtful, np.nan, history.inflow), basis),
         at_reading=at_reading,
