@@ -147,10 +147,12 @@ def test_gates_that_are_worked_whole_are_raised_no_further_than_is_usual(tmp_pat
 
 def test_a_real_flood_is_the_same_just_before_midnight_and_just_after(reference_data):
     days = pd.read_csv(reference_data / "dams/tuyen_quang.csv").query("date <= '2024-09-08'")
-    night = pd.DataFrame(
-        {"date": ["2024-09-08 20:50", "2024-09-08 23:50", "2024-09-09 00:10"], "water_level": [117.7, 118.1, 118.145]}
+    times = pd.to_datetime(["2024-09-08 20:50", "2024-09-08 23:50", "2024-09-09 00:10"])
+    nights = (
+        pd.DataFrame({"date": (times - earlier).strftime("%F %R"), "water_level": [117.7, 118.1, 118.145]})
+        for earlier in pd.to_timedelta([20, 0], "min")
     )
-    before, after = (open_dam(pd.concat([days, night[:count]]), danger_level=120).advise() for count in (2, 3))
+    before, after = (open_dam(pd.concat([days, night]), danger_level=120).advise() for night in nights)
     assert abs(before.gates - after.gates) <= 1 and after.outflow == pytest.approx(before.outflow, rel=0.15)
     assert before.alarm and after.alarm
     assert after.chance_of_danger == pytest.approx(before.chance_of_danger, abs=0.06)

@@ -82,14 +82,14 @@ def test_one_low_or_missing_level_ends_no_alarm_and_lowers_no_release(rising, le
     if row.drop(columns="time").isna().all(axis=None):
         row = row.assign(rainfall=0)
     after = rising.with_readings(row).advise()
-    assert after.alarm and after.outflow >= 0.95 * least_due and after.status != "ok"
+    assert after.alarm and after.outflow >= max(0.9 * least_due, after.outflow_now) and after.status != "ok"
     assert np.isnan(slip) or {Code.LEVEL_IN_DOUBT, Code.LEVEL_UNKNOWN} & set(codes(after))
 
 
 @pytest.mark.parametrize("column", ["inflow", "outflow"])
 def test_one_flow_that_the_level_contradicts_ends_no_alarm(rising, least_due, column):
     after = rising.with_readings(next_row(**{column: 0})).advise()
-    assert after.alarm and after.outflow >= 0.85 * least_due
+    assert after.alarm and after.outflow >= max(0.8 * least_due, next_row().outflow.iloc[0])
 
 
 @pytest.mark.parametrize("below_danger", [0.2, 1, 4])

@@ -117,8 +117,9 @@ def test_a_whole_morning_is_there_after_a_restart(start, dam_file, tmp_path, own
     assert all(label.textFormat() == Qt.TextFormat.PlainText for label in window.workspace.findChildren(QLabel))
     log = window.workspace.page("Log")
     settle(window)
-    assert log.entries.table.values["Kind"].tolist() == ["decision", "reading typed", "settings changed"]
-    log.entries.grid.selectRow(0)
+    kinds = log.entries.table.values["Kind"].tolist()
+    assert [kind for kind in kinds if not kind.startswith("alarm")] == ["decision", "reading typed", "settings changed"]
+    log.entries.grid.selectRow(kinds.index("decision"))
     settle(window)
     assert str(shown.precedents.date[0].date()) in log.details.toPlainText()
     assert projects.open_dam(tmp_path / "copy.damcbr").log == session.dam.log
