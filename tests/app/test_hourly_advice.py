@@ -202,6 +202,7 @@ def test_a_real_flood_on_gates_that_are_all_slightly_open_is_steered(reference_d
     advices = [dam.advise(datetime(2025, 7, 22, hour)) for hour in (20, 22, 23)] + [dam.advise("2025-07-23 00:00")]
     assert all(advice.alarm and advice.outflow > 1.1 * advice.outflow_now for advice in advices)
     assert advices[-1].chance_of_danger > advices[-2].chance_of_danger - 0.1 > 0.5
+    assert not any(Code.FILLING in codes(advice) for advice in advices)
     assert max(advice.schedule.held_level_high.max() for advice in advices) < 210
 
 

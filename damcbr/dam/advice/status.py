@@ -79,7 +79,7 @@ class Checker:
             Code.RULES_NEED_FLOWS: np.any([np.zeros(len(advised), bool), *unkept], axis=0),
             Code.FAILED_GATES: bool(settings.failed_gates) & (alarm.raised | (ruling.gates > 0)),
             **self._about_readings(survey, voted),
-            Code.FILLING: alarm.filling,
+            Code.FILLING: alarm.filling & ~alarm.has_cause,
             Code.WIDEST: ~is_steered & self._is_widest(survey.day, ruling.gates) & (state.rise > TOLERANCE),
             Code.DAYS_DISAGREE: ~no_cases & _days_disagree(voted, advised) & ~alarm.raised,
             Code.SPLIT: ~no_cases & (vote.support <= SPLIT_VOTE + TOLERANCE),
