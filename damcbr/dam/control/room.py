@@ -6,8 +6,8 @@ from damcbr.dam.arrays import otherwise
 from damcbr.dam.control.passes import Room, fill_needs, fill_releases
 from damcbr.dam.control.problem import Ahead, Limits
 from damcbr.dam.control.procedure import book_of, day_of_year
+from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR
 
-HM3_AN_HOUR = 0.0036  # of 1 m³/s
 RECOVERY_HOURS = 24.0  # a pool that is above its ceiling gets this long to come down, so that it makes no flood
 
 
