@@ -64,12 +64,9 @@ def test_a_reading_a_warning_two_moves_and_a_correction(start, keys, tmp_path):
     assert [given.told[0].name for given in dam.warnings_given] == ["Ferry & mill"]
     log = window.workspace.page("Log")
     settle(window)
-    assert log.entries.table.values["Kind"].tolist()[:4] == [
-        "decision",
-        "decision, replaced",
-        "decision",
-        "warning given",
-    ]
+    # The window logs its alarm when the advice arrives, which may be before or after any of these.
+    kinds = [kind for kind in log.entries.table.values["Kind"] if not kind.startswith("alarm")]
+    assert kinds[:4] == ["decision", "decision, replaced", "decision", "warning given"]
 
 
 def test_a_dam_with_no_gates_records_its_outflow_and_withdraws_it(start, keys, tmp_path):
