@@ -71,7 +71,7 @@ def gate_scores(days: pd.DataFrame, gates: np.ndarray, shares: np.ndarray) -> di
 
 
 def advice_scores(adviser: Adviser) -> dict[str, float]:
-    """The figures of docs/adaptive-model.md, walk-forward."""
+    """The figures of benchmarks/accuracy.md, walk-forward."""
     windows = windows_of(adviser.record)
     at = scored_rows(windows)
     days, verdicts = windows.iloc[at], adviser.verdicts(adviser.record.last_rows(at))

@@ -1,4 +1,4 @@
-"""Builds damcbr for a PC with no Python, no network and no administrator. See docs/install.md."""
+"""Builds damcbr for a PC with no Python, no network and no administrator. See bundle/README.md."""
 
 import argparse
 import compileall

@@ -73,52 +73,94 @@ class Stage(StrEnum):
 
 @dataclass(frozen=True)
 class DamSettings:
-    """Levels are metres, whatever the display units."""
+    """Values are in m, m³/s and km², whatever the display units. The manual quotes the docstring of each field."""
 
     name: str = _setting(Holds.TEXT, "")
+    """The dam's name, on pages and reports."""
     level_unit: str = _setting(Holds.TEXT, "m")
+    """The unit of levels and lifts in the window: `m` or `ft`."""
     rain_unit: str = _setting(Holds.TEXT, "mm")
-    time_zone: str | None = _setting(Holds.TEXT, None)  # into which times with an offset are turned
+    """The unit of rain in the window: `mm` or `in`."""
+    time_zone: str | None = _setting(Holds.TEXT, None)
+    """The zone into which times with an offset are turned, such as `Asia/Manila` or `+08:00`."""
     gate_count: int | None = _setting(Holds.COUNT, None)
-    settings_in_use: tuple[int, ...] = _setting(Holds.COUNTS, ())  # the numbers of gates that may be open
+    """How many gates there are."""
+    settings_in_use: tuple[int, ...] = _setting(Holds.COUNTS, ())
+    """The numbers of gates that may be open, such as `0,2,4,6`."""
     alert_level: float | None = _setting(Holds.LEVEL, None)
+    """The lowest stage. A record level below it is only filling, and raises no alarm."""
     warning_level: float | None = _setting(Holds.LEVEL, None)
+    """The stage between alert and danger."""
     danger_level: float | None = _setting(Holds.LEVEL, None)
-    lowest_level: float | None = _setting(Holds.LEVEL, None)  # to which the pool may be drawn for a coming flood
-    safe_flow: float | None = _setting(Holds.FLOW, None)  # the most that the river below takes without harm
-    downstream_limit: float | None = _setting(Holds.NUMBER, None)  # at the gauge below: m, or m³/s if it has no level
-    travel_hours: float | None = _setting(Holds.NUMBER, None)  # to that gauge
-    upstream_hours: float | None = _setting(Holds.NUMBER, None)  # from a dam above
-    accepted_risk: float = _setting(Holds.CHANCE, 0.1)  # of passing the danger level by tomorrow
+    """The level that the advice holds."""
+    lowest_level: float | None = _setting(Holds.LEVEL, None)
+    """No release for a coming flood draws the pool under this level. By default it is the lowest on record."""
+    safe_flow: float | None = _setting(Holds.FLOW, None)
+    """The most that the river below takes without harm."""
+    downstream_limit: float | None = _setting(Holds.NUMBER, None)
+    """The harmless reading of the gauge below: its level in m if that is recorded, and else its flow in m³/s."""
+    travel_hours: float | None = _setting(Holds.NUMBER, None)
+    """The hours that water takes to the gauge below, in place of the learned time."""
+    upstream_hours: float | None = _setting(Holds.NUMBER, None)
+    """The hours that water takes from a dam above, until they are learned. The default is 6."""
+    accepted_risk: float = _setting(Holds.CHANCE, 0.1)
+    """From 1% to 50%, and by default 10%. A lower risk releases more, and earlier. It is a weight, not a promise."""
     rule_curve: tuple[tuple[int, int, float], ...] = _setting(Holds.LEVEL_BY_DAY, ())  # month, day, level
+    """The target level through the year, such as `03-15:28.9,09-01:29.2`."""
     gate_discharge: float | None = _setting(Holds.FLOW, None)
+    """The flow through one open gate."""
     pool_area: float | None = _setting(Holds.AREA, None)
+    """The area of the pool."""
     storage_table: tuple[tuple[float, ...], ...] = _setting(Holds.TABLE, ())
+    """Rows of level and storage in hm³."""
     spillway_table: tuple[tuple[float, ...], ...] = _setting(Holds.TABLE, ())
+    """Rows of level, gates and flow. Rows of only level and flow are those of one gate."""
     opening_table: tuple[tuple[float, ...], ...] = _setting(Holds.TABLE, ())
+    """Rows of level, opening summed over the gates, and flow."""
     crest_level: float | None = _setting(Holds.LEVEL, None)
+    """The level below which nothing spills."""
     gate_width: float | None = _setting(Holds.LENGTH, None)
-    gate_height: float | None = _setting(Holds.LENGTH, None)  # the largest lift
+    """One gate's width. It needs `crest_level`."""
+    gate_height: float | None = _setting(Holds.LENGTH, None)
+    """A gate's largest lift."""
     gate_coefficient: float | None = _setting(Holds.NUMBER, None)
+    """C in the gates' law, which is about 2. It needs `crest_level`."""
     outlet_capacity: float | None = _setting(Holds.FLOW, None)
+    """The most that all outlets together can pass."""
     flow_timing: str | None = _setting(Holds.TEXT, None)
-    at_least: tuple[tuple[float, int], ...] = _setting(Holds.GATES_BY_LEVEL, ())  # from this level
-    at_most: tuple[tuple[float, int], ...] = _setting(Holds.GATES_BY_LEVEL, ())  # up to this level
+    """`mean` if a recorded flow is the mean since the reading before, or `spot`. By default it is learned."""
+    at_least: tuple[tuple[float, int], ...] = _setting(Holds.GATES_BY_LEVEL, ())
+    """Rules as `LEVEL:GATES`: at least so many gates from that level on."""
+    at_most: tuple[tuple[float, int], ...] = _setting(Holds.GATES_BY_LEVEL, ())
+    """Rules as `LEVEL:GATES`: at most so many gates up to that level."""
     largest_step: int | None = _setting(Holds.COUNT, None)
+    """The most gates that may be opened or closed in any 24 hours."""
     out_of_service: int = _setting(Holds.COUNT, 0)
-    failed_gates: tuple[int, ...] = _setting(Holds.COUNTS, ())  # the numbers of those that are stuck shut
-    gate_order: tuple[int, ...] = _setting(Holds.ORDER, ())  # in which they are raised
-    opening_step: float | None = _setting(Holds.LENGTH, None)  # of a lift
-    largest_rise: float | None = _setting(Holds.FLOW_AN_HOUR, None)  # of the outflow
+    """How many gates cannot be used. It needs `gate_count`."""
+    failed_gates: tuple[int, ...] = _setting(Holds.COUNTS, ())
+    """The numbers of the gates that are stuck shut. They count among those out of service."""
+    gate_order: tuple[int, ...] = _setting(Holds.ORDER, ())
+    """The order in which gates are raised, such as `3,2,4,1`. By default it is from the middle outwards."""
+    opening_step: float | None = _setting(Holds.LENGTH, None)
+    """The step of a lift. With none, all open gates get the same lift."""
+    largest_rise: float | None = _setting(Holds.FLOW_AN_HOUR, None)
+    """How fast the outflow may rise, in m³/s an hour."""
     largest_fall: float | None = _setting(Holds.FLOW_AN_HOUR, None)
-    largest_drawdown: float | None = _setting(Holds.LENGTH_A_DAY, None)  # of the level
+    """How fast the outflow may fall, in m³/s an hour."""
+    largest_drawdown: float | None = _setting(Holds.LENGTH_A_DAY, None)
+    """How fast the pool may be drawn down, in m a day."""
     procedure: tuple[Article, ...] = _setting(Holds.PROCEDURE, ())
-    # Whom to warn downstream, how to reach them, and how many minutes before.
-    warning_list: tuple[tuple[str, str, int], ...] = _setting(Holds.CONTACTS, ())
+    """The dam's rule book, as a table of the least and the most release."""
+    warning_list: tuple[tuple[str, str, int], ...] = _setting(Holds.CONTACTS, ())  # the lead is kept in minutes
+    """Whom to warn downstream, how, and how long before, such as `Police|radio 4|30 min; Ferry|555 0100|2 h`."""
     rain_lags: int = _setting(Holds.COUNT, 2)
+    """The days of earlier rain that the `paper` model compares. The default is 2."""
     intervals: int = _setting(Holds.COUNT, 10)
-    rain_limits: tuple[float, ...] = _setting(Holds.NUMBERS, ())  # hash bucket edges; empty for the record's own
+    """The intervals of each attribute in the D-HS indexes. The default is 10."""
+    rain_limits: tuple[float, ...] = _setting(Holds.NUMBERS, ())
+    """The edges of the hash buckets of rain. By default they come from the record."""
     change_limits: tuple[float, ...] = _setting(Holds.NUMBERS, ())
+    """The edges of the hash buckets of ΔWL. By default they come from the record."""
 
     def __post_init__(self) -> None:
         for name, demand in self._faults():

@@ -1,4 +1,17 @@
-"""The project file's format. `checksums` adds a table of its own."""
+"""The project file's format. `checksums` adds a table of its own.
+
+The file is an SQLite database whose `user_version` is the format. Each change, an upgrade included, is one transaction
+on its own connection. It uses a rollback journal and `synchronous=EXTRA`, because WAL leaves side files and fails on
+network drives.
+
+Times are milliseconds by the dam's clock. A value with no time of day stands at midnight, one of 00:00 a millisecond
+later, and one of 24:00 a millisecond earlier. Values are stored as given, and the quality checks run at each opening.
+The time and digest of the first source are the project's identity, so a migration must keep them. A setting that only
+a later release knows is kept, and a log entry of an unknown kind is shown but has no effect.
+
+To change the format, raise the version, add a step to `migration`, and add a file of the outgoing version beside
+tests/store/version_1.damcbr. Each of those must keep opening.
+"""
 
 APPLICATION_ID = int.from_bytes(b"dcbr")
 FORMAT_VERSION = 3
