@@ -35,6 +35,7 @@ class Code(StrEnum):
     OVERTOPS = "overtops", _CAUTION
     SIMULATED_FUTURES = "simulated-futures", _CAUTION
     LEVEL_IN_DOUBT = "level-in-doubt", _CAUTION
+    OUTFLOW_IN_DOUBT = "outflow-in-doubt", _CAUTION
     ALARM_LINGERS = "alarm-lingers", _ALARM
     SAFE_FLOW_WILL_NOT_DO = "safe-flow-will-not-do", _CAUTION
     OVER_SAFE_FLOW = "over-safe-flow", _CAUTION

@@ -142,7 +142,8 @@ class Water:
         if (period := self._latest.get(number)) is None:
             start, stop = [*self.starts, len(self.history)][number : number + 2]
             fit, first = self._fit(start), self._first_within(start, _WARM_UP)
-            period = Period(fit, first, self._balance(first, stop, fit.physics))
+            moves = self.moves[self.moves.hours >= self.history.hours[first] - _WARM_UP]
+            period = Period(fit, first, Balance(self.history[first:stop], moves, fit.physics))
             self._latest = {number: period}
         return period
 
@@ -159,7 +160,7 @@ class Water:
     @cached_property
     def in_hindsight(self) -> Balance:
         """The whole record, under the physics that all of it shows."""
-        return self._balance(0, len(self.history), self._physics(self.history, len(self.history) - 1))
+        return Balance(self.history, self.moves, self._physics(self.history, len(self.history) - 1), in_hindsight=True)
 
     def _fit(self, start: int) -> Fit:
         if (fit := self.fits.get(start)) is None:
@@ -179,10 +180,6 @@ class Water:
         return fit_physics(
             believed, self.hydraulics, np.nan_to_num(first_level), has_gates=self.has_gates, is_timed=is_timed
         )
-
-    def _balance(self, first: int, stop: int, physics: Physics) -> Balance:
-        history = self.history[first:stop]
-        return Balance(history, self.moves[self.moves.hours >= history.hours[0] - _WARM_UP], physics)
 
     def _first_within(self, row: int, hours: float) -> int:
         return int(np.searchsorted(self.history.hours, self.history.hours[row] - hours))

@@ -86,10 +86,36 @@ def test_one_low_or_missing_level_ends_no_alarm_and_lowers_no_release(rising, le
     assert np.isnan(slip) or {Code.LEVEL_IN_DOUBT, Code.LEVEL_UNKNOWN} & set(codes(after))
 
 
+@pytest.mark.parametrize("factor", [0, 0.1, 10])
 @pytest.mark.parametrize("column", ["inflow", "outflow"])
-def test_one_flow_that_the_level_contradicts_ends_no_alarm(rising, least_due, column):
-    after = rising.with_readings(next_row(**{column: 0})).advise()
-    assert after.alarm and after.outflow >= max(0.8 * least_due, next_row().outflow.iloc[0])
+def test_one_flow_that_the_level_contradicts_counts_as_missing(column, factor):
+    rows = until(RISING + HOUR)[["time", "water_level", "rainfall", "inflow", "outflow"]]
+    dam, row = open_dam(rows[:-1], danger_level=152, pool_area=18), rows.tail(1)
+    false, missing = (dam.with_readings(row.assign(**row[[column]] * each)).advise() for each in (factor, np.nan))
+    assert false.alarm and (false.outflow, false.inflow_now) == (missing.outflow, missing.inflow_now)
+    assert (Code.OUTFLOW_IN_DOUBT in codes(false)) == (column == "outflow")
+
+
+def test_a_doubted_outflow_that_the_next_reading_bears_out_is_believed():
+    times = pd.date_range("2023-03-01", periods=200, freq="h")
+    rows = pd.DataFrame({"time": times, "water_level": 150.0, "inflow": 900, "outflow": 900})
+    rows.loc[198:, ["water_level", "outflow"]] = [[150, 100], [150.16, 100]]
+    dam = open_dam(rows, danger_level=154, pool_area=18, flow_timing="mean")
+    assert [dam.advise(moment).outflow_now for moment in times[-2:]] == [900, 100]
+    assert dam.record.water.in_hindsight.outflow[-3:].tolist() == [900, 100, 100]
+
+
+@pytest.mark.parametrize("slip", [0.5, 2])
+def test_one_high_level_that_the_reported_inflow_contradicts_opens_no_gate(rising, slip):
+    after = rising.with_readings(next_row(water_level=lambda rows: rows.water_level + slip)).advise()
+    assert Code.LEVEL_IN_DOUBT in codes(after) and after.outflow <= 1.1 * rising.advise().outflow
+
+
+def test_a_true_rise_is_believed_though_the_reported_inflow_is_stuck():
+    times = pd.date_range("2023-03-01", periods=200, freq="h")
+    level = 147 + 0.3 * np.maximum(np.arange(200) - 195, 0)
+    dam = dam_of(pd.DataFrame({"time": times, "water_level": level, "inflow": 40, "outflow": 40, "gates": 0}))
+    assert [dam.advise(moment).inflow_now for moment in times[-3:]] == pytest.approx([1540] * 3, rel=0.2)
 
 
 @pytest.mark.parametrize("below_danger", [0.2, 1, 4])

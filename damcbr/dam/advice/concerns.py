@@ -116,6 +116,8 @@ class _Concerns:
                 return {"rain": state.rain, "most": highs.rain}
             case Code.LEVEL_IN_DOUBT:
                 return {"level": state.doubted_level, "last": state.last_level}
+            case Code.OUTFLOW_IN_DOUBT:
+                return {"outflow": state.doubted_outflow}
             case Code.FAR_OFF:
                 return {"similarity": self._vote.neighbours.similarities[0, 0]}
             case Code.RAISED_BY_WATER:

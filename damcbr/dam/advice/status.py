@@ -120,6 +120,7 @@ class Checker:
         return {
             Code.LEVEL_UNKNOWN: np.isnan(state.level),
             Code.LEVEL_IN_DOUBT: np.isfinite(state.doubted_level),
+            Code.OUTFLOW_IN_DOUBT: np.isfinite(state.doubted_outflow),
             Code.ODD_GATES: far_more_gates(voted.held, self.extremes.most_gates[day]),
             Code.FLAGGED: is_flagged,
             Code.MISSING: np.any([*self.missing(survey, voted).values()], axis=0),

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from damcbr.dam.arrays import earlier, latest, otherwise
+from damcbr.dam.history.false_flows import without_false_flows
 from damcbr.dam.history.history import DAY, History
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.history.releases import Releases
@@ -19,7 +20,10 @@ _HAIR = 1e-3  # hours
 class Balance:
     """Each array has a value for each row, which no later row changes unless its name says so. Flows are in m³/s."""
 
-    def __init__(self, history: History, moves: History, physics: Physics) -> None:
+    def __init__(self, history: History, moves: History, physics: Physics, *, in_hindsight: bool = False) -> None:
+        self.outflow_as_read = history.outflow
+        if physics.balanced and physics.has_outflow:
+            history = without_false_flows(history, moves, physics.balanced_pool(), in_hindsight=in_hindsight)
         self.history, self.physics = history, physics
         self.releases = Releases(history, latest(history.level), moves, physics)
         self._released = self.releases.mean_outflow()  # since the row before; the last known one goes on

@@ -41,6 +41,7 @@ class State(Rows):
     last_level: np.ndarray  # the last that was believed, however old
     reckoned_level: np.ndarray  # the level or, for some days after the gauge fails, where it should be
     doubted_level: np.ndarray  # the one that is set aside
+    doubted_outflow: np.ndarray
     top: np.ndarray  # the highest level of the last 24 hours
     rise: np.ndarray  # in the last 24 hours
     pace: np.ndarray  # the same; across a gap, the mean since the level before
@@ -97,6 +98,7 @@ def estimate(balance: Balance, rows: np.ndarray, seen: Seen) -> State:
         last_level=last_level,
         reckoned_level=otherwise(own_level, np.where(age <= LONGEST_RECKONING, reckoned, np.nan)),
         doubted_level=otherwise(history.lost_level[rows], np.where(is_doubtful, history.level[rows], np.nan)),
+        doubted_outflow=np.where(np.isnan(history.outflow[rows]), balance.outflow_as_read[rows], np.nan),
         top=day_peak(history, balance.level, basis),
         rise=np.where(is_timed, pace + 0 * level, change(balance.level)[basis]),
         pace=pace,

@@ -23,7 +23,8 @@ _TOLERANCE, _TOLERANCE_GROWTH = 0.1, 0.72
 _USUAL_MISSES = 8  # the tolerance at a lively pool, in its usual misses
 _MEMORY = 50  # readings
 _RISE_FOR_EACH_MM = 0.05  # m, of the last day's rain
-_FASTEST_RECESSION = 2.0  # hours in which an inflow can fall to about a third
+_SHORT_STEP = 3.0  # hours
+_FASTEST_RECESSION = 3.0  # hours in which an inflow can fall to about a third
 _WAY_BACK = 0.25  # of a spike; a level that is this near to the one before it has come back
 LONGEST_RECKONING = 96.0  # hours without a level, after which the filter starts afresh
 
@@ -93,6 +94,12 @@ def _agrees(reported: float, inflow: float) -> bool:
 
 
 @inlined
+def _rules_out_a_surge(reported: float, inflow: float, span: float) -> bool:
+    """Whether a reported inflow is alive, and follows so soon that no flood can have passed unseen."""
+    return span <= _SHORT_STEP and reported > (1 - _WORST_ERROR) * inflow > 0
+
+
+@inlined
 def _predict(now: np.ndarray, span: float, outflow: float, reported: float, metre: float) -> None:
     inflow, doubt = now[_INFLOW], _FLOW_ERROR * outflow
     if np.isnan(outflow):  # then the level says nothing of the inflow, and may do anything
@@ -104,12 +111,15 @@ def _predict(now: np.ndarray, span: float, outflow: float, reported: float, metr
     now[_STORED_VARIANCE] += 2 * span * now[_COVARIANCE] + span**2 * (now[_INFLOW_VARIANCE] + doubt**2)
     now[_COVARIANCE] += span * now[_INFLOW_VARIANCE]
 
+    error = _FLOW_ERROR * np.sqrt(span)  # the longer the step, the less a reading says of its mean
     least = min(inflow * np.exp(-span / _FASTEST_RECESSION), 2 * inflow)
-    if _agrees(reported, inflow):
-        least = (1 - _WORST_ERROR) * min(inflow, reported)
     most = np.fmax(max(inflow * (1 + 2 * np.sqrt(span)), 0.0), 1.5 * reported)
-    now[_LOWEST] += (least - (1 + _WORST_ERROR) * outflow) * span
-    now[_HIGHEST] += (most - 0.5 * outflow) * span
+    if _agrees(reported, inflow):
+        least = (1 - min(error, _WORST_ERROR)) * min(inflow, reported)
+    if _rules_out_a_surge(reported, inflow, span):
+        most = (1 + _WORST_ERROR) * max(inflow, reported)
+    now[_LOWEST] += (least - (1 + min(error, _WORST_ERROR)) * outflow) * span
+    now[_HIGHEST] += (most - (1 - min(error, 0.5)) * outflow) * span
     now[_AGE] += span
     now[_DOUBTED_AGE] += span
 
@@ -161,6 +171,7 @@ def _step(now: np.ndarray, reading: np.ndarray) -> None:
         _restart(now, stored, np.fmax(outflow, 0.0) if np.isnan(reported) else reported, metre)
     else:
         before, is_borne_out = now[_STORED], _agrees(reported, now[_INFLOW])
+        rain = 0.0 if _rules_out_a_surge(reported, now[_INFLOW], span) else rain
         _predict(now, span, outflow, reported, metre)
         side = 0.0 if is_vouched else _side_of(now, stored, metre, rain)
         if side and side != now[_SIDE]:

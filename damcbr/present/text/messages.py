@@ -37,6 +37,10 @@ MESSAGES = {
         "The level of {level:level} does not fit the flows. Check it. Until the next reading bears it out, the advice "
         "goes by the last good level, {last:level}."
     ),
+    Code.OUTFLOW_IN_DOUBT: (
+        "The outflow of {outflow:flow} does not fit the level. Check it. It is set aside until the next reading bears "
+        "it out."
+    ),
     Code.ALARM_LINGERS: "The cause of the alarm has only just gone. It ends if that stays so.",
     Code.RISK_REMAINS: (
         "Even with the advised release, the chance of passing the danger level of {danger:level} within three days is "
