@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from damcbr.errors import InputError
+from damcbr.version import __version__
 
 if TYPE_CHECKING:
     from damcbr.app.project.projects import open_dam
     from damcbr.app.studies.comparisons import compare
 
-__version__ = "0.3.0"
-__all__ = ["InputError", "compare", "open_dam"]
+__all__ = ["InputError", "__version__", "compare", "open_dam"]
 _HOMES = {"open_dam": "damcbr.app.project.projects", "compare": "damcbr.app.studies.comparisons"}
 
 

@@ -41,7 +41,7 @@ class Dam(DamState):
     @property
     def readings(self) -> pd.DataFrame:
         """One row a day, after the checks: each quantity that the dam has, and each station and gate."""
-        return readings_frame(self)
+        return readings_frame(self.record.readings, self.sourced())
 
     def observations(self) -> pd.DataFrame:
         """Each value in force as given, before the checks: time, quantity, series, value, source, issued, form."""
@@ -173,7 +173,7 @@ class Dam(DamState):
         despite_doubts: bool = False,
     ) -> "Recorded":
         """Log a move in the project. The same time again, or none twice, corrects the parts that are given."""
-        from damcbr.app.shift import typed_moves  # which needs this class
+        from damcbr.app.shift import typed_moves
 
         release = typed_moves.as_amounts(self, gates, opening, outflow, openings)
         return typed_moves.record_move(self, date, time, release, reason, operator, despite_doubts, ordered_by)
@@ -209,7 +209,7 @@ class Dam(DamState):
 
         By default the shift ran `since` the last hand-over.
         """
-        from damcbr.app.shift.handovers import advice_to_report, hand_over  # imports this module
+        from damcbr.app.shift.handovers import advice_to_report, hand_over
 
         return hand_over(advice_to_report(self, date), since, outgoing, incoming, note)
 

@@ -38,6 +38,8 @@ _CLOCKS_DIFFER = timedelta(hours=1)  # a logger's and the computer's
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DamState:
+    """All that the groups of `app` need of a dam. `Dam` adds the calls that lead into them."""
+
     path: Path
     record: Record
     sourced: Callable[[], Sourced] = dict  # its observations, which a project reads only when asked

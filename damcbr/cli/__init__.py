@@ -11,9 +11,9 @@ import typer
 # Before NumPy loads. The fits are small, and on a busy PC their threads only wait for each other.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from damcbr import __version__
 from damcbr.cli import analysis, moves, operation, reviewing, window
 from damcbr.errors import InputError, as_flag, option_style
+from damcbr.version import __version__
 
 BAD_INPUT = 2
 _OBJECTS_A_COLLECTION = 200_000

@@ -7,9 +7,9 @@ from enum import StrEnum
 from sqlite3 import Connection
 from typing import Any, Self
 
-from damcbr import __version__
 from damcbr.series.quality import Vouched
 from damcbr.store.sources import legible, now
+from damcbr.version import __version__
 
 
 class EntryKind(StrEnum):

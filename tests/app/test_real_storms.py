@@ -4,7 +4,6 @@ import pytest
 from pypdf import PdfReader
 
 from damcbr import open_dam
-from damcbr.app.output import reports
 from damcbr.app.studies import scenarios, storms
 
 
@@ -53,7 +52,7 @@ def test_a_past_flood_keeps_its_water_across_a_short_gap_and_its_report_names_it
     assert len(storm.inflow) == 14 and 0.0864 * sum(storm.inflow) == pytest.approx(came, rel=0.02)
     tried = scenarios.quick_trials(idukki, storm)
     assert "2021-10-18" in said(tried, "storm-inflow-bridged")
-    reports.save_scenario_report(tried, "", tmp_path / "storm.pdf")
+    tried.save_report("", tmp_path / "storm.pdf")
     text = text_of(tmp_path / "storm.pdf")
     assert "as in the flood of 17 Oct 2021" in text and f"{storm.inflow[6]:.1f} 18 Oct 2021 (estimated)" in text
 

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from pypdf import PdfReader
 
 from damcbr.app.dam import Dam
-from damcbr.app.output import charts, reports
+from damcbr.app.output import charts
 from damcbr.app.project.projects import SAMPLE_SETTINGS
 from damcbr.app.studies import cases, comparisons, physics, scenarios, variations
 from damcbr.dam.settings import DamSettings
@@ -52,7 +52,7 @@ def test_a_dams_figures(name, tmp_path):
     ):
         assert_drawn(chart, DARK)
     dam.hand_over().save(tmp_path / "shift.pdf")
-    reports.save_scenario_report(review, "", tmp_path / "scenario.pdf")
+    review.save_report("", tmp_path / "scenario.pdf")
     for file, words in (("shift.pdf", advice.headline), ("scenario.pdf", SCENARIO_LABEL)):
         page = PdfReader(tmp_path / file).pages[0]
         assert words in page.extract_text() and dam.name in page.extract_text()

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
+from damcbr.app.dam_state import DamState
 from damcbr.app.intake.observations import Sourced, WithSources
 from damcbr.dam.history.history import moment_at
 from damcbr.errors import InputError
@@ -17,13 +18,11 @@ from damcbr.telemetry.frames import read_frame
 from damcbr.telemetry.observations import HOUR, Observations
 from damcbr.telemetry.options import ReadOptions
 
-if TYPE_CHECKING:
-    from damcbr.app.dam import Dam
-
 _SOURCE = "DataFrame"
+_Dam = TypeVar("_Dam", bound=DamState)
 
 
-def with_readings(dam: "Dam", frame: pd.DataFrame) -> "Dam":
+def with_readings(dam: _Dam, frame: pd.DataFrame) -> _Dam:
     """The dam with these rows, which must all come after its own."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"Later readings are given as a DataFrame, not as a {type(frame).__name__}.")

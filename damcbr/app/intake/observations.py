@@ -1,6 +1,6 @@
 """A dam's observations and days as DataFrames."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,15 +9,13 @@ from damcbr.errors import InputError
 from damcbr.quantities import FORECASTS, GATES, LEVEL, MEASURED, QUANTITIES, RAIN
 from damcbr.series.daily import PEAKS, series_table
 from damcbr.series.forecasts import daily_forecasts
+from damcbr.series.quality import Readings
 from damcbr.store import observations, sources
 from damcbr.store.project import Project
 from damcbr.telemetry.export import Export
 from damcbr.telemetry.forecasts.packing import intervals_of
 from damcbr.telemetry.observations import DAY, Form, SeriesKey, TimeSeries, clock_times, times_of
 from damcbr.telemetry.own_files import FORM_NAMES, time_texts
-
-if TYPE_CHECKING:
-    from damcbr.app.dam import Dam
 
 FIRST_COLUMNS = [LEVEL.role, RAIN.role, GATES.role]
 
@@ -65,14 +63,15 @@ def observations_frame(sourced: Sourced, *, exact: bool = False) -> pd.DataFrame
     return pd.DataFrame(columns | {"time": time_texts(times) if exact else clock_times(times)}, copy=False)
 
 
-def readings_frame(dam: "Dam") -> pd.DataFrame:
-    readings = dam.record.readings
+def readings_frame(readings: Readings, sourced: Sourced) -> pd.DataFrame:
+    """A row for each day, with a column for each quantity, station and gate that has any value."""
     named = {quantity.name: quantity.role for quantity in MEASURED}
     named |= {name: f"peak_{quantity.role}" for name, quantity in PEAKS.items()}
     table = readings.days[list(named)].rename(columns=named)
-    stations = series_table({key: each.series for key, each in dam.sourced().items()})
-    is_lone_gauge = [name for name in stations if name.startswith(RAIN.name)] == [RAIN.name]
-    parts = [table, stations.drop(columns=[RAIN.name] * is_lone_gauge), latest_forecasts(readings.forecasts)]
+    stations = series_table({key: each.series for key, each in sourced.items()})
+    if [name for name in stations if name.startswith(RAIN.name)] == [RAIN.name]:
+        stations = stations.drop(columns=RAIN.name)  # a lone gauge only repeats the dam's rain
+    parts = [table, stations, latest_forecasts(readings.forecasts)]
     table = pd.concat([part.reindex(table.index) for part in parts], axis=1)
     return table.loc[:, table.columns.isin(FIRST_COLUMNS) | table.notna().any()]
 

@@ -4,25 +4,18 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from damcbr.app.dam import Dam
+from damcbr.app.dam_state import DamState
 from damcbr.app.intake.observations import latest_forecasts
 from damcbr.app.output.exports import picture_file
 from damcbr.app.output.output_kinds import Picture
-from damcbr.app.studies.reviews import FloodReview
-from damcbr.app.studies.track_records import TrackRecord
-from damcbr.app.studies.whatifs import Trials
 from damcbr.dam.advice.variation import VariedDay
 from damcbr.dam.precedents.coverage import Coverage
 from damcbr.errors import InputError
 from damcbr.present.plots import drawing
 from damcbr.present.plots.decision_map import draw_decision_map
 from damcbr.present.plots.drawing import FORMATS, Chart
-from damcbr.present.plots.flood import draw_flood
 from damcbr.present.plots.heat import draw_buckets, draw_matrix
 from damcbr.present.plots.hydrograph import draw_record
-from damcbr.present.plots.scenario import draw_storm
-from damcbr.present.plots.track_record import draw_track_record
-from damcbr.present.studies.replays import replay_title
 from damcbr.present.text.formats import day_text
 from damcbr.present.text.language import _
 from damcbr.present.text.messages import SCENARIO_LABEL
@@ -40,43 +33,18 @@ def checked_format(name: str) -> str:
     return plain
 
 
-def record_chart(dam: Dam) -> Chart:
+def record_chart(dam: DamState) -> Chart:
     forecasts = latest_forecasts(dam.record.readings.forecasts)
     draw = partial(draw_record, days=dam.record.days, forecasts=forecasts, settings=dam.settings)
     return Chart(_("The whole record"), draw, dam.name)
 
 
-def storm_chart(review: Trials) -> Chart:
-    dam = review.dam
-    draw = partial(draw_storm, record=dam.record, outcomes=review.outcomes)
-    return Chart(f"Scenario: {review.title}", draw, " ".join([f"{dam.name}.", *review.warnings]))
-
-
-def flood_chart(review: FloodReview, marked: date | None) -> Chart:
-    draw = partial(
-        draw_flood,
-        story=review.story,
-        replayed=review.flood,
-        courses=review.courses,
-        moves=review.moves,
-        warnings=review.warnings_given,
-        marked=marked,
-    )
-    title = f"{'Scenario: the' if review.scenario else 'The'} flood of {replay_title(review.story)}"
-    return Chart(title, draw, " ".join([f"{review.dam.name}.", *review.warnings]))
-
-
-def track_record_chart(record: TrackRecord) -> Chart:
-    draw = partial(draw_track_record, rows=record.rows, record=record.dam.record)
-    return Chart(record.title, draw, " ".join([f"{record.dam.name}.", *record.warnings]))
-
-
-def map_chart(dam: Dam, day: date, varied: VariedDay) -> Chart:
+def map_chart(dam: DamState, day: date, varied: VariedDay) -> Chart:
     draw = partial(draw_decision_map, found=varied.decision_map(), settings=dam.settings)
     return Chart(f"Decision map for {day_text(day)}", draw, f"{dam.name}. {SCENARIO_LABEL}.")
 
 
-def coverage_charts(dam: Dam, day: date, coverage: Coverage) -> tuple[Chart, Chart]:
+def coverage_charts(dam: DamState, day: date, coverage: Coverage) -> tuple[Chart, Chart]:
     caption = f"{dam.name}, cases before {day_text(day)}"
     return (
         Chart("Hash buckets", partial(draw_buckets, coverage=coverage), caption),

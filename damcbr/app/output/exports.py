@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from damcbr.app.dam import Dam
-from damcbr.app.intake.observations import FIRST_COLUMNS, observations_frame
+from damcbr.app.dam_state import DamState
+from damcbr.app.intake.observations import FIRST_COLUMNS, observations_frame, readings_frame
 from damcbr.app.output.output_kinds import Picture, is_earlier_picture, is_earlier_table
 from damcbr.errors import InputError
 from damcbr.quantities import BY_ROLE, GATES
@@ -72,15 +72,18 @@ def save_table(table: pd.DataFrame, path: Path, source: Path | None = None) -> N
         draft.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig", newline="")
 
 
-def readings_table(dam: Dam, *, everything: bool = False) -> pd.DataFrame:
+def readings_table(dam: DamState, *, everything: bool = False) -> pd.DataFrame:
     """date,water_level,rainfall,gates, and with `everything` the other quantities and each station."""
-    table = dam.readings if everything else dam.record.readings.days[[BY_ROLE[role].name for role in FIRST_COLUMNS]]
-    table = table if everything else table.set_axis(FIRST_COLUMNS, axis="columns")
+    readings = dam.record.readings
+    if everything:
+        table = readings_frame(readings, dam.sourced())
+    else:
+        table = readings.days[[BY_ROLE[role].name for role in FIRST_COLUMNS]].set_axis(FIRST_COLUMNS, axis="columns")
     table = table.round(4).assign(**{GATES.role: table[GATES.role].round().astype("Int64")})
     return table.set_axis(pd.Index(np.datetime_as_string(table.index.to_numpy(), unit="D"), name="date")).reset_index()
 
 
-def observations_table(dam: Dam) -> pd.DataFrame:
+def observations_table(dam: DamState) -> pd.DataFrame:
     """With times and forms written so that the table reads back as the same days."""
     return observations_frame(dam.sourced(), exact=True)
 

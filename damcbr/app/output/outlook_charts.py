@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from damcbr.app.dam import Dam
+from damcbr.app.dam_state import DamState
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.history.history import DAY, hours_of, moment_at
 from damcbr.present.plots.drawing import Chart
@@ -21,13 +21,13 @@ RECENT_DAYS = 11
 USUAL_HOURS = 3 * DAY
 
 
-def daily_chart(dam: Dam, advice: Advice) -> Chart:
+def daily_chart(dam: DamState, advice: Advice) -> Chart:
     days = dam.record.days.loc[: pd.Timestamp(advice.date)].iloc[-RECENT_DAYS:]
     draw = partial(draw_outlook, days=days, advice=advice, settings=dam.settings)
     return Chart(_("The outlook from {day}").format(day=day_text(advice.date)), draw, dam.name, is_stack=True)
 
 
-def hourly_chart(dam: Dam, advice: Advice, hours: float | None = None) -> Chart:
+def hourly_chart(dam: DamState, advice: Advice, hours: float | None = None) -> Chart:
     """Half of the hours lie before the dam's last reading, and half after it."""
     assert advice.time is not None
     half = pd.Timedelta(hours=(hours or USUAL_HOURS) / 2)
@@ -38,7 +38,7 @@ def hourly_chart(dam: Dam, advice: Advice, hours: float | None = None) -> Chart:
     return Chart(title, draw, dam.name, is_stack=True, readout=readout_of(past, ahead, advice, dam.units))
 
 
-def _rows_since(dam: Dam, hours: float) -> pd.DataFrame:
+def _rows_since(dam: DamState, hours: float) -> pd.DataFrame:
     """By time. A level that was not borne out is blank, and the rain is that since the row before."""
     balance = dam.record.water.period().balance
     rows = np.flatnonzero(balance.history.hours >= hours)

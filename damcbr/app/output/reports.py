@@ -4,15 +4,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from damcbr import __version__
 from damcbr.app.output.exports import picture_file
 from damcbr.app.output.output_kinds import Picture
-from damcbr.app.studies.whatifs import Trials
 from damcbr.notices import Code, Notice
-from damcbr.present.output.document import Block, Bullets, Document, Grid, Heading, Paragraph, Plot
+from damcbr.present.output.document import Document
 from damcbr.present.shift.moves import when_text
-from damcbr.present.text.language import _, in_english, translation_note
-from damcbr.present.text.messages import SCENARIO_LABEL
+from damcbr.present.text.language import _, translation_note
+from damcbr.version import __version__
 
 if TYPE_CHECKING:
     from damcbr.present.output.typesetting import Pages
@@ -40,18 +38,3 @@ def save_report(document: Document, path: Path, kind: Picture, source: Path | No
 def footer() -> str:
     printed = _("Printed {time} by damcbr {version}. The dam's own procedure comes first.")
     return f"{printed.format(time=when_text(datetime.now()), version=__version__)} {translation_note()}".strip()
-
-
-@in_english()
-def save_scenario_report(review: Trials, skill: str, path: Path) -> None:
-    blocks: list[Block] = [
-        Bullets(review.warnings),
-        Plot(review.chart(), 380),
-        Heading("Plans"),
-        Grid.of(review.plan_table()),
-        Paragraph(skill),
-        Heading("The storm"),
-        Grid.of(review.storm_table()),
-    ]
-    document = Document(review.dam.name, review.title, blocks, footer(), stamp=SCENARIO_LABEL)
-    save_report(document, path, Picture.SCENARIO_REPORT, review.dam.path)

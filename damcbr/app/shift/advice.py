@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from damcbr.app import clock
+from damcbr.app.dam_state import DamState
 from damcbr.app.output.results import Result
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice import explain
@@ -36,7 +37,6 @@ from damcbr.present.text.tables import Table
 from damcbr.telemetry.typed import as_day_or_moment, as_number, as_numbers
 
 if TYPE_CHECKING:
-    from damcbr.app.dam import Dam
     from damcbr.present.plots.drawing import Chart
 
 _CHANGEABLE = ("level", "rise", "rain", "inflow", "gates_before")
@@ -48,7 +48,7 @@ _FACTS = tuple(field.name for field in fields(Advice))
 class DayAdvice(Result):
     """Has an attribute for each key of its JSON. Unknown readings are NaN."""
 
-    def __init__(self, dam: "Dam", facts: Advice, words: Words | None = None, as_at: datetime | None = None) -> None:
+    def __init__(self, dam: DamState, facts: Advice, words: Words | None = None, as_at: datetime | None = None) -> None:
         self.as_at = as_at  # the past time that was asked for
         self.dam, self.facts, self._shown = dam, facts, words or Words.of(facts, dam.units)
         self.headline, self.subline, self.reminder = self._shown.headline, self._shown.subline, self._shown.reminder
@@ -155,7 +155,7 @@ class DayAdvice(Result):
         return None if self.is_hourly else wording.peak_line(day, self.dam.units)
 
     @property
-    def _then(self) -> "Dam":
+    def _then(self) -> DamState:
         return self.dam.present if self.facts.for_now else self.dam
 
     @property
@@ -180,7 +180,12 @@ class DayAdvice(Result):
 
 
 def advise(
-    dam: "Dam", day: Any, model: str, index: str, changes: Mapping[str, float] | None, forecast: Forecast | None
+    dam: DamState,
+    day: Any = None,
+    model: str = DEFAULT_MODEL,
+    index: str = DEFAULT_INDEX,
+    changes: Mapping[str, float] | None = None,
+    forecast: Forecast | None = None,
 ) -> DayAdvice:
     """With a day, as on its morning, before its decision. With a time, as it stood then. With neither, for now."""
     altered = {name: np.array(as_number(value, f"The {name}")) for name, value in (changes or {}).items()}
@@ -206,7 +211,7 @@ def advise(
     return DayAdvice(dam if when is None else then, facts, as_at=when if isinstance(when, datetime) else None)
 
 
-def day_or_moment(dam: "Dam", value: Any) -> date:
+def day_or_moment(dam: DamState, value: Any) -> date:
     """A datetime at 00:00 is how pandas writes a bare day, unless the dam was being read by the hour just then."""
     when, history = as_day_or_moment(value), dam.record.history
     is_midnight = isinstance(value, datetime) and not isinstance(when, datetime)
@@ -221,13 +226,13 @@ def is_read_by_the_hour(history: History, moment: datetime) -> bool:
     return bool(history.is_timed[first + 1 : last + 1].sum() >= _SEVERAL_READINGS)
 
 
-def as_at(dam: "Dam", moment: datetime) -> "Dam":
+def as_at(dam: DamState, moment: datetime) -> DamState:
     """The dam as it stood at a moment of its record."""
     check_within_record(dam, moment)
     return dam.with_record(dam.record.until(moment))
 
 
-def check_within_record(dam: "Dam", moment: datetime) -> None:
+def check_within_record(dam: DamState, moment: datetime) -> None:
     """The record lasts until the next reading is due."""
     history = dam.record.history
     first, last = dam.record.first_day, history.hours[-1]
@@ -238,7 +243,7 @@ def check_within_record(dam: "Dam", moment: datetime) -> None:
         raise InputError(f"There are no readings for {moment:%Y-%m-%d %H:%M}. Choose a time from {start} to {end}.")
 
 
-def backtest(dam: "Dam", model: str, index: str, k: int | None = None) -> pd.DataFrame:
+def backtest(dam: DamState, model: str, index: str, k: int | None = None) -> pd.DataFrame:
     days = dam.record.days
     at = np.flatnonzero(days.index.isin(dam.record.readings.days.index))
     verdicts = dam.adviser(model, index).verdicts(dam.record.last_rows(at), k=checked_k(k))
@@ -263,7 +268,7 @@ def typed_forecast(rain: Any, inflow: Any, upstream: Any = None) -> Forecast | N
     return Forecast(amounts.get("rain"), amounts.get("inflow"), upstream=amounts.get("upstream")) if amounts else None
 
 
-def check_upstream(dam: "Dam", forecast: Forecast | None) -> None:
+def check_upstream(dam: DamState, forecast: Forecast | None) -> None:
     """A planned release counts by how it differs from the present one, which must be on record."""
     if forecast and forecast.upstream is not None and np.isnan(dam.record.history.upstream_outflow).all():
         raise InputError(
@@ -271,7 +276,7 @@ def check_upstream(dam: "Dam", forecast: Forecast | None) -> None:
         )
 
 
-def about_age(dam: "Dam") -> list[Notice]:
+def about_age(dam: DamState) -> list[Notice]:
     """Whether the latest level is old, and whether any readings are dated after now."""
     if dam.simulated or dam.is_empty:
         return []
@@ -280,19 +285,19 @@ def about_age(dam: "Dam") -> list[Notice]:
     return _too_old(dam, clock.now().date())
 
 
-def _too_old(dam: "Dam", today: date) -> list[Notice]:
+def _too_old(dam: DamState, today: date) -> list[Notice]:
     if dam.latest_level and (age := (today - dam.latest_level.day).days) >= DAYS_UNTIL_OLD:
         return [Notice(Code.OLD_READINGS, days=age)]
     return []
 
 
-def _newest_issue(dam: "Dam") -> float:
+def _newest_issue(dam: DamState) -> float:
     """The hours since 1970 of the last forecast that was issued while the latest reading was of any use."""
     history = dam.record.history
     return dam.record.water.kept(bool(history.is_timed[-1])).newest_issue(history.hours[-1])
 
 
-def _about_later_gates(dam: "Dam", advice: Advice) -> list[Notice]:
+def _about_later_gates(dam: DamState, advice: Advice) -> list[Notice]:
     """In a flood, a morning's advice must not be taken as a call to close gates that were opened since."""
     gates = dam.record.days.gates.iloc[dam.record.position(advice.date)]
     is_behind = advice.own_procedure and advice.gates is not None and gates > advice.gates and not advice.rise <= 0

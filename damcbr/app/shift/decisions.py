@@ -11,9 +11,9 @@ from typing import Any
 import msgspec
 import pandas as pd
 
-from damcbr.app.dam import Dam
+from damcbr.app.dam_state import DamState
 from damcbr.app.intake.doubts import Doubt
-from damcbr.app.shift.advice import DayAdvice
+from damcbr.app.shift.advice import DayAdvice, advise
 from damcbr.app.shift.move_checks import draft_of
 from damcbr.dam.advice.advice import Advice, OutlookDay, Precedent, ScheduleStep
 from damcbr.dam.advice.similar_hours import SimilarHour
@@ -45,12 +45,12 @@ class Recorded:
     notices: tuple[Notice, ...] = ()
 
 
-def usual_operator(dam: Dam) -> str:
+def usual_operator(dam: DamState) -> str:
     """Whoever made the last entry or took over with it, or else the computer's user."""
     return next(filter(None, map(_on_shift_after, reversed(dam.log))), "") or login_name()
 
 
-def operator_on_shift(dam: Dam) -> str:
+def operator_on_shift(dam: DamState) -> str:
     """Whoever has made an entry or taken over within the length of a shift; empty if nobody has."""
     start = datetime.now().astimezone() - _LONGEST_SHIFT
     recent = takewhile(lambda entry: datetime.fromisoformat(entry.time).astimezone() > start, reversed(dam.log))
@@ -82,7 +82,7 @@ def about_old_advice(advice: DayAdvice, day: date) -> list[Notice]:
 
 
 def record_move(
-    dam: Dam,
+    dam: DamState,
     day: date,
     clock: time | None,
     release: Amounts,
@@ -107,7 +107,7 @@ def record_move(
         advice = _advice_of(dam, corrects)
     else:
         advice = _advice_before(dam, draft.move) or advice
-    advice = advice or dam.advise(None if day >= dam.present.record.last_day else day)
+    advice = advice or advise(dam, None if day >= dam.present.record.last_day else day)
     move, reason, old = (
         replace(draft.move, ordered_by=ordered_by.strip()),
         reason.strip(),
@@ -128,7 +128,7 @@ def record_move(
     return Recorded(summary, (*draft.questions, *draft.remarks, *old, *lacks_reason))
 
 
-def withdraw_move(dam: Dam, move: Move, operator: str, reason: str = "") -> Recorded:
+def withdraw_move(dam: DamState, move: Move, operator: str, reason: str = "") -> Recorded:
     """For a move that was recorded but never made."""
     summary = wording.withdrawal_summary(move, dam.units)
     entry = Entry(EntryKind.WITHDRAWN, operator.strip(), summary, move.day, reason=reason.strip())
@@ -138,12 +138,12 @@ def withdraw_move(dam: Dam, move: Move, operator: str, reason: str = "") -> Reco
     return Recorded(summary)
 
 
-def decision_line(dam: Dam, day: date) -> str:
+def decision_line(dam: DamState, day: date) -> str:
     gates = dam.record.days.gates.iloc[dam.record.position(day)]
     return lines.decision_line([move for move in dam.moves if move.day == day], gates, dam.units)
 
 
-def log_table(dam: Dam) -> pd.DataFrame:
+def log_table(dam: DamState) -> pd.DataFrame:
     """One row for each entry, oldest first. A move's `standing` and `warning` are as they now are."""
     in_force = {move.entry: move for move in dam.moves}
     rows = [(*_cells(entry), *_move_cells(entry, in_force.get(entry.id))) for entry in dam.log]
@@ -151,7 +151,7 @@ def log_table(dam: Dam) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=LOG_COLUMNS + _MOVE_COLUMNS).astype(kinds)
 
 
-def entry_text(dam: Dam, entry: Entry) -> str:
+def entry_text(dam: DamState, entry: Entry) -> str:
     """An entry with all that was kept with it."""
     shown = _shown_with(dam, entry.id)
     settings = msgspec.convert(shown["settings"], DamSettings) if "settings" in shown else None
@@ -160,13 +160,13 @@ def entry_text(dam: Dam, entry: Entry) -> str:
     return wording.entry_text(entry, settings, advice, move)
 
 
-def logged_advice(dam: Dam, day: date) -> DayAdvice | None:
+def logged_advice(dam: DamState, day: date) -> DayAdvice | None:
     """The advice that was shown for the day's first move, unless that was an earlier day's, for want of a reading."""
     advice = next((_advice_of(dam, move) for move in dam.moves if move.day == day), None)
     return advice if advice and advice.date == day else None
 
 
-def _advice_before(dam: Dam, move: Move) -> DayAdvice | None:
+def _advice_before(dam: DamState, move: Move) -> DayAdvice | None:
     """As it stood when the move began. None unless a timed reading followed, which may show the move."""
     if move.time is None:
         return None
@@ -177,14 +177,14 @@ def _advice_before(dam: Dam, move: Move) -> DayAdvice | None:
         return None
     # A day's row with no time holds that day's decision, which the advice must not start from.
     is_undecided = history.is_timed[row] or history.hours[row] // DAY < hours // DAY
-    return dam.advise(moment) if is_undecided else None
+    return advise(dam, moment) if is_undecided else None
 
 
-def _advice_of(dam: Dam, move: Move) -> DayAdvice:
+def _advice_of(dam: DamState, move: Move) -> DayAdvice:
     return DayAdvice(dam, *_as_shown(_shown_with(dam, move.entry)["advice"]))
 
 
-def _refuse_clash(db: Connection, dam: Dam, move: Move, corrects: Move | None) -> None:
+def _refuse_clash(db: Connection, dam: DamState, move: Move, corrects: Move | None) -> None:
     """By the log as it now is, for another desk may have written to it."""
     logged = dam.moves if log.ends_with(db, dam.log) else moves_in(log.entries(db))
     if corrects and corrects.entry not in {other.entry for other in logged}:
@@ -216,7 +216,7 @@ def _move_cells(entry: Entry, move: Move | None) -> tuple[Any, ...]:
     )
 
 
-def _shown_with(dam: Dam, entry_id: int) -> dict[str, Any]:
+def _shown_with(dam: DamState, entry_id: int) -> dict[str, Any]:
     with dam.stored().reading() as db:
         return log.shown_with(db, entry_id)
 

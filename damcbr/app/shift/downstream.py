@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from damcbr.app import clock as wall_clock
-from damcbr.app.dam import Dam
+from damcbr.app.dam_state import DamState
 from damcbr.app.shift.advice import DayAdvice
 from damcbr.app.shift.decisions import Recorded
 from damcbr.app.shift.move_checks import USUAL_READING_TIME, check_amounts, check_day, is_live, moment_of_move
@@ -25,12 +25,12 @@ from damcbr.store.documents import to_json
 from damcbr.store.log import Entry, EntryKind
 
 
-def contacts_of(dam: Dam) -> tuple[Contact, ...]:
+def contacts_of(dam: DamState) -> tuple[Contact, ...]:
     """Those who need the longest come first."""
     return tuple(sorted((Contact(*row) for row in dam.settings.warning_list), key=lambda contact: -contact.lead))
 
 
-def present_moment(dam: Dam) -> datetime:
+def present_moment(dam: DamState) -> datetime:
     """Now; on the sample, or a project that is looked back on, the moment at which a move would be offered."""
     if is_live(dam):
         return wall_clock.now().replace(second=0, microsecond=0)
@@ -38,7 +38,7 @@ def present_moment(dam: Dam) -> datetime:
     return moment if isinstance(moment, datetime) else datetime.combine(moment, USUAL_READING_TIME)
 
 
-def to_announce(dam: Dam, advice: DayAdvice, now: datetime) -> tuple[Amounts, datetime]:
+def to_announce(dam: DamState, advice: DayAdvice, now: datetime) -> tuple[Amounts, datetime]:
     """What there is to warn of, and when it starts.
 
     That is the latest increase, recorded or read, if it lacks a warning and the advice asks for no more. Else it is
@@ -52,12 +52,12 @@ def to_announce(dam: Dam, advice: DayAdvice, now: datetime) -> tuple[Amounts, da
     return advised, _in_river(dam, advised, now)[0] or earliest_start(dam, now)
 
 
-def earliest_start(dam: Dam, now: datetime) -> datetime:
+def earliest_start(dam: DamState, now: datetime) -> datetime:
     """Of a release that everyone is told of now."""
     return now + timedelta(minutes=max((contact.lead for contact in contacts_of(dam)), default=0))
 
 
-def warning_of(dam: Dam, told: Iterable[str], release: Amounts, starts: datetime, given: datetime) -> WarningGiven:
+def warning_of(dam: DamState, told: Iterable[str], release: Amounts, starts: datetime, given: datetime) -> WarningGiven:
     """As it would be recorded. A release that was in the river when it was given starts when it really did.
 
     A name that is not on the dam's list is taken as it is.
@@ -82,7 +82,7 @@ def warning_of(dam: Dam, told: Iterable[str], release: Amounts, starts: datetime
     )
 
 
-def record_warning(dam: Dam, warning: WarningGiven, operator: str) -> Recorded:
+def record_warning(dam: DamState, warning: WarningGiven, operator: str) -> Recorded:
     if not warning.told:
         raise InputError(_("Say who was told. A warning that has reached nobody is not recorded."))
     if warning.is_blank:
@@ -96,7 +96,7 @@ def record_warning(dam: Dam, warning: WarningGiven, operator: str) -> Recorded:
     return Recorded(summary, (*warning.faults, *not_told([warning])))
 
 
-def _travel_hours(dam: Dam, moment: datetime) -> float | None:
+def _travel_hours(dam: DamState, moment: datetime) -> float | None:
     """To the gauge below: as entered, or as the record showed it at this moment."""
     if dam.settings.travel_hours is not None or not len(history := dam.record.history):
         return dam.settings.travel_hours
@@ -104,7 +104,7 @@ def _travel_hours(dam: Dam, moment: datetime) -> float | None:
     return river.learned_hours if river else None
 
 
-def unwarned_now(dam: Dam) -> Rise | None:
+def unwarned_now(dam: DamState) -> Rise | None:
     """The latest rise that the readings show, if no warning covers it and the release is still above where it began."""
     now = present_moment(dam)
     for rise in unwarned_rises(dam, now - HOLDS_FOR, now)[-1:]:
@@ -113,7 +113,7 @@ def unwarned_now(dam: Dam) -> Rise | None:
     return None
 
 
-def _in_river(dam: Dam, release: Amounts, moment: datetime) -> tuple[datetime | None, float | None]:
+def _in_river(dam: DamState, release: Amounts, moment: datetime) -> tuple[datetime | None, float | None]:
     """Since when this very release has been flowing, or else the larger outflow in m³/s that is."""
     states = releases_until(dam, moment)
     if not states or not (release.gates or release.opening or release.outflow):
@@ -125,7 +125,7 @@ def _in_river(dam: Dam, release: Amounts, moment: datetime) -> tuple[datetime | 
     return flowing_since(told, states), None
 
 
-def _unannounced(dam: Dam, now: datetime) -> Move | None:
+def _unannounced(dam: DamState, now: datetime) -> Move | None:
     move = dam.open_now.move
     if move is None or not move.is_increase or (is_live(dam) and now - move.latest_moment > HOLDS_FOR):
         return None

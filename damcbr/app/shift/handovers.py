@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
+from damcbr.app.dam_state import DamState
 from damcbr.app.output import reports
 from damcbr.app.output.output_kinds import Picture
-from damcbr.app.shift.advice import DayAdvice, day_or_moment
+from damcbr.app.shift.advice import DayAdvice, advise, day_or_moment
 from damcbr.app.shift.downstream import present_moment
 from damcbr.app.shift.move_checks import is_live
 from damcbr.app.shift.river import unwarned_rises
@@ -26,9 +27,6 @@ from damcbr.present.text.language import _
 from damcbr.store import log
 from damcbr.store.log import Entry, EntryKind
 from damcbr.telemetry.typed import as_moment
-
-if TYPE_CHECKING:
-    from damcbr.app.dam import Dam
 
 # A report that is made again so soon after a hand-over is of the shift that has just ended.
 _SHORTEST_SHIFT = timedelta(hours=1)
@@ -75,10 +73,10 @@ class HandOver:
         return f"{self.document.title}. {self.document.subtitle}"
 
 
-def advice_to_report(dam: "Dam", day: Any) -> DayAdvice:
+def advice_to_report(dam: DamState, day: Any) -> DayAdvice:
     """The last day is not over, so its report is for now, with the moves made since its readings."""
     when = None if day is None else day_or_moment(dam, day)
-    return dam.advise(None if when == dam.present.record.last_day else when)
+    return advise(dam, None if when == dam.present.record.last_day else when)
 
 
 def hand_over(advice: DayAdvice, since: Any = None, outgoing: str = "", incoming: str = "", note: str = "") -> HandOver:

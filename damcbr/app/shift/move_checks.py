@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from damcbr.app import clock as wall_clock
-from damcbr.app.dam import Dam
+from damcbr.app.dam_state import DamState
 from damcbr.app.shift.release_flows import expected_outflow
 from damcbr.app.shift.river import as_the_readings_show
 from damcbr.dam.advice.flow_rules import flow_rules
@@ -44,7 +44,7 @@ class Draft:
     outflow: float | None  # as given or expected
 
 
-def moment_of_move(dam: Dam) -> date:
+def moment_of_move(dam: DamState) -> date:
     """Now, but never before the latest reading or move. Where time stands still, the moment of the latest of those."""
     latest = dam.latest_level
     known = [latest.moment if latest else None, *(move.moment for move in dam.moves[-1:])]
@@ -61,27 +61,27 @@ def moment_of_move(dam: Dam) -> date:
     return moment + _MINUTE if move_at(dam, moment.date(), moment.time()) else moment
 
 
-def is_live(dam: Dam) -> bool:
+def is_live(dam: DamState) -> bool:
     return not dam.simulated and wall_clock.now().date() - dam.record.last_day <= IN_USE
 
 
-def move_at(dam: Dam, day: date, clock: time | None) -> Move | None:
+def move_at(dam: DamState, day: date, clock: time | None) -> Move | None:
     return next((move for move in reversed(dam.moves) if (move.day, move.time) == (day, clock)), None)
 
 
-def takes_lifts(dam: Dam) -> bool:
+def takes_lifts(dam: DamState) -> bool:
     """Whether anything shows that its gates are raised part of the way, so that a form should ask how far."""
     is_recorded = dam.record.readings.days.gate_opening.notna().any() or any(move.openings for move in dam.moves)
     return bool(dam.settings.gate_width or dam.settings.gate_height or is_recorded)
 
 
-def check_gates(dam: Dam, gates: float) -> None:
+def check_gates(dam: DamState, gates: float) -> None:
     most = dam.settings.gate_count or MAX_GATES
     if gates != int(gates) or not 0 <= gates <= most:
         raise InputError(f"The number of gates must be a whole number from 0 to {most}, not {gates:g}.")
 
 
-def check_amounts(dam: Dam, release: Amounts) -> None:
+def check_amounts(dam: DamState, release: Amounts) -> None:
     if release.openings is not None:
         check_lifts(dam.settings, release.openings)
     if release.gates is not None:
@@ -92,13 +92,13 @@ def check_amounts(dam: Dam, release: Amounts) -> None:
                 raise InputError(f"The {name_text(quantity.name)} is {value:g} {quantity.unit}, but {text_of(reason)}.")
 
 
-def check_day(dam: Dam, day: date) -> None:
+def check_day(dam: DamState, day: date) -> None:
     first, last = dam.record.first_day, max(wall_clock.now().date() + timedelta(1), dam.record.last_day)
     if not first <= day <= last:
         raise InputError(f"Nothing can be recorded for {day}. Choose a day from {first} to {last}.")
 
 
-def draft_of(dam: Dam, day: date, clock: time | None, release: Amounts, corrected: Move | None = None) -> Draft:
+def draft_of(dam: DamState, day: date, clock: time | None, release: Amounts, corrected: Move | None = None) -> Draft:
     """Raises InputError for a move that cannot have been made."""
     if release.is_blank:
         raise InputError("Give the gates, their lifts, the opening or the outflow that was set.")
@@ -130,7 +130,7 @@ def draft_of(dam: Dam, day: date, clock: time | None, release: Amounts, correcte
     return Draft(move, tuple(_doubts(dam, move)), questions, remarks, outflow)
 
 
-def _flow_rules_broken(dam: Dam, moment: datetime, outflow: float | None) -> Iterator[Notice]:
+def _flow_rules_broken(dam: DamState, moment: datetime, outflow: float | None) -> Iterator[Notice]:
     """By the bounds that the advice had at the last reading up to this moment."""
     if outflow is None or not dam.settings.has_flow_rules:
         return
@@ -146,7 +146,7 @@ def _as_datetime(moment: date) -> datetime:
     return moment if isinstance(moment, datetime) else datetime.combine(moment, time.min)
 
 
-def _level_at(dam: Dam, day: date, until: time) -> float:
+def _level_at(dam: DamState, day: date, until: time) -> float:
     levels = dam.record.days.level.loc[: pd.Timestamp(day)]
     if not math.isnan(levels.iloc[-1]) and (read := dam.timed.last(LEVEL, day, until)):
         return read[1]
@@ -158,7 +158,7 @@ def _read_earlier(move: Move) -> Iterator[Notice]:
         yield Notice(Code.READ_BEFORE_MOVE, minutes=minutes)
 
 
-def _uncounted(dam: Dam, move: Move) -> Iterator[Notice]:
+def _uncounted(dam: DamState, move: Move) -> Iterator[Notice]:
     """The advice counts in gates, or at a dam with none in m³/s."""
     if move.by_flow and move.outflow is None:
         yield Notice(Code.MOVE_LACKS_OUTFLOW)
@@ -166,7 +166,7 @@ def _uncounted(dam: Dam, move: Move) -> Iterator[Notice]:
         yield Notice(Code.MOVE_LACKS_GATES)
 
 
-def _doubts(dam: Dam, move: Move) -> Iterator[Notice]:
+def _doubts(dam: DamState, move: Move) -> Iterator[Notice]:
     days, last_day = dam.record.days, dam.record.last_day
     if move.day - last_day > _LONG_AFTER and (dam.simulated or wall_clock.now().date() - move.day > timedelta(1)):
         yield Notice(Code.MOVE_LONG_AFTER, day=move.day, last=last_day)
@@ -182,7 +182,7 @@ def _doubts(dam: Dam, move: Move) -> Iterator[Notice]:
         yield from _doubts_of_outflow(dam, move, move.outflow)
 
 
-def _doubts_of_gates(dam: Dam, day: date, gates: int) -> Iterator[Notice]:
+def _doubts_of_gates(dam: DamState, day: date, gates: int) -> Iterator[Notice]:
     """By the check that a file's gates and typed ones get. What was recorded before has been confirmed."""
     if gates <= max((move.gates or 0 for move in dam.moves), default=0):
         return
@@ -197,7 +197,7 @@ def _doubts_of_gates(dam: Dam, day: date, gates: int) -> Iterator[Notice]:
             yield Notice(Code.ODD_MOVE, gates=gates, reason=found.reason)
 
 
-def _doubts_of_outflow(dam: Dam, move: Move, outflow: float) -> Iterator[Notice]:
+def _doubts_of_outflow(dam: DamState, move: Move, outflow: float) -> Iterator[Notice]:
     """A record flood needs a record release, so the inflow counts too, and what the gates can pass."""
     if capacity := dam.settings.outlet_capacity:
         if outflow > capacity:

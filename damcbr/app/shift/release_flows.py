@@ -1,10 +1,11 @@
 """The flow that a move or a warning means."""
 
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from damcbr.app.dam_state import DamState
 from damcbr.dam.advice.advice import known
 from damcbr.dam.advice.limits import Works
 from damcbr.dam.history.state import Seen, estimate
@@ -14,13 +15,10 @@ from damcbr.errors import InputError
 from damcbr.quantities import MAX_GATES
 from damcbr.telemetry.typed import as_number, as_numbers
 
-if TYPE_CHECKING:
-    from damcbr.app.dam_state import DamState
-
 _ROUNDING = 1.05  # of a flow that is announced
 
 
-def expected_outflow(dam: "DamState", day: date, release: Amounts) -> float | None:
+def expected_outflow(dam: DamState, day: date, release: Amounts) -> float | None:
     """The outflow that was given, or else what the opening or the gates would pass on this day."""
     if release.outflow is not None or dam.latest_level is None:
         return release.outflow
@@ -39,7 +37,7 @@ def expected_outflow(dam: "DamState", day: date, release: Amounts) -> float | No
     return None if release.gates is None or dam.by_flow else known(works.through(np.array([release.gates], float))[0])
 
 
-def equivalent_of(dam: "DamState", day: date, release: Amounts) -> Amounts:
+def equivalent_of(dam: DamState, day: date, release: Amounts) -> Amounts:
     """Its outflow on this day, the opening that would pass as much, and the most gates that would pass no more."""
     outflow = expected_outflow(dam, day, release)
     if outflow is None or dam.latest_level is None or dam.by_flow:
@@ -54,7 +52,7 @@ def equivalent_of(dam: "DamState", day: date, release: Amounts) -> Amounts:
     return Amounts(gates=gates, opening=known(opening), outflow=outflow)
 
 
-def discharge(dam: "DamState", level: Any, openings: Any) -> float:
+def discharge(dam: DamState, level: Any, openings: Any) -> float:
     """What gates with these lifts, in m, pass at this level, in m³/s."""
     check_lifts(dam.settings, lifts := as_numbers(openings, "The openings", commas_part=True))
     spill = dam.record.water.in_hindsight.physics.outlets.discharge(as_number(level, "The level"), np.array(lifts))
@@ -66,7 +64,7 @@ def discharge(dam: "DamState", level: Any, openings: Any) -> float:
     return float(spill)
 
 
-def works_on(dam: "DamState", day: date) -> Works:
+def works_on(dam: DamState, day: date) -> Works:
     """The outlets as they stand now or, on a past day, before its decision."""
     record = dam.present.record
     row = int(record.last_rows(np.array(record.position(min(day, record.last_day)))))

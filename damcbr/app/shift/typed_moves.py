@@ -7,8 +7,9 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from damcbr.app import clock as wall_clock
-from damcbr.app.dam import Dam
+from damcbr.app.dam_state import DamState
 from damcbr.app.shift import decisions, downstream
+from damcbr.app.shift.advice import advise
 from damcbr.app.shift.move_checks import check_gates, move_at
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import WarningGiven
@@ -20,7 +21,7 @@ from damcbr.telemetry.typed import as_date, as_number, as_numbers, as_time
 _HALF_A_DAY = timedelta(hours=12)
 
 
-def as_amounts(dam: Dam, gates: Any, opening: Any, outflow: Any, openings: Any = None) -> Amounts:
+def as_amounts(dam: DamState, gates: Any, opening: Any, outflow: Any, openings: Any = None) -> Amounts:
     given = {"gates": gates, "opening": opening, "outflow": outflow}
     count, metres, flow = (None if value is None else as_number(value, f"The {name}") for name, value in given.items())
     if count is not None:
@@ -32,7 +33,7 @@ def as_amounts(dam: Dam, gates: Any, opening: Any, outflow: Any, openings: Any =
 
 
 def record_move(
-    dam: Dam,
+    dam: DamState,
     day: Any,
     clock: Any,
     release: Amounts,
@@ -66,14 +67,14 @@ def record_move(
     return replace(done, notices=(*remarks, *done.notices))
 
 
-def warning(dam: Dam, day: Any, clock: Any, release: Amounts, told: Iterable[str], told_at: Any) -> WarningGiven:
+def warning(dam: DamState, day: Any, clock: Any, release: Amounts, told: Iterable[str], told_at: Any) -> WarningGiven:
     now = downstream.present_moment(dam) if dam.simulated else wall_clock.now().replace(second=0, microsecond=0)
     clock = as_time(clock) if clock is not None else _time_in(day)
     if day is not None and clock is None:
         raise InputError(f"Give {option('time')} too: the message says when the release starts.")
     starts = downstream.earliest_start(dam, now)
     if release.is_blank:
-        release, starts = downstream.to_announce(dam, dam.advise(), now)
+        release, starts = downstream.to_announce(dam, advise(dam), now)
     if clock is not None:
         starts = _nearest(clock, now) if day is None else datetime.combine(as_date(day), clock)
     if told_at is None:

@@ -2,23 +2,21 @@
 
 from dataclasses import replace
 from datetime import date
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from damcbr.app.dam_state import DamState
+from damcbr.app.shift.advice import advise
 from damcbr.dam.advice.survey import Question
 from damcbr.dam.history.history import DAY, moment_at
 from damcbr.dam.history.state import Seen
 from damcbr.dam.studies.floods import Flood, days_in_hindsight, find_floods, flood_around
 
-if TYPE_CHECKING:
-    from damcbr.app.dam import Dam
-
 _STILL_UNDER_WAY = 8  # days after an alarm; as long as a flood's days run on after its peak
 
 
-def floods_to_review(dam: "Dam") -> list[Flood]:
+def floods_to_review(dam: DamState) -> list[Flood]:
     """Newest first. A flood that has only just begun does not yet rank among the largest."""
     floods, day = find_floods(dam.record), recent_alarm(dam)
     if day is None or any(flood.start <= day <= flood.end for flood in floods):
@@ -31,11 +29,11 @@ def floods_to_review(dam: "Dam") -> list[Flood]:
     return [under_way, *floods]
 
 
-def recent_alarm(dam: "Dam") -> date | None:
+def recent_alarm(dam: DamState) -> date | None:
     """The last day with the alarm, if its flood is still under way."""
     if dam.latest_level is None:
         return None
-    if dam.advise().alarm:
+    if advise(dam).alarm:
         return dam.present.record.last_day
     history = dam.present.record.history
     rows = np.flatnonzero(history.hours // DAY >= history.hours[-1] // DAY - _STILL_UNDER_WAY)

@@ -3,20 +3,17 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from damcbr.app.dam_state import DamState
 from damcbr.app.output.results import Result
 from damcbr.notices import Notice
 from damcbr.present.studies.scenarios import notices_of_plans
 from damcbr.present.text.sentences import notices_json, warnings_of
 
-if TYPE_CHECKING:
-    from damcbr.app.dam import Dam
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PlanResult(Result):
-    dam: "Dam"
+    dam: DamState
 
     @property
     @abstractmethod
@@ -35,8 +32,10 @@ class PlanResult(Result):
     def _notices_by_plan(self) -> Mapping[str, Sequence[Notice]]: ...
 
     def _notices(self) -> list[Notice]:
-
         return [*notices_of_plans(self._notices_by_plan()), *self.dam.notices]
+
+    def _caption(self) -> str:
+        return " ".join([f"{self.dam.name}.", *self.warnings])
 
     def _labels(self) -> dict[str, str]:
         return {"Dam": self.dam.name, "Label": self.scenario, "Warnings": " ".join(self.warnings)}

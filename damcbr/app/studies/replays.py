@@ -1,10 +1,11 @@
 """Replay past days under one other release. Nothing here changes readings, cases or the log."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
+from damcbr.app.dam_state import DamState
 from damcbr.app.shift.advice import day_or_moment
 from damcbr.app.studies.own_plans import own_course
 from damcbr.app.studies.reviews import FloodReview, level_to_keep_under, policy_named
@@ -16,9 +17,6 @@ from damcbr.present.studies.replays import course_days, course_steps, day_table
 from damcbr.present.text.language import in_english
 from damcbr.present.text.messages import PLAN_NAMES
 from damcbr.present.text.tables import Table, by_date, plain
-
-if TYPE_CHECKING:
-    from damcbr.app.dam import Dam
 
 
 class FloodReplay(FloodReview):
@@ -52,7 +50,7 @@ class FloodReplay(FloodReview):
 
 
 def replay(
-    dam: "Dam",
+    dam: DamState,
     start: Any,
     end: Any,
     plans: Mapping[ReleaseKind, Any],

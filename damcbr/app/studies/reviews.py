@@ -4,12 +4,14 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from damcbr.app.dam_state import DamState
+from damcbr.app.output import exports, reports
 from damcbr.app.output.output_kinds import Picture
 from damcbr.app.shift.advice import day_or_moment
 from damcbr.app.shift.river import unwarned_rises
@@ -38,7 +40,6 @@ from damcbr.present.text.tables import Table, by_date, plain, rows_of
 from damcbr.telemetry.typed import as_date, as_number
 
 if TYPE_CHECKING:
-    from damcbr.app.dam import Dam
     from damcbr.present.plots.drawing import Chart
 
 POLICIES = {"advice": Plan.FOLLOW, "procedure": Plan.PROCEDURE, "hindsight": Plan.HINDSIGHT}
@@ -156,9 +157,20 @@ class FloodReview(PlanResult):
         return plain(parts) | {"warnings": self.warnings, "notices": self.notices}
 
     def chart(self, marked: date | None = None) -> "Chart":
-        from damcbr.app.output.charts import flood_chart  # loads matplotlib
+        from damcbr.present.plots.drawing import Chart  # loads matplotlib
+        from damcbr.present.plots.flood import draw_flood
 
-        return flood_chart(self, marked)
+        draw = partial(
+            draw_flood,
+            story=self.story,
+            replayed=self.flood,
+            courses=self.courses,
+            moves=self.moves,
+            warnings=self.warnings_given,
+            marked=marked,
+        )
+        title = f"{'Scenario: the' if self.scenario else 'The'} flood of {replays.replay_title(self.story)}"
+        return Chart(title, draw, self._caption())
 
     @in_english()
     def save(self, path: "str | os.PathLike[str]") -> list[Notice]:
@@ -166,8 +178,6 @@ class FloodReview(PlanResult):
 
         A scenario never replaces a report of what happened.
         """
-        from damcbr.app.output import exports, reports  # import the dam
-
         if Path(path).suffix.lower() == ".csv":
             readings = self.readings.set_index("time").round(6).reset_index()
             exports.save_table(readings.assign(dam=self.dam.name), Path(path), self.dam.path)
@@ -236,7 +246,7 @@ class FloodReview(PlanResult):
 
 
 def review(
-    dam: "Dam",
+    dam: DamState,
     start: Any,
     end: Any,
     policies: Any,
@@ -267,7 +277,7 @@ def level_to_keep_under(level: Any, policies: list[Plan]) -> float | None:
     return None if level is None else as_number(level, "The level to keep under")
 
 
-def _span(dam: "Dam", start: Any, end: Any) -> tuple[date, date, date | None]:
+def _span(dam: DamState, start: Any, end: Any) -> tuple[date, date, date | None]:
     """The first day or time, the last, and the peak if they are those of a flood that was found."""
     if end is None:
         newest = floods_to_review(dam)[:1] if start is None else []

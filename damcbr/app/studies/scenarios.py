@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 
+from damcbr.app.dam_state import DamState
 from damcbr.app.shift.advice import check_within_record, day_or_moment
 from damcbr.app.studies.whatifs import Trials, WhatIf
 from damcbr.dam.forecast import is_by_time
@@ -28,13 +29,10 @@ from damcbr.store import documents
 from damcbr.store.sources import now
 from damcbr.telemetry.typed import as_number, as_numbers
 
-if TYPE_CHECKING:
-    from damcbr.app.dam import Dam
-
 _Result = TypeVar("_Result", bound=Trials)
 
 
-def start_at(dam: "Dam", when: date) -> Start:
+def start_at(dam: DamState, when: date) -> Start:
     """At a time, or at the last reading of a day."""
     if isinstance(when, datetime):
         check_within_record(dam, when)
@@ -61,7 +59,7 @@ def with_plans(storm: Scenario, plans: Mapping[ReleaseKind, Any], keep_under: fl
 
 
 def what_if(
-    dam: "Dam",
+    dam: DamState,
     when: Any,
     water: Mapping[str, Any],
     plans: Mapping[ReleaseKind, Any],
@@ -86,7 +84,7 @@ def what_if(
     return _side_by_side(WhatIf, dam, scenario, [_chosen_plan(dam, scenario)])
 
 
-def quick_trials(dam: "Dam", scenario: Scenario) -> Trials:
+def quick_trials(dam: DamState, scenario: Scenario) -> Trials:
     """The plans that need no advice, which are quick enough for a slider."""
     storm = _storm(dam, scenario)
     outcomes = [storm.hold(), *_own(storm, scenario)]
@@ -95,7 +93,7 @@ def quick_trials(dam: "Dam", scenario: Scenario) -> Trials:
     return _side_by_side(Trials, dam, scenario, outcomes)
 
 
-def all_trials(dam: "Dam", scenario: Scenario, progress: Progress | None = None) -> Trials:
+def all_trials(dam: DamState, scenario: Scenario, progress: Progress | None = None) -> Trials:
     """Every plan that the scenario and the dam's physics allow."""
     outcomes, storm = list(quick_trials(dam, scenario).outcomes.values()), _storm(dam, scenario)
     if storm.can_follow:
@@ -103,7 +101,7 @@ def all_trials(dam: "Dam", scenario: Scenario, progress: Progress | None = None)
     return _side_by_side(Trials, dam, scenario, outcomes)
 
 
-def compare_saved(dam: "Dam", names: Sequence[str], progress: Progress | None = None) -> Trials:
+def compare_saved(dam: DamState, names: Sequence[str], progress: Progress | None = None) -> Trials:
     outcomes, storms = {}, {}
     for name in names:
         outcome = _chosen_plan(dam, dam.scenarios[name], progress)
@@ -112,7 +110,7 @@ def compare_saved(dam: "Dam", names: Sequence[str], progress: Progress | None = 
     return Trials(dam, wording.SAVED_TITLE, outcomes, storms)
 
 
-def save_scenario(dam: "Dam", name: str, scenario: Scenario) -> None:
+def save_scenario(dam: DamState, name: str, scenario: Scenario) -> None:
     if not name.strip():
         raise InputError("A scenario needs a name.")
     with dam.stored().changing() as db:
@@ -121,20 +119,20 @@ def save_scenario(dam: "Dam", name: str, scenario: Scenario) -> None:
         documents.save_scenario(db, name.strip(), now(), scenario)
 
 
-def delete_scenario(dam: "Dam", name: str) -> None:
+def delete_scenario(dam: DamState, name: str) -> None:
     with dam.stored().changing() as db:
         documents.delete_scenario(db, name)
 
 
-def level_backtest(dam: "Dam", progress: Progress | None = None) -> pd.DataFrame:
+def level_backtest(dam: DamState, progress: Progress | None = None) -> pd.DataFrame:
     return backtest_levels(dam.record, progress).set_index("date").round(6)
 
 
-def skill_text(dam: "Dam", backtest: pd.DataFrame) -> str:
+def skill_text(dam: DamState, backtest: pd.DataFrame) -> str:
     return wording.skill_text(score_levels(dam.record.days, backtest.reset_index()))
 
 
-def _holding(dam: "Dam", when: date) -> "Dam":
+def _holding(dam: DamState, when: date) -> DamState:
     """The dam without any rows that are dated after now, unless it is those that are asked about."""
     day = when.date() if isinstance(when, datetime) else when
     return dam.present if day <= dam.present.record.last_day else dam
@@ -156,7 +154,7 @@ def _storm_given(start: Start, water: Mapping[str, Any]) -> Scenario:
     return Scenario.of(day, quantity, as_numbers(amounts, f"The {quantity}"), is_forecast=is_forecast)
 
 
-def _storm(dam: "Dam", scenario: Scenario) -> Storm:
+def _storm(dam: DamState, scenario: Scenario) -> Storm:
     start = start_at(dam, scenario.when)
     forecast = scenario.forecast(moment_at(start.hours))
     return Storm(start, scenario.hours, forecast, list(scenario.gaps()), scenario.gate_fails_after)
@@ -170,7 +168,7 @@ def _own(storm: Storm, scenario: Scenario) -> list[Outcome]:
     return [storm.own(own.on_steps(storm.edges, scenario.plan_step))] if own else []
 
 
-def _chosen_plan(dam: "Dam", scenario: Scenario, progress: Progress | None = None) -> Outcome:
+def _chosen_plan(dam: DamState, scenario: Scenario, progress: Progress | None = None) -> Outcome:
     """A scenario's most particular plan: its own, else the least release, else the advice, else holding."""
     storm = _storm(dam, scenario)
     if own := _own(storm, scenario):
@@ -180,6 +178,6 @@ def _chosen_plan(dam: "Dam", scenario: Scenario, progress: Progress | None = Non
     return storm.follow(_holding(dam, scenario.when).adviser(), progress) if storm.can_follow else storm.hold()
 
 
-def _side_by_side(kind: type[_Result], dam: "Dam", scenario: Scenario, outcomes: Sequence[Outcome]) -> _Result:
+def _side_by_side(kind: type[_Result], dam: DamState, scenario: Scenario, outcomes: Sequence[Outcome]) -> _Result:
     named = {PLAN_NAMES[outcome.plan]: outcome for outcome in outcomes}
     return kind(dam, wording.storm_title(scenario, dam.units), named, dict.fromkeys(named, scenario))

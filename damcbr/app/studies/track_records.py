@@ -3,11 +3,14 @@
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from damcbr.app.dam_state import DamState
+from damcbr.app.output import exports, reports
 from damcbr.app.output.output_kinds import Picture
 from damcbr.app.studies.plan_results import PlanResult
 from damcbr.app.studies.reviews import PART_KEY, PLAN_KEYS
@@ -25,7 +28,6 @@ from damcbr.present.text.sentences import texts_of
 from damcbr.present.text.tables import Table, plain
 
 if TYPE_CHECKING:
-    from damcbr.app.dam import Dam
     from damcbr.present.plots.drawing import Chart
 
 _FIGURES = ("peak_level", "peak_outflow", "water_kept")
@@ -74,18 +76,14 @@ class TrackRecord(PlanResult):
         return plain(parts) | {"warnings": self.warnings, "notices": self.notices}
 
     def chart(self) -> "Chart":
-        from damcbr.app.output.charts import track_record_chart  # loads matplotlib
+        from damcbr.present.plots.drawing import Chart  # loads matplotlib
+        from damcbr.present.plots.track_record import draw_track_record
 
-        return track_record_chart(self)
+        return Chart(self.title, partial(draw_track_record, rows=self.rows, record=self.dam.record), self._caption())
 
     @in_english()
     def save(self, path: "str | os.PathLike[str]") -> list[Notice]:
         """As a report if the name ends in .pdf, and else `floods` as CSV. Returns notices about the file."""
-        from damcbr.app.output import (
-            exports,  # import the dam
-            reports,
-        )
-
         if (path := Path(path)).suffix.lower() != ".pdf":
             table = self.floods.round(dict.fromkeys(_AMOUNTS, 6)).reset_index().assign(**self._labels())
             exports.save_table(table, path, self.dam.path)
@@ -119,5 +117,5 @@ class TrackRecord(PlanResult):
         return {"": list(notices_of(self.dam.record, self.rows))}
 
 
-def track_record(dam: "Dam", progress: Progress | None = None) -> TrackRecord:
+def track_record(dam: DamState, progress: Progress | None = None) -> TrackRecord:
     return TrackRecord(dam, flood_rows(dam.adviser(), progress))

@@ -1,14 +1,19 @@
 """The results of what-if."""
 
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from damcbr.app.output import reports
+from damcbr.app.output.output_kinds import Picture
 from damcbr.app.studies.plan_results import PlanResult
 from damcbr.dam.studies.outcome import Outcome
 from damcbr.dam.studies.scenario import Scenario
 from damcbr.notices import Notice
+from damcbr.present.output.document import Block, Bullets, Document, Grid, Heading, Paragraph, Plot
 from damcbr.present.studies import scenarios as wording
 from damcbr.present.text.language import in_english
 from damcbr.present.text.messages import SCENARIO_LABEL
@@ -45,9 +50,26 @@ class Trials(PlanResult):
         return {name: plain(wording.outcome_days(each, self.dam.settings)) for name, each in self.outcomes.items()}
 
     def chart(self) -> "Chart":
-        from damcbr.app.output.charts import storm_chart  # loads matplotlib
+        from damcbr.present.plots.drawing import Chart  # loads matplotlib
+        from damcbr.present.plots.scenario import draw_storm
 
-        return storm_chart(self)
+        draw = partial(draw_storm, record=self.dam.record, outcomes=self.outcomes)
+        return Chart(f"Scenario: {self.title}", draw, self._caption())
+
+    @in_english()
+    def save_report(self, skill: str, path: Path) -> None:
+        """Write the PDF. `skill` says how well the outlook has done at this dam."""
+        blocks: list[Block] = [
+            Bullets(self.warnings),
+            Plot(self.chart(), 380),
+            Heading("Plans"),
+            Grid.of(self.plan_table()),
+            Paragraph(skill),
+            Heading("The storm"),
+            Grid.of(self.storm_table()),
+        ]
+        document = Document(self.dam.name, self.title, blocks, reports.footer(), stamp=SCENARIO_LABEL)
+        reports.save_report(document, path, Picture.SCENARIO_REPORT, self.dam.path)
 
     def _outline(self) -> tuple[list[str], list[Table]]:
         tables = [self.step_table(by_day=True), self.plan_table()]

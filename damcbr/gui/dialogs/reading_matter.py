@@ -3,10 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 
-from damcbr import __version__
 from damcbr.bundled import RESOURCES
 from damcbr.gui.widgets.basics import column
 from damcbr.present.text.language import _
+from damcbr.version import __version__
 
 
 def show_in_dialog(parent: QWidget, title: str, content: QWidget, width: int, height: int) -> QDialog:

@@ -7,7 +7,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QAbstractItemView, QListWidget
 
 from damcbr.app.dam import Dam
-from damcbr.app.output import reports
 from damcbr.app.output.exports import save_table
 from damcbr.app.studies import scenarios
 from damcbr.app.studies.whatifs import Trials
@@ -180,7 +179,7 @@ class StormPage(Page):
 
     def _export_page(self) -> None:
         def export(path: Path) -> None:
-            self.session.save(lambda: reports.save_scenario_report(review, skill, path), path)
+            self.session.save(lambda: review.save_report(skill, path), path)
 
         if self.review:
             review, skill = self.review, self.skill.text()
