@@ -14,14 +14,14 @@ import pandas as pd
 
 from benchmarks.measuring import line, table, verdict
 from damcbr import open_dam
-from damcbr.dam.forecast import hours_in
+from damcbr.dam.advice.outlook import futures_of
+from damcbr.dam.history.forecasts import hours_in
 from damcbr.dam.history.state import Seen, estimate
 from damcbr.dam.hourly_simulation import HOURLY_SAMPLE_SETTINGS, SAMPLE_HOURS, SAMPLE_SEED, TRAVEL_HOURS, simulate_hours
 from damcbr.dam.inflow.catchment import Catchment
 from damcbr.dam.inflow.forecasts import Forecasts
 from damcbr.dam.inflow.leads import lead_edges
 from damcbr.dam.inflow.model import InflowModel
-from damcbr.dam.outlook import futures_of
 
 LEAD = 6  # hours
 EDGES = lead_edges(1)

@@ -64,7 +64,7 @@ def dams(
     """List several dams, worst first. One that cannot be read is listed too, and the exit status is then 2."""
     from damcbr.app import clock
     from damcbr.app.project.dams import situation_of
-    from damcbr.dam.situation import worst_first
+    from damcbr.dam.advice.situation import worst_first
     from damcbr.present.project import dams as wording
 
     now = clock.now()

@@ -1,1 +1,1 @@
-"""From readings to cases to advice; the dam's rules; the level projection; scenarios."""
+"""The water and the advice. At the top stand the settings, the record, and the sums that all groups share."""

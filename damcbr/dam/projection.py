@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from damcbr.dam.forecast import MAX_DAYS, Forecast
+from damcbr.dam.advice.outlook import OUTLOOK_DAYS, Outlook
+from damcbr.dam.history.forecasts import MAX_DAYS, Forecast
 from damcbr.dam.history.history import DAY
-from damcbr.dam.outlook import OUTLOOK_DAYS, Outlook
 from damcbr.dam.record import Record
 from damcbr.dam.reservoir.hydraulics import FlowTiming, Hydraulics
 from damcbr.dam.settings import DamSettings

@@ -8,8 +8,8 @@ from functools import cache, cached_property, partial
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.forecast import kept_forecasts
 from damcbr.dam.history.building import continued, history_of, moves_as_rows
+from damcbr.dam.history.forecasts import kept_forecasts
 from damcbr.dam.history.history import DAY, History, hours_of, moment_at
 from damcbr.dam.inflow.forecasts import Forecasts
 from damcbr.dam.operations.moves import Move

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 from damcbr.app import clock
 from damcbr.app.shift import alarms
+from damcbr.dam.advice.situation import Situation
 from damcbr.dam.operations.alarms import AlarmEvent, Turn, is_unseen
-from damcbr.dam.situation import Situation
 from damcbr.errors import InputError
 from damcbr.gui.dam_list import DamList
 from damcbr.gui.session import Session

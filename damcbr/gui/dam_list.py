@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from damcbr.app.project import dams
-from damcbr.dam.situation import Situation
+from damcbr.dam.advice.situation import Situation
 from damcbr.gui.preferences import Preferences
 from damcbr.gui.session import Session
 

@@ -8,7 +8,7 @@ import pytest
 from damcbr import open_dam
 from damcbr.app.intake import imports
 from damcbr.app.project import dams, settings
-from damcbr.dam.situation import Urgency, worst_first
+from damcbr.dam.advice.situation import Urgency, worst_first
 from damcbr.present.project.dams import age_text
 from tests.desk import DAYS, HEAD, Desk, hours
 

@@ -12,7 +12,7 @@ import pytest
 from damcbr import InputError, open_dam
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.survey import Question
-from damcbr.dam.forecast import Forecast
+from damcbr.dam.history.forecasts import Forecast
 from damcbr.dam.simulation import GATE_DISCHARGE, POOL_AREA, simulate, simulate_forecasts
 from damcbr.notices import Code
 from tests.dam.advising import codes, last, said

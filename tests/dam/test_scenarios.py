@@ -10,7 +10,7 @@ from damcbr.dam.advice import explain
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.survey import Question
 from damcbr.dam.advice.variation import VariedDay
-from damcbr.dam.forecast import Forecast
+from damcbr.dam.history.forecasts import Forecast
 from damcbr.dam.studies.floods import find_floods
 from damcbr.dam.studies.plans import ReleaseKind, Schedule
 from damcbr.dam.studies.start import Start

@@ -9,8 +9,8 @@ from damcbr.app import clock
 from damcbr.app.dam import Dam
 from damcbr.app.project import projects
 from damcbr.app.shift.decisions import operator_on_shift
+from damcbr.dam.advice.situation import Situation
 from damcbr.dam.operations.freshness import Freshness
-from damcbr.dam.situation import Situation
 from damcbr.errors import InputError
 from damcbr.quantities import LEVEL
 from damcbr.store.project import Project

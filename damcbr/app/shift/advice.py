@@ -17,7 +17,7 @@ from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.ruling import Step
 from damcbr.dam.advice.status import CAUTION, OK
 from damcbr.dam.advice.survey import Question
-from damcbr.dam.forecast import MAX_DAYS, Forecast, is_by_time
+from damcbr.dam.history.forecasts import MAX_DAYS, Forecast, is_by_time
 from damcbr.dam.history.history import DAY, History, hours_of, moment_at
 from damcbr.dam.history.state import Seen
 from damcbr.dam.operations.amounts import Amounts

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from damcbr.app.shift.move_checks import IN_USE
 from damcbr.dam.advice.concerns import cause_of
+from damcbr.dam.advice.situation import Situation
 from damcbr.dam.operations.alarms import AlarmEvent, Grounds, next_turn, standing
-from damcbr.dam.situation import Situation
 from damcbr.notices import Code
 from damcbr.present.shift.alarms import alarm_summary
 from damcbr.store import log

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.forecast import intervals_of, is_by_time
+from damcbr.dam.history.forecasts import intervals_of, is_by_time
 from damcbr.dam.history.history import DAY
 from damcbr.dam.studies.plans import ReleaseKind, whole_gates
 from damcbr.dam.studies.replay import PastFlood

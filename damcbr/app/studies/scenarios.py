@@ -10,7 +10,7 @@ import pandas as pd
 from damcbr.app.dam_state import DamState
 from damcbr.app.shift.advice import check_within_record, day_or_moment
 from damcbr.app.studies.whatifs import Trials, WhatIf
-from damcbr.dam.forecast import is_by_time
+from damcbr.dam.history.forecasts import is_by_time
 from damcbr.dam.history.history import moment_at
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.studies.by_time import plan_on_steps, storm_on_steps

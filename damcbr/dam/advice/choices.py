@@ -4,9 +4,9 @@ import numpy as np
 
 from damcbr.dam.advice.advice import Choice, known
 from damcbr.dam.advice.adviser import Adviser, Judgement
+from damcbr.dam.advice.outlook import Outlook, routed
 from damcbr.dam.advice.survey import chance_within_days
 from damcbr.dam.control.optimiser import Goal
-from damcbr.dam.outlook import Outlook, routed
 from damcbr.dam.precedents.reuse import Vote
 from damcbr.dam.reservoir.outlets import Release
 from damcbr.dam.rules import usable_counts

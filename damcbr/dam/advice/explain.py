@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from damcbr.dam import reach
+from damcbr.dam.advice import reach
 from damcbr.dam.advice.advice import Advice, NextMove, OutlookDay, ScheduleStep, StandingOrder, known, may_open_more
 from damcbr.dam.advice.adviser import Adviser, Judgement
 from damcbr.dam.advice.choices import choices_of, outlook_under, release_for
 from damcbr.dam.advice.concerns import notices_of
+from damcbr.dam.advice.outlook import OUTLOOK_DAYS, Outlook
 from damcbr.dam.advice.river_below import gauge_outlook, river_notices
 from damcbr.dam.advice.ruling import Step
 from damcbr.dam.advice.similar_hours import SimilarHour, similar_hours
@@ -18,10 +19,9 @@ from damcbr.dam.advice.status import CAUTION, OK, own_procedure_first, status_of
 from damcbr.dam.advice.survey import Question, Survey, chance_within_days
 from damcbr.dam.control.optimiser import Goal
 from damcbr.dam.control.schedule import schedule_of
-from damcbr.dam.forecast import MAX_DAYS, OLD_FORECAST_DAYS
+from damcbr.dam.history.forecasts import MAX_DAYS, OLD_FORECAST_DAYS
 from damcbr.dam.history.history import DAY, moment_at
 from damcbr.dam.history.state import TOLERANCE, Seen
-from damcbr.dam.outlook import OUTLOOK_DAYS, Outlook
 from damcbr.dam.precedents.similar_days import similar_days, watch_of
 from damcbr.dam.reservoir.outlets import Release
 from damcbr.notices import Code, Notice, Severity

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from damcbr.dam.advice.limits import Works
+from damcbr.dam.advice.outlook import OUTLOOK_DAYS
 from damcbr.dam.advice.survey import Survey
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.control.problem import Ahead
@@ -13,7 +14,6 @@ from damcbr.dam.control.room import volume_by
 from damcbr.dam.history.history import DAY
 from damcbr.dam.history.state import Seen
 from damcbr.dam.inflow.futures import LOW
-from damcbr.dam.outlook import OUTLOOK_DAYS
 from damcbr.dam.rules import Bound, allowed_range
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code, Notice

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from damcbr.dam.advice.outlook import Outlook
 from damcbr.dam.advice.survey import Survey
 from damcbr.dam.arrays import latest
-from damcbr.dam.outlook import Outlook
 from damcbr.dam.water import Period
 from damcbr.notices import Code, Notice
 from damcbr.quantities import DOWNSTREAM_FLOW, DOWNSTREAM_LEVEL

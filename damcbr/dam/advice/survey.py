@@ -7,13 +7,13 @@ import numpy as np
 
 from damcbr.dam.advice.alarm import ALARM_DAYS, LINGERS, Alarm, alarm_level, alarm_of
 from damcbr.dam.advice.extremes import Extremes, Highs
-from damcbr.dam.forecast import Forecast
+from damcbr.dam.advice.outlook import OUTLOOK_DAYS, Outlook, futures_of, held_outlook, unbalanced_outlook
+from damcbr.dam.history.forecasts import Forecast
 from damcbr.dam.history.history import DAY, History
 from damcbr.dam.history.state import Seen, State, changed, estimate
 from damcbr.dam.inflow.forecasts import Forecasts
 from damcbr.dam.inflow.futures import Futures
 from damcbr.dam.inflow.leads import lead_edges
-from damcbr.dam.outlook import OUTLOOK_DAYS, Outlook, futures_of, held_outlook, unbalanced_outlook
 from damcbr.dam.precedents.columns import Columns
 from damcbr.dam.record import Record
 from damcbr.dam.water import Period

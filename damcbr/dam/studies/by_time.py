@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from damcbr.dam.arrays import otherwise
-from damcbr.dam.forecast import MAX_DAYS, Forecast, intervals_of
+from damcbr.dam.history.forecasts import MAX_DAYS, Forecast, intervals_of
 from damcbr.dam.history.history import DAY
 from damcbr.dam.inflow.integral import Integral, filled
 from damcbr.dam.inflow.leads import with_now

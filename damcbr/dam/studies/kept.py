@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from damcbr.dam.forecast import MAX_DAYS
+from damcbr.dam.history.forecasts import MAX_DAYS
 from damcbr.dam.history.history import DAY, moment_at
 from damcbr.dam.studies.scenario import Scenario
 from damcbr.dam.studies.start import Start

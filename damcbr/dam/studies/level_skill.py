@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from damcbr.dam.advice.outlook import OUTLOOK_DAYS, futures_of, routed, unbalanced_outlook
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.history.balance import Balance
 from damcbr.dam.history.history import DAY, History
@@ -12,7 +13,6 @@ from damcbr.dam.history.state import Seen, estimate
 from damcbr.dam.inflow.forecasts import Forecasts
 from damcbr.dam.inflow.integral import Integral
 from damcbr.dam.inflow.leads import lead_edges, with_now
-from damcbr.dam.outlook import OUTLOOK_DAYS, futures_of, routed, unbalanced_outlook
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.record import Record
 from damcbr.dam.water import Period

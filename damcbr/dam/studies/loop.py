@@ -7,6 +7,7 @@ import numpy as np
 
 from damcbr.dam.advice.adviser import Adviser, Judgement
 from damcbr.dam.advice.limits import Works
+from damcbr.dam.advice.outlook import routed
 from damcbr.dam.advice.status import NO_PRECEDENT, status_of
 from damcbr.dam.advice.survey import Question, Survey
 from damcbr.dam.arrays import otherwise
@@ -14,7 +15,6 @@ from damcbr.dam.control.schedule import standing_order
 from damcbr.dam.history.history import DAY, History, moment_at
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.history.state import Seen
-from damcbr.dam.outlook import routed
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.record import Record
 from damcbr.dam.reservoir.river import Joining

@@ -5,8 +5,8 @@ from datetime import date, datetime, timedelta
 
 import numpy as np
 
+from damcbr.dam.advice.outlook import Outlook
 from damcbr.dam.history.history import DAY
-from damcbr.dam.outlook import Outlook
 from damcbr.dam.studies.plans import Plan, Schedule
 from damcbr.notices import Notice
 

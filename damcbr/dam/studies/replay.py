@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from damcbr.dam import reach
+from damcbr.dam.advice import reach
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.limits import Works
 from damcbr.dam.arrays import otherwise

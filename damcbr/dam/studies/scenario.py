@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from damcbr.dam.forecast import MAX_DAYS, OLD_FORECAST_DAYS, Forecast
+from damcbr.dam.history.forecasts import MAX_DAYS, OLD_FORECAST_DAYS, Forecast
 from damcbr.dam.history.history import DAY
 from damcbr.dam.studies.plans import ReleaseKind, Schedule
 from damcbr.errors import InputError

@@ -6,19 +6,19 @@ from functools import partial
 
 import numpy as np
 
-from damcbr.dam import reach
+from damcbr.dam.advice import reach
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.flow_rules import ahead_of, ramps_from
+from damcbr.dam.advice.outlook import OUTLOOK_DAYS, Outlook, futures_of, routed, unbalanced_outlook
 from damcbr.dam.advice.river_below import gauge_outlook
 from damcbr.dam.advice.survey import Question
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.control.hindsight import least_peak
-from damcbr.dam.forecast import Forecast
+from damcbr.dam.history.forecasts import Forecast
 from damcbr.dam.history.history import DAY, History, moment_at
 from damcbr.dam.history.state import Seen
 from damcbr.dam.inflow.futures import HIGH, MEMBERS, MIDDLE, quantile
 from damcbr.dam.inflow.leads import lead_edges, with_now
-from damcbr.dam.outlook import OUTLOOK_DAYS, Outlook, futures_of, routed, unbalanced_outlook
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.reservoir.river import Joining
 from damcbr.dam.studies import loop

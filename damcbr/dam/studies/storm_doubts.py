@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from damcbr.dam import reach
+from damcbr.dam.advice import reach
 from damcbr.dam.arrays import known
 from damcbr.dam.history.history import moment_at
 from damcbr.dam.inflow.forecasts import Forecasts

@@ -3,8 +3,8 @@
 import numpy as np
 
 from damcbr.dam.advice.limits import Works
+from damcbr.dam.advice.outlook import routed
 from damcbr.dam.history.history import DAY
-from damcbr.dam.outlook import routed
 from damcbr.dam.rules import overruled, rounded_up
 from damcbr.dam.studies.plans import ReleaseKind, Schedule, outflows_of, rules_along
 

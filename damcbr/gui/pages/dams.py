@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from damcbr.app import clock
-from damcbr.dam.situation import Situation, Urgency, worst_first
+from damcbr.dam.advice.situation import Situation, Urgency, worst_first
 from damcbr.gui.dam_list import DamList
 from damcbr.gui.folder_watch import FolderWatch
 from damcbr.gui.session import Session

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from damcbr.app import clock
+from damcbr.dam.advice.situation import worst_first
 from damcbr.dam.operations.alarms import Grounds
-from damcbr.dam.situation import worst_first
 from damcbr.gui.alarms import Alarms
 from damcbr.gui.dam_list import DamList
 from damcbr.gui.widgets.bars import Bar

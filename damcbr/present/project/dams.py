@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
+from damcbr.dam.advice.situation import Situation, Urgency
 from damcbr.dam.operations.freshness import Freshness
 from damcbr.dam.settings import Stage
-from damcbr.dam.situation import Situation, Urgency
 from damcbr.present.shift import answer, room
 from damcbr.present.text.formats import Units, moment_text
 from damcbr.present.text.language import N_, _, in_english, ngettext

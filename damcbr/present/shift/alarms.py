@@ -2,8 +2,8 @@
 
 from datetime import date, time
 
+from damcbr.dam.advice.situation import Situation
 from damcbr.dam.operations.alarms import AlarmEvent, Grounds, Turn
-from damcbr.dam.situation import Situation
 from damcbr.present.project.dams import reasons
 from damcbr.present.shift.moves import when_text
 from damcbr.present.text.language import N_, _, in_english
