@@ -15,7 +15,7 @@ _RESULT_HEADERS = (
     r"Date,Level,ΔWL,",
     r"Date,Reading,Value,Verdict,",
     r"Time,Reading,Value,Source,Stored,",
-    r"Figure,Done,",
+    r"Figure,(Yours,)?Done,",
     r"Flood,(Dates|Days),Done,|flood,start,end,(part_start|peak_level_done),",
     r"Release,Floods,",
 )

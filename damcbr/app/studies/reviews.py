@@ -33,7 +33,7 @@ from damcbr.notices import Code, Notice
 from damcbr.present.output.document import Document
 from damcbr.present.studies import flood_readings, inquiry, replays
 from damcbr.present.studies.flood_report import flood_blocks
-from damcbr.present.text.language import in_english
+from damcbr.present.text.language import _, in_english
 from damcbr.present.text.messages import PLAN_NAMES, REPLAY_LABEL
 from damcbr.present.text.sentences import text_of
 from damcbr.present.text.tables import Table, by_date, plain, rows_of
@@ -118,7 +118,7 @@ class FloodReview(PlanResult):
 
     def with_advice_ready(self) -> Self:
         """Works out the advice at each reading now, so that a window need not wait for it later."""
-        _ = self.story.advice
+        self.story.advice  # noqa: B018 (it is cached)
         return self
 
     def with_own(self, plans: Mapping[ReleaseKind, Any]) -> Self:
@@ -157,20 +157,8 @@ class FloodReview(PlanResult):
         return plain(parts) | {"warnings": self.warnings, "notices": self.notices}
 
     def chart(self, marked: date | None = None) -> "Chart":
-        from damcbr.present.plots.drawing import Chart  # loads matplotlib
-        from damcbr.present.plots.flood import draw_flood
-
-        draw = partial(
-            draw_flood,
-            story=self.story,
-            replayed=self.flood,
-            courses=self.courses,
-            moves=self.moves,
-            warnings=self.warnings_given,
-            marked=marked,
-        )
-        title = f"{'Scenario: the' if self.scenario else 'The'} flood of {replays.replay_title(self.story)}"
-        return Chart(title, draw, self._caption())
+        title = _("Scenario: the flood of {days}") if self.scenario else _("The flood of {days}")
+        return self._chart(title, log=(self.moves, self.warnings_given), marked=marked)
 
     @in_english()
     def save(self, path: "str | os.PathLike[str]") -> list[Notice]:
@@ -202,6 +190,13 @@ class FloodReview(PlanResult):
         kind = Picture.FLOOD_SCENARIO if self.scenario else Picture.FLOOD_REPORT
         reports.save_report(document, Path(path), kind, self.dam.path)
         return reports.notices_about(document)
+
+    def _chart(self, title: str, **more: Any) -> "Chart":
+        from damcbr.present.plots.drawing import Chart  # loads matplotlib
+        from damcbr.present.plots.flood import draw_flood
+
+        draw = partial(draw_flood, story=self.story, replayed=self.flood, courses=self.courses, **more)
+        return Chart(title.format(days=replays.replay_title(self.story)), draw, self._caption())
 
     def _holds(self, day: date) -> bool:
         return self.start <= day <= self.end

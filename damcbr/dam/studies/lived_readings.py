@@ -16,6 +16,7 @@ from damcbr.quantities import (
     LEVEL,
     OUTFLOW,
     RAIN,
+    RULE_CURVE,
     SPILL,
     UPSTREAM_OUTFLOW,
 )
@@ -25,7 +26,9 @@ from damcbr.telemetry.observations import Form, Observations, SeriesKey, TimeSer
 _GAUGE_DIGITS = 2  # a level is read to the centimetre
 
 
-def lived_reading(record: Record, physics: Physics, row: History, level: float, release: Release) -> Observations:
+def lived_reading(
+    record: Record, physics: Physics, row: History, level: float, release: Release, rule_curve: float
+) -> Observations:
     """The observations of the step from the record's last row to this one. It gains no kind of release.
 
     A row with no time holds the gates that were set after its reading, and with spot flows what they passed.
@@ -40,6 +43,8 @@ def lived_reading(record: Record, physics: Physics, row: History, level: float, 
     for quantity in (DOWNSTREAM_LEVEL, DOWNSTREAM_FLOW):
         if np.isfinite(gauge := getattr(row, quantity.name)[0]):
             values[SeriesKey(quantity.name)] = now, gauge
+    if np.isfinite(rule_curve):
+        values[SeriesKey(RULE_CURVE.name)] = now, rule_curve
     for key in _rain_gauges(record, is_timed=row.is_timed[0]):
         values[key] = now, row.rain[0]
     amounts = {

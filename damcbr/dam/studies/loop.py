@@ -1,7 +1,8 @@
-"""The one loop of what-if, replay and the track record: advise, release, let the water come, and take the reading."""
+"""The one loop of what-if, replay and practice: advise, release, let the water come, and take the reading."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,66 +23,100 @@ from damcbr.dam.studies.lived_readings import lived_reading
 from damcbr.notices import Code, Notice
 
 
-@dataclass(frozen=True, eq=False)
-class Lived:
-    """What following the advice brought, with a value for each step. Flows are in m³/s, and NaN is unknown."""
+class LivedStep(NamedTuple):
+    """What one step brought. Flows are in m³/s, and NaN is unknown."""
 
-    level: np.ndarray  # m, at the step's end
-    outflow: np.ndarray  # the step's mean
-    gates: np.ndarray  # that passed it
-    opening: np.ndarray  # m, their lifts added up
-    advised: np.ndarray  # the outflow that was advised at the step's start
-    alarm: np.ndarray  # at the step's start
-    notices: tuple[Notice, ...]
-    record: Record  # with the readings that were lived
+    hours: float  # since 1970, at its start
+    level: float  # m, at its end
+    outflow: float  # its mean
+    gates: float  # that passed it
+    opening: float  # m, their lifts added up
+    wanted: float  # the outflow that was set at its start
+    alarm: bool  # at its start
+    status: str | None  # of the advice; None if that named no release
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A flood that is lived step by step, up to the last row of the adviser's record.
+
+    `coming` has a row for each reading after the start, with the rain, inflow and upstream release that it will show.
+    The adviser sees a row only once its step has been lived.
+    """
+
+    adviser: Adviser
+    physics: Physics  # what the pool really obeys
+    level: float  # m, now
+    coming: History
+    inflow: np.ndarray  # the mean that really comes in each step
+    joining: Joining | None = None  # the flow that joins below the dam; with it, the gauge there is read too
+    rule_curve: np.ndarray | None = None  # m, for each of the coming rows, where it comes with the readings
+    steps: tuple[LivedStep, ...] = ()
+
+    @property
+    def is_over(self) -> bool:
+        return len(self.steps) == len(self.coming)
+
+    def each(self, name: str) -> np.ndarray:
+        """This value of each step so far."""
+        return np.array([getattr(step, name) for step in self.steps])
+
+    def notices(self) -> Iterator[Notice]:
+        """Of the days on which the advice had no precedent, or named no release."""
+        for code, status in ((Code.UNGUIDED_DAYS, NO_PRECEDENT), (Code.NO_ADVICE_DAYS, None)):
+            if days := {step.hours // DAY for step in self.steps if step.status == status}:
+                yield Notice(code, count=len(days), first=moment_at(min(days) * DAY).date())
+
+    def judgement(self, question: Question | None = None) -> Judgement:
+        """Of the last reading. By default, the kept forecasts count from when they were issued."""
+        return self.adviser.judge_one(-1, question or usual_question(self.adviser.record))
+
+    def works(self, judgement: Judgement) -> Works:
+        """The outlets as they are set, with what they really pass at the real level."""
+        return replace(judgement.ruling.works, physics=self.physics, level=np.array([self.level]))
+
+    def after(self, judgement: Judgement, *, keeps_standing_order: bool = True) -> "Run":
+        """The run one reading later, under the release of this judgement."""
+        record, place, ruling = self.adviser.record, len(self.steps), judgement.ruling
+        row, inflow = self.coming[place : place + 1], self.inflow[place]
+        span = History.joined(record.history[-1:], row).span[1]
+        works = self.works(judgement)
+        gates, wanted = _advised(judgement, works)
+        level, outflow = _released(works, wanted, inflow, span)
+        if keeps_standing_order and level > self.level and (order := _order(judgement, level)):
+            level, outflow = _under_order(works, order, wanted, level, inflow, span)
+            if self.physics.outlets.has_gates:
+                gates = max(gates, works.gates_for(np.array([outflow]), ruling.bounds)[0])
+        release = works.set_to(gates, outflow, ruling.lifts_for(gates, outflow))
+        if self.joining:
+            row = _with_gauge(row, judgement.survey, self.joining[np.array([place])], outflow)
+        status = status_of(judgement.concerns)[0] if _names_a_release(judgement) else None
+        alarm = bool(judgement.survey.alarm.raised[0])
+        step = LivedStep(record.history.hours[-1], level, outflow, gates, release.opening[0], wanted, alarm, status)
+        curve = np.nan if self.rule_curve is None else self.rule_curve[place]
+        reading = lived_reading(record, self.physics, row, level, release, curve)
+        adviser = self.adviser.on(record.with_observations(reading))
+        return replace(self, adviser=adviser, level=level, steps=(*self.steps, step))
 
 
 def follow(
-    adviser: Adviser,
-    physics: Physics,
-    level: float,
-    coming: History,
-    inflow: np.ndarray,
+    run: Run,
+    progress: Progress | None = None,
     *,
     question: Callable[[int], Question] | None = None,
-    joining: Joining | None = None,
     keeps_standing_order: bool = True,
     policy: Callable[[Judgement], Judgement] | None = None,
-    progress: Progress | None = None,
-) -> Lived:
-    """Follow the advice from the last row of the adviser's record, at which the pool stands at `level`.
+) -> Run:
+    """The run at its end, under the advice.
 
-    `coming` has a row for each later reading, with the rain, inflow and upstream release that it will show. `inflow`
-    is the mean that really comes in each step, and `physics` is what the pool really obeys. `question` gives what is
-    asked after so many steps; by default, the kept forecasts count from when they were issued. With the flow that is
-    `joining` below the dam, the gauge there is read too. A `policy` puts its own release in place of the advice's.
+    `question` gives what is asked after so many steps. A `policy` puts its own release in place of the advice's.
     """
-    history, steps, statuses = adviser.record.history, [], []
-    spans = History.joined(history[-1:], coming).span[1:]
-    for step, span in enumerate(spans):
+    while not run.is_over:
         if progress:
-            progress(step / len(spans))
-        record = adviser.record
-        judgement = adviser.judge_one(-1, question(step) if question else usual_question(record))
-        judgement = policy(judgement) if policy else judgement
-        works = replace(judgement.ruling.works, physics=physics, level=np.array([level]))
-        gates, advised = _advised(judgement, works)
-        level, outflow = _released(works, advised, inflow[step], span)
-        if keeps_standing_order and level > works.level[0] and (order := _order(judgement, level)):
-            level, outflow = _under_order(works, order, advised, level, inflow[step], span)
-            if physics.outlets.has_gates:
-                gates = max(gates, works.gates_for(np.array([outflow]), judgement.ruling.bounds)[0])
-        release = works.set_to(gates, outflow, judgement.ruling.lifts_for(gates, outflow))
-        steps.append((level, outflow, gates, release.opening[0], advised, judgement.survey.alarm.raised[0]))
-        statuses.append(status_of(judgement.concerns)[0] if _names_a_release(judgement) else None)
-        row = coming[step : step + 1]
-        if joining:
-            row = _with_gauge(row, judgement.survey, joining[np.array([step])], outflow)
-        reading = lived_reading(record, physics, row, level, release)
-        adviser = adviser.on(record.with_observations(reading))
-    levels, outflows, counts, openings, advice, alarm = np.array(steps, float).reshape(-1, 6).T
-    notices = tuple(_notices(np.append(history.hours[-1], coming.hours[:-1]), statuses))
-    return Lived(levels, outflows, counts, openings, advice, alarm > 0, notices, adviser.record)
+            progress(len(run.steps) / len(run.coming))
+        judgement = run.judgement(question(len(run.steps)) if question else None)
+        run = run.after(policy(judgement) if policy else judgement, keeps_standing_order=keeps_standing_order)
+    return run
 
 
 def usual_question(record: Record) -> Question:
@@ -135,10 +170,3 @@ def _with_gauge(row: History, survey: Survey, joining: Joining, outflow: float) 
     if joining.reach.is_level:
         return replace(row, downstream_level=joining.values + share)
     return replace(row, downstream_flow=joining.values + share)
-
-
-def _notices(hours: np.ndarray, statuses: list[str | None]) -> Iterator[Notice]:
-    for code, status in ((Code.UNGUIDED_DAYS, NO_PRECEDENT), (Code.NO_ADVICE_DAYS, None)):
-        days = np.unique([moment // DAY for moment, its in zip(hours, statuses, strict=False) if its == status])
-        if len(days):
-            yield Notice(code, count=len(days), first=moment_at(days[0] * DAY).date())

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from damcbr.dam.advice import reach
 from damcbr.dam.advice.adviser import Adviser
@@ -20,7 +20,7 @@ from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR
 from damcbr.dam.reservoir.outlets import Release
 from damcbr.dam.reservoir.river import Joining, Reach
 from damcbr.dam.reservoir.routing import route
-from damcbr.dam.studies.loop import Lived, follow
+from damcbr.dam.studies.loop import Run, follow
 from damcbr.dam.studies.plans import Plan, ReleaseKind, check_gate_count, first_broken_rule
 from damcbr.dam.studies.rule_book import by_the_book, check_has_rules
 from damcbr.dam.studies.story import Course, FloodStory
@@ -96,18 +96,18 @@ class PastFlood(FloodStory):
 
     def follow(self, progress: Progress | None = None, *, keeps_standing_order: bool = True) -> Course:
         """The course under the advice, which is asked at each reading with only what was known by then."""
-        lived = self._lived(progress, keeps_standing_order=keeps_standing_order)
-        more = [*self._what_the_advice_lacks(), *lived.notices]
-        course = self._course(Plan.FOLLOW, lived.outflow, lived.gates, lived.opening, more, lived.advised > 0)
-        return replace(course, alarm=lived.alarm)
+        run = follow(self.run(), progress, keeps_standing_order=keeps_standing_order)
+        course = self.course_of(Plan.FOLLOW, run, [*self._what_the_advice_lacks(), *run.notices()])
+        return replace(course, alarm=run.each("alarm"))
 
     def by_procedure(self, progress: Progress | None = None) -> Course:
         """The course under the release that was in force at the start, changed only as far as the dam's rules ask."""
         check_has_rules(self.record.settings)
-        lived = self._lived(progress, policy=partial(by_the_book, usual=float(self._release_before().outflow[0])))
-        return self._course(Plan.PROCEDURE, lived.outflow, lived.gates, lived.opening, is_releasing=lived.advised > 0)
+        policy = partial(by_the_book, usual=float(self._release_before().outflow[0]))
+        return self.course_of(Plan.PROCEDURE, follow(self.run(), progress, policy=policy))
 
-    def _lived(self, progress: Progress | None, **how: Any) -> Lived:
+    def run(self) -> Run:
+        """The flood at its first reading, with an adviser that knows no later one."""
         if not self.can_follow:
             raise self.physics.unknown_effect("a gate")
         if self.elapsed[-1] > _MOST_DAYS_ADVISED * DAY:
@@ -115,8 +115,13 @@ class PastFlood(FloodStory):
         adviser = self.adviser.on(self.record.until(self.times[0], keeps_forecasts=True))
         unread = np.full(len(self.span), np.nan)  # what the gauge below read is not what it would have
         coming = replace(self.rows[1:], downstream_level=unread, downstream_flow=unread)
-        how |= {"joining": self._joining, "progress": progress}
-        return follow(adviser, self.physics, self.start_level, coming, self.inflow, **how)
+        curve = self.record.as_read.days.rule_curve.reindex(pd.DatetimeIndex(self.times[1:]).normalize()).to_numpy()
+        return Run(adviser, self.physics, self.start_level, coming, self.inflow, self._joining, curve)
+
+    def course_of(self, plan: Plan, run: Run, notices: Sequence[Notice] = ()) -> Course:
+        """The course of a run that has lived each of this flood's steps."""
+        outflow, gates, opening, wanted = map(run.each, ("outflow", "gates", "opening", "wanted"))
+        return self._course(plan, outflow, gates, opening, notices, is_releasing=wanted > 0)
 
     def hindsight(self, limit: float | None = None) -> Course:
         """The least peak outflow that stays under a level, by default the real peak, and ends with no less water."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -21,8 +20,8 @@ from damcbr.dam.inflow.futures import HIGH, MEMBERS, MIDDLE, quantile
 from damcbr.dam.inflow.leads import lead_edges, with_now
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.reservoir.river import Joining
-from damcbr.dam.studies import loop
 from damcbr.dam.studies.failure import Failure
+from damcbr.dam.studies.loop import Run, follow
 from damcbr.dam.studies.outcome import Outcome
 from damcbr.dam.studies.plans import Plan, ReleaseKind, Schedule, outflows_of
 from damcbr.dam.studies.start import Start
@@ -101,31 +100,24 @@ class Storm:
             is_timed=np.full(len(self.edges), start.is_timed),
             **{name: values for name, values in shown.items() if np.isfinite(getattr(past, name)).any()},
         )
-        parts: list[loop.Lived] = []
-        level, failure = start.level, self._failure
-        joining = None
+        joining, failure = None, self._failure
         if river := start.period.fit.river:
             ahead = river.joining(start.period.valley, start.state.basis, self.edges, inflow[None], self.edges)
             joining = Joining(river.reach, ahead[0])
-        for steps in filter(len, (np.flatnonzero(~failure.has_failed), np.flatnonzero(failure.has_failed))):
-            if failure.has_failed[steps[0]]:
-                record = (parts[0].record if parts else adviser.record).with_settings(failure.works.settings)
-                adviser = Adviser(record, adviser.voter.model_name, adviser.voter.index_name)
-            question = partial(self._question, steps)
-            given, below = (coming[steps], inflow[steps]), joining[steps] if joining else None
-            parts.append(
-                loop.follow(adviser, self.physics, level, *given, question=question, joining=below, progress=progress)
-            )
-            level = parts[-1].level[-1]
-        gates, outflow = np.concatenate([(part.gates, part.outflow) for part in parts], axis=1)
+        sound = coming[: int((~failure.has_failed).sum())]
+        run = follow(Run(adviser, self.physics, start.level, sound, inflow, joining), progress, question=self._question)
+        if failure.has_failed.any():
+            record, voter = run.adviser.record.with_settings(failure.works.settings), adviser.voter
+            run = replace(run, adviser=Adviser(record, voter.model_name, voter.index_name), coming=coming)
+            run = follow(run, progress, question=self._question)
+        gates, outflow = run.each("gates"), run.each("outflow")
         released = Schedule(ReleaseKind.OUTFLOW, outflow)
         schedule = Schedule(ReleaseKind.GATES, gates) if self._are_whole else released
-        notices = [notice for part in parts for notice in part.notices]
-        return replace(self._outcome(Plan.FOLLOW, schedule, self._under(released), notices), gates=gates)
+        return replace(self._outcome(Plan.FOLLOW, schedule, self._under(released), list(run.notices())), gates=gates)
 
-    def _question(self, steps: np.ndarray, place: int) -> Question:
-        """What the advice is asked at the start of one of these steps."""
-        start, step, forecast = self.start, int(steps[place]), self._forecast
+    def _question(self, step: int) -> Question:
+        """What the advice is asked at the start of this step."""
+        start, forecast = self.start, self._forecast
         is_foreseen = forecast and not forecast.certain and start.state.hours[0] + step * start.step < self._end - 0.01
         seen = Seen.MORNING if step and not start.is_timed else Seen.NOW
         return Question(seen, forecast if is_foreseen else None, asked=start.asked[0])

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QComboBox
 
 from damcbr.dam.studies.plans import ReleaseKind
+from damcbr.present.text.language import N_, _
 
-_NAMES = {ReleaseKind.GATES: "gates", ReleaseKind.OPENING: "opening (m)", ReleaseKind.OUTFLOW: "m³/s"}
+_NAMES = {ReleaseKind.GATES: N_("gates"), ReleaseKind.OPENING: N_("opening (m)"), ReleaseKind.OUTFLOW: "m³/s"}
 
 
 class KindChoice(QComboBox):
     def __init__(self) -> None:
-        super().__init__(accessibleName="What your plan is given in")
+        super().__init__(accessibleName=_("What your plan is given in"))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._kinds: list[ReleaseKind] = []
 
@@ -23,6 +24,6 @@ class KindChoice(QComboBox):
         """The choice stays, if it can."""
         chosen, self._kinds = chosen or self.kind, list(kinds)
         self.clear()
-        self.addItems([_NAMES[kind] for kind in kinds])
+        self.addItems([_(_NAMES[kind]) for kind in kinds])
         self.setCurrentIndex(self._kinds.index(chosen) if chosen in self._kinds else 0)
         self.setEnabled(bool(kinds))

@@ -23,6 +23,7 @@ from damcbr.present.plots.scenario import MARKERS, draw_days, draw_release, labe
 from damcbr.present.plots.theme import Theme
 from damcbr.present.studies.inquiry import names_of_flows
 from damcbr.present.text.formats import Units
+from damcbr.present.text.language import N_, _
 from damcbr.present.text.messages import PLAN_NAMES
 
 _HEIGHTS = {"rain": 0.7, "level": 2.7, "flow": 1.9, "gates": 1.1}
@@ -47,45 +48,45 @@ def draw_flood(
     story: FloodStory,
     replayed: PastFlood | None,
     courses: Sequence[Course],
-    moves: Sequence[Move],
-    warnings: Sequence[WarningGiven],
-    marked: date | None,
+    log: tuple[Sequence[Move], Sequence[WarningGiven]] | None = None,
+    marked: date | None = None,
 ) -> None:
+    """With a `log`, its moves and warnings stand under the plots, beside the advice at the real level."""
     read, units = story.rows, Units.of(story.record.settings)
-    rows = [
-        row for row, shows in (("Advice", True), ("Alarm", True), ("Moves", moves), ("Warnings", warnings)) if shows
-    ]
     has = {
         "rain": np.isfinite(read.rain).any(),
         "level": True,
         "flow": np.isfinite([story.inflow, story.happened.outflow]).any(),
         "gates": np.isfinite(read.gates).any() or any(np.isfinite(course.gates).any() for course in courses),
     }
-    heights = {name: height for name, height in _HEIGHTS.items() if has[name]} | {"log": _ROW_HEIGHT * len(rows)}
-    plots = dict(
-        zip(heights, figure.subplots(len(heights), sharex=True, height_ratios=[*heights.values()]), strict=True)
-    )
-    log = plots.pop("log")
+    heights = {name: height for name, height in _HEIGHTS.items() if has[name]}
+    if log:
+        heights["log"] = _ROW_HEIGHT * len(_log_rows(*log))
+    stack = figure.subplots(len(heights), sharex=True, height_ratios=[*heights.values()], squeeze=False)[:, 0]
+    plots = dict(zip(heights, stack, strict=True))
     _draw_what_happened(plots, theme, story, units)
     if replayed:
         x = _times(replayed)
         for course in courses:
             style, level = _line_style(theme, course.plan, story), np.append(replayed.start_level, course.level)
-            plots["level"].plot(x, units.shown_level(level), label=PLAN_NAMES[course.plan], lw=1.3, **style)
+            plots["level"].plot(x, units.shown_level(level), label=_(PLAN_NAMES[course.plan]), lw=1.3, **style)
             draw_release(
                 plots, x, course.outflow, course.gates, color=style["color"], lw=1.3, zorder=3, gid=course.plan.name
             )
     draw_stages(plots["level"], theme, story.record.settings, story.days.rule_curve)
-    _draw_log(log, theme, rows, story, moves, warnings)
+    if log:
+        _draw_log(plots["log"], theme, story, *log)
     if marked and story.start <= marked <= story.end:
-        for axes in (*plots.values(), log):
+        for axes in stack:
             axes.axvline(np.datetime64(marked), color=theme.accent, lw=5, alpha=0.18)
     handles = plots["level"].get_legend_handles_labels()
     figure.legend(*handles, loc="outside upper center", ncols=5, columnspacing=1.2, handlelength=1.6, borderaxespad=0)
-    (_hour_axis if story.is_timed else date_axis)(log, pd.Timestamp(story.times[0]), pd.Timestamp(story.times[-1]))
+    (_hour_axis if story.is_timed else date_axis)(
+        stack[-1], pd.Timestamp(story.times[0]), pd.Timestamp(story.times[-1])
+    )
     label_plots(figure, plots, units, story.physics.has_outflow)
     if flow := plots.get("flow"):
-        flow.set_ylabel("Flow\n(m³/s)")
+        flow.set_ylabel(_("Flow\n(m³/s)"))
         _key_beside(flow, flow.get_legend_handles_labels()[0])
 
 
@@ -107,13 +108,13 @@ def _hour_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp) -> None:
 
 def _draw_what_happened(plots: dict[str, Axes], theme: Theme, story: FloodStory, units: Units) -> None:
     read, physics, x = story.rows, story.physics, _times(story)
-    style, name = _line_style(theme, Plan.HAPPENED, story), PLAN_NAMES[Plan.HAPPENED]
+    style, name = _line_style(theme, Plan.HAPPENED, story), _(PLAN_NAMES[Plan.HAPPENED])
     (line,) = plots["level"].plot(x, units.shown_level(story.levels), label=name, lw=2.4, **style)
     clickable(line, [story.day(row) for row in range(len(read))])
     if not story.is_timed:
         peaks = story.record.days.peak_level.reindex(pd.DatetimeIndex(x).normalize()).to_numpy()
         if (peaks > story.levels).any():
-            plots["level"].plot(x, units.shown_level(peaks), "_", color=theme.muted, label="Day's peak")
+            plots["level"].plot(x, units.shown_level(peaks), "_", color=theme.muted, label=_("Day's peak"))
     if rain := plots.get("rain"):
         amounts, first_span = units.shown_rain(read.rain), story.record.history.span[story.first]
         edges = np.append(x[0] - np.timedelta64(int(3600 * first_span), "s"), x)
@@ -123,27 +124,27 @@ def _draw_what_happened(plots: dict[str, Axes], theme: Theme, story: FloodStory,
                 middle = edges[first] + (edges[stop] - edges[first]) / 2
                 rain.annotate("?", (middle, 0), ha="center", va="bottom", color=theme.muted, fontsize=8)
     if flow := plots.get("flow"):
-        inflow, outflow = names_of_flows(physics)
+        inflow, outflow = map(_, names_of_flows(physics))
         draw_days(flow, x, story.read_inflow, fill=True, color=theme.muted, alpha=0.25, label=inflow)
         draw_days(flow, x, story.happened.outflow, color=theme.ink, lw=2.4, label=outflow)
         released = read.outflow if physics.has_outflow else read.spill
         if physics.timing.flows == FlowTiming.SPOT and np.isfinite(released).any() and not story.is_timed:
-            flow.plot(x, released, "o", ms=3.5, mfc=theme.surface, color=theme.ink, label="As read")
+            flow.plot(x, released, "o", ms=3.5, mfc=theme.surface, color=theme.ink, label=_("As read"))
     if gates := plots.get("gates"):
         delay = physics.timing.delay if read.is_timed.all() else physics.timing.gate_delay
         gates.plot(x, read.gates, drawstyle=_STEPS[delay], lw=2.4, label=name, **style)
 
 
+def _log_rows(moves: Sequence[Move], warnings: Sequence[WarningGiven]) -> list[str]:
+    rows = ((N_("Advice"), True), (N_("Alarm"), True), (N_("Moves"), moves), (N_("Warnings"), warnings))
+    return [row for row, is_shown in rows if is_shown]
+
+
 def _draw_log(
-    axes: Axes,
-    theme: Theme,
-    rows: list[str],
-    story: FloodStory,
-    moves: Sequence[Move],
-    warnings: Sequence[WarningGiven],
+    axes: Axes, theme: Theme, story: FloodStory, moves: Sequence[Move], warnings: Sequence[WarningGiven]
 ) -> None:
     """A row each for the advice at the real level, its alarm, and what was recorded."""
-    advice, mornings = story.advice, _times(story)
+    advice, mornings, rows = story.advice, _times(story), _log_rows(moves, warnings)
 
     def mark(row: str, label: str, moments: Any, marker: str, colour: str, *, hollow: bool = False) -> None:
         if len(moments):
@@ -163,8 +164,8 @@ def _draw_log(
     mark("Moves", "Move", [move.moment for move in moves if move not in faulty], "s", theme.ink)
     mark("Moves", "Fault", [move.moment for move in faulty], "X", theme.alarm)
     mark("Warnings", "Warning", [warning.given for warning in warnings], "D", theme.accent)
-    unit = "gates" if in_gates else "m³/s"
-    axes.set_yticks(range(len(rows)), [f"Advice ({unit})", *rows[1:]], fontsize=8)
+    unit = _("gates") if in_gates else "m³/s"
+    axes.set_yticks(range(len(rows)), [f"{_(rows[0])} ({unit})", *map(_, rows[1:])], fontsize=8)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.grid(False)
     _key_beside(axes, [line for line in axes.lines if line.get_label() in ("Watch", "Fault")])

@@ -15,7 +15,9 @@ from damcbr.present.plots.hydrograph import count_axis, date_axis, draw_stages, 
 from damcbr.present.plots.theme import Theme
 from damcbr.present.studies.scenarios import flow_names
 from damcbr.present.text.formats import Units
+from damcbr.present.text.language import _
 from damcbr.present.text.messages import SCENARIO_LABEL
+from damcbr.quantities import RAIN
 
 _DAYS_OF_HISTORY, _TIMED_DAYS_OF_HISTORY = 5, 1
 _MOST_MARKERS = 14
@@ -128,14 +130,14 @@ def _draw_history(plots: dict[str, Axes], theme: Theme, past: History, units: Un
 
 def label_plots(figure: FigureBase, plots: dict[str, Axes], units: Units, has_outflow: bool) -> None:
     if flow := plots.get("flow"):
-        flow.set_ylabel(f"{flow_names(has_outflow)[1]}\n(m³/s)")
+        flow.set_ylabel(f"{_(flow_names(has_outflow)[1])}\n(m³/s)")
         if flow.get_legend_handles_labels()[0]:
             flow.legend(loc="upper left", fontsize=8, borderaxespad=0.1)
     if gates := plots.get("gates"):
-        gates.set_ylabel("Gates")
+        gates.set_ylabel(_("Gates"))
         count_axis(gates, gates.dataLim.ymax)
     if rain := plots.get("rain"):
-        rain.set(ylabel=f"Rain\n({units.rain_unit})", ylim=(0, None))
+        rain.set(ylabel=units.title(RAIN).replace(" (", "\n("), ylim=(0, None))
     figure.align_ylabels(list(plots.values()))
 
 

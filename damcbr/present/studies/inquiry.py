@@ -17,15 +17,16 @@ from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.story import FloodStory
 from damcbr.present.studies.scenarios import flow_names
 from damcbr.present.text.formats import Units, day_of_year_text
+from damcbr.present.text.language import N_
 from damcbr.present.text.tables import Table
 from damcbr.quantities import INFLOW, LEVEL, OUTFLOW
 
 SHORT_NAMES = {
-    Plan.HAPPENED: "Done",
-    Plan.FOLLOW: "Advice",
-    Plan.HINDSIGHT: "Hindsight",
-    Plan.OWN: "Yours",
-    Plan.PROCEDURE: "Procedure",
+    Plan.HAPPENED: N_("Done"),
+    Plan.FOLLOW: N_("Advice"),
+    Plan.HINDSIGHT: N_("Hindsight"),
+    Plan.OWN: N_("Yours"),
+    Plan.PROCEDURE: N_("Procedure"),
 }
 PART_NAME = "Done, part"
 _UNADVISED = (SHORT_NAMES[Plan.HINDSIGHT], SHORT_NAMES[Plan.OWN], SHORT_NAMES[Plan.PROCEDURE])  # they have no alarm

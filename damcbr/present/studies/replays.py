@@ -18,14 +18,14 @@ from damcbr.present.shift.alarms import alarm_line
 from damcbr.present.shift.moves import move_line, rise_line, warning_line
 from damcbr.present.studies.scenarios import flow_names
 from damcbr.present.text.formats import Units, day_text, gates_text
-from damcbr.present.text.language import in_english
+from damcbr.present.text.language import _, in_english
 from damcbr.present.text.sentences import texts_of
 from damcbr.present.text.tables import Table, rows_of
 from damcbr.quantities import INFLOW, LEVEL, OUTFLOW
 
 
 def replay_title(flood: FloodStory) -> str:
-    return f"{day_text(flood.start)} to {day_text(flood.end)}"
+    return _("{first} to {last}").format(first=day_text(flood.start), last=day_text(flood.end))
 
 
 def course_days(flood: PastFlood, course: Course) -> list[dict[str, Any]]:

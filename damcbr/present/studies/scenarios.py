@@ -17,7 +17,7 @@ from damcbr.dam.studies.plans import ReleaseKind
 from damcbr.dam.studies.scenario import Scenario
 from damcbr.notices import Code, Notice
 from damcbr.present.text.formats import UNKNOWN, Units, clock_text, day_of_year_text, day_text, gates_text, moment_text
-from damcbr.present.text.language import in_english
+from damcbr.present.text.language import N_, in_english
 from damcbr.present.text.tables import Table, rows_of
 from damcbr.quantities import GATE_OPENING, INFLOW, LEVEL, OUTFLOW, RAIN
 
@@ -62,7 +62,7 @@ def notices_of_plans(by_name: Mapping[str, Sequence[Notice]]) -> list[Notice]:
 
 def flow_names(has_outflow: bool) -> tuple[str, str]:
     """Of what comes in and what goes out. A dam that records no outflow has its turbines in the net inflow."""
-    return ("Inflow", "Outflow") if has_outflow else ("Net inflow", "Spill")
+    return (N_("Inflow"), N_("Outflow")) if has_outflow else (N_("Net inflow"), N_("Spill"))
 
 
 def kept_name(scenario: Scenario) -> str:
