@@ -107,6 +107,8 @@ class Code(StrEnum):
     # Rules, as parts of a sentence
     WARNING_FIRST = "warning-first"
     WARNING_CANNOT_WAIT = "warning-cannot-wait"
+    WARN_NOW = "warn-now"
+    WARNED = "warned"
     WARN_BY = "warn-by"
     RULE_IN_USE = "rule-in-use"
     RULE_AT_LEAST = "rule-at-least"
@@ -128,6 +130,7 @@ class Code(StrEnum):
     RULE_PROCEDURE_MOST = "rule-procedure-most"
     RULE_RISE = "rule-rise"
     RULE_FALL = "rule-fall"
+    RULE_WARNING = "rule-warning"
     RULE_DRAWDOWN = "rule-drawdown"
     SO_MANY_GATES = "so-many-gates"
     SO_MUCH_FLOW = "so-much-flow"

@@ -34,7 +34,8 @@ HOURLY_SAMPLE_SETTINGS = DamSettings(
         Article(level_from=151.5, trend="rising", at_least="80%", note="Article 9"),
         Article(level_to=LOWEST_LEVEL, at_most="100%", note="Article 4"),
     ),
-    warning_list=(("Ferry", "radio 2", 60), ("Police", "radio 4", 30), ("Sirens", "control desk", 15)),
+    # Short leads, because the time of a sample stands still and a longer one would never run.
+    warning_list=(("Ferry", "radio 2", 25), ("Police", "radio 4", 20), ("Sirens", "control desk", 15)),
 )
 LIFT_COLUMNS = [f"gate_{gate}_lift" for gate in range(1, GATE_COUNT + 1)]
 SAMPLE_SEED, SAMPLE_HOURS = 27, 10_371  # ends on the rising limb of the record's largest flood

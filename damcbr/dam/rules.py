@@ -1,5 +1,6 @@
 """The dam's own rules, and how they and the floors overrule the advice."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,18 +24,21 @@ class Bound:
     in_gates: bool = True  # else in m³/s
 
 
-def dam_rules(
-    settings: DamSettings, level: np.ndarray, last_level: np.ndarray, fewest: np.ndarray, most: np.ndarray
-) -> list[Bound]:
-    """In gates. Where the level is unknown, the last known one still asks for gates, but no longer holds them back.
-
-    A step up counts from the `fewest` gates of the last 24 hours, and a step down from the `most`.
-    """
+def gates_by_level(settings: DamSettings, level: np.ndarray, last_level: np.ndarray) -> list[Bound]:
+    """Where the level is unknown, the last known one still asks for gates, but no longer holds them back."""
     bounds, assumed = [], np.where(np.isnan(level), last_level, level)
     for start, gates in settings.at_least:
         bounds.append(Bound(True, np.where(assumed >= start, gates, np.nan), Notice(Code.RULE_AT_LEAST, level=start)))
     for end, gates in settings.at_most:
         bounds.append(Bound(False, np.where(level <= end, gates, np.nan), Notice(Code.RULE_AT_MOST, level=end)))
+    return bounds
+
+
+def dam_rules(
+    settings: DamSettings, level: np.ndarray, last_level: np.ndarray, fewest: np.ndarray, most: np.ndarray
+) -> list[Bound]:
+    """In gates. A step up counts from the `fewest` gates of the last 24 hours, and a step down from the `most`."""
+    bounds = gates_by_level(settings, level, last_level)
     if step := settings.largest_step:
         bounds.append(Bound(True, most - step, Notice(Code.RULE_STEP_DOWN, step=step)))
         bounds.append(Bound(False, np.maximum(fewest + step, most), Notice(Code.RULE_STEP_UP, step=step)))
@@ -44,6 +48,16 @@ def dam_rules(
             rule = Notice(Code.RULE_OUT_OF_SERVICE, out=settings.gates_out, count=settings.gate_count)
         bounds.append(Bound(False, np.full(len(level), float(settings.gates_in_service)), rule))
     return bounds
+
+
+def ramps(
+    settings: DamSettings, now: np.ndarray, lowest: np.ndarray, highest: np.ndarray, hours: np.ndarray | float
+) -> Iterator[Bound]:
+    """In m³/s, for a release that comes so many hours after these. To hold the one of `now` is always allowed."""
+    if fall := settings.largest_fall:
+        yield Bound(True, np.minimum(highest - fall * hours, now), Notice(Code.RULE_FALL, rate=fall), in_gates=False)
+    if rise := settings.largest_rise:
+        yield Bound(False, np.maximum(lowest + rise * hours, now), Notice(Code.RULE_RISE, rate=rise), in_gates=False)
 
 
 def allowed_range(bounds: list[Bound], count: int) -> tuple[np.ndarray, np.ndarray]:

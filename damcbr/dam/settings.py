@@ -265,6 +265,11 @@ class DamSettings:
         return (self.gate_count or MAX_GATES) - self.gates_out
 
     @property
+    def longest_lead(self) -> int:
+        """The minutes of warning that the valley needs."""
+        return max((lead for *_, lead in self.warning_list), default=0)
+
+    @property
     def has_flow_rules(self) -> bool:
         """Whether any rule limits the release in m³/s."""
         return bool(self.procedure or self.largest_rise or self.largest_fall or self.largest_drawdown)

@@ -151,9 +151,10 @@ class Session(QObject):
         self.jobs.write(work, lambda _: self.told.emit(saved))
 
     def tick(self) -> None:
-        """Keep up with the clock and the project. The advice is renewed each hour, as its readings age."""
+        """Keep up with the clock and the project. The advice is renewed each hour, and when a warning has run."""
         before, self._last_tick = self._last_tick, (now := clock.now())
-        if self.is_open and not clock.same_hour(before, now):
+        rise = self.advice.facts.announcement if self.advice else None
+        if self.is_open and (not clock.same_hour(before, now) or (rise and before < rise.time <= now)):
             self._seek_advice()
         if not clock.same_hour(before, now) or before.minute != now.minute:
             self.minute_passed.emit()

@@ -130,12 +130,6 @@ def test_gates_that_pass_less_than_their_rating_are_still_raised_for_more(rising
     assert advice.outflow > advice.outflow_now and advice.gate_opening > advice.gate_opening_now
 
 
-def test_the_valley_gets_its_longest_lead_unless_the_danger_level_cannot_wait(rising):
-    listed = rising.with_settings(warning_list="Ferry|radio|2 h; Police|radio|30 min")
-    assert "Give them 2 h" in listed.advise().reminder
-    assert "cannot wait for 2 h" in listed.with_settings(danger_level=listed.advise().level + 0.2).advise().reminder
-
-
 def test_a_rule_that_cannot_be_checked_is_named():
     rows = until()[["time", "water_level", "rainfall"]].assign(gates=2)
     advice = open_dam(rows, largest_rise=100, largest_drawdown=1).advise()
@@ -169,6 +163,28 @@ def test_a_flood_is_replayed_by_the_procedure_alone():
     assert 2 < is_asked.sum() < 18 and np.allclose(steps.outflow[is_asked], 900)
     assert np.allclose(steps.outflow[~is_asked][1:], until(span[0]).outflow.iloc[-1])
     assert "Procedure" in str(dam.review(*span, policies=["procedure"]))
+
+
+@pytest.mark.parametrize("study", ["hindsight", "keep under"])
+def test_the_least_peak_keeps_the_hard_limits(study):
+    dam, start = dam_of(readings().tail(400)), RISING - 24 * HOUR
+    coming, before = readings().set_index("time").inflow[start + HOUR :].head(72), until(start).iloc[-1]
+
+    def steps(**limits):
+        bound = dam.with_settings(**limits)
+        if study == "hindsight":
+            return bound.replay(start, start + 72 * HOUR, policy="hindsight", keep_under=151).steps.tail(72)
+        return bound.whatif(start, inflow=coming, keep_under=151).steps.tail(72)
+
+    free, low = steps(), before.water_level - 0.1
+    assert free.level.min() < low - 0.1 and steps(lowest_level=low).level.min() >= low - 0.01
+    change = np.diff(steps(largest_rise=60, largest_fall=40).outflow, prepend=before.outflow)
+    assert change.min() >= -40.01 and change.max() <= 60.01 < np.diff(free.outflow, prepend=before.outflow).max()
+    ruled = steps(procedure=[{"level_to": 149, "at_most": 300}])
+    assert ruled.outflow[ruled.level < 149].max() <= 300.01 < free.outflow[free.level < 149].max()
+    for one_gate in (steps(failed_gates=[1, 2, 3, 4]), steps(at_most="160:1")):
+        widest = [dam.discharge(level + 0.3, [SETTINGS["gate_height"]]) + 120 for level in one_gate.level]
+        assert (one_gate.outflow <= widest).all() and one_gate.level.max() > free.level.max()
 
 
 def random_rules(seed, level, flow, gates):

@@ -56,4 +56,5 @@ def _still_holds(earlier: Situation, now: datetime) -> bool:
     """A fault may pass without a change to the file, and the advice ages with its readings."""
     if earlier.problem:
         return abs(now - earlier.as_of) < _RETRY_AFTER
-    return clock.same_hour(earlier.as_of, now)
+    rise = earlier.advice.announcement if earlier.advice else None
+    return clock.same_hour(earlier.as_of, now) and not (rise and earlier.as_of < rise.time <= now)

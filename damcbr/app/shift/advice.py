@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from damcbr.dam.history.forecasts import MAX_DAYS, Forecast, is_by_time
 from damcbr.dam.history.history import DAY, History, hours_of, moment_at
 from damcbr.dam.history.state import Seen
 from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.downstream import Valley, valley_at
 from damcbr.dam.operations.freshness import DAYS_UNTIL_OLD
 from damcbr.dam.precedents.models import DEFAULT_MODEL
 from damcbr.errors import InputError, option
@@ -120,6 +121,11 @@ class DayAdvice(Result):
         return asdict(self.facts.next_move) if self.facts.next_move else None
 
     @property
+    def announcement(self) -> dict[str, Any] | None:
+        """The rise to warn the valley of: the `time` from which it may begin, `outflow`, `gates` and `is_given`."""
+        return asdict(self.facts.announcement) if self.facts.announcement else None
+
+    @property
     def choices(self) -> pd.DataFrame:
         """For each release that could be made: its support, and the chance of danger if it is kept for three days."""
         return advice_tables.choice_frame(self.facts)
@@ -196,7 +202,8 @@ def advise(
         then = dam.present if when is None else as_at(dam, when)
         # For now, a forecast counts even if it was issued after the latest reading.
         asked = hours_of(when) if when else _newest_issue(then)
-        facts = explain.advise(then.adviser(model, index), -1, Question(Seen.NOW, forecast, altered, asked))
+        question = Question(Seen.NOW, forecast, altered, asked, _valley(then, when))
+        facts = explain.advise(then.adviser(model, index), -1, question)
         pressing = about_age(dam) if when is None else _too_old(then, when.date())
         facts = replace(
             facts, for_now=when is None, status=CAUTION if pressing and facts.status == OK else facts.status
@@ -289,6 +296,14 @@ def _too_old(dam: DamState, today: date) -> list[Notice]:
     if dam.latest_level and (age := (today - dam.latest_level.day).days) >= DAYS_UNTIL_OLD:
         return [Notice(Code.OLD_READINGS, days=age)]
     return []
+
+
+def _valley(dam: DamState, moment: datetime | None) -> Valley:
+    """The warnings up to a past moment, or all. A lead runs by the clock while the dam is being read."""
+    given = [each for each in dam.warnings_given if moment is None or each.given <= moment]
+    read, now = moment_at(dam.record.history.hours[-1]), clock.now().replace(second=0, microsecond=0)
+    is_being_read = not dam.simulated and read < now < read + timedelta(days=1)
+    return valley_at(moment or (now if is_being_read else read), given, dam.settings.warning_list)
 
 
 def _newest_issue(dam: DamState) -> float:

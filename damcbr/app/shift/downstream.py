@@ -19,6 +19,7 @@ from damcbr.dam.operations.river import Rise, flowing_since
 from damcbr.errors import InputError
 from damcbr.present.project import log as wording
 from damcbr.present.shift.downstream import message_text
+from damcbr.present.text.formats import rounded_flow
 from damcbr.present.text.language import _
 from damcbr.store import log
 from damcbr.store.documents import to_json
@@ -42,9 +43,11 @@ def to_announce(dam: DamState, advice: DayAdvice, now: datetime) -> tuple[Amount
     """What there is to warn of, and when it starts.
 
     That is the latest increase, recorded or read, if it lacks a warning and the advice asks for no more. Else it is
-    the advised release, as soon as everyone on the list has had their time.
+    the rise that the advice plans, as soon as everyone on the list has had their time.
     """
     advised = advice.amounts
+    if (coming := advice.facts.announcement) and not coming.is_given:
+        advised = Amounts(gates=coming.gates) if coming.gates else Amounts(outflow=rounded_flow(coming.outflow))
     if (move := _unannounced(dam, now)) and not advised.is_more_than(move):
         return move.amounts, move.began.replace(second=0, microsecond=0)
     if (rise := unwarned_now(dam)) and not advised.is_more_than(flowing := releases_until(dam, now)[-1][1]):
@@ -54,7 +57,7 @@ def to_announce(dam: DamState, advice: DayAdvice, now: datetime) -> tuple[Amount
 
 def earliest_start(dam: DamState, now: datetime) -> datetime:
     """Of a release that everyone is told of now."""
-    return now + timedelta(minutes=max((contact.lead for contact in contacts_of(dam)), default=0))
+    return now + timedelta(minutes=dam.settings.longest_lead)
 
 
 def warning_of(dam: DamState, told: Iterable[str], release: Amounts, starts: datetime, given: datetime) -> WarningGiven:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from math import isfinite, nan
 
-from damcbr.dam.advice.ruling import Step
+from damcbr.dam.advice.ruling import Announcement, Step
 from damcbr.dam.advice.similar_hours import SimilarHour
 from damcbr.dam.control.optimiser import Goal
 from damcbr.dam.precedents.similar_days import Precedent, Watch
@@ -124,6 +124,7 @@ class Advice:
     inflow_now: float | None = None
     schedule: tuple[ScheduleStep, ...] = ()
     next_move: NextMove | None = None
+    announcement: Announcement | None = None
     read_again: datetime | None = None
     standing_order: StandingOrder | None = None
     similar_hours: tuple[SimilarHour, ...] = ()  # in a flood on a timed record

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from damcbr.dam.advice.ruling import Ruling, rule
 from damcbr.dam.advice.status import Checker, Concerns, own_procedure_first, status_of
 from damcbr.dam.advice.survey import Question, Survey, Surveyor
 from damcbr.dam.advice.voting import Voted, vote_on
+from damcbr.dam.advice.warning_time import after_warning
 from damcbr.dam.arrays import Rows, widened
 from damcbr.dam.history.history import DAY
 from damcbr.dam.precedents.models import DEFAULT_MODEL
@@ -73,7 +75,9 @@ class Adviser:
 
     def judge(self, survey: Survey, k: int | None = None) -> Judgement:
         voted = vote_on(self.voter, survey, k)
-        ruling = rule(survey, voted, self.voter, self.extremes)
+        lead = self.record.settings.longest_lead / 60
+        margin = float(voted.ballot.days["margin"][0]) if self.voter.by_flow else 0.0  # the turbines follow the demand
+        ruling = after_warning(survey, lead, margin, partial(rule, survey, voted, self.voter, self.extremes))
         return Judgement(survey, voted, ruling, self.checker.concerns(survey, voted, ruling))
 
     def judge_one(self, row: int, question: Question = MORNING) -> Judgement:

@@ -27,7 +27,6 @@ from damcbr.dam.reservoir.outlets import Release
 from damcbr.notices import Code, Notice, Severity
 
 _CLEARLY_MORE = 1.05
-_REMINDERS = (Code.WARN_DOWNSTREAM, Code.WARN_DOWNSTREAM_OUTFLOW)
 _RISK_WORTH_SAYING = 2  # times the accepted risk
 
 
@@ -51,11 +50,8 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
     if status == OK and question.forecast and any(notice.severity > Severity.NOTE for notice in notices):
         status = CAUTION  # with the kept forecasts, the status must stay the backtest's
     notices.sort(key=lambda notice: -notice.severity)
-    if voter.by_flow and may_open_more(known(outflow), state.now.outflow + days["margin"][0]):
-        notices.append(Notice(Code.WARN_DOWNSTREAM_OUTFLOW))
-    elif wider or may_open_more(known(gates), state.now.gates):
-        notices.append(Notice(Code.WARN_DOWNSTREAM))
-    notices += _warning_time(judgement, plan, is_rise=any(notice.code in _REMINDERS for notice in notices))
+    is_more_flow = voter.by_flow and may_open_more(known(outflow), state.now.outflow + days["margin"][0])
+    notices += _warnings(judgement, plan, is_rise=is_more_flow or wider or may_open_more(known(gates), state.now.gates))
     room, has_vote = survey.alarm.level[0] - state.level, np.isfinite(vote.release[0]) and not voter.by_flow
     counts = sorted({*voter.known_counts(int(survey.day[0])), *np.flatnonzero(vote.shares[0]).tolist()})
     return Advice(
@@ -102,6 +98,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         wider=wider,
         whole_gates=not voter.by_flow and bool(ruling.works.physics.outlets.are_whole(survey.state.now)[0]),
         choices=choices_of(adviser, judgement),
+        announcement=ruling.announcement,
         similar_hours=_similar_hours(judgement),
         **plan,
     )
@@ -116,9 +113,11 @@ def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dic
         return plan, []
     followed, notices = outlook_under(judgement, advised) or held, []
     if ruling.problem:
-        schedule = schedule_of(*ruling.problem, float(ruling.outflow[0]))
+        schedule = schedule_of(*ruling.problem, float(ruling.outflow[0]), ruling.put_off)
         followed = Outlook(held.edges, schedule.levels, held.inflows, schedule.outflows)
         plan["read_again"] = now + timedelta(minutes=round(60 * schedule.read_again))
+        if ruling.put_off and ruling.announcement and ruling.announcement.is_given:
+            plan["read_again"] = min(plan["read_again"], ruling.announcement.time)
         plan["standing_order"] = schedule.standing_order and StandingOrder(*schedule.standing_order)
         if schedule.next_move:
             plan["next_move"] = NextMove(now + timedelta(hours=schedule.next_move[0]), schedule.next_move[1])
@@ -158,18 +157,27 @@ def _lost_level(judgement: Judgement, plan: dict[str, Any]) -> Iterator[Notice]:
         yield Notice(Code.LIMITS_LOSE_LEVEL, danger=danger, when=when, needed=float(ruling.needed[0]))
 
 
-def _warning_time(judgement: Judgement, plan: dict[str, Any], *, is_rise: bool) -> Iterator[Notice]:
+def _warnings(judgement: Judgement, plan: dict[str, Any], *, is_rise: bool) -> Iterator[Notice]:
     """When to warn the valley of this rise or the next, for the longest lead on the list to run first."""
-    survey, settings = judgement.survey, judgement.ruling.works.settings
-    lead, held = max((lead for *_, lead in settings.warning_list), default=0), survey.held[0]
-    if not lead or not survey.state.is_timed[0]:
-        return
-    if is_rise:
-        chance = held.chance_of_passing(settings.danger_level or np.inf)[np.searchsorted(held.edges, lead / 60)]
-        yield Notice(Code.WARNING_CANNOT_WAIT if chance > settings.accepted_risk else Code.WARNING_FIRST, lead=lead)
-    elif (move := plan.get("next_move")) and move.outflow > judgement.ruling.outflow[0]:
-        now = moment_at(survey.state.hours[0])
-        yield Notice(Code.WARN_BY, when=max(move.time - timedelta(minutes=lead), now))
+    survey, ruling = judgement.survey, judgement.ruling
+    lead, coming = ruling.works.settings.longest_lead if survey.state.is_timed[0] else 0, ruling.announcement
+    if coming and not coming.is_given:
+        yield Notice(Code.WARN_NOW, outflow=coming.outflow, lead=lead)
+    elif coming:
+        yield Notice(Code.WARNED, outflow=coming.outflow, when=coming.time)
+    elif is_rise:
+        yield Notice(Code.WARN_DOWNSTREAM if np.isfinite(ruling.gates[0]) else Code.WARN_DOWNSTREAM_OUTFLOW)
+        if lead:
+            cannot_wait = ruling.cannot_wait or _passes_danger_within(judgement, lead / 60)
+            yield Notice(Code.WARNING_CANNOT_WAIT if cannot_wait else Code.WARNING_FIRST, lead=lead)
+    elif lead and (move := plan.get("next_move")) and move.outflow > ruling.outflow[0]:
+        yield Notice(Code.WARN_BY, when=max(move.time - timedelta(minutes=lead), moment_at(survey.state.hours[0])))
+
+
+def _passes_danger_within(judgement: Judgement, hours: float) -> bool:
+    held, settings = judgement.survey.held[0], judgement.ruling.works.settings
+    chances = held.chance_of_passing(settings.danger_level or np.inf)
+    return bool(chances[np.searchsorted(held.edges, hours)] > settings.accepted_risk)
 
 
 def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:

@@ -1,20 +1,18 @@
-"""The dam's rules in m³/s: its procedure, its ramps and its largest drawdown. They bound the release now, and ahead."""
+"""The dam's rules in m³/s: its procedure, its ramps and its largest drawdown."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from damcbr.dam.advice.limits import Works
-from damcbr.dam.advice.outlook import OUTLOOK_DAYS
 from damcbr.dam.advice.survey import Survey
 from damcbr.dam.arrays import otherwise
-from damcbr.dam.control.problem import Ahead
 from damcbr.dam.control.procedure import demands_of, row_named
 from damcbr.dam.control.room import volume_by
 from damcbr.dam.history.history import DAY
 from damcbr.dam.history.state import Seen
 from damcbr.dam.inflow.futures import LOW
-from damcbr.dam.rules import Bound, allowed_range
+from damcbr.dam.rules import Bound, ramps
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code, Notice
 
@@ -29,35 +27,6 @@ def flow_rules(survey: Survey, settings: DamSettings) -> list[Bound]:
     if not settings.has_flow_rules:
         return []
     return [*_procedure(survey, settings), *_ramps(survey, settings), *_drawdown(survey, settings)]
-
-
-def ahead_of(works: Works, hours: np.ndarray, bounds: list[Bound]) -> Ahead:
-    """The limits of the later releases, from these moments and the bounds on their own."""
-    settings, count = works.settings, len(hours)
-    least, most = allowed_range([each for each in bounds if each.rule.code in (Code.RULE_FALL, Code.RULE_RISE)], count)
-    by_day = np.full((count, 1), np.inf)
-    if settings.largest_step and works.physics.outlets.has_gates:
-        today = allowed_range([each for each in bounds if each.rule.code is Code.RULE_STEP_UP], count)[1]
-        gates = today[:, None] + settings.largest_step * np.arange(OUTLOOK_DAYS)
-        top = np.fmax(works.level, settings.danger_level or np.nan)
-        by_day = np.fmax(works.physics.outlets.widest(works.release, top[:, None], gates), works.widest(today)[:, None])
-    return Ahead(
-        hours=hours,
-        procedure=settings.procedure,
-        rise=settings.largest_rise or np.inf,
-        fall=settings.largest_fall or np.inf,
-        drawdown=(settings.largest_drawdown or np.inf) / DAY,
-        first_least=least,
-        first_most=most,
-        other=works.release.other if works.physics.outlets.has_gates else 0.0,
-        by_day=by_day,
-    )
-
-
-def ramps_from(works: Works, hours: float) -> list[Bound]:
-    """The bounds on a release that follows the present one after so many hours."""
-    now = works.release.outflow
-    return list(_ramps_between(works.settings, now, now, now, hours))
 
 
 def is_flood_rising(survey: Survey) -> np.ndarray:
@@ -111,16 +80,7 @@ def _ramps(survey: Survey, settings: DamSettings) -> Iterator[Bound]:
         first = np.searchsorted(balance.releases.hours, state.hours - 1 + _HAIR)
         low, high = balance.releases.range_of("outflow", first, state.hours)
         lowest, highest = np.fmin(lowest, low), np.fmax(highest, high)
-    yield from _ramps_between(settings, now, lowest, highest, hours)
-
-
-def _ramps_between(
-    settings: DamSettings, now: np.ndarray, lowest: np.ndarray, highest: np.ndarray, hours: np.ndarray | float
-) -> Iterator[Bound]:
-    if fall := settings.largest_fall:
-        yield Bound(True, np.minimum(highest - fall * hours, now), Notice(Code.RULE_FALL, rate=fall), in_gates=False)
-    if rise := settings.largest_rise:
-        yield Bound(False, np.maximum(lowest + rise * hours, now), Notice(Code.RULE_RISE, rate=rise), in_gates=False)
+    yield from ramps(settings, now, lowest, highest, hours)
 
 
 def _drawdown(survey: Survey, settings: DamSettings) -> Iterator[Bound]:

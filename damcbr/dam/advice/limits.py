@@ -4,16 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from damcbr.dam.advice.outlook import OUTLOOK_DAYS
 from damcbr.dam.arrays import otherwise, widened
-from damcbr.dam.control.problem import Limits
+from damcbr.dam.control.problem import Ahead, Limits, Waits
+from damcbr.dam.history.history import DAY
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.reservoir.lifting import working_order
 from damcbr.dam.reservoir.outlets import Release
-from damcbr.dam.rules import Bound, allowed_range, overruled, usable_counts
+from damcbr.dam.rules import Bound, allowed_range, gates_by_level, overruled, ramps, usable_counts
 from damcbr.dam.settings import DamSettings
+from damcbr.notices import Code
 
 _FURTHER_GATES = 8  # times the most that were ever open: those that are weighed where the count is unknown
 _CLEARLY_MORE = 1.05
+_RAMPS = (Code.RULE_FALL, Code.RULE_RISE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,11 +67,36 @@ class Works:
         most = outlets.widest(self.release, levels, self.in_service[:, None])
         return np.where(levels > outlets.crest, np.fmax(most, self.widest(self.in_service)[:, None]), most)
 
-    def limits(self, bounds: list[Bound], lowest: np.ndarray, *, in_whole_gates: bool = False) -> Limits:
-        """The limits under these bounds on the release now."""
-        physics, choices = self.physics, self.choices(bounds) if in_whole_gates else None
+    def limits(
+        self,
+        bounds: list[Bound],
+        lowest: np.ndarray,
+        hours: np.ndarray,
+        waits: Waits = (),
+        in_whole_gates: bool = False,
+    ) -> Limits:
+        """Every hard limit, for moments in hours since 1970 at which these bounds hold on the release."""
+        physics, settings, count = self.physics, self.settings, len(hours)
+        least, most = allowed_range([each for each in bounds if each.rule.code in _RAMPS], count)
+        ahead = Ahead(
+            hours=hours,
+            procedure=settings.procedure,
+            rise=settings.largest_rise or np.inf,
+            fall=settings.largest_fall or np.inf,
+            drawdown=(settings.largest_drawdown or np.inf) / DAY,
+            first_least=least,
+            first_most=most,
+            other=self.release.other if physics.outlets.has_gates else 0.0,
+            by_day=self._most_by_day(bounds),
+            waits=waits,
+        )
         storages = physics.balanced_pool().storage(physics.levels)
-        return Limits(physics.levels, storages, *self._curves(), lowest, *self.range_now(bounds), choices)
+        choices = self.choices(bounds) if in_whole_gates else None
+        return Limits(physics.levels, storages, *self._curves(), lowest, *self.range_now(bounds), choices, ahead)
+
+    def limits_of_plan(self, now: np.ndarray, lowest: float, hours: float, step: float) -> Limits:
+        """For a study's plan in steps of so many hours, which follows the outflow of `now`."""
+        return self.limits(list(ramps(self.settings, now, now, now, step)), np.array([lowest]), np.array([hours]))
 
     def range_now(self, bounds: list[Bound]) -> tuple[np.ndarray, np.ndarray]:
         """Each row's least and most outflow. A floor wins over a ceiling, as far as the outlets allow."""
@@ -145,17 +174,23 @@ class Works:
         within_rules = overruled(gates, rules, self.settings)[0]
         return np.where((gates <= most) | can_pass, within_rules, np.maximum(gates, np.minimum(fewest, gates)))
 
+    def _most_by_day(self, bounds: list[Bound]) -> np.ndarray:
+        """The most that the largest step in gates lets out on each coming day, as (row, day)."""
+        settings, count = self.settings, len(self.level)
+        today = allowed_range([each for each in bounds if each.rule.code is Code.RULE_STEP_UP], count)[1]
+        if not (settings.largest_step and self.physics.outlets.has_gates):
+            return np.full((count, 1), np.inf)
+        gates = today[:, None] + settings.largest_step * np.arange(OUTLOOK_DAYS)
+        top = np.fmax(self.level, settings.danger_level or np.nan)
+        return np.fmax(self.physics.outlets.widest(self.release, top[:, None], gates), self.widest(today)[:, None])
+
     def _curves(self) -> tuple[np.ndarray, np.ndarray]:
         """The least and the most release at each level, as (row, level)."""
         outlets, levels, count = self.physics.outlets, self.physics.levels, len(self.level)
         least, most = np.zeros((count, len(levels))), np.full((count, len(levels)), outlets.capacity)
         if outlets.has_gates:
-            fewest, most_gates = np.zeros(len(levels)), np.full(len(levels), self.in_service[0])
-            for start, gates in self.settings.at_least:
-                fewest = np.where(levels >= start, np.maximum(fewest, gates), fewest)
-            for end, gates in self.settings.at_most:
-                most_gates = np.where(levels <= end, np.minimum(most_gates, gates), most_gates)
-            fewest = np.minimum(fewest, self.in_service[0])
+            by_level = allowed_range(gates_by_level(self.settings, levels, levels), len(levels))
+            fewest, most_gates = np.minimum(by_level, self.in_service[0])
             least = otherwise(outlets.through(self.release, levels, fewest[None]), self.release.other[:, None])
             most = np.maximum(outlets.widest(self.release, levels, most_gates[None]), least)
         has_water = levels > round(self.physics.bottom.values["level"], 6)

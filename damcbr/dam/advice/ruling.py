@@ -1,6 +1,7 @@
 """The release for some moments: the optimiser's where the balance is known, and else the vote within its guards."""
 
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from damcbr.dam.advice.extremes import Extremes
 from damcbr.dam.advice.floors import flow_floors, gate_floors, one_step_more
-from damcbr.dam.advice.flow_rules import FLOW_RULES, ahead_of, flow_rules
+from damcbr.dam.advice.flow_rules import FLOW_RULES, flow_rules
 from damcbr.dam.advice.limits import Works
 from damcbr.dam.advice.river_below import harmless_release
 from damcbr.dam.advice.settling import in_steps, of_rows, within_rules
@@ -17,7 +18,7 @@ from damcbr.dam.advice.voting import Voted
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.control.goals import Goals, goals_at
 from damcbr.dam.control.optimiser import Goal, optimise
-from damcbr.dam.control.problem import Limits
+from damcbr.dam.control.problem import Limits, Waits
 from damcbr.dam.history.history import DAY
 from damcbr.dam.history.state import Seen
 from damcbr.dam.precedents.voter import Voter
@@ -49,6 +50,16 @@ class Problem(NamedTuple):
     step: np.ndarray
 
 
+@dataclass(frozen=True)
+class Announcement:
+    """A rise that the valley is to be warned of now, or has been. It may begin at its time."""
+
+    time: datetime
+    outflow: float  # m³/s, up to which it goes
+    gates: int | None = None  # where they open whole
+    is_given: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Ruling:
     """One row a moment. NaN is no advice, or unknown."""
@@ -64,13 +75,17 @@ class Ruling:
     problem: Problem | None = None  # of the last rows that the optimiser was asked about
     limit: np.ndarray = field(default_factory=lambda: np.empty(0))  # of Goal, where a rule in m³/s bound the vote
     lifts: dict[int, np.ndarray] = field(default_factory=dict)  # m, by row, where they go in the dam's steps
+    # Of one moment, at a dam with a warning list:
+    announcement: Announcement | None = None
+    put_off: float = 0.0  # m³/s that would be released now, but for the valley's warning time
+    cannot_wait: bool = False  # the danger level needs a rise before a warning has run
 
     def lifts_for(self, gates: float, outflow: float) -> np.ndarray | None:
         """The first moment's lifts in the dam's steps, if this is the release that is advised for it."""
         return self.lifts.get(0) if (gates, outflow) == (self.gates[0], self.outflow[0]) else None
 
 
-def rule(survey: Survey, voted: Voted, voter: Voter, extremes: Extremes) -> Ruling:
+def rule(survey: Survey, voted: Voted, voter: Voter, extremes: Extremes, waits: Waits, more: list[Bound]) -> Ruling:
     state, settings, physics = survey.state, voter.record.settings, survey.period.physics
     level = otherwise(state.reckoned_level, state.last_level)
     works = Works(physics, settings, state.now, level, extremes.most_open[survey.day])
@@ -82,7 +97,7 @@ def rule(survey: Survey, voted: Voted, voter: Voter, extremes: Extremes) -> Ruli
     else:
         floors = gate_floors(survey, voter, extremes, voted.held, is_steered)
         ruling = _by_gates(survey, voted, works, floors, one_step_more(voter, survey.day, voted.held))
-    rules = flow_rules(survey, settings)
+    rules = [*flow_rules(survey, settings), *more]
     ruling = replace(ruling, bounds=[*ruling.bounds, *rules], limit=np.full(len(level), None))
     if len(rows := np.flatnonzero(~is_steered & _breaks(rules, ruling.outflow, works))):
         ruling = _limited(ruling, rows)
@@ -91,7 +106,7 @@ def rule(survey: Survey, voted: Voted, voter: Voter, extremes: Extremes) -> Ruli
     are_whole = physics.outlets.are_whole(state.now) & physics.outlets.can_plan_gates
     for in_whole_gates in (False, True):
         if len(rows := np.flatnonzero(is_steered & (are_whole == in_whole_gates))):
-            ruling = _steered(ruling, survey, voted, rows, curve, extremes, in_whole_gates=in_whole_gates)
+            ruling = _steered(ruling, survey, voted, rows, curve, extremes, waits, in_whole_gates=in_whole_gates)
     ruling = lifted_in_steps(ruling)
     return replace(ruling, conflict=ruling.conflict | _breaks(rules, ruling.outflow, works))
 
@@ -194,6 +209,7 @@ def _steered(
     rows: np.ndarray,
     curve: np.ndarray,
     extremes: Extremes,
+    waits: Waits,
     *,
     in_whole_gates: bool,
 ) -> Ruling:
@@ -204,8 +220,7 @@ def _steered(
     has_gates = works.physics.outlets.has_gates
     lowest = np.fmin(extremes.lowest[survey.day[rows]], np.fmin.accumulate(balance.level)[state.row])
     lowest = lowest if settings.lowest_level is None else np.full(len(rows), settings.lowest_level)
-    limits = works.limits(bounds, lowest, in_whole_gates=in_whole_gates)
-    limits = replace(limits, ahead=ahead_of(works, state.hours, bounds))
+    limits = works.limits(bounds, lowest, state.hours, waits, in_whole_gates=in_whole_gates)
     held = otherwise(state.at_reading.outflow, 0.0)
     by_vote = works.through(voted.release[rows]) if has_gates else voted.release[rows]
     for_river = harmless_release(survey, settings.downstream_limit)[rows]
@@ -237,7 +252,8 @@ def _steered(
     decided_by = np.select([is_vote & ~is_least & ~is_most, is_least & is_floor, is_least | is_most], steps, Step.WATER)
     gates = ruling.gates[rows]
     if has_gates:
-        gates = np.where(decision.outflow == ruling.outflow[rows], gates, works.gates_for(decision.outflow, bounds))
+        is_unchanged = (decision.outflow == ruling.outflow[rows]) & ~(np.isnan(gates) & (is_least | is_most))
+        gates = np.where(is_unchanged, gates, works.gates_for(decision.outflow, bounds))
     chosen = {
         "gates": gates,
         "outflow": decision.outflow,

@@ -80,7 +80,8 @@ class Situation:
             Urgency.DANGER: self.stage is Stage.DANGER,
             Urgency.ALARM: advice and advice.alarm,
             Urgency.WARNING: self.stage is Stage.WARNING,
-            Urgency.OPEN_MORE: advice and any(each.code in _OPENS_MORE for each in advice.notices),
+            Urgency.OPEN_MORE: advice
+            and (advice.announcement or any(each.code in _OPENS_MORE for each in advice.notices)),
             Urgency.NO_PRECEDENT: advice and advice.own_procedure,
             Urgency.ALERT: self.stage is Stage.ALERT,
             Urgency.WATCH: advice and advice.watch and advice.watch.raised,

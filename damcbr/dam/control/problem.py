@@ -7,6 +7,8 @@ import numpy as np
 from damcbr.dam.arrays import Rows
 from damcbr.dam.control.procedure_table import Article
 
+Waits = tuple[tuple[float, float], ...]  # until so many hours after 1970, no more than this release
+
 
 @dataclass(frozen=True, eq=False)
 class Ahead:
@@ -22,6 +24,7 @@ class Ahead:
     other: np.ndarray | float = 0.0  # (row): the flow of the turbines, which a ceiling may cut
     by_day: np.ndarray = field(default_factory=lambda: np.full((1, 1), np.inf))  # (row, day): by the largest step
     elapsed: float = 0.0  # hours of the first of those days
+    waits: Waits = ()  # for the valley's warning
 
     def after(self, outflow: float, edges: np.ndarray) -> "Ahead":
         """The limits from the first of these edges on, if this outflow is released until then."""

@@ -51,6 +51,10 @@ def _ahead(ahead: Ahead, count: int, edges: np.ndarray) -> tuple:
     raised = np.append(0.0, ahead.rise * (starts + edges - edges[0])[1:] / 2)
     day = np.minimum((starts + ahead.elapsed) // 24, ahead.by_day.shape[1] - 1).astype(int)
     reach = np.minimum((rows + ahead.first_most)[:, None] + raised, ahead.by_day[:, day])
+    for until, most in ahead.waits:
+        left = until - (rows + ahead.hours)[:, None]
+        has_run = (starts + edges) / 2 > left + 1e-6
+        reach = np.minimum(reach, most + np.where(has_run, ahead.rise, 0.0) * (edges - left))
     days = day_of_year((rows + ahead.hours)[:, None] + starts) if ahead.procedure else reach
     arrays = map(_plain, (rows + ahead.other, reach, rows + ahead.first_least, days))
     return *arrays, book_of(ahead.procedure), float(ahead.rise), float(ahead.fall), float(ahead.drawdown)

@@ -28,9 +28,10 @@ class Schedule:
 
 
 def schedule_of(
-    limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray, step: np.ndarray, outflow: float
-) -> Schedule:
-    """The schedule of a batch of one row that starts with this outflow, in m³/s."""
+    limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray, step: np.ndarray, outflow: float,
+    put_off: float = 0.0,
+) -> Schedule:  # fmt: skip
+    """The schedule of a batch of one row that starts with this outflow, in m³/s. A larger one may be `put_off`."""
     futures, hours = inflow[0], np.diff(edges, prepend=0)
     now = volume_at(limits, goals.level)
     outflows = np.full(futures.shape, float(outflow))
@@ -41,7 +42,7 @@ def schedule_of(
         room = room_under(later, level, each.danger, each.usual, edges[1:] - edges[0])
         curve = otherwise(volume_at(limits, each.curve) - volume_at(limits, level), np.inf)
         free = np.maximum(each.free, outflow)
-        outflows[:, 1:] = releases_of(room, futures[:, 1:], curve, free, RETURN_HOURS, begun=outflow)
+        outflows[:, 1:] = releases_of(room, futures[:, 1:], curve, free, RETURN_HOURS, begun=max(outflow, put_off))
     levels = level_at(limits, now + np.cumsum((futures - outflows) * hours, axis=1))
     return Schedule(
         levels,
@@ -68,6 +69,7 @@ def standing_order(
     shortfall = np.maximum(outflow + OVERSHOOT * room / watched[0] - coming[reaching], 0)
     futures = inflow[:, reaching] + np.outer(shortfall, np.append(0, edges[:-1]) < watched[0])
     there = replace(goals, level=mark, held=np.array([outflow]), released=np.maximum(goals.released, outflow))
+    limits = replace(limits, ahead=replace(limits.ahead, waits=()))  # by then the danger level cannot wait
     release = float(optimise(limits, there, futures, edges, watched).outflow[0])
     return (float(mark[0]), release) if release > outflow else None
 

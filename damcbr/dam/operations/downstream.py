@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from math import inf
 from typing import NamedTuple
 
+from damcbr.dam.history.history import hours_of
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.notices import Code, Notice
 
 HOLDS_FOR = timedelta(hours=12)  # after the time that it names
-_ROUGH = 1.1  # an estimated flow or opening may be this much too small
+ROUGH = 1.1  # an estimated flow or opening may be this much too small
 
 
 class Contact(NamedTuple):
@@ -34,23 +36,61 @@ class WarningGiven(Amounts):
     def faults(self) -> tuple[Notice, ...]:
         return lateness([self], self.starts)
 
+    @property
+    def most_outflow(self) -> float:
+        """The m³/s that it covers. Where its flow is unknown, nothing shows that a release is more."""
+        outflow = self._told(ROUGH).outflow
+        return inf if outflow is None else outflow
+
     def is_for(self, earliest: datetime, latest: datetime) -> bool:
         """A move made between these moments. A warning given afterwards counts only if it speaks of that move."""
         return min(self.given, self.starts) <= latest and earliest <= self.starts + HOLDS_FOR
 
     def covers(self, release: Amounts) -> bool | None:
         """Whether the valley gets no more than it was told of. None if the two cannot be compared."""
-        is_more = release.is_more_than(nearest_to_flow(self._told(_ROUGH), release))
+        is_more = release.is_more_than(nearest_to_flow(self._told(ROUGH), release))
         return None if is_more is None else not is_more
 
     def goes_beyond(self, release: Amounts) -> bool:
         """Whether it told of clearly more than this."""
-        return bool(nearest_to_flow(self._told(1 / _ROUGH), release).is_more_than(release))
+        return bool(nearest_to_flow(self._told(1 / ROUGH), release).is_more_than(release))
 
     def _told(self, margin: float) -> Amounts:
         """The amounts that it names, and estimates of the others."""
         opening, outflow = (each and each * margin for each in (self.equivalent.opening, self.equivalent.outflow))
         return filled(self, replace(self.equivalent, opening=opening, outflow=outflow))
+
+
+class Warned(NamedTuple):
+    """A release, in m³/s, that the whole list was told of. The times are in hours since 1970."""
+
+    outflow: float
+    ready: float  # everyone has had their lead
+
+    @property
+    def ends(self) -> float:
+        return self.ready + HOLDS_FOR / timedelta(hours=1)
+
+
+class Valley(NamedTuple):
+    """What the valley has been told by a moment, in hours since 1970."""
+
+    now: float
+    warned: tuple[Warned, ...] = ()
+
+
+def valley_at(now: datetime, warnings: Iterable[WarningGiven], contacts: Sequence[tuple[str, str, int]]) -> Valley:
+    """Several warnings may between them reach the whole list."""
+    flows, warned = {each: each.most_outflow for each in warnings if now <= each.starts + HOLDS_FOR}, []
+    for warning, outflow in flows.items():
+        as_large = [each for each in flows if flows[each] >= outflow]
+        ready = [hours_of(warning.starts)]
+        for name, _, lead in contacts:
+            heard = [hours_of(each.given) for each in as_large if any(told.name == name for told in each.told)]
+            ready.append(min(heard, default=inf) + lead / 60)
+        if max(ready) < inf:
+            warned.append(Warned(outflow, max(ready)))
+    return Valley(hours_of(now), tuple(warned))
 
 
 def filled(given: Amounts, others: Amounts) -> Amounts:

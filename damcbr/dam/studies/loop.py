@@ -13,9 +13,10 @@ from damcbr.dam.advice.status import NO_PRECEDENT, status_of
 from damcbr.dam.advice.survey import Question, Survey
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.control.schedule import standing_order
-from damcbr.dam.history.history import DAY, History, moment_at
+from damcbr.dam.history.history import DAY, History, hours_of, moment_at
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.history.state import Seen
+from damcbr.dam.operations.downstream import Valley, Warned
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.record import Record
 from damcbr.dam.reservoir.river import Joining
@@ -52,6 +53,7 @@ class Run:
     joining: Joining | None = None  # the flow that joins below the dam; with it, the gauge there is read too
     rule_curve: np.ndarray | None = None  # m, for each of the coming rows, where it comes with the readings
     steps: tuple[LivedStep, ...] = ()
+    warned: tuple[Warned, ...] = ()  # the valley is warned whenever the advice asks for that
 
     @property
     def is_over(self) -> bool:
@@ -69,7 +71,9 @@ class Run:
 
     def judgement(self, question: Question | None = None) -> Judgement:
         """Of the last reading. By default, the kept forecasts count from when they were issued."""
-        return self.adviser.judge_one(-1, question or usual_question(self.adviser.record))
+        record = self.adviser.record
+        valley = Valley(float(record.history.hours[-1]), self.warned)
+        return self.adviser.judge_one(-1, replace(question or usual_question(record), valley=valley))
 
     def works(self, judgement: Judgement) -> Works:
         """The outlets as they are set, with what they really pass at the real level."""
@@ -96,7 +100,10 @@ class Run:
         curve = np.nan if self.rule_curve is None else self.rule_curve[place]
         reading = lived_reading(record, self.physics, row, level, release, curve)
         adviser = self.adviser.on(record.with_observations(reading))
-        return replace(self, adviser=adviser, level=level, steps=(*self.steps, step))
+        warned = self.warned
+        if (rise := ruling.announcement) and not rise.is_given:
+            warned += (Warned(rise.outflow, hours_of(rise.time)),)
+        return replace(self, adviser=adviser, level=level, steps=(*self.steps, step), warned=warned)
 
 
 def follow(

@@ -20,6 +20,7 @@ from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR
 from damcbr.dam.reservoir.outlets import Release
 from damcbr.dam.reservoir.river import Joining, Reach
 from damcbr.dam.reservoir.routing import route
+from damcbr.dam.rules import allowed_range, gates_by_level
 from damcbr.dam.studies.loop import Run, follow
 from damcbr.dam.studies.plans import Plan, ReleaseKind, check_gate_count, first_broken_rule
 from damcbr.dam.studies.rule_book import by_the_book, check_has_rules
@@ -133,18 +134,21 @@ class PastFlood(FloodStory):
         return course
 
     def limits(self) -> Limits:
-        """Those of hindsight: the outlets and the lowest level, but none of the dam's rules."""
-        settings, levels = replace(self.record.settings, at_least=(), at_most=()), self.physics.levels
+        """The dam's hard limits, for hindsight. The turbines may stop, and the outlets pass what they really did."""
+        settings, levels = self.record.settings, self.physics.levels
         releases = self._balance.releases.after(np.arange(self.first, self.last + 1))
         row = [int(releases.other.argmax())]  # the turbines could have run so throughout
         works = Works(self.physics, settings, releases[np.array(row)], self._real_levels[row], np.zeros(1))
-        lowest = self.physics.seen[0] if settings.lowest_level is None else settings.lowest_level
-        limits = works.limits([], np.array([max(min(lowest, self._real_levels.min()), self._bottom)]))
+        lowest = settings.lowest_level
+        lowest = max(min(self.physics.seen[0], self._real_levels.min()) if lowest is None else lowest, self._bottom)
+        limits = works.limits_of_plan(self._release_before().outflow, lowest, self.rows.hours[0], self.span[0])
         passed = np.zeros(len(levels))  # what really left at a level can leave there and higher up
         np.maximum.at(passed, np.searchsorted(levels, self._real_levels[1:], side="right") - 1, self.happened.outflow)
-        passed = np.where(levels > self._bottom, np.maximum.accumulate(passed), 0.0)
-        most = np.minimum(np.maximum(limits.most, passed), self.physics.outlets.capacity)
-        return replace(limits, least=np.zeros(most.shape), most=most)
+        fewest, most_gates = allowed_range(gates_by_level(settings, levels, levels), len(levels))
+        has_every_gate = (levels > self._bottom) & np.isinf(most_gates) & (not settings.gates_out)
+        most = np.maximum(limits.most, np.where(has_every_gate, np.maximum.accumulate(passed), 0.0))
+        least = np.where(fewest > 0, limits.least, 0.0)
+        return replace(limits, least=least, most=np.minimum(most, self.physics.outlets.capacity))
 
     @property
     def _bottom(self) -> float:

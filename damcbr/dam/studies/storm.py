@@ -7,7 +7,6 @@ import numpy as np
 
 from damcbr.dam.advice import reach
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.flow_rules import ahead_of, ramps_from
 from damcbr.dam.advice.outlook import OUTLOOK_DAYS, Outlook, futures_of, routed, unbalanced_outlook
 from damcbr.dam.advice.river_below import gauge_outlook
 from damcbr.dam.advice.survey import Question
@@ -127,8 +126,8 @@ class Storm:
         self.physics.balanced_pool()  # refuses a dam whose balance is unknown
         start, lowest = self.start, self.start.record.settings.lowest_level
         works = self._failure.works  # it does not count on a gate that is going to fail
-        limits = works.limits([], np.array([self.physics.seen[0] if lowest is None else lowest]))
-        limits = replace(limits, ahead=ahead_of(works, np.array([start.hours]), ramps_from(works, start.step)))
+        lowest = self.physics.seen[0] if lowest is None else lowest
+        limits = works.limits_of_plan(works.release.outflow, lowest, start.hours, start.step)
         inflow = self._path(self._inflow, HIGH)
         schedule = Schedule(
             ReleaseKind.OUTFLOW, least_peak(limits, start.level, inflow, self.edges, limit - _MARGIN, None)

@@ -28,6 +28,8 @@ _REMINDERS = (
     Code.WARN_DOWNSTREAM_OUTFLOW,
     Code.WARNING_FIRST,
     Code.WARNING_CANNOT_WAIT,
+    Code.WARN_NOW,
+    Code.WARNED,
     Code.WARN_BY,
 )
 

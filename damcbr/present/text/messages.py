@@ -160,6 +160,8 @@ MESSAGES = {
     Code.WARN_DOWNSTREAM: "Warn people downstream before opening the gates further.",
     Code.WARNING_FIRST: "Give them {lead:minutes} before the rise.",
     Code.WARNING_CANNOT_WAIT: "The danger level cannot wait for {lead:minutes} of warning: warn and release at once.",
+    Code.WARN_NOW: "Warn people downstream now of a rise to at most {outflow:flow}. It may begin {lead:minutes} later.",
+    Code.WARNED: "People downstream have been warned of up to {outflow:flow} from {when:moment}.",
     Code.WARN_BY: "For the likely next rise, warn people downstream by {when:moment}.",
     # Rules, as parts of a sentence
     Code.RULE_IN_USE: "that is not a setting in use",
@@ -181,6 +183,7 @@ MESSAGES = {
     Code.RULE_PROCEDURE_MOST: "at most {release} by row {row} of the procedure",
     Code.RULE_RISE: "at most {release} as the largest rise is {rate:flow} an hour",
     Code.RULE_FALL: "at least {release} as the largest fall is {rate:flow} an hour",
+    Code.RULE_WARNING: "at most {release} until the valley has had {lead:minutes} of warning of more",
     Code.RULE_DRAWDOWN: "at most {release} as the largest drawdown is {rate:level} a day",
     Code.SO_MANY_GATES: "{amount:gates}",
     Code.SO_MUCH_FLOW: "{amount:flow}",
@@ -374,8 +377,8 @@ MESSAGES = {
         "nearest is shown: it fails by {excess:level}."
     ),
     Code.HINDSIGHT_FAILS: (
-        "No release stays under {level:level} and ends with as much water as there really was. The nearest is shown: "
-        "it fails by {excess:level}."
+        "No release within the dam's limits stays under {level:level} and ends with as much water as there really "
+        "was. The nearest is shown: it fails by {excess:level}."
     ),
     Code.POOL_EMPTY: "The pool is empty at about {level:level}, so the release stops there.",
     Code.SPILL_STOPS_AT_CREST: "The crest is at {level:level}, so the spill stops there.",

@@ -1,0 +1,81 @@
+"""No rise is advised or planned before the valley has had its warning."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from damcbr import open_dam
+from damcbr.app import clock
+from damcbr.app.intake import imports
+from damcbr.app.project.settings import change_settings
+from damcbr.dam.operations.downstream import Contact, WarningGiven
+from tests.dam.advising import said
+from tests.hours import HOUR, RISING, SETTINGS, dam_of, readings, until
+
+LIST = "Ferry|radio|2 h; Police|radio|30 min"
+EARLY = RISING - 4 * HOUR  # the pool has room enough to wait
+
+
+@pytest.fixture(scope="module")
+def free():
+    return dam_of(until(EARLY).tail(400))
+
+
+@pytest.fixture(scope="module")
+def listed(free):
+    return free.with_settings(warning_list=LIST)
+
+
+def warned(dam, hours_ago, outflow, told=("Ferry", "Police")):
+    given = EARLY - hours_ago * HOUR
+    warning = WarningGiven(given=given, starts=given + 2 * HOUR, told=tuple(map(Contact, told)), outflow=outflow)
+    return replace(dam, warnings_given=(warning,)).advise()
+
+
+def test_a_rise_waits_for_the_longest_lead_and_its_warning_is_asked_for(free, listed):
+    advice, unlisted = listed.advise(), free.advise()
+    now, planned = advice.outflow_now, advice.schedule.outflow
+    assert unlisted.outflow > now and unlisted.announcement is None
+    assert advice.outflow == now and advice.openings == advice.openings_now and said(advice, "2 h of warning")
+    assert planned[:2].max() <= now + 1e-6 and unlisted.outflow <= planned[2] <= advice.announcement["outflow"]
+    assert advice.announcement["time"] == EARLY + 2 * HOUR and "Warn people downstream now" in advice.reminder
+
+
+def test_a_warning_counts_from_when_the_whole_list_heard_it_and_up_to_its_flow(free, listed):
+    now, unlisted = free.advise().outflow_now, free.advise().outflow
+    run, running = warned(listed, 2, 9000), warned(listed, 1, 9000)
+    assert run.outflow == unlisted and "have been warned" in run.reminder
+    assert running.outflow == now < running.schedule.outflow[1] and running.announcement["time"] == EARLY + HOUR
+    too_small = warned(listed, 2, now + 20)
+    assert too_small.outflow == now + 20 and not too_small.announcement["is_given"]
+    assert warned(listed, 2, 9000, ["Police"]).outflow == warned(listed, 15, 9000).outflow == now
+
+
+def test_a_danger_level_that_cannot_wait_is_said_and_the_release_rises(listed):
+    advice = listed.with_settings(danger_level=listed.advise().level + 0.2).advise()
+    assert advice.outflow > advice.outflow_now and "cannot wait for 2 h" in advice.reminder
+
+
+def test_the_advised_warning_frees_the_rise_when_the_clock_has_run(tmp_path, monkeypatch):
+    until(EARLY).tail(400).to_csv(file := tmp_path / "hours.csv", index=False)
+    imports.carry_out(imports.preview(path := tmp_path / "dam.damcbr", [file]), "night shift")
+    change_settings(open_dam(path), SETTINGS | {"warning_list": "Police|radio|40 min"}, "night shift")
+
+    def at(minutes):
+        monkeypatch.setattr(clock, "now", lambda: (EARLY + minutes * HOUR / 60).to_pydatetime())
+        return open_dam(path)
+
+    dam = at(5)
+    dam.record_warning(dam.downstream_warning(told="Police"), "night shift")
+    waiting, freed = at(44).advise(), at(45).advise()
+    assert waiting.outflow == waiting.outflow_now < freed.outflow and waiting.read_again == EARLY + 0.75 * HOUR
+    assert not at(46).record_move(EARLY.date(), "23:46", openings=freed.openings).notices
+
+
+def test_a_replay_warns_when_it_is_asked_to_and_holds_the_level():
+    dam, span = dam_of(readings().tail(400)), (EARLY, RISING + 16 * HOUR)
+    steps = dam.with_settings(warning_list=LIST).replay(*span, policy="advice").steps.tail(20)
+    before, outflow = until(EARLY).outflow.iloc[-1], steps.outflow.to_numpy()
+    assert np.allclose(outflow[:2], before, rtol=0.05) and outflow[2] > 1.2 * before
+    assert steps.level.max() <= SETTINGS["danger_level"] + 0.01
