@@ -1,4 +1,4 @@
-"""All that damcbr has to say, without words. `present.messages` has the sentence for each code."""
+"""All that damcbr has to say, without words. `present.text.messages` has the sentence for each code."""
 
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
@@ -30,18 +30,15 @@ class Code(StrEnum):
     # The advice
     ONE_STEP_FOR_WATER = "one-step-for-water", _CAUTION
     FLOOD_RELEASE_ENDS = "flood-release-ends"
-    BACK_TO_CURVE = "back-to-curve"
     GATE_COUNT_NEEDED = "gate-count-needed", _CAUTION
     OVERTOPS = "overtops", _CAUTION
     SIMULATED_FUTURES = "simulated-futures", _CAUTION
     LEVEL_IN_DOUBT = "level-in-doubt", _CAUTION
     OUTFLOW_IN_DOUBT = "outflow-in-doubt", _CAUTION
     ALARM_LINGERS = "alarm-lingers", _ALARM
-    SAFE_FLOW_WILL_NOT_DO = "safe-flow-will-not-do", _CAUTION
     OVER_SAFE_FLOW = "over-safe-flow", _CAUTION
     HELD_FOR_RIVER = "held-for-river"
     OVER_RIVER_LIMIT = "over-river-limit", _CAUTION
-    RIVER_LIMIT_WILL_NOT_DO = "river-limit-will-not-do", _CAUTION
     RIVER_LIMIT_IDLE = "river-limit-idle", _CAUTION
     RIVER_LIMIT_FAR = "river-limit-far", _CAUTION
     RIVER_OWES_LITTLE = "river-owes-little"
@@ -62,16 +59,11 @@ class Code(StrEnum):
     DANGER_LIKELY = "danger-likely", _ALARM
     RISE_TO_RECORD = "rise-to-record", _ALARM
     RECORD_LIKELY = "record-likely", _ALARM
-    LAST_ABOVE_DANGER = "last-above-danger", _ALARM
     LAST_RISING = "last-rising", _ALARM
     RECORD_HIGH = "record-high", _ALARM
     STILL_HIGH = "still-high", _ALARM
     RECORD_RISE = "record-rise", _ALARM
     RECORD_INFLOW = "record-inflow", _ALARM
-    PEAK_ABOVE_DANGER = "peak-above-danger", _ALARM
-    PEAK_RECORD_HIGH = "peak-record-high", _ALARM
-    PEAK_STILL_HIGH = "peak-still-high", _ALARM
-    STAYS_ABOVE_RECORD = "stays-above-record", _ALARM
     RECORD_RAIN = "record-rain", _ALARM
     RECORD_LOW = "record-low", _CAUTION
     NO_OPENING = "no-opening", _CAUTION
@@ -84,7 +76,6 @@ class Code(StrEnum):
     FAILED_GATES = "failed-gates", _CAUTION
     RAISED_BY_WATER = "raised-by-water", _CAUTION
     SET_BY_RULE = "set-by-rule", _CAUTION
-    OVERRULED = "overruled", _CAUTION
     LEVEL_UNKNOWN = "level-unknown", _ALARM
     ODD_GATES = "odd-gates", _CAUTION
     FLAGGED = "flagged", _CAUTION
@@ -98,18 +89,16 @@ class Code(StrEnum):
     SHORT = "short", _CAUTION
     WIDENED = "widened", _CAUTION
     WATCH = "watch", _CAUTION
-    WATCH_OUTFLOW = "watch-outflow", _CAUTION
     UNSETTLED = "unsettled", _CAUTION
-    LOW_AND_SHUT = "low-and-shut"
     NO_DANGER_LEVEL = "no-danger-level"
     WARN_DOWNSTREAM = "warn-downstream"
-    WARN_DOWNSTREAM_OUTFLOW = "warn-downstream-outflow"
-    # Rules, as parts of a sentence
     WARNING_FIRST = "warning-first"
     WARNING_CANNOT_WAIT = "warning-cannot-wait"
     WARN_NOW = "warn-now"
     WARNED = "warned"
     WARN_BY = "warn-by"
+
+    # Rules, as parts of a sentence
     RULE_IN_USE = "rule-in-use"
     RULE_AT_LEAST = "rule-at-least"
     RULE_AT_MOST = "rule-at-most"
@@ -227,10 +216,8 @@ class Code(StrEnum):
     ODD_MOVE = "odd-move", _CAUTION
     ODD_OPENING = "odd-opening", _CAUTION
     ODD_OUTFLOW = "odd-outflow", _CAUTION
-    OVER_CAPACITY = "over-capacity", _CAUTION
     OPENING_CONTRADICTS = "opening-contradicts", _CAUTION
     READ_AFTER_MOVE = "read-after-move"
-    RISE_MAY_RESUME = "rise-may-resume", _ALARM
     AMOUNTS_NOT_KEPT = "amounts-not-kept", _CAUTION
     REASON_KEPT = "reason-kept"
     ADVICE_WAS_OLD = "advice-was-old", _CAUTION

@@ -90,6 +90,7 @@ def set_clock(monkeypatch):
     """The time stands still until the test moves it."""
     made = SetClock()
     monkeypatch.setattr(clock, "now", lambda: made.time)
+    monkeypatch.setattr("damcbr.store.sources.datetime", clock)  # which stamps the log
     return made
 
 

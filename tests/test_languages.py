@@ -93,3 +93,8 @@ def test_the_command_writes_the_report_in_the_language(damcbr, dam_file, tmp_pat
 def test_english_never_loads_babel():
     code = "import sys, damcbr.cli, damcbr.app.dam; sys.exit('babel' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_no_catalogue_holds_the_sentences_of_another():
+    malay, vietnamese = ({each.id: each.string for each in catalogues.read(code)} for code in ("ms", "vi"))
+    assert [text for text in malay if " " in text and malay[text] == vietnamese[text] != text] == []

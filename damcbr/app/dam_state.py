@@ -104,6 +104,12 @@ class DamState:
             return self
         return self.with_record(self.record.until(now, keeps_moves=True))
 
+    @property
+    def is_behind_the_clock(self) -> bool:
+        """Whether a row that `present` left out is no longer ahead."""
+        ahead = self.record.history.hours[len(self.present.record.history) :]
+        return bool(len(ahead)) and ahead[0] <= hours_of(clock.now() + _CLOCKS_DIFFER)
+
     @cached_property
     def latest_level(self) -> LatestLevel | None:
         """The last level that is believed."""

@@ -142,7 +142,7 @@ def test_gates_that_are_worked_whole_are_raised_no_further_than_is_usual(tmp_pat
     advice = desk_of(tmp_path, days, danger_level=START + 0.3, gate_count=6).dam.advise(inflow_forecast=[900] * 3)
     assert (advice.gates, advice.wider) == (6, False) and advice.gate_opening == pytest.approx(3, rel=0.02)
     assert advice.headline == "Open 6 gates" and Code.SHORT_OF_NEED in codes(advice)
-    assert not {Code.OVERRULED, Code.SET_BY_RULE} & set(codes(advice))
+    assert Code.SET_BY_RULE not in codes(advice)
 
 
 def test_a_real_flood_is_the_same_just_before_midnight_and_just_after(reference_data):

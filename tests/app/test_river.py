@@ -68,7 +68,7 @@ def test_a_move_that_is_recorded_late_keeps_the_advice_of_its_time(night):
 def test_a_release_beyond_its_warning_is_flagged_with_no_move_recorded(night):
     desk = night(2000, 3000, 4200, 4309)
     warn(desk, "22:00", "01:00", 2000)
-    assert flagged(desk) == [("02:00", 4309, [Code.NOT_WARNED, Code.MORE_THAN_TOLD])]
+    assert flagged(desk) == [("02:00", 4309, [Code.MORE_THAN_TOLD])]
     told = "The valley was told of about 2,000 m³/s, but this is 4,309 m³/s."
     blocks = desk.dam.hand_over().document.blocks
     assert any(told in str(block) for block in blocks if isinstance(block, Bullets))
@@ -81,7 +81,7 @@ def test_a_move_within_its_warning_does_not_hide_a_larger_flow(night):
     desk = night(4309, 4309)
     warn(desk, "22:00", "00:30", 2000)
     desk.dam.record_move(DAY, "00:30", outflow=2000)
-    assert flagged(desk) == [("01:00", 4309, [Code.NOT_WARNED, Code.MORE_THAN_TOLD])]
+    assert flagged(desk) == [("01:00", 4309, [Code.MORE_THAN_TOLD])]
 
 
 @pytest.mark.parametrize(("starts", "faults"), [("01:00", []), ("04:00", [("01:00", 2000, [Code.EARLIER_THAN_TOLD])])])

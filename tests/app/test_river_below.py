@@ -79,7 +79,7 @@ def test_the_advice_holds_back_while_a_side_stream_peaks_and_says_why():
 def test_the_danger_level_wins_over_the_limit_and_the_advice_says_so():
     level = table().set_index("time").water_level[RISING]
     advice = dam(downstream_limit=LIMIT, danger_level=level + 0.01).advise(RISING)
-    assert advice.outflow > 250 and "river-limit-will-not-do" in codes(advice)
+    assert advice.outflow > 250 and "over-river-limit" in codes(advice)
 
 
 def test_a_limit_that_never_binds_changes_nothing():

@@ -101,7 +101,7 @@ def test_warnings_that_are_logged_after_the_move_count_by_when_they_were_given(d
     ("told", "made", "faults"),
     [
         ({"gates": 3}, {"gates": 5, "outflow": 90}, []),
-        ({"gates": 3}, {"gates": 3, "outflow": 200}, [Code.NOT_WARNED, Code.MORE_THAN_TOLD]),
+        ({"gates": 3}, {"gates": 3, "outflow": 200}, [Code.MORE_THAN_TOLD]),
         ({"gates": 3}, {"gates": 5}, [Code.NOT_WARNED]),
         ({"gates": 3}, {"gates": 5, "opening": 3}, []),
         ({"gates": 3}, {"gates": 3, "opening": 6}, [Code.NOT_WARNED]),
@@ -125,7 +125,7 @@ def test_the_same_flow_through_more_gates_needs_no_second_warning(desk):
     for clock, gates, outflow in (("09:00", 3, None), ("10:00", 5, 90), ("11:00", 6, 90), ("12:00", 6, 150)):
         desk.dam.record_move(DAY, clock, gates=gates, outflow=outflow, despite_doubts=True)
     standing = decisions.log_table(desk.dam).warning.fillna("").tolist()[-4:]
-    assert standing == ["in time", "in time", "", "none on record"]
+    assert standing == ["in time", "in time", "", "of less water"]
 
 
 def test_a_warning_that_cannot_be_compared_with_the_move_says_so(desk):

@@ -37,6 +37,11 @@ def said(advice, words):
     return any(words in warning for warning in advice.warnings)
 
 
+def passes_record(advice, level):
+    """Whether it tells of a new record, and the one before was this level."""
+    return said(advice, "the highest on record") and advice.alarm_level == pytest.approx(level)
+
+
 def codes(advice):
     return [notice.code for notice in advice.facts.notices]
 

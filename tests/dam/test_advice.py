@@ -12,10 +12,10 @@ from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code, Notice
 from damcbr.present.shift.answer import OWN_PROCEDURE
 from damcbr.telemetry.findings import Finding
-from tests.dam.advising import NAN, USUAL_RISE, codes, every_model, habitual, last, said
+from tests.dam.advising import NAN, USUAL_RISE, codes, every_model, habitual, last, passes_record, said
 from tests.records import record_of, simulated
 
-WATCH = "Watch: more gates may be needed."
+WATCH = "Watch: a larger release may be needed."
 
 
 @every_model
@@ -68,9 +68,9 @@ def test_a_quiet_day_is_ok_and_an_increase_has_the_watch_and_its_reminder(model)
 @pytest.mark.parametrize(
     ("then", "words"),
     [
-        ([(10.5, 20, 2), (10.9, 30, 4), (10.95, 5, NAN)], "above the highest"),
-        ([(10.1, 5, 0), (10.8, 5, NAN)], "The day's rise"),
-        ([(10.1, 31, NAN)], "The rain"),
+        ([(10.5, 20, 2), (10.9, 30, 4), (10.95, 5, NAN)], "the highest on record"),
+        ([(10.1, 5, 0), (10.8, 5, NAN)], "rose so fast"),
+        ([(10.1, 31, NAN)], "of rain has fallen"),
         ([(10, 0, 2), (9.9, 0, NAN)], "below the lowest"),
     ],
 )
@@ -107,8 +107,8 @@ def test_a_record_below_the_alert_level_is_just_filling():
 def test_a_doubtful_reading_sets_no_record():
     then = [(12, 0, 0), (11, 0, NAN)]
     doubt = Finding(date(2021, 2, 24), "level", "12", Notice(Code.UNUSUAL_JUMP), True)
-    assert not said(last(habitual(then)), "above the highest on record")
-    assert said(last(habitual(then, [doubt])), "above the highest on record until a day ago, 10.90 m")
+    assert not said(last(habitual(then)), "the highest on record")
+    assert passes_record(last(habitual(then, [doubt])), 10.9)
 
 
 @every_model
@@ -155,7 +155,7 @@ def test_each_caution_names_its_cause():
     )
     assert said(
         last(habitual([(10, 28, 0), (10.1, 29, 0), (10.2, 0, NAN)], rain_limits=(11, 28, 62)), index="hash-rain"),
-        "widened",
+        "include others",
     )
     partial = habitual(USUAL_RISE)
     assert said(last(partial.with_days(partial.days.assign(part_rain=1.0))), "part of the day")
@@ -195,7 +195,7 @@ def test_a_gauge_that_fails_in_a_flood_does_not_end_the_flood():
         habitual([(10.5, 20, 0), (NAN, 20, NAN)], danger_level=10.4, at_least=((10.4, 6),), at_most=((11, 0),))
     )
     assert (advice.own_procedure, advice.headline) == (True, "Open 6 gates")
-    assert said(advice, "The last known level, 10.50 m") and not said(advice, "conflict")
+    assert said(advice, "has reached 10.50 m") and not said(advice, "conflict")
 
 
 @pytest.mark.parametrize("at", [0, 200])
@@ -204,12 +204,12 @@ def test_a_spike_that_the_next_reading_contradicts_is_no_record(at):
     days = record.days.copy()
     days.loc[days.index[at], "level"] = 19
     advice = last(record.with_days(days), "paper")
-    assert advice.gates == 6 and said(advice, "above the highest on record until a day ago, 10.90 m")
+    assert advice.gates == 6 and passes_record(advice, 10.9)
 
 
 def test_the_second_day_of_a_record_flood_is_not_routine():
     advice = last(habitual([(10.9, 30, 4), (11.2, 30, 4), (11.2, 0, NAN)]))
-    assert advice.headline == OWN_PROCEDURE and said(advice, "before the last 14 days, 10.90 m")
+    assert advice.headline == OWN_PROCEDURE and said(advice, "before the last 14 days")
 
 
 def test_a_mistyped_number_of_gates_is_not_followed_blindly():

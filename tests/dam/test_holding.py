@@ -103,8 +103,8 @@ def test_the_safe_flow_holds_while_it_will_do_and_then_gives_way(dam):
     far, near = {"inflow_forecast": [5, 5, 5, 300, 5]}, {"inflow_forecast": [300, 100, 5, 5, 5]}
     safe = 0.6 * dam().advise(**near).outflow
     early, late = (dam(safe_flow=safe).advise(**flood) for flood in (far, near))
-    assert early.outflow <= safe and Code.SAFE_FLOW_WILL_NOT_DO not in codes(early)
-    assert late.outflow > safe and Code.SAFE_FLOW_WILL_NOT_DO in codes(late)
+    assert early.outflow <= safe and Code.OVER_SAFE_FLOW not in codes(early)
+    assert late.outflow > safe and Code.OVER_SAFE_FLOW in codes(late)
 
 
 def test_less_accepted_risk_releases_more():
@@ -356,7 +356,7 @@ def test_a_fit_is_borrowed_only_from_a_record_with_the_same_past(changed_row):
     [
         ({}, "water", Code.RAISED_BY_WATER),
         ({"danger_level": None}, "vote", Code.NO_DANGER_LEVEL),
-        ({"at_least": ((28, 12),), "gate_count": 12}, "rule", Code.OVERRULED),
+        ({"at_least": ((28, 12),), "gate_count": 12}, "rule", Code.SET_BY_RULE),
         ({"largest_step": 1}, "rule", Code.SHORT_OF_NEED),
         ({"gate_count": 1}, "rule", Code.SHORT_OF_NEED),
         ({"at_least": ((28, 4),), "at_most": ((31, 1),)}, "rule", Code.RULES_CONFLICT),
@@ -364,8 +364,7 @@ def test_a_fit_is_borrowed_only_from_a_record_with_the_same_past(changed_row):
 )
 def test_each_step_overrules_those_before_it(settings, step, code):
     advice = gated(**settings).advise(inflow_forecast=[60, 120, 100, 20])
-    said_instead = {Code.SET_BY_RULE: Code.OVERRULED}
-    assert advice.decided_by == step and code in [said_instead.get(each, each) for each in codes(advice)]
+    assert advice.decided_by == step and code in codes(advice)
     assert advice.voted == 0
 
 

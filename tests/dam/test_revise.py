@@ -6,7 +6,7 @@ from damcbr import open_dam
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.precedents.watch import LEAST_SHARE
 from damcbr.notices import Code
-from tests.dam.advising import NAN, USUAL_RISE, after_a_move, codes, every_model, habitual, last, said
+from tests.dam.advising import NAN, USUAL_RISE, after_a_move, codes, every_model, habitual, last, passes_record, said
 from tests.records import record_of
 
 QUIET = [(10, 0, NAN)]
@@ -55,7 +55,7 @@ def test_no_cause_for_alarm(then, settings):
 @pytest.mark.parametrize(
     ("column", "value", "cause"),
     [
-        ("peak_level", 11, Code.PEAK_RECORD_HIGH),
+        ("peak_level", 11, Code.RECORD_HIGH),
         ("inflow", 60, Code.RECORD_INFLOW),
     ],
 )
@@ -73,14 +73,14 @@ def test_an_earlier_peak_is_on_record():
 @pytest.mark.parametrize("slip", [13, 19, 109])
 def test_mistyped_levels_long_ago_hide_no_new_record(rows, slip):
     advice = last(edited(habitual(NEW_RECORD), "level", rows, slip + np.arange(len(rows)) / 10))
-    assert advice.status == "no-precedent" and said(advice, "above the highest on record until a day ago, 10.90 m")
+    assert advice.status == "no-precedent" and passes_record(advice, 10.9)
 
 
 @pytest.mark.parametrize("rows", [slice(200), slice(100, 200)], ids=["changed", "changed and changed back"])
 def test_the_levels_under_another_datum_set_no_record(rows):
     record = habitual(NEW_RECORD)
     advice = last(edited(record, "level", rows, record.days.level.to_numpy()[rows] + 100))
-    assert said(advice, "above the highest on record until a day ago, 10.90 m")
+    assert passes_record(advice, 10.9)
 
 
 def test_a_flood_that_rose_and_fell_by_degrees_stays_on_record():
@@ -95,7 +95,7 @@ def lively(run, at=400):
 
 
 def test_a_flat_run_just_above_the_record_of_a_lively_pool_hides_no_new_record():
-    assert said(last(lively([12.4, 12.45, 12.4])), "above the highest on record until a day ago, 10.90 m")
+    assert passes_record(last(lively([12.4, 12.45, 12.4])), 10.9)
 
 
 @pytest.mark.parametrize(

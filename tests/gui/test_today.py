@@ -47,9 +47,9 @@ def test_the_answer_leads_and_the_room_and_time_follow(start, flood):
 
     press(window, card.unfold)
     shown = " ".join(part.text() for part in (today.banner, today.room, card.worry, card.notes, card.reason))
-    said_otherwise = ("rise-to-danger", "raised-by-water")  # by the room left, and by the reason
-    unsaid = [each["code"] for each in advice.notices if each["severity"] != "note" and each["text"] not in shown]
-    assert set(unsaid) <= set(said_otherwise)
+    given = [each["code"] for each in advice.notices if each["text"] in shown]
+    assert {"rise-to-danger", "danger-likely", "raised-by-water"} <= {each["code"] for each in advice.notices}
+    assert "alarm" in given and not {"rise-to-danger", "danger-likely", "raised-by-water"} & set(given)  # said once
     assert not any(word in shown.lower() for word in JARGON) and not today.reasons.isVisible()
     press(window, today.why)
     assert "The chance of each setting" in today.reasons.text() and "Means today" in today.precedents.table.values
@@ -85,10 +85,10 @@ def test_the_last_move_and_its_missing_warning_outlast_midnight(start, tmp_path,
     set_clock.time = datetime(2020, 3, 4, 3, 5)
     desk.bring("date,level,inflow (m3/s)\n2020-03-04 01:00,29.2,40\n2020-03-04 03:00,29.3,60\n")
     today = start(desk.path).workspace.page("Today")
-    assert today.decision.text().startswith("Last move, 3 Mar 2020, 15:30: 2 gates")
+    assert today.decision.text().startswith("Last move, 3 Mar, 15:30: 2 gates")
     assert "No downstream warning" in today.unwarned.text()
-    assert "▼ 0.20 m in a day" in today.level.text()
-    assert today.water.text().startswith("In the last 2 h: ▲ 0.10 m   Inflow 60 m³/s (5 min ago)")
+    assert "▲ 0.05 m an hour" in today.level.text()
+    assert today.water.text().startswith("▼ 0.20 m in a day   Inflow 60 m³/s (5 min ago)")
 
 
 def test_the_reason_is_never_called_optional(start):

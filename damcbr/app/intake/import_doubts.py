@@ -23,9 +23,9 @@ def name_doubts(filed: str | None, known: Collection[str]) -> Iterator[Notice]:
         yield Notice(Code.OTHER_DAM, filed=filed, own=next(iter(known)))
 
 
-def level_doubts(incoming: Observations, held: Observations, recorded: pd.Series) -> Iterator[Notice]:
+def level_doubts(incoming: Observations, held: Observations, days: pd.DataFrame) -> Iterator[Notice]:
     """Levels far outside the project's range, or far from its own at the times that both have."""
-    levels, recorded = incoming.get(SeriesKey(LEVEL.name), NOTHING), recorded.dropna()
+    levels, recorded = incoming.get(SeriesKey(LEVEL.name), NOTHING), days.level.dropna()
     if not len(levels) or recorded.empty:
         return
     low, high, middle = recorded.min(), recorded.max(), float(np.median(levels.values))
@@ -35,7 +35,7 @@ def level_doubts(incoming: Observations, held: Observations, recorded: pd.Series
         slack = max(slack, min(_METRES_A_DAY * max(days_apart, 1), _MOST_METRES))
     gaps = pd.Series(np.abs(held.get(SeriesKey(LEVEL.name), NOTHING).at(levels.times) - levels.values)).dropna()
     if not low - slack <= middle <= high + slack:
-        yield Notice(Code.OTHER_LEVELS, middle=middle, low=low, high=high)
+        yield Notice(Code.OTHER_LEVELS, middle=middle, low=low, high=np.fmax(high, days.peak_level.max()))
     elif gaps.median() > (high - low) / 10 + 0.2:
         yield Notice(Code.LEVELS_DIFFER, gap=gaps.median())
 

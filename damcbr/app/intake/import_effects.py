@@ -80,7 +80,7 @@ def effect_of(
     names = [documents.settings(db).name, *(options.dam for _, options in documents.layouts(db))] if db else []
     doubts = (
         *name_doubts(export.dam, [name for name in names if name]),
-        *level_doubts(incoming, held.in_force, check(before, vouched).days.level),
+        *level_doubts(incoming, held.in_force, check(before, vouched).days),
         *rain_doubts(change.given, held.in_force),
         *clock_doubts(export.clocks_of_readings, clocks.in_force(db) if db and export.clocks else []),
         *date_doubts(after.index, merged.index),

@@ -7,6 +7,7 @@ import pandas as pd
 
 from damcbr.app.dam_state import DamState
 from damcbr.dam.advice.advice import Advice
+from damcbr.dam.arrays import otherwise
 from damcbr.dam.history.history import DAY, hours_of, moment_at
 from damcbr.present.plots.drawing import Chart
 from damcbr.present.plots.hours import draw_hours
@@ -46,7 +47,7 @@ def _rows_since(dam: DamState, hours: float) -> pd.DataFrame:
     columns = {
         "span": balance.history.span[rows],
         "level": balance.level_in_hindsight[rows],
-        "inflow": balance.inflow[rows],
+        "inflow": otherwise(history.inflow, balance.inflow[rows]),
         "outflow": balance.releases.after(rows).outflow,
         "rule_curve": dam.settings.curve_at(history.hours),
     }

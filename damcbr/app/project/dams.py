@@ -12,6 +12,7 @@ from damcbr.app.shift.decisions import operator_on_shift
 from damcbr.dam.advice.situation import Situation
 from damcbr.dam.operations.freshness import Freshness
 from damcbr.errors import InputError
+from damcbr.notices import Code, Notice
 from damcbr.quantities import LEVEL
 from damcbr.store.project import Project
 from damcbr.telemetry.observations import DAY, NOTHING, SeriesKey, clock_times, day_number
@@ -53,8 +54,9 @@ def freshness_of(dam: Dam) -> Freshness | None:
 
 
 def _still_holds(earlier: Situation, now: datetime) -> bool:
-    """A fault may pass without a change to the file, and the advice ages with its readings."""
-    if earlier.problem:
+    """With no change to the file, a fault may pass, a row may become due, and the advice ages."""
+    has_rows_ahead = earlier.advice and Notice(Code.FUTURE_READINGS) in earlier.advice.notices
+    if earlier.problem or has_rows_ahead:
         return abs(now - earlier.as_of) < _RETRY_AFTER
     rise = earlier.advice.announcement if earlier.advice else None
     return clock.same_hour(earlier.as_of, now) and not (rise and earlier.as_of < rise.time <= now)

@@ -127,7 +127,8 @@ def reopened(dam: Dam) -> Dam:
 
 
 def reopened_if_changed(dam: Dam) -> Dam | None:
-    return reopened(dam) if dam.project and dam.project.stamp() != dam.stamp else None
+    """Also once the time has come for a row that was dated ahead."""
+    return reopened(dam) if dam.project and (dam.project.stamp() != dam.stamp or dam.is_behind_the_clock) else None
 
 
 def sample_settings(path: Path) -> DamSettings | None:

@@ -30,6 +30,7 @@ from damcbr.notices import Code, Notice
 from damcbr.present.shift import advice as wording
 from damcbr.present.shift import advice_tables
 from damcbr.present.shift.advice import Words
+from damcbr.present.shift.answer import has_no_count
 from damcbr.present.shift.moves import when_text
 from damcbr.present.text.formats import rounded_flow
 from damcbr.present.text.language import in_english, is_english
@@ -73,8 +74,8 @@ class DayAdvice(Result):
         facts = self.facts
         if facts.openings and not facts.whole_gates and (facts.gates or facts.openings_now):
             return Amounts(openings=facts.openings)
-        if self.facts.gates is None and self.facts.outflow is not None:
-            return Amounts(outflow=rounded_flow(self.facts.outflow))
+        if facts.outflow is not None and (facts.gates is None or has_no_count(facts)):
+            return Amounts(outflow=rounded_flow(facts.outflow))
         is_relifted = facts.wider or (facts.gates and not facts.whole_gates and facts.outflow != facts.outflow_now)
         is_relifted = is_relifted and facts.decided_by is not Step.VOTE
         if is_relifted and self.facts.gate_opening is not None:
@@ -152,7 +153,10 @@ class DayAdvice(Result):
         return isinstance(self.moment, datetime) and is_read_by_the_hour(self._then.record.history, self.moment)
 
     def water_line(self, now: datetime | None = None) -> str:
-        return wording.water_line(self.facts, self.dam.units, self._released, now if self.facts.for_now else None)
+        facts, history, read = self.facts, self._then.record.history, np.nan
+        if facts.time:
+            read = float(history.inflow[history.row_at(hours_of(facts.time) + 1 / 120)])
+        return wording.water_line(facts, self.dam.units, self._released, now if facts.for_now else None, read)
 
     def peak_line(self) -> str | None:
         """None where the chart shows the hours."""
@@ -178,7 +182,7 @@ class DayAdvice(Result):
         return None if is_outdated else max(moments, default=None)
 
     def _lines(self) -> list[str]:
-        lines = wording.advice_lines(self.facts, self._shown, self.dam.units, self._released)
+        lines = wording.advice_lines(self.facts, self._shown, self.dam.units, self.water_line())
         return [f"{self.dam.name}, {when_text(self.moment)}", *lines, *filter(None, [self.peak_line()])]
 
     def _outline(self) -> tuple[list[str], list[Table]]:

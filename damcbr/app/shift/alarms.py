@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from damcbr.app.shift.move_checks import IN_USE
-from damcbr.dam.advice.concerns import cause_of
 from damcbr.dam.advice.situation import Situation
 from damcbr.dam.operations.alarms import AlarmEvent, Grounds, next_turn, standing
 from damcbr.notices import Code
@@ -22,7 +21,7 @@ def next_event(
     """What has become of the alarm since these events, if anything. A project that cannot be read ends no alarm."""
     if situation.problem:
         return None
-    causes = dict.fromkeys(cause_of(notice).value for notice in situation.alarms)
+    causes = dict.fromkeys(notice.code.value for notice in situation.alarms)
     if situation.advice and situation.advice.alarm and not causes:
         causes = {Code.ALARM_LINGERS.value: None}
     over = None if math.isnan(situation.room) else round(-situation.room, 3)

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 import pandas as pd
 
+from damcbr.app import clock as wall_clock
 from damcbr.app.dam_state import DamState
 from damcbr.app.intake.doubts import Doubt
 from damcbr.app.shift.advice import DayAdvice, advise
@@ -52,7 +53,7 @@ def usual_operator(dam: DamState) -> str:
 
 def operator_on_shift(dam: DamState) -> str:
     """Whoever has made an entry or taken over within the length of a shift; empty if nobody has."""
-    start = datetime.now().astimezone() - _LONGEST_SHIFT
+    start = wall_clock.now().astimezone() - _LONGEST_SHIFT
     recent = takewhile(lambda entry: datetime.fromisoformat(entry.time).astimezone() > start, reversed(dam.log))
     return next(filter(None, map(_on_shift_after, recent)), "")
 

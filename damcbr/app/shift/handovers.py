@@ -7,8 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from damcbr.app import clock
 from damcbr.app.dam_state import DamState
 from damcbr.app.output import reports
 from damcbr.app.output.output_kinds import Picture
@@ -17,6 +19,7 @@ from damcbr.app.shift.downstream import present_moment
 from damcbr.app.shift.move_checks import is_live
 from damcbr.app.shift.river import unwarned_rises
 from damcbr.dam.advice.advice import known
+from damcbr.dam.history.history import hours_of, moment_at
 from damcbr.dam.operations.open_now import OpenNow
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
@@ -114,11 +117,20 @@ def hand_over(advice: DayAdvice, since: Any = None, outgoing: str = "", incoming
         alarms=tuple(event for event in dam.alarm_events if start <= event.at <= end),
         rises=tuple(unwarned_rises(dam, start, end)),
         findings=tuple(each for each in dam.record.readings.findings if first_day <= each.day <= advice.date),
+        doubted_levels=_doubted_levels(dam, start, end),
         water=advice.water_line(),
         moment=advice.moment,
         until=advice.as_at,
     )
     return HandOver(advice, shift)
+
+
+def _doubted_levels(dam: DamState, start: datetime, end: datetime) -> tuple[tuple[datetime, float], ...]:
+    balance = dam.record.water.period().balance
+    history = balance.history
+    is_in_shift = history.is_timed & (history.hours >= hours_of(start)) & (history.hours <= hours_of(end))
+    rows = np.flatnonzero(is_in_shift & np.isfinite(history.level) & np.isnan(balance.level_in_hindsight))
+    return tuple((moment_at(history.hours[row]), float(history.level[row])) for row in rows)
 
 
 def reason_not_to_log(advice: DayAdvice) -> Notice | None:
@@ -134,7 +146,7 @@ def usual_start(advice: DayAdvice) -> datetime:
     if not advice.for_now:
         return _start_of(advice.date)
     recent = just_logged(advice)
-    handed_over = _logged_at(recent) if recent else datetime.now()
+    handed_over = _logged_at(recent) if recent else clock.now()
     earlier = [_logged_at(entry) for entry in _hand_overs(advice) if not _is_recent(entry)]
     if earlier and handed_over - max(earlier) <= _USUAL_SPAN + _RUNS_OVER:
         return max(earlier)
@@ -158,7 +170,7 @@ def _hand_overs(advice: DayAdvice) -> list[Entry]:
 
 
 def _is_recent(entry: Entry) -> bool:
-    return _logged_at(entry) >= datetime.now() - _SHORTEST_SHIFT
+    return _logged_at(entry) >= clock.now() - _SHORTEST_SHIFT
 
 
 def _start_of(day: date) -> datetime:
@@ -169,7 +181,7 @@ def _end(advice: DayAdvice) -> datetime:
     if advice.as_at:
         return advice.as_at
     day_ends = datetime.combine(advice.date, time.max)
-    return max(day_ends, datetime.now()) if advice.for_now else day_ends
+    return max(day_ends, clock.now()) if advice.for_now else day_ends
 
 
 def _logged_at(entry: Entry) -> datetime:

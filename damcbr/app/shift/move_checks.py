@@ -201,7 +201,7 @@ def _doubts_of_outflow(dam: DamState, move: Move, outflow: float) -> Iterator[No
     """A record flood needs a record release, so the inflow counts too, and what the gates can pass."""
     if capacity := dam.settings.outlet_capacity:
         if outflow > capacity:
-            yield Notice(Code.OVER_CAPACITY, outflow=outflow, capacity=capacity)
+            yield Notice(Code.ODD_OUTFLOW, outflow=outflow, most=capacity)
         return
     seen = dam.record.days[["outflow", "spill", "inflow", "peak_inflow"]].max().tolist()
     through_gates = expected_outflow(dam, move.day, Amounts(gates=move.gates or dam.settings.gate_count))

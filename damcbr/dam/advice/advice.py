@@ -118,6 +118,7 @@ class Advice:
     choices: tuple[Choice, ...] = ()
     time: datetime | None = None  # of the reading, where it has one
     goal: Goal | None = None  # that decided, where the optimiser chose the release
+    gate_flow_known: bool = True  # else `gates` is only the fewest that `outflow` may need
     whole_gates: bool = False  # the dam's gates are always shut or fully open
     openings: tuple[float, ...] | None = None  # m, each gate's lift from gate 1 on
     openings_now: tuple[float, ...] | None = None

@@ -27,6 +27,8 @@ def choices_of(adviser: Adviser, judgement: Judgement) -> tuple[Choice, ...]:
             zip(counts.tolist(), np.nan_to_num(ruling.works.through(counts[None])[0], nan=-1).tolist(), strict=True)
         )
         advised = {(ruling.gates[0], ruling.outflow[0])} if np.isfinite(ruling.gates[0] + ruling.outflow[0]) else set()
+        if advised and (unknown := (ruling.gates[0], -1)) in usual:  # the advice gives those gates their flow
+            usual = usual - {unknown} | advised
         pairs = sorted(usual | advised)
     pairs += _larger_release(judgement, pairs)
     choices = []

@@ -9,21 +9,8 @@ from damcbr.dam.advice.extremes import DAYS_OF_A_FLOOD
 from damcbr.dam.advice.flow_rules import lacks_flows
 from damcbr.dam.advice.status import PART_DAYS
 from damcbr.dam.control.optimiser import Goal
-from damcbr.dam.history.state import TOLERANCE
 from damcbr.dam.rules import Bound
 from damcbr.notices import Code, Notice
-
-# What a cause of the alarm is called when it is the day's peak that shows it.
-_AT_THE_PEAK = {
-    Code.ABOVE_DANGER: Code.PEAK_ABOVE_DANGER,
-    Code.RECORD_HIGH: Code.PEAK_RECORD_HIGH,
-    Code.STILL_HIGH: Code.PEAK_STILL_HIGH,
-}
-
-
-def cause_of(notice: Notice) -> Code:
-    """The same for the level and for its peak, so that a level that falls back raises no new alarm."""
-    return next((cause for cause, code in _AT_THE_PEAK.items() if code is notice.code), notice.code)
 
 
 def notices_of(adviser: Adviser, judgement: Judgement) -> list[Notice]:
@@ -41,17 +28,9 @@ class _Concerns:
         self._goal = self._ruling.goal[0] or self._ruling.limit[0]  # None where the release was chosen in gates
 
     def describe(self, concern: Code) -> list[Notice]:
-        voter, state, alarm, day = self._adviser.voter, self._state, self._alarm, int(self._survey.day[0])
+        voter, alarm, day = self._adviser.voter, self._alarm, int(self._survey.day[0])
         match concern:
-            case Code.ABOVE_DANGER if not alarm.top[0] >= alarm.level[0]:
-                return [Notice(Code.LAST_ABOVE_DANGER, level=state.last_level, danger=alarm.level[0])]
-            case Code.ABOVE_DANGER | Code.RECORD_HIGH | Code.STILL_HIGH:
-                return [self._about_level(concern)]
-            case Code.RECORD_LIKELY if state.level > alarm.level[0] + TOLERANCE:
-                return [Notice(Code.STAYS_ABOVE_RECORD, **self._values(concern))]
-            case Code.RISE_TO_DANGER | Code.RISE_TO_RECORD if self._has_slowed():
-                return [Notice(Code.RISE_MAY_RESUME, rise=alarm.pace[0], limit=alarm.level[0])]
-            case Code.RULES_CONFLICT | Code.SHORT_OF_NEED | Code.OVERRULED:
+            case Code.RULES_CONFLICT | Code.SHORT_OF_NEED | Code.SET_BY_RULE:
                 return [self._about_rules(concern)]
             case Code.RULES_NEED_FLOWS:
                 lacks = lacks_flows(self._survey, self._ruling.works, self._ruling.gates)
@@ -69,61 +48,41 @@ class _Concerns:
             case Code.PART_DAY:
                 row = voter.record.days.iloc[day]
                 return [Notice(concern, quantities=tuple(name for name, part in PART_DAYS.items() if row[part] > 0))]
-            case Code.WATCH if voter.by_flow:
-                return [Notice(Code.WATCH_OUTFLOW)]
             case Code.UNSETTLED if alarm.raised[0] or self._ruling.gates[0] > self._voted.held[0]:
                 return []  # an increase is anything but unlikely
         return [Notice(concern, **self._values(concern))]
 
-    def _about_level(self, concern: Code) -> Notice:
-        """Of the level itself, or the doubtful one, if it is that high; and else of the day's peak."""
-        values, level = self._values(concern), np.fmax(self._state.level, self._state.doubted_level)
-        is_that_high = level >= values["danger"] if concern is Code.ABOVE_DANGER else level > values["highest"]
-        if is_that_high:
-            return Notice(concern, level=level, **values)
-        return Notice(_AT_THE_PEAK[concern], level=self._alarm.top[0], **values)
-
-    def _has_slowed(self) -> bool:
-        return self._state.present_rise < min(self._alarm.pace[0], self._alarm.level[0] - self._state.level)
-
     def _values(self, concern: Code) -> dict[str, Any]:
-        state, highs, limit, outflow = (
-            self._state,
-            self._survey.highs.one(0),
-            self._alarm.level[0],
-            self._ruling.outflow[0],
-        )
+        state, limit, outflow = self._state, self._alarm.level[0], self._ruling.outflow[0]
         match concern:
-            case Code.ABOVE_DANGER | Code.ONE_STEP_FOR_WATER:
+            case Code.ABOVE_DANGER:
+                return {"level": np.fmax(self._alarm.top[0], state.last_level), "danger": limit}
+            case Code.ONE_STEP_FOR_WATER:
                 return {"danger": limit}
             case Code.LAST_RISING:
                 return {"level": state.last_level, "rise": state.pace, "limit": limit}
             case Code.RISE_TO_DANGER | Code.RISE_TO_RECORD:
-                return {"rise": state.present_rise, "room": max(limit - state.level, 0), "limit": limit}
+                return {"limit": limit}
             case Code.DANGER_LIKELY | Code.RECORD_LIKELY:
                 return {"chance": self._survey.chance[0], "limit": limit}
             case Code.RECORD_HIGH:
-                return {"highest": highs.level}
+                return {"level": np.fmax(self._alarm.top[0], state.top)}
             case Code.STILL_HIGH:
-                return {"days": DAYS_OF_A_FLOOD, "highest": highs.level_before_lately}
-            case Code.RECORD_LOW | Code.LOW_AND_SHUT:
-                return {"level": state.level, "lowest": highs.lowest}
+                return {"level": self._alarm.top[0], "days": DAYS_OF_A_FLOOD}
+            case Code.RECORD_LOW:
+                return {"level": state.level, "lowest": self._survey.highs.lowest[0]}
             case Code.RECORD_RISE:
-                return {"rise": state.rise, "most": max(highs.rise, 0)}
+                return {"rise": state.rise}
             case Code.RECORD_INFLOW:
-                return {"inflow": state.reported_inflow, "most": highs.inflow}
+                return {"inflow": state.reported_inflow}
             case Code.RECORD_RAIN:
-                return {"rain": state.rain, "most": highs.rain}
+                return {"rain": state.rain}
             case Code.LEVEL_IN_DOUBT:
                 return {"level": state.doubted_level, "last": state.last_level}
             case Code.OUTFLOW_IN_DOUBT:
                 return {"outflow": state.doubted_outflow}
-            case Code.FAR_OFF:
-                return {"similarity": self._vote.neighbours.similarities[0, 0]}
             case Code.RAISED_BY_WATER:
                 return {"needed": Notice(Code.SO_MUCH_FLOW, amount=float(outflow)), "danger": limit}
-            case Code.BACK_TO_CURVE:
-                return {"curve": self._settings.curve_at(self._survey.state.hours)[0]}
             case Code.GATE_COUNT_NEEDED:
                 return {"outflow": outflow, "gates": self._ruling.gates[0]}
             case Code.RELEASE_ASSUMED:
@@ -157,9 +116,7 @@ class _Concerns:
         if concern is Code.SHORT_OF_NEED:
             code = Code.SO_MUCH_FLOW if self._is_steered else Code.SO_MANY_GATES
             return Notice(concern, needed=Notice(code, amount=float(ruling.needed[0])), rule=rule)
-        if self._goal or np.isnan(voted):
-            return Notice(Code.SET_BY_RULE, rule=rule)
-        return Notice(concern, voted=self._amount(voted), rule=rule)
+        return Notice(concern, rule=rule)
 
     def _size(self, bound: Bound) -> float:
         """In m³/s where the release was chosen in that, so that bounds in gates and in m³/s can be compared."""

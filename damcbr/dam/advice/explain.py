@@ -96,6 +96,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         water_weighed=ruling.goal[0] is not None and adviser.record.settings.danger_level is not None,
         for_now=question.seen is Seen.NOW,
         wider=wider,
+        gate_flow_known=bool(ruling.works.physics.outlets.can_plan_gates),
         whole_gates=not voter.by_flow and bool(ruling.works.physics.outlets.are_whole(survey.state.now)[0]),
         choices=choices_of(adviser, judgement),
         announcement=ruling.announcement,
@@ -166,7 +167,7 @@ def _warnings(judgement: Judgement, plan: dict[str, Any], *, is_rise: bool) -> I
     elif coming:
         yield Notice(Code.WARNED, outflow=coming.outflow, when=coming.time)
     elif is_rise:
-        yield Notice(Code.WARN_DOWNSTREAM if np.isfinite(ruling.gates[0]) else Code.WARN_DOWNSTREAM_OUTFLOW)
+        yield Notice(Code.WARN_DOWNSTREAM)
         if lead:
             cannot_wait = ruling.cannot_wait or _passes_danger_within(judgement, lead / 60)
             yield Notice(Code.WARNING_CANNOT_WAIT if cannot_wait else Code.WARNING_FIRST, lead=lead)
@@ -190,11 +191,10 @@ def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:
         if brings_water.any():
             yield Notice(Code.NO_OUTLOOK)
         return
-    is_needed = judgement.concerns[Code.RAISED_BY_WATER][0] or judgement.concerns[Code.SHORT_OF_NEED][0]
     limit = adviser.record.settings.downstream_limit
-    yield from river_notices(survey, limit, outflow, is_held_back=ruling.goal[0] is Goal.RIVER, is_needed=is_needed)
+    yield from river_notices(survey, limit, outflow, is_held_back=ruling.goal[0] is Goal.RIVER)
     if safe_flow and outflow > safe_flow:
-        yield Notice(Code.SAFE_FLOW_WILL_NOT_DO if is_needed else Code.OVER_SAFE_FLOW, outflow=outflow, safe=safe_flow)
+        yield Notice(Code.OVER_SAFE_FLOW, outflow=outflow, safe=safe_flow)
     if not physics.balanced and ((inflow > 0).any() or "upstream" in survey.forecasts):
         yield from (Notice(Code.INFLOW_FORECAST_IDLE), physics.request)
     elif brings_water[OUTLOOK_DAYS:].any() and survey.question.forecast:
@@ -209,10 +209,10 @@ def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:
     elif np.isnan(inflow).all():
         yield Notice(Code.NO_FORECAST)
     if survey.alarm.raised[0] or ruling.decided_by[0] == Step.WATER:
+        yield from reach.release_beyond(past, float(state.level), outflow, physics.outlets.capacity)
         yield from physics.notices
         if survey.futures:
             yield from reach.simulated_futures(survey.futures.precedents[0])
-        yield from reach.release_beyond(past, float(state.level), outflow, physics.outlets.capacity)
 
 
 def _similar_hours(judgement: Judgement) -> tuple[SimilarHour, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from damcbr.dam.arrays import Rows, earlier
 from damcbr.dam.history.balance import Balance
-from damcbr.dam.history.history import DAY
+from damcbr.dam.history.history import DAY, History
 from damcbr.dam.history.state import State
 from damcbr.dam.precedents.columns import Columns, mean_so_far
 from damcbr.dam.record import Record
@@ -54,7 +54,8 @@ class Extremes:
         levels, doubtful = days["level"][self._rows], record.doubtful("level")[self._rows]
         changes = np.diff(levels, prepend=levels[:1])
         least_jump = np.fmax(_JUMP_STEPS * earlier(mean_so_far(np.abs(changes).clip(max=_JUMP_METRES))), _JUMP_METRES)
-        jumps = np.abs(changes) / least_jump / np.sqrt(np.diff(self._rows, prepend=-1))
+        sudden = np.fmin(np.abs(changes), _largest_steps(record.history, len(days["level"]))[self._rows])
+        jumps = sudden / least_jump / np.sqrt(np.diff(self._rows, prepend=-1))
         self._trusted, self._strikes = ~doubtful, _strikes(levels, jumps, doubtful)
         peaks = _trusted(record, days, "peak_level")[self._rows]
         is_near = peaks < np.fmax(levels, earlier(levels)) + least_jump
@@ -117,6 +118,15 @@ class Extremes:
             if strike.since <= latest < strike.until:
                 counts[strike.readings] = False
         return counts
+
+
+def _largest_steps(history: History, days: int) -> np.ndarray:
+    """Each day's largest change of level in m from one timed reading to the next. A flood rises by many small ones."""
+    read = np.flatnonzero(np.isfinite(history.level))
+    steps = np.where(history.is_timed[read[1:]], np.abs(np.diff(history.level[read])), np.inf)
+    largest = np.full(days, np.nan)
+    np.fmax.at(largest, (history.hours[read[1:]] // DAY - history.hours[:1] // DAY).astype(int), steps)
+    return largest
 
 
 def _highs_until(balance: Balance, hours: np.ndarray) -> np.ndarray:

@@ -33,10 +33,8 @@ def gauge_outlook(period: Period, row: int, outlook: Outlook) -> np.ndarray | No
     return river.outlook(period.valley, row, outlook.edges, outlook.outflow, outlook.inflow)
 
 
-def river_notices(
-    survey: Survey, limit: float | None, outflow: float, *, is_held_back: bool, is_needed: bool
-) -> Iterator[Notice]:
-    """For a survey of one row. The outflow `is_needed` if it is there to hold the danger level."""
+def river_notices(survey: Survey, limit: float | None, outflow: float, *, is_held_back: bool) -> Iterator[Notice]:
+    """For a survey of one row."""
     river = survey.period.fit.river
     if river and river.owes_little:
         yield Notice(Code.RIVER_OWES_LITTLE)
@@ -51,7 +49,7 @@ def river_notices(
     elif is_held_back:
         yield Notice(Code.HELD_FOR_RIVER, **gauge)
     elif outflow > harmless:
-        yield Notice(Code.RIVER_LIMIT_WILL_NOT_DO if is_needed else Code.OVER_RIVER_LIMIT, harmless=harmless, **gauge)
+        yield Notice(Code.OVER_RIVER_LIMIT, harmless=harmless, **gauge)
 
 
 def _is_far(survey: Survey, limit: float) -> np.ndarray:

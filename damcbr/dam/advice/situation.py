@@ -14,7 +14,6 @@ from damcbr.dam.settings import DamSettings, Stage
 from damcbr.notices import Code, Notice, Severity
 
 _ON_ITS_WAY = timedelta(hours=1)  # a reading may take so long to arrive
-_OPENS_MORE = (Code.WARN_DOWNSTREAM, Code.WARN_DOWNSTREAM_OUTFLOW)
 
 
 class Urgency(StrEnum):
@@ -81,7 +80,7 @@ class Situation:
             Urgency.ALARM: advice and advice.alarm,
             Urgency.WARNING: self.stage is Stage.WARNING,
             Urgency.OPEN_MORE: advice
-            and (advice.announcement or any(each.code in _OPENS_MORE for each in advice.notices)),
+            and (advice.announcement or any(each.code is Code.WARN_DOWNSTREAM for each in advice.notices)),
             Urgency.NO_PRECEDENT: advice and advice.own_procedure,
             Urgency.ALERT: self.stage is Stage.ALERT,
             Urgency.WATCH: advice and advice.watch and advice.watch.raised,

@@ -72,10 +72,9 @@ class Checker:
             Code.SHORT_OF_NEED: ruling.needed > np.where(is_steered, ruling.outflow, ruling.gates),
             Code.GATE_COUNT_NEEDED: too_few & (settings.gate_count is None),
             Code.RAISED_BY_WATER: by_water & (ruling.goal == Goal.DANGER),
-            Code.BACK_TO_CURVE: by_water & (ruling.goal == Goal.RULE_CURVE),
             Code.ONE_STEP_FOR_WATER: by_water & ~is_steered,
             Code.FLOOD_RELEASE_ENDS: by_water & (ruling.goal == Goal.AFTER_FLOOD),
-            Code.OVERRULED: is_overruled | ruling.limit.astype(bool),
+            Code.SET_BY_RULE: is_overruled | ruling.limit.astype(bool),
             Code.RULES_NEED_FLOWS: np.any([np.zeros(len(advised), bool), *unkept], axis=0),
             Code.FAILED_GATES: bool(settings.failed_gates) & (alarm.raised | (ruling.gates > 0)),
             **self._about_readings(survey, voted),
@@ -87,7 +86,6 @@ class Checker:
             Code.WIDENED: vote.neighbours.widened,
             Code.WATCH: watch,
             Code.UNSETTLED: (vote.for_more > UNSETTLED) & ~watch & (not by_flow),  # outflow is never quite settled
-            Code.LOW_AND_SHUT: is_low & is_shut,
             Code.NO_DANGER_LEVEL: np.full(len(advised), settings.danger_level is None),
         }
 

@@ -7,14 +7,14 @@ from enum import StrEnum
 
 from damcbr.notices import Code
 
-WORSE_BY = 0.25  # m, above the danger level
+WORSE_BY = 0.25  # m
 _OVER = Code.ABOVE_DANGER
-_NEARING = {Code.RISE_TO_DANGER, Code.RISE_TO_RECORD, Code.RISE_MAY_RESUME}
+_NEARING = {Code.RISE_TO_DANGER, Code.RISE_TO_RECORD}
 _LIKELY = {Code.DANGER_LIKELY, Code.RECORD_LIKELY}
 # After each of these causes, the others are no news.
 _LESSER: dict[str, set[Code]] = {
-    _OVER: {*_NEARING, *_LIKELY, Code.LAST_ABOVE_DANGER},
-    Code.RECORD_HIGH: {Code.RISE_TO_RECORD, Code.RECORD_LIKELY, Code.STILL_HIGH, Code.STAYS_ABOVE_RECORD},
+    _OVER: {*_NEARING, *_LIKELY},
+    Code.RECORD_HIGH: {Code.RISE_TO_RECORD, Code.RECORD_LIKELY, Code.STILL_HIGH},
     **dict.fromkeys(_NEARING, _NEARING | _LIKELY),
 }
 
@@ -73,9 +73,12 @@ def next_turn(events: Sequence[AlarmEvent], now: Grounds) -> Turn | None:
     known = causes.union([Code.ALARM_LINGERS], *(_LESSER.get(cause, ()) for cause in causes))
     if set(now.causes) - known or now.silent_since not in {None, *(grounds.silent_since for grounds in heard)}:
         return Turn.WORSE
-    if _OVER not in causes or now.over is None:
+    if now.over is None:
         return None
-    if now.over >= max(0, *(grounds.over or 0 for grounds in heard)) + WORSE_BY:
+    highest = max((grounds.over for grounds in heard if grounds.over is not None), default=now.over)
+    if _OVER not in causes:  # each time that half of the room has gone
+        return Turn.WORSE if now.over >= max(highest / 2, highest + WORSE_BY) else None
+    if now.over >= max(highest, 0) + WORSE_BY:
         return Turn.WORSE
     # So that a second crest sounds, but not a level that hovers at the danger level.
     return Turn.EASED if now.over <= -WORSE_BY and _OVER not in now.causes else None

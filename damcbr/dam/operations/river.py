@@ -92,7 +92,7 @@ def faulty(rises: Iterable[Rise], moves: Sequence[Move]) -> list[Rise]:
         if _codes(rise) <= shown:
             last = None
         elif last and _goes_on(last, rise):
-            faults = rise.faults if Code.NOT_WARNED in _codes(rise) else last.faults
+            faults = last.faults if rise.warnings else rise.faults
             last = found[-1] = replace(last, top=rise.top, faults=faults, **vars(rise.amounts))
         else:
             found.append(last := rise)

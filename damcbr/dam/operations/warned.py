@@ -30,7 +30,7 @@ def with_warnings(moves: Iterable[Move], warnings: Iterable[WarningGiven]) -> tu
 def _unwarned(too_small: list[WarningGiven], move: Move) -> tuple[Notice, ...]:
     told = max((warning.outflow or warning.equivalent.outflow or 0 for warning in too_small), default=0)
     if move.outflow and 0 < told < move.outflow:
-        return Notice(Code.NOT_WARNED), Notice(Code.MORE_THAN_TOLD, told=told, outflow=move.outflow)
+        return (Notice(Code.MORE_THAN_TOLD, told=told, outflow=move.outflow),)
     return (Notice(Code.NOT_WARNED),)
 
 

@@ -78,7 +78,7 @@ class ReadingDialog(TypingDialog):
         }
         self.fields[GATES.name].setPlaceholderText(_("only if they were read; record a change as a move"))
         self.lifts = self._add_value(dam.units.title(GATE_OPENING, _("Lifts")), _("gate 1 first, such as 2 2 0 1.5"))
-        self._form.setRowVisible(self.lifts, takes_lifts(dam))
+        self._form.setRowVisible(self.lifts, takes_lifts(dam) or bool(dam.settings.gate_count))
         self.before, self.more = label(role="muted"), button(_("Other quantities"), self._show_all, "quiet")
         self._finish(row((self.before, 1), self.more))
         unrecorded = [each for each in MEASURED if dam.record.readings.days[each.name].isna().all()]

@@ -7,6 +7,7 @@ from html import escape
 from damcbr.app import clock
 from damcbr.app.shift import decisions, downstream
 from damcbr.app.shift.advice import DayAdvice
+from damcbr.dam.operations.downstream import HOLDS_FOR
 from damcbr.dam.settings import Stage
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.flows.handover import hand_over
@@ -19,7 +20,7 @@ from damcbr.gui.widgets.table_view import TableView
 from damcbr.gui.widgets.time_chart import TimeChart
 from damcbr.notices import Code
 from damcbr.present.shift import advice as wording
-from damcbr.present.shift import room
+from damcbr.present.shift import room, worries
 from damcbr.present.shift.advice_tables import (
     follows_vote,
     futures_line,
@@ -119,7 +120,7 @@ class TodayPage(Page):
         pressing = texts_of((notice for notice in facts.notices if notice.code in _IN_THE_BANNER), dam.units)
         say(self.banner, "\n".join(f"⚠ {text}" for text in pressing), "caution")
         alarm = [f"⚠ {text}" for text in texts_of(each for each in facts.notices if each.code is Code.ALARM)]
-        lines = [*alarm, room.room_line(facts, dam.units), room.cause_line(facts, dam.units)]
+        lines = [*alarm, room.room_line(facts, dam.units), worries.cause_line(facts, dam.units)]
         say(self.room, " ".join(filter(None, lines)), "alarm" if facts.alarm else "")
         say(self.pace, room.pace_line(facts))
         caption = _("Advice, from the readings of {day}")
@@ -139,9 +140,9 @@ class TodayPage(Page):
 
     def _show_water(self) -> None:
         if advice := self.session.advice:
-            lately = wording.present_rise_line(advice.facts, advice.dam.units)
+            in_a_day = wording.rise_lines(advice.facts, advice.dam.units)[1:]
             water = advice.water_line(None if advice.dam.simulated else clock.now())
-            say(self.water, "   ".join(filter(None, [lately, water, advice.peak_line()])))
+            say(self.water, "   ".join(filter(None, [*in_a_day, water, advice.peak_line()])))
 
     def _show_chart(self) -> None:
         if advice := self.session.advice:
@@ -160,7 +161,8 @@ class TodayPage(Page):
         say(self.decision, textwrap.shorten(line, 140, placeholder=" …"))
         every = (escape(move_line(move, dam.units, advice.date)) for move in moves)
         self.decision.setToolTip("".join(f"<p>{text}</p>" for text in every))
-        faults = texts_of(moves[-1].warning_faults[:2] if moves else (), dam.units)
+        is_recent = moves and not (advice.for_now and downstream.present_moment(dam) - moves[-1].began > HOLDS_FOR)
+        faults = texts_of(moves[-1].warning_faults[:2] if is_recent else (), dam.units)
         if advice.for_now and (rise := downstream.unwarned_now(dam)):
             faults = [" ".join([rise_line(rise, dam.units, advice.date), *texts_of(rise.faults[-1:], dam.units)])]
         say(self.unwarned, " ".join(f"⚠ {text}" for text in faults), "caution")

@@ -11,8 +11,9 @@ from damcbr.gui.widgets.basics import STRETCH, Part, button, column, label, noti
 from damcbr.gui.widgets.choice_grid import ChoiceGrid
 from damcbr.gui.widgets.lift_grid import LiftGrid
 from damcbr.notices import Code, Severity
-from damcbr.present.shift import answer, plan, room
+from damcbr.present.shift import answer, plan
 from damcbr.present.shift.advice import STATUS_WORDS
+from damcbr.present.shift.worries import one_for_each_cause, other_notices
 from damcbr.present.text.formats import Units
 from damcbr.present.text.language import _, ngettext
 from damcbr.present.text.sentences import texts_of
@@ -72,10 +73,10 @@ class AdviceCard(QWidget):
         say(self.plan, "\n".join(plan.plan_lines(facts, units)))
         self.choices.show_advice(facts, units)
         if but is None:
-            unsaid = [each for each in facts.notices if each != plan.deciding_notice(facts)]
+            unsaid = [each for each in one_for_each_cause(facts.notices) if each != plan.deciding_notice(facts)]
             worries, lesser = [each for each in unsaid if each.severity > Severity.NOTE], unsaid
         else:
-            worries, lesser = ([each for each in part if each.code not in but] for part in room.other_notices(facts))
+            worries, lesser = ([each for each in part if each.code not in but] for part in other_notices(facts))
         tone = "alarm" if worries and worries[0].severity is Severity.ALARM else "caution"
         # Under the alarm, it matters that nothing is being done to hold the level.
         first = [*worries[:1], *(each for each in facts.notices if facts.alarm and each.code is Code.NO_DANGER_LEVEL)]

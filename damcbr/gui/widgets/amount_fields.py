@@ -36,7 +36,7 @@ class AmountFields(QObject):
     def first(self) -> QLineEdit:
         if self.lifts.text() or self._dam.settings.gate_width:
             return self.lifts
-        return self.outflow if self._dam.by_flow else self.gates
+        return self.outflow if self._dam.by_flow or self.outflow.text() else self.gates
 
     def set(self, release: Amounts) -> None:
         """A dam with no gates is asked for its outflow alone."""

@@ -60,7 +60,8 @@ def draw_limits(
     draw_stages(axes, theme, settings, curve)
     is_near = advice.alarm or (ahead.held_level_high > (advice.alarm_level or np.inf)).any()
     if advice.alarm_level is not None and is_near and advice.alarm_level not in dict(settings.stages).values():
-        draw_record_level(axes, theme, units.shown_level(advice.alarm_level), pgettext("the highest level", "Record"))
+        name = _("Old record") if (advice.room or 0) < 0 else pgettext("the highest level", "Record")
+        draw_record_level(axes, theme, units.shown_level(advice.alarm_level), name)
 
 
 def draw_courses(

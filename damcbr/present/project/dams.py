@@ -8,6 +8,7 @@ from damcbr.dam.advice.situation import Situation, Urgency
 from damcbr.dam.operations.freshness import Freshness
 from damcbr.dam.settings import Stage
 from damcbr.present.shift import answer, room
+from damcbr.present.shift.worries import one_for_each_cause
 from damcbr.present.text.formats import Units, moment_text
 from damcbr.present.text.language import N_, _, in_english, ngettext
 from damcbr.present.text.sentences import notices_json, texts_of
@@ -74,7 +75,8 @@ def cells(situation: Situation, now: datetime) -> list[tuple[str, str]]:
 
 def reasons(situation: Situation) -> list[str]:
     """Why it cannot be read, or why its alarm is raised."""
-    return [situation.problem] if situation.problem else texts_of(situation.alarms, Units.of(situation.settings))
+    causes = texts_of(one_for_each_cause(situation.alarms), Units.of(situation.settings))
+    return [situation.problem] if situation.problem else causes
 
 
 def dams_table(situations: Sequence[Situation], now: datetime) -> Table:

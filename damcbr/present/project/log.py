@@ -75,6 +75,8 @@ def warning_standing(move: Move) -> str | None:
         return None
     if Code.NOT_WARNED in codes:
         return N_("none on record")
+    if Code.MORE_THAN_TOLD in codes:
+        return N_("of less water")
     if codes - {Code.NOT_TOLD, Code.WARNING_UNCLEAR}:
         return N_("late")
     return N_("not to all") if Code.NOT_TOLD in codes else N_("unclear") if codes else N_("in time")

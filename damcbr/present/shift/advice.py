@@ -10,7 +10,7 @@ import pandas as pd
 from damcbr.dam.advice.advice import Advice, Watch
 from damcbr.dam.advice.status import CAUTION, NO_PRECEDENT, OK
 from damcbr.dam.advice.variation import Turn
-from damcbr.dam.history.balance import PRESENT
+from damcbr.dam.history.history import DAY
 from damcbr.notices import Code
 from damcbr.present.shift import answer, plan, room
 from damcbr.present.shift.advice_tables import follows_vote, worded
@@ -23,9 +23,9 @@ from damcbr.quantities import LEVEL, QUANTITIES, SAME
 
 STATUS_WORDS = {OK: N_("✓ Well supported"), CAUTION: N_("△ Caution"), NO_PRECEDENT: N_("⚠ No precedent")}
 _AGE_COUNTED = timedelta(days=1)
+_CLEARLY_OTHER = 0.25  # as a share of a flow
 _REMINDERS = (
     Code.WARN_DOWNSTREAM,
-    Code.WARN_DOWNSTREAM_OUTFLOW,
     Code.WARNING_FIRST,
     Code.WARNING_CANNOT_WAIT,
     Code.WARN_NOW,
@@ -64,26 +64,30 @@ def advice_json(advice: Advice, words: Words, units: Units) -> dict[str, Any]:
 def level_line(advice: Advice, units: Units) -> str:
     level = _("Level {level}").format(level=units.level(advice.level))
     stage = advice.stage and _("{stage} stage").format(stage=stage_text(advice.stage))
-    rise = units.rise(advice.rise)
-    if not math.isnan(advice.rise):
-        rise = _("{rise} in a day").format(rise=rise)
-    return "   ".join(filter(None, [level, rise, stage]))
+    return "   ".join(filter(None, [level, rise_lines(advice, units)[0], stage]))
 
 
-def present_rise_line(advice: Advice, units: Units) -> str | None:
-    """The rise that the time left goes by, where it is not the day's."""
-    if advice.time is None or advice.present_rise is None:
-        return None
-    span, rise = minutes_text(round(60 * PRESENT)), units.rise(advice.present_rise * PRESENT / 24)
-    return _("In the last {span}: {rise}").format(span=span, rise=rise)
+def rise_lines(advice: Advice, units: Units) -> list[str]:
+    """The rise that the time left goes by, and then the day's if that is another."""
+    in_a_day = _("{rise} in a day").format(rise=units.rise(advice.rise))
+    if advice.time is None or advice.present_rise is None or math.isclose(advice.present_rise, advice.rise):
+        return [units.rise(advice.rise) if math.isnan(advice.rise) else in_a_day]
+    now = units.rise(advice.present_rise / DAY)
+    if now != units.rise(0):
+        now = _("{rise} an hour").format(rise=now)
+    return [now] if math.isnan(advice.rise) else [now, in_a_day]
 
 
-def water_line(advice: Advice, units: Units, released: datetime | None = None, now: datetime | None = None) -> str:
-    """The latest inflow and outflow, and the rain. The outflow dates from `released`; with `now`, ages are given."""
-    inflow = advice.inflow if advice.time is None and not math.isnan(advice.inflow) else advice.inflow_now
+def water_line(
+    advice: Advice, units: Units, released: datetime | None = None, now: datetime | None = None, read: float = math.nan
+) -> str:
+    """The latest inflow and outflow, and the rain. The outflow dates from `released`; with `now`, ages are given.
+
+    `read` is the inflow that came with a timed reading.
+    """
     parts = []
-    if inflow is not None:
-        parts.append(_dated(_("Inflow {flow}").format(flow=units.flow(inflow)), advice.time, advice, now))
+    if inflow := _inflow_text(advice, advice.inflow if advice.time is None else read, units):
+        parts.append(_dated(inflow, advice.time, advice, now))
     if advice.outflow_now is not None:
         parts.append(_dated(_("Outflow {flow}").format(flow=units.flow(advice.outflow_now)), released, advice, now))
     if advice.time is None and not (parts and math.isnan(advice.rain) and math.isnan(advice.rain_before)):
@@ -94,12 +98,23 @@ def water_line(advice: Advice, units: Units, released: datetime | None = None, n
     return "   ".join(parts)
 
 
+def _inflow_text(advice: Advice, read: float, units: Units) -> str | None:
+    """As it was read, and as it is estimated where that is clearly another."""
+    estimate = advice.inflow_now
+    if math.isnan(read):
+        return None if estimate is None else _("Inflow about {flow}").format(flow=units.flow(estimate))
+    if advice.time is None or estimate is None or math.isclose(read, estimate, rel_tol=_CLEARLY_OTHER, abs_tol=1):
+        return _("Inflow {flow}").format(flow=units.flow(read))
+    return _("Inflow {flow}, estimated at {estimate}").format(flow=units.flow(read), estimate=units.flow(estimate))
+
+
 def _dated(reading: str, moment: datetime | None, advice: Advice, now: datetime | None) -> str:
     if moment is None:
         return reading
     if now and timedelta() <= now - moment < _AGE_COUNTED:
-        age = minutes_text((now - moment) // timedelta(minutes=1))
-        return _("{reading} ({age} ago)").format(reading=reading, age=age)
+        if minutes := (now - moment) // timedelta(minutes=1):
+            return _("{reading} ({age} ago)").format(reading=reading, age=minutes_text(minutes))
+        return f"{reading} ({_('just now')})"
     return f"{reading} ({when_text(moment, advice.date)})"
 
 
@@ -139,7 +154,7 @@ def vote_lines(advice: Advice) -> list[str]:
     return [*shares, watch_line(advice.watch)] if advice.watch else shares
 
 
-def advice_lines(advice: Advice, words: Words, units: Units, released: datetime | None = None) -> list[str]:
+def advice_lines(advice: Advice, words: Words, units: Units, water: str = "") -> list[str]:
     lines = [
         f"{words.headline}. {words.subline}",
         answer.release_line(advice, units),
@@ -152,8 +167,8 @@ def advice_lines(advice: Advice, words: Words, units: Units, released: datetime 
         room.pace_line(advice),
         f"Status: {advice.status} (model {advice.model}, index {advice.index})",
         level_line(advice, units),
-        present_rise_line(advice, units),
-        water_line(advice, units, released),
+        *rise_lines(advice, units)[1:],
+        water or water_line(advice, units),
         *(vote_lines(advice) if follows_vote(advice) or not advice.time else ()),
     ]
     return [line for line in lines if line]

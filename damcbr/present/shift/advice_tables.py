@@ -13,12 +13,14 @@ from damcbr.dam.advice.similar_hours import SimilarHour
 from damcbr.dam.inflow.futures import MEMBERS
 from damcbr.dam.record import water_column
 from damcbr.present.shift.answer import is_in_flow
-from damcbr.present.text.formats import Units, gates_text, name_text, rounded_flow
+from damcbr.present.shift.moves import when_text
+from damcbr.present.text.formats import Units, chance_text, gates_text, name_text, rounded_flow
 from damcbr.present.text.language import _, own_digits
 from damcbr.present.text.tables import Table, exported_in_english
 from damcbr.quantities import INFLOW, LEVEL, OUTFLOW, QUANTITIES, RAIN, SAME
 
 _PRECEDENTS_PRINTED = 10
+_HOURS_LISTED = (1, 3, 6, 12, 24, 48, 72)
 _CLEARLY_FASTER = 0.1  # m a day
 _UNLIKELY = 0.1
 
@@ -127,6 +129,24 @@ def outlook_table(advice: Advice, units: Units) -> Table:
     return Table.of({_("Date"): days.date} | known)
 
 
+def schedule_table(advice: Advice, units: Units) -> Table:
+    """Some of the schedule's steps, the near ones closer together."""
+    steps = schedule_frame(advice)
+    ends = pd.Timestamp(str(advice.time)) + pd.to_timedelta(_HOURS_LISTED, unit="h")
+    steps = steps.iloc[sorted(set(steps.time.searchsorted(ends).clip(max=len(steps) - 1)))].reset_index(drop=True)
+    columns = {
+        units.title(INFLOW): (steps.inflow, "{:,.0f}"),
+        units.title(OUTFLOW): (steps.outflow, "{:,.0f}"),
+        units.title(LEVEL): units.column(LEVEL, steps.level),
+        _("Low"): units.column(LEVEL, steps.level_low),
+        _("High"): units.column(LEVEL, steps.level_high),
+    }
+    if (steps.level != steps.held_level).any():
+        columns[_("If nothing changes")] = units.column(LEVEL, steps.held_level)
+    known = {title: column for title, column in columns.items() if column[0].notna().any()}
+    return Table.of({_("Time"): [when_text(time, advice.date) for time in steps.time]} | known)
+
+
 @exported_in_english
 def similar_hours_table(advice: Advice, units: Units) -> Table:
     """The flows at each, and the peaks of the 24 hours that followed."""
@@ -138,7 +158,7 @@ def similar_hours_table(advice: Advice, units: Units) -> Table:
             _("Peak in 24 h"): (found.peak_inflow, "{:,.0f}"),
             units.title(OUTFLOW): (found.outflow, "{:,.0f}"),
             _("Most released"): (found.peak_outflow, "{:,.0f}"),
-            _("Futures"): (found.futures, "{:.0f}"),
+            _("Ways"): (found.futures, "{:.0f}"),
         }
     )
     return replace(table, moments=[time])
@@ -147,8 +167,8 @@ def similar_hours_table(advice: Advice, units: Units) -> Table:
 def futures_line(advice: Advice) -> str:
     """How many of the futures follow the similar hours."""
     if not advice.similar_hours:
-        return _("No earlier hour on record is like this one, so the outlook rests on simulated floods.")
-    line = _("{count} of the outlook's {members} futures follow these floods.")
+        return _("No earlier hour on record is like this one.")
+    line = _("The outlook weighs {members} ways that the inflow may go, and {count} of them follow these floods.")
     return line.format(count=sum(hour.futures for hour in advice.similar_hours), members=MEMBERS)
 
 
@@ -227,11 +247,6 @@ def worded(precedent: Precedent) -> Precedent:
 def _alike_in(precedent: Precedent) -> str:
     but = precedent.differs_in and _("not {reading}").format(reading=precedent.differs_in)
     return "; ".join(filter(None, [", ".join(precedent.alike_in), but]))
-
-
-def chance_text(chance: float) -> str:
-    """Fifty members cannot show that anything is impossible, or certain."""
-    return _("under 2%") if chance == 0 else _("over 98%") if chance == 1 else f"{chance:.0%}"
 
 
 def _mark(advice: Advice, choice: Choice) -> str:

@@ -5,7 +5,9 @@ from datetime import date, time
 from damcbr.dam.advice.situation import Situation
 from damcbr.dam.operations.alarms import AlarmEvent, Grounds, Turn
 from damcbr.present.project.dams import reasons
+from damcbr.present.shift import room, worries
 from damcbr.present.shift.moves import when_text
+from damcbr.present.text.formats import Units
 from damcbr.present.text.language import N_, _, in_english
 
 _LINES = {
@@ -17,20 +19,27 @@ _LINES = {
 }
 
 
-def alarm_line(event: AlarmEvent, on: date | None = None) -> str:
-    line = _(_LINES[event.turn]).format(when=when_text(event.at, on), operator=event.operator)
-    return " ".join([line, *_silence(event.grounds)])
+def alarm_line(event: AlarmEvent, on: date | None = None, units: Units | None = None) -> str:
+    """With `units`, it gives the room that was left."""
+    parts = [_(_LINES[event.turn]).format(when=when_text(event.at, on), operator=event.operator)]
+    if units and event.grounds.over is not None:
+        parts.append(room.danger_room_text(-event.grounds.over, units))
+    return " ".join([*parts, *_silence(event.grounds)])
 
 
 def causes_text(grounds: Grounds, situation: Situation) -> str:
-    """That the readings have stopped, and the gravest cause in the water."""
-    return " ".join([*_silence(grounds), *reasons(situation)[:1]])
+    """That the readings have stopped, and how the water stands, in the words of Today."""
+    parts, advice, units = [*_silence(grounds), situation.problem], situation.advice, Units.of(situation.settings)
+    if advice and advice.alarm:
+        parts += [room.room_line(advice, units), worries.cause_line(advice, units)]
+    return " ".join(filter(None, parts))
 
 
 @in_english()
 def alarm_summary(event: AlarmEvent, situation: Situation) -> str:
     """For the log."""
-    return " ".join([alarm_line(event), *(reasons(situation) if event.grounds.causes else ())])
+    line = alarm_line(event, units=Units.of(situation.settings))
+    return " ".join([line, *(reasons(situation) if event.grounds.causes else ())])
 
 
 def _silence(grounds: Grounds) -> list[str]:

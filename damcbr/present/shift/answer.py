@@ -66,6 +66,12 @@ def is_in_flow(advice: Advice) -> bool:
     return not (advice.whole_gates or is_unknown or advice.outflow == advice.gates == 0)
 
 
+def has_no_count(advice: Advice) -> bool:
+    """Whether the water calls for a spill from shut gates, and nothing tells how many gates it takes."""
+    is_first_spill = bool(advice.gates) and advice.gates_now == 0 and advice.goal is not None
+    return is_first_spill and not advice.gate_flow_known and is_in_flow(advice)
+
+
 def keeps_outflow(advice: Advice) -> bool:
     """Whether the advised outflow reads the same as the one that is set."""
     if advice.outflow is None or advice.outflow_now is None:
@@ -133,6 +139,8 @@ def _how_to_release(advice: Advice, units: Units) -> str:
         if advice.outflow_now is None:
             return _("The outflow so far is unknown")
         return _no_change(advice) if keeps_outflow(advice) else _("In all, through every outlet")
+    if has_no_count(advice):
+        return _("Open as many gates as that takes: their flow is not known yet")
     action = _gate_action(advice, advice.gates)
     if advice.gates and advice.gate_opening:
         return _("{action}, with {opening} of opening in all").format(

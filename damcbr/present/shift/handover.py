@@ -28,8 +28,8 @@ from damcbr.present.output.document import (
     Signatures,
 )
 from damcbr.present.shift import advice as wording
-from damcbr.present.shift import answer, plan, room
-from damcbr.present.shift.advice_tables import outlook_table
+from damcbr.present.shift import answer, plan, room, worries
+from damcbr.present.shift.advice_tables import outlook_table, schedule_table
 from damcbr.present.shift.alarms import alarm_line
 from damcbr.present.shift.moves import move_line, rise_line, warning_line, when_text
 from damcbr.present.text.formats import Units, day_text, gates_text, stage_text
@@ -60,6 +60,7 @@ class Shift:
     rises: tuple[Rise, ...]  # that the readings show, and that were not rightly warned of
     alarms: tuple[AlarmEvent, ...]
     findings: tuple[Finding, ...]
+    doubted_levels: tuple[tuple[datetime, float], ...]  # timed ones that did not fit the flows, in m
     water: str  # the latest flows and rain, in words
     moment: date  # of the reading
     until: datetime | None = None  # the past time of the report; None for now and for a whole day
@@ -107,7 +108,7 @@ def _state(shift: Shift, units: Units) -> Iterator[Block]:
         yield Paragraph(pace)
     if advice.alarm:
         alarm = texts_of([Notice(Code.ALARM)])[0] if advice.for_now else _("The alarm was raised then.")
-        yield Banner(f"⚠ {alarm}", list(filter(None, [room.cause_line(advice, units)])), tone="alarm")
+        yield Banner(f"⚠ {alarm}", list(filter(None, [worries.cause_line(advice, units)])), tone="alarm")
     if shift.water:
         yield Paragraph(shift.water)
 
@@ -127,10 +128,8 @@ def _level(shift: Shift, units: Units) -> Fact:
     read = latest and _("Read: {when}").format(when=when_text(latest.moment))
     if latest and latest.day < advice.date:
         return Fact(_("Last known level"), units.level(latest.level), _lines(read))
-    rise = None if math.isnan(advice.rise) else _("In a day: {rise}").format(rise=units.rise(advice.rise))
     stage = advice.stage and _("Stage: {stage}").format(stage=stage_text(advice.stage))
-    lately = wording.present_rise_line(advice, units)
-    return Fact(_("Level"), units.level(advice.level), _lines(read, rise, lately, stage))
+    return Fact(_("Level"), units.level(advice.level), _lines(read, *wording.rise_lines(advice, units), stage))
 
 
 def _release(shift: Shift, units: Units) -> Fact:
@@ -172,11 +171,12 @@ def _happened(shift: Shift, units: Units) -> Iterator[Block]:
     ]
     warnings = [_with_faults(warning_line(warning, units), warning.faults, units) for warning in shift.warnings]
     doubts = texts_of((finding.notice for finding in shift.findings), units)
+    doubts += [_doubted_level(when, level, units) for when, level in shift.doubted_levels]
     if shift.rises:
         yield Heading(_("Releases that were not rightly warned of"))
         yield Bullets([_with_faults(rise_line(rise, units), rise.faults, units) for rise in shift.rises])
     if shift.alarms:
-        yield from (Heading(_("Alarms")), Bullets([alarm_line(event) for event in shift.alarms]))
+        yield from (Heading(_("Alarms")), Bullets([alarm_line(event, units=units) for event in shift.alarms]))
     parts = [
         (_("Moves"), moves, _no_move(shift)),
         (_("Warnings downstream"), warnings, _("No warning downstream is on record for this shift.")),
@@ -187,6 +187,11 @@ def _happened(shift: Shift, units: Units) -> Iterator[Block]:
             yield from (Heading(title), Bullets(lines))
     if nothing := " ".join(sentence for _title, lines, sentence in parts if not lines):
         yield Paragraph(nothing)
+
+
+def _doubted_level(when: datetime, level: float, units: Units) -> str:
+    line = _("{when}: the level of {level} did not fit the flows, and was set aside.")
+    return line.format(when=when_text(when), level=units.level(level))
 
 
 def _with_faults(line: str, faults: Iterable[Notice], units: Units) -> str:
@@ -214,7 +219,7 @@ def _outlook(shift: Shift, units: Units, chart: "Chart") -> Iterator[Block]:
         yield Paragraph(_past_advice(advice, units))
     yield Plot(chart, _CHART_HEIGHT)
     if advice.outlook:
-        yield Grid.of(outlook_table(advice, units))
+        yield Grid.of((schedule_table if chart.readout else outlook_table)(advice, units))
         differs = any(day.level != day.held_level for day in advice.outlook)
         release = (
             _("The level is worked out with the advice followed.")
@@ -235,7 +240,8 @@ def _past_advice(advice: Advice, units: Units) -> str:
 def _to_watch(shift: Shift, units: Units) -> Iterator[Block]:
     advice = shift.advice
     yield Heading(_("What to watch for") if advice.for_now else _("What there was to watch for"))
-    warnings = warnings_of((notice for notice in advice.notices if notice.code is not Code.ALARM), units)
+    notices = [notice for part in worries.other_notices(advice) for notice in part]
+    warnings = warnings_of(notices, units)
     reminder = advice.for_now and wording.Words.of(advice, units).reminder
     no_forecast = texts_of(notice for notice in advice.notices if notice.code is Code.NO_FORECAST)
     lines = [line for line in (*warnings, reminder, *no_forecast) if line]

@@ -9,7 +9,7 @@ from damcbr.dam.operations.downstream import WarningGiven, nearest_to_flow
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.operations.river import Rise
 from damcbr.dam.operations.timed import LatestLevel
-from damcbr.present.text.formats import Units, clock_text, day_text, gates_text
+from damcbr.present.text.formats import Units, clock_text, day_of_year_text, day_text, gates_text
 from damcbr.present.text.language import _
 
 
@@ -31,11 +31,14 @@ def _opening_text(release: Amounts, units: Units) -> str:
 
 
 def when_text(moment: date, on: date | None = None) -> str:
-    """A day with its time, if it has one. A time `on` the day that is being shown stands alone."""
+    """A day with its time, if it has one. Beside the day that is `on` show, what is the same goes unsaid."""
     if not isinstance(moment, datetime):
         return day_text(moment)
     clock = clock_text(moment.time())
-    return clock if moment.date() == on else _("{day}, {time}").format(day=day_text(moment.date()), time=clock)
+    if moment.date() == on:
+        return clock
+    day = day_of_year_text(moment.month, moment.day) if on and on.year == moment.year else day_text(moment.date())
+    return _("{day}, {time}").format(day=day, time=clock)
 
 
 def move_line(move: Move, units: Units, on: date | None = None) -> str:

@@ -13,8 +13,8 @@ from damcbr.present.text.formats import Units, gates_text, minutes_text
 from damcbr.present.text.language import _
 from damcbr.present.text.sentences import text_of
 
-SAID_BY_THE_REASON = (Code.RAISED_BY_WATER, Code.BACK_TO_CURVE, Code.FLOOD_RELEASE_ENDS)
-_DECIDING = (Code.SET_BY_RULE, Code.OVERRULED, Code.ONE_STEP_FOR_WATER, Code.HELD_FOR_RIVER)
+SAID_BY_THE_REASON = (Code.RAISED_BY_WATER, Code.FLOOD_RELEASE_ENDS)
+_DECIDING = (Code.SET_BY_RULE, Code.ONE_STEP_FOR_WATER, Code.HELD_FOR_RIVER)
 _SAME_SETTING = 0.05  # as a share of the flow
 
 
@@ -32,7 +32,7 @@ def reason_line(advice: Advice, units: Units) -> str | None:
     if advice.goal is not None and is_kept:
         return _("No move is worth making yet.")
     if advice.goal is Goal.AFTER_FLOOD:
-        return _("To keep the water, now that the flood no longer calls for the present release.")
+        return text_of(Notice(Code.FLOOD_RELEASE_ENDS))
     if advice.decided_by is Step.VOTE:
         return _("It is what the similar days point to.")
     if advice.goal is Goal.RULE_CURVE or not advice.water_weighed:

@@ -1,32 +1,16 @@
-"""The room and the time that are left, the cause of the alarm, and what else to worry about."""
+"""The room and the time that are left."""
 
 import math
 from datetime import datetime, timedelta
 
 from damcbr.dam.advice.advice import Advice
-from damcbr.notices import Code, Notice, Severity
-from damcbr.present.shift.advice_tables import belies_the_hours_left, follows_vote, outlook_may_lag
+from damcbr.notices import Code
+from damcbr.present.shift.advice_tables import belies_the_hours_left, outlook_may_lag
 from damcbr.present.shift.moves import when_text
-from damcbr.present.shift.plan import SAID_BY_THE_REASON, deciding_notice
 from damcbr.present.text.formats import Units
 from damcbr.present.text.language import _, ngettext
-from damcbr.present.text.sentences import text_of
 
 _LONGEST_COUNTED = 14 * 24  # hours; no rise lasts longer
-_IN_THE_ROOM_LINE = (Code.ABOVE_DANGER, Code.RISE_TO_DANGER, Code.RISE_TO_RECORD, Code.RECORD_HIGH)
-_OF_THE_VOTE = (
-    Code.NO_OPENING,
-    Code.NO_CASES,
-    Code.FAR_OFF,
-    Code.SPLIT,
-    Code.DAYS_DISAGREE,
-    Code.SHORT,
-    Code.WIDENED,
-    Code.WATCH,
-    Code.WATCH_OUTFLOW,
-    Code.UNSETTLED,
-)
-_NOT_A_CAUSE = (Code.ALARM, Code.RULES_CONFLICT, Code.SHORT_OF_NEED, Code.LEVEL_UNKNOWN)
 
 
 def room_line(advice: Advice, units: Units) -> str | None:
@@ -37,12 +21,18 @@ def room_line(advice: Advice, units: Units) -> str | None:
     if is_record and round(advice.room, 3) == 0:
         return _("The level is at the highest on record.")
     if not is_record:
-        where = _("{room} below the danger level.") if advice.room > 0 else _("{room} above the danger level.")
+        where = danger_room_text(advice.room, units)
     elif advice.room > 0:
-        where = _("{room} below the highest level on record.")
+        where = _("{room} below the highest level on record.").format(room=units.level(advice.room))
     else:
-        where = _("{room} above the record as it stood a day ago.")
-    return " ".join(filter(None, [where.format(room=units.level(abs(advice.room))), _time_left(advice)]))
+        where = _("{room} above the record as it stood a day ago.").format(room=units.level(-advice.room))
+    return " ".join(filter(None, [where, _time_left(advice)]))
+
+
+def danger_room_text(room: float, units: Units) -> str:
+    """For so many m under the danger level."""
+    where = _("{room} below the danger level.") if room > 0 else _("{room} above the danger level.")
+    return where.format(room=units.level(abs(room)))
 
 
 def pace_line(advice: Advice) -> str | None:
@@ -54,44 +44,29 @@ def pace_line(advice: Advice) -> str | None:
     return _("There is no forecast, and more rain would keep it rising.") if _has(advice, Code.NO_FORECAST) else None
 
 
-def cause_line(advice: Advice, units: Units) -> str | None:
-    """The first cause of the alarm, unless the room line says it."""
-    return next((text_of(cause, units) for cause in _causes(advice)[:1] if not _is_in_room_line(advice, cause)), None)
-
-
-def other_notices(advice: Advice) -> tuple[list[Notice], list[Notice]]:
-    """Of what the room, the cause and the reason leave unsaid: the worries, gravest first, and the lesser notes."""
-    causes = _causes(advice)
-    unsaid = [
-        notice
-        for notice in advice.notices
-        if notice not in (*causes[:1], deciding_notice(advice))
-        and notice.code not in (Code.ALARM, *SAID_BY_THE_REASON)
-        and not _is_in_room_line(advice, notice)
-    ]
-    lesser = {cause.code for cause in causes} | set(() if follows_vote(advice) else _OF_THE_VOTE)
-    worries = [notice for notice in unsaid if notice.severity > Severity.NOTE and notice.code not in lesser]
-    return worries, [notice for notice in unsaid if notice not in worries]
-
-
-def _causes(advice: Advice) -> list[Notice]:
-    grave = [notice for notice in advice.notices if notice.severity is Severity.ALARM]
-    return [notice for notice in grave if notice.code not in _NOT_A_CAUSE] if advice.alarm else []
-
-
-def _is_in_room_line(advice: Advice, notice: Notice) -> bool:
-    if advice.room is None or notice.code not in _IN_THE_ROOM_LINE:
+def is_in_room_line(advice: Advice, cause: Code) -> bool:
+    """Whether the room and the time left say as much as this cause of the alarm."""
+    if advice.room is None:
         return False
-    if notice.code is Code.RECORD_HIGH:
-        return _has(advice, Code.NO_DANGER_LEVEL) and advice.room < 0
-    return notice.code is not Code.ABOVE_DANGER or advice.room <= 0  # else it is a doubted level that is above
+    match cause:
+        case Code.ABOVE_DANGER:  # else it is a peak or a doubted level that is above
+            return advice.room <= 0
+        case Code.RECORD_HIGH:
+            return _has(advice, Code.NO_DANGER_LEVEL) and advice.room < 0
+        case Code.RISE_TO_DANGER | Code.RISE_TO_RECORD:  # else it was faster earlier in the day
+            return (advice.hours_left or math.inf) <= 24
+        case Code.DANGER_LIKELY | Code.RECORD_LIKELY:
+            return advice.room > 0 and any(step.held_level > advice.level + advice.room for step in advice.schedule)
+    return False
 
 
 def _time_left(advice: Advice) -> str | None:
     """One statement, from the outlook or from the present rise, whichever gets there first."""
     if (advice.room or 0) <= 0:
         rise = advice.rise if advice.present_rise is None else advice.present_rise
-        return None if math.isnan(rise) else _("It is rising.") if rise > 0 else _("It is not rising.")
+        if math.isnan(rise):
+            return None
+        return _("It is rising.") if rise > 0 else _("It is falling.") if rise < 0 else _("It is not rising.")
     if passed := _likely_passed(advice):
         when = when_text(passed if advice.time else passed.date(), advice.date)
         return _("If nothing changes, it is likely reached by {when}.").format(when=when)

@@ -161,6 +161,11 @@ def stage_text(stage: Stage) -> str:
     return _(_STAGES[stage])
 
 
+def chance_text(chance: float) -> str:
+    """Fifty members cannot show that anything is impossible, or certain."""
+    return _("under 2%") if chance == 0 else _("over 98%") if chance == 1 else f"{chance:.0%}"
+
+
 def share_text(share: float) -> str:
     """A chance, in tenths."""
     if 0 < share < 0.05:

@@ -23,15 +23,12 @@ MESSAGES = {
         "The gates that are open may not hold the danger level of {danger:level}, so the advice is one step more. "
         "It cannot be worked out whether that is enough."
     ),
-    Code.FLOOD_RELEASE_ENDS: (
-        "The danger level no longer calls for the present release, so the advice lowers it to keep the water."
-    ),
-    Code.BACK_TO_CURVE: "The pool is above its rule curve of {curve:level}, so the advice brings it back gently.",
+    Code.FLOOD_RELEASE_ENDS: "To keep the water, now that the flood no longer calls for the present release.",
     Code.GATE_COUNT_NEEDED: (
         "The release of {outflow:flow} needs more than the {gates:gates} that were ever open. Enter how many gates "
         "the dam has (the setting gate_count)."
     ),
-    Code.OVERTOPS: "The water may rise above {level:level} and go over the top of the dam. No higher level is shown.",
+    Code.OVERTOPS: ("At worst the level passes {level:level}, where the dam may overflow. No higher level is shown."),
     Code.SIMULATED_FUTURES: "The record has too few floods like this one, so the outlook rests on simulated ones.",
     Code.LEVEL_IN_DOUBT: (
         "The level of {level:level} does not fit the flows. Check it. Until the next reading bears it out, the advice "
@@ -43,8 +40,7 @@ MESSAGES = {
     ),
     Code.ALARM_LINGERS: "The cause of the alarm has only just gone. It ends if that stays so.",
     Code.RISK_REMAINS: (
-        "Even with the advised release, the chance of passing the danger level of {danger:level} within three days is "
-        "{chance:.0%}."
+        "Even with the advised release, the chance of passing the danger level within three days is {chance:chance}."
     ),
     Code.POOL_UNKNOWN: (
         "The record cannot show what a release does to the level, so only holding it can be worked out. That needs "
@@ -57,24 +53,16 @@ MESSAGES = {
     Code.INFLOW_FORECAST_IDLE: "The inflow forecast does not count yet.",
     Code.NO_OUTLOOK: "There is no outlook without the day's level, so the forecast does not count. Enter the level.",
     Code.FORECAST_CUT_SHORT: "The advice looks {days} days ahead, so the later days of the forecast do not count.",
-    Code.SAFE_FLOW_WILL_NOT_DO: (
-        "The advised {outflow:flow} is above the river's safe flow of {safe:flow}, which would not hold the danger "
-        "level."
-    ),
     Code.OVER_SAFE_FLOW: "The advised {outflow:flow} is above the river's safe flow of {safe:flow}.",
     Code.HELD_FOR_RIVER: "To keep the gauge below under {limit:amount}, with the water that joins on the way.",
     Code.OVER_RIVER_LIMIT: "The gauge below may pass {limit:amount}. The river has room for {harmless:flow}.",
-    Code.RIVER_LIMIT_WILL_NOT_DO: (
-        "The gauge below may pass {limit:amount}. The river has room for {harmless:flow}, which would not "
-        "hold the danger level."
-    ),
     Code.RIVER_LIMIT_IDLE: (
         "The limit at the gauge below is not weighed. That needs a recent reading of the gauge, and a record that "
         "shows what a release does there."
     ),
     Code.RIVER_LIMIT_FAR: "The limit of {limit:amount} does not fit the gauge below, so it is not weighed. Check it.",
     Code.RIVER_OWES_LITTLE: "As far as the record shows, the gauge below owes little to the dam. Its outlook is rough.",
-    Code.NO_FORECAST: "There is no forecast, so the outlook takes the rain to come from similar days.",
+    Code.NO_FORECAST: "There is no forecast, so the outlook knows nothing of the rain to come.",
     Code.OLD_READINGS: "Old readings: the latest level is {days:,} days old. This is not advice for today.",
     Code.FUTURE_READINGS: "Some readings are dated in the future, and are left out. Check their dates, and the clock.",
     Code.ALREADY_OPEN: (
@@ -83,45 +71,31 @@ MESSAGES = {
     Code.UNUSUAL_METHOD: "This is not the usual method ({model}, {index}). It is for study.",
     Code.ALARM: "Alarm: the dam's own procedure comes first.",
     Code.RISE_TO_DANGER: (
-        "The level is {room:level} below the danger level of {limit:level}. "
-        "At its present rise of {rise:level} a day, it would get there within a day."
+        "At the pace of its recent rise, the level would reach the danger level of {limit:level} within a day."
     ),
     Code.DANGER_LIKELY: (
-        "If the release stays as it is, the chance of passing the danger level of {limit:level} "
-        "within three days is {chance:.0%}."
+        "If nothing changes, the chance of passing the danger level within three days is {chance:chance}."
     ),
     Code.RISE_TO_RECORD: (
-        "At its present rise of {rise:level} a day, the level passes {limit:level} within a day. "
-        "No higher level is on record."
+        "At the pace of its recent rise, the level would pass the record of {limit:level} within a day."
     ),
     Code.RECORD_LIKELY: (
-        "If the release stays as it is, the chance of passing {limit:level} within three days is {chance:.0%}. "
-        "No higher level is on record."
+        "If nothing changes, the chance of a level above {limit:level} in the next three days is {chance:chance}."
     ),
-    Code.ABOVE_DANGER: "The level, {level:level}, is at or above the danger level of {danger:level}.",
-    Code.LAST_ABOVE_DANGER: ("The last known level, {level:level}, is at or above the danger level of {danger:level}."),
+    Code.ABOVE_DANGER: "The level has reached {level:level}, at or above the danger level of {danger:level}.",
     Code.LAST_RISING: (
         "The last known level, {level:level}, was rising by {rise:level} a day. At that rise it passes {limit:level} "
         "by tomorrow."
     ),
-    Code.RECORD_HIGH: "The level, {level:level}, is above the highest on record until a day ago, {highest:level}.",
-    Code.STILL_HIGH: "The level, {level:level}, is above the highest before the last {days} days, {highest:level}.",
-    Code.RECORD_RISE: "The day's rise of {rise:level} is more than the most on record until a day ago, {most:level}.",
-    Code.RECORD_INFLOW: "The inflow reached {inflow:flow}, more than the most on record until a day ago, {most:flow}.",
-    Code.PEAK_ABOVE_DANGER: "The day's peak, {level:level}, was at or above the danger level of {danger:level}.",
-    Code.PEAK_RECORD_HIGH: "The day's peak, {level:level}, was above the highest level on record, {highest:level}.",
-    Code.PEAK_STILL_HIGH: (
-        "The day's peak, {level:level}, was above the highest level before the last {days} days, {highest:level}."
-    ),
-    Code.STAYS_ABOVE_RECORD: (
-        "If the release stays as it is, the chance that the level rises further, or is still above {limit:level} in "
-        "one to three days, is {chance:.0%}."
-    ),
-    Code.RECORD_RAIN: "The rain, {rain:rain}, is more than the most on record, {most:rain}.",
+    Code.RECORD_HIGH: "The level has reached {level:level}, the highest on record.",
+    Code.STILL_HIGH: ("The level has reached {level:level}, higher than at any time before the last {days} days."),
+    Code.RECORD_RISE: "The level has risen {rise:level} in a day. No earlier flood on record rose so fast.",
+    Code.RECORD_INFLOW: "The inflow has reached {inflow:flow}, the most on record.",
+    Code.RECORD_RAIN: "{rain:rain} of rain has fallen in a day. No earlier storm on record brought so much.",
     Code.RECORD_LOW: "The level, {level:level}, is below the lowest on record, {lowest:level}.",
     Code.NO_OPENING: "No gate opening is on record before this day, so the record cannot say when to open.",
     Code.NO_CASES: "No earlier day has the readings needed for a comparison.",
-    Code.FAR_OFF: "No earlier day is much like this one: the best is {similarity:.0%} alike.",
+    Code.FAR_OFF: "No earlier day is much like this one.",
     Code.RULES_CONFLICT: "The rules conflict, and no setting in use keeps them all: {rules:notices}.",
     Code.SHORT_OF_NEED: "The danger level calls for {needed}, but the advice is {rule}.",
     Code.LIMITS_LOSE_LEVEL: (
@@ -135,7 +109,6 @@ MESSAGES = {
     Code.FAILED_GATES: "These gates have failed and stay shut: {numbers}. The others make up for them if they can.",
     Code.RAISED_BY_WATER: "The danger level of {danger:level} calls for {needed}.",
     Code.SET_BY_RULE: "A rule sets the advice: {rule}.",
-    Code.OVERRULED: "The similar days point to {voted}, but a rule overrules them: {rule}.",
     Code.LEVEL_UNKNOWN: "The day's level is unknown. Stages and rules are checked against the last known level.",
     Code.ODD_GATES: "Yesterday's gates are far more than ever before. Check that reading.",
     Code.FLAGGED: "Check this reading. {finding}.",
@@ -144,20 +117,17 @@ MESSAGES = {
     Code.PART_DAY: "The readings of {quantities:names} cover only part of the day.",
     Code.FILLING: "The level is the highest on record, but the pool is only filling.",
     Code.WIDEST: "The level is rising, and no wider opening is on record, so the similar days cannot ask for more.",
-    Code.SPLIT: "What the operators would usually do is in doubt: {voted} has a chance of only {share:share}.",
+    Code.SPLIT: "On days like this the operators have differed: {voted} has a chance of only {share:share}.",
     Code.DAYS_DISAGREE: "The similar days that are listed point to {favourite}, but the advice is {advised}.",
     Code.SHORT: "The record is short: {cases} earlier days, less than a year's.",
-    Code.WIDENED: "The day's own bucket held too few cases, so the search widened to its neighbours.",
-    Code.WATCH: "Watch: more gates may be needed.",
-    Code.WATCH_OUTFLOW: "Watch: more outflow may be needed.",
+    Code.WIDENED: "Few earlier days are of the same kind, so the similar days include others.",
+    Code.WATCH: "Watch: a larger release may be needed.",
     Code.UNSETTLED: "An increase is unlikely, but some of the similar days had one.",
-    Code.LOW_AND_SHUT: "The level, {level:level}, is below the lowest on record, {lowest:level}.",
     Code.NO_DANGER_LEVEL: (
         "No danger level is set, so the advice releases no water to stay under one. "
         "The highest level on record stands in for the alarm."
     ),
-    Code.WARN_DOWNSTREAM_OUTFLOW: "Warn people downstream before releasing more.",
-    Code.WARN_DOWNSTREAM: "Warn people downstream before opening the gates further.",
+    Code.WARN_DOWNSTREAM: "Warn people downstream before releasing more.",
     Code.WARNING_FIRST: "Give them {lead:minutes} before the rise.",
     Code.WARNING_CANNOT_WAIT: "The danger level cannot wait for {lead:minutes} of warning: warn and release at once.",
     Code.WARN_NOW: "Warn people downstream now of a rise to at most {outflow:flow}. It may begin {lead:minutes} later.",
@@ -176,7 +146,9 @@ MESSAGES = {
     Code.RULE_LAST_RISING: "at least {release}, as now, while the level is unknown and was last seen to rise",
     Code.RULE_FLOOR_WINS: "{release}, as the rule for more gates wins a conflict",
     Code.RULE_ONE_MORE: "at least {release} while the danger level is no more than a day's rise away",
-    Code.RULE_PASS_INFLOW: "at least the inflow, {release}, while the level rises near or above the danger level",
+    Code.RULE_PASS_INFLOW: (
+        "at least the estimated inflow, {release}, while the level rises near or above the danger level"
+    ),
     Code.RULE_IN_DOUBT: "at least {release}, because the latest level is in doubt",
     Code.RULE_RECORDED: "at least {release}, as recorded since the latest reading",
     Code.RULE_PROCEDURE_LEAST: "at least {release} by row {row} of the procedure",
@@ -331,11 +303,9 @@ MESSAGES = {
     Code.MOVE_LACKS_OUTFLOW: "No outflow was given. This dam is advised in m³/s, so the advice cannot count this move.",
     Code.ODD_MOVE: "A count of {gates:gates} looks wrong: {reason}.",
     Code.ODD_OPENING: "An opening of {opening:opening} looks wrong: the most on record is {most:opening}.",
-    Code.ODD_OUTFLOW: "An outflow of {outflow:flow} looks wrong: the largest flow known here is {most:flow}.",
-    Code.OVER_CAPACITY: "An outflow of {outflow:flow} looks wrong: the outlets pass {capacity:flow} at most.",
+    Code.ODD_OUTFLOW: "An outflow of {outflow:flow} looks wrong: the most that is known here is {most:flow}.",
     Code.OPENING_CONTRADICTS: "An opening of {opening:opening} with {gates:gates} open looks wrong.",
     Code.READ_AFTER_MOVE: "it was read after the last recorded move, to {gates}, and so it stands",
-    Code.RISE_MAY_RESUME: "The rise has slowed, but another {rise:level}, as in the last day, reaches {limit:level}.",
     Code.AMOUNTS_NOT_KEPT: (
         "Not kept, as the gates or their opening have changed: {amounts:amounts}. If that is still right, record the "
         "move again with it."

@@ -11,6 +11,7 @@ from damcbr.notices import Notice, Severity
 from damcbr.present.shift.moves import amounts_text
 from damcbr.present.text.formats import (
     Units,
+    chance_text,
     day_text,
     gates_text,
     minutes_text,
@@ -63,6 +64,8 @@ class _Writer(Formatter):
                 return gates_text(value)
             case "amounts":
                 return amounts_text(value, self._units)
+            case "chance":
+                return chance_text(value)
             case "share":
                 return share_text(value)
             case "minutes":

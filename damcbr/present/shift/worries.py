@@ -1,0 +1,71 @@
+"""Which of an advice's notices a page gives: one for each cause, and none that the room or the reason has said."""
+
+from collections.abc import Iterable
+
+from damcbr.dam.advice.advice import Advice
+from damcbr.notices import Code, Notice, Severity
+from damcbr.present.shift.advice_tables import follows_vote
+from damcbr.present.shift.plan import SAID_BY_THE_REASON, deciding_notice
+from damcbr.present.shift.room import is_in_room_line
+from damcbr.present.text.formats import Units
+from damcbr.present.text.sentences import text_of
+
+# The signs of one cause, the most telling first.
+_SAME_CAUSE = (
+    (
+        Code.ABOVE_DANGER,
+        Code.LAST_RISING,
+        Code.RISE_TO_DANGER,
+        Code.RISE_TO_RECORD,
+        Code.DANGER_LIKELY,
+        Code.RECORD_LIKELY,
+    ),
+    (Code.RECORD_HIGH, Code.RECORD_INFLOW, Code.RECORD_RAIN, Code.RECORD_RISE, Code.STILL_HIGH, Code.FILLING),
+    (Code.SIMULATED_FUTURES, Code.NO_CASES, Code.NO_OPENING, Code.FAR_OFF, Code.WIDEST, Code.SHORT, Code.WIDENED),
+    (Code.WATCH, Code.DAYS_DISAGREE, Code.SPLIT, Code.UNSETTLED),
+    (Code.OVER_RIVER_LIMIT, Code.OVER_SAFE_FLOW),
+)
+_OF_THE_VOTE = (Code.NO_CASES, Code.NO_OPENING, Code.FAR_OFF, Code.SHORT, Code.WIDENED, *_SAME_CAUSE[3])
+_NOT_A_CAUSE = (Code.ALARM, Code.RULES_CONFLICT, Code.SHORT_OF_NEED, Code.LEVEL_UNKNOWN)
+
+
+def one_for_each_cause(notices: Iterable[Notice]) -> list[Notice]:
+    notices = list(notices)
+    given = {notice.code for notice in notices}
+    repeats = {code for signs in _SAME_CAUSE for code in [sign for sign in signs if sign in given][1:]}
+    return [notice for notice in notices if notice.code not in repeats]
+
+
+def cause_line(advice: Advice, units: Units) -> str | None:
+    """The first cause of the alarm, unless the room line says it."""
+    return next((text_of(cause, units) for cause in _causes(advice)[:1] if cause in unsaid(advice)), None)
+
+
+def unsaid(advice: Advice) -> list[Notice]:
+    """The notices that the alarm, the room and the reason leave to be said."""
+    return [
+        notice
+        for notice in one_for_each_cause(advice.notices)
+        if notice != deciding_notice(advice)
+        and notice.code not in (Code.ALARM, *SAID_BY_THE_REASON)
+        and not is_in_room_line(advice, notice.code)
+    ]
+
+
+def other_notices(advice: Advice) -> tuple[list[Notice], list[Notice]]:
+    """Of what the cause of the alarm leaves unsaid too: the worries, gravest first, and the lesser notes."""
+    causes = _causes(advice)
+    rest = [notice for notice in unsaid(advice) if notice not in causes[:1]]
+    worries = [notice for notice in rest if notice not in causes and _is_a_worry(advice, notice)]
+    return worries, [notice for notice in rest if notice not in worries]
+
+
+def _is_a_worry(advice: Advice, notice: Notice) -> bool:
+    if notice.code is Code.OVERTOPS:  # the far edge of a wide band is none
+        return any(step.held_level >= notice.values["level"] for step in advice.schedule)
+    return notice.severity > Severity.NOTE and (follows_vote(advice) or notice.code not in _OF_THE_VOTE)
+
+
+def _causes(advice: Advice) -> list[Notice]:
+    grave = [notice for notice in one_for_each_cause(advice.notices) if notice.severity is Severity.ALARM]
+    return [notice for notice in grave if notice.code not in _NOT_A_CAUSE] if advice.alarm else []
