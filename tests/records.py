@@ -1,6 +1,6 @@
 """Small dams for tests."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -50,3 +50,8 @@ def simulated(days=900, seed=4, settings=None, then=()):
     table = table.set_index(pd.to_datetime(table.date)).asfreq("D")
     values = np.vstack([np.c_[table.water_level, table.filter(like="rain").mean(axis=1), table.gates], *then])
     return record_of(settings=settings, level=values[:, 0], rain=values[:, 1], gates=values[:, 2])
+
+
+def with_days(record, days):
+    """A record of these days alone, with no readings within them."""
+    return Record(replace(record.readings, days=days), record.settings, record.left_out)

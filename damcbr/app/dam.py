@@ -58,7 +58,7 @@ class Dam(DamState):
         index: str = DEFAULT_INDEX,
         changes: Mapping[str, float] | None = None,
     ) -> DayAdvice:
-        """As at a time, as on the morning of a date, or for now. `changes` asks about other readings.
+        """The advice as at a time, on the morning of a date, or for now. `changes` asks about other readings.
 
         `forecast` is the rain (mm) and `inflow_forecast` the inflow (m³/s): a list by day, a Series by time, or a
         DataFrame by time with a column for each member. With neither, the forecasts that were kept count.

@@ -84,7 +84,7 @@ class DamState:
 
     @property
     def moves(self) -> tuple[Move, ...]:
-        """Those in force, in the order in which they were made."""
+        """The moves in force, in the order in which they were made."""
         return self.record.moves
 
     @property

@@ -118,7 +118,9 @@ def compare(
         result = compare_sources(paths, study, progress, target, regression, reading, changes)
     show(result.in_the_mean() if mean else result, as_json)
     warn(result.notes)
-    wanted = [DIFFERENCES] * bool(against) + [SWEPT, BY_SIZE] * bool(sweep or paper)
+    wanted = [DIFFERENCES] if against else []
+    if sweep or paper:
+        wanted += [SWEPT, BY_SIZE]
     for title, table in tables_of(result.overall).items() if wanted and not as_json else ():
         if title in wanted:
             typer.echo(f"\n{title}: {result.overall.name}\n{table.as_text()}")

@@ -19,14 +19,22 @@ class Rows:
 
 
 def known(values: np.ndarray) -> np.ndarray:
+    """The values without the unknown ones."""
     return values[np.isfinite(values)]
 
 
 def otherwise(values: np.ndarray, fallback: np.ndarray | float) -> np.ndarray:
+    """The values, with the fallback in place of each unknown one."""
     return np.where(np.isnan(values), fallback, values)
 
 
+def where_known(values: np.ndarray | float, other: np.ndarray | float) -> np.ndarray:
+    """The values, made unknown wherever the other one is."""
+    return np.where(np.isnan(other), np.nan, values)
+
+
 def earlier(values: np.ndarray, rows: int = 1) -> np.ndarray:
+    """For each row, the value of so many rows before."""
     return np.concatenate([np.full(rows, np.nan), values])[: len(values)]
 
 

@@ -15,7 +15,7 @@ from damcbr.dam.reservoir.hydraulics import FlowTiming, Hydraulics
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.studies.checks import checked
 from damcbr.dam.studies.outcome import Outcome
-from damcbr.dam.studies.plans import ReleaseKind, Schedule
+from damcbr.dam.studies.plans import ReleaseKind, ReleaseSchedule
 from damcbr.dam.studies.start import Start
 from damcbr.dam.studies.storm import Storm
 from damcbr.errors import InputError
@@ -29,7 +29,7 @@ __all__ = ["MAX_DAYS", "FlowTiming", "Forecast", "Hydraulics", "Outlook", "Proje
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """From the last reading, and the gates that it leaves open. A list has a value for each following day."""
+    """The outlook from the last reading and the gates that it leaves open. A list has a value for each next day."""
 
     start: Start
 
@@ -65,7 +65,7 @@ class Projection:
         if rain is not None or inflow is not None:
             forecast = Forecast(lists.get("rain"), lists.get("inflow"), certain=True)
         storm = Storm(self.start, days * DAY, forecast)
-        plan = Schedule.given({kind: lists.get(kind) for kind in ReleaseKind})
+        plan = ReleaseSchedule.given({kind: lists.get(kind) for kind in ReleaseKind})
         return storm.own(plan) if plan else storm.hold()
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from damcbr.dam.history.building import continued, history_of, moves_as_rows
 from damcbr.dam.history.forecasts import kept_forecasts
-from damcbr.dam.history.history import DAY, History, hours_of, moment_at
+from damcbr.dam.history.history import DAY, SECOND, History, hours_of, moment_at
 from damcbr.dam.inflow.forecasts import Forecasts
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.operations.timed import TimedReadings
@@ -25,7 +25,6 @@ from damcbr.telemetry.findings import Finding
 from damcbr.telemetry.observations import HOUR, Observations
 
 _FEWEST_GATE_DAYS = 30
-_SECOND = 1 / 3600  # hours
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,16 +122,9 @@ class Record:
         findings = self.readings.findings
         return self.marks([found.day for found in findings if found.field == name and found.is_kept])
 
-    def findings_on(self, day: date) -> list[Finding]:
-        return [finding for finding in self.readings.findings if finding.day == day]
-
-    def with_days(self, days: pd.DataFrame) -> "Record":
-        """A record of these days alone, with no readings within them."""
-        return Record(replace(self.readings, days=days), self.settings, self.left_out)
-
     def until(self, moment: datetime, *, keeps_moves: bool = False, keeps_forecasts: bool = False) -> "Record":
         """The record as it stood at this moment: with no later reading, move or forecast."""
-        last = round((hours_of(moment) + _SECOND / 2) * HOUR)
+        last = round((hours_of(moment) + SECOND / 2) * HOUR)
         observations = nonempty({key: each[each.times <= last] for key, each in self.observations.items()})
         forecasts = self.forecasts if keeps_forecasts else self.forecasts[self.forecasts.issued <= moment]
         moves = tuple(move for move in self.moves if keeps_moves or move.latest_moment <= moment)

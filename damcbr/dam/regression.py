@@ -1,4 +1,7 @@
-"""Robust ridge regression in which chosen coefficients cannot be negative."""
+"""Robust ridge regression in which chosen coefficients cannot be negative.
+
+SciPy has a bounded solver, but every advice needs this one, and would wait a third of a second for SciPy's import.
+"""
 
 import numpy as np
 

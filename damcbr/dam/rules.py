@@ -76,7 +76,7 @@ def usable_counts(settings: DamSettings) -> np.ndarray:
 
 
 def rounded_up(gates: np.ndarray, settings: DamSettings) -> np.ndarray:
-    """To a setting in use. A need above them all is met with a count that is not in use."""
+    """The gates rounded up to a setting in use. A need above them all is met with a count that is not in use."""
     usable = usable_counts(settings)
     return np.maximum(usable[np.searchsorted(usable, gates).clip(max=len(usable) - 1)], np.ceil(gates))
 

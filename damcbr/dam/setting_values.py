@@ -134,7 +134,7 @@ def _value(name: str, value: Any) -> Any:
 
 
 def _table(name: str, value: Any) -> Rows:
-    """From a file, from pasted lines, from "180:420,190:750", or from Python's own rows."""
+    """The table in a file, in pasted lines, in "180:420,190:750", or in Python's own rows."""
     layouts = TABLE_COLUMNS[name]
     if isinstance(value, pd.DataFrame):
         value = value.to_csv(sep="\t", index=False)

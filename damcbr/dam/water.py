@@ -118,7 +118,7 @@ class Period:
 class Water:
     """Rows are those of the history. A row's result is the same in any batch, and whatever rows come after it.
 
-    `kept` gives the dam's forecasts for a timed or an untimed reading. `lent` are fits of the same earlier rows.
+    `kept` gives the dam's forecasts for a timed or an untimed reading.
     """
 
     def __init__(
@@ -129,11 +129,10 @@ class Water:
         has_gates: bool,
         moves: History | None = None,
         kept: Callable[[bool], Forecasts] = lambda is_timed: Forecasts(),
-        lent: dict[int, Fit] | None = None,
     ) -> None:
         self.history, self.hydraulics, self.has_gates, self.kept = history, hydraulics, has_gates, kept
         self.moves = History.of(np.empty(0)) if moves is None else moves
-        self.fits = dict(lent or {})  # by the row on which each comes into force
+        self.fits: dict[int, Fit] = {}  # by the row on which each comes into force
         self.starts = _refit_rows(history)
         self._latest: dict[int, Period] = {}
 

@@ -13,7 +13,7 @@ from damcbr.dam.advice.survey import Survey
 from damcbr.dam.precedents.cases import windows_of
 from damcbr.dam.precedents.columns import columns_of
 from damcbr.dam.precedents.models import DEFAULT_MODEL
-from damcbr.dam.precedents.models.base import Fit
+from damcbr.dam.precedents.models.base import FittedModel
 from damcbr.dam.precedents.retrieve import CaseBase, fitted_on
 from damcbr.dam.precedents.reuse import weighted_median
 from damcbr.dam.precedents.voter import Voter
@@ -62,7 +62,7 @@ class DamProblem(Problem):
         self.warm_up = min(int(np.searchsorted(self._at, _WARM_UP_DAYS)), len(self._at) // 2)
         self._surveys: list[Survey] = []  # of the days that are walked; no method changes them
         self._advisers: dict[Method, _TrialAdviser] = {}
-        self._split_fits: dict[tuple[str, int | None, bytes], Fit] = {}
+        self._split_fits: dict[tuple[str, int | None, bytes], FittedModel] = {}
 
     def walk_forward(self, method: Method, tick: Tick) -> Predictions:
         rows = self.walked_rows

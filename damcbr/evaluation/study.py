@@ -104,7 +104,7 @@ class Study:
             "peer": self.peers,
             "protocol": self.protocols,
             "sweep": [_typed(sweep, values) for sweep, values in self.sweeps.items()],
-            "against": [self.against] * (self.against != BASELINE),
+            "against": [self.against] if self.against != BASELINE else [],
             "k": [self.k] if self.k else [],
             "folds": [self.folds],
             "train-share": [self.train_share],

@@ -1,4 +1,8 @@
-"""Timed levels that do not follow from the readings just before them. No verdict depends on a later reading."""
+"""Timed levels that do not follow from the readings just before them. No verdict depends on a later reading.
+
+This check sees only the levels, so it can run on an import and on a typed reading, before any physics is known. The
+advice judges each level again by the water balance, in `dam.history.tracking`.
+"""
 
 import numpy as np
 

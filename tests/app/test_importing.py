@@ -106,7 +106,8 @@ def test_a_check_can_be_overruled_and_restored(tmp_path, dam_file):
         readings.type_reading(desk.dam, day, None, {"level": 292.0}, "day shift")
     desk.bring("date,level,rain\n2021-01-01,292,0\n", confirmed=True)
     assert np.isnan(desk.on(day)[0])
-    readings.overrule(desk.dam, desk.dam.record.findings_on(day)[0], "day shift", "new datum")
+    finding = next(found for found in desk.dam.record.readings.findings if found.day == day)
+    readings.overrule(desk.dam, finding, "day shift", "new datum")
     assert desk.on(day)[0] == 292
     readings.restore_check(desk.dam, day, "level", "day shift")
     assert np.isnan(desk.on(day)[0])

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 from damcbr import InputError, open_dam
-from damcbr.app.studies import floods
+from damcbr.dam.studies.floods import find_floods
 from tests.rivers import DAY, GATES_ONLY, RIVER, SLOPING
 
 DAYS = 8
@@ -87,7 +87,7 @@ def test_the_advice_knows_nothing_of_later_mornings():
 
 
 def test_a_gap_is_refused_and_a_review_keeps_to_the_days_beside_it():
-    flood = floods.floods_of(dam())[1]
+    flood = find_floods(dam().record)[1]
     holed = open_dam(RIVER[RIVER.date != str(gap := flood.start + pd.Timedelta(days=2))])
     with pytest.raises(InputError, match=f"{gap} is unknown"):
         holed.replay(flood.start, flood.end, policy="hindsight")

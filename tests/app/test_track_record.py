@@ -11,7 +11,7 @@ from scipy.optimize import linprog
 
 from benchmarks.hindsight import programme
 from damcbr import open_dam
-from damcbr.app.studies.floods import floods_of
+from damcbr.dam.studies.floods import find_floods
 from damcbr.dam.studies.policies import overlay
 from damcbr.dam.studies.story import FloodStory
 from damcbr.present.plots.theme import LIGHT
@@ -24,7 +24,7 @@ YEAR = RIVER[-400:]
 @pytest.fixture(scope="module")
 def dam():
     """Its second flood has no level on the days around its peak."""
-    peak = pd.Timestamp(floods_of(open_dam(YEAR))[1].peak)
+    peak = pd.Timestamp(find_floods(open_dam(YEAR).record)[1].peak)
     is_lost = (YEAR.date - peak).dt.days.isin([-2, 1])
     return open_dam(YEAR.assign(water_level=YEAR.water_level.mask(is_lost)))
 
@@ -36,7 +36,7 @@ def record(dam):
 
 def test_each_row_holds_the_figures_of_that_floods_replays(dam, record):
     floods = record.floods
-    assert floods.index.date.tolist() == [flood.peak for flood in floods_of(dam)]
+    assert floods.index.date.tolist() == [flood.peak for flood in find_floods(dam.record)]
     row, area = floods[floods.reason.isna()].iloc[0], 13.3
     for policy in ("advice", "hindsight"):
         days = dam.replay(row.start, row.end, policy=policy).days
@@ -126,7 +126,7 @@ def test_it_reports_progress_morning_by_morning_and_can_be_cancelled(dam):
 )
 def test_hindsight_equals_highs_on_every_real_flood(reference_data, file, settings, floods):
     dam, solved = open_dam(reference_data / file, **settings), 0
-    for flood in floods_of(dam):
+    for flood in find_floods(dam.record):
         if past := overlay(FloodStory(dam.adviser(), flood.start, flood.end), flood.peak, ()).flood:
             assert past.hindsight().outflow.max() == pytest.approx(linprog(**programme(past)).fun, abs=1e-4)
             solved += 1

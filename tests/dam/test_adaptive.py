@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from damcbr import open_dam
 from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.precedents.cases import variations, windows_of
+from damcbr.dam.precedents.cases import relative_change, windows_of
 from damcbr.dam.precedents.columns import columns_of
 from damcbr.dam.precedents.models.adaptive.gate_moves import GateMoves
 from damcbr.dam.precedents.models.adaptive.logistic import logistic_fit
@@ -87,6 +87,19 @@ def test_the_datum_and_the_size_of_the_pool_and_of_a_gate_do_not_matter(days):
     usual, other = every_vote(days), every_vote(days.assign(level=days.level * 4 - 200, gates=days.gates * 3))
     assert other.for_more[365:] == pytest.approx(usual.for_more[365:], abs=1e-6, nan_ok=True)
     assert other.release[365:].tolist() == (3 * usual.release[365:]).tolist()
+
+
+def variations(windows, position, changes):
+    """Copies of one day's window, each with other readings."""
+    day, changes = windows.iloc[position], pd.DataFrame(changes, dtype=float)
+    copies = windows.iloc[[position] * len(changes)].assign(**{name: changes[name].to_numpy() for name in changes})
+    if "gates_before" in changes:
+        copies = copies.assign(held=copies.gates_before, held_age=0.0)
+    return copies.assign(
+        change=relative_change(copies.level.to_numpy(), copies.rise.to_numpy()),
+        peak_level=copies.peak_level + copies.level - day.level,
+        peak_inflow=copies.peak_inflow + copies.inflow - day.inflow,
+    )
 
 
 @pytest.mark.parametrize("gates_before", [0, 2])

@@ -13,7 +13,7 @@ from damcbr.notices import Code, Notice
 from damcbr.present.shift.answer import OWN_PROCEDURE
 from damcbr.telemetry.findings import Finding
 from tests.dam.advising import NAN, USUAL_RISE, codes, every_model, habitual, last, passes_record, said
-from tests.records import record_of, simulated
+from tests.records import record_of, simulated, with_days
 
 WATCH = "Watch: a larger release may be needed."
 
@@ -26,7 +26,7 @@ def test_a_day_alone_equals_the_backtest_and_knows_no_future(model, index):
     for at in (0, 1, 7, 150, 333, len(record.history) - 1):
         past = record.readings.days.iloc[: at + 1].copy()
         past.loc[past.index[-1], "gates"] = 9  # the day's own gates are the answer, never an input
-        advice = last(record.with_days(past), model, index)
+        advice = last(with_days(record, past), model, index)
         np.testing.assert_equal(NAN if advice.gates is None else advice.gates, whole.gates[at])
         assert (advice.status, advice.alarm) == (whole.status[at], whole.alarm[at])
         assert (Code.WATCH in codes(advice)) == whole.watch[at]
@@ -158,7 +158,7 @@ def test_each_caution_names_its_cause():
         "include others",
     )
     partial = habitual(USUAL_RISE)
-    assert said(last(partial.with_days(partial.days.assign(part_rain=1.0))), "part of the day")
+    assert said(last(with_days(partial, partial.days.assign(part_rain=1.0))), "part of the day")
 
 
 def test_a_day_left_out_is_no_precedent():
@@ -203,7 +203,7 @@ def test_a_spike_that_the_next_reading_contradicts_is_no_record(at):
     record = habitual([(10.9, 0, 6), (10.95, 0, NAN)])
     days = record.days.copy()
     days.loc[days.index[at], "level"] = 19
-    advice = last(record.with_days(days), "paper")
+    advice = last(with_days(record, days), "paper")
     assert advice.gates == 6 and passes_record(advice, 10.9)
 
 

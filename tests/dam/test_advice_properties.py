@@ -13,7 +13,7 @@ from damcbr.dam.precedents.models import MODEL_NAMES
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code
 from tests.dam.advising import last
-from tests.records import record_of, simulated
+from tests.records import record_of, simulated, with_days
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 REAL = ("dams/ambuklao", "dams/tuyen_quang", "dams/kallarkutty", "flows/ponmudi", "flows/black_butte")
@@ -98,7 +98,7 @@ def test_a_day_alone_equals_the_backtest_and_never_sees_its_own_release(record, 
         past = record.readings.days[: record.days.index[at]].copy()
         if not record.by_flow:
             past.loc[past.index[-1], ["gates", "peak_gates", "gate_opening"]] = 7
-        alone = last(record.with_days(past))
+        alone = last(with_days(record, past))
         assert (alone.outflow if record.by_flow else alone.gates) == pytest.approx(release_of(adviser, whole)[place])
         assert (alone.status, alone.alarm) == (whole.status[place], whole.alarm[place])
         assert alone.precedents.weight.sum() == pytest.approx(1)
@@ -106,14 +106,14 @@ def test_a_day_alone_equals_the_backtest_and_never_sees_its_own_release(record, 
 
 def test_spot_outflows_are_not_seen_on_their_own_day():
     record = replace(without_gates(simulated()), settings=DamSettings(flow_timing="spot"))
-    other = record.with_days(record.days.assign(outflow=[*record.days.outflow[:-1], 999]))
+    other = with_days(record, record.days.assign(outflow=[*record.days.outflow[:-1], 999]))
     assert last(record).outflow == last(other).outflow
 
 
 def test_an_outflow_is_advised_on_every_day_from_the_first_that_is_known():
     record = without_gates(simulated())
     days = record.days.mask(np.random.default_rng(0).random(record.days.shape) < 0.2).drop(record.days.index[300:400])
-    record = record.with_days(days.dropna(how="all"))
+    record = with_days(record, days.dropna(how="all"))
     advised = Adviser(record).verdicts(np.arange(len(record.history))).outflow
     assert (advised[np.isfinite(record.history.outflow).argmax() :] >= 0).all()
 

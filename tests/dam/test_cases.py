@@ -5,7 +5,7 @@ import pytest
 from damcbr.dam.precedents.cases import hash_keys, own_limits, windows_of
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
-from tests.records import record_of
+from tests.records import record_of, with_days
 
 
 def test_a_window_holds_level_lagged_rain_and_relative_change():
@@ -16,7 +16,7 @@ def test_a_window_holds_level_lagged_rain_and_relative_change():
 
 def test_a_window_never_spans_a_missing_day():
     record = record_of(level=[1, 2, 3, 4], rain=[5, 5, 5, 5], gates=[0, 0, 0, 0])
-    day = windows_of(record.with_days(record.days.drop(record.days.index[2]))).iloc[-1]
+    day = windows_of(with_days(record, record.days.drop(record.days.index[2]))).iloc[-1]
     assert np.isnan([day.rain_1, day.change, day.gates_before]).all()
     assert day.rain_2 == 5
 

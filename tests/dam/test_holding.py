@@ -16,6 +16,7 @@ from damcbr.dam.history.forecasts import Forecast
 from damcbr.dam.simulation import GATE_DISCHARGE, POOL_AREA, simulate, simulate_forecasts
 from damcbr.notices import Code
 from tests.dam.advising import codes, last, said
+from tests.records import with_days
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 STORM = [150, 180, 90, 0, 0]
@@ -177,7 +178,7 @@ def test_with_the_water_a_day_alone_equals_the_backtest(near_danger):
     backtest, record = near_danger.backtest(), near_danger.record
     assert not ((backtest.status == "ok") & (backtest.alarm | backtest.watch)).any()
     for day in high_days(near_danger, 4):
-        advice = near_danger.with_record(record.with_days(record.readings.days[:day])).advise(day)
+        advice = near_danger.with_record(with_days(record, record.readings.days[:day])).advise(day)
         whole = backtest.loc[day]
         assert (advice.status, advice.alarm) == (whole.status, whole.alarm)
         assert (advice.gates or 0) == np.nan_to_num(backtest.recommended.astype(float)[day])
@@ -322,7 +323,7 @@ def test_gates_of_unknown_effect_are_not_added_to_while_they_lower_the_level():
     record = bare(danger_level=calm_record().water_level.iloc[-1] - 0.5).record
     days = record.days.copy()
     days.loc[days.index[-2], ["level", "gates"]] = days.level.iloc[-1] + 0.05, 4
-    dry, wet = (last(record.with_days(days), forecast=Forecast(rain)) for rain in ([0], STORM))
+    dry, wet = (last(with_days(record, days), forecast=Forecast(rain)) for rain in ([0], STORM))
     assert (dry.gates, wet.gates) == (4, 6)
 
 
@@ -344,9 +345,9 @@ def test_a_fit_is_borrowed_only_from_a_record_with_the_same_past(changed_row):
     record = gated().record
     days = record.days.copy()
     days.iloc[changed_row, days.columns.get_loc("inflow")] += 200
-    alone = record.with_days(days)
+    alone = with_days(record, days)
     last(record)
-    borrowing = record.with_days(days).learning_from(record)
+    borrowing = with_days(record, days).learning_from(record)
     assert bool(borrowing.water.fits) == (changed_row == -2)
     assert last(borrowing).schedule.equals(last(alone).schedule)
 

@@ -7,7 +7,7 @@ from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.precedents.watch import LEAST_SHARE
 from damcbr.notices import Code
 from tests.dam.advising import NAN, USUAL_RISE, after_a_move, codes, every_model, habitual, last, passes_record, said
-from tests.records import record_of
+from tests.records import record_of, with_days
 
 QUIET = [(10, 0, NAN)]
 NEW_RECORD = [(10.5, 20, 2), (10.9, 30, 4), (10.95, 5, NAN)]
@@ -16,7 +16,7 @@ NEW_RECORD = [(10.5, 20, 2), (10.9, 30, 4), (10.95, 5, NAN)]
 def edited(record, column, rows, values):
     days = record.days.copy()
     days.loc[days.index[rows], column] = values
-    return record.with_days(days)
+    return with_days(record, days)
 
 
 @every_model

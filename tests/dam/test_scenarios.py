@@ -12,7 +12,7 @@ from damcbr.dam.advice.survey import Question
 from damcbr.dam.advice.variation import VariedDay
 from damcbr.dam.history.forecasts import Forecast
 from damcbr.dam.studies.floods import find_floods
-from damcbr.dam.studies.plans import ReleaseKind, Schedule
+from damcbr.dam.studies.plans import ReleaseKind, ReleaseSchedule
 from damcbr.dam.studies.start import Start
 from damcbr.dam.studies.storm import Storm
 from damcbr.notices import Code
@@ -44,7 +44,7 @@ def test_the_least_release_in_whole_gates_opens_no_wider_than_any_plan_that_hold
     record = replace(RECORD, settings=replace(SAMPLE_SETTINGS, **rules))
     storm = Storm(Start.at(record, WET_DAY), 24 * len(RAIN), Forecast(RAIN, certain=True))
     plans = product(range(0, record.settings.gates_in_service + 1, 2), repeat=len(RAIN))
-    tried = [storm.own(Schedule(ReleaseKind.GATES, np.array(plan, float))) for plan in plans]
+    tried = [storm.own(ReleaseSchedule(ReleaseKind.GATES, np.array(plan, float))) for plan in plans]
     allowed = [(o.outlook.high.max(), o.schedule.values.max()) for o in tried if Code.PLAN_BREAKS_RULE not in codes(o)]
     lowest = min(top for top, _ in allowed)
     for limit in lowest + np.array([0.002, 0.05, 0.15, 0.3, 2]):

@@ -10,7 +10,7 @@ from damcbr.present.shift.advice_tables import choice_table
 from damcbr.present.text.formats import Units
 from tests.dam.advising import NAN, USUAL_RISE, habitual, last, said
 from tests.dam.test_revise import edited
-from tests.records import simulated
+from tests.records import simulated, with_days
 
 
 @pytest.mark.parametrize("danger", [10.4, 10.55])
@@ -34,7 +34,7 @@ def test_where_the_listed_days_point_elsewhere_the_advice_says_so():
     adviser = Adviser(simulated())
     surveys = adviser.surveys(np.arange(400, 800))
     row = 400 + max(at for each in surveys for at in each.places[adviser.judge(each).concerns[Code.DAYS_DISAGREE]])
-    advice = last(adviser.record.with_days(adviser.record.days[: row + 1]))
+    advice = last(with_days(adviser.record, adviser.record.days[: row + 1]))
     favourite = advice.precedents.vote.mode()[0]
     assert (
         advice.status != "ok" and favourite != advice.gates and said(advice, "The similar days that are listed point")

@@ -18,6 +18,7 @@ from damcbr.evaluation.differences import differences
 from damcbr.evaluation.problem import Predictions
 from damcbr.evaluation.scoring import score
 from damcbr.evaluation.study import Method, Study
+from tests.records import with_days
 
 UPPER, LOWER = simulate(800, seed=4), simulate(1100, seed=5)
 NEVER_OPENED = UPPER.assign(gates=0)
@@ -230,7 +231,7 @@ def test_a_peer_sees_neither_the_days_own_gates_nor_later_days():
     past.loc[last, "gates"] = 0
     whole, cut = (
         protocols.predictions_of(DamProblem("", each), Method("boosting"), "walk-forward", study, lambda _: None)
-        for each in (record, record.with_days(past))
+        for each in (record, with_days(record, past))
     )
     np.testing.assert_equal(cut.shares[-50:], whole.shares[whole.rows <= cut.rows[-1]][-50:])
 

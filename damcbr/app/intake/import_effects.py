@@ -49,7 +49,7 @@ class Effect:
 def effect_of(
     db: Connection | None, export: Export, file: Path, *, keep_typed: bool = False, unattended: bool = False
 ) -> Effect:
-    """With no `db`, on a new project. If `unattended`, it is a watched folder's file, and nobody answers a clash."""
+    """What an import would do; with no `db`, to a new project. If it is `unattended`, nobody answers a clash."""
     held = observations.held(db, observations.around(observations.blocks_of(export.observations))) if db else Held()
     incoming, digest = at_held_midnights(export.observations, held.from_files), sources.digest_of(export.observations)
     before, vouched = (days.current(db).table, log.vouched(db)) if db else (days_of({}).table, {})

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, fields, replace
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
@@ -86,7 +86,8 @@ def free_project_path(file: Path) -> Path:
     """A name for a new project that is not taken."""
     folder, stem = user_documents_path(), file.name.partition(".")[0] or "dam"
     folder = folder if folder.is_dir() else Path.home()
-    paths = (folder / f"{stem}{f'-{n}' * (n > 1)}{SUFFIX}" for n in count(1))
+    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    paths = (folder / f"{name}{SUFFIX}" for name in names)
     return next(path for path in paths if not path.exists() and not Project(path).exists())
 
 

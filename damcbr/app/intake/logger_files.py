@@ -31,7 +31,7 @@ def copy_whole_lines(file: Path, copy: Path, *, has_rested: bool) -> bool:
 
 
 def _looks_whole(line: str, above: str) -> bool:
-    """It has as many cells as the line above, and the last is no shorter, unless that line is the header."""
+    """Whether a line has as many cells as the one above and, unless that is the header, no shorter a last one."""
     separator = next((sign for sign in "\t;," if sign in above), None)
     cells, cells_above = line.split(separator), above.split(separator)
     is_header = not any(_NUMBER.fullmatch(cell.strip()) for cell in cells_above)

@@ -77,7 +77,7 @@ def readings_frame(readings: Readings, sourced: Sourced) -> pd.DataFrame:
 
 
 def latest_forecasts(forecasts: pd.DataFrame) -> pd.DataFrame:
-    """By date, with a column for the role of each quantity."""
+    """Each date's latest forecast, with a column for the role of each quantity."""
     latest = daily_forecasts(forecasts).groupby(["date", "quantity"]).value.last().unstack()
     return latest.rename(columns={quantity.name: forecast.role for quantity, forecast in FORECASTS.items()})
 

@@ -42,7 +42,7 @@ class Replacement(InputError):
 
 
 def moment_to_add(dam: Dam) -> datetime:
-    """Now; on a sample, whose time stands still, the time at which its next reading is due."""
+    """The time to offer for a reading: now, or on a sample, whose time stands still, when its next one is due."""
     history = dam.record.history
     if dam.simulated and history.is_timed[-2:].all() and history.span[-1] <= 1:
         return moment_at(history.hours[-1]) + timedelta(hours=1)

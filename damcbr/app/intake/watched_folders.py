@@ -90,7 +90,8 @@ def _look(project: Project, folder: Path, earlier: Look) -> Look:
     due.sort(key=lambda each: each.question is not None)  # old questions never hold up a new file
     for each in due[:_MOST_IN_A_LOOK]:
         has_news, is_done, question = _take(project, each.file, has_rested=each.has_rested(now))
-        imported += [each.file.name] * has_news
+        if has_news:
+            imported.append(each.file.name)
         if is_done:
             done[each.file.name] = waiting.pop(each.file).stamp
         else:

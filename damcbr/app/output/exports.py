@@ -37,7 +37,7 @@ def replacing(path: Path, source: Path | None = None) -> Iterator[Path]:
 
 @contextmanager
 def picture_file(path: Path, kind: Picture, source: Path | None = None) -> Iterator[Path]:
-    """For a chart or a report, which must be saved with `kind` as its creator."""
+    """A path to write a chart or a report to, which must be saved with `kind` as its creator."""
     with _result_file(path, source, partial(is_earlier_picture, path, kind)) as draft:
         yield draft
 
@@ -84,7 +84,7 @@ def readings_table(dam: DamState, *, everything: bool = False) -> pd.DataFrame:
 
 
 def observations_table(dam: DamState) -> pd.DataFrame:
-    """With times and forms written so that the table reads back as the same days."""
+    """The observations, with times and forms written so that the table reads back as the same days."""
     return observations_frame(dam.sourced(), exact=True)
 
 

@@ -40,7 +40,7 @@ def hourly_chart(dam: DamState, advice: Advice, hours: float | None = None) -> C
 
 
 def _rows_since(dam: DamState, hours: float) -> pd.DataFrame:
-    """By time. A level that was not borne out is blank, and the rain is that since the row before."""
+    """The rows from these hours on, by time. A slip of the level is blank, and the rain is since the row before."""
     balance = dam.record.water.period().balance
     rows = np.flatnonzero(balance.history.hours >= hours)
     history = balance.history[rows]

@@ -30,7 +30,7 @@ _CREATOR = {
 
 
 class Picture(StrEnum):
-    """Each is saved with this as its creator."""
+    """The kinds of chart and report. Each is saved with its value as the creator."""
 
     CHART = "damcbr chart"
     SHIFT_REPORT = "damcbr shift report"

@@ -30,7 +30,7 @@ def notices_about(document: Document) -> list[Notice]:
 
 
 def save_report(document: Document, path: Path, kind: Picture, source: Path | None = None) -> None:
-    """It replaces only an earlier report of its kind, and never the `source` of its data."""
+    """Write the PDF. It replaces only an earlier report of its kind, and never the `source` of its data."""
     with picture_file(path, kind, source) as draft:
         laid_out(document).save_pdf(draft, kind)
 

@@ -18,7 +18,7 @@ _HISTORY = ("SELECT id, time, name, digest FROM sources", "SELECT * FROM log", "
 
 
 def back_up(dam: Dam, path: Path) -> None:
-    """It replaces only a copy of this project that holds nothing more than the project does."""
+    """Copy the project. It replaces only an earlier copy that holds nothing more than the project does."""
     with replacing(path, dam.path) as draft:
         with dam.stored().reading(checked=True) as db:
             if files.has_content(path) and not _is_earlier_copy(path, db):

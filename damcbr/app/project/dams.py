@@ -45,7 +45,7 @@ def refused(path: Path, name: str, problem: str) -> Situation:
 
 
 def freshness_of(dam: Dam) -> Freshness | None:
-    """None if no level is known, and for the sample, whose time stands still."""
+    """How recent the last level is; None if none is known, and for the sample, whose time stands still."""
     if dam.simulated or (latest := dam.latest_level) is None:
         return None
     levels, last = dam.timed.observations.get(SeriesKey(LEVEL.name), NOTHING), day_number(latest.day)

@@ -61,7 +61,7 @@ _READ_KEYWORDS = {name: name for name in ("dam", "columns", "date_order", "decim
 
 
 def open_dam(source: "str | os.PathLike[str] | pd.DataFrame", /, **settings: Any) -> Dam:
-    """From a telemetry file, a project (*.damcbr) or a DataFrame. Keywords are settings, which are not saved.
+    """The dam in a telemetry file, a project (*.damcbr) or a DataFrame. Keywords are settings, which are not saved.
 
     `dam`, `columns` ({role: header or headers}), `date_order`, `decimal`, `sheet`, `year`, `encoding`, `flow_unit`,
     `storage_unit`, `file_level_unit` and `file_rain_unit` are not settings: they say how to read a file.
@@ -76,7 +76,7 @@ def open_dam(source: "str | os.PathLike[str] | pd.DataFrame", /, **settings: Any
 
 
 def open_with(source: Any, options: ReadOptions, settings: Mapping[str, Any], *, need_level: bool = True) -> Dam:
-    """Under these settings for this run. Of them, the time zone bears on how a file is read."""
+    """The dam under these settings for this run. Of them, the time zone bears on how a file is read."""
     zone = {name: value for name, value in settings.items() if re.fullmatch(r"time[-_ ]zone", name.strip().lower())}
     options = replace(options, time_zone=changed(DamSettings(), zone).time_zone)
     return open_source(source, options, need_level=need_level).with_settings(**settings)
@@ -118,7 +118,7 @@ def open_project(project: Project) -> Dam:
 
 
 def reopened(dam: Dam) -> Dam:
-    """Its project as it now is, under the same settings for this run, unless those have since been saved anew."""
+    """The dam as its project now is, under the same settings for this run, unless those have been saved anew."""
     fresh = open_project(dam.stored())
     untouched = [name for name, saved in dam.overrides.items() if getattr(fresh.settings, name) == saved]
     fresh = fresh.with_settings(**{name: getattr(dam.settings, name) for name in untouched})

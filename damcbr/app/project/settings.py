@@ -12,12 +12,12 @@ from damcbr.store.log import Entry, EntryKind
 
 
 def doubts_about(dam: Dam, changes: dict[str, Any]) -> tuple[Notice, ...]:
-    """Raises InputError for a change that cannot be made."""
+    """What is doubtful about these changes. Raises InputError for one that cannot be made."""
     return dam.with_settings(**changes).notices[len(dam.notices) :]
 
 
 def change_settings(dam: Dam, changes: dict[str, Any], operator: str) -> None:
-    """Only what differs from the dam as opened is changed, so another copy's changes to the rest are kept."""
+    """Save and log only what differs from the dam as opened, so that another window's changes are kept."""
     new = dam.with_settings(**changes).settings
     values = {name: getattr(new, name) for name in HOLDS if getattr(new, name) != getattr(dam.settings, name)}
     if not values:

@@ -18,7 +18,7 @@ from damcbr.dam.advice.ruling import Step
 from damcbr.dam.advice.status import CAUTION, OK
 from damcbr.dam.advice.survey import Question
 from damcbr.dam.history.forecasts import MAX_DAYS, Forecast, is_by_time
-from damcbr.dam.history.history import DAY, History, hours_of, moment_at
+from damcbr.dam.history.history import DAY, MINUTE, SECOND, History, hours_of, moment_at
 from damcbr.dam.history.state import Seen
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import Valley, valley_at
@@ -48,7 +48,7 @@ _FACTS = tuple(field.name for field in fields(Advice))
 
 
 class DayAdvice(Result):
-    """Has an attribute for each key of its JSON. Unknown readings are NaN."""
+    """One moment's advice with its words, and an attribute for each key of its JSON. Unknown readings are NaN."""
 
     def __init__(self, dam: DamState, facts: Advice, words: Words | None = None, as_at: datetime | None = None) -> None:
         self.as_at = as_at  # the past time that was asked for
@@ -98,7 +98,7 @@ class DayAdvice(Result):
 
     @property
     def similar_hours(self) -> pd.DataFrame:
-        """In a flood on a timed record: the earlier hours that the futures follow, and the peaks of the next 24 h."""
+        """The earlier hours that the futures follow in a flood on a timed record, with their next 24 hours' peaks."""
         return advice_tables.similar_hours_frame(self.facts)
 
     @property
@@ -138,7 +138,7 @@ class DayAdvice(Result):
         return "\n".join([*self._lines(), *advice_tables.table_lines(self.facts, self.dam.units)])
 
     def chart(self, hours: float | None = None) -> "Chart":
-        """By the hour, over so many of them, at a dam that is read by the hour; and else by the day."""
+        """The chart over so many hours, at a dam that is read by the hour; and else by the day."""
         from damcbr.app.output.outlook_charts import daily_chart, hourly_chart  # loads matplotlib
 
         return hourly_chart(self._then, self.facts, hours) if self.is_hourly else daily_chart(self._then, self.facts)
@@ -159,7 +159,7 @@ class DayAdvice(Result):
         return wording.water_line(facts, self.dam.units, self._released, now if facts.for_now else None, read)
 
     def peak_line(self) -> str | None:
-        """None where the chart shows the hours."""
+        """The line that gives the day's peaks; None where the chart shows the hours."""
         record = self._then.record
         day = record.days.iloc[record.position(self.facts.date)]
         return None if self.is_hourly else wording.peak_line(day, self.dam.units)
@@ -178,7 +178,7 @@ class DayAdvice(Result):
         read = np.flatnonzero(np.isfinite([history.outflow, history.spill, history.gates]).any(axis=0))[-1:]
         moments = [moment_at(history.hours[row]) for row in read if history.is_timed[row]]
         moments += [move.moment for move in record.moves[-1:] if isinstance(move.moment, datetime)]
-        is_outdated = moments and len(read) and hours_of(max(moments)) < history.hours[read[0]] - 1 / 60
+        is_outdated = moments and len(read) and hours_of(max(moments)) < history.hours[read[0]] - MINUTE
         return None if is_outdated else max(moments, default=None)
 
     def _lines(self) -> list[str]:
@@ -197,7 +197,7 @@ def advise(
     changes: Mapping[str, float] | None = None,
     forecast: Forecast | None = None,
 ) -> DayAdvice:
-    """With a day, as on its morning, before its decision. With a time, as it stood then. With neither, for now."""
+    """The advice on a day's morning, before its decision; or as it stood at a time; or with neither, for now."""
     altered = {name: np.array(as_number(value, f"The {name}")) for name, value in (changes or {}).items()}
     for name in altered.keys() - set(_CHANGEABLE):
         raise InputError(f'"{name}" cannot be changed. Choose from {", ".join(_CHANGEABLE)}.')
@@ -233,7 +233,7 @@ def day_or_moment(dam: DamState, value: Any) -> date:
 
 def is_read_by_the_hour(history: History, moment: datetime) -> bool:
     """Whether the 24 hours up to this moment have several timed readings."""
-    first, last = history.row_at(hours_of(moment) + 1 / 120 - np.array([DAY, 0]))
+    first, last = history.row_at(hours_of(moment) + MINUTE / 2 - np.array([DAY, 0]))
     return bool(history.is_timed[first + 1 : last + 1].sum() >= _SEVERAL_READINGS)
 
 
@@ -247,8 +247,8 @@ def check_within_record(dam: DamState, moment: datetime) -> None:
     """The record lasts until the next reading is due."""
     history = dam.record.history
     first, last = dam.record.first_day, history.hours[-1]
-    ends = last + min(history.span[-1], DAY) if history.is_timed[-1] else last + DAY - 1 / 60
-    if not history.hours[0] - 1 / 3600 <= hours_of(moment) <= ends:
+    ends = last + min(history.span[-1], DAY) if history.is_timed[-1] else last + DAY - MINUTE
+    if not history.hours[0] - SECOND <= hours_of(moment) <= ends:
         start = f"{moment_at(history.hours[0]):%Y-%m-%d %H:%M}" if history.is_timed[0] else first
         end = f"{moment_at(last):%Y-%m-%d %H:%M}" if history.is_timed[-1] else dam.record.last_day
         raise InputError(f"There are no readings for {moment:%Y-%m-%d %H:%M}. Choose a time from {start} to {end}.")

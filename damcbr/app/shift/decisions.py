@@ -18,7 +18,7 @@ from damcbr.app.shift.advice import DayAdvice, advise
 from damcbr.app.shift.move_checks import draft_of
 from damcbr.dam.advice.advice import Advice, OutlookDay, Precedent, ScheduleStep
 from damcbr.dam.advice.similar_hours import SimilarHour
-from damcbr.dam.history.history import DAY, hours_of
+from damcbr.dam.history.history import DAY, MINUTE, hours_of
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.freshness import DAYS_UNTIL_OLD
 from damcbr.dam.operations.moves import Move
@@ -125,12 +125,12 @@ def record_move(
     with project.changing() as db:
         _refuse_clash(db, dam, move, corrects)
         log.append(db, replace(entry, details=details_of(move, corrects)), shown)
-    lacks_reason = [Notice(Code.NO_REASON)] * (needs_reason(advice, release) and not reason)
+    lacks_reason = [Notice(Code.NO_REASON)] if needs_reason(advice, release) and not reason else []
     return Recorded(summary, (*draft.questions, *draft.remarks, *old, *lacks_reason))
 
 
 def withdraw_move(dam: DamState, move: Move, operator: str, reason: str = "") -> Recorded:
-    """For a move that was recorded but never made."""
+    """Take back a move that was recorded but never made."""
     summary = wording.withdrawal_summary(move, dam.units)
     entry = Entry(EntryKind.WITHDRAWN, operator.strip(), summary, move.day, reason=reason.strip())
     with dam.stored().changing() as db:
@@ -168,11 +168,11 @@ def logged_advice(dam: DamState, day: date) -> DayAdvice | None:
 
 
 def _advice_before(dam: DamState, move: Move) -> DayAdvice | None:
-    """As it stood when the move began. None unless a timed reading followed, which may show the move."""
+    """The advice when the move began. None unless a timed reading followed, which may show the move."""
     if move.time is None:
         return None
     moment = move.first_read - timedelta(minutes=1) if move.first_read else move.latest_moment
-    history, hours = dam.present.record.history, hours_of(moment) + 1 / 120
+    history, hours = dam.present.record.history, hours_of(moment) + MINUTE / 2
     row = int(history.row_at(hours))
     if not 0 <= row < len(history) - 1 or not history.is_timed[row + 1]:
         return None
@@ -186,7 +186,7 @@ def _advice_of(dam: DamState, move: Move) -> DayAdvice:
 
 
 def _refuse_clash(db: Connection, dam: DamState, move: Move, corrects: Move | None) -> None:
-    """By the log as it now is, for another desk may have written to it."""
+    """Refuse a move that clashes with the log as it now is, for another desk may have written to it."""
     logged = dam.moves if log.ends_with(db, dam.log) else moves_in(log.entries(db))
     if corrects and corrects.entry not in {other.entry for other in logged}:
         raise InputError("That move has just been corrected by someone else. Look at it again.")
@@ -223,7 +223,7 @@ def _shown_with(dam: DamState, entry_id: int) -> dict[str, Any]:
 
 
 def _as_shown(stored: dict[str, Any]) -> tuple[Advice, Words]:
-    """In its own words, whatever they would be today."""
+    """A logged advice in its own words, whatever they would be today."""
     words = msgspec.convert(stored, Words)
     parts = {"notices": (), "precedents": [_with_nan(Precedent, precedent) for precedent in stored["precedents"]]}
     parts["outlook"] = [_with_nan(OutlookDay, day) for day in stored.get("outlook", ())]

@@ -27,12 +27,12 @@ from damcbr.store.log import Entry, EntryKind
 
 
 def contacts_of(dam: DamState) -> tuple[Contact, ...]:
-    """Those who need the longest come first."""
+    """Whom to warn. Those who need the longest come first."""
     return tuple(sorted((Contact(*row) for row in dam.settings.warning_list), key=lambda contact: -contact.lead))
 
 
 def present_moment(dam: DamState) -> datetime:
-    """Now; on the sample, or a project that is looked back on, the moment at which a move would be offered."""
+    """The time now; on the sample, or a project that is looked back on, the moment at which a move would be offered."""
     if is_live(dam):
         return wall_clock.now().replace(second=0, microsecond=0)
     moment = moment_of_move(dam)
@@ -56,12 +56,12 @@ def to_announce(dam: DamState, advice: DayAdvice, now: datetime) -> tuple[Amount
 
 
 def earliest_start(dam: DamState, now: datetime) -> datetime:
-    """Of a release that everyone is told of now."""
+    """When a release can start, if everyone on the list is told of it now."""
     return now + timedelta(minutes=dam.settings.longest_lead)
 
 
 def warning_of(dam: DamState, told: Iterable[str], release: Amounts, starts: datetime, given: datetime) -> WarningGiven:
-    """As it would be recorded. A release that was in the river when it was given starts when it really did.
+    """The warning as it would be recorded. A release that was already in the river starts when it really did.
 
     A name that is not on the dam's list is taken as it is.
     """
@@ -100,7 +100,7 @@ def record_warning(dam: DamState, warning: WarningGiven, operator: str) -> Recor
 
 
 def _travel_hours(dam: DamState, moment: datetime) -> float | None:
-    """To the gauge below: as entered, or as the record showed it at this moment."""
+    """The hours to the gauge below: as entered, or as the record showed it at this moment."""
     if dam.settings.travel_hours is not None or not len(history := dam.record.history):
         return dam.settings.travel_hours
     river = dam.record.water.period(max(int(history.row_at(hours_of(moment))), 0)).fit.river

@@ -18,7 +18,7 @@ from damcbr.app.shift.advice import DayAdvice, advise, day_or_moment
 from damcbr.app.shift.downstream import present_moment
 from damcbr.app.shift.move_checks import is_live
 from damcbr.app.shift.river import unwarned_rises
-from damcbr.dam.advice.advice import known
+from damcbr.dam.advice.advice import or_none
 from damcbr.dam.history.history import hours_of, moment_at
 from damcbr.dam.operations.open_now import OpenNow
 from damcbr.errors import InputError
@@ -52,7 +52,7 @@ class HandOver:
         return reports.notices_about(self.document)
 
     def save(self, path: "str | os.PathLike[str]") -> None:
-        """As a PDF. It does not log the hand-over."""
+        """Write the PDF. This does not log the hand-over."""
         reports.save_report(self.document, Path(path), Picture.SHIFT_REPORT, self.advice.dam.path)
 
     def record(self) -> None:
@@ -200,7 +200,7 @@ def _release(advice: DayAdvice) -> OpenNow:
         )
     row = dam.record.days.loc[pd.Timestamp(advice.date)]
     gates = None if pd.isna(row.gates) else int(row.gates)
-    read = OpenNow(gates=gates, opening=known(row.gate_opening), outflow=known(row.outflow))
+    read = OpenNow(gates=gates, opening=or_none(row.gate_opening), outflow=or_none(row.outflow))
     moves = [move for move in dam.moves if move.day == advice.date]
     return read.after(moves[-1]) if moves and moves[-1].gates in (None, gates) else read
 

@@ -45,7 +45,7 @@ class Draft:
 
 
 def moment_of_move(dam: DamState) -> date:
-    """Now, but never before the latest reading or move. Where time stands still, the moment of the latest of those."""
+    """The time to offer for a move: that of the latest reading or move, or at a live dam now, if that is later."""
     latest = dam.latest_level
     known = [latest.moment if latest else None, *(move.moment for move in dam.moves[-1:])]
     if is_live(dam):
@@ -99,7 +99,7 @@ def check_day(dam: DamState, day: date) -> None:
 
 
 def draft_of(dam: DamState, day: date, clock: time | None, release: Amounts, corrected: Move | None = None) -> Draft:
-    """Raises InputError for a move that cannot have been made."""
+    """The move as it would be recorded. Raises InputError for one that cannot have been made."""
     if release.is_blank:
         raise InputError("Give the gates, their lifts, the opening or the outflow that was set.")
     check_amounts(dam, release)
@@ -125,13 +125,13 @@ def draft_of(dam: DamState, day: date, clock: time | None, release: Amounts, cor
     is_ahead = (
         is_live(dam) and datetime.combine(day, clock or time.min) > _as_datetime(moment_of_move(dam)) + _CLOCKS_DIFFER
     )
-    questions = (*move.rules_broken, *[Notice(Code.MOVE_AHEAD)] * is_ahead)
+    questions = (*move.rules_broken, Notice(Code.MOVE_AHEAD)) if is_ahead else move.rules_broken
     remarks = (*move.warning_faults, *_read_earlier(move), *_uncounted(dam, move))
     return Draft(move, tuple(_doubts(dam, move)), questions, remarks, outflow)
 
 
 def _flow_rules_broken(dam: DamState, moment: datetime, outflow: float | None) -> Iterator[Notice]:
-    """By the bounds that the advice had at the last reading up to this moment."""
+    """The rules that an outflow breaks, by the bounds that the advice had at the last reading up to this moment."""
     if outflow is None or not dam.settings.has_flow_rules:
         return
     adviser = dam.adviser()
@@ -183,7 +183,7 @@ def _doubts(dam: DamState, move: Move) -> Iterator[Notice]:
 
 
 def _doubts_of_gates(dam: DamState, day: date, gates: int) -> Iterator[Notice]:
-    """By the check that a file's gates and typed ones get. What was recorded before has been confirmed."""
+    """What the readings' own check doubts in so many gates. What was recorded before has been confirmed."""
     if gates <= max((move.gates or 0 for move in dam.moves), default=0):
         return
     days = dam.record.days.loc[: pd.Timestamp(day)].copy()

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from damcbr.app.dam_state import DamState
-from damcbr.dam.advice.advice import known
+from damcbr.dam.advice.advice import or_none
 from damcbr.dam.advice.limits import Works
 from damcbr.dam.history.state import Seen, estimate
 from damcbr.dam.operations.amounts import Amounts
@@ -34,11 +34,11 @@ def expected_outflow(dam: DamState, day: date, release: Amounts) -> float | None
         spill = float(now.spill)  # as it was seen, which the rating may miss
     if np.isfinite(spill):
         return min(float(works.release.other[0]) + spill, outlets.capacity)
-    return None if release.gates is None or dam.by_flow else known(works.through(np.array([release.gates], float))[0])
+    return None if release.gates is None or dam.by_flow else or_none(works.through(np.array([release.gates], float))[0])
 
 
 def equivalent_of(dam: DamState, day: date, release: Amounts) -> Amounts:
-    """Its outflow on this day, the opening that would pass as much, and the most gates that would pass no more."""
+    """A release's outflow on a day, the opening that passes as much, and the most gates that pass no more."""
     outflow = expected_outflow(dam, day, release)
     if outflow is None or dam.latest_level is None or dam.by_flow:
         return Amounts(outflow=outflow)
@@ -49,7 +49,7 @@ def equivalent_of(dam: DamState, day: date, release: Amounts) -> Amounts:
     is_as_now = np.isclose(outflow, works.release.outflow[0])
     flow = works.release.outflow[0] if is_as_now else outflow
     opening = works.set_to(open_gates, flow).opening[0]
-    return Amounts(gates=gates, opening=known(opening), outflow=outflow)
+    return Amounts(gates=gates, opening=or_none(opening), outflow=outflow)
 
 
 def discharge(dam: DamState, level: Any, openings: Any) -> float:

@@ -49,7 +49,8 @@ def record_move(
     if corrects and (ordered_by.strip() or not release.is_blank):
         ordered_by = ordered_by.strip() or corrects.ordered_by
         release, lost = corrects.corrected_by(release)
-        remarks += [Notice(Code.AMOUNTS_NOT_KEPT, amounts=lost)] * (not lost.is_blank)
+        if not lost.is_blank:
+            remarks.append(Notice(Code.AMOUNTS_NOT_KEPT, amounts=lost))
         if corrects.reason and not reason.strip():
             reason = corrects.reason
             remarks.append(Notice(Code.REASON_KEPT, reason=reason))
@@ -89,7 +90,7 @@ def warning(dam: DamState, day: Any, clock: Any, release: Amounts, told: Iterabl
 
 
 def _time_in(moment: Any) -> time | None:
-    """Of a moment that was given in place of a day. Midnight is how pandas writes a bare day."""
+    """The time of a moment that was given in place of a day. Midnight is how pandas writes a bare day."""
     if isinstance(moment, str):
         as_date(moment)  # refuses what is no date
         return as_time(datetime.fromisoformat(moment.strip())) if ":" in moment else None
@@ -97,6 +98,6 @@ def _time_in(moment: Any) -> time | None:
 
 
 def _nearest(clock: time, moment: datetime) -> datetime:
-    """That time of day, within half a day of the moment."""
+    """The moment with this time of day that lies within half a day of the other."""
     on_its_day = datetime.combine(moment.date(), clock)
     return on_its_day - timedelta(days=(on_its_day - moment + _HALF_A_DAY).days)

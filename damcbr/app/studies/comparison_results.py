@@ -50,7 +50,7 @@ class Comparisons(Result):
 
     @property
     def mean(self) -> pd.DataFrame:
-        """As `summary`, in the mean over the dams."""
+        """The rows of `summary` in the mean over the dams."""
         return self.in_the_mean().summary
 
     @property

@@ -52,7 +52,7 @@ def compare(
     regression: bool = False,
     progress: Tick | None = None,
 ) -> Comparisons:
-    """On one dam or several, each open or as `open_dam` takes it. By default, all indexes and models.
+    """A comparison on one dam or several, each open or as `open_dam` takes it; by default, of all methods.
 
     With `target`, on any tables instead. `peers` are "forest" and "boosting". `sweeps` are names, or names with
     values, as in {"k": [1, 5, 20]}. `progress` is called with the share that is done, and cancels by raising.
@@ -104,7 +104,9 @@ def compare_dam(dam: Dam, study: Study, progress: Tick = ignore) -> Comparison:
     study = _completed(study, usual_for_a_dam(study.hourly))
     problem = HourlyProblem(dam.name, dam.record) if study.hourly else DamProblem(dam.name, dam.record)
     scored = Notice(Code.ERROR_IS_OF_INFLOW, count=LEAD_HOURS) if study.hourly else Notice(Code.EVENT_IS_OPEN_GATE)
-    notices = [scored, *dam.notices, *[Notice(Code.SIMULATED_DAM)] * dam.simulated]
+    notices = [scored, *dam.notices]
+    if dam.simulated:
+        notices.append(Notice(Code.SIMULATED_DAM))
     return _compare(problem, study, dam_origin(dam), notices, progress)
 
 
@@ -183,7 +185,7 @@ def _table_path(source: Any, options: ReadOptions) -> Path:
 
 
 def _completed(study: Study, usual: Study) -> Study:
-    """With the usual choices for those that are empty. Whatever is wrong with it is refused before any work."""
+    """The study with the usual choices for its empty ones. Whatever is wrong with it is refused before any work."""
     defaults = experiment_of(study.paper) if study.paper else usual
     chosen: dict[str, Any] = {"sweeps": study.sweeps or defaults.sweeps}
     for name, known in (("models", MODEL_NAMES), ("indexes", INDEX_NAMES), ("protocols", PROTOCOLS), ("peers", PEERS)):

@@ -17,7 +17,7 @@ _STILL_UNDER_WAY = 8  # days after an alarm; as long as a flood's days run on af
 
 
 def floods_to_review(dam: DamState) -> list[Flood]:
-    """Newest first. A flood that has only just begun does not yet rank among the largest."""
+    """The floods, newest first. The one under way is added, as it does not yet rank among the largest."""
     floods, day = find_floods(dam.record), recent_alarm(dam)
     if day is None or any(flood.start <= day <= flood.end for flood in floods):
         return floods

@@ -1,4 +1,4 @@
-"""The dam's past floods: their water, and their story morning by morning."""
+"""One morning of a past flood: what was known, advised and done, and what followed."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -6,7 +6,6 @@ from datetime import date
 from damcbr.app.dam import Dam
 from damcbr.app.shift import decisions
 from damcbr.app.shift.advice import DayAdvice
-from damcbr.dam.studies.floods import Flood, find_floods
 from damcbr.present.shift.advice import STATUS_WORDS, level_line, water_line
 from damcbr.present.studies.scenarios import followed_line
 
@@ -19,10 +18,6 @@ class Morning:
     done: str
     followed: str
     cautions: str
-
-
-def floods_of(dam: Dam) -> list[Flood]:
-    return find_floods(dam.record)
 
 
 def morning(dam: Dam, day: date) -> Morning:

@@ -7,17 +7,15 @@ import numpy as np
 import pandas as pd
 
 from damcbr.dam.history.forecasts import intervals_of, is_by_time
-from damcbr.dam.history.history import DAY
+from damcbr.dam.history.history import DAY, MOMENT
 from damcbr.dam.studies.plans import ReleaseKind, whole_gates
 from damcbr.dam.studies.replay import PastFlood
-from damcbr.dam.studies.story import Course
+from damcbr.dam.studies.story import PlanCourse
 from damcbr.errors import InputError
 from damcbr.telemetry.typed import as_numbers
 
-_HAIR = 1e-3  # hours
 
-
-def own_course(flood: PastFlood, plans: Mapping[ReleaseKind, Any]) -> Course:
+def own_course(flood: PastFlood, plans: Mapping[ReleaseKind, Any]) -> PlanCourse:
     """The course under the one plan that is given. Where it says nothing, the real release stands."""
     given = {kind: plan for kind, plan in plans.items() if plan is not None}
     if len(given) > 1:
@@ -52,8 +50,8 @@ def _check(values: np.ndarray, places: Any, kind: ReleaseKind, real: np.ndarray)
 
 
 def _by_day(flood: PastFlood, values: np.ndarray, real: np.ndarray) -> np.ndarray:
-    """From a time, a value holds for 24 hours. From a date, there is one for each later date."""
-    days = np.ceil((flood.elapsed[1:] - _HAIR) / DAY).astype(int) if flood.starts_at_a_time else flood.step_days
+    """Each step's value. From a time, one holds for 24 hours; from a date, there is one for each later date."""
+    days = np.ceil((flood.elapsed[1:] - MOMENT) / DAY).astype(int) if flood.starts_at_a_time else flood.step_days
     if len(values) != days[-1]:
         raise InputError(
             f"The plan has {len(values)} values, but the replay has {days[-1]} days after its first. Give one for each."
@@ -66,17 +64,17 @@ def _by_time(
 ) -> np.ndarray:
     """Each step's mean of the values whose intervals it meets."""
     edges, steps = flood.rows.hours, real.copy()
-    if ends[0] <= edges[1] + _HAIR:  # however uneven the readings, a value for the first step covers it
+    if ends[0] <= edges[1] + MOMENT:  # however uneven the readings, a value for the first step covers it
         starts = np.append(min(starts[0], edges[0]), starts[1:])
-    if starts[0] >= edges[-1] - _HAIR:
+    if starts[0] >= edges[-1] - MOMENT:
         raise InputError(
             f"The plan starts after the replay's last reading, of {flood.moment(-1)}. Give an earlier one."
         )
     for step in range(len(steps)):
         hours = np.minimum(ends, edges[step + 1]) - np.maximum(starts, edges[step])
-        meets = (hours > _HAIR) & ~np.isnan(values)
+        meets = (hours > MOMENT) & ~np.isnan(values)
         amounts, hours = values[meets], hours[meets]
-        if (rest := edges[step + 1] - edges[step] - hours.sum()) > 2 * _HAIR:
+        if (rest := edges[step + 1] - edges[step] - hours.sum()) > 2 * MOMENT:
             amounts, hours = np.append(amounts, real[step]), np.append(hours, rest)
         if len(amounts):
             steps[step] = amounts[0] + np.average(amounts - amounts[0], weights=hours)

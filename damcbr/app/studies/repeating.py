@@ -12,7 +12,7 @@ from damcbr.telemetry.options import ReadOptions
 
 
 def dam_origin(dam: Dam) -> Origin | None:
-    """None for a dam that is in no file."""
+    """The words that open this dam again; None if it is in no file."""
     if not dam.path.is_file():
         return None
     saved = [name for name in _saved_settings(dam) if name not in dam.overrides] if dam.project else []
@@ -21,7 +21,8 @@ def dam_origin(dam: Dam) -> Origin | None:
 
 
 def table_origin(path: Path, target: str, regression: bool, options: ReadOptions) -> Origin:
-    return Origin(str(path.resolve()), ("--target", target, *["--regression"] * regression, *_option_words(options)))
+    words = ["--target", target, "--regression"] if regression else ["--target", target]
+    return Origin(str(path.resolve()), (*words, *_option_words(options)))
 
 
 def _typed(dam: Dam, names: Iterable[str]) -> tuple[str, ...]:
@@ -29,7 +30,7 @@ def _typed(dam: Dam, names: Iterable[str]) -> tuple[str, ...]:
 
 
 def _saved_settings(dam: Dam) -> list[str]:
-    """They are spelled out, as the project's may be changed later. Its name and units change no figure."""
+    """The settings to spell out, as the project's may be changed later. Its name and units change no figure."""
     usual = DamSettings()
     given = [name for name in HOLDS if getattr(dam.settings, name) != getattr(usual, name)]
     return [name for name in given if name not in ("name", "level_unit", "rain_unit")]

@@ -33,7 +33,7 @@ class FloodReplay(FloodReview):
 
     @property
     def steps(self) -> pd.DataFrame:
-        """As `days`, for each reading by its `time`. Flows and gates are those since the reading before."""
+        """The columns of `days` for each reading by its `time`. Flows and gates are those since the reading before."""
         return pd.DataFrame(course_steps(self._replayable(), self.courses[-1]))
 
     @in_english()

@@ -27,7 +27,7 @@ from damcbr.dam.studies.inquiry import Figures, done_figures, figures_of
 from damcbr.dam.studies.plans import Plan, ReleaseKind
 from damcbr.dam.studies.policies import overlay
 from damcbr.dam.studies.replay import PastFlood
-from damcbr.dam.studies.story import Course, FloodStory
+from damcbr.dam.studies.story import FloodStory, PlanCourse
 from damcbr.errors import InputError, option
 from damcbr.notices import Code, Notice
 from damcbr.present.output.document import Document
@@ -53,12 +53,12 @@ class FloodReview(PlanResult):
 
     story: FloodStory
     flood: PastFlood | None = None  # the days that can be replayed
-    courses: tuple[Course, ...] = ()
+    courses: tuple[PlanCourse, ...] = ()
     limits: tuple[Notice, ...] = ()  # what cannot be replayed, and why
 
     @property
     def scenario(self) -> str:
-        """Empty if it holds only what happened."""
+        """The label that marks a scenario; empty if the review holds only what happened."""
         return REPLAY_LABEL if self.courses else ""
 
     @property
@@ -95,7 +95,7 @@ class FloodReview(PlanResult):
 
     @property
     def warnings_given(self) -> list[WarningGiven]:
-        """Also one from before the flood, if it announced one of its moves."""
+        """The flood's warnings, and any earlier one that announced one of its moves."""
         announcing = {warning for move in self.moves for warning in move.warnings}
         return [each for each in self.dam.warnings_given if self._holds(each.given.date()) or each in announcing]
 
@@ -206,7 +206,7 @@ class FloodReview(PlanResult):
             raise InputError(" ".join(text_of(notice, self.dam.units) for notice in self.limits))
         return self.flood
 
-    def _with(self, course: Course) -> Self:
+    def _with(self, course: PlanCourse) -> Self:
         return replace(self, courses=(*self.without(course.plan).courses, course))
 
     def _figure_rows(self) -> list[dict[str, Any]]:

@@ -33,7 +33,7 @@ _Result = TypeVar("_Result", bound=Trials)
 
 
 def start_at(dam: DamState, when: date) -> Start:
-    """At a time, or at the last reading of a day."""
+    """The start of a what-if: at a time, or at the last reading of a day."""
     if isinstance(when, datetime):
         check_within_record(dam, when)
     return Start.at(_holding(dam, when).record, when)

@@ -39,7 +39,7 @@ _COLUMNS = [*_DATES, *_AMOUNTS, "reason"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrackRecord(PlanResult):
-    """Has an attribute for each key of its JSON."""
+    """Every flood under each policy, with an attribute for each key of its JSON."""
 
     rows: Sequence[FloodRow]
 
@@ -48,7 +48,7 @@ class TrackRecord(PlanResult):
 
     @property
     def floods(self) -> pd.DataFrame:
-        """By the day of the peak, newest first. `reason` says why a flood could not be replayed."""
+        """The floods by the day of their peak, newest first. `reason` says why one could not be replayed."""
         floods = pd.DataFrame(map(self._flood_row, self.rows), columns=_COLUMNS)
         return floods.astype(dict.fromkeys(_DATES, "datetime64[us]")).set_index("flood")
 
@@ -83,7 +83,7 @@ class TrackRecord(PlanResult):
 
     @in_english()
     def save(self, path: "str | os.PathLike[str]") -> list[Notice]:
-        """As a report if the name ends in .pdf, and else `floods` as CSV. Returns notices about the file."""
+        """Write a report if the name ends in .pdf, and else `floods` as CSV. Returns notices about the file."""
         if (path := Path(path)).suffix.lower() != ".pdf":
             table = self.floods.round(dict.fromkeys(_AMOUNTS, 6)).reset_index().assign(**self._labels())
             exports.save_table(table, path, self.dam.path)

@@ -92,7 +92,7 @@ class WhatIf(Trials):
 
     @property
     def steps(self) -> pd.DataFrame:
-        """As `days`, for each of the record's own steps, by the `time` at which it ends."""
+        """The columns of `days` for each of the record's own steps, by the `time` at which it ends."""
         return pd.DataFrame(wording.outcome_steps(self._outcome, self.dam.settings)).astype({"gates": "Int64"})
 
     @property

@@ -131,7 +131,7 @@ class Advice:
     similar_hours: tuple[SimilarHour, ...] = ()  # in a flood on a timed record
 
 
-def known(value: float) -> float | None:
+def or_none(value: float) -> float | None:
     return float(value) if isfinite(value) else None
 
 

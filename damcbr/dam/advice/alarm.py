@@ -19,7 +19,7 @@ _DANGER_CHANCE, _RECORD_CHANCE = 0.2, 0.75  # from which holding the release rai
 
 @dataclass(frozen=True, eq=False)
 class Alarm:
-    """For some moments. While the level rises, no cause ends as the level, rise, rain or inflow grows."""
+    """The alarm at some moments. While the level rises, no cause ends as the level, rise, rain or inflow grows."""
 
     level: np.ndarray  # the danger level, or the record that stands in for it
     top: np.ndarray  # the highest level that counts, which may be a doubtful one

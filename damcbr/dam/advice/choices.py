@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from damcbr.dam.advice.advice import Choice, known
+from damcbr.dam.advice.advice import Choice, or_none
 from damcbr.dam.advice.adviser import Adviser, Judgement
 from damcbr.dam.advice.outlook import Outlook, routed
 from damcbr.dam.advice.survey import chance_within_days
@@ -38,7 +38,7 @@ def choices_of(adviser: Adviser, judgement: Judgement) -> tuple[Choice, ...]:
         if survey.futures is None and not adviser.voter.by_flow and not survey.period.physics.has_outflow:
             outflow = outflow or np.nan
         chance = _chance(judgement, release_for(judgement, gates, outflow))
-        choices.append(Choice(None if np.isnan(gates) else int(gates), known(outflow), share, known(chance), count))
+        choices.append(Choice(None if np.isnan(gates) else int(gates), or_none(outflow), share, or_none(chance), count))
     return tuple(choices)
 
 

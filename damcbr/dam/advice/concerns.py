@@ -14,14 +14,14 @@ from damcbr.notices import Code, Notice
 
 
 def notices_of(adviser: Adviser, judgement: Judgement) -> list[Notice]:
-    """For the judgement's one moment, the gravest first."""
+    """The notices for the judgement's one moment, the gravest first."""
     concerns = _Concerns(adviser, judgement)
     return [notice for code, holds in judgement.concerns.items() if holds[0] for notice in concerns.describe(code)]
 
 
 class _Concerns:
     def __init__(self, adviser: Adviser, judgement: Judgement) -> None:
-        self._adviser, self._judgement, self._settings = adviser, judgement, adviser.record.settings
+        self._adviser, self._settings = adviser, adviser.record.settings
         self._survey, self._voted, self._ruling = judgement.survey, judgement.voted, judgement.ruling
         self._state, self._alarm, self._vote = self._survey.state.one(0), self._survey.alarm, self._voted.ballot.vote
         self._is_steered = self._ruling.goal[0] is not None
@@ -119,7 +119,7 @@ class _Concerns:
         return Notice(concern, rule=rule)
 
     def _size(self, bound: Bound) -> float:
-        """In m³/s where the release was chosen in that, so that bounds in gates and in m³/s can be compared."""
+        """A bound's release, in m³/s where the advice was chosen in that, so that all bounds can be compared."""
         if not (self._goal and bound.in_gates):
             return bound.release[0]
         works = self._ruling.works

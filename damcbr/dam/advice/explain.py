@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from damcbr.dam.advice import reach
-from damcbr.dam.advice.advice import Advice, NextMove, OutlookDay, ScheduleStep, StandingOrder, known, may_open_more
+from damcbr.dam.advice.advice import Advice, NextMove, OutlookDay, ScheduleStep, StandingOrder, may_open_more, or_none
 from damcbr.dam.advice.adviser import Adviser, Judgement
 from damcbr.dam.advice.choices import choices_of, outlook_under, release_for
 from damcbr.dam.advice.concerns import notices_of
@@ -50,8 +50,10 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
     if status == OK and question.forecast and any(notice.severity > Severity.NOTE for notice in notices):
         status = CAUTION  # with the kept forecasts, the status must stay the backtest's
     notices.sort(key=lambda notice: -notice.severity)
-    is_more_flow = voter.by_flow and may_open_more(known(outflow), state.now.outflow + days["margin"][0])
-    notices += _warnings(judgement, plan, is_rise=is_more_flow or wider or may_open_more(known(gates), state.now.gates))
+    is_more_flow = voter.by_flow and may_open_more(or_none(outflow), state.now.outflow + days["margin"][0])
+    notices += _warnings(
+        judgement, plan, is_rise=is_more_flow or wider or may_open_more(or_none(gates), state.now.gates)
+    )
     room, has_vote = survey.alarm.level[0] - state.level, np.isfinite(vote.release[0]) and not voter.by_flow
     counts = sorted({*voter.known_counts(int(survey.day[0])), *np.flatnonzero(vote.shares[0]).tolist()})
     return Advice(
@@ -79,20 +81,20 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         decided_by=Step(ruling.decided_by[0]) if np.isfinite([gates, outflow]).any() else None,
         goal=ruling.goal[0],
         gates_now=None if voter.by_flow else _count(state.now.gates),
-        outflow=known(outflow),
-        spill=known(advised.spill[0] + 0 * outflow),
-        gate_opening=known(advised.opening[0]),
+        outflow=or_none(outflow),
+        spill=or_none(advised.spill[0]) if np.isfinite(outflow) else None,
+        gate_opening=or_none(advised.opening[0]),
         openings=_lifts(advised),
-        voted_outflow=known(vote.release[0]) if voter.by_flow else None,
-        outflow_now=None if _has_no_flows(survey) else known(state.now.outflow),
-        gate_opening_now=known(state.now.opening),
+        voted_outflow=or_none(vote.release[0]) if voter.by_flow else None,
+        outflow_now=None if _has_no_flows(survey) else or_none(state.now.outflow),
+        gate_opening_now=or_none(state.now.opening),
         openings_now=_lifts(survey.state.now),
-        inflow_now=known(state.inflow if survey.futures else survey.period.balance.history.inflow[state.basis]),
-        alarm_level=known(survey.alarm.level[0]),
-        chance_of_danger=known(survey.chance[0]),
-        room=known(room),
-        present_rise=known(state.present_rise + 0 * state.level),
-        hours_left=known(DAY * room / state.present_rise) if room > 0 and state.present_rise > TOLERANCE else None,
+        inflow_now=or_none(state.inflow if survey.futures else survey.period.balance.history.inflow[state.basis]),
+        alarm_level=or_none(survey.alarm.level[0]),
+        chance_of_danger=or_none(survey.chance[0]),
+        room=or_none(room),
+        present_rise=or_none(state.present_rise) if np.isfinite(state.level) else None,
+        hours_left=or_none(DAY * room / state.present_rise) if room > 0 and state.present_rise > TOLERANCE else None,
         water_weighed=ruling.goal[0] is not None and adviser.record.settings.danger_level is not None,
         for_now=question.seen is Seen.NOW,
         wider=wider,

@@ -25,7 +25,7 @@ _A_YEAR = 365  # readings
 
 @dataclass(frozen=True, eq=False)
 class Highs(Rows):
-    """For some moments, what a reading must pass to set a record. NaN where nothing is on record."""
+    """What a reading must pass to set a record, at some moments. NaN where nothing is on record."""
 
     level: np.ndarray
     rise: np.ndarray  # in a day, as is the rain

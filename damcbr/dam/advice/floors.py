@@ -11,7 +11,7 @@ from damcbr.notices import Code, Notice
 
 
 def flow_floors(survey: Survey, settings: DamSettings) -> list[Bound]:
-    """In m³/s. None counts up from the release now, so following the advice never raises it."""
+    """The floors in m³/s. None counts up from the release now, so following the advice never raises it."""
     state, alarm = survey.state, survey.alarm
     if survey.futures is None:  # what stops the rise stands in for what the balance would ask
         must_pass, inflow = alarm.danger_in_a_day, state.reported_inflow
@@ -26,7 +26,7 @@ def flow_floors(survey: Survey, settings: DamSettings) -> list[Bound]:
 def gate_floors(
     survey: Survey, voter: Voter, extremes: Extremes, held: np.ndarray, is_steered: np.ndarray
 ) -> list[Bound]:
-    """In gates, for the moments at which the balance does not choose the release to hold a danger level."""
+    """The floors in gates, for the moments at which the balance does not choose the release to hold a danger level."""
     alarm, usual = survey.alarm, np.full(len(held), np.nan)
     is_unguarded = ~is_steered | (voter.record.settings.danger_level is None)
     is_over = alarm.is_over & survey.state.may_be_rising & is_unguarded

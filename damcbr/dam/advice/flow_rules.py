@@ -9,7 +9,7 @@ from damcbr.dam.advice.survey import Survey
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.control.procedure import demands_of, row_named
 from damcbr.dam.control.room import volume_by
-from damcbr.dam.history.history import DAY
+from damcbr.dam.history.history import DAY, MOMENT
 from damcbr.dam.history.state import Seen
 from damcbr.dam.inflow.futures import LOW
 from damcbr.dam.rules import Bound, ramps
@@ -19,27 +19,26 @@ from damcbr.notices import Code, Notice
 FLOW_RULES = (Code.RULE_PROCEDURE_LEAST, Code.RULE_PROCEDURE_MOST, Code.RULE_RISE, Code.RULE_FALL, Code.RULE_DRAWDOWN)
 _TREND_HOURS = 3.0  # over which the inflow's trend is judged
 _STEADY = 0.05  # an inflow that changes by a smaller share shows no trend
-_HAIR = 1e-3  # hours
 
 
 def flow_rules(survey: Survey, settings: DamSettings) -> list[Bound]:
-    """Those that bound each moment's release."""
+    """The rules in m³/s that bound each moment's release."""
     if not settings.has_flow_rules:
         return []
     return [*_procedure(survey, settings), *_ramps(survey, settings), *_drawdown(survey, settings)]
 
 
 def is_flood_rising(survey: Survey) -> np.ndarray:
-    """By the inflow. Where that is steady or unknown, the level tells."""
+    """Whether the inflow rises at each moment. Where it is steady or unknown, the level tells."""
     state, balance = survey.state, survey.period.balance
-    before = balance.history.row_at(state.hours - _TREND_HOURS + _HAIR)
+    before = balance.history.row_at(state.hours - _TREND_HOURS + MOMENT)
     earlier = (balance.track.inflow if balance.physics.balanced else balance.reported)[before]
     growth = np.where(before >= 0, state.inflow - earlier, np.nan)
     return np.where(np.abs(growth) > _STEADY * np.abs(earlier), growth > 0, state.may_be_rising)
 
 
 def lacks_flows(survey: Survey, works: Works, gates: np.ndarray) -> dict[str, np.ndarray]:
-    """By setting, the moments at which too little is known of the water to keep to it."""
+    """For each setting, the moments at which too little is known of the water to keep to it."""
     state, settings, outlets = survey.state, works.settings, works.physics.outlets
     if not (settings.has_flow_rules or settings.opening_step):
         return {}
@@ -72,19 +71,19 @@ def _procedure(survey: Survey, settings: DamSettings) -> Iterator[Bound]:
 
 
 def _ramps(survey: Survey, settings: DamSettings) -> Iterator[Bound]:
-    """They count from every release of the last hour, so that frequent readings do not speed them up."""
+    """The ramps' bounds. They count from every release of the last hour, so frequent readings are no faster."""
     state, balance = survey.state, survey.period.balance
     now, hours = state.now.outflow, np.fmin(state.step, balance.history.span[state.row].clip(min=1))
     lowest, highest = np.fmin(now, state.at_reading.outflow), np.fmax(now, state.at_reading.outflow)
     if state.is_timed[0] and survey.question.seen is not Seen.MORNING:
-        first = np.searchsorted(balance.releases.hours, state.hours - 1 + _HAIR)
+        first = np.searchsorted(balance.releases.hours, state.hours - 1 + MOMENT)
         low, high = balance.releases.range_of("outflow", first, state.hours)
         lowest, highest = np.fmin(lowest, low), np.fmax(highest, high)
     yield from ramps(settings, now, lowest, highest, hours)
 
 
 def _drawdown(survey: Survey, settings: DamSettings) -> Iterator[Bound]:
-    """It counts on a low inflow until the next reading."""
+    """The bound that the largest drawdown sets. It counts on a low inflow until the next reading."""
     state, futures, rate = survey.state, survey.futures, settings.largest_drawdown
     if not rate or futures is None:
         return

@@ -16,7 +16,7 @@ _FREEBOARD = 5.0  # m; few dams stand higher above their danger level
 
 
 def storm_beyond(past: History, rain: np.ndarray) -> Iterator[Notice]:
-    """For each day's mm to come."""
+    """A notice if the rain to come, in mm a day, is beyond any run of days on record."""
     if not np.isfinite(past.rain[past.hours > past.hours[-1] - _A_YEAR]).any():
         if (rain > 0).any():
             yield Notice(Code.NO_RAIN_RECORD)
@@ -29,7 +29,7 @@ def storm_beyond(past: History, rain: np.ndarray) -> Iterator[Notice]:
 
 
 def release_beyond(past: History, level: float, outflow: float, capacity: float) -> Iterator[Notice]:
-    """For an outflow at a level."""
+    """A notice if this outflow, in m³/s, is at the capacity or beyond any on record near this level."""
     if np.isfinite(capacity):
         if outflow * _ROUNDING >= capacity:
             yield Notice(Code.RELEASE_AT_CAPACITY, capacity=capacity)
@@ -45,7 +45,7 @@ def release_beyond(past: History, level: float, outflow: float, capacity: float)
 
 
 def simulated_futures(precedents: np.ndarray) -> Iterator[Notice]:
-    """For the time of each future's precedent, which is NaN for a simulated one."""
+    """A notice if many futures are simulated. `precedents` has the time of each one's precedent, or else NaN."""
     if np.isnan(precedents).mean() >= _MANY_SIMULATED:
         yield Notice(Code.SIMULATED_FUTURES)
 

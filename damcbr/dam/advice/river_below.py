@@ -34,7 +34,7 @@ def gauge_outlook(period: Period, row: int, outlook: Outlook) -> np.ndarray | No
 
 
 def river_notices(survey: Survey, limit: float | None, outflow: float, *, is_held_back: bool) -> Iterator[Notice]:
-    """For a survey of one row."""
+    """What to say of the river at the one moment of a survey."""
     river = survey.period.fit.river
     if river and river.owes_little:
         yield Notice(Code.RIVER_OWES_LITTLE)

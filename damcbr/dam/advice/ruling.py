@@ -191,7 +191,7 @@ def _gates_lately(survey: Survey, voted: Voted) -> tuple[np.ndarray, np.ndarray]
 
 
 def _gates_for_water(survey: Survey, settings: DamSettings, held: np.ndarray, one_more: np.ndarray) -> np.ndarray:
-    """Where the balance is unknown, all that can be told is whether the open gates will do. NaN asks for none."""
+    """The gates that the water asks for, or NaN. With no balance, it can only tell whether the open ones will do."""
     state = survey.state
     if survey.futures is not None or settings.danger_level is None:
         return np.full(len(held), np.nan)

@@ -51,7 +51,7 @@ class Situation:
 
     @property
     def room(self) -> float:
-        """Up to the danger level; NaN if either is unknown."""
+        """The metres up to the danger level; NaN if either is unknown."""
         return math.nan if (danger := self.settings.danger_level) is None else danger - self.level
 
     @property
@@ -91,7 +91,7 @@ class Situation:
 
 
 def worst_first(situations: Iterable[Situation], now: datetime) -> list[Situation]:
-    """By urgency; then by the time that is left at the present rise; then by the room."""
+    """The dams by urgency; then by the time that is left at the present rise; then by the room."""
 
     def rank(each: Situation) -> tuple[int, float, float, str]:
         room = math.inf if math.isnan(each.room) else each.room

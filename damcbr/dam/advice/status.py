@@ -90,7 +90,7 @@ class Checker:
         }
 
     def missing(self, survey: Survey, voted: Voted) -> dict[str, np.ndarray]:
-        """By attribute. What an operator does not usually supply is not missing."""
+        """Where each attribute is missing. What an operator does not usually supply is not missing."""
         days, missing = self.voter.days, {}
         read = np.flatnonzero(~np.isnan(days["level"]))
         readings = np.searchsorted(read, survey.day)

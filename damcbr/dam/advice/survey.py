@@ -36,7 +36,7 @@ class Question:
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """For some rows that share their physics and their step."""
+    """How things stand at some rows that share their physics and their step."""
 
     places: np.ndarray  # of these rows among those that were asked for
     question: Question

@@ -17,7 +17,7 @@ _MAP_CELLS = 48
 
 
 @dataclass(frozen=True)
-class Turn:
+class TurningPoint:
     """The nearest value of one reading at which the advice is another."""
 
     change: float
@@ -65,7 +65,7 @@ class VariedDay:
         margin = max((high - low) / 10, 0.1)
         return low - margin, high + margin
 
-    def turn(self, name: str, precision: float) -> Turn | None:
+    def turn(self, name: str, precision: float) -> TurningPoint | None:
         """Steps outwards both ways, finely at first, and then narrows the first step that alters the advice."""
         value, (low, high) = self.values[name], self.span(name)
         if np.isnan(value):
@@ -85,11 +85,11 @@ class VariedDay:
         first = altered[0]
         change = float(steps[first] * precision)
         if not is_other[first]:
-            return Turn(change, None)
+            return TurningPoint(change, None)
         return (
-            Turn(change, None, float(release[first]))
+            TurningPoint(change, None, float(release[first]))
             if self._adviser.voter.by_flow
-            else Turn(change, int(release[first]))
+            else TurningPoint(change, int(release[first]))
         )
 
     def decision_map(self) -> DecisionMap:

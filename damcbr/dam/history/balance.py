@@ -7,14 +7,13 @@ import numpy as np
 
 from damcbr.dam.arrays import earlier, latest, otherwise
 from damcbr.dam.history.false_flows import without_false_flows
-from damcbr.dam.history.history import DAY, History
+from damcbr.dam.history.history import DAY, MOMENT, History
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.history.releases import Releases
 from damcbr.dam.history.tracking import Steps, slips, spikes, track
 from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR, FlowTiming
 
 PRESENT = 2.0  # hours, over which the present rise is measured
-_HAIR = 1e-3  # hours
 
 
 class Balance:
@@ -124,7 +123,7 @@ def without_slips(history: History) -> History:
 
 def first_of_last_day(history: History, rows: np.ndarray) -> np.ndarray:
     """For each of these rows, the first that belongs to its last 24 hours."""
-    return np.searchsorted(history.hours, history.hours[rows] - DAY + _HAIR)
+    return np.searchsorted(history.hours, history.hours[rows] - DAY + MOMENT)
 
 
 def day_rain(history: History) -> np.ndarray:

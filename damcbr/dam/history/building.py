@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from damcbr.dam.arrays import otherwise, widened
-from damcbr.dam.history.history import COLUMNS, DAY, History, hours_of
+from damcbr.dam.history.history import COLUMNS, DAY, SECOND, History, hours_of
 from damcbr.dam.operations.moves import Move
 from damcbr.quantities import GATE_OPENING, GATES, INFLOW, LEVEL, OUTFLOW, QUANTITIES, RAIN, SAME, SPILL
 from damcbr.series.calendar import REACH
@@ -21,7 +21,6 @@ from damcbr.telemetry.observations import NOTHING, Form, Observations, SeriesKey
 
 # A reading of one of these makes a moment. Rain does not, and nor does a row that holds only its date.
 _MOMENTS = {each.name for each in (LEVEL, INFLOW, OUTFLOW, SPILL, GATES, GATE_OPENING)}
-_SECOND = 1 / 3600  # hours
 
 
 def history_of(readings: Readings, observations: Observations) -> History:
@@ -75,7 +74,7 @@ def moves_as_rows(moves: Sequence[Move]) -> History:
     lifts = [np.array([move.openings or ()], float) for move in moves]
     gates = max((each.shape[1] for each in lifts), default=0)
     return History.of(
-        np.maximum.accumulate(hours) + _SECOND / 4,
+        np.maximum.accumulate(hours) + SECOND / 4,
         is_timed=np.array([move.time is not None for move in moves], bool),
         gates=np.array([move.gates for move in moves], float),
         gate_opening=np.array([move.opening for move in moves], float),
@@ -99,7 +98,7 @@ def _timed_rows(usable: Observations, as_given: Observations) -> History:
     is_timed = times % given.DAY > 0
     # A timed 00:00 is stored a millisecond late. It stays a hair late, after a value of that day with no time.
     hours = np.where(times % given.DAY == 1, times + 10, (times + 500) // 1000 * 1000) / given.HOUR
-    hours = np.minimum(hours, (times // given.DAY + 1) * DAY - _SECOND / 10)
+    hours = np.minimum(hours, (times // given.DAY + 1) * DAY - SECOND / 10)
     columns = {name: _values_at(usable, name, times) for name in COLUMNS if name != RAIN.name}
     lifts = _lifts_at(usable, times)
     if lifts.shape[1]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.history.history import DAY, moment_at
+from damcbr.dam.history.history import DAY, MOMENT, moment_at
 from damcbr.dam.inflow.forecasts import Forecasts
 from damcbr.errors import InputError
 from damcbr.quantities import INFLOW, RAIN, UPSTREAM_OUTFLOW, Quantity
@@ -17,7 +17,7 @@ OLD_FORECAST_DAYS = 2  # from its issue to the reading
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """Each is a list by day, a Series by time, or a DataFrame by time with a column for each member.
+    """Water to come, each as a list by day, a Series by time, or a DataFrame by time with a column a member.
 
     A value belongs to the interval that ends at its time. NaN, and any time after the last, is unknown.
     """
@@ -67,7 +67,7 @@ def intervals_of(given: Any, now: float, what: str) -> tuple[np.ndarray, np.ndar
         raise InputError(f"The index of {what} must hold times, such as 2025-07-22 16:00.") from None
     if not len(ends) or not (np.diff(ends) > 0).all() or np.isnan(ends).any():
         raise InputError(f"The times of {what} must rise, with none twice and none missing.")
-    if ends[-1] <= now + 1e-3:
+    if ends[-1] <= now + MOMENT:
         raise InputError(
             f"{what.capitalize()} ends at {moment_at(ends[-1]):%Y-%m-%d %H:%M}, which is not after the reading of "
             f"{moment_at(now):%Y-%m-%d %H:%M}. Give one for the time to come."
@@ -91,7 +91,7 @@ def hours_in(times: pd.Series | pd.Index) -> np.ndarray:
 
 
 def _values(quantity: Quantity, given: Any) -> np.ndarray:
-    """As (interval, member)."""
+    """The amounts as (interval, member)."""
     try:
         values = np.atleast_1d(np.asarray(given, float))
         return values.reshape(len(values), -1) if values.size else np.empty((0, 1))

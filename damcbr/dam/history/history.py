@@ -9,7 +9,8 @@ import numpy as np
 
 from damcbr.dam.arrays import Rows, widened
 
-DAY = 24.0  # hours
+DAY, MINUTE, SECOND = 24.0, 1 / 60, 1 / 3600  # in hours
+MOMENT = 1e-3  # hours; times that differ by less are the same, whatever their rounding
 _EPOCH = datetime(1970, 1, 1)
 
 

@@ -124,7 +124,7 @@ def flows_follow_gates(history: History, timing: Timing) -> np.ndarray:
 
 
 def _spills(past: History, timing: Timing) -> Spills:
-    """Where the record has no spill, it is the outflow beyond what that was when the gates were last shut."""
+    """Each row's spill. Where none is recorded, it is the outflow beyond that when the gates were last shut."""
     is_own = flows_follow_gates(past, timing)
     gates, opening = (np.where(is_own, values, earlier(values)) for values in (past.gates, past.gate_opening))
     setting = otherwise(gates, opening)

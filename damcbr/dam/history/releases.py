@@ -9,7 +9,7 @@ from damcbr.dam.history.history import DAY, History
 from damcbr.dam.history.physics import Physics, flows_follow_gates
 from damcbr.dam.reservoir.outlets import Release
 
-_HAIR = 1e-5  # hours
+_BEFORE_DECISION = 1e-5  # hours by which a reading with no time comes before its day's decision
 _LONGEST_CARRIED = 30.0  # hours for which a release that was not read again still counts in the balance
 
 
@@ -25,7 +25,7 @@ class Releases:
         events, self._is_move, self._own = _events(history, moves, physics)
         self.hours = events.hours
         self._events = events
-        self.in_force = self._carried(level[history.row_at(events.hours + 1.5 * _HAIR).clip(min=0)])
+        self.in_force = self._carried(level[history.row_at(events.hours + 1.5 * _BEFORE_DECISION).clip(min=0)])
 
     def after(self, rows: np.ndarray) -> Release:
         """The release that each of these readings shows or leaves in force."""
@@ -33,7 +33,7 @@ class Releases:
 
     def before_decision(self, rows: np.ndarray) -> Release:
         """The release that was in force before anything was decided on each row's day."""
-        return self.at(self._history.hours[rows] // DAY * DAY - _HAIR / 2)
+        return self.at(self._history.hours[rows] // DAY * DAY - _BEFORE_DECISION / 2)
 
     def at(self, hours: np.ndarray) -> Release:
         """The release in force at each of these moments; unknown before the first."""
@@ -74,7 +74,7 @@ class Releases:
         A move counts from its time, or from the reading of its day if that has none.
         """
         history, events, timing = self._history, self._events, self._physics.timing
-        reading = history.row_at(events.hours + 1.5 * _HAIR).clip(min=0)
+        reading = history.row_at(events.hours + 1.5 * _BEFORE_DECISION).clip(min=0)
         is_untimed = ~history.is_timed[reading] & (events.hours // DAY == history.hours[reading] // DAY)
         hours = np.diff(np.where(is_untimed, history.hours[reading], events.hours), prepend=np.nan)
         # Between two readings, a change came at some time that the record's timing tells.
@@ -136,7 +136,7 @@ def _events(history: History, moves: History, physics: Physics) -> tuple[History
     flows = {name: getattr(history, name) for name in ("outflow", "spill")}
     at_reading = {name: np.where(is_own, np.nan, flow)[untimed] for name, flow in flows.items()}
     decided = replace(history, **{name: np.where(is_own, flow, np.nan) for name, flow in flows.items()})
-    events = History.joined(decided, History.of(history.hours[untimed] - _HAIR, **at_reading), moves)
+    events = History.joined(decided, History.of(history.hours[untimed] - _BEFORE_DECISION, **at_reading), moves)
     order = np.argsort(events.hours, kind="stable")
     return events[order], order >= len(events) - len(moves), np.flatnonzero(order < len(history))
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from damcbr.dam.arrays import Rows, change, latest, otherwise
+from damcbr.dam.arrays import Rows, change, latest, otherwise, where_known
 from damcbr.dam.history.balance import PRESENT, Balance, day_peak
 from damcbr.dam.history.history import DAY
 from damcbr.dam.history.tracking import LONGEST_RECKONING
@@ -30,7 +30,7 @@ class Seen(Enum):
 
 @dataclass(frozen=True, eq=False)
 class State(Rows):
-    """For some rows of a balance. Levels are in m, rises in m a day, and flows in m³/s. NaN is unknown."""
+    """The state at some rows of a balance. Levels are in m, rises in m a day, and flows in m³/s. NaN is unknown."""
 
     row: np.ndarray
     basis: np.ndarray  # the row that counts: the last before it, if its own level is in doubt
@@ -77,7 +77,7 @@ def estimate(balance: Balance, rows: np.ndarray, seen: Seen) -> State:
 
     own_level = np.where(is_doubtful, balance.level[basis], history.level[rows])
     last_level = otherwise(own_level, latest(balance.level)[basis])
-    age = history.hours[basis] - latest(history.hours + 0 * balance.level)[basis]
+    age = history.hours[basis] - latest(where_known(history.hours, balance.level))[basis]
     is_timed = history.is_timed[rows]
     level = otherwise(own_level, np.where(is_timed & (age <= _LEVEL_LASTS), last_level, np.nan))
     reckoned = balance.track.stored[basis]
@@ -100,7 +100,7 @@ def estimate(balance: Balance, rows: np.ndarray, seen: Seen) -> State:
         doubted_level=otherwise(history.lost_level[rows], np.where(is_doubtful, history.level[rows], np.nan)),
         doubted_outflow=np.where(np.isnan(history.outflow[rows]), balance.outflow_as_read[rows], np.nan),
         top=day_peak(history, balance.level, basis),
-        rise=np.where(is_timed, pace + 0 * level, change(balance.level)[basis]),
+        rise=np.where(is_timed, where_known(pace, level), change(balance.level)[basis]),
         pace=pace,
         present_rise=balance.rise(basis),
         rain=np.fmax(balance.rain[rows], balance.rain[basis]),

@@ -4,15 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from damcbr.dam.history.history import COLUMNS, History
+from damcbr.dam.history.history import COLUMNS, MOMENT, History
 
-_HAIR = 1e-3  # hours
 _FLOWS = ("inflow", "outflow", "spill", "upstream_outflow")
 
 
 def by_the_hour(history: History, *, flows_are_means: bool) -> History:
     """The last of each hour's readings, with all of its rain, and with its mean flows where flows are means."""
-    hour = np.ceil(history.hours - _HAIR)
+    hour = np.ceil(history.hours - MOMENT)
     ends_its_hour = np.diff(hour, append=np.inf) > 0
     ends_its_hour[:-1] |= ~(history.is_timed[:-1] & history.is_timed[1:])
     if ends_its_hour.all():

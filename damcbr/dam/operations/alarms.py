@@ -20,7 +20,7 @@ _LESSER: dict[str, set[Code]] = {
 
 
 class Turn(StrEnum):
-    """Each is also the kind of its entry in the log."""
+    """What can become of an alarm. Each is also the kind of its entry in the log."""
 
     RAISED = "alarm raised"
     WORSE = "alarm got worse"
@@ -51,7 +51,7 @@ class AlarmEvent:
 
 
 def standing(events: Sequence[AlarmEvent]) -> Sequence[AlarmEvent]:
-    """Those of the alarm that has not ended."""
+    """The events of the alarm that has not ended."""
     return _after_last(events, Turn.ENDED)
 
 

@@ -7,7 +7,7 @@ _SAME_FLOW, _SAME_OPENING = 0.05, 0.02  # as shares; both are read off roughly
 
 @dataclass(frozen=True, kw_only=True)
 class Amounts:
-    """None where it was not given. Where `openings` are given, `gates` and `opening` follow from them."""
+    """A release as it was given, with None for what was not. `gates` and `opening` follow from any `openings`."""
 
     gates: int | None = None
     opening: float | None = None  # m, summed over the gates
@@ -23,7 +23,7 @@ class Amounts:
 
     @property
     def amounts(self) -> "Amounts":
-        """Without whatever else a subclass holds."""
+        """The amounts alone, without whatever else a subclass holds."""
         return Amounts(gates=self.gates, opening=self.opening, outflow=self.outflow, openings=self.openings)
 
     @property

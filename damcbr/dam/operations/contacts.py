@@ -13,7 +13,7 @@ _LEAD = re.compile(
 
 
 def as_contacts(value: Any) -> tuple[Row, ...]:
-    """From text, or from rows of whom, how and how long before. Raises ValueError or TypeError."""
+    """The contacts in text, or in rows of whom, how and how long before. Raises ValueError or TypeError."""
     rows = _split(value) if isinstance(value, str) else value
     return tuple((name.strip(), reach.strip(), minutes_in(lead)) for name, reach, lead in map(_as_cells, rows))
 
@@ -23,7 +23,7 @@ def contacts_text(rows: Iterable[Row]) -> str:
 
 
 def minutes_in(lead: Any) -> int:
-    """From a number of minutes, or from text such as 90, 90 min, 1.5 h or 1 h 30."""
+    """The minutes in a number, or in text such as 90, 90 min, 1.5 h or 1 h 30."""
     if not isinstance(lead, str):
         return round(as_number(lead, "It"))
     if not lead.strip() or not (found := _LEAD.fullmatch(lead.strip())):

@@ -22,7 +22,7 @@ class Contact(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class WarningGiven(Amounts):
-    """Its amounts are the release that was announced."""
+    """A warning to the valley. Its amounts are the release that was announced."""
 
     given: datetime
     starts: datetime
@@ -94,12 +94,12 @@ def valley_at(now: datetime, warnings: Iterable[WarningGiven], contacts: Sequenc
 
 
 def filled(given: Amounts, others: Amounts) -> Amounts:
-    """With the others' amounts where none is given."""
+    """The release with the others' amounts where none is given."""
     return replace(others, **{name: value for name, value in vars(given.amounts).items() if value is not None})
 
 
 def nearest_to_flow(release: Amounts, other: Amounts) -> Amounts:
-    """Its one amount to compare by. The valley feels the flow, which the opening tells better than the gates do."""
+    """The one amount to compare by. The valley feels the flow, which the opening tells better than the gates do."""
     for name in ("outflow", "opening", "gates"):
         if getattr(release, name) is not None and getattr(other, name) is not None:
             return Amounts(**{name: getattr(release, name)})

@@ -19,7 +19,7 @@ class Freshness:
 
     @classmethod
     def of(cls, day: date, times: Sequence[datetime]) -> "Freshness":
-        """From the last day with a level, and the times of the levels of that day and the one before, in order."""
+        """The freshness, from the last day with a level and the rising times of its levels and the day before's."""
         if not times or times[-1].date() != day:
             return cls(day)
         intervals = [later - earlier for earlier, later in pairwise(times)]
@@ -34,7 +34,7 @@ class Freshness:
         return now.toordinal() - self.latest.toordinal()
 
     def age(self, now: datetime) -> timedelta | None:
-        """None where only the day is known."""
+        """The time since the last level; None where only its day is known."""
         return now - self.latest if isinstance(self.latest, datetime) else None
 
     def is_overdue(self, now: datetime) -> bool:

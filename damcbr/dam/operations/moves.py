@@ -54,21 +54,17 @@ class Move(Amounts):
 
     @property
     def latest_moment(self) -> datetime:
-        """By when it had been made."""
+        """The time by which the move had been made."""
         return datetime.combine(self.day, self.time or self.made_by or Clock.max)
 
     @property
     def began(self) -> datetime:
-        """For the valley."""
+        """When the valley first felt the move."""
         return self.first_read or self.latest_moment
 
     @property
-    def is_corrected(self) -> bool:
-        return self.entry != self.first_entry
-
-    @property
     def is_increase(self) -> bool:
-        """For the valley. The first gate to open always is one, as it brings water to a dry channel."""
+        """Whether the valley gets more. The first gate to open always counts, as it wets a dry channel."""
         if self.before is None:
             return False
         is_first_gate = self.before.gates == 0 and bool(self.gates)
@@ -79,7 +75,7 @@ class Move(Amounts):
         return *self.rules_broken, *self.warning_faults
 
     def corrected_by(self, given: Amounts) -> tuple[Amounts, Amounts]:
-        """Its amounts with these put right, and the old ones that no longer fit.
+        """The move's amounts with these put right, and the old ones that no longer fit.
 
         An opening belongs to its gates, and the lifts and an outflow to both. Kept beside others, they would misstate
         the release.
@@ -112,7 +108,7 @@ def _differ(old: float | None, new: float | None) -> bool:
 
 
 def in_order(moves: Iterable[Move]) -> list[Move]:
-    """By day and time. A move with no time follows those of its day that were recorded before it."""
+    """The moves by day and time. One with no time follows those of its day that were recorded before it."""
     placed, as_recorded = [], sorted(moves, key=lambda move: (move.day, move.first_entry))
     for day, of_day in groupby(as_recorded, key=lambda move: move.day):
         latest = Clock.min
@@ -130,7 +126,7 @@ def split_at(moves: Iterable[Move], day: date, clock: Clock | None) -> tuple[lis
 
 
 def flow_rules_broken(rules: Iterable[Bound], outflow: float) -> Iterator[Notice]:
-    """By the bounds in m³/s on one moment's release."""
+    """The bounds in m³/s on one moment's release that this outflow breaks."""
     for bound in rules:
         limit = float(bound.release[0])
         if outflow < limit * (1 - _ROUGH) if bound.is_floor else outflow > limit * (1 + _ROUGH):
@@ -146,7 +142,7 @@ def failed_gates_lifted(settings: DamSettings, lifts: Iterable[float]) -> Iterat
 def rules_broken(
     settings: DamSettings, gates: int | None, outflow: float | None, level: float, at_reading: float, before: float
 ) -> Iterator[Notice]:
-    """By the rules that bind the advice. `at_reading` and `before` are the gates at the reading and until the move."""
+    """The rules that a move breaks. `at_reading` and `before` are the gates at the reading and until the move."""
     if gates is not None:
         levels = np.array([level])
         for bound in dam_rules(settings, levels, levels, np.array([at_reading]), np.array([before])):

@@ -18,7 +18,7 @@ _QUANTITIES = {"gates": GATES, "opening": GATE_OPENING, "outflow": OUTFLOW}
 
 @dataclass(frozen=True, kw_only=True)
 class OpenNow(Amounts):
-    """As read or recorded, and never estimated."""
+    """The release in force, as read or recorded, and never estimated."""
 
     move: Move | None = None  # the one that set it, unless a reading has since shown otherwise
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from damcbr.dam.arrays import latest, otherwise
-from damcbr.dam.history.history import History, hours_of, moment_at
+from damcbr.dam.history.history import MINUTE, History, hours_of, moment_at
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import HOLDS_FOR, WarningGiven, nearest_to_flow
 from damcbr.dam.operations.moves import Move
@@ -54,8 +54,8 @@ class Rise(Amounts):
 
 
 def read_releases(history: History, first: datetime, last: datetime, usual_flow: float) -> list[ReadRelease]:
-    """At each timed reading in this span. Where nothing tells of the gates, a flow above the usual one spills."""
-    start, stop = history.row_at(np.array([hours_of(first), hours_of(last) + 1 / 120])) + 1
+    """The release at each timed reading of a span. With no word of the gates, a flow above the usual one spills."""
+    start, stop = history.row_at(np.array([hours_of(first), hours_of(last) + MINUTE / 2])) + 1
     rows = history[start:stop]
     flow = rows.outflow if np.isfinite(rows.outflow).any() else rows.spill
     sizes = next((each for each in (flow, rows.gate_opening) if np.isfinite(each).any()), rows.gates)
@@ -84,7 +84,7 @@ def rises_in(readings: Sequence[ReadRelease], warnings: Sequence[WarningGiven]) 
 
 
 def faulty(rises: Iterable[Rise], moves: Sequence[Move]) -> list[Rise]:
-    """Those with a fault that no recorded move shows. A run of steps with the same fault is one rise."""
+    """The rises with a fault that no recorded move shows. A run of steps with the same fault is one rise."""
     found: list[Rise] = []
     last = None
     for rise in rises:
@@ -132,14 +132,14 @@ def _is_step(base: ReadRelease, read: ReadRelease, factor: float) -> bool:
 
 
 def _crested(rise: Rise, readings: Sequence[ReadRelease], end: datetime) -> Rise:
-    """With the highest release that followed it within some hours, and before this end."""
+    """The rise with the highest release that followed it within some hours, and before this end."""
     following = (read for read in readings if rise.began <= read.moment < min(end, rise.began + HOLDS_FOR))
     top = max(following, key=lambda read: read.size)
     return replace(rise, top=top, **vars(top.amounts))
 
 
 def _judged(rises: list[Rise], warnings: Sequence[WarningGiven]) -> list[Rise]:
-    """As if each had been recorded as a move."""
+    """The rises with their warnings, as if each had been recorded as a move."""
     moves = (
         Move(day=rise.began.date(), time=rise.began.time(), before=rise.before.amounts, **vars(rise.amounts))
         for rise in rises

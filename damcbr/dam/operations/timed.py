@@ -33,7 +33,7 @@ class TimedReadings:
         return found and (_clock(found[0]), found[1])
 
     def highest(self, quantity: Quantity, day: date) -> float:
-        """At most, summed over its series; NaN if the day has no reading with a time of day."""
+        """A day's highest value, summed over its series; NaN if the day has no reading with a time of day."""
         start = day_number(day) * DAY
         found = [self._between(key, start + 1, start + DAY - 1) for key in self._keys(quantity)]
         return sum(float(series.values.max()) for series in found if len(series)) if any(map(len, found)) else math.nan

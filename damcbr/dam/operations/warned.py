@@ -12,7 +12,7 @@ _ABOUT_THEN = timedelta(minutes=15)
 
 
 def with_warnings(moves: Iterable[Move], warnings: Iterable[WarningGiven]) -> tuple[Move, ...]:
-    """For moves in order. A warning serves each step up to its release, until that was reached and lowered again."""
+    """The moves, in order, with their warnings. One serves each step up to its release, until that is lowered."""
     waiting, reached, judged = list(warnings), set[WarningGiven](), []
     for move in moves:
         if move.is_increase and move.before:
@@ -37,6 +37,10 @@ def _unwarned(too_small: list[WarningGiven], move: Move) -> tuple[Notice, ...]:
 def _faults(warnings: tuple[WarningGiven, ...], move: Move) -> tuple[Notice, ...]:
     made = move.began
     early = min(warning.starts for warning in warnings) - made
-    surprise = [Notice(Code.EARLIER_THAN_TOLD, minutes=early // timedelta(minutes=1))] * (early > _ABOUT_THEN)
-    unclear = [Notice(Code.WARNING_UNCLEAR)] * (not any(warning.covers(move) for warning in warnings))
-    return (*lateness(warnings, made), *surprise, *not_told(warnings), *unclear)
+    faults = [*lateness(warnings, made)]
+    if early > _ABOUT_THEN:
+        faults.append(Notice(Code.EARLIER_THAN_TOLD, minutes=early // timedelta(minutes=1)))
+    faults += not_told(warnings)
+    if not any(warning.covers(move) for warning in warnings):
+        faults.append(Notice(Code.WARNING_UNCLEAR))
+    return tuple(faults)

@@ -1,14 +1,11 @@
 """The sliding window: for each day, what was known when its gates were set, and what was then done."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from damcbr.cbr import BucketLimits
-from damcbr.dam.arrays import earlier, latest, otherwise
-from damcbr.dam.precedents.columns import Columns, columns_of, days_since, mean_so_far, table_of
+from damcbr.dam.arrays import earlier, latest
+from damcbr.dam.precedents.columns import Columns, days_since, mean_so_far, table_of
 from damcbr.dam.record import Record
 
 # The dam's own bucket edges, as quantiles of its wet windows and of its rising days.
@@ -67,25 +64,6 @@ def relative_change(level: np.ndarray, rise: np.ndarray) -> np.ndarray:
     """ΔWL: the rise as a share of yesterday's level, or in metres where a level is zero or below."""
     yesterday = level - rise
     return rise / np.where((level > 0) & (yesterday > 0), yesterday, 1)
-
-
-def variations(windows: pd.DataFrame, position: int, changes: Mapping[str, ArrayLike]) -> pd.DataFrame:
-    """Copies of one day's window with other values of `level`, `rise`, `rain`, `inflow` or `gates_before`."""
-    values = np.broadcast_arrays(*(np.atleast_1d(np.asarray(value, float)) for value in changes.values()))
-    copies = windows.iloc[np.full(len(values[0]), position)].assign(**dict(zip(changes, values, strict=True)))
-    level = copies.level.to_numpy()
-    return with_held(copies, copies.gates_before.to_numpy()).assign(
-        change=relative_change(level, copies.rise.to_numpy()),
-        peak_level=copies.peak_level + (level - windows.level.iloc[position]),
-        peak_inflow=copies.peak_inflow + (copies.inflow - windows.inflow.iloc[position]),
-    )
-
-
-def with_held(windows: pd.DataFrame, release: np.ndarray | float) -> pd.DataFrame:
-    """The windows with this release held, wherever it is known."""
-    days, release = columns_of(windows), np.broadcast_to(release, len(windows))
-    age = np.where(np.isnan(release), days["held_age"], 0)
-    return table_of(days | {"held": otherwise(release, days["held"]), "held_age": age}, windows.index)
 
 
 def hash_keys(windows: Columns | pd.DataFrame) -> np.ndarray:

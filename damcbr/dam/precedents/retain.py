@@ -58,7 +58,7 @@ def _is_read_later(quantity: Quantity, move: Move, timed: TimedReadings) -> bool
 
 
 def _peaks(moves: Sequence[Move]) -> pd.Series:
-    """Of the days with several moves."""
+    """The most gates of each day that has several moves."""
     counts = {day: [move.gates or 0 for move in of_day] for day, of_day in groupby(moves, lambda move: move.day)}
     return _by_date({day: max(gates) for day, gates in counts.items() if len(gates) > 1})
 

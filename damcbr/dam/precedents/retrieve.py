@@ -10,7 +10,7 @@ from damcbr.cbr import BucketLimits, index_class, make_index
 from damcbr.cbr.votes import equal_weights
 from damcbr.dam.precedents.cases import hash_keys, own_limits
 from damcbr.dam.precedents.columns import Columns, alike_rows, rows_of
-from damcbr.dam.precedents.models.base import AdaptingFit, Fit, Model
+from damcbr.dam.precedents.models.base import AdaptingFit, FittedModel, Model
 
 if TYPE_CHECKING:
     from damcbr.cbr.index import Index
@@ -67,7 +67,9 @@ class Neighbours:
 class CaseBase:
     """Cases in indexes, under one fit of a model. Only the first `learn_from` cases shape the fit and the indexes."""
 
-    def __init__(self, cases: Columns, learn_from: int, model: Model, index: str, fit: Fit | None = None) -> None:
+    def __init__(
+        self, cases: Columns, learn_from: int, model: Model, index: str, fit: FittedModel | None = None
+    ) -> None:
         self.cases, self.learn_from, self._model, self._index_name = cases, learn_from, model, index
         self.fit = fit or model.fit(rows_of(cases, slice(learn_from)))
         self.vectors, self.keys = self.fit.vectors(cases), hash_keys(cases)

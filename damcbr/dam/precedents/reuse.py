@@ -9,7 +9,7 @@ from damcbr.dam.precedents.columns import Columns
 from damcbr.dam.precedents.models.base import Model
 from damcbr.dam.precedents.retrieve import Neighbours
 
-_HAIR = 1e-9
+_ROUNDING = 1e-9  # of a share
 _UPWARDS = 0.25  # of two settings that are equally near a vote, the higher gets it
 
 
@@ -84,7 +84,7 @@ def share_for_more(targets: Columns, votes: np.ndarray, weights: np.ndarray) -> 
 
 
 def weighted_median(votes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """It has the least expected error. An even split goes to the higher."""
+    """Each row's median vote, which has the least expected error. An even split goes to the higher."""
     rows, order = np.arange(len(votes)), votes.argsort(axis=1)
-    middle = (weights[rows[:, None], order].cumsum(axis=1) > 0.5 + _HAIR).argmax(axis=1)
+    middle = (weights[rows[:, None], order].cumsum(axis=1) > 0.5 + _ROUNDING).argmax(axis=1)
     return votes[rows, order[rows, middle]]

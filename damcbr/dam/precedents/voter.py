@@ -11,7 +11,7 @@ from damcbr.cbr import DEFAULT_INDEX, INDEX_NAMES
 from damcbr.dam.precedents.cases import windows_of
 from damcbr.dam.precedents.columns import Columns, columns_of, rows_of
 from damcbr.dam.precedents.models import DEFAULT_MODEL, make_model
-from damcbr.dam.precedents.models.base import Fit
+from damcbr.dam.precedents.models.base import FittedModel
 from damcbr.dam.precedents.retrieve import CaseBase, Neighbours, fitted_on, next_fit
 from damcbr.dam.precedents.reuse import Tally, Vote
 from damcbr.dam.precedents.watch import Threshold, calibrate
@@ -48,7 +48,7 @@ class Voter:
         self.days = days = columns_of(self.windows)
         self._cases = rows_of(days, self.case_rows)
         self.tally = Tally(self.model, days["gates"])
-        self.fits: dict[int, Fit] = {}  # by the number of cases learned from; the same for every index
+        self.fits: dict[int, FittedModel] = {}  # by the number of cases learned from; the same for every index
         self._latest: CaseBase | None = None
         self._thresholds: dict[int, Threshold | None] = {0: None}
 

@@ -76,10 +76,6 @@ class Hydraulics:
                     f"The setting {setting(name)} means nothing without {setting('crest_level')}. Give that too."
                 )
 
-    @property
-    def has_pool(self) -> bool:
-        return bool(self.storage_table or self.pool_area)
-
 
 def _numbers(table: Table, name: str, columns: tuple[str, ...]) -> Table:
     rows = []

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-_HAIR = 1e-6  # as a share of a step
+_ROUNDING = 1e-6  # as a share of a step
 
 
 def working_order(count: int, order: Sequence[int], failed: Sequence[int], lifts: np.ndarray) -> np.ndarray:
@@ -25,14 +25,14 @@ def ladder(lifts: np.ndarray, gates: np.ndarray, step: float, height: float) -> 
 
 
 def _raised(lifts: np.ndarray, gates: np.ndarray, step: float, height: float) -> Iterator[np.ndarray]:
-    while len(gates) and lifts[gate := gates[lifts[gates].round(6).argmin()]] < height - _HAIR:
+    while len(gates) and lifts[gate := gates[lifts[gates].round(6).argmin()]] < height - _ROUNDING:
         lifts = lifts.copy()
-        lifts[gate] = min(step * (np.floor(lifts[gate] / step + _HAIR) + 1), height)
+        lifts[gate] = min(step * (np.floor(lifts[gate] / step + _ROUNDING) + 1), height)
         yield lifts
 
 
 def _lowered(lifts: np.ndarray, gates: np.ndarray, step: float) -> Iterator[np.ndarray]:
     while len(gates) and lifts[gate := gates[lifts[gates].round(6).argmax()]] > 0:
         lifts = lifts.copy()
-        lifts[gate] = step * max(np.ceil(lifts[gate] / step - _HAIR) - 1, 0)
+        lifts[gate] = step * max(np.ceil(lifts[gate] / step - _ROUNDING) - 1, 0)
         yield lifts

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from damcbr.dam.arrays import Rows, otherwise
+from damcbr.dam.arrays import Rows, otherwise, where_known
 from damcbr.dam.reservoir.evidence import Evidence
 from damcbr.dam.reservoir.ratings import GateFormula, Law, Rating
 from damcbr.quantities import MAX_LIFT
@@ -36,7 +36,7 @@ class Release(Rows):
 
 @dataclass(frozen=True, eq=False)
 class Outlets:
-    """At a dam with no gates, any outflow can be set. Arrays of levels and settings broadcast against (row, …)."""
+    """What a dam can release; with no gates, any outflow. Levels and settings broadcast against (row, …)."""
 
     has_gates: bool
     by_gates: Rating | None = None  # if it was entered, of gates that are fully open
@@ -84,7 +84,7 @@ class Outlets:
         """The outflow with so many gates open, raised as far as those that are open now, or else as is usual."""
         open_now, spill_now = release.gates[:, None], release.spill[:, None]
         if self.by_gates is None:
-            spill = gates * spill_now / np.where(open_now > 0, open_now, np.nan) + 0 * level
+            spill = where_known(gates * spill_now / np.where(open_now > 0, open_now, np.nan), level)
         else:
             share = np.where(self.are_whole(release), 1.0, otherwise(release.share, self.usual_share))
             share = np.where(gates == open_now, otherwise(release.share, share)[:, None], share[:, None])

@@ -7,6 +7,7 @@ from enum import Enum
 import numpy as np
 from numpy.typing import ArrayLike
 
+from damcbr.dam.arrays import where_known
 from damcbr.dam.reservoir.evidence import NO_EVIDENCE, Evidence, Source
 
 LIP = 0.001  # m over the crest, in which a constant discharge sets in
@@ -22,7 +23,7 @@ class Law(Enum):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rating(ABC):
-    """Its flow never falls as the level or the setting rises."""
+    """What the gates pass. The flow never falls as the level or the setting rises."""
 
     source: Source
     evidence: Evidence = NO_EVIDENCE
@@ -64,7 +65,7 @@ class GateFormula(Rating):
 
     def _one_gate(self, level: np.ndarray, lift: np.ndarray) -> np.ndarray:
         if self.sill is None:
-            return self.size * lift + 0 * level
+            return where_known(self.size * lift, level)
         head = np.maximum(level - self.sill, 0)
         if self.law is Law.WEIR:
             return self.size * (head**1.5 - np.maximum(head - lift, 0) ** 1.5)

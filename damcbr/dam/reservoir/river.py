@@ -165,7 +165,7 @@ class River:
 
     @cached_property
     def _weights(self) -> np.ndarray:
-        """Of the terms that foretell the change of the joining flow, as (term, lead)."""
+        """The weights of the terms that foretell the change of the joining flow, as (term, lead)."""
         past, joining = self._past, self.reach.joining(self._past)
         if not len(past.read):
             return np.zeros((1, len(_LEADS)))

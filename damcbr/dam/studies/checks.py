@@ -9,7 +9,7 @@ _NAMES = {"gates": "gate setting", "opening": "gate opening"}
 
 
 def checked(**given: ArrayLike | None) -> dict[str, np.ndarray]:
-    """Those that are given, as arrays by day. Only an inflow may be negative."""
+    """The lists that are given, as arrays by day. Only an inflow may be negative."""
     arrays = {}
     for kind, values in given.items():
         if values is None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from damcbr.dam.advice.limits import Works
-from damcbr.dam.studies.plans import ReleaseKind, Schedule
+from damcbr.dam.studies.plans import ReleaseKind, ReleaseSchedule
 from damcbr.errors import InputError, setting
 
 
@@ -29,7 +29,7 @@ class Failure:
         fewer = replace(settings, out_of_service=settings.gates_out + 1)
         return cls(edges > hours, replace(works, settings=fewer))
 
-    def within(self, schedule: Schedule) -> Schedule:
+    def within(self, schedule: ReleaseSchedule) -> ReleaseSchedule:
         """The plan with no more gates than are left."""
         if schedule.kind is not ReleaseKind.GATES:
             return schedule

@@ -62,10 +62,6 @@ def flood_around(record: Record, day: date | None) -> Flood:
     return _flood(days_in_hindsight(record), row := record.position(day), _around(row, _reach(record)))
 
 
-def two_weeks_around(record: Record, flood: Flood) -> slice:
-    return _around(record.position(flood.peak), _TWO_WEEKS)
-
-
 def days_in_hindsight(record: Record) -> pd.DataFrame:
     """The record's days without their slips, and with the balance's inflow where none is recorded."""
     balance, days = record.water.in_hindsight, record.days

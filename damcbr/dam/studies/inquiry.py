@@ -9,7 +9,7 @@ from damcbr.dam.arrays import runs
 from damcbr.dam.history.history import DAY
 from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR
 from damcbr.dam.settings import Stage
-from damcbr.dam.studies.story import Course, FloodStory
+from damcbr.dam.studies.story import FloodStory, PlanCourse
 from damcbr.quantities import SAME
 
 
@@ -24,7 +24,7 @@ class Lead:
 
 @dataclass(frozen=True)
 class Figures:
-    """NaN or None where one is unknown. A flow is the mean of the step up to its reading.
+    """A flood's figures, with NaN or None for an unknown one. A flow is the mean of the step up to its reading.
 
     A moment is a datetime where the readings come within the day, and else a date.
     """
@@ -49,7 +49,7 @@ class Figures:
     alarm_before_danger: Lead  # before the level reached the danger level
 
 
-def figures_of(flood: FloodStory, course: Course) -> Figures:
+def figures_of(flood: FloodStory, course: PlanCourse) -> Figures:
     settings, days, level = flood.record.settings, flood.elapsed / DAY, np.append(flood.start_level, course.level)
     peak_level, level_row = _peak(level)
     peak_inflow, inflow_row = _flow_peak(flood.read_inflow)
@@ -98,7 +98,7 @@ def done_figures(story: FloodStory, span: FloodStory) -> Figures:
 
 
 def days_above(level: np.ndarray, days: np.ndarray, limit: float) -> float:
-    """For levels that were read after so many days. A step with no level at either end does not count."""
+    """The days above a limit, for levels read after so many `days`. A step with an unknown end does not count."""
     lower, higher = np.minimum(level[:-1], level[1:]), np.maximum(level[:-1], level[1:])
     shares = np.minimum((higher - limit) / np.maximum(higher - lower, SAME), 1)
     return float((shares * np.diff(days))[higher > limit + SAME].sum())
@@ -110,8 +110,8 @@ def _raised_for(alarm: np.ndarray, days: np.ndarray, event: float) -> int | None
     return next((first for first, stop in runs(alarm) if ends[stop] >= event), None)
 
 
-def _water_kept(flood: FloodStory, course: Course) -> float:
-    """By the first and the last level, which tell across a gap too; with no balance, by the flows."""
+def _water_kept(flood: FloodStory, course: PlanCourse) -> float:
+    """The hm³ gained: by the first and the last level, which tell across a gap too, or else by the flows."""
     if flood.physics.balanced:
         return HM3_AN_HOUR * float(flood.physics.balanced_pool().room(flood.start_level, course.level[-1]))
     return HM3_AN_HOUR * float((flood.inflow - course.outflow) @ flood.span)

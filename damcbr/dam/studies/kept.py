@@ -9,7 +9,7 @@ from damcbr.dam.studies.start import Start
 
 
 def kept_scenarios(start: Start) -> list[Scenario]:
-    """Those known at the start and not yet dropped, the inflow's first."""
+    """The forecasts that are known at the start and not yet dropped, the inflow's first."""
     kept, found = start.record.water.kept(start.is_timed), []
     for quantity in ("inflow", "rain") if start.physics.balanced else ("rain",):
         members = kept.expected(quantity, np.array([start.hours]), start.asked, start.edges(MAX_DAYS * DAY))[0]

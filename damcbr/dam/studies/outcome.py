@@ -7,7 +7,7 @@ import numpy as np
 
 from damcbr.dam.advice.outlook import Outlook
 from damcbr.dam.history.history import DAY
-from damcbr.dam.studies.plans import Plan, Schedule
+from damcbr.dam.studies.plans import Plan, ReleaseSchedule
 from damcbr.notices import Notice
 
 SOME_CHANCE = 0.1  # of passing a level: about that of the band's top
@@ -31,7 +31,7 @@ class Outcome:
     is_timed: bool
     first_level: float
     rain: np.ndarray  # mm, as given or forecast
-    schedule: Schedule
+    schedule: ReleaseSchedule
     gates: np.ndarray  # that pass it; NaN where unknown
     outlook: Outlook
     has_outflow: bool  # if not, the inflow is net of turbines and irrigation, and the outflow is the spill
@@ -57,7 +57,7 @@ class Outcome:
         return np.flatnonzero(np.diff(np.ceil(self.outlook.edges / DAY), append=np.inf))
 
     def by_day(self) -> "Outcome":
-        """With a step for each 24 hours: its last level, rain and mean flows, and its widest setting and top river."""
+        """The outcome by 24 hours: the last level, the rain, the mean flows, the widest setting and the top river."""
         ends, outlook = self.day_ends, self.outlook
         firsts = np.append(0, ends[:-1] + 1)
         inflows, outflows = (

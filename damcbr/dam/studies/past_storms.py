@@ -24,7 +24,7 @@ class _Water:
 
 
 def past_storms(start: Start) -> Iterator[Scenario]:
-    """Newest first. The rain would bring only a part of a large flood, so it is the second choice."""
+    """The past floods' inflows, newest first. The rain would bring only a part of one, so it is the second choice."""
     balance, history = start.record.water.in_hindsight, start.record.history
     rain = Integral(history.hours, (history.rain * start.step / history.span)[1:])
     waters = [_Water("rain", rain, rain)]
@@ -60,7 +60,7 @@ def _storm(start: Start, flood: Flood, water: _Water) -> Scenario | None:
 
 
 def _bridged(values: np.ndarray, estimate: np.ndarray) -> np.ndarray:
-    """With each short gap filled: by the estimate, or else by a straight line."""
+    """The values with each short gap filled: by the estimate, or else by a straight line."""
     steps, is_read = np.arange(len(values)), np.isfinite(values)
     estimate = otherwise(estimate, np.interp(steps, steps[is_read], values[is_read], left=np.nan, right=np.nan))
     bridged = values.copy()

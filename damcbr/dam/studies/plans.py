@@ -42,14 +42,14 @@ class ReleaseKind(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Schedule:
+class ReleaseSchedule:
     """The release during each step of a plan."""
 
     kind: ReleaseKind
     values: np.ndarray
 
     @classmethod
-    def given(cls, plans: Mapping[ReleaseKind, ArrayLike | None]) -> "Schedule | None":
+    def given(cls, plans: Mapping[ReleaseKind, ArrayLike | None]) -> "ReleaseSchedule | None":
         """The one that a user gave, if any."""
         for kind, values in checked(**{kind.value: values for kind, values in plans.items()}).items():
             schedule = cls(ReleaseKind(kind), values)
@@ -58,8 +58,8 @@ class Schedule:
             return schedule
         return None
 
-    def on_steps(self, edges: np.ndarray, hours: float) -> "Schedule":
-        """On steps with these ends, if each value now covers so many hours. The last one goes on."""
+    def on_steps(self, edges: np.ndarray, hours: float) -> "ReleaseSchedule":
+        """The plan on steps with these ends, if each value now covers so many hours. The last one goes on."""
         bounds, values = with_now(edges), self.values
         if self.kind is ReleaseKind.OUTFLOW and hours < edges[0]:
             times = np.append(hours * np.arange(len(values)), hours * len(values) + edges[-1])
@@ -72,7 +72,7 @@ class Schedule:
 
 
 def usable_kinds(physics: Physics) -> list[ReleaseKind]:
-    """Those whose effect on the level is known."""
+    """The kinds of release whose effect on the level is known."""
     known = {
         ReleaseKind.GATES: physics.outlets.by_gates is not None,
         ReleaseKind.OPENING: physics.outlets.by_opening is not None,
@@ -81,7 +81,7 @@ def usable_kinds(physics: Physics) -> list[ReleaseKind]:
     return [kind for kind in ReleaseKind if physics.balanced and known[kind]]
 
 
-def outflows_of(works: Works, schedule: Schedule) -> np.ndarray:
+def outflows_of(works: Works, schedule: ReleaseSchedule) -> np.ndarray:
     """What leaves at each of the physics' levels, as (step, level), if the outlets of one moment follow a plan."""
     physics, now, values = works.physics, works.release, schedule.values[:, None]
     if schedule.kind not in usable_kinds(physics):

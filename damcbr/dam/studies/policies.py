@@ -10,7 +10,7 @@ from damcbr.dam.history.history import DAY, hours_of
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.replay import PastFlood
-from damcbr.dam.studies.story import Course, FloodStory
+from damcbr.dam.studies.story import FloodStory, PlanCourse
 from damcbr.notices import Code, Notice
 
 POLICIES = (Plan.FOLLOW, Plan.HINDSIGHT)
@@ -20,7 +20,7 @@ _FEWEST_DAYS = 3  # a shorter piece of a flood says nothing about a policy
 @dataclass(frozen=True, eq=False)
 class Overlay:
     flood: PastFlood | None = None  # the days that can be replayed
-    courses: tuple[Course, ...] = ()
+    courses: tuple[PlanCourse, ...] = ()
     notices: tuple[Notice, ...] = ()  # of what could not be replayed
 
 
@@ -33,7 +33,7 @@ def overlay(
     *,
     keeps_standing_order: bool = True,
 ) -> Overlay:
-    """On the unbroken days around the `peak`; with none, on the longest run of them."""
+    """The policies on the unbroken days around the `peak`; with none, on the longest run of them."""
     if not story.physics.balanced:
         request = story.physics.request
         lacks_both = request.code is Code.GATES_EFFECT_UNKNOWN

@@ -24,7 +24,7 @@ from damcbr.dam.rules import allowed_range, gates_by_level
 from damcbr.dam.studies.loop import Run, follow
 from damcbr.dam.studies.plans import Plan, ReleaseKind, check_gate_count, first_broken_rule
 from damcbr.dam.studies.rule_book import by_the_book, check_has_rules
-from damcbr.dam.studies.story import Course, FloodStory
+from damcbr.dam.studies.story import FloodStory, PlanCourse
 from damcbr.dam.water import valley_of
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
@@ -59,7 +59,7 @@ class PastFlood(FloodStory):
         """Whether the effect is known of what the dam is advised in."""
         return self.physics.has_outflow or not self.physics.outlets.has_gates or self.physics.gates_effect_known
 
-    def own(self, kind: ReleaseKind, plan: np.ndarray) -> Course:
+    def own(self, kind: ReleaseKind, plan: np.ndarray) -> PlanCourse:
         """The course under a release of this kind for each step."""
         real, unknown = self.happened, np.full(len(plan), np.nan)
         if kind is ReleaseKind.OUTFLOW:
@@ -74,7 +74,7 @@ class PastFlood(FloodStory):
         course = self._course(Plan.OWN, released, plan, unknown, is_releasing=plan > 0)
         return replace(course, notices=(*course.notices, *self._about_gates(course)))
 
-    def downstream_under(self, course: Course) -> np.ndarray | None:
+    def downstream_under(self, course: PlanCourse) -> np.ndarray | None:
         """The gauge below at each reading. It is unknown where the record does not show what another release does."""
         if (gauge := self.downstream) is None:
             return None
@@ -95,13 +95,13 @@ class PastFlood(FloodStory):
         edges = self.rows.hours[1:] - self.rows.hours[0]
         return reach.planned_share(valley_of(self._balance, reach.is_level), self.first, edges, outflow)
 
-    def follow(self, progress: Progress | None = None, *, keeps_standing_order: bool = True) -> Course:
+    def follow(self, progress: Progress | None = None, *, keeps_standing_order: bool = True) -> PlanCourse:
         """The course under the advice, which is asked at each reading with only what was known by then."""
         run = follow(self.run(), progress, keeps_standing_order=keeps_standing_order)
         course = self.course_of(Plan.FOLLOW, run, [*self._what_the_advice_lacks(), *run.notices()])
         return replace(course, alarm=run.each("alarm"))
 
-    def by_procedure(self, progress: Progress | None = None) -> Course:
+    def by_procedure(self, progress: Progress | None = None) -> PlanCourse:
         """The course under the release that was in force at the start, changed only as far as the dam's rules ask."""
         check_has_rules(self.record.settings)
         policy = partial(by_the_book, usual=float(self._release_before().outflow[0]))
@@ -119,12 +119,12 @@ class PastFlood(FloodStory):
         curve = self.record.as_read.days.rule_curve.reindex(pd.DatetimeIndex(self.times[1:]).normalize()).to_numpy()
         return Run(adviser, self.physics, self.start_level, coming, self.inflow, self._joining, curve)
 
-    def course_of(self, plan: Plan, run: Run, notices: Sequence[Notice] = ()) -> Course:
+    def course_of(self, plan: Plan, run: Run, notices: Sequence[Notice] = ()) -> PlanCourse:
         """The course of a run that has lived each of this flood's steps."""
         outflow, gates, opening, wanted = map(run.each, ("outflow", "gates", "opening", "wanted"))
         return self._course(plan, outflow, gates, opening, notices, is_releasing=wanted > 0)
 
-    def hindsight(self, limit: float | None = None) -> Course:
+    def hindsight(self, limit: float | None = None) -> PlanCourse:
         """The least peak outflow that stays under a level, by default the real peak, and ends with no less water."""
         limit, unknown = self.peak_level if limit is None else limit, np.full(len(self.span), np.nan)
         released = least_peak(self.limits(), self.start_level, self.inflow, self.elapsed[1:], limit, self.levels[-1])
@@ -162,7 +162,7 @@ class PastFlood(FloodStory):
         opening: np.ndarray,
         more: Sequence[Notice] = (),
         is_releasing: np.ndarray | bool = False,
-    ) -> Course:
+    ) -> PlanCourse:
         kept = HM3_AN_HOUR * np.cumsum((self.happened.outflow - released) * self.span)
         level = np.where(kept == 0, self._real_levels[1:], self._pool.level(self._storages[1:] + kept))
         notices = list(more)
@@ -171,7 +171,7 @@ class PastFlood(FloodStory):
         notices += self.physics.notices
         if kept.any():
             notices += self._beyond_the_record(level, released)
-        return Course(plan, level, released, gates, opening, tuple(notices))
+        return PlanCourse(plan, level, released, gates, opening, tuple(notices))
 
     def _above_bottom(self, wanted: np.ndarray) -> np.ndarray:
         """These releases, as far as the pool has the water for them."""
@@ -239,7 +239,7 @@ class PastFlood(FloodStory):
         if level.min() < lowest - _REACHED:
             yield Notice(Code.OUTLOOK_BELOW_RECORD, lowest=lowest)
 
-    def _about_gates(self, course: Course) -> Iterator[Notice]:
+    def _about_gates(self, course: PlanCourse) -> Iterator[Notice]:
         outlets, starts = self.physics.outlets, np.append(self.start_level, course.level[:-1])
         is_further = course.gates > otherwise(self.happened.gates, 0.0)
         if is_further.any() and outlets.by_gates and not outlets.whole_gates:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from damcbr.dam.history.forecasts import MAX_DAYS, OLD_FORECAST_DAYS, Forecast
 from damcbr.dam.history.history import DAY
-from damcbr.dam.studies.plans import ReleaseKind, Schedule
+from damcbr.dam.studies.plans import ReleaseKind, ReleaseSchedule
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.quantities import INFLOW, RAIN, Quantity
@@ -97,8 +97,8 @@ class Scenario:
         return self.step * len(self.amounts)
 
     @property
-    def own_plan(self) -> Schedule | None:
-        return Schedule.given({kind: getattr(self, kind) or None for kind in ReleaseKind})
+    def own_plan(self) -> ReleaseSchedule | None:
+        return ReleaseSchedule.given({kind: getattr(self, kind) or None for kind in ReleaseKind})
 
     def scaled(self, factor: float) -> "Scenario":
         """The same storm with so many times the water."""

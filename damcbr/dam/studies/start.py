@@ -6,7 +6,7 @@ from datetime import date, datetime, time
 import numpy as np
 
 from damcbr.dam.advice.limits import Works
-from damcbr.dam.history.history import DAY, History, hours_of, moment_at
+from damcbr.dam.history.history import DAY, SECOND, History, hours_of, moment_at
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.history.state import Seen, State, estimate
 from damcbr.dam.record import Record
@@ -14,7 +14,6 @@ from damcbr.dam.water import Period
 from damcbr.errors import InputError
 
 _STEPS = np.array([1, 2, 3, 4, 6, 24])  # hours; each divides a day
-_SECOND = 1 / 3600  # hours
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +30,7 @@ class Start:
         """A date stands for the end of that day."""
         until = when if isinstance(when, datetime) else datetime.combine(when, time(23, 59, 59))
         record.position(until.date())  # refuses a day outside the record
-        moment = hours_of(until) + _SECOND / 2
+        moment = hours_of(until) + SECOND / 2
         if (row := int(record.history.row_at(moment))) < 0:
             first = moment_at(record.history.hours[0])
             raise InputError(f"There are no readings for {until:%Y-%m-%d %H:%M}. The first is at {first:%H:%M}.")

@@ -22,7 +22,7 @@ from damcbr.dam.reservoir.river import Joining
 from damcbr.dam.studies.failure import Failure
 from damcbr.dam.studies.loop import Run, follow
 from damcbr.dam.studies.outcome import Outcome
-from damcbr.dam.studies.plans import Plan, ReleaseKind, Schedule, outflows_of
+from damcbr.dam.studies.plans import Plan, ReleaseKind, ReleaseSchedule, outflows_of
 from damcbr.dam.studies.start import Start
 from damcbr.dam.studies.storm_doubts import about_plan, doubts_of
 from damcbr.dam.studies.whole_gates import in_whole_gates
@@ -74,13 +74,13 @@ class Storm:
         """The lifts stay as they are; at a dam with no gates, the outflow. A gate that fails is an open one."""
         now, has_failed = self.start.state.now, self._failure.has_failed
         if has_failed.any():
-            schedule = Schedule(ReleaseKind.GATES, np.maximum(otherwise(now.gates, 0.0) - has_failed, 0))
+            schedule = ReleaseSchedule(ReleaseKind.GATES, np.maximum(otherwise(now.gates, 0.0) - has_failed, 0))
             return self._outcome(Plan.HOLD, schedule, self._under(schedule))
         kind = ReleaseKind.OUTFLOW if np.isnan(now.gates[0]) and self.physics.balanced else ReleaseKind.GATES
-        return self._outcome(Plan.HOLD, Schedule(kind, getattr(now, kind).repeat(len(self.edges))), self._held())
+        return self._outcome(Plan.HOLD, ReleaseSchedule(kind, getattr(now, kind).repeat(len(self.edges))), self._held())
 
-    def own(self, schedule: Schedule) -> Outcome:
-        """Under a release for each step."""
+    def own(self, schedule: ReleaseSchedule) -> Outcome:
+        """The outcome under a release for each step."""
         if schedule.kind is ReleaseKind.GATES:
             schedule = self._failure.within(schedule)
             if (schedule.values == self._works.release.gates).all():
@@ -110,8 +110,8 @@ class Storm:
             run = replace(run, adviser=Adviser(record, voter.model_name, voter.index_name), coming=coming)
             run = follow(run, progress, question=self._question)
         gates, outflow = run.each("gates"), run.each("outflow")
-        released = Schedule(ReleaseKind.OUTFLOW, outflow)
-        schedule = Schedule(ReleaseKind.GATES, gates) if self._are_whole else released
+        released = ReleaseSchedule(ReleaseKind.OUTFLOW, outflow)
+        schedule = ReleaseSchedule(ReleaseKind.GATES, gates) if self._are_whole else released
         return replace(self._outcome(Plan.FOLLOW, schedule, self._under(released), list(run.notices())), gates=gates)
 
     def _question(self, step: int) -> Question:
@@ -129,13 +129,13 @@ class Storm:
         lowest = self.physics.seen[0] if lowest is None else lowest
         limits = works.limits_of_plan(works.release.outflow, lowest, start.hours, start.step)
         inflow = self._path(self._inflow, HIGH)
-        schedule = Schedule(
+        schedule = ReleaseSchedule(
             ReleaseKind.OUTFLOW, least_peak(limits, start.level, inflow, self.edges, limit - _MARGIN, None)
         )
         outlook = self._under(schedule)
         if self._are_whole:
             inflows = np.array([inflow, self._path(self._inflow, MIDDLE)])
-            schedule = Schedule(ReleaseKind.GATES, in_whole_gates(works, inflows, outlook.high, start.step))
+            schedule = ReleaseSchedule(ReleaseKind.GATES, in_whole_gates(works, inflows, outlook.high, start.step))
             outlook = self._under(schedule)
         notices = []
         if (excess := float(outlook.high.max()) - limit) > 0:
@@ -177,13 +177,13 @@ class Storm:
             return self._routed(physics.outlets.held(start.state.now, self._works.level, physics.levels))
         return unbalanced_outlook(start.period, start.state, self.edges, self._forecasts, start.asked)[0]
 
-    def _under(self, schedule: Schedule) -> Outlook:
+    def _under(self, schedule: ReleaseSchedule) -> Outlook:
         return self._routed(self._failure.limited(outflows_of(self._works, schedule)))
 
     def _routed(self, outflows: np.ndarray) -> Outlook:
         return routed(self.physics, self._works.level, self._inflow[None], self.edges, outflows[None])[0]
 
-    def _outcome(self, plan: Plan, schedule: Schedule, outlook: Outlook, more: Sequence[Notice] = ()) -> Outcome:
+    def _outcome(self, plan: Plan, schedule: ReleaseSchedule, outlook: Outlook, more: Sequence[Notice] = ()) -> Outcome:
         start, rain = self.start, self._told["rain"].mean(axis=0)
         top = reach.top_of_dam(start.record.settings.danger_level, start.past.level)
         outcome = Outcome(

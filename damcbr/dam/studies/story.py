@@ -9,8 +9,8 @@ import pandas as pd
 
 from damcbr.dam.advice.adviser import Adviser, Verdicts
 from damcbr.dam.advice.survey import Question
-from damcbr.dam.arrays import latest, otherwise, runs
-from damcbr.dam.history.history import DAY, History, hours_of, moment_at
+from damcbr.dam.arrays import latest, otherwise, runs, where_known
+from damcbr.dam.history.history import DAY, SECOND, History, hours_of, moment_at
 from damcbr.dam.history.state import WAVE, Seen
 from damcbr.dam.history.timing import between_readings
 from damcbr.dam.record import Record
@@ -19,11 +19,10 @@ from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 
 _LONGEST_BRIDGED = 36.0  # hours between two levels; a daily record that skips a day has a gap
-_SECOND = 1 / 3600  # hours
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class PlanCourse:
     """What a plan brought or would have brought, with a value for each step. NaN is unknown."""
 
     plan: Plan
@@ -57,7 +56,7 @@ class FloodStory:
             self.inflow = np.where(self._is_bridged, self.inflow, np.nan)
         in_force = balance.releases.in_force
         gates, opening = (balance.releases.mean_of(each)[steps].round(9) for each in (in_force.gates, in_force.opening))
-        self.happened = Course(Plan.HAPPENED, self.levels[1:], self._outflow(), gates, opening)
+        self.happened = PlanCourse(Plan.HAPPENED, self.levels[1:], self._outflow(), gates, opening)
 
     @property
     def is_timed(self) -> bool:
@@ -71,13 +70,13 @@ class FloodStory:
 
     @cached_property
     def times(self) -> list[datetime]:
-        """Of each reading. One with no time stands at its day's start."""
+        """The time of each reading. One with no time stands at its day's start."""
         return [moment_at(hours) for hours in self.rows.hours]
 
     @cached_property
     def step_days(self) -> np.ndarray:
         """For each step, its day counted from the first. A step that ends at midnight belongs to the day before."""
-        ends = self.rows.hours[1:] - np.where(self.rows.is_timed[1:], _SECOND / 2, 0)
+        ends = self.rows.hours[1:] - np.where(self.rows.is_timed[1:], SECOND / 2, 0)
         return (ends // DAY - self.rows.hours[0] // DAY).astype(int).clip(min=0)
 
     @property
@@ -93,14 +92,14 @@ class FloodStory:
 
     @cached_property
     def advice(self) -> Verdicts:
-        """At each reading, for the real level and from earlier readings only."""
+        """The advice at each reading, for the real level and from earlier readings only."""
         if not self.is_timed:
             return self.adviser.verdicts(np.arange(self.first, self.last + 1))
         return self.adviser.verdicts(np.arange(self.first, self.last + 1), Question(Seen.READING))
 
     @cached_property
     def morning_advice(self) -> Verdicts:
-        """On each day, before its decision, as in the backtest."""
+        """The advice on each day, before its decision, as in the backtest."""
         if not self.is_timed and len(self.rows) == len(self.dates):
             return self.advice
         return self.adviser.verdicts(
@@ -175,7 +174,7 @@ class FloodStory:
     @cached_property
     def _is_bridged(self) -> np.ndarray:
         """For each step, whether levels were read near enough on both sides of it."""
-        read = self._balance.elapsed + 0 * self.record.history.level
+        read = where_known(self._balance.elapsed, self.record.history.level)
         before, after = latest(read)[self.first : self.last], latest(read[::-1])[::-1][self._steps]
         return after - before <= _LONGEST_BRIDGED
 
@@ -191,10 +190,10 @@ def _rows_of(record: Record, start: date, end: date) -> tuple[int, int]:
     for moment in (start, end):
         record.position(moment.date() if isinstance(moment, datetime) else moment)
     if isinstance(start, datetime):
-        first = max(int(history.row_at(hours_of(start) + _SECOND / 2)), 0)
+        first = max(int(history.row_at(hours_of(start) + SECOND / 2)), 0)
     else:
         first = int(np.searchsorted(history.hours, hours_of(start)))
-    last = int(history.row_at(hours_of(end) + (_SECOND / 2 if isinstance(end, datetime) else DAY - _SECOND / 100)))
+    last = int(history.row_at(hours_of(end) + (SECOND / 2 if isinstance(end, datetime) else DAY - SECOND / 100)))
     if last <= first:
         raise InputError("A flood must end after it starts. Choose other days.")
     return first, last

@@ -60,7 +60,7 @@ class Total:
 def flood_rows(
     adviser: Adviser, progress: Progress | None = None, *, keeps_standing_order: bool = True
 ) -> list[FloodRow]:
-    """Newest first. Each flood starts from its real level."""
+    """A row for each flood, newest first. Each starts from its real level."""
     floods, rows = find_floods(adviser.record), list[FloodRow]()
 
     def report(share: float) -> None:

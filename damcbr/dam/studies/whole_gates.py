@@ -6,7 +6,7 @@ from damcbr.dam.advice.limits import Works
 from damcbr.dam.advice.outlook import routed
 from damcbr.dam.history.history import DAY
 from damcbr.dam.rules import overruled, rounded_up
-from damcbr.dam.studies.plans import ReleaseKind, Schedule, outflows_of, rules_along
+from damcbr.dam.studies.plans import ReleaseKind, ReleaseSchedule, outflows_of, rules_along
 
 _NEAR_ENOUGH = 0.0005  # m
 
@@ -29,7 +29,7 @@ def _keeping_up(
     works: Works, inflows: np.ndarray, aims: np.ndarray, hours: float, fewest: np.ndarray, *, keeps_rules: bool = True
 ) -> np.ndarray:
     counts, settings = np.unique(works.counts()[0].clip(max=works.nameable[0])), works.settings
-    outflows = np.tile(outflows_of(works, Schedule(ReleaseKind.GATES, counts))[:, None], (2, 1, 1))
+    outflows = np.tile(outflows_of(works, ReleaseSchedule(ReleaseKind.GATES, counts))[:, None], (2, 1, 1))
     gates, levels = np.zeros(len(aims)), np.full((2, len(aims) + 1), works.level[0])
     for step, aim in enumerate(aims):
         level, coming = (each[:, step].repeat(len(counts)) for each in (levels, inflows))

@@ -87,7 +87,7 @@ class CompareForm(QWidget):
             label("Models and peers", "heading"),
             self.models,
             self.peers,
-            *[no_peers] * (not peers_installed()),
+            *([] if peers_installed() else [no_peers]),
             label("Indexes", "heading"),
             self.indexes,
             label("Protocols", "heading"),

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from damcbr.app.studies.floods import floods_of
 from damcbr.app.studies.practice import Practice, PracticeResult
-from damcbr.dam.studies.floods import Flood
+from damcbr.dam.studies.floods import Flood, find_floods
 from damcbr.dam.studies.plans import ReleaseKind
 from damcbr.errors import InputError
 from damcbr.gui.jobs import Cancelled
@@ -89,7 +88,7 @@ class PracticePage(Page):
 
     def refresh(self) -> None:
         dam = self.session.dam
-        self.session.jobs.run(self.flood, lambda _: [] if dam.is_empty else floods_of(dam), self._show_floods)
+        self.session.jobs.run(self.flood, lambda _: [] if dam.is_empty else find_floods(dam.record), self._show_floods)
 
     def _show_floods(self, floods: list[Flood]) -> None:
         """By their first day alone, as their peak would give them away."""

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidg
 
 from damcbr.dam.studies.plans import ReleaseKind, usable_kinds
 from damcbr.dam.studies.replay import PastFlood
-from damcbr.dam.studies.story import Course
+from damcbr.dam.studies.story import PlanCourse
 from damcbr.errors import InputError
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, panel, row
@@ -25,7 +25,7 @@ class ReleaseForm(QWidget):
     def __init__(self, flows: EditFlows) -> None:
         super().__init__()
         self._flood: PastFlood | None = None
-        self._advice: Course | None = None
+        self._advice: PlanCourse | None = None
         self._real: np.ndarray = np.empty(0)  # for each step
         self._base = self._real  # for each step: the real release, or the advice's once that is copied
         self.kind = KindChoice()
@@ -46,7 +46,9 @@ class ReleaseForm(QWidget):
         self.setLayout(column(self._top, (table, 1), self.enter_physics, spacing=4))
         self.show_flood(None)
 
-    def show_flood(self, flood: PastFlood | None, advice: Course | None = None, lacks_physics: bool = False) -> None:
+    def show_flood(
+        self, flood: PastFlood | None, advice: PlanCourse | None = None, lacks_physics: bool = False
+    ) -> None:
         """What was typed stays while the days and the real release are the same."""
         typed, base, before = self._texts(), self._base, self._shown()
         self._flood, self._advice = flood, advice

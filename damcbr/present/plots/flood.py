@@ -16,7 +16,7 @@ from damcbr.dam.operations.moves import Move
 from damcbr.dam.reservoir.hydraulics import FlowTiming
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.replay import PastFlood
-from damcbr.dam.studies.story import Course, FloodStory
+from damcbr.dam.studies.story import FloodStory, PlanCourse
 from damcbr.present.plots.drawing import clickable
 from damcbr.present.plots.hydrograph import date_axis, draw_stages, time_axis
 from damcbr.present.plots.scenario import MARKERS, draw_days, draw_release, label_plots
@@ -47,7 +47,7 @@ def draw_flood(
     *,
     story: FloodStory,
     replayed: PastFlood | None,
-    courses: Sequence[Course],
+    courses: Sequence[PlanCourse],
     log: tuple[Sequence[Move], Sequence[WarningGiven]] | None = None,
     marked: date | None = None,
 ) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from damcbr.dam.advice.advice import Advice, Watch
 from damcbr.dam.advice.status import CAUTION, NO_PRECEDENT, OK
-from damcbr.dam.advice.variation import Turn
+from damcbr.dam.advice.variation import TurningPoint
 from damcbr.dam.history.history import DAY
 from damcbr.notices import Code
 from damcbr.present.shift import answer, plan, room
@@ -175,7 +175,7 @@ def advice_lines(advice: Advice, words: Words, units: Units, water: str = "") ->
 
 
 @in_english()
-def turn_line(name: str, turn: Turn | None, units: Units, *, is_known: bool) -> str:
+def turn_line(name: str, turn: TurningPoint | None, units: Units, *, is_known: bool) -> str:
     """The smallest change of one reading that alters the advice."""
     if not is_known:
         return f"The {name} is unknown."

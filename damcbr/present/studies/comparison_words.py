@@ -40,11 +40,12 @@ VERDICTS = {verdict: verdict.value for verdict in Verdict} | {Verdict.UNCLEAR: "
 def headline_figures(result: Comparison) -> list[str]:
     if result.problem.labels is None:
         return ["mae"]
-    return ["sensitivity", "specificity", *["event_accuracy"] * result.is_daily, "exact_share"]
+    accuracies = ["event_accuracy", "exact_share"] if result.is_daily else ["exact_share"]
+    return ["sensitivity", "specificity", *accuracies]
 
 
 def summary_figures(result: Comparison) -> list[str]:
-    return [*headline_figures(result), *["mae", "rps_ratio"] * result.is_daily]
+    return [*headline_figures(result), "mae", "rps_ratio"] if result.is_daily else headline_figures(result)
 
 
 def protocol_of(run: Run, sweep: Sweep | None = None) -> str | None:

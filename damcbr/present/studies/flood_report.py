@@ -11,7 +11,7 @@ from damcbr.dam.settings import Stage
 from damcbr.dam.studies.inquiry import Figures
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.replay import PastFlood
-from damcbr.dam.studies.story import Course, FloodStory
+from damcbr.dam.studies.story import FloodStory, PlanCourse
 from damcbr.present.output.document import Block, Bullets, Fact, Facts, Grid, Heading, Paragraph, Plot
 from damcbr.present.studies import flood_readings, inquiry
 from damcbr.present.text.formats import Units, day_text
@@ -54,7 +54,7 @@ _READINGS = (
 def flood_blocks(
     story: FloodStory,
     replayed: PastFlood | None,
-    courses: Sequence[Course],
+    courses: Sequence[PlanCourse],
     by_plan: Mapping[Plan, Figures],
     part: Figures | None,
     events: Table,
@@ -122,7 +122,7 @@ def _when(moment: date) -> str:
     return day_text(moment) + (f", {moment:%H:%M}" if isinstance(moment, datetime) else "")
 
 
-def _release_table(flood: PastFlood, courses: Sequence[Course], units: Units) -> Table:
+def _release_table(flood: PastFlood, courses: Sequence[PlanCourse], units: Units) -> Table:
     """Each day's last level, and its mean outflow and gates."""
     days = np.unique(flood.step_days)
     columns: dict[str, object] = {"Date": np.array(flood.dates)[days]}

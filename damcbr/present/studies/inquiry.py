@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from damcbr.dam.arrays import where_known
 from damcbr.dam.history.history import DAY
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.settings import Stage
@@ -89,7 +90,8 @@ def highest_readings_line(story: FloodStory, done: Figures, units: Units) -> str
     level, inflow = story.levels, rows.inflow
     if not story.is_timed:
         days = story.record.days.iloc[(rows.hours // DAY - story.record.history.hours[0] // DAY).astype(int)]
-        level, inflow = days.peak_level.to_numpy() + 0 * level, np.fmax(inflow, days.peak_inflow.to_numpy())
+        level = where_known(days.peak_level.to_numpy(), level)
+        inflow = np.fmax(inflow, days.peak_inflow.to_numpy())
     readings = (
         ("level", level, done.peak_level + _SAME_LEVEL, units.level),
         ("inflow", np.append(np.nan, inflow[1:]), done.peak_inflow * _SAME_FLOW, units.flow),

@@ -13,7 +13,7 @@ from damcbr.dam.operations.moves import Move
 from damcbr.dam.operations.river import Rise
 from damcbr.dam.studies.floods import Flood
 from damcbr.dam.studies.replay import PastFlood
-from damcbr.dam.studies.story import Course, FloodStory
+from damcbr.dam.studies.story import FloodStory, PlanCourse
 from damcbr.present.shift.alarms import alarm_line
 from damcbr.present.shift.moves import move_line, rise_line, warning_line
 from damcbr.present.studies.scenarios import flow_names
@@ -28,7 +28,7 @@ def replay_title(flood: FloodStory) -> str:
     return _("{first} to {last}").format(first=day_text(flood.start), last=day_text(flood.end))
 
 
-def course_days(flood: PastFlood, course: Course) -> list[dict[str, Any]]:
+def course_days(flood: PastFlood, course: PlanCourse) -> list[dict[str, Any]]:
     """Each day's last level, and its mean flows and gates."""
     return rows_of(
         {"date": flood.dates}
@@ -37,16 +37,16 @@ def course_days(flood: PastFlood, course: Course) -> list[dict[str, Any]]:
     )
 
 
-def course_steps(flood: PastFlood, course: Course) -> list[dict[str, Any]]:
+def course_steps(flood: PastFlood, course: PlanCourse) -> list[dict[str, Any]]:
     since_last = {name: np.append(np.nan, values) for name, values in _since_last(flood, course).items()}
     return rows_of({"time": flood.times} | _levels(flood, course) | since_last | _below(flood, course))
 
 
-def _levels(flood: PastFlood, course: Course) -> dict[str, np.ndarray]:
+def _levels(flood: PastFlood, course: PlanCourse) -> dict[str, np.ndarray]:
     return {"level": np.append(flood.start_level, course.level), "observed_level": flood.levels}
 
 
-def _since_last(flood: PastFlood, course: Course) -> dict[str, np.ndarray]:
+def _since_last(flood: PastFlood, course: PlanCourse) -> dict[str, np.ndarray]:
     return {
         "outflow": course.outflow,
         "observed_outflow": flood.happened.outflow,
@@ -57,13 +57,13 @@ def _since_last(flood: PastFlood, course: Course) -> dict[str, np.ndarray]:
     }
 
 
-def _below(flood: PastFlood, course: Course) -> dict[str, np.ndarray]:
+def _below(flood: PastFlood, course: PlanCourse) -> dict[str, np.ndarray]:
     gauges = {"downstream": flood.downstream_under(course), "observed_downstream": flood.downstream}
     return {name: gauge for name, gauge in gauges.items() if gauge is not None}
 
 
 @in_english()
-def day_table(flood: PastFlood, course: Course, units: Units) -> Table:
+def day_table(flood: PastFlood, course: PlanCourse, units: Units) -> Table:
     days, (inflow, outflow) = pd.DataFrame(course_days(flood, course)), flow_names(flood.physics.has_outflow)
     columns = {
         "Date": days.date,

@@ -62,13 +62,13 @@ def unfolded(text: Text, year: str | None) -> Text:
     others = [name for name in _labels(first) if not is_word(name, "year")]
     writer = csv.writer(content, delimiter=text.separator, lineterminator="\n")
     has_subject = any(subject_of("\n".join(block.title)) for block in blocks)
-    writer.writerow(["date", *others, *["variable"] * has_subject, "value"])
+    writer.writerow(["date", *others, "variable", "value"] if has_subject else ["date", *others, "value"])
     subject, years = "value", _Years(year)
     for block in blocks:
         subject, labels = subject_of("\n".join(block.title)) or subject, _labels(block)
         for line, row, day, cell in _cells(block, years, text.is_spaced):
             own = [row[labels[name]] if name in labels else "" for name in others]
-            writer.writerow([day, *own, *[subject] * has_subject, cell])
+            writer.writerow([day, *own, subject, cell] if has_subject else [day, *own, cell])
             lines.append(line)
     title = "\n".join([*dict.fromkeys(line for block in blocks for line in block.title), *footer])
     return Text(content.getvalue().encode(), text.separator, title=title or " ", lines=lines)

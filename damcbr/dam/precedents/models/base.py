@@ -10,7 +10,7 @@ from damcbr.dam.precedents.columns import Columns
 from damcbr.dam.settings import DamSettings
 
 
-class Fit(ABC):
+class FittedModel(ABC):
     """What a model has learned from some cases. Every method treats each row on its own.
 
     Unless it is an `AdaptingFit`, the k precedents share the vote equally.
@@ -28,7 +28,7 @@ class Fit(ABC):
         """For each target and precedent (`ids` are rows of `cases`), the release that it means today."""
 
 
-class AdaptingFit(Fit):
+class AdaptingFit(FittedModel):
     """A fit that gives each release a chance, and lets a ring of near cases correct it.
 
     The ring is found by what was known on the eve of a day. So today's readings cannot swap one case for another, and
@@ -71,5 +71,5 @@ class Model(ABC):
         return ~np.isnan(windows.release.to_numpy() + windows.level.to_numpy())
 
     @abstractmethod
-    def fit(self, cases: Columns) -> Fit:
+    def fit(self, cases: Columns) -> FittedModel:
         """Learn from at least one case, oldest first."""

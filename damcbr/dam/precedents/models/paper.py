@@ -4,7 +4,7 @@ import numpy as np
 
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.precedents.columns import Columns
-from damcbr.dam.precedents.models.base import Fit, Model
+from damcbr.dam.precedents.models.base import FittedModel, Model
 
 
 class PaperModel(Model):
@@ -16,11 +16,11 @@ class PaperModel(Model):
         rains = {f"rain_{lag}": f"rain_lag_{lag}" for lag in lags}
         return {**rains, "change": "rise"}
 
-    def fit(self, cases: Columns) -> Fit:
+    def fit(self, cases: Columns) -> FittedModel:
         return _RangeFit({"level": "level", **self.readings}, cases, self.by_flow)
 
 
-class _RangeFit(Fit):
+class _RangeFit(FittedModel):
     k = 5
 
     def __init__(self, labels: dict[str, str], cases: Columns, by_flow: bool) -> None:

@@ -10,7 +10,7 @@ from damcbr.dam.precedents.models.adaptive.chances import chances_of_at_least, l
 from damcbr.dam.precedents.models.adaptive.gate_moves import GateMoves
 from damcbr.dam.precedents.models.adaptive.moves import Coefficients, Moves
 from damcbr.dam.precedents.models.adaptive.outflow_moves import OutflowMoves
-from damcbr.dam.precedents.models.base import AdaptingFit, Fit, Model
+from damcbr.dam.precedents.models.base import AdaptingFit, FittedModel, Model
 from damcbr.dam.settings import DamSettings
 
 _READINGS = ("rise", "rain", "inflow", "rule_curve")
@@ -35,7 +35,7 @@ class AdaptiveModel(Model):
         eve["last_level"] = earlier(latest(days["level"]))
         return table_of(days | eve | self.moves.history(days), windows.index)
 
-    def fit(self, cases: Columns) -> Fit:
+    def fit(self, cases: Columns) -> FittedModel:
         latest = rows_of(cases, slice(-self.moves.most_cases, None))
         return _ChanceFit(self.moves(latest), latest, self.prior)
 
