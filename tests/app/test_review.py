@@ -180,7 +180,7 @@ def test_moves_and_warnings_are_drawn_listed_and_reported(tmp_path):
     warning = open_dam(path).downstream_warning(DAY, "10:00", gates=4, told="Town hall", told_at=f"{DAY} 08:00")
     open_dam(path).record_warning(warning)
     for day, time, gates in ((DAY, "10:00", 4), (DAY, "15:30", 6), (RIVER.date[20], "09:00", 0)):
-        open_dam(path).record_move(day, time, gates=gates, reason="#storm *ahead*", operator="day shift")
+        open_dam(path).record_move(day, time, gates=gates, reason="#storm *ahead*", ordered_by="duty engineer")
     found = open_dam(path).review(DAY, END, policies=())
     log = drawn(found.chart())["Log"]
     for name, time in (("Warning", "08:00"), ("Move", "10:00"), ("Fault", "15:30")):
@@ -190,7 +190,10 @@ def test_moves_and_warnings_are_drawn_listed_and_reported(tmp_path):
     assert [bool(move["faults"]) for move in plain["moves"]] == [False, True]
     assert plain["warnings_given"][0]["told"] == ["Town hall"]
     found.save(tmp_path / "flood.pdf")
-    assert all(words in " ".join(pages(tmp_path / "flood.pdf")) for words in ("#storm *ahead*", "warned Town hall"))
+    text, shown = "".join("".join(pages(tmp_path / "flood.pdf")).split()), open_dam(path).advise(DAY).headline
+    for words in ("#storm *ahead*", "warned Town hall", "Ordered by duty engineer", "08:00. It was in time", shown):
+        assert "".join(words.split()) in text
+    assert plain["moves"][0]["advice"].startswith(shown)
 
 
 def test_a_report_is_a_scenario_on_every_page_only_if_it_is_one(river, review, tmp_path):

@@ -37,7 +37,7 @@ def test_the_chart_and_the_figures_follow_the_release_that_is_typed(window):
     assert plans(page) == ["Done", "Advice", "Hindsight"]
     before = page.chart.image
     page.form.table.item(0, 2).setText("-1")
-    assert "0 or more" in page.warnings.text() and not page.report.isEnabled()
+    assert "0 or more" in page.warnings.text() and not page.scenario.isEnabled()
     page.form.table.item(0, 2).setText("5")
     settle(window)
     days = page.review.replays["own"][1:]
@@ -61,17 +61,19 @@ def test_a_release_that_is_refused_brings_back_no_unticked_policy(window):
     assert "0 or more" in page.warnings.text() and plans(page) == ["Done"]
 
 
-def test_the_report_is_of_what_is_shown(window, tmp_path):
+def test_the_report_is_of_what_happened_and_the_scenario_of_what_is_shown(window, tmp_path):
     page = tab(window, "replay")
     level = round(page.review.figures.peak_level["done"] + 0.05, 2)
     fill(window, page.choice.keep_under, f"{level}".replace(".", ","))
     assert page.review.figures.peak_level["hindsight"] == pytest.approx(level)
-    for name, is_scenario in (("scenario.pdf", True), ("real.pdf", False)):
-        for box in page.choice.policies.values():
-            box.setChecked(is_scenario)
-        press(window, page.report)
+    for name, tool in (("scenario.pdf", page.scenario), ("real.pdf", page.report)):
+        press(window, tool)
         give_file(window, tmp_path / name)
-        assert ("Scenario" in PdfReader(tmp_path / name).pages[0].extract_text()) is is_scenario
+        text = " ".join(each.extract_text() for each in PdfReader(tmp_path / name).pages)
+        assert ("Scenario" in text, "signature" in text) == (tool is page.scenario, tool is page.report)
+    press(window, page.readings)
+    give_file(window, tmp_path / "readings.csv")
+    assert pd.read_csv(tmp_path / "readings.csv").level.tolist() == page.review.story.levels.tolist()
     last = page.choice.last.date().addDays(-3)
     page.choice.last.setDate(last)
     settle(window)

@@ -105,7 +105,7 @@ def record_move(
     if asked := [*(() if despite_doubts else draft.doubts), *(() if despite_questions else draft.questions)]:
         raise Doubt(" ".join(texts_of(asked, dam.units)))
     if corrects and corrects.day == day:
-        advice = _advice_of(dam, corrects)
+        advice = advice_shown(dam, corrects)
     else:
         advice = _advice_before(dam, draft.move) or advice
     advice = advice or advise(dam, None if day >= dam.present.record.last_day else day)
@@ -163,7 +163,7 @@ def entry_text(dam: DamState, entry: Entry) -> str:
 
 def logged_advice(dam: DamState, day: date) -> DayAdvice | None:
     """The advice that was shown for the day's first move, unless that was an earlier day's, for want of a reading."""
-    advice = next((_advice_of(dam, move) for move in dam.moves if move.day == day), None)
+    advice = next((advice_shown(dam, move) for move in dam.moves if move.day == day), None)
     return advice if advice and advice.date == day else None
 
 
@@ -181,7 +181,8 @@ def _advice_before(dam: DamState, move: Move) -> DayAdvice | None:
     return advise(dam, moment) if is_undecided else None
 
 
-def _advice_of(dam: DamState, move: Move) -> DayAdvice:
+def advice_shown(dam: DamState, move: Move) -> DayAdvice:
+    """As it was shown when the move was recorded."""
     return DayAdvice(dam, *_as_shown(_shown_with(dam, move.entry)["advice"]))
 
 

@@ -14,14 +14,17 @@ from damcbr.app.dam_state import DamState
 from damcbr.app.output import exports, reports
 from damcbr.app.output.output_kinds import Picture
 from damcbr.app.shift.advice import day_or_moment
+from damcbr.app.shift.decisions import advice_shown
 from damcbr.app.shift.river import unwarned_rises
 from damcbr.app.studies.flood_choice import floods_to_review
 from damcbr.app.studies.own_plans import own_course
 from damcbr.app.studies.plan_results import PlanResult
+from damcbr.dam.operations.alarms import Turn
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.operations.river import Rise
 from damcbr.dam.precedents.voter import Progress
+from damcbr.dam.studies.departures import departures_of
 from damcbr.dam.studies.floods import find_floods, flood_around
 from damcbr.dam.studies.inquiry import Figures, done_figures, figures_of
 from damcbr.dam.studies.plans import Plan, ReleaseKind
@@ -32,6 +35,7 @@ from damcbr.errors import InputError, option
 from damcbr.notices import Code, Notice
 from damcbr.present.output.document import Document
 from damcbr.present.studies import flood_readings, inquiry, replays
+from damcbr.present.studies.flood_log import FloodLog
 from damcbr.present.studies.flood_report import flood_blocks
 from damcbr.present.text.language import _, in_english
 from damcbr.present.text.messages import PLAN_NAMES, REPLAY_LABEL
@@ -105,6 +109,16 @@ class FloodReview(PlanResult):
         return unwarned_rises(self.dam, datetime.combine(self.start, time.min), datetime.combine(self.end, time.max))
 
     @cached_property
+    def log(self) -> FloodLog:
+        """Its moves, warnings, alarms and departures from the dam's rules."""
+        dam = self.dam
+        shown = {move: advice_shown(dam, move).words for move in self.moves}
+        moves = {move: f"{words.headline}. {words.subline}".strip() for move, words in shown.items()}
+        summaries = (entry.summary for entry in dam.log if entry.kind.value in set(Turn))
+        alarms = [each for each in zip(dam.alarm_events, summaries, strict=True) if self._holds(each[0].day)]
+        return FloodLog(moves, self.warnings_given, self.unwarned_rises, alarms, departures_of(self.story), dam.units)
+
+    @cached_property
     def by_plan(self) -> dict[Plan, Figures]:
         others = {course.plan: figures_of(self._replayable(), course) for course in self.courses}
         return {Plan.HAPPENED: done_figures(self.story, self.story)} | others
@@ -116,10 +130,14 @@ class FloodReview(PlanResult):
             return done_figures(self.story, self.flood)
         return None
 
-    def with_advice_ready(self) -> Self:
-        """Works out the advice at each reading now, so that a window need not wait for it later."""
-        self.story.advice  # noqa: B018 (it is cached)
+    def made_ready(self) -> Self:
+        """Works out the advice at each reading and the log now, so that a window need not wait for them later."""
+        _advice, _log = self.story.advice, self.log
         return self
+
+    def as_it_happened(self) -> Self:
+        """Without any release that was not made."""
+        return replace(self, flood=None, courses=(), limits=())
 
     def with_own(self, plans: Mapping[ReleaseKind, Any]) -> Self:
         return self._with(own_course(self._replayable(), plans))
@@ -139,8 +157,7 @@ class FloodReview(PlanResult):
 
     @in_english()
     def event_table(self) -> Table:
-        alarms = [event for event in self.dam.alarm_events if self._holds(event.day)]
-        return replays.event_table(self.moves, self.warnings_given, self.unwarned_rises, alarms, self.dam.units)
+        return self.log.event_table()
 
     @in_english()
     def as_json(self) -> dict[str, Any]:
@@ -152,7 +169,7 @@ class FloodReview(PlanResult):
             "mornings": flood_readings.morning_rows(self.story),
             "readings": rows_of(flood_readings.reading_columns(self.story)),
             "replays": self._days_by_plan(),
-            **replays.event_rows(self.moves, self.warnings_given, self.unwarned_rises, self.dam.units),
+            **self.log.as_json(),
         }
         return plain(parts) | {"warnings": self.warnings, "notices": self.notices}
 
@@ -181,7 +198,7 @@ class FloodReview(PlanResult):
             self.courses,
             self.by_plan,
             self.part,
-            self.event_table(),
+            self.log,
             self.warnings,
             self.chart(),
         )
@@ -196,7 +213,8 @@ class FloodReview(PlanResult):
         from damcbr.present.plots.flood import draw_flood
 
         draw = partial(draw_flood, story=self.story, replayed=self.flood, courses=self.courses, **more)
-        return Chart(title.format(days=replays.replay_title(self.story)), draw, self._caption())
+        readout = flood_readings.readout(self.story, self.dam.units)
+        return Chart(title.format(days=replays.replay_title(self.story)), draw, self._caption(), readout=readout)
 
     def _holds(self, day: date) -> bool:
         return self.start <= day <= self.end

@@ -82,7 +82,13 @@ class FloodStory:
     @property
     def read_inflow(self) -> np.ndarray:
         """The inflow to quote. Over an hour the balance magnifies the gauge's noise, so the dam's own figure stands."""
-        return otherwise(self.rows.inflow[1:], self.inflow) if self.is_timed else self.inflow
+        return otherwise(self._balance.history.inflow[self._steps], self.inflow) if self.is_timed else self.inflow
+
+    @property
+    def read_outflow(self) -> np.ndarray:
+        """At each reading, the outflow as it was read, or else the mean since the reading before."""
+        read = self.rows.outflow if self.physics.has_outflow else self.rows.spill
+        return otherwise(read, np.append(np.nan, self.happened.outflow))
 
     @property
     def downstream(self) -> np.ndarray | None:
@@ -93,9 +99,12 @@ class FloodStory:
     @cached_property
     def advice(self) -> Verdicts:
         """The advice at each reading, for the real level and from earlier readings only."""
-        if not self.is_timed:
-            return self.adviser.verdicts(np.arange(self.first, self.last + 1))
-        return self.adviser.verdicts(np.arange(self.first, self.last + 1), Question(Seen.READING))
+        return self.adviser.verdicts(np.arange(self.first, self.last + 1), self.question)
+
+    @property
+    def question(self) -> Question:
+        """A day's row holds that day's decision, so it is asked about before that."""
+        return Question(Seen.READING if self.is_timed else Seen.MORNING)
 
     @cached_property
     def morning_advice(self) -> Verdicts:

@@ -7,15 +7,17 @@ from PySide6.QtWidgets import QWidget
 from damcbr.app.studies.reviews import FloodReview
 from damcbr.app.studies.track_records import TrackRecord
 from damcbr.gui.session import Session
-from damcbr.gui.widgets.files import CSV, PDF, ask_to_save
+from damcbr.gui.widgets.files import ask_to_save
 from damcbr.present.text.sentences import texts_of
 
 
-def ask_to_save_report(parent: QWidget, session: Session, result: FloodReview | TrackRecord, name: str) -> None:
+def ask_to_save_report(
+    parent: QWidget, session: Session, result: FloodReview | TrackRecord, name: str, kinds: list[str]
+) -> None:
     def save(path: Path) -> None:
         session.jobs.write(
             lambda: result.save(path),
             lambda notices: session.told.emit(" ".join([f"Saved {path}", *texts_of(notices)])),
         )
 
-    ask_to_save(parent, "Save the report", name, [PDF, CSV], save)
+    ask_to_save(parent, "Save the report", name, kinds, save)

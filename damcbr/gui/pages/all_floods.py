@@ -10,6 +10,7 @@ from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, row
 from damcbr.gui.widgets.figure_view import FigureView
+from damcbr.gui.widgets.files import CSV, PDF
 from damcbr.gui.widgets.table_view import TableView
 from damcbr.gui.widgets.warning_list import WarningList
 
@@ -74,4 +75,4 @@ class AllFloodsPage(Page):
 
     def _ask_to_report(self) -> None:
         if self.record:
-            ask_to_save_report(self, self.session, self.record, "all floods")
+            ask_to_save_report(self, self.session, self.record, "all floods", [PDF, CSV])

@@ -11,13 +11,12 @@ from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.advice_card import AdviceCard
 from damcbr.gui.widgets.basics import STRETCH, button, choice, column, field, label, notice, panel, row, say
-from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.kind_choice import KindChoice
 from damcbr.gui.widgets.numbers import number_in, number_text
 from damcbr.gui.widgets.table_view import TableView
 from damcbr.gui.widgets.time_chart import TimeChart
 from damcbr.gui.widgets.warning_list import WarningList
-from damcbr.present.shift import room
+from damcbr.present.shift import room, worries
 from damcbr.present.shift.advice import level_line
 from damcbr.present.shift.moves import when_text
 from damcbr.present.studies.practice import PRACTICE_LABEL, last_step_line
@@ -70,7 +69,11 @@ class PracticePage(Page):
         water = column(self.room, self.level, self.water, (self.chart, 1), spacing=4)
         self._playing = panel(row(self.card, (water, 1), spacing=12))
 
-        self.table, self.courses, self.warnings = TableView(session, _("Result")), FigureView(session), WarningList()
+        self.table, self.courses, self.warnings = (
+            TableView(session, _("Result")),
+            TimeChart(session, spans={}),
+            WarningList(),
+        )
         figures = column(self.table, label(_(_HINDSIGHT), "muted"), self.warnings, STRETCH, spacing=6)
         self._ended = panel(row(panel(figures, width=500), (self.courses, 1), spacing=12))
 
@@ -150,7 +153,7 @@ class PracticePage(Page):
         self.card.show_advice(
             advice, _("Practice, from the readings of {day}").format(day=when_text(advice.moment)), ()
         )
-        lines = [room.room_line(advice.facts, units), room.cause_line(advice.facts, units)]
+        lines = [room.room_line(advice.facts, units), worries.cause_line(advice.facts, units)]
         sign = "⚠ " if advice.alarm else ""
         say(self.room, sign + " ".join(filter(None, lines)), "alarm" if advice.alarm else "")
         say(self.level, level_line(advice.facts, units))
@@ -172,7 +175,8 @@ class PracticePage(Page):
             self.amount.selectAll()
 
     def _draw(self) -> None:
-        self.chart.show_chart(self.practice and self.practice.advice.chart(self.chart.hours), at_once=True)
+        if self.practice:
+            self.chart.show_chart(self.practice.advice.chart(self.chart.hours), at_once=True)
 
     def _show_result(self, result: PracticeResult) -> None:
         self._show_only(None, result)

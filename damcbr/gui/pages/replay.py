@@ -18,8 +18,9 @@ from damcbr.gui.pages.page import Page
 from damcbr.gui.pages.release_form import ReleaseForm
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, column, label, panel, row
-from damcbr.gui.widgets.figure_view import FigureView
+from damcbr.gui.widgets.files import CSV, PDF
 from damcbr.gui.widgets.table_view import TableView
+from damcbr.gui.widgets.time_chart import TimeChart
 from damcbr.gui.widgets.warning_list import WarningList
 from damcbr.present.text.tables import Table
 
@@ -35,23 +36,25 @@ class ReplayPage(Page):
         self._whole: FloodReview | None = None  # with every policy
         self.review: FloodReview | None = None  # as shown: with the policies that are ticked, and the user's release
         self.report = button(
-            "Flood report…", self._ask_to_report, name="Save what is shown as a PDF, or the readings as CSV"
+            "Flood report…", lambda: self._save_report(PDF), name="Save what happened as a PDF to sign"
         )
-        self.choice, self.form, self.warnings = FloodForm(self.report), ReleaseForm(flows), WarningList()
+        self.readings = button("Readings…", lambda: self._save_report(CSV), name="Save each reading for a spreadsheet")
+        self.scenario = button("PDF…", self._save_scenario, "quiet", "Save the report with the other releases shown")
+        self.choice, self.form, self.warnings = FloodForm(self.readings, self.report), ReleaseForm(flows), WarningList()
         self.choice.days_changed.connect(self._load)
         self.choice.policies_changed.connect(self._show)
         self.form.edited.connect(self._show)
-        self.chart, self.morning = FigureView(session, "There is no flood to show."), MorningCard(session)
+        self.chart, self.morning = TimeChart(session, "There is no flood to show.", spans={}), MorningCard(session)
         self.chart.mark_clicked.connect(self._go_to)
         self.morning.moved.connect(self._draw)
-        self.figures, self.highest = TableView(session, "Figures"), label(role="muted")
+        self.figures, self.highest = TableView(session, "Figures", self.scenario), label(role="muted")
         self.figures.grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
         self.figures.grid.horizontalHeader().setSectionsClickable(False)
         self.figures.grid.horizontalHeader().setSortIndicatorShown(False)
-        self.events = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="Moves and warnings")
-        self.events.setPlaceholderText("No move and no warning is recorded for these days.")
+        self.events = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="Moves, warnings and alarms")
+        self.events.setPlaceholderText("No move, warning or alarm is recorded for these days.")
         self.tabs = QTabWidget(documentMode=True, accessibleName="More of the flood")
-        for part, title in ((self.form, "Your release"), (self.morning, "Mornings"), (self.events, "Moves, warnings")):
+        for part, title in ((self.form, "Your release"), (self.morning, "Mornings"), (self.events, "Events")):
             part.setContentsMargins(0, 4, 0, 0)
             self.tabs.addTab(part, title)
         self.tabs.currentChanged.connect(self._draw)
@@ -77,10 +80,10 @@ class ReplayPage(Page):
         dam, days = self.session.dam, self.choice.days
 
         def as_it_was(_: object) -> FloodReview:
-            return dam.review(*days, policies=()).with_advice_ready()
+            return dam.review(*days, policies=()).made_ready()
 
         def replayed(progress: Callable[[float], None]) -> FloodReview:
-            return dam.review(*days, progress=progress).with_advice_ready()
+            return dam.review(*days, progress=progress).made_ready()
 
         def show_first(review: FloodReview) -> None:
             self._whole = review
@@ -90,7 +93,8 @@ class ReplayPage(Page):
             self.session.jobs.run(self.chart.area, replayed, self._show_replayed, self._refuse, "Replaying the flood")
 
         self._whole = None
-        self.report.setEnabled(False)
+        for each in (self.report, self.readings, self.scenario):
+            each.setEnabled(False)
         self.session.jobs.run(self.chart.area, as_it_was, show_first, self._refuse)
 
     def _show_replayed(self, review: FloodReview) -> None:
@@ -122,13 +126,15 @@ class ReplayPage(Page):
             self.review = review = review and self._as_typed(review)
         except InputError as error:
             self.warnings.show_error(error)
-            self.report.setEnabled(False)
+            self.scenario.setEnabled(False)
         else:
             self.warnings.show_texts(review.warnings if review else [])
-            self.report.setEnabled(review is not None)
+            self.scenario.setEnabled(bool(review and review.courses))
+        for each in (self.report, self.readings):
+            each.setEnabled(review is not None)
         self._show_figures(review.figures_table() if review else None)
         self.highest.setText(review.readings_line() if review else "")
-        events = review.event_table().rows()[1:] if review else []
+        events = self._whole.event_table().rows()[1:] if self._whole else []
         self.events.setPlainText("\n".join(f"{line} ⚠ {faults}" if faults else line for _, line, faults in events))
         self._draw()
 
@@ -165,7 +171,11 @@ class ReplayPage(Page):
         self.tabs.setCurrentWidget(self.morning)
         self.morning.go_to(day)
 
-    def _ask_to_report(self) -> None:
+    def _save_report(self, kind: str) -> None:
         if review := self.review:
-            name = f"flood {'scenario' if review.scenario else 'report'} {review.story.start}"
-            ask_to_save_report(self, self.session, review, name)
+            name = f"flood {'report' if kind == PDF else 'readings'} {review.story.start}"
+            ask_to_save_report(self, self.session, review.as_it_happened(), name, [kind])
+
+    def _save_scenario(self) -> None:
+        if review := self.review:
+            ask_to_save_report(self, self.session, review, f"flood scenario {review.story.start}", [PDF])

@@ -1,5 +1,7 @@
 """A chart by the hour: its span can be chosen, and the pointer or the arrow keys read its values."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
@@ -19,13 +21,13 @@ _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 class TimeChart(FigureView):
     span_chosen = Signal()
 
-    def __init__(self, session: Session) -> None:
-        self.spans = {hours: button(_(name), self._tell_span, "quiet") for hours, name in _SPANS.items()}
+    def __init__(self, session: Session, empty_text: str = "", spans: Mapping[int, str] = _SPANS) -> None:
+        self.spans = {hours: button(_(name), self._tell_span, "quiet") for hours, name in spans.items()}
         self.readout = label(wrap=False)
         self.readout.setMinimumWidth(1)
         self._places = np.empty(0)
         self._at: int | None = None
-        super().__init__(session, heading=panel(row(*self.spans.values(), self.readout, spacing=4)))
+        super().__init__(session, empty_text, heading=panel(row(*self.spans.values(), self.readout, spacing=4)))
         self._group = QButtonGroup(self)
         for hours, span in self.spans.items():
             span.setCheckable(True)

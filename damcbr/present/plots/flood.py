@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.dates import HourLocator
+from matplotlib.dates import DateFormatter, HourLocator
 from matplotlib.figure import FigureBase
 
 from damcbr.dam.arrays import runs
@@ -31,6 +31,7 @@ _ROW_HEIGHT = 0.31
 _OTHER_PLANS = (Plan.FOLLOW, Plan.HINDSIGHT, Plan.OWN, Plan.PROCEDURE)
 _STEPS = {0.0: "steps-pre", 0.5: "steps-mid", 1.0: "steps-post"}  # by how long a row's gates hold after its reading
 _MOST_MORNINGS_WRITTEN = 22
+_MOST_DAYS_WITH_EVERY_SIXTH_HOUR = 9
 
 
 def plan_style(theme: Theme, plan: Plan) -> dict[str, Any]:
@@ -75,7 +76,7 @@ def draw_flood(
             )
     draw_stages(plots["level"], theme, story.record.settings, story.days.rule_curve)
     if log:
-        _draw_log(plots["log"], theme, story, *log)
+        _draw_log(plots.pop("log"), theme, story, *log)
     if marked and story.start <= marked <= story.end:
         for axes in stack:
             axes.axvline(np.datetime64(marked), color=theme.accent, lw=5, alpha=0.18)
@@ -100,10 +101,13 @@ def _line_style(theme: Theme, plan: Plan, story: FloodStory) -> dict[str, Any]:
 
 
 def _hour_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp) -> None:
-    """A small tick at every sixth hour shows the hours even where only the dates can be written."""
+    """Hours are written small, in a row above the dates, which alone would have room."""
     time_axis(axes, first, last)
-    if (last - first).days <= _MOST_MORNINGS_WRITTEN:
-        axes.xaxis.set_minor_locator(HourLocator(range(0, 24, 6)))
+    if (days := (last - first).days) <= _MOST_MORNINGS_WRITTEN:
+        hours = range(0, 24, 6 if days <= _MOST_DAYS_WITH_EVERY_SIXTH_HOUR else 12)
+        axes.xaxis.set(minor_locator=HourLocator(hours), minor_formatter=DateFormatter("%H"))
+        axes.tick_params("x", which="minor", labelsize=6, pad=1)
+        axes.tick_params("x", which="major", pad=7)
 
 
 def _draw_what_happened(plots: dict[str, Axes], theme: Theme, story: FloodStory, units: Units) -> None:

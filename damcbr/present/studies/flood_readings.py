@@ -1,15 +1,19 @@
 """The real readings of a flood with the advice beside them: morning by morning, and hour by hour."""
 
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from damcbr.dam.advice.adviser import Verdicts
+from damcbr.dam.arrays import runs
 from damcbr.dam.studies.story import FloodStory
+from damcbr.present.shift.moves import when_text
 from damcbr.present.studies.inquiry import names_of_flows
 from damcbr.present.text.formats import Units
+from damcbr.present.text.language import _
 from damcbr.present.text.tables import Table, rows_of
 from damcbr.quantities import INFLOW, LEVEL, OUTFLOW, RAIN
 
@@ -40,7 +44,7 @@ def reading_columns(story: FloodStory) -> dict[str, Any]:
         "level": story.levels,
         "rainfall": read.rain,
         "inflow": np.where(np.isnan(read.inflow), np.append(np.nan, story.inflow), read.inflow),
-        "outflow": np.where(np.isnan(read.outflow), np.append(np.nan, story.happened.outflow), read.outflow),
+        "outflow": story.read_outflow,
         "spill": read.spill,
         "gates": read.gates,
         "gate_opening": read.gate_opening,
@@ -57,7 +61,7 @@ def morning_table(story: FloodStory, units: Units) -> Table:
         "Date": days.date,
         **_water_columns(days, story, units),
         "Advised": (days.advised_gates, "{:g}"),
-        units.title(OUTFLOW, "Advised"): units.column(OUTFLOW, days.advised_outflow),
+        units.title(OUTFLOW, "Advised"): _flows(days.advised_outflow),
         "Status": days.status.str.replace("-", " "),
         "Alarm": _alarm_words(days),
     }
@@ -73,11 +77,36 @@ def hourly_table(story: FloodStory, units: Units) -> Table:
     columns = {
         "Time": rows.time.dt.strftime("%Y-%m-%d %H:%M"),
         **_water_columns(rows, story, units),
+        "Opening (m)": (rows.gate_opening.where(~np.isfinite(lifts).any(axis=1)), "{:.1f}"),
         "Lifts (m)": [" / ".join(f"{round(lift, 2):g}" for lift in each) or None for each in map(_if_known, lifts)],
-        units.title(OUTFLOW, "Advised"): units.column(OUTFLOW, rows.advised_outflow),
+        units.title(OUTFLOW, "Advised"): _flows(rows.advised_outflow),
         "Alarm": _alarm_words(rows),
     }
     return replace(Table.of(columns), moments=["Time"]).without_blank_columns()
+
+
+def readout(story: FloodStory, units: Units) -> dict[datetime, str]:
+    """What happened at each reading, in a line for a chart."""
+    inflow, outflow = (_(name).lower() for name in names_of_flows(story.physics))
+    rows = zip(story.times, story.levels, np.append(np.nan, story.read_inflow), story.read_outflow, strict=True)
+    return {
+        time: f"{when_text(story.moment(row))}: {units.level(level)}; {inflow} {units.flow(came)}; "
+        f"{outflow} {units.flow(went)}"
+        for row, (time, level, came, went) in enumerate(rows)
+    }
+
+
+def alarm_table(story: FloodStory, units: Units) -> Table:
+    """A row for each run of readings at which the alarm stands."""
+    spans = list(runs(story.advice.alarm))
+    highest = np.array([np.fmax.reduce(story.levels[first:stop]) for first, stop in spans])
+    columns = {
+        "From": [when_text(story.moment(first)) if first else "the first reading" for first, _stop in spans],
+        "Until": [when_text(story.moment(stop)) if stop < len(story.rows) else "the last reading" for _, stop in spans],
+        units.title(LEVEL, "Level at first"): units.column(LEVEL, story.levels[[first for first, _ in spans]]),
+        units.title(LEVEL, "Highest level"): units.column(LEVEL, highest),
+    }
+    return Table.of(columns)
 
 
 def _advice_columns(advice: Verdicts) -> dict[str, Any]:
@@ -95,10 +124,15 @@ def _water_columns(rows: pd.DataFrame, story: FloodStory, units: Units) -> dict[
     return {
         units.title(RAIN): units.column(RAIN, rows.rainfall),
         units.title(LEVEL): units.column(LEVEL, rows.level),
-        units.title(INFLOW, inflow): units.column(INFLOW, rows.inflow),
-        units.title(OUTFLOW, outflow): units.column(OUTFLOW, rows.outflow),
+        units.title(INFLOW, inflow): _flows(rows.inflow),
+        units.title(OUTFLOW, outflow): _flows(rows.outflow),
         "Gates": (rows.gates, "{:g}"),
     }
+
+
+def _flows(values: pd.Series) -> tuple[pd.Series, str]:
+    """A decimal matters in a small river only."""
+    return values, "{:z,.0f}" if values.max() >= 100 else "{:z.1f}"
 
 
 def _alarm_words(rows: pd.DataFrame) -> np.ndarray:

@@ -1,25 +1,16 @@
 """A replayed flood in words and tables."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.operations.alarms import AlarmEvent
-from damcbr.dam.operations.amounts import Amounts
-from damcbr.dam.operations.downstream import WarningGiven
-from damcbr.dam.operations.moves import Move
-from damcbr.dam.operations.river import Rise
 from damcbr.dam.studies.floods import Flood
 from damcbr.dam.studies.replay import PastFlood
 from damcbr.dam.studies.story import FloodStory, PlanCourse
-from damcbr.present.shift.alarms import alarm_line
-from damcbr.present.shift.moves import move_line, rise_line, warning_line
 from damcbr.present.studies.scenarios import flow_names
 from damcbr.present.text.formats import Units, day_text, gates_text
 from damcbr.present.text.language import _, in_english
-from damcbr.present.text.sentences import texts_of
 from damcbr.present.text.tables import Table, rows_of
 from damcbr.quantities import INFLOW, LEVEL, OUTFLOW
 
@@ -84,52 +75,3 @@ def flood_line(flood: Flood, units: Units) -> str:
     parts += [gates_text(flood.most_gates)] if np.isfinite(flood.most_gates) else []
     parts += [units.rain(round(flood.rain))] if np.isfinite(flood.rain) else []
     return f"{day_text(flood.peak)}: {', '.join(parts)}"
-
-
-@in_english()
-def event_table(
-    moves: Sequence[Move],
-    warnings: Sequence[WarningGiven],
-    rises: Sequence[Rise],
-    alarms: Sequence[AlarmEvent],
-    units: Units,
-) -> Table:
-    """The moves, warnings, unwarned rises and alarms in the order of time, each with what was wrong with it."""
-    events = [
-        *((move.latest_moment, "Move", move_line(move, units), move.faults) for move in moves),
-        *((warning.given, "Warning", warning_line(warning, units), warning.faults) for warning in warnings),
-        *((rise.began, "Readings", rise_line(rise, units), rise.faults) for rise in rises),
-        *((alarm.at, "Alarm", alarm_line(alarm), ()) for alarm in alarms),
-    ]
-    events.sort(key=lambda event: event[0])
-    return Table.of(
-        {
-            "Kind": [kind for _, kind, _, _ in events],
-            "Recorded": [line for _, _, line, _ in events],
-            "Faults": [" ".join(texts_of(faults, units)) for *_, faults in events],
-        }
-    )
-
-
-def event_rows(
-    moves: Sequence[Move], warnings: Sequence[WarningGiven], rises: Sequence[Rise], units: Units
-) -> dict[str, list[dict[str, Any]]]:
-    def amounts(release: Amounts) -> dict[str, Any]:
-        return {"gates": release.gates, "gate_opening": release.opening, "outflow": release.outflow}
-
-    return {
-        "moves": [
-            {"time": move.moment, **amounts(move), "operator": move.operator, "reason": move.reason}
-            | {"ordered_by": move.ordered_by, "faults": texts_of(move.faults, units)}
-            for move in moves
-        ],
-        "warnings_given": [
-            {"time": warning.given, "starts": warning.starts, **amounts(warning), "operator": warning.operator}
-            | {"told": [contact.name for contact in warning.told], "faults": texts_of(warning.faults, units)}
-            for warning in warnings
-        ],
-        "unwarned_rises": [
-            {"time": rise.began, "reached": rise.reached, **amounts(rise), "faults": texts_of(rise.faults, units)}
-            for rise in rises
-        ],
-    }
