@@ -65,7 +65,8 @@ class DamState:
 
     @property
     def name(self) -> str:
-        return (self.settings.name or self.path.stem) + (" (simulated)" if self.simulated else "")
+        stem = Path(self.path.name.removesuffix(".gz")).stem
+        return (self.settings.name or stem) + (" (simulated)" if self.simulated else "")
 
     @property
     def is_empty(self) -> bool:

@@ -39,7 +39,7 @@ class DamProblem(Problem):
         if record.by_flow:
             raise InputError(
                 f"{name}: it has outflows but no gates, and a comparison scores the advice on gates. "
-                "To test its advice in m³/s, use the backtest."
+                "Compare on its hourly cases if it has any, or test its advice in m³/s with the backtest."
             )
         windows = windows_of(record)
         self._at = np.flatnonzero(windows[["level", "gates", "gates_before"]].notna().all(axis=1))

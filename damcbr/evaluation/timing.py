@@ -66,9 +66,11 @@ def time_retrieval(work: Workload, test: np.ndarray | None = None, share: float 
     count = len(work.rows)
     if count < 2 or not work.rows.size:
         return None
-    test = _spread(np.arange(count), min(count // 10, _MOST_TARGETS)) if test is None else test
+    # As many at any training share, or the fixed cost of a call would pass for that of more cases.
+    most_targets = min(count // _FOLDS, _MOST_TARGETS)
+    test = _spread(np.arange(count), most_targets) if test is None else test
     held = np.delete(np.arange(count), test)
-    asked, held = _spread(test, min(len(test), _MOST_TARGETS)), _spread(held, round(len(held) * share))
+    asked, held = _spread(test, min(len(test), most_targets)), _spread(held, round(len(held) * share))
     rows, targets = work.rows[held], work.rows[asked]
     keys, target_keys = (None, None) if work.keys is None else (work.keys[held], work.keys[asked])
 

@@ -61,6 +61,13 @@ def test_advice_at_a_past_time_is_that_from_the_readings_up_to_then(whole, hours
     assert past.level == until(moment).water_level.iloc[-1]
 
 
+def test_later_readings_of_the_same_day_give_the_similar_days_of_a_dam_opened_afresh():
+    dam, moment = dam_of(until(RISING + HOUR)), RISING + 9 * HOUR
+    dam.advise()
+    grown = dam.with_readings(until(moment).tail(8))
+    pd.testing.assert_frame_equal(grown.advise().precedents, dam_of(until(moment)).advise().precedents)
+
+
 @pytest.mark.parametrize("hours", [-4, -3, 5, 11, 20])
 def test_the_hour_of_the_clock_changes_nothing(rising, hours):
     advice, moved = rising.advise(), dam_of(until().assign(time=until().time + hours * HOUR)).advise()

@@ -10,6 +10,7 @@ from damcbr.dam.simulation import simulate
 from damcbr.evaluation.hourly_problem import HourlyProblem
 from damcbr.evaluation.progress import ignore
 from damcbr.evaluation.study import Method
+from damcbr.evaluation.timing import time_retrieval
 
 HOURS = simulate_hours(3000, seed=1)
 
@@ -25,7 +26,7 @@ def test_every_index_is_scored_and_timed_and_the_nearest_hours_beat_the_inflow_t
     assert rows.index[:-1].tolist() == list(INDEX_NAMES) and rows.model.iloc[-1] == "the inflow stays"
     assert rows.mae["exact"] == rows.mae["sequential"] < rows.mae.iloc[-1]
     assert rows.mae["dhs"] != rows.mae["exact"] and rows.examined["dhs"] < rows.examined["sequential"]
-    assert "m³/s" in result.figures[0] and "next 12 hours" in result.notes[0]
+    assert "m³/s" in result.plot().axes[0].get_title() and "next 12 hours" in result.notes[0]
 
 
 def test_the_answer_is_the_mean_inflow_of_the_next_twelve_hours(dam):
@@ -55,3 +56,9 @@ def test_a_daily_record_and_a_table_are_refused():
         damcbr.compare(simulate(400, seed=1), hourly=True)
     with pytest.raises(damcbr.InputError, match="is for dams"):
         damcbr.compare(HOURS, hourly=True, target="inflow")
+
+
+def test_every_training_share_is_timed_on_as_many_queries(dam):
+    work = HourlyProblem("", dam.record).workload(Method("paper", "exact"))
+    few, many = (time_retrieval(work, np.arange(0, len(work.rows), step)) for step in (10, 2))
+    assert few.targets == many.targets and few.cases > many.cases

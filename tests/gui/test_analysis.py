@@ -14,6 +14,7 @@ from damcbr.dam.simulation import simulate
 from damcbr.present.plots.theme import LIGHT
 from damcbr.present.studies.comparison_charts import TIMELINE
 from damcbr.present.text.messages import SCENARIO_LABEL
+from tests.hours import until
 
 
 def opened(window, name):
@@ -129,6 +130,15 @@ def test_cases_filter_leave_out_and_limits(start, project):
     press(window, page.apply)
     assert set(page.cases.table.values["Rain bucket"]) <= {"Light", "unknown"}
     assert page.matrix.image is not None
+
+
+def test_the_cases_of_a_dam_with_no_gates_show_its_outflow(start, tmp_path):
+    until()[["time", "water_level", "rainfall", "inflow", "outflow"]].to_csv(tmp_path / "flows.csv", index=False)
+    window = start(tmp_path / "flows.csv")
+    page = opened(window, "Cases")
+    pick(window, page.which, "The outflow was raised")
+    listed = page.cases.table.values
+    assert len(listed) and (listed["Outflow (m³/s)"] > listed["Outflow before (m³/s)"]).all()
 
 
 def test_sliders_move_the_advice(start):

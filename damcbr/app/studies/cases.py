@@ -25,14 +25,16 @@ def coverage(dam: Dam, day: date, model: str) -> Coverage:
 def cases(dam: Dam, model: str, limits: BucketLimits, show: CaseFilter = CaseFilter.ALL, text: str = "") -> Table:
     """The cases and the days left out, newest first. Each word of `text` must be in the date or a bucket's name."""
     voter = dam.adviser(model).voter
-    windows = voter.windows.assign(gates=dam.record.days.gates, left_out=dam.record.marks(dam.record.left_out))
+    windows = voter.windows.assign(left_out=dam.record.marks(dam.record.left_out))
+    before, done = (windows.held, windows.release) if dam.by_flow else (windows.gates_before, dam.record.days.gates)
+    windows = windows.assign(before=before, done=done)
     days = windows[voter.model.is_case(voter.windows) | windows.left_out].iloc[::-1]
-    step = days.gates - days.gates_before
+    step = days.done - days.before
     masks = {
         CaseFilter.ALL: days.index.notna(),
-        CaseFilter.OPEN: days.gates > 0,
-        CaseFilter.CHANGED: step.abs() > 0,
-        CaseFilter.RAISED: step > 0,
+        CaseFilter.OPEN: days.done > 0,
+        CaseFilter.CHANGED: step.abs() > days.margin,
+        CaseFilter.RAISED: step > days.margin,
         CaseFilter.LEFT_OUT: days.left_out,
     }
-    return case_table(days[masks[show]], limits, dam.settings, dam.name, text)
+    return case_table(days[masks[show]], limits, dam.record, dam.name, text)

@@ -104,7 +104,7 @@ def compare_dam(dam: Dam, study: Study, progress: Tick = ignore) -> Comparison:
     study = _completed(study, usual_for_a_dam(study.hourly))
     problem = HourlyProblem(dam.name, dam.record) if study.hourly else DamProblem(dam.name, dam.record)
     scored = Notice(Code.ERROR_IS_OF_INFLOW, count=LEAD_HOURS) if study.hourly else Notice(Code.EVENT_IS_OPEN_GATE)
-    notices = [scored, *dam.notices]
+    notices = [scored, *(each for each in dam.notices if not (study.hourly and each.code is Code.PART_DAYS))]
     if dam.simulated:
         notices.append(Notice(Code.SIMULATED_DAM))
     return _compare(problem, study, dam_origin(dam), notices, progress)

@@ -68,7 +68,7 @@ def similar_days(voter: Voter, ballot: Ballot) -> tuple[Precedent, ...]:
             similarity=float(neighbours.similarities[0, place]),
             vote=(float if by_flow else int)(neighbours.votes[0, place]),
             weight=1 / len(cases),
-            next_rise=float(days["rise"][row + 1]),
+            next_rise=float(days["rise"][row + 1] if row + 1 < at else ballot.days["rise"][0]),
             next_gates=float(gates[row + 1]) if row + 1 < at else math.nan,
             alike_in=alike,
             differs_in=differs,

@@ -15,13 +15,9 @@ from damcbr.gui.widgets.numbers import numbers_in, numbers_text
 from damcbr.gui.widgets.table_view import TableView
 
 _PAPERS_LIMITS = BucketLimits()
-_FILTERS = {
-    "All days": CaseFilter.ALL,
-    "A gate was open": CaseFilter.OPEN,
-    "The gates changed": CaseFilter.CHANGED,
-    "More gates were opened": CaseFilter.RAISED,
-    "Left out": CaseFilter.LEFT_OUT,
-}
+# A name for each `CaseFilter`, in its order.
+_GATE_FILTERS = ("All days", "A gate was open", "The gates changed", "More gates were opened", "Left out")
+_FLOW_FILTERS = ("All days", "Water was released", "The outflow changed", "The outflow was raised", "Left out")
 
 
 class CasesPage(Page):
@@ -43,7 +39,7 @@ class CasesPage(Page):
             self.whose,
             STRETCH,
         )
-        self.which = choice("Which cases", _FILTERS, self._list_cases)
+        self.which = choice("Which cases", _GATE_FILTERS, self._list_cases)
         self.search = field("Filter the cases", "Filter: 2005-11, heavy…")
         self.search.textChanged.connect(self._list_cases)
         self.leave_out = button("Leave out…", self._switch, "quiet", "Leave the day out of the advice, or take it back")
@@ -75,6 +71,8 @@ class CasesPage(Page):
         self.rain_limits.setText(numbers_text(coverage.limits.rain, 4))
         self.change_limits.setText(numbers_text(coverage.limits.change, 3))
         self.whose.setText("Set by hand" if dam.settings.rain_limits else "From this dam's record")
+        for place, text in enumerate(_FLOW_FILTERS if dam.by_flow else _GATE_FILTERS):
+            self.which.setItemText(place, text)
         self._list_cases()
 
     def _fail(self, error: BaseException) -> None:
@@ -83,7 +81,7 @@ class CasesPage(Page):
 
     def _list_cases(self) -> None:
         if self.session.has_readings:
-            show = _FILTERS[self.which.currentText()]
+            show = list(CaseFilter)[self.which.currentIndex()]
             asked = self.session.dam, self.session.model, self._limits, show, self.search.text()
             self.session.jobs.run(self.cases, lambda _: cases.cases(*asked), self.cases.show_table)
 

@@ -33,6 +33,7 @@ class DataChoice(QWidget):
         self.without_danger = QCheckBox("Without the danger level")
         self.hourly = QCheckBox("Hourly cases", toolTip="Score the inflow that the most similar hours foresee")
         self.hourly.toggled.connect(self.kind_changed)
+        self.hourly.toggled.connect(self.without_danger.setDisabled)  # no release is scored
         boxes = self.hourly, self.without_danger
         self.setLayout(column(self.source, self._for_tables, self._for_dams, *boxes, spacing=4))
         self.target.currentTextChanged.connect(self.changed)

@@ -19,6 +19,7 @@ _FIRST_COLUMN = 122
 _EXPERIMENTS = {None: "Your own", "hashing": "The hashing paper's", "dhs": "The D-HS paper's"}
 _USUAL_SWEEPS = (Sweep.PARTITION, Sweep.K, Sweep.SIZE)
 _SWEEPS_OF_A_TABLE = (*_USUAL_SWEEPS, Sweep.INTERVALS)
+_SWEEPS_OF_HOURS = (*_SWEEPS_OF_A_TABLE, Sweep.BUCKET_LIMITS)
 
 
 class _Ticks(QGridLayout):
@@ -136,7 +137,8 @@ class CompareForm(QWidget):
         usual = (
             comparisons.usual_for_a_table() if self.data.is_table else comparisons.usual_for_a_dam(self.data.is_hourly)
         )
-        self.sweeps.tick(_USUAL_SWEEPS, _SWEEPS_OF_A_TABLE if self.data.is_table else None)
+        sweeps_of_a_dam = _SWEEPS_OF_HOURS if self.data.is_hourly else None
+        self.sweeps.tick(_USUAL_SWEEPS, _SWEEPS_OF_A_TABLE if self.data.is_table else sweeps_of_a_dam)
         self.models.tick(usual.models)
         self.indexes.tick(usual.indexes, usual.indexes)
         self.protocols.tick(usual.protocols)

@@ -39,7 +39,7 @@ def with_model(result: Comparison, run: Run, model: str) -> list[Run]:
 
 def score_axis(axes: Axes, side: str, name: str, *, signed: bool = False) -> None:
     axis = axes.xaxis if side == "x" else axes.yaxis
-    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     if FIGURES[name][1] == SHARE and signed:
         axis.set_major_formatter(lambda share, _: f"{round(share * 100, 6) + 0:g}")
     elif FIGURES[name][1] == SHARE:

@@ -65,22 +65,20 @@ def draw_reliability(figure: FigureBase, theme: Theme, result: Comparison, run: 
 
 def draw_confusion(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
     runs = _with_baseline(result, run)
-    for axes, other in zip(figure.subplots(1, len(runs), squeeze=False)[0], runs, strict=True):
-        counts = np.asarray(other.scores.confusion)
-        seen = np.flatnonzero(counts.sum(axis=0) + counts.sum(axis=1))
-        draw_counts(axes, theme, counts[np.ix_(seen, seen)], _class_names(result, seen), _class_names(result, seen))
+    matrices, names = _confusions(result, runs)
+    for axes, other, counts in zip(figure.subplots(1, len(runs), squeeze=False)[0], runs, matrices, strict=True):
+        draw_counts(axes, theme, counts, names, names)
         axes.set(xlabel=f"{_class_word(result)}, predicted", ylabel=f"{_class_word(result)}, actual", title=other.name)
 
 
 def draw_confusions(figure: FigureBase, theme: Theme, result: Comparison, run: Run, *, model: str) -> None:
     runs = with_model(result, run, model)
-    matrices = np.array([other.scores.confusion for other in runs])
-    seen = np.flatnonzero(matrices.sum(axis=(0, 1)) + matrices.sum(axis=(0, 2)))
-    names, rows = _class_names(result, seen), round(np.sqrt(len(runs) / _PLOTS_WIDER))
+    matrices, names = _confusions(result, runs)
+    rows = round(np.sqrt(len(runs) / _PLOTS_WIDER))
     for place, (other, counts) in enumerate(zip(runs, matrices, strict=True), 1):
         axes = figure.add_subplot(rows, math.ceil(len(runs) / rows), place, title=other.index or other.name)
-        draw_counts(axes, theme, counts[np.ix_(seen, seen)], names, names, numbered=len(seen) <= _MOST_NUMBERED)
-        axes.tick_params(labelsize=8 if len(seen) <= _MOST_NUMBERED else 5)
+        draw_counts(axes, theme, counts, names, names, numbered=len(names) <= _MOST_NUMBERED)
+        axes.tick_params(labelsize=8 if len(names) <= _MOST_NUMBERED else 5)
     figure.supxlabel(f"{_class_word(result)}, predicted", fontsize=9)
     figure.supylabel(f"{_class_word(result)}, actual", fontsize=9)
 
@@ -96,10 +94,17 @@ def draw_timeline(figure: FigureBase, theme: Theme, result: Comparison, run: Run
         label = f"{label} ({missed.sum():,} days)"
         (line,) = axes.plot(dates[missed].to_numpy(), made.predicted[missed], marker, color=colour, ms=5, label=label)
         clickable(line, list(dates[missed].date))
-    axes.set(ylabel="Gates open", title=f"{run.name}: elsewhere, the advice was what was done")
+    axes.set(ylabel="Gates open", title=f"{run.name}: its misses on the {len(dates):,} days that were scored")
     count_axis(axes, max(actual.max(), made.predicted.max()))
     date_axis(axes, dates[0], dates[-1])
     legend(figure)
+
+
+def _confusions(result: Comparison, runs: list[Run]) -> tuple[np.ndarray, list[str]]:
+    """Each run's matrix, over the classes that any of them has, and the names of those."""
+    matrices = np.array([run.scores.confusion for run in runs])
+    seen = np.flatnonzero(matrices.sum(axis=(0, 1)) + matrices.sum(axis=(0, 2)))
+    return matrices[:, seen][:, :, seen], _class_names(result, seen)
 
 
 def _with_baseline(result: Comparison, run: Run) -> list[Run]:

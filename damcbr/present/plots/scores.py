@@ -11,7 +11,14 @@ from damcbr.evaluation.comparison import Comparison, Run
 from damcbr.evaluation.differences import Verdict, differences
 from damcbr.present.plots.comparing import Style, legend, logarithmic, numbered_style, run_style, score_axis, with_model
 from damcbr.present.plots.theme import Theme
-from damcbr.present.studies.comparison_words import FIGURES, SHARE, VERDICTS, headline_figures, summary_figures
+from damcbr.present.studies.comparison_words import (
+    FIGURES,
+    SHARE,
+    VERDICTS,
+    figure_title,
+    headline_figures,
+    summary_figures,
+)
 
 _MOST_PLOTS = 4
 _TIME_TITLE = f"{FIGURES['microseconds'][0]}, with quartiles"
@@ -19,7 +26,7 @@ _TIME_TITLE = f"{FIGURES['microseconds'][0]}, with quartiles"
 
 def draw_rates(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
     runs = result.beside(run)
-    for axes, name in _listing(figure, runs, headline_figures(result)):
+    for axes, name in _listing(figure, result, runs, headline_figures(result)):
         for place, other in enumerate(runs):
             value, style = other.scores.figures[name], run_style(theme, other)
             axes.hlines(place, *other.scores.intervals[name], color=style["color"], lw=1.2)
@@ -31,7 +38,7 @@ def draw_rates(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -
 def draw_by_dam(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
     runs = result.beside(run)
     places = [result.runs.index(other) for other in runs]
-    for axes, name in _listing(figure, runs, summary_figures(result)[-_MOST_PLOTS:]):
+    for axes, name in _listing(figure, result, runs, summary_figures(result)[-_MOST_PLOTS:]):
         styles: list[Style] = [numbered_style(theme, number) | {"mfc": "none"} for number in range(len(result.parts))]
         styles.append({"color": theme.ink, "marker": "|", "ms": 11, "mew": 2})
         for part, style in zip([*result.parts, result], styles, strict=True):
@@ -49,7 +56,7 @@ def draw_differences(figure: FigureBase, theme: Theme, result: Comparison, run: 
         Verdict.WORSE: {"color": theme.series[5], "marker": "X"},
         Verdict.SAME: {"color": theme.muted, "marker": "."},
     }
-    for axes, name in _listing(figure, runs, summary_figures(result)[-_MOST_PLOTS:]):
+    for axes, name in _listing(figure, result, runs, summary_figures(result)[-_MOST_PLOTS:]):
         for each in (each for each in found if each.figure == name):
             style = looks.get(each.verdict, {"color": theme.muted, "marker": "o", "mfc": theme.surface})
             axes.hlines(runs.index(each.run), each.low, each.high, color=style["color"], lw=1.2)
@@ -78,7 +85,7 @@ def draw_against_speed(figure: FigureBase, theme: Theme, result: Comparison, run
                 axes.plot(timed.microseconds, value, label=other.index, **style | {"ms": 7, "ls": "none"})
         axes.set(xlabel=_TIME_TITLE, title=model)
         logarithmic(axes, "x")
-    plots[0].set_ylabel(FIGURES[name][0])
+    plots[0].set_ylabel(figure_title(result, name))
     score_axis(plots[0], "y", name)
     legend(figure)
 
@@ -86,7 +93,7 @@ def draw_against_speed(figure: FigureBase, theme: Theme, result: Comparison, run
 def draw_costs(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
     timed = {other: other.retrieval for other in result.beside(run) if other.retrieval}
     times, speedups, examined = (
-        axes for axes, _ in _listing(figure, [*timed], ["microseconds", "speedup", "examined"])
+        axes for axes, _ in _listing(figure, result, [*timed], ["microseconds", "speedup", "examined"])
     )
     for place, (other, retrieval) in enumerate(timed.items()):
         style = run_style(theme, other)
@@ -105,10 +112,10 @@ def draw_costs(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -
         logarithmic(axes, "x")
 
 
-def _listing(figure: FigureBase, runs: list[Run], names: list[str]) -> Iterator[tuple[Axes, str]]:
+def _listing(figure: FigureBase, result: Comparison, runs: list[Run], names: list[str]) -> Iterator[tuple[Axes, str]]:
     """A plot for each figure, with a row for each run."""
     for axes, name in zip(figure.subplots(1, len(names), sharey=True, squeeze=False)[0], names, strict=True):
-        axes.set_title(FIGURES[name][0])
+        axes.set_title(figure_title(result, name))
         axes.set_yticks(range(len(runs)), [run.name for run in runs], fontsize=8)
         axes.set_ylim(max(len(runs), 1) - 0.4, -0.6)
         score_axis(axes, "x", name)

@@ -13,7 +13,7 @@ from damcbr.evaluation.study import PAPERS_LIMITS
 from damcbr.evaluation.sweeps import SPLITS
 from damcbr.present.plots.comparing import Style, legend, logarithmic, run_style, score_axis, with_model
 from damcbr.present.plots.theme import Theme
-from damcbr.present.studies.comparison_words import FIGURES, headline_figures, value_name
+from damcbr.present.studies.comparison_words import figure_title, headline_figures, value_name
 
 _VARIED = {
     Sweep.PARTITION: "Training share",
@@ -50,7 +50,7 @@ def draw_sweep(figure: FigureBase, theme: Theme, result: Comparison, run: Run, *
             _scale(axes, name)
         row[0].set_ylabel(f"{model} model")
     for top, bottom, name in zip(grid[0], grid[-1], names, strict=True):
-        top.set_title(FIGURES[name][0] + ", quartiles" * (name == _TIME))
+        top.set_title(figure_title(result, name) + (", quartiles" if name == _TIME else ""))
         _label_values(bottom, sweep, result.study.sweeps[sweep])
     if sweep is Sweep.PARTITION:
         optimistic = ", which is optimistic on a dam" * result.is_of_dams

@@ -36,7 +36,7 @@ def _charts(result: Comparison, run: Run) -> Iterator[tuple[str | None, Chart]]:
 
 def _drawings(result: Comparison) -> Iterator[tuple[str, Callable[..., None], Sweep | None]]:
     classes, daily = result.problem.labels is not None, result.is_daily
-    error = f"Mean error in the next {LEAD_HOURS} hours' inflow, m³/s" if result.study.hourly else "Mean error"
+    error = f"Mean error in the next {LEAD_HOURS} hours' inflow" if result.study.hourly else "Mean error"
     yield "Sensitivity, specificity and accuracy" if classes else error, scores.draw_rates, None
     if result.parts:
         yield "By dam" if result.is_of_dams else "By table", scores.draw_by_dam, None

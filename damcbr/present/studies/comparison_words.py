@@ -37,6 +37,13 @@ SWEEPS = {
 VERDICTS = {verdict: verdict.value for verdict in Verdict} | {Verdict.UNCLEAR: "no clear difference"}
 
 
+def figure_title(result: Comparison, name: str) -> str:
+    """With the unit of an error, where that is known."""
+    if name == "mae" and result.is_of_dams:
+        return f"Mean error ({'m³/s' if result.study.hourly else 'gates'})"
+    return FIGURES[name][0]
+
+
 def headline_figures(result: Comparison) -> list[str]:
     if result.problem.labels is None:
         return ["mae"]
