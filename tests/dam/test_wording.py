@@ -39,6 +39,7 @@ def test_where_the_listed_days_point_elsewhere_the_advice_says_so():
     assert (
         advice.status != "ok" and favourite != advice.gates and said(advice, "The similar days that are listed point")
     )
+    assert advice.reason == "It follows what the operators usually do."
 
 
 def test_the_watch_says_that_it_was_tried_on_days_that_it_knew():

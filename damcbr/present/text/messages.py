@@ -122,7 +122,7 @@ MESSAGES = {
     Code.SHORT: "The record is short: {cases} earlier days, less than a year's.",
     Code.WIDENED: "Few earlier days are of the same kind, so the similar days include others.",
     Code.WATCH: "Watch: a larger release may be needed.",
-    Code.UNSETTLED: "An increase is unlikely, but some of the similar days had one.",
+    Code.UNSETTLED: "An increase is unlikely, but cannot be ruled out.",
     Code.NO_DANGER_LEVEL: (
         "No danger level is set, so the advice releases no water to stay under one. "
         "The highest level on record stands in for the alarm."
