@@ -1,6 +1,6 @@
 """Sums over a column of values in which no row depends on a later one. NaN is unknown."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ class Rows:
     """A base for dataclasses of arrays that share their first axis."""
 
     def __getitem__(self, rows: np.ndarray | slice) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+        return type(self)(*(getattr(self, name)[rows] for name in self.__dataclass_fields__))
 
     def one(self, row: int) -> Any:
         """One row, with a number in place of each array."""

@@ -34,7 +34,7 @@ def similar_hours(past: Balance, precedents: np.ndarray, inflow: float) -> tuple
     rows = history.row_at(precedents[np.isfinite(precedents)])
     rows = rows[history.is_timed[rows]]
     rows = rows[np.argsort(np.abs(past.inflow[rows] - inflow), kind="stable")]
-    found, outflows = [], past.releases.after(np.arange(len(history))).outflow
+    found, outflows = [], past.releases.outflows
     while len(rows):
         is_same_flood = np.abs(history.hours[rows] - history.hours[rows[0]]) <= _SAME_FLOOD
         found.append(_hour_at(past, outflows, int(rows[0]), int(is_same_flood.sum())))

@@ -60,9 +60,9 @@ class History(Rows):
     def span(self) -> np.ndarray:
         """The hours since the row before. A level with no time is taken to be read at its neighbour's hour."""
         span = np.diff(self.hours, prepend=self.hours[:1] - DAY)
-        days = np.diff(self.hours // DAY)
-        by_day = ~(self.is_timed[1:] & self.is_timed[:-1]) & (days > 0)
-        span[1:][by_day] = DAY * days[by_day]
+        rows = np.flatnonzero(~(self.is_timed[1:] & self.is_timed[:-1])) + 1
+        days = self.hours[rows] // DAY - self.hours[rows - 1] // DAY
+        span[rows[days > 0]] = DAY * days[days > 0]
         return span
 
     def row_at(self, hours: np.ndarray | float) -> np.ndarray:

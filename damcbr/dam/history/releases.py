@@ -1,6 +1,7 @@
 """What the outlets were set to at each moment, and what left the pool between the readings."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -30,6 +31,11 @@ class Releases:
     def after(self, rows: np.ndarray) -> Release:
         """The release that each of these readings shows or leaves in force."""
         return self.in_force[self._own[rows]]
+
+    @cached_property
+    def outflows(self) -> np.ndarray:
+        """The outflow in m³/s that each reading shows or leaves in force."""
+        return self.in_force.outflow[self._own]
 
     def before_decision(self, rows: np.ndarray) -> Release:
         """The release that was in force before anything was decided on each row's day."""

@@ -1,7 +1,7 @@
 """Retrieve: find the precedents of many days at once."""
 
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from damcbr.cbr.index import Index
 
 _GROWTH_BETWEEN_FITS = 1 / 6
+_MOST_CASES = 10**9
 _RANDOM_PAIRS = np.random.default_rng(0).random((2, 1000))
 
 
@@ -25,10 +26,16 @@ def fitted_on(cases: np.ndarray) -> np.ndarray:
     The model is refitted whenever the case base has grown by a fixed share, so a day's advice is the same alone as
     in a backtest, and all fits together cost time in proportion to the record.
     """
+    points = _fit_points()
+    return points[np.searchsorted(points, cases, side="right") - 1]
+
+
+@cache
+def _fit_points() -> np.ndarray:
     points = [0]
-    while points[-1] < cases.max(initial=0):
+    while points[-1] < _MOST_CASES:
         points.append(next_fit(points[-1]))
-    return np.array(points)[np.searchsorted(points, cases, side="right") - 1]
+    return np.array(points)
 
 
 def next_fit(cases: int) -> int:
