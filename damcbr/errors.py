@@ -10,6 +10,21 @@ class InputError(ValueError):
     """Bad input. The message names the file, the place, the cause and the cure."""
 
 
+class Refusals:
+    """`present.text.language` puts its lookup here, so that code below it can refuse in the chosen language."""
+
+    translate: Callable[[str], str] = str
+
+
+def _(message: str) -> str:
+    return Refusals.translate(message)
+
+
+def N_(message: str) -> str:
+    """Marks a constant for the catalogues. Pass it through `_` where it is shown."""
+    return message
+
+
 def as_keyword(name: str, value: str | None) -> str:
     if name == "column" and value:
         role, _, header = value.partition("=")

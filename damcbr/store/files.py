@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+from damcbr.errors import N_
 from damcbr.store import checksums, format_1
 from damcbr.store.schema import APPLICATION_ID, FORMAT_VERSION
 
@@ -17,11 +18,11 @@ _SECONDS_A_DRAFT_MAY_TAKE = 3600
 _SECONDS_TO_WAIT_FOR_A_LOCK = 10
 # The faults that say nothing about what a file holds.
 CURES = {
-    sqlite3.SQLITE_BUSY: "another program is writing to it. Try again in a moment.",
-    sqlite3.SQLITE_FULL: "the disk is full. Free some space and try again.",
-    sqlite3.SQLITE_READONLY: "it or its folder is read-only. Copy it to a folder that you can write to.",
-    sqlite3.SQLITE_CANTOPEN: "it cannot be opened. Check that its folder exists and that you may write there.",
-    sqlite3.SQLITE_IOERR: "the disk reported an error. Check the drive and its free space.",
+    sqlite3.SQLITE_BUSY: N_("another program is writing to it. Try again in a moment."),
+    sqlite3.SQLITE_FULL: N_("the disk is full. Free some space and try again."),
+    sqlite3.SQLITE_READONLY: N_("it or its folder is read-only. Copy it to a folder that you can write to."),
+    sqlite3.SQLITE_CANTOPEN: N_("it cannot be opened. Check that its folder exists and that you may write there."),
+    sqlite3.SQLITE_IOERR: N_("the disk reported an error. Check the drive and its free space."),
 }
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from damcbr.dam.settings import DamSettings
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.notices import Code, Notice
 from damcbr.store import backups, checksums, days, files, format_1, ledger, migration
 from damcbr.store.damage import Damaged
@@ -82,7 +82,11 @@ class Project:
     def changing(self, new: DamSettings | None = None, *, simulated: bool = False) -> Iterator[sqlite3.Connection]:
         """All of the change is kept, or none. With `new` settings, the project is made if it does not exist."""
         if backups.is_backup(self.path):
-            raise InputError(f"{self.path}: a backup is never changed. Copy it to another folder, and open it there.")
+            raise InputError(
+                _("{path}: a backup is never changed. Copy it to another folder, and open it there.").format(
+                    path=self.path
+                )
+            )
         if self.exists():
             new = None
         with self._transaction("BEGIN IMMEDIATE", create=new is not None) as db:
@@ -124,8 +128,10 @@ class Project:
             files.write_whole(copy, old)
         except OSError as error:
             raise InputError(
-                f"{self.path}: nothing was changed, because a copy of its old format cannot be kept as {copy} "
-                f"({error.strerror}). Free some space, or copy the project to a folder that you can write to."
+                _(
+                    "{path}: nothing was changed, because a copy of its old format cannot be kept as {copy} "
+                    "({strerror}). Free some space, or copy the project to a folder that you can write to."
+                ).format(path=self.path, copy=copy, strerror=error.strerror)
             ) from error
         migration.migrate(db)
 
@@ -134,7 +140,9 @@ class Project:
         if not create and not self.path.is_file():
             if backups.listed(self.path):
                 raise Damaged(self.path)
-            raise InputError(f"{self.path}: there is no such project. It may have been moved or deleted.")
+            raise InputError(
+                _("{path}: there is no such project. It may have been moved or deleted.").format(path=self.path)
+            )
         try:
             with files.connected(self.path, "rwc" if create else "rw") as db:
                 db.execute("PRAGMA synchronous = EXTRA")
@@ -145,17 +153,23 @@ class Project:
             raise
         except Exception as error:
             if cure := CURES.get(error_code(error)):
-                raise InputError(f"{self.path}: nothing was changed, because {cure}") from error
+                raise InputError(
+                    _("{path}: nothing was changed, because {cure}").format(path=self.path, cure=_(cure))
+                ) from error
             # Unchecked, damage can surface as any error.
             if isinstance(error, format_1.Illegible) or self._is_damaged():
                 raise Damaged(self.path, may_be_foreign=error_code(error) == sqlite3.SQLITE_NOTADB) from error
             if isinstance(error, UnicodeEncodeError):
                 raise InputError(
-                    f"{self.path}: nothing was changed, because {legible(error.object)} is not valid text."
+                    _("{path}: nothing was changed, because {object} is not valid text.").format(
+                        path=self.path, object=legible(error.object)
+                    )
                 ) from error
             if isinstance(error, msgspec.ValidationError):
                 raise InputError(
-                    f"{self.path}: it holds a value that this damcbr does not know ({error}). Update damcbr to open it."
+                    _(
+                        "{path}: it holds a value that this damcbr does not know ({error}). Update damcbr to open it."
+                    ).format(path=self.path, error=error)
                 ) from error
             raise
 
@@ -174,8 +188,10 @@ class Project:
             raise Damaged(self.path, may_be_foreign=True)
         if version > FORMAT_VERSION:
             raise InputError(
-                f"{self.path}: a newer damcbr made it (format {version}; this one reads up to {FORMAT_VERSION}). "
-                "Update damcbr to open it."
+                _(
+                    "{path}: a newer damcbr made it (format {version}; this one reads up to {format_version}). Update "
+                    "damcbr to open it."
+                ).format(path=self.path, version=version, format_version=FORMAT_VERSION)
             )
         return version
 

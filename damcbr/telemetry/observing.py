@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from msgspec.structs import replace
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.quantities import LEVEL, RULE_CURVE
 from damcbr.telemetry.columns.measures import Measure
 from damcbr.telemetry.dates.rows import Rows
@@ -66,9 +66,10 @@ def _times(rows: Rows) -> tuple[np.ndarray, np.ndarray | None]:
 def _check_conflicts(measure: Measure, starts: np.ndarray, conflicts: np.ndarray) -> None:
     if measure.quantity is LEVEL and len(conflicts) > max(3, len(starts) / 2):
         raise InputError(
-            f"Most days have several different levels, first {date_of(measure.rows.day[starts[conflicts[0]]])}. If the "
-            "file holds several dams, or several times of day, choose the column that names the dam, or add the "
-            "time to the date."
+            _(
+                "Most days have several different levels, first {day}. If the file holds several dams, or several "
+                "times of day, choose the column that names the dam, or add the time to the date."
+            ).format(day=date_of(measure.rows.day[starts[conflicts[0]]]))
         )
 
 

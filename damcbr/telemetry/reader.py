@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.notices import Code, Notice
 from damcbr.quantities import FORECASTS, LEVEL, RAIN
 from damcbr.telemetry.columns.labels import READINGS
@@ -71,7 +71,7 @@ def read_cells(table: Table, layout: Layout, options: ReadOptions, *, need_level
     export = _read_listing(table, layout, options) if is_own else _read(table, layout, options, need_level, timed)
     if need_level and SeriesKey(LEVEL.name) not in export.observations and not export.findings:
         name = next((column.header for column in export.columns if column.role == LEVEL.role), LEVEL.role)
-        raise InputError(f'The water level column "{name}" is empty. Choose another one.')
+        raise InputError(_('The water level column "{name}" is empty. Choose another one.').format(name=name))
     if len(export.findings) < MAX_FINDINGS:
         return export
     return replace(export, notices=(*export.notices, Notice(Code.FINDINGS_CUT_SHORT, count=MAX_FINDINGS)))
@@ -90,7 +90,7 @@ def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, 
     if not issues:
         columns = columns | {role: [] for role in FORECAST_LABELS}
     elif need_level:
-        raise InputError("The file holds a forecast, and no readings. Import it into a project.")
+        raise InputError(_("The file holds a forecast, and no readings. Import it into a project."))
     measures, notices = read_measures(loaded.cells(rows, table.lines, layout), columns, layout, options)
     for heading, key in loaded.details.items():
         cells = rows.of(loaded.columns[heading.position])
@@ -128,7 +128,7 @@ def _read_pi_xml(content: bytes, options: ReadOptions, need_level: bool) -> Expo
         exports.append(read_cells(grid_of(layout), layout, of_table, need_level=False, timed=True))
     export = joined(exports, variables)
     if need_level and SeriesKey(LEVEL.name) not in export.observations:
-        raise InputError("The series of the water level has no value. Choose another one.")
+        raise InputError(_("The series of the water level has no value. Choose another one."))
     return export
 
 

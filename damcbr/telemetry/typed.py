@@ -6,7 +6,7 @@ from datetime import date, datetime, time
 from numbers import Real
 from typing import Any
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.telemetry.cells import reads_either_way, split_number, to_float
 
 COMMA_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d?,\d{3}(?!\d|,\d)")  # 193,125 is a level: no river has such a flow
@@ -21,7 +21,7 @@ def parse_number(text: str) -> float | None:
         return None
     value = to_float(number, "comma" if "," in number else "point")
     if rest or math.isnan(value):
-        raise InputError(f'"{text.strip()}" is not a number. Write it like 29.42 or 29,42.')
+        raise InputError(_('"{text}" is not a number. Write it like 29.42 or 29,42.').format(text=text.strip()))
     return value
 
 
@@ -41,8 +41,10 @@ def list_items(text: str, *, commas_part: bool = False) -> list[str]:
         unclear = [item for item in unclear if item.count(",") > 1 or (reads_either_way(item) and ";" not in text)]
     if unclear:
         raise InputError(
-            f'In "{unclear[0]}" the comma may mark decimals or part two values. Write '
-            f"{unclear[0].replace(',', '.', 1)} for one value, or {unclear[0].replace(',', '; ')} for several."
+            _(
+                'In "{unclear}" the comma may mark decimals or part two values. Write {one} for one value, or '
+                "{several} for several."
+            ).format(unclear=unclear[0], one=unclear[0].replace(",", ".", 1), several=unclear[0].replace(",", "; "))
         )
     return items
 
@@ -55,7 +57,11 @@ def parse_numbers(text: str, what: str, *, commas_part: bool = False) -> list[fl
         except InputError:
             number = None
         if number is None:
-            raise InputError(f'{what}: value {place}, "{item}", is not a number. Write a list such as 80, 120, 30.')
+            raise InputError(
+                _('{what}: value {place}, "{item}", is not a number. Write a list such as 80, 120, 30.').format(
+                    what=what, place=place, item=item
+                )
+            )
         numbers.append(number)
     return numbers
 
@@ -63,10 +69,14 @@ def parse_numbers(text: str, what: str, *, commas_part: bool = False) -> list[fl
 def as_number(value: Any, what: str) -> float:
     """From typed text, or any type of number. Flows are printed as 1,772, so that is never taken for 1.772."""
     if isinstance(value, str) and COMMA_THOUSANDS.fullmatch(text := value.strip()):
-        raise InputError(f'"{text}" can be read in two ways. Type {text.replace(",", "")} or {text.replace(",", ".")}.')
+        raise InputError(
+            _('"{text}" can be read in two ways. Type {large} or {small}.').format(
+                text=text, large=text.replace(",", ""), small=text.replace(",", ".")
+            )
+        )
     number = parse_number(value) if isinstance(value, str) else value
     if isinstance(number, bool) or not isinstance(number, Real) or not math.isfinite(number):
-        raise InputError(f"{what} must be a number, not {value!r}.")
+        raise InputError(_("{what} must be a number, not {value!r}.").format(what=what, value=value))
     return float(number)
 
 
@@ -77,7 +87,9 @@ def as_numbers(values: Any, what: str, *, commas_part: bool = False) -> tuple[fl
     try:
         return tuple(float(value) for value in (values if hasattr(values, "__iter__") else [values]))
     except (TypeError, ValueError):
-        raise InputError(f"{what}: give a list of numbers, not {values!r}.") from None
+        raise InputError(
+            _("{what}: give a list of numbers, not {values!r}.").format(what=what, values=values)
+        ) from None
 
 
 def as_date(value: Any) -> date:
@@ -87,7 +99,9 @@ def as_date(value: Any) -> date:
     try:
         return datetime.fromisoformat(str(value).strip()).date()
     except ValueError:
-        raise InputError(f'"{value}" is not a date. Write it as year-month-day, such as 2025-11-10.') from None
+        raise InputError(
+            _('"{value}" is not a date. Write it as year-month-day, such as 2025-11-10.').format(value=value)
+        ) from None
 
 
 def as_day_or_moment(value: Any) -> date:
@@ -104,7 +118,9 @@ def as_moment(value: Any) -> datetime:
     try:
         moment = datetime.fromisoformat(str(value).strip())
     except ValueError:
-        raise InputError(f'"{value}" is not a day and time. Write it like 2025-11-10 07:00.') from None
+        raise InputError(
+            _('"{value}" is not a day and time. Write it like 2025-11-10 07:00.').format(value=value)
+        ) from None
     return moment.astimezone().replace(tzinfo=None) if moment.tzinfo else moment
 
 
@@ -118,7 +134,7 @@ def parse_time(text: str) -> time | None:
             return time(hour, minute, second)
     except ValueError:
         pass
-    raise InputError(f'"{text.strip()}" is not a time of day. Write it like 08:30 or 20:30.')
+    raise InputError(_('"{text}" is not a time of day. Write it like 08:30 or 20:30.').format(text=text.strip()))
 
 
 def as_time(value: Any) -> time | None:

@@ -13,6 +13,7 @@ from damcbr.app.intake.typing_over import Typed
 from damcbr.errors import InputError
 from damcbr.notices import Code
 from damcbr.present.intake.readings import forecast_summary
+from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
 from damcbr.quantities import FORECASTS, QUANTITIES
 from damcbr.series.forecasts import newest_forecasts
@@ -52,7 +53,7 @@ def type_forecast(
         if len(runs):
             given |= _read(dam, name, issued, runs, step, first_end)
     if not given:
-        raise InputError("The forecast has no values. Give its rain or its inflow.")
+        raise InputError(_("The forecast has no values. Give its rain or its inflow."))
     typed: Typed = {
         (key, time): value
         for key, series in given.items()
@@ -60,7 +61,7 @@ def type_forecast(
     }
     issues = {(key.quantity, time // MINUTE) for key, time in typed}
     if len(minutes := {minute for _, minute in issues}) > 1:
-        raise InputError("The forecast has several times of issue. Give one, or import it as a file.")
+        raise InputError(_("The forecast has several times of issue. Give one, or import it as a file."))
     day = pd.Timestamp(minutes.pop(), unit="m").date()
     held = in_force(history_of(dam, day))
     old = {(each.key, each.time): each.value for each in held if (each.key.quantity, each.time // MINUTE) in issues}
@@ -94,5 +95,5 @@ def _read(
         return listed(quantity, issued, runs, step, first)
     export = pasted(quantity, issued, runs, dam.units.unit(quantity))
     if faults := [notice for notice in export.notices if notice.code in _LOSSES]:
-        raise InputError(" ".join([*texts_of(faults, dam.units), "Nothing was saved. Correct the table."]))
+        raise InputError(" ".join([*texts_of(faults, dam.units), _("Nothing was saved. Correct the table.")]))
     return export.observations

@@ -13,6 +13,7 @@ from damcbr.dam.operations.timed import TimedReadings
 from damcbr.dam.precedents.retain import contradictions
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
+from damcbr.present.text.language import _
 from damcbr.quantities import LEVEL
 from damcbr.series.changes import Change, Held, change_by
 from damcbr.series.daily import day_numbers, days_of, notices_of
@@ -65,7 +66,11 @@ def effect_of(
     after = nearby.table[np.isin(day_numbers(nearby.table), own_days)]
     merged = pd.concat([before[~before.index.isin(after.index)], after]).sort_index()
     if len(merged) and merged.index[-1].year - merged.index[0].year > MAX_YEARS:
-        raise InputError(f"{file}: the project would span over {MAX_YEARS} years. Check the file's dates.")
+        raise InputError(
+            _("{file}: the project would span over {max_years} years. Check the file's dates.").format(
+                file=file, max_years=MAX_YEARS
+            )
+        )
     dates = set(after.index.date)
     judged = check(merged, vouched).with_gate_count(documents.settings(db).gate_count if db else None)
     flagged = [found for found in (*nearby.findings, *judged.findings) if found.day in dates]
@@ -95,7 +100,7 @@ def _ask_for_level(export: Export, file: Path) -> None:
     """Levels may come in a later file, but a column that was not understood may just as well be them."""
     for notice in export.notices:
         if notice.code is Code.NOT_RECOGNISED and LEVEL.role in notice.values["roles"]:
-            prompt = "The project has no water level yet, and no header names one. Which column holds it?"
+            prompt = _("The project has no water level yet, and no header names one. Which column holds it?")
             raise Question(LEVEL.role, notice.values["headers"], prompt, str(file))
 
 

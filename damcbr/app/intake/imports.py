@@ -20,6 +20,7 @@ from damcbr.notices import Code, Notice
 from damcbr.present.intake import imports as wording
 from damcbr.present.project.log import clashes_summary, undoing_summary
 from damcbr.present.text.formats import Units
+from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
 from damcbr.quantities import LEVEL
 from damcbr.series.difference import MOST_LISTED
@@ -96,7 +97,11 @@ def attempt(
 ) -> Attempt:
     try:
         if is_new and Project(project_path).exists():
-            raise InputError(f"{project_path} exists already. Choose another name, or open it and import there.")
+            raise InputError(
+                _("{project_path} exists already. Choose another name, or open it and import there.").format(
+                    project_path=project_path
+                )
+            )
         planned = preview(project_path, files, options, progress, remember=remember)
     except InputError as error:
         headers: tuple[str, ...] = ()
@@ -119,7 +124,11 @@ def preview(
 ) -> Preview:
     """Options that are not given come from the last import of a file with the same headers."""
     if not is_project(project_path):
-        raise InputError(f"{project_path}: a project's name ends in {SUFFIX}. Give the project first, then the files.")
+        raise InputError(
+            _("{project_path}: a project's name ends in {suffix}. Give the project first, then the files.").format(
+                project_path=project_path, suffix=SUFFIX
+            )
+        )
     project, remembered, simulated, settings = Project(project_path), [], set(map(is_sample, files)), DamSettings()
     held_clocks: list[ClockSpan] = []
     if project.exists():
@@ -128,14 +137,18 @@ def preview(
             remembered, settings = documents.layouts(db) if remember else [], documents.settings(db)
             simulated.add(documents.is_simulated(db))
     if len(simulated) > 1:
-        raise InputError(f"{project.path}: the simulated sample never mixes with real data. Use a new project.")
+        raise InputError(
+            _("{path}: the simulated sample never mixes with real data. Use a new project.").format(path=project.path)
+        )
     exports: list[Export] = []
     layouts = []
     for done, file in enumerate(files):
         if progress:
             progress(done / len(files))
         if is_project(file):
-            raise InputError(f"{file}: that is a project. Open it, or export its readings and import those.")
+            raise InputError(
+                _("{file}: that is a project. Open it, or export its readings and import those.").format(file=file)
+            )
         used = _with_remembered(file, options, remembered)
         earlier = [*held_clocks, *(span for each in exports for span in each.clocks_of_readings)]
         exports.append(export := _read_on_one_clock(file, replace(used, time_zone=settings.time_zone), earlier))
@@ -145,7 +158,9 @@ def preview(
             and not used.rain_unit
             and any("mm" not in gauge.header.lower() for gauge in gauges)
         ):
-            raise Question("rain_unit", ("mm", "in"), "This dam shows rain in inches. Which is the file in?", str(file))
+            raise Question(
+                "rain_unit", ("mm", "in"), _("This dam shows rain in inches. Which is the file in?"), str(file)
+            )
         # The next file with these headers may well be another station's, or another year's.
         kept = replace(used, date_order=export.date_order or used.date_order, station=None, year=None)
         # A column called "value" may hold anything next time, and only levels that do not fit would be noticed.
@@ -189,7 +204,7 @@ def store(db: Connection, name: str, export: Export, effect: Effect) -> int | No
 def undo_last_import(dam: Dam, operator: str, reason: str = "") -> str:
     with dam.stored().changing() as db:
         if (source := sources.last_import(db)) is None:
-            raise InputError(f"{dam.path}: there is no import to undo.")
+            raise InputError(_("{path}: there is no import to undo.").format(path=dam.path))
         sources.undo(db, source)
         log.append(db, Entry(EntryKind.UNDONE, operator, undoing_summary(source), reason=reason))
     return source.name
@@ -213,7 +228,9 @@ def _refuse_unanswered(planned: Preview, confirmed: bool, keep_typed: bool | Non
     if planned.doubts and not confirmed:
         questions.append(f"{' '.join(planned.doubts)} If that is right, confirm with {option('yes')}.")
     if planned.clashes and keep_typed is None:
-        cure = f"Give {option('keep_typed')} to keep what was typed, or {option('yes')} to take the file's."
+        cure = _("Give {option} to keep what was typed, or {other} to take the file's.").format(
+            option=option("keep_typed"), other=option("yes")
+        )
         questions.append("\n".join([*planned.clashes, cure]))
     if questions:
         raise InputError(f"{planned.project.path}: nothing was imported. " + "\n".join(questions))

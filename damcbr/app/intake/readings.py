@@ -16,7 +16,8 @@ from damcbr.app.intake.doubts import Doubt, doubts_text
 from damcbr.app.intake.typed_lifts import following_a_lift, values_of_lifts
 from damcbr.app.intake.typing_over import Typed, replaced
 from damcbr.app.shift.move_checks import USUAL_READING_TIME, check_gates
-from damcbr.dam.history.history import moment_at
+from damcbr.dam.arrays import otherwise
+from damcbr.dam.history.history import COLUMNS, moment_at
 from damcbr.errors import InputError
 from damcbr.notices import Code
 from damcbr.present.intake.readings import typing_summary
@@ -58,6 +59,15 @@ def listed_readings(dam: Dam) -> Readings:
     return Readings(pd.concat([present.days, later]), dam.record.readings.findings)
 
 
+def timed_readings(dam: Dam) -> pd.DataFrame:
+    """Each row of the history by its time. `is_slip` marks the levels that the flows could not explain."""
+    history, believed = dam.record.history, dam.record.water.in_hindsight.level_in_hindsight
+    columns = {name: getattr(history, name) for name in COLUMNS}
+    columns["level"] = otherwise(history.level, history.lost_level)
+    columns["is_slip"] = np.isfinite(columns["level"]) & np.isnan(believed)
+    return pd.DataFrame(columns, pd.to_datetime(np.round(history.hours * 60), unit="m"))
+
+
 def history_of(dam: Dam, day: date) -> list[Given]:
     with dam.stored().reading() as db:
         return history(db, day)
@@ -89,7 +99,9 @@ def type_reading(
     """
     last = next((move for move in reversed(dam.moves) if move.day == day and move.gates is not None), None)
     if (GATES.name in values or lifts) and last and not (clock and (last.time or last.made_by)):
-        raise InputError(f"The gates of {day} are a recorded decision. Correct that move, or record another.")
+        raise InputError(
+            _("The gates of {day} are a recorded decision. Correct that move, or record another.").format(day=day)
+        )
     old, typed = held_values(dam, day, clock), Typed()
     changes = [(SeriesKey(name), time_of(day, clock), old[name], new) for name, new in values.items()]
     if lifts:
@@ -127,9 +139,11 @@ def overrule(dam: Dam, finding: Finding, operator: str, reason: str = "") -> Non
     with dam.stored().changing() as db:
         table = days.current(db).table
         if finding not in check(table, log.vouched(db)).findings:
-            cure = "Record or correct a move" if finding.reason.code in _OF_MOVES else "Type the right value"
-            said = text_of(finding.notice, dam.units)
-            raise InputError(f"{said}. No check can be overruled here. {cure} for that day instead.")
+            cure = _("Type the right value for that day instead.")
+            if finding.reason.code in _OF_MOVES:
+                cure = _("Record or correct a move for that day instead.")
+            refusal = _("{finding}. No check can be overruled here.").format(finding=text_of(finding.notice, dam.units))
+            raise InputError(f"{refusal} {cure}")
         _vouch(db, dam, table, finding, operator, reason)
 
 
@@ -229,7 +243,9 @@ def _vouch(db: Connection, dam: Dam, table: pd.DataFrame, finding: Finding, oper
 
 def _refuse_impossible(dam: Dam, day: date, typed: Typed) -> None:
     if not _EARLIEST <= day <= wall_clock.now().date() + timedelta(days=1):
-        raise InputError(f"{day} is not a day that can have readings. To try a future day, use What-if.")
+        raise InputError(
+            _("{day} is not a day that can have readings. To try a future day, use What-if.").format(day=day)
+        )
     for (key, _time), value in typed.items():
         quantity = QUANTITIES[key.quantity]
         if quantity is GATES and not math.isnan(value):

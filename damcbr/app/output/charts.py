@@ -4,6 +4,9 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from damcbr.app.dam_state import DamState
 from damcbr.app.intake.observations import latest_forecasts
 from damcbr.app.output.exports import picture_file
@@ -19,6 +22,8 @@ from damcbr.present.plots.hydrograph import draw_record
 from damcbr.present.text.formats import day_text
 from damcbr.present.text.language import _
 from damcbr.present.text.messages import SCENARIO_LABEL
+
+_DAYS_BY_THE_HOUR = 30
 
 
 def save_chart(chart: Chart, path: Path) -> None:
@@ -50,3 +55,11 @@ def coverage_charts(dam: DamState, day: date, coverage: Coverage) -> tuple[Chart
         Chart("Hash buckets", partial(draw_buckets, coverage=coverage), caption),
         Chart("D-HS matrix", partial(draw_matrix, coverage=coverage), caption),
     )
+
+
+def hours_chart(dam: DamState, rows: pd.DataFrame) -> Chart:
+    """The last weeks of these timed readings."""
+    rows = rows[rows.index > rows.index[-1] - pd.Timedelta(days=_DAYS_BY_THE_HOUR)]
+    rows = rows.assign(level=rows.level.mask(rows.is_slip), peak_level=np.nan, rule_curve=np.nan)
+    draw = partial(draw_record, days=rows, forecasts=rows.iloc[:0, :0], settings=dam.settings, by_day=False)
+    return Chart(_("The last {count} days, reading by reading").format(count=_DAYS_BY_THE_HOUR), draw, dam.name)

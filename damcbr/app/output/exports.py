@@ -13,6 +13,7 @@ from damcbr.app.dam_state import DamState
 from damcbr.app.intake.observations import FIRST_COLUMNS, observations_frame, readings_frame
 from damcbr.app.output.output_kinds import Picture, is_earlier_picture, is_earlier_table
 from damcbr.errors import InputError
+from damcbr.present.text.language import _
 from damcbr.quantities import BY_ROLE, GATES
 from damcbr.store.files import drafted
 from damcbr.store.project import is_project
@@ -24,7 +25,9 @@ _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", 
 def replacing(path: Path, source: Path | None = None) -> Iterator[Path]:
     """A path to write to, which replaces `path` only once it is whole. It never replaces the `source` of the data."""
     if source and path.exists() and source.exists() and path.samefile(source):
-        raise InputError(f"{path}: that is the file being read. Choose another name for the result.")
+        raise InputError(
+            _("{path}: that is the file being read. Choose another name for the result.").format(path=path)
+        )
     try:
         if path.exists() and not path.is_file():  # a pipe or device is written to; a folder gives its error
             yield path
@@ -32,7 +35,9 @@ def replacing(path: Path, source: Path | None = None) -> Iterator[Path]:
         with drafted(path.resolve()) as draft:
             yield draft
     except OSError as error:
-        raise InputError(f"{path}: cannot write it ({error.strerror}). Choose another place.") from error
+        raise InputError(
+            _("{path}: cannot write it ({strerror}). Choose another place.").format(path=path, strerror=error.strerror)
+        ) from error
 
 
 @contextmanager
@@ -46,12 +51,14 @@ def picture_file(path: Path, kind: Picture, source: Path | None = None) -> Itera
 def _result_file(path: Path, source: Path | None, is_own_kind: Callable[[], bool]) -> Iterator[Path]:
     """As `replacing`, but only an empty file or an earlier result of the same kind is replaced."""
     if is_project(path):
-        raise InputError(f"{path}: that is a project's name. Choose another name for the result.")
+        raise InputError(_("{path}: that is a project's name. Choose another name for the result.").format(path=path))
     with replacing(path, source) as draft:
         if path.is_file() and path.stat().st_size and not is_own_kind():
             raise InputError(
-                f"{path} was left as it is, because it is not an earlier result of this kind, or holds more. "
-                "Choose another name, or delete that file first."
+                _(
+                    "{path} was left as it is, because it is not an earlier result of this kind, or holds more. Choose "
+                    "another name, or delete that file first."
+                ).format(path=path)
             )
         yield draft
 

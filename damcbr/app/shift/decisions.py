@@ -28,6 +28,7 @@ from damcbr.notices import Code, Notice
 from damcbr.present.project import log as wording
 from damcbr.present.shift import moves as lines
 from damcbr.present.shift.advice import Words
+from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
 from damcbr.present.text.tables import plain
 from damcbr.store import log
@@ -190,7 +191,7 @@ def _refuse_clash(db: Connection, dam: DamState, move: Move, corrects: Move | No
     """Refuse a move that clashes with the log as it now is, for another desk may have written to it."""
     logged = dam.moves if log.ends_with(db, dam.log) else moves_in(log.entries(db))
     if corrects and corrects.entry not in {other.entry for other in logged}:
-        raise InputError("That move has just been corrected by someone else. Look at it again.")
+        raise InputError(_("That move has just been corrected by someone else. Look at it again."))
     for other in logged:
         if other.moment == move.moment and not (corrects and other.entry == corrects.entry):
             raise InputError(lines.clash_text(other, dam.units))

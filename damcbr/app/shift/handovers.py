@@ -60,7 +60,7 @@ class HandOver:
         dam, shift = self.advice.dam, self.shift
         project = dam.stored()
         if not shift.advice.for_now:
-            raise InputError("A past day cannot be handed over. Leave out the date to hand over the shift now.")
+            raise InputError(_("A past day cannot be handed over. Leave out the date to hand over the shift now."))
         if not (shift.outgoing and shift.incoming):
             raise InputError(_("Give the names of who hands over and who takes over, for the log."))
         summary = handover_summary(shift, dam.units)
@@ -86,7 +86,9 @@ def hand_over(advice: DayAdvice, since: Any = None, outgoing: str = "", incoming
     dam = advice.dam
     start, end = usual_start(advice) if since is None else as_moment(since), _end(advice)
     if start > end:
-        raise InputError(f"The shift cannot have begun after {when_text(end)}. Give an earlier start.")
+        raise InputError(
+            _("The shift cannot have begun after {end}. Give an earlier start.").format(end=when_text(end))
+        )
     # What was recorded late, after the last report was made, would otherwise be in none.
     follows_a_report = advice.for_now and start in map(_logged_at, _hand_overs(advice))
     moves = [

@@ -23,6 +23,7 @@ from damcbr.dam.operations.warned import with_warnings
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.present.text.formats import name_text
+from damcbr.present.text.language import _
 from damcbr.present.text.sentences import text_of
 from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MAX_GATES, OUTFLOW
 from damcbr.series.quality import check
@@ -78,7 +79,11 @@ def takes_lifts(dam: DamState) -> bool:
 def check_gates(dam: DamState, gates: float) -> None:
     most = dam.settings.gate_count or MAX_GATES
     if gates != int(gates) or not 0 <= gates <= most:
-        raise InputError(f"The number of gates must be a whole number from 0 to {most}, not {gates:g}.")
+        raise InputError(
+            _("The number of gates must be a whole number from 0 to {most}, not {gates:g}.").format(
+                most=most, gates=gates
+            )
+        )
 
 
 def check_amounts(dam: DamState, release: Amounts) -> None:
@@ -95,13 +100,17 @@ def check_amounts(dam: DamState, release: Amounts) -> None:
 def check_day(dam: DamState, day: date) -> None:
     first, last = dam.record.first_day, max(wall_clock.now().date() + timedelta(1), dam.record.last_day)
     if not first <= day <= last:
-        raise InputError(f"Nothing can be recorded for {day}. Choose a day from {first} to {last}.")
+        raise InputError(
+            _("Nothing can be recorded for {day}. Choose a day from {first} to {last}.").format(
+                day=day, first=first, last=last
+            )
+        )
 
 
 def draft_of(dam: DamState, day: date, clock: time | None, release: Amounts, corrected: Move | None = None) -> Draft:
     """The move as it would be recorded. Raises InputError for one that cannot have been made."""
     if release.is_blank:
-        raise InputError("Give the gates, their lifts, the opening or the outflow that was set.")
+        raise InputError(_("Give the gates, their lifts, the opening or the outflow that was set."))
     check_amounts(dam, release)
     check_day(dam, day)
     record = dam.record

@@ -29,9 +29,9 @@ def overview(dam: Dam) -> Overview:
     water = dam.record.water
     physics, levels = water.physics(), known(water.in_hindsight.level_in_hindsight)
     if not len(levels):
-        raise InputError("The project has no water level yet. Import one.")
+        raise InputError(_("The project has no water level yet. Import one."))
     draw = partial(draw_physics, physics=physics, levels=(levels.min(), levels.max()), settings=dam.settings)
-    chart = Chart("The curves in use, over the record's points", draw, dam.name)
+    chart = Chart(_("The curves in use, over the record's points"), draw, dam.name)
     return Overview(parts_of(physics, levels[-1], dam.units), texts_of(physics.notices, dam.units), chart)
 
 

@@ -1,7 +1,7 @@
 """Changes to the open project."""
 
 from collections.abc import Callable
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 from damcbr.app.dam import Dam
@@ -22,15 +22,17 @@ from damcbr.present.text.formats import day_text, name_text
 from damcbr.present.text.language import N_, _
 from damcbr.present.text.sentences import text_of
 from damcbr.store.history import Given, Standing
+from damcbr.telemetry.typed import as_date
 
 
 class EditFlows(MoveFlows):
     def type_reading(self, day: date | None = None) -> None:
-        """A new reading, now; or a correction to a day as a whole."""
+        """A new reading, now; or a correction to one at a time, or to a day as a whole."""
 
         def ask() -> None:
-            now = readings.moment_to_add(dam := self._session.dam)
-            dialog = ReadingDialog(self._parent, dam, day or now.date(), None if day else now.time())
+            when = day or readings.moment_to_add(self._session.dam)
+            clock = when.time() if isinstance(when, datetime) else None
+            dialog = ReadingDialog(self._parent, self._session.dam, as_date(when), clock)
 
             def submit() -> None:
                 values, sure, replace = dialog.values(), dialog.sure.isChecked(), dialog.replace.isChecked()

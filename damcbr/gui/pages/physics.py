@@ -11,30 +11,34 @@ from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, panel, row
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.warning_list import WarningList
+from damcbr.present.text.formats import name_text
+from damcbr.present.text.language import N_, _
 
 _BUTTONS_A_ROW = 3
 # Each part, with the settings that enter it.
 _PARTS = {
-    "Pool": {"pool_area": "Area…", "storage_table": "Table…", "lowest_level": "Lowest…"},
-    "Spillway, by gates": {"gate_discharge": "Discharge…", "spillway_table": "Table…"},
-    "Spillway, by opening": {
-        "opening_table": "Table…",
-        "crest_level": "Crest…",
-        "gate_width": "Width…",
-        "gate_height": "Height…",
-        "gate_coefficient": "Coefficient…",
+    N_("Pool"): {"pool_area": N_("Area…"), "storage_table": N_("Table…"), "lowest_level": N_("Lowest…")},
+    N_("Spillway, by gates"): {"gate_discharge": N_("Discharge…"), "spillway_table": N_("Table…")},
+    N_("Spillway, by opening"): {
+        "opening_table": N_("Table…"),
+        "crest_level": N_("Crest…"),
+        "gate_width": N_("Width…"),
+        "gate_height": N_("Height…"),
+        "gate_coefficient": N_("Coefficient…"),
     },
-    "Other outflow": {"outlet_capacity": "Capacity…", "flow_timing": "Timing…"},
+    N_("Other outflow"): {"outlet_capacity": N_("Capacity…"), "flow_timing": N_("Timing…")},
 }
 
 
 class PhysicsPage(Page):
     def __init__(self, session: Session, flows: EditFlows) -> None:
         super().__init__(session, session.dam_changed)
-        self.warnings, self.chart = WarningList(), FigureView(session, "Import some readings first.")
+        self.warnings, self.chart = WarningList(), FigureView(session, _("Import some readings first."))
         self.texts = {title: label() for title in _PARTS}
         self.enter = {
-            name: button(text, partial(flows.edit_settings, name), name=f"Enter the {name.replace('_', ' ')}")
+            name: button(
+                _(text), partial(flows.edit_settings, name), name=_("Enter the {name}").format(name=name_text(name))
+            )
             for settings in _PARTS.values()
             for name, text in settings.items()
         }
@@ -56,7 +60,7 @@ class PhysicsPage(Page):
     def _card(self, title: str) -> QWidget:
         buttons = [self.enter[name] for name in _PARTS[title]]
         tools = [row(*buttons[at : at + _BUTTONS_A_ROW], STRETCH) for at in range(0, len(buttons), _BUTTONS_A_ROW)]
-        return panel(column(label(title, "heading"), self.texts[title], STRETCH, *tools, spacing=4), 10, name="card")
+        return panel(column(label(_(title), "heading"), self.texts[title], STRETCH, *tools, spacing=4), 10, name="card")
 
     def _show(self, found: Overview) -> None:
         self.warnings.show_texts(found.warnings)

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from damcbr.errors import InputError
+from damcbr.present.text.language import _
 
 _Hint = QAbstractItemDelegate.EndEditHint
 
@@ -80,7 +81,11 @@ class EntryTable(QTableWidget):
         for texts in self._filled():
             if not all(texts):
                 given, missing = " ".join(texts).strip(), self._titles[texts.index("")]
-                raise InputError(f'"{given}" has no "{missing}". Fill in the row, or clear it.')
+                raise InputError(
+                    _('"{given}" has no "{missing}". Fill in the row, or clear it.').format(
+                        given=given, missing=missing
+                    )
+                )
         return self._filled()
 
     def cells(self) -> list[list[str]]:

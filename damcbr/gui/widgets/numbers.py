@@ -26,7 +26,7 @@ def number(text: str, name: str) -> float | None:
 def whole(text: str, name: str) -> int | None:
     value = number(text, name)
     if value is not None and not value.is_integer():
-        raise InputError(f"{name}: {text} is not a whole number.")
+        raise InputError(_("{name}: {text} is not a whole number.").format(name=name, text=text))
     return None if value is None else int(value)
 
 

@@ -7,13 +7,14 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea
 
 from damcbr.gui.widgets.basics import notice, say
+from damcbr.present.text.language import _
 
 _MOST_LINES = 4.6  # the part of a line shows that more follows
 
 
 class WarningList(QScrollArea):
     def __init__(self) -> None:
-        super().__init__(widgetResizable=True, accessibleName="Warnings")
+        super().__init__(widgetResizable=True, accessibleName=_("Warnings"))
         self._label = notice()
         self.setWidget(self._label)
         self.setFrameShape(QScrollArea.Shape.NoFrame)

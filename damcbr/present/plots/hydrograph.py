@@ -41,15 +41,22 @@ class _StageLabel(Annotation):
 
 
 def draw_record(
-    figure: FigureBase, theme: Theme, *, days: pd.DataFrame, forecasts: pd.DataFrame, settings: DamSettings
+    figure: FigureBase,
+    theme: Theme,
+    *,
+    days: pd.DataFrame,
+    forecasts: pd.DataFrame,
+    settings: DamSettings,
+    by_day: bool = True,
 ) -> None:
-    """Every quantity that the dam has. Those in the same unit share a plot, and the flows one between them."""
+    """Every quantity. Those in the same unit share a plot. Unless it is `by_day`, each row is a reading."""
     units, few = Units.of(settings), len(days) <= _FEW_DAYS
     panels: dict[Any, dict[Quantity, pd.Series]] = {}
     for quantity in QUANTITIES.values():
-        values = forecasts.get(quantity.role) if quantity.forecast_of else days[quantity.name]
+        values = forecasts.get(quantity.role) if quantity.forecast_of else days.get(quantity.name)
         if quantity not in (LEVEL, RULE_CURVE) and values is not None and values.notna().any():
-            panels.setdefault(quantity.unit, {})[quantity] = values.asfreq("D") / units.size(quantity)
+            values = values.asfreq("D") if by_day else values.dropna()
+            panels.setdefault(quantity.unit, {})[quantity] = values / units.size(quantity)
     ratios = [2.4 + len(panels) / 5] + [1] * len(panels)
     level, *others = figure.subplots(len(ratios), sharex=True, height_ratios=ratios, squeeze=False)[:, 0]
     _draw_level(level, theme, days, settings)

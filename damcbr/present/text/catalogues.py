@@ -14,6 +14,7 @@ from damcbr.store.log import EntryKind
 
 TRANSLATED = [code for code in LANGUAGES if code != ENGLISH]
 _PACKAGE = Path(__file__).parents[2]
+_MARKS = re.compile(r"\b(N?_|[np]gettext)\(")
 _FIELD = re.compile(r"\{.*?\}")
 
 
@@ -21,7 +22,7 @@ def template() -> Catalog:
     """Every marked message, every notice, and the kinds of entry in the log."""
     found = Catalog()
     for path in sorted(_PACKAGE.rglob("*.py")):
-        if "present.text.language" in path.read_text("utf-8") or path.name == "language.py":
+        if _MARKS.search(path.read_text("utf-8")):
             place = [(path.relative_to(_PACKAGE).as_posix(), 0)]
             for _line, message, _comments, meaning in extract_from_file("python", path, DEFAULT_KEYWORDS):
                 found.add(message, locations=place, context=meaning)

@@ -59,6 +59,13 @@ _OWN_NAMES = {
     N_("storage table"),
     N_("spillway table"),
     N_("opening table"),
+    N_("pool area"),
+    N_("gate discharge"),
+    N_("gate width"),
+    N_("gate height"),
+    N_("gate coefficient"),
+    N_("outlet capacity"),
+    N_("flow timing"),
 }
 
 

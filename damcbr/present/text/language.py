@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from damcbr.bundled import RESOURCES
-from damcbr.errors import InputError
+from damcbr.errors import N_ as N_
+from damcbr.errors import InputError, Refusals
 
 ENGLISH = "en"
 LANGUAGES = {ENGLISH: "English", "ms": "Bahasa Melayu", "vi": "Tiếng Việt"}  # each by its own name
@@ -89,9 +90,7 @@ def pgettext(meaning: str, message: str) -> str:
     return current().catalogue.pgettext(meaning, message)
 
 
-def N_(message: str) -> str:
-    """Marks a constant for the catalogues. Pass it through `_` where it is shown."""
-    return message
+Refusals.translate = _
 
 
 def own_digits(number: str) -> str:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.notices import Code, Notice
 from damcbr.quantities import (
     DOWNSTREAM_FLOW,
@@ -75,10 +75,14 @@ def units_of(used: list[Used], title: str, options: ReadOptions) -> tuple[dict[U
         if unit:
             pass
         elif quantity is LEVEL and (is_imperial or "cm" in unclaimed or stated[LEVEL]):
-            prompt = f'The column "{heading.name}" names no unit, and the file does not keep to metres. Which is it in?'
+            prompt = _(
+                'The column "{name}" names no unit, and the file does not keep to metres. Which is it in?'
+            ).format(name=heading.name)
             raise Question("level_unit", ("m", "ft", "cm"), prompt)
         elif quantity is RAIN and (is_imperial or unclaimed & {"cm", "0.1 mm"} or stated[RAIN]):
-            prompt = f'The column "{heading.name}" names no unit, and the file does not keep to mm. Which is it in?'
+            prompt = _('The column "{name}" names no unit, and the file does not keep to mm. Which is it in?').format(
+                name=heading.name
+            )
             raise Question("rain_unit", ("mm", "in", *sorted(set(in_title) & {"cm", "0.1 mm"})), prompt)
         elif quantity in (RULE_CURVE, DOWNSTREAM_LEVEL):
             unit = level_unit or quantity.unit
@@ -132,11 +136,15 @@ def _settled(quantity: Quantity, heading: Heading, stated: str, options: ReadOpt
         return _LEFT_OUT if stated else ""
     answer = chosen_unit(getattr(options, name), quantity, f"the {quantity.name}")
     if stated and not answer:
-        prompt = f'The unit of "{heading.name}" is given as "{stated[:60]}", which is not understood. Which unit is it?'
+        prompt = _('The unit of "{name}" is given as "{stated}", which is not understood. Which unit is it?').format(
+            name=heading.name, stated=stated[:60]
+        )
         raise Question(name, tuple(known_units(quantity)), prompt)
     if stated and answered.setdefault(name, stated) != stated:
         raise InputError(
-            f'The units "{answered[name][:60]}" and "{stated[:60]}" are not understood, and one answer cannot stand '
-            "for both. Write them another way in the headers, or give one of the columns no role."
+            _(
+                'The units "{answered}" and "{stated}" are not understood, and one answer cannot stand for both. '
+                "Write them another way in the headers, or give one of the columns no role."
+            ).format(answered=answered[name][:60], stated=stated[:60])
         )
     return answer

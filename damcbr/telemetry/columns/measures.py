@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.notices import Code, Notice
 from damcbr.quantities import (
     GATE_OPENING,
@@ -196,14 +196,16 @@ def _check_level(level: Measure, cells: pd.Series) -> None:
     count = np.count_nonzero(~np.isnan(numbers))
     if len(unreadable) > count:
         raise InputError(
-            f'The level column "{level.heading.name}" holds text such as "{str(cells.iloc[unreadable[0]])[:60]}", '
-            "not numbers. Choose another column, or export plain numbers."
+            _(
+                'The level column "{name}" holds text such as "{cell}", not numbers. Choose another column, or export'
+                " plain numbers."
+            ).format(name=level.heading.name, cell=str(cells.iloc[unreadable[0]])[:60])
         )
     if count > 1 and 2 * np.count_nonzero(numbers > LEVEL.limits[1]) > count:
-        prompt = (
-            f'The levels in "{level.heading.name}" come to {np.nanmedian(numbers):,.0f} m, higher than any pool. '
-            "If the column and the decimal mark are right, which unit is it in?"
-        )
+        prompt = _(
+            'The levels in "{name}" come to {level:,.0f} m, higher than any pool. If the column and the decimal mark'
+            " are right, which unit is it in?"
+        ).format(name=level.heading.name, level=np.nanmedian(numbers))
         raise Question("level_unit", tuple(unit for unit in ("ft", "cm", "mm") if unit != level.unit), prompt)
 
 
@@ -250,8 +252,10 @@ def _as_counts(gates: list[Measure], others: list[Measure], is_named: bool, noti
         return gates
     if is_named:
         raise InputError(
-            f'The column "{opening.heading.name}" is not a count of open gates, which is a whole number up to '
-            f"{MAX_GATES}; it may be their opening or flow. Choose another column, or none."
+            _(
+                'The column "{name}" is not a count of open gates, which is a whole number up to {max_gates}; it may '
+                "be their opening or flow. Choose another column, or none."
+            ).format(name=opening.heading.name, max_gates=MAX_GATES)
         )
     notices.append(Notice(Code.NOT_A_GATE_COUNT, header=opening.heading.name))
     if opening.heading.name == GATE_OPENING.role and not any(each.quantity is GATE_OPENING for each in others):

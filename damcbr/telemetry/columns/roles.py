@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from damcbr.errors import InputError, option
+from damcbr.errors import InputError, _, option
 from damcbr.notices import Code, Notice
 from damcbr.quantities import BY_ROLE, DOWNSTREAM_LEVEL, FORECASTS, GATE_OPENING, INFLOW, LEVEL_UNITS
 from damcbr.telemetry.cells import looks_like_value
@@ -42,7 +42,7 @@ def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_leve
     if "date" not in columns:
         columns["date"] = date_columns(free)
     if not columns["date"]:
-        raise InputError("The readings need a date column. Choose one.")
+        raise InputError(_("The readings need a date column. Choose one."))
     free = [heading for heading in free if heading not in columns["date"]]
     seems = {heading: role_of(heading, is_forecast=bool(columns["issued"])) for heading in free}
     found = {role: [heading for heading in free if seems[heading] == role] for role in READINGS}
@@ -98,13 +98,23 @@ def named_columns(headings: Sequence[Heading], options: ReadOptions) -> dict[str
         matches = [heading for heading in headings if heading.name == header]
         matches = matches or [heading for heading in headings if fold(heading.name) == fold(header)]
         if len(matches) != 1:
-            prompt = f'There is no column "{header}". Which one holds the {role.replace("_", " ")}?'
+            prompt = _('There is no column "{header}". Which one holds the {role}?').format(
+                header=header, role=role.replace("_", " ")
+            )
             if role == "dam":  # a Question with that option asks for a dam, not for a column
-                raise InputError(f'There is no column "{header}". The columns are {_quoted(headings)}.')
+                raise InputError(
+                    _('There is no column "{header}". The columns are {headings}.').format(
+                        header=header, headings=_quoted(headings)
+                    )
+                )
             raise Question(role, _names(headings), prompt)
         columns[role] += matches
         if role in ONE_COLUMN_ONLY and len(columns[role]) > 1:
-            raise InputError(f"Only one column can hold the {role}, but {_quoted(columns[role])} are given.")
+            raise InputError(
+                _("Only one column can hold the {role}, but {columns} are given.").format(
+                    role=role, columns=_quoted(columns[role])
+                )
+            )
     return columns
 
 
@@ -122,7 +132,9 @@ def _level_column(levels: list[Heading], dam: str | None) -> list[Heading]:
     if len(levels) > 1 and is_in_several_units and len(set(map(unit_of, levels))) == len(levels):
         return [min(levels, key=lambda level: [*LEVEL_UNITS, unit_of(level)].index(unit_of(level)))]
     if len(levels) > 1:
-        raise Question("water_level", _names(levels), "Several columns hold a level. Which is the pool's water level?")
+        raise Question(
+            "water_level", _names(levels), _("Several columns hold a level. Which is the pool's water level?")
+        )
     return levels
 
 
@@ -141,29 +153,44 @@ def _member_columns(
 
 def _no_forecast(candidates: Sequence[Heading]) -> InputError:
     if not candidates:
-        return InputError("The forecast has no column of rain or inflow. Export one of them.")
+        return InputError(_("The forecast has no column of rain or inflow. Export one of them."))
     cure = option("column", "inflow=HEADER")
-    prompt = f"The forecast has no single column of rain or inflow. An inflow is named with {cure}. Which holds rain?"
+    prompt = _(
+        "The forecast has no single column of rain or inflow. An inflow is named with {cure}. Which holds rain?"
+    ).format(cure=cure)
     return Question("rainfall", _names(candidates), prompt)
 
 
 def _no_level(unused: Sequence[Heading], headings: Sequence[Heading]) -> InputError:
     if unused and all(mentions(heading.name, "forecast") for heading in unused):
-        return InputError('The file holds a forecast and no water level. To import it, add a column "issued".')
+        return InputError(_('The file holds a forecast and no water level. To import it, add a column "issued".'))
     for heading in unused:
         unit = unit_of(heading)
         if unit not in ("", *LEVEL_UNITS) and mentions(heading.name, "water_level", "level") and len(unused) < 4:
             return not_a_unit(heading, "water_level")
     if unused:
-        return Question("water_level", _names(unused), "No header names the pool's water level. Which column holds it?")
-    return InputError(f"There is no water level column, only {_quoted(headings)}. Export the level as well.")
+        return Question(
+            "water_level", _names(unused), _("No header names the pool's water level. Which column holds it?")
+        )
+    return InputError(
+        _("There is no water level column, only {headings}. Export the level as well.").format(
+            headings=_quoted(headings)
+        )
+    )
 
 
 def not_a_unit(heading: Heading, role: str) -> InputError:
     return InputError(
-        f'The column "{heading.name}" is in {unit_of(heading).replace("a ", "units of ", 1)} '
-        f"({heading.below or heading.name}), which cannot be read as {role.replace('_', ' ')}. "
-        f"Convert it to one of: {', '.join(BY_ROLE[role].units)}."
+        _(
+            'The column "{name}" is in {heading} ({value}), which cannot be read as {role}. Convert it to one of:'
+            " {units}."
+        ).format(
+            name=heading.name,
+            heading=unit_of(heading).replace("a ", "units of ", 1),
+            value=heading.below or heading.name,
+            role=role.replace("_", " "),
+            units=", ".join(BY_ROLE[role].units),
+        )
     )
 
 
@@ -186,7 +213,9 @@ def _gate_columns(gates: list[Heading]) -> list[Heading]:
         gates = _prefer(gates, [gate for gate in gates if mentions(gate.name, "gate_count")])
         gates = _prefer(gates, [gate for gate in gates if not mentions(gate.name, "gate_opening")])
     if len(gates) > 1:
-        prompt = "Several columns describe gates. Which one counts the open gates? If you name several, they are added."
+        prompt = _(
+            "Several columns describe gates. Which one counts the open gates? If you name several, they are added."
+        )
         raise Question("gates", _names(gates), prompt)
     return gates
 

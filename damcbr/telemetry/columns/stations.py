@@ -7,6 +7,7 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
+from damcbr.errors import _
 from damcbr.telemetry.columns.labels import has_numbers, hours_covered, label_of, unit_of, without_period
 from damcbr.telemetry.dates.rows import Rows
 from damcbr.telemetry.files.layout import Heading
@@ -67,10 +68,10 @@ def by_values(gauges: Sequence[Gauge], *, are_forecast: bool) -> list[Heading]:
         others = known.sum(axis=1) - known[:, at]
         both = known[:, at] & (others > 0)
         if _is_unlike(totals[both, at], (np.nansum(totals[both], axis=1) - totals[both, at]) / others[both]):
-            prompt = (
-                f'"{names[place]}" and the other rain in this file do not look like stations in the same storms. '
-                "Which column holds the rain that fell? If you name several, each is a station."
-            )
+            prompt = _(
+                '"{names}" and the other rain in this file do not look like stations in the same storms. Which column'
+                " holds the rain that fell? If you name several, each is a station."
+            ).format(names=names[place])
             raise Question("rainfall", names, prompt)
     return [heading for place, heading in enumerate(rains) if place in table]
 

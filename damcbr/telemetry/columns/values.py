@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from damcbr.errors import _
 from damcbr.notices import Code, Notice
 from damcbr.quantities import BY_ROLE, Quantity, Summary
 from damcbr.telemetry.cells import marks_shown_by, reads_either_way, split_number, to_float
@@ -78,7 +79,9 @@ def decimal_mark(texts: list[str], others: Iterable[DecimalMark], *, point_is_us
     if "." in unsure and point_is_usual and not shown:
         return "point"
     sign = "comma" if "," in unsure else "point"
-    prompt = f'In "{unsure}" the {sign} may mark decimals or thousands. Which sign marks the decimals in this file?'
+    prompt = _(
+        'In "{unsure}" the {sign} may mark decimals or thousands. Which sign marks the decimals in this file?'
+    ).format(unsure=unsure, sign=sign)
     raise Question("decimal", ("point", "comma"), prompt)
 
 

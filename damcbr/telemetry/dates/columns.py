@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.telemetry.cells import looks_like_date
 from damcbr.telemetry.dates.stamps import share_of_dates
 from damcbr.telemetry.files.layout import Heading
@@ -32,16 +32,16 @@ def date_columns(headings: Sequence[Heading]) -> list[Heading]:
         if titled := [heading for heading in named if mentions(heading.name, "date") and heading.sample]:
             return titled[:1]  # reading it names the cell that is no date
         if not any(character.isdigit() for heading in headings for cell in heading.sample for character in cell):
-            raise InputError("The file holds no dates and no numbers. Choose a file of daily or hourly readings.")
+            raise InputError(_("The file holds no dates and no numbers. Choose a file of daily or hourly readings."))
         names = tuple(heading.name for heading in headings)
-        raise Question("date", names, "No column of dates was found. Which one holds the date?")
+        raise Question("date", names, _("No column of dates was found. Which one holds the date?"))
     fullest = max(dates, key=lambda heading: len(heading.sample[0]))
     plainest = min(dates, key=lambda heading: len(heading.sample[0]))
     if _has_another_time(plainest, fullest, headings):
         return [plainest, *time_beside(plainest, [each for each in headings if each is not fullest])]
     if not all(_begins_with(fullest, heading) for heading in dates):
         names = tuple(heading.name for heading in dates)
-        raise Question("date", names, "Several columns hold dates. Which one says when the reading was taken?")
+        raise Question("date", names, _("Several columns hold dates. Which one says when the reading was taken?"))
     return [fullest, *time_beside(fullest, headings)]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.notices import Code, Notice
 from damcbr.telemetry.dates.columns import joined_dates
 from damcbr.telemetry.dates.eras import era_named_in
@@ -69,11 +69,13 @@ def rows_of_dam(names: pd.Series, heading: Heading, wanted: str | None) -> tuple
         return wanted, np.ones(len(codes), bool)
     choices = tuple(sorted(dams.values()))
     if wanted is None and len(dams) > 1:
-        raise Question("dam", choices, "The file holds several dams. Which one is meant?")
+        raise Question("dam", choices, _("The file holds several dams. Which one is meant?"))
     matches = [key for key in dams if wanted is None or key == (fold(wanted) or wanted)]
     matches = matches or [key for key in dams if without(key, "dam") == without(wanted or "", "dam")]
     if len(matches) != 1:
-        raise Question("dam", choices, f'The file holds no dam named "{wanted}". Which one is meant?')
+        raise Question(
+            "dam", choices, _('The file holds no dam named "{wanted}". Which one is meant?').format(wanted=wanted)
+        )
     # The code of a blank is -1: such a row belongs to the dam only if there is no other.
     return dams[matches[0]], np.array([key == matches[0] for key in keys] + [len(dams) == 1])[codes]
 
@@ -125,8 +127,12 @@ def dated_rows(
     if day.max() - day.min() > MAX_YEARS * 365.25:
         early, late = kept[day.argmin()], kept[day.argmax()]
         raise InputError(
-            f'The dates run from "{quoted(early)}" on line {lines[early]} to "{quoted(late)}" on line {lines[late]}, '
-            f"past the limit of {MAX_YEARS} years. Correct the wrong one."
+            _(
+                'The dates run from "{early}" on line {line} to "{late}" on line {late_line}, past the limit of '
+                "{max_years} years. Correct the wrong one."
+            ).format(
+                early=quoted(early), line=lines[early], late=quoted(late), late_line=lines[late], max_years=MAX_YEARS
+            )
         )
     day, seconds = without_drift(day, seconds)
     has_clock = len(headings) not in (1, 3) or any(":" in cell for cell in headings[0].sample[:1])
@@ -173,10 +179,12 @@ def _undated(
     unreadable = np.flatnonzero(is_unreadable)
     if is_undated.all() or len(unreadable) > max(2, _MOST_UNREADABLE * len(lines)):
         row = unreadable[0] if len(unreadable) else 0
-        how = f"{stamps.order} date" if stamps.order else "date with a day, month and year"
+        how = _("{order} date").format(order=stamps.order) if stamps.order else _("date with a day, month and year")
         raise InputError(
-            f'"{quoted(row)}" on line {lines[row]}, in the column "{heading.name}", is not a {how}. '
-            "Write dates like 2019-04-20, or choose another date column or order."
+            _(
+                '"{cell}" on line {line}, in the column "{name}", is not a {how}. Write dates like 2019-04-20, or '
+                "choose another date column or order."
+            ).format(cell=quoted(row), line=lines[row], name=heading.name, how=how)
         )
     notices = []
     if len(unreadable):

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.telemetry.dates.formats import DateKind, DateParts, date_parts
 from damcbr.telemetry.dates.slips import swapped_back
 from damcbr.telemetry.options import DateOrder, Question
@@ -94,7 +94,9 @@ def _decide(day_first: np.ndarray, month_first: np.ndarray, cells: Sequence[str]
         is_day_first = len(only_day) > len(only_month)
     else:
         cell = cells[differ[0]].strip()
-        prompt = f'The date "{cell}" can be read with the day first or with the month first. Which is it?'
+        prompt = _('The date "{cell}" can be read with the day first or with the month first. Which is it?').format(
+            cell=cell
+        )
         raise Question("date_order", ("day-first", "month-first"), prompt)
     chosen, other, proof = (day_first, month_first, only_day) if is_day_first else (month_first, day_first, only_month)
     if len(proof) and len(swapped := _swapped_rows(chosen, other)):
@@ -113,8 +115,10 @@ def _swapped_rows(chosen: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 def _mixed(one: str, other: str) -> InputError:
     return InputError(
-        f'The dates mix day-first and month-first, as in "{one.strip()}" and "{other.strip()}". '
-        "Write them all one way, best as 2019-04-20."
+        _(
+            'The dates mix day-first and month-first, as in "{one}" and "{other}". Write them all one way, best '
+            "as 2019-04-20."
+        ).format(one=one.strip(), other=other.strip())
     )
 
 

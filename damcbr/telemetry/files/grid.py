@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.notices import Code, Notice
 from damcbr.telemetry.cells import looks_like_value
 from damcbr.telemetry.files.layout import Layout
@@ -61,9 +61,13 @@ class Grid:
                 else:
                     arrays[at][rows] = _coded(cells, texts[at]) if at in texts else cells.to_numpy()
                 if wanted[at] is Holds.NAMES and len(texts[at]) > MAX_NAMES:
-                    raise InputError(f"Column {at + 1} holds more than the limit of {MAX_NAMES:,} names. Export fewer.")
+                    raise InputError(
+                        _("Column {at} holds more than the limit of {max_names:,} names. Export fewer.").format(
+                            at=at + 1, max_names=MAX_NAMES
+                        )
+                    )
         if count != len(self.lines):
-            raise InputError("A quotation mark opens a cell and is not closed on its line. Remove it.")
+            raise InputError(_("A quotation mark opens a cell and is not closed on its line. Remove it."))
         columns = {at: _column(cells, texts.get(at)) for at, cells in arrays.items()}
         return columns | (self.columns(misread) if misread else {})
 
@@ -102,7 +106,9 @@ class Grid:
                 chunksize=_CELLS_A_PIECE // self.width,
             )
         except (ValueError, OverflowError) as error:
-            raise InputError(f"The rows cannot be split into cells ({error}). Export the file again.") from None
+            raise InputError(
+                _("The rows cannot be split into cells ({error}). Export the file again.").format(error=error)
+            ) from None
 
     def _instead(self, position: int, holds: Holds, piece: pd.Series) -> Holds | None:
         """What to read a column as, if this piece of it is not what it seemed."""
@@ -129,7 +135,7 @@ def _doubtful_dates(piece: pd.Series) -> list[int]:
 def grid_of(layout: Layout) -> Grid:
     body = layout.body
     if not any(heading.sample for heading in layout.headings) and not body.content[body.start :].strip():
-        raise InputError("The file has a header but no rows under it. Export the readings again.")
+        raise InputError(_("The file has a header but no rows under it. Export the readings again."))
     is_usual = layout.width in allowed_widths(layout) and layout.width > layout.headings[-1].position
     stop, footer = _before_footer(body, layout.width)
     count, is_regular = _count_rows(body, stop, layout.width)
@@ -183,7 +189,7 @@ def _whole_lines(body: Text, stop: int) -> Iterator[tuple[int, np.ndarray]]:
 def _count_rows(body: Text, stop: int, width: int) -> tuple[int, bool]:
     """Also whether every line has the same number of separators, and closes its quotes."""
     count, is_regular, has_quotes = 0, width > 1, body.holds(b'"')
-    for _, letters in _whole_lines(body, stop):
+    for _unused, letters in _whole_lines(body, stop):
         is_end = letters == ord("\n")
         count += (rows := int(np.count_nonzero(is_end)))
         if count > MAX_ROWS:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import takewhile, zip_longest
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.telemetry.cells import looks_like_date, looks_like_value
 from damcbr.telemetry.files.text import Cells, Text, usual_width
 from damcbr.telemetry.limits import MAX_COLUMNS
@@ -51,7 +51,11 @@ class Layout:
 def find_layout(text: Text, *, of_readings: bool = True) -> Layout:
     rows, ends = text.head_rows
     if max(map(len, rows), default=0) > MAX_COLUMNS:
-        raise InputError(f"The file has more than the limit of {MAX_COLUMNS:,} columns. Export fewer.")
+        raise InputError(
+            _("The file has more than the limit of {max_columns:,} columns. Export fewer.").format(
+                max_columns=MAX_COLUMNS
+            )
+        )
     header = _header_row(rows, of_readings)
     start = _first_data_row(rows, header, of_readings)
     names = rows[header] if header is not None else []
@@ -61,7 +65,7 @@ def find_layout(text: Text, *, of_readings: bool = True) -> Layout:
     width = usual_width(data) or len(names)
     if max(width, len(names)) < 2:
         raise InputError(
-            "The file is not a table: no columns were found. Export it with commas, semicolons or tabs between them."
+            _("The file is not a table: no columns were found. Export it with commas, semicolons or tabs between them.")
         )
     above = rows[header - 1] if header else []
     below = [row for row in rows[header + 1 : start] if any(row)] if header is not None else []

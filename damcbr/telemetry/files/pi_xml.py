@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.telemetry.files.text import too_many_rows
 from damcbr.telemetry.limits import MAX_ROWS
 
@@ -42,13 +42,15 @@ def series_in(content: bytes) -> list[PiSeries]:
     try:
         reader.parser.Parse(content, True)
     except expat.ExpatError as error:
-        raise InputError(f"The XML is damaged or cut short on line {error.lineno}. Export it again.") from None
+        raise InputError(
+            _("The XML is damaged or cut short on line {lineno}. Export it again.").format(lineno=error.lineno)
+        ) from None
     except InputError:
         raise
     except (ValueError, LookupError):
-        raise InputError("The XML is in an encoding that cannot be read. Export it as UTF-8.") from None
+        raise InputError(_("The XML is in an encoding that cannot be read. Export it as UTF-8.")) from None
     if not (filled := [series for series in reader.series if series.events]):
-        raise InputError("The PI-XML has no events. If its values are in a .bin file, export them within the XML.")
+        raise InputError(_("The PI-XML has no events. If its values are in a .bin file, export them within the XML."))
     return filled
 
 
@@ -64,8 +66,8 @@ class _Reader:
         self.parser.EndElementHandler = self._end
         self.parser.CharacterDataHandler = self._add_text
 
-    def _refuse_document_type(self, *_: object) -> None:
-        raise InputError("The XML declares a document type, which PI-XML never does. Remove its DOCTYPE.")
+    def _refuse_document_type(self, *_declared: object) -> None:
+        raise InputError(_("The XML declares a document type, which PI-XML never does. Remove its DOCTYPE."))
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         self._path.append(tag.rpartition(" ")[2])
@@ -81,7 +83,11 @@ class _Reader:
                 step = f"{attributes.get('multiplier', '')} {attributes.get('unit', '')}"
                 self.series[-1].header["timeStep"] = _one_line(step)
         if len(self._path) > _DEEPEST or len(self.series) > _MOST_SERIES:
-            raise InputError(f"The XML is nested too deeply, or has over {_MOST_SERIES:,} series. Export less.")
+            raise InputError(
+                _("The XML is nested too deeply, or has over {most_series:,} series. Export less.").format(
+                    most_series=_MOST_SERIES
+                )
+            )
 
     def _end(self, _tag: str) -> None:
         match self._path[1:]:
@@ -110,20 +116,30 @@ class _Reader:
             return float(text or "NaN")
         except ValueError:
             line = self.parser.CurrentLineNumber
-            raise InputError(f'"{text[:60]}", at or before line {line}, is not a number. Correct it.') from None
+            raise InputError(
+                _('"{text}", at or before line {line}, is not a number. Correct it.').format(text=text[:60], line=line)
+            ) from None
 
     def _moment(self, attributes: dict[str, str]) -> str:
         """The time to the second, with the file's offset if it states one."""
         if not (moment := _ISO.match(f"{attributes.get('date')} {attributes.get('time')}")):
             line = self.parser.CurrentLineNumber
-            raise InputError(f'Line {line} has no date and time like date="2019-04-20" time="06:00:00". Correct it.')
+            raise InputError(
+                _('Line {line} has no date and time like date="2019-04-20" time="06:00:00". Correct it.').format(
+                    line=line
+                )
+            )
         return moment[0] + self._offset
 
 
 def _offset_of(hours: str) -> str:
     """Decimal hours from GMT, such as "5.5", as "+05:30"."""
     if not re.fullmatch(r"[-+]?(1[0-4]|0?\d)(\.\d*)?", hours.strip()):
-        raise InputError(f'The timeZone "{hours.strip()}" is not a number of hours from GMT, such as 7.0. Correct it.')
+        raise InputError(
+            _('The timeZone "{hours}" is not a number of hours from GMT, such as 7.0. Correct it.').format(
+                hours=hours.strip()
+            )
+        )
     minutes = round(float(hours) * 60)
     return f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}"
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.notices import Code, Notice
 from damcbr.telemetry.cells import looks_like_date, looks_like_value, split_number, to_float
 from damcbr.telemetry.files.layout import Layout
@@ -63,8 +63,10 @@ def evened(layout: Layout) -> tuple[bytes, int, Sequence[int], tuple[Notice, ...
         raise InputError(_width_message(misfits[0], changes, body.separator))
     if not lines:
         raise InputError(
-            f"The file is not a table: no row fits under a header in its first {HEAD_LINES} lines. "
-            "Export the readings as CSV or Excel."
+            _(
+                "The file is not a table: no row fits under a header in its first {head_lines} lines. Export the "
+                "readings as CSV or Excel."
+            ).format(head_lines=HEAD_LINES)
         )
     notices += [Notice(Code.SHORT_ROWS, lines=tuple(short.lines))] if short.lines else []
     text.flush()
@@ -85,7 +87,11 @@ def _rows(layout: Layout, width: int) -> Iterator[tuple[int, list[str]]]:
                 row = [" ".join(cell.split()) for cell in row]
             yield line, row
     except csv.Error:
-        raise InputError(f"A quotation mark near line {next_line} opens a cell and is not closed. Remove it.") from None
+        raise InputError(
+            _("A quotation mark near line {next_line} opens a cell and is not closed. Remove it.").format(
+                next_line=next_line
+            )
+        ) from None
 
 
 class _PastedParts:
@@ -131,8 +137,10 @@ class _PastedParts:
 
     def _differs(self, line: int, word: str) -> InputError:
         return InputError(
-            f'The header comes again, but line {line} says "{word[:60]}", which the first one does not. '
-            "Save each part as a file of its own, and import them together."
+            _(
+                'The header comes again, but line {line} says "{word}", which the first one does not. Save each part '
+                "as a file of its own, and import them together."
+            ).format(line=line, word=word[:60])
         )
 
 
@@ -205,9 +213,12 @@ def _width_message(misfit: tuple[int, int], changes: list[tuple[int, int]], sepa
     runs = [next(run) for _, run in groupby(changes, key=lambda change: change[1])]
     runs = sorted({*runs, misfit})
     first = max(0, runs.index(misfit) - 2)
-    story = ", ".join(f"line {line} has {cells}" for line, cells in runs[first : first + 4])
-    commas = " If the numbers have decimal commas, separate the cells with semicolons." if separator == "," else ""
-    return (
-        f"The number of cells in a row changes ({story}), so values would land in the wrong column. "
-        f"Give every row one cell for each header.{commas}"
+    story = ", ".join(
+        _("line {line} has {cells}").format(line=line, cells=cells) for line, cells in runs[first : first + 4]
     )
+    message = _(
+        "The number of cells in a row changes ({story}), so values would land in the wrong column. "
+        "Give every row one cell for each header."
+    ).format(story=story)
+    commas = _("If the numbers have decimal commas, separate the cells with semicolons.")
+    return f"{message} {commas}" if separator == "," else message

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from damcbr.errors import InputError, option
+from damcbr.errors import N_, InputError, _, option
 from damcbr.telemetry.files.text import PIECE, Text, separated
 from damcbr.telemetry.files.workbook import WORKBOOK_SIGNATURES, sheet_text
 from damcbr.telemetry.limits import MAX_BYTES
@@ -18,15 +18,15 @@ from damcbr.telemetry.options import CODE_PAGES, Question
 
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", *CODE_PAGES]
 _OTHER_KINDS = {
-    b"%PDF": "a PDF document",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-    b"SQLite format": "a database or a project file",
-    b"<": "a web page or XML",
+    b"%PDF": N_("a PDF document"),
+    b"\x89PNG": N_("a picture"),
+    b"\xff\xd8\xff": N_("a picture"),
+    b"SQLite format": N_("a database or a project file"),
+    b"<": N_("a web page or XML"),
     b"{": "JSON",
     b"[{": "JSON",
 }
-_CURE = "Export the readings as CSV or Excel."
+_CURE = N_("Export the readings as CSV or Excel.")
 
 
 @contextmanager
@@ -48,7 +48,9 @@ def doubting_code_page(text: Text) -> Iterator[None]:
     except InputError as error:
         if not text.code_page:
             raise
-        doubt = f"(The text was read as {text.code_page}. If its headers look garbled, give {option('encoding')}.)"
+        doubt = _("(The text was read as {code_page}. If its headers look garbled, give {option}.)").format(
+            code_page=text.code_page, option=option("encoding")
+        )
         if isinstance(error, Question):
             raise Question(error.option, error.choices, f"{error.prompt} {doubt}") from None
         raise InputError(f"{error} {doubt}") from None
@@ -71,7 +73,11 @@ def encoding_of(content: bytes) -> str:
     _refuse_other_kinds(content)
     # The letters are in the header; further down there are only digits to judge by.
     if (match := from_bytes(content, steps=1, chunk_size=512, cp_isolation=_ENCODINGS).best()) is None:
-        raise InputError(f"The file is binary, or text in an unknown encoding. Give {option('encoding')}. {_CURE}")
+        raise InputError(
+            _("The file is binary, or text in an unknown encoding. Give {option}. {cure}").format(
+                option=option("encoding"), cure=_(_CURE)
+            )
+        )
     return match.encoding
 
 
@@ -81,13 +87,17 @@ def decoded(content: bytes, encoding: str) -> bytes:
     try:
         return _tidied(io.TextIOWrapper(io.BytesIO(content), encoding, "replace"))
     except UnicodeError:
-        raise InputError(f"The file is not text in {encoding}. Give another {option('encoding')}.") from None
+        raise InputError(
+            _("The file is not text in {encoding}. Give another {option}.").format(
+                encoding=encoding, option=option("encoding")
+            )
+        ) from None
 
 
 def _refuse_other_kinds(content: bytes) -> None:
     for signature, kind in _OTHER_KINDS.items():
         if content.startswith(signature):
-            raise InputError(f"The file is {kind}, not a table. {_CURE}")
+            raise InputError(_("The file is {kind}, not a table. {cure}").format(kind=_(kind), cure=_(_CURE)))
 
 
 def _tidied(text: io.TextIOWrapper) -> bytes:
@@ -98,32 +108,38 @@ def _tidied(text: io.TextIOWrapper) -> bytes:
         # A logger that loses power pads its file with zeros; DOS ended one with Ctrl-Z.
         used = piece.rstrip("\0\x1a")
         if "\0" in used or (has_ended and used):
-            raise InputError(f"The file is binary, or text in an unknown encoding. {_CURE}")
+            raise InputError(_("The file is binary, or text in an unknown encoding. {cure}").format(cure=_(_CURE)))
         tidy.append(used.encode(errors="replace"))
         has_text = has_text or bool(used.strip())
         has_ended, piece = piece.endswith("\0"), text.read(PIECE)
     if not has_text:
-        raise InputError("The file is empty. Export the readings again.")
+        raise InputError(_("The file is empty. Export the readings again."))
     return b"".join(tidy)
 
 
 def content_of(path: Path) -> bytes:
     try:
         if path.is_dir():
-            raise InputError("This is a folder. Choose the files in it.")
+            raise InputError(_("This is a folder. Choose the files in it."))
         _check_size(size := path.stat().st_size)
         with path.open("rb") as file:
             content = file.read(size or MAX_BYTES + 1)  # a pipe has no size
         if content.startswith(b"\x1f\x8b"):
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise InputError("The gzip file is damaged or cut short. Copy it again.") from None
+        raise InputError(_("The gzip file is damaged or cut short. Copy it again.")) from None
     except OSError as error:
-        raise InputError(f"The file cannot be opened: {error.strerror}. Check its name and permissions.") from None
+        raise InputError(
+            _("The file cannot be opened: {strerror}. Check its name and permissions.").format(strerror=error.strerror)
+        ) from None
     _check_size(len(content))
     return content
 
 
 def _check_size(size: int) -> None:
     if size > MAX_BYTES:
-        raise InputError(f"The file holds more than the limit of {MAX_BYTES // 10**6} MB. Split it by years.")
+        raise InputError(
+            _("The file holds more than the limit of {max_bytes} MB. Split it by years.").format(
+                max_bytes=MAX_BYTES // 10**6
+            )
+        )

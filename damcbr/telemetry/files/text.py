@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.telemetry.cells import looks_like_value
 from damcbr.telemetry.limits import HEAD_LINES, MAX_ROWS
 
@@ -42,10 +42,10 @@ class Text:
     @cached_property
     def head(self) -> list[str]:
         end = self.start
-        for _ in range(HEAD_LINES):
+        for _unused in range(HEAD_LINES):
             end = self.content.find(b"\n", end, self.start + _LONGEST_HEAD + 1) + 1 or len(self.content)
         if end - self.start > _LONGEST_HEAD:
-            raise InputError("The file is not a table: its lines are far too long. Export the readings as CSV.")
+            raise InputError(_("The file is not a table: its lines are far too long. Export the readings as CSV."))
         return io.StringIO(self.content[self.start : end].decode()).readlines()
 
     @cached_property
@@ -72,7 +72,7 @@ class Text:
 
 
 def too_many_rows(limit: int) -> InputError:
-    return InputError(f"The file has more than the limit of {limit:,} rows. Split it by years.")
+    return InputError(_("The file has more than the limit of {limit:,} rows. Split it by years.").format(limit=limit))
 
 
 def separated(text: Text) -> Text:
@@ -103,7 +103,11 @@ def split(lines: Sequence[str], separator: str) -> tuple[Cells, list[int]]:
     try:
         numbered = [(list(map(str.strip, row)), reader.line_num) for row in reader]
     except csv.Error:
-        raise InputError(f"Line {reader.line_num} is too long for a table. Check that this is a CSV file.") from None
+        raise InputError(
+            _("Line {line_num} is too long for a table. Check that this is a CSV file.").format(
+                line_num=reader.line_num
+            )
+        ) from None
     return [row for row, _ in numbered], [end for _, end in numbered]
 
 

@@ -10,7 +10,7 @@ from datetime import date, datetime, time, timedelta
 from functools import cache
 from typing import TYPE_CHECKING
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.telemetry.cells import looks_like_value, reads_either_way
 from damcbr.telemetry.files.text import Text
 from damcbr.telemetry.limits import HEAD_LINES, MAX_BYTES, MAX_SHEET_CELLS
@@ -38,16 +38,18 @@ def sheet_text(content: bytes, sheet: str | None) -> Text:
         raise
     except BaseException as error:  # calamine reports some damage as a Rust panic, which is no Exception
         raise InputError(
-            f"The file is an archive, or a damaged or locked workbook ({error}). Unpack it, or save it again as CSV."
+            _(
+                "The file is an archive, or a damaged or locked workbook ({error}). Unpack it, or save it again as CSV."
+            ).format(error=error)
         ) from None
 
 
 def _text_of(sheet: "CalamineSheet", merges: list[tuple[tuple[int, int], tuple[int, int]]]) -> Text:
     """A cell that is merged down several rows of values is written in each of them."""
     if not sheet.start:
-        raise InputError("The sheet is empty. Choose another one.")
+        raise InputError(_("The sheet is empty. Choose another one."))
     ends_of_merges = defaultdict(list)
-    for (top, left), (bottom, _) in merges:
+    for (top, left), (bottom, _unused) in merges:
         ends_of_merges[top].append((left, bottom))
     content, merged = io.BytesIO(), defaultdict(list)
     text = io.TextIOWrapper(content, "utf-8", "replace", newline="")
@@ -55,7 +57,7 @@ def _text_of(sheet: "CalamineSheet", merges: list[tuple[tuple[int, int], tuple[i
     running: list[tuple[int, int, str]] = []
     for number, row in enumerate(_rows(sheet, sheet.start[1])):
         if (running := [merge for merge in running if merge[1] >= number]) and any(map(looks_like_value, row)):
-            for position, _, cell in running:
+            for position, _unused, cell in running:
                 row[position] = cell
                 merged[position].append(number + 1)
         running += [(at, bottom, row[at]) for at, bottom in ends_of_merges.get(number, ()) if at < len(row)]
@@ -73,7 +75,11 @@ def _check_size(content: bytes) -> None:
     """calamine allocates every cell up to the farthest one, so the size is checked before it sees the file."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-            raise InputError(f"The workbook unpacks to over the limit of {MAX_BYTES // 10**6} MB. Save it as CSV.")
+            raise InputError(
+                _("The workbook unpacks to over the limit of {max_bytes} MB. Save it as CSV.").format(
+                    max_bytes=MAX_BYTES // 10**6
+                )
+            )
         for name in archive.namelist():
             with archive.open(name) as member:
                 last = _LAST_CELL.search(member.read(4096))
@@ -85,8 +91,10 @@ def _check_size(content: bytes) -> None:
                 column, row = max(column, cell[1], key=_column_number), max(row, int(cell[2]))
             if _column_number(column) * row > MAX_SHEET_CELLS:
                 raise InputError(
-                    f"A sheet reaches to cell {column.decode()}{row}, past the limit of {MAX_SHEET_CELLS:,} "
-                    "cells. Delete the stray cells, or save the readings as CSV."
+                    _(
+                        "A sheet reaches to cell {column}{row}, past the limit of {most:,} cells. Delete the stray"
+                        " cells, or save the readings as CSV."
+                    ).format(column=column.decode(), row=row, most=MAX_SHEET_CELLS)
                 )
 
 
@@ -108,12 +116,16 @@ def _chosen_sheet(content: bytes, sheet: str | None, has_merges: bool) -> "Calam
     }
     filled = [name for name, cells in shown.items() if cells.end]
     if not filled:
-        raise InputError("The workbook is empty. Export the readings again.")
+        raise InputError(_("The workbook is empty. Export the readings again."))
     if sheet:
-        raise Question("sheet", tuple(filled), f'The workbook has no sheet "{sheet}". Which one holds the readings?')
+        raise Question(
+            "sheet",
+            tuple(filled),
+            _('The workbook has no sheet "{sheet}". Which one holds the readings?').format(sheet=sheet),
+        )
     tables = [name for name in filled if _holds_values(shown[name].to_python(nrows=HEAD_LINES))] or filled
     if len(tables) > 1:
-        raise Question("sheet", tuple(tables), "The workbook has several sheets. Which one holds the readings?")
+        raise Question("sheet", tuple(tables), _("The workbook has several sheets. Which one holds the readings?"))
     return shown[tables[0]]
 
 

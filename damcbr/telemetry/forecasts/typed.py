@@ -9,7 +9,7 @@ from datetime import datetime, time, timedelta
 import numpy as np
 import pandas as pd
 
-from damcbr.errors import InputError
+from damcbr.errors import N_, InputError, _
 from damcbr.quantities import FORECASTS, RAIN, Quantity
 from damcbr.telemetry.cells import looks_like_date, looks_like_value
 from damcbr.telemetry.export import Export
@@ -24,7 +24,9 @@ from damcbr.telemetry.words import mentions
 
 _CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d)?")
 _TWO_CELLS = re.compile(r"\d[ \t;]+[-\d]")
-_WHAT_A_TABLE_IS = "A table has a date or a time in its first column, such as 2025-11-10 06:00, and a column a member."
+_WHAT_A_TABLE_IS = N_(
+    "A table has a date or a time in its first column, such as 2025-11-10 06:00, and a column a member."
+)
 
 
 def first_end(issued: datetime, step: timedelta) -> datetime:
@@ -38,7 +40,7 @@ def listed(
     """A single run: a value for each date after the issue, or for each `step`, of which one ends at `first`."""
     length = step // timedelta(minutes=1) * MINUTE if step else DAY
     if length <= 0:
-        raise InputError("A forecast's step is a minute or more. Give a longer one.")
+        raise InputError(_("A forecast's step is a minute or more. Give a longer one."))
     issue = _milliseconds(issued)
     end = _milliseconds(first or first_end(issued, step)) if step else (issue // DAY + 2) * DAY
     ends = end + length * np.arange(len(values))
@@ -46,7 +48,9 @@ def listed(
     table = pd.DataFrame(times | {"member": "", "quantity": quantity.name, "value": np.array(values, float)})
     if (~is_within_reach(table) & (table.end > issue)).any():
         raise InputError(
-            f"A forecast looks at most {MAX_TIMED_LEAD if step else MAX_LEAD} days ahead. Give fewer values."
+            _("A forecast looks at most {days} days ahead. Give fewer values.").format(
+                days=MAX_TIMED_LEAD if step else MAX_LEAD
+            )
         )
     return packed(table[usable(table)])
 
@@ -74,7 +78,9 @@ def pasted(quantity: Quantity, issued: datetime, text: str, unit: str) -> Export
     try:
         return read_frame(table.replace("", None), options, need_level=False, name="The table")
     except Question as question:
-        raise InputError(f"{question.prompt} Write dates like 2025-11-10 and numbers like 1234.5.") from None
+        raise InputError(
+            _("{prompt} Write dates like 2025-11-10 and numbers like 1234.5.").format(prompt=question.prompt)
+        ) from None
 
 
 def _cells_of(text: str) -> tuple[list[str], list[list[str]]]:
@@ -84,16 +90,16 @@ def _cells_of(text: str) -> tuple[list[str], list[list[str]]]:
     try:
         rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
     except csv.Error:
-        raise InputError(_WHAT_A_TABLE_IS) from None
+        raise InputError(_(_WHAT_A_TABLE_IS)) from None
     header = [] if any(map(looks_like_date, rows[0])) or looks_like_value(rows[0][0]) else rows.pop(0)
     if rows and len(rows[0]) > 1 and _CLOCK.fullmatch(rows[0][1]):
         header = header[1:] if len(header) == len(rows[0]) else header
         rows = [[" ".join(row[:2]), *row[2:]] for row in rows]
     widths = {len(row) for row in (*rows, header or rows[0])}
     if len(widths) > 1:
-        raise InputError("The table's rows are not all of one length. Copy it again, with every column.")
+        raise InputError(_("The table's rows are not all of one length. Copy it again, with every column."))
     if not rows or widths == {1} or not (header or looks_like_date(rows[0][0])):
-        raise InputError(_WHAT_A_TABLE_IS)
+        raise InputError(_(_WHAT_A_TABLE_IS))
     return header or [""] * len(rows[0]), rows
 
 
@@ -110,7 +116,7 @@ def _by_member(names: list[str], rows: list[list[str]], quantity: Quantity) -> p
     """The table with a row for each time and member. What all headers say alike, such as a unit, is kept."""
     members = names[1:] if len(names) > 2 else [""]
     if len(set(members)) < len(members):
-        raise InputError("Two columns of the table have the same header. Give each member a name of its own.")
+        raise InputError(_("Two columns of the table have the same header. Give each member a name of its own."))
     cells = [(row[0], member, cell) for row in rows for member, cell in zip(members, row[1:], strict=True)]
     unit = unit_in(names[1])
     title = " ".join(["cumulative" if mentions(names[1], "cumulative") else "", quantity.role, unit and f"({unit})"])
