@@ -40,6 +40,9 @@ class Code(StrEnum):
     HELD_FOR_RIVER = "held-for-river"
     OVER_RIVER_LIMIT = "over-river-limit", _CAUTION
     RIVER_LIMIT_IDLE = "river-limit-idle", _CAUTION
+    DAM_ABOVE_UNREADABLE = "dam-above-unreadable", _CAUTION
+    DAM_ABOVE_SILENT = "dam-above-silent", _CAUTION
+    DAMS_IN_A_CIRCLE = "dams-in-a-circle", _CAUTION
     RIVER_LIMIT_FAR = "river-limit-far", _CAUTION
     RIVER_OWES_LITTLE = "river-owes-little"
     RISK_REMAINS = "risk-remains", _CAUTION

@@ -108,6 +108,9 @@ DOWNSTREAM_LEVEL = Quantity("downstream_level", "downstream_level", LEVEL_UNITS,
 DOWNSTREAM_FLOW = Quantity("downstream_flow", "downstream_flow", FLOW_UNITS, (-_AMAZON, _AMAZON), Summary.MEAN)
 RAIN_FORECAST = Quantity("rain_forecast", "rainfall_forecast", RAIN_UNITS, RAIN.limits, forecast_of=RAIN)
 INFLOW_FORECAST = Quantity("inflow_forecast", "inflow_forecast", FLOW_UNITS, INFLOW.limits, forecast_of=INFLOW)
+UPSTREAM_FORECAST = Quantity(
+    "upstream_forecast", "upstream_forecast", FLOW_UNITS, UPSTREAM_OUTFLOW.limits, forecast_of=UPSTREAM_OUTFLOW
+)
 
 QUANTITIES = {quantity.name: quantity for quantity in list(globals().values()) if isinstance(quantity, Quantity)}
 MEASURED = tuple(quantity for quantity in QUANTITIES.values() if not quantity.forecast_of)

@@ -10,6 +10,7 @@ import pandas as pd
 from damcbr.app.dam_state import DamState
 from damcbr.app.intake import later_readings
 from damcbr.app.intake.observations import observations_frame, readings_frame
+from damcbr.app.project.dam_above import fed_from_above
 from damcbr.app.shift import advice, release_flows
 from damcbr.app.shift.advice import DayAdvice
 from damcbr.cbr import DEFAULT_INDEX
@@ -98,17 +99,19 @@ class Dam(DamState):
         outflow: Any = None,
         keep_under: float | None = None,
         gate_fails_after: float | None = None,
+        policy: str | None = None,
     ) -> "WhatIf":
         """The level after a date or a time under a plan, the least release that keeps it under a level, or the advice.
 
         `rain` and `inflow` are taken as given. `forecast` is rain that is uncertain; by default it is the kept one.
         A storm or a plan is a list by day, or a Series by time. One gate may stick shut after so many hours.
+        `policy="procedure"` follows the dam's rules alone.
         """
         from damcbr.app.studies.scenarios import what_if
 
         water = {"rain": rain, "inflow": inflow, "forecast": forecast}
         plans = dict(zip(ReleaseKind, (gates, opening, outflow), strict=True))
-        return what_if(self, date, water, plans, keep_under, gate_fails_after)
+        return what_if(self, date, water, plans, keep_under, gate_fails_after, policy)
 
     def replay(
         self,
@@ -233,7 +236,8 @@ class Dam(DamState):
         saved = {name: getattr(self.settings, name) for name in HOLDS}
         overrides = {name: value for name, value in saved.items() if getattr(new, name) != value} | dict(self.overrides)
         record = self.record.with_settings(new)
-        return replace(self, record=record, notices=(*self.notices, *doubts), overrides=overrides)
+        dam = replace(self, record=record, notices=(*self.notices, *doubts), overrides=overrides)
+        return dam if new.dam_above == self.settings.dam_above else fed_from_above(dam)
 
     def __repr__(self) -> str:
         return dam_line(self.name, self.record.readings.days)

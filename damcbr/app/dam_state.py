@@ -52,6 +52,7 @@ class DamState:
     scenarios: dict[str, Scenario] = field(default_factory=dict)
     last_import: str | None = None
     stamp: tuple[int, int] | None = None
+    stamps_above: tuple[tuple[Path, tuple[int, int] | None], ...] = ()  # of the projects up the river
     warnings_given: tuple[WarningGiven, ...] = ()
     _advisers: dict[tuple[str, str], Adviser] = field(default_factory=dict, init=False)
 

@@ -147,6 +147,7 @@ def whatif(
         float | None, typer.Option(metavar="METRES", help="Or find the least release that keeps the band under this.")
     ] = None,
     gate_fails_after: Annotated[float | None, typer.Option(metavar="HOURS", help="One gate then sticks shut.")] = None,
+    policy: Annotated[str | None, typer.Option(metavar="procedure", help="Or follow the dam's rules alone.")] = None,
     as_json: AsJson = False,
     settings: Settings = None,
     *,
@@ -155,5 +156,7 @@ def whatif(
     """Project the level for a storm or a forecast, under a plan. Changes nothing."""
     dam = opened(source, reading, settings)
     lists = daily_lists(rain=rain, inflow=inflow, forecast=forecast, opening=opening, outflow=outflow)
-    result = dam.whatif(day, gates=gates, keep_under=keep_under, gate_fails_after=gate_fails_after, **lists)
+    result = dam.whatif(
+        day, gates=gates, keep_under=keep_under, gate_fails_after=gate_fails_after, policy=policy, **lists
+    )
     show(result, as_json, dam.notices)

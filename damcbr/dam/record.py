@@ -38,6 +38,7 @@ class Record:
     moves: tuple[Move, ...] = ()  # in the order in which they were made
     vouched: Vouched = field(default_factory=dict)
     refused: tuple[Finding, ...] = ()
+    planned_above: Callable[[], pd.DataFrame] | None = None  # the schedule of a dam above, as rows of `Forecasts`
 
     @cached_property
     def as_read(self) -> Readings:
@@ -89,7 +90,7 @@ class Record:
 
     @cached_property
     def _kept(self) -> Callable[[bool], Forecasts]:
-        return cache(partial(kept_forecasts, self.forecasts))
+        return cache(partial(kept_forecasts, self.forecasts, self.planned_above))
 
     @property
     def first_day(self) -> date:

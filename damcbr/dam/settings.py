@@ -103,6 +103,8 @@ class DamSettings:
     """The hours that water takes to the gauge below, in place of the learned time."""
     upstream_hours: float | None = _setting(Holds.NUMBER, None)
     """The hours that water takes from a dam above, until they are learned. The default is 6."""
+    dam_above: str | None = _setting(Holds.TEXT, None)
+    """The project of the dam above, by its path from this one's folder. Its release and its schedule are taken."""
     accepted_risk: float = _setting(Holds.CHANCE, 0.1)
     """From 1% to 50%, and by default 10%. A lower risk releases more, and earlier. It is a weight, not a promise."""
     rule_curve: tuple[tuple[int, int, float], ...] = _setting(Holds.LEVEL_BY_DAY, ())  # month, day, level
@@ -268,6 +270,11 @@ class DamSettings:
     def longest_lead(self) -> int:
         """The minutes of warning that the valley needs."""
         return max((lead for *_, lead in self.warning_list), default=0)
+
+    @property
+    def has_procedure(self) -> bool:
+        """Whether any rule would by itself move the release."""
+        return bool(self.procedure or self.at_least or self.at_most)
 
     @property
     def has_flow_rules(self) -> bool:

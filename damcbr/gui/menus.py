@@ -53,6 +53,7 @@ def add_menus(window: QMainWindow, workspace: Workspace, choose_language: Callab
     _add(menu, _("&Warn downstream…"), edits.warn_downstream, "Ctrl+W")
     _add(menu, _("&Mark the alarm as seen"), workspace.alarm_bar.mark_seen, "F8")
     _add(menu, _("&Test the alarm's sound"), QApplication.beep)
+    _add(menu, _("Set &up step by step"), workspace.lead_set_up)
     _add(menu, _("Dam &settings…"), edits.edit_settings, "Ctrl+,")
 
     menu = bar.addMenu(_("&View"))

@@ -26,10 +26,11 @@ from damcbr.gui.pages.whatif import WhatIfPage
 from damcbr.gui.preferences import Preferences
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.alarm_bar import AlarmBar
-from damcbr.gui.widgets.bars import DangerLevelBar, WatchBar
+from damcbr.gui.widgets.bars import WatchBar
 from damcbr.gui.widgets.basics import button, column, label, notice, panel, row, say
 from damcbr.gui.widgets.files import ask_for_folder
 from damcbr.gui.widgets.header import Header
+from damcbr.gui.widgets.set_up_bar import SetUpBar
 from damcbr.gui.widgets.tab_order import follow_layout
 from damcbr.present.text.formats import some_of
 from damcbr.present.text.language import N_, _, is_english
@@ -70,8 +71,8 @@ class Workspace(QWidget):
         self.alarms = Alarms(self.session, self.dam_list)
         self.alarm_bar = AlarmBar(self.dam_list, self.alarms, self.show_dam)
         self.watch_bar = WatchBar(self.session, self.dam_list, self.folder_watch, self.file_flows)
-        self.danger_bar = DangerLevelBar(self.session, preferences)
-        self._of_open_dam = panel(column(self.header, self.danger_bar))
+        self.set_up_bar = SetUpBar(self.session, preferences, self.edit_flows.edit_settings)
+        self._of_open_dam = panel(column(self.header, self.set_up_bar))
         parts = self._of_open_dam, self.alarm_bar, self.watch_bar, self._banner, (self._stack, 1)
         self.setLayout(row(self._list, (panel(column(*parts), 10), 1), spacing=0))
         self.alarms.raised.connect(self.call_attention)
@@ -119,6 +120,13 @@ class Workspace(QWidget):
             self.session.go_to_day(date.max)
         else:
             self.file_flows.open(path, opened=self.session.day_wanted.emit)
+
+    def lead_set_up(self) -> None:
+        def start() -> None:
+            self.page("Today")
+            self.set_up_bar.start()
+
+        self.file_flows.with_project(start)
 
     def ask_to_watch(self) -> None:
         def ask() -> None:

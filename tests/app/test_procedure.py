@@ -163,6 +163,9 @@ def test_a_flood_is_replayed_by_the_procedure_alone():
     assert 2 < is_asked.sum() < 18 and np.allclose(steps.outflow[is_asked], 900)
     assert np.allclose(steps.outflow[~is_asked][1:], until(span[0]).outflow.iloc[-1])
     assert "Procedure" in str(dam.review(*span, policies=["procedure"]))
+    coming = readings().set_index("time").inflow[span[0] + HOUR : span[1]]
+    tried = dam.whatif(span[0], inflow=coming, policy="procedure").steps
+    assert tried.outflow.iloc[0] == pytest.approx(steps.outflow.iloc[1]) and tried.outflow.max() == pytest.approx(900)
 
 
 @pytest.mark.parametrize("study", ["hindsight", "keep under"])

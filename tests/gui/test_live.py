@@ -173,23 +173,52 @@ def test_dams_are_added_ranked_kept_current_opened_and_removed(start, project, s
     assert window.workspace.session.dam.path == lower and not page.isVisible()
 
 
-def test_the_danger_level_is_asked_for_until_it_is_given_or_declined(start, project, tmp_path):
+def test_a_new_dam_is_led_through_its_settings_until_they_are_given_or_declined(start, project, tmp_path):
     other = shutil.copy(project, tmp_path / "other.damcbr")
     settings.change_settings(open_dam(other), {"level_unit": "ft"}, "day shift")
     window = start(project)
-    press(window, window.workspace.danger_bar.not_now)
+    press(window, window.workspace.set_up_bar.not_now)
     window.close()
     window = start(project)
-    bar = window.workspace.danger_bar
+    bar = window.workspace.set_up_bar
     assert not bar.isVisible()
     window.workspace.show_dam(other)
     settle(window)
-    for mistake, said in (("", "Type the danger level"), ("high", "Danger level:"), ("10", "press Save again")):
-        fill(window, bar.level, mistake)
+    for mistake, said in (("", "Type a number"), ("high", "Danger level:"), ("10", "press Save again")):
+        fill(window, bar.value, mistake)
         press(window, bar.save)
         assert said in bar.text.text() and open_dam(other).settings.danger_level is None
-    fill(window, bar.level, "100")
+    fill(window, bar.value, "100")
     press(window, bar.save)
-    assert open_dam(other).settings.danger_level == pytest.approx(30.48) and not bar.isVisible()
+    assert open_dam(other).settings.danger_level == pytest.approx(30.48) and "Step 2 of" in bar.text.text()
+    fill(window, bar.value, "8")
+    press(window, bar.save)
+    while bar.asked != "warning_list":
+        press(window, bar.skip)
+    press(window, bar.enter)
+    dialog(window).tabs.fields["warning_list"].fill([("Ferry", "radio", "2 h")])
+    press(window, dialog(window).confirm)
+    assert bar.asked == "procedure" and open_dam(other).settings.gate_count == 8
+    press(window, bar.skip)
+    assert not bar.isVisible()
+    choose(window, "Set up step by step")
+    assert bar.isVisible() and bar.asked == "pool_area"
     choose(window, "Open the sample")
     assert not bar.isVisible() and window.workspace.dam_list.paths == [project, other]
+
+
+def test_a_dam_is_given_the_dam_above_it_on_the_dams_page(start, project, tmp_path):
+    upper = shutil.copy(project, tmp_path / "upper.damcbr")
+    settings.change_settings(open_dam(upper), {"name": "Upper"}, "day shift")
+    window = start(project)
+    window.workspace.dam_list.add(upper)
+    page = window.workspace.page("Dams")
+    settle(window)
+    page.grid.selectRow(page.paths.index(project))
+    press(window, page.above)
+    pick(window, dialog(window).above, "Upper")
+    press(window, dialog(window).confirm)
+    assert window.workspace.session.dam.settings.dam_above == "upper.damcbr"
+    upper.unlink()
+    tick(window, 2)
+    assert "its project cannot be read" in page.details.text() and window.workspace.session.advice

@@ -15,7 +15,7 @@ from damcbr.notices import Code
 from damcbr.present.intake.readings import forecast_summary
 from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
-from damcbr.quantities import FORECASTS, QUANTITIES
+from damcbr.quantities import FORECASTS, QUANTITIES, UPSTREAM_OUTFLOW
 from damcbr.series.forecasts import newest_forecasts
 from damcbr.store.log import Entry, EntryKind
 from damcbr.telemetry.forecasts.packing import MINUTE
@@ -79,7 +79,8 @@ def forecast_in_force(dam: Dam) -> pd.DataFrame:
     readings = dam.record.readings
     rows = newest_forecasts(readings.forecasts, None if dam.is_empty else readings.days.index[-1])
     wide = rows.pivot(index=["issued", "member", "end", "by_day"], columns="quantity", values="value")
-    values = {each.role: wide[each.name].to_numpy().round(4) if each.name in wide else np.nan for each in FORECASTS}
+    shown = [each for each in FORECASTS if each.name in wide or each is not UPSTREAM_OUTFLOW]
+    values = {each.role: wide[each.name].to_numpy().round(4) if each.name in wide else np.nan for each in shown}
     index = wide.index.to_frame(index=False)
     dates = (index.end - pd.Timedelta(days=1)).dt.strftime("%Y-%m-%d")
     times = index.end.dt.strftime("%Y-%m-%d %H:%M").mask(index.by_day, dates)

@@ -8,11 +8,14 @@ from pathlib import Path
 from damcbr.app import clock
 from damcbr.app.dam import Dam
 from damcbr.app.project import projects
+from damcbr.app.project.dam_above import as_setting, have_changed
+from damcbr.app.project.settings import change_settings, doubts_about
 from damcbr.app.shift.decisions import operator_on_shift
 from damcbr.dam.advice.situation import Situation
 from damcbr.dam.operations.freshness import Freshness
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
+from damcbr.present.text.sentences import texts_of
 from damcbr.quantities import LEVEL
 from damcbr.store.project import Project
 from damcbr.telemetry.observations import DAY, NOTHING, SeriesKey, clock_times, day_number
@@ -23,13 +26,14 @@ _RETRY_AFTER = timedelta(minutes=1)
 def situation_of(path: Path, earlier: Situation | None = None, opened: Dam | None = None) -> Situation:
     """Bad input becomes its `problem`. `earlier` is given back if it still holds; `opened` saves reading the file."""
     now, stamp = clock.now(), Project(path).stamp()
-    if earlier and earlier.stamp == stamp and _still_holds(earlier, now):
+    if earlier and earlier.stamp == stamp and not have_changed(earlier.stamps_above) and _still_holds(earlier, now):
         return earlier
     name = earlier.name if earlier else path.stem
     try:
         dam = (projects.reopened_if_changed(opened) or opened) if opened else projects.open_source(path)
         events, operator = dam.alarm_events, operator_on_shift(dam)
         situation = Situation(path, dam.name, now, stamp, dam.settings, alarm_events=events, operator=operator)
+        situation = replace(situation, stamps_above=dam.stamps_above)
         if dam.is_empty:
             return situation
         level = dam.latest_level.level if dam.latest_level else math.nan
@@ -38,6 +42,14 @@ def situation_of(path: Path, earlier: Situation | None = None, opened: Dam | Non
         return refused(path, name, str(error))
     except OSError as error:
         return refused(path, name, f"{path}: {error.strerror}. Check the path and the disk.")
+
+
+def set_dam_above(path: Path, above: Path | None, operator: str) -> None:
+    """Raises InputError if the project above cannot be read, or if the projects would form a circle."""
+    dam, change = projects.open_source(path), {"dam_above": above and as_setting(path, above)}
+    if faults := [each for each in doubts_about(dam, change) if each.code is not Code.DAM_ABOVE_SILENT]:
+        raise InputError(" ".join(texts_of(faults)))
+    change_settings(dam, change, operator)
 
 
 def refused(path: Path, name: str, problem: str) -> Situation:

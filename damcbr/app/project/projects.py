@@ -12,7 +12,9 @@ from typing import Any
 import pandas as pd
 
 from damcbr.app.dam import Dam
-from damcbr.app.intake.observations import sourced_in_export, sourced_in_project
+from damcbr.app.intake.observations import sourced_in_export
+from damcbr.app.project.dam_above import fed_from_above, have_changed
+from damcbr.app.project.opening import read_project
 from damcbr.bundled import SAMPLE_DATA
 from damcbr.dam import simulation
 from damcbr.dam.hourly_simulation import HOURLY_SAMPLE_SETTINGS
@@ -20,13 +22,11 @@ from damcbr.dam.record import Record
 from damcbr.dam.setting_values import changed
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
-from damcbr.quantities import MEASURED
 from damcbr.series.daily import days_of, measured_in, notices_of
 from damcbr.series.quality import checked
 from damcbr.series.totals import doubts_about_totals, running_totals, steps_of
-from damcbr.store import days, documents, log, observations, refused, sources
+from damcbr.store import sources
 from damcbr.store.files import SUFFIX
-from damcbr.store.moves import moves_in, warnings_in
 from damcbr.store.project import Project, is_project
 from damcbr.telemetry.export import Export
 from damcbr.telemetry.frames import read_frame
@@ -95,26 +95,7 @@ def open_source(source: Any, options: ReadOptions = DETECT_ALL, *, need_level: b
 
 
 def open_project(project: Project) -> Dam:
-    with project.reading(checked=True) as db:
-        vouched, cells_refused, entries = log.vouched(db), refused.current(db), log.entries(db)
-        readings = checked(days.current(db), vouched, cells_refused)
-        settings, simulated, scenarios = documents.settings(db), documents.is_simulated(db), documents.scenarios(db)
-        last_import, revision, stamp = sources.last_import(db), sources.revision(db), project.stamp()
-        moves, notices = moves_in(entries), (*project.notices, *project.if_older_copy(db))
-        measured = observations.in_force(db, None, {quantity.name for quantity in MEASURED})
-    return Dam(
-        project.path,
-        Record(readings, settings, log.left_out(entries), measured, moves, vouched, cells_refused),
-        partial(sourced_in_project, project, revision),
-        simulated,
-        project,
-        notices=notices,
-        log=entries,
-        scenarios=scenarios,
-        last_import=last_import.name if last_import and not simulated else None,
-        stamp=stamp,
-        warnings_given=warnings_in(entries),
-    )
+    return fed_from_above(read_project(project, Dam))
 
 
 def reopened(dam: Dam) -> Dam:
@@ -127,8 +108,9 @@ def reopened(dam: Dam) -> Dam:
 
 
 def reopened_if_changed(dam: Dam) -> Dam | None:
-    """Also once the time has come for a row that was dated ahead."""
-    return reopened(dam) if dam.project and (dam.project.stamp() != dam.stamp or dam.is_behind_the_clock) else None
+    """Also after a change up the river, and once the time has come for a row that was dated ahead."""
+    has_changed = dam.project and (dam.project.stamp() != dam.stamp or have_changed(dam.stamps_above))
+    return reopened(dam) if has_changed or (dam.project and dam.is_behind_the_clock) else None
 
 
 def sample_settings(path: Path) -> DamSettings | None:

@@ -3,12 +3,34 @@
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
+
 from damcbr.app.dam import Dam
 from damcbr.dam.settings import HOLDS
 from damcbr.notices import Notice
 from damcbr.present.project.settings import changes_text
 from damcbr.store import documents, log
 from damcbr.store.log import Entry, EntryKind
+
+
+def still_to_set(dam: Dam) -> list[str]:
+    """The few settings that matter most and are blank, in order. What the record can show is not asked for."""
+    history, settings = dam.record.history, dam.settings
+    has_outflow = np.isfinite([history.outflow, history.spill]).any()
+    shows_pool = np.isfinite(history.storage).any() or (has_outflow and np.isfinite(history.inflow).any())
+    has_gates = not dam.is_empty and not dam.by_flow
+    matters = {
+        "danger_level": True,
+        "gate_count": has_gates,
+        "pool_area": not (shows_pool or settings.storage_table),
+        "gate_discharge": has_gates and not (has_outflow or settings.spillway_table or settings.gate_width),
+        "lowest_level": True,
+        "safe_flow": True,
+        "rule_curve": dam.is_empty or dam.record.as_read.days.rule_curve.isna().all(),
+        "warning_list": True,
+        "procedure": not (settings.at_least or settings.at_most),
+    }
+    return [name for name, does_matter in matters.items() if does_matter and getattr(settings, name) in (None, ())]
 
 
 def doubts_about(dam: Dam, changes: dict[str, Any]) -> tuple[Notice, ...]:

@@ -18,7 +18,7 @@ from damcbr.dam.studies.checks import checked
 from damcbr.dam.studies.kept import kept_scenarios
 from damcbr.dam.studies.level_skill import backtest_levels, score_levels
 from damcbr.dam.studies.outcome import Outcome
-from damcbr.dam.studies.plans import ReleaseKind, check_gate_count, whole_gates
+from damcbr.dam.studies.plans import Plan, ReleaseKind, check_gate_count, whole_gates
 from damcbr.dam.studies.scenario import Scenario
 from damcbr.dam.studies.start import Start
 from damcbr.dam.studies.storm import Storm
@@ -65,6 +65,7 @@ def what_if(
     plans: Mapping[ReleaseKind, Any],
     keep_under: float | None,
     gate_fails_after: float | None,
+    policy: str | None,
 ) -> WhatIf:
     """`water` holds the options `rain`, `inflow` and `forecast`."""
     when = dam.present.record.last_day if when is None else day_or_moment(dam, when)
@@ -77,11 +78,18 @@ def what_if(
             plans[kind] = plan_on_steps(start, kind, given, checked(**{kind.value: given})[kind])
             storm = replace(storm, plan_step=start.step)
     scenario = with_plans(storm, plans, keep_under)
-    asked = sum(plan is not None for plan in (*plans.values(), keep_under))
-    if asked > 1 or (asked and keep_under is None and not scenario.own_plan):
+    asked = sum(plan is not None for plan in (*plans.values(), keep_under, policy))
+    if asked > 1 or (asked and keep_under is None and policy is None and not scenario.own_plan):
         lists = ", ".join(map(option, ReleaseKind))
-        raise InputError(f"Give one of {lists} a number for each day, or give {option('keep_under')}, or none of them.")
-    return _side_by_side(WhatIf, dam, scenario, [_chosen_plan(dam, scenario)])
+        others = f"{option('keep_under')} or {option('policy')}"
+        raise InputError(f"Give one of {lists} a number for each day, or give {others}, or none of them.")
+    if policy not in (None, "advice", "procedure"):
+        raise InputError(f'A what-if has no policy "{policy}". Choose advice or procedure.')
+    if policy != "procedure":
+        return _side_by_side(WhatIf, dam, scenario, [_chosen_plan(dam, scenario)])
+    if not (played := _storm(dam, scenario)).can_follow:
+        raise played.physics.unknown_effect("a release")
+    return _side_by_side(WhatIf, dam, scenario, [played.follow(_holding(dam, when).adviser(), plan=Plan.PROCEDURE)])
 
 
 def quick_trials(dam: DamState, scenario: Scenario) -> Trials:
@@ -97,7 +105,10 @@ def all_trials(dam: DamState, scenario: Scenario, progress: Progress | None = No
     """Every plan that the scenario and the dam's physics allow."""
     outcomes, storm = list(quick_trials(dam, scenario).outcomes.values()), _storm(dam, scenario)
     if storm.can_follow:
-        outcomes.append(storm.follow(_holding(dam, scenario.when).adviser(), progress))
+        adviser = _holding(dam, scenario.when).adviser()
+        outcomes.append(storm.follow(adviser, progress))
+        if dam.settings.has_procedure:
+            outcomes.append(storm.follow(adviser, progress, Plan.PROCEDURE))
     return _side_by_side(Trials, dam, scenario, outcomes)
 
 

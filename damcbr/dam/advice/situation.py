@@ -44,6 +44,7 @@ class Situation:
     problem: str | None = None  # why the file was refused
     alarm_events: tuple[AlarmEvent, ...] = ()  # as the log has them
     operator: str = ""  # who is on shift, if they have given their name
+    stamps_above: tuple[tuple[Path, tuple[int, int] | None], ...] = ()  # of the projects up the river
 
     @property
     def stage(self) -> Stage | None:

@@ -1,5 +1,6 @@
 """Forecasts as users give them, and as the dam has kept them, on the record's own time axis."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -76,13 +77,21 @@ def intervals_of(given: Any, now: float, what: str) -> tuple[np.ndarray, np.ndar
     return np.append(ends[0] - first, ends[:-1]), ends
 
 
-def kept_forecasts(table: pd.DataFrame, is_timed: bool) -> Forecasts:
-    """The dam's forecasts. At a dam that is read once a day, a date's amount is the one in that date's row."""
+def kept_forecasts(table: pd.DataFrame, planned_above: Callable[[], pd.DataFrame] | None, is_timed: bool) -> Forecasts:
+    """The dam's forecasts. At a dam that is read once a day, a date's amount is the one in that date's row.
+
+    The schedule of a dam above counts unless a plan that it has announced still runs.
+    """
+    planned = planned_above() if planned_above else None
     if table.empty:
-        return Forecasts()
+        return Forecasts(planned)
     earlier = 0 if is_timed else DAY * table.by_day.to_numpy()
     times = {"start": hours_in(table.start) - earlier, "end": hours_in(table.end) - earlier}
-    return Forecasts(table.assign(issued=hours_in(table.issued), **times))
+    names = table.quantity.astype("category").cat.rename_categories({UPSTREAM_OUTFLOW.name: "upstream"})
+    table = table.assign(issued=hours_in(table.issued), quantity=names, **times)
+    if planned is not None and not (table.end[names == "upstream"] > planned.issued.max()).any():
+        table = pd.concat([table, planned])
+    return Forecasts(table)
 
 
 def hours_in(times: pd.Series | pd.Index) -> np.ndarray:

@@ -42,9 +42,9 @@ class Forecasts:
         return self._issues[quantity].times if quantity in self else np.empty(0)
 
     def issued(self, asked: np.ndarray) -> np.ndarray:
-        """The time of the newest issue that is usable at each time, or NaN."""
+        """The time of the newest issue of rain or inflow that is usable at each time, or NaN."""
         newest = np.full(len(asked), np.nan)
-        for issues in self._issues.values():
+        for issues in (each for quantity, each in self._issues.items() if quantity != "upstream"):
             last = issues.times[np.maximum(np.searchsorted(issues.times, asked, "right") - 1, 0)]
             usable = (last <= asked) & (asked <= last + USABLE_HOURS)
             newest = np.fmax(newest, np.where(usable, last, -np.inf if issues.has_given else np.nan))
@@ -52,7 +52,7 @@ class Forecasts:
 
     def newest_issue(self, reading: float) -> float:
         """The time of the last issue that came while a reading at this time was of any use, or minus infinity."""
-        issues = np.concatenate([self.issue_times(quantity) for quantity in ("rain", "inflow")])
+        issues = np.concatenate([self.issue_times(quantity) for quantity in ("rain", "inflow", "upstream")])
         return float(issues[issues < reading + USABLE_HOURS].max(initial=-np.inf))
 
     def expected(

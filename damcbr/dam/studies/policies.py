@@ -43,9 +43,9 @@ def overlay(
     courses, notices = [], list(_left_out(story, flood))
     if Plan.FOLLOW in policies and flood.can_follow:
         courses.append(flood.follow(progress, keeps_standing_order=keeps_standing_order))
-    elif Plan.FOLLOW in policies:
+    elif not flood.can_follow and {Plan.FOLLOW, Plan.PROCEDURE} & set(policies):
         notices.append(Notice(Code.ADVICE_NEEDS_GATES))
-    if Plan.PROCEDURE in policies:
+    if Plan.PROCEDURE in policies and flood.can_follow:
         courses.append(flood.by_procedure(progress))
     if Plan.HINDSIGHT in policies:
         courses.append(flood.hindsight(keep_under))

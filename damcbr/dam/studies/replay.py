@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ from damcbr.dam.reservoir.routing import route
 from damcbr.dam.rules import allowed_range, gates_by_level
 from damcbr.dam.studies.loop import Run, follow
 from damcbr.dam.studies.plans import Plan, ReleaseKind, check_gate_count, first_broken_rule
-from damcbr.dam.studies.rule_book import by_the_book, check_has_rules
+from damcbr.dam.studies.rule_book import by_the_book
 from damcbr.dam.studies.story import FloodStory, PlanCourse
 from damcbr.dam.water import valley_of
 from damcbr.errors import InputError
@@ -103,8 +103,7 @@ class PastFlood(FloodStory):
 
     def by_procedure(self, progress: Progress | None = None) -> PlanCourse:
         """The course under the release that was in force at the start, changed only as far as the dam's rules ask."""
-        check_has_rules(self.record.settings)
-        policy = partial(by_the_book, usual=float(self._release_before().outflow[0]))
+        policy = by_the_book(self.record.settings, float(self._release_before().outflow[0]))
         return self.course_of(Plan.PROCEDURE, follow(self.run(), progress, policy=policy))
 
     def run(self) -> Run:

@@ -1,6 +1,8 @@
 """The release by the dam's rules alone: no forecast, no vote and no safety floor."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,14 +15,14 @@ from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError, setting
 
 
-def check_has_rules(settings: DamSettings) -> None:
-    """Raise InputError if no rule of the dam would ever move its release."""
-    if not (settings.procedure or settings.at_least or settings.at_most):
+def by_the_book(settings: DamSettings, usual: float) -> Callable[[Judgement], Judgement]:
+    """The policy that keeps to the usual release, in m³/s, as nearly as the dam's rules allow."""
+    if not settings.has_procedure:
         raise InputError(f"The dam has no procedure to follow. Enter {setting('procedure')} in its settings.")
+    return partial(_within_the_rules, usual=usual)
 
 
-def by_the_book(judgement: Judgement, usual: float) -> Judgement:
-    """One moment's judgement with the release nearest to the usual one, in m³/s, that the dam's rules allow."""
+def _within_the_rules(judgement: Judgement, usual: float) -> Judgement:
     ruling = judgement.ruling
     bounds = [each for each in ruling.bounds if each.rule.code in (*GATE_RULES, *FLOW_RULES)]
     gates, outflow = within_rules(ruling.works, ruling.gates, np.array([usual]), bounds)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from damcbr.dam.studies.failure import Failure
 from damcbr.dam.studies.loop import Run, follow
 from damcbr.dam.studies.outcome import Outcome
 from damcbr.dam.studies.plans import Plan, ReleaseKind, ReleaseSchedule, outflows_of
+from damcbr.dam.studies.rule_book import by_the_book
 from damcbr.dam.studies.start import Start
 from damcbr.dam.studies.storm_doubts import about_plan, doubts_of
 from damcbr.dam.studies.whole_gates import in_whole_gates
@@ -87,9 +89,14 @@ class Storm:
                 return self._outcome(Plan.OWN, schedule, self._held())
         return self._outcome(Plan.OWN, schedule, self._under(schedule))
 
-    def follow(self, adviser: Adviser, progress: Progress | None = None) -> Outcome:
-        """The advice at each reading of the middle future. It sees a forecast coming, but not a storm that is given."""
-        start, past = self.start, self.start.past
+    def follow(self, adviser: Adviser, progress: Progress | None = None, plan: Plan = Plan.FOLLOW) -> Outcome:
+        """The advice, or the procedure alone, at each reading of the middle future.
+
+        The advice sees a forecast coming, but not a storm that is given.
+        """
+        start, past, policy = self.start, self.start.past, None
+        if plan is Plan.PROCEDURE:
+            policy = by_the_book(start.record.settings, float(start.state.now.outflow[0]))
         if (record := start.record).history.hours[-1] > past.hours[-1]:
             adviser = adviser.on(record.until(start.until))
         inflow, rain = (self._path(members, MIDDLE) for members in (self._inflow, self._rain))
@@ -103,16 +110,18 @@ class Storm:
         if river := start.period.fit.river:
             ahead = river.joining(start.period.valley, start.state.basis, self.edges, inflow[None], self.edges)
             joining = Joining(river.reach, ahead[0])
+        how: dict[str, Any] = {"question": self._question, "policy": policy}
         sound = coming[: int((~failure.has_failed).sum())]
-        run = follow(Run(adviser, self.physics, start.level, sound, inflow, joining), progress, question=self._question)
+        run = follow(Run(adviser, self.physics, start.level, sound, inflow, joining), progress, **how)
         if failure.has_failed.any():
             record, voter = run.adviser.record.with_settings(failure.works.settings), adviser.voter
             run = replace(run, adviser=Adviser(record, voter.model_name, voter.index_name), coming=coming)
-            run = follow(run, progress, question=self._question)
+            run = follow(run, progress, **how)
         gates, outflow = run.each("gates"), run.each("outflow")
         released = ReleaseSchedule(ReleaseKind.OUTFLOW, outflow)
         schedule = ReleaseSchedule(ReleaseKind.GATES, gates) if self._are_whole else released
-        return replace(self._outcome(Plan.FOLLOW, schedule, self._under(released), list(run.notices())), gates=gates)
+        notices = [] if policy else list(run.notices())
+        return replace(self._outcome(plan, schedule, self._under(released), notices), gates=gates)
 
     def _question(self, step: int) -> Question:
         """What the advice is asked at the start of this step."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
@@ -17,7 +18,7 @@ from damcbr.gui.widgets.basics import choice, label
 from damcbr.gui.widgets.moment_fields import MomentFields
 from damcbr.gui.widgets.numbers import numbers
 from damcbr.present.text.language import _
-from damcbr.quantities import FORECASTS, QUANTITIES
+from damcbr.quantities import FORECASTS, QUANTITIES, UPSTREAM_FORECAST
 from damcbr.telemetry.forecasts.typed import first_end, is_table
 
 _HOURS = (1, 3, 6, 12, 24)
@@ -47,7 +48,11 @@ class ForecastDialog(TypingDialog):
         self.first = MomentFields(self, issued, "09:00", looks_back=False)
         self.first.changed.connect(self._doubt_again)
         self._form.addRow(_("The first ends"), self.first.row)
-        self.fields = {each.name: self._add_box(dam.units.title(quantity)) for quantity, each in FORECASTS.items()}
+        titles = {each.name: dam.units.title(quantity) for quantity, each in FORECASTS.items()}
+        titles[UPSTREAM_FORECAST.name] = dam.units.title(UPSTREAM_FORECAST, _("Planned release above"))
+        if np.isnan(dam.record.history.upstream_outflow).all():  # a plan counts by how it differs from the release now
+            del titles[UPSTREAM_FORECAST.name]
+        self.fields = {name: self._add_box(title) for name, title in titles.items()}
         hint = _("Type or paste a list. Or paste a table that has its own times, and a column for each member.")
         self._finish(label(hint, "muted"))
         self.when.changed.connect(self._offer_first)

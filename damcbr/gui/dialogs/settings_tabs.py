@@ -129,6 +129,7 @@ class SettingsTabs(QTabWidget):
             downstream_limit=(_("Limit at the gauge below (m or m³/s)"), number_text(old.downstream_limit), number_in),
             travel_hours=(_("Hours to the gauge below"), number_text(old.travel_hours), number_in),
             upstream_hours=(_("Hours from the dam above"), number_text(old.upstream_hours), number_in),
+            dam_above=(_("Project of the dam above"), old.dam_above or "", QLineEdit.text),
         )
         about = _(
             "With a limit, the advice holds back while a side stream peaks. Give it in metres if the gauge's level is "

@@ -1,6 +1,7 @@
 """Dams: all of the user's projects, worst first."""
 
 from collections.abc import Callable
+from functools import partial
 from html import escape
 from pathlib import Path
 
@@ -9,8 +10,12 @@ from PySide6.QtGui import QColor, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from damcbr.app import clock
+from damcbr.app.project.dams import set_dam_above
+from damcbr.app.shift.decisions import login_name
 from damcbr.dam.advice.situation import Situation, Urgency, worst_first
 from damcbr.gui.dam_list import DamList
+from damcbr.gui.dialogs.dam_above import DamAboveDialog
+from damcbr.gui.dialogs.form import operator_in
 from damcbr.gui.folder_watch import FolderWatch
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, row
@@ -48,11 +53,13 @@ class DamsPage(QWidget):
         grid.itemSelectionChanged.connect(self._describe)
         self.add = button(_("Add projects…"), self._ask_to_add)
         self.remove = button(_("Remove from the list"), self._remove)
+        self.above = button(_("The dam above…"), self._ask_for_above)
         self.open = button(_("Show this dam"), self._open, "primary")
         self.details = label()
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.details.setMinimumSize(1, _LINES_OF_DETAIL * self.fontMetrics().lineSpacing())
-        top = row(label(_("Dams, worst first"), "title", wrap=False), STRETCH, self.add, self.remove, self.open)
+        tools = self.add, self.remove, self.above, self.open
+        top = row(label(_("Dams, worst first"), "title", wrap=False), STRETCH, *tools)
         self.hourly_sample = button(_("Hourly sample"), lambda: self._show_sample(hourly=True), "quiet")
         self.daily_sample = button(_("Daily sample"), lambda: self._show_sample(hourly=False), "quiet")
         self.setLayout(column(top, (grid, 1), row((self.details, 1), self.hourly_sample, self.daily_sample)))
@@ -111,6 +118,7 @@ class DamsPage(QWidget):
         path = self.selected
         for tool in (self.open, self.remove):
             tool.setEnabled(path is not None)
+        self.above.setEnabled(path in self._dam_list.situations and not self._dam_list.situations[path].problem)
         if path is None:
             empty = _("Each project that you open is listed here. Press Add projects… to list others.")
             self.details.setText(
@@ -119,6 +127,8 @@ class DamsPage(QWidget):
             return
         situation, folder = self._dam_list.situations.get(path), self._watch.folders.get(path)
         lines = [" ".join(wording.reasons(situation)) if situation else "", _("Project: {path}").format(path=path)]
+        if situation:
+            lines.append(wording.dam_above_line(situation))
         if folder:
             lines.append(_("Watched folder: {folder}").format(folder=folder))
         self.details.setText("\n".join(filter(None, lines)))
@@ -133,6 +143,25 @@ class DamsPage(QWidget):
             self._dam_list.check()
 
         ask_to_open(self, _("Add projects"), [PROJECTS], add, many=True)
+
+    def _ask_for_above(self) -> None:
+        if (path := self.selected) is None:
+            return
+        situation = self._dam_list.situations[path]
+        others = {each: self._dam_list.name_of(each) for each in self._dam_list.paths if each != path}
+        now = next((above for above, _stamp in situation.stamps_above), None)
+        dialog = DamAboveDialog(self, situation.name, others, now, situation.operator or login_name())
+
+        def saved(_: object) -> None:
+            dialog.accept()
+            self._session.reload_if_changed(anew=True)
+            self._dam_list.check()
+
+        def submit() -> None:
+            save = partial(set_dam_above, path, dialog.chosen, operator_in(dialog.operator))
+            self._session.jobs.write(save, saved, dialog.fail)
+
+        dialog.ask(submit)
 
     def _remove(self) -> None:
         if path := self.selected:

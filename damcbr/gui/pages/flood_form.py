@@ -31,12 +31,12 @@ class FloodForm(QWidget):
         self.flood.setPlaceholderText("Other days")
         self.flood.setMinimumWidth(290)
         self.first, self.last = self._day_box("The first day"), self._day_box("The last day")
-        self.policies = {plan: QCheckBox(PLAN_NAMES[plan]) for plan in (Plan.FOLLOW, Plan.HINDSIGHT)}
+        self.policies = {plan: QCheckBox(PLAN_NAMES[plan]) for plan in (Plan.FOLLOW, Plan.PROCEDURE, Plan.HINDSIGHT)}
         self.keep_under = field("Hindsight's level", "the real peak")
         self.keep_under.setFixedWidth(100)
         self.keep_under.editingFinished.connect(self.policies_changed)
-        for box in self.policies.values():
-            box.setChecked(True)
+        for plan, box in self.policies.items():
+            box.setChecked(plan is not Plan.PROCEDURE)
             box.toggled.connect(self.policies_changed)
         self.policies[Plan.HINDSIGHT].toggled.connect(self.keep_under.setEnabled)
         self._under = label(wrap=False)
@@ -62,6 +62,7 @@ class FloodForm(QWidget):
         on_newest = self.flood.currentIndex() == 0
         self._floods, self._units, record = floods, dam.units, dam.record
         self._under.setText(self._units.title(LEVEL, "under"))
+        self.policies[Plan.PROCEDURE].setVisible(dam.settings.has_procedure)
         self.flood.clear()
         self.flood.addItems([flood_line(flood, dam.units) for flood in floods])
         for box in (self.first, self.last):

@@ -83,7 +83,8 @@ class ReplayPage(Page):
             return dam.review(*days, policies=()).made_ready()
 
         def replayed(progress: Callable[[float], None]) -> FloodReview:
-            return dam.review(*days, progress=progress).made_ready()
+            policies = ("advice", "procedure", "hindsight") if dam.settings.has_procedure else ("advice", "hindsight")
+            return dam.review(*days, policies=policies, progress=progress).made_ready()
 
         def show_first(review: FloodReview) -> None:
             self._whole = review

@@ -7,6 +7,7 @@ from typing import Any
 from damcbr.dam.advice.situation import Situation, Urgency
 from damcbr.dam.operations.freshness import Freshness
 from damcbr.dam.settings import Stage
+from damcbr.notices import Code
 from damcbr.present.shift import answer, room
 from damcbr.present.shift.worries import one_for_each_cause
 from damcbr.present.text.formats import Units, moment_text
@@ -14,6 +15,7 @@ from damcbr.present.text.language import N_, _, in_english, ngettext
 from damcbr.present.text.sentences import notices_json, texts_of
 from damcbr.present.text.tables import Table, plain
 
+_ABOUT_ABOVE = (Code.DAM_ABOVE_UNREADABLE, Code.DAM_ABOVE_SILENT, Code.DAMS_IN_A_CIRCLE)
 COLUMNS = (N_("Dam"), N_("State"), N_("Level, and its rise in a day"), N_("Advice"), N_("Last level read"))
 _STATES = {
     Urgency.DANGER: N_("⚠ Alarm: danger level"),
@@ -77,6 +79,14 @@ def reasons(situation: Situation) -> list[str]:
     """Why it cannot be read, or why its alarm is raised."""
     causes = texts_of(one_for_each_cause(situation.alarms), Units.of(situation.settings))
     return [situation.problem] if situation.problem else causes
+
+
+def dam_above_line(situation: Situation) -> str:
+    """Which project feeds it, and any fault in that."""
+    if not situation.settings.dam_above:
+        return ""
+    faults = (each for each in situation.advice.notices if each.code in _ABOUT_ABOVE) if situation.advice else ()
+    return " ".join([_("The dam above: {project}.").format(project=situation.settings.dam_above), *texts_of(faults)])
 
 
 def dams_table(situations: Sequence[Situation], now: datetime) -> Table:

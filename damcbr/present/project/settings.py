@@ -6,7 +6,20 @@ from damcbr.dam.operations.downstream import Contact
 from damcbr.dam.settings import HOLDS, DamSettings, Holds
 from damcbr.present.shift.downstream import contact_text
 from damcbr.present.text.formats import Units, day_of_year_text, gates_text, minutes_text, name_text
-from damcbr.present.text.language import in_english
+from damcbr.present.text.language import N_, in_english
+
+# Each asks for a setting, and says what it will improve.
+SET_UP_QUESTIONS = {
+    "danger_level": N_("What is this dam's danger level? Until you give it, the advice does not try to stay under it."),
+    "gate_count": N_("How many gates has it? The advice can then use them all, even more than were ever open."),
+    "pool_area": N_("What is the pool's area? The advice can then work out how fast a flood will fill it."),
+    "gate_discharge": N_("What does one open gate pass? The advice can then work out how many a flood needs."),
+    "lowest_level": N_("How far may the pool be drawn down for a coming flood? The advice will not go under that."),
+    "safe_flow": N_("What flow does the river below take without harm? The advice will try to stay under it."),
+    "rule_curve": N_("Has the dam a rule curve? The advice will lead the pool back to it after a flood."),
+    "warning_list": N_("Who must be warned before more is released? The advice will leave them their time."),
+    "procedure": N_("Has the dam a written procedure? The advice will keep to it, and name the row that decides."),
+}
 
 
 def setting_text(settings: DamSettings, name: str) -> str:

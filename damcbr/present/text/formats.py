@@ -35,6 +35,7 @@ _OWN_NAMES = {
     N_("rain forecast"),
     N_("rainfall forecast"),
     N_("inflow forecast"),
+    N_("upstream forecast"),
     N_("peak level"),
     N_("peak gates"),
     N_("peak inflow"),

@@ -60,6 +60,11 @@ MESSAGES = {
         "The limit at the gauge below is not weighed. That needs a recent reading of the gauge, and a record that "
         "shows what a release does there."
     ),
+    Code.DAM_ABOVE_UNREADABLE: "Nothing is taken from the dam above, as its project cannot be read. {problem}",
+    Code.DAM_ABOVE_SILENT: "The project of the dam above, {project}, has no outflow for the day of the last reading.",
+    Code.DAMS_IN_A_CIRCLE: (
+        "Nothing is taken from the dam above, as the projects form a circle: {projects}. Clear the dam above of one."
+    ),
     Code.RIVER_LIMIT_FAR: "The limit of {limit:amount} does not fit the gauge below, so it is not weighed. Check it.",
     Code.RIVER_OWES_LITTLE: "As far as the record shows, the gauge below owes little to the dam. Its outlook is rough.",
     Code.NO_FORECAST: "There is no forecast, so the outlook knows nothing of the rain to come.",
