@@ -35,13 +35,14 @@ def after_warning(survey: Survey, lead: float, margin: float, rule: Callable[[Wa
     ends = sorted({lead, *(each.ready - valley.now for each in warned if 0 < each.ready - valley.now < lead)})
     waits = tuple((state.hours + end, allowed(end - 1e-6)) for end in ends)
     ruling = rule(waits, [])
-    if ruling.problem is None:  # with no balance, nothing shows whether the danger level can wait
+    problem = ruling.problem
+    if problem is None:  # with no balance, nothing shows whether the danger level can wait
         return ruling
-    if _cannot_wait(ruling.problem, lead + DAY):
+    if _cannot_wait(problem, lead + DAY):
         ruling = rule((), [])
         return replace(ruling, cannot_wait=bool(ruling.outflow[0] > allowed(0) + margin))
 
-    problem, wanted, gates = ruling.problem, float(ruling.outflow[0]), ruling.gates[0]
+    wanted, gates = float(ruling.outflow[0]), ruling.gates[0]
     if wanted > allowed(0) + margin:
         ceiling = Bound(False, np.array([allowed(0)]), Notice(Code.RULE_WARNING, lead=round(60 * lead)), in_gates=False)
         ruling = replace(rule(waits, [ceiling]), problem=problem, put_off=wanted)

@@ -13,7 +13,10 @@ from damcbr.present.text.language import _
 class DamAboveDialog(FormDialog):
     def __init__(self, parent: QWidget, name: str, others: Mapping[Path, str], now: Path | None, operator: str) -> None:
         super().__init__(parent, _("The dam above"), _("Save"))
-        names = {None: _("None"), **({now: now.stem} if now else {}), **others}
+        names: dict[Path | None, str] = {None: _("None")}
+        if now:
+            names[now] = now.stem
+        names.update(others.items())
         self._paths, self.above = list(names), choice(_("The dam above"), names.values())
         self.above.setCurrentIndex(self._paths.index(now))
         self.operator, form = operator_field(operator), QFormLayout()
