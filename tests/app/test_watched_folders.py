@@ -225,3 +225,49 @@ def test_a_file_that_is_rewritten_right_wrong_and_right_ends_right(watched):
         assert watched.look() == ["now.csv"] and watched.level == float(level)
     watched.write("old copy.csv", f"{HEAD}2020-03-04 08:00,29.25,0,0\n")
     assert watched.look() == [] and watched.level == 29.1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("torn", ["2020-03-04 04:00,29.2020-03-04 04:30,29.04,1,0\n", "2020-03-04 04:00,29.04,1,0,7\n"])
+def test_a_line_that_a_power_cut_tore_waits_alone(watched, torn, encoding):
+    watched.write("log.csv", (hours(1, 3) + torn + hours(5, 7).removeprefix(HEAD)).encode(encoding))
+    assert watched.look() == ["log.csv"] and watched.on(FOURTH)[:2] == [29.07, 6]
+    assert "line 5" in watched.questions["log.csv"]
+
+
+def test_the_zeros_that_a_power_cut_left_hold_nothing_up(watched):
+    watched.write("log.csv", hours(1, 3) + "\0" * 51 + hours(4, 5).removeprefix(HEAD))
+    assert watched.look() == ["log.csv"] and watched.level == 29.05 and not watched.questions
+
+
+@pytest.mark.parametrize("dead", ["0", "ERR"])
+def test_a_level_sensor_that_comes_back_is_read(watched, dead):
+    rows = "".join(f"2020-03-04 0{hour}:00,{dead},0,0\n" for hour in range(1, 6))
+    watched.write("log.csv", HEAD + rows + hours(6, 7).removeprefix(HEAD))
+    assert watched.look() == ["log.csv"] and watched.level == 29.07
+
+
+@pytest.mark.parametrize(("values", "rain"), [([251], 2), ([21, 21, 21.2, 22], 2), ([60], 62), ([21, 35, 12], 70)])
+def test_the_first_rows_of_a_total_wait_and_those_of_a_cloudburst_do_not(watched, values, rain):
+    watched.bring(hours(1, 2))
+    rows = "".join(f"2020-03-04 0{hour}:00,29.1,{value},0\n" for hour, value in enumerate(values, 3))
+    watched.write("log.csv", HEAD + rows)
+    assert watched.look() == ["log.csv"] and watched.on(FOURTH)[:2] == [29.1, rain]
+
+
+def two_gauges(first_day, one, other):
+    rows = enumerate(zip(one, other, strict=True), first_day)
+    return "date,level,rain A,rain B\n" + "".join(f"2020-03-{day:02},29.2,{a},{b}\n" for day, (a, b) in rows)
+
+
+def test_a_question_about_the_rain_does_not_hold_up_the_level(watched):
+    watched.bring(two_gauges(4, [0], [0]))
+    watched.write("log.csv", two_gauges(5, [40, 0, 9, 0, 0, 31.5, 0], [0, 25, 0, 44, 7, 0, 3]))
+    assert watched.look() == ["log.csv"] and watched.on(date(2020, 3, 11))[0] == 29.2
+    assert "same storms" in watched.questions["log.csv"]
+
+
+def test_a_column_that_was_no_station_stays_none_in_a_short_file(watched):
+    watched.bring(two_gauges(4, [0, 3, 40, 11, 0, 6], [0, 3, 43, 54, 51, 17]))
+    watched.write("log.csv", two_gauges(10, [2], [8]))
+    assert watched.look() == ["log.csv"] and watched.on(date(2020, 3, 10))[1] == 2

@@ -13,16 +13,18 @@ import pandas as pd
 from damcbr.app import clock
 from damcbr.app.intake.import_effects import Effect, effect_of
 from damcbr.notices import Code, Notice
-from damcbr.quantities import QUANTITIES, RAIN
+from damcbr.quantities import LEVEL, QUANTITIES, RAIN
 from damcbr.series.merging import nonempty
 from damcbr.series.totals import running_totals, steps_of
-from damcbr.store import days
+from damcbr.store import days, observations
 from damcbr.telemetry.export import Export
-from damcbr.telemetry.observations import DAY, Observations, SeriesKey, clock_times, day_number
+from damcbr.telemetry.observations import DAY, HOUR, NOTHING, Observations, SeriesKey, clock_times, day_number
 
 _ABOUT_RAIN = (Code.UNNAMED_STATION, Code.OTHER_RAIN_UNIT)
 _WRITTEN_AS_A_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 _FAR_BACK = 366  # days before all of a project's, where a logger's clock lands when it is reset
+_STEADY_MM, _STEADY_SHARE = 10.0, 0.1  # so much rain in each row is never so even
+_MOST_IN_AN_HOUR = 100.0  # mm, and growing with the root of the hours
 
 Waits = dict[SeriesKey, np.ndarray]  # for each series, a mask of the rows that wait
 Doubted = Iterator[tuple[Notice, Waits]]
@@ -32,7 +34,7 @@ def undoubted(db: Connection, export: Export, file: Path, last_line: int) -> tup
     """What the rows that nothing doubts would do, and why any others wait."""
     reasons = [notice for notice in export.notices if _skips_the_last_line(notice, last_line)]
     effect = effect_of(db, export, file, unattended=True)
-    doubted = [*_misdated(export, effect, days.current(db).table.index), *_odd_rain(export, effect)]
+    doubted = [*_misdated(export, effect, days.current(db).table.index), *_odd_rain(db, export, effect)]
     if doubted:
         rest = {
             key: series[~np.logical_or.reduce([np.zeros(len(series), bool), *(w[key] for _, w in doubted if key in w)])]
@@ -68,7 +70,7 @@ def _between(observations: Observations, first: date, last: date) -> Waits:
     return {key: (each >= np.datetime64(first)) & (each <= np.datetime64(last)) for key, each in times.items()}
 
 
-def _odd_rain(export: Export, effect: Effect) -> Doubted:
+def _odd_rain(db: Connection, export: Export, effect: Effect) -> Doubted:
     """Gauges that may be another's, in another unit, or a running total that would be summed."""
     gauges = {key: np.ones(len(each), bool) for key, each in export.observations.items() if key.quantity == RAIN.name}
     for notice in effect.doubts:
@@ -76,7 +78,23 @@ def _odd_rain(export: Export, effect: Effect) -> Doubted:
             yield notice, gauges
     climbing = {notice.values["series"] for notice in effect.notices if notice.code is Code.MAY_BE_TOTAL}
     as_totals = {notice.values["series"] for notice in effect.notices if notice.code is Code.RUNNING_TOTAL}
-    climbing |= {key.name for key in running_totals(steps_of(export.observations))} - as_totals
+    steps = steps_of(export.observations)
+    climbing |= {key.name for key in running_totals(steps)} - as_totals
+    climbing |= {key.name for key in steps if _begins_as_a_total(db, export, key)} - as_totals
     for key in gauges:
         if key.name in climbing and key in effect.change.given:
             yield Notice(Code.RAIN_MAY_BE_TOTAL, series=key.name), {key: gauges[key]}
+
+
+def _begins_as_a_total(db: Connection, export: Export, key: SeriesKey) -> bool:
+    """Whether a gauge's first few values never fall, and are too even or too large to be the rain of each row."""
+    gauge = export.observations[key]
+    first, last = gauge.values[[0, -1]]
+    if first < _STEADY_MM or (np.diff(gauge.values) < 0).any():
+        return False
+    if len(gauge) > 1:
+        return bool(np.diff(gauge.times).max() < DAY and last <= (1 + _STEADY_SHARE) * first)
+    blocks = observations.around(observations.blocks_of({key: gauge}))
+    read = observations.in_force(db, blocks, {LEVEL.name}).get(SeriesKey(LEVEL.name), NOTHING).times
+    hours = (gauge.times[0] - read[read < gauge.times[0]]).min(initial=DAY) / HOUR
+    return bool(first > _MOST_IN_AN_HOUR * max(hours, 1) ** 0.5)

@@ -26,6 +26,7 @@ def name_doubts(filed: str | None, known: Collection[str]) -> Iterator[Notice]:
 def level_doubts(incoming: Observations, held: Observations, days: pd.DataFrame) -> Iterator[Notice]:
     """Levels far outside the project's range, or far from its own at the times that both have."""
     levels, recorded = incoming.get(SeriesKey(LEVEL.name), NOTHING), days.level.dropna()
+    levels = levels[levels.values != 0]  # a dead sensor's, which the checks set aside
     if not len(levels) or recorded.empty:
         return
     low, high, middle = recorded.min(), recorded.max(), float(np.median(levels.values))

@@ -22,7 +22,7 @@ from damcbr.present.project.log import clashes_summary, undoing_summary
 from damcbr.present.text.formats import Units
 from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
-from damcbr.quantities import LEVEL
+from damcbr.quantities import LEVEL, RAIN
 from damcbr.series.difference import MOST_LISTED
 from damcbr.series.merging import combine
 from damcbr.store import clocks, documents, log, refused, sources
@@ -165,7 +165,7 @@ def preview(
         kept = replace(used, date_order=export.date_order or used.date_order, station=None, year=None)
         # A column called "value" may hold anything next time, and only levels that do not fit would be noticed.
         columns = tuple((role, name) for role, name in kept.columns if role == LEVEL.role or not is_word(name, "value"))
-        layouts.append((export.headers, replace(kept, columns=columns)))
+        layouts.append((export.headers, replace(kept, columns=columns).with_columns(_stations_told_apart(export))))
     export = combine(exports)
     with project.reading() if project.exists() else nullcontext() as held:
         return Preview(
@@ -208,6 +208,14 @@ def undo_last_import(dam: Dam, operator: str, reason: str = "") -> str:
         sources.undo(db, source)
         log.append(db, Entry(EntryKind.UNDONE, operator, undoing_summary(source), reason=reason))
     return source.name
+
+
+def _stations_told_apart(export: Export) -> tuple[tuple[str, str], ...]:
+    """The columns of rain, if a wet file showed that others are no stations. The next may be too short to show it."""
+    is_wet = any(key.quantity == RAIN.name and series.values.any() for key, series in export.observations.items())
+    if not is_wet or not any(notice.code is Code.NOT_A_STATION for notice in export.notices):
+        return ()
+    return tuple((column.role, column.header) for column in export.columns if column.role == RAIN.role)
 
 
 def _read_on_one_clock(file: Path, options: ReadOptions, earlier: list[ClockSpan]) -> Export:

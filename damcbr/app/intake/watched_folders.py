@@ -11,14 +11,15 @@ from tempfile import TemporaryDirectory
 from damcbr.app import clock
 from damcbr.app.intake import imports
 from damcbr.app.intake.doubtful_rows import undoubted
-from damcbr.app.intake.logger_files import copy_whole_lines
+from damcbr.app.intake.logger_files import blank_torn_lines, copy_whole_lines
 from damcbr.errors import InputError
 from damcbr.present.intake import watched_folders as wording
 from damcbr.present.text.sentences import text_of
+from damcbr.quantities import RAIN
 from damcbr.store import documents, sources, taken_files
 from damcbr.store.project import Project
 from damcbr.store.taken_files import Stamp
-from damcbr.telemetry.options import Question
+from damcbr.telemetry.options import Question, ReadOptions
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".gz", ".xlsx", ".xlsm", ".xls", ".ods", ".xml")
 _REST = timedelta(minutes=1)  # a file that stays unfinished for this long is no longer being written
@@ -123,7 +124,7 @@ def _take(project: Project, file: Path, *, has_rested: bool) -> tuple[bool, bool
         copy = Path(scratch, file.name)
         try:
             is_whole = copy_whole_lines(file, copy, has_rested=has_rested)
-            planned = imports.preview(project.path, [copy])
+            planned, waits = _previewed(project, copy)
             last_line = len(copy.read_bytes().rstrip().splitlines())
         except Question as asked:
             return False, False, asked.prompt
@@ -141,9 +142,24 @@ def _take(project: Project, file: Path, *, has_rested: bool) -> tuple[bool, bool
             if not effect.doubts:
                 imports.store(db, file.name, planned.export, effect)
     has_news = bool(effect.change.given) and not effect.doubts
+    if waits and not effect.doubts:
+        return has_news, False, waits
     if reasons and (effect.change.given or not effect.doubts):
         return has_news, False, text_of(reasons[0], planned.units)
     return has_news, is_whole, wording.unended_line() if has_rested and not is_whole else None
+
+
+def _previewed(project: Project, copy: Path) -> tuple[imports.Preview, str | None]:
+    """What can be read of the file, and why its rain or some torn lines cannot. Neither holds up the rest."""
+    try:
+        return imports.preview(project.path, [copy]), None
+    except InputError as error:
+        with suppress(InputError):
+            if isinstance(error, Question) and error.option == RAIN.role:
+                return imports.preview(project.path, [copy], ReadOptions(columns=((RAIN.role, ""),))), error.prompt
+            if blank_torn_lines(copy):
+                return imports.preview(project.path, [copy]), str(error).removeprefix(f"{copy}: ")
+        raise
 
 
 def _question_about(db: Connection, planned: imports.Preview, name: str) -> str | None:

@@ -194,7 +194,8 @@ def _check_level(level: Measure, cells: pd.Series) -> None:
     """A fault in most cells is a fault of the column, and one message serves better than a finding for each day."""
     numbers, unreadable = level.values.numbers, level.values.refused.get(UNREADABLE, np.empty(0, int))
     count = np.count_nonzero(~np.isnan(numbers))
-    if len(unreadable) > count:
+    # One word among numbers is a logger's mark for a failed sensor.
+    if len(unreadable) > count and (not count or cells.iloc[unreadable].nunique() > 1):
         raise InputError(
             _(
                 'The level column "{name}" holds text such as "{cell}", not numbers. Choose another column, or export'
