@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from bundle.archives import pack
 from bundle.launchers import write_launchers
 from bundle.licences import embedded_components, wheel_components, write_licences
-from bundle.runtime import install_runtime
+from bundle.runtime import install_runtime, typst_component
 from bundle.systems import PYTHON_VERSION, QT, SYSTEMS, System
 from bundle.trimming import trim
 from damcbr import __version__
@@ -42,7 +42,10 @@ def assemble(system: System, scratch: Path, channel: str) -> Path:
     site_packages = runtime / system.site_packages
     components = install_runtime(system, runtime, channel, scratch / "conda")
     install_damcbr(system, site_packages, scratch / "wheel")
-    write_licences(components + wheel_components(site_packages) + embedded_components(system), folder / "licences")
+    components += wheel_components(site_packages)
+    typst = next(component for component in components if component.name == "typst")
+    components.append(typst_component(typst.version, channel, scratch / "conda"))
+    write_licences(components + embedded_components(system), folder / "licences")
     write_launchers(system, folder)
     trim(system, runtime)
     # Checked by content, as unpacking changes the files' times, and a read-only folder could not keep new bytecode.

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import rattler
@@ -20,20 +21,33 @@ def install_runtime(system: System, runtime: Path, channel: str, scratch: Path) 
     records = [record for record in python if _name(record) not in _UNUSED]
     if system is LINUX:  # without their own dependencies, as the desktop's libxcb must be the only one
         records += [record for record in _solve(system, channel, _X11_HELPERS) if _name(record) in _X11_HELPERS]
+    components = _install(system, records, runtime, scratch)
+    if system is WINDOWS:
+        _move(runtime.glob("Library/bin/*.dll"), runtime)  # Windows looks beside python.exe before anywhere else
+    else:
+        _move(runtime.glob("lib/libxcb-*.so*"), runtime / system.site_packages / "PySide6/Qt/lib")
+    return components
+
+
+def typst_component(wheel_version: str, channel: str, scratch: Path) -> Component:
+    """Typst's wheel lacks its NOTICE and the licences of its Rust crates. conda-forge's package has them."""
+    release = ".".join(wheel_version.split(".")[:2])
+    records = [record for record in _solve(LINUX, channel, [f"typst={release}"]) if _name(record) == "typst"]
+    (component,) = _install(LINUX, records, scratch / "typst", scratch)
+    return replace(component, name="typst-compiler")
+
+
+def _install(system: System, records: list[rattler.RepoDataRecord], prefix: Path, scratch: Path) -> list[Component]:
     asyncio.run(
         rattler.install(
             records,
-            runtime,
+            prefix,
             cache_dir=scratch,
             platform=rattler.Subdir(system.conda_platform),
             alternative_target_prefix="/damcbr",  # or the builder's folder would be written into the files
             show_progress=False,
         )
     )
-    if system is WINDOWS:
-        _move(runtime.glob("Library/bin/*.dll"), runtime)  # Windows looks beside python.exe before anywhere else
-    else:
-        _move(runtime.glob("lib/libxcb-*.so*"), runtime / system.site_packages / "PySide6/Qt/lib")
     return [conda_component(scratch / f"{_name(record)}-{record.version}-{record.build}") for record in records]
 
 

@@ -121,6 +121,12 @@ def to_restore(project: Path) -> Backup | None:
     return newest_whole(backup for backup in found if backup.identity == found[0].identity)
 
 
+def names_left(project: Path) -> list[str]:
+    """The names beside it that have backups but no project. One may be its own from before it was renamed."""
+    others = (folder.with_suffix("") for folder in sorted(project.parent.glob(f"*{_FOLDER_SUFFIX}")))
+    return [other.name for other in others if other != project and not other.exists()]
+
+
 def _by_name(project: Path) -> Iterator[list[Backup]]:
     """The backups under the project's name, and then for each other name those whose project has left that name."""
     yield listed(project)

@@ -19,13 +19,20 @@ class Damaged(InputError):
             cause, aim = "it was moved or deleted, and its backups still hold the name", "bring it back"
         self.diagnosis = f"{path}: {cause}. Nothing was changed."
         if self.backup is None:
-            cure = f"There is no whole backup in {backups.folder_of(path)}. Open a copy of your own, or a new project."
+            cure = f"There is no whole backup in {backups.folder_of(path)}. {other_ways_back(path)}"
         else:
             self.diagnosis += f" The newest whole backup is {self.backup.path}, made {when_made(self.backup)}."
             in_window = option_style.get() is as_field
             how = "open the project again" if in_window else f'run: damcbr restore "{path}"'
             cure = f"To {aim}, {how}" + "." * in_window
         super().__init__(f"{self.diagnosis} {cure}")
+
+
+def other_ways_back(path: Path) -> str:
+    """What to do with no backup under its name. A file with nothing left in it cannot show which are its own."""
+    if names := backups.names_left(path):
+        return f"If it was called {' or '.join(names)} before, give it that name again, and restore it."
+    return "Open a copy of your own, or a new project."
 
 
 def when_made(backup: Backup) -> str:

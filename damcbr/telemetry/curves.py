@@ -13,7 +13,7 @@ from damcbr.telemetry.files.source import naming, text_of
 from damcbr.telemetry.options import Question
 from damcbr.telemetry.titles import stated_units
 from damcbr.telemetry.units import BRACKETED, is_unit, size_of, unit_in, unknown_unit
-from damcbr.telemetry.words import mentions
+from damcbr.telemetry.words import mentions, without
 
 Rows = tuple[tuple[float, ...], ...]
 Layouts = Sequence[Sequence[Quantity]]  # the columns that a table may have; one layout for each width
@@ -50,10 +50,10 @@ def parse_curve(text: str, layouts: Layouts, units: Mapping[Quantity, str] | Non
             names = names if width == len(columns) else ", ".join(headers)[:120]
             raise InputError(f'Row {number}, "{" ".join(cells)[:60]}", needs {width} numbers: {names}.')
     body = [[cells[place] for place in places.values()] for cells in body]
-    sizes = [
-        _size(quantity, headers[place], title, (units or {}).get(quantity, quantity.unit))
-        for quantity, place in places.items()
-    ]
+    usual = {quantity: (units or {}).get(quantity, quantity.unit) for quantity in places}
+    if LEVEL in places and unit_in(headers[places[LEVEL]]) == "ft" != usual[LEVEL]:
+        usual = dict.fromkeys(places, "")  # a table in feet is not otherwise metric
+    sizes = [_size(quantity, headers[place], title, usual[quantity]) for quantity, place in places.items()]
     try:
         mark = decimal_mark([cell for cells in body for cell in cells], (), point_is_usual=True)
     except Question:
@@ -126,10 +126,11 @@ def _held_in(header: str) -> str:
         return SPILL.name
     if size_of(unit, STORAGE):
         return STORAGE.name
-    if mentions(header, "water_level", "level"):
-        return LEVEL.name
-    if mentions(header, "area"):
+    is_level = mentions(header, "water_level", "level")
+    if mentions(header, "area") and not (is_level and _is_height(header)):
         return "area"
+    if is_level:
+        return STORAGE.name if mentions(header, "volume") and not unit else LEVEL.name
     if mentions(header, "gate_opening") or (mentions(header, "gates") and (unit or mentions(header, "gate_travel"))):
         return GATE_OPENING.name
     if mentions(header, "gates"):
@@ -137,11 +138,18 @@ def _held_in(header: str) -> str:
     return STORAGE.name if mentions(header, "storage", "volume") else ""
 
 
+def _is_height(header: str) -> bool:
+    """As "Water surface elevation" is, and "Water surface area" is not."""
+    return bool(size_of(unit_in(header), LEVEL)) or not mentions(without(header, "water_level"), "area")
+
+
 def _size(quantity: Quantity, header: str, title: str, usual: str) -> float:
     if quantity.is_count:
         return 1.0
     in_title = " or ".join(sorted(stated_units(title)[quantity]))
     unit = unknown_unit(header, quantity) or unit_in(header) or in_title or usual
+    if not unit:
+        raise InputError(f'The levels are in feet, but "{header[:60]}" names no unit. Write its unit in the header.')
     if _held_in(header) == "area" or not (size := size_of(unit, quantity)):
         name = quantity.name.replace("_", " ")
         raise InputError(

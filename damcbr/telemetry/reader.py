@@ -85,7 +85,7 @@ def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, 
     loaded = load(table, layout, options, need_level=need_level)
     columns, options = loaded.roles.columns, loaded.options
     dam, of_dam = _of_dam(loaded)
-    rows, issues = _rows_and_issues(loaded, of_dam, table.lines, timed)
+    rows, issues = _rows_and_issues(loaded, of_dam, table.lines, timed, layout.title)
     rows, issues, marked = _sorted_out(loaded, rows, issues, table.lines, layout)
     if not issues:
         columns = columns | {role: [] for role in FORECAST_LABELS}
@@ -103,7 +103,7 @@ def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, 
     findings: list[Finding] = []
     if issues:
         measures = [measure for measure in measures if measure.quantity in FORECASTS]
-        observations, skipped = read_forecasts(measures, issues)
+        observations, skipped = read_forecasts(measures, issues, is_rain_named=RAIN.role in dict(options.columns))
         notices += skipped
     else:
         observations, findings = observe(measures, table.written)
@@ -160,13 +160,13 @@ def _of_dam(loaded: Loaded) -> tuple[str | None, dict[int, pd.Series]]:
 
 
 def _rows_and_issues(
-    loaded: Loaded, cells: dict[int, pd.Series], lines: np.ndarray, timed: bool
+    loaded: Loaded, cells: dict[int, pd.Series], lines: np.ndarray, timed: bool, title: str
 ) -> tuple[Rows, Issues | None]:
     """The rows at the times that they are for and, if they say when they were issued, their issues."""
     columns, options = loaded.roles.columns, loaded.options
     timed |= bool(columns["issued"]) and not columns[LEVEL.role] and names_a_time(columns["date"][0])
     are_repeated = bool(columns["issued"]) and not columns[LEVEL.role]
-    dated = partial(dated_rows, cells, lines=lines, time_zone=options.time_zone)
+    dated = partial(dated_rows, cells, lines=lines, time_zone=options.time_zone, notes=_about_times(loaded, title))
     rows = dated(columns["date"], order=options.date_order, are_repeated=are_repeated, timed=timed)
     if not columns["issued"]:
         return rows, None
@@ -178,6 +178,13 @@ def _rows_and_issues(
     members = next((loaded.columns[heading.position] for heading in columns["member"]), None)
     used = {heading.name for headings in columns.values() for heading in headings}
     return rows, Issues(issued, members, tuple(each.name for each in loaded.headings if each.name not in used))
+
+
+def _about_times(loaded: Loaded, title: str) -> str:
+    """The title, the headers of the rain, and a column that gives every row the same time zone, each as a line."""
+    zones = [each for each in loaded.headings if mentions(each.name, "time_zone") and len(set(each.sample)) == 1]
+    rain = [each.name for each in loaded.roles.columns[RAIN.role]]
+    return "\n".join([title, *rain, *(f"{each.name} {each.sample[0]}" for each in zones)])
 
 
 def _sorted_out(

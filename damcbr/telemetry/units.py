@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import pairwise
 
 from damcbr.errors import InputError
 from damcbr.quantities import FLOW_UNITS, LEVEL_UNITS, RAIN, VOLUME_UNITS, Quantity
@@ -37,9 +38,13 @@ _A_SECOND = re.compile(r"/\s*s(?:ec)?\b|\bs\^?[-⁻]")
 _TAIL = re.compile(
     r"(?:(?:,|\sin)\s+|(?<=[a-z])\s+(?=[A-Z]{3,4}\s*$|[a-z]{1,3} (?:s|h|d|day)\s*$))(\S+(?: \w{1,3})?)\s*$"
 )
+# A short last word that no tongue could say, as in "outflow_sfd".
+_ABBREVIATION = re.compile(r"(?<=\s)[b-df-hj-np-tv-xz]{3,4}\s*$")
+# The wrong code page makes a letter of the ³.
+_GARBLED = re.compile(r"\b(?:ft[^\x00-\x7f³]|m[\u0370-\u1dff\u2e80-\uffff]).*")
 _UNIT_LIKE = re.compile(r"\S*[^\W\d]\S?/[^\W\d]\S*|\S+ per \S+|\S*(?:cfs|gpm|cumec|cusec|[mt][3³])\S*", re.IGNORECASE)
 _FIGURE = re.compile(r"^\s*\d[\d.,/]*\s*[^\W\d]+\W*$|(?:[×*/]|\bx)\s*\d+\s*$")  # "0.2 mm", "m x 100"
-_CLOCK = re.compile(r"\b\d{1,2}:\d\d\b|\b\d{1,4}\s?(?:h|hrs?|hours?|min|[ap]m)\b", re.IGNORECASE)
+_CLOCK = re.compile(r"\b\d{1,2}:\d\d\b|\b\d{1,4}\s?(?:h|hrs?|hours?|mins?|minutes?|[ap]m)\b", re.IGNORECASE)
 # Words that a header may hold in brackets, and that say nothing of its unit.
 _NO_UNIT = (
     *("qualifier", "daily", "summary", "value", "unit", "name", "dam", "gates", "forecast", "cumulative", "clock"),
@@ -83,11 +88,13 @@ def unknown_unit(text: str, quantity: Quantity) -> str:
         unnamed = [] if unit else [part for part in parts if _rest(part) and not _is_name(part, quantity)]
         return next(iter(figures or unnamed), "").strip()
     in_whole, others = _read(text, is_alone=False)
-    if unit and (in_whole not in ("", unit) or _has_multiple(others)) and base_of(unit) == unit:  # "(1000) (m3)"
+    if (in_whole not in ("", unit) or _has_multiple(others)) and unit and base_of(unit) == unit:  # "(1000) (m3)"
         return text.strip()
+    if not unit and (mark := _GARBLED.search(outside) or _ABBREVIATION.search(outside)) and _rest(mark[0]):
+        return mark[0].strip()
     if unit and size_of(unit, quantity) and parts:  # the other brackets may name a place
         parts = [part for part in parts if _read(part, is_alone=True)[0]]
-    elif not unit and (tail := _TAIL.search(outside)) and not tail[1].istitle():
+    elif not unit and (tail := _TAIL.search(outside)) and (not tail[1].istitle() or _is_multiple(tail[1])):
         parts.append(tail[1])
     if not size_of(unit, quantity) or "/" in outside:
         parts += _UNIT_LIKE.findall(outside)
@@ -129,8 +136,14 @@ def _read(text: str, *, is_alone: bool) -> tuple[str, str]:
     """The unit, and the other words. A unit `is_alone` in its brackets, where no name of a place is mistaken for it."""
     if symbol := _SYMBOLS.get(text.strip()):
         return symbol, ""
-    *earlier, last = _words(text).split() or [""]
-    words = " ".join([*(word for word in earlier if is_alone or not is_word(word, "also_places")), last])
+    said = _words(text).split() or [""]
+    last = said[-1]
+    kept = [
+        word
+        for word, after in pairwise(said)
+        if is_alone or not is_word(word, "also_places") or is_word(after, "periods") or after == "per"
+    ]
+    words = " ".join([*kept, last])
     if names := keys_mentioned(words, "units"):
         return _composed(words, names[0], is_alone=is_alone)
     # Anywhere but at the end, "in" is the preposition.
@@ -164,7 +177,7 @@ def _composed(words: str, name: str, *, is_alone: bool) -> tuple[str, str]:
         if name in _DEPTHS and int(cut[0]) > 0 and not is_alone:  # "Rain 1000 mm" is at station 1000
             break
         exponent, before = exponent + int(cut[0]), cut[1]
-    if name in _VOLUMES and (cut := cut_start(after.removeprefix("per "), "periods")):
+    if base_of(name) in _VOLUMES and (cut := cut_start(after.removeprefix("per "), "periods")):
         name, after = f"{name}/{cut[0]}", cut[1]
     while name not in _DEPTHS and (cut := cut_start(after.removeprefix("in "), "multiples")) and int(cut[0]) >= 0:
         exponent, after = exponent + int(cut[0]), cut[1]
@@ -187,9 +200,13 @@ def _has_multiple(words: str) -> bool:
     return any(key != "0" for key in keys_mentioned(words, "multiples"))
 
 
+def _is_multiple(text: str) -> bool:
+    words = _words(text)
+    return _has_multiple(words) and all(is_word(word, "multiples") for word in words.split())
+
+
 def _is_name(part: str, quantity: Quantity) -> bool:
     """Rain stations have names of every kind, and dams those with a capital."""
-    words = _words(part)
-    if "/" in part or (_has_multiple(words) and all(is_word(word, "multiples") for word in words.split())):
+    if "/" in part or _is_multiple(part) or is_word(part, "counts"):
         return False
     return not part.islower() or mentions(part, "station") if quantity is RAIN else part.strip()[:2].istitle()

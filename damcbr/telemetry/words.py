@@ -24,6 +24,7 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFC", bare).replace("đ", "d").replace("ı", "i")
 
 
+@lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """Plain words with one space between them: "Nível_daÁgua (m)" and "nivel daagua m" fold alike."""
     return " ".join(_TOKEN.findall(_LETTERS_THEN_DIGITS.sub(" ", plain(_CAMEL_CASE.sub(" ", text)))))

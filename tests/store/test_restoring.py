@@ -252,3 +252,10 @@ def test_a_name_that_is_not_valid_text_is_kept_or_clearly_refused(path, damcbr):
         scenarios.save_scenario(dam, name, Scenario(DAY, (80,)))
     with pytest.raises(InputError, match="not valid text"):
         settings.change_settings(dam, {"name": name}, "day shift")
+
+
+def test_a_renamed_project_with_nothing_left_in_it_is_told_its_old_name(path):
+    renamed = path.rename(path.with_name("renamed.damcbr"))
+    renamed.write_bytes(bytes(renamed.stat().st_size))
+    with pytest.raises(InputError, match=f"If it was called {path.name} before"):
+        projects.open_dam(renamed)

@@ -83,3 +83,47 @@ def test_a_moving_total_alone_is_counted_once(read):
 def test_every_column_that_is_not_read_is_named(read):
     export = read("date,level,level flag,rain,gates,Wind,Remarks,Alert level\n2019-04-20,5,good,1,0,3,calm,2\n")
     assert said(export) == 'Not read: "Wind", "Remarks", "Alert level".'
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        RAIN.rolling(3, min_periods=1).mean(),
+        RAIN.rolling(4, min_periods=1).sum(),
+        RAIN.groupby((RAIN == 0).cumsum()).cumsum(),
+    ],
+    ids=["moving mean", "four days", "the storm so far"],
+)
+def test_any_window_over_a_station_is_no_station(read, other):
+    assert read(table("D", **{"rain B": other, "rain A": RAIN})).days["rain"].tolist() == RAIN.tolist()
+
+
+@pytest.mark.parametrize("step", ["D", "h"])
+@pytest.mark.parametrize("other", [RAIN * 5, RAIN / 25.4, 41], ids=["tips", "inches", "a number"])
+def test_the_same_rain_in_another_unit_or_a_fixed_number_is_asked_about(read, step, other):
+    with pytest.raises(Question, match="same storms"):
+        read(table(step, **{"rain A": RAIN, "rain B": other}))
+
+
+@pytest.mark.parametrize("header", ["Rain 2018", "Rain 1991-2020 (mm)"])
+def test_a_header_with_other_years_is_no_station(read, header):
+    export = read(table("D", **{"Rain (mm)": RAIN, header: RAIN * 1.5 + 1}))
+    assert export.days["rain"].tolist() == RAIN.tolist() and header in said(export)
+
+
+def test_stations_that_are_all_blank_leave_the_level(read):
+    assert read(table("D", **{"rain A": np.nan, "rain B": np.nan})).days["level"].tolist() == [5] * len(RAIN)
+
+
+def test_hourly_rain_on_closer_rows_is_counted_once(read):
+    moving = RAIN.where(RAIN.index < 7, 0).rolling(4, min_periods=1).sum()
+    days = read(table("15min", **{"Rain last hour": moving})).days
+    assert days["rain"].sum() == pytest.approx(RAIN[:7].sum(), abs=0.01)
+
+
+def test_a_column_for_each_hour_is_added_or_asked_about_but_never_averaged(read):
+    rows = "".join(f"2019-04-{day},{','.join(['0'] * 22)},3,7\n" for day in (20, 21))
+    clocks, numbers = (",".join(form.format(hour) for hour in range(1, 25)) for form in ("Rain {:02}:00", "rain_{:02}"))
+    assert read(f"date,{clocks}\n{rows}", need_level=False).days["rain"].tolist() == [10, 10]
+    with pytest.raises(Question, match="hours of the day"):
+        read(f"date,{numbers}\n{rows}", need_level=False)

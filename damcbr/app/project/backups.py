@@ -9,7 +9,7 @@ from damcbr.app.output.exports import replacing
 from damcbr.errors import InputError
 from damcbr.present.project.log import restored_summary
 from damcbr.store import backups, checksums, files, ledger, log
-from damcbr.store.damage import Damaged
+from damcbr.store.damage import Damaged, other_ways_back
 from damcbr.store.log import Entry, EntryKind
 from damcbr.store.project import Project, up_to_date
 
@@ -40,7 +40,7 @@ def restore(project: Project, operator: str) -> str:
             )
         label = "older"
     if (backup := backups.to_restore(path)) is None:
-        raise InputError(f"{path}: there is no whole backup in {backups.folder_of(path)}.")
+        raise InputError(f"{path}: there is no whole backup in {backups.folder_of(path)}. {other_ways_back(path)}")
     content, lost = ledger.rebuilt(backup.ledger, backup.path.read_bytes(), up_to_date)
     kept = next(place for place in files.places_beside(path, label) if not place.exists())
     summary = restored_summary(backup.made, lost, kept.name if path.exists() else None)

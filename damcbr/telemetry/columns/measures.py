@@ -25,6 +25,7 @@ from damcbr.telemetry.cells import marks_shown_by
 from damcbr.telemetry.columns.column_units import row_factors, units_of
 from damcbr.telemetry.columns.companions import without_flagged
 from damcbr.telemetry.columns.labels import OPTIONAL, is_gate_travel, is_one_column_a_gate, unit_of
+from damcbr.telemetry.columns.lift_columns import percent_columns
 from damcbr.telemetry.columns.series_names import series_keys
 from damcbr.telemetry.columns.stations import Gauge, by_values, moving_hours
 from damcbr.telemetry.columns.values import (
@@ -45,6 +46,7 @@ from damcbr.telemetry.units import DAILY_UNITS, RATE_UNITS, size_of
 from damcbr.telemetry.words import mentions
 
 _SAMPLE = 40
+_SHUT_PERCENT = 0.5  # of its travel; the sensor of a shut gate reads less
 
 
 @dataclass(frozen=True, eq=False)
@@ -229,8 +231,8 @@ def _usual_lift(lift: Measure) -> float:
 
 
 def _shut_at_zero(lift: Measure) -> Measure:
-    numbers = lift.values.numbers
-    return replace(lift, values=replace(lift.values, numbers=np.where(np.abs(numbers) < SHUT_LIFT, 0.0, numbers)))
+    numbers, shut = lift.values.numbers, _SHUT_PERCENT if percent_columns([lift.heading]) else SHUT_LIFT
+    return replace(lift, values=replace(lift.values, numbers=np.where(np.abs(numbers) < shut, 0.0, numbers)))
 
 
 def _counts_by_lifts(gates: list[Measure], others: list[Measure]) -> list[Measure]:
@@ -248,7 +250,10 @@ def _as_counts(gates: list[Measure], others: list[Measure], is_named: bool, noti
     said_to_count = is_named or all(mentions(gate.heading.name, "gate_plural") for gate in gates)
     are_counts = not opening and said_to_count and all(np.nanmax(each.values.numbers, initial=0) < 25 for each in gates)
     if is_one_column_a_gate([gate.heading for gate in gates]) and not are_counts:
-        return [replace(gate, values=replace(gate.values, numbers=np.sign(gate.values.numbers))) for gate in gates]
+        return [
+            replace(gate, values=replace(gate.values, numbers=np.sign(_shut_at_zero(gate).values.numbers)))
+            for gate in gates
+        ]
     if not opening:
         return gates
     if is_named:

@@ -13,9 +13,10 @@ from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.options import Question
 from damcbr.telemetry.words import is_word, mentions, without
 
-_TIME = re.compile(r"\d{1,6}(?:[:.h]\d\d){0,2}(?:\.\d+)?\D{0,8}(?:[-+]\d\d:?\d\d)?", re.IGNORECASE)
+_TIME = re.compile(r"\d{1,6}(?:[:.h]\d\d){0,2}(?:\.\d+)?\D{0,8}(?:[-+–~] ?\d\d?:?\d\d)?", re.IGNORECASE)
 _PLAIN_ISO = re.compile(r"(1[7-9]|2[0-2])\d\d-\d\d-\d\d([ T]([01]\d|2[0-3])(:\d\d){1,2})?")
 _PART_OF_A_DAY = re.compile(r"(0(\.\d+)?|1)?")
+_RANGE = re.compile(r"(?<![\d:])(\d\d?:\d\d) ?[-–~] ?(\d\d?:\d\d)\s*$")
 _ENOUGH = 12  # cells that show what a column holds
 
 
@@ -27,7 +28,7 @@ def date_columns(headings: Sequence[Heading]) -> list[Heading]:
     observed = _of_the_reading(dates, headings)
     if not observed and (parts := _year_month_day(headings)):
         return parts + _time_columns([heading for heading in headings if heading not in parts])
-    dates = observed or [heading for heading in headings if heading not in dates and _shows_dates(heading)] or dates
+    dates = interval_ends(observed or [each for each in headings if each not in dates and _shows_dates(each)] or dates)
     if not dates:
         if titled := [heading for heading in named if mentions(heading.name, "date") and heading.sample]:
             return titled[:1]  # reading it names the cell that is no date
@@ -43,6 +44,12 @@ def date_columns(headings: Sequence[Heading]) -> list[Heading]:
         names = tuple(heading.name for heading in dates)
         raise Question("date", names, _("Several columns hold dates. Which one says when the reading was taken?"))
     return [fullest, *time_beside(fullest, headings)]
+
+
+def interval_ends(dates: list[Heading]) -> list[Heading]:
+    """These columns, or only the end where they are the start and the end of each interval."""
+    ends = [each for each in dates if mentions(each.name, "ending", "until") and ":" in each.sample[0]]
+    return ends if len(dates) == 2 and len(ends) == 1 else dates
 
 
 def _of_the_reading(dates: list[Heading], headings: Sequence[Heading]) -> list[Heading]:
@@ -102,6 +109,14 @@ def joined_dates(headings: Sequence[Heading], table: Mapping[int, pd.Series]) ->
     for row in np.flatnonzero(np.all([table[heading.position].isna() for heading in (parts[-1], *times)], axis=0)):
         cells[row] = ""
     return cells
+
+
+def at_ends_of_ranges(cells: list[str]) -> list[str]:
+    """The cells with 02:00 for 01:00-02:00. An offset from UTC looks the same, but stays as it is from row to row."""
+    ranges = [found for cell in cells[:_ENOUGH] if (found := _RANGE.search(cell))]
+    if len({found[2] for found in ranges}) < 3:  # summer time makes two
+        return cells
+    return [_RANGE.sub(lambda found: "24:00" if found[2] in ("0:00", "00:00") else found[2], cell) for cell in cells]
 
 
 def _as_clock(cells: np.ndarray, heading: Heading) -> np.ndarray:

@@ -9,9 +9,9 @@ import pandas as pd
 
 from damcbr.errors import InputError, _
 from damcbr.notices import Code, Notice
-from damcbr.telemetry.dates.columns import joined_dates
-from damcbr.telemetry.dates.eras import era_named_in
-from damcbr.telemetry.dates.slips import strays, swapped_back, without_drift
+from damcbr.telemetry.dates.columns import at_ends_of_ranges, joined_dates
+from damcbr.telemetry.dates.eras import era_of_years
+from damcbr.telemetry.dates.slips import strays, swapped_back, with_closing_midnights, without_drift
 from damcbr.telemetry.dates.stamps import NO_DAY, Stamps, read_stamps, stamps_of
 from damcbr.telemetry.dates.zones import ClockSpan, offset_in_header, on_one_clock
 from damcbr.telemetry.files.layout import Heading
@@ -89,19 +89,21 @@ def dated_rows(
     are_repeated: bool = False,
     timed: bool = False,
     time_zone: str | None = None,
+    notes: str = "",
 ) -> Rows:
     """`table` is indexed by each row's place in the grid. Dates that `are_repeated` need not run on from row to row.
 
     Days that are all stamped 00:00 have no time of day, unless the rows are known to be `timed`. Times that
-    state their offset from UTC are turned into the `time_zone`.
+    state their offset from UTC are turned into the `time_zone`. `notes` are the file's other lines about its times.
     """
     cells: list[str] | np.ndarray
+    header = " ".join(f"{each.name} {each.below}" for each in headings)
     if (column := table[headings[0].position]).dtype.kind == "M":
         cells = column.to_numpy()
         stamps = stamps_of(column.to_numpy())
     else:
-        cells = joined_dates(headings, table)
-        era = era_named_in(" ".join(f"{each.name} {each.below}" for each in headings))
+        cells = at_ends_of_ranges(joined_dates(headings, table))
+        era = era_of_years(header, notes, cells)
         stamps = read_stamps(cells, order, is_thai=bool(_THAI.search(headings[0].name + cells[0])), era=era)
 
     def quoted(row: int) -> str:
@@ -135,8 +137,9 @@ def dated_rows(
             )
         )
     day, seconds = without_drift(day, seconds)
+    seconds = with_closing_midnights(day, seconds)
     has_clock = len(headings) not in (1, 3) or any(":" in cell for cell in headings[0].sample[:1])
-    are_all, offsets = is_whole and len(kept) == len(places), _offsets(stamps, kept, headings)
+    are_all, offsets = is_whole and len(kept) == len(places), _offsets(stamps, kept, header, notes)
     clocks: tuple[ClockSpan, ...] = ()
     if offsets is not None and (timed or _have_times(day, seconds, has_clock)):
         day, seconds, moment, clocks = on_one_clock(day, seconds, offsets, time_zone)
@@ -148,7 +151,9 @@ def dated_rows(
     if len(clocks) > 1:
         seconds = _running_on(day, seconds, moment)
     is_timed = timed or _have_times(day, seconds, has_clock)
-    if is_timed and any(mentions(heading.name, "ending") for heading in headings):
+    if is_timed and (
+        mentions(header, "ending", "until") or any(mentions(line, "hour_ending") for line in notes.splitlines())
+    ):
         is_midnight = seconds == 0
         day, seconds = day - is_midnight, np.where(is_midnight, 86_400, seconds)
     has_bare_dates = is_timed and not timed and not has_clock
@@ -160,11 +165,12 @@ def _have_times(day: np.ndarray, seconds: np.ndarray, has_clock: bool) -> bool:
     return bool(seconds.any() or (has_clock and day.min() == day.max()))
 
 
-def _offsets(stamps: Stamps, kept: np.ndarray, headings: Sequence[Heading]) -> np.ndarray | None:
-    """Each row's seconds ahead of UTC, by its cell or else by the header; None if neither states any."""
+def _offsets(stamps: Stamps, kept: np.ndarray, header: str, notes: str) -> np.ndarray | None:
+    """Each row's seconds ahead of UTC, by its cell, the header or a line such as "Times in UTC"; or None."""
     if stamps.zone is not None:
         return stamps.zone[kept]
-    stated = offset_in_header(" ".join(f"{each.name} {each.below}" for each in headings))
+    of_zone = [line for line in notes.splitlines() if mentions(line, "time_zone") and not mentions(line, "retrieved")]
+    stated = offset_in_header("\n".join([header, *of_zone]))
     return None if stated is None else np.full(len(kept), float(stated))
 
 

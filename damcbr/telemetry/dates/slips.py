@@ -114,3 +114,14 @@ def _may_go_back(time: int) -> bool:
     day, hour = date_of(time // DAY), time % DAY // HOUR
     is_night = (day.weekday(), hour) == (_SATURDAY, 23) or (day.weekday() == _SUNDAY and hour < 4)
     return is_night and any(first <= (day.month, day.day) <= last for first, last in _CLOCKS_GO_BACK)
+
+
+def with_closing_midnights(day: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """The seconds, with 24:00 for a 00:00 that is the next step after 22:00 and 23:00 of its own date."""
+    at = np.flatnonzero(seconds[2:] == 0) + 2
+    at = at[(day[at] == day[at - 2]) & (2 * seconds[at - 1] - seconds[at - 2] == 86_400)]
+    at = at[(at == len(day) - 1) | (day[(at + 1) % len(day)] != day[at])]  # or the day is given over again
+    if len(at):
+        seconds = seconds.copy()
+        seconds[at] = 86_400
+    return seconds

@@ -13,7 +13,7 @@ from damcbr.telemetry.observations import run_starts
 
 _OFFSET = r"\s?([-+])\s?(1[0-4]|0?\d)(?::?([0-5]\d))?(?!\d)"
 _FIXED = re.compile(rf"(?:UTC|GMT)?{_OFFSET}", re.IGNORECASE)
-_IN_HEADER = re.compile(rf"(?<![a-z])(?:UTC|GMT)(?![a-z])(?:{_OFFSET})?", re.IGNORECASE)
+_IN_HEADER = re.compile(rf"(?<![a-z])(?:UTC|GMT)(?![a-z])(?:(?: offset)?{_OFFSET})?", re.IGNORECASE)
 _SUMMER_TIME = 3600
 _MOST_SPANS = 600  # summer time makes two a year
 

@@ -20,7 +20,8 @@ from damcbr.telemetry.files.yearbook import check_size, is_reading, month_in, ye
 from damcbr.telemetry.titles import subject_of
 from damcbr.telemetry.words import is_word, mentions, plain
 
-_CLOCK = re.compile(r"(\d\d?)(?:[:h](\d\d)(?::00)?|\s?[時时시点])")
+_CLOCK = re.compile(r"(\d\d?)(?:[:h](\d\d)(?::00)?|\s?[時时시点]|\s?gio|(?=\s?[ap]m))\s?([ap]m)?")
+_NAMED_CLOCK = re.compile(r"(\D*?)[ _]?(\d\d?:\d\d)(\D*)")  # "Rain 07:00 (mm)"
 _HOUR = re.compile(r"(?:\d\d?\s?[-–~]\s?)?(?:(?:he?|hr|hour|hora|jam)[ _]?)?(\d\d?)(?:00)?\s?(?:h|hrs?|[時时시])?")
 _NUMBERED_DAY = re.compile(r"(\D*?)[ _.]?(\d\d?)(\D*)")
 _FEWEST_BARE_HOURS = 8
@@ -125,6 +126,11 @@ def _header_of(row: list[str]) -> _Header | None:
         return None
     if hours := _hours_in(row):
         return _Header(row, {"": hours}, True)
+    named_clocks = {at: found for at, cell in enumerate(row) if (found := _NAMED_CLOCK.fullmatch(cell))}
+    if len(kinds := {f"{found[1]} {found[3]}".strip() for found in named_clocks.values()}) == 1:
+        bare = [named_clocks[at][2] if at in named_clocks else cell for at, cell in enumerate(row)]
+        if mentions(kind := kinds.pop(), *_READING_WORDS) and (hours := _hours_in(bare)):
+            return _Header(row, {kind: hours}, True)
     numbered: dict[str, dict[int, str]] = defaultdict(dict)
     for at, cell in enumerate(row[1:] if len(row) > _FEWEST_DAYS else (), 1):
         if (day := _NUMBERED_DAY.fullmatch(cell)) and not mentions(day[1] + " " + day[3], "derived", "flag", "symbol"):
@@ -143,7 +149,7 @@ def _are_days(numbers: list[str]) -> bool:
 def _hours_in(row: list[str]) -> dict[int, str]:
     """The clock of each column that has one. Bare numbers count only if they go round the day in even steps."""
     cells = {at: plain(cell) for at, cell in enumerate(row) if at and len(cell) < 12}
-    clocks = {at: int(m[1]) * 60 + int(m[2] or 0) for at, cell in cells.items() if (m := _CLOCK.fullmatch(cell))}
+    clocks = {at: _minutes(m) for at, cell in cells.items() if (m := _CLOCK.fullmatch(cell))}
     bare = {at: int(m[1]) * 60 for at, cell in cells.items() if (m := _HOUR.fullmatch(cell))}
     minutes = max(clocks, bare, key=len)
     if len(minutes) < 2:
@@ -159,6 +165,11 @@ def _hours_in(row: list[str]) -> dict[int, str]:
     if any(mentions(cell, *_READING_WORDS) or looks_like_value(cell) for cell in others):
         return {}
     return {at: "{:02}:{:02}".format(*divmod(minute, 60)) for at, minute in minutes.items()}
+
+
+def _minutes(clock: re.Match[str]) -> int:
+    hour = int(clock[1]) % 12 + (12 if clock[3] == "pm" else 0) if clock[3] else int(clock[1])
+    return hour * 60 + int(clock[2] or 0)
 
 
 def _has_date(labels: dict[str, str]) -> bool:

@@ -100,7 +100,7 @@ def _header_row(rows: Cells, of_readings: bool) -> int | None:
         if len(cells) < 2:
             continue
         is_full = len(cells) > 0.6 * fullest
-        is_dated = any(map(looks_like_date, cells))
+        is_dated = any(looks_like_date(cell) and not mentions(cell, "rainfall", "level") for cell in cells)
         is_values = is_dated or 2 * sum(map(looks_like_value, cells)) >= len(cells)
         rows_of_values = rows_of_values + 1 if is_values and is_full else 0
         if rows_of_values > 10:

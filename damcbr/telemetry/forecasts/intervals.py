@@ -9,14 +9,16 @@ from damcbr.quantities import RAIN
 from damcbr.telemetry.columns.labels import hours_covered
 from damcbr.telemetry.columns.measures import Measure
 from damcbr.telemetry.observations import DAY, HOUR, Form
+from damcbr.telemetry.options import Question
 from damcbr.telemetry.units import DAILY_UNITS
 
 RUN = ["issued", "member"]  # the columns that tell the runs of a model apart
 _NOISE = 0.11  # mm by which a packed or rounded total may fall
 _FEWEST_RISES = 3
+_STEPS_OF_A_TOTAL = 5  # few storms build for so long, and to the very end of a forecast
 
 
-def in_intervals(rows: pd.DataFrame, measure: Measure) -> tuple[pd.DataFrame, list[Notice]]:
+def in_intervals(rows: pd.DataFrame, measure: Measure, *, is_named: bool) -> tuple[pd.DataFrame, list[Notice]]:
     """From `issued`, `member`, `time`, `is_timed` and `value`, the same with `start`, `end` and `by_day`."""
     rows = rows.sort_values([*RUN, "time"], ignore_index=True)
     runs = rows.groupby(RUN, sort=False).ngroup()
@@ -37,6 +39,13 @@ def in_intervals(rows: pd.DataFrame, measure: Measure) -> tuple[pd.DataFrame, li
     if measure.key.form is Form.CUMULATIVE:
         return rows, [Notice(Code.FORECAST_NOT_A_TOTAL, series=name)]
     may_be_total = not has_falls and (rises > 0).sum() >= _FEWEST_RISES
+    wet_steps = (rows.value > 0).groupby(runs).sum().max() - 1
+    if may_be_total and not is_named and wet_steps >= _STEPS_OF_A_TOTAL:
+        prompt = (
+            f'"{name}" never falls, so it may be a running total since the issue. If it is, add "cumulative" to its '
+            "header. If each value is new rain, name the column."
+        )
+        raise Question(RAIN.role, (name,), prompt)
     return rows, [Notice(Code.MAY_BE_TOTAL, series=name)] if may_be_total else []
 
 

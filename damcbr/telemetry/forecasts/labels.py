@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from damcbr.quantities import LEVEL
 from damcbr.telemetry.cells import looks_like_date
 from damcbr.telemetry.columns.labels import has_numbers, role_of
-from damcbr.telemetry.dates.columns import date_columns, holds_dates, time_beside
+from damcbr.telemetry.dates.columns import date_columns, holds_dates, interval_ends, time_beside
 from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.options import Question
 from damcbr.telemetry.words import fold, is_word, mentions, without
@@ -14,7 +14,7 @@ from damcbr.telemetry.words import fold, is_word, mentions, without
 FORECAST_LABELS = ("issued", "lead", "member")
 _SIGNS = ("issued", "lead", "valid")
 _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
-_NUMBERED = re.compile(r"\b(?:m|e|mem) ?0*(\d+)\b(?! s)")
+_NUMBERED = re.compile(r"\b(?:m|e|en|pf|mem) ?0*(\d+)\b(?! s)")
 
 
 def forecast_labels(free: Sequence[Heading], named: dict[str, list[Heading]]) -> dict[str, list[Heading]]:
@@ -25,7 +25,7 @@ def forecast_labels(free: Sequence[Heading], named: dict[str, list[Heading]]) ->
     dates = [each for each in others if _is_date(each)]
     labels = [each for each in others if each not in dates]
     issued = named.get("issued", _issue_columns(dates, labels))
-    valid = named.get("date") or _interval_ends([each for each in dates if each not in issued])
+    valid = named.get("date") or interval_ends([each for each in dates if each not in issued])
     in_parts = any(is_word(each.name, "month") for each in labels)
     leads = named.get(
         "lead", _lead_columns([each for each in labels if each not in issued], issued, bool(valid) or in_parts)
@@ -71,15 +71,13 @@ def _issue_columns(dates: list[Heading], labels: list[Heading]) -> list[Heading]
     if not issued and any(mentions(each.name, "valid", "lead") for each in dates + labels):
         issued = [each for each in dates if mentions(each.name, "forecast", "member")]
         issued = [each for each in issued if not mentions(each.name, "valid")]
+    if not issued and any(mentions(each.name, "valid") for each in dates):
+        # Whatever it is called, a stamp that stands still beside the valid times is their issue.
+        still = [each for each in dates if len(set(each.sample[:2])) < len(each.sample[:2]) and ":" in each.sample[0]]
+        issued = [each for each in still if not mentions(each.name, "valid", "retrieved")]
     if not issued:
         return []
     return [issued[0], *time_beside(issued[0], [each for each in labels if mentions(each.name, "issued")])]
-
-
-def _interval_ends(dates: list[Heading]) -> list[Heading]:
-    """These columns, or only the end where they are the start and the end of each interval."""
-    ends = [each for each in dates if mentions(each.name, "ending", "until") and ":" in each.sample[0]]
-    return ends if len(dates) == 2 and len(ends) == 1 else dates
 
 
 def _lead_columns(labels: list[Heading], issued: list[Heading], has_date: bool) -> list[Heading]:

@@ -18,6 +18,7 @@ from damcbr.telemetry.words import fold, is_word, mentions, without
 _FORECAST = ("forecast", "foreseen")
 _LETTERS = ({"o", "f"}, {"a", "f"})  # observed or actual, and forecast
 _WORD = re.compile(r"[^\W\d]{2}")
+_MODEL = re.compile(r"\b[A-Z]{3,5}\b")  # such as GFS
 _MOST_HEADINGS = 200
 
 
@@ -53,7 +54,12 @@ def without_forecasts(rows: Rows, is_forecast: np.ndarray, lines: np.ndarray) ->
 
 def refuse_titled_forecast(title: str) -> None:
     """For a file with no level, whose rain or inflow would otherwise be taken for readings."""
-    if any(mentions(line, "forecast") and mentions(line, "issued") for line in title.splitlines()):
+    lines = [line for line in title.splitlines() if mentions(line, "forecast") and not mentions(line, "observed")]
+    is_subject = any(
+        mentions(_first_words(line), "forecast") and mentions(_first_words(line), "rainfall", "inflow")
+        for line in lines
+    )
+    if is_subject or any(mentions(line, "issued") for line in lines):
         raise InputError('The title calls this a forecast. To import it, add a column "issued" that says when.')
 
 
@@ -66,8 +72,14 @@ def _marks_among(texts: list[str], heading: Heading) -> list[int]:
 
 
 def _is_mark(text: str) -> bool:
-    """A remark such as "more rain is forecast" is no mark."""
-    return mentions(text, *_FORECAST) and not any(map(str.isalpha, without(text, *_FORECAST, "value", "simulated")))
+    """A mark may name its model or its lead. A remark such as "more rain is forecast" is no mark."""
+    rest = without(text if text.isupper() else _MODEL.sub(" ", text), *_FORECAST, "value", "simulated", "lead_units")
+    return mentions(text, *_FORECAST) and not any(map(str.isalpha, rest))
+
+
+def _first_words(line: str) -> str:
+    words = [word for word in fold(line).split() if not word.isdigit()]
+    return " ".join(without(" ".join(words), "lead_units", "daily", "hourly").split()[:2])
 
 
 def _under_a_heading(rows: Rows, lines: np.ndarray, body: Text) -> np.ndarray:
@@ -83,7 +95,7 @@ def _under_a_heading(rows: Rows, lines: np.ndarray, body: Text) -> np.ndarray:
         for line in skipped:
             start = ends[line - body.first_line - 1] + 1 if line > body.first_line else body.start
             text = body.content[start : start + 200].partition(b"\n")[0].decode(errors="ignore")
-            first_words = " ".join([word for word in fold(text).split() if not word.isdigit()][:2])
-            if mentions(first_words, *_FORECAST, "observed"):
-                is_forecast[lines[rows.places] > line] = mentions(first_words, *_FORECAST)
+            words = text if mentions(text, "following") else _first_words(text)
+            if mentions(words, *_FORECAST, "observed"):
+                is_forecast[lines[rows.places] > line] = mentions(words, *_FORECAST)
     return is_forecast

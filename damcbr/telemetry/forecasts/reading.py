@@ -47,7 +47,9 @@ def forecast_rows(rows: Rows, issues: Issues, *, has_level: bool) -> np.ndarray:
     return np.full(len(ahead), not is_bulletin)
 
 
-def read_forecasts(measures: Sequence[Measure], issues: Issues) -> tuple[Observations, list[Notice]]:
+def read_forecasts(
+    measures: Sequence[Measure], issues: Issues, *, is_rain_named: bool
+) -> tuple[Observations, list[Notice]]:
     """Each member's values, with the stations averaged, and what the user should know of how they were read."""
     tables, notices = [], []
     for quantity in FORECASTS:
@@ -56,7 +58,7 @@ def read_forecasts(measures: Sequence[Measure], issues: Issues) -> tuple[Observa
         for column in (each for each in columns if each.heading in members or not members):
             rows = _rows_of(column, issues, members.get(column.heading, ""))
             rows = _without_repeats(rows[~_is_for_others(column, measures)].dropna(subset="issued"), issues)
-            table, found = in_intervals(rows.astype({"issued": np.int64}), column)
+            table, found = in_intervals(rows.astype({"issued": np.int64}), column, is_named=is_rain_named)
             tables.append(table.assign(quantity=quantity.name).dropna(subset="value"))
             notices += found
     if not sum(map(len, tables)):
