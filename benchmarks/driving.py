@@ -70,6 +70,13 @@ def fill(window, edit, text):
     settle(window)
 
 
+def fill_plan(window, table, *amounts):
+    """Type into a plan's table, from its first row down."""
+    for place, amount in enumerate(amounts):
+        table.item(place, table.columnCount() - 1).setText(str(amount))
+    settle(window)
+
+
 def drop(window, *paths):
     files = QMimeData()
     files.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])

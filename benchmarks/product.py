@@ -32,7 +32,7 @@ def write_inputs(folder, seed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1000)
-    parser.add_argument("--only", choices=["commands", "baselines", "window", "slider", "shift"])
+    parser.add_argument("--only", choices=["commands", "baselines", "window", "slider", "drag", "shift"])
     options = parser.parse_args()
     print(machine())
     with tempfile.TemporaryDirectory() as scratch:
@@ -44,6 +44,7 @@ if __name__ == "__main__":
             "baselines": lambda: commands.against_baselines(files),
             "window": lambda: window.every_action(files),
             "slider": lambda: window.slider_steps(thirty_years),
+            "drag": lambda: window.plan_drags(Path(scratch), options.seed),
             "shift": lambda: shift.every_target(thirty_years, options.seed),
         }
         for name, part in parts.items():

@@ -5,11 +5,15 @@ import statistics
 import time
 from datetime import timedelta
 
+import numpy as np
 from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.driving import choose, dialog, drop, fill, give_file, pick, press, settle, spin, started
+from benchmarks.driving import choose, dialog, drop, fill, fill_plan, give_file, pick, press, settle, spin, started
 from benchmarks.measuring import duration, line, table, verdict, worst_step
+from damcbr.dam.history.history import hours_of
+from damcbr.dam.hourly_simulation import DANGER_LEVEL, simulate_hours
 
 
 class Pulse(QTimer):
@@ -170,13 +174,48 @@ def timed_steps(page, sliders, shown):
     return duration(statistics.median(times)), duration(max(times)), verdict(max(times) < 0.05)
 
 
+def drag_steps(window, page):
+    """The time of each move of a drag until it is painted, and the longest stall up to the new chart."""
+    chart, held, times = page.chart, next(iter(page.trials.outcomes.values())), []
+    hours, most = hours_of(held.start) + np.linspace(0, held.outlook.edges[-1], 100), held.outlook.inflow.max()
+    places = [chart.place_of("flow", hour, most * (step % 7 + 1) / 8).toPoint() for step, hour in enumerate(hours)]
+    pulse = Pulse()
+    QTest.mousePress(chart, Qt.MouseButton.LeftButton, pos=places[0])
+    for place in places:
+        before, start = page.trials, time.perf_counter()
+        QTest.mouseMove(chart, place)
+        page.repaint()
+        times.append(time.perf_counter() - start)
+        assert page.trials is not before
+        spin(2)
+    QTest.mouseRelease(chart, Qt.MouseButton.LeftButton, pos=places[-1])
+    settle(window)
+    met = max(times) < 0.05 and pulse.longest < 0.1
+    return *map(duration, (statistics.median(times), max(times), pulse.longest)), verdict(met)
+
+
+def plan_drags(folder, seed):
+    simulate_hours(87_660, seed, "2010-01-01").to_csv(file := folder / "hours.csv", index=False)
+    window = started(file)
+    window.workspace.edit_flows.apply_settings({"danger_level": DANGER_LEVEL})
+    page = window.workspace.page("What-if").storm
+    settle(window)
+    pick(window, page.form.take, page.form.take.itemText(page.form.take.count() - 1))
+    header = "Median", "Slowest", "Longest stall", "Under 50 and 100 ms"
+    table("A drag in What-if on ten years of hours, until its lines and numbers are painted", "Plan", *header)
+    for step in ("each 6 hours", "each hour"):
+        pick(window, page.form.plan.step, step)
+        line(f"five days of a past flood, {step}", *drag_steps(window, page))
+    window.close()
+
+
 def slider_steps(file):
     window = started(file)
     window.workspace.edit_flows.apply_settings({"gate_discharge": 10, "pool_area": 13.3, "danger_level": 29.6})
     whatif = window.workspace.page("What-if")
     settle(window)
     storm, day = whatif.storm, whatif.change_day
-    fill(window, storm.form.plan, "2 4 4 6 6")
+    fill_plan(window, storm.form.plan.table, 2, 4, 4, 6, 6)
     table("A slider's step on 30 years, until its numbers are painted", "Slider", "Median", "Slowest", "Under 50 ms")
     steps = timed_steps(storm, [storm.form.scale] * 100, lambda: storm.plans.table)
     line("a storm's scale: the ensemble, held and under a plan", *steps)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from benchmarks.driving import choose, dialog, fill, give_file, pick, press, settle
+from benchmarks.driving import choose, dialog, fill, fill_plan, give_file, pick, press, settle
 from damcbr.app.project import projects
 from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.simulation import simulate
@@ -178,8 +178,9 @@ def test_storms_are_saved_compared_and_exported_and_change_nothing(start, tmp_pa
     assert "negative" in page.warnings.text() and not page.save.isEnabled()
     for name, day in (("First", date(2004, 11, 1)), ("Second", date(2005, 11, 14))):
         session.set_day(day)
-        for edit, text in ((page.form.amounts, "20, 10"), (page.form.plan, "4 4"), (page.form.keep_under, "29.9")):
+        for edit, text in ((page.form.amounts, "20, 10"), (page.form.keep_under, "29.9")):
             fill(window, edit, text)
+        fill_plan(window, page.form.plan.table, 4, 4)
         assert page.plans.table.values["Plan"].tolist() == [
             "Hold today's release",
             "Your own plan",
@@ -189,9 +190,10 @@ def test_storms_are_saved_compared_and_exported_and_change_nothing(start, tmp_pa
         press(window, page.save)
         fill(window, dialog(window).fields["Name"], name)
         press(window, dialog(window).confirm)
+    page.tabs.setCurrentIndex(1)
     page.saved.selectAll()
     press(window, page.compare)
-    assert list(page.review.outcomes) == ["First (your own plan)", "Second (your own plan)"]
+    assert list(page.trials.outcomes) == ["First (your own plan)", "Second (your own plan)"]
     press(window, page.as_csv)
     give_file(window, tmp_path / "days.csv")
     assert set(pd.read_csv(tmp_path / "days.csv")["Label"]) == {SCENARIO_LABEL}
@@ -202,8 +204,8 @@ def test_storms_are_saved_compared_and_exported_and_change_nothing(start, tmp_pa
     pick(window, page.form.take, page.form.take.itemText(2))
     page.form.scale.setValue(200)
     settle(window)
-    assert page.review.storms["Follow the advice"].inflow[0] == 2 * float(page.form.amounts.text().split(",")[0])
-    assert "200% of the flood of" in page.review.title
+    assert page.trials.storms["Follow the advice"].inflow[0] == 2 * float(page.form.amounts.text().split(",")[0])
+    assert "200% of the flood of" in page.trials.title
     press(window, page.save)
     fill(window, dialog(window).fields["Name"], "Doubled")
     press(window, dialog(window).confirm)

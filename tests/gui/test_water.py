@@ -4,8 +4,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from benchmarks.driving import dialog, fill, give_file, pick, press, settle
+from benchmarks.driving import dialog, fill, fill_plan, give_file, pick, press, settle
+from damcbr.app.studies import scenarios
 from damcbr.dam.control.procedure_table import Article
+from damcbr.dam.history.history import hours_of
 from damcbr.gui.dialogs.procedure_chart import ProcedureChartDialog
 
 
@@ -24,15 +26,15 @@ def test_unknown_physics_is_asked_for_and_then_allows_plans(start, project):
     assert whatif.replay.chart.image is not None
     whatif.setCurrentWidget(page := whatif.storm)
     settle(window)
-    assert list(page.review.outcomes) == ["Hold today's release"] and not page.form.plan.isVisible()
+    assert list(page.trials.outcomes) == ["Hold today's release"] and not page.form.plan.isEnabled()
     press(window, page.form.enter_physics)
     for name, text in (("pool_area", "13,3"), ("gate_discharge", "10")):
         assert dialog(window).tabs.fields[name].isVisible()
         fill(window, dialog(window).tabs.fields[name], text)
     press(window, dialog(window).confirm)
-    pick(window, page.form.kind, "m³/s")
-    fill(window, page.form.plan, "5, 10, 15, 20, 25")
-    assert page.review.outcomes["Your own plan"].outlook.outflow == pytest.approx([5, 10, 15, 20, 25])
+    pick(window, page.form.plan.kind, "m³/s")
+    fill_plan(window, page.form.plan.table, 5, 10, 15, 20, 25)
+    assert page.trials.outcomes["Your own plan"].outlook.outflow == pytest.approx([5, 10, 15, 20, 25])
 
 
 def test_a_table_is_pasted_or_imported_and_refused_with_its_row(start, project, tmp_path, qtbot):
@@ -84,20 +86,46 @@ def test_a_storm_and_a_plan_are_typed_by_the_hour(start):
     assert page.form.take.itemText(1).startswith("Rain forecast")
     page.form.amounts.setText("5, 10, 0, 0")
     pick(window, page.form.step, "each hour")
-    pick(window, page.form.kind, "m³/s")
-    pick(window, page.form.plan_step, "each 3 hours")
-    fill(window, page.form.plan, "800, 900")
-    assert page.review.outcomes["Your own plan"].outlook.outflow == pytest.approx([800, 800, 800, 900])
+    pick(window, page.form.plan.kind, "m³/s")
+    pick(window, page.form.plan.step, "each 3 hours")
+    fill_plan(window, page.form.plan.table, 800, 900)
+    assert page.trials.outcomes["Your own plan"].outlook.outflow == pytest.approx([800, 800, 800, 900])
+
+
+def test_a_plan_is_dragged_on_the_chart_and_then_typed_over(start, qtbot):
+    window = start(hourly=True)
+    page = opened(window, "What-if").storm
+    fill(window, page.form.amounts, "30")
+    chart, table, held = page.chart, page.form.plan.table, page.trials.outcomes["Hold today's release"]
+    first, last = (chart.place_of("flow", hours_of(held.start) + hours, 1500).toPoint() for hours in (7, 17))
+    qtbot.mousePress(chart, Qt.MouseButton.LeftButton, pos=first)
+    qtbot.mouseMove(chart, last)
+    dragged = page.trials.outcomes["Your own plan"]  # with no wait
+    blank, amount, same, rest = table.texts()
+    assert blank == rest == "" and amount == same and float(amount) == pytest.approx(1500, abs=100)
+    assert dragged.outlook.outflow == pytest.approx([held.outlook.outflow[0]] * 6 + [float(amount)] * 18, rel=0.02)
+    qtbot.mouseRelease(chart, Qt.MouseButton.LeftButton, pos=last)
+    settle(window)
+    afresh = scenarios.quick_trials(window.workspace.session.dam, page.form.scenario())
+    assert afresh.outcomes["Your own plan"].levels == pytest.approx(dragged.levels)
+    fill_plan(window, table, "much")
+    assert "much" in page.warnings.text() and not page.save.isEnabled()
+    QApplication.clipboard().setText("400\n500\n")
+    table.setCurrentCell(0, 1)
+    qtbot.keyClick(table, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    assert page.trials.outcomes["Your own plan"].outlook.outflow[::6] == pytest.approx([400, 500, *[float(amount)] * 2])
+    press(window, page.form.plan.reset)
+    assert "Your own plan" not in page.trials.outcomes
 
 
 def test_the_samples_forecast_can_be_taken_and_scaled(start):
     window = start()
     page = opened(window, "What-if").storm
     pick(window, page.form.take, "Rain forecast of 14 Nov")
-    (scenario,) = set(page.review.storms.values())
+    (scenario,) = set(page.trials.storms.values())
     assert scenario.is_forecast and scenario.issued == window.workspace.session.day
-    before = page.review.outcomes["Hold today's release"].outlook.level[-1]
+    before = page.trials.outcomes["Hold today's release"].outlook.level[-1]
     page.form.scale.setValue(500)
     settle(window)
-    assert page.review.outcomes["Hold today's release"].outlook.level[-1] > before
-    assert "Follow the advice" in page.review.outcomes
+    assert page.trials.outcomes["Hold today's release"].outlook.level[-1] > before
+    assert "Follow the advice" in page.trials.outcomes

@@ -16,7 +16,7 @@ from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.studies.by_hand import by_hand
 from damcbr.dam.studies.floods import Flood
-from damcbr.dam.studies.loop import Run, usual_question
+from damcbr.dam.studies.loop import Run
 from damcbr.dam.studies.plans import Plan, ReleaseKind, check_gate_count
 from damcbr.dam.studies.policies import overlay
 from damcbr.dam.studies.replay import PastFlood
@@ -55,7 +55,7 @@ class Practice:
     def advice(self) -> DayAdvice:
         """At the last reading. Its dam has only the readings that were lived, and no project to write to."""
         record = self.run.adviser.record
-        facts = replace(explain.advise(self.run.adviser, -1, usual_question(record)), for_now=False)
+        facts = replace(explain.advise(self.run.adviser, -1, self.run.question()), for_now=False)
         return DayAdvice(replace(self.dam, record=record, project=None), facts, as_at=facts.time)
 
     @property

@@ -98,18 +98,29 @@ def quick_trials(dam: DamState, scenario: Scenario) -> Trials:
     outcomes = [storm.hold(), *_own(storm, scenario)]
     if scenario.keep_under is not None:
         outcomes.append(storm.least(scenario.keep_under))
-    return _side_by_side(Trials, dam, scenario, outcomes)
+    return _side_by_side(Trials, dam, scenario, outcomes, storm)
 
 
 def all_trials(dam: DamState, scenario: Scenario, progress: Progress | None = None) -> Trials:
     """Every plan that the scenario and the dam's physics allow."""
-    outcomes, storm = list(quick_trials(dam, scenario).outcomes.values()), _storm(dam, scenario)
-    if storm.can_follow:
-        adviser = _holding(dam, scenario.when).adviser()
-        outcomes.append(storm.follow(adviser, progress))
-        if dam.settings.has_procedure:
-            outcomes.append(storm.follow(adviser, progress, Plan.PROCEDURE))
-    return _side_by_side(Trials, dam, scenario, outcomes)
+    return with_advice(quick_trials(dam, scenario), scenario, progress)
+
+
+def with_advice(trials: Trials, scenario: Scenario, progress: Progress | None = None) -> Trials:
+    """The quick trials of a scenario, with the advice's and the procedure's where those can be followed."""
+    if (storm := trials.futures) is None or not storm.can_follow:
+        return trials
+    dam, adviser = trials.dam, _holding(trials.dam, scenario.when).adviser()
+    plans = (Plan.FOLLOW, Plan.PROCEDURE) if dam.settings.has_procedure else (Plan.FOLLOW,)
+    followed = (storm.follow(adviser, progress, plan) for plan in plans)
+    return _side_by_side(Trials, dam, scenario, [*trials.outcomes.values(), *followed], storm)
+
+
+def with_own_plan(trials: Trials, scenario: Scenario) -> Trials:
+    """The trials of a scenario that differs from theirs only in its own plan. Only that is routed again."""
+    assert trials.futures
+    held, *others = (outcome for outcome in trials.outcomes.values() if outcome.plan is not Plan.OWN)
+    return _side_by_side(Trials, trials.dam, scenario, [held, *_own(trials.futures, scenario), *others], trials.futures)
 
 
 def compare_saved(dam: DamState, names: Sequence[str], progress: Progress | None = None) -> Trials:
@@ -189,6 +200,8 @@ def _chosen_plan(dam: DamState, scenario: Scenario, progress: Progress | None = 
     return storm.follow(_holding(dam, scenario.when).adviser(), progress) if storm.can_follow else storm.hold()
 
 
-def _side_by_side(kind: type[_Result], dam: DamState, scenario: Scenario, outcomes: Sequence[Outcome]) -> _Result:
+def _side_by_side(
+    kind: type[_Result], dam: DamState, scenario: Scenario, outcomes: Sequence[Outcome], storm: Storm | None = None
+) -> _Result:
     named = {PLAN_NAMES[outcome.plan]: outcome for outcome in outcomes}
-    return kind(dam, wording.storm_title(scenario, dam.units), named, dict.fromkeys(named, scenario))
+    return kind(dam, wording.storm_title(scenario, dam.units), named, dict.fromkeys(named, scenario), storm)

@@ -12,6 +12,7 @@ from damcbr.app.output.output_kinds import Picture
 from damcbr.app.studies.plan_results import PlanResult
 from damcbr.dam.studies.outcome import Outcome
 from damcbr.dam.studies.scenario import Scenario
+from damcbr.dam.studies.storm import Storm
 from damcbr.notices import Notice
 from damcbr.present.output.document import Block, Bullets, Document, Grid, Heading, Paragraph, Plot
 from damcbr.present.studies import scenarios as wording
@@ -30,6 +31,7 @@ class Trials(PlanResult):
     title: str
     outcomes: dict[str, Outcome]
     storms: dict[str, Scenario]  # by the same names
+    futures: Storm | None = None  # where they all share them
 
     scenario = SCENARIO_LABEL
 

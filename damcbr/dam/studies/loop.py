@@ -18,7 +18,6 @@ from damcbr.dam.history.physics import Physics
 from damcbr.dam.history.state import Seen
 from damcbr.dam.operations.downstream import Valley, Warned
 from damcbr.dam.precedents.voter import Progress
-from damcbr.dam.record import Record
 from damcbr.dam.reservoir.river import Joining
 from damcbr.dam.studies.lived_readings import lived_reading
 from damcbr.notices import Code, Notice
@@ -69,11 +68,15 @@ class Run:
             if days := {step.hours // DAY for step in self.steps if step.status == status}:
                 yield Notice(code, count=len(days), first=moment_at(min(days) * DAY).date())
 
-    def judgement(self, question: Question | None = None) -> Judgement:
-        """Of the last reading. By default, the kept forecasts count from when they were issued."""
-        record = self.adviser.record
-        valley = Valley(float(record.history.hours[-1]), self.warned)
-        return self.adviser.judge_one(-1, replace(question or usual_question(record), valley=valley))
+    def question(self, asked: Question | None = None) -> Question:
+        """At the last reading, with the warnings so far. By default, a kept forecast counts from its issue."""
+        history = self.adviser.record.history
+        # A day's row holds that day's decision, so it is asked about before that.
+        asked = asked or Question(Seen.NOW if history.is_timed[-1] else Seen.MORNING)
+        return replace(asked, valley=Valley(float(history.hours[-1]), self.warned))
+
+    def judgement(self, asked: Question | None = None) -> Judgement:
+        return self.adviser.judge_one(-1, self.question(asked))
 
     def works(self, judgement: Judgement) -> Works:
         """The outlets as they are set, with what they really pass at the real level."""
@@ -124,11 +127,6 @@ def follow(
         judgement = run.judgement(question(len(run.steps)) if question else None)
         run = run.after(policy(judgement) if policy else judgement, keeps_standing_order=keeps_standing_order)
     return run
-
-
-def usual_question(record: Record) -> Question:
-    """For now at a timed reading. A day's row holds that day's decision, so it is asked about before that."""
-    return Question(Seen.NOW if record.history.is_timed[-1] else Seen.MORNING)
 
 
 def _names_a_release(judgement: Judgement) -> bool:

@@ -1,33 +1,39 @@
 """Try a storm: the projected level under each plan, and saved scenarios."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QAbstractItemView, QListWidget
+from PySide6.QtWidgets import QAbstractItemView, QListWidget, QTabWidget
 
 from damcbr.app.dam import Dam
 from damcbr.app.output.exports import save_table
 from damcbr.app.studies import scenarios
 from damcbr.app.studies.whatifs import Trials
+from damcbr.dam.history.history import hours_of
+from damcbr.dam.studies.plans import Plan, ReleaseKind
 from damcbr.errors import InputError
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.pages.page import Page
 from damcbr.gui.pages.storm_form import StormForm
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, column, label, panel, row
-from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.files import CSV, PDF, ask_to_save
+from damcbr.gui.widgets.plan_chart import PlanChart
 from damcbr.gui.widgets.table_view import TableView
 from damcbr.gui.widgets.warning_list import WarningList
+from damcbr.present.text.messages import PLAN_NAMES
 
 _PAUSE_MS = 250  # waits for the typing to stop
+_PLANS_IN_VIEW = 4
 
 
 class StormPage(Page):
     def __init__(self, session: Session, flows: EditFlows) -> None:
         super().__init__(session, session.view_changed)
-        self.review: Trials | None = None
+        self.trials: Trials | None = None
+        self._tried: Trials | None = None  # of the storm in the form, whatever has become of the plan since
         self._followed: Dam | None = None
         self.form, self.pause = (
             StormForm(session, flows),
@@ -46,21 +52,23 @@ class StormPage(Page):
         self.compare = button("Compare", self._compare_saved, name="Compare the selected scenarios")
         self.delete = button("Delete…", lambda: flows.delete_scenario(self._selected()[0]))
         self.skill, self.warnings = label(role="muted"), WarningList()
-        self.chart = FigureView(session, "Type the rain or the inflow on the left.")
+        self.chart = PlanChart(session, "Type the rain or the inflow on the left.")
+        self.chart.dragged.connect(self._drag)
+        self.chart.dropped.connect(self._replan)
+        self.form.plan.edited.connect(self._replan)
         self.as_csv = button("As CSV…", self._export_days, "quiet")
         self.as_pdf = button("PDF…", self._export_page, "quiet", "Save the scenario as a PDF page")
         self.plans = TableView(session, "Plans", self.as_csv, self.as_pdf)
-        self.plans.setFixedHeight(160)
-        left = column(
-            self.form,
-            label("Saved scenarios", "heading"),
-            (self.saved, 1),
-            row(self.save, self.open),
-            row(self.compare, self.delete),
-            self.skill,
-            spacing=5,
-        )
-        self.setLayout(row(panel(left, width=270), (column(self.warnings, (self.chart, 1), self.plans), 1), spacing=12))
+        self.plans.fit_height(_PLANS_IN_VIEW)  # the chart does not move when a drag adds a plan
+        self.tabs = QTabWidget(documentMode=True, accessibleName="Your own plan, or the saved scenarios")
+        saved = panel(column((self.saved, 1), row(self.open, self.compare, self.delete, spacing=4), spacing=5))
+        for part, title in ((self.form.plan, "Your own plan"), (saved, "Saved")):
+            part.setContentsMargins(0, 4, 0, 0)
+            self.tabs.addTab(part, title)
+        self.chart.dragged.connect(lambda: self.tabs.setCurrentWidget(self.form.plan))
+        left = column(self.form, (self.tabs, 1), self.save, self.skill, spacing=5)
+        right = column((self.chart, 1), self.plans, self.warnings, spacing=6)
+        self.setLayout(row(panel(left, width=290), (right, 1), spacing=12))
         self._show(None)
 
     def clear(self) -> None:
@@ -96,7 +104,8 @@ class StormPage(Page):
         self.pause.stop()
         for key in (self, self.plans):
             self.session.jobs.drop(key)
-        self.review = None
+        self.trials = self._tried = None
+        self.chart.kinds, self.chart.frames = (), {}
         self._offer()
 
     def _on_edit(self) -> None:
@@ -116,8 +125,40 @@ class StormPage(Page):
 
     def _follow(self, quick: Trials) -> None:
         """The advice is asked at every step, which takes a while, so the other plans are shown first."""
-        self._show(quick)
-        self._start(self, scenarios.all_trials, self._show, "Following the advice")
+        self._keep(quick)
+        scenario = next(iter(quick.storms.values()))
+        work = partial(scenarios.with_advice, quick, scenario)
+        self.session.jobs.run(self, work, self._keep, self._fail, "Following the advice")
+
+    def _keep(self, tried: Trials) -> None:
+        self._tried = tried
+        self.form.plan.cover(next(iter(tried.storms.values())).hours)
+        self._replan()
+
+    def _drag(self, kind: ReleaseKind, since: float, until: float, value: float) -> None:
+        if self._tried:
+            start = hours_of(next(iter(self._tried.outcomes.values())).start)
+            self.form.plan.set_between(kind, since - start, until - start, value)
+
+    def _replan(self) -> None:
+        """The futures and the other plans stay. Under the pointer, only the plan's lines and numbers follow."""
+        if self._tried is None:
+            self._on_edit()
+            return
+        try:
+            self.trials = trials = scenarios.with_own_plan(self._tried, self.form.scenario())
+        except InputError as error:
+            self.trials = None
+            self._show_numbers(None)
+            self.warnings.show_error(error)
+            self._offer()
+            return
+        self.chart.kinds = self.form.plan.kinds_to_drag
+        if self.chart.is_dragging and (own := trials.outcomes.get(PLAN_NAMES[Plan.OWN])):
+            self._show_numbers(trials)
+            self.chart.trace(own)
+        else:
+            self._show(trials, is_replanned=True)
 
     def _start(self, key: object, work: Callable[..., Trials], done: Callable[[Trials], None], label: str = "") -> None:
         if not self.session.has_readings or not self.isVisible():
@@ -134,20 +175,23 @@ class StormPage(Page):
         self._show(None)
         self.warnings.show_error(error)
 
-    def _show_numbers(self, review: Trials | None) -> None:
-        self.plans.show_table(review.plan_table() if review else None)
+    def _show_numbers(self, trials: Trials | None) -> None:
+        self.plans.show_table(trials.plan_table() if trials else None)
 
-    def _show(self, review: Trials | None) -> None:
-        self.review = review
+    def _show(self, trials: Trials | None, *, is_replanned: bool = False) -> None:
+        self.trials = trials
         self.plans.show_table(None)  # so that the columns are fitted anew
-        self._show_numbers(review)
-        self.warnings.show_texts(review.warnings if review else [])
-        self.chart.show_chart(review.chart() if review else None)
+        self._show_numbers(trials)
+        self.warnings.show_texts(trials.warnings if trials else [])
+        if trials and is_replanned:
+            self.chart.show_same_span(trials.chart())
+        else:
+            self.chart.show_chart(trials.chart() if trials else None)
         self._offer()
 
     def _offer(self) -> None:
         for tool in (self.save, self.as_csv, self.as_pdf):
-            tool.setEnabled(self.review is not None)
+            tool.setEnabled(self.trials is not None)
         for tool in (self.open, self.delete):
             tool.setEnabled(len(self._selected()) == 1)
         self.compare.setEnabled(len(self._selected()) > 1)
@@ -172,15 +216,15 @@ class StormPage(Page):
         def export(path: Path) -> None:
             self.session.save(lambda: save_table(table.for_export(), path, dam.path), path)
 
-        if self.review:
+        if self.trials:
             dam = self.session.dam
-            table = self.review.step_table()
+            table = self.trials.step_table()
             ask_to_save(self, "Export the scenario", "scenario", [CSV], export)
 
     def _export_page(self) -> None:
         def export(path: Path) -> None:
-            self.session.save(lambda: review.save_report(skill, path), path)
+            self.session.save(lambda: trials.save_report(skill, path), path)
 
-        if self.review:
-            review, skill = self.review, self.skill.text()
+        if self.trials:
+            trials, skill = self.trials, self.skill.text()
             ask_to_save(self, "Save the scenario", "scenario", [PDF], export)

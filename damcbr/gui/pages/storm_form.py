@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QSlider, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
 from damcbr.app.studies import scenarios, storms
 from damcbr.app.studies.storms import Offer
@@ -13,34 +13,16 @@ from damcbr.dam.history.history import DAY
 from damcbr.dam.studies.plans import ReleaseKind
 from damcbr.dam.studies.scenario import Scenario
 from damcbr.gui.flows.editing import EditFlows
+from damcbr.gui.pages.plan_form import PlanForm
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, choice, column, field, label, narrow, panel, row
-from damcbr.gui.widgets.kind_choice import KindChoice
 from damcbr.gui.widgets.numbers import list_text, number_in, number_text, numbers_text
+from damcbr.gui.widgets.step_choice import StepChoice
 from damcbr.quantities import INFLOW, LEVEL, RAIN
 from damcbr.telemetry.typed import as_numbers
 
 _WATERS = ((RAIN, False), (INFLOW, False), (RAIN, True), (INFLOW, True))  # each with whether it is a forecast
-_DIGITS = 7  # a saved plan comes back as it was
-
-
-class StepChoice(QComboBox):
-    """The hours that each value of a typed list covers."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-
-    @property
-    def hours(self) -> float:
-        return self.currentData() or DAY
-
-    def offer(self, steps: Sequence[float], chosen: float) -> None:
-        self.clear()
-        for hours in sorted({*steps, chosen}, reverse=True):
-            self.addItem({DAY: "each day", 1: "each hour"}.get(hours, f"each {hours:g} hours"), float(hours))
-        self.setCurrentIndex(self.findData(float(chosen)))
-        self.setVisible(self.count() > 1)
+_DIGITS = 7  # a saved storm comes back as it was
 
 
 class StormForm(QWidget):
@@ -53,34 +35,26 @@ class StormForm(QWidget):
         self._session = session
         self._offer: Offer | None = None
         self._taken: Scenario | None = None
-        self._wanted_kind: ReleaseKind | None = None
         self.water = narrow(choice("What the water is given as", [""] * len(_WATERS), self.edited.emit))
         self.amounts = field("Rain or inflow on each day", "80, 120, 30")
         self.step = StepChoice("The time that each value of the storm covers")
-        self.plan_step = StepChoice("The time that each value of the plan covers")
         self.take = narrow(choice("Take a kept forecast or a past flood", changed=self._take))
         self.scale = QSlider(Qt.Orientation.Horizontal, minimum=10, maximum=500, value=100, singleStep=5, pageStep=25)
         self.scale.setAccessibleName("Scale the storm, in percent")
         self._percent, self._limit_title = label("100%", wrap=False), label(role="heading")
         self._percent.setMinimumWidth(self.fontMetrics().horizontalAdvance("500%"))
-        self.kind, self.plan = KindChoice(), field("Your own plan for each day", "such as 2, 4, 4")
+        self.plan = PlanForm()  # the page lays it out
         self.keep_under = field("Level to keep under", "a level")
         self.gate_fails = field("Hours after which one gate sticks shut", "hours")
         self._failing = panel(row(label("A gate fails after", "heading", wrap=False), (self.gate_fails, 1)))
         self.enter_physics = button("Enter the physics…", lambda: flows.edit_settings("pool_area"))
-        for edit in (self.amounts, self.plan, self.keep_under, self.gate_fails):
+        for edit in (self.amounts, self.keep_under, self.gate_fails):
             edit.textEdited.connect(self.edited)
-        for box in (self.kind, self.step, self.plan_step):
-            box.activated.connect(self.edited)
+        self.step.activated.connect(self.edited)
         self.scale.valueChanged.connect(self._on_scale)
-        own = row((label("Your own plan, in", "heading"), 1), self.kind)
-        self._plans = panel(
-            column(
-                own, row((self.plan, 1), self.plan_step), self._limit_title, self.keep_under, self._failing, spacing=5
-            )
-        )
+        self._plans = panel(column(self._limit_title, self.keep_under, self._failing, spacing=5))
         self.why_no_plans, self._storm_title = label(), label(role="heading")
-        self._no_plans = panel(column(label("Plans", "heading"), self.why_no_plans, self.enter_physics, spacing=5))
+        self._no_plans = panel(column(self.why_no_plans, self.enter_physics, spacing=5))
         self._no_plans.hide()
         self.setLayout(
             column(
@@ -99,6 +73,7 @@ class StormForm(QWidget):
         """The next dam to be followed starts from its own example."""
         self._session.jobs.drop(self)
         self._offer = None
+        self.plan.show_plan(None, DAY)
 
     def follow_dam(self) -> None:
         dam, when = self._session.dam, self._when
@@ -117,23 +92,21 @@ class StormForm(QWidget):
             # A forecast keeps its members and its age, and a past flood its name.
             storm = replace(taken, gates=(), opening=(), outflow=(), keep_under=None, gate_fails_after=None)
             storm = storm if is_forecast else replace(storm, members=(), issued=None)
-        storm = replace(storm.scaled(self.scale.value() / 100), is_forecast=is_forecast, plan_step=self.plan_step.hours)
+        storm = replace(storm.scaled(self.scale.value() / 100), is_forecast=is_forecast, plan_step=self.plan.step.hours)
         storm = scenarios.starting(storm, self._when)
-        if (kind := self.kind.kind) is None:
+        if not self._plans.isVisibleTo(self) or (kind := self.plan.kind.kind) is None:
             return storm
         limit, storm = number_in(self.keep_under), replace(storm, gate_fails_after=number_in(self.gate_fails))
         return scenarios.with_plans(
-            storm, {kind: list_text(self.plan)}, None if limit is None else limit * units.size(LEVEL)
+            storm, {kind: self.plan.values(storm.hours)}, None if limit is None else limit * units.size(LEVEL)
         )
 
     def show_scenario(self, scenario: Scenario) -> None:
-        own, limit = scenario.own_plan, scenario.keep_under
-        self._wanted_kind = own.kind if own else None
-        self._offer_kinds(self._offer.kinds if self._offer else ())
-        self.plan.setText(numbers_text(own.values if own else (), _DIGITS))
+        limit = scenario.keep_under
+        self.plan.show_plan(scenario.own_plan, scenario.plan_step)
         self.keep_under.setText(number_text(None if limit is None else self._session.dam.units.shown_level(limit)))
         self.gate_fails.setText(number_text(scenario.gate_fails_after))
-        self.plan_step.offer(self._steps, scenario.plan_step)
+        self._show_fields()
         self._show_storm(scenario)
 
     @property
@@ -162,22 +135,19 @@ class StormForm(QWidget):
         self.take.clear()
         self.take.addItems(["Take a forecast or a past flood…", *offer.storms])
         self.take.setEnabled(bool(offer.storms))
-        self._offer_kinds(offer.kinds)
+        self.plan.show_offer(offer)
+        self._show_fields()
         self.why_no_plans.setText(offer.why_no_plans)
         self._storm_title.setText("The storm" if offer.is_timed else "On each next day")
-        for box in (self.step, self.plan_step):
-            box.offer(offer.steps, box.hours)
+        self.step.offer(offer.steps, self.step.hours)
         if is_first:
             self.show_scenario(offer.example)
-        self._wanted_kind = None
         self.ready.emit()
 
-    def _offer_kinds(self, kinds: Sequence[ReleaseKind]) -> None:
-        meant = self._wanted_kind or self.kind.kind
-        # A plan that has been typed keeps its meaning, and is refused if it cannot be worked out on this day.
-        keeps = kinds and meant and meant not in kinds and (self.plan.text() or self._wanted_kind)
-        self.kind.offer([*kinds, meant] if keeps and meant else kinds, meant)
+    def _show_fields(self) -> None:
+        kinds = self._offer.kinds if self._offer else ()
         self._plans.setVisible(bool(kinds))
+        self.plan.setEnabled(bool(kinds))
         self._failing.setVisible(ReleaseKind.GATES in kinds or bool(self.gate_fails.text()))
         self._no_plans.setVisible(not kinds)
 
@@ -187,5 +157,5 @@ class StormForm(QWidget):
 
     def _take(self) -> None:
         if self._offer and (storm := self._offer.storms.get(self.take.currentText())):
-            self.plan.clear()
+            self.plan.show_plan(None, DAY)
             self._show_storm(storm)

@@ -117,10 +117,11 @@ class TableView(QFrame):
         if fresh:
             self._fit_columns()
 
-    def fit_height(self) -> None:
-        """To the rows that it now has, for a short table."""
+    def fit_height(self, count: int = 0) -> None:
+        """To so many rows, or else those that it now has, for a short table."""
         header, rows = self.grid.horizontalHeader(), self.grid.verticalHeader()
-        self.grid.setFixedHeight(header.sizeHint().height() + rows.length() + 2)
+        height = rows.defaultSectionSize()
+        self.grid.setFixedHeight((header.sizeHint().height() or height + 4) + (count * height or rows.length()) + 2)
         self.setMaximumHeight(self.minimumSizeHint().height())
 
     def _sort(self) -> None:

@@ -21,6 +21,7 @@ from matplotlib.dates import date2num
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.layout_engine import TightLayoutEngine
 from matplotlib.rcsetup import cycler
+from matplotlib.transforms import Affine2D
 
 from damcbr.present.plots.theme import LIGHT, Theme
 
@@ -97,6 +98,27 @@ def svg_of(chart: Chart, width: float, height: float) -> str:
     return picture.getvalue()
 
 
+class Frame:
+    """Where one plot of a drawing is. It is a copy, which any thread may use."""
+
+    def __init__(self, axes: Axes) -> None:
+        width, height = axes.figure.bbox.size
+        to_shares = Affine2D().scale(1 / width, -1 / height).translate(0, 1)
+        self._transform = Affine2D((axes.transData + to_shares).get_matrix().copy())
+        self.corners = np.sort(to_shares.transform(axes.bbox.get_points()), axis=0)
+        self.span = axes.get_xlim()
+
+    def holds(self, point: Point) -> bool:
+        return bool((self.corners[0] <= point).all() and (point <= self.corners[1]).all())
+
+    def point_of(self, values: np.ndarray) -> np.ndarray:
+        """The point of each row of x and y."""
+        return self._transform.transform(values)
+
+    def value_at(self, point: Point) -> np.ndarray:
+        return self._transform.inverted().transform(point)
+
+
 class Drawing:
     """A chart on screen, which keeps its zoom."""
 
@@ -152,6 +174,15 @@ class Drawing:
             dots = axes.transData.transform(np.column_stack([date2num(times), np.zeros(len(times))]))[:, 0]
             is_in_view = (dots > axes.bbox.x0 - 1) & (dots < axes.bbox.x1 + 1)
             return np.where(is_in_view, dots / self._figure.bbox.width, np.nan)
+
+    def frames(self) -> dict[str, Frame]:
+        """Those of the plots that have a label, by that."""
+        with _MATPLOTLIB:
+            return {str(axes.get_label()): Frame(axes) for axes in self._figure.axes if axes.get_label()}
+
+    def show_span(self, left: float, right: float) -> None:
+        with _MATPLOTLIB:
+            self._figure.axes[0].set_xlim(left, right)
 
     def _dots(self, point: Point) -> np.ndarray:
         return np.multiply(self._figure.bbox.size, [point[0], 1 - point[1]])

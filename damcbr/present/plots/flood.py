@@ -19,7 +19,7 @@ from damcbr.dam.studies.replay import PastFlood
 from damcbr.dam.studies.story import FloodStory, PlanCourse
 from damcbr.present.plots.drawing import clickable
 from damcbr.present.plots.hydrograph import date_axis, draw_stages, time_axis
-from damcbr.present.plots.scenario import MARKERS, draw_days, draw_release, label_plots
+from damcbr.present.plots.scenario import draw_days, draw_release, label_plots, plan_style
 from damcbr.present.plots.theme import Theme
 from damcbr.present.studies.inquiry import names_of_flows
 from damcbr.present.text.formats import Units
@@ -28,18 +28,9 @@ from damcbr.present.text.messages import PLAN_NAMES
 
 _HEIGHTS = {"rain": 0.7, "level": 2.7, "flow": 1.9, "gates": 1.1}
 _ROW_HEIGHT = 0.31
-_OTHER_PLANS = (Plan.FOLLOW, Plan.HINDSIGHT, Plan.OWN, Plan.PROCEDURE)
 _STEPS = {0.0: "steps-pre", 0.5: "steps-mid", 1.0: "steps-post"}  # by how long a row's gates hold after its reading
 _MOST_MORNINGS_WRITTEN = 22
 _MOST_DAYS_WITH_EVERY_SIXTH_HOUR = 9
-
-
-def plan_style(theme: Theme, plan: Plan) -> dict[str, Any]:
-    """A plan keeps its colour and marker, whichever others are shown."""
-    if plan is Plan.HAPPENED:
-        return {"color": theme.ink, "marker": ".", "ms": 7}
-    place = _OTHER_PLANS.index(plan)
-    return {"color": theme.series[place], "marker": MARKERS[place], "ms": 4}
 
 
 def draw_flood(

@@ -11,6 +11,7 @@ from damcbr.dam.arrays import otherwise
 from damcbr.dam.history.history import DAY, History, hours_of
 from damcbr.dam.record import Record
 from damcbr.dam.studies.outcome import Outcome
+from damcbr.dam.studies.plans import Plan
 from damcbr.present.plots.hydrograph import count_axis, date_axis, draw_stages, time_axis
 from damcbr.present.plots.theme import Theme
 from damcbr.present.studies.scenarios import flow_names
@@ -21,9 +22,15 @@ from damcbr.quantities import RAIN
 
 _DAYS_OF_HISTORY, _TIMED_DAYS_OF_HISTORY = 5, 1
 _MOST_MARKERS = 14
-_HEIGHTS = {"level": 3.4, "flow": 1.6, "gates": 0.9, "rain": 0.8}
+_HEIGHTS = {"level": 3.4, "flow": 2.2, "gates": 0.9, "rain": 0.8}
 _LONG_NAME = 24  # letters, as of a saved scenario
-MARKERS = "os^Dv<>P"
+_MARKERS = "os^Dv<>P"
+_STYLES = {Plan.FOLLOW: 0, Plan.HINDSIGHT: 1, Plan.LEAST: 1, Plan.OWN: 2, Plan.PROCEDURE: 3, Plan.HOLD: 4}
+
+
+def plan_style(theme: Theme, plan: Plan) -> dict[str, Any]:
+    """A plan keeps its colour and marker, whichever others are shown."""
+    return {"color": theme.ink, "marker": ".", "ms": 7} if plan is Plan.HAPPENED else _style(theme, _STYLES[plan])
 
 
 def draw_storm(figure: FigureBase, theme: Theme, *, record: Record, outcomes: dict[str, Outcome]) -> None:
@@ -37,9 +44,10 @@ def draw_storm(figure: FigureBase, theme: Theme, *, record: Record, outcomes: di
         gates=any(np.isfinite(outcome.gates).any() for outcome in each),
         rain=any(np.isfinite(outcome.rain).any() for outcome in each),
     )
-    level = plots["level"]
+    level, are_distinct = plots["level"], len({outcome.plan for outcome in each}) == len(each)
     for number, (name, outcome) in enumerate(outcomes.items()):
-        outlook, style, hours = outcome.outlook, _style(theme, number), np.append(0, outcome.outlook.edges)
+        outlook, hours = outcome.outlook, np.append(0, outcome.outlook.edges)
+        style = plan_style(theme, outcome.plan) if are_distinct else _style(theme, number)
         x = _times(hours_of(first.start) + hours) if share_start else hours / DAY
         low, high = (units.shown_level(np.append(outcome.first_level, edge)) for edge in (outlook.low, outlook.high))
         level.fill_between(x, low, high, color=style["color"], alpha=0.13, lw=0)
@@ -77,11 +85,13 @@ def draw_storm(figure: FigureBase, theme: Theme, *, record: Record, outcomes: di
 def _plots(figure: FigureBase, **wanted: bool) -> dict[str, Axes]:
     names = ["level", *(name for name, is_wanted in wanted.items() if is_wanted)]
     plots = figure.subplots(len(names), sharex=True, height_ratios=[_HEIGHTS[name] for name in names], squeeze=False)
+    for name, axes in zip(names, plots[:, 0], strict=True):
+        axes.set_label(name)
     return dict(zip(names, plots[:, 0], strict=True))
 
 
 def _style(theme: Theme, number: int) -> dict[str, Any]:
-    return {"color": theme.series[number % len(theme.series)], "marker": MARKERS[number % len(MARKERS)], "ms": 4}
+    return {"color": theme.series[number % len(theme.series)], "marker": _MARKERS[number % len(_MARKERS)], "ms": 4}
 
 
 def _width(number: int, count: int) -> float:
@@ -131,6 +141,7 @@ def _draw_history(plots: dict[str, Axes], theme: Theme, past: History, units: Un
 def label_plots(figure: FigureBase, plots: dict[str, Axes], units: Units, has_outflow: bool) -> None:
     if flow := plots.get("flow"):
         flow.set_ylabel(f"{_(flow_names(has_outflow)[1])}\n(m³/s)")
+        flow.set_ylim(bottom=min(flow.dataLim.ymin, 0))
         if flow.get_legend_handles_labels()[0]:
             flow.legend(loc="upper left", fontsize=8, borderaxespad=0.1)
     if gates := plots.get("gates"):

@@ -11,8 +11,8 @@ from damcbr.dam.record import Record
 from damcbr.dam.studies.inquiry import Figures
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.track_record import PLANS, FloodRow
-from damcbr.present.plots.flood import plan_style
 from damcbr.present.plots.hydrograph import draw_stages
+from damcbr.present.plots.scenario import plan_style
 from damcbr.present.plots.theme import Theme
 from damcbr.present.studies.inquiry import names_of_flows
 from damcbr.present.studies.track_record import of_whole_flood, values_of

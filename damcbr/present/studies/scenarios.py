@@ -68,7 +68,7 @@ def flow_names(has_outflow: bool) -> tuple[str, str]:
 def kept_name(scenario: Scenario) -> str:
     """Of a forecast that the dam has kept."""
     age = "Old " if any(scenario.gaps()) else ""
-    return f"{age}{scenario.quantity.name} forecast".capitalize() + f" of {_short(scenario.issued)}"
+    return f"{age}{scenario.quantity.name} forecast".capitalize() + f" of {short_text(scenario.issued)}"
 
 
 def outcome_steps(outcome: Outcome, settings: DamSettings) -> list[dict[str, Any]]:
@@ -126,7 +126,7 @@ def plan_table(named: dict[str, Outcome], settings: DamSettings, labels: dict[st
         "Plan": list(named),
         units.title(LEVEL, "Peak"): units.column(LEVEL, np.array([o.outlook.level.max() for o in outcomes])),
         units.title(LEVEL, "Band's top"): units.column(LEVEL, np.array([o.outlook.high.max() for o in outcomes])),
-        "Peak on": [_short(o.when(o.outlook.edges[o.outlook.level.argmax()])) for o in outcomes],
+        "Peak on": [short_text(o.when(o.outlook.edges[o.outlook.level.argmax()])) for o in outcomes],
     }
     for name, level in settings.stages:
         columns[f"Above {name.lower()}"] = [_passing_text(outcome.passing(level)) for outcome in outcomes]
@@ -205,8 +205,8 @@ def _passing_text(passing: Passing) -> str:
     """The members are few, so the ends of the scale are no certainty."""
     chance = "<2%" if passing.chance == 0 else ">98%" if passing.chance == 1 else f"{passing.chance:.0%}"
     if passing.likely:
-        return f"{chance}, {_short(passing.likely)}"
-    return f"{chance}, from {_short(passing.possible)}" if passing.possible else chance
+        return f"{chance}, {short_text(passing.likely)}"
+    return f"{chance}, from {short_text(passing.possible)}" if passing.possible else chance
 
 
 def _release_text(outcome: Outcome) -> str:
@@ -221,7 +221,7 @@ def _release_text(outcome: Outcome) -> str:
     return f"{' '.join(values) if is_daily else ' to '.join(dict.fromkeys(values))} {unit}"
 
 
-def _short(when: date | None) -> str:
+def short_text(when: date | None) -> str:
     if when is None:
         return UNKNOWN
     day = day_of_year_text(when.month, when.day)
