@@ -1,6 +1,7 @@
 """The indexes against the fastest libraries: python -m benchmarks.retrieval DATA_FOLDER [PART ...]
 
-The folder holds dams/ and uci/. The parts are dams, hashing, uci and small, which run by default, and large and memory.
+The folder holds dams/, hourly/ and uci/. The parts are dams, hourly, hashing, uci and small, which run by default, and
+large and memory.
 """
 
 import argparse
@@ -20,7 +21,9 @@ from benchmarks.measuring import duration, line, machine, side_by_side, table, v
 from benchmarks.paper_tables import PAPER
 from damcbr.cbr import INDEX_NAMES, make_index
 from damcbr.cbr.kernels.compiling import CORES
+from damcbr.dam.inflow.retrieval import RING
 from damcbr.evaluation.dam_problem import DamProblem
+from damcbr.evaluation.hourly_problem import HourlyProblem
 from damcbr.evaluation.study import Method
 from damcbr.evaluation.table_problem import TableProblem
 from damcbr.telemetry.tables import read_table
@@ -102,6 +105,19 @@ def dams(folder):
         race_queries(f"{name}, {len(rows):,} × {rows.shape[1]}", rows, [asked], 40, 2) for name, rows, asked in works
     ]
     line("Mean", "", "", f"{np.mean(ratios):.1f}×", f"3× {verdict(np.mean(ratios) >= 3)}")
+
+
+def hourly(folder):
+    table("`exact` on real hourly cases: 2,000 hours of the last fifth of a record, in the hours before it", *COLUMNS)
+    for name in ("paldang", "huong_dien"):
+        (file,) = (folder / "hourly").glob(f"{name}.csv*")
+        work = HourlyProblem(name, damcbr.open_dam(file).record).workload(Method("adaptive", "exact"))
+        rows, later = np.split(np.ascontiguousarray(work.rows), [len(work.rows) * 4 // 5])
+        targets = later[np.linspace(0, len(later) - 1, 2000).astype(int)]
+        for k in (work.k, RING):
+            title = f"{name}, {len(rows):,} × {rows.shape[1]}, k={k}"
+            race_queries(f"{title}, a batch", rows, [targets], k, 3)
+            race_queries(f"{title}, one target a call", rows, list(targets[::4, None]), k, 3)
 
 
 def hashing(folder):
@@ -193,10 +209,10 @@ def memory(folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (dams, hashing, uci, small, large, memory)}
+    parts = {part.__name__: part for part in (dams, hourly, hashing, uci, small, large, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("parts", nargs="*", default=["dams", "hashing", "uci", "small"])
+    parser.add_argument("parts", nargs="*", default=["dams", "hourly", "hashing", "uci", "small"])
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"unknown part {unknown.pop()}: choose from {', '.join(parts)}")

@@ -103,6 +103,19 @@ def test_one_flow_that_the_level_contradicts_counts_as_missing(column, factor):
     assert (Code.OUTFLOW_IN_DOUBT in codes(false)) == (column == "outflow")
 
 
+def test_a_row_of_zeros_from_the_logger_counts_as_missing(rising):
+    row = next_row()
+    lost = row.columns.drop(["time", "water_level", "rainfall"])
+    zeros, missing = (rising.with_readings(row.assign(**dict.fromkeys(lost, each))).advise() for each in (0, np.nan))
+    assert gist(zeros) == gist(missing) and zeros.openings_now == missing.openings_now
+    assert Code.OUTFLOW_IN_DOUBT in codes(zeros)
+
+
+def test_a_later_row_that_cannot_be_read_is_named(rising):
+    rows = until(RISING + 2 * HOUR).tail(2).assign(time=[RISING + HOUR, pd.NaT])
+    assert Code.NO_DATE in codes(rising.with_readings(rows).advise())
+
+
 def test_a_doubted_outflow_that_the_next_reading_bears_out_is_believed():
     times = pd.date_range("2023-03-01", periods=200, freq="h")
     rows = pd.DataFrame({"time": times, "water_level": 150.0, "inflow": 900, "outflow": 900})
@@ -237,6 +250,19 @@ def test_a_real_flood_on_gates_that_are_all_slightly_open_is_steered(reference_d
     assert advices[-1].chance_of_danger > advices[-2].chance_of_danger - 0.1 > 0.5
     assert not any(Code.FILLING in codes(advice) for advice in advices)
     assert max(advice.schedule.held_level_high.max() for advice in advices) < 210
+
+
+@pytest.mark.parametrize(
+    ("name", "danger", "moment"), [("dakdrinh", 410, "2025-10-27 10:00"), ("song_ba_ha", 105.96, "2025-11-18 20:00")]
+)
+def test_real_advice_is_the_same_however_and_whenever_the_rows_came(reference_data, name, danger, moment):
+    rows = real(reference_data, name)
+    past = rows[rows.time <= moment]
+    fresh = open_dam(past, danger_level=danger).advise(moment)
+    for dam in (open_dam(rows), open_dam(past[:-30]).with_readings(past[-30:])):
+        assert dam.with_settings(danger_level=danger).advise(moment).as_json() == fresh.as_json()
+    moved = open_dam(past.assign(time=past.time + 7 * HOUR), danger_level=danger).advise()
+    assert moved.alarm and fresh.alarm and moved.outflow == pytest.approx(fresh.outflow, rel=0.03)
 
 
 def test_a_pool_that_fills_far_below_the_danger_level_raises_no_alarm_for_a_weeks_record(reference_data):

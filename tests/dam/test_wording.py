@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
+from damcbr import open_dam
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.notices import Code
 from damcbr.present.shift.advice import watch_line
 from damcbr.present.shift.advice_tables import choice_table
+from damcbr.present.shift.worries import other_notices
 from damcbr.present.text.formats import Units
 from tests.dam.advising import NAN, USUAL_RISE, habitual, last, said
 from tests.dam.test_revise import edited
@@ -40,6 +42,12 @@ def test_where_the_listed_days_point_elsewhere_the_advice_says_so():
         advice.status != "ok" and favourite != advice.gates and said(advice, "The similar days that are listed point")
     )
     assert advice.reason == "It follows what the operators usually do."
+
+
+def test_it_says_so_under_the_alarm_and_the_watch_too(reference_data):
+    advice = open_dam(reference_data / "dams/tuyen_quang.csv").advise("2025-09-30")
+    assert advice.alarm and advice.precedents.vote.mode()[0] < advice.gates
+    assert {Code.WATCH, Code.DAYS_DISAGREE} <= {notice.code for notice in other_notices(advice.facts)[0]}
 
 
 def test_the_watch_says_that_it_was_tried_on_days_that_it_knew():

@@ -41,7 +41,8 @@ def with_readings(dam: _Dam, frame: pd.DataFrame) -> _Dam:
             f"{moment_at(history.hours[-1]):%Y-%m-%d %H:%M}. Give only later rows, or open the dam afresh."
         )
     record = replace(dam.record, refused=(*dam.record.refused, *export.findings)) if export.findings else dam.record
-    return dam.with_record(record.with_observations(later), sourced=_sourced_with(dam.sourced, later))
+    notices = (*dam.notices, *(each for each in export.notices if each not in dam.notices))
+    return dam.with_record(record.with_observations(later), sourced=_sourced_with(dam.sourced, later), notices=notices)
 
 
 def _sourced_with(earlier: Callable[[], Sourced], later: Observations) -> Callable[[], Sourced]:

@@ -218,7 +218,8 @@ def advise(
         pressing = _about_later_gates(dam, facts)
     if (model, index) != (DEFAULT_MODEL, DEFAULT_INDEX):
         pressing.append(Notice(Code.UNUSUAL_METHOD, model=model, index=index))
-    facts = replace(facts, notices=(*pressing, *facts.notices, *dam.notices))
+    of_reading = (each for each in dam.notices if each.code is not Code.PART_DAYS)  # it says so of its own day
+    facts = replace(facts, notices=(*pressing, *facts.notices, *of_reading))
     return DayAdvice(dam if when is None else then, facts, as_at=when if isinstance(when, datetime) else None)
 
 

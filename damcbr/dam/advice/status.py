@@ -80,7 +80,7 @@ class Checker:
             **self._about_readings(survey, voted),
             Code.FILLING: alarm.filling & ~alarm.has_cause,
             Code.WIDEST: ~is_steered & self._is_widest(survey.day, ruling.gates) & (state.rise > TOLERANCE),
-            Code.DAYS_DISAGREE: ~no_cases & _days_disagree(voted, advised) & ~alarm.raised,
+            Code.DAYS_DISAGREE: ~no_cases & _days_disagree(voted, advised),
             Code.SPLIT: ~no_cases & (vote.support <= SPLIT_VOTE + TOLERANCE),
             Code.SHORT: ~no_cases & (voted.ballot.cases < SHORT_RECORD),
             Code.WIDENED: vote.neighbours.widened,

@@ -12,6 +12,7 @@ from damcbr.dam.reservoir.pool import Pool
 _LEAP = 2.0  # times the flow before, up or down
 _CLEAR_GAP = 0.05  # m, by which the flows must miss the level
 _LONGEST_STEP = 6.0  # hours; after a longer one, the flow before says little
+_RELEASE = ("outflow", "spill", "gates", "gate_opening", "lifts")
 
 
 def without_false_flows(history: History, moves: History, pool: Pool, *, in_hindsight: bool) -> History:
@@ -32,7 +33,11 @@ def without_false_flows(history: History, moves: History, pool: Pool, *, in_hind
 
     # With no level, a flood must not be doubted. And an outflow may have been set just now, as a move or a gate shows.
     inflow_leaps = _leaps(inflow, inflow_before) & (has_level | (inflow < inflow_before))
-    outflow_leaps = _leaps(outflow, outflow_before) & ~_were_moved(history, moves, rows)
+    # But a logger that drops out gives zero for the gates as for the inflow.
+    is_moved = _is_recorded(history, moves, rows) | (
+        _shows_other_gates(history, rows) & ~(inflow_leaps & (inflow == 0))
+    )
+    outflow_leaps = _leaps(outflow, outflow_before) & ~is_moved
     outflow_leaps &= (outflow < outflow_before) | (outflow > inflow)
     inflows = np.array([inflow, np.where(inflow_leaps, inflow_before, inflow)])
     outflows = np.array([outflow, np.where(outflow_leaps, outflow_before, outflow)])
@@ -44,9 +49,9 @@ def without_false_flows(history: History, moves: History, pool: Pool, *, in_hind
         false_inflow *= _is_taken_back(history.inflow, rows, inflow_before)
         false_outflow *= _is_taken_back(history.outflow, rows, outflow_before)
 
-    columns = {name: getattr(history, name).copy() for name in ("inflow", "outflow", "spill")}
-    columns["inflow"][rows[false_inflow > 0]] = np.nan
-    columns["outflow"][rows[false_outflow > 0]] = columns["spill"][rows[false_outflow > 0]] = np.nan
+    columns = {name: getattr(history, name).copy() for name in ("inflow", *_RELEASE)}
+    for name, values in columns.items():
+        values[rows[(false_outflow if name in _RELEASE else false_inflow) > 0]] = np.nan
     return replace(history, **columns)
 
 
@@ -59,8 +64,11 @@ def _is_taken_back(flow: np.ndarray, rows: np.ndarray, before: np.ndarray) -> np
     return ~(np.abs(after - flow[rows]) < np.abs(after - before))
 
 
-def _were_moved(history: History, moves: History, rows: np.ndarray) -> np.ndarray:
-    """Whether a move was recorded since the row before each of these, or it shows other gates or lifts."""
+def _is_recorded(history: History, moves: History, rows: np.ndarray) -> np.ndarray:
+    """Whether a move was recorded since the row before each of these."""
+    return moves.row_at(history.hours[rows]) > moves.row_at(history.hours[rows - 1])
+
+
+def _shows_other_gates(history: History, rows: np.ndarray) -> np.ndarray:
     settings = np.column_stack([history.gates, history.gate_opening, history.lifts])
-    is_recorded = moves.row_at(history.hours[rows]) > moves.row_at(history.hours[rows - 1])
-    return is_recorded | (np.abs(settings[rows] - settings[rows - 1]) > 0).any(axis=1)
+    return (np.abs(settings[rows] - settings[rows - 1]) > 0).any(axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from damcbr.cbr import make_index
 from damcbr.dam.arrays import Rows, otherwise
-from damcbr.dam.inflow.integral import carried_on
+from damcbr.dam.inflow.integral import INSTANT, carried_on
 from damcbr.dam.inflow.leads import lead_edges
 from damcbr.dam.inflow.moments import Flows, Sequels
 from damcbr.dam.inflow.predictors import Predictors
@@ -107,7 +107,7 @@ def _case_rows(flows: Flows, windows: Windows, gauged: bool) -> np.ndarray:
     if not climate.inflow:
         return np.empty(0, int)
     # Counted from a whole hour, so that rows of any shorter step give the same cases.
-    spans = np.floor((flows.hours - np.ceil(flows.hours[0])) / max(_SPACING, windows.step) + 1e-6)
+    spans = np.floor((flows.hours - np.ceil(flows.hours[0] - INSTANT)) / max(_SPACING, windows.step) + 1e-6)
     rows = np.flatnonzero(np.diff(np.maximum(spans, 0), prepend=0))
     bounds = flows.hours[rows, None] + [-windows.step, 0, _FOLLOWED_HOURS]
     (volume, known), (rain, rain_known) = flows.inflow.sums(bounds), flows.rain.sums(bounds)

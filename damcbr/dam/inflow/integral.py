@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_INSTANT = 1e-4  # hours; a shorter cover is rounding
+INSTANT = 1e-4  # hours; a shorter time is rounding
 
 
 class Integral:
@@ -18,7 +18,7 @@ class Integral:
     def sums(self, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The rate times the hours, and the hours that are known, between the bounds on the last axis."""
         sums = np.diff(np.interp(bounds, self._times, self._totals))
-        covered = sums.imag > _INSTANT
+        covered = sums.imag > INSTANT
         return np.where(covered, sums.real, 0), np.where(covered, sums.imag, 0)
 
     def means(self, bounds: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from damcbr.dam.inflow.cases import RUNOFF_SPREAD, CaseBase, Precedents
 from damcbr.dam.inflow.futures import MEMBERS
 from damcbr.dam.inflow.predictors import Predictors
 
-_RING = 3 * MEMBERS  # neighbours, from which the members are drawn
+RING = 3 * MEMBERS  # neighbours, from which the members are drawn
 _REACH = 1.0  # a case that lies further away is no precedent
 _SPELL_HOURS, _MOST_OF_A_SPELL = 48, 6  # members, so that they are not all hours of one flood
 
@@ -31,11 +31,11 @@ class Library:
         They are drawn at even steps of severity from a wider ring of neighbours, whose weights fade to nothing at its
         rim. So the members change little when one neighbour takes another's place.
         """
-        distances, cases = self._simulated.nearest(predictors, _RING)
+        distances, cases = self._simulated.nearest(predictors, RING)
         weights = _fading(distances, distances[:, -1:])
         weights *= MEMBERS / weights.sum(axis=1, keepdims=True)
         if self._own:
-            distances, own = self._own.nearest(predictors, _RING)
+            distances, own = self._own.nearest(predictors, RING)
             own, hours = np.maximum(own, 0), self._own.precedents.hours
             own_weights = _fading(distances, np.minimum(distances[:, -1:], _REACH))
             own_weights = _shared(own_weights, ((hours[own] - hours[0]) / _SPELL_HOURS + 1e-6).astype(int))

@@ -34,8 +34,8 @@ def reason_line(advice: Advice, units: Units) -> str | None:
     if advice.goal is Goal.AFTER_FLOOD:
         return text_of(Notice(Code.FLOOD_RELEASE_ENDS))
     if advice.decided_by is Step.VOTE:
-        # The chances decide, and the listed days may differ. Under the alarm, no notice says whether they do.
-        if advice.alarm or any(notice.code is Code.DAYS_DISAGREE for notice in advice.notices):
+        # The chances decide, and the listed days may differ.
+        if any(notice.code is Code.DAYS_DISAGREE for notice in advice.notices):
             return _("It follows what the operators usually do.")
         return _("It is what the similar days point to.")
     if advice.goal is Goal.RULE_CURVE or not advice.water_weighed:
