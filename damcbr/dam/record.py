@@ -144,9 +144,10 @@ class Record:
         )
         record = self._of(observations, self.forecasts, self.moves + moves, date.max)
         vars(record).update(_kept=self._kept)
-        if (history := continued(self.history, observations, later)) is not None:
-            vars(record).update(history=history)
-        return record.learning_from(self)
+        if (history := continued(self.history, observations, later)) is None:
+            return record.learning_from(self)
+        vars(record).update(history=history)
+        return record.learning_from(self, int(np.searchsorted(history.hours, hours_of(self.last_day))))
 
     def with_settings(self, settings: DamSettings) -> "Record":
         record = replace(self, settings=settings)
@@ -155,13 +156,21 @@ class Record:
         )
         return record.learning_from(self)
 
-    def learning_from(self, other: "Record") -> "Record":
-        """This record, which need not learn again what the other has learned from the same earlier rows."""
+    def portable(self) -> "Record":
+        """The record with nothing learned and nothing left to fetch, for another process."""
+        planned = None if self.planned_above is None else self.planned_above()
+        return replace(self, summed_up=self.as_read, planned_above=self.planned_above and (lambda: planned))
+
+    def learning_from(self, other: "Record", same: int = 0) -> "Record":
+        """This record, which need not learn again what the other has learned from the same earlier rows.
+
+        The first `same` rows are known to be so.
+        """
         if "water" not in vars(other) or not len(self.history):
             return self
         own, its = self.water, other.water
         if (own.hydraulics, own.has_gates) == (its.hydraulics, its.has_gates):
-            shared = self.history.rows_shared_with(other.history)
+            shared = same + self.history[same:].rows_shared_with(other.history[same:])
             same_until = min(
                 _parting(own.moves.hours, self.moves, its.moves.hours, other.moves), self._issue_unlike(other)
             )

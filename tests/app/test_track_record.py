@@ -11,6 +11,7 @@ from scipy.optimize import linprog
 
 from benchmarks.hindsight import programme
 from damcbr import open_dam
+from damcbr.dam.studies import track_record
 from damcbr.dam.studies.floods import find_floods
 from damcbr.dam.studies.policies import overlay
 from damcbr.dam.studies.story import FloodStory
@@ -32,6 +33,14 @@ def dam():
 @pytest.fixture(scope="module")
 def record(dam):
     return dam.floods()
+
+
+def test_floods_that_are_shared_among_processes_come_out_the_same(dam, record, monkeypatch):
+    monkeypatch.setattr(track_record, "CORES", 2)
+    monkeypatch.setattr(track_record, "_WORTH_SHARING", 0)
+    shares = []
+    assert dam.floods(shares.append).as_json() == record.as_json()
+    assert shares == [done / len(record.rows) for done in range(len(record.rows))]
 
 
 def test_each_row_holds_the_figures_of_that_floods_replays(dam, record):

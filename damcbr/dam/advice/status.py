@@ -112,9 +112,10 @@ class Checker:
             history = survey.period.balance.history
             own = (history.outflow if self.voter.by_flow else history.gates)[state.row]
             is_stated = np.isfinite(own) | (survey.question.seen is Seen.MORNING) | state.is_timed
-        is_flagged = np.zeros(len(day), bool)
+        is_flagged = is_part = np.zeros(len(day), bool)
         if not state.is_timed[0]:  # timed readings are judged one by one
             is_flagged = record.marks([found.day for found in self.findings()])[day]
+            is_part = (record.days[list(PART_DAYS.values())].to_numpy()[day] > 0).any(axis=1)
         return {
             Code.LEVEL_UNKNOWN: np.isnan(state.level),
             Code.LEVEL_IN_DOUBT: np.isfinite(state.doubted_level),
@@ -123,7 +124,7 @@ class Checker:
             Code.FLAGGED: is_flagged,
             Code.MISSING: np.any([*self.missing(survey, voted).values()], axis=0),
             Code.RELEASE_ASSUMED: (voted.ballot.days["held_age"] > 0) & ~np.isnan(voted.held) & ~is_stated,
-            Code.PART_DAY: (record.days[list(PART_DAYS.values())].to_numpy()[day] > 0).any(axis=1) & ~state.is_timed,
+            Code.PART_DAY: is_part,
         }
 
     def _is_widest(self, day: np.ndarray, gates: np.ndarray) -> np.ndarray:

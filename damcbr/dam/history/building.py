@@ -57,7 +57,7 @@ def continued(history: History, observations: Observations, later: Observations)
     rows = rows[np.searchsorted(rows.hours, last_day * DAY) :]
     if len(np.unique(rows.hours // DAY)) < len(days):
         return None
-    return _without_blank_end(History.joined(history[: np.searchsorted(history.hours, last_day * DAY)], rows))
+    return History.joined(history[: np.searchsorted(history.hours, last_day * DAY)], _without_blank_end(rows))
 
 
 def daily_history(days: pd.DataFrame) -> History:

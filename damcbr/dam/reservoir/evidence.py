@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class Evidence:
         """The median miss, as a share of the curve's value."""
         return float(np.median(np.abs(self._ratios - 1))) if len(self._ratios) else None
 
-    @property
+    @cached_property
     def ratio(self) -> float | None:
         """The median of observed over fitted."""
         return float(np.median(self._ratios)) if len(self._ratios) else None

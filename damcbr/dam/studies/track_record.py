@@ -1,11 +1,15 @@
 """Every flood on record under what was done, the advice and hindsight."""
 
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
 
+from damcbr.cbr.kernels.compiling import CORES
 from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.history.history import DAY, hours_of
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.record import Record
 from damcbr.dam.settings import Stage
@@ -19,6 +23,9 @@ from damcbr.quantities import SAME
 
 PLANS = (Plan.HAPPENED, *POLICIES)
 _SAME_PEAK = 0.05  # of the real peak outflow; flows are not known more closely
+_WORTH_SHARING = 1000  # readings to replay; a worker takes some seconds to start
+_MOST_WORKERS = 4  # each holds the whole record
+_workers_adviser: Adviser  # set only in a worker's process
 _COUNTED = {
     Code.FOLLOWED_WITHOUT_BALANCE: Code.FLOODS_WITHOUT_BALANCE,
     Code.FOLLOWED_WITHOUT_FORECAST: Code.FLOODS_WITHOUT_FORECAST,
@@ -64,13 +71,19 @@ def flood_rows(
     floods, rows = find_floods(adviser.record), list[FloodRow]()
 
     def report(share: float) -> None:
-        if progress:
+        if progress and len(rows) < len(floods):
             progress((len(rows) + share) / len(floods))
 
-    for flood in floods:
-        report(0)
-        rows.append(_row(adviser, flood, report, keeps_standing_order))
-    return rows
+    report(0)
+    if CORES > 1 and _readings_in(floods, adviser.record) >= _WORTH_SHARING:
+        replayed = _shared_out(adviser, floods, keeps_standing_order)
+    else:
+        replayed = (_row(adviser, flood, report, keeps_standing_order) for flood in floods)
+    with closing(replayed):
+        for row in replayed:
+            rows.append(row)
+            report(0)
+    return sorted(rows, key=lambda row: row.flood.peak, reverse=True)
 
 
 def totals(rows: Sequence[FloodRow]) -> dict[Plan, Total]:
@@ -100,7 +113,41 @@ def notices_of(record: Record, rows: Sequence[FloodRow]) -> Iterator[Notice]:
         yield from physics.notices
 
 
-def _row(adviser: Adviser, flood: Flood, progress: Progress, keeps_standing_order: bool) -> FloodRow:
+def _readings_in(floods: Sequence[Flood], record: Record) -> int:
+    spans = [(hours_of(flood.start), hours_of(flood.end) + DAY) for flood in floods]
+    return int(np.diff(record.history.row_at(np.array(spans))).sum())
+
+
+def _shared_out(
+    adviser: Adviser, floods: Sequence[Flood], keeps_standing_order: bool
+) -> Generator[FloodRow, None, None]:
+    """The rows as they are finished. The advice is mostly Python, so threads would only take turns."""
+    from joblib import Parallel, delayed  # unlike multiprocessing, it does not run the caller's script again
+
+    workers = Parallel(
+        min(CORES, _MOST_WORKERS),
+        return_as="generator_unordered",
+        batch_size=1,
+        max_nbytes=None,
+        idle_worker_timeout=1,
+        initializer=_start_worker,
+        initargs=(type(adviser), adviser.record.portable(), adviser.voter.model_name, adviser.voter.index_name),
+    )
+    longest_first = sorted(floods, key=lambda flood: flood.start - flood.end)
+    warnings.filterwarnings("ignore", r"\d+ tasks ", UserWarning, "joblib")  # of the floods that a cancel leaves undone
+    yield from workers(delayed(_workers_row)(flood, keeps_standing_order) for flood in longest_first)
+
+
+def _start_worker(kind: type[Adviser], record: Record, model: str, index: str) -> None:
+    global _workers_adviser
+    _workers_adviser = kind(record, model, index)
+
+
+def _workers_row(flood: Flood, keeps_standing_order: bool) -> FloodRow:
+    return _row(_workers_adviser, flood, None, keeps_standing_order)
+
+
+def _row(adviser: Adviser, flood: Flood, progress: Progress | None, keeps_standing_order: bool) -> FloodRow:
     record, story = adviser.record, FloodStory(adviser, flood.start, flood.end)
     laid = overlay(story, flood.peak, progress=progress, keeps_standing_order=keeps_standing_order)
     span, whole = laid.flood or story, figures_of(story, story.happened)
