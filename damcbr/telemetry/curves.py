@@ -37,9 +37,15 @@ def parse_curve(text: str, layouts: Layouts, units: Mapping[Quantity, str] | Non
     if len(lines) - first > MOST_ROWS:
         count = len(lines) - first
         raise InputError(f"The table has {count:,} rows. Give at most {MOST_ROWS:,}, at wider steps of level.")
-    headers, title = _headers(lines[:first], lines[first])
+    end = max(place for place, cells in enumerate(lines) if any(map(_is_number, cells))) + 1
+    body, filled = lines[first:end], [place for place, cell in enumerate(lines[first]) if cell]
+    if first and len({len(cells) for cells in lines[first - 1 : end]}) == 1:  # then a blank keeps its column
+        filled = [place for place in range(len(body[0])) if any(cells[place] for cells in body)]
+        body = [[cells[place] for place in filled] for cells in body]
+    else:
+        body = [list(filter(None, cells)) for cells in body]
+    headers, title = _headers(lines[:first] + [[" ".join(cells)] for cells in lines[end:]], filled, len(lines[first]))
     places = _by_headers(headers, layouts)
-    body = [list(filter(None, cells)) for cells in lines[first:]]
     in_order = next((layout for layout in layouts if len(layout) == len(body[0])), layouts[0])
     columns = list(places or in_order)
     width = len(headers) if places else len(columns)
@@ -70,7 +76,7 @@ def parse_curve(text: str, layouts: Layouts, units: Mapping[Quantity, str] | Non
 
 def _cells(text: str) -> list[list[str]]:
     lines = [line for line in text.splitlines() if line.strip() and not line.startswith("sep=")]
-    last = lines[-1] if lines else ""
+    last = next((line for line in reversed(lines) if line.lstrip(' \t;,"-')[:1].isdigit()), "")
     delimiter = next((sign for sign in "\t;," if sign in last), " ")
     try:
         rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)]
@@ -88,13 +94,12 @@ def _is_row(cells: list[str]) -> bool:
     return _is_number(next(filter(None, cells)))
 
 
-def _headers(above: list[list[str]], row: list[str]) -> tuple[list[str], str]:
-    """All that stands above each of the row's values, and the other lines above the table."""
-    filled = [place for place, cell in enumerate(row) if cell]
+def _headers(above: list[list[str]], filled: list[int], width: int) -> tuple[list[str], str]:
+    """All that stands above each of the `filled` columns, and the other lines."""
     parts, title = [list[str]() for _ in filled], []
     for line in above:
         cells = list(filter(None, line))
-        if len(cells) != len(filled) and len(line) == len(row) and any(line[filled[0] + 1 :]):
+        if len(cells) != len(filled) and len(line) == width and any(line[filled[0] + 1 :]):
             cells = [line[place] for place in filled]
         if len(cells) != len(filled):
             title.append(" ".join(cells))
@@ -120,8 +125,10 @@ def _by_headers(headers: list[str], layouts: Layouts) -> dict[Quantity, int]:
 
 
 def _held_in(header: str) -> str:
-    """The name of the quantity that a header speaks of, "area", or ""."""
+    """The name of the quantity that a header speaks of, "area", "increment", or ""."""
     unit = unit_in(header)
+    if mentions(header, "increment"):
+        return "increment"
     if size_of(unit, SPILL) or mentions(header, "flows", "spill", "outflow"):
         return SPILL.name
     if size_of(unit, STORAGE):
@@ -150,7 +157,7 @@ def _size(quantity: Quantity, header: str, title: str, usual: str) -> float:
     unit = unknown_unit(header, quantity) or unit_in(header) or in_title or usual
     if not unit:
         raise InputError(f'The levels are in feet, but "{header[:60]}" names no unit. Write its unit in the header.')
-    if _held_in(header) == "area" or not (size := size_of(unit, quantity)):
+    if _held_in(header) in ("area", "increment") or not (size := size_of(unit, quantity)):
         name = quantity.name.replace("_", " ")
         raise InputError(
             f'The column "{header[:60]}" should hold the {name} in a unit such as {", ".join(quantity.units)}, but '

@@ -31,6 +31,7 @@ from damcbr.telemetry.forecasts.labels import FORECAST_LABELS, names_a_time
 from damcbr.telemetry.forecasts.leads import by_lead
 from damcbr.telemetry.forecasts.marks import marked_rows, refuse_titled_forecast, without_forecasts
 from damcbr.telemetry.forecasts.reading import Issues, forecast_rows, listed_forecasts, read_forecasts
+from damcbr.telemetry.forecasts.titled import with_titled_issue
 from damcbr.telemetry.limits import MAX_FINDINGS
 from damcbr.telemetry.loading import Loaded, Table, headings_of, load, value_kinds
 from damcbr.telemetry.observations import SeriesKey
@@ -78,7 +79,7 @@ def read_cells(table: Table, layout: Layout, options: ReadOptions, *, need_level
 
 
 def _layout_of(text: Text, options: ReadOptions) -> Layout:
-    return find_layout(unfolded_rows(with_leads_down(unfolded(text, options.year))))
+    return with_titled_issue(find_layout(unfolded_rows(with_leads_down(unfolded(text, options.year)))))
 
 
 def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, timed: bool) -> Export:

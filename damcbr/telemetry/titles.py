@@ -7,7 +7,9 @@ from damcbr.quantities import INFLOW, LEVEL, MEASURED, OUTFLOW, RAIN, SPILL, Qua
 from damcbr.telemetry.units import base_of, size_of, units_in, unknown_unit
 from damcbr.telemetry.words import is_word, mentions
 
-_CLAUSES = re.compile(r"[;|，、]|,(?!\d)|\s(?:and|y|e|et|und|dan|và|и|-|–)\s|(?<=[)\]])\s")
+_CLAUSES = re.compile(
+    r"[;|，、]|,(?!\d)|\.(?:\s*$|\s(?=[A-Z][a-z]{3}))|\s(?:and|y|e|et|und|dan|và|и|-|–)\s|(?<=[)\]])\s"
+)
 # A number with its unit, unless it is a year or a part of the unit.
 _NO_AMOUNT = r"0[.,]0*1\b|1/10+\b|1(?:[,.]?000)+\b|10[\^³⁴⁶⁸]|(?:19|20)\d\d\b"
 _AMOUNT = re.compile(rf"(?<![\w.,/^])(?!{_NO_AMOUNT})\d[\d.,]*[\s-]*[^\W\d]+")

@@ -10,7 +10,7 @@ from damcbr.quantities import FLOW_UNITS, LEVEL_UNITS, RAIN, VOLUME_UNITS, Quant
 from damcbr.telemetry.unit_sizes import converted
 from damcbr.telemetry.words import around, cut_end, cut_start, fold, is_word, keys_mentioned, mentions, without
 
-RATE_UNITS = {"mm/h": 1.0, "in/h": 25.4, "cm/h": 10.0, "mm/min": 60.0}  # in mm an hour
+RATE_UNITS = {"mm/h": 1.0, "in/h": 25.4, "cm/h": 10.0, "mm/min": 60.0, "mm/s": 3600.0}  # in mm an hour
 DAILY_UNITS = {"mm/day": 1.0, "in/day": 25.4}  # amounts on daily rows, and rates on others
 _DEPTHS = {*LEVEL_UNITS, *RATE_UNITS, *DAILY_UNITS}
 _VOLUMES = {*VOLUME_UNITS, "ft³", "l", "US gal", "imperial gal"}
@@ -33,13 +33,15 @@ _POWER = re.compile(
 _CARET = re.compile(r"(?<=[^\W\d])(?:\^|\*\*)(?=\d)")
 _BETWEEN_SCRIPTS = re.compile(r"(?<=[\u0e00-\u0e7f\u2e80-\ud7ff])(?=[a-zA-Z])")
 _CUBED = re.compile(r"[a-z]\^?[3³](?!\d)")
+_NO_METRES = re.compile(r"(?<![\d.])(?:5|10|15|30|60)m\b|(?<=[a-z][ _])m3(?=$| \()")  # "Rain 15m"; "rain_m3", a member
+_SCALE = re.compile(r"(?:\bx|[×*]) ?10+\b|\b(?:in )?(?:tenths|hundredths|thousandths)\b", re.IGNORECASE)
 _A_SECOND = re.compile(r"/\s*s(?:ec)?\b|\bs\^?[-⁻]")
 # As in "Outflow, xyz", "Outflow in xyz", "Outflow XYZ" and "outflow_xyz_day".
 _TAIL = re.compile(
-    r"(?:(?:,|\sin)\s+|(?<=[a-z])\s+(?=[A-Z]{3,4}\s*$|[a-z]{1,3} (?:s|h|d|day)\s*$))(\S+(?: \w{1,3})?)\s*$"
+    r"(?:(?:[,:]|\sin)\s+|(?<=[a-z])\s+(?=[A-Z]{3,4}\s*$|[a-z]{1,3} (?:s|h|d|day)\s*$))(\S+(?: \w{1,3})?)\s*$"
 )
 # A short last word that no tongue could say, as in "outflow_sfd".
-_ABBREVIATION = re.compile(r"(?<=\s)[b-df-hj-np-tv-xz]{3,4}\s*$")
+_ABBREVIATION = re.compile(r"(?<=\s)[B-DF-HJ-NP-TV-XZb-df-hj-np-tv-xz][b-df-hj-np-tv-xz]{2,3}\s*$")
 # The wrong code page makes a letter of the ³.
 _GARBLED = re.compile(r"\b(?:ft[^\x00-\x7f³]|m[\u0370-\u1dff\u2e80-\uffff]).*")
 _UNIT_LIKE = re.compile(r"\S*[^\W\d]\S?/[^\W\d]\S*|\S+ per \S+|\S*(?:cfs|gpm|cumec|cusec|[mt][3³])\S*", re.IGNORECASE)
@@ -55,6 +57,7 @@ _NO_UNIT = (
 @lru_cache(maxsize=4096)
 def unit_in(text: str) -> str:
     """The unit that a header, a unit cell or the tail of a value names, or "". Brackets are believed first."""
+    text = _NO_METRES.sub(" ", text) if mentions(text, "rainfall") else text
     bracketed = (_read(part, is_alone=True)[0] for part in reversed(BRACKETED.findall(text)))
     return next(filter(None, bracketed), "") or _read(text, is_alone=False)[0]
 
@@ -81,12 +84,13 @@ def unknown_unit(text: str, quantity: Quantity) -> str:
     unit, is_depth = unit_in(text), quantity.unit in LEVEL_UNITS
     parts = BRACKETED.findall(text)
     outside = BRACKETED.sub(" ", text).replace("_", " ")
-    if quantity is RAIN and unit and _A_SECOND.search(text):
+    if quantity is RAIN and unit not in ("", "mm/s") and _A_SECOND.search(text):
         return text.strip()
     if is_depth:  # the other words in its brackets name a datum or a place
         figures = [part for part in parts if _FIGURE.search(part) and _read(part, is_alone=True)[0] and _rest(part)]
         unnamed = [] if unit else [part for part in parts if _rest(part) and not _is_name(part, quantity)]
-        return next(iter(figures or unnamed), "").strip()
+        scales = _SCALE.findall(outside) if base_of(unit) == unit else []
+        return next(iter(figures or unnamed or scales), "").strip()
     in_whole, others = _read(text, is_alone=False)
     if (in_whole not in ("", unit) or _has_multiple(others)) and unit and base_of(unit) == unit:  # "(1000) (m3)"
         return text.strip()

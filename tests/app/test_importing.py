@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
@@ -170,6 +170,12 @@ def test_what_does_not_fit_needs_confirmation(desk, text, words):
     desk.bring("date,rain_a,rain_b\n2020-03-05,100,0\n")
     with pytest.raises(InputError, match=words):
         desk.bring(text)
+
+
+def test_rows_that_run_on_past_tomorrow_need_confirmation(desk):
+    days = [date.today() + timedelta(days=ahead) for ahead in range(-1, 5)]
+    with pytest.raises(InputError, match="in the future"):
+        desk.bring("date,level\n" + "".join(f"{day},29\n" for day in days))
 
 
 def test_undoing_an_import_forgets_its_choices(desk):

@@ -127,7 +127,7 @@ def test_members_under_an_unknown_header_are_asked_about(kept):
         (timed("rain", [1, 2], (2000, 2006)), "no value for the 60 days"),
         (by_lead("issued,lead", [1, 2, 3, 4]), "hours or days"),
         (by_lead("issued,lead (h)", [1, 2, "soon", 4]), '"soon" in the column'),
-        ("Rain forecast, issued 2021-06-01\ndate,rain\n2021-06-02,4\n", 'add a column "issued"'),
+        ("Rain forecast, issued this morning\ndate,rain\n2021-06-02,4\n", 'add a column "issued"'),
         ("date,rain forecast\n2021-06-02,4\n", 'add a column "issued"'),
         (by_lead("issued,lead (h)", ["NA", 12, 18, 24]), "not a lead time"),
         (by_lead("issued,lead (h)", [6, "", 18, 24]), "Give its lead time"),

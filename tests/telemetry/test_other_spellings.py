@@ -133,3 +133,116 @@ def test_rain_under_the_title_of_a_forecast_is_no_reading(read):
 @pytest.mark.parametrize(("mark", "days"), [("ECMWF forecast", 2), ("3-day forecast", 2), ("rain forecast", 3)])
 def test_a_row_may_name_the_model_or_the_lead_of_its_forecast(read, mark, days):
     assert len(read(f"date,level,note\n2019-04-20,5,\n2019-04-21,5,\n2019-04-22,6,{mark}\n").days) == days
+
+
+def forecast_of(file, **options):
+    return forecast_table(read_file(file, ReadOptions(**options), need_level=False).observations)
+
+
+def test_an_outflow_is_no_month(read):
+    days = read("date,level,outflow\nSensor,6,23\nUnit,m,kcfs\n2019-04-20,5,2\n").days
+    assert days["outflow"].tolist() == [pytest.approx(56.63, abs=0.01)]
+
+
+@pytest.mark.parametrize(
+    ("title", "header"),
+    [
+        ("", "level x100,outflow"),
+        ("", "level in tenths,outflow"),
+        ("Outflow: sfd\n", "level,outflow"),
+        ("Levels in m. Flows in Sfd.\n", "level,outflow"),
+    ],
+)
+def test_a_scale_or_a_unit_outside_brackets_is_not_passed_over(read, title, header):
+    with pytest.raises(Question, match="not understood"):
+        read(f"{title}date,{header}\n2019-04-20,5,2\n")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"HE": (HOURS.hour - 1) % 24 + 1},
+        {"from": (HOURS - pd.Timedelta("1h")).strftime("%H:%M"), "to": HOURS.strftime("%H:%M")},
+    ],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_end_of_each_hour_in_a_column_of_its_own(read, columns, order):
+    table = pd.DataFrame({"date": (HOURS - pd.Timedelta("1h")).date, **columns, "rain": LAST_HOUR_OF_THE_FIRST_DAY})
+    assert read(csv(table[::order]), need_level=False).days["rain"].tolist() == [9, 0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Date,Level 07:00,Level 19:00,Rain 07:00,Rain 19:00\n2019-04-20,5,6,1,2\n",
+        "Date,Level (m),,Rain (mm),\n,7 AM,7 PM,7 AM,7 PM\n2019-04-20,5,6,1,2\n",
+        "Date,Item,07:00,19:00\n2019-04-20,Level,5,6\n,Rain,1,2\n",
+        "日期,水位,雨量\n1080420,6,3\n",
+    ],
+)
+def test_a_day_of_level_and_rain_in_other_layouts(read, rows, text):
+    assert rows(read(text)) == [("2019-04-20", 6, 3, None)]
+
+
+@pytest.mark.parametrize(
+    ("header", "observed", "forecast", "legend"),
+    [
+        ("type", "Observé", "Prévu", ""),
+        ("type", "Observed", "Forecast from the morning run", ""),
+        ("source", "gauge", "GFS", ""),
+        ("observed", "yes", "no", ""),
+        ("mark", "", "P", "P = predicted\n"),
+    ],
+)
+def test_a_row_is_a_forecast_by_the_other_rows_or_by_a_legend(read, header, observed, forecast, legend):
+    text = f"date,level,{header}\n2019-04-20,5,{observed}\n2019-04-21,6,{forecast}\n{legend}"
+    assert read(text).days["level"].tolist() == [5]
+
+
+def test_a_provisional_reading_is_no_forecast(read):
+    assert len(read("date,level,type\n2019-04-20,5,Observed\n2019-04-21,6,Provisional\n").days) == 2
+
+
+@pytest.mark.parametrize(
+    ("title", "columns"),
+    [
+        ("5 day forecast, issued 20 Apr 2019 06:00\n", {"time": VALID}),
+        ("# GFS run 2019-04-20 06:00\n", {"lead (h)": range(6, 42, 6)}),
+        ("", {"time": "2019-04-20 06:00", "step (h)": range(6, 42, 6)}),
+        ("", {"issued": "2019-04-20 06:00", "lead": [f"{end - 6}-{end} h" for end in range(6, 42, 6)]}),
+    ],
+)
+def test_the_issue_and_the_lead_in_other_places(write, title, columns):
+    table = forecast_of(write(title + csv(columns | {"rain": [2, 10, 30, 0, 5, 1]})))
+    assert table.value.tolist() == [2, 10, 30, 0, 5, 1] and table.end.tolist() == VALID.tolist()
+
+
+@pytest.mark.parametrize(
+    ("columns", "members", "total"),
+    [
+        ({"rain_m1": 1, "rain_m2": 2, "rain_m3": 3}, 3, 36),
+        ({"rain 1": 1, "rain 2": 2}, 2, 18),
+        ({"rain p10": 1, "rain p50": 2, "rain p90": 9}, 1, 12),
+        ({"tp (mm)": [2, 12, 42, 42, 47, 48]}, 1, 48),
+        ({"PRATE (kg m-2 s-1)": 0.001}, 1, 129.6),
+    ],
+)
+def test_the_columns_of_a_weather_model(write, columns, members, total):
+    table = forecast_of(write(csv({"issued": "2019-04-20 06:00", "valid time": VALID} | columns)))
+    assert (table.member.nunique(), table.value.sum()) == (members, pytest.approx(total))
+
+
+def test_a_rate_that_names_no_unit_is_by_the_hour(write):
+    file = write(csv({"issued": "2019-04-20 06:00", "valid time": VALID, "rain rate": 2}))
+    assert forecast_of(file, columns=(("rainfall", "rain rate"),)).value.sum() == 72
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Level (m),Area (ha),Storage (hm3),Remark\n70,,18,\n72,3,22,full\nSurveyed in 2019\n",
+        "RL,Spread (sq km),Incremental volume (hm3),Volume (hm3)\n70,2,18,18\n72,3,4,22\n",
+    ],
+)
+def test_a_table_of_storage_among_other_columns_and_notes(text):
+    assert parse_curve(text, [(LEVEL, STORAGE)]) == ((70, 18), (72, 22))

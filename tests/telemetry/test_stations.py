@@ -127,3 +127,8 @@ def test_a_column_for_each_hour_is_added_or_asked_about_but_never_averaged(read)
     assert read(f"date,{clocks}\n{rows}", need_level=False).days["rain"].tolist() == [10, 10]
     with pytest.raises(Question, match="hours of the day"):
         read(f"date,{numbers}\n{rows}", need_level=False)
+
+
+def test_a_moving_total_that_began_before_the_file_is_never_averaged_in(read):
+    with pytest.raises(Question, match="same storms"):
+        read(table("h", **{"rain A": RAIN, "rain B": RAIN.cumsum() + np.linspace(300, 1, 12)}))

@@ -97,7 +97,7 @@ def test_a_flow_in_a_unit_that_is_not_understood_is_asked_about(write, head):
         ("Level (m);Rain (hundredths)", "rain_unit"),
         ("Level (m);Rain (x100)", "rain_unit"),
         ("Level (m);Rain (in/100)", "rain_unit"),
-        ("Level (m);Rain (kg m-2 s-1)", "rain_unit"),
+        ("Level (m);Rain (in s-1)", "rain_unit"),
         ("Level (m);Outflow TCM", "flow_unit"),
         ("Level (m);outflow_kl_day", "flow_unit"),
         ("Level (m);Storage (mil m3)", "storage_unit"),

@@ -9,6 +9,7 @@ import pandas as pd
 from damcbr.notices import Code, Notice
 from damcbr.quantities import LEVEL, RAIN
 from damcbr.telemetry.dates.zones import ClockSpan, offset_name
+from damcbr.telemetry.limits import MAX_LEAD
 from damcbr.telemetry.observations import NOTHING, Observations, SeriesKey
 
 _FAR_METRES = 3.0  # no pool's levels count as strange within this of its own range
@@ -62,10 +63,13 @@ def rain_doubts(news: Observations, held: Observations) -> Iterator[Notice]:
 
 
 def date_doubts(incoming: pd.DatetimeIndex, merged: pd.DatetimeIndex) -> Iterator[Notice]:
-    """A mistyped year would become the last day, and hide today behind it."""
+    """A mistyped year would become the last day, and hide today behind it. So would a forecast under the readings."""
     tomorrow = pd.Timestamp(date.today() + timedelta(days=1))
     leaps = merged[1:][(merged[1:] - merged[:-1]).days > _LONGEST_GAP_INTO_THE_FUTURE]
-    for day in leaps[(leaps > tomorrow) & leaps.isin(incoming)][:1]:
+    ahead = incoming[incoming > tomorrow]
+    # Rows that all lie ahead, or run far ahead, rather show that this computer's clock is wrong.
+    runs_on = 0 < len(ahead) < len(incoming) and (ahead[-1] - tomorrow).days <= MAX_LEAD
+    for day in (ahead if runs_on else leaps[(leaps > tomorrow) & leaps.isin(incoming)])[:1]:
         yield Notice(Code.FUTURE_DATE, day=day.date())
 
 

@@ -38,7 +38,7 @@ from damcbr.telemetry.units import (
     units_in,
     unknown_unit,
 )
-from damcbr.telemetry.words import fold
+from damcbr.telemetry.words import fold, mentions
 
 _IMPERIAL = re.compile(r"\b(?:ft|in|gal)(?![a-z])")
 _OPTIONS = {LEVEL: "level_unit", RAIN: "rain_unit", STORAGE: "storage_unit"}
@@ -64,7 +64,7 @@ def units_of(used: list[Used], title: str, options: ReadOptions) -> tuple[dict[U
         unit = given.get(quantity) or _own_unit(quantity, heading) or by_title
         if not size_of(unit, quantity):
             unit = _settled(quantity, heading, unit, options, answered)
-        units[quantity, heading] = f"{unit}/h" if unit_of(heading) in RATE_UNITS and f"{unit}/h" in RATE_UNITS else unit
+        units[quantity, heading] = unit
     unstated = {each for each, unit in units.items() if not unit}
     units = {each: unit for each, unit in units.items() if unit != _LEFT_OUT}
     telling = {each: unit for each, unit in units.items() if each[0] not in _ELSEWHERE}
@@ -92,7 +92,8 @@ def units_of(used: list[Used], title: str, options: ReadOptions) -> tuple[dict[U
             pass  # there is no usual unit of storage
         elif quantity is RAIN or not (is_imperial or level_unit == "ft"):
             unit = quantity.unit
-        units[quantity, heading] = unit
+        is_rate = quantity is RAIN and (unit_of(heading) in RATE_UNITS or mentions(heading.name, "rate"))
+        units[quantity, heading] = f"{unit}/h" if is_rate and f"{unit}/h" in RATE_UNITS else unit
         level_unit = unit if quantity is LEVEL else level_unit
     return units, unstated
 

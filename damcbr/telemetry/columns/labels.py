@@ -30,7 +30,7 @@ _PERIOD = re.compile(
     r"|(?P<h>(?:h|hrs?|hours?|horas?|heures?|std|jam|gio|ч)\b|小时|小時|時間|시간)"
     r"|(?P<day>(?:d|days?|dias|jours|hari)\b|日間|天|일간))"
 )
-_HOURS_OF_CLOCK = re.compile(r"\b\d{2} ?\d{2} hours\b")
+_HOURS_OF_CLOCK = re.compile(r"\b\d{2} ?\d{2} (?:hours|hrs)\b")
 _LAG = re.compile(r"\bt ?- ?\d|_t-\d")
 
 
@@ -81,7 +81,7 @@ def role_of(heading: Heading, *, is_forecast: bool = False) -> str | None:
     label = without(label_of(heading), "forecast") if is_forecast else label_of(heading)
     if mentions(label, "derived", "forecast") or _LAG.search(label.lower()):
         return None
-    role = _role_in_words(label, heading)
+    role = RAIN.role if is_forecast and mentions(label, "model_rain") else _role_in_words(label, heading)
     if role != GATES.role and mentions(heading.name, "flag"):  # a gate's status is whether it is open
         return None
     if not role or (quantity := BY_ROLE[role]).is_count or not (unit := unit_of(heading)):
@@ -104,7 +104,7 @@ def _role_in_words(label: str, heading: Heading) -> str | None:
         return "inflow"
     if role := _role_along_the_river(label):
         return role
-    if not mentions(label.replace("/min", ""), "water_level", "level", "other_amount"):
+    if not mentions(re.sub(r"(?i)(/|per )min", "", label), "water_level", "level", "other_amount"):
         # A spillway's outflow is the spill, so the narrower roles, which come later, are tried first.
         for role in reversed(OPTIONAL):
             if role != GATE_OPENING.role and mentions(label, role):

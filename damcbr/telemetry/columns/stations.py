@@ -25,6 +25,7 @@ from damcbr.telemetry.units import RATE_UNITS
 from damcbr.telemetry.words import mentions, without
 
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_BOUND = re.compile(r"[pq](?:0?5|10|25|75|90|95)|(?:5|10|25|75|90|95) %|low|high")
 _OFTEN = 10
 _MOST_COMPARED = 12  # columns. More of them are a network of stations, and each pair takes time.
 _MOST_ROWS = 2_000
@@ -52,7 +53,10 @@ class Gauge:
 
 def by_headers(gauges: list[Heading]) -> list[Heading]:
     """The columns that may be stations, for all that their headers say."""
+    if _may_be_hours(gauges):
+        return gauges
     gauges = [gauge for gauge in gauges if has_numbers(gauge) or not gauge.sample] or gauges
+    gauges = [gauge for gauge in gauges if not _is_bound(gauge, gauges)]
     gauges = [gauge for gauge in gauges if not _only_says_whether(gauge, gauges)] or gauges
     gauges = [gauge for gauge in gauges if not _is_of_other_years(gauge, gauges)]
     gauges = [gauge for gauge in gauges if unit_of(gauge) not in RATE_UNITS] or gauges
@@ -94,10 +98,14 @@ def moving_hours(gauge: Gauge) -> float | None:
     return None if (is_wet[1:-1] & ~is_wet[:-2] & ~is_wet[2:]).any() else hours
 
 
+def _may_be_hours(headings: list[Heading]) -> bool:
+    return len(headings) == 24 and is_one_column_a_gate(headings)
+
+
 def _refuse_hours_across(gauges: list[Gauge]) -> None:
     """Rain01 to Rain24 on daily rows may be stations, to be averaged, or the day's hours, to be added."""
     headings = [gauge.heading for gauge in gauges]
-    if len(gauges) == 24 and is_one_column_a_gate(headings) and gauges[0].step == 24:
+    if _may_be_hours(headings) and gauges[0].step == 24:
         prompt = _(
             'The 24 numbered columns of rain may be the hours of the day. If they are, head them "Rain 01:00" and so '
             "on. If they are stations, name each."
@@ -146,6 +154,13 @@ def _is_of_other_years(gauge: Heading, gauges: list[Heading]) -> bool:
     place = _place_of(gauge)
     bare = " ".join(_YEAR.sub("", place).split())
     return bare != place and any(_place_of(other) == bare for other in gauges)
+
+
+def _is_bound(gauge: Heading, gauges: list[Heading]) -> bool:
+    """Such as "Rain p90" or "Rain high", beside a median or a plain "Rain"."""
+    places = {_place_of(each) for each in gauges}
+    has_middle = not places.isdisjoint({"", "p50", "q50", "50", "50 %"}) and places.isdisjoint({"p49", "q49", "49"})
+    return has_middle and bool(_BOUND.fullmatch(_place_of(gauge)))
 
 
 def _place_of(gauge: Heading) -> str:

@@ -53,12 +53,14 @@ def unlike(table: np.ndarray, days: np.ndarray) -> np.ndarray:
         both = is_known[at] & (reporting > 1)
         own = totals[at, both]
         other = (of_all[both] - own) / (reporting[both] - 1)
-        is_unlike[at] = _is_in_another_unit(rain, table) or _has_other_days(own, other)
+        is_unlike[at] = _is_in_another_unit(rain, table) or _holds_another(rain, table) or _has_other_days(own, other)
     return is_unlike
 
 
 def _wet_rows(rain: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(rain > _WET)[:_MOST_WET_ROWS]
+    """A few from all through the file, as its first rows cannot show a total that began before them."""
+    wet = np.flatnonzero(rain > _WET)
+    return wet[:: len(wet) // _MOST_WET_ROWS + 1]
 
 
 def _agree(rain: np.ndarray, worked_out: np.ndarray) -> np.ndarray:
@@ -75,6 +77,13 @@ def _is_in_another_unit(rain: np.ndarray, table: np.ndarray) -> bool:
     sums = table[:, wet].sum(axis=1, keepdims=True)
     is_far_less = ((sums > 0) & (_MOST_TIMES_WETTER * sums < rain[wet].sum()))[:, 0]
     return bool(_agree(rain[wet], table[:, wet][is_far_less] * rain[wet].sum() / sums[is_far_less]).any())
+
+
+def _holds_another(rain: np.ndarray, table: np.ndarray) -> bool:
+    """Whether it is never under another and stays wet long after it, as a moving total with any window does."""
+    is_within = ~(table > rain + _ROUNDING).any(axis=1) & ((table > _WET).sum(axis=1) >= 3)
+    is_far_less = _MOST_TIMES_WETTER * np.nansum(table, axis=1) < np.nansum(rain)
+    return bool((is_within & is_far_less & (((table == 0) & (rain > _WET)).sum(axis=1) >= _FEWEST)).any())
 
 
 def _may_be_total(rain: np.ndarray) -> bool:

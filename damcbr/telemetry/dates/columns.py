@@ -17,6 +17,7 @@ _TIME = re.compile(r"\d{1,6}(?:[:.h]\d\d){0,2}(?:\.\d+)?\D{0,8}(?:[-+–~] ?\d\d
 _PLAIN_ISO = re.compile(r"(1[7-9]|2[0-2])\d\d-\d\d-\d\d([ T]([01]\d|2[0-3])(:\d\d){1,2})?")
 _PART_OF_A_DAY = re.compile(r"(0(\.\d+)?|1)?")
 _RANGE = re.compile(r"(?<![\d:])(\d\d?:\d\d) ?[-–~] ?(\d\d?:\d\d)\s*$")
+_END = ("ending", "until")
 _ENOUGH = 12  # cells that show what a column holds
 
 
@@ -48,7 +49,7 @@ def date_columns(headings: Sequence[Heading]) -> list[Heading]:
 
 def interval_ends(dates: list[Heading]) -> list[Heading]:
     """These columns, or only the end where they are the start and the end of each interval."""
-    ends = [each for each in dates if mentions(each.name, "ending", "until") and ":" in each.sample[0]]
+    ends = [each for each in dates if mentions(each.name, *_END) and ":" in each.sample[0]]
     return ends if len(dates) == 2 and len(ends) == 1 else dates
 
 
@@ -170,10 +171,12 @@ def _time_columns(headings: Sequence[Heading]) -> list[Heading]:
         cells = heading.sample[:_ENOUGH]
         is_named = is_word(_bare(heading), "time")
         is_named |= mentions(heading.name, "time") and not without(heading.name, "time", "value", "clock")
+        is_named |= mentions(heading.name, *_END) and not without(_bare(heading), "time", *_END)
         is_clock = mentions(heading.name, "time") and any(":" in cell for cell in cells)
         return (is_named or is_clock) and 2 * sum(bool(_TIME.fullmatch(cell)) for cell in cells) > len(cells)
 
     hours = [heading for heading in headings if not mentions(heading.name, "retrieved") and holds_times(heading)]
+    hours = [heading for heading in hours if mentions(heading.name, *_END)] or hours
     hours = sorted(
         hours, key=lambda each: (not mentions(each.name, "time_of_reading"), not is_word(each.name, "time"))
     )[:1]

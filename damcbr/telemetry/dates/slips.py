@@ -118,6 +118,8 @@ def _may_go_back(time: int) -> bool:
 
 def with_closing_midnights(day: np.ndarray, seconds: np.ndarray) -> np.ndarray:
     """The seconds, with 24:00 for a 00:00 that is the next step after 22:00 and 23:00 of its own date."""
+    if day[0] > day[-1]:  # the newest first
+        return with_closing_midnights(day[::-1], seconds[::-1])[::-1]
     at = np.flatnonzero(seconds[2:] == 0) + 2
     at = at[(day[at] == day[at - 2]) & (2 * seconds[at - 1] - seconds[at - 2] == 86_400)]
     at = at[(at == len(day) - 1) | (day[(at + 1) % len(day)] != day[at])]  # or the day is given over again

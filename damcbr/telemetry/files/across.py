@@ -20,9 +20,11 @@ from damcbr.telemetry.files.yearbook import check_size, is_reading, month_in, ye
 from damcbr.telemetry.titles import subject_of
 from damcbr.telemetry.words import is_word, mentions, plain
 
-_CLOCK = re.compile(r"(\d\d?)(?:[:h](\d\d)(?::00)?|\s?[時时시点]|\s?gio|(?=\s?[ap]m))\s?([ap]m)?")
-_NAMED_CLOCK = re.compile(r"(\D*?)[ _]?(\d\d?:\d\d)(\D*)")  # "Rain 07:00 (mm)"
-_HOUR = re.compile(r"(?:\d\d?\s?[-–~]\s?)?(?:(?:he?|hr|hour|hora|jam)[ _]?)?(\d\d?)(?:00)?\s?(?:h|hrs?|[時时시])?")
+_CLOCK = re.compile(r"(\d\d?)(?:[:h](\d\d)(?::00)?|\s?[時时시点]|\s?gio|\s?uhr|(?=\s?[ap]m))\s?([ap]m)?")
+_NAMED_CLOCK = re.compile(
+    r"(?i)(\D*?(?:m3\D*?)?)[ _]?(\d\d?(?::\d\d)?(?: ?[ap]m\b)?)(\D*)"
+)  # "Rain 07:00 (mm)" or "WL01"
+_HOUR = re.compile(r"(?:\d\d?\s?[-–~]\s?)?(?:(?:he?|t|hr|hour|hora|jam)[ _]?)?(\d\d?)(?:\.?00)?\s?(?:h|hrs?|[時时시])?")
 _NUMBERED_DAY = re.compile(r"(\D*?)[ _.]?(\d\d?)(\D*)")
 _FEWEST_BARE_HOURS = 8
 _FEWEST_DAYS, _MOST_DAYS = 28, 31
@@ -56,6 +58,12 @@ class _Header:
     def labels_of(self, row: list[str]) -> dict[str, str]:
         return {self.cells[at] or str(at): row[at] for at in self.labels if at < len(row)}
 
+    def filled_down(self, row: list[str], above: list[str]) -> list[str]:
+        """Where each variable has a row, the date is often written only beside the first."""
+        at = next((at for at in self.labels if mentions(self.cells[at], "variable")), 0)
+        is_of_the_same = len(row) > at and row[at] and not any(row[:at]) and len(above) > at
+        return [*above[:at], *row[at:]] if is_of_the_same else row
+
     def times(self, row: list[str]) -> Iterator[tuple[str, list[str]]]:
         """Each clock or date of a row, with its values. A row of totals or notes has none."""
         cells = row + [""] * (len(self.cells) - len(row))
@@ -78,9 +86,10 @@ def unfolded_rows(text: Text) -> Text:
     check_size(text)
     rows, ends = split([line.decode() for line in text.reader()], text.separator)
     header, subject, lines, written = None, "", [], []
-    notes: list[str] = []
+    notes, above = list[str](), list[str]()
     for end, row in zip(ends, rows, strict=True):
         line = end + text.first_line - 1
+        row = header.filled_down(row, above) if header else row
         if header and (times := list(header.times(row))):
             if any(row[len(header.cells) :]) or (text.is_spaced and header.are_hours and len(row) < len(header.cells)):
                 raise InputError(
@@ -89,12 +98,13 @@ def unfolded_rows(text: Text) -> Text:
             labels = [row[at] if at < len(row) else "" for at in header.kept]
             written += [(subject, [*labels, when], values) for when, values in times]
             lines += [line] * len(times)
-        elif found := _header_of(row):
+        elif found := _header_of(row, above):
             if (found.kept, list(found.across)) != (first.kept, list(first.across)):
                 raise InputError(f"The columns change on line {line}. Split the file there.")
             header, subject = found, subject_of("\n".join(notes)) or subject
         elif any(row) and sum(map(looks_like_value, row)) < 2:
             notes.append(", ".join(filter(None, row)))
+        above = row
     names = [*(first.cells[at] or "date" for at in first.kept), "time" if first.are_hours else "date"]
     values = [name if mentions(name, *_READING_WORDS) else "value" for name in first.across]
     by_title = values == ["value"] and bool(subject) and not any(mentions(name, "variable") for name in names)
@@ -109,7 +119,7 @@ def _first_header(text: Text) -> _Header | None:
     rows = [row for row in text.head_rows[0] if any(row)]
     rows_of_values = 0
     for place, row in enumerate(rows):
-        if header := _header_of(row):
+        if header := _header_of(row, rows[place - 1] if place else []):
             below = rows[place + 1 : place + 13]
             firsts = [next(header.times(each), None) for each in below]
             # Under 31 numbered stations, the rows are days and not months.
@@ -121,16 +131,18 @@ def _first_header(text: Text) -> _Header | None:
     return None
 
 
-def _header_of(row: list[str]) -> _Header | None:
+def _header_of(row: list[str], above: list[str]) -> _Header | None:
     if len(row) < 3 or looks_like_value(row[0]):
         return None
+    if not row[0] and len(above) == len(row):  # merged cells, each over the clocks of one kind of reading
+        names = [next(filter(None, above[at::-1]), "") for at in range(len(above))]
+        joined = [f"{name} {cell}".strip() for name, cell in zip(names, row, strict=True)]
+        if named_hours := _named_hours(joined):
+            return _Header(joined, named_hours, True)
     if hours := _hours_in(row):
         return _Header(row, {"": hours}, True)
-    named_clocks = {at: found for at, cell in enumerate(row) if (found := _NAMED_CLOCK.fullmatch(cell))}
-    if len(kinds := {f"{found[1]} {found[3]}".strip() for found in named_clocks.values()}) == 1:
-        bare = [named_clocks[at][2] if at in named_clocks else cell for at, cell in enumerate(row)]
-        if mentions(kind := kinds.pop(), *_READING_WORDS) and (hours := _hours_in(bare)):
-            return _Header(row, {kind: hours}, True)
+    if named_hours := _named_hours(row):
+        return _Header(row, named_hours, True)
     numbered: dict[str, dict[int, str]] = defaultdict(dict)
     for at, cell in enumerate(row[1:] if len(row) > _FEWEST_DAYS else (), 1):
         if (day := _NUMBERED_DAY.fullmatch(cell)) and not mentions(day[1] + " " + day[3], "derived", "flag", "symbol"):
@@ -140,6 +152,22 @@ def _header_of(row: list[str]) -> _Header | None:
     if len(set(map(len, named.values()))) > 1:
         return None
     return _Header(row, named or dict(list(days.items())[:1]), False) if days else None
+
+
+def _named_hours(row: list[str]) -> dict[str, dict[int, str]]:
+    """For each kind of reading, the clock of each of its columns, if all kinds have the same clocks."""
+    kinds: dict[str, dict[int, str]] = defaultdict(dict)
+    for at, cell in enumerate(row):
+        if not (found := _NAMED_CLOCK.fullmatch(cell)):
+            continue
+        kind = f"{found[1]} {found[3]}".removesuffix(" h").strip()
+        # Rain gauges and gates are numbered too, but a pool has no 24 levels.
+        is_hour = not found[2].isdigit() or (len(row) > 24 and mentions(kind, "water_level", "level", "inflow"))
+        if is_hour and mentions(kind, *_READING_WORDS):
+            kinds[kind][at] = found[2]
+    rest = ["" if any(at in columns for columns in kinds.values()) else cell for at, cell in enumerate(row)]
+    hours = {kind: _hours_in([own.get(at, cell) for at, cell in enumerate(rest)]) for kind, own in kinds.items()}
+    return hours if all(hours.values()) and len({tuple(each.values()) for each in hours.values()}) == 1 else {}
 
 
 def _are_days(numbers: list[str]) -> bool:

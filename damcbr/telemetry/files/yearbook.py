@@ -11,6 +11,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from damcbr.errors import InputError
+from damcbr.quantities import BY_ROLE
 from damcbr.telemetry.cells import looks_like_value, split_number, to_float
 from damcbr.telemetry.dates.eras import with_common_years
 from damcbr.telemetry.dates.stamps import BUDDHIST_ERA
@@ -105,7 +106,7 @@ def _block_of(row: list[str]) -> _Block | None:
     if (len(days) >= _FEWEST_DAYS_ACROSS or is_part_of_month) and not month_in(row[0]):
         return _Block(row, days, True)
     months = _run_of({at: month_in(cell) for at, cell in enumerate(row) if at}, 12)
-    if not months or any(is_word(cell, "month") for cell in row):  # then "Outflow" is not short for outubro
+    if not months or any(is_word(cell, "month") for cell in row):
         return None
     is_of_days = any(mentions(cell, "day", "date") for cell in row[: min(months)])
     if any(keys_mentioned(row[at], "month_names") for at in months):
@@ -136,7 +137,7 @@ def month_in(cell: str) -> int:
         return _ROMAN.index(words) + 1
     if number := _NUMBERED.fullmatch(words):
         return int(number[1]) if int(number[1]) <= 12 else 0
-    named = keys_mentioned(words, "month_names")
+    named = () if mentions(words, *BY_ROLE) else keys_mentioned(words, "month_names")  # "Outflow" is no outubro
     return int(named[0]) if len(named) == 1 and not without(words, "month_names", "units").strip("0123456789") else 0
 
 

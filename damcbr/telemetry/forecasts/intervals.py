@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.notices import Code, Notice
 from damcbr.quantities import RAIN
 from damcbr.telemetry.columns.labels import hours_covered
@@ -11,6 +11,7 @@ from damcbr.telemetry.columns.measures import Measure
 from damcbr.telemetry.observations import DAY, HOUR, Form
 from damcbr.telemetry.options import Question
 from damcbr.telemetry.units import DAILY_UNITS
+from damcbr.telemetry.words import mentions
 
 RUN = ["issued", "member"]  # the columns that tell the runs of a model apart
 _NOISE = 0.11  # mm by which a packed or rounded total may fall
@@ -40,11 +41,12 @@ def in_intervals(rows: pd.DataFrame, measure: Measure, *, is_named: bool) -> tup
         return rows, [Notice(Code.FORECAST_NOT_A_TOTAL, series=name)]
     may_be_total = not has_falls and (rises > 0).sum() >= _FEWEST_RISES
     wet_steps = (rows.value > 0).groupby(runs).sum().max() - 1
-    if may_be_total and not is_named and wet_steps >= _STEPS_OF_A_TOTAL:
-        prompt = (
-            f'"{name}" never falls, so it may be a running total since the issue. If it is, add "cumulative" to its '
+    stands_still = bool(((rises == 0) & (rows.value > 0)).any())
+    if may_be_total and not is_named and (wet_steps >= _STEPS_OF_A_TOTAL or stands_still or mentions(name, "summary")):
+        prompt = _(
+            '"{name}" never falls, so it may be a running total since the issue. If it is, add "cumulative" to its '
             "header. If each value is new rain, name the column."
-        )
+        ).format(name=name)
         raise Question(RAIN.role, (name,), prompt)
     return rows, [Notice(Code.MAY_BE_TOTAL, series=name)] if may_be_total else []
 

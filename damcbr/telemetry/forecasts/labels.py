@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from damcbr.quantities import LEVEL
 from damcbr.telemetry.cells import looks_like_date
-from damcbr.telemetry.columns.labels import has_numbers, role_of
+from damcbr.telemetry.columns.labels import has_numbers, is_one_column_a_gate, role_of
 from damcbr.telemetry.dates.columns import date_columns, holds_dates, interval_ends, time_beside
 from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.options import Question
@@ -20,7 +20,8 @@ _NUMBERED = re.compile(r"\b(?:m|e|en|pf|mem) ?0*(\d+)\b(?! s)")
 def forecast_labels(free: Sequence[Heading], named: dict[str, list[Heading]]) -> dict[str, list[Heading]]:
     """The columns of each of FORECAST_LABELS, and of the date where they settle it. `named` are the user's."""
     others = [each for each in free if each.sample and not role_of(each, is_forecast=True)]
-    if not named.get("issued") and not named.get("lead") and not any(mentions(each.name, *_SIGNS) for each in others):
+    has_sign = any(mentions(each.name, *_SIGNS) or _counts_steps(each) for each in others)
+    if not named.get("issued") and not named.get("lead") and not has_sign:
         return {role: [] for role in FORECAST_LABELS}
     dates = [each for each in others if _is_date(each)]
     labels = [each for each in others if each not in dates]
@@ -53,6 +54,10 @@ def names_a_time(heading: Heading) -> bool:
 def members_in(headings: Sequence[Heading]) -> dict[Heading, str]:
     """The member of each of one quantity's columns, or nothing if they are not a column for each member."""
     members = {heading: _member_in(heading) for heading in headings if has_numbers(heading)}
+    if not any(members.values()) and is_one_column_a_gate(headings) and not mentions(headings[0].name, "station"):
+        numbers = [int(["-1", *re.findall(r"\d+", each.name)][-1]) for each in members]  # "rain 1", "rain 2", …
+        if numbers in (list(range(len(numbers))), list(range(1, len(numbers) + 1))):
+            members = dict(zip(members, map(str, numbers), strict=True))
     if len(set(members.values()) - {""}) < 2:
         return {}
     return {
@@ -84,11 +89,18 @@ def _lead_columns(labels: list[Heading], issued: list[Heading], has_date: bool) 
     """With no issue in the file a lead must name its unit, as lead is also a metal."""
     counts = [each for each in labels if any(map(str.isdigit, "".join(each.sample[:20])))]
     if not issued:
-        return [each for each in counts if mentions(each.name, "lead") and mentions(each.name, "lead_units")][:1]
+        leads = [each for each in counts if mentions(each.name, "lead") or _counts_steps(each)]
+        return [each for each in leads if mentions(each.name, "lead_units")][:1]
     leads = [each for each in counts if mentions(each.name, "lead") or _is_only(each, "step", "time", "lead_units")]
     if not leads and not has_date:
         leads = [each for each in counts if _is_only(each, "lead_units") and ":" not in each.sample[0]]
     return leads[:1]
+
+
+def _counts_steps(heading: Heading) -> bool:
+    """Such as "step (h)" over 6, 12, 18. The length of each step, or an offset from UTC, would repeat."""
+    first = heading.sample[:3]
+    return mentions(heading.name, "step") and mentions(heading.name, "lead_units") and len(set(first)) == 3
 
 
 def _member_in(heading: Heading) -> str:

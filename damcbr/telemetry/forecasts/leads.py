@@ -13,7 +13,8 @@ from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.words import keys_mentioned, mentions
 
 _SECONDS = {"min": 60, "h": 3600, "d": 86_400}
-_NUMBER = re.compile(r"(?:[a-z]{1,4}(?= ?\+)|f)? ?\+? ?(-?\d{1,6}(?:[.,]\d+)?) ?(\D*)", re.IGNORECASE)
+# As in "T+6", "f006", "Day 2" or "0-6 h", which stands for its end.
+_NUMBER = re.compile(r"([a-z]{0,4}) ?\+? ?(?:\d+ ?[-–] ?)?(-?\d{1,6}(?:[.,]\d+)?) ?(\D*)", re.IGNORECASE)
 _LONGEST = 10 * 365 * 86_400
 
 
@@ -47,14 +48,14 @@ def _at(rows: Rows, seconds: np.ndarray, *, is_timed: bool) -> Rows:
 
 def _lead_in(text: str, heading: Heading) -> tuple[int, str]:
     """A lead in seconds, and the unit that it is written in."""
-    if number := _NUMBER.fullmatch(text.strip()):
-        units = keys_mentioned(number[2] or f"{heading.name} {heading.below}", "lead_units")
+    if not text.startswith("P") and (number := _NUMBER.fullmatch(text.strip())):  # but PT6H is a duration
+        units = keys_mentioned(number[3] or f"{number[1]} {heading.name} {heading.below}", "lead_units")
         if len(units) != 1:
             raise InputError(
                 f'The column "{heading.name}" does not say whether its leads are hours or days. '
                 'Name it "lead (h)" or "lead (days)".'
             )
-        seconds, unit = float(number[1].replace(",", ".")) * _SECONDS[units[0]], units[0]
+        seconds, unit = float(number[2].replace(",", ".")) * _SECONDS[units[0]], units[0]
     else:
         seconds, unit = pd.to_timedelta(text, errors="coerce").total_seconds(), ""
     if not abs(seconds) < _LONGEST:

@@ -16,28 +16,32 @@ from damcbr.telemetry.limits import MAX_NAMES
 from damcbr.telemetry.words import fold, is_word, mentions, without
 
 _FORECAST = ("forecast", "foreseen")
+_BESIDE_A_MARK = ("value", "simulated", "weather_models", "lead_units", "official")
 _LETTERS = ({"o", "f"}, {"a", "f"})  # observed or actual, and forecast
 _WORD = re.compile(r"[^\W\d]{2}")
 _MODEL = re.compile(r"\b[A-Z]{3,5}\b")  # such as GFS
+_LEGEND = re.compile(r"(?:(?<!\S)([*†]+) ?[=:]?|\b([A-Z]) ?[=:]) ?([^,;\n]+)")  # "* forecast" or "F = forecast"
+_MOST_KINDS = 20
 _MOST_HEADINGS = 200
 
 
 def is_question(heading: Heading) -> bool:
-    """Whether the header asks if a row is a forecast, as "is_forecast" does, and is answered by yes or no."""
+    """Whether the header asks what a row is, as "is_forecast" or "observed" does, and is answered by yes or no."""
     is_answered = all(is_word(cell, "yes") or is_word(cell, "no") for cell in set(heading.sample))
-    return is_answered and _is_mark(fold(heading.name).removeprefix("is "))
+    return is_answered and (_is_mark(fold(heading.name).removeprefix("is ")) or _says_observed(heading.name))
 
 
 def marked_rows(rows: Rows, columns: Mapping[int, pd.Series], lines: np.ndarray, layout: Layout) -> np.ndarray:
     """Which rows have a cell that calls them a forecast, or stand under a line that does."""
     is_forecast = _under_a_heading(rows, lines, layout.body)
+    signs = tuple(found[1] or found[2] for found in _LEGEND.finditer(layout.title) if _is_mark(found[3]))
     for heading in layout.headings:
         if (column := columns.get(heading.position)) is None or column.dtype.kind != "O":
             continue
         if not isinstance(column.dtype, pd.CategoricalDtype):  # such as dates, which all differ: the last will show
             column = column.iloc[-MAX_NAMES:]
         codes, texts = distinct_texts(column)
-        if marks := _marks_among(texts, heading):
+        if marks := _marks_among(texts, heading, signs):
             is_forecast |= np.isin(rows.places, column.index[np.isin(codes, marks)])
     return is_forecast
 
@@ -63,18 +67,30 @@ def refuse_titled_forecast(title: str) -> None:
         raise InputError('The title calls this a forecast. To import it, add a column "issued" that says when.')
 
 
-def _marks_among(texts: list[str], heading: Heading) -> list[int]:
+def _marks_among(texts: list[str], heading: Heading, signs: tuple[str, ...]) -> list[int]:
+    """`signs` are those that a legend explains as a forecast."""
     if is_question(heading):
-        return [code for code, text in enumerate(texts) if is_word(text, "yes")]
+        answer = "no" if _says_observed(heading.name) else "yes"
+        return [code for code, text in enumerate(texts) if is_word(text, answer)]
+    if signed := [code for code, text in enumerate(texts) if signs and text.lstrip("0123456789-/.: ") in signs]:
+        return signed
     if len(texts) == 2 and {text.lower() for text in texts} in _LETTERS:
         return [code for code, text in enumerate(texts) if text.lower() == "f"]
+    if len(texts) < _MOST_KINDS and any(is_word(text, "station") or _says_observed(text) for text in texts):
+        # Beside rows that are called observed, a cell says what kind its row is, and is no remark.
+        kinds = (*_FORECAST, "simulated", "weather_models")
+        return [code for code, text in enumerate(texts) if mentions(text, *kinds) and not mentions(text, "observed")]
     return [code for code, text in enumerate(texts[: 10 * MAX_NAMES]) if _WORD.search(text) and _is_mark(text)]
 
 
 def _is_mark(text: str) -> bool:
     """A mark may name its model or its lead. A remark such as "more rain is forecast" is no mark."""
-    rest = without(text if text.isupper() else _MODEL.sub(" ", text), *_FORECAST, "value", "simulated", "lead_units")
+    rest = without(text if text.isupper() else _MODEL.sub(" ", text), *_FORECAST, *_BESIDE_A_MARK)
     return mentions(text, *_FORECAST) and not any(map(str.isalpha, rest))
+
+
+def _says_observed(text: str) -> bool:
+    return mentions(text, "observed") and not without(text, "observed")
 
 
 def _first_words(line: str) -> str:
@@ -95,7 +111,7 @@ def _under_a_heading(rows: Rows, lines: np.ndarray, body: Text) -> np.ndarray:
         for line in skipped:
             start = ends[line - body.first_line - 1] + 1 if line > body.first_line else body.start
             text = body.content[start : start + 200].partition(b"\n")[0].decode(errors="ignore")
-            words = text if mentions(text, "following") else _first_words(text)
+            words = text if mentions(text, "following") or _is_mark(text) else _first_words(text)
             if mentions(words, *_FORECAST, "observed"):
                 is_forecast[lines[rows.places] > line] = mentions(words, *_FORECAST)
     return is_forecast
