@@ -185,4 +185,4 @@ def show(result: "Result", as_json: bool, notices: Iterable["Notice"] = ()) -> N
 
     typer.echo(json.dumps(result.as_json(), indent=2) if as_json else result.as_text())
     tell(notice for notice in notices if notice.severity is Severity.NOTE)
-    warn(f"Warning: {text}" for text in result.warnings)
+    warn(f"Warning: {text}" for text in (result.warnings if as_json else result.further_warnings))

@@ -83,6 +83,7 @@ class Workspace(QWidget):
         self.session.dam_changed.connect(self._name_window)
         self.session.warned.connect(lambda text: self.tell(text, "caution"))
         self.session.day_wanted.connect(lambda: self.page("Today"))
+        self.session.view_changed.connect(self._tell_alarm_bar)
         appearance.changing.connect(self._take_out_hidden_pages)
         self.tell("")
         self.page("Today")
@@ -102,6 +103,7 @@ class Workspace(QWidget):
         self._stack.setCurrentWidget(self._pages[name])
         self._list.setCurrentRow(_NAMES.index(name))
         self._of_open_dam.setVisible(name != DAMS)
+        self._tell_alarm_bar()
         return self._pages[name]
 
     def take_over(self, old: "Workspace") -> None:
@@ -165,6 +167,11 @@ class Workspace(QWidget):
         if name == DAMS:
             return DamsPage(self.session, self.dam_list, self.folder_watch, self.show_dam)
         return PAGES[name](self.session, self.edit_flows)
+
+    def _tell_alarm_bar(self) -> None:
+        session, is_today = self.session, self._stack.currentWidget() is self._pages.get("Today")
+        is_now = is_today and session.has_readings and session.advised_day is None
+        self.alarm_bar.set_on_today(session.project_path if is_now else None)
 
     def _name_window(self) -> None:
         if self.session.is_open:

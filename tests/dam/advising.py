@@ -34,7 +34,7 @@ def after_a_move(record, gates):
 
 
 def said(advice, words):
-    return any(words in warning for warning in advice.warnings)
+    return any(words in notice["text"] for notice in advice.notices if notice["severity"] != "note")
 
 
 def passes_record(advice, level):

@@ -1,10 +1,11 @@
 from datetime import date
 
 import pytest
-from PySide6.QtWidgets import QLineEdit, QListWidget, QMenu
+from PySide6.QtWidgets import QLineEdit, QListWidget, QMenu, QTextBrowser, QWidget
 
 from benchmarks.driving import choose, dialog, fill, press, settle
 from damcbr.errors import InputError
+from damcbr.gui.dialogs.reading_matter import show_help
 from damcbr.gui.widgets.numbers import number, number_text, numbers_in, numbers_text
 from damcbr.present.text import language
 from damcbr.present.text.formats import Units
@@ -73,3 +74,12 @@ def test_a_change_of_language_asks_before_it_clears_a_scenario(start):
     choose(window, "Tiếng Việt")
     press(window, dialog(window).confirm)
     assert language.current().code == "vi"
+
+
+@pytest.mark.parametrize(("code", "heading"), [("ms", "Setiap syif"), ("vi", "Mỗi ca trực")])
+def test_the_help_for_a_shift_is_translated(qtbot, code, heading):
+    qtbot.addWidget(parent := QWidget())
+    with language.speaking(code):
+        text = show_help(parent).findChild(QTextBrowser).toPlainText()
+    for_shift, _, for_study = text.partition("\nCases\n")
+    assert heading in for_shift and "F8" in for_shift and " the " not in for_shift and "Walk-forward" in for_study

@@ -11,7 +11,7 @@ _RESULT_HEADERS = (
     r"Plan,(Gates,)?Peak,",
     r"Plan,Date,Rain,",
     r"Date,Alike,|Date,Level,Rise,\w+,Next day,What was done",
-    r"Time,Inflow,Peak in 24 h,",
+    r"Time,Inflow,Next peak,",
     r"Date,Level,ΔWL,",
     r"Date,Reading,Value,Verdict,",
     r"Time,Reading,Value,Source,Stored,",

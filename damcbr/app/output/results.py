@@ -17,6 +17,11 @@ class Result(ABC):
     def warnings(self) -> list[str]:
         """All that the window, the commands and the reports warn of."""
 
+    @property
+    def further_warnings(self) -> list[str]:
+        """Those that its text has not said already."""
+        return self.warnings
+
     @abstractmethod
     def as_json(self) -> Any:
         """What the command prints with --json."""
@@ -39,10 +44,10 @@ class Result(ABC):
         return figure_of(self.chart())
 
     def __repr__(self) -> str:
-        return "\n".join([self.as_text(), *(f"Warning: {text}" for text in self.warnings)])
+        return "\n".join([self.as_text(), *(f"Warning: {text}" for text in self.further_warnings)])
 
     def _repr_html_(self) -> str:
         (first, *others), tables = self._outline()
         lines = "<br>".join([f"<b>{escape(first)}</b>", *map(escape, others)])
-        warnings = "".join(f"<li>⚠ {escape(text)}</li>" for text in self.warnings)
+        warnings = "".join(f"<li>⚠ {escape(text)}</li>" for text in self.further_warnings)
         return f"<p>{lines}</p><ul>{warnings}</ul>{''.join(table.as_html() for table in tables)}"

@@ -32,9 +32,10 @@ from damcbr.present.shift import advice_tables
 from damcbr.present.shift.advice import Words
 from damcbr.present.shift.answer import has_no_count
 from damcbr.present.shift.moves import when_text
+from damcbr.present.shift.worries import warnings_beside_text
 from damcbr.present.text.formats import rounded_flow
 from damcbr.present.text.language import in_english, is_english
-from damcbr.present.text.sentences import notices_json
+from damcbr.present.text.sentences import notices_json, texts_of
 from damcbr.present.text.tables import Table
 from damcbr.telemetry.typed import as_day_or_moment, as_number, as_numbers
 
@@ -87,6 +88,10 @@ class DayAdvice(Result):
     @property
     def warnings(self) -> list[str]:
         return list(self._shown.warnings)
+
+    @property
+    def further_warnings(self) -> list[str]:
+        return texts_of(warnings_beside_text(self.facts), self.dam.units)
 
     @property
     def notices(self) -> list[dict[str, str]]:

@@ -43,9 +43,10 @@ def choices_of(adviser: Adviser, judgement: Judgement) -> tuple[Choice, ...]:
 
 
 def _larger_release(judgement: Judgement, pairs: list[tuple[float, float]]) -> list[tuple[float, float]]:
-    """One release above the advice, where that is the largest so far and is meant to hold the danger level."""
+    """One release above the advice, where that is the largest so far and the danger level is at stake."""
     ruling = judgement.ruling
-    if ruling.goal[0] is not Goal.DANGER or ruling.works.physics.outlets.are_whole(ruling.works.release)[0]:
+    is_at_stake = ruling.goal[0] is Goal.DANGER or (ruling.goal[0] is not None and judgement.survey.alarm.raised[0])
+    if not is_at_stake or ruling.works.physics.outlets.are_whole(ruling.works.release)[0]:
         return []
     flow = min(_LARGER * ruling.outflow[0], ruling.works.widest(ruling.gates)[0])
     return [(ruling.gates[0], float(flow))] if flow > _CLEARLY_MORE * max(each for _, each in pairs) else []

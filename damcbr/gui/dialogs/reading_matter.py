@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 
-from damcbr.bundled import RESOURCES
 from damcbr.gui.widgets.basics import column
+from damcbr.present.text.help import help_text
 from damcbr.present.text.language import _
 from damcbr.version import __version__
 
@@ -24,5 +24,5 @@ def show_in_dialog(parent: QWidget, title: str, content: QWidget, width: int, he
 def show_help(parent: QWidget) -> QDialog:
     text = QTextBrowser(accessibleName=_("Help"), openLinks=False)
     text.document().setDocumentMargin(16)
-    text.setMarkdown((RESOURCES / "help.md").read_text("utf-8"))
+    text.setMarkdown(help_text())
     return show_in_dialog(parent, _("Help for damcbr {version}").format(version=__version__), text, 780, 640)

@@ -33,6 +33,7 @@ from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
 
 _IN_THE_BANNER = (Code.OLD_READINGS, Code.FUTURE_READINGS, Code.ALREADY_OPEN, Code.UNUSUAL_METHOD)
+_TABLE_SHARE = 5  # of the height, to the chart's 14
 _STAGE_TONES = {Stage.DANGER: "alarm", Stage.WARNING: "caution"}
 
 
@@ -52,6 +53,7 @@ class TodayPage(Page):
         )
         self.card.setFixedWidth(500)
         self.level, self.water, self.reasons = label(role="title", wrap=False), label(role="lead"), label(role="muted")
+        self.day_rise = label(role="lead")
         self.chart = TimeChart(session)
         self.chart.span_chosen.connect(self._show_chart)
         session.minute_passed.connect(self._show_water)
@@ -61,10 +63,10 @@ class TodayPage(Page):
             session, _("Similar days"), self.why, empty_text=_("No earlier day can be compared with this one.")
         )
         self.precedents.activated.connect(self._go_to_precedent)
-        readings = column(self.level, self.water, spacing=2)
-        right = column(readings, (self.chart, 14), self.reasons, (self.precedents, 5), spacing=6)
+        readings = column(row(self.level, (self.day_rise, 1), spacing=14), self.water, spacing=2)
+        self._right = column(readings, (self.chart, 14), self.reasons, (self.precedents, _TABLE_SHARE), spacing=6)
         top = self._past_bar, self.banner, self.room, self.pace
-        self.setLayout(column(*top, (row(self.card, (right, 1), spacing=12), 1)))
+        self.setLayout(column(*top, (row(self.card, (self._right, 1), spacing=12), 1)))
         self.clear()
 
     def clear(self) -> None:
@@ -76,6 +78,7 @@ class TodayPage(Page):
             self.decision,
             self.unwarned,
             self.level,
+            self.day_rise,
             self.water,
             self.reasons,
         ):
@@ -133,6 +136,7 @@ class TodayPage(Page):
         self.card.show_advice(advice, caption.format(day=when_text(advice.moment)), but=_IN_THE_BANNER)
         self._show_moves(advice)
         say(self.level, wording.level_line(facts, dam.units), _STAGE_TONES.get(advice.stage, ""))
+        say(self.day_rise, " ".join(wording.rise_lines(facts, dam.units)[1:]))
         self._show_water()
         self._show_precedents()
         self._show_chart()
@@ -140,9 +144,8 @@ class TodayPage(Page):
 
     def _show_water(self) -> None:
         if advice := self.session.advice:
-            in_a_day = wording.rise_lines(advice.facts, advice.dam.units)[1:]
             water = advice.water_line(None if advice.dam.simulated else clock.now())
-            say(self.water, "   ".join(filter(None, [*in_a_day, water, advice.peak_line()])))
+            say(self.water, "   ".join(filter(None, [water, advice.peak_line()])))
 
     def _show_chart(self) -> None:
         if advice := self.session.advice:
@@ -172,7 +175,11 @@ class TodayPage(Page):
         if not self.session.advice:
             return
         facts, units, in_full = self.session.advice.facts, self.session.dam.units, self.why.isChecked()
-        if not in_full and (facts.similar_hours or (facts.time and facts.alarm and not follows_vote(facts))):
+        by_hours = not in_full and (facts.similar_hours or (facts.time and facts.alarm and not follows_vote(facts)))
+        has_rows = bool(facts.similar_hours or not by_hours)
+        self.precedents.grid.setVisible(has_rows)
+        self._right.setStretchFactor(self.precedents, _TABLE_SHARE if has_rows else 0)
+        if by_hours:
             say(self.reasons, futures_line(facts))
             self.precedents.heading.setText(_("Similar hours"))
             self.precedents.show_table(similar_hours_table(facts, units), awaited=True)

@@ -67,7 +67,7 @@ class AdviceCard(QWidget):
         say(self.headline, advice.headline, "procedure" if advice.headline == _(answer.OWN_PROCEDURE) else alarm)
         say(self.release, answer.release_line(facts, units))
         say(self.subline, "\n".join(filter(None, [advice.subline, answer.now_line(facts, units)])))
-        say(self.reminder, advice.reminder)
+        say(self.reminder, advice.reminder, "caution" if answer.must_warn_now(facts) else "")
         self.lifts.show_lifts(answer.lift_rows(facts), units)
         say(self.reason, advice.reason)
         say(self.plan, "\n".join(plan.plan_lines(facts, units)))

@@ -24,8 +24,15 @@ class AlarmBar(Bar):
         self.operator.returnPressed.connect(self.mark_seen)
         super().__init__(self.open, self.operator, self.seen)
         self._dam_list, self._alarms, self._path = dam_list, alarms, Path()
+        self._on_today: Path | None = None
         dam_list.changed.connect(self._refresh)
         alarms.changed.connect(self._refresh)
+
+    def set_on_today(self, path: Path | None) -> None:
+        """The dam whose present state is on show below. The bar does not say that again."""
+        if path != self._on_today:
+            self._on_today = path
+            self._refresh()
 
     def mark_seen(self) -> None:
         if self._path not in self._alarms.unseen:
@@ -46,7 +53,9 @@ class AlarmBar(Bar):
             self.operator.setText(worst.operator)
         self._path, last = worst.path, self._alarms.events(worst.path)[-1]
         is_still_silent = worst.freshness and last.grounds.silent_since == worst.freshness.moment
-        cause = causes_text(last.grounds if is_still_silent else Grounds(), worst)
+        is_on_today = worst.path == self._on_today
+        self.open.setVisible(not is_on_today)
+        cause = causes_text(last.grounds if is_still_silent else Grounds(), worst, with_water=not is_on_today)
         sentences = [_("⚠ Alarm at {dam}.").format(dam=worst.name), cause]
         if others:
             more = ngettext("{count} more dam has a new alarm.", "{count} more dams have a new alarm.", others)

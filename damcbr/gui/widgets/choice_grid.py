@@ -56,5 +56,6 @@ def _worth_showing(advice: Advice) -> list[int]:
     """The places of the advice, of what is open, and of the choices nearest to the advice."""
     choices = advice.choices
     advised = next((at for at, choice in enumerate(choices) if is_advised(advice, choice)), 0)
-    by_worth = sorted(range(len(choices)), key=lambda at: (not is_open_now(advice, choices[at]), abs(at - advised)))
+    places = [at for at, choice in enumerate(choices) if choice.outflow is not None or not is_in_flow(advice)]
+    by_worth = sorted(places, key=lambda at: (not is_open_now(advice, choices[at]), abs(at - advised)))
     return sorted(by_worth[: _MOST_FLOWS if is_in_flow(advice) else _MOST_ROWS])

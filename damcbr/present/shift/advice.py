@@ -12,12 +12,12 @@ from damcbr.dam.advice.status import CAUTION, NO_PRECEDENT, OK
 from damcbr.dam.advice.variation import TurningPoint
 from damcbr.dam.history.history import DAY
 from damcbr.notices import Code
-from damcbr.present.shift import answer, plan, room
+from damcbr.present.shift import answer, plan, room, worries
 from damcbr.present.shift.advice_tables import follows_vote, worded
 from damcbr.present.shift.moves import when_text
 from damcbr.present.text.formats import Units, gates_text, minutes_text, stage_text
 from damcbr.present.text.language import N_, _, in_english
-from damcbr.present.text.sentences import notices_json, texts_of, warnings_of
+from damcbr.present.text.sentences import notices_json, texts_of
 from damcbr.present.text.tables import plain
 from damcbr.quantities import LEVEL, QUANTITIES, SAME
 
@@ -48,7 +48,7 @@ class Words:
     def of(cls, advice: Advice, units: Units) -> "Words":
         reminders = texts_of(notice for notice in advice.notices if notice.code in _REMINDERS)
         headline, subline = answer.headline(advice, units), answer.subline(advice, units)
-        warnings = tuple(warnings_of(advice.notices, units))
+        warnings = tuple(texts_of(worries.all_warnings(advice), units))
         return cls(headline, subline, " ".join(reminders) or None, warnings, plan.reason_line(advice, units))
 
 

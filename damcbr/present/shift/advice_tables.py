@@ -155,7 +155,7 @@ def similar_hours_table(advice: Advice, units: Units) -> Table:
         {
             time: found.time.dt.strftime("%Y-%m-%d %H:%M"),
             units.title(INFLOW): (found.inflow, "{:,.0f}"),
-            _("Peak in 24 h"): (found.peak_inflow, "{:,.0f}"),
+            _("Next peak"): (found.peak_inflow, "{:,.0f}"),
             units.title(OUTFLOW): (found.outflow, "{:,.0f}"),
             _("Most released"): (found.peak_outflow, "{:,.0f}"),
             _("Ways"): (found.futures, "{:.0f}"),
@@ -168,7 +168,7 @@ def futures_line(advice: Advice) -> str:
     """How many of the futures follow the similar hours."""
     if not advice.similar_hours:
         return _("No earlier hour on record is like this one.")
-    line = _("The outlook weighs {members} ways that the inflow may go, and {count} of them follow these floods.")
+    line = _("The outlook weighs {members} ways that the inflow may go, and takes {count} from these floods.")
     return line.format(count=sum(hour.futures for hour in advice.similar_hours), members=MEMBERS)
 
 

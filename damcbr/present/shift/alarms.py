@@ -27,10 +27,10 @@ def alarm_line(event: AlarmEvent, on: date | None = None, units: Units | None = 
     return " ".join([*parts, *_silence(event.grounds)])
 
 
-def causes_text(grounds: Grounds, situation: Situation) -> str:
+def causes_text(grounds: Grounds, situation: Situation, *, with_water: bool = True) -> str:
     """That the readings have stopped, and how the water stands, in the words of Today."""
     parts, advice, units = [*_silence(grounds), situation.problem], situation.advice, Units.of(situation.settings)
-    if advice and advice.alarm:
+    if with_water and advice and advice.alarm:
         parts += [room.room_line(advice, units), worries.cause_line(advice, units)]
     return " ".join(filter(None, parts))
 

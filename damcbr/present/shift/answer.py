@@ -12,7 +12,10 @@ _ALL_THAT_CAN_PASS = (Code.RULE_GATE_COUNT, Code.RULE_OUT_OF_SERVICE, Code.RULE_
 
 
 def headline(advice: Advice, units: Units) -> str:
-    return _(OWN_PROCEDURE) if is_for_reference(advice) else _action(advice, units)
+    if is_for_reference(advice):
+        return _(OWN_PROCEDURE)
+    action = _action(advice, units)
+    return _("{action}, and warn downstream").format(action=action) if must_warn_now(advice) else action
 
 
 def subline(advice: Advice, units: Units) -> str:
@@ -81,12 +84,19 @@ def keeps_outflow(advice: Advice) -> bool:
 
 def is_for_reference(advice: Advice) -> bool:
     """Where the dam's own procedure comes first, a number leads only if it is an increase or the water bears it out."""
-    if advice.gates is None:
-        is_increase = (advice.outflow or 0) > (advice.outflow_now or 0)
-    else:
-        is_increase = advice.gates > _open_now(advice) or advice.wider
     in_conflict = any(map(_is_conflict, advice.notices))
-    return advice.own_procedure and (in_conflict or not (is_increase or advice.water_weighed))
+    return advice.own_procedure and (in_conflict or not (is_increase(advice) or advice.water_weighed))
+
+
+def is_increase(advice: Advice) -> bool:
+    if advice.gates is None:
+        return (advice.outflow or 0) > (advice.outflow_now or 0)
+    return advice.gates > _open_now(advice) or advice.wider
+
+
+def must_warn_now(advice: Advice) -> bool:
+    """Whether a rise that is to come waits for a warning that has not been given."""
+    return bool(advice.announcement and not advice.announcement.is_given)
 
 
 def _is_conflict(notice: Notice) -> bool:

@@ -211,8 +211,9 @@ def _outlook(shift: Shift, units: Units, chart: "Chart") -> Iterator[Block]:
     if advice.for_now:
         yield Heading(_("The advice and the outlook"))
         change = ". ".join(filter(None, [answer.release_line(advice, units), answer.subline(advice, units)]))
-        lines = [change, *answer.lift_lines(advice, units), plan.reason_line(advice, units)]
-        headline = _("Advice: {action}").format(action=answer.headline(advice, units))
+        words = wording.Words.of(advice, units)
+        lines = [change, *answer.lift_lines(advice, units), words.reason, words.reminder]
+        headline = _("Advice: {action}").format(action=words.headline)
         yield Banner(headline, list(filter(None, [*lines, " ".join(plan.plan_lines(advice, units))])))
     else:
         yield Heading(_("The outlook then") if shift.until else _("The outlook that morning, before the day's moves"))
@@ -242,9 +243,8 @@ def _to_watch(shift: Shift, units: Units) -> Iterator[Block]:
     yield Heading(_("What to watch for") if advice.for_now else _("What there was to watch for"))
     notices = [notice for part in worries.other_notices(advice) for notice in part]
     warnings = warnings_of(notices, units)
-    reminder = advice.for_now and wording.Words.of(advice, units).reminder
     no_forecast = texts_of(notice for notice in advice.notices if notice.code is Code.NO_FORECAST)
-    lines = [line for line in (*warnings, reminder, *no_forecast) if line]
+    lines = [*warnings, *no_forecast]
     yield Bullets(lines) if lines else Paragraph(_("The readings and the outlook give no warning."))
 
 

@@ -23,6 +23,9 @@ def reason_line(advice: Advice, units: Units) -> str | None:
     if advice.decided_by is None:
         return None
     if notice := deciding_notice(advice):
+        if (rule := notice.values.get("rule")) and rule.code is Code.RULE_WARNING:
+            line = _("More is needed, but it must wait until the valley has had {lead} of warning.")
+            return line.format(lead=minutes_text(rule.values["lead"]))
         return text_of(notice, units)
     if advice.decided_by in (Step.FLOOR, Step.RULE):
         if advice.goal is Goal.MOST or any(notice.code is Code.SHORT_OF_NEED for notice in advice.notices):
@@ -61,7 +64,8 @@ def plan_lines(advice: Advice, units: Units) -> list[str]:
     if advice.read_again and advice.time:
         lines.append(_("Look again by {when}.").format(when=when_text(advice.read_again, advice.date)))
     elif advice.read_again:  # a reading with no time stands at its day's start
-        span = minutes_text(round(60 * (hours_of(advice.read_again) - hours_of(advice.date))))
+        minutes = round(60 * (hours_of(advice.read_again) - hours_of(advice.date)))
+        span = minutes_text(minutes - minutes % 60 or minutes)
         lines.append(_("Look again within {span} of the reading.").format(span=span))
     if order := advice.standing_order:
         line = _("If the level reaches {level} before then, go to {release}.")

@@ -4,6 +4,7 @@ import math
 from datetime import datetime, timedelta
 
 from damcbr.dam.advice.advice import Advice
+from damcbr.dam.advice.alarm import ALARM_DAYS
 from damcbr.notices import Code
 from damcbr.present.shift.advice_tables import belies_the_hours_left, outlook_may_lag
 from damcbr.present.shift.moves import when_text
@@ -53,8 +54,8 @@ def is_in_room_line(advice: Advice, cause: Code) -> bool:
             return advice.room <= 0
         case Code.RECORD_HIGH:
             return _has(advice, Code.NO_DANGER_LEVEL) and advice.room < 0
-        case Code.RISE_TO_DANGER | Code.RISE_TO_RECORD:  # else it was faster earlier in the day
-            return (advice.hours_left or math.inf) <= 24
+        case Code.RISE_TO_DANGER | Code.RISE_TO_RECORD:  # a second time left would seem to disagree with the first
+            return (advice.hours_left or math.inf) <= 24 * ALARM_DAYS
         case Code.DANGER_LIKELY | Code.RECORD_LIKELY:
             return advice.room > 0 and any(step.held_level > advice.level + advice.room for step in advice.schedule)
     return False

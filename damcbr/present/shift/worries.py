@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from damcbr.dam.advice.advice import Advice
 from damcbr.notices import Code, Notice, Severity
 from damcbr.present.shift.advice_tables import follows_vote
+from damcbr.present.shift.answer import is_increase
 from damcbr.present.shift.plan import SAID_BY_THE_REASON, deciding_notice
 from damcbr.present.shift.room import is_in_room_line
 from damcbr.present.text.formats import Units
@@ -37,6 +38,17 @@ def one_for_each_cause(notices: Iterable[Notice]) -> list[Notice]:
     return [notice for notice in notices if notice.code not in repeats]
 
 
+def all_warnings(advice: Advice) -> list[Notice]:
+    """One for each cause."""
+    return [notice for notice in _news(advice) if notice.severity > Severity.NOTE]
+
+
+def warnings_beside_text(advice: Advice) -> list[Notice]:
+    """The alarm, and what neither the room nor the reason has said."""
+    left = [*unsaid(advice), Notice(Code.ALARM)]
+    return [notice for notice in all_warnings(advice) if notice in left and _is_a_worry(advice, notice)]
+
+
 def cause_line(advice: Advice, units: Units) -> str | None:
     """The first cause of the alarm, unless the room line says it."""
     return next((text_of(cause, units) for cause in _causes(advice)[:1] if cause in unsaid(advice)), None)
@@ -46,7 +58,7 @@ def unsaid(advice: Advice) -> list[Notice]:
     """The notices that the alarm, the room and the reason leave to be said."""
     return [
         notice
-        for notice in one_for_each_cause(advice.notices)
+        for notice in _news(advice)
         if notice != deciding_notice(advice)
         and notice.code not in (Code.ALARM, *SAID_BY_THE_REASON)
         and not is_in_room_line(advice, notice.code)
@@ -59,6 +71,12 @@ def other_notices(advice: Advice) -> tuple[list[Notice], list[Notice]]:
     rest = [notice for notice in unsaid(advice) if notice not in causes[:1]]
     worries = [notice for notice in rest if notice not in causes and _is_a_worry(advice, notice)]
     return worries, [notice for notice in rest if notice not in worries]
+
+
+def _news(advice: Advice) -> list[Notice]:
+    """A watch for a larger release is no news beside the advice to make one."""
+    notices = one_for_each_cause(advice.notices)
+    return [notice for notice in notices if not (notice.code is Code.WATCH and is_increase(advice))]
 
 
 def _is_a_worry(advice: Advice, notice: Notice) -> bool:

@@ -8,6 +8,7 @@ from babel.messages import Catalog
 from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_file
 from babel.messages.pofile import read_po, write_po
 
+from damcbr.present.text.help import translated_lines
 from damcbr.present.text.language import CATALOGUES, ENGLISH, LANGUAGES
 from damcbr.present.text.messages import MESSAGES, PLAN_NAMES
 from damcbr.store.log import EntryKind
@@ -19,7 +20,7 @@ _FIELD = re.compile(r"\{.*?\}")
 
 
 def template() -> Catalog:
-    """Every marked message, every notice, and the kinds of entry in the log."""
+    """Every marked message, every notice, the help, and the kinds of entry in the log."""
     found = Catalog()
     for path in sorted(_PACKAGE.rglob("*.py")):
         if _MARKS.search(path.read_text("utf-8")):
@@ -29,6 +30,9 @@ def template() -> Catalog:
     for text in (*MESSAGES.values(), *PLAN_NAMES.values()):
         if re.search(r"\w", _FIELD.sub("", text)):
             found.add(text, locations=[("present/text/messages.py", 0)])
+    for line in translated_lines():
+        if re.search(r"\w", line):
+            found.add(line, locations=[("help.md", 0)])
     for kind in EntryKind:
         found.add(kind.value, locations=[("store/log.py", 0)])
     for entry in found:

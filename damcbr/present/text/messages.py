@@ -28,7 +28,7 @@ MESSAGES = {
         "The release of {outflow:flow} needs more than the {gates:gates} that were ever open. Enter how many gates "
         "the dam has (the setting gate_count)."
     ),
-    Code.OVERTOPS: ("At worst the level passes {level:level}, where the dam may overflow. No higher level is shown."),
+    Code.OVERTOPS: "At worst the level passes {level:level}, where the dam may overflow. No higher level is shown.",
     Code.SIMULATED_FUTURES: "The record has too few floods like this one, so the outlook rests on simulated ones.",
     Code.LEVEL_IN_DOUBT: (
         "The level of {level:level} does not fit the flows. Check it. Until the next reading bears it out, the advice "
@@ -40,7 +40,8 @@ MESSAGES = {
     ),
     Code.ALARM_LINGERS: "The cause of the alarm has only just gone. It ends if that stays so.",
     Code.RISK_REMAINS: (
-        "Even with the advised release, the chance of passing the danger level within three days is {chance:chance}."
+        "Even with the advised release and the moves that follow it, the chance of passing the danger level within "
+        "three days is {chance:chance}."
     ),
     Code.POOL_UNKNOWN: (
         "The record cannot show what a release does to the level, so only holding it can be worked out. That needs "
@@ -75,15 +76,11 @@ MESSAGES = {
     ),
     Code.UNUSUAL_METHOD: "This is not the usual method ({model}, {index}). It is for study.",
     Code.ALARM: "Alarm: the dam's own procedure comes first.",
-    Code.RISE_TO_DANGER: (
-        "At the pace of its recent rise, the level would reach the danger level of {limit:level} within a day."
-    ),
+    Code.RISE_TO_DANGER: "The level has lately risen fast enough to reach the danger level of {limit:level} in a day.",
     Code.DANGER_LIKELY: (
         "If nothing changes, the chance of passing the danger level within three days is {chance:chance}."
     ),
-    Code.RISE_TO_RECORD: (
-        "At the pace of its recent rise, the level would pass the record of {limit:level} within a day."
-    ),
+    Code.RISE_TO_RECORD: "The level has lately risen fast enough to pass the record of {limit:level} in a day.",
     Code.RECORD_LIKELY: (
         "If nothing changes, the chance of a level above {limit:level} in the next three days is {chance:chance}."
     ),
@@ -93,7 +90,7 @@ MESSAGES = {
         "by tomorrow."
     ),
     Code.RECORD_HIGH: "The level has reached {level:level}, the highest on record.",
-    Code.STILL_HIGH: ("The level has reached {level:level}, higher than at any time before the last {days} days."),
+    Code.STILL_HIGH: "The level has reached {level:level}, higher than at any time before the last {days} days.",
     Code.RECORD_RISE: "The level has risen {rise:level} in a day. No earlier flood on record rose so fast.",
     Code.RECORD_INFLOW: "The inflow has reached {inflow:flow}, the most on record.",
     Code.RECORD_RAIN: "{rain:rain} of rain has fallen in a day. No earlier storm on record brought so much.",

@@ -36,7 +36,7 @@ def texts_of(notices: Iterable[Notice], units: Units = _METRIC) -> list[str]:
 
 
 def warnings_of(notices: Iterable[Notice], units: Units = _METRIC) -> list[str]:
-    """All but the mere notes. The window, the commands, JSON and reports each show just these."""
+    """All but the mere notes."""
     return texts_of((notice for notice in notices if notice.severity > Severity.NOTE), units)
 
 
