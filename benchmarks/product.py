@@ -45,7 +45,7 @@ if __name__ == "__main__":
             "window": lambda: window.every_action(files),
             "slider": lambda: window.slider_steps(thirty_years),
             "drag": lambda: window.plan_drags(Path(scratch), options.seed),
-            "shift": lambda: shift.every_target(thirty_years, options.seed),
+            "shift": lambda: shift.every_target(Path(scratch), options.seed),
         }
         for name, part in parts.items():
             if options.only in (None, name):

@@ -2,7 +2,6 @@
 
 import statistics
 import time
-from datetime import timedelta
 from functools import partial
 
 from PySide6.QtCore import QEventLoop
@@ -14,9 +13,12 @@ from benchmarks.window import Pulse
 from damcbr import open_dam
 from damcbr.app.intake import imports
 from damcbr.app.project import settings
+from damcbr.dam.hourly_simulation import HOURLY_SAMPLE_SETTINGS, simulate_hours
 from damcbr.dam.simulation import simulate
 
 TURNS = 15
+HOURS_A_YEAR = 8766
+SETTINGS = ("gate_count", "danger_level", "lowest_level", "pool_area", "crest_level", "gate_width", "gate_height")
 DAMS, YEARS_OF_EACH = 20, 10
 
 
@@ -26,72 +28,80 @@ class Stopwatch:
     def __init__(self):
         self.pulse, self.laps = Pulse(5), []
 
-    def time(self, start, is_done):
-        """From `start()` until `is_done()`, with the event loop running."""
+    def time(self, start, *stages):
+        """From `start()` until each of the stages says that it is reached, with the event loop running."""
         self.pulse.reset()
-        wall, cpu = time.perf_counter(), time.process_time()
+        wall, cpu, lap = time.perf_counter(), time.process_time(), []
         start()
-        while not is_done():
-            if time.perf_counter() > wall + 10:
-                raise TimeoutError("the window never got there")
-            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-        self.pulse.beat()
-        self.laps.append((time.perf_counter() - wall, time.process_time() - cpu, self.pulse.longest))
+        for is_reached in stages:
+            while not is_reached():
+                if time.perf_counter() > wall + 30:
+                    raise TimeoutError("the window never got there")
+                QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+            self.pulse.beat()
+            lap.append((time.perf_counter() - wall, time.process_time() - cpu, self.pulse.longest))
+        self.laps.append(lap)
 
-    def report(self, name, target=None):
-        walls, cpus, stalls = zip(*self.laps, strict=True)
-        met = max(stalls) <= 0.1 and (target is None or statistics.median(walls) < target)
-        figures = statistics.median(walls), max(walls), statistics.median(cpus), max(stalls)
-        line(name, *map(duration, figures), f"{duration(target) if target else 'no stall'}: {verdict(met)}")
+    def report(self, targets):
+        """A line for each stage, by its name and the seconds that it may take."""
+        for (name, target), laps in zip(targets.items(), zip(*self.laps, strict=True), strict=True):
+            walls, cpus, stalls = zip(*laps, strict=True)
+            met = max(stalls) <= 0.1 and (target is None or statistics.median(walls) < target)
+            figures = statistics.median(walls), max(walls), statistics.median(cpus), max(stalls)
+            line(name, *map(duration, figures), f"{duration(target) if target else 'no stall'}: {verdict(met)}")
         self.laps = []
 
 
-def project_of(file):
+def project_of(file, **given):
     """With a danger level, so that the water is weighed for each advice."""
     imports.carry_out(imports.preview(path := file.with_suffix(".damcbr"), [file]), "benchmark")
-    settings.change_settings(open_dam(path), {"danger_level": 29.6, "gate_count": 6}, "benchmark")
+    settings.change_settings(open_dam(path), given or {"danger_level": 29.6, "gate_count": 6}, "benchmark")
     return path
 
 
-def painted(window, day, old_chart):
-    """Whether Today shows the advice for this day, and a new outlook."""
+def in_a_flood(folder, seed):
+    """A project of ten years of hours that ends on the rise of the last year's largest flood, and the rows to come."""
+    rows = simulate_hours(11 * HOURS_A_YEAR, seed, "2010-01-01")
+    end = rows.inflow[-HOURS_A_YEAR:].idxmax() - TURNS
+    rows[end - 10 * HOURS_A_YEAR : end].to_csv(file := folder / "hours.csv", index=False)
+    return project_of(file, **{name: getattr(HOURLY_SAMPLE_SETTINGS, name) for name in SETTINGS}), rows[end:]
+
+
+def painted(window, moment, old_chart):
+    """Whether Today shows the advice for this reading, and with `old_chart` a new one."""
     advice, today = window.workspace.session.advice, window.workspace.page("Today")
-    is_drawn = advice and advice.date == day and today.chart.image is not old_chart
+    is_drawn = advice and advice.time == moment and (old_chart is None or today.chart.image is not old_chart)
     if is_drawn:
         today.repaint()
     return is_drawn
 
 
-def typed_levels(window, stopwatch):
-    session, chart = window.workspace.session, window.workspace.page("Today").chart
-    for _ in range(TURNS):
-        day, level = session.day + timedelta(1), session.advice.level + 0.01
-        window.workspace.edit_flows.type_reading(day)
-        fill(window, dialog(window).fields["level"], f"{level:.2f}")
-        fill(window, dialog(window).fields["rain"], "4")
-        fill(window, dialog(window).fields["gates"], "0")
-        stopwatch.time(dialog(window).confirm.click, partial(painted, window, day, chart.image))
+def typed_levels(window, stopwatch, rows):
+    chart = window.workspace.page("Today").chart
+    for row in rows.itertuples():
+        window.workspace.edit_flows.type_reading(row.time.to_pydatetime())
+        for name, value in {"level": row.water_level, "inflow": row.inflow, "outflow": row.outflow}.items():
+            fill(window, dialog(window).fields[name], f"{value:.2f}")
+        stages = (partial(painted, window, row.time, old) for old in (None, chart.image))
+        stopwatch.time(dialog(window).confirm.click, *stages)
         settle(window)
-    stopwatch.report("from Save to the painted advice and outlook, on 30 years", 0.3)
+    stopwatch.report({"from Save to the painted advice, on ten years of hours": 0.3, "the same, with its chart": None})
 
 
-def logged_levels(window, stopwatch, file):
+def logged_levels(window, stopwatch, rows):
     session, chart = window.workspace.session, window.workspace.page("Today").chart
-    (folder := file.parent / "logger").mkdir()
+    (folder := session.project_path.parent / "logger").mkdir()
     window.workspace.folder_watch.set_folder(session.project_path, folder)
-    header, *_, last = file.read_text().splitlines()
-    others = last.split(",", 2)[2]  # than the date and the level
     session.timer.stop()  # so that the look that imports is the one that is timed
     settle(window)
-    for _ in range(TURNS):
-        day = session.day + timedelta(1)
-        (folder / f"{day}.csv").write_text(f"{header}\n{day},{session.advice.level - 0.01:.2f},{others}\n")
+    for place, moment in enumerate(rows.time):
+        rows[place : place + 1].to_csv(folder / f"{place}.csv", index=False, date_format="%Y-%m-%d %H:%M")
         tick(window)  # the first look only notes the file
-        stopwatch.time(session.tick, partial(painted, window, day, chart.image))
+        stopwatch.time(session.tick, *(partial(painted, window, moment, old) for old in (None, chart.image)))
         settle(window)
     session.timer.start()
     window.workspace.stop_watching()
-    stopwatch.report("from a logger's finished file to the same")
+    stopwatch.report({"from a logger's finished file to the painted advice": 0.3, "the same, with its chart": None})
 
 
 def listed_dams(window, stopwatch, folder, seed):
@@ -110,13 +120,14 @@ def listed_dams(window, stopwatch, folder, seed):
         for path in paths:
             dam_list.remove(path)
         settle(window)
-    stopwatch.report(f"{DAMS} dams of {YEARS_OF_EACH} years, until the last is listed", 3)
+    stopwatch.report({f"{DAMS} dams of {YEARS_OF_EACH} years, until the last is listed": 3})
 
 
-def every_target(file, seed):
-    window, stopwatch = started(project_of(file)), Stopwatch()
+def every_target(folder, seed):
+    project, coming = in_a_flood(folder, seed)
+    window, stopwatch = started(project), Stopwatch()
     table("A shift in the window", "Wait", "Median", "Slowest", "Processor time", "Longest stall", "Target")
-    typed_levels(window, stopwatch)
-    logged_levels(window, stopwatch, file)
-    listed_dams(window, stopwatch, file.parent, seed)
+    typed_levels(window, stopwatch, coming[:TURNS])
+    logged_levels(window, stopwatch, coming[TURNS : 2 * TURNS])
+    listed_dams(window, stopwatch, folder, seed)
     window.close()

@@ -26,6 +26,7 @@ class Alarms(QObject):
     def __init__(self, session: Session, dam_list: DamList) -> None:
         super().__init__(session)
         self._jobs, self._dam_list, self._last_tick = session.jobs, dam_list, clock.now()
+        self._reload = session.reload_if_changed
         self.unseen: set[Path] = set()
         self._logged: dict[Path, tuple[AlarmEvent, ...]] = defaultdict(tuple)
         self._unlogged: dict[Path, list[tuple[AlarmEvent, Situation]]] = defaultdict(list)
@@ -80,6 +81,7 @@ class Alarms(QObject):
         self._logged[path], self._unlogged[path] = logged, self._unlogged[path][count:]
         self._write(path)
         self._refresh()
+        self._reload()  # the next form offers the name that was just given
 
     def _failed(self, path: Path, error: BaseException) -> None:
         """The events wait, and are tried again with the next."""

@@ -88,7 +88,8 @@ def test_the_last_move_and_its_missing_warning_outlast_midnight(start, tmp_path,
     assert today.decision.text().startswith("Last move, 3 Mar, 15:30: 2 gates")
     assert "No downstream warning" in today.unwarned.text()
     assert "▲ 0.05 m an hour" in today.level.text()
-    assert today.water.text().startswith("▼ 0.20 m in a day   Inflow 60 m³/s (5 min ago)")
+    assert today.day_rise.text() == "▼ 0.20 m in a day"
+    assert today.water.text().startswith("Inflow 60 m³/s (5 min ago)")
 
 
 def test_the_reason_is_never_called_optional(start):

@@ -52,6 +52,11 @@ def usual_operator(dam: DamState) -> str:
     return next(filter(None, map(_on_shift_after, reversed(dam.log))), "") or login_name()
 
 
+def name_to_sign_with(dam: DamState) -> str:
+    """As `usual_operator`, but empty once that operator's shift is over, so that nobody signs for another."""
+    return operator_on_shift(dam) if any(map(_on_shift_after, dam.log)) else login_name()
+
+
 def operator_on_shift(dam: DamState) -> str:
     """Whoever has made an entry or taken over within the length of a shift; empty if nobody has."""
     start = wall_clock.now().astimezone() - _LONGEST_SHIFT

@@ -111,7 +111,7 @@ def hand_over(advice: DayAdvice, since: Any = None, outgoing: str = "", incoming
         note=note.strip(),
         advice=advice.facts,
         latest_level=dam.latest_level if advice.for_now else None,
-        release=_release(advice),
+        release=release_in_force(advice),
         release_day=_release_day(advice),
         by_flow=dam.by_flow,
         moves=tuple(moves),
@@ -190,7 +190,7 @@ def _logged_at(entry: Entry) -> datetime:
     return as_moment(entry.time).replace(second=0)
 
 
-def _release(advice: DayAdvice) -> OpenNow:
+def release_in_force(advice: DayAdvice) -> OpenNow:
     dam = advice.dam
     if advice.for_now or advice.as_at:
         return OpenNow(

@@ -11,6 +11,7 @@ from damcbr.app.dam import Dam
 from damcbr.app.intake.doubts import Doubt
 from damcbr.app.shift import decisions, move_checks
 from damcbr.app.shift.advice import DayAdvice
+from damcbr.app.shift.handovers import release_in_force
 from damcbr.app.shift.move_checks import Draft
 from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.moves import Move
@@ -39,7 +40,7 @@ class _MoveForm(FormDialog):
         self.when = MomentFields(self, moment, _("such as 14:30"))
         self._form.addRow(_("Made on"), self.when.row)
         self.release = AmountFields(self, self._form, session.dam)
-        self.reason, self.operator = field(_("Reason")), operator_field(decisions.usual_operator(session.dam))
+        self.reason, self.operator = field(_("Reason")), operator_field(decisions.name_to_sign_with(session.dam))
         self.ordered_by = field(_("Ordered by"))
         for edit in (self.reason, self.operator, self.ordered_by):
             self._form.addRow(edit.accessibleName(), edit)
@@ -122,7 +123,8 @@ class MoveDialog(_MoveForm):
         elif move := dam.open_now.move:
             say(self.state, _("The last move: {move}").format(move=move_line(move, dam.units, wall_clock.now().date())))
         else:
-            say(self.state, _("Open now: {release}").format(release=amounts_text(dam.open_now, dam.units)))
+            release = amounts_text(release_in_force(advice), dam.units)
+            say(self.state, _("Open now: {release}").format(release=release))
         heading = label(_("Advice: {advice}").format(advice=advice.headline), "title"), label(advice.subline)
         self.old = notice()
         say(self.old, " ".join(texts_of(decisions.about_old_advice(advice, as_date(moment)), dam.units)), "caution")

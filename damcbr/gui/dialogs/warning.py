@@ -50,7 +50,7 @@ class WarningDialog(FormDialog):
         self.edit_list = button(_("&Edit the list…"), lambda: edit_list(self), "quiet")
         self.other = field(_("Also told"), _("someone who is not on the list"))
         self.given = MomentFields(self, downstream.present_moment(dam), _("such as 14:30"))
-        self.operator, self.faults = operator_field(decisions.usual_operator(dam)), notice()
+        self.operator, self.faults = operator_field(decisions.name_to_sign_with(dam)), notice()
         told.addRow(self.other.accessibleName(), self.other)
         told.addRow(_("They were told on"), self.given.row)
         told.addRow(self.operator.accessibleName(), self.operator)

@@ -23,7 +23,7 @@ class LogPage(Page):
         self.details.setPlaceholderText(_("Select an entry to see it as it was recorded."))
         self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.details.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.setLayout(column((self.entries, 1), (self.details, 1)))
+        self.setLayout(column((self.entries, 3), (self.details, 2)))
 
     def clear(self) -> None:
         self.session.jobs.drop(self)

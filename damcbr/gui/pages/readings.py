@@ -9,11 +9,13 @@ from damcbr.app.shift.advice import is_read_by_the_hour
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
-from damcbr.gui.widgets.basics import button, choice, column, notice, row, say
+from damcbr.gui.widgets.basics import button, choice, column, label, notice, row, say
 from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
 from damcbr.present.intake.readings import checks_table, forecasts_table, readings_table, stations_table, timed_table
 from damcbr.present.plots.drawing import Chart
+from damcbr.present.shift.moves import when_text
+from damcbr.present.text.formats import some_of
 from damcbr.present.text.language import N_, _
 from damcbr.present.text.sentences import texts_of
 from damcbr.present.text.tables import Table
@@ -44,10 +46,11 @@ class ReadingsPage(Page):
         )
         self.days.activated.connect(lambda: session.go_to_day(self._moment()))
         self.overrule = button(_("Keep the value…"), lambda: flows.switch_check(self.checks.selected().name), "quiet")
-        self.checks = TableView(session, _("Checks"), self.overrule, empty_text=_("No value was set aside or doubted."))
+        self.checks, self.verdict = TableView(session, _("Checks"), self.overrule), label(role="muted")
         for table in (self.days, self.checks):
             table.selection_changed.connect(self._offer)
-        self.setLayout(column(self.notes, (self.chart, 3), (row((self.days, 3), (self.checks, 2)), 2)))
+        checks = column(self.verdict, (self.checks, 1))
+        self.setLayout(column(self.notes, (self.chart, 3), (row((self.days, 3), (checks, 2)), 2)))
         self._choose_list()
         session.switched.connect(self._choose_list)
         self._offer()
@@ -55,7 +58,7 @@ class ReadingsPage(Page):
     def clear(self) -> None:
         self.session.jobs.drop(self.days)
         self.days.show_table(None)
-        self._show((None, None))
+        self._show((None, None, ""))
 
     def refresh(self) -> None:
         if not self.session.is_open:
@@ -66,7 +69,7 @@ class ReadingsPage(Page):
             self.clear()
             return
         chosen = self.which.currentIndex()
-        self.session.jobs.run(self, lambda _: (_chart(dam, chosen), _checks(dam)), self._show)
+        self.session.jobs.run(self, lambda _: (_chart(dam, chosen), *_checks(dam)), self._show)
         self.session.jobs.run(self.days, lambda _: list(_LISTS.values())[chosen](dam), self.days.show_table)
 
     def _choose_list(self) -> None:
@@ -74,10 +77,11 @@ class ReadingsPage(Page):
         is_hourly = last and is_read_by_the_hour(self.session.dam.record.history, last)
         self.which.setCurrentIndex(_TIMED if is_hourly else _DAYS)
 
-    def _show(self, parts: tuple[Chart | None, Table | None]) -> None:
+    def _show(self, parts: tuple[Chart | None, Table | None, str]) -> None:
         self.session.jobs.drop(self)
         self.chart.show_chart(parts[0])
         self.checks.show_table(parts[1])
+        say(self.verdict, parts[2])
 
     def _day(self) -> date:
         """A forecast belongs to the day on which it was issued."""
@@ -102,5 +106,13 @@ def _chart(dam: Dam, chosen: int) -> Chart:
     return charts.hours_chart(dam, timed_readings(dam)) if chosen == _TIMED else charts.record_chart(dam)
 
 
-def _checks(dam: Dam) -> Table:
-    return checks_table(dam.record.readings.findings, dam.record.readings.overruled, dam.units)
+def _checks(dam: Dam) -> tuple[Table, str]:
+    table = checks_table(dam.record.readings.findings, dam.record.readings.overruled, dam.units)
+    rows = timed_readings(dam)
+    slips = rows.index[rows.is_slip & dam.record.history.is_timed]
+    if len(slips):
+        line = _(
+            "Levels that do not fit the flows: {times}. They are not used, and can be corrected under Each reading."
+        )
+        return table, line.format(times=some_of([when_text(each) for each in slips[::-1]], 2))
+    return table, _("No value was set aside or doubted.") if table.values.empty else ""

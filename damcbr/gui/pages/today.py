@@ -166,7 +166,8 @@ class TodayPage(Page):
         self.decision.setToolTip("".join(f"<p>{text}</p>" for text in every))
         is_recent = moves and not (advice.for_now and downstream.present_moment(dam) - moves[-1].began > HOLDS_FOR)
         faults = texts_of(moves[-1].warning_faults[:2] if is_recent else (), dam.units)
-        if advice.for_now and (rise := downstream.unwarned_now(dam)):
+        rise = downstream.unwarned_now(dam) if advice.for_now else None
+        if rise and not (faults and moves[-1].began > rise.reached):
             faults = [" ".join([rise_line(rise, dam.units, advice.date), *texts_of(rise.faults[-1:], dam.units)])]
         say(self.unwarned, " ".join(f"⚠ {text}" for text in faults), "caution")
         self.correct.setVisible(bool(moves))

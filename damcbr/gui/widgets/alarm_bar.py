@@ -24,6 +24,7 @@ class AlarmBar(Bar):
         self.operator.returnPressed.connect(self.mark_seen)
         super().__init__(self.open, self.operator, self.seen)
         self._dam_list, self._alarms, self._path = dam_list, alarms, Path()
+        self._on_shift = ""
         self._on_today: Path | None = None
         dam_list.changed.connect(self._refresh)
         alarms.changed.connect(self._refresh)
@@ -49,8 +50,9 @@ class AlarmBar(Bar):
             self.say("")
             return
         worst, others = alarmed[0], len(alarmed) - 1
-        if self.isHidden():
+        if self.isHidden() or worst.operator != self._on_shift:
             self.operator.setText(worst.operator)
+        self._on_shift = worst.operator
         self._path, last = worst.path, self._alarms.events(worst.path)[-1]
         is_still_silent = worst.freshness and last.grounds.silent_since == worst.freshness.moment
         is_on_today = worst.path == self._on_today

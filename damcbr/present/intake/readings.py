@@ -12,7 +12,7 @@ from damcbr.present.text.formats import Units, day_text, moment_text, name_text
 from damcbr.present.text.language import N_, _, in_english
 from damcbr.present.text.sentences import text_of
 from damcbr.present.text.tables import Table, exported_in_english
-from damcbr.quantities import BY_ROLE, FORECASTS, LEVEL, MEASURED, QUANTITIES, Quantity
+from damcbr.quantities import BY_ROLE, FORECASTS, MEASURED, QUANTITIES, Quantity
 from damcbr.series.daily import PEAKS
 from damcbr.series.forecasts import member_means
 from damcbr.series.quality import Readings
@@ -60,7 +60,7 @@ def timed_table(rows: pd.DataFrame, units: Units, name: str) -> Table:
     rows, time = rows.iloc[::-1], _("Time")
     recorded = [each for each in MEASURED if each.name in rows and rows[each.name].notna().any()]
     columns = {units.title(each): units.column(each, rows[each.name]) for each in recorded}
-    notes = np.where(rows.is_slip, _("{reading} set aside.").format(reading=name_text(LEVEL.name)), "")
+    notes = np.where(rows.is_slip, _("The level does not fit the flows."), "")
     table = Table.of({time: _moments(rows.index.to_series()), **columns, _("Notes"): notes}, labels={"Dam": name})
     return replace(table, moments=[time])
 

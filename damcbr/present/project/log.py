@@ -35,7 +35,7 @@ _TITLES = {
     "opening": N_("Opening (m)"),
     "openings": N_("Lifts (m)"),
     "outflow": N_("Outflow (m³/s)"),
-    "advised": N_("Advised"),
+    "advised": N_("Gates advised"),
     "warning": N_("Warning"),
     "operator": N_("Operator"),
     "ordered_by": N_("Ordered by"),

@@ -74,9 +74,9 @@ def other_notices(advice: Advice) -> tuple[list[Notice], list[Notice]]:
 
 
 def _news(advice: Advice) -> list[Notice]:
-    """A watch for a larger release is no news beside the advice to make one."""
-    notices = one_for_each_cause(advice.notices)
-    return [notice for notice in notices if not (notice.code is Code.WATCH and is_increase(advice))]
+    """A watch for a larger release is no news beside the alarm and the advice to make one."""
+    is_overtaken = advice.alarm and is_increase(advice)
+    return [each for each in one_for_each_cause(advice.notices) if not (is_overtaken and each.code is Code.WATCH)]
 
 
 def _is_a_worry(advice: Advice, notice: Notice) -> bool:

@@ -101,7 +101,7 @@ MESSAGES = {
     Code.RULES_CONFLICT: "The rules conflict, and no setting in use keeps them all: {rules:notices}.",
     Code.SHORT_OF_NEED: "The danger level calls for {needed}, but the advice is {rule}.",
     Code.LIMITS_LOSE_LEVEL: (
-        "The dam's limits cannot hold the danger level of {danger:level}: it is likely to be passed by {when:moment}. "
+        "The dam's limits cannot hold the danger level of {danger:level}: it is likely to be passed by {when:when}. "
         "A release of {needed:flow} from now on would hold it."
     ),
     Code.RULES_NEED_FLOWS: (
@@ -133,8 +133,8 @@ MESSAGES = {
     Code.WARNING_FIRST: "Give them {lead:minutes} before the rise.",
     Code.WARNING_CANNOT_WAIT: "The danger level cannot wait for {lead:minutes} of warning: warn and release at once.",
     Code.WARN_NOW: "Warn people downstream now of a rise to at most {outflow:flow}. It may begin {lead:minutes} later.",
-    Code.WARNED: "People downstream have been warned of up to {outflow:flow} from {when:moment}.",
-    Code.WARN_BY: "For the likely next rise, warn people downstream by {when:moment}.",
+    Code.WARNED: "People downstream have been warned of up to {outflow:flow} from {when:when}.",
+    Code.WARN_BY: "For the likely next rise, warn people downstream by {when:when}.",
     # Rules, as parts of a sentence
     Code.RULE_IN_USE: "that is not a setting in use",
     Code.RULE_AT_LEAST: "at least {release} from {level:level}",

@@ -8,7 +8,7 @@ from string import Formatter
 from typing import Any
 
 from damcbr.notices import Notice, Severity
-from damcbr.present.shift.moves import amounts_text
+from damcbr.present.shift.moves import amounts_text, when_text
 from damcbr.present.text.formats import (
     Units,
     chance_text,
@@ -76,6 +76,8 @@ class _Writer(Formatter):
                 return day_text(value)
             case "moment":
                 return moment_text(value)
+            case "when":
+                return when_text(value)
             case "plan":
                 return _(PLAN_NAMES[value])
             case "days":
