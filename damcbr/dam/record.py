@@ -19,7 +19,7 @@ from damcbr.dam.settings import DamSettings
 from damcbr.dam.water import Water
 from damcbr.errors import InputError
 from damcbr.series.daily import days_of
-from damcbr.series.merging import nonempty, overlaid
+from damcbr.series.merging import added_after, nonempty, overlaid
 from damcbr.series.quality import Readings, Vouched, checked
 from damcbr.telemetry.findings import Finding
 from damcbr.telemetry.observations import HOUR, Observations
@@ -148,6 +148,16 @@ class Record:
             return record.learning_from(self)
         vars(record).update(history=history)
         return record.learning_from(self, int(np.searchsorted(history.hours, hours_of(self.last_day))))
+
+    def following(self, other: "Record") -> "Record":
+        """This record, read afresh. If it only adds later readings to the other, it builds on that one's history."""
+        if "history" in vars(other) and "history" not in vars(self) and self.vouched == other.vouched:
+            later = added_after(other.observations, self.observations)
+            if later == {} and self.as_read.days.equals(other.as_read.days):
+                vars(self).update(history=other.history)
+            elif later and (history := continued(other.history, self.observations, later)) is not None:
+                vars(self).update(history=history)
+        return self.learning_from(other)
 
     def with_settings(self, settings: DamSettings) -> "Record":
         record = replace(self, settings=settings)

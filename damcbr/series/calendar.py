@@ -1,7 +1,7 @@
 """One series summed up by the day."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -82,16 +82,22 @@ class Calendar:
         """What the days before show. The first days of a logger have only the spacing of their readings to go by."""
         of_days = self.unknown()
         of_days[days] = counts
-        earlier = pd.Series(of_days).shift().rolling(_DAYS_THAT_SET_THE_PACE, min_periods=1)
-        usual = np.nan_to_num(earlier.median().to_numpy()[days], nan=1)
+        usual, known = (each[days] for each in _pace_before(of_days.tobytes()))
         by_spacing = np.where(counts > 1, np.floor(DAY * (counts - 1) / np.maximum(spans, 1) + 0.01), usual)
-        is_new = (earlier.count().to_numpy()[days] < _FEWEST_DAYS) | (counts > 2 * usual)
+        is_new = (known < _FEWEST_DAYS) | (counts > 2 * usual)
         if summary is Summary.LAST:
             usual = np.where(is_new & (counts >= _LOGGER_PACE / 2), by_spacing, usual)
             return np.where(usual < _LOGGER_PACE, 0, usual)
         if summary is Summary.MEAN:  # a logger's flows may come more often in a flood
             is_new &= usual < _LOGGER_PACE
         return np.where(is_new, by_spacing, usual)
+
+
+@lru_cache(8)  # a logger's series share their counts
+def _pace_before(counts: bytes) -> tuple[np.ndarray, np.ndarray]:
+    """For each day, the middle count of readings on the days before it, and how many of those had any."""
+    earlier = pd.Series(np.frombuffer(counts)).shift().rolling(_DAYS_THAT_SET_THE_PACE, min_periods=1)
+    return np.nan_to_num(earlier.median().to_numpy(), nan=1), earlier.count().to_numpy()
 
 
 def _midnights_in_the_day_before(flows: TimeSeries) -> TimeSeries:

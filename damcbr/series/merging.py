@@ -90,3 +90,14 @@ def _agreed(key: SeriesKey, layers: Sequence[TimeSeries], findings: list[Finding
         given = (f"{value:.10g}" for value in joined.values[starts[run] : stops[run]])
         findings.append(given_twice(key, joined.times[starts[run]], given))
     return TimeSeries(joined.times[starts], values).known()
+
+
+def added_after(old: Observations, new: Observations) -> Observations | None:
+    """The values that follow the old ones in each series. None if `new` differs from `old` in any other way."""
+    if old.keys() != new.keys():
+        return None
+    for key, series in old.items():
+        start = new[key][: len(series)]
+        if not (np.array_equal(start.times, series.times) and np.array_equal(start.values, series.values)):
+            return None
+    return nonempty({key: new[key][len(series) :] for key, series in old.items()})

@@ -20,7 +20,8 @@ def _aligned(series: TimeSeries, held: np.ndarray) -> TimeSeries:
     alone_on_its_day = np.diff(np.searchsorted(held, [times, times + DAY]), axis=0)[0] == 1
     # 24:00 is the next day's 00:00, and a date alone corrects a day whose only reading was stamped 00:00.
     for is_written_so, shift in ((clock == DAY - 1, 2), (clock == 1, -2), ((clock == 0) & alone_on_its_day, 1)):
-        rows = np.flatnonzero(is_written_so)
+        if not len(rows := np.flatnonzero(is_written_so)):
+            continue
         own, twins = series.times[rows], series.times[rows] + shift
         times[rows[np.isin(twins, held) & ~np.isin(own, held) & ~np.isin(twins, series.times)]] += shift
     return TimeSeries(times, series.values)

@@ -103,7 +103,7 @@ def reopened(dam: Dam) -> Dam:
     fresh = open_project(dam.stored())
     untouched = [name for name, saved in dam.overrides.items() if getattr(fresh.settings, name) == saved]
     fresh = fresh.with_settings(**{name: getattr(dam.settings, name) for name in untouched})
-    fresh.record.learning_from(dam.record)
+    fresh.record.following(dam.record)
     return fresh
 
 
