@@ -72,7 +72,7 @@ class Session(QObject):
         """If it fails, everything stays as it was."""
 
         def work(_: object) -> Dam:
-            return projects.open_source(path).with_settings(**settings or {})
+            return projects.made_ready(projects.open_source(path).with_settings(**settings or {}))
 
         def done(dam: Dam) -> None:
             self.show(dam)

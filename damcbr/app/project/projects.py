@@ -104,7 +104,13 @@ def reopened(dam: Dam) -> Dam:
     untouched = [name for name, saved in dam.overrides.items() if getattr(fresh.settings, name) == saved]
     fresh = fresh.with_settings(**{name: getattr(dam.settings, name) for name in untouched})
     fresh.record.following(dam.record)
-    return fresh
+    return made_ready(fresh)
+
+
+def made_ready(dam: Dam) -> Dam:
+    """With its history built, which on a long record would otherwise hold up whoever first shows the dam."""
+    dam.record.history  # noqa: B018
+    return dam
 
 
 def reopened_if_changed(dam: Dam) -> Dam | None:

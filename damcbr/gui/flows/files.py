@@ -179,7 +179,10 @@ class FileFlows:
             if then:
                 then()
 
-        self._import(dialog, lambda preview: (preview.summary, projects.open_project(preview.project)), imported)
+        def opened(preview: imports.Preview) -> tuple[str, Dam]:
+            return preview.summary, projects.made_ready(projects.open_project(preview.project))
+
+        self._import(dialog, opened, imported)
 
     def _import(
         self, dialog: ImportDialog, result_of: Callable[[imports.Preview], Any], imported: Callable[[Any], None]
