@@ -17,7 +17,7 @@ from damcbr.dam.operations.timed import TimedReadings
 from damcbr.dam.precedents.retain import with_moves
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.water import Water
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.series.daily import days_of
 from damcbr.series.merging import added_after, nonempty, overlaid
 from damcbr.series.quality import Readings, Vouched, checked
@@ -105,7 +105,8 @@ class Record:
     def position(self, day: date) -> int:
         """The day's row among the `days`."""
         if not self.first_day <= day <= self.last_day:
-            raise InputError(f"There are no readings for {day}. Choose a day from {self.first_day} to {self.last_day}.")
+            refusal = _("There are no readings for {day}. Choose a day from {first} to {last}.")
+            raise InputError(refusal.format(day=day, first=self.first_day, last=self.last_day))
         return (day - self.first_day).days
 
     def last_rows(self, positions: np.ndarray) -> np.ndarray:
@@ -207,7 +208,7 @@ class Record:
 
     def _refuse_empty(self) -> None:
         if not len(self.history):
-            raise InputError("There are no readings yet. Import a file or add a reading.")
+            raise InputError(_("There are no readings yet. Import a file or add a reading."))
 
 
 def _summed_up(

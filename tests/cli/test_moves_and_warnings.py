@@ -22,7 +22,7 @@ def test_a_warning_two_moves_a_correction_and_a_withdrawal(damcbr, tmp_path):
 
     assert "No downstream warning" not in damcbr("record", *day, "--time", "09:00", "--gates", 2).stderr
     second = damcbr("record", *day, "--time", "14:00", "--gates", 5, "--opening", "7,5", "--outflow", 150)
-    assert "the largest step is 2 gates" in second.stderr and "No downstream warning" in second.stderr
+    assert "the largest step is 2 gates" in second.stderr and "60 m³/s, but this is 150 m³/s" in second.stderr
     corrected = damcbr("record", *day, "--time", "1400", "--gates", 4)
     assert "Corrects 5 gates" in corrected.stdout and "changed: 7.5 m of opening, 150 m³/s." in corrected.stderr
     assert "Warning: Old readings" in second.stderr

@@ -139,7 +139,7 @@ def more_than_was_warned_of(night):
 def a_bad_level(night):
     night.log("2025-07-23 00:45", water_level=199.45)  # for 196.45
     assert "199.45 m does not fit the flows" in night.today.card.worry.text()
-    assert night.space.session.advice.level < 197
+    assert night.space.session.advice.level < 197 and "only 0.55 m is left" in night.today.room.text()
     night.log("2025-07-23 01:45")
     assert "197.24 m" in night.today.level.text() and "does not fit" not in night.today.card.worry.text()
     night.shortcut("Ctrl+2")

@@ -22,9 +22,8 @@ from damcbr.errors import InputError
 from damcbr.notices import Code
 from damcbr.present.intake.readings import typing_summary
 from damcbr.present.project import log as wording
-from damcbr.present.text.formats import name_text
 from damcbr.present.text.language import _
-from damcbr.present.text.sentences import text_of, texts_of
+from damcbr.present.text.sentences import impossible_text, text_of, texts_of
 from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MEASURED, QUANTITIES, Summary
 from damcbr.series.quality import Readings, check
 from damcbr.series.slips import last_good_before, slip_notice
@@ -254,4 +253,4 @@ def _refuse_impossible(dam: Dam, day: date, typed: Typed) -> None:
             # One station's reading may be a running total, which passes any limit.
             if is_ruled_out and not (key.name and quantity.summary is Summary.TOTAL and value > 0):
                 amount = dam.units.amount(quantity, value)
-                raise InputError(f"The {name_text(quantity.name)} is {amount}, but {text_of(reason, dam.units)}.")
+                raise InputError(impossible_text(quantity, amount, reason, dam.units))

@@ -34,7 +34,7 @@ from damcbr.present.shift.answer import has_no_count
 from damcbr.present.shift.moves import when_text
 from damcbr.present.shift.worries import warnings_beside_text
 from damcbr.present.text.formats import rounded_flow
-from damcbr.present.text.language import in_english, is_english
+from damcbr.present.text.language import _, in_english, is_english
 from damcbr.present.text.sentences import notices_json, texts_of
 from damcbr.present.text.tables import Table
 from damcbr.telemetry.typed import as_day_or_moment, as_number, as_numbers
@@ -257,7 +257,8 @@ def check_within_record(dam: DamState, moment: datetime) -> None:
     if not history.hours[0] - SECOND <= hours_of(moment) <= ends:
         start = f"{moment_at(history.hours[0]):%Y-%m-%d %H:%M}" if history.is_timed[0] else first
         end = f"{moment_at(last):%Y-%m-%d %H:%M}" if history.is_timed[-1] else dam.record.last_day
-        raise InputError(f"There are no readings for {moment:%Y-%m-%d %H:%M}. Choose a time from {start} to {end}.")
+        refusal = _("There are no readings for {when}. Choose a time from {first} to {last}.")
+        raise InputError(refusal.format(when=f"{moment:%Y-%m-%d %H:%M}", first=start, last=end))
 
 
 def backtest(dam: DamState, model: str, index: str, k: int | None = None) -> pd.DataFrame:

@@ -22,9 +22,8 @@ from damcbr.dam.operations.moves import Move, failed_gates_lifted, flow_rules_br
 from damcbr.dam.operations.warned import with_warnings
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
-from damcbr.present.text.formats import name_text
 from damcbr.present.text.language import _
-from damcbr.present.text.sentences import text_of
+from damcbr.present.text.sentences import impossible_text
 from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MAX_GATES, OUTFLOW
 from damcbr.series.quality import check
 
@@ -94,7 +93,7 @@ def check_amounts(dam: DamState, release: Amounts) -> None:
     for quantity, value in ((GATE_OPENING, release.opening), (OUTFLOW, release.outflow)):
         for reason, is_ruled_out in quantity.impossible(np.array(value or 0)).items():
             if is_ruled_out:
-                raise InputError(f"The {name_text(quantity.name)} is {value:g} {quantity.unit}, but {text_of(reason)}.")
+                raise InputError(impossible_text(quantity, f"{value:g} {quantity.unit}", reason, dam.units))
 
 
 def check_day(dam: DamState, day: date) -> None:

@@ -27,7 +27,16 @@ def room_line(advice: Advice, units: Units) -> str | None:
         where = _("{room} below the highest level on record.").format(room=units.level(advice.room))
     else:
         where = _("{room} above the record as it stood a day ago.").format(room=units.level(-advice.room))
-    return " ".join(filter(None, [where, _time_left(advice)]))
+    return " ".join(filter(None, [where, _time_left(advice), _room_in_doubt(advice, units)]))
+
+
+def _room_in_doubt(advice: Advice, units: Units) -> str | None:
+    """A real flood's rise can be doubted too, so the room by the last good level never stands alone."""
+    doubted = next((each.values["level"] for each in advice.notices if each.code is Code.LEVEL_IN_DOUBT), None)
+    if doubted is None or not advice.level < doubted < (advice.alarm_level or 0):
+        return None
+    line = _("If the doubted level of {level} is right, only {room} is left.")
+    return line.format(level=units.level(doubted), room=units.level((advice.alarm_level or 0) - doubted))
 
 
 def danger_room_text(room: float, units: Units) -> str:

@@ -22,7 +22,7 @@ from damcbr.present.text.formats import (
 )
 from damcbr.present.text.language import _, in_english, ngettext, own_digits
 from damcbr.present.text.messages import MESSAGES, PLAN_NAMES
-from damcbr.quantities import QUANTITIES
+from damcbr.quantities import QUANTITIES, Quantity
 
 _METRIC = Units()
 
@@ -33,6 +33,12 @@ def text_of(notice: Notice, units: Units = _METRIC) -> str:
 
 def texts_of(notices: Iterable[Notice], units: Units = _METRIC) -> list[str]:
     return list(dict.fromkeys(text_of(notice, units) for notice in notices))
+
+
+def impossible_text(quantity: Quantity, amount: str, reason: Notice, units: Units) -> str:
+    """Why a typed value is refused."""
+    line = _("The {reading} is {amount}, but {reason}.")
+    return line.format(reading=name_text(quantity.name), amount=amount, reason=text_of(reason, units))
 
 
 def warnings_of(notices: Iterable[Notice], units: Units = _METRIC) -> list[str]:
