@@ -17,7 +17,7 @@ from damcbr.cbr.shortlist import COST, ID, ROWS, clear, columns_for, new_shortli
 from damcbr.cbr.tree_building import ROW_MASK, bound, cut_into_runs, fill_leaves
 
 _MOST_LEVELS = 8
-_MOST_K_ON_THE_STACK = 64
+_MOST_K_ON_THE_STACK = 256
 _STACK_COLUMNS = columns_for(_MOST_K_ON_THE_STACK)
 _CACHE_BYTES = 1_000_000
 _TRIAL_TARGETS = 8

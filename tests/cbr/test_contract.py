@@ -220,7 +220,7 @@ def test_leaving_one_out_equals_a_fit_without_it(name, count):
 
 
 @pytest.mark.parametrize("name", ["exact", "sequential", "hash-combined"])
-@pytest.mark.parametrize("k", [1, 3, 40, 64])
+@pytest.mark.parametrize("k", [1, 3, 40, 256])
 @pytest.mark.parametrize("values", [np.zeros(900), np.arange(900.0, 0, -1), np.arange(900.0, 0, -1) // 70])
 def test_cases_that_all_tie_or_come_ever_nearer(name, k, values):
     index = make_index(name).fit(values[:, None], keys=np.zeros((900, 2)))

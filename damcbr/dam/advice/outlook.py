@@ -1,6 +1,7 @@
 """The futures that follow a state, and the levels that they would bring under a release."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -32,32 +33,40 @@ class Outlook:
 
     @property
     def level(self) -> np.ndarray:
-        return quantile(self.levels, MIDDLE)
+        return self._level_band[1]
 
     @property
     def low(self) -> np.ndarray:
         """Four outcomes in five lie between `low` and `high`."""
-        return quantile(self.levels, LOW)
+        return self._level_band[0]
 
     @property
     def high(self) -> np.ndarray:
-        return quantile(self.levels, HIGH)
+        return self._level_band[2]
 
     @property
     def inflow(self) -> np.ndarray:
-        return quantile(self.inflows, MIDDLE)
+        return self._inflow_band[1]
 
     @property
     def inflow_low(self) -> np.ndarray:
-        return quantile(self.inflows, LOW)
+        return self._inflow_band[0]
 
     @property
     def inflow_high(self) -> np.ndarray:
-        return quantile(self.inflows, HIGH)
+        return self._inflow_band[2]
 
     @property
     def outflow(self) -> np.ndarray:
         return quantile(self.outflows, MIDDLE)
+
+    @cached_property
+    def _level_band(self) -> np.ndarray:
+        return quantile(self.levels, (LOW, MIDDLE, HIGH))
+
+    @cached_property
+    def _inflow_band(self) -> np.ndarray:
+        return quantile(self.inflows, (LOW, MIDDLE, HIGH))
 
     def chance_of_passing(self, level: np.ndarray | float) -> np.ndarray:
         """The share of the members that have been above this level, as (…), by each edge."""

@@ -34,17 +34,18 @@ def similar_hours(past: Balance, precedents: np.ndarray, inflow: float) -> tuple
     rows = history.row_at(precedents[np.isfinite(precedents)])
     rows = rows[history.is_timed[rows]]
     rows = rows[np.argsort(np.abs(past.inflow[rows] - inflow), kind="stable")]
-    found, outflows = [], past.releases.outflows
+    found = []
     while len(rows):
         is_same_flood = np.abs(history.hours[rows] - history.hours[rows[0]]) <= _SAME_FLOOD
-        found.append(_hour_at(past, outflows, int(rows[0]), int(is_same_flood.sum())))
+        found.append(_hour_at(past, int(rows[0]), int(is_same_flood.sum())))
         rows = rows[~is_same_flood]
     return tuple(sorted(found, key=lambda hour: -hour.futures))
 
 
-def _hour_at(past: Balance, outflows: np.ndarray, row: int, futures: int) -> SimilarHour:
+def _hour_at(past: Balance, row: int, futures: int) -> SimilarHour:
     hours = past.history.hours[row]
     rows = slice(row, past.history.row_at(hours + DAY) + 1)
-    level, inflow, outflow = past.level[rows], past.inflow[rows], outflows[rows]
-    peaks = (float(np.fmax.reduce(values[1:], initial=np.nan)) for values in (inflow, outflow, level))
-    return SimilarHour(moment_at(hours), futures, float(level[0]), float(inflow[0]), float(outflow[0]), *peaks)
+    values = np.array([past.level[rows], past.inflow[rows], past.releases.outflows[rows]])
+    level, inflow, outflow = values[:, 0].tolist()
+    peak_level, peak_inflow, peak_outflow = np.fmax.reduce(values[:, 1:], axis=1, initial=np.nan).tolist()
+    return SimilarHour(moment_at(hours), futures, level, inflow, outflow, peak_inflow, peak_outflow, peak_level)

@@ -18,6 +18,6 @@ class Futures:
     precedents: np.ndarray  # (row, member): the precedent's time in hours since 1970; NaN for a simulated one
 
 
-def quantile(members: np.ndarray, share: float) -> np.ndarray:
+def quantile(members: np.ndarray, share: float | tuple[float, ...]) -> np.ndarray:
     """The value that this share of the members stay under. The members are on the last axis but one."""
     return np.quantile(members, share, axis=-2, method="hazen")
