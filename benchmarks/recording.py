@@ -59,7 +59,7 @@ def compare(title, all_years, projects, minutes):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1000)
-    parser.add_argument("--years", type=float, nargs="+", default=[1, 10, 30], help="the first is the yardstick")
+    parser.add_argument("--years", type=float, nargs="+", default=[1, 10, 25], help="the first is the yardstick")
     parser.add_argument("--moves", type=int, default=15)
     options = parser.parse_args()
     print(machine())

@@ -90,14 +90,15 @@ def readings(
 ) -> None:
     """Print what was understood of a file, as CSV."""
     from damcbr.app.intake.forecasts import forecast_in_force
-    from damcbr.app.output.exports import csv_text, observations_table, readings_table
+    from damcbr.app.output.exports import csv_pieces, observations_table, readings_table
 
     dam = opened(source, reading, settings, need_level=not forecast)
     if forecast:
         table = forecast_in_force(dam)
     else:
         table = observations_table(dam) if observations else readings_table(dam, everything=everything)
-    typer.echo(csv_text(table), nl=False)
+    for piece in csv_pieces(table):
+        typer.echo(piece, nl=False)
     tell([*dam.notices, *(finding.notice for finding in dam.record.readings.findings)], dam.units)
 
 

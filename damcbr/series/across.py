@@ -7,7 +7,7 @@ import pandas as pd
 
 from damcbr.quantities import Across, Quantity, Summary
 from damcbr.series.calendar import REACH, Calendar, Daily
-from damcbr.telemetry.observations import DAY, Form, Observations, SeriesKey, TimeSeries
+from damcbr.telemetry.observations import DAY, Form, Observations, SeriesKey, TimeSeries, merged_times
 
 _LATE_EVENING = 22 * 3_600_000
 
@@ -62,7 +62,7 @@ def _sum(quantity: Quantity, gates: Observations, calendar: Calendar) -> Daily:
 
 def _sum_at_each_time(gates: Observations) -> TimeSeries:
     """A gate stays as it was last reported that day."""
-    times = np.unique(np.concatenate([series.times for series in gates.values()]))
+    times = merged_times(*(series.times for series in gates.values()))
     total = np.zeros(len(times))
     for series in gates.values():
         latest = np.searchsorted(series.times, times, side="right") - 1

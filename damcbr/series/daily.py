@@ -25,6 +25,7 @@ COLUMNS = (*(quantity.name for quantity in MEASURED), *PEAKS, *COURSE, *(quantit
 _COLUMN_INDEX = pd.Index(COLUMNS)
 _MICROSECONDS_A_DAY = DAY * 1000
 _QUANTITY_NAMES = list(QUANTITIES)
+NO_FORECASTS = forecast_table({})
 
 
 def table_of(day_numbers: np.ndarray, values: np.ndarray) -> pd.DataFrame:
@@ -47,7 +48,7 @@ class Days:
 
     @property
     def forecasts(self) -> pd.DataFrame:
-        return forecast_table(self.forecast_series())
+        return forecast_table(series) if (series := self.forecast_series()) else NO_FORECASTS
 
 
 def days_of(observations: Observations, totals: frozenset[SeriesKey] | None = None) -> Days:

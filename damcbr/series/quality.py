@@ -9,7 +9,7 @@ import pandas as pd
 
 from damcbr.notices import Code, Notice
 from damcbr.quantities import GATES, LEVEL, MEASURED, RAIN, SAME
-from damcbr.series.daily import LEVEL_BEFORE_SLIP, PEAK_BEFORE_SLIP, PEAKS, STEADY_CHANGE, Days
+from damcbr.series.daily import LEVEL_BEFORE_SLIP, NO_FORECASTS, PEAK_BEFORE_SLIP, PEAKS, STEADY_CHANGE, Days
 from damcbr.series.gauges import dead_zeros, frozen_levels, odd_gates
 from damcbr.series.jumps import WILDEST_RISE, judge_levels
 from damcbr.series.slips import slip_notice
@@ -17,7 +17,6 @@ from damcbr.telemetry.findings import Finding, by_day
 
 _EXTREME_RAIN = 600.0
 _CHECKED = {quantity.name: quantity for quantity in MEASURED} | PEAKS
-_NO_FORECASTS = Days(pd.DataFrame()).forecasts
 
 Vouched = Mapping[tuple[date, str], float]  # for a day and a column, the value that an operator has seen and kept
 
@@ -29,7 +28,7 @@ class Readings:
     days: pd.DataFrame
     findings: tuple[Finding, ...] = ()
     overruled: frozenset[tuple[date, str]] = frozenset()
-    forecasts: pd.DataFrame = field(default_factory=lambda: _NO_FORECASTS)  # see `forecast_table`
+    forecasts: pd.DataFrame = field(default_factory=lambda: NO_FORECASTS)  # see `forecast_table`
 
     def with_gate_count(self, gate_count: int | None) -> "Readings":
         """As many gates as the dam is known to have are never doubted."""

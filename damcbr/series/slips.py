@@ -60,11 +60,11 @@ def course_by_day(levels: TimeSeries, calendar: Calendar) -> tuple[np.ndarray, n
         instead[row], peak[row] = believed.values[-1], believed.values.max()
     believed = levels[last_good < 0]
     steps = np.diff(believed.values, prepend=believed.values[0])
-    steps[np.diff(believed.days, prepend=believed.days[0]) >= REACH] = 0
-    starts = run_starts(believed.days)
+    starts = run_starts(days := believed.days)
+    steps[starts[1:][np.diff(days[starts]) >= REACH]] = 0
     change, largest = np.add.reduceat(steps, starts), np.maximum.reduceat(np.abs(steps), starts)
     is_steady = (np.diff(starts, append=len(believed)) >= _FEWEST_STEPS) & (2 * largest < np.abs(change))
-    steady[believed.days[starts[is_steady]] - calendar.first] = change[is_steady]
+    steady[days[starts[is_steady]] - calendar.first] = change[is_steady]
     return instead, peak, steady
 
 

@@ -129,16 +129,16 @@ def _is_dropout(totals: TimeSeries, fall: int, back: int) -> bool:
 
 def _steps(series: TimeSeries, form: Form) -> np.ndarray:
     wet = np.flatnonzero(series.values[:-1] > 0)
-    gaps = series.times[wet + 1] - series.times[wet]
+    gaps = series.times[1:][wet] - series.times[wet]
     if not (is_near := gaps < (REACH - 1) * DAY).all():
         wet, gaps = wet[is_near], gaps[is_near]
     before = series.values[wet]
-    changes = series.values[wet + 1] - before
+    changes = series.values[1:][wet] - before
     is_noise = (changes < 0) & (changes >= -0.01 * before)
     stands = (changes == 0) | is_noise
-    is_cloudburst = before >= _CLOUDBURST
-    is_cloudburst[is_cloudburst] = before[is_cloudburst] >= _CLOUDBURST_IN_AN_HOUR * (gaps[is_cloudburst] / HOUR) ** 0.8
-    creeps = is_cloudburst & (stands | ((changes > 0) & (changes <= _CREEP * before)))
+    heavy = np.flatnonzero(before >= _CLOUDBURST)
+    heavy = heavy[before[heavy] >= _CLOUDBURST_IN_AN_HOUR * (gaps[heavy] / HOUR) ** 0.8]
+    creeps = stands[heavy] | ((changes[heavy] > 0) & (changes[heavy] <= _CREEP * before[heavy]))
     if form is Form.PLAIN:
         # A storm can repeat an amount too. Only a total keeps one for hours, or repeats more than can well fall.
         still = np.flatnonzero(stands)

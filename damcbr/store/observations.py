@@ -82,11 +82,11 @@ def layers(
     db: Connection, blocks: Blocks | None = None, quantities: Container[str] = QUANTITIES
 ) -> dict[SeriesKey, list[Layer]]:
     """All that was ever given in these blocks, or in all. Within a block, later sources come later."""
-    return defaultdict(list, _each_series(db, blocks, quantities))
+    return defaultdict(list, each_series(db, blocks, quantities))
 
 
-def _each_series(
-    db: Connection, blocks: Blocks | None, quantities: Container[str]
+def each_series(
+    db: Connection, blocks: Blocks | None = None, quantities: Container[str] = QUANTITIES
 ) -> Iterator[tuple[SeriesKey, list[Layer]]]:
     """The layers are unpacked one series at a time, as all of a long record's would fill the memory."""
     query = """SELECT series, source, typed, undone, declined, packed FROM observations JOIN sources ON source = id
@@ -117,7 +117,7 @@ def standing(of_series: list[Layer]) -> tuple[TimeSeries, np.ndarray]:
 
 def in_force(db: Connection, blocks: Blocks | None = None, quantities: Container[str] = QUANTITIES) -> Observations:
     found, times = {}, np.empty(0, np.int64)
-    for key, of_series in _each_series(db, blocks, quantities):
+    for key, of_series in each_series(db, blocks, quantities):
         series = standing(of_series)[0].known()
         times = times if np.array_equal(times, series.times) else series.times  # a logger's series share theirs
         found[key] = TimeSeries(times, series.values)

@@ -65,7 +65,7 @@ class TimeSeries:
 
     def known(self) -> Self:
         is_known = ~np.isnan(self.values)
-        return self if is_known.all() else self[is_known]
+        return self if is_known.all() else self[np.flatnonzero(is_known)]
 
     def cleared(self) -> Self:
         return type(self)(self.times, np.full(len(self), np.nan))
@@ -119,6 +119,12 @@ def date_of(day: int | np.integer) -> date:
 def run_starts(values: np.ndarray) -> np.ndarray:
     """Where each run of equal values begins."""
     return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]])[: len(values)])
+
+
+def merged_times(*times: np.ndarray) -> np.ndarray:
+    """Each time of some rising runs, once. It is many times as fast as `np.union1d`, which hashes them."""
+    joined = np.sort(np.concatenate(times), kind="stable")
+    return joined[run_starts(joined)]
 
 
 def places_in_runs(rows: np.ndarray) -> np.ndarray:

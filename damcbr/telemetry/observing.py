@@ -75,6 +75,9 @@ def _check_conflicts(measure: Measure, starts: np.ndarray, conflicts: np.ndarray
 
 def _blank_days(of_measures: set[Rows], observations: Observations) -> np.ndarray:
     """The days that have a row, but no value."""
+    longest = max(map(len, observations.values()), default=0)
+    if len(of_measures) == 1 and longest == len(next(iter(of_measures)).day):
+        return np.empty(0, np.int64)
     spans = [(rows.day[0], rows.day[-1]) for rows in of_measures if len(rows.day)]
     first, last = min((span[0] for span in spans), default=0), max((span[1] for span in spans), default=-1)
     is_blank = np.zeros(last - first + 1, bool)

@@ -255,6 +255,16 @@ def test_the_first_rows_of_a_total_wait_and_those_of_a_cloudburst_do_not(watched
     assert watched.look() == ["log.csv"] and watched.on(FOURTH)[:2] == [29.1, rain]
 
 
+def test_a_total_is_not_summed_across_its_reset_or_from_a_file_for_each_row(watched):
+    rows = [f"2020-03-04 0{hour}:00,29.1,{total},0\n" for hour, total in enumerate([502, 503, 0, 1, 62, 63], 1)]
+    watched.write("log.csv", HEAD + "".join(rows[:4]))
+    assert watched.look() == ["log.csv"] and math.isnan(watched.on(FOURTH)[1])
+    for name, row in zip(("a.csv", "b.csv"), rows[4:], strict=True):
+        watched.write(name, HEAD + row)
+        watched.look()
+    assert watched.on(FOURTH)[1] == 62 and "running total" in watched.questions["b.csv"]
+
+
 def two_gauges(first_day, one, other):
     rows = enumerate(zip(one, other, strict=True), first_day)
     return "date,level,rain A,rain B\n" + "".join(f"2020-03-{day:02},29.2,{a},{b}\n" for day, (a, b) in rows)

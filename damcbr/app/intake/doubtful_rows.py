@@ -18,12 +18,22 @@ from damcbr.series.merging import nonempty
 from damcbr.series.totals import running_totals, steps_of
 from damcbr.store import days, observations
 from damcbr.telemetry.export import Export
-from damcbr.telemetry.observations import DAY, HOUR, NOTHING, Observations, SeriesKey, clock_times, day_number
+from damcbr.telemetry.observations import (
+    DAY,
+    HOUR,
+    NOTHING,
+    Observations,
+    SeriesKey,
+    TimeSeries,
+    clock_times,
+    day_number,
+)
 
 _ABOUT_RAIN = (Code.UNNAMED_STATION, Code.OTHER_RAIN_UNIT)
 _WRITTEN_AS_A_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 _FAR_BACK = 366  # days before all of a project's, where a logger's clock lands when it is reset
 _STEADY_MM, _STEADY_SHARE = 10.0, 0.1  # so much rain in each row is never so even
+_STEADY_IN_A_LONE_ROW = 30.0  # mm, beside the row of the file before
 _MOST_IN_AN_HOUR = 100.0  # mm, and growing with the root of the hours
 
 Waits = dict[SeriesKey, np.ndarray]  # for each series, a mask of the rows that wait
@@ -87,14 +97,35 @@ def _odd_rain(db: Connection, export: Export, effect: Effect) -> Doubted:
 
 
 def _begins_as_a_total(db: Connection, export: Export, key: SeriesKey) -> bool:
-    """Whether a gauge's first few values never fall, and are too even or too large to be the rain of each row."""
+    """Whether a gauge's values, up to any reset, are too even or too large to be the rain of each row."""
     gauge = export.observations[key]
-    first, last = gauge.values[[0, -1]]
-    if first < _STEADY_MM or (np.diff(gauge.values) < 0).any():
+    if gauge.values[0] < _STEADY_MM:
+        return False
+    falls = np.flatnonzero(np.diff(gauge.values) < 0)
+    if len(falls) and (not falls[0] or gauge.values[0] < _MOST_IN_AN_HOUR):  # a shower ends, too
         return False
     if len(gauge) > 1:
-        return bool(np.diff(gauge.times).max() < DAY and last <= (1 + _STEADY_SHARE) * first)
-    blocks = observations.around(observations.blocks_of({key: gauge}))
-    read = observations.in_force(db, blocks, {LEVEL.name}).get(SeriesKey(LEVEL.name), NOTHING).times
-    hours = (gauge.times[0] - read[read < gauge.times[0]]).min(initial=DAY) / HOUR
-    return bool(first > _MOST_IN_AN_HOUR * max(hours, 1) ** 0.5)
+        return _is_steady(gauge[: falls[0] + 1] if len(falls) else gauge)
+    held = observations.in_force(db, observations.around(observations.blocks_of({key: gauge})), {LEVEL.name, RAIN.name})
+    (time,), (rain,) = gauge.times, gauge.values
+    before = held.get(key, NOTHING)
+    before = before[before.times < time][-1:]
+    if (
+        len(before)
+        and rain >= _STEADY_IN_A_LONE_ROW
+        and _is_steady(TimeSeries(np.append(before.times, time), np.append(before.values, rain)))
+    ):
+        return True
+    read = _ends(held.get(SeriesKey(LEVEL.name), NOTHING).times)
+    hours = (_ends(gauge.times) - read[read < _ends(gauge.times)]).min(initial=DAY) / HOUR
+    return bool(rain > _MOST_IN_AN_HOUR * max(hours, 1) ** 0.5)
+
+
+def _is_steady(gauge: TimeSeries) -> bool:
+    first, last = gauge.values[[0, -1]]
+    return bool(np.diff(gauge.times).max() < DAY and first <= last <= (1 + _STEADY_SHARE) * first)
+
+
+def _ends(times: np.ndarray) -> np.ndarray:
+    """A value with no time of day is that of the whole day."""
+    return times + DAY * (times % DAY == 0)

@@ -14,16 +14,36 @@ from damcbr.store import observations, sources
 from damcbr.store.project import Project
 from damcbr.telemetry.export import Export
 from damcbr.telemetry.forecasts.packing import intervals_of
-from damcbr.telemetry.observations import DAY, Form, SeriesKey, TimeSeries, clock_times, times_of
+from damcbr.telemetry.observations import (
+    DAY,
+    LISTED,
+    NOTHING,
+    Form,
+    SeriesKey,
+    TimeSeries,
+    clock_times,
+    run_starts,
+    times_of,
+)
 from damcbr.telemetry.own_files import FORM_NAMES, time_texts
 
 FIRST_COLUMNS = [LEVEL.role, RAIN.role, GATES.role]
+_COLUMNS = ("time", "quantity", "series", "value", "source", "issued", "form")
+_LABELS = ["quantity", "series", "source", "form"]
 
 
 class WithSources(NamedTuple):
     series: TimeSeries
     places: np.ndarray  # of each value's source among the names
     names: list[str]
+
+
+class _Part(NamedTuple):
+    times: np.ndarray
+    values: np.ndarray
+    issued: np.ndarray
+    labels: list[tuple[str, ...]]  # _LABELS, for each source
+    places: np.ndarray  # of each value among the labels
 
 
 Sourced = dict[SeriesKey, WithSources]
@@ -37,30 +57,36 @@ def sourced_in_project(project: Project, revision: tuple[int, int]) -> Sourced:
     with project.reading() as db:
         if sources.revision(db) != revision:
             raise InputError(f"{project.path}: its readings have changed since it was opened. Open it again.")
-        named, layers = sources.sources(db), observations.layers(db)
-    found = {}
-    for key, of_series in layers.items():
-        series, places = observations.standing(of_series)
-        if (is_known := ~np.isnan(series.values)).any():
-            found[key] = WithSources(
-                series[is_known], places[is_known], [named[each.source].name for each in of_series]
-            )
+        named, found, times = sources.sources(db), {}, NOTHING.times
+        for key, of_series in observations.each_series(db):
+            series, places = observations.standing(of_series)
+            if (is_known := ~np.isnan(series.values)).any():
+                series, places = series.known(), places[is_known].astype(np.min_scalar_type(len(of_series)))
+                times = times if np.array_equal(times, series.times) else series.times  # a logger's series share theirs
+                names = [named[each.source].name for each in of_series]
+                found[key] = WithSources(TimeSeries(times, series.values), places, names)
     return found
 
 
 def observations_frame(sourced: Sourced, *, exact: bool = False) -> pd.DataFrame:
     """A forecast stands at the time that it is for. `exact` writes times as text, and adds the marks on days."""
-    parts = [_frame_of(key, *sourced[key]) for key in sorted(sourced) if key.is_reading or exact]
-    if not parts:
-        parts = [_frame_of(SeriesKey(LEVEL.name), TimeSeries(np.empty(0, int), np.empty(0)), np.empty(0, int), [])]
-    order = np.argsort(np.concatenate([part["time"] for part in parts]), kind="stable")
-    # A column at a time, as the whole table may take much of the memory.
-    columns = {
-        name: pd.concat([part.pop(name) for part in parts], ignore_index=True).array.take(order)
-        for name in list(parts[0])
-    }
-    times = np.asarray(columns["time"], np.int64)
-    return pd.DataFrame(columns | {"time": time_texts(times) if exact else clock_times(times)}, copy=False)
+    keys = [key for key in sorted(sourced) if key.is_reading or exact]
+    parts = [_part_of(key, *sourced[key]) for key in keys] or [_part_of(LISTED, NOTHING, NOTHING.times, [])]
+    labels = pd.DataFrame([label for part in parts for label in part.labels], columns=_LABELS, dtype="str")
+    times = np.concatenate([part.times for part in parts])
+    order = np.argsort(times, kind="stable").astype(np.int32)
+    # Text is spelled out last, from a small number for each row, as the whole table may take much of the memory.
+    firsts = np.cumsum([0, *(len(part.labels) for part in parts)], dtype=np.int32)
+    rows = np.concatenate([part.places + first for part, first in zip(parts, firsts, strict=False)], dtype=np.int32)
+    times, rows, values = times[order], rows[order], np.concatenate([part.values for part in parts])[order]
+    issued = np.concatenate([part.issued for part in parts])[order]
+    moments = _as_text(times) if exact else clock_times(times)
+    del order, times, sourced, parts
+    labels = labels.astype("category") if exact else labels
+    texts = {name: labels[name].array[rows] for name in _LABELS}
+    return pd.DataFrame(
+        dict.fromkeys(_COLUMNS) | texts | {"time": moments, "value": values, "issued": issued}, copy=False
+    )
 
 
 def readings_frame(readings: Readings, sourced: Sourced) -> pd.DataFrame:
@@ -82,17 +108,19 @@ def latest_forecasts(forecasts: pd.DataFrame) -> pd.DataFrame:
     return latest.rename(columns={quantity.name: forecast.role for quantity, forecast in FORECASTS.items()})
 
 
-def _frame_of(key: SeriesKey, series: TimeSeries, places: np.ndarray, names: list[str]) -> pd.DataFrame:
+def _as_text(times: np.ndarray) -> np.ndarray:
+    starts = run_starts(times)
+    return np.array(time_texts(times[starts]), object).repeat(np.diff(starts, append=len(times)))
+
+
+def _part_of(key: SeriesKey, series: TimeSeries, places: np.ndarray, names: list[str]) -> _Part:
     quantity, times, name = QUANTITIES[key.quantity], series.times, key.name
-    issued = np.full(len(series), np.datetime64("NaT", "s"))
+    issued = np.broadcast_to(np.datetime64("NaT", "s"), len(series))
     if quantity.forecast_of:
         intervals = intervals_of(key, times)
         days, seconds = np.divmod(intervals.end // 1000, DAY // 1000)
         times = intervals.start if intervals.by_day else times_of(days, seconds, is_timed=True)
         issued, name = clock_times(intervals.issued), "" if name.isdigit() else name
-    columns = {"time": times, "quantity": quantity.role, "series": name}
-    sources_of_values = pd.Series(names, dtype="str").array.take(places)
-    values = np.where(np.isinf(series.values) | (key.form is Form.LISTED), np.nan, series.values)
-    return pd.DataFrame(
-        columns | {"value": values, "source": sources_of_values, "issued": issued, "form": FORM_NAMES[key.form]}
-    )
+    is_blank = np.isinf(series.values) | (key.form is Form.LISTED)
+    values = np.where(is_blank, np.nan, series.values) if is_blank.any() else series.values
+    return _Part(times, values, issued, [(quantity.role, name, each, FORM_NAMES[key.form]) for each in names], places)

@@ -18,6 +18,7 @@ from damcbr.quantities import BY_ROLE, GATES
 from damcbr.store.files import drafted
 from damcbr.store.project import is_project
 
+_ROWS_A_PIECE = 100_000
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
 
 
@@ -63,13 +64,19 @@ def _result_file(path: Path, source: Path | None, is_own_kind: Callable[[], bool
         yield draft
 
 
-def csv_text(table: pd.DataFrame) -> str:
+def csv_pieces(table: pd.DataFrame) -> Iterator[str]:
+    """As `csv_text`, some rows at a time, as the text of a long table would fill the memory."""
+    for start in range(0, max(len(table), 1), _ROWS_A_PIECE):
+        yield csv_text(table.iloc[start : start + _ROWS_A_PIECE], header=not start)
+
+
+def csv_text(table: pd.DataFrame, *, header: bool = True) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     inert = table.rename(columns=_inert)
     for column in inert.select_dtypes(exclude=["number", "datetime", "bool"]):
         codes, texts = pd.factorize(inert[column], use_na_sentinel=False)  # each text once, however often it occurs
         inert[column] = np.array([_inert(text) for text in texts], object)[codes]
-    return inert.to_csv(index=False, lineterminator="\n")
+    return inert.to_csv(index=False, header=header, lineterminator="\n")
 
 
 def save_table(table: pd.DataFrame, path: Path, source: Path | None = None) -> None:

@@ -17,7 +17,7 @@ from damcbr.series.lifts import lifts_of
 from damcbr.series.quality import Readings
 from damcbr.series.totals import running_totals, steps_of
 from damcbr.telemetry import observations as given
-from damcbr.telemetry.observations import NOTHING, Form, Observations, SeriesKey, TimeSeries
+from damcbr.telemetry.observations import NOTHING, Form, Observations, SeriesKey, TimeSeries, merged_times
 
 # A reading of one of these makes a moment. Rain does not, and nor does a row that holds only its date.
 _MOMENTS = {each.name for each in (LEVEL, INFLOW, OUTFLOW, SPILL, GATES, GATE_OPENING)}
@@ -92,7 +92,7 @@ def _without_blank_end(history: History, set_aside: Sequence[float] = ()) -> His
 
 def _timed_rows(usable: Observations, as_given: Observations) -> History:
     times, lost = _moments(usable), _lost_levels(usable, as_given)
-    times = np.union1d(times, lost.times) if len(lost) else times
+    times = merged_times(times, lost.times) if len(lost) else times
     if not len(times):
         return History.of(np.empty(0))
     is_timed = times % given.DAY > 0
@@ -127,8 +127,8 @@ def _moments(usable: Observations) -> np.ndarray:
         if key.quantity in _MOMENTS and not np.array_equal(series.times, levels.times):
             others = series.times[(series.times % given.DAY > 0) & np.isnan(levels.at(series.times))]
             others = others[~np.isin(others // given.DAY, untimed_days[~has_timed_level])]
-            times = np.union1d(times, others) if len(others) else times
-    return np.union1d(times, untimed_days[has_timed_level] * given.DAY) if has_timed_level.any() else times
+            times = merged_times(times, others) if len(others) else times
+    return merged_times(times, untimed_days[has_timed_level] * given.DAY) if has_timed_level.any() else times
 
 
 def _values_at(usable: Observations, name: str, times: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from damcbr.telemetry.columns.labels import (
 from damcbr.telemetry.columns.storms import derived, unlike
 from damcbr.telemetry.dates.rows import Rows
 from damcbr.telemetry.files.layout import Heading
-from damcbr.telemetry.observations import DAY, HOUR, TimeSeries, run_starts, times_of
+from damcbr.telemetry.observations import DAY, HOUR, TimeSeries, merged_times, run_starts, times_of
 from damcbr.telemetry.options import Question
 from damcbr.telemetry.units import RATE_UNITS
 from damcbr.telemetry.words import mentions, without
@@ -74,8 +74,7 @@ def by_values(gauges: Sequence[Gauge], *, are_forecast: bool) -> list[Heading]:
     compared = [gauge for gauge in gauges if len(gauge.series)]
     if are_forecast or not 1 < len(compared) <= _MOST_COMPARED:  # an ensemble's members need not agree
         return [gauge.heading for gauge in gauges]
-    times = np.sort(np.concatenate([gauge.series.times for gauge in compared]), kind="stable")
-    times = times[run_starts(times)]
+    times = merged_times(*(gauge.series.times for gauge in compared))
     table = np.array([gauge.series.at(times) for gauge in compared])
     is_derived = derived(table, times, compared[0].step)
     kept = np.flatnonzero(~is_derived | is_derived.all())

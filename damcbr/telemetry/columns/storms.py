@@ -43,7 +43,7 @@ def unlike(table: np.ndarray, days: np.ndarray) -> np.ndarray:
     totals = np.where(is_known, table, 0)
     if len(starts) < len(days):
         totals, is_known = np.add.reduceat(totals, starts, axis=1), np.logical_or.reduceat(is_known, starts, axis=1)
-    of_all, reporting = totals.sum(axis=0), is_known.sum(axis=0)
+    of_all, reporting, sums = totals.sum(axis=0), is_known.sum(axis=0), np.nansum(table, axis=1)
     is_unlike = np.zeros(len(table), bool)
     for at, rain in enumerate(table):
         if may_be_total[at]:
@@ -53,7 +53,8 @@ def unlike(table: np.ndarray, days: np.ndarray) -> np.ndarray:
         both = is_known[at] & (reporting > 1)
         own = totals[at, both]
         other = (of_all[both] - own) / (reporting[both] - 1)
-        is_unlike[at] = _is_in_another_unit(rain, table) or _holds_another(rain, table) or _has_other_days(own, other)
+        drier = table[_MOST_TIMES_WETTER * sums < sums[at]]
+        is_unlike[at] = _has_other_days(own, other) or any(_is_made_from(rain, each) for each in drier)
     return is_unlike
 
 
@@ -71,25 +72,21 @@ def _agree(rain: np.ndarray, worked_out: np.ndarray) -> np.ndarray:
     return agrees
 
 
-def _is_in_another_unit(rain: np.ndarray, table: np.ndarray) -> bool:
-    """Whether it is just another several times over, as the tips of a bucket are, or mm beside inches."""
+def _is_made_from(rain: np.ndarray, drier: np.ndarray) -> bool:
+    """Whether it is the drier one several times over, as a bucket's tips are, or holds it, as a moving total does."""
     wet = _wet_rows(rain)
-    sums = table[:, wet].sum(axis=1, keepdims=True)
-    is_far_less = ((sums > 0) & (_MOST_TIMES_WETTER * sums < rain[wet].sum()))[:, 0]
-    return bool(_agree(rain[wet], table[:, wet][is_far_less] * rain[wet].sum() / sums[is_far_less]).any())
-
-
-def _holds_another(rain: np.ndarray, table: np.ndarray) -> bool:
-    """Whether it is never under another and stays wet long after it, as a moving total with any window does."""
-    is_within = ~(table > rain + _ROUNDING).any(axis=1) & ((table > _WET).sum(axis=1) >= 3)
-    is_far_less = _MOST_TIMES_WETTER * np.nansum(table, axis=1) < np.nansum(rain)
-    return bool((is_within & is_far_less & (((table == 0) & (rain > _WET)).sum(axis=1) >= _FEWEST)).any())
+    if (total := drier[wet].sum()) > 0 and _agree(rain[wet], drier[None, wet] * rain[wet].sum() / total).any():
+        return True
+    is_within = not (drier > rain + _ROUNDING).any() and (drier > _WET).sum() >= 3
+    return bool(is_within and ((drier == 0) & (rain > _WET)).sum() >= _FEWEST)
 
 
 def _may_be_total(rain: np.ndarray) -> bool:
     """A running total is seldom 0, seldom falls, and stands still when it is dry."""
+    if 2 * np.count_nonzero(rain > 0) <= len(rain):
+        return False
     steps = np.diff(rain[~np.isnan(rain)])
-    return bool(len(steps) and (steps < 0).mean() < 0.1 and (steps == 0).any() and (rain > 0).mean() > 0.5)
+    return bool(len(steps) and (steps < 0).mean() < 0.1 and (steps == 0).any())
 
 
 def _has_other_days(own: np.ndarray, other: np.ndarray) -> bool:

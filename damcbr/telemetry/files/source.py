@@ -63,6 +63,8 @@ def text_of(path: Path, sheet: str | None = None, encoding: str | None = None) -
 def text_in(content: bytes, sheet: str | None, encoding: str | None) -> Text:
     if content.startswith(WORKBOOK_SIGNATURES):
         return sheet_text(content, sheet)
+    if not encoding and _needs_no_decoding(content):
+        return separated(Text(content))
     used = encoding or encoding_of(content)
     text = separated(Text(decoded(content, used)))
     return replace(text, code_page=used) if not encoding and used in CODE_PAGES else text
@@ -92,6 +94,12 @@ def decoded(content: bytes, encoding: str) -> bytes:
                 encoding=encoding, option=option("encoding")
             )
         ) from None
+
+
+def _needs_no_decoding(content: bytes) -> bool:
+    """Whether it is just what `decoded` would return, which spares a long file three copies."""
+    is_plain = content.isascii() and not any(sign in content for sign in (b"\r", b"\0", b"\x1a"))
+    return is_plain and content[:1].isalnum() and not content.startswith(tuple(_OTHER_KINDS))
 
 
 def _refuse_other_kinds(content: bytes) -> None:
