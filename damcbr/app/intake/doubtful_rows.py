@@ -12,11 +12,12 @@ import pandas as pd
 
 from damcbr.app import clock
 from damcbr.app.intake.import_effects import Effect, effect_of
+from damcbr.app.intake.imports import Preview
 from damcbr.notices import Code, Notice
 from damcbr.quantities import LEVEL, QUANTITIES, RAIN
 from damcbr.series.merging import nonempty
 from damcbr.series.totals import running_totals, steps_of
-from damcbr.store import days, observations
+from damcbr.store import days, observations, sources
 from damcbr.telemetry.export import Export
 from damcbr.telemetry.observations import (
     DAY,
@@ -40,10 +41,12 @@ Waits = dict[SeriesKey, np.ndarray]  # for each series, a mask of the rows that 
 Doubted = Iterator[tuple[Notice, Waits]]
 
 
-def undoubted(db: Connection, export: Export, file: Path, last_line: int) -> tuple[Effect, list[Notice]]:
+def undoubted(db: Connection, planned: Preview, file: Path, last_line: int) -> tuple[Effect, list[Notice]]:
     """What the rows that nothing doubts would do, and why any others wait."""
+    export, effect = planned.export, planned.effect
     reasons = [notice for notice in export.notices if _skips_the_last_line(notice, last_line)]
-    effect = effect_of(db, export, file, unattended=True)
+    if effect.revision != sources.revision(db):
+        effect = effect_of(db, export, file, unattended=True)
     doubted = [*_misdated(export, effect, days.current(db).table.index), *_odd_rain(db, export, effect)]
     if doubted:
         rest = {

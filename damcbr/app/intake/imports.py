@@ -121,6 +121,7 @@ def preview(
     progress: Progress | None = None,
     *,
     remember: bool = True,
+    unattended: bool = False,
 ) -> Preview:
     """Options that are not given come from the last import of a file with the same headers."""
     if not is_project(project_path):
@@ -168,9 +169,8 @@ def preview(
         layouts.append((export.headers, replace(kept, columns=columns).with_columns(_stations_told_apart(export))))
     export = combine(exports)
     with project.reading() if project.exists() else nullcontext() as held:
-        return Preview(
-            project, tuple(files), export, tuple(layouts), effect_of(held, export, files[0]), Units.of(settings)
-        )
+        effect = effect_of(held, export, files[0], unattended=unattended)
+    return Preview(project, tuple(files), export, tuple(layouts), effect, Units.of(settings))
 
 
 def carry_out(planned: Preview, operator: str, *, confirmed: bool = False, keep_typed: bool | None = None) -> Preview:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
 from tempfile import TemporaryDirectory
@@ -134,11 +135,11 @@ def _take(project: Project, file: Path, *, has_rested: bool) -> tuple[bool, bool
     with project.reading() as db:
         if question := _question_about(db, planned, file.name):
             return False, False, question
-        effect, reasons = undoubted(db, planned.export, file, last_line)
+        effect, reasons = undoubted(db, planned, file, last_line)
     if not effect.doubts and (effect.change.given or effect.change.declined or planned.export.findings):
         with project.changing() as db:
             if sources.revision(db) != effect.revision:
-                effect, reasons = undoubted(db, planned.export, file, last_line)
+                effect, reasons = undoubted(db, planned, file, last_line)
             if not effect.doubts:
                 imports.store(db, file.name, planned.export, effect)
     has_news = bool(effect.change.given) and not effect.doubts
@@ -151,14 +152,15 @@ def _take(project: Project, file: Path, *, has_rested: bool) -> tuple[bool, bool
 
 def _previewed(project: Project, copy: Path) -> tuple[imports.Preview, str | None]:
     """What can be read of the file, and why its rain or some torn lines cannot. Neither holds up the rest."""
+    preview = partial(imports.preview, project.path, [copy], unattended=True)
     try:
-        return imports.preview(project.path, [copy]), None
+        return preview(), None
     except InputError as error:
         with suppress(InputError):
             if isinstance(error, Question) and error.option == RAIN.role:
-                return imports.preview(project.path, [copy], ReadOptions(columns=((RAIN.role, ""),))), error.prompt
+                return preview(ReadOptions(columns=((RAIN.role, ""),))), error.prompt
             if blank_torn_lines(copy):
-                return imports.preview(project.path, [copy]), str(error).removeprefix(f"{copy}: ")
+                return preview(), str(error).removeprefix(f"{copy}: ")
         raise
 
 
