@@ -176,6 +176,7 @@ def test_the_end_of_each_hour_in_a_column_of_its_own(read, columns, order):
     [
         "Date,Level 07:00,Level 19:00,Rain 07:00,Rain 19:00\n2019-04-20,5,6,1,2\n",
         "Date,Level (m),,Rain (mm),\n,7 AM,7 PM,7 AM,7 PM\n2019-04-20,5,6,1,2\n",
+        "Date,Level 07:00,Level 19:00,Rain 07:00,Rain 19:00\n,cm,cm,mm,mm\n2019-04-20,500,600,1,2\n",
         "Date,Item,07:00,19:00\n2019-04-20,Level,5,6\n,Rain,1,2\n",
         "日期,水位,雨量\n1080420,6,3\n",
     ],

@@ -99,9 +99,10 @@ def unfolded_rows(text: Text) -> Text:
             written += [(subject, [*labels, when], values) for when, values in times]
             lines += [line] * len(times)
         elif found := _header_of(row, above):
-            if (found.kept, list(found.across)) != (first.kept, list(first.across)):
+            if (found.kept, list(found.across)) == (first.kept, list(first.across)):
+                header, subject = found, subject_of("\n".join(notes)) or subject
+            elif header:
                 raise InputError(f"The columns change on line {line}. Split the file there.")
-            header, subject = found, subject_of("\n".join(notes)) or subject
         elif any(row) and sum(map(looks_like_value, row)) < 2:
             notes.append(", ".join(filter(None, row)))
         above = row
@@ -121,6 +122,7 @@ def _first_header(text: Text) -> _Header | None:
     for place, row in enumerate(rows):
         if header := _header_of(row, rows[place - 1] if place else []):
             below = rows[place + 1 : place + 13]
+            header = (below and _header_of(below[0], row)) or header  # with its row of units
             firsts = [next(header.times(each), None) for each in below]
             # Under 31 numbered stations, the rows are days and not months.
             dated = [first for each, first in zip(below, firsts, strict=True) if _has_date(header.labels_of(each))]
@@ -211,7 +213,7 @@ def _month_of(labels: dict[str, str]) -> tuple[int, int] | None:
         is_word(name, "day") or (is_word(name, "time") and not looks_like_date(cell)) for name, cell in labels.items()
     ):
         return None
-    years = [year_in(cell) for name, cell in labels.items() if is_word(name, "year")]
+    years = [year_in(cell.removesuffix(".0")) for name, cell in labels.items() if is_word(name, "year")]
     months = [month_in(cell) for name, cell in labels.items() if is_word(name, "month")]
     if years and months and years[0] and months[0]:
         return years[0], months[0]

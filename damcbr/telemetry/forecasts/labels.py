@@ -56,7 +56,7 @@ def members_in(headings: Sequence[Heading]) -> dict[Heading, str]:
     members = {heading: _member_in(heading) for heading in headings if has_numbers(heading)}
     if not any(members.values()) and is_one_column_a_gate(headings) and not mentions(headings[0].name, "station"):
         numbers = [int(["-1", *re.findall(r"\d+", each.name)][-1]) for each in members]  # "rain 1", "rain 2", …
-        if numbers in (list(range(len(numbers))), list(range(1, len(numbers) + 1))):
+        if sorted(numbers) in (list(range(len(numbers))), list(range(1, len(numbers) + 1))):
             members = dict(zip(members, map(str, numbers), strict=True))
     if len(set(members.values()) - {""}) < 2:
         return {}
