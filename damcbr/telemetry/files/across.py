@@ -122,7 +122,8 @@ def _first_header(text: Text) -> _Header | None:
     for place, row in enumerate(rows):
         if header := _header_of(row, rows[place - 1] if place else []):
             below = rows[place + 1 : place + 13]
-            header = (below and _header_of(below[0], row)) or header  # with its row of units
+            if header.are_hours and below and not below[0][0]:  # a row of units
+                header = _header_of(below[0], row) or header
             firsts = [next(header.times(each), None) for each in below]
             # Under 31 numbered stations, the rows are days and not months.
             dated = [first for each, first in zip(below, firsts, strict=True) if _has_date(header.labels_of(each))]
