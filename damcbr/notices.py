@@ -76,6 +76,7 @@ class Code(StrEnum):
     SHORT_OF_NEED = "short-of-need", _ALARM
     LIMITS_LOSE_LEVEL = "limits-lose-level", _ALARM
     RULES_NEED_FLOWS = "rules-need-flows", _CAUTION
+    GATES_NOT_READ = "gates-not-read", _CAUTION
     FAILED_GATES = "failed-gates", _CAUTION
     RAISED_BY_WATER = "raised-by-water", _CAUTION
     SET_BY_RULE = "set-by-rule", _CAUTION
@@ -96,6 +97,7 @@ class Code(StrEnum):
     NO_DANGER_LEVEL = "no-danger-level"
     WARN_DOWNSTREAM = "warn-downstream"
     WARNING_FIRST = "warning-first"
+    WARNING_OVERRULED = "warning-overruled"
     WARNING_CANNOT_WAIT = "warning-cannot-wait"
     WARN_NOW = "warn-now"
     WARNED = "warned"
@@ -175,6 +177,7 @@ class Code(StrEnum):
     ROW_HAS_NO_BAND = "row-has-no-band", _CAUTION
     ROW_HAS_NO_AMOUNT = "row-has-no-amount", _CAUTION
     ROW_COVERED = "row-covered", _CAUTION
+    ROW_CROSSES = "row-crosses", _CAUTION
     ROWS_CONTRADICT = "rows-contradict", _CAUTION
     FAR_STAGE = "far-stage", _CAUTION
     LIFT_BEYOND_GATE = "lift-beyond-gate", _CAUTION

@@ -73,8 +73,10 @@ class Record:
 
     @cached_property
     def by_flow(self) -> bool:
-        """Whether it has flows and no gates. A stray count of gates among its flows does not change that."""
+        """Whether it has flows and no gates. A stray count among its flows changes that only for described gates."""
         history = self.history
+        if self.settings.describes_gates and np.isfinite(history.gates + history.outflow).any():
+            return False  # that row shows what the turbines pass, so lifts can be worked out
         gate_days, flow_days = (
             history.span[np.isfinite(values)].clip(max=DAY).sum() / DAY for values in (history.gates, history.outflow)
         )

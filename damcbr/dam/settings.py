@@ -27,6 +27,10 @@ SHOWN_LEVEL_UNITS = ("m", "ft")
 SHOWN_RAIN_UNITS = ("mm", "in")
 _LARGEST_POOL = 100_000  # km²
 _LEAP_YEAR = 2000
+_ABOUT_GATES = (
+    *("gate_width", "spillway_table", "opening_table", "opening_step", "failed_gates", "out_of_service"),
+    *("at_least", "at_most", "largest_step"),
+)
 # The columns that each table may have.
 TABLE_COLUMNS: dict[str, list[tuple[Quantity, ...]]] = {
     "storage_table": [(LEVEL, STORAGE)],
@@ -265,6 +269,17 @@ class DamSettings:
     @property
     def gates_in_service(self) -> int:
         return (self.gate_count or MAX_GATES) - self.gates_out
+
+    @property
+    def describes_gates(self) -> bool:
+        """Whether it gives the number of gates and what they pass."""
+        flows = self.gate_width, self.gate_discharge, self.spillway_table, self.opening_table
+        return bool(self.gate_count and any(flows))
+
+    @property
+    def about_gates(self) -> tuple[str, ...]:
+        """The names of the settings that are given and that limit the gates."""
+        return tuple(name for name in _ABOUT_GATES if getattr(self, name))
 
     @property
     def longest_lead(self) -> int:

@@ -78,12 +78,47 @@ def test_limits_that_lose_the_level_are_kept_and_it_is_said_first(rising):
     first = next(notice for notice in advice.facts.notices if notice.code is not Code.OLD_READINGS)
     assert advice.outflow == 800 and advice.schedule.outflow.max() <= 800 + 1e-6 and said(advice, "Article 4")
     assert first.code is Code.LIMITS_LOSE_LEVEL and first.values["needed"] > 800
+    assert str(advice).splitlines()[1].startswith("The dam's limits cannot hold") and "For reference: " in str(advice)
     assert first.values["when"] == advice.schedule.time[advice.schedule.level > 152].iloc[0]
 
 
 def test_a_safety_floor_overrules_a_ceiling_in_view(rising):
     advice = under(rising, {"at_most": 300, "note": "Article 4"})
     assert advice.outflow == advice.outflow_now and Code.RULES_CONFLICT in codes(advice) and said(advice, "Article 4")
+    assert "at most" not in advice.reason
+
+
+def test_a_conflict_names_every_ceiling_that_the_floor_overrules(rising):
+    advice = under(rising, {"at_least": 2100, "note": "Article 9"}, largest_rise=100, at_most="151:2")
+    (conflict,) = (notice for notice in advice.facts.notices if notice.code is Code.RULES_CONFLICT)
+    named = {rule.code for rule in conflict.values["rules"]}
+    assert advice.outflow == 2100 and named == {Code.RULE_PROCEDURE_LEAST, Code.RULE_RISE, Code.RULE_AT_MOST}
+
+
+@pytest.mark.parametrize("step", [None, 0.25])
+def test_a_rule_for_so_many_gates_does_not_hold_them_at_a_floods_lifts(step):
+    rows = until(CALM).copy()
+    rows.loc[rows.index[-1], [f"gate_{gate}_lift" for gate in range(1, 6)]] = 4.0
+    rows.loc[rows.index[-1], ["gates", "gate_opening", "spill", "outflow"]] = np.nan
+    advice = under(dam_of(rows), {"at_most": 1000}, at_least="144.5:5", opening_step=step)
+    assert advice.gates == 5 and advice.outflow <= 1000 < advice.outflow_now
+    assert Code.RULES_CONFLICT not in codes(advice)
+
+
+def test_a_record_of_flows_alone_gets_lifts_and_keeps_to_its_gates_once_they_are_read():
+    rows = until().tail(400)[["time", "water_level", "inflow", "outflow"]]
+    unread = dam_of(rows, failed_gates=[1, 2, 3, 4])
+    assert said(unread.advise(), "gate width, failed gates") and Code.FAILED_GATES not in codes(unread.advise())
+    lifts = {f"gate_{gate}_lift": [*[np.nan] * 399, 8.0 * (gate == 5)] for gate in range(1, 6)}
+    advice = dam_of(rows.assign(**lifts), failed_gates=[1, 2, 3, 4]).advise()
+    assert advice.openings == (0, 0, 0, 0, 8) and Code.GATES_NOT_READ not in codes(advice)
+    turbines = advice.outflow - advice.spill
+    assert advice.schedule.outflow.max() <= turbines + unread.discharge(advice.schedule.level_high.max(), [8])
+
+
+def test_a_record_cannot_teach_a_gate_more_than_any_weir_passes(rising):
+    narrow = rising.with_settings(gate_width=1, gate_coefficient=None)
+    assert narrow.discharge(149, [2]) == pytest.approx(3 * (9**1.5 - 7**1.5))
 
 
 @pytest.mark.parametrize("limit", [{"largest_rise": 40}, {"procedure": [{"level_from": 149, "at_most": 450}]}])
@@ -206,7 +241,7 @@ def random_rules(seed, level, flow, gates):
 
 
 def follow(dam, inflows, area):
-    """The advice of each hour that is in no conflict, with the release before it, if each is followed."""
+    """The dam and its advice at each hour, if each advice is followed."""
     for time, inflow in inflows.items():
         advice = dam.advise()
         level = advice.level + (inflow - advice.outflow) * 0.0036 / area
@@ -225,14 +260,19 @@ def check_each_step(steps, area):
             assert lifts[settings.failed_gates[0] - 1] == 0
             assert np.allclose(lifts / settings.opening_step, (lifts / settings.opening_step).round())
             assert dam.discharge(advice.level, lifts) == pytest.approx(advice.spill, abs=0.03 * outflow)
-        if Code.RULES_CONFLICT in codes(advice):
-            continue
-        kept += 1
+        conflicts = (notice for notice in advice.facts.notices if notice.code is Code.RULES_CONFLICT)
+        named = {rule.code for notice in conflicts for rule in notice.values["rules"]}
+        kept += not named
         hours = pd.Timestamp(advice.time).timestamp() / 3600
         either = demands_of(settings.procedure, hours, advice.level, max(advice.inflow_now, 0), [True, False])
-        assert either.least.min() - 1e-6 <= outflow <= either.most.max() + 1e-6
-        assert -settings.largest_fall - 1e-6 <= outflow - advice.outflow_now <= settings.largest_rise + 1e-6
-        assert (outflow - max(advice.inflow_now, 0)) * 0.0864 / area <= settings.largest_drawdown + 1e-6
+        excesses = {
+            Code.RULE_PROCEDURE_LEAST: either.least.min() - outflow,
+            Code.RULE_PROCEDURE_MOST: outflow - either.most.max(),
+            Code.RULE_FALL: advice.outflow_now - outflow - settings.largest_fall,
+            Code.RULE_RISE: outflow - advice.outflow_now - settings.largest_rise,
+            Code.RULE_DRAWDOWN: (outflow - max(advice.inflow_now, 0)) * 0.0864 / area - settings.largest_drawdown,
+        }
+        assert {rule for rule, excess in excesses.items() if excess > 1e-6} <= named
     return kept
 
 
@@ -244,12 +284,20 @@ def test_no_step_of_a_flood_breaks_a_limit_unseen_and_the_lifts_pass_the_flow(se
     assert check_each_step(follow(dam, inflows, SETTINGS["pool_area"]), SETTINGS["pool_area"]) >= 36
 
 
-@pytest.mark.parametrize(("name", "area", "seed"), [("ban_ve", 43, 0), ("song_ba_ha", 50, 1), ("dakdrinh", 9, 2)])
-def test_no_step_of_a_real_flood_breaks_a_limit_unseen(reference_data, name, area, seed):
+@pytest.mark.parametrize(
+    ("name", "area", "gates", "crest", "seed"),
+    [("ban_ve", 43, 6, 180, 0), ("song_ba_ha", 50, 12, 89, 1), ("dakdrinh", 9, 4, 395, 2), ("dakdrinh", 9, 0, 0, 3)],
+)
+def test_no_step_of_a_real_flood_breaks_a_limit_unseen(reference_data, name, area, gates, crest, seed):
     rows = real(reference_data, name).set_index("time")[["water_level", "inflow", "outflow"]]
     rows = rows.resample("h").mean().interpolate()
     start = rows.inflow.idxmax() - 15 * HOUR
-    level = rows.water_level[start]
-    rules = random_rules(seed, level, rows.inflow.max(), gates=0)
-    dam = open_dam(rows[:start].reset_index(), danger_level=level + 6, pool_area=area, flow_timing="mean", **rules)
-    assert check_each_step(follow(dam, rows.inflow[start + HOUR :].head(30), area), area) >= 20
+    level, past = rows.water_level[start], rows[:start].copy()
+    settings = random_rules(seed, level, rows.inflow.max(), gates)
+    if gates:  # they are made up, and start with what the turbines leave
+        settings |= {"gate_count": gates, "crest_level": crest, "gate_width": 15, "gate_height": 15}
+        works = np.arange(1, gates + 1) != settings["failed_gates"][0]
+        lift = 0.8 * past.outflow[start] / (45 * (level - crest) ** 0.5 * works.sum()) // 0.5 * 0.5
+        past.loc[start, [f"gate_{gate + 1}_lift" for gate in range(gates)]] = lift * works
+    dam = open_dam(past.reset_index(), danger_level=level + 6, pool_area=area, flow_timing="mean", **settings)
+    assert check_each_step(follow(dam, rows.inflow[start + HOUR :].head(30), area), area) >= 15

@@ -52,6 +52,14 @@ def test_a_warning_counts_from_when_the_whole_list_heard_it_and_up_to_its_flow(f
     assert warned(listed, 2, 9000, ["Police"]).outflow == warned(listed, 15, 9000).outflow == now
 
 
+def test_a_least_release_that_cannot_wait_is_said_and_is_not_planned_to_fall_back(free, listed):
+    least = 1.3 * free.advise().outflow_now
+    row = {"level_to": free.advise().level + 0.01, "at_least": least, "note": "Article 9"}
+    advice = listed.with_settings(procedure=[row]).advise()
+    assert advice.outflow == least and "Article 9" in advice.reason and "release cannot wait" in advice.reminder
+    assert advice.schedule.outflow[1] == pytest.approx(least)
+
+
 def test_a_danger_level_that_cannot_wait_is_said_and_the_release_rises(listed):
     advice = listed.with_settings(danger_level=listed.advise().level + 0.2).advise()
     assert advice.outflow > advice.outflow_now and "cannot wait for 2 h" in advice.reminder

@@ -67,6 +67,8 @@ def test_settings_that_cannot_be_obeyed_are_refused(settings, words):
         ({"at_least": "10%"}, Code.ROWS_CONTRADICT),
         ({"at_least": 600, "level_from": 10}, None),
         ({"at_least": 600, "from": "03-01", "to": "10-31"}, None),
+        ({"level_from": 10, "at_least": "30%", "at_most": 900}, Code.ROW_CROSSES),
+        ({"level_from": 10, "inflow_from": 1000, "at_least": 900, "at_most": "95%"}, None),
         ({"at_most": 600}, None),
     ],
 )

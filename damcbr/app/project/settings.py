@@ -24,6 +24,7 @@ def still_to_set(dam: Dam) -> list[str]:
         "gate_count": has_gates,
         "pool_area": not (shows_pool or settings.storage_table),
         "gate_discharge": has_gates and not (has_outflow or settings.spillway_table or settings.gate_width),
+        "gate_width": has_gates and has_outflow and not settings.opening_table,
         "lowest_level": True,
         "safe_flow": True,
         "rule_curve": dam.is_empty or dam.record.as_read.days.rule_curve.isna().all(),

@@ -9,6 +9,7 @@ from damcbr.dam.advice.extremes import DAYS_OF_A_FLOOD
 from damcbr.dam.advice.flow_rules import lacks_flows
 from damcbr.dam.advice.status import PART_DAYS
 from damcbr.dam.control.optimiser import Goal
+from damcbr.dam.history.state import TOLERANCE
 from damcbr.dam.rules import Bound
 from damcbr.notices import Code, Notice
 
@@ -35,6 +36,8 @@ class _Concerns:
             case Code.RULES_NEED_FLOWS:
                 lacks = lacks_flows(self._survey, self._ruling.works, self._ruling.gates)
                 return [Notice(concern, settings=tuple(name for name, holds in lacks.items() if holds[0]))]
+            case Code.GATES_NOT_READ:
+                return [Notice(concern, settings=self._settings.about_gates)]
             case Code.FAILED_GATES:
                 return [Notice(concern, numbers=", ".join(map(str, self._settings.failed_gates)))]
             case Code.FLAGGED:
@@ -104,26 +107,34 @@ class _Concerns:
         bounds.sort(key=self._size)
         floor = [self._rule(bound) for bound in bounds if bound.is_floor][-1:]
         ceiling = [self._rule(bound) for bound in bounds if not bound.is_floor][:1]
+        overruled = [each for each in bounds if not each.is_floor and self._exceeds(each)]
         if concern is Code.RULES_CONFLICT:
-            return Notice(concern, rules=(*floor, *ceiling))
+            return Notice(concern, rules=tuple(dict.fromkeys((*floor, *ceiling, *map(self._rule, overruled)))))
         advised = ruling.outflow[0] if self._adviser.voter.by_flow else ruling.gates[0]
         is_held_back = self._goal is Goal.MOST if self._goal else advised < voted
         is_held_back = is_held_back or concern is Code.SHORT_OF_NEED
         at_most = Notice(Code.RULE_OUTLETS, release=Notice(Code.SO_MUCH_FLOW, amount=float(ruling.outflow[0])))
         rule = next(iter(ceiling if is_held_back else floor), at_most if self._goal else Notice(Code.RULE_IN_USE))
-        if is_held_back and any(not each.is_floor and each.in_gates and advised > each.release[0] for each in bounds):
+        if is_held_back and any(each.in_gates for each in overruled):
             rule = Notice(Code.RULE_FLOOR_WINS, release=self._amount(advised))
+        elif is_held_back and overruled and floor:
+            flow = Notice(Code.SO_MUCH_FLOW, amount=float(ruling.outflow[0]))
+            rule = floor[0] if concern is Code.SET_BY_RULE else Notice(Code.RULE_FLOOR_WINS, release=flow)
         if concern is Code.SHORT_OF_NEED:
             code = Code.SO_MUCH_FLOW if self._is_steered else Code.SO_MANY_GATES
             return Notice(concern, needed=Notice(code, amount=float(ruling.needed[0])), rule=rule)
         return Notice(concern, rule=rule)
+
+    def _exceeds(self, bound: Bound) -> bool:
+        advised = self._ruling.gates if bound.in_gates else self._ruling.outflow
+        return bool(advised[0] > bound.release[0] * (1 + TOLERANCE))
 
     def _size(self, bound: Bound) -> float:
         """A bound's release, in m³/s where the advice was chosen in that, so that all bounds can be compared."""
         if not (self._goal and bound.in_gates):
             return bound.release[0]
         works = self._ruling.works
-        return float(np.nan_to_num((works.through if bound.is_floor else works.widest)(bound.release)[0]))
+        return float(np.nan_to_num((works.least_of(bound) if bound.is_floor else works.widest(bound.release))[0]))
 
     def _rule(self, bound: Bound) -> Notice:
         release = Notice(Code.SO_MANY_GATES if bound.in_gates else Code.SO_MUCH_FLOW, amount=float(bound.release[0]))

@@ -164,13 +164,19 @@ def _warnings(judgement: Judgement, plan: dict[str, Any], *, is_rise: bool) -> I
     """When to warn the valley of this rise or the next, for the longest lead on the list to run first."""
     survey, ruling = judgement.survey, judgement.ruling
     lead, coming = ruling.works.settings.longest_lead if survey.state.is_timed[0] else 0, ruling.announcement
+    is_overruled = any(
+        each.rule.code is Code.RULE_WARNING and ruling.outflow[0] > _CLEARLY_MORE * each.release[0]
+        for each in ruling.bounds
+    )
+    if is_overruled:
+        yield Notice(Code.WARNING_OVERRULED, lead=lead)
     if coming and not coming.is_given:
         yield Notice(Code.WARN_NOW, outflow=coming.outflow, lead=lead)
     elif coming:
         yield Notice(Code.WARNED, outflow=coming.outflow, when=coming.time)
     elif is_rise:
         yield Notice(Code.WARN_DOWNSTREAM)
-        if lead:
+        if lead and not is_overruled:
             cannot_wait = ruling.cannot_wait or _passes_danger_within(judgement, lead / 60)
             yield Notice(Code.WARNING_CANNOT_WAIT if cannot_wait else Code.WARNING_FIRST, lead=lead)
     elif lead and (move := plan.get("next_move")) and move.outflow > ruling.outflow[0]:

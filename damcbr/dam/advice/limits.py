@@ -1,6 +1,6 @@
 """The outlets and the dam's rules as hard limits in m³/s, and a chosen flow as a number of gates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from damcbr.dam.history.history import DAY
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.reservoir.lifting import working_order
 from damcbr.dam.reservoir.outlets import Release
-from damcbr.dam.rules import Bound, allowed_range, gates_by_level, overruled, ramps, usable_counts
+from damcbr.dam.rules import GATE_RULES, Bound, allowed_range, gates_by_level, overruled, ramps, usable_counts
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code
 
@@ -48,6 +48,25 @@ class Works:
             gates.reshape(outflow.shape) == self.release.gates[:, None], self.release.outflow[:, None], outflow
         )
         return outflow.reshape(gates.shape)
+
+    def narrowest(self, level: np.ndarray, gates: np.ndarray) -> np.ndarray:
+        """The least outflow that keeps a rule for so many gates, broadcast as (row, …).
+
+        Such a rule counts gates, so it must not hold them at a flood's lifts: one step will do, or else the usual lift.
+        """
+        outlets, release, step = self.physics.outlets, self.release, self.settings.opening_step
+        if step and outlets.by_opening:
+            return release.other[:, None] + outlets.rated(level, gates, gates * step)
+        as_usual = replace(release, share=np.full(len(release.share), np.nan))
+        return np.fmin(outlets.through(release, level, gates), outlets.through(as_usual, level, gates))
+
+    def least_of(self, bound: Bound) -> np.ndarray:
+        """For each row, the least outflow that keeps a floor in gates; NaN where it sets none."""
+        gates = np.minimum(bound.release, self.in_service)
+        least = self.through(gates)
+        if bound.rule.code in GATE_RULES:
+            least = np.fmin(least, self.narrowest(self.level[:, None], gates[:, None])[:, 0])
+        return np.where(gates > 0, least, np.nan)
 
     def widest(self, gates: np.ndarray) -> np.ndarray:
         """The most that each row's outlets can pass with so many gates open. They can pass what they now do."""
@@ -101,11 +120,12 @@ class Works:
     def range_now(self, bounds: list[Bound]) -> tuple[np.ndarray, np.ndarray]:
         """Each row's least and most outflow. A floor wins over a ceiling, as far as the outlets allow."""
         count = len(self.level)
-        fewest, most_gates = allowed_range([each for each in bounds if each.in_gates], count)
+        most_gates = allowed_range([each for each in bounds if each.in_gates], count)[1]
         least_now, most_now = allowed_range([each for each in bounds if not each.in_gates], count)
         if self.physics.outlets.has_gates:
-            passed = self.through(np.minimum(fewest, self.in_service))
-            least_now = np.fmax(least_now, np.where(fewest > 0, passed, np.minimum(passed, most_now)))
+            turbines = np.minimum(self.through(np.zeros(count)), most_now)
+            floors = (self.least_of(each) for each in bounds if each.in_gates and each.is_floor)
+            least_now = np.fmax.reduce([least_now, turbines, *floors])
         least_now = np.minimum(least_now, self.widest(self.in_service))
         return least_now, np.minimum(most_now, self.widest(np.minimum(most_gates, self.in_service)))
 
@@ -191,7 +211,7 @@ class Works:
         if outlets.has_gates:
             by_level = allowed_range(gates_by_level(self.settings, levels, levels), len(levels))
             fewest, most_gates = np.minimum(by_level, self.in_service[0])
-            least = otherwise(outlets.through(self.release, levels, fewest[None]), self.release.other[:, None])
+            least = otherwise(self.narrowest(levels, fewest[None]), self.release.other[:, None])
             most = np.maximum(outlets.widest(self.release, levels, most_gates[None]), least)
         has_water = levels > round(self.physics.bottom.values["level"], 6)
         return np.where(has_water, least, 0.0), np.where(has_water, most, 0.0)

@@ -252,6 +252,7 @@ def _steered(
     decided_by = np.select([is_vote & ~is_least & ~is_most, is_least & is_floor, is_least | is_most], steps, Step.WATER)
     gates = ruling.gates[rows]
     if has_gates:
+        gates = otherwise(gates, np.where(decision.outflow == state.now.outflow, state.now.gates, np.nan))
         is_unchanged = (decision.outflow == ruling.outflow[rows]) & ~(np.isnan(gates) & (is_least | is_most))
         gates = np.where(is_unchanged, gates, works.gates_for(decision.outflow, bounds))
     chosen = {

@@ -30,7 +30,7 @@ def within_rules(works: Works, gates: np.ndarray, outflow: np.ndarray, bounds: l
 def in_steps(works: Works, gates: float, outflow: float, bounds: list[Bound]) -> tuple[np.ndarray, float] | None:
     """For one moment, the lifts in the dam's steps that come nearest to this outflow, and the outflow with them.
 
-    It is None where the flow of a lift is unknown.
+    It is None where the flow of a lift is unknown, and where lifts that were not read are to stay as they are.
     """
     outlets, settings, now, level = works.physics.outlets, works.settings, works.release, float(works.level[0])
     if outlets.by_opening is None or settings.opening_step is None or np.isnan(gates + outflow + level):
@@ -39,6 +39,8 @@ def in_steps(works: Works, gates: float, outflow: float, bounds: list[Bound]) ->
     usable = usable_counts(settings)
     allowed = np.append(usable[(usable >= fewest) & (usable <= min(most_gates, works.nameable[0]))], gates)
     lifts, is_as_now = _lifts_now(works)
+    if not is_as_now and np.isnan(now.opening[0]) and (gates, outflow) == (now.gates[0], now.outflow[0]):
+        return None
     order = works.order(lifts)[: int(max(allowed.max(), (lifts > 0).sum()))]
     settings_of_lifts, here = ladder(lifts, order, settings.opening_step, outlets.highest_lift(level, lifts))
     least, most = (float(each[0]) for each in works.range_now(bounds))

@@ -46,6 +46,7 @@ def optimise(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray
     least, most = limits.least_now, np.maximum(limits.least_now, limits.most_now)
     if limits.choices is None:
         outflow = _cheapest(costs, candidates.clip(least[:, None], most[:, None]))
+        wanted = np.where((least < outflow) & (outflow < most), outflow, wanted)  # no limit decided that one
     else:
         outflow = _cheapest(costs, _allowed(limits.choices, least, most))
     goal = _reason(costs, goals, wanted)

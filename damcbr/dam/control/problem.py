@@ -35,6 +35,7 @@ class Ahead:
             first_most=outflow + self.rise * edges[1] / 2,
             by_day=np.maximum(self.by_day, outflow),
             elapsed=self.elapsed + edges[0],
+            waits=tuple((until, max(most, outflow)) for until, most in self.waits),
         )
 
 

@@ -62,7 +62,7 @@ def row_named(procedure: tuple[Article, ...], row: int) -> str:
 
 
 def faults_of(procedure: tuple[Article, ...]) -> list[Notice]:
-    """The first rows that can never apply, or that contradict an earlier one."""
+    """The first rows that can never apply, or that contradict themselves or an earlier one."""
     return [fault for _, fault in zip(range(_MOST_NAMED), _faults(procedure), strict=False)]
 
 
@@ -78,6 +78,8 @@ def _faults(procedure: tuple[Article, ...]) -> Iterator[Notice]:
             yield Notice(Code.ROW_HAS_NO_BAND, row=name)
         elif article.at_least is None and article.at_most is None:
             yield Notice(Code.ROW_HAS_NO_AMOUNT, row=name)
+        elif _contradict(rows[place : place + 1], row)[0]:
+            yield Notice(Code.ROW_CROSSES, row=name)
         elif len(others := np.flatnonzero(season.any(axis=1) & _contradict(earlier, row))):
             yield Notice(Code.ROWS_CONTRADICT, row=name, other=row_named(procedure, int(others[0])))
         elif len(others := np.flatnonzero(season.all(axis=1) & _cover(earlier, row))):

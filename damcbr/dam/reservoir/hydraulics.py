@@ -11,11 +11,12 @@ from damcbr.quantities import MAX_LIFT
 Table = tuple[tuple[float, ...], ...]
 
 HM3_AN_HOUR = 0.0036  # of 1 m³/s
-# What no gate exceeds, and how to give it instead. A weir that lost nothing would have a coefficient of 2.95.
+MOST_COEFFICIENT = 3.0  # a weir that lost nothing would have 2.95
+# What no gate exceeds, and how to give it instead.
 _GATE_LIMITS = {
     "gate_width": (200, "Give one gate's width in metres"),
     "gate_height": (MAX_LIFT, "Give one gate's largest lift in metres"),
-    "gate_coefficient": (3, "It is about 2 for metres and m³/s: multiply one for feet by 0.552"),
+    "gate_coefficient": (MOST_COEFFICIENT, "It is about 2 for metres and m³/s: multiply one for feet by 0.552"),
 }
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from damcbr.dam.arrays import Rows
 from damcbr.dam.reservoir.evidence import Evidence, Source
-from damcbr.dam.reservoir.hydraulics import Hydraulics
+from damcbr.dam.reservoir.hydraulics import MOST_COEFFICIENT, Hydraulics
 from damcbr.dam.reservoir.ratings import LIP, GateFormula, Law, Rating, RatingTable, from_table
 
 WEIR_COEFFICIENT = 2.0  # in SI units; Bureau of Reclamation, Design of Small Dams
@@ -50,7 +50,7 @@ def _entered_by_opening(entered: Hydraulics, lifted: Spills) -> Rating | None:
     gate = GateFormula(Law.WEIR, entered.gate_width, entered.crest_level, source=Source.SIZE)
     unit_flows = gate.flow(lifted.level, lifted.opening, lifted.gates)
     shown = lifted.spill[unit_flows > 0] / unit_flows[unit_flows > 0]
-    learned = float(np.median(shown)) if len(shown) >= _FEWEST_POINTS else WEIR_COEFFICIENT
+    learned = min(float(np.median(shown)), MOST_COEFFICIENT) if len(shown) >= _FEWEST_POINTS else WEIR_COEFFICIENT
     return replace(gate, size=entered.gate_width * (entered.gate_coefficient or learned))
 
 

@@ -26,6 +26,7 @@ class ProcedureChartDialog(QDialog):
         self.chart = FigureView(session)
         tools = row(label(_("Day"), wrap=False), self.day, STRETCH, button(_("Close"), self.accept))
         self.setLayout(column((self.chart, 1), tools))
+        self.setContentsMargins(12, 12, 12, 12)
         self.resize(820, 560)
         self._draw()
 

@@ -45,7 +45,7 @@ class SettingsDialog(FormDialog):
             row(label(_("Your name, for the log"), wrap=False), self.operator),
         )
         self.tabs.show_setting(first)
-        self.resize(max(700, self.tabs.tabBar().sizeHint().width() + 60), 500)
+        self.resize(max(940, self.tabs.tabBar().sizeHint().width() + 60), 620)
 
     def values(self) -> tuple[dict[str, Any], str]:
         new = asdict(self.tabs.settings()) | {"rain_unit": self.rain_unit.currentText()}

@@ -29,7 +29,7 @@ class FloodForm(QWidget):
         self._units, self._has_days = Units(), False
         self.flood = choice("Flood", changed=lambda: self.choose(self._floods[self.flood.currentIndex()]))
         self.flood.setPlaceholderText("Other days")
-        self.flood.setMinimumWidth(290)
+        self.flood.setMinimumWidth(220)
         self.first, self.last = self._day_box("The first day"), self._day_box("The last day")
         self.policies = {plan: QCheckBox(PLAN_NAMES[plan]) for plan in (Plan.FOLLOW, Plan.PROCEDURE, Plan.HINDSIGHT)}
         self.keep_under = field("Hindsight's level", "the real peak")

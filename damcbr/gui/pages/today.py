@@ -32,8 +32,11 @@ from damcbr.present.shift.moves import last_move_line, move_line, rise_line, whe
 from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
 
-_IN_THE_BANNER = (Code.OLD_READINGS, Code.FUTURE_READINGS, Code.ALREADY_OPEN, Code.UNUSUAL_METHOD)
 _TABLE_SHARE = 5  # of the height, to the chart's 14
+_IN_THE_BANNER = (
+    *(Code.OLD_READINGS, Code.FUTURE_READINGS, Code.ALREADY_OPEN, Code.UNUSUAL_METHOD),
+    *(Code.DAM_ABOVE_UNREADABLE, Code.DAMS_IN_A_CIRCLE, Code.GATES_NOT_READ),
+)
 _STAGE_TONES = {Stage.DANGER: "alarm", Stage.WARNING: "caution"}
 
 
@@ -122,9 +125,10 @@ class TodayPage(Page):
         self._past_bar.setVisible(not facts.for_now)
         pressing = texts_of((notice for notice in facts.notices if notice.code in _IN_THE_BANNER), dam.units)
         say(self.banner, "\n".join(f"⚠ {text}" for text in pressing), "caution")
-        alarm = [f"⚠ {text}" for text in texts_of(each for each in facts.notices if each.code is Code.ALARM)]
-        lines = [*alarm, room.room_line(facts, dam.units), worries.cause_line(facts, dam.units)]
-        say(self.room, " ".join(filter(None, lines)), "alarm" if facts.alarm else "")
+        alarm = texts_of(each for each in facts.notices if each.code is Code.ALARM)
+        lines = ["⚠", worries.lost_level_line(facts, dam.units), *alarm] if alarm else []
+        lines += [room.room_line(facts, dam.units), worries.cause_line(facts, dam.units)]
+        say(self.room, " ".join(filter(None, dict.fromkeys(lines))), "alarm" if facts.alarm else "")
         say(self.pace, room.pace_line(facts))
         caption = _("Advice, from the readings of {day}")
         if not facts.for_now:

@@ -14,6 +14,7 @@ SET_UP_QUESTIONS = {
     "gate_count": N_("How many gates has it? The advice can then use them all, even more than were ever open."),
     "pool_area": N_("What is the pool's area? The advice can then work out how fast a flood will fill it."),
     "gate_discharge": N_("What does one open gate pass? The advice can then work out how many a flood needs."),
+    "gate_width": N_("How wide is a gate, and where is the crest? The advice can then give each gate's lift."),
     "lowest_level": N_("How far may the pool be drawn down for a coming flood? The advice will not go under that."),
     "safe_flow": N_("What flow does the river below take without harm? The advice will try to stay under it."),
     "rule_curve": N_("Has the dam a rule curve? The advice will lead the pool back to it after a flood."),

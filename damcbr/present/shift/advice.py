@@ -28,6 +28,7 @@ _REMINDERS = (
     Code.WARN_DOWNSTREAM,
     Code.WARNING_FIRST,
     Code.WARNING_CANNOT_WAIT,
+    Code.WARNING_OVERRULED,
     Code.WARN_NOW,
     Code.WARNED,
     Code.WARN_BY,
@@ -156,6 +157,7 @@ def vote_lines(advice: Advice) -> list[str]:
 
 def advice_lines(advice: Advice, words: Words, units: Units, water: str = "") -> list[str]:
     lines = [
+        worries.lost_level_line(advice, units),
         f"{words.headline}. {words.subline}",
         answer.release_line(advice, units),
         answer.now_line(advice, units),

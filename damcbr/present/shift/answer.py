@@ -51,8 +51,7 @@ def lift_rows(advice: Advice) -> dict[str, tuple[float, ...]]:
     if advice.whole_gates or not any((*(advice.openings_now or ()), *(advice.openings or ()))):
         return {}
     rows = {_("Now") if advice.for_now else _("Before"): advice.openings_now}
-    if not is_for_reference(advice):
-        rows[_("Set to")] = advice.openings
+    rows[_("For reference") if is_for_reference(advice) else _("Set to")] = advice.openings
     return {title: lifts for title, lifts in rows.items() if lifts}
 
 

@@ -54,6 +54,11 @@ def cause_line(advice: Advice, units: Units) -> str | None:
     return next((text_of(cause, units) for cause in _causes(advice)[:1] if cause in unsaid(advice)), None)
 
 
+def lost_level_line(advice: Advice, units: Units) -> str | None:
+    """That the dam's limits cannot hold the danger level, which is said before all else."""
+    return next((text_of(each, units) for each in advice.notices if each.code is Code.LIMITS_LOSE_LEVEL), None)
+
+
 def unsaid(advice: Advice) -> list[Notice]:
     """The notices that the alarm, the room and the reason leave to be said."""
     return [

@@ -108,6 +108,11 @@ MESSAGES = {
         "Too little is known of the flows to keep to these settings: {settings:names}. Check the advice against them "
         "yourself, and enter the pool and the gates on the Physics page."
     ),
+    Code.GATES_NOT_READ: (
+        "The advice knows nothing of the gates, so it gives no lifts and may ask for more than they pass. It cannot "
+        "keep to these settings: {settings:names}. Enter the gates' number and size, and add one reading with both "
+        "their lifts and the outflow."
+    ),
     Code.FAILED_GATES: "These gates have failed and stay shut: {numbers}. The others make up for them if they can.",
     Code.RAISED_BY_WATER: "The danger level of {danger:level} calls for {needed}.",
     Code.SET_BY_RULE: "A rule sets the advice: {rule}.",
@@ -131,6 +136,7 @@ MESSAGES = {
     ),
     Code.WARN_DOWNSTREAM: "Warn people downstream before releasing more.",
     Code.WARNING_FIRST: "Give them {lead:minutes} before the rise.",
+    Code.WARNING_OVERRULED: "The least release cannot wait for {lead:minutes} of warning: warn and release it at once.",
     Code.WARNING_CANNOT_WAIT: "The danger level cannot wait for {lead:minutes} of warning: warn and release at once.",
     Code.WARN_NOW: "Warn people downstream now of a rise to at most {outflow:flow}. It may begin {lead:minutes} later.",
     Code.WARNED: "People downstream have been warned of up to {outflow:flow} from {when:when}.",
@@ -146,7 +152,7 @@ MESSAGES = {
     Code.RULE_OUTLETS: "at most {release} as the outlets can pass no more",
     Code.RULE_NO_CLOSING: "at least {release}, as now, while the level rises under the alarm",
     Code.RULE_LAST_RISING: "at least {release}, as now, while the level is unknown and was last seen to rise",
-    Code.RULE_FLOOR_WINS: "{release}, as the rule for more gates wins a conflict",
+    Code.RULE_FLOOR_WINS: "{release}, as the rule for more wins a conflict",
     Code.RULE_ONE_MORE: "at least {release} while the danger level is no more than a day's rise away",
     Code.RULE_PASS_INFLOW: (
         "at least the estimated inflow, {release}, while the level rises near or above the danger level"
@@ -241,6 +247,10 @@ MESSAGES = {
     Code.ROW_HAS_NO_BAND: "Row {row} of the procedure can never apply: its band of level ends before it begins.",
     Code.ROW_HAS_NO_AMOUNT: "Row {row} of the procedure can never apply: it gives no least or most release.",
     Code.ROW_COVERED: "Row {row} of the procedure can never apply: row {other} holds too, and is as strict.",
+    Code.ROW_CROSSES: (
+        "At some inflows, row {row} of the procedure asks for more than it allows, and its least release wins. For the "
+        "most to win, put that in an earlier row."
+    ),
     Code.ROWS_CONTRADICT: "Row {row} of the procedure contradicts row {other}. Where both hold, the earlier row wins.",
     Code.FAR_STAGE: (
         "The {setting:name} has {level:level}, which is far from the levels on record, {low:level} to {high:level}."
