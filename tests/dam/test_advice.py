@@ -121,6 +121,12 @@ def test_with_no_opening_on_record_only_a_rule_gives_a_number(model, gates):
     assert said(ruled, "A rule sets the advice: at least 2 gates from 5.50 m")
 
 
+@every_model
+def test_with_no_opening_on_record_a_calm_day_keeps_the_gates_shut(model):
+    advice = last(record_of(level=np.tile([6, 5.8, 5.6, 5.4, 5.6], 10)[:-1], rain=[1] * 49, gates=[0] * 49), model)
+    assert (advice.gates, advice.alarm, advice.own_procedure) == (0, False, False)
+
+
 @pytest.mark.parametrize(
     ("rules", "gates", "words"),
     [

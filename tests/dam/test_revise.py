@@ -142,6 +142,12 @@ def test_a_gauge_that_fails_in_a_rise_closes_no_gate_and_ends_no_alarm(danger, a
     assert advice.alarm == said(advice, "10.90 m, was rising by 0.40 m a day") == alarm
 
 
+@pytest.mark.parametrize(("danger", "alarm"), [(20, True), (30, False)])
+def test_a_doubted_leap_towards_the_danger_level_raises_the_alarm_and_opens_no_gate(danger, alarm):
+    advice = last(habitual([(10, 0, 0), (10.1, 5, 0), (16, 0, NAN)], danger_level=danger, alert_level=18))
+    assert Code.LEVEL_IN_DOUBT in codes(advice) and (advice.alarm, advice.gates) == (alarm, 0)
+
+
 def test_a_gauge_that_fails_in_a_fall_leaves_the_vote_alone():
     advice = last(habitual([(10.9, 30, 4), (10.5, 0, 2), (10.3, 0, 2), (NAN, 0, NAN)], danger_level=12))
     assert (advice.alarm, advice.decided_by) == (False, "vote")

@@ -5,7 +5,7 @@ import pytest
 
 from damcbr import open_dam
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.notices import Code
+from damcbr.notices import Code, Notice
 from damcbr.present.shift.advice import watch_line
 from damcbr.present.shift.advice_tables import choice_table
 from damcbr.present.shift.worries import other_notices
@@ -47,7 +47,8 @@ def test_where_the_listed_days_point_elsewhere_the_advice_says_so():
 def test_it_says_so_under_the_alarm_and_the_watch_too(reference_data):
     advice = open_dam(reference_data / "dams/tuyen_quang.csv").advise("2025-09-30")
     assert advice.alarm and advice.precedents.vote.mode()[0] < advice.gates
-    assert {Code.WATCH, Code.DAYS_DISAGREE} <= {notice.code for notice in other_notices(advice.facts)[0]}
+    assert Notice(Code.WATCH) in advice.facts.notices
+    assert Code.DAYS_DISAGREE in {notice.code for notice in other_notices(advice.facts)[0]}
 
 
 def test_the_watch_says_that_it_was_tried_on_days_that_it_knew():

@@ -68,13 +68,14 @@ def alarm_of(
     only_filling = (top < alert) | (np.isnan(alert) & (top < danger) & (days_on_record < _A_YEAR))
     record_high = new_high & ~only_filling
     danger_in_a_day = (tomorrow >= danger - TOLERANCE) | ((state.last_level >= danger) & state.may_be_rising)
+    leaps_to_danger = 2 * state.doubted_level - state.last_level >= danger  # if it is true, and rises as much again
     record_in_a_day = np.isnan(danger) & (tomorrow > highs.level + WAVE) & ~(tomorrow < alert)
     is_likely = chance >= (_RECORD_CHANCE if settings.danger_level is None else _DANGER_CHANCE)
     stands_full = (np.abs(level - highs.level) <= margin) & ~state.may_be_rising  # as a pool may for weeks
     causes = {
         Code.ABOVE_DANGER: above_danger,
         Code.LAST_RISING: last_rising & (unseen_level > limit + TOLERANCE) & ~above_danger,
-        Code.RISE_TO_DANGER: danger_in_a_day & ~above_danger,
+        Code.RISE_TO_DANGER: (danger_in_a_day | leaps_to_danger) & ~above_danger,
         Code.DANGER_LIKELY: is_likely & ~np.isnan(danger) & ~above_danger,
         Code.RECORD_HIGH: record_high,
         Code.RISE_TO_RECORD: record_in_a_day & ~record_high,
