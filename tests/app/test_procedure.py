@@ -197,6 +197,9 @@ def test_a_flood_is_replayed_by_the_procedure_alone():
     is_asked = steps.level.shift() >= 149
     assert 2 < is_asked.sum() < 18 and np.allclose(steps.outflow[is_asked], 900)
     assert np.allclose(steps.outflow[~is_asked][1:], until(span[0]).outflow.iloc[-1])
+    with_gap = dam.with_settings(procedure=[{"level_from": 149, "level_to": 149.3, "at_least": 900}])
+    in_gap = with_gap.replay(*span, policy="procedure").steps.query("level > 149.5").outflow
+    assert len(in_gap) > 2 and in_gap.min() >= 900
     assert "Procedure" in str(dam.review(*span, policies=["procedure"]))
     coming = readings().set_index("time").inflow[span[0] + HOUR : span[1]]
     tried = dam.whatif(span[0], inflow=coming, policy="procedure").steps
