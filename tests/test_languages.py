@@ -90,6 +90,23 @@ def test_the_command_writes_the_report_in_the_language(damcbr, dam_file, tmp_pat
     assert all(words in text for words in ("Giao ca", "Số cửa đang mở", "31 thg 12, 2020", "mô hình AI"))
 
 
+def test_a_review_and_a_storm_show_the_languages_own_numbers_and_export_english(dam_file, tmp_path):
+    dam = library.open_dam(dam_file, danger_level=30.5, pool_area=13.3, gate_discharge=10)
+    review, storm = dam.review(policies=()), dam.whatif(rain=[20], gates=[1])
+
+    def tables():
+        return review.figures_table(), storm.plan_table()
+
+    english = tables()
+    with language.speaking("vi"):
+        for shown, table in zip(tables(), english, strict=True):
+            assert shown.rows()[1][1] == table.rows()[1][1].replace(".", ",") and shown.rows()[0] != table.rows()[0]
+            assert csv_text(shown.for_export()) == csv_text(table.for_export())
+        review.save(tmp_path / "lũ.pdf")
+    text = " ".join(PdfReader(tmp_path / "lũ.pdf").pages[0].extract_text().split())
+    assert "Báo cáo trận lũ" in text and f"{english[0].rows()[1][1].replace('.', ',')} m" in text
+
+
 def test_english_never_loads_babel():
     code = "import sys, damcbr.cli, damcbr.app.dam; sys.exit('babel' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

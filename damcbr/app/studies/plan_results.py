@@ -8,6 +8,7 @@ from damcbr.app.dam_state import DamState
 from damcbr.app.output.results import Result
 from damcbr.notices import Notice
 from damcbr.present.studies.scenarios import notices_of_plans
+from damcbr.present.text.language import in_english
 from damcbr.present.text.sentences import notices_json, warnings_of
 
 
@@ -37,5 +38,6 @@ class PlanResult(Result):
     def _caption(self) -> str:
         return " ".join([f"{self.dam.name}.", *self.warnings])
 
+    @in_english()
     def _labels(self) -> dict[str, str]:
         return {"Dam": self.dam.name, "Label": self.scenario, "Warnings": " ".join(self.warnings)}

@@ -34,10 +34,11 @@ from damcbr.dam.studies.story import FloodStory, PlanCourse
 from damcbr.errors import InputError, option
 from damcbr.notices import Code, Notice
 from damcbr.present.output.document import Document
+from damcbr.present.shift.alarms import alarm_line
 from damcbr.present.studies import flood_readings, inquiry, replays
 from damcbr.present.studies.flood_log import FloodLog
 from damcbr.present.studies.flood_report import flood_blocks
-from damcbr.present.text.language import _, in_english
+from damcbr.present.text.language import _, in_english, is_english
 from damcbr.present.text.messages import PLAN_NAMES, REPLAY_LABEL
 from damcbr.present.text.sentences import text_of
 from damcbr.present.text.tables import Table, by_date, plain, rows_of
@@ -115,6 +116,8 @@ class FloodReview(PlanResult):
         shown = {move: advice_shown(dam, move).words for move in self.moves}
         moves = {move: f"{words.headline}. {words.subline}".strip() for move, words in shown.items()}
         summaries = (entry.summary for entry in dam.log if entry.kind.value in set(Turn))
+        if not is_english():  # the log's own words are English
+            summaries = (alarm_line(event, units=dam.units) for event in dam.alarm_events)
         alarms = [each for each in zip(dam.alarm_events, summaries, strict=True) if self._holds(each[0].day)]
         return FloodLog(moves, self.warnings_given, self.unwarned_rises, alarms, departures_of(self.story), dam.units)
 
@@ -148,14 +151,12 @@ class FloodReview(PlanResult):
     def without(self, plan: Plan) -> Self:
         return replace(self, courses=tuple(course for course in self.courses if course.plan is not plan))
 
-    @in_english()
     def figures_table(self) -> Table:
         return inquiry.figures_table(self.by_plan, self.part, self.story, self.dam.units, self._labels())
 
     def readings_line(self) -> str:
         return inquiry.highest_readings_line(self.story, self.by_plan[Plan.HAPPENED], self.dam.units)
 
-    @in_english()
     def event_table(self) -> Table:
         return self.log.event_table()
 
@@ -177,9 +178,8 @@ class FloodReview(PlanResult):
         title = _("Scenario: the flood of {days}") if self.scenario else _("The flood of {days}")
         return self._chart(title, log=(self.moves, self.warnings_given), marked=marked)
 
-    @in_english()
     def save(self, path: "str | os.PathLike[str]") -> list[Notice]:
-        """The report as a PDF, or `readings` as CSV. Returns notices about the file.
+        """The report as a PDF in the chosen language, or `readings` as CSV. Returns notices about the file.
 
         A scenario never replaces a report of what happened.
         """
@@ -202,8 +202,8 @@ class FloodReview(PlanResult):
             self.warnings,
             self.chart(),
         )
-        subtitle = f"Flood report, {replays.replay_title(self.story)}"
-        document = Document(self.dam.name, subtitle, blocks, reports.footer(), stamp=self.scenario)
+        subtitle = _("Flood report, {days}").format(days=replays.replay_title(self.story))
+        document = Document(self.dam.name, subtitle, blocks, reports.footer(), stamp=_(self.scenario))
         kind = Picture.FLOOD_SCENARIO if self.scenario else Picture.FLOOD_REPORT
         reports.save_report(document, Path(path), kind, self.dam.path)
         return reports.notices_about(document)

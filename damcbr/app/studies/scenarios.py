@@ -24,6 +24,7 @@ from damcbr.dam.studies.start import Start
 from damcbr.dam.studies.storm import Storm
 from damcbr.errors import InputError, option
 from damcbr.present.studies import scenarios as wording
+from damcbr.present.text.language import _
 from damcbr.present.text.messages import PLAN_NAMES
 from damcbr.store import documents
 from damcbr.store.sources import now
@@ -127,9 +128,9 @@ def compare_saved(dam: DamState, names: Sequence[str], progress: Progress | None
     outcomes, storms = {}, {}
     for name in names:
         outcome = _chosen_plan(dam, dam.scenarios[name], progress)
-        label = f"{name} ({PLAN_NAMES[outcome.plan].lower()})"
+        label = f"{name} ({_(PLAN_NAMES[outcome.plan]).lower()})"
         outcomes[label], storms[label] = outcome, dam.scenarios[name]
-    return Trials(dam, wording.SAVED_TITLE, outcomes, storms)
+    return Trials(dam, outcomes, storms)
 
 
 def save_scenario(dam: DamState, name: str, scenario: Scenario) -> None:
@@ -204,4 +205,4 @@ def _side_by_side(
     kind: type[_Result], dam: DamState, scenario: Scenario, outcomes: Sequence[Outcome], storm: Storm | None = None
 ) -> _Result:
     named = {PLAN_NAMES[outcome.plan]: outcome for outcome in outcomes}
-    return kind(dam, wording.storm_title(scenario, dam.units), named, dict.fromkeys(named, scenario), storm)
+    return kind(dam, named, dict.fromkeys(named, scenario), storm)

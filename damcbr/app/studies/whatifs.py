@@ -16,7 +16,7 @@ from damcbr.dam.studies.storm import Storm
 from damcbr.notices import Notice
 from damcbr.present.output.document import Block, Bullets, Document, Grid, Heading, Paragraph, Plot
 from damcbr.present.studies import scenarios as wording
-from damcbr.present.text.language import in_english
+from damcbr.present.text.language import _, in_english
 from damcbr.present.text.messages import SCENARIO_LABEL
 from damcbr.present.text.tables import Table, by_date, plain
 
@@ -28,18 +28,26 @@ if TYPE_CHECKING:
 class Trials(PlanResult):
     """Outcomes side by side, by name."""
 
-    title: str
     outcomes: dict[str, Outcome]
     storms: dict[str, Scenario]  # by the same names
     futures: Storm | None = None  # where they all share them
 
     scenario = SCENARIO_LABEL
 
-    @in_english()
+    @property
+    def title(self) -> str:
+        storm = self._shared
+        return wording.storm_title(storm, self.dam.units) if storm else _("Saved scenarios")
+
+    @property
+    def _shared(self) -> Scenario | None:
+        """The scenario, if all the outcomes are of one."""
+        first, *others = self.storms.values()
+        return first if all(other is first for other in others) else None
+
     def plan_table(self) -> Table:
         return wording.plan_table(self.outcomes, self.dam.settings, self._labels())
 
-    @in_english()
     def storm_table(self) -> Table:
         return wording.storm_table(self.storms, self.outcomes, self.dam.units)
 
@@ -55,22 +63,22 @@ class Trials(PlanResult):
         from damcbr.present.plots.drawing import Chart  # loads matplotlib
         from damcbr.present.plots.scenario import draw_storm
 
-        draw = partial(draw_storm, record=self.dam.record, outcomes=self.outcomes)
-        return Chart(f"Scenario: {self.title}", draw, self._caption())
+        fails_after = self._shared.gate_fails_after if self._shared else None
+        draw = partial(draw_storm, record=self.dam.record, outcomes=self.outcomes, gate_fails_after=fails_after)
+        return Chart(_("Scenario: {storm}").format(storm=self.title), draw, self._caption())
 
-    @in_english()
     def save_report(self, skill: str, path: Path) -> None:
         """Write the PDF. `skill` says how well the outlook has done at this dam."""
         blocks: list[Block] = [
             Bullets(self.warnings),
             Plot(self.chart(), 380),
-            Heading("Plans"),
+            Heading(_("Plans")),
             Grid.of(self.plan_table()),
             Paragraph(skill),
-            Heading("The storm"),
+            Heading(_("The storm")),
             Grid.of(self.storm_table()),
         ]
-        document = Document(self.dam.name, self.title, blocks, reports.footer(), stamp=SCENARIO_LABEL)
+        document = Document(self.dam.name, self.title, blocks, reports.footer(), stamp=_(SCENARIO_LABEL))
         reports.save_report(document, path, Picture.SCENARIO_REPORT, self.dam.path)
 
     def _outline(self) -> tuple[list[str], list[Table]]:

@@ -132,21 +132,25 @@ class EditFlows(MoveFlows):
     def save_scenario(self, scenario: Scenario) -> None:
         def ask() -> None:
             dialog = ConfirmDialog(
-                self._parent, "Save the scenario", "It is kept in the project.", "Save", {"Name": ""}
+                self._parent, _("Save the scenario"), _("It is kept in the project."), _("Save"), {_("Name"): ""}
             )
 
             def submit() -> None:
-                name = required(dialog.fields["Name"], "Give the scenario a name.")
-                self._save(dialog, lambda dam: scenarios.save_scenario(dam, name, scenario), "The scenario is saved.")
+                name = required(dialog.fields[_("Name")], _("Give the scenario a name."))
+                self._save(
+                    dialog, lambda dam: scenarios.save_scenario(dam, name, scenario), _("The scenario is saved.")
+                )
 
             dialog.ask(submit)
 
         self._with_project(ask)
 
     def delete_scenario(self, name: str) -> None:
-        dialog = ConfirmDialog(self._parent, "Delete the scenario", f'Delete "{name}"?', "Delete", {})
+        dialog = ConfirmDialog(
+            self._parent, _("Delete the scenario"), _('Delete "{name}"?').format(name=name), _("Delete"), {}
+        )
         dialog.ask(
-            lambda: self._save(dialog, lambda dam: scenarios.delete_scenario(dam, name), "The scenario is deleted.")
+            lambda: self._save(dialog, lambda dam: scenarios.delete_scenario(dam, name), _("The scenario is deleted."))
         )
 
     def show_history(self, day: date) -> None:

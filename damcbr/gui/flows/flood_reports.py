@@ -8,6 +8,7 @@ from damcbr.app.studies.reviews import FloodReview
 from damcbr.app.studies.track_records import TrackRecord
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.files import ask_to_save
+from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
 
 
@@ -17,7 +18,7 @@ def ask_to_save_report(
     def save(path: Path) -> None:
         session.jobs.write(
             lambda: result.save(path),
-            lambda notices: session.told.emit(" ".join([f"Saved {path}", *texts_of(notices)])),
+            lambda notices: session.told.emit(" ".join([_("Saved {path}").format(path=path), *texts_of(notices)])),
         )
 
-    ask_to_save(parent, "Save the report", name, kinds, save)
+    ask_to_save(parent, _("Save the report"), name, kinds, save)

@@ -13,6 +13,7 @@ from damcbr.gui.widgets.moment_fields import qt_date
 from damcbr.gui.widgets.numbers import number_in
 from damcbr.present.studies.replays import flood_line
 from damcbr.present.text.formats import Units
+from damcbr.present.text.language import _
 from damcbr.present.text.messages import PLAN_NAMES
 from damcbr.quantities import LEVEL
 
@@ -27,12 +28,13 @@ class FloodForm(QWidget):
         super().__init__()
         self._floods: list[Flood] = []
         self._units, self._has_days = Units(), False
-        self.flood = choice("Flood", changed=lambda: self.choose(self._floods[self.flood.currentIndex()]))
-        self.flood.setPlaceholderText("Other days")
+        self.flood = choice(_("Flood"), changed=lambda: self.choose(self._floods[self.flood.currentIndex()]))
+        self.flood.setPlaceholderText(_("Other days"))
         self.flood.setMinimumWidth(220)
-        self.first, self.last = self._day_box("The first day"), self._day_box("The last day")
-        self.policies = {plan: QCheckBox(PLAN_NAMES[plan]) for plan in (Plan.FOLLOW, Plan.PROCEDURE, Plan.HINDSIGHT)}
-        self.keep_under = field("Hindsight's level", "the real peak")
+        self.flood.setSizeAdjustPolicy(self.flood.SizeAdjustPolicy.AdjustToContents)
+        self.first, self.last = self._day_box(_("The first day")), self._day_box(_("The last day"))
+        self.policies = {plan: QCheckBox(_(PLAN_NAMES[plan])) for plan in (Plan.FOLLOW, Plan.PROCEDURE, Plan.HINDSIGHT)}
+        self.keep_under = field(_("Hindsight's level"), _("the real peak"))
         self.keep_under.setFixedWidth(100)
         self.keep_under.editingFinished.connect(self.policies_changed)
         for plan, box in self.policies.items():
@@ -40,7 +42,7 @@ class FloodForm(QWidget):
             box.toggled.connect(self.policies_changed)
         self.policies[Plan.HINDSIGHT].toggled.connect(self.keep_under.setEnabled)
         self._under = label(wrap=False)
-        days = self.flood, self.first, label("to", wrap=False), self.last
+        days = self.flood, self.first, label("–", wrap=False), self.last
         self.setLayout(row(*days, STRETCH, *self.policies.values(), self._under, self.keep_under, STRETCH, *actions))
 
     @property
@@ -61,7 +63,7 @@ class FloodForm(QWidget):
         """The days that were chosen stay. Until then they are the newest flood's, or else the last two weeks."""
         on_newest = self.flood.currentIndex() == 0
         self._floods, self._units, record = floods, dam.units, dam.record
-        self._under.setText(self._units.title(LEVEL, "under"))
+        self._under.setText(self._units.title(LEVEL, _("under")))
         self.policies[Plan.PROCEDURE].setVisible(dam.settings.has_procedure)
         self.flood.clear()
         self.flood.addItems([flood_line(flood, dam.units) for flood in floods])

@@ -11,8 +11,10 @@ from damcbr.app.studies.floods import Morning
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, column, label, row, say, scrolling
 from damcbr.present.text.formats import day_text
+from damcbr.present.text.language import N_, _
 
 _MS_A_DAY = 1500
+_PARTS = (N_("Known"), N_("Advised"), N_("Done"), N_("Followed"), N_("Cautions"))
 
 
 class MorningCard(QWidget):
@@ -24,22 +26,22 @@ class MorningCard(QWidget):
         self._first: date | None = None
         self.title = label(role="heading", wrap=False)
         self.title.setMinimumWidth(92)
-        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1, accessibleName="Day of the flood")
+        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1, accessibleName=_("Day of the flood"))
         self.slider.valueChanged.connect(self._load)
         self._player = QTimer(self, interval=_MS_A_DAY)
         self._player.timeout.connect(lambda: self._step(1))
-        self.play = button("Play", lambda: self._set_playing(not self._player.isActive()), "quiet")
-        self.earlier = button(" ‹ ", lambda: self._step(-1), "step", "The morning before")
-        self.later = button(" › ", lambda: self._step(1), "step", "The next morning")
-        self.texts = {name: label() for name in ("Known", "Advised", "Done", "Followed", "Cautions")}
+        self.play = button(_("Play"), lambda: self._set_playing(not self._player.isActive()), "quiet")
+        self.earlier = button(" ‹ ", lambda: self._step(-1), "step", _("The morning before"))
+        self.later = button(" › ", lambda: self._step(1), "step", _("The next morning"))
+        self.texts = {name: label() for name in _PARTS}
         story = QGridLayout()
         for place, (name, text) in enumerate(self.texts.items()):
-            story.addWidget(label(name, "heading", wrap=False), place, 0, Qt.AlignmentFlag.AlignTop)
+            story.addWidget(label(_(name), "heading", wrap=False), place, 0, Qt.AlignmentFlag.AlignTop)
             story.addWidget(text, place, 1)
         story.setColumnStretch(1, 1)
         story.setRowStretch(len(self.texts), 1)
         controls = row(self.title, self.earlier, (self.slider, 1), self.later, self.play, spacing=4)
-        self.setLayout(column(controls, (scrolling(story, "That morning"), 1), spacing=4))
+        self.setLayout(column(controls, (scrolling(story, _("That morning")), 1), spacing=4))
 
     @property
     def day(self) -> date | None:
@@ -76,7 +78,7 @@ class MorningCard(QWidget):
             self._set_playing(False)
 
     def _set_playing(self, playing: bool) -> None:
-        self.play.setText("Pause" if playing else "Play")
+        self.play.setText(_("Pause") if playing else _("Play"))
         if not playing:
             self._player.stop()
             return
@@ -87,7 +89,7 @@ class MorningCard(QWidget):
     def _load(self) -> None:
         dam = self._session.dam
         if day := self.day:
-            self._session.jobs.run(self, lambda _: floods.morning(dam, day), self._show)
+            self._session.jobs.run(self, lambda _progress: floods.morning(dam, day), self._show)
             self.moved.emit()
 
     def _show(self, morning: Morning) -> None:

@@ -30,8 +30,8 @@ _HOW = N_(
 )
 _NO_FLOOD = N_("The record has no flood to practise on.")
 _HINDSIGHT = N_(
-    "Hindsight is the least peak outflow that stays under the real peak level. It knows the whole flood in advance and "
-    "heeds no rule, so no operator could match it."
+    "Hindsight is the least peak outflow that stays under the real peak level. It knows the whole flood in advance, so "
+    "no operator could match it."
 )
 
 
@@ -72,7 +72,7 @@ class PracticePage(Page):
         self.table, self.courses, self.warnings = (
             TableView(session, _("Result")),
             TimeChart(session, spans={}),
-            WarningList(),
+            WarningList(most_lines=18.6),
         )
         figures = column(self.table, label(_(_HINDSIGHT), "muted"), self.warnings, STRETCH, spacing=6)
         self._ended = panel(row(panel(figures, width=500), (self.courses, 1), spacing=12))

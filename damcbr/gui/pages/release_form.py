@@ -10,12 +10,13 @@ from damcbr.dam.studies.replay import PastFlood
 from damcbr.dam.studies.story import PlanCourse
 from damcbr.errors import InputError
 from damcbr.gui.flows.editing import EditFlows
-from damcbr.gui.widgets.basics import STRETCH, button, column, label, panel, row
+from damcbr.gui.widgets.basics import STRETCH, button, column, panel, row
 from damcbr.gui.widgets.kind_choice import KindChoice
-from damcbr.gui.widgets.numbers import number
+from damcbr.gui.widgets.numbers import number, number_text
 from damcbr.present.text.formats import day_text
+from damcbr.present.text.language import N_, _
 
-_TITLES = ("Day", "Real", "Yours")
+_TITLES = (N_("Day"), N_("Real"), N_("Yours"))
 _YOURS = 2
 
 
@@ -31,18 +32,20 @@ class ReleaseForm(QWidget):
         self.kind = KindChoice()
         self.kind.activated.connect(self._restart)
         self.table = table = QTableWidget(0, len(_TITLES))
-        table.setAccessibleName("Your own release on each day")
-        table.setHorizontalHeaderLabels(list(_TITLES))
+        table.setAccessibleName(_("Your own release on each day"))
+        table.setHorizontalHeaderLabels(list(map(_, _TITLES)))
         table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         table.verticalHeader().hide()
         table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 4)
         table.setTabKeyNavigation(False)
         table.setEditTriggers(table.editTriggers() | table.EditTrigger.SelectedClicked)
         table.cellChanged.connect(self.edited)
-        self.reset = button("Reset", self._restart, "quiet", "Go back to the real release")
-        self.copy_advice = button("Copy the advice", self._copy_advice, "quiet", "Start from what the advice released")
-        self.enter_physics = button("Enter the physics…", lambda: flows.edit_settings("pool_area"))
-        self._top = panel(row(label("In", wrap=False), self.kind, STRETCH, self.copy_advice, self.reset))
+        self.reset = button(_("Reset"), self._restart, "quiet", _("Go back to the real release"))
+        self.copy_advice = button(
+            _("Copy the advice"), self._copy_advice, "quiet", _("Start from what the advice released")
+        )
+        self.enter_physics = button(_("Enter the physics…"), lambda: flows.edit_settings("pool_area"))
+        self._top = panel(row(self.kind, STRETCH, self.copy_advice, self.reset))
         self.setLayout(column(self._top, (table, 1), self.enter_physics, spacing=4))
         self.show_flood(None)
 
@@ -67,17 +70,21 @@ class ReleaseForm(QWidget):
         if flood is None or self.kind.kind is None:
             return None
         days = zip(np.unique(flood.step_days), texts, self._by_day(self._base), strict=True)
-        for place, (day, text, untouched) in enumerate(days, 1):
+        for day, text, untouched in days:
             if text != untouched:
-                if (value := number(text, f"Day {place}")) is None:
-                    raise InputError(f"Day {place} of your release is blank. Give a number, or 0 for none.")
+                if (value := number(text, name := day_text(flood.dates[day]))) is None:
+                    raise InputError(
+                        _("Your release on {day} is blank. Give a number, or 0 for none.").format(day=name)
+                    )
                 values[flood.step_days == day] = value
         return None if np.array_equal(values, self._real) else {self.kind.kind: pd.Series(values, flood.times[1:])}
 
     def _by_day(self, steps: np.ndarray) -> list[str]:
         if self._flood is None or not len(steps):
             return []
-        return [f"{round(mean, 1):g}" for mean in self._flood.mean_by_day(steps)[np.unique(self._flood.step_days)]]
+        return [
+            number_text(round(mean, 1)) for mean in self._flood.mean_by_day(steps)[np.unique(self._flood.step_days)]
+        ]
 
     def _shown(self) -> tuple[object, ...]:
         return self._flood and self._flood.start, self.kind.kind, len(self._real), *self._by_day(self._real)

@@ -22,10 +22,11 @@ from damcbr.gui.widgets.files import CSV, PDF
 from damcbr.gui.widgets.table_view import TableView
 from damcbr.gui.widgets.time_chart import TimeChart
 from damcbr.gui.widgets.warning_list import WarningList
+from damcbr.present.text.language import N_, _
 from damcbr.present.text.tables import Table
 
 _LEAST_WIDTH, _FRAME = 550, 24  # of the figures, in pixels
-_CANCELLED = "The replay was cancelled, so only what happened is shown. Choose the flood again to replay it."
+_CANCELLED = N_("The replay was cancelled, so only what happened is shown. Choose the flood again to replay it.")
 
 
 class ReplayPage(Page):
@@ -36,25 +37,29 @@ class ReplayPage(Page):
         self._whole: FloodReview | None = None  # with every policy
         self.review: FloodReview | None = None  # as shown: with the policies that are ticked, and the user's release
         self.report = button(
-            "Flood report…", lambda: self._save_report(PDF), name="Save what happened as a PDF to sign"
+            _("Flood report…"), lambda: self._save_report(PDF), name=_("Save what happened as a PDF to sign")
         )
-        self.readings = button("Readings…", lambda: self._save_report(CSV), name="Save each reading for a spreadsheet")
-        self.scenario = button("PDF…", self._save_scenario, "quiet", "Save the report with the other releases shown")
+        self.readings = button(
+            _("Readings…"), lambda: self._save_report(CSV), name=_("Save each reading for a spreadsheet")
+        )
+        self.scenario = button("PDF…", self._save_scenario, "quiet", _("Save the report with the other releases shown"))
         self.choice, self.form, self.warnings = FloodForm(self.readings, self.report), ReleaseForm(flows), WarningList()
         self.choice.days_changed.connect(self._load)
         self.choice.policies_changed.connect(self._show)
         self.form.edited.connect(self._show)
-        self.chart, self.morning = TimeChart(session, "There is no flood to show.", spans={}), MorningCard(session)
+        self.chart, self.morning = TimeChart(session, _("There is no flood to show."), spans={}), MorningCard(session)
         self.chart.mark_clicked.connect(self._go_to)
         self.morning.moved.connect(self._draw)
-        self.figures, self.highest = TableView(session, "Figures", self.scenario), label(role="muted")
+        self.figures, self.highest = TableView(session, _("Figures"), self.scenario), label(role="muted")
         self.figures.grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
         self.figures.grid.horizontalHeader().setSectionsClickable(False)
         self.figures.grid.horizontalHeader().setSortIndicatorShown(False)
-        self.events = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="Moves, warnings and alarms")
-        self.events.setPlaceholderText("No move, warning or alarm is recorded for these days.")
-        self.tabs = QTabWidget(documentMode=True, accessibleName="More of the flood")
-        for part, title in ((self.form, "Your release"), (self.morning, "Mornings"), (self.events, "Events")):
+        self.events = QPlainTextEdit(
+            readOnly=True, tabChangesFocus=True, accessibleName=_("Moves, warnings and alarms")
+        )
+        self.events.setPlaceholderText(_("No move, warning or alarm is recorded for these days."))
+        self.tabs = QTabWidget(documentMode=True, accessibleName=_("More of the flood"))
+        for part, title in ((self.form, _("Your release")), (self.morning, _("Mornings")), (self.events, _("Events"))):
             part.setContentsMargins(0, 4, 0, 0)
             self.tabs.addTab(part, title)
         self.tabs.currentChanged.connect(self._draw)
@@ -73,13 +78,15 @@ class ReplayPage(Page):
         if dam.is_empty:
             self.clear()
         else:
-            self.session.jobs.run(self, lambda _: floods_to_review(dam), lambda it: self.choice.show_floods(it, dam))
+            self.session.jobs.run(
+                self, lambda _progress: floods_to_review(dam), lambda it: self.choice.show_floods(it, dam)
+            )
 
     def _load(self) -> None:
         """What happened is shown at once. The advice takes some seconds to follow."""
         dam, days = self.session.dam, self.choice.days
 
-        def as_it_was(_: object) -> FloodReview:
+        def as_it_was(_progress: object) -> FloodReview:
             return dam.review(*days, policies=()).made_ready()
 
         def replayed(progress: Callable[[float], None]) -> FloodReview:
@@ -91,7 +98,9 @@ class ReplayPage(Page):
             self.form.setEnabled(False)
             self.morning.show_days(*days)
             self._show()
-            self.session.jobs.run(self.chart.area, replayed, self._show_replayed, self._refuse, "Replaying the flood")
+            self.session.jobs.run(
+                self.chart.area, replayed, self._show_replayed, self._refuse, _("Replaying the flood")
+            )
 
         self._whole = None
         for each in (self.report, self.readings, self.scenario):
@@ -110,7 +119,7 @@ class ReplayPage(Page):
             self._show_nothing()
         self.form.show_flood(None)
         if isinstance(error, Cancelled):
-            self.warnings.show_texts([_CANCELLED, *(self.review.warnings if self.review else ())])
+            self.warnings.show_texts([_(_CANCELLED), *(self.review.warnings if self.review else ())])
         else:
             self.warnings.show_error(error)
 
@@ -136,7 +145,7 @@ class ReplayPage(Page):
         self._show_figures(review.figures_table() if review else None)
         self.highest.setText(review.readings_line() if review else "")
         events = self._whole.event_table().rows()[1:] if self._whole else []
-        self.events.setPlainText("\n".join(f"{line} ⚠ {faults}" if faults else line for _, line, faults in events))
+        self.events.setPlainText("\n".join(f"{line} ⚠ {faults}" if faults else line for _kind, line, faults in events))
         self._draw()
 
     def _show_figures(self, table: Table | None) -> None:

@@ -23,6 +23,7 @@ from damcbr.gui.widgets.files import CSV, PDF, ask_to_save
 from damcbr.gui.widgets.plan_chart import PlanChart
 from damcbr.gui.widgets.table_view import TableView
 from damcbr.gui.widgets.warning_list import WarningList
+from damcbr.present.text.language import _
 from damcbr.present.text.messages import PLAN_NAMES
 
 _PAUSE_MS = 250  # waits for the typing to stop
@@ -43,26 +44,28 @@ class StormPage(Page):
         self.form.scaled.connect(self._on_scale)
         self.form.ready.connect(self._project)
         self.pause.timeout.connect(self._project)
-        self.saved = QListWidget(accessibleName="Saved scenarios")
+        self.saved = QListWidget(accessibleName=_("Saved scenarios"))
         self.saved.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.saved.itemSelectionChanged.connect(self._offer)
         self.saved.itemActivated.connect(self._open_saved)
-        self.save = button("Save as…", lambda: flows.save_scenario(self.form.scenario()), name="Save this scenario")
-        self.open = button("Open", self._open_saved, name="Open the selected scenario")
-        self.compare = button("Compare", self._compare_saved, name="Compare the selected scenarios")
-        self.delete = button("Delete…", lambda: flows.delete_scenario(self._selected()[0]))
+        self.save = button(
+            _("Save as…"), lambda: flows.save_scenario(self.form.scenario()), name=_("Save this scenario")
+        )
+        self.open = button(_("Open"), self._open_saved, name=_("Open the selected scenario"))
+        self.compare = button(_("Compare"), self._compare_saved, name=_("Compare the selected scenarios"))
+        self.delete = button(_("Delete…"), lambda: flows.delete_scenario(self._selected()[0]))
         self.skill, self.warnings = label(role="muted"), WarningList()
-        self.chart = PlanChart(session, "Type the rain or the inflow on the left.")
+        self.chart = PlanChart(session, _("Type the rain or the inflow on the left."))
         self.chart.dragged.connect(self._drag)
         self.chart.dropped.connect(self._replan)
         self.form.plan.edited.connect(self._replan)
-        self.as_csv = button("As CSV…", self._export_days, "quiet")
-        self.as_pdf = button("PDF…", self._export_page, "quiet", "Save the scenario as a PDF page")
-        self.plans = TableView(session, "Plans", self.as_csv, self.as_pdf)
+        self.as_csv = button(_("As CSV…"), self._export_days, "quiet")
+        self.as_pdf = button("PDF…", self._export_page, "quiet", _("Save the scenario as a PDF page"))
+        self.plans = TableView(session, _("Plans"), self.as_csv, self.as_pdf)
         self.plans.fit_height(_PLANS_IN_VIEW)  # the chart does not move when a drag adds a plan
-        self.tabs = QTabWidget(documentMode=True, accessibleName="Your own plan, or the saved scenarios")
+        self.tabs = QTabWidget(documentMode=True, accessibleName=_("Your own plan, or the saved scenarios"))
         saved = panel(column((self.saved, 1), row(self.open, self.compare, self.delete, spacing=4), spacing=5))
-        for part, title in ((self.form.plan, "Your own plan"), (saved, "Saved")):
+        for part, title in ((self.form.plan, _("Your own plan")), (saved, _("Saved"))):
             part.setContentsMargins(0, 4, 0, 0)
             self.tabs.addTab(part, title)
         self.chart.dragged.connect(lambda: self.tabs.setCurrentWidget(self.form.plan))
@@ -96,7 +99,7 @@ class StormPage(Page):
                 self.skill,
                 lambda progress: scenarios.skill_text(dam, dam.backtest_levels(progress)),
                 self.skill.setText,
-                label="Testing the projection",
+                label=_("Testing the projection"),
             )
         self.form.follow_dam()
 
@@ -115,12 +118,17 @@ class StormPage(Page):
     def _on_scale(self) -> None:
         """The quick plans' numbers follow the slider. The rest waits until it stops."""
         self._on_edit()
-        self._start(self.plans, lambda dam, scenario, _: scenarios.quick_trials(dam, scenario), self._show_numbers)
+        self._start(
+            self.plans, lambda dam, scenario, _progress: scenarios.quick_trials(dam, scenario), self._show_numbers
+        )
 
     def _project(self) -> None:
         self._drop()
         self._start(
-            self, lambda dam, scenario, _: scenarios.quick_trials(dam, scenario), self._follow, "Projecting the level"
+            self,
+            lambda dam, scenario, _progress: scenarios.quick_trials(dam, scenario),
+            self._follow,
+            _("Projecting the level"),
         )
 
     def _follow(self, quick: Trials) -> None:
@@ -128,7 +136,7 @@ class StormPage(Page):
         self._keep(quick)
         scenario = next(iter(quick.storms.values()))
         work = partial(scenarios.with_advice, quick, scenario)
-        self.session.jobs.run(self, work, self._keep, self._fail, "Following the advice")
+        self.session.jobs.run(self, work, self._keep, self._fail, _("Following the advice"))
 
     def _keep(self, tried: Trials) -> None:
         self._tried = tried
@@ -209,7 +217,7 @@ class StormPage(Page):
         dam, names = self.session.dam, self._selected()
         self._drop()
         self.session.jobs.run(
-            self, lambda progress: scenarios.compare_saved(dam, names, progress), self._show, self._fail, "Comparing"
+            self, lambda progress: scenarios.compare_saved(dam, names, progress), self._show, self._fail, _("Comparing")
         )
 
     def _export_days(self) -> None:
@@ -219,7 +227,7 @@ class StormPage(Page):
         if self.trials:
             dam = self.session.dam
             table = self.trials.step_table()
-            ask_to_save(self, "Export the scenario", "scenario", [CSV], export)
+            ask_to_save(self, _("Export the scenario"), "scenario", [CSV], export)
 
     def _export_page(self) -> None:
         def export(path: Path) -> None:
@@ -227,4 +235,4 @@ class StormPage(Page):
 
         if self.trials:
             trials, skill = self.trials, self.skill.text()
-            ask_to_save(self, "Save the scenario", "scenario", [PDF], export)
+            ask_to_save(self, _("Save the scenario"), "scenario", [PDF], export)

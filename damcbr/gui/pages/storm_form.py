@@ -18,6 +18,7 @@ from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, choice, column, field, label, narrow, panel, row
 from damcbr.gui.widgets.numbers import list_text, number_in, number_text, numbers_text
 from damcbr.gui.widgets.step_choice import StepChoice
+from damcbr.present.text.language import _
 from damcbr.quantities import INFLOW, LEVEL, RAIN
 from damcbr.telemetry.typed import as_numbers
 
@@ -35,19 +36,19 @@ class StormForm(QWidget):
         self._session = session
         self._offer: Offer | None = None
         self._taken: Scenario | None = None
-        self.water = narrow(choice("What the water is given as", [""] * len(_WATERS), self.edited.emit))
-        self.amounts = field("Rain or inflow on each day", "80, 120, 30")
-        self.step = StepChoice("The time that each value of the storm covers")
-        self.take = narrow(choice("Take a kept forecast or a past flood", changed=self._take))
+        self.water = narrow(choice(_("What the water is given as"), [""] * len(_WATERS), self.edited.emit))
+        self.amounts = field(_("Rain or inflow"), "80, 120, 30")
+        self.step = StepChoice(_("The time that each value of the storm covers"))
+        self.take = narrow(choice(_("Take a kept forecast or a past flood"), changed=self._take))
         self.scale = QSlider(Qt.Orientation.Horizontal, minimum=10, maximum=500, value=100, singleStep=5, pageStep=25)
-        self.scale.setAccessibleName("Scale the storm, in percent")
+        self.scale.setAccessibleName(_("Scale the storm, in percent"))
         self._percent, self._limit_title = label("100%", wrap=False), label(role="heading")
         self._percent.setMinimumWidth(self.fontMetrics().horizontalAdvance("500%"))
         self.plan = PlanForm()  # the page lays it out
-        self.keep_under = field("Level to keep under", "a level")
-        self.gate_fails = field("Hours after which one gate sticks shut", "hours")
-        self._failing = panel(row(label("A gate fails after", "heading", wrap=False), (self.gate_fails, 1)))
-        self.enter_physics = button("Enter the physics…", lambda: flows.edit_settings("pool_area"))
+        self.keep_under = field(_("Level to keep under"), _("a level"))
+        self.gate_fails = field(_("Hours after which one gate sticks shut"), _("hours"))
+        self._failing = panel(row(label(_("A gate fails after"), "heading", wrap=False), (self.gate_fails, 1)))
+        self.enter_physics = button(_("Enter the physics…"), lambda: flows.edit_settings("pool_area"))
         for edit in (self.amounts, self.keep_under, self.gate_fails):
             edit.textEdited.connect(self.edited)
         self.step.activated.connect(self.edited)
@@ -62,7 +63,7 @@ class StormForm(QWidget):
                 self.water,
                 self.amounts,
                 self.take,
-                row(label("Scale", wrap=False), (self.scale, 1), self._percent),
+                row(label(_("Scale"), wrap=False), (self.scale, 1), self._percent),
                 self._plans,
                 self._no_plans,
                 spacing=5,
@@ -77,15 +78,18 @@ class StormForm(QWidget):
 
     def follow_dam(self) -> None:
         dam, when = self._session.dam, self._when
-        self._limit_title.setText(f"Least release to stay under ({dam.units.level_unit})")
+        self._limit_title.setText(dam.units.title(LEVEL, _("Least release to stay under")))
         for place, (quantity, is_forecast) in enumerate(_WATERS):
-            self.water.setItemText(place, dam.units.title(quantity) + (", forecast" if is_forecast else ", as given"))
-        self._session.jobs.run(self, lambda _: storms.offer(dam, when), self._show_offer, label="Learning the physics")
+            name = _("{water}, forecast") if is_forecast else _("{water}, as given")
+            self.water.setItemText(place, name.format(water=dam.units.title(quantity)))
+        self._session.jobs.run(
+            self, lambda _progress: storms.offer(dam, when), self._show_offer, label=_("Learning the physics")
+        )
 
     def scenario(self) -> Scenario:
         units, (quantity, is_forecast) = self._session.dam.units, _WATERS[self.water.currentIndex()]
         day, step = self._session.day, self.step.hours
-        amounts = [units.size(quantity) * each for each in as_numbers(list_text(self.amounts), f"The {quantity.name}")]
+        amounts = [units.size(quantity) * each for each in as_numbers(list_text(self.amounts), units.title(quantity))]
         storm = Scenario.of(day, quantity.name, amounts, step)
         taken = self._taken
         if taken and (quantity, step, self.amounts.text()) == (taken.quantity, taken.step, self._amounts_text(taken)):
@@ -133,12 +137,12 @@ class StormForm(QWidget):
     def _show_offer(self, offer: Offer) -> None:
         is_first, self._offer = self._offer is None, offer
         self.take.clear()
-        self.take.addItems(["Take a forecast or a past flood…", *offer.storms])
+        self.take.addItems([_("Take a forecast or a past flood…"), *offer.storms])
         self.take.setEnabled(bool(offer.storms))
         self.plan.show_offer(offer)
         self._show_fields()
         self.why_no_plans.setText(offer.why_no_plans)
-        self._storm_title.setText("The storm" if offer.is_timed else "On each next day")
+        self._storm_title.setText(_("The storm") if offer.is_timed else _("On each next day"))
         self.step.offer(offer.steps, self.step.hours)
         if is_first:
             self.show_scenario(offer.example)

@@ -9,13 +9,12 @@ from PySide6.QtWidgets import QScrollArea
 from damcbr.gui.widgets.basics import notice, say
 from damcbr.present.text.language import _
 
-_MOST_LINES = 4.6  # the part of a line shows that more follows
-
 
 class WarningList(QScrollArea):
-    def __init__(self) -> None:
+    def __init__(self, most_lines: float = 4.6) -> None:
+        """The part of a line shows that more follows."""
         super().__init__(widgetResizable=True, accessibleName=_("Warnings"))
-        self._label = notice()
+        self._label, self._most_lines = notice(), most_lines
         self.setWidget(self._label)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -40,5 +39,5 @@ class WarningList(QScrollArea):
         self._fit()
 
     def _fit(self) -> None:
-        most = round((_MOST_LINES + 0.5) * self.fontMetrics().lineSpacing())
+        most = round((self._most_lines + 0.5) * self.fontMetrics().lineSpacing())
         self.setFixedHeight(max(0, min(self._label.heightForWidth(self.width()), most)))

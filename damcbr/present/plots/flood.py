@@ -154,16 +154,16 @@ def _draw_log(
         text = "–" if np.isnan(release) else f"{release:.0f}" if release >= 20 else f"{round(release, 1):g}"
         axes.annotate(text, (morning, 0), ha="center", va="center_baseline", fontsize=8)
     mark("Alarm", "Alarm", mornings[advice.alarm], "^", theme.alarm)
-    mark("Alarm", "Watch", mornings[advice.watch & ~advice.alarm], "o", theme.caution, hollow=True)
+    mark("Alarm", _("Watch"), mornings[advice.watch & ~advice.alarm], "o", theme.caution, hollow=True)
     faulty = [move for move in moves if move.faults]
     mark("Moves", "Move", [move.moment for move in moves if move not in faulty], "s", theme.ink)
-    mark("Moves", "Fault", [move.moment for move in faulty], "X", theme.alarm)
+    mark("Moves", _("Fault"), [move.moment for move in faulty], "X", theme.alarm)
     mark("Warnings", "Warning", [warning.given for warning in warnings], "D", theme.accent)
     unit = _("gates") if in_gates else "m³/s"
     axes.set_yticks(range(len(rows)), [f"{_(rows[0])} ({unit})", *map(_, rows[1:])], fontsize=8)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.grid(False)
-    _key_beside(axes, [line for line in axes.lines if line.get_label() in ("Watch", "Fault")])
+    _key_beside(axes, [line for line in axes.lines if line.get_label() in (_("Watch"), _("Fault"))])
 
 
 def _key_beside(axes: Axes, handles: list[Any]) -> None:

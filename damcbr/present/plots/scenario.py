@@ -14,7 +14,7 @@ from damcbr.dam.studies.outcome import Outcome
 from damcbr.dam.studies.plans import Plan
 from damcbr.present.plots.hydrograph import count_axis, date_axis, draw_stages, time_axis
 from damcbr.present.plots.theme import Theme
-from damcbr.present.studies.scenarios import flow_names
+from damcbr.present.studies.scenarios import flow_names, plan_name
 from damcbr.present.text.formats import Units
 from damcbr.present.text.language import _
 from damcbr.present.text.messages import SCENARIO_LABEL
@@ -25,7 +25,7 @@ _MOST_MARKERS = 14
 _HEIGHTS = {"level": 3.4, "flow": 2.2, "gates": 0.9, "rain": 0.8}
 _LONG_NAME = 24  # letters, as of a saved scenario
 _MARKERS = "os^Dv<>P"
-_STYLES = {Plan.FOLLOW: 0, Plan.HINDSIGHT: 1, Plan.LEAST: 1, Plan.OWN: 2, Plan.PROCEDURE: 3, Plan.HOLD: 4}
+_STYLES = {Plan.FOLLOW: 0, Plan.HINDSIGHT: 1, Plan.LEAST: 1, Plan.OWN: 2, Plan.HOLD: 3, Plan.PROCEDURE: 4}
 
 
 def plan_style(theme: Theme, plan: Plan) -> dict[str, Any]:
@@ -33,7 +33,14 @@ def plan_style(theme: Theme, plan: Plan) -> dict[str, Any]:
     return {"color": theme.ink, "marker": ".", "ms": 7} if plan is Plan.HAPPENED else _style(theme, _STYLES[plan])
 
 
-def draw_storm(figure: FigureBase, theme: Theme, *, record: Record, outcomes: dict[str, Outcome]) -> None:
+def draw_storm(
+    figure: FigureBase,
+    theme: Theme,
+    *,
+    record: Record,
+    outcomes: dict[str, Outcome],
+    gate_fails_after: float | None = None,
+) -> None:
     """Scenarios that start at different times are drawn against the days since their start."""
     units, each = Units.of(record.settings), list(outcomes.values())
     first, share_start = each[0], len({outcome.start for outcome in each}) == 1
@@ -52,7 +59,7 @@ def draw_storm(figure: FigureBase, theme: Theme, *, record: Record, outcomes: di
         low, high = (units.shown_level(np.append(outcome.first_level, edge)) for edge in (outlook.low, outlook.high))
         level.fill_between(x, low, high, color=style["color"], alpha=0.13, lw=0)
         style |= {"ls": "-" if outcome.trusted else ":", "markevery": (len(x) - 2) // _MOST_MARKERS + 1}
-        level.plot(x, units.shown_level(outcome.levels), label=name, **style)
+        level.plot(x, units.shown_level(outcome.levels), label=plan_name(name), **style)
         draw_release(plots, x, outlook.outflow, outcome.gates, color=style["color"], lw=_width(number, len(each)))
         if "rain" in plots and not share_storm:
             draw_days(plots["rain"], x, units.shown_rain(outcome.rain), color=style["color"])
@@ -69,13 +76,20 @@ def draw_storm(figure: FigureBase, theme: Theme, *, record: Record, outcomes: di
         curve = pd.Series(record.settings.curve_on(days), days).fillna(record.days.rule_curve)
         (time_axis if first.is_timed else date_axis)(level, *pd.DatetimeIndex(span))
     else:
-        list(plots.values())[-1].set_xlabel("Days after the start")
+        list(plots.values())[-1].set_xlabel(_("Days after the start"))
     draw_stages(level, theme, record.settings, curve)
     for limit in {outcome.keep_under for outcome in each} - {None}:
-        level.axhline(units.shown_level(limit), color=theme.ink, lw=0.8, dashes=(8, 3), label="Keep under")
+        level.axhline(units.shown_level(limit), color=theme.ink, lw=0.8, dashes=(8, 3), label=_("Keep under"))
     _keep_lines_readable(level, units.shown_level(np.fmax(record.days.level.max() - record.days.level.min(), 1)))
-    doubt = "" if all(outcome.trusted for outcome in each) else "; dotted: see the warnings"
-    level.set_title(f"{SCENARIO_LABEL}. Shaded: 80% band{doubt}", loc="left", color=theme.muted, fontsize=8.5)
+    if gate_fails_after is not None:
+        failure = _times(np.array([hours_of(first.start) + gate_fails_after]))[0]
+        for axes in plots.values():
+            axes.axvline(
+                failure, color=theme.alarm, lw=0.9, dashes=(2, 2), label=_("A gate fails") if axes is level else None
+            )
+    is_trusted = all(outcome.trusted for outcome in each)
+    key = _("Shaded: 80% band") if is_trusted else _("Shaded: 80% band; dotted: see the warnings")
+    level.set_title(f"{_(SCENARIO_LABEL)}. {key}", loc="left", color=theme.muted, fontsize=8.5)
     handles = level.get_legend_handles_labels()
     columns = 5 if max(map(len, outcomes)) < _LONG_NAME else 2
     figure.legend(*handles, loc="outside upper center", ncols=columns, columnspacing=1.2, borderaxespad=0)
@@ -123,12 +137,12 @@ def _draw_water(plots: dict[str, Axes], theme: Theme, x: np.ndarray, outcome: Ou
     if flow := plots.get("flow"):
         outlook, name = outcome.outlook, flow_names(outcome.has_outflow)[0]
         flow.stairs(outlook.inflow_high, x, baseline=outlook.inflow_low, fill=True, color=theme.muted, alpha=0.2)
-        draw_days(flow, x, outlook.inflow, color=theme.muted, ls="--", label=name)
+        draw_days(flow, x, outlook.inflow, color=theme.muted, ls="--", label=_(name))
 
 
 def _draw_history(plots: dict[str, Axes], theme: Theme, past: History, units: Units) -> None:
     x, line = _times(past.hours), "-" if past.is_timed.any() else ".-"
-    plots["level"].plot(x, units.shown_level(past.level), line, color=theme.muted, label="Recorded")
+    plots["level"].plot(x, units.shown_level(past.level), line, color=theme.muted, label=_("Recorded"))
     if rain := plots.get("rain"):
         draw_days(rain, x, units.shown_rain(past.rain[1:]), fill=True, color=theme.line)
     if flow := plots.get("flow"):

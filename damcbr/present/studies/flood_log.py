@@ -15,6 +15,7 @@ from damcbr.notices import Notice
 from damcbr.present.project.log import warning_standing
 from damcbr.present.shift.moves import amounts_text, move_line, rise_line, warning_line, when_text
 from damcbr.present.text.formats import Units
+from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
 from damcbr.present.text.tables import Table
 
@@ -33,7 +34,7 @@ class FloodLog:
         units = self.units
         events = [
             *(
-                (move.latest_moment, "Move", f"{move_line(move, units)} Advice: {advice}", move.faults)
+                (move.latest_moment, "Move", f"{move_line(move, units)} {_('Advice')}: {advice}", move.faults)
                 for move, advice in self.moves.items()
             ),
             *((warning.given, "Warning", warning_line(warning, units), warning.faults) for warning in self.warnings),
@@ -44,9 +45,9 @@ class FloodLog:
         events.sort(key=lambda event: event[0])
         return Table.of(
             {
-                "Kind": [kind for _, kind, _, _ in events],
-                "Recorded": [line for _, _, line, _ in events],
-                "Faults": [self._said(faults) for *_, faults in events],
+                "Kind": [event[1] for event in events],
+                "Recorded": [event[2] for event in events],
+                "Faults": [self._said(event[3]) for event in events],
             }
         )
 
@@ -54,11 +55,11 @@ class FloodLog:
         moves = list(self.moves)
         return Table.of(
             {
-                "Time": [when_text(move.moment) for move in moves],
-                "Set": [amounts_text(move, self.units) for move in moves],
-                "Order": [_order_text(move) for move in moves],
-                "Advice shown": list(self.moves.values()),
-                "Warning": [self._warning_text(move) for move in moves],
+                _("Time"): [when_text(move.moment) for move in moves],
+                _("Set"): [amounts_text(move, self.units) for move in moves],
+                _("Order"): [_order_text(move) for move in moves],
+                _("Advice shown"): list(self.moves.values()),
+                _("Downstream warning"): [self._warning_text(move) for move in moves],
             }
         )
 
@@ -70,7 +71,11 @@ class FloodLog:
     def departure_lines(self) -> list[str]:
         """By the recorded moves, and then by the readings."""
         by_moves = [
-            f"{when_text(move.moment)}: {amounts_text(move, self.units)} was set. {self._said(move.rules_broken)}"
+            _("{when}: {release} was set. {faults}").format(
+                when=when_text(move.moment),
+                release=amounts_text(move, self.units),
+                faults=self._said(move.rules_broken),
+            )
             for move in self.moves
             if move.rules_broken
         ]
@@ -113,20 +118,24 @@ class FloodLog:
 
     def _warning_text(self, move: Move) -> str:
         if (standing := warning_standing(move)) is None:
-            return "None was needed."
-        given = [f"Given {when_text(warning.given)}." for warning in move.warnings]
-        return " ".join([*given, self._said(move.warning_faults) or f"It was {standing}."])
+            return _("None was needed.")
+        given = [_("Given {when}.").format(when=when_text(warning.given)) for warning in move.warnings]
+        return " ".join(
+            [*given, self._said(move.warning_faults) or _("It was {standing}.").format(standing=_(standing))]
+        )
 
     def _departure_line(self, departure: Departure) -> str:
-        first, release = when_text(departure.first), amounts_text(departure.release, self.units)
+        line = _("{first} to {last}: the first of these readings shows {release}.")
         if departure.last == departure.first:
-            return f"{first}: the reading shows {release}."
-        return f"{first} to {when_text(departure.last)}: the first of these readings shows {release}."
+            line = _("{first}: the reading shows {release}.")
+        release = amounts_text(departure.release, self.units)
+        return line.format(first=when_text(departure.first), last=when_text(departure.last), release=release)
 
 
 def _order_text(move: Move) -> str:
-    order = f"Ordered by {move.ordered_by}." if move.ordered_by else "No order is on record."
-    return f"{order} Recorded by {move.operator}." + (f" Reason: {move.reason}" if move.reason else "")
+    order = _("Ordered by {name}.").format(name=move.ordered_by) if move.ordered_by else _("No order is on record.")
+    reason = [_("Reason: {reason}").format(reason=move.reason)] if move.reason else []
+    return " ".join([order, _("Recorded by {name}.").format(name=move.operator), *reason])
 
 
 def _start(moment: date) -> datetime:

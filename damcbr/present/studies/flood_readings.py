@@ -1,6 +1,5 @@
 """The real readings of a flood with the advice beside them: morning by morning, and hour by hour."""
 
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -8,16 +7,18 @@ import numpy as np
 import pandas as pd
 
 from damcbr.dam.advice.adviser import Verdicts
+from damcbr.dam.advice.status import CAUTION, NO_PRECEDENT, OK
 from damcbr.dam.arrays import runs
 from damcbr.dam.studies.story import FloodStory
 from damcbr.present.shift.moves import when_text
 from damcbr.present.studies.inquiry import names_of_flows
-from damcbr.present.text.formats import Units
-from damcbr.present.text.language import _
+from damcbr.present.text.formats import Units, moment_text
+from damcbr.present.text.language import N_, _, own_digits
 from damcbr.present.text.tables import Table, rows_of
 from damcbr.quantities import INFLOW, LEVEL, OUTFLOW, RAIN
 
 _MOST_READINGS_PRINTED = 750  # of more, only the last in each hour
+_STATUSES = {OK: N_("ok"), CAUTION: N_("caution"), NO_PRECEDENT: N_("no precedent")}
 
 
 def morning_rows(story: FloodStory) -> list[dict[str, Any]]:
@@ -58,12 +59,12 @@ def reading_columns(story: FloodStory) -> dict[str, Any]:
 def morning_table(story: FloodStory, units: Units) -> Table:
     days = pd.DataFrame(morning_rows(story))
     columns = {
-        "Date": days.date,
+        _("Date"): days.date,
         **_water_columns(days, story, units),
-        "Advised": (days.advised_gates, "{:g}"),
-        units.title(OUTFLOW, "Advised"): _flows(days.advised_outflow),
-        "Status": days.status.str.replace("-", " "),
-        "Alarm": _alarm_words(days),
+        _("Advised"): (days.advised_gates, "{:g}"),
+        units.title(OUTFLOW, _("Advised")): _flows(days.advised_outflow),
+        _("Status"): days.status.map(lambda status: _(_STATUSES[status])),
+        _("Alarm"): _alarm_words(days),
     }
     return Table.of(columns).without_blank_columns()
 
@@ -75,14 +76,16 @@ def hourly_table(story: FloodStory, units: Units) -> Table:
         rows = by_hour.tail(1).assign(rainfall=by_hour.rainfall.sum(min_count=1).to_numpy())
     lifts = rows.filter(like="lift_").to_numpy()
     columns = {
-        "Time": rows.time.dt.strftime("%Y-%m-%d %H:%M"),
+        _("Time"): list(map(moment_text, rows.time)),
         **_water_columns(rows, story, units),
-        "Opening (m)": (rows.gate_opening.where(~np.isfinite(lifts).any(axis=1)), "{:.1f}"),
-        "Lifts (m)": [" / ".join(f"{round(lift, 2):g}" for lift in each) or None for each in map(_if_known, lifts)],
-        units.title(OUTFLOW, "Advised"): _flows(rows.advised_outflow),
-        "Alarm": _alarm_words(rows),
+        _("Opening (m)"): (rows.gate_opening.where(~np.isfinite(lifts).any(axis=1)), "{:.1f}"),
+        _("Lifts (m)"): [
+            " / ".join(own_digits(f"{round(lift, 2):g}") for lift in each) or None for each in map(_if_known, lifts)
+        ],
+        units.title(OUTFLOW, _("Advised")): _flows(rows.advised_outflow),
+        _("Alarm"): _alarm_words(rows),
     }
-    return replace(Table.of(columns), moments=["Time"]).without_blank_columns()
+    return Table.of(columns).without_blank_columns()
 
 
 def readout(story: FloodStory, units: Units) -> dict[datetime, str]:
@@ -101,10 +104,12 @@ def alarm_table(story: FloodStory, units: Units) -> Table:
     spans = list(runs(story.advice.alarm))
     highest = np.array([np.fmax.reduce(story.levels[first:stop]) for first, stop in spans])
     columns = {
-        "From": [when_text(story.moment(first)) if first else "the first reading" for first, _stop in spans],
-        "Until": [when_text(story.moment(stop)) if stop < len(story.rows) else "the last reading" for _, stop in spans],
-        units.title(LEVEL, "Level at first"): units.column(LEVEL, story.levels[[first for first, _ in spans]]),
-        units.title(LEVEL, "Highest level"): units.column(LEVEL, highest),
+        _("From"): [when_text(story.moment(first)) if first else _("the first reading") for first, _stop in spans],
+        _("Until"): [
+            when_text(story.moment(stop)) if stop < len(story.rows) else _("the last reading") for _first, stop in spans
+        ],
+        units.title(LEVEL, _("Level at first")): units.column(LEVEL, story.levels[[first for first, _stop in spans]]),
+        units.title(LEVEL, _("Highest level")): units.column(LEVEL, highest),
     }
     return Table.of(columns)
 
@@ -120,13 +125,13 @@ def _advice_columns(advice: Verdicts) -> dict[str, Any]:
 
 
 def _water_columns(rows: pd.DataFrame, story: FloodStory, units: Units) -> dict[str, Any]:
-    inflow, outflow = names_of_flows(story.physics)
+    inflow, outflow = map(_, names_of_flows(story.physics))
     return {
         units.title(RAIN): units.column(RAIN, rows.rainfall),
         units.title(LEVEL): units.column(LEVEL, rows.level),
         units.title(INFLOW, inflow): _flows(rows.inflow),
         units.title(OUTFLOW, outflow): _flows(rows.outflow),
-        "Gates": (rows.gates, "{:g}"),
+        _("Gates"): (rows.gates, "{:g}"),
     }
 
 
@@ -136,7 +141,7 @@ def _flows(values: pd.Series) -> tuple[pd.Series, str]:
 
 
 def _alarm_words(rows: pd.DataFrame) -> np.ndarray:
-    return np.select([rows.alarm, rows.watch], ["ALARM", "watch"], "")
+    return np.select([rows.alarm, rows.watch], [_("ALARM"), _("watch")], "")
 
 
 def _if_known(lifts: np.ndarray) -> np.ndarray:

@@ -16,10 +16,10 @@ from damcbr.dam.settings import Stage
 from damcbr.dam.studies.inquiry import Figures, Lead
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.story import FloodStory
-from damcbr.present.studies.scenarios import flow_names
+from damcbr.present.studies.scenarios import above_name, flow_names
 from damcbr.present.text.formats import Units, day_of_year_text
-from damcbr.present.text.language import N_
-from damcbr.present.text.tables import Table
+from damcbr.present.text.language import N_, _, ngettext, own_digits
+from damcbr.present.text.tables import Table, exported_in_english
 from damcbr.quantities import INFLOW, LEVEL, OUTFLOW
 
 SHORT_NAMES = {
@@ -29,7 +29,7 @@ SHORT_NAMES = {
     Plan.OWN: N_("Yours"),
     Plan.PROCEDURE: N_("Procedure"),
 }
-PART_NAME = "Done, part"
+PART_NAME = N_("Done, part")
 _UNADVISED = (SHORT_NAMES[Plan.HINDSIGHT], SHORT_NAMES[Plan.OWN], SHORT_NAMES[Plan.PROCEDURE])  # they have no alarm
 _NONE = "–"
 _MOMENTS = {f"{name}_on": f"{name}_at" for name in ("peak_level", "peak_inflow", "peak_outflow")} | {
@@ -43,6 +43,12 @@ def names_of_flows(physics: Physics) -> tuple[str, str]:
     """An inflow is net only where it comes from the balance."""
     inflow, outflow = flow_names(physics.has_outflow)
     return inflow if physics.balanced else "Inflow", outflow
+
+
+def names_of_peaks(physics: Physics) -> tuple[str, str]:
+    """Of the inflow's and the outflow's, in the chosen language."""
+    inflow = _("Peak net inflow") if physics.balanced and not physics.has_outflow else _("Peak inflow")
+    return inflow, _("Peak outflow") if physics.has_outflow else _("Peak spill")
 
 
 def figures_row(figures: Figures) -> dict[str, Any]:
@@ -70,17 +76,18 @@ def dates_text(figures: Figures) -> str:
     return f"{first.day if (first.year, first.month) == (last.year, last.month) else _day(first)}–{_day(last)}"
 
 
+@exported_in_english
 def figures_table(
     by_plan: Mapping[Plan, Figures], part: Figures | None, story: FloodStory, units: Units, labels: dict[str, str]
 ) -> Table:
     """A column for each plan. A figure that no plan has is left out."""
     cells = {
-        name: ({"Dates": dates_text(figures)} if part else {}) | _cells(name, figures, story, units)
+        _(name): ({_("Dates"): dates_text(figures)} if part else {}) | _cells(name, figures, story, units)
         for name, figures in side_by_side(by_plan, part, SHORT_NAMES, PART_NAME).items()
     }
     texts = pd.DataFrame(cells).fillna(_NONE)
     texts = texts[(texts != _NONE).any(axis="columns")]
-    return Table.of({"Figure": list(texts.index)} | {name: (texts[name], "{}") for name in texts}, labels=labels)
+    return Table.of({_("Figure"): list(texts.index)} | {name: (texts[name], "{}") for name in texts}, labels=labels)
 
 
 def highest_readings_line(story: FloodStory, done: Figures, units: Units) -> str:
@@ -93,17 +100,21 @@ def highest_readings_line(story: FloodStory, done: Figures, units: Units) -> str
         level = where_known(days.peak_level.to_numpy(), level)
         inflow = np.fmax(inflow, days.peak_inflow.to_numpy())
     readings = (
-        ("level", level, done.peak_level + _SAME_LEVEL, units.level),
-        ("inflow", np.append(np.nan, inflow[1:]), done.peak_inflow * _SAME_FLOW, units.flow),
-        (outflow.lower(), np.append(np.nan, released[1:]), done.peak_outflow * _SAME_FLOW, units.flow),
+        (_("Level").lower(), level, done.peak_level + _SAME_LEVEL, units.level),
+        (_("Inflow").lower(), np.append(np.nan, inflow[1:]), done.peak_inflow * _SAME_FLOW, units.flow),
+        (_(outflow).lower(), np.append(np.nan, released[1:]), done.peak_outflow * _SAME_FLOW, units.flow),
     )
     higher = [
-        f"{name} {text(np.nanmax(read))} on {_day(story.moment(int(np.nanargmax(read))))}"
+        _("{name} {value} on {day}").format(
+            name=name, value=text(np.nanmax(read)), day=_day(story.moment(int(np.nanargmax(read))))
+        )
         for name, read, figure, text in readings
         if (read > figure).any()
     ]
-    means = "Flows are means from one reading to the next." if story.is_timed else "Flows are means over 24 hours."
-    return means + (f" Highest readings: {', '.join(higher)}." if higher else "")
+    means = (
+        _("Flows are means from one reading to the next.") if story.is_timed else _("Flows are means over 24 hours.")
+    )
+    return " ".join([means, _("Highest readings: {list}.").format(list=", ".join(higher))]) if higher else means
 
 
 def volume_format(volumes: Any) -> str:
@@ -113,7 +124,7 @@ def volume_format(volumes: Any) -> str:
 
 
 def peak_lead_name(figures: Figures) -> str:
-    return f"Alarm before peak {'inflow' if figures.peak_inflow_on else 'level'}"
+    return _("Alarm before peak inflow") if figures.peak_inflow_on else _("Alarm before peak level")
 
 
 def lead_text(lead: Lead) -> str:
@@ -122,30 +133,32 @@ def lead_text(lead: Lead) -> str:
         return _NONE
     in_hours = isinstance(lead.since, datetime)
     if lead.may_be_longer:
-        return f"≥ {_time(lead.days, in_hours)}" if lead.days else "not known"
+        return f"≥ {_time(lead.days, in_hours)}" if lead.days else _("not known")
     if lead.days == 0:
-        return "same time" if in_hours else "same day"
-    return _time(lead.days, in_hours) if lead.days > 0 else f"{_time(-lead.days, in_hours)} late"
+        return _("same time") if in_hours else _("same day")
+    return _time(lead.days, in_hours) if lead.days > 0 else _("{time} late").format(time=_time(-lead.days, in_hours))
 
 
 def _cells(column: str, figures: Figures, story: FloodStory, units: Units) -> dict[str, str]:
-    inflow, outflow = (name.lower() for name in names_of_flows(story.physics))
+    inflow, outflow = names_of_peaks(story.physics)
     flow = "{:z,.0f}" if np.fmax(figures.peak_inflow, 0) >= 20 else "{:z,.1f}"
     volume = volume_format([figures.volume_in if figures.volume_in > 0 else figures.volume_out])
     return {
-        units.title(LEVEL, "Peak level"): _number(units.shown_level(figures.peak_level), "{:z.2f}"),
-        units.title(INFLOW, f"Peak {inflow}"): _number(figures.peak_inflow, flow),
-        units.title(OUTFLOW, f"Peak {outflow}"): _number(figures.peak_outflow, flow),
-        "Peak out was": _reduction_text(figures.peak_reduction),
-        "Peak out came": _delay_text(figures.peak_delay, story.is_timed),
-        "Volume in (hm³)": _number(figures.volume_in, volume),
-        "Volume out (hm³)": _number(figures.volume_out, volume),
-        "Water kept (hm³)": _number(figures.water_kept, volume),
-        **{f"Above {stage.lower()}": _time(days, story.is_timed) for stage, days in figures.days_above.items()},
-        "Highest level on": _day(figures.peak_level_on),
-        "First alarm": "none" if column not in _UNADVISED and not figures.first_alarm else _day(figures.first_alarm),
+        units.title(LEVEL, _("Peak level")): _number(units.shown_level(figures.peak_level), "{:z.2f}"),
+        units.title(INFLOW, inflow): _number(figures.peak_inflow, flow),
+        units.title(OUTFLOW, outflow): _number(figures.peak_outflow, flow),
+        _("Peak out was"): _reduction_text(figures.peak_reduction),
+        _("Peak out came"): _delay_text(figures.peak_delay, story.is_timed),
+        _("Volume in (hm³)"): _number(figures.volume_in, volume),
+        _("Volume out (hm³)"): _number(figures.volume_out, volume),
+        _("Water kept (hm³)"): _number(figures.water_kept, volume),
+        **{above_name(stage): _time(days, story.is_timed) for stage, days in figures.days_above.items()},
+        _("Highest level on"): _day(figures.peak_level_on),
+        _("First alarm"): _("none")
+        if column not in _UNADVISED and not figures.first_alarm
+        else _day(figures.first_alarm),
         peak_lead_name(figures): lead_text(figures.alarm_before_peak),
-        "Alarm before danger": lead_text(figures.alarm_before_danger),
+        _("Alarm before danger"): lead_text(figures.alarm_before_danger),
     }
 
 
@@ -153,28 +166,30 @@ def _reduction_text(share: float) -> str:
     """Beside the peak inflow, like the delay."""
     if math.isnan(share):
         return _NONE
-    return "as high" if round(share, 2) == 0 else f"{abs(share):.0%} {'lower' if share > 0 else 'higher'}"
+    if round(share, 2) == 0:
+        return _("as high")
+    return (_("{share} lower") if share > 0 else _("{share} higher")).format(share=f"{abs(share):.0%}")
 
 
 def _delay_text(days: float, in_hours: bool) -> str:
     if math.isnan(days):
         return _NONE
     if days == 0:
-        return "same time" if in_hours else "same day"
-    return f"{_time(abs(days), in_hours)} {'later' if days > 0 else 'earlier'}"
+        return _("same time") if in_hours else _("same day")
+    return (_("{time} later") if days > 0 else _("{time} earlier")).format(time=_time(abs(days), in_hours))
 
 
 def _number(value: float, form: str) -> str:
-    return _NONE if math.isnan(value) else form.format(value)
+    return _NONE if math.isnan(value) else own_digits(form.format(value))
 
 
 def _time(days: float, in_hours: bool) -> str:
     if math.isnan(days):
         return _NONE
     if in_hours and days * DAY <= _MOST_HOURS_SAID:
-        return "<1 h" if 0 < days * DAY < 0.5 else f"{days * DAY:z.0f} h"
+        return _("{hours} h").format(hours="<1" if 0 < days * DAY < 0.5 else f"{days * DAY:z.0f}")
     count = "<0.1" if 0 < days < 0.05 else f"{round(days, 1):zg}"
-    return f"{count} day{'' if count == '1' else 's'}"
+    return ngettext("{count} day", "{count} days", 1 if count == "1" else 2).format(count=own_digits(count))
 
 
 def _day(day: date | None) -> str:

@@ -11,7 +11,7 @@ from damcbr.dam.studies.loop import LivedStep
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.story import FloodStory
 from damcbr.present.shift.moves import when_text
-from damcbr.present.studies.inquiry import SHORT_NAMES
+from damcbr.present.studies.inquiry import SHORT_NAMES, names_of_peaks
 from damcbr.present.text.formats import Units, rounded_flow
 from damcbr.present.text.language import N_, _, own_digits
 from damcbr.present.text.tables import Table, exported_in_english
@@ -35,7 +35,7 @@ def last_step_line(step: LivedStep, is_timed: bool, units: Units) -> str:
 @exported_in_english
 def result_table(by_plan: Mapping[Plan, Figures], story: FloodStory, units: Units, labels: dict[str, str]) -> Table:
     """A column for each plan, the user's first."""
-    outflow = _("Peak outflow") if story.physics.has_outflow else _("Peak spill")
+    outflow = names_of_peaks(story.physics)[1]
     titles = [units.title(OUTFLOW, outflow), units.title(LEVEL, _("Peak level")), units.title(LEVEL, _("Last level"))]
     if story.record.settings.danger_level is not None:
         titles.append(_("Above danger (h)"))

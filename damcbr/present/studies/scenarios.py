@@ -16,12 +16,23 @@ from damcbr.dam.studies.outcome import Outcome, Passing
 from damcbr.dam.studies.plans import ReleaseKind
 from damcbr.dam.studies.scenario import Scenario
 from damcbr.notices import Code, Notice
-from damcbr.present.text.formats import UNKNOWN, Units, clock_text, day_of_year_text, day_text, gates_text, moment_text
-from damcbr.present.text.language import N_, in_english
-from damcbr.present.text.tables import Table, rows_of
+from damcbr.present.shift.moves import when_text
+from damcbr.present.text.formats import (
+    UNKNOWN,
+    Units,
+    clock_text,
+    count_text,
+    day_of_year_text,
+    day_text,
+    gates_text,
+    moment_text,
+    stage_text,
+)
+from damcbr.present.text.language import N_, _, in_english, ngettext, own_digits
+from damcbr.present.text.messages import PLAN_NAMES
+from damcbr.present.text.tables import Table, exported_in_english, rows_of
 from damcbr.quantities import GATE_OPENING, INFLOW, LEVEL, OUTFLOW, RAIN
 
-SAVED_TITLE = "Saved scenarios"
 _NAMING_THEIR_PLAN = (
     Code.PLAN_BREAKS_RULE,
     Code.PLAN_ENDS_WET,
@@ -33,17 +44,23 @@ _NAMING_THEIR_PLAN = (
 
 
 def storm_title(scenario: Scenario, units: Units) -> str:
-    water = f"{units.rain(sum(scenario.rain))} of rain"
+    water = _("{amount} of rain").format(amount=units.rain(sum(scenario.rain)))
     if scenario.inflow:
-        water = f"up to {units.flow(max(scenario.inflow))} of inflow"
-    title = f"{'a forecast of ' if scenario.is_forecast else ''}{water} after {day_text(scenario.day)}"
-    if scenario.time:
-        title += f", {clock_text(scenario.time.time())}"
+        water = _("up to {amount} of inflow").format(amount=units.flow(max(scenario.inflow)))
+    title = _("a forecast of {water} after {when}") if scenario.is_forecast else _("{water} after {when}")
+    parts = [title.format(water=water, when=when_text(scenario.when))]
     if scenario.gate_fails_after is not None:
-        title += f", with a gate failing after {scenario.gate_fails_after:g} hours"
-    if (source := scenario.source) is None:
-        return title
-    return f"{title}, {'as in' if source.scale == 1 else f'{source.scale:.0%} of'} the flood of {day_text(source.peak)}"
+        hours = own_digits(f"{scenario.gate_fails_after:g}")
+        parts.append(_("with a gate failing after {count} hours").format(count=hours))
+    if source := scenario.source:
+        flood = _("as in the flood of {day}") if source.scale == 1 else _("{share} of the flood of {day}")
+        parts.append(flood.format(share=f"{source.scale:.0%}", day=day_text(source.peak)))
+    return ", ".join(parts)
+
+
+def plan_name(name: str) -> str:
+    """A plan's in the chosen language. A saved scenario's is the user's own."""
+    return _(name) if name in PLAN_NAMES.values() else name
 
 
 def heading(name: str, title: str) -> str:
@@ -54,7 +71,7 @@ def notices_of_plans(by_name: Mapping[str, Sequence[Notice]]) -> list[Notice]:
     """Each once, a plan's failure first. One that does not hold for all the plans names its own."""
     listed = []
     for notice in dict.fromkeys(notice for notices in by_name.values() for notice in notices):
-        names = tuple(name for name, notices in by_name.items() if notice in notices)
+        names = tuple(plan_name(name) for name, notices in by_name.items() if notice in notices)
         is_plain = len(names) == len(by_name) or notice.code in _NAMING_THEIR_PLAN
         listed.append(notice if is_plain else Notice(Code.OF_PLANS, plans=names, notice=notice))
     return sorted(listed, key=lambda notice: notice.values.get("notice", notice).code is not Code.NO_PLAN)
@@ -67,8 +84,15 @@ def flow_names(has_outflow: bool) -> tuple[str, str]:
 
 def kept_name(scenario: Scenario) -> str:
     """Of a forecast that the dam has kept."""
-    age = "Old " if any(scenario.gaps()) else ""
-    return f"{age}{scenario.quantity.name} forecast".capitalize() + f" of {short_text(scenario.issued)}"
+    if any(scenario.gaps()):
+        name = _("Old inflow forecast of {when}") if scenario.inflow else _("Old rain forecast of {when}")
+    else:
+        name = _("Inflow forecast of {when}") if scenario.inflow else _("Rain forecast of {when}")
+    return name.format(when=short_text(scenario.issued))
+
+
+def above_name(stage: Stage) -> str:
+    return _("Above {stage}").format(stage=stage_text(stage).lower())
 
 
 def outcome_steps(outcome: Outcome, settings: DamSettings) -> list[dict[str, Any]]:
@@ -111,26 +135,26 @@ def outcome_stages(outcome: Outcome, settings: DamSettings) -> list[dict[str, An
 
 def skill_text(skill: LevelSkill) -> str:
     if skill.error_ratio is None or skill.coverage is None:
-        return "The projection is untested on this dam: that takes over a year of changing levels."
-    return (
-        f'On {skill.days:,} past days here, the three-day error was {skill.error_ratio:.2f} of "the level stays", '
-        f"and the 80% band held {skill.coverage:.0%} of outcomes."
-    )
+        return _("The projection is untested on this dam: that takes over a year of changing levels.")
+    return _(
+        'On {count} past days here, the three-day error was {ratio} of "the level stays", '
+        "and the 80% band held {share} of outcomes."
+    ).format(count=count_text(skill.days), ratio=own_digits(f"{skill.error_ratio:.2f}"), share=f"{skill.coverage:.0%}")
 
 
-@in_english()
+@exported_in_english
 def plan_table(named: dict[str, Outcome], settings: DamSettings, labels: dict[str, str]) -> Table:
     """One row a plan: its peak, the chance of passing each stage and when, and its release."""
     units, outcomes = Units.of(settings), list(named.values())
     columns = {
-        "Plan": list(named),
-        units.title(LEVEL, "Peak"): units.column(LEVEL, np.array([o.outlook.level.max() for o in outcomes])),
-        units.title(LEVEL, "Band's top"): units.column(LEVEL, np.array([o.outlook.high.max() for o in outcomes])),
-        "Peak on": [short_text(o.when(o.outlook.edges[o.outlook.level.argmax()])) for o in outcomes],
+        _("Plan"): list(map(plan_name, named)),
+        units.title(LEVEL, _("Peak")): units.column(LEVEL, np.array([o.outlook.level.max() for o in outcomes])),
+        units.title(LEVEL, _("Band's top")): units.column(LEVEL, np.array([o.outlook.high.max() for o in outcomes])),
+        _("Peak on"): list(map(_peak_text, outcomes)),
     }
     for name, level in settings.stages:
-        columns[f"Above {name.lower()}"] = [_passing_text(outcome.passing(level)) for outcome in outcomes]
-    return Table.of(columns | {"Release": [_release_text(outcome) for outcome in outcomes]}, labels=labels)
+        columns[above_name(name)] = [_passing_text(outcome.passing(level)) for outcome in outcomes]
+    return Table.of(columns | {_("Release"): [_release_text(outcome) for outcome in outcomes]}, labels=labels)
 
 
 @in_english()
@@ -164,30 +188,34 @@ def storm_table(scenarios: dict[str, Scenario], outcomes: dict[str, Outcome], un
         {"name": name, **row} for storm, name in storms.items() for row in _storm_rows(storm, outcomes[name])
     )
     columns = {
-        **({"Scenario": days.name} if len(storms) > 1 else {}),
-        "Date": days.date,
+        **({_("Scenario"): days.name} if len(storms) > 1 else {}),
+        _("Date"): days.date,
         units.title(RAIN): units.column(RAIN, days.rain),
         units.title(INFLOW): units.column(INFLOW, days.inflow),
-        "Taken from": days.source,
+        _("Taken from"): days.source,
     }
     return Table.of(columns).without_blank_columns()
 
 
 def flood_name(storm: Scenario, units: Units) -> str:
     assert storm.source
-    water = f"up to {units.flow(max(storm.inflow))}" if storm.inflow else units.rain(round(sum(storm.rain)))
-    return f"Flood of {day_text(storm.source.peak)} ({water}{', cut short' if storm.source.is_cut else ''})"
+    water = units.rain(round(sum(storm.rain)))
+    if storm.inflow:
+        water = _("up to {amount}").format(amount=units.flow(max(storm.inflow)))
+    name = _("Flood of {day} ({water}, cut short)") if storm.source.is_cut else _("Flood of {day} ({water})")
+    return name.format(day=day_text(storm.source.peak), water=water)
 
 
 def followed_line(later: pd.DataFrame, level: float, units: Units) -> str:
     """What the three days after a morning at this level brought."""
     if later.empty:
-        return "The record ends here."
+        return _("The record ends here.")
     following = later.iloc[0]
-    gates = "gates unknown" if math.isnan(following.gates) else gates_text(following.gates)
-    return (
-        f"Next day: level {units.level(following.level)} ({units.rise(following.level - level)}), {gates}. "
-        f"Highest within three days: {units.level(later.level.max())}."
+    return _("Next day: level {level} ({rise}), {gates}. Highest within three days: {highest}.").format(
+        level=units.level(following.level),
+        rise=units.rise(following.level - level),
+        gates=_("gates unknown") if math.isnan(following.gates) else gates_text(following.gates),
+        highest=units.level(later.level.max()),
     )
 
 
@@ -197,7 +225,7 @@ def _storm_rows(storm: Scenario, outcome: Outcome) -> Iterator[dict[str, Any]]:
         if source := storm.source:
             then = source.moment(number * storm.step)
             taken = day_text(then) if storm.step == DAY else moment_text(then)
-            taken += " (estimated)" if then.date() in source.estimated else ""
+            taken = _("{when} (estimated)").format(when=taken) if then.date() in source.estimated else taken
         yield {"date": end, "rain": math.nan, "inflow": math.nan, storm.quantity.name: amount, "source": taken}
 
 
@@ -206,19 +234,37 @@ def _passing_text(passing: Passing) -> str:
     chance = "<2%" if passing.chance == 0 else ">98%" if passing.chance == 1 else f"{passing.chance:.0%}"
     if passing.likely:
         return f"{chance}, {short_text(passing.likely)}"
-    return f"{chance}, from {short_text(passing.possible)}" if passing.possible else chance
+    if passing.possible:
+        return _("{chance}, from {when}").format(chance=chance, when=short_text(passing.possible))
+    return chance
+
+
+def _peak_text(outcome: Outcome) -> str:
+    """No level is shown above the top of the dam, so one that gets there has no known peak."""
+    outlook = outcome.outlook
+    when = short_text(outcome.when(outlook.edges[outlook.level.argmax()]))
+    tops = (notice.values["level"] for notice in outcome.notices if notice.code is Code.OVERTOPS)
+    return _("higher still, from {when}").format(when=when) if outlook.level.max() >= next(tops, np.inf) else when
 
 
 def _release_text(outcome: Outcome) -> str:
-    """Each day's release; or its range, where there are too many steps to list."""
-    schedule = outcome.schedule
-    amounts = outcome.outlook.outflow if schedule.kind is ReleaseKind.OUTFLOW else schedule.values
-    if np.isnan(amounts).all():
-        return UNKNOWN
-    unit, is_daily = schedule.kind.quantity.unit or "gates", outcome.outlook.edges[0] == DAY
+    """Gates that stand at any lift say little, so by the hour their flow is given too."""
+    kind, is_daily = outcome.schedule.kind, outcome.outlook.edges[0] == DAY
+    form = ngettext("{count} gate", "{count} gates", 2) if kind is ReleaseKind.GATES else "{count} m"
+    parts = [] if kind is ReleaseKind.OUTFLOW else [(outcome.schedule.values, form)]
+    if kind is ReleaseKind.OUTFLOW or not is_daily:
+        parts.append((outcome.outlook.outflow, "{count} m³/s"))
+    texts = [form.format(count=_amounts_text(each, is_daily)) for each, form in parts if not np.isnan(each).all()]
+    return "; ".join(texts) or _(UNKNOWN)
+
+
+def _amounts_text(amounts: np.ndarray, is_daily: bool) -> str:
+    """Each day's; or their range, where there are too many steps to list."""
     shown = amounts if is_daily else (amounts.min(), amounts.max())
-    values = [f"{value:.0f}" if value >= 20 else f"{round(value, 1):g}" for value in shown]
-    return f"{' '.join(values) if is_daily else ' to '.join(dict.fromkeys(values))} {unit}"
+    texts = [own_digits(f"{value:.0f}" if value >= 20 else f"{round(value, 1):g}") for value in shown]
+    if is_daily:
+        return " ".join(texts)
+    return texts[0] if texts[0] == texts[1] else _("{first} to {last}").format(first=texts[0], last=texts[1])
 
 
 def short_text(when: date | None) -> str:
