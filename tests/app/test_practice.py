@@ -49,6 +49,14 @@ def test_following_the_advice_gives_the_advices_course_and_stops_for_a_new_alarm
     assert own.outflow.tolist() == advised.outflow.tolist() and own.outflow.max() > 40
 
 
+def test_a_long_move_stops_at_the_first_reading_above_the_danger_level():
+    played = Practice.of(dam(180), FLOOD)
+    danger = played.dam.settings.danger_level
+    while played.run.level <= danger:
+        played = played.after(48, (OUTFLOW, 0))
+    assert played.run.steps[-2].level <= danger and not played.run.is_over
+
+
 def test_nothing_that_comes_later_shows_in_the_advice_or_its_chart():
     def shown(rows):
         advice = Practice.of(opened(rows), FLOOD).after(6, (OUTFLOW, 30)).advice

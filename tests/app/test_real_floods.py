@@ -110,6 +110,12 @@ def test_the_report_of_an_hourly_flood_agrees_with_the_file(real_dam, reference_
     assert saved[["level", "inflow", "outflow"]].values.tolist() == real.iloc[:, :3].values.tolist()
 
 
+def test_the_peak_of_spot_readings_is_the_one_in_the_file(reference_data):
+    dam = open_dam(reference_data / "hourly/huong_dien.csv.gz")
+    done = dam.review("2025-11-01", "2025-11-05", policies=()).figures.loc["done"]
+    assert (done.peak_inflow, done.peak_outflow, done.peak_outflow_at.hour) == (7865, 5292, 12)
+
+
 def test_gates_that_were_only_slightly_open_pass_what_they_did(real_dam):
     entered = real_dam("hourly/ban_ve", gate_count=6, gate_discharge=1000, pool_area=43)
     steps = entered.replay("2025-07-29 00:45", "2025-07-29 12:45", gates=[3]).steps[1:]

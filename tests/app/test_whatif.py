@@ -150,9 +150,10 @@ def project_with(folder, *tables):
 
 def test_a_kept_forecast_is_offered_then_marked_then_dropped(tmp_path):
     dates = pd.date_range(DAY, periods=8)
-    project = project_with(tmp_path, RIVER, pd.DataFrame({"issued": DAY, "date": dates[1:], "rainfall": range(1, 8)}))
+    rain = [3, 2, 1, 4, 5, 6, 7]  # one that never fell might be a running total
+    project = project_with(tmp_path, RIVER, pd.DataFrame({"issued": DAY, "date": dates[1:], "rainfall": rain}))
     fresh, old = (project.whatif(dates[age], outflow=[0] * (7 - age)) for age in (0, 3))
-    assert fresh.days.equals(project.whatif(DAY, forecast=range(1, 8), outflow=[0] * 7).days)
+    assert fresh.days.equals(project.whatif(DAY, forecast=rain, outflow=[0] * 7).days)
     assert old.days.rain.tolist() == [4, 5, 6, 7] and codes(old) - codes(fresh) >= {"old-forecast"}
     names = [next(iter(storms.offer(project, dates[age].date()).storms)).split(" of ")[0] for age in (0, 3, 5)]
     assert names == ["Rain forecast", "Old rain forecast", "Flood"]

@@ -11,6 +11,7 @@ from benchmarks.driving import fill, give_file, press, settle
 from damcbr import open_dam
 from damcbr.app.intake import imports
 from damcbr.app.project import settings
+from damcbr.dam.studies.floods import find_floods
 from tests.rivers import RIVER
 
 
@@ -51,6 +52,12 @@ def test_the_chart_and_the_figures_follow_the_release_that_is_typed(window):
     assert own.gates.equals(advised.gates) and own.level.tolist() == pytest.approx(advised.level.tolist(), abs=0.02)
     press(window, page.form.reset)
     assert plans(page) == ["Done", "Advice", "Hindsight"]
+
+
+def test_the_review_opens_on_the_flood_of_the_day_that_is_shown(window):
+    session = window.workspace.session
+    session.set_day((flood := find_floods(session.dam.record)[-1]).peak)
+    assert tab(window, "replay").choice.days == (flood.start, flood.end)
 
 
 def test_a_release_that_is_refused_brings_back_no_unticked_policy(window):

@@ -69,7 +69,10 @@ class Practice:
     def after(
         self, hours: float, move: tuple[ReleaseKind, float] | None = None, progress: Progress | None = None
     ) -> "Practice":
-        """So many hours on, and at least one reading, under a move or else the advice. A new alarm stops it sooner."""
+        """So many hours on, and at least one reading, under a move or else the advice.
+
+        A new alarm stops it sooner, and so does passing the danger level.
+        """
         if move:
             self._check(*move)
         run, elapsed = self.run, self.flood.elapsed - self.flood.elapsed[len(self.run.steps)]
@@ -80,7 +83,9 @@ class Practice:
                 break
             if progress:
                 progress(gone / max(hours, 1))
-            run = run.after(by_hand(run, judgement, *move) if move else judgement)
+            before, run = run.level, run.after(by_hand(run, judgement, *move) if move else judgement)
+            if (danger := self.dam.settings.danger_level) is not None and before <= danger < run.level:
+                break
         return replace(self, run=run)
 
     def result(self, progress: Progress | None = None) -> "PracticeResult":

@@ -53,7 +53,7 @@ def figures_of(flood: FloodStory, course: PlanCourse) -> Figures:
     settings, days, level = flood.record.settings, flood.elapsed / DAY, np.append(flood.start_level, course.level)
     peak_level, level_row = _peak(level)
     peak_inflow, inflow_row = _flow_peak(flood.read_inflow)
-    peak_outflow, outflow_row = _flow_peak(course.outflow)
+    peak_outflow, outflow_row = _flow_peak(flood.outflow_to_quote(course))
     alarm = np.zeros(len(level), bool) if course.alarm is None else course.alarm
     counts = np.isfinite(level) | np.append(True, ~flood.is_whole)  # a level that a replay can cross is no gap
 

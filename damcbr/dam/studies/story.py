@@ -84,6 +84,12 @@ class FloodStory:
         """The inflow to quote. Over an hour the balance magnifies the gauge's noise, so the dam's own figure stands."""
         return otherwise(self._balance.history.inflow[self._steps], self.inflow) if self.is_timed else self.inflow
 
+    def outflow_to_quote(self, course: PlanCourse) -> np.ndarray:
+        """For each step. The mean between two timed readings would cut the peak that the dam itself has reported."""
+        if course.plan is not Plan.HAPPENED or not self.is_timed:
+            return course.outflow
+        return otherwise(self._balance.history.outflow[self._steps], course.outflow)
+
     @property
     def read_outflow(self) -> np.ndarray:
         """At each reading, the outflow as it was read, or else the mean since the reading before."""

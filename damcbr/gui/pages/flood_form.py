@@ -59,8 +59,8 @@ class FloodForm(QWidget):
         self._has_days = False
         self.keep_under.clear()
 
-    def show_floods(self, floods: list[Flood], dam: Dam) -> None:
-        """The days that were chosen stay. Until then they are the newest flood's, or else the last two weeks."""
+    def show_floods(self, floods: list[Flood], dam: Dam, day: date) -> None:
+        """Chosen days stay. Until then they are those of this day's flood, or the newest, or the last two weeks."""
         on_newest = self.flood.currentIndex() == 0
         self._floods, self._units, record = floods, dam.units, dam.record
         self._under.setText(self._units.title(LEVEL, _("under")))
@@ -73,7 +73,7 @@ class FloodForm(QWidget):
         if self._has_days and not on_newest:
             self._set_days(*self.days)
         elif floods:
-            self.choose(floods[0])
+            self.choose(next((each for each in floods if each.start <= day <= each.end), floods[0]))
         else:
             self._set_days(record.day_at(max(0, len(record.days) - 1 - _DAYS_WITH_NO_FLOOD)), record.last_day)
 

@@ -79,7 +79,9 @@ class ReplayPage(Page):
             self.clear()
         else:
             self.session.jobs.run(
-                self, lambda _progress: floods_to_review(dam), lambda it: self.choice.show_floods(it, dam)
+                self,
+                lambda _progress: floods_to_review(dam),
+                lambda it: self.choice.show_floods(it, dam, self.session.day),
             )
 
     def _load(self) -> None:

@@ -30,7 +30,8 @@ _HEIGHTS = {"rain": 0.7, "level": 2.7, "flow": 1.9, "gates": 1.1}
 _ROW_HEIGHT = 0.31
 _STEPS = {0.0: "steps-pre", 0.5: "steps-mid", 1.0: "steps-post"}  # by how long a row's gates hold after its reading
 _MOST_MORNINGS_WRITTEN = 22
-_MOST_DAYS_WITH_EVERY_SIXTH_HOUR = 9
+_MOST_DATES = 9
+_DAYS_WITH_SMALL_HOURS = range(_MOST_DATES // 2, _MOST_DATES)
 
 
 def draw_flood(
@@ -93,10 +94,9 @@ def _line_style(theme: Theme, plan: Plan, story: FloodStory) -> dict[str, Any]:
 
 def _hour_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp) -> None:
     """Hours are written small, in a row above the dates, which alone would have room."""
-    time_axis(axes, first, last)
-    if (days := (last - first).days) <= _MOST_MORNINGS_WRITTEN:
-        hours = range(0, 24, 6 if days <= _MOST_DAYS_WITH_EVERY_SIXTH_HOUR else 12)
-        axes.xaxis.set(minor_locator=HourLocator(hours), minor_formatter=DateFormatter("%H"))
+    time_axis(axes, first, last, _MOST_DATES)
+    if (last - first).days in _DAYS_WITH_SMALL_HOURS:
+        axes.xaxis.set(minor_locator=HourLocator(range(0, 24, 6)), minor_formatter=DateFormatter("%H"))
         axes.tick_params("x", which="minor", labelsize=6, pad=1)
         axes.tick_params("x", which="major", pad=7)
 
@@ -149,8 +149,11 @@ def _draw_log(
     in_gates = np.isfinite(advice.gates).any() and not (story.is_timed and np.isfinite(advice.outflow).any())
     advised, most = advice.gates if in_gates else advice.outflow, _MOST_MORNINGS_WRITTEN // (1 if in_gates else 2)
     written = np.unique(story.elapsed // (story.elapsed[-1] / most), return_index=True)[1]
-    written = written[1:-1] if story.is_timed else written  # an axis of hours has no margins
-    for morning, release in zip(mornings[written], advised[written], strict=True):
+    places = mornings[written]
+    if story.is_timed:  # evenly, whatever rows are missing; an axis of hours has no margins
+        places = mornings[0] + (mornings[-1] - mornings[0]) * np.arange(1, most) // most
+        written = np.searchsorted(mornings, places, side="right") - 1
+    for morning, release in zip(places, advised[written], strict=True):
         text = "–" if np.isnan(release) else f"{release:.0f}" if release >= 20 else f"{round(release, 1):g}"
         axes.annotate(text, (morning, 0), ha="center", va="center_baseline", fontsize=8)
     mark("Alarm", "Alarm", mornings[advice.alarm], "^", theme.alarm)

@@ -112,7 +112,9 @@ class _DateTicks(AutoDateLocator):
 
     def __call__(self) -> Any:
         if (view := self.viewlim_to_dt()) != self._last[0]:
-            self._last = view, super().__call__()
+            ticks = np.array(super().__call__())
+            gaps = np.diff(ticks, append=np.inf)
+            self._last = view, ticks[gaps > gaps[:-1].max(initial=0) / 2]  # the 31st would run into the 1st
         return self._last[1]
 
 
@@ -140,9 +142,9 @@ def date_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp) -> None:
     _set_ticks(axes, locator, first - margin, last + margin)
 
 
-def time_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp) -> None:
+def time_axis(axes: Axes, first: pd.Timestamp, last: pd.Timestamp, most_ticks: int = 16) -> None:
     """Hours, with the date at each midnight. Over more than a week there is room only for the dates."""
-    _set_ticks(axes, _DateTicks(minticks=8, maxticks=16), first, last)
+    _set_ticks(axes, _DateTicks(minticks=most_ticks // 2, maxticks=most_ticks), first, last)
 
 
 def _set_ticks(axes: Axes, locator: AutoDateLocator, first: pd.Timestamp, last: pd.Timestamp) -> None:

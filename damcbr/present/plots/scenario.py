@@ -157,7 +157,7 @@ def label_plots(figure: FigureBase, plots: dict[str, Axes], units: Units, has_ou
         flow.set_ylabel(f"{_(flow_names(has_outflow)[1])}\n(m³/s)")
         flow.set_ylim(bottom=min(flow.dataLim.ymin, 0))
         if flow.get_legend_handles_labels()[0]:
-            flow.legend(loc="upper left", fontsize=8, borderaxespad=0.1)
+            flow.legend(loc="upper right", fontsize=8, borderaxespad=0.1)
     if gates := plots.get("gates"):
         gates.set_ylabel(_("Gates"))
         count_axis(gates, gates.dataLim.ymax)

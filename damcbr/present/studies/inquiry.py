@@ -112,7 +112,7 @@ def highest_readings_line(story: FloodStory, done: Figures, units: Units) -> str
         if (read > figure).any()
     ]
     means = (
-        _("Flows are means from one reading to the next.") if story.is_timed else _("Flows are means over 24 hours.")
+        _("Real peaks are as read, where the flow was read.") if story.is_timed else _("Flows are means over 24 hours.")
     )
     return " ".join([means, _("Highest readings: {list}.").format(list=", ".join(higher))]) if higher else means
 

@@ -13,7 +13,7 @@ from damcbr.dam.history.history import DAY
 from damcbr.dam.settings import DamSettings, Stage
 from damcbr.dam.studies.level_skill import LevelSkill
 from damcbr.dam.studies.outcome import Outcome, Passing
-from damcbr.dam.studies.plans import ReleaseKind
+from damcbr.dam.studies.plans import Plan, ReleaseKind
 from damcbr.dam.studies.scenario import Scenario
 from damcbr.notices import Code, Notice
 from damcbr.present.shift.moves import when_text
@@ -153,7 +153,10 @@ def plan_table(named: dict[str, Outcome], settings: DamSettings, labels: dict[st
         _("Peak on"): list(map(_peak_text, outcomes)),
     }
     for name, level in settings.stages:
-        columns[above_name(name)] = [_passing_text(outcome.passing(level)) for outcome in outcomes]
+        columns[above_name(name)] = [
+            _risk_text(outcome, level) if name is Stage.DANGER else _passing_text(outcome.passing(level))
+            for outcome in outcomes
+        ]
     return Table.of(columns | {_("Release"): [_release_text(outcome) for outcome in outcomes]}, labels=labels)
 
 
@@ -227,6 +230,14 @@ def _storm_rows(storm: Scenario, outcome: Outcome) -> Iterator[dict[str, Any]]:
             taken = day_text(then) if storm.step == DAY else moment_text(then)
             taken = _("{when} (estimated)").format(when=taken) if then.date() in source.estimated else taken
         yield {"date": end, "rain": math.nan, "inflow": math.nan, storm.quantity.name: amount, "source": taken}
+
+
+def _risk_text(outcome: Outcome, level: float) -> str:
+    """The advice's releases are those of the middle future. In a wetter one it would have chosen others."""
+    passing, outlook = outcome.passing(level), outcome.outlook
+    is_unrevised = outcome.plan in (Plan.FOLLOW, Plan.PROCEDURE) and (outlook.inflow_high > outlook.inflow).any()
+    form = _("{chance}, if never revised") if is_unrevised and passing.chance else "{chance}"
+    return form.format(chance=_passing_text(passing))
 
 
 def _passing_text(passing: Passing) -> str:
