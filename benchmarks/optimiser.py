@@ -11,7 +11,7 @@ from scipy.optimize import linprog
 
 from benchmarks.measuring import duration, line, machine, side_by_side, table, verdict
 from damcbr.dam.control import goals as weights
-from damcbr.dam.control.costs import HOURS_AFTER_READING, costs_of, natural_peaks, urgency
+from damcbr.dam.control.costs import HOURS_AFTER_READING, costs_of, large_flow, natural_peaks, urgency, with_reserve
 from damcbr.dam.control.goals import goals_at
 from damcbr.dam.control.optimiser import most_useful, optimise
 from damcbr.dam.control.problem import Course, Limits
@@ -74,11 +74,12 @@ def programme_of(limits, goals, inflow, edges, step, outflow=None):
     room, hours = room_under(limits, goals.level, goals.danger, goals.usual, edges), np.diff(edges, prepend=0)
     floor, ceiling, free, share = room.floor[0, 0], room.ceiling[0, 0], goals.free[0], 1 / inflow.shape[1]
     horizons = np.append(step + HOURS_AFTER_READING[:-1], edges[-1])
-    for future, natural in zip(inflow[0], natural_peaks(goals, inflow)[0], strict=True):
+    large = large_flow(natural_peaks(goals, inflow)).item()
+    for future, reserving in zip(inflow[0], with_reserve(goals, room, inflow, step)[0], strict=True):
         volumes = np.cumsum(future * hours)
         peak, released = programme.variable(share, free), None
         programme.at_most({now: 1, peak: -1}, 0)
-        programme.at_most({peak: 1, programme.variable(share * weights.HARM): -1}, weights.LARGE_SHARE * natural)
+        programme.at_most({peak: 1, programme.variable(share * weights.HARM): -1}, large)
         for volume, span in zip(volumes, hours, strict=True):
             before, released = released, programme.variable(0, max(volume - ceiling, 0), volume - floor)
             earlier = {} if before is None else {before: -1}
@@ -89,12 +90,13 @@ def programme_of(limits, goals, inflow, edges, step, outflow=None):
             # The shortfall is the lesser of two lines, so the need itself is worked out here.
             times = np.append(edges[edges < horizon], horizon)
             need = ((np.interp(times, edges, volumes) - ceiling) / times).max()
+            need = need if left else max(need, reserving)
             need -= max(free - max(need, 0), 0) * left / weights.CATCH_UP_HOURS
             programme.at_most({now: -1, programme.variable(share * weight): -1}, -min(need, most[0]))
 
     costs = costs_of(limits, goals, room, inflow, step, most)
     plain = [(-1, costs.too_little[name]) for name in ("curve", "vote", "move")]
-    plain += [(1, costs.too_much[name]) for name in ("worse", "lost water", "vote", "move")]
+    plain += [(1, costs.too_much[name]) for name in ("new peak", "worse", "lost water", "vote", "move")]
     for sign, hinges in plain:
         for flow, weight in zip(hinges.flows[0], hinges.weights[0], strict=True):
             programme.at_most({now: sign, programme.variable(weight): -1}, sign * flow)

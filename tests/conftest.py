@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
 
 from damcbr.app import clock
 from damcbr.dam.simulation import simulate
@@ -20,6 +22,8 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+# Hypothesis also draws the constants of whatever modules are loaded, so its examples would depend on the tests before.
+providers._get_local_constants = Constants
 
 try:
     import PySide6.QtWidgets  # noqa: F401

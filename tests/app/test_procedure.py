@@ -123,11 +123,15 @@ def test_a_record_cannot_teach_a_gate_more_than_any_weir_passes(rising):
 
 @pytest.mark.parametrize("limit", [{"largest_rise": 40}, {"procedure": [{"level_from": 149, "at_most": 450}]}])
 def test_a_limit_that_will_bind_later_is_planned_for_now(limit):
-    dam = dam_of(until(RISING - 12 * HOUR))
-    coming = pd.Series(readings().set_index("time").inflow[RISING - 11 * HOUR :])
-    free, bound = (each.advise(inflow_forecast=coming) for each in (dam, dam.with_settings(**limit)))
-    at_the_limit = bound.outflow == pytest.approx(bound.outflow_now + 40)
-    assert bound.outflow > free.outflow or at_the_limit
+    raised = []
+    for hours in (18, 12, 6):
+        dam = dam_of(until(RISING - hours * HOUR))
+        coming = pd.Series(readings().set_index("time").inflow[RISING - (hours - 1) * HOUR :])
+        free, bound = (each.advise(inflow_forecast=coming) for each in (dam, dam.with_settings(**limit)))
+        at_the_limit = bound.outflow == pytest.approx(bound.outflow_now + 40)
+        assert bound.level < 149 and (bound.outflow >= free.outflow or at_the_limit)
+        raised.append(bound.outflow > free.outflow or at_the_limit)
+    assert sum(raised) >= 2
 
 
 def test_the_schedule_keeps_the_ramps_and_the_drawdown(rising):

@@ -126,7 +126,7 @@ def test_on_no_index_does_the_vote_fall_as_the_water_rises(days, open_day, dam, 
 
 def test_the_precedents_are_the_nearest_days_and_each_votes_with_its_own_move(days, open_day):
     voter = Voter(Record(Readings(days)))
-    target = variations(voter.windows, open_day, {"gates_before": 2})
+    target = variations(voter.windows, open_day, {"gates_before": [2]})
     vote = voted(voter, open_day, target, k=40)
     earlier, fit = voter.cases[voter.cases.index < days.index[open_day]], voter.fits[max(voter.fits)]
     gaps = fit.vectors(columns_of(earlier)) - fit.vectors(columns_of(target))

@@ -11,7 +11,7 @@ from damcbr.dam.control.goals import goals_at, harmless_flow
 from damcbr.dam.control.hindsight import least_peak
 from damcbr.dam.control.optimiser import Goal, optimise
 from damcbr.dam.control.problem import Course, Limits
-from damcbr.dam.control.schedule import MARK_SHARE, schedule_of
+from damcbr.dam.control.schedule import MARK_SHARE, WATCHED_HOURS, schedule_of
 
 EDGES = np.cumsum([1.0] * 24 + [3.0] * 8 + [12.0] * 6)
 HOURS = np.diff(EDGES, prepend=0)
@@ -278,6 +278,39 @@ def test_a_small_pool_has_a_standing_order_for_a_flood_that_no_future_foresaw():
     hours_to_mark = (mark - 109) * A_METRE / (surprise - ORDINARY)
     assert hours_to_mark < 24
     assert mark + (surprise - outflow) * (24 - hours_to_mark) / A_METRE <= DANGER
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_standing_order_is_for_an_inflow_that_is_plausible(seed):
+    inflow = floods(seed, size=4000)
+    planned = schedule(goals_of(103.0), inflow)
+    if planned.standing_order:
+        mark, outflow = planned.standing_order
+        assert (mark - 103) * A_METRE <= WATCHED_HOURS * max(inflow[..., :3].max(), HARMLESS)
+        assert planned.outflows[0, 0] < outflow <= 2 * inflow.max()
+
+
+def test_a_large_pool_needs_no_standing_order_once_the_flood_is_going():
+    assert schedule(goals_of(106.0, course_of([2000.0] * 30)), steady(1000.0)).standing_order is None
+
+
+@pytest.mark.parametrize("curve", [CURVE, np.nan])
+@pytest.mark.parametrize("days", [1, 10])
+def test_the_schedule_does_not_carry_a_flood_release_on_under_the_lowest_level(curve, days):
+    planned = schedule(goals_of(104.0, course_of([5000.0] * 24 * days), curve=curve), steady(200.0))
+    assert planned.levels.min() >= LOWEST - 1e-6
+
+
+def test_the_next_move_is_the_rise_that_following_the_advice_brings():
+    def futures_at(hour):
+        middle = ORDINARY + 2500 * np.exp(-(((EDGES + hour - 40) / 14) ** 2))
+        return middle * np.exp(np.linspace(-1, 1, 21)[None, :, None] * np.sqrt(EDGES) / 8)
+
+    came = np.array([futures_at(hour)[0, 10, 0] for hour in range(25)])
+    released = follow(104.0, came, futures_at)[1]
+    hours, outflow = schedule(goals_of(104.0), futures_at(0)).next_move
+    assert outflow > released[0]
+    assert outflow == pytest.approx(released[int(hours)], rel=0.3)
 
 
 def test_a_pool_that_may_fill_is_read_again_sooner():

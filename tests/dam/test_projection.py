@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from damcbr.dam.advice.reach import top_of_dam
 from damcbr.dam.projection import Forecast, Hydraulics, fit_projection
 from damcbr.dam.simulation import GATE_DISCHARGE, GATE_OPENING, POOL_AREA
 from damcbr.errors import InputError
@@ -38,7 +39,10 @@ def test_more_release_never_raises_a_level_and_shut_gates_never_lower_one(dam, r
 def test_water_is_conserved(dam, rain, gates):
     outlook, pool = dam.project(rain, gates), dam.start.physics.pool
     gained = pool.storage(outlook.levels) - pool.storage(dam.start.level)
-    np.testing.assert_allclose(gained, 0.0864 * (outlook.inflows - outlook.outflows).cumsum(axis=-1), atol=1e-5)
+    stored = 0.0864 * (outlook.inflows - outlook.outflows).cumsum(axis=-1)
+    below_top = outlook.levels < top_of_dam(None, dam.start.past.level)  # higher water is shown as overtopping
+    np.testing.assert_allclose(gained[below_top], stored[below_top], atol=1e-5)
+    assert (gained <= stored + 1e-5).all()
 
 
 @settings(max_examples=25)

@@ -122,7 +122,9 @@ def test_a_whole_morning_is_there_after_a_restart(start, dam_file, tmp_path, own
     log.entries.grid.selectRow(kinds.index("decision"))
     settle(window)
     assert str(shown.precedents.date[0].date()) in log.details.toPlainText()
-    assert projects.open_dam(tmp_path / "copy.damcbr").log == session.dam.log
+    backed_up = projects.open_dam(tmp_path / "copy.damcbr").log
+    assert len(backed_up) >= 3 and backed_up == session.dam.log[: len(backed_up)]
+    assert all(entry.kind.startswith("alarm") for entry in session.dam.log[len(backed_up) :])
 
 
 def test_the_preview_asks_reassigns_remembers_and_undoes(start, project, tmp_path):

@@ -25,7 +25,7 @@ def flood(tmp_path):
     days = simulate(900, seed=1, flows=True).set_index("date")
     days = days[: days.index[(days.gates.rolling(5).max() == 0) & (days.water_level > 28.7)][-1]].copy()
     last = days.index[-1]
-    days.loc[last, ["water_level", "inflow"]] = days.water_level.iloc[-2] + 0.5, 80
+    days.loc[last, ["water_level", "inflow"]] = days.water_level.iloc[-2] + 0.5, 120
     days.to_csv(tmp_path / "river.csv")
     imports.carry_out(imports.preview(path := tmp_path / "river.damcbr", [tmp_path / "river.csv"]), "day shift")
     settings.change_settings(open_dam(path), {"danger_level": days.water_level[last] + 0.25}, "day shift")
@@ -74,7 +74,7 @@ def test_the_chart_draws_both_courses_and_the_forecast(flood):
     np.testing.assert_allclose(lines["With the advice"], [advice.level, *advice.outlook.level])
     np.testing.assert_allclose(lines["If nothing changes"], [advice.level, *advice.outlook.held_level])
     assert [bar.get_height() for bar in rain.containers[0]][:2] == [30, 10]
-    assert next(line for line in flows.lines if line.get_label() == "Inflow").get_ydata()[-1] == 80
+    assert next(line for line in flows.lines if line.get_label() == "Inflow").get_ydata()[-1] == 120
 
 
 def test_the_last_move_and_its_missing_warning_outlast_midnight(start, tmp_path, set_clock):

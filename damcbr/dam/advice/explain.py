@@ -119,11 +119,13 @@ def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dic
         schedule = schedule_of(*ruling.problem, float(ruling.outflow[0]), ruling.put_off)
         followed = Outlook(held.edges, schedule.levels, held.inflows, schedule.outflows)
         plan["read_again"] = now + timedelta(minutes=round(60 * schedule.read_again))
-        if ruling.put_off and ruling.announcement and ruling.announcement.is_given:
-            plan["read_again"] = min(plan["read_again"], ruling.announcement.time)
         plan["standing_order"] = schedule.standing_order and StandingOrder(*schedule.standing_order)
         if schedule.next_move:
             plan["next_move"] = NextMove(now + timedelta(hours=schedule.next_move[0]), schedule.next_move[1])
+        if ruling.put_off and (warning := ruling.announcement):
+            plan["next_move"] = NextMove(warning.time, ruling.put_off)
+            if warning.is_given:
+                plan["read_again"] = min(plan["read_again"], warning.time)
         danger = settings.danger_level
         if danger is not None and state.level < danger and ruling.outflow[0] != state.now.outflow:
             chance = float(chance_within_days(followed, danger + 0.01))

@@ -16,7 +16,7 @@ def flow_floors(survey: Survey, settings: DamSettings) -> list[Bound]:
     if survey.futures is None:  # what stops the rise stands in for what the balance would ask
         must_pass, inflow = alarm.danger_in_a_day, state.reported_inflow
     else:
-        must_pass, inflow = (state.last_level >= (settings.danger_level or np.inf)) & state.may_be_rising, state.inflow
+        must_pass, inflow = state.last_level >= (settings.danger_level or np.inf), state.inflow
     return [
         Bound(True, np.where(must_pass, inflow, np.nan), Notice(Code.RULE_PASS_INFLOW), in_gates=False),
         *_no_fall(survey, "outflow"),

@@ -13,6 +13,7 @@ _NEAR = 0.05  # of the range of levels; a release seen this much higher up still
 _ROUNDING, _CLEARLY_MORE = 1.001, 1.05
 _MANY_SIMULATED = 0.5  # of the futures
 _FREEBOARD = 5.0  # m; few dams stand higher above their danger level
+_BEYOND_RECORD = 20.0  # m; with no danger level, the dam is taken to stand no higher above its record
 
 
 def storm_beyond(past: History, rain: np.ndarray) -> Iterator[Notice]:
@@ -51,8 +52,10 @@ def simulated_futures(precedents: np.ndarray) -> Iterator[Notice]:
 
 
 def top_of_dam(danger_level: float | None, levels: np.ndarray) -> float:
-    """The level in m above which the dam is taken to overtop; infinite with no danger level to tell it by."""
-    return np.inf if danger_level is None else float(known(levels).max(initial=danger_level)) + _FREEBOARD
+    """The level in m above which the dam is taken to overtop, by its danger level or else by these levels."""
+    if danger_level is None:
+        return float(max(known(levels), default=np.inf)) + _BEYOND_RECORD
+    return float(known(levels).max(initial=danger_level)) + _FREEBOARD
 
 
 def _wettest(rain: np.ndarray, longest: int) -> np.ndarray:

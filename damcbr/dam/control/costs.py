@@ -71,6 +71,7 @@ def costs_of(limits: Limits, goals: Goals, room: Room, inflow: np.ndarray, step:
     needs, peaks = needs_of(room, inflow, step[:, None] + _TO_THE_END)
     unavoidable = np.maximum(peaks, goals.free[:, None])
     natural = natural_peaks(goals, inflow)
+    needs[:, 0] = np.maximum(needs[:, 0], with_reserve(goals, room, inflow, step))
     steady = {
         "vote": Hinges.mean(goals.usual[:, None], weights.VOTE),
         "move": Hinges.mean(goals.held[:, None], weights.MOVE),
@@ -81,14 +82,14 @@ def costs_of(limits: Limits, goals: Goals, room: Room, inflow: np.ndarray, step:
             np.minimum(_to_curve(limits, goals, inflow, edges, step), most[:, None]), weights.OFF_CURVE
         ),
     }
+    lost_water = weights.LOST_WATER * (1 + step[:, None] / weights.LOSING_HOURS)
     too_much = {
+        "new peak": Hinges.mean(goals.free[:, None], weights.NEW_PEAK),
         "peak": Hinges.mean(unavoidable, 1.0),
-        "large peak": Hinges.mean(np.maximum(unavoidable, weights.LARGE_SHARE * natural), weights.HARM),
+        "large peak": Hinges.mean(np.maximum(unavoidable, large_flow(natural)), weights.HARM),
         "unsafe": Hinges.mean(np.maximum(unavoidable, otherwise(goals.safe_flow, np.inf)[:, None]), weights.HARM),
-        "worse": Hinges.mean(np.maximum(natural, np.maximum(goals.harmless, goals.usual)[:, None]), weights.HARM),
-        "lost water": Hinges.mean(
-            np.maximum(_spare(limits, goals, inflow, edges), needs[:, -1]), weights.LOST_WATER * _committed(step) ** 2
-        ),
+        "worse": Hinges.mean(np.maximum(natural, np.maximum(goals.harmless, goals.usual)[:, None]), weights.WORSE),
+        "lost water": Hinges.mean(np.maximum(_spare(limits, goals, inflow, edges), needs[:, -1]), lost_water),
     }
     return Costs(goals, too_little | steady, too_much | steady)
 
@@ -98,6 +99,18 @@ def natural_peaks(goals: Goals, inflow: np.ndarray) -> np.ndarray:
     return np.maximum(inflow.max(axis=2), goals.brought[:, None])
 
 
+def large_flow(natural: np.ndarray) -> np.ndarray:
+    """The release from which a peak counts as large, as (row, 1). A few wild futures do not raise it."""
+    return weights.LARGE_SHARE * np.median(natural, axis=1, keepdims=True)
+
+
+def with_reserve(goals: Goals, room: Room, inflow: np.ndarray, step: np.ndarray) -> np.ndarray:
+    """The release that leaves some room at the next reading in each future, for a jump that none of them has."""
+    surplus = np.maximum(inflow[..., 0] - goals.held[:, None], 0)
+    volume = volume_by(inflow, room.edges, step) + weights.RESERVE_HOURS * surplus
+    return (volume - room.ceiling[:, :1]) / step[:, None]
+
+
 def urgency(accepted_risk: np.ndarray, step: np.ndarray) -> np.ndarray:
     """The weight of each horizon's need, as (row, horizon).
 
@@ -105,7 +118,7 @@ def urgency(accepted_risk: np.ndarray, step: np.ndarray) -> np.ndarray:
     horizon, so each has only the part of the weight that the next one lacks.
     """
     later = _committed(np.maximum(step - 1, 0)) / (1 + HOURS_AFTER_READING / weights.URGENT_HOURS)
-    whole = np.where(HOURS_AFTER_READING > 0, later, _committed(step))
+    whole = np.where(HOURS_AFTER_READING > 0, later, weights.OVERFLOW * _committed(step))
     return -np.diff(whole, append=0) * weights.DANGER / accepted_risk[:, None]
 
 

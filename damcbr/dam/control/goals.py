@@ -9,21 +9,27 @@ from damcbr.dam.control.problem import Course, Limits
 from damcbr.dam.control.room import volume_at
 
 # What 1 m³/s costs, where 1 m³/s more of the flood's peak outflow costs 1.
-DANGER = 1.6  # over the accepted risk: short of holding the danger level until the next reading
-HARM = 11.0  # more for each that it passes: a large share of the flood's peak inflow, all of it, and the safe flow
-LOST_WATER = 0.7  # that the flood will not return
-OFF_CURVE = 0.6  # short of the release that returns to the rule curve; above VOTE and MOVE together
-VOTE = 0.22  # away from the usual release; above MOVE, so that a calm day follows the vote
-MOVE = 0.2  # away from the release that is held
-ANY_MOVE = 0.015  # for moving at all, for each m³/s of the release held or of the harmless flow
+DANGER = 1.6  # over the accepted risk: short of holding the danger level, in the hours after the next reading
+OVERFLOW = 1.6  # times that, before the next reading
+WORSE = 60.0  # beyond the flood's own peak inflow
+HARM = 15.0  # beyond a large share of that, and again beyond the safe flow
+OFF_CURVE = 1.1  # short of the release that returns to the rule curve; above VOTE and MOVE together
+NEW_PEAK = 0.5  # beyond the free flow, even where the flood will need that later
+LOST_WATER = 0.45  # that the flood will not return
+VOTE = 0.4  # away from the usual release; above MOVE, so that a calm day follows the vote
+MOVE = 0.37  # away from the release that is held
+ANY_MOVE = 0.05  # for moving at all, for each m³/s of the release held or of the harmless flow
 
-LARGE_SHARE = 0.4
+LARGE_SHARE = 0.32
 HARMLESS_SHARE = 0.94  # of the time, the dam releases no more than its harmless flow
-URGENT_HOURS = 7.0  # a danger that comes this long after the next reading weighs half
-COMMITTED_HOURS = 18.0  # with this long to the next reading, overflow before it weighs double, and lost water fourfold
-CATCH_UP_HOURS = 16.0  # how long a shortfall is taken to last, before the free flow makes up for it
-RETURN_HOURS = 10.0  # over which the pool is led back to the rule curve
-REFILL_HOURS = 36.0  # water is lost if a release for this long takes more than comes in
+RESERVE_HOURS = 1.5  # of the present surplus of inflow, for which there is still room at the next reading
+URGENT_HOURS = 13.0  # a danger that comes this long after the next reading weighs half
+COMMITTED_HOURS = 12.0  # with this long to the next reading, the danger weighs double
+LOSING_HOURS = 2.0  # and with this long, lost water does
+CATCH_UP_HOURS = 14.0  # how long a shortfall is taken to last, before the free flow makes up for it
+DRAWING_HOURS = 4.0  # no release is raised to reach the lowest level sooner, as it would then chase the inflow
+RETURN_HOURS = 6.0  # over which the pool is led back to the rule curve
+REFILL_HOURS = 42.0  # water is lost if a release for this long takes more than comes in
 FLOOD_HOURS = 84.0  # how far back a peak belongs to this flood
 ORDINARY_DAYS = 30  # the ordinary release is the median of so many
 RAISED_HOURS = 48.0  # a raised release is a flood's if in this time it would let out as much as there was room for
@@ -37,6 +43,7 @@ class Goals(Rows):
     level: np.ndarray
     held: np.ndarray  # the release now
     usual: np.ndarray  # the release with no flood in view: the vote's, or after a flood the ordinary one
+    ordinary: np.ndarray  # the part of that which the dam has lately released on most days
     after_flood: np.ndarray  # whether the release held is a flood's, which the vote must not carry on
     harmless: np.ndarray
     released: np.ndarray  # the peak outflow of this flood so far
@@ -74,10 +81,12 @@ def goals_at(
     tapered = np.where(np.isnan(curve), TAPER * np.fmax(held, _peak(course.hours, course.outflow, rows, 24)), 0.0)
     is_drained = (held > ordinary) & (level < limits.lowest)
     most_usual = np.select([is_drained, after_flood], [ordinary, np.maximum(ordinary, tapered)], np.inf)
+    usual = np.minimum(voted, most_usual)
     return Goals(
         level=level,
         held=held,
-        usual=np.minimum(voted, most_usual),
+        usual=usual,
+        ordinary=np.minimum(usual, ordinary),
         after_flood=after_flood | is_drained,
         harmless=np.full(len(rows), harmless),
         released=np.fmax(held, _peak(course.hours, course.outflow, rows, FLOOD_HOURS)),

@@ -20,4 +20,4 @@ def least_peak(
         gained = np.cumsum((inflow - least) * np.diff(edges, prepend=0))
         refilling = volume_at(limits, np.array([end_level])) - volume_at(limits, start) - (gained[-1] - gained)
         room = room._replace(floor=np.minimum(np.maximum(room.floor, refilling), room.ceiling))
-    return releases_of(room, inflow[None], np.array([np.inf]), nothing, 1.0)[0]
+    return releases_of(room, inflow[None], np.array([np.inf]), nothing, 1.0, np.zeros((1, len(inflow))))[0]

@@ -7,7 +7,7 @@ import numpy as np
 
 from damcbr.dam.arrays import Rows, otherwise
 from damcbr.dam.control.costs import Costs, Hinges, costs_of, natural_peaks
-from damcbr.dam.control.goals import Goals
+from damcbr.dam.control.goals import DRAWING_HOURS, Goals
 from damcbr.dam.control.passes import Room
 from damcbr.dam.control.problem import Limits
 from damcbr.dam.control.room import needs_of, room_under, volume_at, volume_by, without_ceilings
@@ -61,7 +61,9 @@ def most_useful(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndar
     natural = np.maximum(goals.harmless, natural_peaks(goals, inflow).max(axis=1))
     above_danger = otherwise(now - volume_at(limits, goals.danger), 0.0).clip(min=0)
     above_lowest = otherwise(now - volume_at(limits, limits.lowest), np.inf)
-    to_lowest = (above_lowest + _middle(volume_by(inflow, edges, step))) / step
+    coming = _middle(volume_by(inflow, edges, step)) / step
+    raised = coming + above_lowest / np.maximum(step, DRAWING_HOURS)
+    to_lowest = np.minimum(coming + above_lowest / step, np.maximum(goals.held, raised))
     if limits.ahead.fall < np.inf:  # the pool goes on falling while the release is lowered
         beyond_inflow = np.sqrt(2 * limits.ahead.fall * above_lowest.clip(min=0))
         to_lowest = np.minimum(to_lowest, _middle(inflow).max(axis=1) + beyond_inflow)

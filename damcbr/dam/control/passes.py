@@ -242,14 +242,14 @@ def _within_limits(
 
 @kernel
 def fill_releases(
-    room: Room, inflow: np.ndarray, curve: np.ndarray, free: np.ndarray, return_hours: float, begun: float,
+    room: Room, inflow: np.ndarray, curve: np.ndarray, free: np.ndarray, return_hours: float, kept: np.ndarray,
     releases: np.ndarray, scratch: np.ndarray,
 ) -> None:  # fmt: skip
     """Fill in the releases of each row's one future: as little as its least peak allows, and as late.
 
-    Water above the curve goes too, at no more than the free flow or the peak so far. A release that has `begun` is
-    not lowered before a larger inflow crests. Under a largest rise, a first round finds the releases that are needed,
-    and the second starts each rise in time.
+    Water above the curve goes too, at no more than the free flow or the peak so far. What is `kept` in each interval
+    goes in any case, down to the floor. Under a largest rise, a first round finds the releases that are needed, and
+    the second starts each rise in time.
     """
     floor, guide = scratch[0], scratch[1]
     for row in range(inflow.shape[0]):
@@ -257,10 +257,8 @@ def fill_releases(
         _fill_floor(room, row, future, floor)
         cap = _least_cap(room, row, future, np.inf, _least_anywhere(room, row), floor, guide)
         _fill_guide(room, row, future, np.inf, cap, floor, guide)
-        crest = 0
         for lead in range(len(future)):
             in_time[lead] = 0.0
-            crest = lead if future[lead] > future[crest] else crest
         for rounds_left in range(1 if room.rise < np.inf else 0, -1, -1):
             storage, peak, ramp = 0.0, free[row], (room.first_least[row], np.inf)
             for lead in range(len(future)):
@@ -269,8 +267,7 @@ def fill_releases(
                 to_guide = max((unreleased - guide[lead]) / hours, in_time[lead])
                 to_curve = min(peak, future[lead] + (storage - curve[row]) / max(hours, return_hours))
                 to_floor = (unreleased - room.floor[row, lead]) / hours
-                kept = begun if lead <= crest and future[crest] > begun else 0.0
-                wanted = max(room.usual[row], min(max(to_guide, to_curve, kept), to_floor))
+                wanted = max(room.usual[row], min(max(to_guide, to_curve, kept[row, lead]), to_floor))
                 release = releases[row, lead] = _within_limits(room, row, future, lead, unreleased, wanted, ramp)
                 storage, peak, gap = unreleased - release * hours, max(peak, release), _to_next(room, lead)
                 ramp = release - room.fall * gap, np.inf if rounds_left else release + room.rise * gap

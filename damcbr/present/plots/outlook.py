@@ -74,7 +74,9 @@ def draw_courses(
     levels = units.shown_level(pd.concat([start, ahead]))
     courses = [("held_level", _("If nothing changes"), theme.muted, "--")]
     if (ahead.level != ahead.held_level).any():
-        courses.append(("level", _("With the advice"), theme.accent, "-"))
+        # With no goal to steer by, nothing says how the release would be corrected later.
+        label = _("With the advice") if advice.goal else _("If the advised release is kept")
+        courses.append(("level", label, theme.accent, "-"))
     dates = levels.index.to_numpy()
     for name, label, colour, dashes in courses:
         axes.plot(dates, levels[name], dashes, color=colour, lw=1.8, label=label)
