@@ -330,7 +330,6 @@ class Code(StrEnum):
     FORECASTS_SKIPPED = "forecasts-skipped", _CAUTION
     FORECAST_ROWS = "forecast-rows", _CAUTION
     FORECAST_UNREADABLE = "forecast-unreadable", _CAUTION
-    FORECAST_NOT_A_TOTAL = "forecast-not-a-total", _CAUTION
 
 
 @dataclass(frozen=True, init=False)

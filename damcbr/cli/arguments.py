@@ -80,6 +80,9 @@ def _read_options(
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of a text file, such as cp1252.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None,
     year: Annotated[str | None, typer.Option(metavar="YYYY", help="Of the first month in a yearbook's grid.")] = None,
+    marked_rows: Annotated[
+        Literal["readings", "forecast"] | None, typer.Option(help="For last rows marked P or F.")
+    ] = None,
 ) -> "ReadOptions":
     from damcbr.telemetry.options import ROLES, ReadOptions
 
@@ -100,6 +103,7 @@ def _read_options(
         encoding=encoding,
         flow_unit=flow_unit,
         storage_unit=storage_unit,
+        marked_rows=marked_rows,
     )
 
 

@@ -8,7 +8,7 @@ from functools import cache, cached_property, partial
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.history.building import continued, history_of, moves_as_rows
+from damcbr.dam.history.building import continued, cut_short, history_of, moves_as_rows
 from damcbr.dam.history.forecasts import kept_forecasts
 from damcbr.dam.history.history import DAY, SECOND, History, hours_of, moment_at
 from damcbr.dam.inflow.forecasts import Forecasts
@@ -18,11 +18,13 @@ from damcbr.dam.precedents.retain import with_moves
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.water import Water
 from damcbr.errors import InputError, _
-from damcbr.series.daily import days_of
+from damcbr.series.calendar import REACH
+from damcbr.series.daily import days_anew_from, days_of, since
 from damcbr.series.merging import added_after, nonempty, overlaid
 from damcbr.series.quality import Readings, Vouched, checked
+from damcbr.series.totals import Steps, running_totals, steps_after
 from damcbr.telemetry.findings import Finding
-from damcbr.telemetry.observations import HOUR, Observations
+from damcbr.telemetry.observations import HOUR, Observations, day_number
 
 _FEWEST_GATE_DAYS = 30
 
@@ -39,6 +41,7 @@ class Record:
     vouched: Vouched = field(default_factory=dict)
     refused: tuple[Finding, ...] = ()
     planned_above: Callable[[], pd.DataFrame] | None = None  # the schedule of a dam above, as rows of `Forecasts`
+    steps: Steps | None = None  # of the observations, where a project has kept count
 
     @cached_property
     def as_read(self) -> Readings:
@@ -129,11 +132,15 @@ class Record:
     def until(self, moment: datetime, *, keeps_moves: bool = False, keeps_forecasts: bool = False) -> "Record":
         """The record as it stood at this moment: with no later reading, move or forecast."""
         last = round((hours_of(moment) + SECOND / 2) * HOUR)
-        observations = nonempty({key: each[each.times <= last] for key, each in self.observations.items()})
+        observations = nonempty(
+            {key: each[: np.searchsorted(each.times, last, side="right")] for key, each in self.observations.items()}
+        )
         forecasts = self.forecasts if keeps_forecasts else self.forecasts[self.forecasts.issued <= moment]
         moves = tuple(move for move in self.moves if keeps_moves or move.latest_moment <= moment)
         if self.observations:
             record = self._of(observations, forecasts, moves, moment.date())
+            if shared := self._lend_past(record, day_number(moment.date()) - REACH):
+                return record.learning_from(self, shared)
         else:
             findings = tuple(found for found in self.as_read.findings if found.day <= moment.date())
             days = self.as_read.days.loc[:moment]
@@ -194,6 +201,21 @@ class Record:
             }
         return self
 
+    def _lend_past(self, earlier: "Record", first: int) -> int:
+        """Spare an earlier state of this record the work on the days before the `first`. Returns the rows shared."""
+        if self.steps is None or (days := self.as_read.unchecked) is None:
+            return 0
+        before, after = (since(each.observations, first - REACH) for each in (self, earlier))
+        if (totals := running_totals(self.steps)) != running_totals(steps_after(self.steps, before, after)):
+            return 0
+        readings = checked(days_anew_from(first, days, earlier.observations, totals), self.vouched, earlier.refused)
+        readings = replace(readings, forecasts=earlier.forecasts).with_gate_count(self.settings.gate_count)
+        vars(earlier).update(as_read=readings)
+        if (history := cut_short(self.history, first, readings, earlier.observations, totals)) is None:
+            return 0
+        vars(earlier).update(history=history)
+        return len(history)
+
     def _issue_unlike(self, other: "Record") -> float:
         """The hours since 1970 at which the first forecast was issued that only one of the two has."""
         shorter, longer = sorted((self.forecasts, other.forecasts), key=len)
@@ -204,7 +226,7 @@ class Record:
     def _of(self, observations: Observations, forecasts: pd.DataFrame, moves: tuple[Move, ...], last: date) -> "Record":
         refused = tuple(found for found in self.refused if found.day <= last)
         summed_up = partial(_summed_up, observations, self.vouched, refused, forecasts)
-        record = replace(self, summed_up=summed_up, observations=observations, moves=moves, refused=refused)
+        record = replace(self, summed_up=summed_up, observations=observations, moves=moves, refused=refused, steps=None)
         vars(record).update(forecasts=forecasts)
         return record
 

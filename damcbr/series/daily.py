@@ -9,14 +9,14 @@ import pandas as pd
 from damcbr.notices import Code, Notice
 from damcbr.quantities import LEVEL, MEASURED, QUANTITIES
 from damcbr.series.across import dam_values, series_values
-from damcbr.series.calendar import Calendar
+from damcbr.series.calendar import REACH, Calendar
 from damcbr.series.dropouts import without_faults
 from damcbr.series.forecasts import forecast_table, forecasts_in
 from damcbr.series.lifts import one_series_a_gate
 from damcbr.series.slips import course_by_day
 from damcbr.series.totals import amounts, amounts_at_rates, running_totals, steps_of
 from damcbr.telemetry.findings import Finding, by_day
-from damcbr.telemetry.observations import DAY, Form, Observations, SeriesKey
+from damcbr.telemetry.observations import DAY, Form, Observations, SeriesKey, date_of
 
 PEAKS = {quantity.peak: quantity for quantity in MEASURED if quantity.has_peak}
 # What a day's timed levels tell the checks: see `course_by_day`.
@@ -72,6 +72,18 @@ def days_of(observations: Observations, totals: frozenset[SeriesKey] | None = No
     values = values if is_observed.all() else values[:, is_observed]
     table = table_of(calendar.first + np.flatnonzero(is_observed), values.T)
     return Days(table, by_day(findings), forecasts_in(observations).copy)
+
+
+def days_anew_from(first: int, days: Days, observations: Observations, totals: frozenset[SeriesKey]) -> Days:
+    """The `days` before the `first`, and from then on those of the observations."""
+    later, start = days_of(since(observations, first - REACH), totals), date_of(first)
+    table = pd.concat([days.table[day_numbers(days.table) < first], later.table[day_numbers(later.table) >= first]])
+    findings = [each for each in days.findings if each.day < start]
+    return Days(table, (*findings, *(each for each in later.findings if each.day >= start)))
+
+
+def since(observations: Observations, day: int) -> Observations:
+    return {key: series[np.searchsorted(series.times, day * DAY) :] for key, series in observations.items()}
 
 
 def series_table(observations: Observations, totals: frozenset[SeriesKey] | None = None) -> pd.DataFrame:

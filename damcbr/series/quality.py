@@ -29,6 +29,7 @@ class Readings:
     findings: tuple[Finding, ...] = ()
     overruled: frozenset[tuple[date, str]] = frozenset()
     forecasts: pd.DataFrame = field(default_factory=lambda: NO_FORECASTS)  # see `forecast_table`
+    unchecked: Days | None = None
 
     def with_gate_count(self, gate_count: int | None) -> "Readings":
         """As many gates as the dam is known to have are never doubted."""
@@ -44,7 +45,7 @@ def checked(days: Days, vouched: Vouched | None = None, refused: tuple[Finding, 
     """With all that was found on the way: what the reader `refused`, and what was left out in summing up."""
     readings = check(days.table, vouched)
     findings = by_day([*refused, *days.findings, *readings.findings])
-    return Readings(readings.days, findings, readings.overruled, days.forecasts)
+    return Readings(readings.days, findings, readings.overruled, days.forecasts, days)
 
 
 def check(days: pd.DataFrame, vouched: Vouched | None = None) -> Readings:

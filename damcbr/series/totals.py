@@ -43,6 +43,12 @@ def steps_of(observations: Observations) -> Steps:
     }
 
 
+def steps_after(counted: Steps, before: Observations, after: Observations) -> Steps:
+    """The counts for a whole project, once the observations of some blocks, with their neighbours, have changed."""
+    old, new, none = steps_of(before), steps_of(after), np.zeros(5, int)
+    return {key: counted.get(key, none) + new.get(key, none) - old.get(key, none) for key in {*counted, *new}}
+
+
 def running_totals(steps: Steps) -> frozenset[SeriesKey]:
     return frozenset(key for key, counts in steps.items() if _is_running_total(key.form, *counts.tolist()))
 

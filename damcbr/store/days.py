@@ -12,12 +12,12 @@ import numpy as np
 
 from damcbr import quantities, series
 from damcbr.series.daily import COLUMNS, Days, day_numbers, days_of, table_of
-from damcbr.series.totals import Steps, running_totals, steps_of
+from damcbr.series.totals import Steps, running_totals, steps_after, steps_of
 from damcbr.store import observations
 from damcbr.store.documents import from_json, to_json
 from damcbr.store.observations import DAYS_A_BLOCK, Blocks, around
 from damcbr.telemetry.findings import Finding
-from damcbr.telemetry.observations import NOTHING, Observations, day_number
+from damcbr.telemetry.observations import NOTHING, day_number
 
 _MEASURED = {quantity.name for quantity in quantities.MEASURED}
 _FORECASTS = {quantity.name for quantity in quantities.FORECASTS.values()}
@@ -44,12 +44,6 @@ def steps(db: Connection) -> Steps:
     rows = db.execute("SELECT id, rises, falls, stands, creeps, dry FROM series")
     counts = {named[number]: np.array(counts) for number, *counts in rows}
     return {key: counts[key] for key in steps_of(dict.fromkeys(counts, NOTHING))}
-
-
-def steps_after(counted: Steps, before: Observations, after: Observations) -> Steps:
-    """The counts for a whole project, once the observations of some blocks, with their neighbours, have changed."""
-    old, new, none = steps_of(before), steps_of(after), np.zeros(5, int)
-    return {key: counted.get(key, none) + new.get(key, none) - old.get(key, none) for key in {*counted, *new}}
 
 
 @contextmanager

@@ -14,6 +14,7 @@ CODE_PAGES = ("cp1252", "cp1251", "cp1254", "cp1256", "cp1258", "cp874", "cp932"
 
 DateOrder = Literal["day-first", "month-first"]
 DecimalMark = Literal["point", "comma"]
+MarkedRows = Literal["readings", "forecast"]
 
 
 class Question(InputError):
@@ -55,11 +56,12 @@ class ReadOptions:
     flow_unit: str | None = None
     storage_unit: str | None = None
     time_zone: str | None = None  # the dam's setting, into which times with an offset are turned
+    marked_rows: MarkedRows | None = None  # what the last rows are, if a mark such as "P" leaves it open
 
     def __post_init__(self) -> None:
-        for name, known in (("date_order", get_args(DateOrder)), ("decimal", get_args(DecimalMark))):
-            if (value := getattr(self, name)) not in (None, *known):
-                raise InputError(f'{option(name)} is "{value}". Give one of: {", ".join(known)}.')
+        for name, known in (("date_order", DateOrder), ("decimal", DecimalMark), ("marked_rows", MarkedRows)):
+            if (value := getattr(self, name)) not in (None, *get_args(known)):
+                raise InputError(f'{option(name)} is "{value}". Give one of: {", ".join(get_args(known))}.')
         if self.year is not None and not re.fullmatch(r"[12]\d{3}", str(self.year)):
             raise InputError(f'{option("year")} is "{self.year}". Give four digits, such as 2021.')
         try:

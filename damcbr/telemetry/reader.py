@@ -16,6 +16,7 @@ from damcbr.telemetry.columns.measures import Measure, plain_measure, read_measu
 from damcbr.telemetry.columns.series_names import at_station
 from damcbr.telemetry.dates.resets import clock_reset
 from damcbr.telemetry.dates.rows import Rows, dated_rows, rows_of_dam
+from damcbr.telemetry.dates.zone_names import name_in
 from damcbr.telemetry.export import Column, Export
 from damcbr.telemetry.fews import joined, names_of, tables_of, variables_of
 from damcbr.telemetry.files.across import unfolded_rows
@@ -167,7 +168,16 @@ def _rows_and_issues(
     columns, options = loaded.roles.columns, loaded.options
     timed |= bool(columns["issued"]) and not columns[LEVEL.role] and names_a_time(columns["date"][0])
     are_repeated = bool(columns["issued"]) and not columns[LEVEL.role]
-    dated = partial(dated_rows, cells, lines=lines, time_zone=options.time_zone, notes=_about_times(loaded, title))
+    zones = next(
+        (
+            cells.get(each.position)
+            for each in loaded.headings
+            if mentions(each.name, "time_zone") and name_in("".join(each.sample[:1]))
+        ),
+        None,
+    )
+    notes = _about_times(loaded, title)
+    dated = partial(dated_rows, cells, lines=lines, time_zone=options.time_zone, notes=notes, zones=zones)
     rows = dated(columns["date"], order=options.date_order, are_repeated=are_repeated, timed=timed)
     if not columns["issued"]:
         return rows, None
@@ -201,7 +211,9 @@ def _sorted_out(
         refuse_titled_forecast(layout.title)
     names = [heading.position for heading in loaded.roles.columns["dam"]]
     cells = {position: column for position, column in loaded.columns.items() if position not in names}
-    rows, notices = without_forecasts(rows, is_forecast | marked_rows(rows, cells, lines, layout), lines)
+    rows, notices = without_forecasts(
+        rows, is_forecast | marked_rows(rows, cells, lines, layout, loaded.options.marked_rows), lines
+    )
     return rows, None, notices
 
 

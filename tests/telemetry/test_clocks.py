@@ -62,6 +62,15 @@ def test_summer_time_in_the_next_file_stays_as_written(tmp_path):
         ("time", "2023-01-17 15:30-03:00"),
         ("time", "2023-01-17 18:30 UTC"),
         ("time", "1673980200"),
+        ("time", "2023-01-17 13:30 EST"),
+        ("time", "1/17/2023 11:30 AM PDT"),
+        ("time", "Wed Jan 18 03:30:00 KST 2023"),
+        ("time", "2023年1月18日 03:30 JST"),
+        ("time", "2023-01-18 01:30 ICT"),
+        ("Time (MYT)", "2023-01-18 02:30"),
+        ("Time zone: CET\ntime", "2023-01-17 19:30"),
+        ("time,tz_cd", "2023-01-17 14:30,EDT"),
+        ("Time (UTC+8)", "2023-01-18 02:30 CST"),
         ("Time (UTC)", "2023-01-17 18:30"),
         ("Time GMT+08:00", "2023-01-18 02:30"),
         ("time", "2023-01-18 01:30"),
@@ -69,6 +78,38 @@ def test_summer_time_in_the_next_file_stays_as_written(tmp_path):
 )
 def test_times_with_an_offset_are_turned_into_the_dams_zone(write, zone, header, cell):
     assert times_in(open_dam(write(f"{header},level\n{cell},29\n"), time_zone=zone)) == ["2023-01-18 01:30:00"]
+
+
+def named(first, last, zone):
+    stamps = [(START + pd.Timedelta(hours=hour)).tz_convert(zone) for hour in range(first, last + 1)]
+    return "time,level,rain\n" + "".join(f"{stamp:%Y-%m-%d %H:%M %Z},29,1\n" for stamp in stamps)
+
+
+def test_exports_under_two_names_count_each_hour_once(tmp_path):
+    desk = Desk(tmp_path)
+    desk.bring(named(0, 9, "Asia/Seoul"))
+    desk.bring(named(5, 14, "America/New_York"))
+    assert desk.dam.readings.rainfall.tolist() == [15]
+
+
+def test_a_name_of_several_zones_waits_for_the_dams_zone_only_where_it_matters(tmp_path):
+    desk = Desk(tmp_path)
+    desk.bring(named(0, 5, "Asia/Manila"))
+    desk.bring(named(3, 9, "Asia/Manila"))
+    with pytest.raises(InputError, match="Set the dam's time zone"):
+        desk.bring(named(5, 14, "UTC"))
+    settings.change_settings(desk.dam, {"time_zone": "Asia/Manila"}, "day shift")
+    desk.bring(named(5, 14, "UTC"))
+    desk.bring(named(12, 16, "Asia/Manila"))
+    assert desk.dam.readings.rainfall.tolist() == [17]
+    with pytest.raises(InputError, match='"IST" stands for several'):
+        desk.bring(named(17, 18, "Asia/Kolkata"))
+
+
+@pytest.mark.parametrize("zone", [{}, {"time_zone": "America/Los_Angeles"}])
+def test_a_column_of_names_may_turn_to_summer_time(write, zone):
+    file = write("time,tz_cd,level\n2023-03-12 01:00,PST,29\n2023-03-12 03:00,PDT,29\n")
+    assert times_in(open_dam(file, **zone)) == ["2023-03-12 01:00:00", "2023-03-12 03:00:00"]
 
 
 def test_a_frame_is_turned_too_but_dates_and_the_repeated_hour_lose_nothing(write):

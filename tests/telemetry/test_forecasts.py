@@ -46,7 +46,7 @@ def kept(read):
         timed("rain (mm)", [6, 0, 10, 2], (24, 18, 12, 6)),
         timed("accumulated rain (mm)", [2, 12, 12, 18]),
         timed("accumulated rain (mm)", [0, 2, 12, 11.99, 18], (0, 6, 12, 18, 24)),
-        timed("accumulated rain (mm)", [2, 10, 0, 6]),
+        timed("accumulated rain 6 h (mm)", [2, 10, 0, 6]),
         timed("rain (mm/day)", [8, 40, 0, 24]),
         timed("rain north,rain south", ["1,3", "5,15", "0,0", "6,6"]),
         by_lead("issued,lead time (h)", [6, 12, 18, 24]),
@@ -68,6 +68,54 @@ def test_one_run_in_any_layout(read, text):
     made = read(text, need_level=False)
     assert spans(forecasts := made.forecasts) == RUN and "flags" not in " ".join(made.notes)
     assert not forecasts.by_day.any() and set(forecasts.member) == {""} and set(forecasts.quantity) == {"rain"}
+
+
+STORM = np.array([1, 2, 4, 3, 6, 2, 5, 7, 3, 1, 2, 1, 1, 2, 1, 0.5] * 2)  # every three hours
+
+
+def reset_every(hours, header, offset=0):
+    ends = 3 * np.arange(1, len(STORM) + 1)
+    return timed(header, pd.Series(STORM).groupby((ends - 1 + offset) // hours).cumsum(), ends)
+
+
+@pytest.mark.parametrize(("hours", "offset"), [(6, 0), (12, 0), (24, 0), (24, 6), (24, 15)])
+@pytest.mark.parametrize("header", ["accumulated rain (mm)", '"cumulative rain, reset every {} h"'])
+def test_a_total_that_is_reset_gives_the_rain_of_each_step(kept, hours, offset, header):
+    assert kept(reset_every(hours, header.format(hours), offset)).value.tolist() == STORM.tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        timed("accumulated rain", [1, 3, 7, 9, 2, 4], range(6, 37, 6)),
+        timed("rain", [0, 0, 12, 20, 3, 8, 9, 9], range(6, 49, 6)),
+        reset_every(6, "rain"),
+        reset_every(24, "APCP"),
+        timed("accumulated rain", [2, 10, 0, 6]),
+    ],
+)
+def test_resets_that_nothing_settles_are_asked_about(read, kept, text):
+    with pytest.raises(Question, match="starts again") as asked:
+        kept(text)
+    named = read(text, need_level=False, columns=(("rainfall", asked.value.choices[0]),))
+    assert named.forecasts.value.tolist() == [float(line.split(",")[-1]) for line in text.splitlines()[1:]]
+
+
+@pytest.mark.parametrize("header", ["rain", "accumulated rain"])
+def test_a_storm_that_dies_away_is_no_total(kept, header):
+    assert kept(timed(header, STORM, range(3, 97, 3))).value.tolist() == STORM.tolist()
+
+
+@pytest.mark.parametrize(("usual", "mark"), [("", "F"), ("A", "P"), ("Observed", "Estimate"), ("", "est.")])
+def test_an_unclear_mark_on_the_last_rows_is_asked_about(read, usual, mark):
+    def table(*marks):
+        return "date,level,type\n" + "".join(f"2021-06-0{day},29.1,{each}\n" for day, each in enumerate(marks, 1))
+
+    with pytest.raises(Question, match="readings or a forecast"):
+        read(text := table(usual, usual, usual, mark, mark))
+    assert [len(read(text, marked_rows=answer).days) for answer in ("forecast", "readings")] == [3, 5]
+    assert len(read(table(usual, mark, usual, mark, mark)).days) == len(read(table(*[mark] * 5)).days) == 5
+    assert len(read(f"{mark} = not yet checked\n{text}").days) == 5
 
 
 def test_a_rate_holds_through_steps_that_widen(kept):

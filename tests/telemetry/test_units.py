@@ -196,3 +196,9 @@ def test_a_table_in_an_unknown_unit_is_refused(header):
 def test_a_flow_of_9999_among_its_like_is_a_value(read, around, is_kept):
     days = read(f"date,level,inflow\n2019-04-20,5,{around}\n2019-04-21,5,9999\n2019-04-22,5,{around}\n").days
     assert (days["inflow"].iloc[1] == 9999) == is_kept
+
+
+@pytest.mark.parametrize("header", ["outflow (xyz)", "outflow [XYZ]", "outflow in xyz", "outflow_xyz/d"])
+def test_a_strange_word_in_the_place_of_a_unit_is_asked_about(read, header):
+    with pytest.raises(Question, match="not understood"):
+        read(f"date,level,{header}\n2021-06-01,29,5\n")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from damcbr.notices import Code, Notice
 from damcbr.quantities import LEVEL, RAIN
-from damcbr.telemetry.dates.zones import ClockSpan, offset_name
+from damcbr.telemetry.dates.zones import UNKNOWN_OFFSET, ClockSpan, offset_name
 from damcbr.telemetry.limits import MAX_LEAD
 from damcbr.telemetry.observations import NOTHING, Observations, SeriesKey
 
@@ -75,7 +75,7 @@ def date_doubts(incoming: pd.DatetimeIndex, merged: pd.DatetimeIndex) -> Iterato
 
 def clock_doubts(incoming: Sequence[ClockSpan], held: Sequence[ClockSpan]) -> Iterator[Notice]:
     """Readings that the project may have already, at the times of another clock."""
-    for old in held:
+    for old in (each for each in held if each.offset != UNKNOWN_OFFSET):
         if any(new.overlaps(old) and new.offset != old.offset for new in incoming):
             yield Notice(Code.OTHER_CLOCK, held=offset_name(old.offset))
             return

@@ -22,7 +22,7 @@ from damcbr.series.lifts import lifts_beyond
 from damcbr.series.merging import overlaid
 from damcbr.series.midnight import at_held_midnights
 from damcbr.series.quality import check
-from damcbr.series.totals import doubts_about_totals, running_totals
+from damcbr.series.totals import doubts_about_totals, running_totals, steps_after
 from damcbr.store import clocks, days, documents, log, observations, sources
 from damcbr.store.moves import moves_in
 from damcbr.telemetry.export import Export
@@ -54,7 +54,7 @@ def effect_of(
     held = observations.held(db, observations.around(observations.blocks_of(export.observations))) if db else Held()
     incoming, digest = at_held_midnights(export.observations, held.from_files), sources.digest_of(export.observations)
     before, vouched = (days.current(db).table, log.vouched(db)) if db else (days_of({}).table, {})
-    steps = days.steps_after(days.steps(db) if db else {}, held.in_force, overlaid(held.in_force, incoming))
+    steps = steps_after(days.steps(db) if db else {}, held.in_force, overlaid(held.in_force, incoming))
     totals = running_totals(steps)
     is_sent_again = db is not None and sources.is_known(db, digest)
     if db and unattended and sources.is_rewritten(db, digest, file.name):

@@ -30,7 +30,7 @@ from damcbr.store.documents import Layout
 from damcbr.store.files import SUFFIX
 from damcbr.store.log import Entry, EntryKind
 from damcbr.store.project import Project, is_project
-from damcbr.telemetry.dates.zones import ClockSpan, at_odds, offset_name
+from damcbr.telemetry.dates.zones import UNKNOWN_OFFSET, ClockSpan, at_odds, offset_name
 from damcbr.telemetry.export import Column, Export
 from damcbr.telemetry.options import DETECT_ALL, Question, ReadOptions
 from damcbr.telemetry.reader import headers_of, read_file
@@ -224,6 +224,9 @@ def _read_on_one_clock(file: Path, options: ReadOptions, earlier: list[ClockSpan
     if options.time_zone:
         return export
     if other := at_odds(export.clocks, earlier):
+        if other.offset == UNKNOWN_OFFSET:
+            refusal = _("{file}: its times are on another clock than the earlier readings. Set the dam's time zone.")
+            raise InputError(refusal.format(file=file.name))
         export = read_file(file, replace(options, time_zone=offset_name(other.offset)), need_level=False)
     if other or (export.clocks and not any(span.offset for span in export.clocks)):
         notice = Notice(Code.NO_TIME_ZONE, zone=offset_name(other.offset if other else 0))

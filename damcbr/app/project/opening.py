@@ -24,9 +24,10 @@ def read_project(project: Project, kind: type[AnyDam]) -> AnyDam:
         last_import, revision, stamp = sources.last_import(db), sources.revision(db), project.stamp()
         moves, notices = moves_in(entries), (*project.notices, *project.if_older_copy(db))
         measured = observations.in_force(db, None, {quantity.name for quantity in MEASURED})
+        steps = days.steps(db)
     return kind(
         project.path,
-        Record(readings, settings, log.left_out(entries), measured, moves, vouched, cells_refused),
+        Record(readings, settings, log.left_out(entries), measured, moves, vouched, cells_refused, steps=steps),
         partial(sourced_in_project, project, revision),
         simulated,
         project,

@@ -52,7 +52,9 @@ _SAMPLE_FILES = {
     HOURLY_SAMPLE_SETTINGS: (HOURLY_SAMPLE_FORECASTS, HOURLY_SAMPLE_FILE),
 }
 # The keywords that say how to read a file. The bare names of the units are settings, and say what is shown.
-_READ_KEYWORDS = {name: name for name in ("dam", "columns", "date_order", "decimal", "sheet", "year", "encoding")} | {
+_READ_KEYWORDS = {
+    name: name for name in ("dam", "columns", "date_order", "decimal", "sheet", "year", "encoding", "marked_rows")
+} | {
     "flow_unit": "flow_unit",
     "storage_unit": "storage_unit",
     "file_level_unit": "level_unit",
@@ -63,7 +65,8 @@ _READ_KEYWORDS = {name: name for name in ("dam", "columns", "date_order", "decim
 def open_dam(source: "str | os.PathLike[str] | pd.DataFrame", /, **settings: Any) -> Dam:
     """The dam in a telemetry file, a project (*.damcbr) or a DataFrame. Keywords are settings, which are not saved.
 
-    `dam`, `columns` ({role: header or headers}), `date_order`, `decimal`, `sheet`, `year`, `encoding`, `flow_unit`,
+    `dam`, `columns` ({role: header or headers}), `date_order`, `decimal`, `sheet`, `year`, `encoding`, `marked_rows`,
+    `flow_unit`,
     `storage_unit`, `file_level_unit` and `file_rain_unit` are not settings: they say how to read a file.
     """
     reading = {name: settings.pop(keyword) for keyword, name in _READ_KEYWORDS.items() if keyword in settings}

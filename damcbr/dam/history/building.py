@@ -12,7 +12,7 @@ from damcbr.dam.history.history import COLUMNS, DAY, SECOND, History, hours_of
 from damcbr.dam.operations.moves import Move
 from damcbr.quantities import GATE_OPENING, GATES, INFLOW, LEVEL, OUTFLOW, QUANTITIES, RAIN, SAME, SPILL
 from damcbr.series.calendar import REACH
-from damcbr.series.daily import day_numbers, usable_series
+from damcbr.series.daily import day_numbers, since, usable_series
 from damcbr.series.lifts import lifts_of
 from damcbr.series.quality import Readings
 from damcbr.series.totals import running_totals, steps_of
@@ -23,9 +23,9 @@ from damcbr.telemetry.observations import NOTHING, Form, Observations, SeriesKey
 _MOMENTS = {each.name for each in (LEVEL, INFLOW, OUTFLOW, SPILL, GATES, GATE_OPENING)}
 
 
-def history_of(readings: Readings, observations: Observations) -> History:
+def history_of(readings: Readings, observations: Observations, totals: frozenset[SeriesKey] | None = None) -> History:
     """Days with timed readings come from the `observations`, and all others from the checked days."""
-    usable = usable_series(observations)
+    usable = usable_series(observations, totals)
     timed = _timed_rows(usable, observations)
     timed = replace(timed, is_vouched=_vouched(timed, readings))
     days = daily_history(readings.days)
@@ -51,13 +51,22 @@ def continued(history: History, observations: Observations, later: Observations)
     days = np.unique(np.append(times // given.DAY, last_day))
     if days[0] < last_day or (np.diff(days) > 1).any() or history.is_vouched[history.hours >= last_day * DAY].any():
         return None
-    since, totals = (last_day - REACH) * given.DAY, running_totals(steps_of(observations))
-    lately = {key: series[np.searchsorted(series.times, since) :] for key, series in observations.items()}
+    lately, totals = since(observations, last_day - REACH), running_totals(steps_of(observations))
     rows = _timed_rows(usable_series(lately, totals), lately)
     rows = rows[np.searchsorted(rows.hours, last_day * DAY) :]
     if len(np.unique(rows.hours // DAY)) < len(days):
         return None
     return History.joined(history[: np.searchsorted(history.hours, last_day * DAY)], _without_blank_end(rows))
+
+
+def cut_short(
+    history: History, first: int, readings: Readings, observations: Observations, totals: frozenset[SeriesKey]
+) -> History | None:
+    """The history as far as these readings go, if its rows from the day `first` on are still the same; else None."""
+    days = readings.days[day_numbers(readings.days) >= first - REACH]
+    rows = history_of(replace(readings, days=days), since(observations, first - REACH), totals)
+    rows, start = rows[np.searchsorted(rows.hours, first * DAY) :], int(np.searchsorted(history.hours, first * DAY))
+    return history[: start + len(rows)] if 0 < len(rows) == rows.rows_shared_with(history[start:]) else None
 
 
 def daily_history(days: pd.DataFrame) -> History:

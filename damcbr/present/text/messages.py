@@ -509,5 +509,4 @@ MESSAGES = {
     Code.FORECASTS_SKIPPED: "Skipped {count:,} forecast values that are not for the {days} days after their issue.",
     Code.FORECAST_ROWS: "Skipped {lines:lines}: marked as a forecast. To keep it, import it with its time of issue.",
     Code.FORECAST_UNREADABLE: "Skipped {count:,} forecast values that are not numbers, or cannot be true.",
-    Code.FORECAST_NOT_A_TOTAL: '"{series}" falls at times, so it is no running total. Each value was read as new rain.',
 }

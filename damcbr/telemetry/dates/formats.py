@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from damcbr.telemetry.dates.eras import MINGUO, era_of_date
+from damcbr.telemetry.dates.zone_names import name_in
 from damcbr.telemetry.words import keys_mentioned, mentions, plain
 
 
@@ -38,6 +39,7 @@ _ZONE = re.compile(
 _SERIAL = re.compile(r"\s*(0{5})(?:[.,](0{1,6})0*)?(?![-/.0])")
 _NUMBER = re.compile("0+")
 _UTC = re.compile(r"(?:0z|(?<![a-z])(?:utc|gmt))\W*$")
+_NAMED = re.compile(r"[\dMm] ?\(?[A-Z]{3,4}\b")
 _ZEROS = str.maketrans("123456789", "0" * 9)
 _LONGEST_DATE = 64
 _CELLS_A_PIECE = 50_000  # so that the window's thread gets its turn
@@ -65,6 +67,7 @@ class DateParts:
     seconds: np.ndarray  # since midnight as written; negative where no clock shows that time
     zone: np.ndarray  # seconds ahead of UTC
     has_zone: np.ndarray
+    zone_name: np.ndarray  # such as EST, or ""
     has_digits: np.ndarray
 
 
@@ -78,7 +81,10 @@ def date_parts(cells: Sequence[str], era: int = 0) -> DateParts:
 
 def _date_parts(cells: Sequence[str], era: int) -> DateParts:
     text = "\n".join(cells) + "\n"
+    names: np.ndarray = np.array([""], object)
     if not text.isascii():
+        if _NAMED.search(text):  # before the capitals are lost
+            names = np.array([name_in(cell) for cell in cells], object)
         text = plain(text).replace("元年", "1年")
         text = text.translate({ord(sign): str(unicodedata.decimal(sign)) for sign in set(text) if sign.isdecimal()})
     shapes = text.translate(_ZEROS)
@@ -91,6 +97,8 @@ def _date_parts(cells: Sequence[str], era: int) -> DateParts:
         which, distinct = pd.factorize(np.array(shapes.split("\n")[:-1], object))
         starts = np.concatenate([[0], np.flatnonzero(letters == ord("\n"))[:-1] + 1])
     formats = [_study(shape.lower(), era) for shape in distinct]
+    if any(named := [name_in(shape) if _NAMED.search(shape) else "" for shape in distinct]):
+        names = np.array(named, object)[which]
 
     def each(values: Sequence[int]) -> np.ndarray:
         """From one value for each format to one for each cell, or one for all where numpy can broadcast it."""
@@ -132,6 +140,7 @@ def _date_parts(cells: Sequence[str], era: int) -> DateParts:
         seconds,
         zone * (number("zone_hours") * 3600 + number("zone_minutes") * 60) if zone.any() else np.zeros_like(first),
         np.broadcast_to(zone != 0, len(cells)),
+        np.broadcast_to(names, len(cells)),
         np.broadcast_to(each([date_format.has_digits for date_format in formats]) > 0, len(cells)),
     )
 

@@ -13,7 +13,8 @@ from damcbr.telemetry.dates.columns import at_ends_of_ranges, joined_dates
 from damcbr.telemetry.dates.eras import era_of_years
 from damcbr.telemetry.dates.slips import strays, swapped_back, with_closing_midnights, without_drift
 from damcbr.telemetry.dates.stamps import NO_DAY, Stamps, read_stamps, stamps_of
-from damcbr.telemetry.dates.zones import ClockSpan, offset_in_header, on_one_clock
+from damcbr.telemetry.dates.zone_names import name_in
+from damcbr.telemetry.dates.zones import ClockSpan, offset_in_header, on_one_clock, with_named_offsets
 from damcbr.telemetry.files.layout import Heading
 from damcbr.telemetry.limits import MAX_YEARS
 from damcbr.telemetry.observations import date_of, run_starts
@@ -90,11 +91,13 @@ def dated_rows(
     timed: bool = False,
     time_zone: str | None = None,
     notes: str = "",
+    zones: pd.Series | None = None,
 ) -> Rows:
     """`table` is indexed by each row's place in the grid. Dates that `are_repeated` need not run on from row to row.
 
     Days that are all stamped 00:00 have no time of day, unless the rows are known to be `timed`. Times that
-    state their offset from UTC are turned into the `time_zone`. `notes` are the file's other lines about its times.
+    state their offset from UTC are turned into the `time_zone`. `notes` are the file's other lines about its times,
+    and `zones` is a column that names the zone of each.
     """
     cells: list[str] | np.ndarray
     header = " ".join(f"{each.name} {each.below}" for each in headings)
@@ -139,9 +142,11 @@ def dated_rows(
     day, seconds = without_drift(day, seconds)
     seconds = with_closing_midnights(day, seconds)
     has_clock = len(headings) not in (1, 3) or any(":" in cell for cell in headings[0].sample[:1])
-    are_all, offsets = is_whole and len(kept) == len(places), _offsets(stamps, kept, header, notes)
+    are_all, offsets = is_whole and len(kept) == len(places), None
+    if timed or _have_times(day, seconds, has_clock):
+        offsets = _offsets(stamps, kept, zones, header, notes, time_zone)
     clocks: tuple[ClockSpan, ...] = ()
-    if offsets is not None and (timed or _have_times(day, seconds, has_clock)):
+    if offsets is not None:
         day, seconds, moment, clocks = on_one_clock(day, seconds, offsets, time_zone)
     else:
         moment = day * 10**6 + seconds
@@ -165,13 +170,23 @@ def _have_times(day: np.ndarray, seconds: np.ndarray, has_clock: bool) -> bool:
     return bool(seconds.any() or (has_clock and day.min() == day.max()))
 
 
-def _offsets(stamps: Stamps, kept: np.ndarray, header: str, notes: str) -> np.ndarray | None:
+def _offsets(
+    stamps: Stamps, kept: np.ndarray, zones: pd.Series | None, header: str, notes: str, time_zone: str | None
+) -> np.ndarray | None:
     """Each row's seconds ahead of UTC, by its cell, the header or a line such as "Times in UTC"; or None."""
-    if stamps.zone is not None:
-        return stamps.zone[kept]
     of_zone = [line for line in notes.splitlines() if mentions(line, "time_zone") and not mentions(line, "retrieved")]
     stated = offset_in_header("\n".join([header, *of_zone]))
-    return None if stated is None else np.full(len(kept), float(stated))
+    names = stamps.zone_name if zones is None else zones.map(name_in, na_action="ignore").to_numpy(object, na_value="")
+    named = name_in(" ".join([*(word for line in of_zone for word in line.split()[-1:]), header]))
+    if stamps.zone is None and names is None and stated is None and not named:
+        return None
+    offsets = np.full(len(kept), np.nan) if stamps.zone is None else stamps.zone[kept]
+    # A header's offset settles a name, unless the rows are on different clocks.
+    if stamps.zone is None and stated is not None and (names is None or (stated and len(set(names[kept])) == 1)):
+        return np.full(len(kept), float(stated))
+    if names is None and stamps.zone is not None:
+        return offsets
+    return with_named_offsets(offsets, np.array(named) if names is None else names[kept], time_zone)
 
 
 def _undated(

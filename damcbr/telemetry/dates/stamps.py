@@ -29,6 +29,7 @@ class Stamps:
     zone: np.ndarray | None  # seconds ahead of UTC, and NaN where a cell states none; None if no cell does
     has_digits: np.ndarray
     order: DateOrder | None
+    zone_name: np.ndarray | None = None  # such as EST, or ""; None if no cell has one
 
 
 @lru_cache(maxsize=64)
@@ -62,16 +63,17 @@ def read_stamps(cells: Sequence[str], order: DateOrder | None, *, is_thai: bool 
         seconds = np.where(is_ten, clock, seconds)
         has_zone = has_zone | (is_ten & _is_unix(parts.first))
     zone = np.where(has_zone, parts.zone, np.nan) if has_zone.any() else None
+    names = parts.zone_name if parts.zone_name.any() else None
     day_first = _days(parts, "day-first", is_thai)
     either = (parts.kind == DateKind.EITHER_ORDER) | _is_compact_year_last(parts)
     if not either.any():
-        return Stamps(day_first, seconds, zone, parts.has_digits, None)
+        return Stamps(day_first, seconds, zone, parts.has_digits, None, names)
     days = {"day-first": day_first, "month-first": _days(parts, "month-first", is_thai)}
     year_first = _day_numbers(_full_year(parts.first, is_thai), parts.second, parts.third)
     if (parts.third[either] < 100).all() and _daily_share(year_first) > max(0.5, *map(_daily_share, days.values())):
-        return Stamps(np.where(parts.seconds < 0, NO_DAY, year_first), seconds, zone, parts.has_digits, None)
+        return Stamps(np.where(parts.seconds < 0, NO_DAY, year_first), seconds, zone, parts.has_digits, None, names)
     order = order or _decide(days["day-first"], days["month-first"], cells)
-    return Stamps(days[order or "day-first"], seconds, zone, parts.has_digits, order)
+    return Stamps(days[order or "day-first"], seconds, zone, parts.has_digits, order, names)
 
 
 def _decide(day_first: np.ndarray, month_first: np.ndarray, cells: Sequence[str]) -> DateOrder | None:

@@ -9,8 +9,11 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import numpy as np
 import pandas as pd
 
+from damcbr.errors import InputError, _
+from damcbr.telemetry.dates.zone_names import are_of_one_unknown_zone, offset_of
 from damcbr.telemetry.observations import run_starts
 
+UNKNOWN_OFFSET = 86_400  # of times under a name that several zones share; no clock is so far ahead
 _OFFSET = r"\s?([-+])\s?(1[0-4]|0?\d)(?::?([0-5]\d))?(?!\d)"
 _FIXED = re.compile(rf"(?:UTC|GMT)?{_OFFSET}", re.IGNORECASE)
 _IN_HEADER = re.compile(rf"(?<![a-z])(?:UTC|GMT)(?![a-z])(?:(?: offset)?{_OFFSET})?", re.IGNORECASE)
@@ -47,6 +50,24 @@ def offset_in_header(header: str) -> int | None:
     """The seconds ahead of UTC that a header such as "Time (UTC+7)" states."""
     stated = _IN_HEADER.search(header)
     return _seconds(stated) if stated else None
+
+
+def with_named_offsets(offsets: np.ndarray, names: np.ndarray, zone: str | None) -> np.ndarray:
+    """The offsets, with those that are NaN filled in from the names of their zones."""
+    names = np.where(np.isnan(offsets), names, "")
+    distinct = set(names) - {""}
+    if not zone and np.isnan(offsets).all() and are_of_one_unknown_zone(distinct):
+        return np.full(len(offsets), float(UNKNOWN_OFFSET))
+    for name in sorted(distinct):
+        if (offset := offset_of(name, zone_named(zone) if zone else None)) is None:
+            raise InputError(
+                _(
+                    '"{name}" stands for several time zones, so its times cannot be put on the dam\'s clock. Set the '
+                    'time zone if it is the dam\'s own, or give the offset in the header, as in "Time (UTC+8)".'
+                ).format(name=name)
+            )
+        offsets = np.where(names == name, offset, offsets)
+    return offsets
 
 
 def on_one_clock(

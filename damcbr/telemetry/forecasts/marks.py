@@ -6,13 +6,14 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from damcbr.errors import InputError
+from damcbr.errors import InputError, _
 from damcbr.notices import Code, Notice
 from damcbr.telemetry.columns.values import distinct_texts
 from damcbr.telemetry.dates.rows import Rows
 from damcbr.telemetry.files.layout import Heading, Layout
 from damcbr.telemetry.files.text import Text
 from damcbr.telemetry.limits import MAX_NAMES
+from damcbr.telemetry.options import MarkedRows, Question
 from damcbr.telemetry.words import fold, is_word, mentions, without
 
 _FORECAST = ("forecast", "foreseen")
@@ -31,7 +32,9 @@ def is_question(heading: Heading) -> bool:
     return is_answered and (_is_mark(fold(heading.name).removeprefix("is ")) or _says_observed(heading.name))
 
 
-def marked_rows(rows: Rows, columns: Mapping[int, pd.Series], lines: np.ndarray, layout: Layout) -> np.ndarray:
+def marked_rows(
+    rows: Rows, columns: Mapping[int, pd.Series], lines: np.ndarray, layout: Layout, answer: MarkedRows | None
+) -> np.ndarray:
     """Which rows have a cell that calls them a forecast, or stand under a line that does."""
     is_forecast = _under_a_heading(rows, lines, layout.body)
     signs = tuple(found[1] or found[2] for found in _LEGEND.finditer(layout.title) if _is_mark(found[3]))
@@ -43,6 +46,15 @@ def marked_rows(rows: Rows, columns: Mapping[int, pd.Series], lines: np.ndarray,
         codes, texts = distinct_texts(column)
         if marks := _marks_among(texts, heading, signs):
             is_forecast |= np.isin(rows.places, column.index[np.isin(codes, marks)])
+        elif answer != "readings" and (unclear := _unclear_among(texts, heading, layout.title)):
+            is_marked = np.isin(rows.places, column.index[np.isin(codes, unclear)])
+            if not _are_the_last(is_marked, rows):
+                continue
+            if not answer:
+                prompt = _('The last rows are marked "{mark}" in the column "{name}". Are they readings or a forecast?')
+                prompt = prompt.format(mark=texts[unclear[0]], name=heading.name)
+                raise Question("marked_rows", ("readings", "forecast"), prompt)
+            is_forecast |= is_marked
     return is_forecast
 
 
@@ -81,6 +93,20 @@ def _marks_among(texts: list[str], heading: Heading, signs: tuple[str, ...]) -> 
         kinds = (*_FORECAST, "simulated", "weather_models")
         return [code for code, text in enumerate(texts) if mentions(text, *kinds) and not mentions(text, "observed")]
     return [code for code, text in enumerate(texts[: 10 * MAX_NAMES]) if _WORD.search(text) and _is_mark(text)]
+
+
+def _unclear_among(texts: list[str], heading: Heading, title: str) -> list[int]:
+    """Marks that no legend explains. P is as often provisional as predicted, and an estimate may fill a gap."""
+    if len(texts) >= _MOST_KINDS or fold(heading.name).endswith(" cd"):  # the USGS's codes are all of readings
+        return []
+    marks = {code: text for code, text in enumerate(texts) if is_word(text, "perhaps_foreseen")}
+    return [code for code, text in marks.items() if not re.search(rf"(?<!\w){re.escape(text)}(?: ?[=:]|  )", title)]
+
+
+def _are_the_last(is_marked: np.ndarray, rows: Rows) -> bool:
+    """Whether the marked rows follow all the others."""
+    times = rows.day * 86_400 + rows.seconds
+    return bool(is_marked.any() and not is_marked.all() and times[is_marked].min() >= times[~is_marked].max())
 
 
 def _is_mark(text: str) -> bool:
