@@ -122,6 +122,14 @@ def test_a_flood_release_ends_although_the_vote_would_carry_it_on():
     assert (decision.outflow[0], decision.goal[0]) == (ORDINARY, Goal.AFTER_FLOOD)
 
 
+def test_with_no_curve_a_flood_release_falls_with_the_inflow_and_drains_no_pool():
+    inflows = np.maximum(3000 * 0.9 ** np.arange(60), 300)
+    levels, released = follow(108.0, inflows, lambda hour: steady(inflows[hour]), outflows=[3000] * 9, curve=np.nan)
+    assert levels.min() > 107.5 and levels.max() < DANGER
+    cuts = 1 - released[1:] / released[:-1]
+    assert (cuts[cuts != 0] > 0.05).all() and released[-1] < 300
+
+
 def test_a_raised_release_that_no_flood_explains_is_left_to_the_vote():
     decision = decide(goals_of(98.0, course_of([100.0] * 30), curve=np.nan), steady())
     assert (decision.outflow[0], decision.goal[0]) == (100, Goal.VOTE)

@@ -44,11 +44,11 @@ class Costs:
     def __init__(self, goals: Goals, too_little: dict[str, Hinges], too_much: dict[str, Hinges]) -> None:
         self.too_little, self.too_much = too_little, too_much
         self.any_move = weights.ANY_MOVE * np.maximum(goals.held, goals.harmless)
-        self._held, self._usual = goals.held[:, None], goals.usual[:, None]
+        self._held, self._usual = goals.held[:, None], np.where(goals.after_flood, goals.ordinary, goals.usual)[:, None]
         self._under, self._over = Hinges.joined([*too_little.values()]), Hinges.joined([*too_much.values()])
 
     def of(self, releases: np.ndarray) -> np.ndarray:
-        """The cost of each of (row, release). To hold, or to follow the vote, is no move."""
+        """The cost of each of (row, release). To hold, to follow the vote, or to end a flood release is no move."""
         costs = np.where((releases != self._held) & (releases != self._usual), self.any_move[:, None], 0.0)
         for column, release in enumerate(releases.T[..., None]):
             costs[:, column] += (np.maximum(self._under.flows - release, 0) * self._under.weights).sum(axis=1)

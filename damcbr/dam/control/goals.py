@@ -26,14 +26,15 @@ RESERVE_HOURS = 1.5  # of the present surplus of inflow, for which there is stil
 URGENT_HOURS = 13.0  # a danger that comes this long after the next reading weighs half
 COMMITTED_HOURS = 12.0  # with this long to the next reading, the danger weighs double
 LOSING_HOURS = 2.0  # and with this long, lost water does
-CATCH_UP_HOURS = 14.0  # how long a shortfall is taken to last, before the free flow makes up for it
+CATCH_UP_HOURS = 28.0  # how long a shortfall is taken to last, before the free flow makes up for it
 DRAWING_HOURS = 4.0  # no release is raised to reach the lowest level sooner, as it would then chase the inflow
 RETURN_HOURS = 6.0  # over which the pool is led back to the rule curve
 REFILL_HOURS = 42.0  # water is lost if a release for this long takes more than comes in
 FLOOD_HOURS = 84.0  # how far back a peak belongs to this flood
 ORDINARY_DAYS = 30  # the ordinary release is the median of so many
 RAISED_HOURS = 48.0  # a raised release is a flood's if in this time it would let out as much as there was room for
-TAPER = 0.5  # with no rule curve to go by, a flood release falls to this share in a day
+TAPER = 0.6  # with no rule curve to go by, a flood release falls with the inflow, to this share of it
+LATELY_HOURS = 6.0  # the inflow is the largest of this long, so that a dip moves no gate
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +79,9 @@ def goals_at(
     voted = otherwise(voted, held)
     ordinary = otherwise(_median(_daily_outflows(course, rows)), held)
     after_flood = (held > ordinary) & _was_raised_for_room(course, rows, limits, ordinary, np.fmin(curve, danger))
-    tapered = np.where(np.isnan(curve), TAPER * np.fmax(held, _peak(course.hours, course.outflow, rows, 24)), 0.0)
+    tapered = np.where(np.isnan(curve), TAPER * _peak(course.hours, course.inflow, rows, LATELY_HOURS), 0.0)
     is_drained = (held > ordinary) & (level < limits.lowest)
-    most_usual = np.select([is_drained, after_flood], [ordinary, np.maximum(ordinary, tapered)], np.inf)
+    most_usual = np.select([is_drained, after_flood], [ordinary, np.fmax(ordinary, tapered)], np.inf)
     usual = np.minimum(voted, most_usual)
     return Goals(
         level=level,

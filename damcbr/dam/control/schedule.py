@@ -48,7 +48,7 @@ def schedule_of(
         begun = max(outflow, put_off)
 
         def planned(rise: np.ndarray) -> np.ndarray:
-            kept = _kept(goals, futures, edges, begun, rise)
+            kept = _kept(goals, futures, begun, rise)
             return releases_of(room, futures[:, 1:], curve, free, RETURN_HOURS, kept[:, 1:])
 
         outflows[:, 1:] = planned(np.zeros(len(edges)))
@@ -65,15 +65,15 @@ def schedule_of(
     )
 
 
-def _kept(goals: Goals, futures: np.ndarray, edges: np.ndarray, begun: float, rise: np.ndarray) -> np.ndarray:
+def _kept(goals: Goals, futures: np.ndarray, begun: float, rise: np.ndarray) -> np.ndarray:
     """What the later advice would release in each future even if hindsight would not, as (member, lead), in m³/s.
 
     That is the usual release, and until a larger inflow crests the release that has `begun` or its likely rise.
     """
-    fading = TAPER ** (edges / 24) if goals.after_flood[0] else 1.0
+    usual = np.minimum(goals.usual, TAPER * futures) if goals.after_flood[0] else goals.usual
     crests = futures.max(axis=1, keepdims=True)
-    is_before_crest = (np.arange(len(edges)) <= futures.argmax(axis=1, keepdims=True)) & (crests > begun)
-    return np.maximum(goals.usual * fading, np.where(is_before_crest, np.clip(rise, begun, crests), 0.0))
+    is_before_crest = (np.arange(len(rise)) <= futures.argmax(axis=1, keepdims=True)) & (crests > begun)
+    return np.maximum(usual, np.where(is_before_crest, np.clip(rise, begun, crests), 0.0))
 
 
 def _likely_rise(
