@@ -152,5 +152,7 @@ def _dam_in(export: Export, path: Path, options: ReadOptions, sample: DamSetting
     settings, simulated = sample or DamSettings(name=export.dam or ""), sample is not None
     notices = (*export.notices, *notices_of(readings.days, totals), *doubts_about_totals(steps))
     sourced = partial(sourced_in_export, export, path.name)
-    record = Record(readings, settings, observations=measured_in(export.observations), refused=export.findings)
+    record = Record(
+        readings, settings, observations=measured_in(export.observations), refused=export.findings, steps=steps
+    )
     return Dam(path, record, sourced, simulated, notices=notices, options=options)

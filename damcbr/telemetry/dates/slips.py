@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from damcbr.telemetry.observations import DAY, HOUR, date_of
+from damcbr.telemetry.observations import DAY, HOUR, date_of, run_starts
 
 _A_WEEK, _A_MONTH, _A_YEAR, _NEARLY_A_YEAR = 7, 27, 365.25, 350
 _MOST_FAR_STEPS = 2_000
@@ -44,11 +44,10 @@ def strays(day: np.ndarray) -> np.ndarray:
                 is_stray[before + 1 : last + 1] = _would_fit(day[before + 1 : last + 1], day[before], day[last + 1])
                 break
     # Yearly readings, on the same date, may come before a daily record, but do not follow it.
-    is_a_year_on = np.abs(steps - _A_YEAR) < 2
-    is_day_on_too = steps[1:] + steps[:-1] > 731
-    twice = is_a_year_on[1:] & is_a_year_on[:-1] & (np.logical_or.accumulate(np.abs(steps[:-1]) == 1) | is_day_on_too)
-    is_stray[1:-1] |= twice
-    is_stray[2:] |= twice
+    years_on = np.flatnonzero((steps > _A_YEAR - 2) & (steps < _A_YEAR + 2))
+    if len(twice := years_on[:-1][np.diff(years_on) == 1]):
+        twice = twice[np.logical_or.accumulate(np.abs(steps) == 1)[twice] | (steps[twice] + steps[twice + 1] > 731)]
+        is_stray[twice + 1] = is_stray[twice + 2] = True
     for before in {far[0], far[-1]}:
         is_stray[_misdated_end(day, before)] = True
     return np.flatnonzero(is_stray)
@@ -56,7 +55,7 @@ def strays(day: np.ndarray) -> np.ndarray:
 
 def _misdated_end(day: np.ndarray, before: int) -> slice:
     """The few days at one end of a longer daily record that, in another year, would carry it on over this step."""
-    head, tail = np.unique(day[: before + 1]), np.unique(day[before + 1 :])
+    head, tail = (np.unique(part[run_starts(part)]) for part in (day[: before + 1], day[before + 1 :]))
     few, many = sorted((head, tail), key=len)
     if np.ptp(few) >= _A_WEEK or len(many) <= 2 * len(few) or np.median(np.diff(many)) > 1:
         return slice(0)

@@ -79,7 +79,7 @@ def _between_resets(rows: pd.DataFrame, runs: pd.Series, measure: Measure, is_na
         return next((each.amounts for each in cycles_that_fit(rows, runs, (hours,)) if is_reset and is_finer), None)
     if not is_fall.any() or (is_fall & is_fall.shift(fill_value=False)).any():  # no total falls twice running
         return None
-    cycles = cycles_that_fit(rows, runs, (*PERIODS, 1 / 60))  # under the last, each value is new rain
+    cycles = cycles_that_fit(rows, runs, (*PERIODS, 1 / HOUR))  # under the last, each value is new rain
     if is_total and (cycle := settled(cycles)) and cycle.climbs:
         return cycle.amounts
     if not is_named and (cycles[0].climbs >= _FEWEST_RISES or (is_total and cycles[-1].unseen)):
