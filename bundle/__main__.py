@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from bundle.archives import pack
 from bundle.launchers import write_launchers
 from bundle.licences import embedded_components, wheel_components, write_licences
+from bundle.manual import copy_manual
 from bundle.runtime import install_runtime, typst_component
 from bundle.systems import PYTHON_VERSION, QT, SYSTEMS, System
 from bundle.trimming import trim
@@ -53,7 +54,7 @@ def assemble(system: System, scratch: Path, channel: str) -> Path:
         site_packages.parent, quiet=1, stripdir=folder, invalidation_mode=PycInvalidationMode.CHECKED_HASH
     )
     shutil.copyfile(Path(__file__).with_name("README.txt"), folder / "README.txt")
-    shutil.copytree(ROOT / "docs", folder / "manual", ignore=shutil.ignore_patterns("*.py", "__pycache__"))
+    copy_manual(ROOT, folder / "manual")
     return folder
 
 

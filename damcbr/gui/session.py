@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from damcbr.app import clock
 from damcbr.app.dam import Dam
 from damcbr.app.project import projects
-from damcbr.app.shift.advice import DayAdvice
+from damcbr.app.shift.advice import DayAdvice, hours_read
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.history.history import moment_at
 from damcbr.dam.precedents.models import DEFAULT_MODEL
@@ -212,7 +212,9 @@ class Session(QObject):
     def _within(self, day: date) -> tuple[date, time | None]:
         record = self.dam.present.record
         if not isinstance(day, datetime):
-            return min(max(day, record.first_day), record.last_day), None
+            day = min(max(day, record.first_day), record.last_day)
+            read = hours_read(self.dam, day) if day < record.last_day else []
+            return day, read[0].time() if read else None
         moment = max(day, moment_at(record.history.hours[0]))
         return (
             (moment.date(), moment.time()) if moment < moment_at(record.history.hours[-1]) else (record.last_day, None)

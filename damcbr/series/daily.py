@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -105,10 +106,11 @@ def notices_of(days: pd.DataFrame, totals: frozenset[SeriesKey]) -> list[Notice]
     """What whoever gave the readings should know of how they were summed up."""
     notices = [Notice(Code.RUNNING_TOTAL, series=key.name) for key in sorted(totals)]
     values = days.to_numpy()
+    in_part: dict[tuple[date, ...], list[str]] = {}
     for quantity in MEASURED:
         if (is_part := values[:, COLUMNS.index(quantity.part)] > 0).any():
-            notices.append(Notice(Code.PART_DAYS, quantity=quantity.name, days=tuple(days.index[is_part].date)))
-    return notices
+            in_part.setdefault(tuple(days.index[is_part].date), []).append(quantity.name)
+    return notices + [Notice(Code.PART_DAYS, quantities=tuple(names), days=when) for when, names in in_part.items()]
 
 
 def measured_in(observations: Observations) -> Observations:

@@ -124,3 +124,16 @@ def test_a_move_records_who_ordered_it_and_a_correction_keeps_that(night, damcbr
     damcbr("record", desk.path, "--date", DAY, "--time", "01:10", "--gates", "2", "--ordered-by", "the duty engineer")
     assert "ordered by the duty engineer" in desk.dam.record_move(DAY, "01:10", gates=3).summary
     assert decisions.log_table(desk.dam).ordered_by.iloc[-1] == desk.dam.moves[0].ordered_by == "the duty engineer"
+
+
+def test_a_later_rise_counts_from_where_the_earlier_one_left_the_river(night):
+    desk = night(2000, 2200, 2400, *[2300] * 7, 3000)
+    rises = desk.dam.hand_over().shift.rises
+    assert [(rise.before.outflow, rise.outflow) for rise in rises] == [(500, 2400), (2300, 3000)]
+
+
+def test_a_bare_day_of_hours_never_sets_its_last_level_against_the_release_of_the_day_before(night):
+    dam = night(*[2000] * 30).dam
+    morning, report = dam.advise(DAY), dam.hand_over(DAY).shift
+    assert (morning.time, morning.outflow_now) == (MIDNIGHT, 500)
+    assert (report.advice.time, report.advice.outflow_now) == (MIDNIGHT + timedelta(hours=23), 2000)

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import pytest
 from bundle.archives import pack
 from bundle.launchers import write_launchers
 from bundle.licences import embedded_components, wheel_components, write_licences
+from bundle.manual import copy_manual
 from bundle.systems import LINUX, WINDOWS
 from bundle.trimming import trim
 
@@ -112,3 +114,12 @@ def test_with_no_console_a_window_that_cannot_open_says_why_in_a_message_box(tmp
     program = "import sys; sys.stdout = sys.stderr = None; from damcbr.cli.desktop import main; main()"
     done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=env | {"PATH": str(tmp_path)})
     assert done.returncode == 2 and "no display" in (tmp_path / "shown.txt").read_text()
+
+
+def test_the_manual_is_whole_and_has_no_dead_link(tmp_path):
+    copy_manual(ROOT.resolve(), tmp_path)
+    assert {f"docs/{page.name}" for page in ROOT.glob("docs/*.md")} <= files_in(tmp_path)
+    for page in tmp_path.rglob("*.md"):
+        text = page.read_text("utf-8")
+        assert all((page.parent / link).exists() for link in re.findall(r"\]\((?!http)([^)#]*)", text)), page
+        assert all((tmp_path / sample).exists() for sample in re.findall(r"sample_data/\w+\.csv", text)), page

@@ -53,6 +53,9 @@ def test_a_flood_is_told_in_flow_and_can_be_read_and_called_up_by_the_hour(start
     choose(window, "Hand-over…")
     assert not dialog(window).can_log
     dialog(window).reject()
+    session.go_to_day(LAST.date() - timedelta(1))
+    settle(window)
+    assert session.advice.time == datetime(2023, 11, 6) == datetime.combine(session.day, session.hour)
     press(window, today.back)
     assert session.advice.for_now and header.time.time() == QTime(3, 0)
 

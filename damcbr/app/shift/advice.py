@@ -207,6 +207,8 @@ def advise(
     for name in altered.keys() - set(_CHANGEABLE):
         raise InputError(f'"{name}" cannot be changed. Choose from {", ".join(_CHANGEABLE)}.')
     when = None if day is None else day_or_moment(dam, day)
+    if when and changes is None and (read := hours_read(dam, when)):
+        when = read[0]  # the day as a whole would set its last level against the release of the day before
     if when is None or isinstance(when, datetime):
         then = dam.present if when is None else as_at(dam, when)
         # For now, a forecast counts even if it was issued after the latest reading.
@@ -235,6 +237,16 @@ def day_or_moment(dam: DamState, value: Any) -> date:
     if is_midnight and (history.is_timed & (np.abs(history.hours - hours_of(when)) <= _NEAR_MIDNIGHT)).any():
         return datetime.combine(when, time.min)
     return when
+
+
+def hours_read(dam: DamState, day: date) -> list[datetime]:
+    """The times of the readings on a bare day that was read by the hour, and else none."""
+    if isinstance(day, datetime):
+        return []
+    history = dam.record.history
+    first, end = history.row_at(hours_of(day) - SECOND + np.array([0, DAY])) + 1
+    hours = history.hours[first:end][history.is_timed[first:end]]
+    return list(map(moment_at, hours)) if len(hours) >= _SEVERAL_READINGS else []
 
 
 def is_read_by_the_hour(history: History, moment: datetime) -> bool:

@@ -14,7 +14,7 @@ from damcbr.app import clock
 from damcbr.app.dam_state import DamState
 from damcbr.app.output import reports
 from damcbr.app.output.output_kinds import Picture
-from damcbr.app.shift.advice import DayAdvice, advise, day_or_moment
+from damcbr.app.shift.advice import DayAdvice, advise, day_or_moment, hours_read
 from damcbr.app.shift.downstream import present_moment
 from damcbr.app.shift.move_checks import is_live
 from damcbr.app.shift.river import unwarned_rises
@@ -79,7 +79,9 @@ class HandOver:
 def advice_to_report(dam: DamState, day: Any) -> DayAdvice:
     """The last day is not over, so its report is for now, with the moves made since its readings."""
     when = None if day is None else day_or_moment(dam, day)
-    return advise(dam, None if when == dam.present.record.last_day else when)
+    if when is None or when == dam.present.record.last_day:
+        return advise(dam)
+    return advise(dam, max(hours_read(dam, when), default=when))
 
 
 def hand_over(advice: DayAdvice, since: Any = None, outgoing: str = "", incoming: str = "", note: str = "") -> HandOver:

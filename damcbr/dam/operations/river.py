@@ -80,7 +80,8 @@ def rises_in(readings: Sequence[ReadRelease], warnings: Sequence[WarningGiven]) 
     steps = _judged(list(_steps(readings, warnings)), warnings)
     ends = [*(step.began for step in steps[1:]), datetime.max]
     rises = [step if step.warnings else _crested(step, readings, end) for step, end in zip(steps, ends, strict=False)]
-    return _judged(rises, warnings)
+    rises = _judged(rises, warnings)
+    return [*rises[:1], *(_after(earlier, rise, readings) for earlier, rise in pairwise(rises))]
 
 
 def faulty(rises: Iterable[Rise], moves: Sequence[Move]) -> list[Rise]:
@@ -136,6 +137,14 @@ def _crested(rise: Rise, readings: Sequence[ReadRelease], end: datetime) -> Rise
     following = (read for read in readings if rise.began <= read.moment < min(end, rise.began + HOLDS_FOR))
     top = max(following, key=lambda read: read.size)
     return replace(rise, top=top, **vars(top.amounts))
+
+
+def _after(earlier: Rise, rise: Rise, readings: Sequence[ReadRelease]) -> Rise:
+    """The rise from the lowest release since the earlier one crested, so that no part of a climb is told twice."""
+    if rise.before.moment >= earlier.reached:
+        return rise
+    lowest = min((read for read in readings if earlier.reached <= read.moment < rise.began), key=lambda read: read.size)
+    return replace(rise, before=lowest) if lowest.size < rise.top.size else rise
 
 
 def _judged(rises: list[Rise], warnings: Sequence[WarningGiven]) -> list[Rise]:

@@ -48,17 +48,17 @@ class ImportDialog(FormDialog):
         choose = button(_("Choose…"), self._choose_project, name=_("Choose where the project is kept"))
         self.as_new = button(_("New project instead"), self._start_new)
         self.roles = ColumnRoles(self._assign)
-        self.choices, form = {}, QFormLayout()
-        for name, (title, values) in _CHOICES.items():
+        self.choices, forms = {}, [QFormLayout() for _place in range(3)]  # side by side, to leave room for the columns
+        for place, (name, (title, values)) in enumerate(_CHOICES.items()):
             self.choices[name] = choice(_(title), map(_, [_AS_IN_THE_FILE, *values]), self._setter(name))
-            form.addRow(_(title), self.choices[name])
+            forms[place // 3].addRow(_(title), self.choices[name])
         self.station = field(_("Rain station"), _("for a file of rain alone"))
         self.station.editingFinished.connect(self._name_station)
-        form.addRow(_("Rain station"), self.station)
+        forms[-1].addRow(_("Rain station"), self.station)
         self.forget = button(
             _("Forget these choices"), self._forget, "quiet", _("Work out the columns, dam and units anew")
         )
-        form.addRow("", self.forget)
+        forms[-1].addRow("", self.forget)
         self.prompt, self.answer = notice(), narrow(choice(_("Your answer"), changed=self._answered))
         self.summary, self.doubts, self.same_dam = (
             label(role="title"),
@@ -74,13 +74,14 @@ class ImportDialog(FormDialog):
         self.arrange(
             label(names, "heading"),
             row(label(_("Project"), wrap=False), (self.project, 1), choose, self.as_new),
-            (row(panel(column((self.roles, 1), form), width=430), (right, 1), spacing=12), 1),
+            (row(panel(column((self.roles, 1)), width=430), (right, 1), spacing=12), 1),
+            row(*((form, 1) for form in forms), spacing=16),
         )
         choose.setVisible(self._is_new)
         self.as_new.setVisible(not self._is_new)
         self._choose = choose
         self.finished.connect(lambda: self._jobs.drop(self))
-        self.resize(960, 560)
+        self.resize(960, 640)
         self._read()
 
     def values(self) -> tuple[Preview, bool, bool | None]:

@@ -57,7 +57,8 @@ class ChangeDayPage(Page):
         dam, day = self.session.dam, self.session.day
         self.clear()
         if not dam.is_empty:
-            say(self.banner, f"{SCENARIO_LABEL}. The readings of {day_text(day)}, as you change them.")
+            start = f"The last readings of {day_text(day)}, as you change them, from the release of the day before."
+            say(self.banner, f"{SCENARIO_LABEL}. {start}")
             self.session.jobs.run(self, lambda _: variations.varied_day(dam, day, {}), self._start)
 
     def _start(self, varied: VariedDay) -> None:

@@ -39,7 +39,8 @@ def draw_hours(
     level, *others = figure.subplots(len(heights), sharex=True, height_ratios=heights, squeeze=False)[:, 0]
     read = units.shown_level(past.level.dropna())
     level.plot(read.index.to_numpy(), read, color=theme.ink, lw=1.5)
-    draw_limits(level, theme, past.rule_curve, ahead, advice, settings)
+    curve = pd.concat([past.rule_curve, pd.Series(settings.curve_on(ahead.index), ahead.index)])
+    draw_limits(level, theme, curve, ahead, advice, settings)
     draw_courses(level, theme, now, ahead, advice, units)
     for draw, axes in zip(drawn, others, strict=True):
         draw(axes, theme, past, ahead, units)

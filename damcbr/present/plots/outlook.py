@@ -77,11 +77,12 @@ def draw_courses(
         # With no goal to steer by, nothing says how the release would be corrected later.
         label = _("With the advice") if advice.goal else _("If the advised release is kept")
         courses.append(("level", label, theme.accent, "-"))
-    dates = levels.index.to_numpy()
+    dates, least = levels.index.to_numpy(), min(axes.get_ylim()[0], levels.level.min())
     for name, label, colour, dashes in courses:
         axes.plot(dates, levels[name], dashes, color=colour, lw=1.8, label=label)
-    # A band that reaches far beyond the medians and the stages would flatten them.
+    # A band that reaches far beyond the medians and the stages would flatten them, as would a pool left to drain.
     low, high = axes.get_ylim()
+    low = max(low, least - (high - least) / 2)
     for name, _label, colour, _dashes in courses:
         axes.fill_between(dates, levels[f"{name}_low"], levels[f"{name}_high"], color=colour, alpha=0.2, lw=0)
     axes.fill_between([], [], [], color=theme.muted, alpha=0.2, lw=0, label=_("8 outcomes in 10"))

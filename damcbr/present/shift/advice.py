@@ -71,6 +71,8 @@ def level_line(advice: Advice, units: Units) -> str:
 def rise_lines(advice: Advice, units: Units) -> list[str]:
     """The rise that the time left goes by, and then the day's if that is another."""
     in_a_day = _("{rise} in a day").format(rise=units.rise(advice.rise))
+    if units.rise(advice.rise) == units.rise(0):
+        in_a_day = _("the same as a day ago")
     if advice.time is None or advice.present_rise is None or math.isclose(advice.present_rise, advice.rise):
         return [units.rise(advice.rise) if math.isnan(advice.rise) else in_a_day]
     now = units.rise(advice.present_rise / DAY)

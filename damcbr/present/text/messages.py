@@ -505,7 +505,7 @@ MESSAGES = {
         '"{series}" keeps climbing, so it may be a running total. Each value was read as new rain. If it is a total, '
         'add "cumulative" to its header, and undo any import of it.'
     ),
-    Code.PART_DAYS: "The readings of {quantity:name} cover only part of the day on {days:days}.",
+    Code.PART_DAYS: "The readings of {quantities:names} cover only part of the day on {days:days}.",
     Code.FORECASTS_SKIPPED: "Skipped {count:,} forecast values that are not for the {days} days after their issue.",
     Code.FORECAST_ROWS: "Skipped {lines:lines}: marked as a forecast. To keep it, import it with its time of issue.",
     Code.FORECAST_UNREADABLE: "Skipped {count:,} forecast values that are not numbers, or cannot be true.",
