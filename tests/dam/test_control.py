@@ -7,11 +7,12 @@ import pytest
 from scipy.optimize import linprog
 
 from benchmarks.optimiser import extra_cost, simulated_problem
+from damcbr.dam.control.between_readings import MARK_SHARE, WATCHED_HOURS
 from damcbr.dam.control.goals import goals_at, harmless_flow
 from damcbr.dam.control.hindsight import least_peak
 from damcbr.dam.control.optimiser import Goal, optimise
 from damcbr.dam.control.problem import Course, Limits
-from damcbr.dam.control.schedule import MARK_SHARE, WATCHED_HOURS, schedule_of
+from damcbr.dam.control.schedule import schedule_of
 
 EDGES = np.cumsum([1.0] * 24 + [3.0] * 8 + [12.0] * 6)
 HOURS = np.diff(EDGES, prepend=0)
@@ -384,6 +385,18 @@ def test_hindsight_over_years_comes_as_near_as_the_outlets_let_it():
 def test_a_dam_that_seldom_spills_has_a_harmless_flow_too():
     outflow = np.append(np.zeros(1000), [100.0, 300, 2000])
     assert harmless_flow(Course(24.0 * np.arange(1003), outflow, outflow, outflow)) == 300
+
+
+def test_one_flood_in_a_short_record_does_not_set_the_harmless_flow():
+    outflow = np.append(np.full(600, 80.0), np.full(120, 3000.0))
+    assert harmless_flow(Course(np.arange(720.0), outflow, outflow, outflow)) == 80
+
+
+def test_no_cut_is_foreseen_while_more_comes_in_than_goes_out():
+    inflow = (ORDINARY + 3000 * np.exp(-((EDGES / 20) ** 2))) * np.linspace(0.8, 1.25, 21)[None, :, None]
+    planned = schedule(goals_of(107.0, course_of([2400.0] * 3), curve=np.nan), inflow)
+    first, middle = planned.outflows[0, 0], np.median(planned.outflows, axis=0)
+    assert (middle[inflow[0, 10] > first] >= first).all()
 
 
 def test_the_harmless_flow_goes_by_time_and_not_by_rows():

@@ -1,6 +1,6 @@
 """What a release is for, and what each goal weighs. Levels are in m, and flows in m³/s."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,11 +22,12 @@ ANY_MOVE = 0.05  # for moving at all, for each m³/s of the release held or of t
 
 LARGE_SHARE = 0.32
 HARMLESS_SHARE = 0.94  # of the time, the dam releases no more than its harmless flow
+OFTEN_HOURS = 240.0  # it has released more for at least this long, so that one flood does not set it
 RESERVE_HOURS = 1.5  # of the present surplus of inflow, for which there is still room at the next reading
 URGENT_HOURS = 13.0  # a danger that comes this long after the next reading weighs half
 COMMITTED_HOURS = 12.0  # with this long to the next reading, the danger weighs double
 LOSING_HOURS = 2.0  # and with this long, lost water does
-CATCH_UP_HOURS = 28.0  # how long a shortfall is taken to last, before the free flow makes up for it
+CATCH_UP_HOURS = 18.0  # how long a shortfall is taken to last, before the free flow makes up for it
 DRAWING_HOURS = 4.0  # no release is raised to reach the lowest level sooner, as it would then chase the inflow
 RETURN_HOURS = 6.0  # over which the pool is led back to the rule curve
 REFILL_HOURS = 42.0  # water is lost if a release for this long takes more than comes in
@@ -58,6 +59,10 @@ class Goals(Rows):
     def free(self) -> np.ndarray:
         """The release up to which the valley is no worse off."""
         return np.maximum(self.usual, np.fmin(np.maximum(self.harmless, self.released), self.safe_flow))
+
+    def holding(self, outflow: float) -> "Goals":
+        """The goals of one moment, once this outflow has been set."""
+        return replace(self, held=np.array([outflow]), released=np.maximum(self.released, outflow))
 
 
 def goals_at(
@@ -102,13 +107,13 @@ def goals_at(
 def harmless_flow(past: Course) -> float:
     """A flow that this dam often releases, in m³/s, or 0 if none is on record.
 
-    At a dam that seldom releases any, it is the median of those times.
+    At a dam that has seldom released any, it is the median of those times.
     """
     hours, outflow = np.diff(past.hours).clip(max=24), past.outflow[1:]
     releasing = outflow > 0
     if not releasing.any():
         return 0.0
-    above = (1 - HARMLESS_SHARE) * hours[np.isfinite(outflow)].sum() / hours[releasing].sum()
+    above = max((1 - HARMLESS_SHARE) * hours[np.isfinite(outflow)].sum(), OFTEN_HOURS) / hours[releasing].sum()
     return float(np.quantile(outflow[releasing], max(0.5, 1 - above), weights=hours[releasing], method="inverted_cdf"))
 
 

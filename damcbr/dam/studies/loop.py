@@ -12,7 +12,7 @@ from damcbr.dam.advice.outlook import routed
 from damcbr.dam.advice.status import NO_PRECEDENT, status_of
 from damcbr.dam.advice.survey import Question, Survey
 from damcbr.dam.arrays import otherwise
-from damcbr.dam.control.schedule import standing_order
+from damcbr.dam.control.between_readings import standing_order
 from damcbr.dam.history.history import DAY, History, hours_of, moment_at
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.history.state import Seen
