@@ -61,7 +61,7 @@ class Dam(DamState):
     ) -> DayAdvice:
         """The advice as at a time, on the morning of a date, or for now. `changes` asks about other readings.
 
-        On a day that was read by the hour, the morning is its first reading, unless `changes` are given.
+        A date alone sets that day's readings against the release of the day before, so give hourly readings a time.
         `forecast` is the rain (mm) and `inflow_forecast` the inflow (m³/s): a list by day, a Series by time, or a
         DataFrame by time with a column for each member. With neither, the forecasts that were kept count.
         `upstream_forecast` is the release (m³/s) that a dam above plans, in the same forms.
@@ -79,7 +79,7 @@ class Dam(DamState):
         return release_flows.discharge(self, level, openings)
 
     def backtest(self, *, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX, k: int | None = None) -> pd.DataFrame:
-        """The advice on each day's readings and the release of the day before; or what it is with `k` precedents."""
+        """What `advise` gives for each day with readings; or would give with `k` precedents."""
         return advice.backtest(self, model, index, k)
 
     def backtest_levels(self, progress: Progress | None = None) -> pd.DataFrame:

@@ -132,8 +132,8 @@ def test_a_later_rise_counts_from_where_the_earlier_one_left_the_river(night):
     assert [(rise.before.outflow, rise.outflow) for rise in rises] == [(500, 2400), (2300, 3000)]
 
 
-def test_a_bare_day_of_hours_never_sets_its_last_level_against_the_release_of_the_day_before(night):
+def test_the_hand_over_of_a_past_day_of_hours_stands_at_its_last_reading(night):
     dam = night(*[2000] * 30).dam
-    morning, report = dam.advise(DAY), dam.hand_over(DAY).shift
-    assert (morning.time, morning.outflow_now) == (MIDNIGHT, 500)
+    report = dam.hand_over(DAY).shift
+    assert dam.advise(DAY).outflow == dam.backtest().outflow.iloc[-2]
     assert (report.advice.time, report.advice.outflow_now) == (MIDNIGHT + timedelta(hours=23), 2000)

@@ -207,8 +207,6 @@ def advise(
     for name in altered.keys() - set(_CHANGEABLE):
         raise InputError(f'"{name}" cannot be changed. Choose from {", ".join(_CHANGEABLE)}.')
     when = None if day is None else day_or_moment(dam, day)
-    if when and changes is None and (read := hours_read(dam, when)):
-        when = read[0]  # the day as a whole would set its last level against the release of the day before
     if when is None or isinstance(when, datetime):
         then = dam.present if when is None else as_at(dam, when)
         # For now, a forecast counts even if it was issued after the latest reading.

@@ -22,7 +22,7 @@ ANY_MOVE = 0.05  # for moving at all, for each m³/s of the release held or of t
 
 LARGE_SHARE = 0.32
 HARMLESS_SHARE = 0.94  # of the time, the dam releases no more than its harmless flow
-OFTEN_HOURS = 240.0  # it has released more for at least this long, so that one flood does not set it
+OFTEN_HOURS = 240.0  # or a quarter of a short record: it has released more for so long, and not in one flood
 RESERVE_HOURS = 1.5  # of the present surplus of inflow, for which there is still room at the next reading
 URGENT_HOURS = 13.0  # a danger that comes this long after the next reading weighs half
 COMMITTED_HOURS = 12.0  # with this long to the next reading, the danger weighs double
@@ -34,7 +34,7 @@ REFILL_HOURS = 42.0  # water is lost if a release for this long takes more than 
 FLOOD_HOURS = 84.0  # how far back a peak belongs to this flood
 ORDINARY_DAYS = 30  # the ordinary release is the median of so many
 RAISED_HOURS = 48.0  # a raised release is a flood's if in this time it would let out as much as there was room for
-TAPER = 0.6  # with no rule curve to go by, a flood release falls with the inflow, to this share of it
+TAPER = 2 / 3  # with no rule curve to go by, a flood release falls with the inflow, to this share of it
 LATELY_HOURS = 6.0  # the inflow is the largest of this long, so that a dip moves no gate
 
 
@@ -113,7 +113,8 @@ def harmless_flow(past: Course) -> float:
     releasing = outflow > 0
     if not releasing.any():
         return 0.0
-    above = max((1 - HARMLESS_SHARE) * hours[np.isfinite(outflow)].sum(), OFTEN_HOURS) / hours[releasing].sum()
+    known = hours[np.isfinite(outflow)].sum()
+    above = max((1 - HARMLESS_SHARE) * known, min(OFTEN_HOURS, known / 4)) / hours[releasing].sum()
     return float(np.quantile(outflow[releasing], max(0.5, 1 - above), weights=hours[releasing], method="inverted_cdf"))
 
 
