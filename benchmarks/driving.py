@@ -9,9 +9,12 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
 from damcbr.gui.window import MainWindow
 
 
-def spin(milliseconds):
+def spin(milliseconds, until=None):
+    """Let the window run for so long, or until a signal."""
     loop = QEventLoop()
-    QTimer.singleShot(milliseconds, loop.quit)
+    QTimer.singleShot(milliseconds, loop, loop.quit)
+    if until:
+        until.connect(loop.quit)
     loop.exec()
 
 
@@ -21,10 +24,12 @@ def settle(window, seconds=180):
     while calm < 2:
         if time.monotonic() > deadline:
             raise TimeoutError("the window is still working")
-        spin(4)
+        # Each look takes the interpreter from the jobs, so there is none until one of them ends.
+        was_idle = window.jobs.idle
+        spin(4 if was_idle else 500, until=window.jobs.changed)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         waiting = any(timer.isActive() for timer in window.findChildren(QTimer, "pause"))
-        calm = calm + 1 if window.workspace and window.jobs.idle and not waiting else 0
+        calm = calm + 1 if was_idle and window.workspace and window.jobs.idle and not waiting else 0
 
 
 def started(source=None):

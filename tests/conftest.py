@@ -3,15 +3,20 @@ import subprocess
 import sysconfig
 import tempfile
 import warnings
+from dataclasses import astuple
 from datetime import datetime, timedelta
+from functools import lru_cache
+from hashlib import sha256
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 from hypothesis.internal.conjecture import providers
 from hypothesis.internal.constants_ast import Constants
 
 from damcbr.app import clock
+from damcbr.dam.inflow.model import InflowModel
 from damcbr.dam.simulation import simulate
 from damcbr.gui.launch import missing_libraries
 from damcbr.present.text import language
@@ -65,6 +70,21 @@ def brief_timing():
     """No test judges a real time, so none need wait for a steady one."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("damcbr.evaluation.timing.RUN_SECONDS", 0)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_inflow_cases():
+    """Many tests open the same record. What is learned of its inflow is kept by every byte that it is learned from."""
+    learned = lru_cache(maxsize=128)(lambda *source: {})
+
+    def model_of(past, kept, upstream_hours):
+        model = InflowModel(past, kept, upstream_hours)
+        model._learned = learned(upstream_hours, sha256(np.array(astuple(past))).digest())
+        return model
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("damcbr.dam.water.InflowModel", model_of)
         yield
 
 
