@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 import sysconfig
 import tempfile
 import warnings
@@ -21,6 +22,8 @@ from damcbr.dam.simulation import simulate
 from damcbr.gui.launch import missing_libraries
 from damcbr.present.text import language
 
+SAMPLE = Path(__file__).parents[1] / "sample_data" / "simulated_dam.csv"
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # For the workers and the commands: they already fill the cores, and each command would compile the package again.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -37,6 +40,13 @@ except ImportError as error:  # a server without Qt's system libraries can still
     warnings.warn(f"The window's tests are left out. {missing_libraries(str(error))}", stacklevel=1)
 else:
     pytest_plugins = ["pytestqt.plugin"]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtestloop(session):
+    """While the workers collect, one advice compiles the kernels. In a fresh clone, each worker would do so at once."""
+    if session.config.pluginmanager.has_plugin("dsession"):
+        subprocess.run([sys.executable, "-m", "damcbr", "advise", SAMPLE], capture_output=True)
 
 
 @pytest.fixture(scope="session")

@@ -36,12 +36,12 @@ def has_content(path: Path) -> bool:
 
 
 @contextmanager
-def connected(path: Path, mode: str = "rw", wait: float = _SECONDS_TO_WAIT_FOR_A_LOCK) -> Iterator[sqlite3.Connection]:
+def connected(path: Path, mode: str = "rw", *, wait: bool = True) -> Iterator[sqlite3.Connection]:
     # An empty authority keeps a Windows network path (//server/share) inside the URI's path.
     address = path.absolute().as_uri().removeprefix("file:")
     address = address if address.startswith("///") else f"//{address}"
-    uri = f"file:{address}?mode={mode}"
-    with closing(sqlite3.connect(uri, timeout=wait, isolation_level=None, uri=True)) as db:
+    uri, timeout = f"file:{address}?mode={mode}", _SECONDS_TO_WAIT_FOR_A_LOCK if wait else 0
+    with closing(sqlite3.connect(uri, timeout=timeout, isolation_level=None, uri=True)) as db:
         db.execute("PRAGMA temp_store = MEMORY")
         yield db
 

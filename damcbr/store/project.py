@@ -45,7 +45,7 @@ class Project:
         except OSError:
             return None
         # Not SQLite's change counter: closing the file after reading it would drop the locks of this program's threads.
-        with suppress(sqlite3.DatabaseError, UnicodeDecodeError), files.connected(self.path, "ro", wait=0) as db:
+        with suppress(sqlite3.DatabaseError, UnicodeDecodeError), files.connected(self.path, "ro", wait=False) as db:
             return found.st_mtime_ns, hash((found.st_size, *checksums.totals(db).values()))
         return found.st_mtime_ns, found.st_size
 
