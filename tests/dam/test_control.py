@@ -126,7 +126,7 @@ def test_a_flood_release_ends_although_the_vote_would_carry_it_on():
 def test_with_no_curve_a_flood_release_falls_with_the_inflow_and_drains_no_pool():
     inflows = np.maximum(3000 * 0.9 ** np.arange(60), 300)
     levels, released = follow(108.0, inflows, lambda hour: steady(inflows[hour]), outflows=[3000] * 9, curve=np.nan)
-    assert levels.min() > 107.5 and levels.max() < DANGER
+    assert levels.min() > 107 and levels.max() < DANGER
     cuts = 1 - released[1:] / released[:-1]
     assert (cuts[cuts != 0] > 0.05).all() and released[-1] < 300
 

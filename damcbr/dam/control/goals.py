@@ -22,7 +22,7 @@ ANY_MOVE = 0.05  # for moving at all, for each m³/s of the release held or of t
 
 LARGE_SHARE = 0.32
 HARMLESS_SHARE = 0.94  # of the time, the dam releases no more than its harmless flow
-OFTEN_HOURS = 240.0  # or a quarter of a short record: it has released more for so long, and not in one flood
+OFTEN_HOURS = 240.0  # or a third of a short record: it has released more for so long, and not in one flood
 RESERVE_HOURS = 1.5  # of the present surplus of inflow, for which there is still room at the next reading
 URGENT_HOURS = 13.0  # a danger that comes this long after the next reading weighs half
 COMMITTED_HOURS = 12.0  # with this long to the next reading, the danger weighs double
@@ -114,7 +114,7 @@ def harmless_flow(past: Course) -> float:
     if not releasing.any():
         return 0.0
     known = hours[np.isfinite(outflow)].sum()
-    above = max((1 - HARMLESS_SHARE) * known, min(OFTEN_HOURS, known / 4)) / hours[releasing].sum()
+    above = max((1 - HARMLESS_SHARE) * known, min(OFTEN_HOURS, known / 3)) / hours[releasing].sum()
     return float(np.quantile(outflow[releasing], max(0.5, 1 - above), weights=hours[releasing], method="inverted_cdf"))
 
 

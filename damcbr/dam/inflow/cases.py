@@ -19,6 +19,7 @@ STORM_STEPS = 6  # the rain of so many last steps says how a precedent's storm c
 RUNOFF_SPREAD = 0.5  # of the logarithm of a storm's runoff, until the record shows it
 _PRIOR_DAYS = 30  # of usual inflow, which weigh as much as that
 _LEAST_SHARE = 0.2  # of the expected inflow; any less is the gauge's noise
+_FLOOD, _CREST_HOURS = 2, 120  # a flood followed a case if so many times its inflow came within this long
 _SPACING = 3  # hours, at the least, between two cases
 _FOLLOWED_HOURS = 48  # a moment is a case once nine tenths of this time after it are known
 _MOST_OUTCOMES = 70_000  # cases times leads; this bounds the time of a fit
@@ -29,6 +30,7 @@ class Precedents(Rows):
     """What followed earlier moments, in a form that can be scaled to another."""
 
     hours: np.ndarray  # NaN for a simulated one
+    crests: np.ndarray  # the hours of the flood that followed; with none, its own
     wetness: np.ndarray  # the rain before
     rain: np.ndarray  # (case, lead), in units of the usual rain
     upstream: np.ndarray  # (case, lead): the change of the release above, in m³/s
@@ -57,8 +59,11 @@ class CaseBase:
         errors = resolved * otherwise(carried_on((sequels.inflow - expected) / size), 0.0)
         weights = np.where(windows.edges <= _FOLLOWED_HOURS, windows.widths / _FOLLOWED_HOURS, 0)
         self.runoff_spread = _runoff_spread(days * weights * np.maximum(size - sure, 0) / flows.climate.inflow, errors)
+        came = otherwise(sequels.inflow, 0.0)[:, windows.edges <= _CREST_HOURS]
+        is_flood = came.max(axis=1) > _FLOOD * (predictors.flow + predictors.floor)
         self.precedents = Precedents(
             hours=np.full(len(rows), np.nan) if self._simulated else flows.hours[rows],
+            crests=flows.hours[rows] + np.where(is_flood, windows.edges[came.argmax(axis=1)], 0),
             wetness=predictors.wetness(STORM_STEPS),
             rain=sequels.rain / flows.climate.rain,
             upstream=sequels.upstream,

@@ -10,7 +10,7 @@ from damcbr.dam.inflow.predictors import Predictors
 
 RING = 3 * MEMBERS  # neighbours, from which the members are drawn
 _REACH = 1.0  # a case that lies further away is no precedent
-_SPELL_HOURS, _MOST_OF_A_SPELL = 48, 6  # members, so that they are not all hours of one flood
+_SPELL_HOURS, _MOST_OF_A_SPELL = 48, 6  # members that crest in one spell, so that they do not all lead to one flood
 
 
 class Library:
@@ -36,9 +36,9 @@ class Library:
         weights *= MEMBERS / weights.sum(axis=1, keepdims=True)
         if self._own:
             distances, own = self._own.nearest(predictors, RING)
-            own, hours = np.maximum(own, 0), self._own.precedents.hours
+            own, past = np.maximum(own, 0), self._own.precedents
             own_weights = _fading(distances, np.minimum(distances[:, -1:], _REACH))
-            own_weights = _shared(own_weights, ((hours[own] - hours[0]) / _SPELL_HOURS + 1e-6).astype(int))
+            own_weights = _shared(own_weights, ((past.crests[own] - past.hours[0]) / _SPELL_HOURS + 1e-6).astype(int))
             lacking = np.maximum(1 - own_weights.sum(axis=1, keepdims=True) / MEMBERS, 0)
             weights = np.hstack([weights * lacking, own_weights])
             cases = np.hstack([cases, own + len(self._simulated.precedents.hours)])
