@@ -120,9 +120,10 @@ def _is_clear(later: np.ndarray, outflow: float) -> np.ndarray:
 
 
 def _next_move(outflows: np.ndarray, edges: np.ndarray, within: float) -> tuple[float, float] | None:
-    """The hours until the largest step on the way to a clear move within so many, and the outflow after that step."""
+    """The hours until the first large step on the way to a clear move within so many, and the outflow after it."""
     moves = np.flatnonzero(_is_clear(outflows[1:], outflows[0]) & (edges[:-1] <= within))
     if not len(moves):
         return None
-    before = np.abs(np.diff(outflows[: moves[0] + 2])).argmax()
+    steps = np.abs(np.diff(outflows[: moves[0] + 2]))
+    before = (steps >= steps.max() / 2).argmax()
     return float(edges[before]), float(outflows[before + 1])
