@@ -9,7 +9,7 @@ from damcbr.dam.advice.ruling import Announcement, Problem, Ruling
 from damcbr.dam.advice.survey import Survey
 from damcbr.dam.control.problem import Ahead, Waits
 from damcbr.dam.control.room import needs_of, room_under
-from damcbr.dam.control.schedule import CLEAR_MOVE, schedule_of
+from damcbr.dam.control.schedule import CLEAR_MOVE, planned_outflows
 from damcbr.dam.history.history import DAY, moment_at
 from damcbr.dam.operations.downstream import ROUGH, Warned
 from damcbr.dam.rules import Bound
@@ -46,7 +46,7 @@ def after_warning(survey: Survey, lead: float, margin: float, rule: Callable[[Wa
     if wanted > allowed(0) + margin:
         ceiling = Bound(False, np.array([allowed(0)]), Notice(Code.RULE_WARNING, lead=round(60 * lead)), in_gates=False)
         ruling = replace(rule(waits, [ceiling]), problem=problem, put_off=wanted)
-    planned = np.median(schedule_of(*problem, float(ruling.outflow[0]), wanted).outflows, axis=0)
+    planned = np.median(planned_outflows(*problem, float(ruling.outflow[0]), wanted), axis=0)
     starts = np.append(0, problem.edges[:-1])
     soon = planned[starts < lead + state.step].max()  # a warning at the next reading would be too late for it
     needed = soon if soon * (1 - CLEAR_MOVE) > wanted + margin else wanted

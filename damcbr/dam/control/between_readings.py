@@ -8,8 +8,8 @@ from damcbr.dam.control.goals import Goals
 from damcbr.dam.control.optimiser import Goal, optimise
 from damcbr.dam.control.problem import Limits
 from damcbr.dam.control.room import level_at, volume_at, volume_by
+from damcbr.dam.inflow.futures import HIGH
 
-HIGH = 0.9  # of the futures bring less than a high one
 WATCHED_HOURS = 3.0  # a standing order covers at least this long, as a reading can be late
 EARLY_SHARE = 2 / 3  # of that time, in which a high future takes the pool to the order's mark
 MARK_SHARE = 0.5  # of the room under the danger level; the mark lies no higher
@@ -51,6 +51,6 @@ def _room_to_mark(limits: Limits, goals: Goals) -> float:
 
 
 def read_again(limits: Limits, goals: Goals, stored: np.ndarray, step: float) -> float:
-    """The usual step, or the hours in which a high future, which stores these m³/s, gets to the mark."""
+    """The usual step, or the hours in which a high future, which stores these m³/s, gets to the highest mark."""
     room, rate = max(_room_to_mark(limits, goals), 0), float(np.quantile(stored, 1 - goals.accepted_risk[0]))
     return min(step, max(room / rate, SOONEST_READING)) if rate > 0 and rate * step > room else step

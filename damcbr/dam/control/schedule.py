@@ -17,7 +17,7 @@ FORESEEN_HOURS = 24.0  # or three steps; a later move is too unsure to be called
 CLEAR_MOVE = 0.2  # as a share of the release
 
 
-class Move(NamedTuple):
+class _LikelyRelease(NamedTuple):
     lead: int  # the interval in which this outflow is advised
     outflow: float  # m³/s
 
@@ -37,26 +37,8 @@ def schedule_of(
 ) -> Schedule:  # fmt: skip
     """The schedule of a batch of one row that starts with this outflow, in m³/s. A larger one may be `put_off`."""
     futures, hours = inflow[0], np.diff(edges, prepend=0)
-    now = volume_at(limits, goals.level)
-    outflows = np.full(futures.shape, float(outflow))
-    if len(edges) > 1:
-        level = level_at(limits, now + (futures[:, 0] - outflow) * hours[0])
-        each = goals[np.zeros(len(futures), dtype=int)]
-        later = replace(limits, ahead=limits.ahead.after(outflow, edges))
-        room = room_under(later, level, each.danger, each.ordinary, edges[1:] - edges[0])
-        curve = otherwise(volume_at(limits, each.curve) - volume_at(limits, level), np.inf)
-        free = np.maximum(each.free, outflow)
-        begun = max(outflow, put_off)
-
-        def planned(move: Move) -> np.ndarray:
-            kept = _kept(goals, futures, begun, move)
-            return releases_of(room, futures[:, 1:], curve, free, RETURN_HOURS, kept[:, 1:])
-
-        outflows[:, 1:] = planned(Move(0, begun))
-        is_held = np.logical_and.accumulate(np.median(outflows, axis=0) * (1 - CLEAR_MOVE) <= begun)
-        if move := _likely_move(limits, goals, futures, edges, step, begun, is_held):
-            outflows[:, 1:] = planned(move)
-    levels = level_at(limits, now + np.cumsum((futures - outflows) * hours, axis=1))
+    outflows = planned_outflows(limits, goals, inflow, edges, step, outflow, put_off)
+    levels = level_at(limits, volume_at(limits, goals.level) + np.cumsum((futures - outflows) * hours, axis=1))
     return Schedule(
         levels,
         outflows,
@@ -66,7 +48,34 @@ def schedule_of(
     )
 
 
-def _kept(goals: Goals, futures: np.ndarray, begun: float, move: Move) -> np.ndarray:
+def planned_outflows(
+    limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray, step: np.ndarray, outflow: float,
+    put_off: float,
+) -> np.ndarray:  # fmt: skip
+    """The schedule's outflows alone, as (member, lead), in m³/s."""
+    futures = inflow[0]
+    outflows = np.full(futures.shape, float(outflow))
+    if len(edges) == 1:
+        return outflows
+    level = level_at(limits, volume_at(limits, goals.level) + (futures[:, 0] - outflow) * edges[0])
+    each = goals[np.zeros(len(futures), dtype=int)]
+    later = replace(limits, ahead=limits.ahead.after(outflow, edges))
+    room = room_under(later, level, each.danger, each.ordinary, edges[1:] - edges[0])
+    curve = otherwise(volume_at(limits, each.curve) - volume_at(limits, level), np.inf)
+    free, begun = np.maximum(each.free, outflow), max(outflow, put_off)
+
+    def planned(move: _LikelyRelease) -> np.ndarray:
+        kept = _kept(goals, futures, begun, move)
+        return releases_of(room, futures[:, 1:], curve, free, RETURN_HOURS, kept[:, 1:])
+
+    outflows[:, 1:] = planned(_LikelyRelease(0, begun))
+    is_held = np.logical_and.accumulate(np.median(outflows, axis=0) * (1 - CLEAR_MOVE) <= begun)
+    if move := _likely_move(limits, goals, futures, edges, step, begun, is_held):
+        outflows[:, 1:] = planned(move)
+    return outflows
+
+
+def _kept(goals: Goals, futures: np.ndarray, begun: float, move: _LikelyRelease) -> np.ndarray:
     """What the later advice would release in each future even if hindsight would not, as (member, lead), in m³/s."""
     leads, middle = np.arange(futures.shape[1]), np.median(futures, axis=0)
     usual = np.minimum(goals.usual, TAPER * futures) if goals.after_flood[0] else goals.usual
@@ -83,7 +92,7 @@ def _kept(goals: Goals, futures: np.ndarray, begun: float, move: Move) -> np.nda
 def _likely_move(
     limits: Limits, goals: Goals, futures: np.ndarray, edges: np.ndarray, step: np.ndarray, outflow: float,
     is_held: np.ndarray,
-) -> Move | None:  # fmt: skip
+) -> _LikelyRelease | None:  # fmt: skip
     """If the middle future comes, the first clear rise that will be advised, or else the last hold of this outflow.
 
     Hindsight rises late and falls early, as it hedges against nothing. So until it rises, the optimiser is asked
@@ -107,10 +116,10 @@ def _likely_move(
     move = None
     for lead, release in zip(leads.tolist(), advised.tolist(), strict=True):
         if release * (1 - CLEAR_MOVE) > outflow:
-            return Move(lead + 1, release)
+            return _LikelyRelease(lead + 1, release)
         if release < outflow and middle[lead] < outflow:
             break
-        move = Move(lead, outflow)
+        move = _LikelyRelease(lead, outflow)
     return move
 
 
