@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.measuring import line, table, verdict
 from damcbr import open_dam
 from damcbr.app.intake import imports
-from damcbr.dam.reservoir.evidence import Source
+from damcbr.dam.reservoir.evidence import Origin
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.track_record import flood_rows, totals
 
@@ -55,7 +55,7 @@ def main(data, names):
             if not names or Path(name).name in names:
                 dam, title = opened(data, name, Path(folder)), f"{Path(name).name}, {danger} m"
                 line(title, *measure(dam))
-                if (pool := dam.record.water.in_hindsight.physics.pool).source == Source.SPILL_STEPS:
+                if (pool := dam.record.water.in_hindsight.physics.pool).source == Origin.SPILL_STEPS:
                     area = round(float(pool.area(danger)), 1)
                     line(f"{title}, with {area} km² entered", *measure(dam.with_settings(pool_area=area)))
 

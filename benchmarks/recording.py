@@ -15,7 +15,7 @@ import damcbr
 from benchmarks.measuring import duration, line, machine, table, verdict
 from benchmarks.projects import import_seconds, ten_minute_rows
 from damcbr.app.shift import decisions
-from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.store import backups
 
 NOON = 12 * 60  # minutes; the readings end just before it
@@ -36,7 +36,9 @@ def move_seconds(project, minute):
     dam = damcbr.open_dam(project)
     advice, clock = dam.advise(), (datetime.min + timedelta(minutes=minute)).time()
     start = time.perf_counter()
-    decisions.record_move(dam, advice.date, clock, Amounts(gates=2), "benchmark", advice=advice, despite_doubts=True)
+    decisions.record_move(
+        dam, advice.date, clock, StatedRelease(gates=2), "benchmark", advice=advice, despite_doubts=True
+    )
     return time.perf_counter() - start
 
 

@@ -51,12 +51,12 @@ def gauge_errors(water, rows):
     for period, places in water.periods(rows):
         if (river := period.fit.river) is None:
             continue
-        own, valley = rows[places] - period.first, period.valley
-        futures = futures_of(period, estimate(period.balance, own, Seen.READING), EDGES, Forecasts(), valley.hours[own])
+        own, record = rows[places] - period.first, period.river_record
+        futures = futures_of(period, estimate(period.balance, own, Seen.READING), EDGES, Forecasts(), record.hours[own])
         gauge = water.history.downstream_level if river.reach.is_level else water.history.downstream_flow
         for row, inflow in zip(rows[places], np.median(futures.inflow, axis=1), strict=True):
             released = water.history.outflow[row + 1 : row + 1 + LEAD]
-            ahead = river.outlook(valley, row - period.first, EDGES[:LEAD], released, inflow[:LEAD])
+            ahead = river.outlook(record, row - period.first, EDGES[:LEAD], released, inflow[:LEAD])
             yield ahead[-1] - gauge[row + LEAD], gauge[row] - gauge[row + LEAD]
 
 

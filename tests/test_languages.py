@@ -10,7 +10,7 @@ from damcbr.app.intake import imports, readings
 from damcbr.app.output.exports import csv_text
 from damcbr.app.project import settings
 from damcbr.app.shift import decisions
-from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.present.intake.readings import readings_table
 from damcbr.present.project.log import log_view
 from damcbr.present.shift.advice_tables import precedent_table, similar_days_table
@@ -63,7 +63,7 @@ def test_what_is_stored_and_exported_is_the_same_in_every_language(tmp_path, dam
         settings.change_settings(dam := library.open_dam(path), {"safe_flow": 1400.5}, "Lan")
         day = dam.record.last_day
         readings.type_reading(library.open_dam(path), day, None, {"rain": 12.5}, "Lan", despite_doubts=True)
-        release = Amounts(gates=2, outflow=1500)
+        release = StatedRelease(gates=2, outflow=1500)
         decisions.record_move(library.open_dam(path), day, time(9), release, "Lan", despite_doubts=True)
         advice = (dam := library.open_dam(path)).advise()
         tables = [

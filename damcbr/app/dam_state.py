@@ -16,8 +16,8 @@ from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.history.history import hours_of, moment_at
 from damcbr.dam.operations.alarms import AlarmEvent
 from damcbr.dam.operations.downstream import WarningGiven
+from damcbr.dam.operations.in_force import ReleaseInForce, Timeline, timeline
 from damcbr.dam.operations.moves import Move
-from damcbr.dam.operations.open_now import OpenNow, Timeline, timeline
 from damcbr.dam.operations.timed import LatestLevel, TimedReadings
 from damcbr.dam.precedents.models import DEFAULT_MODEL
 from damcbr.dam.record import Record
@@ -125,8 +125,8 @@ class DamState:
         return LatestLevel(float(row.level), read.date(), read.time() if row.is_timed else None)
 
     @cached_property
-    def open_now(self) -> OpenNow:
-        return OpenNow() if self.is_empty else self.timeline(self.moves, self.present.record.last_day).now
+    def open_now(self) -> ReleaseInForce:
+        return ReleaseInForce() if self.is_empty else self.timeline(self.moves, self.present.record.last_day).now
 
     def timeline(self, moves: Sequence[Move], day: date, until: time = time.max) -> Timeline:
         """What was read and recorded on a day. On a past one, as in its advice, the row's gates are its decision."""

@@ -14,7 +14,7 @@ from damcbr.dam.record import Record
 from damcbr.dam.reservoir.hydraulics import FlowTiming, Hydraulics
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.studies.checks import checked
-from damcbr.dam.studies.outcome import Outcome
+from damcbr.dam.studies.plan_outlook import PlanOutlook
 from damcbr.dam.studies.plans import ReleaseKind, ReleaseSchedule
 from damcbr.dam.studies.start import Start
 from damcbr.dam.studies.storm import Storm
@@ -58,7 +58,7 @@ class Projection:
         outflow: ArrayLike | None = None,
         forecast: Forecast | None = None,
         days: int = OUTLOOK_DAYS,
-    ) -> Outcome:
+    ) -> PlanOutlook:
         lists = checked(rain=rain, inflow=inflow, gates=gates, opening=opening, outflow=outflow)
         if not 1 <= (days := next(map(len, lists.values()), days)) <= MAX_DAYS:
             raise InputError(f"The plan has {days} days. Give 1 to {MAX_DAYS}.")

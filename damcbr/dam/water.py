@@ -19,7 +19,7 @@ from damcbr.dam.inflow.integral import Integral
 from damcbr.dam.inflow.model import InflowModel
 from damcbr.dam.inflow.rises import RiseModel, Rises
 from damcbr.dam.reservoir.hydraulics import Hydraulics
-from damcbr.dam.reservoir.river import River, Valley
+from damcbr.dam.reservoir.river import River, RiverRecord
 
 _MEMORY = 4400 * DAY  # about twelve years are learned from
 _WARM_UP = 60 * DAY
@@ -54,7 +54,7 @@ class Fit:
         is_level = bool(np.isfinite(self.past.downstream_level).any())
         if not is_level and np.isnan(self.past.downstream_flow).all():
             return None
-        return River(valley_of(self.balance, is_level), is_level=is_level, travel_hours=self.entered.travel_hours)
+        return River(river_record_of(self.balance, is_level), is_level=is_level, travel_hours=self.entered.travel_hours)
 
     @cached_property
     def rises(self) -> RiseModel:
@@ -110,9 +110,9 @@ class Period:
         return self.fit.physics
 
     @cached_property
-    def valley(self) -> Valley:
+    def river_record(self) -> RiverRecord:
         """What the fit's river is asked about."""
-        return valley_of(self.balance, bool(self.fit.river and self.fit.river.reach.is_level))
+        return river_record_of(self.balance, bool(self.fit.river and self.fit.river.reach.is_level))
 
 
 class Water:
@@ -189,10 +189,10 @@ def catchment_of(balance: Balance, base_release: float = 0.0) -> Catchment:
     return Catchment(history.hours, balance.inflow + base_release, history.rain, history.upstream_outflow)
 
 
-def valley_of(balance: Balance, is_level: bool) -> Valley:
+def river_record_of(balance: Balance, is_level: bool) -> RiverRecord:
     history = balance.history
     gauge = history.downstream_level if is_level else history.downstream_flow
-    return Valley(history.hours, gauge, balance.outflow, balance.inflow, history.rain)
+    return RiverRecord(history.hours, gauge, balance.outflow, balance.inflow, history.rain)
 
 
 def course_of(balance: Balance) -> Course:

@@ -47,7 +47,7 @@ def command_for(sources: Sequence[Origin], words: Sequence[str]) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class MethodRun:
     method: Method
     model: str  # as it is shown: the baseline has the problem's name for it
     protocol: str
@@ -74,7 +74,7 @@ class Comparison:
     name: str
     problem: Problem
     study: Study
-    runs: tuple[Run, ...]
+    runs: tuple[MethodRun, ...]
     sources: tuple[Origin, ...]  # empty if any is in no file
     notices: tuple[Notice, ...] = ()
     parts: tuple["Comparison", ...] = ()
@@ -119,17 +119,17 @@ class Comparison:
         """At a dam tomorrow is a near copy of today, so any split that mixes the days flatters."""
         return self.is_of_dams and protocol != WALK_FORWARD
 
-    def beside(self, run: Run) -> list[Run]:
+    def beside(self, run: MethodRun) -> list[MethodRun]:
         """The runs under the same protocol, the baseline last."""
         return [other for other in self.runs if other.protocol == run.protocol]
 
-    def scored(self, run: Run) -> int:
+    def scored(self, run: MethodRun) -> int:
         """The number of days or rows."""
         place = self.runs.index(run)
         return sum(len(part.runs[place].predictions.rows) for part in self.parts or [self])
 
 
-def run_study(problem: Problem, study: Study, progress: Tick) -> tuple[Run, ...]:
+def run_study(problem: Problem, study: Study, progress: Tick) -> tuple[MethodRun, ...]:
     # Leave-one-out would fit a peer anew for every row.
     plan = [
         (protocol, method, [sweep for sweep in study.sweeps if moves(sweep, problem, method)])
@@ -137,7 +137,7 @@ def run_study(problem: Problem, study: Study, progress: Tick) -> tuple[Run, ...]
         if not (protocol == LEAVE_ONE_OUT and method.model in study.peers)
     ]
     weights = [_work(study, method, sweeps) for _, method, sweeps in plan]
-    runs: list[Run] = []
+    runs: list[MethodRun] = []
     timed = cache(lambda method: time_retrieval(problem.workload(method)))
     for (protocol, method, sweeps), tick in steps(plan, progress, weights):
         runs.append(_run(problem, study, method, protocol, sweeps, runs, timed, tick))
@@ -155,10 +155,10 @@ def _run(
     method: Method,
     protocol: str,
     sweeps: list[Sweep],
-    done: list[Run],
+    done: list[MethodRun],
     timed: Callable[[Method], Retrieval | None],
     tick: Tick,
-) -> Run:
+) -> MethodRun:
     earlier = next((run for run in done if run.method == method), None)  # it has what no protocol changes
     curves = {}
     for sweep, part in steps([None, *sweeps], tick):
@@ -174,4 +174,6 @@ def _run(
         speedup = plain.fold_seconds / retrieval.fold_seconds if plain and retrieval else None
         reuse_share = float(made.reused.mean()) if index_class(method.index).reuses_patterns else None
     model = problem.baseline_name if method.model == BASELINE else method.model
-    return Run(method, model, protocol, made, score(problem, made, study.seed), retrieval, reuse_share, speedup, curves)
+    return MethodRun(
+        method, model, protocol, made, score(problem, made, study.seed), retrieval, reuse_share, speedup, curves
+    )

@@ -14,7 +14,7 @@ from damcbr.dam.precedents.cases import windows_of
 from damcbr.dam.precedents.columns import columns_of
 from damcbr.dam.precedents.models import DEFAULT_MODEL
 from damcbr.dam.precedents.models.base import FittedModel
-from damcbr.dam.precedents.retrieve import CaseBase, fitted_on
+from damcbr.dam.precedents.retrieve import DailyCaseBase, fitted_on
 from damcbr.dam.precedents.reuse import weighted_median
 from damcbr.dam.precedents.voter import Voter
 from damcbr.dam.record import Record
@@ -78,7 +78,9 @@ class DamProblem(Problem):
         is_target = np.isin(adviser.case_rows, self._at[rows])
         cases = adviser.cases if test is None else adviser.cases[~is_target]
         key = method.model, method.rain_lags, b"" if test is None else test.tobytes()
-        base = CaseBase(columns_of(cases), len(cases), adviser.model, adviser.index_name, self._split_fits.get(key))
+        base = DailyCaseBase(
+            columns_of(cases), len(cases), adviser.model, adviser.index_name, self._split_fits.get(key)
+        )
         self._split_fits[key] = base.fit
         targets = adviser.windows.iloc[self._at[rows]]
         own = cases.index.get_indexer(targets.index) if test is None else None

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from damcbr.evaluation.comparison import Comparison, Run
+from damcbr.evaluation.comparison import Comparison, MethodRun
 from damcbr.evaluation.scoring import interval_of
 
 # The figures that are compared, and whether more (1) or less (-1) is better.
@@ -31,8 +31,8 @@ class Verdict(StrEnum):
 class Difference:
     """A run's figure less the reference's, with its 95% interval."""
 
-    run: Run
-    reference: Run
+    run: MethodRun
+    reference: MethodRun
     figure: str
     value: float
     low: float

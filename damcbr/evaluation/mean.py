@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from damcbr.evaluation.comparison import Comparison, Run
+from damcbr.evaluation.comparison import Comparison, MethodRun
 from damcbr.evaluation.metrics import mean_of_defined
 from damcbr.evaluation.problem import Predictions
 from damcbr.evaluation.scoring import Scores
@@ -20,7 +20,7 @@ def mean_of(parts: Sequence[Comparison], name: str) -> Comparison:
     return Comparison(name, parts[0].problem, parts[0].study, runs, sources, parts=tuple(parts))
 
 
-def _mean_run(runs: Sequence[Run]) -> Run:
+def _mean_run(runs: Sequence[MethodRun]) -> MethodRun:
     first = runs[0]
     sweeps = {
         sweep: {value: _mean_point([run.sweeps[sweep][value] for run in runs]) for value in curve}

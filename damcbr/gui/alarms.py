@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from damcbr.app import clock
 from damcbr.app.shift import alarms
 from damcbr.dam.advice.situation import Situation
-from damcbr.dam.operations.alarms import AlarmEvent, Turn, is_unseen
+from damcbr.dam.operations.alarms import AlarmEvent, AlarmTurn, is_unseen
 from damcbr.errors import InputError
 from damcbr.gui.dam_list import DamList
 from damcbr.gui.session import Session
@@ -40,7 +40,7 @@ class Alarms(QObject):
         return *self._logged[path], *(event for event, _situation in self._unlogged[path])
 
     def mark_seen(self, path: Path, operator: str) -> None:
-        event = AlarmEvent(Turn.SEEN, clock.now().replace(microsecond=0), operator=operator)
+        event = AlarmEvent(AlarmTurn.SEEN, clock.now().replace(microsecond=0), operator=operator)
         self._add(event, self._dam_list.situations[path])
 
     def take_over(self, old: "Alarms") -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from damcbr.app.intake import watched_folders
-from damcbr.app.intake.watched_folders import Look, Waiting
+from damcbr.app.intake.watched_folders import FolderScan, Waiting
 from damcbr.gui.preferences import Preferences
 from damcbr.gui.session import Session
 from damcbr.present.text.formats import some_of
@@ -22,7 +22,7 @@ class FolderWatch(QObject):
         super().__init__(session)
         self._session, self._preferences = session, preferences
         self.folders = preferences.watched_folders  # by project
-        self.looks: dict[Path, Look] = {}
+        self.looks: dict[Path, FolderScan] = {}
         self._faulty: set[Path] = set()  # tried once a minute, so that a fault does not flood the error log
         session.ticked.connect(self.check)
         session.minute_passed.connect(lambda: self._faulty.clear())
@@ -41,23 +41,23 @@ class FolderWatch(QObject):
 
     def unfinished(self, project: Path) -> list[str]:
         """The files that the logger may still be writing."""
-        return [each.file.name for each in self.looks.get(project, Look()).waiting if not each.question]
+        return [each.file.name for each in self.looks.get(project, FolderScan()).waiting if not each.question]
 
     def check(self) -> None:
         for project, folder in self.folders.items():
             if project in self._faulty:
                 continue
-            work = partial(watched_folders.look, project, folder, self.looks.get(project, Look()))
+            work = partial(watched_folders.look, project, folder, self.looks.get(project, FolderScan()))
             self._session.jobs.run_behind(
                 ("watch", project), work, partial(self._update, project), partial(self._fail, project)
             )
 
     def _fail(self, project: Path, error: BaseException) -> None:
         self._faulty.add(project)
-        self._update(project, replace(self.looks.get(project, Look()), imported=(), problem=str(error)))
+        self._update(project, replace(self.looks.get(project, FolderScan()), imported=(), problem=str(error)))
 
-    def _update(self, project: Path, look: Look) -> None:
-        earlier, self.looks[project] = self.looks.get(project, Look()), look
+    def _update(self, project: Path, look: FolderScan) -> None:
+        earlier, self.looks[project] = self.looks.get(project, FolderScan()), look
         if look.imported and project == self._session.project_path:
             names = some_of(list(look.imported), 3)
             self._session.told.emit(_("Imported from the watched folder: {files}").format(files=names))

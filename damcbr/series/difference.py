@@ -25,7 +25,7 @@ MOST_LISTED = 50
 
 
 @dataclass(frozen=True)
-class Difference:
+class DaysCompared:
     """The counts are of days, bar the last two."""
 
     new: int
@@ -47,7 +47,7 @@ def days_in(observations: Observations) -> np.ndarray:
 
 def difference(
     incoming: Observations, change: Change, held: Observations, before: pd.DataFrame, after: pd.DataFrame
-) -> Difference:
+) -> DaysCompared:
     """`held` is what is in force around the file's days. `before` is all the project's days, and `after` the file's."""
     days, old = day_numbers(after), before.reindex(after.index)
     is_new = ~after.index.isin(before.index)
@@ -61,7 +61,7 @@ def difference(
     is_outdated = np.isin(days, days_in(differing)) & ~has_moved & ~is_changed & ~is_new
     counts = [int(mask.sum()) for mask in (is_new, is_changed, is_added_to, is_outdated)]
     notices = [Notice(Code.OUTDATED_DAYS)] if is_outdated.any() else []
-    return Difference(
+    return DaysCompared(
         new=counts[0],
         same=len(days) - sum(counts),
         changed=counts[1],

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from damcbr.dam.operations.alarms import AlarmEvent, Turn
+from damcbr.dam.operations.alarms import AlarmEvent, AlarmTurn
 from damcbr.store.documents import from_json, to_json
 from damcbr.store.log import Entry, EntryKind
 
-_KINDS = {EntryKind(turn) for turn in Turn}
+_KINDS = {EntryKind(turn) for turn in AlarmTurn}
 
 
 def alarms_in(log: Iterable[Entry]) -> tuple[AlarmEvent, ...]:

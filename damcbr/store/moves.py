@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from itertools import pairwise
 
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move, in_order
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.operations.warned import with_warnings
 from damcbr.notices import Notice
 from damcbr.store.documents import from_json, to_json
@@ -22,7 +22,7 @@ class MoveDetails:
     opening: float | None = None
     outflow: float | None = None
     made_by: time | None = None
-    before: Amounts | None = None
+    before: StatedRelease | None = None
     by_flow: bool = False
     rules_broken: tuple[Notice, ...] = ()
     corrects: int | None = None  # the first entry of the move that it corrects or withdraws

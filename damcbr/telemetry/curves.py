@@ -10,7 +10,7 @@ from damcbr.quantities import GATE_OPENING, GATES, LEVEL, SPILL, STORAGE, Quanti
 from damcbr.telemetry.cells import split_number, to_float
 from damcbr.telemetry.columns.values import decimal_mark
 from damcbr.telemetry.files.source import naming, text_of
-from damcbr.telemetry.options import Question
+from damcbr.telemetry.options import Ambiguity
 from damcbr.telemetry.titles import stated_units
 from damcbr.telemetry.units import BRACKETED, is_unit, size_of, unit_in, unknown_unit
 from damcbr.telemetry.words import mentions, without
@@ -62,7 +62,7 @@ def parse_curve(text: str, layouts: Layouts, units: Mapping[Quantity, str] | Non
     sizes = [_size(quantity, headers[place], title, usual[quantity]) for quantity, place in places.items()]
     try:
         mark = decimal_mark([cell for cells in body for cell in cells], (), point_is_usual=True)
-    except Question:
+    except Ambiguity:
         raise InputError("A comma in the table may mark decimals or thousands. Write it as 1234 or 1.234.") from None
     rows = tuple(
         tuple(size * to_float(split_number(cell)[0], mark) for cell, size in zip(cells, sizes, strict=True))

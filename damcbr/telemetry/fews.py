@@ -9,12 +9,12 @@ from damcbr.notices import Code, Notice
 from damcbr.quantities import FORECASTS, INFLOW, LEVEL, RAIN
 from damcbr.telemetry.columns.labels import READINGS, role_of
 from damcbr.telemetry.export import Export
-from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.files.layout import ColumnHeading
 from damcbr.telemetry.files.pi_xml import PiSeries
 from damcbr.telemetry.files.text import Text
 from damcbr.telemetry.findings import by_day
 from damcbr.telemetry.limits import MAX_BYTES, MAX_COLUMNS
-from damcbr.telemetry.options import ONE_COLUMN_ONLY, Question, ReadOptions
+from damcbr.telemetry.options import ONE_COLUMN_ONLY, Ambiguity, ReadOptions
 from damcbr.telemetry.units import size_of, unit_in
 from damcbr.telemetry.words import fold, keys_mentioned, mentions, without
 
@@ -62,16 +62,16 @@ def tables_of(
     """A table of spot readings, one of amounts and means, and one of forecasts, where the file has any."""
     for role, name in options.columns:
         if name and role in READINGS and not any(_is_called(each, name) for each in variables):
-            raise Question(role, names_of(variables), f'There is no series "{name}". Which one holds the {role}?')
+            raise Ambiguity(role, names_of(variables), f'There is no series "{name}". Which one holds the {role}?')
     measured, foreseen = ([each for each in variables if each.is_forecast is kind] for kind in (False, True))
     readings, forecasts = _chosen(measured, READINGS, options), _chosen(foreseen, _FORECAST_ROLES, options)
     flows = [each for each in foreseen if size_of(unit_in(each["units"]), INFLOW)]
     if flows and not forecasts[INFLOW.role] and (INFLOW.role, "") not in options.columns:
-        raise Question(INFLOW.role, (*names_of(flows), ""), "Which of the forecast flows is the inflow, if any?")
+        raise Ambiguity(INFLOW.role, (*names_of(flows), ""), "Which of the forecast flows is the inflow, if any?")
     if not readings[LEVEL.role] and (need_level or not any((*readings.values(), *forecasts.values()))):
         if not measured:
             raise InputError("The file holds only forecasts. Those of rain or inflow can be imported into a project.")
-        raise Question(LEVEL.role, names_of(measured), "No series names the pool's water level. Which one holds it?")
+        raise Ambiguity(LEVEL.role, names_of(measured), "No series names the pool's water level. Which one holds it?")
     spots = {role: [each for each in chosen if _is_spot(role, each)] for role, chosen in readings.items()}
     sums = {role: [each for each in chosen if each not in spots[role]] for role, chosen in readings.items()}
     for chosen, time in ((spots, "time"), (sums, "time ending"), (forecasts, "valid time")):
@@ -116,7 +116,7 @@ def _role_of(variable: Variable) -> str | None:
     words = without(parameter, "observed", "forecast", "foreseen", "simulated")
     if codes := [role for role in keys_mentioned(words, "pi_codes") if not without(words, "pi_codes", "summary")]:
         return codes[0]
-    return role_of(Heading(0, words, "", variable["units"], ()))
+    return role_of(ColumnHeading(0, words, "", variable["units"], ()))
 
 
 def _chosen(variables: list[Variable], roles: tuple[str, ...], options: ReadOptions) -> Chosen:
@@ -136,7 +136,7 @@ def _chosen(variables: list[Variable], roles: tuple[str, ...], options: ReadOpti
             pools = {each["locationId"] for each in variables if _role_of(each) == LEVEL.role}
             found = at_dam or [each for each in found if given or role == LEVEL.role or each["locationId"] not in pools]
         if len(found) > 1 and role in ONE_COLUMN_ONLY:
-            raise Question(role, names_of(found), f"Several series hold the {role.replace('_', ' ')}. Which is meant?")
+            raise Ambiguity(role, names_of(found), f"Several series hold the {role.replace('_', ' ')}. Which is meant?")
         dam = found[0]["locationId"] if found and role == LEVEL.role else dam
         chosen[role] = found
     return chosen

@@ -10,8 +10,8 @@ from damcbr.errors import InputError
 from damcbr.telemetry.columns.values import is_numeric, sample_of
 from damcbr.telemetry.dates.zones import zone_named
 from damcbr.telemetry.export import Export
-from damcbr.telemetry.files.grid import Holds
-from damcbr.telemetry.files.layout import Heading, Layout
+from damcbr.telemetry.files.grid import CellKind
+from damcbr.telemetry.files.layout import ColumnHeading, Layout
 from damcbr.telemetry.files.source import naming
 from damcbr.telemetry.files.text import Text
 from damcbr.telemetry.limits import MAX_COLUMNS, MAX_ROWS
@@ -26,11 +26,13 @@ class _Frame:
     cells: list[np.ndarray]
     lines: np.ndarray
 
-    def columns(self, wanted: Mapping[int, Holds], mark: DecimalMark) -> dict[int, pd.Series]:
+    def columns(self, wanted: Mapping[int, CellKind], mark: DecimalMark) -> dict[int, pd.Series]:
         columns = {}
         for position, holds in wanted.items():
             cells = self.cells[position]
-            is_label = holds in (Holds.NAMES, Holds.TEXT) or (holds is Holds.ISO_DATES and cells.dtype.kind != "M")
+            is_label = holds in (CellKind.NAMES, CellKind.TEXT) or (
+                holds is CellKind.ISO_DATES and cells.dtype.kind != "M"
+            )
             cells = _as_text(cells) if is_label else cells
             columns[position] = pd.Series(cells, dtype=cells.dtype, copy=False)
         return columns
@@ -62,7 +64,9 @@ def read_frame(
         if not is_numeric(frame.index) and "date" not in named and frame.index.nlevels == 1:
             named = {"date": frame.index.to_series(), **named}
         cells = [_plain_cells(column, options.time_zone) for column in named.values()]
-        headings = tuple(Heading(at, name, "", "", sample_of(cells[at], _SAMPLE)) for at, name in enumerate(named))
+        headings = tuple(
+            ColumnHeading(at, name, "", "", sample_of(cells[at], _SAMPLE)) for at, name in enumerate(named)
+        )
         layout = Layout(headings, "", (), len(headings), Text(b"", ","))
         return read_cells(
             _Frame(cells, np.arange(1, len(frame) + 1)), layout, options, need_level=need_level, timed=timed

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from damcbr.errors import InputError, _
 from damcbr.quantities import LEVEL, RULE_CURVE
 from damcbr.telemetry.columns.measures import Measure
-from damcbr.telemetry.dates.rows import Rows
+from damcbr.telemetry.dates.rows import DatedRows
 from damcbr.telemetry.dates.slips import with_repeated_hours
 from damcbr.telemetry.findings import Finding, given_twice, set_aside
 from damcbr.telemetry.limits import MAX_FINDINGS
@@ -30,7 +30,7 @@ _MOST_QUOTED = 10
 def observe(measures: list[Measure], written: Written) -> tuple[Observations, list[Finding]]:
     observations: Observations = {}
     findings: list[Finding] = []
-    times: dict[Rows, tuple[np.ndarray, np.ndarray | None]] = {}
+    times: dict[DatedRows, tuple[np.ndarray, np.ndarray | None]] = {}
     for measure in measures:
         rows, numbers = measure.rows, measure.values.numbers
         if measure.quantity is RULE_CURVE and not np.nan_to_num(numbers).any():
@@ -54,7 +54,7 @@ def observe(measures: list[Measure], written: Written) -> tuple[Observations, li
     return observations, findings
 
 
-def _times(rows: Rows) -> tuple[np.ndarray, np.ndarray | None]:
+def _times(rows: DatedRows) -> tuple[np.ndarray, np.ndarray | None]:
     """Each row's time and, if some are given twice, where each run of equal ones begins."""
     times = times_of(rows.day, rows.seconds, rows.with_a_time())
     if (times[1:] != times[:-1]).all():
@@ -73,7 +73,7 @@ def _check_conflicts(measure: Measure, starts: np.ndarray, conflicts: np.ndarray
         )
 
 
-def _blank_days(of_measures: set[Rows], observations: Observations) -> np.ndarray:
+def _blank_days(of_measures: set[DatedRows], observations: Observations) -> np.ndarray:
     """The days that have a row, but no value."""
     longest = max(map(len, observations.values()), default=0)
     if len(of_measures) == 1 and longest == len(next(iter(of_measures)).day):

@@ -17,7 +17,7 @@ DecimalMark = Literal["point", "comma"]
 MarkedRows = Literal["readings", "forecast"]
 
 
-class Question(InputError):
+class Ambiguity(InputError):
     """The file can be read in more than one way. `option` is a field of ReadOptions, or a role that needs a column."""
 
     def __init__(self, option: str, choices: tuple[str, ...], prompt: str, file: str = "") -> None:
@@ -78,7 +78,7 @@ class ReadOptions:
         roles = {role for role, _ in columns}
         return replace(self, columns=(*(pair for pair in self.columns if pair[0] not in roles), *columns))
 
-    def answer(self, question: Question, choice: str) -> "ReadOptions":
+    def answer(self, question: Ambiguity, choice: str) -> "ReadOptions":
         if question.is_about_column:
             return self.with_columns(((question.option, choice),))
         change: dict[str, Any] = {question.option: choice}

@@ -12,8 +12,8 @@ from damcbr.quantities import BY_ROLE, GATES, LEVEL, MEASURED, RAIN, Across
 from damcbr.telemetry.columns.labels import role_of, unit_of
 from damcbr.telemetry.columns.measures import Measure, plain_measure
 from damcbr.telemetry.columns.values import distinct_texts
-from damcbr.telemetry.dates.rows import Rows, dated_rows
-from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.dates.rows import DatedRows, dated_rows
+from damcbr.telemetry.files.layout import ColumnHeading
 from damcbr.telemetry.limits import MAX_COLUMNS
 from damcbr.telemetry.observations import Form, SeriesKey
 from damcbr.telemetry.options import ReadOptions
@@ -29,7 +29,7 @@ _PEAKS = {
 }
 
 
-def details_of_days(headings: Sequence[Heading]) -> dict[Heading, SeriesKey]:
+def details_of_days(headings: Sequence[ColumnHeading]) -> dict[ColumnHeading, SeriesKey]:
     """In a table of days as damcbr prints it: the columns for a peak, a station or a gate, and the dam's own rain."""
     if tuple(heading.name for heading in headings[:4]) != FIRST_HEADERS:
         return {}
@@ -41,7 +41,7 @@ def details_of_days(headings: Sequence[Heading]) -> dict[Heading, SeriesKey]:
     return details | ({headings[2]: SeriesKey(RAIN.name)} if has_stations else {})
 
 
-def _detail(heading: Heading) -> SeriesKey | None:
+def _detail(heading: ColumnHeading) -> SeriesKey | None:
     if heading.name in _PEAKS:
         return _PEAKS[heading.name]
     is_plain = not unit_of(heading) and not mentions(heading.name, "cumulative", "flag", "derived", "forecast")
@@ -61,14 +61,14 @@ def time_texts(times: np.ndarray) -> list[str]:
     return texts
 
 
-def is_listing(headings: Sequence[Heading]) -> bool:
+def is_listing(headings: Sequence[ColumnHeading]) -> bool:
     """Whether it has a row for each observation, as damcbr prints it."""
     names = tuple(heading.name for heading in headings[:4])
     return names == LISTING_HEADERS and all(cell in BY_ROLE for cell in headings[1].sample)
 
 
 def listed_measures(
-    headings: Sequence[Heading], table: dict[int, pd.Series], lines: np.ndarray, options: ReadOptions
+    headings: Sequence[ColumnHeading], table: dict[int, pd.Series], lines: np.ndarray, options: ReadOptions
 ) -> list[Measure]:
     named = {heading.name: heading for heading in headings}
     labels = [named[name].position for name in ("quantity", "series", "form") if name in named]
@@ -95,7 +95,7 @@ def listed_measures(
     return measures
 
 
-def _are_timed(rows: Rows, times: pd.Series) -> np.ndarray:
+def _are_timed(rows: DatedRows, times: pd.Series) -> np.ndarray:
     """A value for a whole day has a date alone, and one for midnight has a time."""
     is_timed = rows.seconds > 0
     if times.dtype.kind != "M":

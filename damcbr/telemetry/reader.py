@@ -15,13 +15,13 @@ from damcbr.telemetry.columns.labels import READINGS
 from damcbr.telemetry.columns.measures import Measure, plain_measure, read_measures
 from damcbr.telemetry.columns.series_names import at_station
 from damcbr.telemetry.dates.resets import clock_reset
-from damcbr.telemetry.dates.rows import Rows, dated_rows, rows_of_dam
+from damcbr.telemetry.dates.rows import DatedRows, dated_rows, rows_of_dam
 from damcbr.telemetry.dates.zone_names import name_in
 from damcbr.telemetry.export import Column, Export
 from damcbr.telemetry.fews import joined, names_of, tables_of, variables_of
 from damcbr.telemetry.files.across import unfolded_rows
-from damcbr.telemetry.files.grid import Holds, grid_of
-from damcbr.telemetry.files.layout import Heading, Layout, find_layout
+from damcbr.telemetry.files.grid import CellKind, grid_of
+from damcbr.telemetry.files.layout import ColumnHeading, Layout, find_layout
 from damcbr.telemetry.files.pi_xml import is_pi_xml, series_in
 from damcbr.telemetry.files.source import content_of, doubting_code_page, naming, text_in
 from damcbr.telemetry.files.text import Text
@@ -34,7 +34,7 @@ from damcbr.telemetry.forecasts.marks import marked_rows, refuse_titled_forecast
 from damcbr.telemetry.forecasts.reading import Issues, forecast_rows, listed_forecasts, read_forecasts
 from damcbr.telemetry.forecasts.titled import with_titled_issue
 from damcbr.telemetry.limits import MAX_FINDINGS
-from damcbr.telemetry.loading import Loaded, Table, headings_of, load, value_kinds
+from damcbr.telemetry.loading import Loaded, RawTable, headings_of, load, value_kinds
 from damcbr.telemetry.observations import SeriesKey
 from damcbr.telemetry.observing import observe
 from damcbr.telemetry.options import DETECT_ALL, ROLES, ReadOptions
@@ -68,7 +68,9 @@ def read_file(path: Path, options: ReadOptions = DETECT_ALL, *, need_level: bool
     return replace(export, notices=notices)
 
 
-def read_cells(table: Table, layout: Layout, options: ReadOptions, *, need_level: bool, timed: bool = False) -> Export:
+def read_cells(
+    table: RawTable, layout: Layout, options: ReadOptions, *, need_level: bool, timed: bool = False
+) -> Export:
     is_own = is_listing(layout.headings) and not options.columns
     export = _read_listing(table, layout, options) if is_own else _read(table, layout, options, need_level, timed)
     if need_level and SeriesKey(LEVEL.name) not in export.observations and not export.findings:
@@ -83,7 +85,7 @@ def _layout_of(text: Text, options: ReadOptions) -> Layout:
     return with_titled_issue(find_layout(unfolded_rows(with_leads_down(unfolded(text, options.year)))))
 
 
-def _read(table: Table, layout: Layout, options: ReadOptions, need_level: bool, timed: bool) -> Export:
+def _read(table: RawTable, layout: Layout, options: ReadOptions, need_level: bool, timed: bool) -> Export:
     loaded = load(table, layout, options, need_level=need_level)
     columns, options = loaded.roles.columns, loaded.options
     dam, of_dam = _of_dam(loaded)
@@ -134,11 +136,11 @@ def _read_pi_xml(content: bytes, options: ReadOptions, need_level: bool) -> Expo
     return export
 
 
-def _read_listing(table: Table, layout: Layout, options: ReadOptions) -> Export:
+def _read_listing(table: RawTable, layout: Layout, options: ReadOptions) -> Export:
     named = {heading.name: heading for heading in layout.headings}
     wanted, mark = value_kinds([named["value"]], layout, options)
-    wanted |= {named[name].position: Holds.NAMES for name in ("quantity", "series", "form") if name in named}
-    wanted |= {named[name].position: Holds.TEXT for name in ("time", "issued") if name in named}
+    wanted |= {named[name].position: CellKind.NAMES for name in ("quantity", "series", "form") if name in named}
+    wanted |= {named[name].position: CellKind.TEXT for name in ("time", "issued") if name in named}
     columns = table.columns(wanted, mark)
     measures = listed_measures(layout.headings, columns, table.lines, replace(options, decimal=mark))
     observations, findings = observe([each for each in measures if not each.quantity.forecast_of], table.written)
@@ -163,7 +165,7 @@ def _of_dam(loaded: Loaded) -> tuple[str | None, dict[int, pd.Series]]:
 
 def _rows_and_issues(
     loaded: Loaded, cells: dict[int, pd.Series], lines: np.ndarray, timed: bool, title: str
-) -> tuple[Rows, Issues | None]:
+) -> tuple[DatedRows, Issues | None]:
     """The rows at the times that they are for and, if they say when they were issued, their issues."""
     columns, options = loaded.roles.columns, loaded.options
     timed |= bool(columns["issued"]) and not columns[LEVEL.role] and names_a_time(columns["date"][0])
@@ -199,8 +201,8 @@ def _about_times(loaded: Loaded, title: str) -> str:
 
 
 def _sorted_out(
-    loaded: Loaded, rows: Rows, issues: Issues | None, lines: np.ndarray, layout: Layout
-) -> tuple[Rows, Issues | None, list[Notice]]:
+    loaded: Loaded, rows: DatedRows, issues: Issues | None, lines: np.ndarray, layout: Layout
+) -> tuple[DatedRows, Issues | None, list[Notice]]:
     """A forecast's rows and issues; or the rows that are readings, with a notice of any that are not."""
     has_level, is_forecast = bool(loaded.roles.columns[LEVEL.role]), np.zeros(len(rows.places), bool)
     if issues:
@@ -224,7 +226,7 @@ def _named_in(notices: Iterable[Notice]) -> set[str]:
 
 
 def _not_read(
-    loaded: Loaded, columns: dict[str, list[Heading]], measures: list[Measure], notices: list[Notice]
+    loaded: Loaded, columns: dict[str, list[ColumnHeading]], measures: list[Measure], notices: list[Notice]
 ) -> list[Notice]:
     """A notice that names each column that had no use, unless one of `notices` does."""
     labels = [heading for role, headings in columns.items() if role not in READINGS for heading in headings]
@@ -236,7 +238,7 @@ def _not_read(
     return [Notice(Code.NOT_READ, headers=unread)] if unread else []
 
 
-def _columns_read(columns: dict[str, list[Heading]], measures: list[Measure]) -> tuple[Column, ...]:
+def _columns_read(columns: dict[str, list[ColumnHeading]], measures: list[Measure]) -> tuple[Column, ...]:
     roles = {heading: role for role in ("date", *FORECAST_LABELS, "dam") for heading in columns[role]}
     read = [Column(role, heading.name) for heading, role in roles.items()]
     read += [

@@ -8,7 +8,7 @@ import pandas as pd
 from damcbr.errors import InputError
 from damcbr.telemetry.cells import marks_shown_by, split_number, to_float
 from damcbr.telemetry.columns.values import decimal_mark, distinct_texts, is_numeric
-from damcbr.telemetry.files.grid import Holds, grid_of
+from damcbr.telemetry.files.grid import CellKind, grid_of
 from damcbr.telemetry.files.layout import find_layout
 from damcbr.telemetry.files.source import naming, text_of
 from damcbr.telemetry.files.text import Text
@@ -32,7 +32,7 @@ def _table(text: Text, decimal: DecimalMark | None) -> pd.DataFrame:
     layout = find_layout(text, of_readings=False)
     marks = marks_shown_by(cell for each in layout.headings for cell in each.sample[:20] if not split_number(cell)[1])
     marks = {decimal} if decimal else marks
-    holds = Holds.VALUES if "comma" in marks else Holds.NUMBERS
+    holds = CellKind.VALUES if "comma" in marks else CellKind.NUMBERS
     cells = grid_of(layout).columns({heading.position: holds for heading in layout.headings})
     table = pd.DataFrame(
         {heading.name: _column(cells[heading.position].rename(heading.name), marks) for heading in layout.headings}

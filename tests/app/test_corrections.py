@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from damcbr.app.shift import decisions
-from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.notices import Code
 from damcbr.present.text.sentences import texts_of
 from tests.desk import Desk
@@ -36,7 +36,9 @@ def test_a_dam_with_no_gates_keeps_its_outflow_and_a_new_reason_replaces_the_old
     (desk := Desk(tmp_path)).bring("date,level,outflow (m3/s)\n2020-03-02,29.1,12\n2020-03-03,29.2,12\n")
     desk.dam.record_move(DAY, opening=1, outflow=30, reason="storm")
     desk.dam.record_move(DAY, opening=2, reason="irrigation")
-    assert [(move.amounts, move.reason) for move in desk.dam.moves] == [(Amounts(opening=2, outflow=30), "irrigation")]
+    assert [(move.amounts, move.reason) for move in desk.dam.moves] == [
+        (StatedRelease(opening=2, outflow=30), "irrigation")
+    ]
 
 
 def test_advice_from_old_readings_is_logged_as_such(desk, set_clock):

@@ -9,7 +9,7 @@ from damcbr import open_dam
 from damcbr.app.intake import readings
 from damcbr.app.project import settings
 from damcbr.app.shift.release_flows import expected_outflow
-from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.simulation import GATE_DISCHARGE
 from damcbr.notices import Code
 from tests.dam.advising import codes
@@ -113,7 +113,7 @@ def test_gates_that_are_raised_too_little_are_to_be_opened_wider(gated):
     flood = read(gated, 12, 0.9)
     assert flood.gates == 6 and flood.outflow > 5 * GATE_DISCHARGE
     narrow = move(gated, 12.5, gates=6, opening=0.6)
-    assert narrow.outflow_now == pytest.approx(expected_outflow(gated.dam, narrow.date, Amounts(opening=0.6)))
+    assert narrow.outflow_now == pytest.approx(expected_outflow(gated.dam, narrow.date, StatedRelease(opening=0.6)))
     assert narrow.outflow == pytest.approx(flood.outflow, rel=0.02) and narrow.outflow > 3 * narrow.outflow_now
     assert narrow.wider
     assert Code.WARN_DOWNSTREAM in codes(narrow)

@@ -8,7 +8,7 @@ from damcbr.app.intake.doubts import Doubt
 from damcbr.app.project import projects, settings
 from damcbr.app.shift import decisions
 from damcbr.errors import InputError
-from damcbr.telemetry.options import Question
+from damcbr.telemetry.options import Ambiguity
 from tests.desk import DAYS, HEAD, SECOND, Desk, hours
 
 
@@ -43,14 +43,14 @@ def test_one_row_or_only_rain_merges_and_a_blank_erases_nothing(desk):
 
 
 def test_a_new_project_asks_for_levels_and_a_failed_import_leaves_no_file(tmp_path):
-    with pytest.raises(Question, match="level"):
+    with pytest.raises(Ambiguity, match="level"):
         Desk(tmp_path).bring("date,rain,H\n2020-03-04,12,29.1\n")
     assert not Desk(tmp_path).path.exists()
     assert "no water level yet" in " ".join(Desk(tmp_path).bring("date,rain\n2020-03-04,12\n").details)
 
 
 def test_columns_and_date_order_are_remembered(desk):
-    with pytest.raises(Question):
+    with pytest.raises(Ambiguity):
         desk.bring("when,level,B\n04/03/2020,29.06,7\n")
     desk.bring("when,level,B\n04/03/2020,29.06,7\n", columns=(("rainfall", "B"),), date_order="day-first")
     desk.bring("when,level,B\n05/03/2020,29.08,9\n")
@@ -182,7 +182,7 @@ def test_undoing_an_import_forgets_its_choices(desk):
     two_dams = "date,level,dam\n2020-03-04,29,Upper\n2020-03-04,29.2,Lower\n"
     desk.bring(two_dams, dam="Lower")
     imports.undo_last_import(desk.dam, "day shift")
-    with pytest.raises(Question):
+    with pytest.raises(Ambiguity):
         desk.bring(two_dams)
 
 
@@ -192,7 +192,7 @@ def test_the_preview_says_which_unit_was_assumed(desk):
 
 def test_a_project_in_inches_asks_about_rain_with_no_unit(desk):
     settings.change_settings(desk.dam, {"rain_unit": "in"}, "day shift")
-    with pytest.raises(Question, match="inches"):
+    with pytest.raises(Ambiguity, match="inches"):
         desk.bring("date,rain\n2020-03-04,4\n")
 
 

@@ -11,7 +11,7 @@ from damcbr.app.intake import readings
 from damcbr.app.intake.doubts import Doubt
 from damcbr.app.project import settings
 from damcbr.app.shift import decisions, move_checks
-from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.notices import Code
 from tests.desk import HEAD, SECOND, Desk
 
@@ -60,8 +60,8 @@ def test_a_correction_may_change_the_time_and_keeps_the_first_advice(desk):
     move(desk, "12:00", 4)
     wrong = desk.dam.moves[0]
     with pytest.raises(InputError, match="already recorded"):
-        decisions.record_move(desk.dam, THIRD, time(12), Amounts(gates=2), "day shift", corrects=wrong)
-    decisions.record_move(desk.dam, THIRD, time(11), Amounts(gates=2), "day shift", corrects=wrong)
+        decisions.record_move(desk.dam, THIRD, time(12), StatedRelease(gates=2), "day shift", corrects=wrong)
+    decisions.record_move(desk.dam, THIRD, time(11), StatedRelease(gates=2), "day shift", corrects=wrong)
     assert made(desk) == [("11:00", 2), ("12:00", 4)] and desk.dam.moves[1].is_increase
     assert desk.dam.log[-1].advised == desk.dam.log[0].advised
     with pytest.raises(InputError, match="just been corrected"):
@@ -115,7 +115,7 @@ def test_a_move_on_a_day_with_no_reading_waits_for_one(desk):
 def test_a_move_that_breaks_a_rule_is_questioned_recorded_and_named(desk, rules, gates, code, words):
     rule(desk, **rules)
     with pytest.raises(Doubt, match=words):
-        decisions.record_move(desk.dam, THIRD, None, Amounts(gates=gates), "day shift", despite_questions=False)
+        decisions.record_move(desk.dam, THIRD, None, StatedRelease(gates=gates), "day shift", despite_questions=False)
     assert code in codes(move(desk, "09:00", gates).notices) and words in desk.dam.log[-1].summary
     rule(desk, **dict.fromkeys(rules))
     assert codes(desk.dam.moves[0].rules_broken) == {code}
@@ -140,7 +140,7 @@ def test_an_implausible_amount_needs_confirming(desk, slip):
     advice = desk.dam.advise()
     assert (advice.gates_now, advice.gate_opening_now, advice.outflow_now) == (4, 7, 450)
     move(desk, "09:00", day=FOURTH, despite_doubts=True, **slip)
-    assert desk.dam.moves[-1].amounts == Amounts(**slip)
+    assert desk.dam.moves[-1].amounts == StatedRelease(**slip)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from damcbr.app.intake import imports
 from damcbr.app.project.settings import change_settings
 from damcbr.app.shift.move_checks import draft_of
 from damcbr.dam.control.procedure import demands_of
-from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.notices import Code
 from damcbr.store.documents import from_json
 from damcbr.store.moves import MoveDetails, details_of
@@ -183,7 +183,7 @@ def test_a_move_that_breaks_a_limit_is_questioned_and_logged(tmp_path):
     dam = open_dam(path)
     assert dam.settings == dam_of(until(), name=dam.settings.name, **rules).settings
     advised, too_far = (
-        draft_of(dam, RISING.date(), RISING.time(), Amounts(openings=lifts)).move
+        draft_of(dam, RISING.date(), RISING.time(), StatedRelease(openings=lifts)).move
         for lifts in (dam.advise().openings, (4, 4, 4, 4, 4))
     )
     assert not advised.rules_broken

@@ -17,7 +17,7 @@ from damcbr.app.project import settings
 from damcbr.app.studies.flood_choice import floods_to_review
 from damcbr.dam.studies.inquiry import days_above
 from damcbr.present.plots.theme import LIGHT
-from damcbr.present.text.messages import REPLAY_LABEL
+from damcbr.present.studies.labels import REPLAY_LABEL
 from tests.rivers import DAY, GATES_ONLY, RIVER, SLOPING
 
 END = str((pd.Timestamp(DAY) + pd.Timedelta(days=8)).date())

@@ -16,7 +16,7 @@ from damcbr.dam.studies.floods import find_floods
 from damcbr.dam.studies.policies import overlay
 from damcbr.dam.studies.story import FloodStory
 from damcbr.present.plots.theme import LIGHT
-from damcbr.present.text.messages import FLOODS_LABEL
+from damcbr.present.studies.labels import FLOODS_LABEL
 from tests.rivers import GATES_ONLY, RIVER
 
 YEAR = RIVER[-400:]

@@ -7,7 +7,7 @@ from datetime import date, datetime, time
 import pytest
 
 from damcbr.app.intake import imports, readings, watched_folders
-from damcbr.app.intake.watched_folders import Look
+from damcbr.app.intake.watched_folders import FolderScan
 from damcbr.app.output import exports
 from damcbr.telemetry.options import ReadOptions
 from tests.desk import DAYS, HEAD, Desk, hours
@@ -19,7 +19,7 @@ class Watched(Desk):
     def __init__(self, folder):
         super().__init__(folder)
         self.bring(HEAD + DAYS)
-        self.inbox, self.last = folder / "inbox", Look()
+        self.inbox, self.last = folder / "inbox", FolderScan()
         self.inbox.mkdir()
 
     def write(self, name, content):
@@ -113,7 +113,7 @@ def test_an_undone_import_stays_undone_after_a_restart(watched):
     watched.write("log.csv", hours(1, 3))
     watched.look()
     imports.undo_last_import(watched.dam, "night shift")
-    watched.last = Look()
+    watched.last = FolderScan()
     assert watched.look() == [] and watched.level == 29.05
 
 
@@ -149,7 +149,7 @@ def test_files_that_raise_questions_wait_without_holding_up_the_others(watched):
     watched.write("log.csv", hours(1, 2))
     assert watched.look() == ["log.csv"] and watched.level == 29.02 and len(watched.questions) == 12
     watched_folders.set_aside(watched.path, watched.last.questions[0])
-    watched.last = Look()
+    watched.last = FolderScan()
     assert watched.look(3) == [] and len(watched.questions) == 11
 
 

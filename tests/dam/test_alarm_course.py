@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from damcbr.dam.operations.alarms import AlarmEvent, Grounds, Turn, next_turn
+from damcbr.dam.operations.alarms import AlarmEvent, AlarmTurn, Grounds, next_turn
 
 NOW = datetime(2020, 3, 4)
 
@@ -10,21 +10,21 @@ NOW = datetime(2020, 3, 4)
 def test_a_flood_with_two_crests_sounds_at_each_worsening_and_at_no_easing():
     steps = [
         (Grounds((), -3), None),
-        (Grounds(("danger-likely",), -2), Turn.RAISED),
-        (Grounds(("rise-to-danger", "danger-likely"), -1), Turn.WORSE),
+        (Grounds(("danger-likely",), -2), AlarmTurn.RAISED),
+        (Grounds(("rise-to-danger", "danger-likely"), -1), AlarmTurn.WORSE),
         (Grounds(("rise-to-danger",), -0.6), None),
-        (Grounds(("rise-to-danger",), -0.5), Turn.WORSE),
+        (Grounds(("rise-to-danger",), -0.5), AlarmTurn.WORSE),
         (Grounds(("rise-to-danger",), -0.3), None),
-        (Grounds(("above-danger",), 0.05), Turn.WORSE),
+        (Grounds(("above-danger",), 0.05), AlarmTurn.WORSE),
         (Grounds(("rise-to-danger",), -0.02), None),
         (Grounds(("above-danger",), 0.2), None),
-        (Grounds(("above-danger",), 0.4), Turn.WORSE),
-        (Grounds(("above-danger",), 0.4, NOW), Turn.WORSE),
+        (Grounds(("above-danger",), 0.4), AlarmTurn.WORSE),
+        (Grounds(("above-danger",), 0.4, NOW), AlarmTurn.WORSE),
         (Grounds(("above-danger",), 0.4, NOW), None),
-        (Grounds(("danger-likely",), -0.5), Turn.EASED),
-        (Grounds(("above-danger",), 0.01), Turn.WORSE),
+        (Grounds(("danger-likely",), -0.5), AlarmTurn.EASED),
+        (Grounds(("above-danger",), 0.01), AlarmTurn.WORSE),
         (Grounds(("alarm-lingers",), -0.1), None),
-        (Grounds((), -0.3), Turn.ENDED),
+        (Grounds((), -0.3), AlarmTurn.ENDED),
         (Grounds((), -0.3), None),
     ]
     events = []

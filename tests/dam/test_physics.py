@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from damcbr.dam.projection import FlowTiming, Hydraulics, fit_projection
 from damcbr.dam.regression import solve_signed
-from damcbr.dam.reservoir.evidence import Source
+from damcbr.dam.reservoir.evidence import Origin
 from damcbr.dam.simulation import GATE_DISCHARGE, GATE_OPENING, POOL_AREA
 from damcbr.errors import InputError
 from damcbr.notices import Code
@@ -20,7 +20,7 @@ def physics(days, **entered):
 def test_the_record_gives_the_pool_the_spillway_and_the_timing(record, timing):
     learned = projection(record).start.physics
     assert (learned.timing.flows, learned.timing.gate_delay) == (timing, 1)
-    assert (learned.pool.source, learned.outlets.by_gates.source) == (Source.BALANCE, Source.SPILL)
+    assert (learned.pool.source, learned.outlets.by_gates.source) == (Origin.BALANCE, Origin.SPILL)
     np.testing.assert_allclose(learned.pool.area([28.5, 29.3, 35]), POOL_AREA, rtol=0.05)
     assert learned.outlets.by_gates.flow(29.3, 5) == pytest.approx(5 * GATE_DISCHARGE)
     assert learned.outlets.by_opening.flow(29.3, GATE_OPENING) == pytest.approx(GATE_DISCHARGE)
@@ -29,7 +29,7 @@ def test_the_record_gives_the_pool_the_spillway_and_the_timing(record, timing):
     assert learned.notices == ()
 
 
-@pytest.mark.parametrize(("hidden", "source"), [([], Source.STORAGE), (["storage"], Source.BALANCE)])
+@pytest.mark.parametrize(("hidden", "source"), [([], Origin.STORAGE), (["storage"], Origin.BALANCE)])
 def test_a_sloping_pool_is_learned_despite_a_mistyped_level_and_goes_on_above_the_record(hidden, source):
     days = sloping_pool()
     low, high = days["level"].quantile([0.1, 0.9])
@@ -45,7 +45,7 @@ def test_a_sloping_pool_is_learned_despite_a_mistyped_level_and_goes_on_above_th
 def test_steps_in_the_spill_give_a_rough_pool_only_if_the_level_follows_them():
     days = with_means(4000)[["level", "rain", "gates", "spill"]]
     learned = physics(days)
-    assert learned.pool.source == Source.SPILL_STEPS
+    assert learned.pool.source == Origin.SPILL_STEPS
     assert learned.pool.area(29) == pytest.approx(POOL_AREA, rel=0.3)
     assert [notice.code for notice in learned.notices] == [Code.POOL_ROUGH]
     assert physics(days.assign(level=np.random.default_rng(0).normal(29, 0.2, len(days)))).pool is None

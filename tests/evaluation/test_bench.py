@@ -12,7 +12,7 @@ from sklearn.ensemble import RandomForestRegressor
 import damcbr
 from damcbr.dam.simulation import simulate
 from damcbr.evaluation import BASELINE, protocols, timing
-from damcbr.evaluation.comparison import Comparison, Run
+from damcbr.evaluation.comparison import Comparison, MethodRun
 from damcbr.evaluation.dam_problem import DamProblem
 from damcbr.evaluation.differences import differences
 from damcbr.evaluation.problem import Predictions
@@ -184,7 +184,7 @@ def paired(actual, ours, theirs):
     problem = SimpleNamespace(actual=actual, labels=None, block_rows=30, dates=None)
     rows, methods = np.arange(len(actual)), (Method("paper", "exact"), Method(BASELINE))
     made = [Predictions(rows, predicted, None, rows < 0) for predicted in (ours, theirs)]
-    runs = [Run(m, m.model, "walk-forward", p, score(problem, p, 0)) for m, p in zip(methods, made, strict=True)]
+    runs = [MethodRun(m, m.model, "walk-forward", p, score(problem, p, 0)) for m, p in zip(methods, made, strict=True)]
     (found,) = differences(Comparison("", problem, Study(("paper",), ("exact",)), tuple(runs), ()))
     return found
 

@@ -13,7 +13,7 @@ from damcbr.cbr import INDEX_NAMES
 from damcbr.dam.simulation import simulate
 from damcbr.present.plots.theme import LIGHT
 from damcbr.present.studies.comparison_charts import TIMELINE
-from damcbr.present.text.messages import SCENARIO_LABEL
+from damcbr.present.studies.labels import SCENARIO_LABEL
 from tests.hours import until
 
 

@@ -11,7 +11,7 @@ from damcbr import open_dam
 from damcbr.app.intake import imports
 from damcbr.app.project import settings
 from damcbr.app.shift import decisions
-from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.simulation import simulate
 from damcbr.present.plots.theme import LIGHT
 from tests.desk import Desk
@@ -81,7 +81,7 @@ def test_the_last_move_and_its_missing_warning_outlast_midnight(start, tmp_path,
     rows = "date,level,inflow (m3/s),gates\n2020-03-02 07:00,29.0,40,0\n2020-03-03 07:00,29.6,40,0\n"
     (desk := Desk(tmp_path)).bring(rows)
     set_clock.time = datetime(2020, 3, 3, 15, 35)
-    decisions.record_move(desk.dam, date(2020, 3, 3), time(15, 30), Amounts(gates=2), "Ana", "storm")
+    decisions.record_move(desk.dam, date(2020, 3, 3), time(15, 30), StatedRelease(gates=2), "Ana", "storm")
     set_clock.time = datetime(2020, 3, 4, 3, 5)
     desk.bring("date,level,inflow (m3/s)\n2020-03-04 01:00,29.2,40\n2020-03-04 03:00,29.3,60\n")
     today = start(desk.path).workspace.page("Today")

@@ -16,7 +16,7 @@ from damcbr.evaluation.study import Study, sweeps_of
 from damcbr.present.plots.drawing import Drawing
 from damcbr.present.plots.theme import DARK, LIGHT
 from damcbr.present.studies.comparison_charts import charts_of
-from damcbr.present.text.messages import SCENARIO_LABEL
+from damcbr.present.studies.labels import SCENARIO_LABEL
 from tests.records import record_of, simulated
 
 AWKWARD_NAME = r"$\frac{1 & <b>Đập</b>$"

@@ -6,7 +6,17 @@ from pypdf import PdfReader
 from damcbr.app.output import reports
 from damcbr.app.output.output_kinds import Picture
 from damcbr.notices import Code
-from damcbr.present.output.document import Banner, Bullets, Document, Fact, Facts, Grid, Heading, Paragraph, Signatures
+from damcbr.present.output.document import (
+    Banner,
+    Bullets,
+    Document,
+    Fact,
+    Facts,
+    Grid,
+    Heading,
+    Paragraph,
+    Signatures,
+)
 
 
 @pytest.fixture

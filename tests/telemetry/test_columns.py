@@ -4,7 +4,7 @@ import pytest
 from damcbr.bundled import SAMPLE_DATA
 from damcbr.errors import InputError
 from damcbr.telemetry.export import Column
-from damcbr.telemetry.options import Question, ReadOptions
+from damcbr.telemetry.options import Ambiguity, ReadOptions
 from damcbr.telemetry.tables import read_table
 from tests.records import read_days
 
@@ -107,7 +107,7 @@ def test_the_export_shows_what_became_what(read):
 )
 def test_ambiguity_is_asked_and_the_answer_settles_it(write, rows, text, option, choice, level, rain):
     path = write(text)
-    with pytest.raises(Question) as asked:
+    with pytest.raises(Ambiguity) as asked:
         read_days(path)
     assert asked.value.option == option
     assert choice in asked.value.choices

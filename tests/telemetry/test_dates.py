@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from damcbr.errors import InputError
 from damcbr.telemetry.dates.stamps import read_stamps
-from damcbr.telemetry.options import Question, ReadOptions
+from damcbr.telemetry.options import Ambiguity, ReadOptions
 from tests.records import read_days
 
 
@@ -85,7 +85,7 @@ def test_the_order_that_makes_a_daily_series_wins(read, cells, order):
 
 def test_true_ambiguity_is_a_question_that_can_be_answered(write):
     path = write(file_of("03/05/2019"))
-    with pytest.raises(Question, match=r"readings\.csv.*03/05/2019.*date_order='day-first'") as asked:
+    with pytest.raises(Ambiguity, match=r"readings\.csv.*03/05/2019.*date_order='day-first'") as asked:
         read_days(path)
     assert "--" not in asked.value.prompt
     assert days_of(read_days(path, ReadOptions().answer(asked.value, "month-first"))) == ["2019-03-05"]
@@ -150,7 +150,7 @@ def test_the_observation_date_wins_over_the_retrieval_date(read):
 
 
 def test_two_different_date_columns_are_a_question(read):
-    with pytest.raises(Question) as asked:
+    with pytest.raises(Ambiguity) as asked:
         read("Start date,End date,level\n2019-04-20,2019-04-21,28.5\n")
     assert (asked.value.option, asked.value.choices) == ("date", ("Start date", "End date"))
 

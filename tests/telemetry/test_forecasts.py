@@ -8,7 +8,7 @@ from damcbr.errors import InputError
 from damcbr.series.daily import days_of
 from damcbr.series.forecasts import daily_forecasts
 from damcbr.series.merging import overlaid
-from damcbr.telemetry.options import Question
+from damcbr.telemetry.options import Ambiguity
 
 ISSUED = pd.Timestamp("2021-06-01 06:00")
 HOUR = pd.Timedelta(hours=1)
@@ -95,7 +95,7 @@ def test_a_total_that_is_reset_gives_the_rain_of_each_step(kept, hours, offset, 
     ],
 )
 def test_resets_that_nothing_settles_are_asked_about(read, kept, text):
-    with pytest.raises(Question, match="starts again") as asked:
+    with pytest.raises(Ambiguity, match="starts again") as asked:
         kept(text)
     named = read(text, need_level=False, columns=(("rainfall", asked.value.choices[0]),))
     assert named.forecasts.value.tolist() == [float(line.split(",")[-1]) for line in text.splitlines()[1:]]
@@ -111,7 +111,7 @@ def test_an_unclear_mark_on_the_last_rows_is_asked_about(read, usual, mark):
     def table(*marks):
         return "date,level,type\n" + "".join(f"2021-06-0{day},29.1,{each}\n" for day, each in enumerate(marks, 1))
 
-    with pytest.raises(Question, match="readings or a forecast"):
+    with pytest.raises(Ambiguity, match="readings or a forecast"):
         read(text := table(usual, usual, usual, mark, mark))
     assert [len(read(text, marked_rows=answer).days) for answer in ("forecast", "readings")] == [3, 5]
     assert len(read(table(usual, mark, usual, mark, mark)).days) == len(read(table(*[mark] * 5)).days) == 5
@@ -150,7 +150,7 @@ def test_every_member_is_kept(kept, text, quantity):
 def test_members_are_not_judged_as_stations(read, kept):
     rows = [f"{hour % 5 * 3.5},0,{hour % 2}" for hour in range(1, 41)]
     assert kept(timed("rain e1,rain e2,rain e3", rows, range(1, 41))).member.nunique() == 3
-    with pytest.raises(Question, match="Which holds rain"):
+    with pytest.raises(Ambiguity, match="Which holds rain"):
         kept(text := timed("member 1,member 2,member 3", rows, range(1, 41)))
     named = read(text, columns=(("inflow", "member 1"),), need_level=False).forecasts
     assert named.member.nunique() == 3 and set(named.quantity) == {"inflow"}
@@ -162,7 +162,7 @@ def test_lead_in_the_water_is_no_lead_time(read):
 
 def test_members_under_an_unknown_header_are_asked_about(kept):
     rows = "".join(f"2021-06-01,2021-06-0{day},{name},{day + len(name)}\n" for name in ("a", "bb") for day in (2, 3))
-    with pytest.raises(Question, match="Which column names the member") as asked:
+    with pytest.raises(Ambiguity, match="Which column names the member") as asked:
         kept(f"issued,date,lauf,rain\n{rows}")
     assert asked.value.choices == ("lauf",)
 

@@ -7,7 +7,7 @@ import pytest
 
 from damcbr.errors import InputError
 from damcbr.present.text.sentences import text_of
-from damcbr.telemetry.options import Question, ReadOptions
+from damcbr.telemetry.options import Ambiguity, ReadOptions
 from damcbr.telemetry.reader import headers_of
 from tests.records import read_days
 
@@ -84,7 +84,7 @@ def test_a_code_page_that_is_guessed_wrongly_is_named_and_can_be_given(read, wri
     content = f"{header}\n{BODY}".encode(encoding)
     try:
         said = " ".join(text_of(notice) for notice in read(content).notices)
-    except Question as question:
+    except Ambiguity as question:
         said = question.prompt
     assert "encoding" in said
     assert rows(read_days(write(content), ReadOptions(encoding=encoding))) == RIGHT
@@ -215,7 +215,7 @@ def test_the_one_sheet_with_values_is_read(tmp_path, rows):
 
 def test_several_sheets_are_a_question(tmp_path, rows):
     path = workbook(tmp_path, Upper=SHEET[:4], Lower=SHEET)
-    with pytest.raises(Question) as asked:
+    with pytest.raises(Ambiguity) as asked:
         read_days(path)
     assert asked.value.choices == ("Upper", "Lower")
     assert rows(read_days(path, ReadOptions().answer(asked.value, "Lower"))) == RIGHT

@@ -5,7 +5,7 @@ from damcbr import open_dam
 from damcbr.app.intake import imports
 from damcbr.app.output.exports import csv_text, observations_table, readings_table
 from damcbr.errors import InputError
-from damcbr.telemetry.options import Question, ReadOptions
+from damcbr.telemetry.options import Ambiguity, ReadOptions
 from damcbr.telemetry.reader import headers_of
 from tests.records import read_days
 
@@ -67,7 +67,7 @@ def test_a_long_data_frame(write):
 
 def test_coded_variables_are_asked_for_by_name(write, rows):
     path = write(long("date,parameter,value", "{day},{name},{value}", ("00062", "00045", "70001")))
-    with pytest.raises(Question) as asked:
+    with pytest.raises(Ambiguity) as asked:
         read_days(path)
     assert asked.value.choices == ("00062", "00045", "70001")
     options = ReadOptions(columns=tuple(zip(("water_level", "rainfall", "gates"), asked.value.choices, strict=True)))
@@ -81,7 +81,7 @@ def test_variables_under_an_unknown_header_can_be_named(read, rows):
 
 
 def test_the_column_of_values_is_never_read_as_one_variable(read):
-    with pytest.raises(Question) as asked:
+    with pytest.raises(Ambiguity) as asked:
         read(PLAIN, columns=(("water_level", "value"),))
     assert "Water level" in asked.value.choices
 
@@ -96,7 +96,7 @@ def test_each_row_has_its_own_unit_and_flag(read, rows):
 def test_stations_of_one_dam_are_averaged_and_dams_are_asked_for(read, rows):
     text = "station,date,variable,value\nDam,2019-04-20,level,5\nEast,2019-04-20,rain,10\nWest,2019-04-20,rain,20\n"
     assert rows(read(text)) == [("2019-04-20", 5, 15, None)]
-    with pytest.raises(Question, match="several dams"):
+    with pytest.raises(Ambiguity, match="several dams"):
         read(text + "West,2019-04-20,level,9\n")
     assert rows(read(text + "West,2019-04-20,level,9\n", dam="West")) == [("2019-04-20", 9, 20, None)]
 
@@ -126,7 +126,7 @@ def test_a_file_for_each_variable_does_not_inherit_a_unit(write, tmp_path):
     assert open_dam(project).readings.iloc[0][["water_level", "rainfall", "inflow"]].tolist() == pytest.approx(
         [30.48, 7, 9]
     )
-    with pytest.raises(Question):
+    with pytest.raises(Ambiguity):
         imports.preview(project, [write("date,value\n2019-04-21,5\n")])
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from damcbr.errors import InputError
-from damcbr.telemetry.options import Question
+from damcbr.telemetry.options import Ambiguity
 
 NAN = float("nan")
 
@@ -52,7 +52,7 @@ def test_a_title_over_a_table_with_no_header(read, rows):
     "title", ["Levels in feet until May\nLevels in metres since", "Elevation (ft): 620", "Level at Kaki Bukit"]
 )
 def test_a_title_that_leaves_the_unit_in_doubt_is_a_question(read, title):
-    with pytest.raises(Question, match="unit"):
+    with pytest.raises(Ambiguity, match="unit"):
         read(f"{title}\ndate,level\n2019-04-20,100\n")
 
 

@@ -8,7 +8,7 @@ from damcbr.quantities import LEVEL, STORAGE
 from damcbr.series.forecasts import forecast_table
 from damcbr.telemetry.curves import parse_curve
 from damcbr.telemetry.observations import SeriesKey, clock_times
-from damcbr.telemetry.options import Question, ReadOptions
+from damcbr.telemetry.options import Ambiguity, ReadOptions
 from damcbr.telemetry.reader import read_file
 
 HOURS = pd.date_range("2019-04-20 01:00", periods=48, freq="h")
@@ -24,7 +24,7 @@ def csv(columns):
     "header", ["outflow_sfd", "outflow kcms", "Outflow in Thousands", "Outflow_ftｳ_s", "Rain (Tips)"]
 )
 def test_a_unit_that_is_not_understood_is_asked_about_wherever_it_stands(read, header):
-    with pytest.raises(Question, match="not understood"):
+    with pytest.raises(Ambiguity, match="not understood"):
         read(f"date,level,{header}\n2019-04-20,5,2\n")
 
 
@@ -118,7 +118,7 @@ def test_a_stamp_that_stands_still_beside_valid_times_is_their_issue(write, issu
 
 def test_a_forecast_that_never_falls_is_summed_only_if_its_column_is_named(write):
     file = write(csv({"issued": "2019-04-20 06:00", "valid time": VALID, "rain": [2, 12, 42, 42, 47, 48]}))
-    with pytest.raises(Question, match="running total"):
+    with pytest.raises(Ambiguity, match="running total"):
         read_file(file, need_level=False)
     named = read_file(file, ReadOptions(columns=(("rainfall", "rain"),)), need_level=False)
     assert forecast_table(named.observations).value.sum() == 193
@@ -154,7 +154,7 @@ def test_an_outflow_is_no_month(read):
     ],
 )
 def test_a_scale_or_a_unit_outside_brackets_is_not_passed_over(read, title, header):
-    with pytest.raises(Question, match="not understood"):
+    with pytest.raises(Ambiguity, match="not understood"):
         read(f"{title}date,{header}\n2019-04-20,5,2\n")
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from damcbr.errors import InputError
 from damcbr.telemetry.files import pi_xml
-from damcbr.telemetry.options import Question, ReadOptions
+from damcbr.telemetry.options import Ambiguity, ReadOptions
 from damcbr.telemetry.reader import headers_of, read_file
 from tests.records import read_days
 
@@ -84,7 +84,7 @@ def test_a_missing_or_unreliable_value_is_left_out(file, value, flag):
 
 def test_a_flow_that_may_be_any_is_asked_about(file):
     path = file(document(member(1, "Q.sim", "m3/s", [100, 200]), member(2, "Q.sim", "m3/s", [150, 300])))
-    with pytest.raises(Question, match="Which of the forecast flows is the inflow"):
+    with pytest.raises(Ambiguity, match="Which of the forecast flows is the inflow"):
         read_file(path, need_level=False)
     made = read_days(path, ReadOptions(columns=(("inflow", "Q.sim"),)), need_level=False)
     assert made.forecasts.value.tolist() == [100, 200, 150, 300] and made.days.empty
@@ -92,7 +92,7 @@ def test_a_flow_that_may_be_any_is_asked_about(file):
 
 def test_one_dam_is_chosen_among_several(file):
     other = series("H.obs", "m", [80] * 3, location="Upper") + series("Q.in", "m3/s", [5] * 3, location="Upper")
-    with pytest.raises(Question, match="Several series hold the water level"):
+    with pytest.raises(Ambiguity, match="Several series hold the water level"):
         read_file(path := file(document(LEVELS, other)))
     for options in (ReadOptions(dam="dam"), ReadOptions(columns=(("water_level", "H.obs DAM (m)"),))):
         days = read_days(path, options).days

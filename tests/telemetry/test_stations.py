@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from damcbr.present.text.sentences import text_of
-from damcbr.telemetry.options import Question
+from damcbr.telemetry.options import Ambiguity
 
 RAIN = pd.Series([0, 0, 3.4, 41.8, 63.2, 7.5, 0, 0, 12.6, 0, 0, 1.5])
 
@@ -50,7 +50,7 @@ def test_rain_that_is_worked_out_from_a_station_is_told_by_its_values(read, step
 )
 def test_rain_that_is_unlike_the_rest_is_asked_about(read, other):
     text = table("D", **{"rain A": RAIN, "rain B": other})
-    with pytest.raises(Question, match="rain B"):
+    with pytest.raises(Ambiguity, match="rain B"):
         read(text)
     assert read(text, columns=(("rainfall", "rain A"),)).days["rain"].tolist() == RAIN.tolist()
 
@@ -101,7 +101,7 @@ def test_any_window_over_a_station_is_no_station(read, other):
 @pytest.mark.parametrize("step", ["D", "h"])
 @pytest.mark.parametrize("other", [RAIN * 5, RAIN / 25.4, 41], ids=["tips", "inches", "a number"])
 def test_the_same_rain_in_another_unit_or_a_fixed_number_is_asked_about(read, step, other):
-    with pytest.raises(Question, match="same storms"):
+    with pytest.raises(Ambiguity, match="same storms"):
         read(table(step, **{"rain A": RAIN, "rain B": other}))
 
 
@@ -125,10 +125,10 @@ def test_a_column_for_each_hour_is_added_or_asked_about_but_never_averaged(read)
     rows = "".join(f"2019-04-{day},{','.join(['0'] * 22)},3,7\n" for day in (20, 21))
     clocks, numbers = (",".join(form.format(hour) for hour in range(1, 25)) for form in ("Rain {:02}:00", "rain_{:02}"))
     assert read(f"date,{clocks}\n{rows}", need_level=False).days["rain"].tolist() == [10, 10]
-    with pytest.raises(Question, match="hours of the day"):
+    with pytest.raises(Ambiguity, match="hours of the day"):
         read(f"date,{numbers}\n{rows}", need_level=False)
 
 
 def test_a_moving_total_that_began_before_the_file_is_never_averaged_in(read):
-    with pytest.raises(Question, match="same storms"):
+    with pytest.raises(Ambiguity, match="same storms"):
         read(table("h", **{"rain A": RAIN, "rain B": RAIN.cumsum() + np.linspace(300, 1, 12)}))

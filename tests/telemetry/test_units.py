@@ -7,7 +7,7 @@ from damcbr.errors import InputError
 from damcbr.present.intake.imports import assumptions
 from damcbr.quantities import GATES, LEVEL, SPILL, STORAGE
 from damcbr.telemetry.curves import parse_curve
-from damcbr.telemetry.options import Question, ReadOptions
+from damcbr.telemetry.options import Ambiguity, ReadOptions
 from tests.records import read_days
 
 CFS, GALLON, ACRE_FOOT, DAY = 0.3048**3, 0.003785411784, 1233.48184e-6, 86_400
@@ -82,7 +82,7 @@ def test_spellings_and_multiples(read, name, header, spelling, size):
 )
 def test_a_flow_in_a_unit_that_is_not_understood_is_asked_about(write, head):
     path = write(f"{head}\n2019-04-20;5;7\n")
-    with pytest.raises(Question) as asked:
+    with pytest.raises(Ambiguity) as asked:
         read_days(path)
     assert read_days(path, ReadOptions().answer(asked.value, "l/s")).days["outflow"].iloc[0] == pytest.approx(0.007)
 
@@ -104,7 +104,7 @@ def test_a_flow_in_a_unit_that_is_not_understood_is_asked_about(write, head):
     ],
 )
 def test_so_is_any_other_reading(read, headers, option):
-    with pytest.raises(Question) as asked:
+    with pytest.raises(Ambiguity) as asked:
         read(f"date;{headers}\n2019-04-20;5;7\n")
     assert asked.value.option == option
 
@@ -121,7 +121,7 @@ def test_so_is_any_other_reading(read, headers, option):
 )
 def test_wherever_the_unit_stands(read, text):
     assert read(text.format("kcfs")).days["outflow"].iloc[0] == pytest.approx(7000 * CFS)
-    with pytest.raises(Question, match="quinarias"):
+    with pytest.raises(Ambiguity, match="quinarias"):
         read(text.format("quinarias"))
     assert read(text.format("quinarias"), flow_unit="cfs").days["outflow"].iloc[0] == pytest.approx(7 * CFS)
 
@@ -138,7 +138,7 @@ def test_one_answer_does_not_stand_for_two_units(read):
 
 def test_cubic_feet_in_a_windows_file_are_never_cubic_metres(write):
     path = write("Date,Level (m),Outflow (ft³/s)\n2019-04-20,5,1985\n", "cp1252")
-    with pytest.raises(Question, match="encoding"):
+    with pytest.raises(Ambiguity, match="encoding"):
         read_days(path)
     assert read_days(path, ReadOptions(encoding="cp1252")).days["outflow"].iloc[0] == pytest.approx(1985 * CFS)
 
@@ -200,5 +200,5 @@ def test_a_flow_of_9999_among_its_like_is_a_value(read, around, is_kept):
 
 @pytest.mark.parametrize("header", ["outflow (xyz)", "outflow [XYZ]", "outflow in xyz", "outflow_xyz/d"])
 def test_a_strange_word_in_the_place_of_a_unit_is_asked_about(read, header):
-    with pytest.raises(Question, match="not understood"):
+    with pytest.raises(Ambiguity, match="not understood"):
         read(f"date,level,{header}\n2021-06-01,29,5\n")

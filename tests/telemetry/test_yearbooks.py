@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from damcbr.errors import InputError
-from damcbr.telemetry.options import Question, ReadOptions
+from damcbr.telemetry.options import Ambiguity, ReadOptions
 from tests.records import read_days
 
 ENGLISH = calendar.month_abbr[1:]
@@ -89,7 +89,7 @@ def test_a_block_for_each_year_and_quantity(read):
 )
 def test_a_year_that_is_not_plain_is_asked_for(write, title, first, year):
     path = write(text(title, days_down(year, first=first)))
-    with pytest.raises(Question) as asked:
+    with pytest.raises(Ambiguity) as asked:
         read_days(path)
     assert str(year) in asked.value.choices
     export = read_days(path, ReadOptions().answer(asked.value, str(year)))
@@ -97,7 +97,7 @@ def test_a_year_that_is_not_plain_is_asked_for(write, title, first, year):
 
 
 def test_what_a_grid_holds_is_asked_for(read):
-    with pytest.raises(Question, match="water level"):
+    with pytest.raises(Ambiguity, match="water level"):
         read(text("2021", days_down(2021)))
     assert is_right(read(text("2021", days_down(2021)), columns=(("water_level", "value"),)))
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from damcbr.app import clock
-from damcbr.app.intake.import_effects import Effect, effect_of
+from damcbr.app.intake.import_effects import ImportEffect, effect_of
 from damcbr.app.intake.imports import Preview
 from damcbr.notices import Code, Notice
 from damcbr.quantities import LEVEL, QUANTITIES, RAIN
@@ -41,7 +41,7 @@ Waits = dict[SeriesKey, np.ndarray]  # for each series, a mask of the rows that 
 Doubted = Iterator[tuple[Notice, Waits]]
 
 
-def undoubted(db: Connection, planned: Preview, file: Path, last_line: int) -> tuple[Effect, list[Notice]]:
+def undoubted(db: Connection, planned: Preview, file: Path, last_line: int) -> tuple[ImportEffect, list[Notice]]:
     """What the rows that nothing doubts would do, and why any others wait."""
     export, effect = planned.export, planned.effect
     reasons = [notice for notice in export.notices if _skips_the_last_line(notice, last_line)]
@@ -63,7 +63,7 @@ def _skips_the_last_line(notice: Notice, last_line: int) -> bool:
     return max(notice.values["lines"]) >= last_line and bool(_WRITTEN_AS_A_DATE.search(notice.values["cell"]))
 
 
-def _misdated(export: Export, effect: Effect, recorded: pd.DatetimeIndex) -> Doubted:
+def _misdated(export: Export, effect: ImportEffect, recorded: pd.DatetimeIndex) -> Doubted:
     measured = {key: each for key, each in export.observations.items() if not QUANTITIES[key.quantity].forecast_of}
     for notice in (*export.notices, *effect.doubts):
         if notice.code is Code.FUTURE_DATE:
@@ -83,7 +83,7 @@ def _between(observations: Observations, first: date, last: date) -> Waits:
     return {key: (each >= np.datetime64(first)) & (each <= np.datetime64(last)) for key, each in times.items()}
 
 
-def _odd_rain(db: Connection, export: Export, effect: Effect) -> Doubted:
+def _odd_rain(db: Connection, export: Export, effect: ImportEffect) -> Doubted:
     """Gauges that may be another's, in another unit, or a running total that would be summed."""
     gauges = {key: np.ones(len(each), bool) for key, each in export.observations.items() if key.quantity == RAIN.name}
     for notice in effect.doubts:

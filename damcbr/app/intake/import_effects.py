@@ -17,7 +17,7 @@ from damcbr.present.text.language import _
 from damcbr.quantities import LEVEL
 from damcbr.series.changes import Change, Held, change_by
 from damcbr.series.daily import day_numbers, days_of, notices_of
-from damcbr.series.difference import Difference, clash_notice, days_in, difference
+from damcbr.series.difference import DaysCompared, clash_notice, days_in, difference
 from damcbr.series.lifts import lifts_beyond
 from damcbr.series.merging import overlaid
 from damcbr.series.midnight import at_held_midnights
@@ -28,16 +28,16 @@ from damcbr.store.moves import moves_in
 from damcbr.telemetry.export import Export
 from damcbr.telemetry.findings import Finding, by_day
 from damcbr.telemetry.limits import MAX_YEARS
-from damcbr.telemetry.options import Question
+from damcbr.telemetry.options import Ambiguity
 
 
 @dataclass(frozen=True, eq=False)
-class Effect:
+class ImportEffect:
     revision: tuple[int, int]  # of the project that it was worked out for
     digest: str
     change: Change
     days: pd.DatetimeIndex  # the file's
-    difference: Difference
+    difference: DaysCompared
     notices: tuple[Notice, ...]
     findings: tuple[Finding, ...]
     doubts: tuple[Notice, ...]
@@ -49,7 +49,7 @@ class Effect:
 
 def effect_of(
     db: Connection | None, export: Export, file: Path, *, keep_typed: bool = False, unattended: bool = False
-) -> Effect:
+) -> ImportEffect:
     """What an import would do; with no `db`, to a new project. If it is `unattended`, nobody answers a clash."""
     held = observations.held(db, observations.around(observations.blocks_of(export.observations))) if db else Held()
     incoming, digest = at_held_midnights(export.observations, held.from_files), sources.digest_of(export.observations)
@@ -93,7 +93,7 @@ def effect_of(
     moves = moves_in(log.entries(db, after.index[0].date())) if db and len(after) else ()
     notices += _kept_decisions(moves, after.gates, TimedReadings(incoming))
     revision, findings = sources.revision(db) if db else (0, 0), by_day([*export.findings, *flagged])
-    return Effect(revision, digest, change, after.index, differs, tuple(notices), findings, doubts)
+    return ImportEffect(revision, digest, change, after.index, differs, tuple(notices), findings, doubts)
 
 
 def _ask_for_level(export: Export, file: Path) -> None:
@@ -101,7 +101,7 @@ def _ask_for_level(export: Export, file: Path) -> None:
     for notice in export.notices:
         if notice.code is Code.NOT_RECOGNISED and LEVEL.role in notice.values["roles"]:
             prompt = _("The project has no water level yet, and no header names one. Which column holds it?")
-            raise Question(LEVEL.role, notice.values["headers"], prompt, str(file))
+            raise Ambiguity(LEVEL.role, notice.values["headers"], prompt, str(file))
 
 
 def _kept_decisions(moves: tuple[Move, ...], filed: pd.Series, timed: TimedReadings) -> list[Notice]:

@@ -11,7 +11,7 @@ from typing import Any
 from platformdirs import user_documents_path
 
 from damcbr.app.dam import Dam
-from damcbr.app.intake.import_effects import Effect, effect_of
+from damcbr.app.intake.import_effects import ImportEffect, effect_of
 from damcbr.app.project.projects import is_sample, sample_settings
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.settings import DamSettings
@@ -32,7 +32,7 @@ from damcbr.store.log import Entry, EntryKind
 from damcbr.store.project import Project, is_project
 from damcbr.telemetry.dates.zones import UNKNOWN_OFFSET, ClockSpan, at_odds, offset_name
 from damcbr.telemetry.export import Column, Export
-from damcbr.telemetry.options import DETECT_ALL, Question, ReadOptions
+from damcbr.telemetry.options import DETECT_ALL, Ambiguity, ReadOptions
 from damcbr.telemetry.reader import headers_of, read_file
 from damcbr.telemetry.words import is_word
 
@@ -45,7 +45,7 @@ class Preview:
     files: tuple[Path, ...]
     export: Export
     layouts: tuple[Layout, ...]
-    effect: Effect
+    effect: ImportEffect
     units: Units
 
     @property
@@ -159,7 +159,7 @@ def preview(
             and not used.rain_unit
             and any("mm" not in gauge.header.lower() for gauge in gauges)
         ):
-            raise Question(
+            raise Ambiguity(
                 "rain_unit", ("mm", "in"), _("This dam shows rain in inches. Which is the file in?"), str(file)
             )
         # The next file with these headers may well be another station's, or another year's.
@@ -191,7 +191,7 @@ def carry_out(planned: Preview, operator: str, *, confirmed: bool = False, keep_
     return done
 
 
-def store(db: Connection, name: str, export: Export, effect: Effect) -> int | None:
+def store(db: Connection, name: str, export: Export, effect: ImportEffect) -> int | None:
     """The id of the new source; None if there was nothing to keep."""
     change, findings = effect.change, refused.unreported(db, export.findings)
     if not (change.given or change.declined or findings):

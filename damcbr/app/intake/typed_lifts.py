@@ -3,8 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.lifts import check_lift, with_lifts
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.settings import DamSettings
 from damcbr.quantities import GATE_OPENING, GATES, Quantity
 from damcbr.series.lifts import number_of
@@ -21,7 +21,7 @@ def values_of_lifts(
     `beside` are the values typed with them, by quantity, which they must not contradict. A gate left out is shut.
     """
     gates, opening = (beside.get(each.name, math.nan) for each in (GATES, GATE_OPENING))
-    stated = Amounts(
+    stated = StatedRelease(
         gates=None if math.isnan(gates) else round(gates), opening=None if math.isnan(opening) else opening
     )
     by_number = dict(enumerate(with_lifts(settings, stated, lifts).openings or (), 1))

@@ -20,7 +20,7 @@ from damcbr.quantities import RAIN
 from damcbr.store import documents, sources, taken_files
 from damcbr.store.project import Project
 from damcbr.store.taken_files import Stamp
-from damcbr.telemetry.options import Question, ReadOptions
+from damcbr.telemetry.options import Ambiguity, ReadOptions
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".gz", ".xlsx", ".xlsm", ".xls", ".ods", ".xml")
 _REST = timedelta(minutes=1)  # a file that stays unfinished for this long is no longer being written
@@ -43,7 +43,7 @@ class Waiting:
 
 
 @dataclass(frozen=True)
-class Look:
+class FolderScan:
     """What one look at the folder found."""
 
     waiting: tuple[Waiting, ...] = ()
@@ -57,14 +57,14 @@ class Look:
         return [each for each in self.waiting if each.question]
 
 
-def look(project_path: Path, folder: Path, earlier: Look) -> Look:
+def look(project_path: Path, folder: Path, earlier: FolderScan) -> FolderScan:
     """Import the oldest files that have not changed since the `earlier` look."""
     try:
         return _look(Project(project_path), folder, earlier)
     except InputError as error:
-        return Look(earlier.waiting, problem=str(error))
+        return FolderScan(earlier.waiting, problem=str(error))
     except OSError as error:
-        return Look(earlier.waiting, problem=wording.lost_folder(folder, error.strerror))
+        return FolderScan(earlier.waiting, problem=wording.lost_folder(folder, error.strerror))
 
 
 def set_aside(project_path: Path, waiting: Waiting) -> None:
@@ -73,7 +73,7 @@ def set_aside(project_path: Path, waiting: Waiting) -> None:
         taken_files.add(db, {waiting.file.name: waiting.stamp})
 
 
-def _look(project: Project, folder: Path, earlier: Look) -> Look:
+def _look(project: Project, folder: Path, earlier: FolderScan) -> FolderScan:
     now, project_stamp, taken = clock.now(), project.stamp(), earlier.taken
     if project_stamp is None or project_stamp != earlier.project_stamp:
         with project.reading() as db:
@@ -101,7 +101,7 @@ def _look(project: Project, folder: Path, earlier: Look) -> Look:
     if done:
         with project.changing() as db:
             taken_files.add(db, done)
-    return Look(tuple(waiting.values()), tuple(imported), None, {**taken, **done}, project_stamp)
+    return FolderScan(tuple(waiting.values()), tuple(imported), None, {**taken, **done}, project_stamp)
 
 
 def _grounds(waiting: Waiting, project_stamp: Stamp | None, now: datetime) -> tuple[object, ...]:
@@ -127,7 +127,7 @@ def _take(project: Project, file: Path, *, has_rested: bool) -> tuple[bool, bool
             is_whole = copy_whole_lines(file, copy, has_rested=has_rested)
             planned, waits = _previewed(project, copy)
             last_line = len(copy.read_bytes().rstrip().splitlines())
-        except Question as asked:
+        except Ambiguity as asked:
             return False, False, asked.prompt
         except (InputError, OSError) as error:
             cause = error.strerror if isinstance(error, OSError) else str(error).removeprefix(f"{copy}: ")
@@ -157,7 +157,7 @@ def _previewed(project: Project, copy: Path) -> tuple[imports.Preview, str | Non
         return preview(), None
     except InputError as error:
         with suppress(InputError):
-            if isinstance(error, Question) and error.option == RAIN.role:
+            if isinstance(error, Ambiguity) and error.option == RAIN.role:
                 return preview(ReadOptions(columns=((RAIN.role, ""),))), error.prompt
             if blank_torn_lines(copy):
                 return preview(), str(error).removeprefix(f"{copy}: ")

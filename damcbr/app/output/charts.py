@@ -19,9 +19,9 @@ from damcbr.present.plots.decision_map import draw_decision_map
 from damcbr.present.plots.drawing import FORMATS, Chart
 from damcbr.present.plots.heat import draw_buckets, draw_matrix
 from damcbr.present.plots.hydrograph import draw_record
+from damcbr.present.studies.labels import SCENARIO_LABEL
 from damcbr.present.text.formats import day_text
 from damcbr.present.text.language import _
-from damcbr.present.text.messages import SCENARIO_LABEL
 
 _DAYS_BY_THE_HOUR = 30
 

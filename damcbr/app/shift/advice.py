@@ -14,15 +14,15 @@ from damcbr.app.output.results import Result
 from damcbr.cbr import DEFAULT_INDEX
 from damcbr.dam.advice import explain
 from damcbr.dam.advice.advice import Advice
-from damcbr.dam.advice.ruling import Step
+from damcbr.dam.advice.ruling import DecidedBy
 from damcbr.dam.advice.status import CAUTION, OK
 from damcbr.dam.advice.survey import Question
 from damcbr.dam.history.forecasts import MAX_DAYS, Forecast, is_by_time
 from damcbr.dam.history.history import DAY, MINUTE, SECOND, History, hours_of, moment_at
 from damcbr.dam.history.state import Seen
-from damcbr.dam.operations.amounts import Amounts
-from damcbr.dam.operations.downstream import Valley, valley_at
+from damcbr.dam.operations.downstream import WarningsInForce, warnings_in_force
 from damcbr.dam.operations.freshness import DAYS_UNTIL_OLD
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.precedents.models import DEFAULT_MODEL
 from damcbr.errors import InputError, option
 from damcbr.evaluation.study import checked_k
@@ -70,20 +70,20 @@ class DayAdvice(Result):
         return sorted({*super().__dir__(), *_FACTS})
 
     @property
-    def amounts(self) -> Amounts:
+    def amounts(self) -> StatedRelease:
         """What to set: the lifts, the gates, or at a dam with none the outflow, as it is shown."""
         facts = self.facts
         if facts.openings and not facts.whole_gates and (facts.gates or facts.openings_now):
-            return Amounts(openings=facts.openings)
+            return StatedRelease(openings=facts.openings)
         if facts.outflow is not None and (facts.gates is None or has_no_count(facts)):
-            return Amounts(outflow=rounded_flow(facts.outflow))
+            return StatedRelease(outflow=rounded_flow(facts.outflow))
         is_relifted = facts.wider or (facts.gates and not facts.whole_gates and facts.outflow != facts.outflow_now)
-        is_relifted = is_relifted and facts.decided_by is not Step.VOTE
+        is_relifted = is_relifted and facts.decided_by is not DecidedBy.VOTE
         if is_relifted and self.facts.gate_opening is not None:
-            return Amounts(gates=self.facts.gates, opening=round(self.facts.gate_opening, 1))
+            return StatedRelease(gates=self.facts.gates, opening=round(self.facts.gate_opening, 1))
         if is_relifted and self.facts.outflow is not None:
-            return Amounts(gates=self.facts.gates, outflow=rounded_flow(self.facts.outflow))
-        return Amounts(gates=self.facts.gates)
+            return StatedRelease(gates=self.facts.gates, outflow=rounded_flow(self.facts.outflow))
+        return StatedRelease(gates=self.facts.gates)
 
     @property
     def warnings(self) -> list[str]:
@@ -319,12 +319,12 @@ def _too_old(dam: DamState, today: date) -> list[Notice]:
     return []
 
 
-def _valley(dam: DamState, moment: datetime | None) -> Valley:
+def _valley(dam: DamState, moment: datetime | None) -> WarningsInForce:
     """The warnings up to a past moment, or all. A lead runs by the clock while the dam is being read."""
     given = [each for each in dam.warnings_given if moment is None or each.given <= moment]
     read, now = moment_at(dam.record.history.hours[-1]), clock.now().replace(second=0, microsecond=0)
     is_being_read = not dam.simulated and read < now < read + timedelta(days=1)
-    return valley_at(moment or (now if is_being_read else read), given, dam.settings.warning_list)
+    return warnings_in_force(moment or (now if is_being_read else read), given, dam.settings.warning_list)
 
 
 def _newest_issue(dam: DamState) -> float:

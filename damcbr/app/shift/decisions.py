@@ -19,9 +19,9 @@ from damcbr.app.shift.move_checks import draft_of
 from damcbr.dam.advice.advice import Advice, OutlookDay, Precedent, ScheduleStep
 from damcbr.dam.advice.similar_hours import SimilarHour
 from damcbr.dam.history.history import DAY, MINUTE, hours_of
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.freshness import DAYS_UNTIL_OLD
 from damcbr.dam.operations.moves import Move
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
@@ -76,7 +76,7 @@ def login_name() -> str:
         return "unknown"
 
 
-def needs_reason(advice: DayAdvice, release: Amounts) -> bool:
+def needs_reason(advice: DayAdvice, release: StatedRelease) -> bool:
     return release.differs_from(advice.amounts)
 
 
@@ -92,7 +92,7 @@ def record_move(
     dam: DamState,
     day: date,
     clock: time | None,
-    release: Amounts,
+    release: StatedRelease,
     operator: str,
     reason: str = "",
     *,

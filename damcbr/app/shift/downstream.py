@@ -12,10 +12,10 @@ from damcbr.app.shift.move_checks import USUAL_READING_TIME, check_amounts, chec
 from damcbr.app.shift.release_flows import equivalent_of, expected_outflow
 from damcbr.app.shift.river import releases_until, unwarned_rises
 from damcbr.dam.history.history import hours_of
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import HOLDS_FOR, Contact, WarningGiven, filled, nearest_to_flow, not_told
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.operations.river import Rise, flowing_since
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.errors import InputError
 from damcbr.present.project import log as wording
 from damcbr.present.shift.downstream import message_text
@@ -39,7 +39,7 @@ def present_moment(dam: DamState) -> datetime:
     return moment if isinstance(moment, datetime) else datetime.combine(moment, USUAL_READING_TIME)
 
 
-def to_announce(dam: DamState, advice: DayAdvice, now: datetime) -> tuple[Amounts, datetime]:
+def to_announce(dam: DamState, advice: DayAdvice, now: datetime) -> tuple[StatedRelease, datetime]:
     """What there is to warn of, and when it starts.
 
     That is the latest increase, recorded or read, if it lacks a warning and the advice asks for no more. Else it is
@@ -47,7 +47,9 @@ def to_announce(dam: DamState, advice: DayAdvice, now: datetime) -> tuple[Amount
     """
     advised = advice.amounts
     if (coming := advice.facts.announcement) and not coming.is_given:
-        advised = Amounts(gates=coming.gates) if coming.gates else Amounts(outflow=rounded_flow(coming.outflow))
+        advised = (
+            StatedRelease(gates=coming.gates) if coming.gates else StatedRelease(outflow=rounded_flow(coming.outflow))
+        )
     if (move := _unannounced(dam, now)) and not advised.is_more_than(move):
         return move.amounts, move.began.replace(second=0, microsecond=0)
     if (rise := unwarned_now(dam)) and not advised.is_more_than(flowing := releases_until(dam, now)[-1][1]):
@@ -60,7 +62,9 @@ def earliest_start(dam: DamState, now: datetime) -> datetime:
     return now + timedelta(minutes=dam.settings.longest_lead)
 
 
-def warning_of(dam: DamState, told: Iterable[str], release: Amounts, starts: datetime, given: datetime) -> WarningGiven:
+def warning_of(
+    dam: DamState, told: Iterable[str], release: StatedRelease, starts: datetime, given: datetime
+) -> WarningGiven:
     """The warning as it would be recorded. A release that was already in the river starts when it really did.
 
     A name that is not on the dam's list is taken as it is.
@@ -116,12 +120,12 @@ def unwarned_now(dam: DamState) -> Rise | None:
     return None
 
 
-def _in_river(dam: DamState, release: Amounts, moment: datetime) -> tuple[datetime | None, float | None]:
+def _in_river(dam: DamState, release: StatedRelease, moment: datetime) -> tuple[datetime | None, float | None]:
     """Since when this very release has been flowing, or else the larger outflow in m³/s that is."""
     states = releases_until(dam, moment)
     if not states or not (release.gates or release.opening or release.outflow):
         return None, None
-    told = filled(release, Amounts(outflow=expected_outflow(dam, moment.date(), release)))
+    told = filled(release, StatedRelease(outflow=expected_outflow(dam, moment.date(), release)))
     now = states[-1][1]
     if now.is_more_than(nearest_to_flow(told, now)):
         return None, expected_outflow(dam, moment.date(), now)

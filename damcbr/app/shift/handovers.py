@@ -20,7 +20,7 @@ from damcbr.app.shift.move_checks import is_live
 from damcbr.app.shift.river import unwarned_rises
 from damcbr.dam.advice.advice import or_none
 from damcbr.dam.history.history import hours_of, moment_at
-from damcbr.dam.operations.open_now import OpenNow
+from damcbr.dam.operations.in_force import ReleaseInForce
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.present.output.document import Document
@@ -192,10 +192,10 @@ def _logged_at(entry: Entry) -> datetime:
     return as_moment(entry.time).replace(second=0)
 
 
-def release_in_force(advice: DayAdvice) -> OpenNow:
+def release_in_force(advice: DayAdvice) -> ReleaseInForce:
     dam = advice.dam
     if advice.for_now or advice.as_at:
-        return OpenNow(
+        return ReleaseInForce(
             gates=advice.gates_now,
             opening=advice.gate_opening_now,
             outflow=advice.outflow_now,
@@ -204,7 +204,7 @@ def release_in_force(advice: DayAdvice) -> OpenNow:
         )
     row = dam.record.days.loc[pd.Timestamp(advice.date)]
     gates = None if pd.isna(row.gates) else int(row.gates)
-    read = OpenNow(gates=gates, opening=or_none(row.gate_opening), outflow=or_none(row.outflow))
+    read = ReleaseInForce(gates=gates, opening=or_none(row.gate_opening), outflow=or_none(row.outflow))
     moves = [move for move in dam.moves if move.day == advice.date]
     return read.after(moves[-1]) if moves and moves[-1].gates in (None, gates) else read
 

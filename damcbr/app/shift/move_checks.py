@@ -16,9 +16,9 @@ from damcbr.dam.advice.flow_rules import flow_rules
 from damcbr.dam.advice.survey import Question
 from damcbr.dam.history.history import hours_of
 from damcbr.dam.history.state import Seen
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.lifts import check_lifts
 from damcbr.dam.operations.moves import Move, failed_gates_lifted, flow_rules_broken, in_order, rules_broken
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.operations.warned import with_warnings
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
@@ -85,7 +85,7 @@ def check_gates(dam: DamState, gates: float) -> None:
         )
 
 
-def check_amounts(dam: DamState, release: Amounts) -> None:
+def check_amounts(dam: DamState, release: StatedRelease) -> None:
     if release.openings is not None:
         check_lifts(dam.settings, release.openings)
     if release.gates is not None:
@@ -106,7 +106,9 @@ def check_day(dam: DamState, day: date) -> None:
         )
 
 
-def draft_of(dam: DamState, day: date, clock: time | None, release: Amounts, corrected: Move | None = None) -> Draft:
+def draft_of(
+    dam: DamState, day: date, clock: time | None, release: StatedRelease, corrected: Move | None = None
+) -> Draft:
     """The move as it would be recorded. Raises InputError for one that cannot have been made."""
     if release.is_blank:
         raise InputError(_("Give the gates, their lifts, the opening or the outflow that was set."))
@@ -212,7 +214,7 @@ def _doubts_of_outflow(dam: DamState, move: Move, outflow: float) -> Iterator[No
             yield Notice(Code.ODD_OUTFLOW, outflow=outflow, most=capacity)
         return
     seen = dam.record.days[["outflow", "spill", "inflow", "peak_inflow"]].max().tolist()
-    through_gates = expected_outflow(dam, move.day, Amounts(gates=move.gates or dam.settings.gate_count))
+    through_gates = expected_outflow(dam, move.day, StatedRelease(gates=move.gates or dam.settings.gate_count))
     most = np.fmax.reduce([*seen, through_gates or 0, *(other.outflow or 0 for other in dam.moves)])
     if outflow > _FAR_MORE * most > 0:
         yield Notice(Code.ODD_OUTFLOW, outflow=outflow, most=float(most))

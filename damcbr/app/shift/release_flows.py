@@ -7,10 +7,10 @@ import numpy as np
 
 from damcbr.app.dam_state import DamState
 from damcbr.dam.advice.advice import or_none
-from damcbr.dam.advice.limits import Works
+from damcbr.dam.advice.limits import OutletWorks
 from damcbr.dam.history.state import Seen, estimate
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.lifts import check_lifts
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.errors import InputError
 from damcbr.quantities import MAX_GATES
 from damcbr.telemetry.typed import as_number, as_numbers
@@ -18,7 +18,7 @@ from damcbr.telemetry.typed import as_number, as_numbers
 _ROUNDING = 1.05  # of a flow that is announced
 
 
-def expected_outflow(dam: DamState, day: date, release: Amounts) -> float | None:
+def expected_outflow(dam: DamState, day: date, release: StatedRelease) -> float | None:
     """The outflow that was given, or else what the opening or the gates would pass on this day."""
     if release.outflow is not None or dam.latest_level is None:
         return release.outflow
@@ -37,11 +37,11 @@ def expected_outflow(dam: DamState, day: date, release: Amounts) -> float | None
     return None if release.gates is None or dam.by_flow else or_none(works.through(np.array([release.gates], float))[0])
 
 
-def equivalent_of(dam: DamState, day: date, release: Amounts) -> Amounts:
+def equivalent_of(dam: DamState, day: date, release: StatedRelease) -> StatedRelease:
     """A release's outflow on a day, the opening that passes as much, and the most gates that pass no more."""
     outflow = expected_outflow(dam, day, release)
     if outflow is None or dam.latest_level is None or dam.by_flow:
-        return Amounts(outflow=outflow)
+        return StatedRelease(outflow=outflow)
     works = works_on(dam, day)
     too_many = np.flatnonzero(works.through(np.arange(1.0, MAX_GATES + 1)[None])[0] > outflow * _ROUNDING)
     gates = int(too_many[0]) if len(too_many) else None
@@ -49,7 +49,7 @@ def equivalent_of(dam: DamState, day: date, release: Amounts) -> Amounts:
     is_as_now = np.isclose(outflow, works.release.outflow[0])
     flow = works.release.outflow[0] if is_as_now else outflow
     opening = works.set_to(open_gates, flow).opening[0]
-    return Amounts(gates=gates, opening=or_none(opening), outflow=outflow)
+    return StatedRelease(gates=gates, opening=or_none(opening), outflow=outflow)
 
 
 def discharge(dam: DamState, level: Any, openings: Any) -> float:
@@ -64,7 +64,7 @@ def discharge(dam: DamState, level: Any, openings: Any) -> float:
     return float(spill)
 
 
-def works_on(dam: DamState, day: date) -> Works:
+def works_on(dam: DamState, day: date) -> OutletWorks:
     """The outlets as they stand now or, on a past day, before its decision."""
     record = dam.present.record
     row = int(record.last_rows(np.array(record.position(min(day, record.last_day)))))
@@ -72,4 +72,4 @@ def works_on(dam: DamState, day: date) -> Works:
     state = estimate(
         period.balance, np.array([row - period.first]), Seen.NOW if day >= record.last_day else Seen.MORNING
     )
-    return Works(period.physics, dam.settings, state.now, state.last_level, np.array([np.nan]))
+    return OutletWorks(period.physics, dam.settings, state.now, state.last_level, np.array([np.nan]))

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 
 from damcbr.app.dam_state import DamState
 from damcbr.dam.history.history import hours_of
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import HOLDS_FOR
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.operations.river import ReadRelease, Rise, faulty, read_releases, rises_in
+from damcbr.dam.operations.stated_release import StatedRelease
 
 _LEAD_IN = timedelta(days=1)  # of readings, to know what a rise started from
 
@@ -38,7 +38,7 @@ def as_the_readings_show(dam: DamState, move: Move, earlier: Sequence[Move]) -> 
     return shown if shown.is_increase else move
 
 
-def releases_until(dam: DamState, moment: datetime) -> list[tuple[datetime, Amounts]]:
+def releases_until(dam: DamState, moment: datetime) -> list[tuple[datetime, StatedRelease]]:
     """What was read and what was set in the day up to this moment, in the order of time."""
     first = moment - _LEAD_IN
     read = [(each.moment, each.amounts) for each in _readings(dam, first, moment)]

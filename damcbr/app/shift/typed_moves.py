@@ -11,9 +11,9 @@ from damcbr.app.dam_state import DamState
 from damcbr.app.shift import decisions, downstream
 from damcbr.app.shift.advice import advise
 from damcbr.app.shift.move_checks import check_gates, move_at
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.lifts import with_lifts
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.errors import InputError, option
 from damcbr.notices import Code, Notice
 from damcbr.telemetry.typed import as_date, as_number, as_numbers, as_time
@@ -21,12 +21,12 @@ from damcbr.telemetry.typed import as_date, as_number, as_numbers, as_time
 _HALF_A_DAY = timedelta(hours=12)
 
 
-def as_amounts(dam: DamState, gates: Any, opening: Any, outflow: Any, openings: Any = None) -> Amounts:
+def as_amounts(dam: DamState, gates: Any, opening: Any, outflow: Any, openings: Any = None) -> StatedRelease:
     given = {"gates": gates, "opening": opening, "outflow": outflow}
     count, metres, flow = (None if value is None else as_number(value, f"The {name}") for name, value in given.items())
     if count is not None:
         check_gates(dam, count)
-    release = Amounts(gates=None if count is None else int(count), opening=metres, outflow=flow)
+    release = StatedRelease(gates=None if count is None else int(count), opening=metres, outflow=flow)
     if openings is None:
         return release
     return with_lifts(dam.settings, release, as_numbers(openings, "The lifts", commas_part=True))
@@ -36,7 +36,7 @@ def record_move(
     dam: DamState,
     day: Any,
     clock: Any,
-    release: Amounts,
+    release: StatedRelease,
     reason: str,
     operator: str,
     despite_doubts: bool,
@@ -68,7 +68,9 @@ def record_move(
     return replace(done, notices=(*remarks, *done.notices))
 
 
-def warning(dam: DamState, day: Any, clock: Any, release: Amounts, told: Iterable[str], told_at: Any) -> WarningGiven:
+def warning(
+    dam: DamState, day: Any, clock: Any, release: StatedRelease, told: Iterable[str], told_at: Any
+) -> WarningGiven:
     now = downstream.present_moment(dam) if dam.simulated else wall_clock.now().replace(second=0, microsecond=0)
     clock = as_time(clock) if clock is not None else _time_in(day)
     if day is not None and clock is None:

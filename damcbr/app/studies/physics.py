@@ -18,13 +18,13 @@ from damcbr.present.text.sentences import texts_of
 
 
 @dataclass(frozen=True)
-class Overview:
+class PhysicsOverview:
     parts: list[str]
     warnings: list[str]
     chart: Chart
 
 
-def overview(dam: Dam) -> Overview:
+def overview(dam: Dam) -> PhysicsOverview:
     """The physics that the advice now uses."""
     water = dam.record.water
     physics, levels = water.physics(), known(water.in_hindsight.level_in_hindsight)
@@ -32,7 +32,7 @@ def overview(dam: Dam) -> Overview:
         raise InputError(_("The project has no water level yet. Import one."))
     draw = partial(draw_physics, physics=physics, levels=(levels.min(), levels.max()), settings=dam.settings)
     chart = Chart(_("The curves in use, over the record's points"), draw, dam.name)
-    return Overview(parts_of(physics, levels[-1], dam.units), texts_of(physics.notices, dam.units), chart)
+    return PhysicsOverview(parts_of(physics, levels[-1], dam.units), texts_of(physics.notices, dam.units), chart)
 
 
 def procedure_chart(dam: Dam, procedure: tuple[Article, ...], day: date) -> Chart:

@@ -12,7 +12,7 @@ from damcbr.app.shift.advice import DayAdvice
 from damcbr.app.shift.move_checks import check_amounts, check_gates
 from damcbr.app.studies.reviews import FloodReview
 from damcbr.dam.advice import explain
-from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.studies.by_hand import by_hand
 from damcbr.dam.studies.floods import Flood
@@ -103,7 +103,7 @@ class Practice:
             check_gates(self.dam, amount)
             check_gate_count(self.dam.record, np.array([amount]))
         else:
-            check_amounts(self.dam, Amounts(outflow=amount))
+            check_amounts(self.dam, StatedRelease(outflow=amount))
 
 
 class PracticeResult(FloodReview):

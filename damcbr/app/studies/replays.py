@@ -13,9 +13,9 @@ from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.studies.plans import Plan, ReleaseKind
 from damcbr.dam.studies.replay import PastFlood
 from damcbr.errors import InputError, option
+from damcbr.present.studies.labels import PLAN_NAMES
 from damcbr.present.studies.replays import course_days, course_steps, day_table
 from damcbr.present.text.language import in_english
-from damcbr.present.text.messages import PLAN_NAMES
 from damcbr.present.text.tables import Table, by_date, plain
 
 

@@ -19,14 +19,14 @@ from damcbr.app.shift.river import unwarned_rises
 from damcbr.app.studies.flood_choice import floods_to_review
 from damcbr.app.studies.own_plans import own_course
 from damcbr.app.studies.plan_results import PlanResult
-from damcbr.dam.operations.alarms import Turn
+from damcbr.dam.operations.alarms import AlarmTurn
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.operations.river import Rise
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.studies.departures import departures_of
 from damcbr.dam.studies.floods import find_floods, flood_around
-from damcbr.dam.studies.inquiry import Figures, done_figures, figures_of
+from damcbr.dam.studies.inquiry import FloodFigures, done_figures, figures_of
 from damcbr.dam.studies.plans import Plan, ReleaseKind
 from damcbr.dam.studies.policies import overlay
 from damcbr.dam.studies.replay import PastFlood
@@ -38,8 +38,8 @@ from damcbr.present.shift.alarms import alarm_line
 from damcbr.present.studies import flood_readings, inquiry, replays
 from damcbr.present.studies.flood_log import FloodLog
 from damcbr.present.studies.flood_report import flood_blocks
+from damcbr.present.studies.labels import PLAN_NAMES, REPLAY_LABEL
 from damcbr.present.text.language import _, in_english, is_english
-from damcbr.present.text.messages import PLAN_NAMES, REPLAY_LABEL
 from damcbr.present.text.sentences import text_of
 from damcbr.present.text.tables import Table, by_date, plain, rows_of
 from damcbr.telemetry.typed import as_date, as_number
@@ -115,19 +115,19 @@ class FloodReview(PlanResult):
         dam = self.dam
         shown = {move: advice_shown(dam, move).words for move in self.moves}
         moves = {move: f"{words.headline}. {words.subline}".strip() for move, words in shown.items()}
-        summaries = (entry.summary for entry in dam.log if entry.kind.value in set(Turn))
+        summaries = (entry.summary for entry in dam.log if entry.kind.value in set(AlarmTurn))
         if not is_english():  # the log's own words are English
             summaries = (alarm_line(event, units=dam.units) for event in dam.alarm_events)
         alarms = [each for each in zip(dam.alarm_events, summaries, strict=True) if self._holds(each[0].day)]
         return FloodLog(moves, self.warnings_given, self.unwarned_rises, alarms, departures_of(self.story), dam.units)
 
     @cached_property
-    def by_plan(self) -> dict[Plan, Figures]:
+    def by_plan(self) -> dict[Plan, FloodFigures]:
         others = {course.plan: figures_of(self._replayable(), course) for course in self.courses}
         return {Plan.HAPPENED: done_figures(self.story, self.story)} | others
 
     @cached_property
-    def part(self) -> Figures | None:
+    def part(self) -> FloodFigures | None:
         """What happened on the days that are replayed, if a gap makes them fewer than the flood's."""
         if self.flood and self.courses and (self.flood.first, self.flood.last) != (self.story.first, self.story.last):
             return done_figures(self.story, self.flood)

@@ -17,15 +17,15 @@ from damcbr.dam.studies.by_time import plan_on_steps, storm_on_steps
 from damcbr.dam.studies.checks import checked
 from damcbr.dam.studies.kept import kept_scenarios
 from damcbr.dam.studies.level_skill import backtest_levels, score_levels
-from damcbr.dam.studies.outcome import Outcome
+from damcbr.dam.studies.plan_outlook import PlanOutlook
 from damcbr.dam.studies.plans import Plan, ReleaseKind, check_gate_count, whole_gates
 from damcbr.dam.studies.scenario import Scenario
 from damcbr.dam.studies.start import Start
 from damcbr.dam.studies.storm import Storm
 from damcbr.errors import InputError, option
 from damcbr.present.studies import scenarios as wording
+from damcbr.present.studies.labels import PLAN_NAMES
 from damcbr.present.text.language import _
-from damcbr.present.text.messages import PLAN_NAMES
 from damcbr.store import documents
 from damcbr.store.sources import now
 from damcbr.telemetry.typed import as_number, as_numbers
@@ -183,7 +183,7 @@ def _storm(dam: DamState, scenario: Scenario) -> Storm:
     return Storm(start, scenario.hours, forecast, list(scenario.gaps()), scenario.gate_fails_after)
 
 
-def _own(storm: Storm, scenario: Scenario) -> list[Outcome]:
+def _own(storm: Storm, scenario: Scenario) -> list[PlanOutlook]:
     """The outcome of the scenario's own plan, if it has one."""
     own = scenario.own_plan
     if own and own.kind is ReleaseKind.GATES:
@@ -191,7 +191,7 @@ def _own(storm: Storm, scenario: Scenario) -> list[Outcome]:
     return [storm.own(own.on_steps(storm.edges, scenario.plan_step))] if own else []
 
 
-def _chosen_plan(dam: DamState, scenario: Scenario, progress: Progress | None = None) -> Outcome:
+def _chosen_plan(dam: DamState, scenario: Scenario, progress: Progress | None = None) -> PlanOutlook:
     """A scenario's most particular plan: its own, else the least release, else the advice, else holding."""
     storm = _storm(dam, scenario)
     if own := _own(storm, scenario):
@@ -202,7 +202,7 @@ def _chosen_plan(dam: DamState, scenario: Scenario, progress: Progress | None = 
 
 
 def _side_by_side(
-    kind: type[_Result], dam: DamState, scenario: Scenario, outcomes: Sequence[Outcome], storm: Storm | None = None
+    kind: type[_Result], dam: DamState, scenario: Scenario, outcomes: Sequence[PlanOutlook], storm: Storm | None = None
 ) -> _Result:
     named = {PLAN_NAMES[outcome.plan]: outcome for outcome in outcomes}
     return kind(dam, named, dict.fromkeys(named, scenario), storm)

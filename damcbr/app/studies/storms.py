@@ -23,7 +23,7 @@ _EXAMPLE_SHARES = np.array([0.6, 1, 0.7, 0.5, 0.4])  # of an inflow that is pass
 
 
 @dataclass(frozen=True)
-class Offer:
+class StormOffer:
     storms: dict[str, Scenario]  # by name
     example: Scenario
     kinds: list[ReleaseKind]  # that a plan can be given in
@@ -40,7 +40,7 @@ class Offer:
         return _PLAN_STEP if _PLAN_STEP in self.steps else DAY
 
 
-def offer(dam: Dam, when: date) -> Offer:
+def offer(dam: Dam, when: date) -> StormOffer:
     start, days = start_at(dam, when), dam.record.days
     physics, day = start.physics, start.until.date()
     storms = {kept_name(kept): kept for kept in kept_scenarios(start)}
@@ -50,7 +50,7 @@ def offer(dam: Dam, when: date) -> Offer:
         example = Scenario.of(day, "inflow", np.round(_EXAMPLE_SHARES * days.inflow.quantile(0.99)))
     steps = sorted({start.step, *(hours for hours in _STEPS if hours % start.step == 0)}, reverse=True)
     now = {kind: float(getattr(start.state.now, kind)[0]) for kind in ReleaseKind}
-    return Offer(
+    return StormOffer(
         storms=storms,
         example=example,
         kinds=usable_kinds(physics),

@@ -22,8 +22,8 @@ from damcbr.notices import Notice
 from damcbr.present.output.document import Document
 from damcbr.present.studies import track_record as wording
 from damcbr.present.studies.flood_report import track_record_blocks
+from damcbr.present.studies.labels import FLOODS_LABEL
 from damcbr.present.text.language import in_english
-from damcbr.present.text.messages import FLOODS_LABEL
 from damcbr.present.text.sentences import texts_of
 from damcbr.present.text.tables import Table, plain
 

@@ -10,14 +10,14 @@ import pandas as pd
 from damcbr.app.output import reports
 from damcbr.app.output.output_kinds import Picture
 from damcbr.app.studies.plan_results import PlanResult
-from damcbr.dam.studies.outcome import Outcome
+from damcbr.dam.studies.plan_outlook import PlanOutlook
 from damcbr.dam.studies.scenario import Scenario
 from damcbr.dam.studies.storm import Storm
 from damcbr.notices import Notice
 from damcbr.present.output.document import Block, Bullets, Document, Grid, Heading, Paragraph, Plot
 from damcbr.present.studies import scenarios as wording
+from damcbr.present.studies.labels import SCENARIO_LABEL
 from damcbr.present.text.language import _, in_english
-from damcbr.present.text.messages import SCENARIO_LABEL
 from damcbr.present.text.tables import Table, by_date, plain
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 class Trials(PlanResult):
     """Outcomes side by side, by name."""
 
-    outcomes: dict[str, Outcome]
+    outcomes: dict[str, PlanOutlook]
     storms: dict[str, Scenario]  # by the same names
     futures: Storm | None = None  # where they all share them
 
@@ -116,7 +116,7 @@ class WhatIf(Trials):
         return self._outcome.shortfall
 
     @property
-    def _outcome(self) -> Outcome:
+    def _outcome(self) -> PlanOutlook:
         return self.outcomes[self.plan]
 
     @in_english()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from math import isfinite, nan
 
-from damcbr.dam.advice.ruling import Announcement, Step
+from damcbr.dam.advice.ruling import Announcement, DecidedBy
 from damcbr.dam.advice.similar_hours import SimilarHour
 from damcbr.dam.control.optimiser import Goal
 from damcbr.dam.precedents.similar_days import Precedent, Watch
@@ -98,7 +98,7 @@ class Advice:
     gates_last_known: float  # at the latest reading: what the vote counts from
     stage: Stage | None
     alarm: bool = False
-    decided_by: Step | None = None  # None where there is no advice
+    decided_by: DecidedBy | None = None  # None where there is no advice
     gates_now: int | None = None  # with any move recorded since the reading
     outflow: float | None = None  # m³/s in all, until the next advice
     spill: float | None = None

@@ -13,7 +13,7 @@ from damcbr.dam.advice.choices import choices_of, outlook_under, release_for
 from damcbr.dam.advice.concerns import notices_of
 from damcbr.dam.advice.outlook import OUTLOOK_DAYS, Outlook
 from damcbr.dam.advice.river_below import gauge_outlook, river_notices
-from damcbr.dam.advice.ruling import Step
+from damcbr.dam.advice.ruling import DecidedBy
 from damcbr.dam.advice.similar_hours import SimilarHour, similar_hours
 from damcbr.dam.advice.status import CAUTION, OK, own_procedure_first, status_of
 from damcbr.dam.advice.survey import Question, Survey, chance_within_days
@@ -78,7 +78,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         gates_last_known=np.nan if voter.by_flow else float(voted.held[0]),
         stage=adviser.record.settings.stage_at(state.level),
         alarm=bool(survey.alarm.raised[0]),
-        decided_by=Step(ruling.decided_by[0]) if np.isfinite([gates, outflow]).any() else None,
+        decided_by=DecidedBy(ruling.decided_by[0]) if np.isfinite([gates, outflow]).any() else None,
         goal=ruling.goal[0],
         gates_now=None if voter.by_flow else _count(state.now.gates),
         outflow=or_none(outflow),
@@ -218,7 +218,7 @@ def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:
         yield from reach.storm_beyond(past, rain[:OUTLOOK_DAYS])
     elif np.isnan(inflow).all():
         yield Notice(Code.NO_FORECAST)
-    if survey.alarm.raised[0] or ruling.decided_by[0] == Step.WATER:
+    if survey.alarm.raised[0] or ruling.decided_by[0] == DecidedBy.WATER:
         yield from reach.release_beyond(past, float(state.level), outflow, physics.outlets.capacity)
         yield from physics.notices
         if survey.futures:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from damcbr.dam.advice.limits import Works
+from damcbr.dam.advice.limits import OutletWorks
 from damcbr.dam.advice.survey import Survey
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.control.procedure import demands_of, row_named
@@ -37,7 +37,7 @@ def is_flood_rising(survey: Survey) -> np.ndarray:
     return np.where(np.abs(growth) > _STEADY * np.abs(earlier), growth > 0, state.may_be_rising)
 
 
-def lacks_flows(survey: Survey, works: Works, gates: np.ndarray) -> dict[str, np.ndarray]:
+def lacks_flows(survey: Survey, works: OutletWorks, gates: np.ndarray) -> dict[str, np.ndarray]:
     """For each setting, the moments at which too little is known of the water to keep to it."""
     state, settings, outlets = survey.state, works.settings, works.physics.outlets
     if not (settings.has_flow_rules or settings.opening_step):

@@ -21,7 +21,7 @@ _RAMPS = (Code.RULE_FALL, Code.RULE_RISE)
 
 
 @dataclass(frozen=True, eq=False)
-class Works:
+class OutletWorks:
     """One dam's outlet works at some moments. `release` is what its outlets are set to, at each row's `level`."""
 
     physics: Physics

@@ -22,7 +22,7 @@ def harmless_release(survey: Survey, limit: float | None) -> np.ndarray:
     period, state, held = survey.period, survey.state, survey.held
     if limit is None or (river := period.fit.river) is None:
         return np.full(len(state.row), np.nan)
-    release = river.harmless_release(period.valley, state.basis, held.edges, held.inflow_high, state.step, limit)
+    release = river.harmless_release(period.river_record, state.basis, held.edges, held.inflow_high, state.step, limit)
     return np.where(_is_far(survey, limit), np.nan, release)
 
 
@@ -30,7 +30,7 @@ def gauge_outlook(period: Period, row: int, outlook: Outlook) -> np.ndarray | No
     """The gauge at each edge under this outlook's middle flows, in m or m³/s; None with no gauge."""
     if (river := period.fit.river) is None:
         return None
-    return river.outlook(period.valley, row, outlook.edges, outlook.outflow, outlook.inflow)
+    return river.outlook(period.river_record, row, outlook.edges, outlook.outflow, outlook.inflow)
 
 
 def river_notices(survey: Survey, limit: float | None, outflow: float, *, is_held_back: bool) -> Iterator[Notice]:
@@ -55,5 +55,5 @@ def river_notices(survey: Survey, limit: float | None, outflow: float, *, is_hel
 def _is_far(survey: Survey, limit: float) -> np.ndarray:
     period, rows = survey.period, survey.state.basis
     if period.fit.river and period.fit.river.reach.is_level:
-        return np.abs(latest(period.valley.gauge)[rows] - limit) > _LARGEST_RISE
+        return np.abs(latest(period.river_record.gauge)[rows] - limit) > _LARGEST_RISE
     return np.full(len(rows), limit <= 0)

@@ -10,7 +10,7 @@ import numpy as np
 from damcbr.dam.advice.extremes import Extremes
 from damcbr.dam.advice.floors import flow_floors, gate_floors, one_step_more
 from damcbr.dam.advice.flow_rules import FLOW_RULES, flow_rules
-from damcbr.dam.advice.limits import Works
+from damcbr.dam.advice.limits import OutletWorks
 from damcbr.dam.advice.river_below import harmless_release
 from damcbr.dam.advice.settling import in_steps, of_rows, within_rules
 from damcbr.dam.advice.survey import Survey
@@ -31,7 +31,7 @@ _LATER_RISK = 1.75  # times the accepted risk, for three days; a later advice ca
 _ROUNDING = 1e-9  # as a share of a flow
 
 
-class Step(StrEnum):
+class DecidedBy(StrEnum):
     """What decided the advice. Each overrules those before it."""
 
     VOTE = auto()
@@ -40,7 +40,7 @@ class Step(StrEnum):
     RULE = auto()
 
 
-class Problem(NamedTuple):
+class ControlProblem(NamedTuple):
     """What the optimiser was asked, in the order of its arguments."""
 
     limits: Limits
@@ -64,7 +64,7 @@ class Announcement:
 class Ruling:
     """One row a moment. NaN is no advice, or unknown."""
 
-    works: Works
+    works: OutletWorks
     gates: np.ndarray
     outflow: np.ndarray  # m³/s
     decided_by: np.ndarray  # of Step
@@ -72,7 +72,7 @@ class Ruling:
     needed: np.ndarray  # to hold the danger level, where the limits do not allow it: m³/s, or gates with no balance
     bounds: list[Bound]
     conflict: np.ndarray  # no release keeps all the bounds
-    problem: Problem | None = None  # of the last rows that the optimiser was asked about
+    problem: ControlProblem | None = None  # of the last rows that the optimiser was asked about
     limit: np.ndarray = field(default_factory=lambda: np.empty(0))  # of Goal, where a rule in m³/s bound the vote
     lifts: dict[int, np.ndarray] = field(default_factory=dict)  # m, by row, where they go in the dam's steps
     # Of one moment, at a dam with a warning list:
@@ -88,7 +88,7 @@ class Ruling:
 def rule(survey: Survey, voted: Voted, voter: Voter, extremes: Extremes, waits: Waits, more: list[Bound]) -> Ruling:
     state, settings, physics = survey.state, voter.record.settings, survey.period.physics
     level = otherwise(state.reckoned_level, state.last_level)
-    works = Works(physics, settings, state.now, level, extremes.most_open[survey.day])
+    works = OutletWorks(physics, settings, state.now, level, extremes.most_open[survey.day])
     curve = settings.curve_at(state.hours)
     has_aim = np.isfinite(curve) | (settings.danger_level is not None)
     is_steered = has_aim & np.isfinite(state.reckoned_level) & physics.balanced
@@ -111,7 +111,7 @@ def rule(survey: Survey, voted: Voted, voter: Voter, extremes: Extremes, waits: 
     return replace(ruling, conflict=ruling.conflict | _breaks(rules, ruling.outflow, works))
 
 
-def _breaks(rules: list[Bound], outflow: np.ndarray, works: Works) -> np.ndarray:
+def _breaks(rules: list[Bound], outflow: np.ndarray, works: OutletWorks) -> np.ndarray:
     """Where the outflow is outside these bounds. Where none is advised, a floor asks for one if it can be made."""
     least, most = allowed_range(rules, len(outflow))
     can_be_made = works.physics.has_outflow or works.physics.outlets.can_plan_gates
@@ -126,7 +126,7 @@ def _limited(ruling: Ruling, rows: np.ndarray) -> Ruling:
     limit = np.where(outflow < ruling.outflow[rows], *np.array([Goal.MOST, Goal.LEAST], object)[:, None])
     least, most = works.range_now(bounds)
     conflict = ruling.conflict[rows] | (least > most * (1 + _ROUNDING))
-    return _with(ruling, rows, gates=gates, outflow=outflow, decided_by=Step.RULE, limit=limit, conflict=conflict)
+    return _with(ruling, rows, gates=gates, outflow=outflow, decided_by=DecidedBy.RULE, limit=limit, conflict=conflict)
 
 
 def lifted_in_steps(ruling: Ruling) -> Ruling:
@@ -143,20 +143,22 @@ def lifted_in_steps(ruling: Ruling) -> Ruling:
     return replace(ruling, gates=gates, outflow=outflow, lifts=lifts)
 
 
-def _by_flow(survey: Survey, voted: Voted, works: Works) -> Ruling:
+def _by_flow(survey: Survey, voted: Voted, works: OutletWorks) -> Ruling:
     capacity, count = works.physics.outlets.capacity, len(voted.held)
     floors = flow_floors(survey, works.settings)
     least = allowed_range(floors, count)[0]
     safe = np.where(least > 0, np.fmax(voted.release, least), voted.release)
     outlets = Bound(False, np.full(count, capacity), Notice(Code.RULE_OUTLETS), in_gates=False)
-    decided_by = np.select([safe > capacity, _differ(safe, voted.release)], [Step.RULE, Step.FLOOR], Step.VOTE)
+    decided_by = np.select(
+        [safe > capacity, _differ(safe, voted.release)], [DecidedBy.RULE, DecidedBy.FLOOR], DecidedBy.VOTE
+    )
     unknown, no_goal, no_conflict = np.full(count, np.nan), np.full(count, None), np.zeros(count, bool)
     return Ruling(
         works, unknown, np.minimum(safe, capacity), decided_by, no_goal, unknown, [*floors, outlets], no_conflict
     )
 
 
-def _by_gates(survey: Survey, voted: Voted, works: Works, floors: list[Bound], one_more: np.ndarray) -> Ruling:
+def _by_gates(survey: Survey, voted: Voted, works: OutletWorks, floors: list[Bound], one_more: np.ndarray) -> Ruling:
     state, settings, count = survey.state, works.settings, len(voted.held)
     rules = dam_rules(settings, state.level, state.last_level, *_gates_lately(survey, voted))
     needed = _gates_for_water(survey, settings, voted.held, one_more)
@@ -167,7 +169,7 @@ def _by_gates(survey: Survey, voted: Voted, works: Works, floors: list[Bound], o
     safe = np.fmax(wanted, np.where(least > 0, rounded_up(least, settings), np.nan))
     gates, conflict = overruled(wanted, floors + rules, settings)
     changes = [_differ(gates, safe), _differ(safe, wanted), _differ(wanted, voted.release)]
-    decided_by = np.select(changes, [Step.RULE, Step.FLOOR, Step.WATER], Step.VOTE)
+    decided_by = np.select(changes, [DecidedBy.RULE, DecidedBy.FLOOR, DecidedBy.WATER], DecidedBy.VOTE)
     outflow = works.through(gates)
     if works.physics.has_outflow:  # where a gate's flow is unknown, this is the least that the gates must pass
         outflow = otherwise(outflow, np.fmax(state.now.outflow, allowed_range(flow_floors(survey, settings), count)[0]))
@@ -237,7 +239,7 @@ def _steered(
         safe_flow=np.fmin(settings.safe_flow or np.nan, for_river),
         accepted_risk=settings.accepted_risk,
     )
-    problem = Problem(limits, goals, survey.futures.inflow[rows], survey.futures.edges, state.step)
+    problem = ControlProblem(limits, goals, survey.futures.inflow[rows], survey.futures.edges, state.step)
     decision = optimise(*problem)
     is_held_back = (decision.outflow <= for_river) & (np.fmax(goals.usual, decision.outflow) == for_river)
     decision.goal[is_held_back & (decision.goal != Goal.MOST)] = Goal.RIVER
@@ -245,11 +247,13 @@ def _steered(
     floor = allowed_range(
         [each for each in bounds if not each.in_gates and each.rule.code not in FLOW_RULES], len(rows)
     )[0]
-    is_floor = (floor >= limits.least_now) | (ruling.decided_by[rows] == Step.FLOOR)
+    is_floor = (floor >= limits.least_now) | (ruling.decided_by[rows] == DecidedBy.FLOOR)
     is_least, is_most = decision.goal == Goal.LEAST, decision.goal == Goal.MOST
     is_vote = (decision.outflow == by_vote) | (decision.goal == Goal.VOTE)
-    steps = [Step.VOTE, Step.FLOOR, Step.RULE]
-    decided_by = np.select([is_vote & ~is_least & ~is_most, is_least & is_floor, is_least | is_most], steps, Step.WATER)
+    steps = [DecidedBy.VOTE, DecidedBy.FLOOR, DecidedBy.RULE]
+    decided_by = np.select(
+        [is_vote & ~is_least & ~is_most, is_least & is_floor, is_least | is_most], steps, DecidedBy.WATER
+    )
     gates = ruling.gates[rows]
     if has_gates:
         gates = otherwise(gates, np.where(decision.outflow == state.now.outflow, state.now.gates, np.nan))
@@ -266,7 +270,7 @@ def _steered(
     return replace(_with(ruling, rows, **chosen), problem=problem)
 
 
-def _with(ruling: Ruling, rows: np.ndarray, **chosen: np.ndarray | Step) -> Ruling:
+def _with(ruling: Ruling, rows: np.ndarray, **chosen: np.ndarray | DecidedBy) -> Ruling:
     """The ruling with other values on these rows."""
     columns = {name: getattr(ruling, name).copy() for name in chosen}
     for name, values in chosen.items():

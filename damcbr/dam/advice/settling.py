@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from damcbr.dam.advice.limits import Works
+from damcbr.dam.advice.limits import OutletWorks
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.reservoir.lifting import ladder
 from damcbr.dam.reservoir.outlets import MISRATED
@@ -14,7 +14,9 @@ _ROUNDING = 1e-9  # as a share of a flow
 _SAME_FLOW = 0.005  # as a share; lifts that are kept and pass this nearly the flow on record are said to pass that
 
 
-def within_rules(works: Works, gates: np.ndarray, outflow: np.ndarray, bounds: list[Bound]) -> tuple[np.ndarray, ...]:
+def within_rules(
+    works: OutletWorks, gates: np.ndarray, outflow: np.ndarray, bounds: list[Bound]
+) -> tuple[np.ndarray, ...]:
     """The gates and the outflow nearest to these that the bounds allow. A floor wins over a ceiling."""
     least, most = works.range_now(bounds)
     outflow = np.maximum(np.minimum(otherwise(outflow, 0.0), most), least)
@@ -27,7 +29,7 @@ def within_rules(works: Works, gates: np.ndarray, outflow: np.ndarray, bounds: l
     return works.gates_for(outflow, bounds), outflow
 
 
-def in_steps(works: Works, gates: float, outflow: float, bounds: list[Bound]) -> tuple[np.ndarray, float] | None:
+def in_steps(works: OutletWorks, gates: float, outflow: float, bounds: list[Bound]) -> tuple[np.ndarray, float] | None:
     """For one moment, the lifts in the dam's steps that come nearest to this outflow, and the outflow with them.
 
     It is None where the flow of a lift is unknown, and where lifts that were not read are to stay as they are.
@@ -64,13 +66,13 @@ def in_steps(works: Works, gates: float, outflow: float, bounds: list[Bound]) ->
     return settings_of_lifts[place], float(flows[place])
 
 
-def of_rows(works: Works, bounds: list[Bound], rows: np.ndarray) -> tuple[Works, list[Bound]]:
+def of_rows(works: OutletWorks, bounds: list[Bound], rows: np.ndarray) -> tuple[OutletWorks, list[Bound]]:
     """The works and the bounds of some of the moments."""
     part = replace(works, release=works.release[rows], level=works.level[rows], most_ever=works.most_ever[rows])
     return part, [replace(each, release=each.release[rows]) for each in bounds]
 
 
-def _lifts_now(works: Works) -> tuple[np.ndarray, bool]:
+def _lifts_now(works: OutletWorks) -> tuple[np.ndarray, bool]:
     """Each gate's lift, and whether that is how they stand. Unknown lifts start from shut, as a failed gate does."""
     now, lifts = works.release, works.lifts_now()
     if np.isnan(lifts[: now.lifts.shape[1] or 1]).any():

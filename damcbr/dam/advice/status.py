@@ -6,7 +6,7 @@ import numpy as np
 
 from damcbr.dam.advice.extremes import Extremes
 from damcbr.dam.advice.flow_rules import lacks_flows
-from damcbr.dam.advice.ruling import Ruling, Step
+from damcbr.dam.advice.ruling import DecidedBy, Ruling
 from damcbr.dam.advice.survey import Survey
 from damcbr.dam.advice.voting import Voted
 from damcbr.dam.control.optimiser import Goal
@@ -53,8 +53,8 @@ class Checker:
         no_opening = voted.has_no_opening & np.isnan(voted.release)
         is_low, is_shut = state.level < survey.highs.lowest - TOLERANCE, (voted.held == 0) | by_flow
         watch = (vote.for_more > voted.ballot.watch_from) & ~voted.has_no_opening
-        by_water, is_steered = ruling.decided_by == Step.WATER, ruling.goal.astype(bool)
-        is_overruled = np.isin(ruling.decided_by, [Step.FLOOR, Step.RULE]) & np.isnan(ruling.needed)
+        by_water, is_steered = ruling.decided_by == DecidedBy.WATER, ruling.goal.astype(bool)
+        is_overruled = np.isin(ruling.decided_by, [DecidedBy.FLOOR, DecidedBy.RULE]) & np.isnan(ruling.needed)
         advised = ruling.outflow if by_flow else ruling.gates
         is_overruled &= (is_steered | (advised != voted.release)) & np.isfinite(advised)
         unkept = lacks_flows(survey, ruling.works, ruling.gates).values()

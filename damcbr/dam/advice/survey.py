@@ -14,7 +14,7 @@ from damcbr.dam.history.state import Seen, State, changed, estimate
 from damcbr.dam.inflow.forecasts import Forecasts
 from damcbr.dam.inflow.futures import Futures
 from damcbr.dam.inflow.leads import lead_edges
-from damcbr.dam.operations.downstream import Valley
+from damcbr.dam.operations.downstream import WarningsInForce
 from damcbr.dam.precedents.columns import Columns
 from damcbr.dam.record import Record
 from damcbr.dam.water import Period
@@ -31,7 +31,7 @@ class Question:
     forecast: Forecast | None = None  # of one moment; else the kept ones count
     changes: Mapping[str, np.ndarray] = field(default_factory=dict)  # other readings, for each row or for all
     asked: float = -np.inf  # hours since 1970; a kept forecast counts if it was issued by then, or by the reading
-    valley: Valley | None = None  # of one moment; without it, no rise waits for a warning
+    valley: WarningsInForce | None = None  # of one moment; without it, no rise waits for a warning
 
 
 @dataclass(frozen=True, eq=False)

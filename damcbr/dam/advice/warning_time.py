@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from damcbr.dam.advice.ruling import Announcement, Problem, Ruling
+from damcbr.dam.advice.ruling import Announcement, ControlProblem, Ruling
 from damcbr.dam.advice.survey import Survey
 from damcbr.dam.control.problem import Ahead, Waits
 from damcbr.dam.control.room import needs_of, room_under
@@ -69,7 +69,7 @@ def _announcement(ruling: Ruling, hours: float, outflow: float, fewest: float) -
     return Announcement(moment_at(hours), float(ROUGH * outflow), gates)
 
 
-def _cannot_wait(problem: Problem, hours: float) -> bool:
+def _cannot_wait(problem: ControlProblem, hours: float) -> bool:
     """Whether the danger level is likely lost within so many hours, or the wait adds more risk than the dam accepts."""
     goals, limits = problem.goals, problem.limits
 

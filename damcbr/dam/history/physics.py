@@ -10,7 +10,7 @@ from damcbr.dam.arrays import earlier, known, latest, otherwise
 from damcbr.dam.history.history import History
 from damcbr.dam.history.pool_fit import fit_pool
 from damcbr.dam.history.timing import Timing, between_readings, judge_timing
-from damcbr.dam.reservoir.evidence import Source
+from damcbr.dam.reservoir.evidence import Origin
 from damcbr.dam.reservoir.hydraulics import FlowTiming, Hydraulics
 from damcbr.dam.reservoir.outlets import Outlets, are_worked_whole
 from damcbr.dam.reservoir.pool import Pool
@@ -50,7 +50,7 @@ class Physics:
         """What an operator should know before trusting a level that this physics gives."""
         if not self.balanced:
             return (*self.contradictions, self.request)
-        if self.pool and self.pool.source == Source.SPILL_STEPS:
+        if self.pool and self.pool.source == Origin.SPILL_STEPS:
             return (*self.contradictions, Notice(Code.POOL_ROUGH, area=float(self.pool.area(0))))
         return self.contradictions
 

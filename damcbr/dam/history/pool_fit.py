@@ -8,7 +8,7 @@ from damcbr.dam.arrays import change, earlier, otherwise
 from damcbr.dam.history.history import History
 from damcbr.dam.history.timing import Timing, between_readings
 from damcbr.dam.regression import fit_robust
-from damcbr.dam.reservoir.evidence import Evidence, Source
+from damcbr.dam.reservoir.evidence import Evidence, Origin
 from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR, FlowTiming, Hydraulics
 from damcbr.dam.reservoir.pool import Pool
 
@@ -32,9 +32,9 @@ def fit_pool(past: History, hydraulics: Hydraulics, timing: Timing, spill: np.nd
     learned = _from_storage(past) or _from_balance(past, timing) or _from_spill_steps(past, spill, timing)
     if hydraulics.storage_table:
         levels, storages = np.array(sorted(hydraulics.storage_table)).T
-        entered = Pool.through(levels, storages, Source.TABLE)
+        entered = Pool.through(levels, storages, Origin.TABLE)
     elif hydraulics.pool_area:
-        entered = Pool.of_area(hydraulics.pool_area, Source.VALUE)
+        entered = Pool.of_area(hydraulics.pool_area, Origin.VALUE)
     else:
         return learned
     if learned is None:
@@ -47,7 +47,7 @@ def fit_pool(past: History, hydraulics: Hydraulics, timing: Timing, spill: np.nd
 def _from_storage(past: History) -> Pool | None:
     rows = _thinned(np.isfinite(past.level + past.storage))
     level, storage = past.level[rows], past.storage[rows]
-    if not (pool := _fit_curve(level, None, storage, Source.STORAGE)):
+    if not (pool := _fit_curve(level, None, storage, Origin.STORAGE)):
         return None
     return replace(pool, evidence=Evidence(level, storage, pool.storage(level)), evidence_is_storage=True)
 
@@ -60,7 +60,7 @@ def _from_balance(past: History, timing: Timing) -> Pool | None:
     first = np.searchsorted(past.hours, starts, side="right") - 1
     rows = _thinned((first >= 0) & (unknown == unknown[first]) & np.isfinite(past.level + past.level[first]))
     after, before, gained = past.level[rows], past.level[first[rows]], stored[rows] - stored[first[rows]]
-    if not (pool := _fit_curve(after, before, gained, Source.BALANCE)):
+    if not (pool := _fit_curve(after, before, gained, Origin.BALANCE)):
         return None
     rise = after - before
     clear = np.abs(rise) > np.abs(rise).mean()  # a small rise gives no area worth drawing
@@ -73,7 +73,7 @@ def _thinned(is_usable: np.ndarray) -> np.ndarray:
     return rows[:: len(rows) // _MOST_POINTS + 1]
 
 
-def _fit_curve(level: np.ndarray, before: np.ndarray | None, volume: np.ndarray, source: Source) -> Pool | None:
+def _fit_curve(level: np.ndarray, before: np.ndarray | None, volume: np.ndarray, source: Origin) -> Pool | None:
     """Fit an area that never shrinks as the level rises, to storages or to gains since the level was `before`."""
     if len(level) < _FEWEST_POINTS:
         return None
@@ -132,7 +132,7 @@ def _from_spill_steps(past: History, spill: np.ndarray, timing: Timing) -> Pool 
         return None
     area, drawn = float(step @ response / (response @ response)), np.abs(response) > np.abs(response).mean() / 2
     evidence = Evidence(level[drawn], step[drawn] / response[drawn], np.full(drawn.sum(), area))
-    return replace(Pool.of_area(area, Source.SPILL_STEPS), evidence=evidence)
+    return replace(Pool.of_area(area, Origin.SPILL_STEPS), evidence=evidence)
 
 
 def _shows_the_pool(step: np.ndarray, response: np.ndarray, least_explained: float) -> bool:

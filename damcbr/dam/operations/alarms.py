@@ -19,7 +19,7 @@ _LESSER: dict[str, set[Code]] = {
 }
 
 
-class Turn(StrEnum):
+class AlarmTurn(StrEnum):
     """What can become of an alarm. Each is also the kind of its entry in the log."""
 
     RAISED = "alarm raised"
@@ -40,7 +40,7 @@ class Grounds:
 
 @dataclass(frozen=True)
 class AlarmEvent:
-    turn: Turn
+    turn: AlarmTurn
     at: datetime
     grounds: Grounds = Grounds()
     operator: str = ""  # who saw it
@@ -52,37 +52,39 @@ class AlarmEvent:
 
 def standing(events: Sequence[AlarmEvent]) -> Sequence[AlarmEvent]:
     """The events of the alarm that has not ended."""
-    return _after_last(events, Turn.ENDED)
+    return _after_last(events, AlarmTurn.ENDED)
 
 
 def is_unseen(events: Sequence[AlarmEvent]) -> bool:
     """Whether an alarm stands that nobody has seen since it rose or got worse."""
-    return any(event.turn in (Turn.RAISED, Turn.WORSE) for event in _after_last(standing(events), Turn.SEEN))
+    return any(
+        event.turn in (AlarmTurn.RAISED, AlarmTurn.WORSE) for event in _after_last(standing(events), AlarmTurn.SEEN)
+    )
 
 
-def next_turn(events: Sequence[AlarmEvent], now: Grounds) -> Turn | None:
+def next_turn(events: Sequence[AlarmEvent], now: Grounds) -> AlarmTurn | None:
     """What these grounds make of the alarm. None if they are no news."""
     course = standing(events)
     if not now.causes and not now.silent_since:
-        return Turn.ENDED if course else None
+        return AlarmTurn.ENDED if course else None
     if not course:
-        return Turn.RAISED
-    eased = max((place for place, event in enumerate(course) if event.turn is Turn.EASED), default=0)
+        return AlarmTurn.RAISED
+    eased = max((place for place, event in enumerate(course) if event.turn is AlarmTurn.EASED), default=0)
     heard = [event.grounds for event in course[eased:]]
     causes = {cause for grounds in heard for cause in grounds.causes}
     known = causes.union([Code.ALARM_LINGERS], *(_LESSER.get(cause, ()) for cause in causes))
     if set(now.causes) - known or now.silent_since not in {None, *(grounds.silent_since for grounds in heard)}:
-        return Turn.WORSE
+        return AlarmTurn.WORSE
     if now.over is None:
         return None
     highest = max((grounds.over for grounds in heard if grounds.over is not None), default=now.over)
     if _OVER not in causes:  # each time that half of the room has gone
-        return Turn.WORSE if now.over >= max(highest / 2, highest + WORSE_BY) else None
+        return AlarmTurn.WORSE if now.over >= max(highest / 2, highest + WORSE_BY) else None
     if now.over >= max(highest, 0) + WORSE_BY:
-        return Turn.WORSE
+        return AlarmTurn.WORSE
     # So that a second crest sounds, but not a level that hovers at the danger level.
-    return Turn.EASED if now.over <= -WORSE_BY and _OVER not in now.causes else None
+    return AlarmTurn.EASED if now.over <= -WORSE_BY and _OVER not in now.causes else None
 
 
-def _after_last(events: Sequence[AlarmEvent], turn: Turn) -> Sequence[AlarmEvent]:
+def _after_last(events: Sequence[AlarmEvent], turn: AlarmTurn) -> Sequence[AlarmEvent]:
     return events[max((place + 1 for place, event in enumerate(events) if event.turn is turn), default=0) :]

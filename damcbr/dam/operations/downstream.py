@@ -7,7 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from damcbr.dam.history.history import hours_of
-from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.notices import Code, Notice
 
 HOLDS_FOR = timedelta(hours=12)  # after the time that it names
@@ -21,7 +21,7 @@ class Contact(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class WarningGiven(Amounts):
+class WarningGiven(StatedRelease):
     """A warning to the valley. Its amounts are the release that was announced."""
 
     given: datetime
@@ -30,7 +30,9 @@ class WarningGiven(Amounts):
     listed: tuple[str, ...] = ()  # the names on the dam's list at the time
     message: str = ""
     operator: str = ""
-    equivalent: Amounts = field(default_factory=Amounts)  # the flow in the message, and what else would pass as much
+    equivalent: StatedRelease = field(
+        default_factory=StatedRelease
+    )  # the flow in the message, and what else would pass as much
 
     @property
     def faults(self) -> tuple[Notice, ...]:
@@ -46,16 +48,16 @@ class WarningGiven(Amounts):
         """A move made between these moments. A warning given afterwards counts only if it speaks of that move."""
         return min(self.given, self.starts) <= latest and earliest <= self.starts + HOLDS_FOR
 
-    def covers(self, release: Amounts) -> bool | None:
+    def covers(self, release: StatedRelease) -> bool | None:
         """Whether the valley gets no more than it was told of. None if the two cannot be compared."""
         is_more = release.is_more_than(nearest_to_flow(self._told(ROUGH), release))
         return None if is_more is None else not is_more
 
-    def goes_beyond(self, release: Amounts) -> bool:
+    def goes_beyond(self, release: StatedRelease) -> bool:
         """Whether it told of clearly more than this."""
         return bool(nearest_to_flow(self._told(1 / ROUGH), release).is_more_than(release))
 
-    def _told(self, margin: float) -> Amounts:
+    def _told(self, margin: float) -> StatedRelease:
         """The amounts that it names, and estimates of the others."""
         opening, outflow = (each and each * margin for each in (self.equivalent.opening, self.equivalent.outflow))
         return filled(self, replace(self.equivalent, opening=opening, outflow=outflow))
@@ -72,14 +74,16 @@ class Warned(NamedTuple):
         return self.ready + HOLDS_FOR / timedelta(hours=1)
 
 
-class Valley(NamedTuple):
+class WarningsInForce(NamedTuple):
     """What the valley has been told by a moment, in hours since 1970."""
 
     now: float
     warned: tuple[Warned, ...] = ()
 
 
-def valley_at(now: datetime, warnings: Iterable[WarningGiven], contacts: Sequence[tuple[str, str, int]]) -> Valley:
+def warnings_in_force(
+    now: datetime, warnings: Iterable[WarningGiven], contacts: Sequence[tuple[str, str, int]]
+) -> WarningsInForce:
     """Several warnings may between them reach the whole list."""
     flows, warned = {each: each.most_outflow for each in warnings if now <= each.starts + HOLDS_FOR}, []
     for warning, outflow in flows.items():
@@ -90,20 +94,20 @@ def valley_at(now: datetime, warnings: Iterable[WarningGiven], contacts: Sequenc
             ready.append(min(heard, default=inf) + lead / 60)
         if max(ready) < inf:
             warned.append(Warned(outflow, max(ready)))
-    return Valley(hours_of(now), tuple(warned))
+    return WarningsInForce(hours_of(now), tuple(warned))
 
 
-def filled(given: Amounts, others: Amounts) -> Amounts:
+def filled(given: StatedRelease, others: StatedRelease) -> StatedRelease:
     """The release with the others' amounts where none is given."""
     return replace(others, **{name: value for name, value in vars(given.amounts).items() if value is not None})
 
 
-def nearest_to_flow(release: Amounts, other: Amounts) -> Amounts:
+def nearest_to_flow(release: StatedRelease, other: StatedRelease) -> StatedRelease:
     """The one amount to compare by. The valley feels the flow, which the opening tells better than the gates do."""
     for name in ("outflow", "opening", "gates"):
         if getattr(release, name) is not None and getattr(other, name) is not None:
-            return Amounts(**{name: getattr(release, name)})
-    return Amounts()
+            return StatedRelease(**{name: getattr(release, name)})
+    return StatedRelease()
 
 
 def lateness(warnings: Iterable[WarningGiven], start: datetime) -> tuple[Notice, ...]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from damcbr.dam.operations.amounts import Amounts
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError, _, setting
 from damcbr.quantities import LEVEL, MAX_GATES, MAX_LIFT, SHUT_LIFT
@@ -42,7 +42,7 @@ def check_lift(settings: DamSettings, gate: int, lift: float) -> None:
     raise InputError(refusal.format(setting=setting("gate_height"), **values))
 
 
-def with_lifts(settings: DamSettings, release: Amounts, lifts: Sequence[float]) -> Amounts:
+def with_lifts(settings: DamSettings, release: StatedRelease, lifts: Sequence[float]) -> StatedRelease:
     """The release with these lifts in m. Raises InputError if its gates or its opening say otherwise."""
     check_lifts(settings, lifts)
     lifted = replace(release, openings=tuple(lift if lift >= SHUT_LIFT else 0.0 for lift in lifts))

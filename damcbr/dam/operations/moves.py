@@ -8,8 +8,8 @@ from itertools import groupby
 
 import numpy as np
 
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import WarningGiven, filled, nearest_to_flow
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.rules import Bound, dam_rules
 from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code, Notice
@@ -30,7 +30,7 @@ _BREACHES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Move(Amounts):
+class Move(StatedRelease):
     day: date
     time: Clock | None  # by the dam's clock
     operator: str = ""
@@ -39,7 +39,7 @@ class Move(Amounts):
     recorded: datetime | None = None
     made_by: Clock | None = None  # with no time: when it was recorded, if that was on its own day
     first_read: datetime | None = None  # the first reading that showed it, if that came by its own time
-    before: Amounts | None = None  # the release that it changed; None in a project of format 1
+    before: StatedRelease | None = None  # the release that it changed; None in a project of format 1
     by_flow: bool = False  # the dam had no gates on record, and was advised in m³/s
     rules_broken: tuple[Notice, ...] = ()
     warnings: tuple[WarningGiven, ...] = ()  # those that announced it
@@ -74,7 +74,7 @@ class Move(Amounts):
     def faults(self) -> tuple[Notice, ...]:
         return *self.rules_broken, *self.warning_faults
 
-    def corrected_by(self, given: Amounts) -> tuple[Amounts, Amounts]:
+    def corrected_by(self, given: StatedRelease) -> tuple[StatedRelease, StatedRelease]:
         """The move's amounts with these put right, and the old ones that no longer fit.
 
         An opening belongs to its gates, and the lifts and an outflow to both. Kept beside others, they would misstate
@@ -83,12 +83,12 @@ class Move(Amounts):
         other_gates, other_opening = _differ(self.gates, given.gates), _differ(self.opening, given.opening)
         other_lifts = other_gates or other_opening
         other_outflow = other_lifts and not self.by_flow
-        lost = Amounts(
+        lost = StatedRelease(
             opening=self.opening if self.opening and other_gates and given.opening is None else None,
             outflow=self.outflow if other_outflow and given.outflow is None else None,
             openings=self.openings if other_lifts and given.openings is None else None,
         )
-        kept = Amounts(
+        kept = StatedRelease(
             gates=self.gates,
             opening=None if other_gates else self.opening,
             outflow=None if other_outflow else self.outflow,

@@ -9,9 +9,9 @@ import numpy as np
 
 from damcbr.dam.arrays import latest, otherwise
 from damcbr.dam.history.history import MINUTE, History, hours_of, moment_at
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import HOLDS_FOR, WarningGiven, nearest_to_flow
 from damcbr.dam.operations.moves import Move
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.operations.warned import with_warnings
 from damcbr.notices import Code, Notice
 
@@ -21,7 +21,7 @@ _ONE_RUN = timedelta(hours=6)  # between two steps
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReadRelease(Amounts):
+class ReadRelease(StatedRelease):
     moment: datetime
     size: float  # the outflow, or where none is read the opening, or else the gates
     spill: float  # NaN where it is not read
@@ -29,7 +29,7 @@ class ReadRelease(Amounts):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rise(Amounts):
+class Rise(StatedRelease):
     """An increase that the readings show. Its amounts are the highest that it reached."""
 
     before: ReadRelease
@@ -43,7 +43,7 @@ class Rise(Amounts):
     def reached(self) -> datetime:
         return self.top.moment
 
-    def is_about(self, release: Amounts) -> bool:
+    def is_about(self, release: StatedRelease) -> bool:
         """Whether the two are the same release, as near as they can be told apart."""
         own, its = nearest_to_flow(self, release), nearest_to_flow(release, self)
         return not own.is_blank and not own.differs_from(its)
@@ -100,7 +100,7 @@ def faulty(rises: Iterable[Rise], moves: Sequence[Move]) -> list[Rise]:
     return found
 
 
-def flowing_since(release: Amounts, states: Sequence[tuple[datetime, Amounts]]) -> datetime | None:
+def flowing_since(release: StatedRelease, states: Sequence[tuple[datetime, StatedRelease]]) -> datetime | None:
     """Since when so much or more has been released without a break. None if the last of the states has less."""
     since = None
     for moment, state in reversed(states):

@@ -71,7 +71,7 @@ class Neighbours:
         return whole
 
 
-class CaseBase:
+class DailyCaseBase:
     """Cases in indexes, under one fit of a model. Only the first `learn_from` cases shape the fit and the indexes."""
 
     def __init__(
@@ -155,7 +155,7 @@ class CaseBase:
 class _Shelf:
     """The cases that have some attributes, in an index of those."""
 
-    def __init__(self, base: CaseBase, members: np.ndarray, used: np.ndarray) -> None:
+    def __init__(self, base: DailyCaseBase, members: np.ndarray, used: np.ndarray) -> None:
         self.members, vectors = members, base.vectors[members][:, used]
         learned = vectors[members < base.learn_from]
         first, second = (_RANDOM_PAIRS * len(learned)).astype(int)
@@ -166,7 +166,7 @@ class _Shelf:
 class _Ring:
     """All cases as they stood on their eves, in an index, with what each has to say to the fit's chances."""
 
-    def __init__(self, base: CaseBase, fit: AdaptingFit) -> None:
+    def __init__(self, base: DailyCaseBase, fit: AdaptingFit) -> None:
         vectors, keys = fit.ring(base.cases)
         self._fit, self._residuals = fit, fit.residuals(base.cases)
         self._index = base.new_index(_ranges(vectors[: base.learn_from])).fit(vectors, keys=keys)

@@ -12,7 +12,7 @@ from damcbr.dam.precedents.cases import windows_of
 from damcbr.dam.precedents.columns import Columns, columns_of, rows_of
 from damcbr.dam.precedents.models import DEFAULT_MODEL, make_model
 from damcbr.dam.precedents.models.base import FittedModel
-from damcbr.dam.precedents.retrieve import CaseBase, Neighbours, fitted_on, next_fit
+from damcbr.dam.precedents.retrieve import DailyCaseBase, Neighbours, fitted_on, next_fit
 from damcbr.dam.precedents.reuse import Tally, Vote
 from damcbr.dam.precedents.watch import Threshold, calibrate
 from damcbr.dam.record import Record
@@ -49,7 +49,7 @@ class Voter:
         self._cases = rows_of(days, self.case_rows)
         self.tally = Tally(self.model, days["gates"])
         self.fits: dict[int, FittedModel] = {}  # by the number of cases learned from; the same for every index
-        self._latest: CaseBase | None = None
+        self._latest: DailyCaseBase | None = None
         self._thresholds: dict[int, Threshold | None] = {0: None}
 
     @cached_property
@@ -70,11 +70,13 @@ class Voter:
     def known_counts(self, at: int) -> list[int]:
         return np.flatnonzero(self.tally.known(np.array([at]))).tolist()
 
-    def case_base(self, learn_from: int) -> CaseBase:
+    def case_base(self, learn_from: int) -> DailyCaseBase:
         """The cases that come before the next fit, under the fit on the first `learn_from`."""
         if (base := self._latest) is None or base.learn_from != learn_from:
             cases = rows_of(self._cases, slice(next_fit(learn_from) - 1))
-            self._latest = base = CaseBase(cases, learn_from, self.model, self.index_name, self.fits.get(learn_from))
+            self._latest = base = DailyCaseBase(
+                cases, learn_from, self.model, self.index_name, self.fits.get(learn_from)
+            )
             self.fits[learn_from] = base.fit
         return base
 

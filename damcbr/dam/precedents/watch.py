@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from damcbr.dam.precedents.columns import rows_of
-from damcbr.dam.precedents.retrieve import CaseBase
+from damcbr.dam.precedents.retrieve import DailyCaseBase
 from damcbr.dam.precedents.reuse import Tally, share_for_more
 
 FALSE_ALARMS = 0.05
@@ -25,7 +25,7 @@ class Threshold:
         return self.caught / self.rises if self.rises else None
 
 
-def calibrate(base: CaseBase, tally: Tally, case_rows: np.ndarray) -> Threshold | None:
+def calibrate(base: DailyCaseBase, tally: Tally, case_rows: np.ndarray) -> Threshold | None:
     """Try the fit on the latest of the cases that it has learned from."""
     if base.learn_from < _FEWEST_QUIET_DAYS:
         return None

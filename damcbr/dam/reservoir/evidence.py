@@ -10,7 +10,7 @@ _FEWEST_TO_CONTRADICT = 10
 _CONTRADICTING_RATIO = 1.5
 
 
-class Source(StrEnum):
+class Origin(StrEnum):
     TABLE = "table"  # entered
     VALUE = "value"  # an entered area or discharge
     SIZE = "size"  # the entered size of a gate
@@ -21,7 +21,7 @@ class Source(StrEnum):
 
     @property
     def is_entered(self) -> bool:
-        return self in (Source.TABLE, Source.VALUE, Source.SIZE)
+        return self in (Origin.TABLE, Origin.VALUE, Origin.SIZE)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from damcbr.dam.reservoir.evidence import NO_EVIDENCE, Evidence, Source
+from damcbr.dam.reservoir.evidence import NO_EVIDENCE, Evidence, Origin
 from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR
 
 _FAR = 1e5  # m; the curve runs straight on for this far beyond its ends
@@ -17,12 +17,12 @@ class Pool:
 
     levels: np.ndarray
     storages: np.ndarray
-    source: Source
+    source: Origin
     evidence: Evidence = NO_EVIDENCE
     evidence_is_storage: bool = False  # else the evidence is areas
 
     @classmethod
-    def through(cls, levels: np.ndarray, storages: np.ndarray, source: Source) -> "Pool":
+    def through(cls, levels: np.ndarray, storages: np.ndarray, source: Origin) -> "Pool":
         areas = np.diff(storages) / np.diff(levels)
         return cls(
             np.concatenate([[levels[0] - _FAR], levels, [levels[-1] + _FAR]]),
@@ -31,13 +31,13 @@ class Pool:
         )
 
     @classmethod
-    def of_area(cls, area: float, source: Source) -> "Pool":
+    def of_area(cls, area: float, source: Origin) -> "Pool":
         return cls.through(np.array([0.0, 1.0]), np.array([0.0, area]), source)
 
     @property
     def absolute(self) -> bool:
         """Whether a storage is the water in the pool. If not, only differences of storage mean something."""
-        return self.source in (Source.TABLE, Source.STORAGE)
+        return self.source in (Origin.TABLE, Origin.STORAGE)
 
     def storage(self, level: ArrayLike) -> np.ndarray:
         return np.interp(np.asarray(level, float), self.levels, self.storages)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from damcbr.dam.arrays import Rows
-from damcbr.dam.reservoir.evidence import Evidence, Source
+from damcbr.dam.reservoir.evidence import Evidence, Origin
 from damcbr.dam.reservoir.hydraulics import MOST_COEFFICIENT, Hydraulics
 from damcbr.dam.reservoir.ratings import LIP, GateFormula, Law, Rating, RatingTable, from_table
 
@@ -47,7 +47,7 @@ def _entered_by_opening(entered: Hydraulics, lifted: Spills) -> Rating | None:
         return from_table(np.array(entered.opening_table), entered.crest_level)
     if entered.gate_width is None:
         return None
-    gate = GateFormula(Law.WEIR, entered.gate_width, entered.crest_level, source=Source.SIZE)
+    gate = GateFormula(Law.WEIR, entered.gate_width, entered.crest_level, source=Origin.SIZE)
     unit_flows = gate.flow(lifted.level, lifted.opening, lifted.gates)
     shown = lifted.spill[unit_flows > 0] / unit_flows[unit_flows > 0]
     learned = min(float(np.median(shown)), MOST_COEFFICIENT) if len(shown) >= _FEWEST_POINTS else WEIR_COEFFICIENT
@@ -59,7 +59,7 @@ def _entered_by_gates(entered: Hydraulics, by_opening: Rating | None) -> Rating 
     if entered.spillway_table:
         return from_table(np.array(entered.spillway_table), entered.crest_level)
     if entered.gate_discharge:
-        return GateFormula(Law.CONSTANT, entered.gate_discharge, entered.crest_level, 1.0, source=Source.VALUE)
+        return GateFormula(Law.CONSTANT, entered.gate_discharge, entered.crest_level, 1.0, source=Origin.VALUE)
     if isinstance(by_opening, GateFormula):
         return replace(by_opening, lift=entered.gate_height or np.inf)
     if isinstance(by_opening, RatingTable) and entered.gate_height:
@@ -85,7 +85,7 @@ def _learned(points: Spills, crest: float | None, span: float, *, by_lift: bool)
 
     def fitted(law: Law, sill: float | None) -> tuple[float, GateFormula]:
         lift = None if by_lift else np.inf if law is Law.WEIR else 1.0
-        gate = GateFormula(law, 1.0, sill, lift, source=Source.SPILL)
+        gate = GateFormula(law, 1.0, sill, lift, source=Origin.SPILL)
         logs = np.log(points.spill / gate.flow(points.level, setting, points.gates))
         size = np.median(logs)
         return float(np.abs(logs - size).mean()), replace(gate, size=float(np.exp(size)))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from damcbr.dam.arrays import where_known
-from damcbr.dam.reservoir.evidence import NO_EVIDENCE, Evidence, Source
+from damcbr.dam.reservoir.evidence import NO_EVIDENCE, Evidence, Origin
 
 LIP = 0.001  # m over the crest, in which a constant discharge sets in
 
@@ -25,7 +25,7 @@ class Law(Enum):
 class Rating(ABC):
     """What the gates pass. The flow never falls as the level or the setting rises."""
 
-    source: Source
+    source: Origin
     evidence: Evidence = NO_EVIDENCE
 
     @property
@@ -108,7 +108,7 @@ def from_table(table: np.ndarray, crest: float | None) -> RatingTable:
     flows = np.array([0 * levels, *(np.interp(levels, *curve) for curve in curves)])
     if crest is not None:
         flows[:, levels <= crest] = 0
-    return RatingTable(levels, np.append(0.0, settings), np.maximum.accumulate(flows), source=Source.TABLE)
+    return RatingTable(levels, np.append(0.0, settings), np.maximum.accumulate(flows), source=Origin.TABLE)
 
 
 def _continued(rows: np.ndarray, crest: float | None) -> np.ndarray:

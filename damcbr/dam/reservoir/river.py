@@ -26,7 +26,7 @@ _PRIOR_ROWS = 10  # "it stays" weighs as much as so many rows
 
 
 @dataclass(frozen=True, eq=False)
-class Valley:
+class RiverRecord:
     """A stretch of the record. Flows are the means since the row before, in m³/s, and NaN is unknown."""
 
     hours: np.ndarray
@@ -80,18 +80,18 @@ class Reach:
         """What the release adds to the gauge at these times; NaN where it is unknown."""
         return self.share_of(released.means(hours[..., None] + self.window)[..., 0])
 
-    def planned_share(self, valley: Valley, row: int, edges: np.ndarray, outflow: np.ndarray) -> np.ndarray:
+    def planned_share(self, record: RiverRecord, row: int, edges: np.ndarray, outflow: np.ndarray) -> np.ndarray:
         """What the release adds to the gauge at each edge, in hours from this row, if these mean outflows follow it."""
-        ends = valley.hours[row] + edges
-        times = np.concatenate([[valley.hours[0] - _LONGEST_WAY], valley.hours[: row + 1], ends])
-        released = Integral(times, np.append(latest(valley.outflow)[: row + 1], outflow))
+        ends = record.hours[row] + edges
+        times = np.concatenate([[record.hours[0] - _LONGEST_WAY], record.hours[: row + 1], ends])
+        released = Integral(times, np.append(latest(record.outflow)[: row + 1], outflow))
         return np.where(np.isnan(outflow), np.nan, self.dams_share(released, ends))
 
-    def joining(self, valley: Valley) -> np.ndarray:
+    def joining(self, record: RiverRecord) -> np.ndarray:
         """What the gauge does not owe to the dam, at each row that was read."""
-        rows = valley.read
-        return valley.gauge[rows] - otherwise(
-            self.dams_share(valley.released, valley.hours[rows]), self.share_of(latest(valley.outflow)[rows])
+        rows = record.read
+        return record.gauge[rows] - otherwise(
+            self.dams_share(record.released, record.hours[rows]), self.share_of(latest(record.outflow)[rows])
         )
 
 
@@ -109,7 +109,7 @@ class Joining:
 class River:
     """Learns from `past`. An entered travel time is taken as it is."""
 
-    def __init__(self, past: Valley, *, is_level: bool, travel_hours: float | None = None) -> None:
+    def __init__(self, past: RiverRecord, *, is_level: bool, travel_hours: float | None = None) -> None:
         tried = TRAVEL_TIMES if travel_hours is None else (travel_hours,)
         rows = _after_large_moves(past)
         trials = [_tried(past, rows, Reach(is_level, hours)) for hours in tried]
@@ -126,14 +126,20 @@ class River:
         return self.reach.travel if is_shown else None
 
     def outlook(
-        self, recent: Valley, row: int, edges: np.ndarray, outflow: np.ndarray, inflow: np.ndarray
+        self, recent: RiverRecord, row: int, edges: np.ndarray, outflow: np.ndarray, inflow: np.ndarray
     ) -> np.ndarray:
         """The gauge at each edge, in hours from this row, under the mean flows of the intervals that end there."""
         joining = self.joining(recent, np.array([row]), edges, inflow[None], edges)[0]
         return joining + self.reach.planned_share(recent, row, edges, outflow)
 
     def harmless_release(
-        self, recent: Valley, rows: np.ndarray, edges: np.ndarray, inflow: np.ndarray, step: np.ndarray, limit: float
+        self,
+        recent: RiverRecord,
+        rows: np.ndarray,
+        edges: np.ndarray,
+        inflow: np.ndarray,
+        step: np.ndarray,
+        limit: float,
     ) -> np.ndarray:
         """The m³/s that each row can release for its step and keep the gauge under the limit; NaN if unknown."""
         last, first = -self.reach.window
@@ -141,7 +147,7 @@ class River:
         return self.reach.flow_for(limit - self.joining(recent, rows, edges, inflow, leads).max(axis=1))
 
     def joining(
-        self, recent: Valley, rows: np.ndarray, edges: np.ndarray, inflow: np.ndarray, leads: np.ndarray
+        self, recent: RiverRecord, rows: np.ndarray, edges: np.ndarray, inflow: np.ndarray, leads: np.ndarray
     ) -> np.ndarray:
         """What the gauge will not owe to the dam so many hours after each row, as (row, lead); NaN if it is not read.
 
@@ -188,24 +194,24 @@ def _from_now(changes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.broadcast_to(with_now(_LEADS), changes.shape), changes
 
 
-def _terms(valley: Valley, reach: Reach, joining: np.ndarray, now: np.ndarray, coming: np.ndarray) -> np.ndarray:
+def _terms(record: RiverRecord, reach: Reach, joining: np.ndarray, now: np.ndarray, coming: np.ndarray) -> np.ndarray:
     """What foretells the joining flow's change after these readings, as (term, reading, lead). The inflow is last."""
 
     def at(hours: np.ndarray) -> np.ndarray:
-        return np.interp(hours, valley.hours[valley.read], joining)
+        return np.interp(hours, record.hours[record.read], joining)
 
     now = now[:, None]
-    tide_before, inflow = now - _TIDE * np.ceil(_LEADS / _TIDE), reach.scaled(valley.inflow_at(now))
+    tide_before, inflow = now - _TIDE * np.ceil(_LEADS / _TIDE), reach.scaled(record.inflow_at(now))
     terms = [
         *(at(now) - at(now - hours) for hours in (1, 3, 12, _TIDE)),
         at(tide_before + _LEADS) - at(tide_before),
-        *(valley.rain_in(hours, now) for hours in (2, 6, 24)),
+        *(record.rain_in(hours, now) for hours in (2, 6, 24)),
         reach.scaled(coming) - inflow,
     ]
     return np.array(np.broadcast_arrays(*terms))
 
 
-def _after_large_moves(past: Valley) -> np.ndarray:
+def _after_large_moves(past: RiverRecord) -> np.ndarray:
     """The rows that follow the largest changes of the release. On other days, tides and noise hide its effect."""
     rows = past.read
     if len(rows) <= _TELLING_ROWS:
@@ -214,7 +220,7 @@ def _after_large_moves(past: Valley) -> np.ndarray:
     return rows[np.argsort(-otherwise(np.ptp(lately, axis=1), 0.0), kind="stable")[:_TELLING_ROWS]]
 
 
-def _tried(past: Valley, rows: np.ndarray, reach: Reach) -> tuple[float, Reach]:
+def _tried(past: RiverRecord, rows: np.ndarray, reach: Reach) -> tuple[float, Reach]:
     """The share of the gauge's changes that the release explains in this reach, and the reach with its gain."""
     if len(rows) < _FEWEST_ROWS:
         return 0.0, reach
@@ -244,7 +250,7 @@ def _fitted(terms: np.ndarray, target: np.ndarray, overlap: float = 1.0) -> np.n
     return scale * fit_robust(terms * scale[:, None], target, expected, penalty, np.zeros(len(terms), bool))
 
 
-def _sample(past: Valley) -> np.ndarray:
+def _sample(past: RiverRecord) -> np.ndarray:
     """Evenly spread places among the rows that were read."""
     return np.unique(np.linspace(0, len(past.read) - 1, _MOST_ROWS).round().astype(int))
 

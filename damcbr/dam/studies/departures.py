@@ -9,8 +9,8 @@ import numpy as np
 from damcbr.dam.advice.flow_rules import flow_rules
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.history.history import DAY, MOMENT
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.moves import flow_rules_broken, rules_broken
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.rules import Bound
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.studies.story import FloodStory
@@ -25,7 +25,7 @@ class Departure:
 
     first: date
     last: date
-    release: Amounts
+    release: StatedRelease
     fault: Notice
 
 
@@ -48,7 +48,7 @@ def departures_of(story: FloodStory) -> list[Departure]:
     procedure, paces = list(_procedure(story)), list(_paces(story))
     day_before = rows.row_at(rows.hours - DAY + MOMENT).clip(min=0)
 
-    def faults(row: int, release: Amounts, as_at: int) -> Iterator[Notice]:
+    def faults(row: int, release: StatedRelease, as_at: int) -> Iterator[Notice]:
         lately = rows.gates[day_before[row] : row]
         fewest, most = (each.reduce(lately, initial=np.nan) for each in (np.fmin, np.fmax))
         yield from rules_broken(settings, release.gates, release.outflow, story.levels[as_at], fewest, most)
@@ -59,7 +59,7 @@ def departures_of(story: FloodStory) -> list[Departure]:
     is_set_before = story.is_timed or story.physics.timing.delay == 0
     for row, gates in enumerate(rows.gates):
         flow = None if np.isnan(outflow[row]) else float(outflow[row])
-        release = Amounts(gates=None if np.isnan(gates) else int(gates), outflow=flow)
+        release = StatedRelease(gates=None if np.isnan(gates) else int(gates), outflow=flow)
         known = {fault.code for fault in faults(row, release, max(row - is_set_before, 0))}
         earlier, going_on, moment = going_on, {}, story.moment(row)
         for fault in (each for each in faults(row, release, row) if each.code in known):

@@ -4,18 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from damcbr.dam.advice.limits import Works
+from damcbr.dam.advice.limits import OutletWorks
 from damcbr.dam.studies.plans import ReleaseKind, ReleaseSchedule
 from damcbr.errors import InputError, setting
 
 
 @dataclass(frozen=True, eq=False)
-class Failure:
+class GateFailure:
     has_failed: np.ndarray  # for each step
-    works: Works  # what is left by the end
+    works: OutletWorks  # what is left by the end
 
     @classmethod
-    def of(cls, works: Works, edges: np.ndarray, hours: float | None) -> "Failure":
+    def of(cls, works: OutletWorks, edges: np.ndarray, hours: float | None) -> "GateFailure":
         """One more gate is out of service from the step that holds this hour; with no hour, none is."""
         if hours is None:
             return cls(np.zeros(len(edges), bool), works)

@@ -14,7 +14,7 @@ from damcbr.quantities import SAME
 
 
 @dataclass(frozen=True)
-class Lead:
+class AlarmLead:
     """How long the alarm had stood without a break when something happened."""
 
     days: float = np.nan  # negative if it came later
@@ -23,7 +23,7 @@ class Lead:
 
 
 @dataclass(frozen=True)
-class Figures:
+class FloodFigures:
     """A flood's figures, with NaN or None for an unknown one. A flow is the mean of the step up to its reading.
 
     A moment is a datetime where the readings come within the day, and else a date.
@@ -45,11 +45,11 @@ class Figures:
     water_kept: float  # what the pool gained
     days_above: dict[Stage, float]
     first_alarm: date | None
-    alarm_before_peak: Lead  # of the inflow, as the level may peak in a later refill; with no inflow, of the level
-    alarm_before_danger: Lead  # before the level reached the danger level
+    alarm_before_peak: AlarmLead  # of the inflow, as the level may peak in a later refill; with no inflow, of the level
+    alarm_before_danger: AlarmLead  # before the level reached the danger level
 
 
-def figures_of(flood: FloodStory, course: PlanCourse) -> Figures:
+def figures_of(flood: FloodStory, course: PlanCourse) -> FloodFigures:
     settings, days, level = flood.record.settings, flood.elapsed / DAY, np.append(flood.start_level, course.level)
     peak_level, level_row = _peak(level)
     peak_inflow, inflow_row = _flow_peak(flood.read_inflow)
@@ -65,11 +65,11 @@ def figures_of(flood: FloodStory, course: PlanCourse) -> Figures:
     def time_of(row: int | None) -> float:
         return np.nan if row is None else float(days[row])
 
-    def lead(event: float) -> Lead:
+    def lead(event: float) -> AlarmLead:
         raised = _raised_for(alarm, days, event)
-        return Lead(event - time_of(raised), moment(raised), may_be_longer=raised == 0)
+        return AlarmLead(event - time_of(raised), moment(raised), may_be_longer=raised == 0)
 
-    return Figures(
+    return FloodFigures(
         start=flood.start,
         end=flood.end,
         peak_level=peak_level,
@@ -91,7 +91,7 @@ def figures_of(flood: FloodStory, course: PlanCourse) -> Figures:
     )
 
 
-def done_figures(story: FloodStory, span: FloodStory) -> Figures:
+def done_figures(story: FloodStory, span: FloodStory) -> FloodFigures:
     """What happened in some or all of a flood, with the alarm at the real level."""
     alarm = story.advice.alarm[span.first - story.first : span.last - story.first + 1]
     return figures_of(span, replace(span.happened, alarm=alarm))

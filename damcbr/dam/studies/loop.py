@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from damcbr.dam.advice.adviser import Adviser, Judgement
-from damcbr.dam.advice.limits import Works
+from damcbr.dam.advice.limits import OutletWorks
 from damcbr.dam.advice.outlook import routed
 from damcbr.dam.advice.status import NO_PRECEDENT, status_of
 from damcbr.dam.advice.survey import Question, Survey
@@ -16,7 +16,7 @@ from damcbr.dam.control.between_readings import standing_order
 from damcbr.dam.history.history import DAY, History, hours_of, moment_at
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.history.state import Seen
-from damcbr.dam.operations.downstream import Valley, Warned
+from damcbr.dam.operations.downstream import Warned, WarningsInForce
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.reservoir.river import Joining
 from damcbr.dam.studies.lived_readings import lived_reading
@@ -73,12 +73,12 @@ class Run:
         history = self.adviser.record.history
         # A day's row holds that day's decision, so it is asked about before that.
         asked = asked or Question(Seen.NOW if history.is_timed[-1] else Seen.MORNING)
-        return replace(asked, valley=Valley(float(history.hours[-1]), self.warned))
+        return replace(asked, valley=WarningsInForce(float(history.hours[-1]), self.warned))
 
     def judgement(self, asked: Question | None = None) -> Judgement:
         return self.adviser.judge_one(-1, self.question(asked))
 
-    def works(self, judgement: Judgement) -> Works:
+    def works(self, judgement: Judgement) -> OutletWorks:
         """The outlets as they are set, with what they really pass at the real level."""
         return replace(judgement.ruling.works, physics=self.physics, level=np.array([self.level]))
 
@@ -133,7 +133,7 @@ def _names_a_release(judgement: Judgement) -> bool:
     return bool(np.isfinite([judgement.ruling.gates[0], judgement.ruling.outflow[0]]).any())
 
 
-def _advised(judgement: Judgement, works: Works) -> tuple[float, float]:
+def _advised(judgement: Judgement, works: OutletWorks) -> tuple[float, float]:
     """The gates and the outflow to set. Where the advice names neither, the last release goes on."""
     ruling, now = judgement.ruling, works.release
     gates, outflow = otherwise(ruling.gates, now.gates), ruling.outflow
@@ -142,7 +142,7 @@ def _advised(judgement: Judgement, works: Works) -> tuple[float, float]:
     return float(gates[0]), float(otherwise(otherwise(outflow, now.outflow), 0.0)[0])
 
 
-def _released(works: Works, outflow: float, inflow: float, hours: float) -> tuple[float, float]:
+def _released(works: OutletWorks, outflow: float, inflow: float, hours: float) -> tuple[float, float]:
     """The level after so many hours, and the mean outflow: as wanted, within the outlets and the pool's bottom."""
     curve = np.minimum(works.widest_curve(), outflow)[:, None]
     after = routed(works.physics, works.level, np.full((1, 1, 1), inflow), np.array([hours]), curve)
@@ -158,7 +158,7 @@ def _order(judgement: Judgement, reached: float) -> tuple[float, float] | None:
 
 
 def _under_order(
-    works: Works, order: tuple[float, float], first: float, reached: float, inflow: float, hours: float
+    works: OutletWorks, order: tuple[float, float], first: float, reached: float, inflow: float, hours: float
 ) -> tuple[float, float]:
     """As `_released`, where the `first` outflow would have `reached` a level beyond the order's."""
     (mark, raised), start, pool = order, works.level[0], works.physics.balanced_pool()
@@ -170,7 +170,7 @@ def _under_order(
 
 def _with_gauge(row: History, survey: Survey, joining: Joining, outflow: float) -> History:
     """The row after the survey's, with what the gauge below reads after this outflow."""
-    valley, before = survey.period.valley, int(survey.state.row[0])
+    valley, before = survey.period.river_record, int(survey.state.row[0])
     share = joining.reach.planned_share(valley, before, row.hours - valley.hours[before], np.array([outflow]))
     if joining.reach.is_level:
         return replace(row, downstream_level=joining.values + share)

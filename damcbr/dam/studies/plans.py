@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
-from damcbr.dam.advice.limits import Works
+from damcbr.dam.advice.limits import OutletWorks
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.inflow.integral import Integral
 from damcbr.dam.inflow.leads import with_now
@@ -81,7 +81,7 @@ def usable_kinds(physics: Physics) -> list[ReleaseKind]:
     return [kind for kind in ReleaseKind if physics.balanced and known[kind]]
 
 
-def outflows_of(works: Works, schedule: ReleaseSchedule) -> np.ndarray:
+def outflows_of(works: OutletWorks, schedule: ReleaseSchedule) -> np.ndarray:
     """What leaves at each of the physics' levels, as (step, level), if the outlets of one moment follow a plan."""
     physics, now, values = works.physics, works.release, schedule.values[:, None]
     if schedule.kind not in usable_kinds(physics):

@@ -10,7 +10,7 @@ import pandas as pd
 
 from damcbr.dam.advice import reach
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.limits import Works
+from damcbr.dam.advice.limits import OutletWorks
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.control.hindsight import least_peak
 from damcbr.dam.control.problem import Limits
@@ -25,7 +25,7 @@ from damcbr.dam.studies.loop import Run, follow
 from damcbr.dam.studies.plans import Plan, ReleaseKind, check_gate_count, first_broken_rule
 from damcbr.dam.studies.rule_book import by_the_book
 from damcbr.dam.studies.story import FloodStory, PlanCourse
-from damcbr.dam.water import valley_of
+from damcbr.dam.water import river_record_of
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 
@@ -93,7 +93,7 @@ class PastFlood(FloodStory):
 
     def _dams_share(self, reach: Reach, outflow: np.ndarray) -> np.ndarray:
         edges = self.rows.hours[1:] - self.rows.hours[0]
-        return reach.planned_share(valley_of(self._balance, reach.is_level), self.first, edges, outflow)
+        return reach.planned_share(river_record_of(self._balance, reach.is_level), self.first, edges, outflow)
 
     def follow(self, progress: Progress | None = None, *, keeps_standing_order: bool = True) -> PlanCourse:
         """The course under the advice, which is asked at each reading with only what was known by then."""
@@ -137,7 +137,7 @@ class PastFlood(FloodStory):
         settings, levels = self.record.settings, self.physics.levels
         releases = self._balance.releases.after(np.arange(self.first, self.last + 1))
         row = [int(releases.other.argmax())]  # the turbines could have run so throughout
-        works = Works(self.physics, settings, releases[np.array(row)], self._real_levels[row], np.zeros(1))
+        works = OutletWorks(self.physics, settings, releases[np.array(row)], self._real_levels[row], np.zeros(1))
         lowest = settings.lowest_level
         lowest = max(min(self.physics.seen[0], self._real_levels.min()) if lowest is None else lowest, self._bottom)
         limits = works.limits_of_plan(self._release_before().outflow, lowest, self.rows.hours[0], self.span[0])

@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 
 import numpy as np
 
-from damcbr.dam.advice.limits import Works
+from damcbr.dam.advice.limits import OutletWorks
 from damcbr.dam.history.history import DAY, SECOND, History, hours_of, moment_at
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.history.state import Seen, State, estimate
@@ -76,11 +76,13 @@ class Start:
         """The end of each step that so many hours touch, in hours from the reading."""
         return self.step * np.arange(1, np.ceil(round(hours / self.step, 3)) + 1)
 
-    def works(self, levels: np.ndarray | None = None) -> Works:
+    def works(self, levels: np.ndarray | None = None) -> OutletWorks:
         """The outlets as they are set, with a row for each of these levels, or else for the present one."""
         levels = self.state.level if levels is None else levels
         most_ever = np.full(len(levels), np.fmax.reduce(self.past.gates))
-        return Works(self.physics, self.record.settings, self.state.now[np.zeros(len(levels), int)], levels, most_ever)
+        return OutletWorks(
+            self.physics, self.record.settings, self.state.now[np.zeros(len(levels), int)], levels, most_ever
+        )
 
     @property
     def steps_a_day(self) -> int:

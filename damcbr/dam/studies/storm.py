@@ -20,9 +20,9 @@ from damcbr.dam.inflow.futures import HIGH, MEMBERS, MIDDLE, quantile
 from damcbr.dam.inflow.leads import lead_edges, with_now
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.reservoir.river import Joining
-from damcbr.dam.studies.failure import Failure
+from damcbr.dam.studies.failure import GateFailure
 from damcbr.dam.studies.loop import Run, follow
-from damcbr.dam.studies.outcome import Outcome
+from damcbr.dam.studies.plan_outlook import PlanOutlook
 from damcbr.dam.studies.plans import Plan, ReleaseKind, ReleaseSchedule, outflows_of
 from damcbr.dam.studies.rule_book import by_the_book
 from damcbr.dam.studies.start import Start
@@ -55,7 +55,7 @@ class Storm:
             )
         self.start, self.physics, self.edges = start, start.physics, start.edges(hours)
         self._forecast, self._gaps, self._works = forecast, tuple(gaps), start.works()
-        self._end, self._failure = start.hours + hours, Failure.of(self._works, self.edges, gate_fails_after)
+        self._end, self._failure = start.hours + hours, GateFailure.of(self._works, self.edges, gate_fails_after)
         self._forecasts = forecast.after(start.hours) if forecast else start.record.water.kept(start.is_timed)
         self._told = {
             quantity: self._forecasts.expected(quantity, np.array([start.hours]), start.asked, self.edges, MEMBERS)[0]
@@ -72,7 +72,7 @@ class Storm:
         physics = self.physics
         return physics.balanced and (physics.has_outflow or not physics.outlets.has_gates or physics.gates_effect_known)
 
-    def hold(self) -> Outcome:
+    def hold(self) -> PlanOutlook:
         """The lifts stay as they are; at a dam with no gates, the outflow. A gate that fails is an open one."""
         now, has_failed = self.start.state.now, self._failure.has_failed
         if has_failed.any():
@@ -81,7 +81,7 @@ class Storm:
         kind = ReleaseKind.OUTFLOW if np.isnan(now.gates[0]) and self.physics.balanced else ReleaseKind.GATES
         return self._outcome(Plan.HOLD, ReleaseSchedule(kind, getattr(now, kind).repeat(len(self.edges))), self._held())
 
-    def own(self, schedule: ReleaseSchedule) -> Outcome:
+    def own(self, schedule: ReleaseSchedule) -> PlanOutlook:
         """The outcome under a release for each step."""
         if schedule.kind is ReleaseKind.GATES:
             schedule = self._failure.within(schedule)
@@ -89,7 +89,7 @@ class Storm:
                 return self._outcome(Plan.OWN, schedule, self._held())
         return self._outcome(Plan.OWN, schedule, self._under(schedule))
 
-    def follow(self, adviser: Adviser, progress: Progress | None = None, plan: Plan = Plan.FOLLOW) -> Outcome:
+    def follow(self, adviser: Adviser, progress: Progress | None = None, plan: Plan = Plan.FOLLOW) -> PlanOutlook:
         """The advice, or the procedure alone, at each reading of the middle future.
 
         The advice sees a forecast coming, but not a storm that is given.
@@ -108,7 +108,7 @@ class Storm:
         )
         joining, failure = None, self._failure
         if river := start.period.fit.river:
-            ahead = river.joining(start.period.valley, start.state.basis, self.edges, inflow[None], self.edges)
+            ahead = river.joining(start.period.river_record, start.state.basis, self.edges, inflow[None], self.edges)
             joining = Joining(river.reach, ahead[0])
         how: dict[str, Any] = {"question": self._question, "policy": policy}
         sound = coming[: int((~failure.has_failed).sum())]
@@ -130,7 +130,7 @@ class Storm:
         seen = Seen.MORNING if step and not start.is_timed else Seen.NOW
         return Question(seen, forecast if is_foreseen else None, asked=start.asked[0])
 
-    def least(self, limit: float) -> Outcome:
+    def least(self, limit: float) -> PlanOutlook:
         """The release with the least peak that keeps the top of the band under a level, or comes nearest to that."""
         self.physics.balanced_pool()  # refuses a dam whose balance is unknown
         start, lowest = self.start, self.start.record.settings.lowest_level
@@ -192,10 +192,12 @@ class Storm:
     def _routed(self, outflows: np.ndarray) -> Outlook:
         return routed(self.physics, self._works.level, self._inflow[None], self.edges, outflows[None])[0]
 
-    def _outcome(self, plan: Plan, schedule: ReleaseSchedule, outlook: Outlook, more: Sequence[Notice] = ()) -> Outcome:
+    def _outcome(
+        self, plan: Plan, schedule: ReleaseSchedule, outlook: Outlook, more: Sequence[Notice] = ()
+    ) -> PlanOutlook:
         start, rain = self.start, self._told["rain"].mean(axis=0)
         top = reach.top_of_dam(start.record.settings.danger_level, start.past.level)
-        outcome = Outcome(
+        outcome = PlanOutlook(
             plan=plan,
             start=moment_at(start.hours),
             is_timed=start.is_timed,

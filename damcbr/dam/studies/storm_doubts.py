@@ -9,7 +9,7 @@ from damcbr.dam.advice import reach
 from damcbr.dam.arrays import known
 from damcbr.dam.history.history import moment_at
 from damcbr.dam.inflow.forecasts import Forecasts
-from damcbr.dam.studies.outcome import Outcome
+from damcbr.dam.studies.plan_outlook import PlanOutlook
 from damcbr.dam.studies.plans import Plan, ReleaseKind, first_broken_rule
 from damcbr.dam.studies.start import Start
 from damcbr.notices import Code, Notice
@@ -17,7 +17,9 @@ from damcbr.notices import Code, Notice
 _REACHED = 0.01  # m
 
 
-def doubts_of(start: Start, outcome: Outcome, forecasts: Forecasts, precedents: np.ndarray | None) -> Iterator[Notice]:
+def doubts_of(
+    start: Start, outcome: PlanOutlook, forecasts: Forecasts, precedents: np.ndarray | None
+) -> Iterator[Notice]:
     """`precedents` are those of the futures, which a dam with no balance lacks."""
     physics, past, outlook = start.physics, start.past, outcome.outlook
     is_releasing = (outlook.outflow > 0) | (outcome.schedule.values > 0)
@@ -45,7 +47,7 @@ def doubts_of(start: Start, outcome: Outcome, forecasts: Forecasts, precedents: 
         yield Notice(Code.OUTLOOK_BELOW_RECORD, lowest=lowest)
 
 
-def about_plan(start: Start, outcome: Outcome) -> Iterator[Notice]:
+def about_plan(start: Start, outcome: PlanOutlook) -> Iterator[Notice]:
     physics, schedule, open_now = start.physics, outcome.schedule, start.state.now.gates[0]
     if np.isfinite(doubted := start.state.doubted_level[0]):
         yield Notice(Code.LEVEL_IN_DOUBT, level=float(doubted), last=start.level)

@@ -14,7 +14,7 @@ from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.record import Record
 from damcbr.dam.settings import Stage
 from damcbr.dam.studies.floods import Flood, find_floods
-from damcbr.dam.studies.inquiry import Figures, figures_of
+from damcbr.dam.studies.inquiry import FloodFigures, figures_of
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.policies import POLICIES, overlay
 from damcbr.dam.studies.story import FloodStory
@@ -38,13 +38,13 @@ _OF_THE_DAM = (Code.ADVICE_NEEDS_GATES, Code.FOLLOWED_WITHOUT_DANGER_LEVEL)
 @dataclass(frozen=True, eq=False)
 class FloodRow:
     flood: Flood
-    whole: Figures  # of what happened
-    figures: dict[Plan, Figures]  # on the days that were replayed, without the policies that could not be
+    whole: FloodFigures  # of what happened
+    figures: dict[Plan, FloodFigures]  # on the days that were replayed, without the policies that could not be
     refusal: Notice | None  # why one could not
     notices: tuple[Notice, ...]
 
     @property
-    def part(self) -> Figures | None:
+    def part(self) -> FloodFigures | None:
         """What happened on the days that were replayed, if a gap made them fewer than the flood's."""
         real = self.figures[Plan.HAPPENED]
         return None if (real.start, real.end) == (self.whole.start, self.whole.end) else real

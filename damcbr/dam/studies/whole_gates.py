@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from damcbr.dam.advice.limits import Works
+from damcbr.dam.advice.limits import OutletWorks
 from damcbr.dam.advice.outlook import routed
 from damcbr.dam.history.history import DAY
 from damcbr.dam.rules import overruled, rounded_up
@@ -11,7 +11,7 @@ from damcbr.dam.studies.plans import ReleaseKind, ReleaseSchedule, outflows_of, 
 _NEAR_ENOUGH = 0.0005  # m
 
 
-def in_whole_gates(works: Works, inflows: np.ndarray, aims: np.ndarray, hours: float) -> np.ndarray:
+def in_whole_gates(works: OutletWorks, inflows: np.ndarray, aims: np.ndarray, hours: float) -> np.ndarray:
     """For each step of so many hours, the fewest gates that keep up with the levels aimed at, within the dam's rules.
 
     `inflows` is (2, step): the future that the aims are for, and the middle one, by whose level the rules go.
@@ -26,7 +26,13 @@ def in_whole_gates(works: Works, inflows: np.ndarray, aims: np.ndarray, hours: f
 
 
 def _keeping_up(
-    works: Works, inflows: np.ndarray, aims: np.ndarray, hours: float, fewest: np.ndarray, *, keeps_rules: bool = True
+    works: OutletWorks,
+    inflows: np.ndarray,
+    aims: np.ndarray,
+    hours: float,
+    fewest: np.ndarray,
+    *,
+    keeps_rules: bool = True,
 ) -> np.ndarray:
     counts, settings = np.unique(works.counts()[0].clip(max=works.nameable[0])), works.settings
     outflows = np.tile(outflows_of(works, ReleaseSchedule(ReleaseKind.GATES, counts))[:, None], (2, 1, 1))

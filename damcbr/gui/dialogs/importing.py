@@ -17,7 +17,7 @@ from damcbr.gui.widgets.files import PROJECTS, ask_to_save
 from damcbr.present.text.formats import some_of
 from damcbr.present.text.language import N_, _
 from damcbr.quantities import FLOW_UNITS
-from damcbr.telemetry.options import CODE_PAGES, Question, ReadOptions
+from damcbr.telemetry.options import CODE_PAGES, Ambiguity, ReadOptions
 
 _AS_IN_THE_FILE = N_("as the file says")
 _WHOSE_VALUES = {N_("Choose which stand…"): None, N_("Keep what was typed"): True, N_("Take the file's"): False}
@@ -40,7 +40,7 @@ class ImportDialog(FormDialog):
         super().__init__(parent, _("Import readings") if project else _("Start a new project"), _("Import"))
         self._jobs, self._files, self._options, self._is_new = session.jobs, files, options, project is None
         self.preview: Preview | None = None
-        self._question: Question | None = None
+        self._question: Ambiguity | None = None
         self._remember = True  # until the remembered choices are on show, and can be changed
         self.project = field(_("Project file"), text=str(project or imports.free_project_path(files[0])))
         self.project.setReadOnly(not self._is_new)
@@ -105,7 +105,7 @@ class ImportDialog(FormDialog):
 
     def _show(self, attempt: imports.Attempt | None) -> None:
         self.preview, error = (attempt.preview, attempt.error) if attempt else (None, None)
-        self._question = error if isinstance(error, Question) else None
+        self._question = error if isinstance(error, Ambiguity) else None
         if attempt:
             self.roles.show_columns(attempt.headers, attempt.columns)
             if attempt.options != self._options:

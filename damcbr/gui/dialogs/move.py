@@ -13,8 +13,8 @@ from damcbr.app.shift import decisions, move_checks
 from damcbr.app.shift.advice import DayAdvice
 from damcbr.app.shift.handovers import release_in_force
 from damcbr.app.shift.move_checks import Draft
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.moves import Move
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in, required
 from damcbr.gui.session import Session
@@ -28,7 +28,7 @@ from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
 from damcbr.telemetry.typed import as_date
 
-Warn = Callable[[QWidget, Amounts, datetime], None]
+Warn = Callable[[QWidget, StatedRelease, datetime], None]
 _MOVES_OFFERED = 50
 
 
@@ -73,7 +73,7 @@ class _MoveForm(FormDialog):
         self.release.first.setFocus()
         self.release.first.selectAll()
 
-    def _values(self) -> tuple[date, time | None, Amounts]:
+    def _values(self) -> tuple[date, time | None, StatedRelease]:
         return self.when.day(), self.when.clock(), self.release.amounts()
 
     def _edited(self) -> None:
@@ -115,7 +115,7 @@ class MoveDialog(_MoveForm):
         super().__init__(parent, session, _("Record a move"), _("Record"), moment)
         self._advice, self._warn = advice, warn
         # Where the advice is only for reference, no number is offered.
-        self.release.set(Amounts() if is_for_reference(advice.facts) else advice.amounts)
+        self.release.set(StatedRelease() if is_for_reference(advice.facts) else advice.amounts)
         self.warn = button(_("&Warn downstream…"), self._ask_to_warn)
         self.state = label(role="muted")
         if not advice.for_now:

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QFormLayout, QPlainTextEd
 
 from damcbr.app.dam import Dam
 from damcbr.app.shift import decisions, downstream
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import Contact, WarningGiven
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import FormDialog, operator_field, operator_in
 from damcbr.gui.session import Session
@@ -30,7 +30,7 @@ class WarningDialog(FormDialog):
         self,
         parent: QWidget,
         session: Session,
-        release: Amounts,
+        release: StatedRelease,
         starts: datetime,
         edit_list: Callable[[QWidget], None],
     ) -> None:
@@ -86,7 +86,7 @@ class WarningDialog(FormDialog):
         self._session.dam_changed.disconnect(self._list_contacts)
         super().done(result)
 
-    def _values(self) -> tuple[list[str], Amounts, datetime, datetime]:
+    def _values(self) -> tuple[list[str], StatedRelease, datetime, datetime]:
         names = [contact.name for contact, box in self.boxes.items() if box.isChecked()]
         return [*names, self.other.text()], self.release.amounts(), self.starts.moment(), self.given.moment()
 

@@ -24,7 +24,7 @@ from damcbr.present.text.sentences import texts_of
 from damcbr.store.backups import Backup
 from damcbr.store.damage import Damaged
 from damcbr.store.project import Project, is_project
-from damcbr.telemetry.options import Question, ReadOptions
+from damcbr.telemetry.options import Ambiguity, ReadOptions
 
 
 class FileFlows:
@@ -56,7 +56,7 @@ class FileFlows:
         def failed(error: BaseException) -> None:
             if not self._session.is_open:
                 self._session.open_sample()
-            if isinstance(error, Question):
+            if isinstance(error, Ambiguity):
                 self._preview([path], None, ReadOptions())
             elif isinstance(error, InputError):
                 self._session.jobs.failed.emit(error)

@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QWidget
 
 from damcbr.app.shift import downstream
 from damcbr.app.shift.advice import DayAdvice
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.moves import Move
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.gui.dialogs.move import MoveCorrectionDialog, MoveDialog
 from damcbr.gui.dialogs.warning import WarningDialog
-from damcbr.gui.flows.saving import Flows
+from damcbr.gui.flows.saving import SavingFlows
 from damcbr.present.text.language import _
 
 
-class MoveFlows(Flows):
+class MoveFlows(SavingFlows):
     def record_move(self) -> None:
         def ask(advice: DayAdvice) -> None:
             dialog = MoveDialog(self._parent, self._session, advice, self._warn)
@@ -44,7 +44,7 @@ class MoveFlows(Flows):
         self._session.set_day(date.max)
         self._with_advice(ask)
 
-    def _warn(self, parent: QWidget, release: Amounts, starts: datetime) -> None:
+    def _warn(self, parent: QWidget, release: StatedRelease, starts: datetime) -> None:
         dialog = WarningDialog(
             parent, self._session, release, starts, lambda over: self.edit_settings("warning_list", over)
         )

@@ -15,7 +15,7 @@ from damcbr.gui.session import Session
 from damcbr.present.text.language import _
 
 
-class Flows:
+class SavingFlows:
     def __init__(self, parent: QWidget, session: Session, files: FileFlows) -> None:
         self._parent, self._session, self._with_project = parent, session, files.with_project
 

@@ -17,8 +17,8 @@ from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
 from damcbr.present.plots.drawing import Chart
 from damcbr.present.shift.advice_tables import precedent_table
+from damcbr.present.studies.labels import SCENARIO_LABEL
 from damcbr.present.text.formats import day_text
-from damcbr.present.text.messages import SCENARIO_LABEL
 from damcbr.present.text.tables import Table
 from damcbr.quantities import GATES, LEVEL, QUANTITIES
 

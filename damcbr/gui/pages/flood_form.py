@@ -11,10 +11,10 @@ from damcbr.dam.studies.plans import Plan
 from damcbr.gui.widgets.basics import STRETCH, choice, field, label, row
 from damcbr.gui.widgets.moment_fields import qt_date
 from damcbr.gui.widgets.numbers import number_in
+from damcbr.present.studies.labels import PLAN_NAMES
 from damcbr.present.studies.replays import flood_line
 from damcbr.present.text.formats import Units
 from damcbr.present.text.language import _
-from damcbr.present.text.messages import PLAN_NAMES
 from damcbr.quantities import LEVEL
 
 _DAYS_WITH_NO_FLOOD = 13

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app.studies.physics import Overview, overview
+from damcbr.app.studies.physics import PhysicsOverview, overview
 from damcbr.gui.flows.editing import EditFlows
 from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
@@ -62,7 +62,7 @@ class PhysicsPage(Page):
         tools = [row(*buttons[at : at + _BUTTONS_A_ROW], STRETCH) for at in range(0, len(buttons), _BUTTONS_A_ROW)]
         return panel(column(label(_(title), "heading"), self.texts[title], STRETCH, *tools, spacing=4), 10, name="card")
 
-    def _show(self, found: Overview) -> None:
+    def _show(self, found: PhysicsOverview) -> None:
         self.warnings.show_texts(found.warnings)
         self.chart.show_chart(found.chart)
         for shown, text in zip(self.texts.values(), found.parts, strict=True):

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from damcbr.app.studies.storms import Offer
+from damcbr.app.studies.storms import StormOffer
 from damcbr.dam.history.history import DAY
 from damcbr.dam.studies.plans import ReleaseKind, ReleaseSchedule
 from damcbr.gui.widgets.basics import STRETCH, button, column, label, row
@@ -24,7 +24,7 @@ class PlanForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._offer: Offer | None = None
+        self._offer: StormOffer | None = None
         self._moves: dict[float, str] = {}  # by the hours from the start; also beyond a storm that is being retyped
         self._hours = 0.0  # of the storm
         self.kind, self.step = KindChoice(), StepChoice(_("The time that each value of the plan covers"))
@@ -56,7 +56,7 @@ class PlanForm(QWidget):
             values.append(value := value if each is None else each)
         return values
 
-    def show_offer(self, offer: Offer) -> None:
+    def show_offer(self, offer: StormOffer) -> None:
         self._offer = offer
         self._offer_kinds(self.kind.kind)
         self.step.offer(offer.steps, self.step.hours if self._moves else offer.plan_step)

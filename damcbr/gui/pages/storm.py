@@ -23,8 +23,8 @@ from damcbr.gui.widgets.files import CSV, PDF, ask_to_save
 from damcbr.gui.widgets.plan_chart import PlanChart
 from damcbr.gui.widgets.table_view import TableView
 from damcbr.gui.widgets.warning_list import WarningList
+from damcbr.present.studies.labels import PLAN_NAMES
 from damcbr.present.text.language import _
-from damcbr.present.text.messages import PLAN_NAMES
 
 _PAUSE_MS = 250  # waits for the typing to stop
 _PLANS_IN_VIEW = 4

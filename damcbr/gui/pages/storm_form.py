@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
 from damcbr.app.studies import scenarios, storms
-from damcbr.app.studies.storms import Offer
+from damcbr.app.studies.storms import StormOffer
 from damcbr.dam.history.history import DAY
 from damcbr.dam.studies.plans import ReleaseKind
 from damcbr.dam.studies.scenario import Scenario
@@ -34,7 +34,7 @@ class StormForm(QWidget):
     def __init__(self, session: Session, flows: EditFlows) -> None:
         super().__init__()
         self._session = session
-        self._offer: Offer | None = None
+        self._offer: StormOffer | None = None
         self._taken: Scenario | None = None
         self.water = narrow(choice(_("What the water is given as"), [""] * len(_WATERS), self.edited.emit))
         self.amounts = field(_("Rain or inflow"), "80, 120, 30")
@@ -134,7 +134,7 @@ class StormForm(QWidget):
         size = self._session.dam.units.size(storm.quantity)
         return numbers_text((round(amount / size, 2) for amount in storm.amounts), _DIGITS)
 
-    def _show_offer(self, offer: Offer) -> None:
+    def _show_offer(self, offer: StormOffer) -> None:
         is_first, self._offer = self._offer is None, offer
         self.take.clear()
         self.take.addItems([_("Take a forecast or a past flood…"), *offer.storms])

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from damcbr.app.dam import Dam
 from damcbr.app.shift.move_checks import takes_lifts
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.lifts import with_lifts
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.errors import InputError
 from damcbr.gui.widgets.basics import field
 from damcbr.gui.widgets.numbers import lifts_in, number_in, number_text, numbers_text, whole_in
@@ -38,7 +38,7 @@ class AmountFields(QObject):
             return self.lifts
         return self.outflow if self._dam.by_flow or self.outflow.text() else self.gates
 
-    def set(self, release: Amounts) -> None:
+    def set(self, release: StatedRelease) -> None:
         """A dam with no gates is asked for its outflow alone."""
         self.lifts.setText(numbers_text(lift / self._unit_size for lift in release.openings or ()))
         self.gates.setText(number_text(release.gates))
@@ -53,10 +53,10 @@ class AmountFields(QObject):
             hint = _("optional") if outflow is None else _("optional: about {flow} is expected")
             self.outflow.setPlaceholderText(hint.format(flow=self._dam.units.flow(outflow or 0)))
 
-    def amounts(self) -> Amounts:
+    def amounts(self) -> StatedRelease:
         """The release as it is typed, in m and m³/s."""
         opening = number_in(self.opening)
-        release = Amounts(
+        release = StatedRelease(
             gates=whole_in(self.gates), opening=opening and opening * self._unit_size, outflow=number_in(self.outflow)
         )
         lifts = [lift * self._unit_size for lift in lifts_in(self.lifts)]
@@ -65,9 +65,9 @@ class AmountFields(QObject):
     def _follow_lifts(self) -> None:
         """Show what the lifts come to. An outflow that was only offered belonged to other lifts."""
         try:
-            shown = Amounts(openings=lifts_in(self.lifts) or None)
+            shown = StatedRelease(openings=lifts_in(self.lifts) or None)
         except InputError:  # still being typed
-            shown = Amounts()
+            shown = StatedRelease()
         self.gates.setText(number_text(shown.gates))
         self.opening.setText(number_text(shown.opening))
         if not self.outflow.isModified():

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 
 from damcbr.dam.history.history import DAY, hours_of
-from damcbr.dam.studies.outcome import Outcome
+from damcbr.dam.studies.plan_outlook import PlanOutlook
 from damcbr.dam.studies.plans import Plan, ReleaseKind
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.figure_view import FigureView
@@ -26,7 +26,7 @@ class PlanChart(FigureView):
         self.frames: dict[str, Frame] = {}
         self.kinds: Collection[ReleaseKind] = ()  # that can be dragged
         self._held: tuple[ReleaseKind, float] | None = None  # with the hours at which the pointer last was
-        self._traced: Outcome | None = None
+        self._traced: PlanOutlook | None = None
         super().__init__(session, empty_text)
         for part in (self, self.area):
             part.setMouseTracking(True)
@@ -43,7 +43,7 @@ class PlanChart(FigureView):
         if span:
             self._move(lambda drawing: drawing.show_span(*span))
 
-    def trace(self, outcome: Outcome) -> None:
+    def trace(self, outcome: PlanOutlook) -> None:
         """Lays its level and release over the picture, until that is drawn anew."""
         self._traced = outcome
         self.update()

@@ -9,7 +9,7 @@ from damcbr.notices import Notice
 from damcbr.present.text.formats import Units, count_text, short_day_text, some_of
 from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
-from damcbr.series.difference import MOST_LISTED, Difference
+from damcbr.series.difference import MOST_LISTED, DaysCompared
 from damcbr.telemetry.export import Column
 from damcbr.telemetry.findings import Finding
 
@@ -28,7 +28,7 @@ def assumptions(columns: Sequence[Column]) -> list[str]:
     return [line.format(headers=some_of(names, 12), unit=unit) for unit, names in headers.items()]
 
 
-def summary_line(difference: Difference) -> str:
+def summary_line(difference: DaysCompared) -> str:
     counts = {
         _("{count} new"): difference.new,
         _("{count} the same"): difference.same,
@@ -46,7 +46,7 @@ def summary_line(difference: Difference) -> str:
 def details(
     dam: str | None,
     days: pd.DatetimeIndex,
-    difference: Difference,
+    difference: DaysCompared,
     notices: Sequence[Notice],
     findings: Sequence[Finding],
     units: Units,

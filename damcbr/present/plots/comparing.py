@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from damcbr.cbr import INDEX_NAMES
 from damcbr.evaluation import BASELINE, PEERS
-from damcbr.evaluation.comparison import Comparison, Run
+from damcbr.evaluation.comparison import Comparison, MethodRun
 from damcbr.present.plots.theme import Theme
 from damcbr.present.studies.comparison_words import FIGURES, SHARE
 
@@ -24,7 +24,7 @@ def numbered_style(theme: Theme, number: int) -> Style:
     return {"color": theme.series[colour], "marker": _MARKERS[(number + turn) % len(_MARKERS)], "ms": 4}
 
 
-def run_style(theme: Theme, run: Run) -> Style:
+def run_style(theme: Theme, run: MethodRun) -> Style:
     """An index looks the same in every figure. The peers and the baseline are grey."""
     if run.index is not None:
         return numbered_style(theme, INDEX_NAMES.index(run.index)) | {"lw": 1.1, "ls": "-"}
@@ -32,7 +32,7 @@ def run_style(theme: Theme, run: Run) -> Style:
     return {"color": theme.muted, "marker": marker, "ms": 5, "lw": 1, "ls": dashes}
 
 
-def with_model(result: Comparison, run: Run, model: str) -> list[Run]:
+def with_model(result: Comparison, run: MethodRun, model: str) -> list[MethodRun]:
     """Under the run's protocol: the model on every index, then the peers and the baseline."""
     return [other for other in result.beside(run) if other.model == model or other.index is None]
 

@@ -22,9 +22,9 @@ from damcbr.present.plots.hydrograph import date_axis, draw_stages, time_axis
 from damcbr.present.plots.scenario import draw_days, draw_release, label_plots, plan_style
 from damcbr.present.plots.theme import Theme
 from damcbr.present.studies.inquiry import names_of_flows
+from damcbr.present.studies.labels import PLAN_NAMES
 from damcbr.present.text.formats import Units
 from damcbr.present.text.language import N_, _
-from damcbr.present.text.messages import PLAN_NAMES
 
 _HEIGHTS = {"rain": 0.7, "level": 2.7, "flow": 1.9, "gates": 1.1}
 _ROW_HEIGHT = 0.31

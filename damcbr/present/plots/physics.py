@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
 from damcbr.dam.history.physics import Physics
-from damcbr.dam.reservoir.evidence import Evidence, Source
+from damcbr.dam.reservoir.evidence import Evidence, Origin
 from damcbr.dam.reservoir.pool import Pool
 from damcbr.dam.reservoir.ratings import Rating, RatingTable
 from damcbr.dam.settings import DamSettings
@@ -50,7 +50,7 @@ def draw_physics(
 
 def _draw_pool(axes: Axes, theme: Theme, pool: Pool, heights: np.ndarray, settings: DamSettings) -> None:
     units, points = Units.of(settings), pool.evidence
-    by_storage = pool.evidence_is_storage or (pool.source is Source.TABLE and not len(points))
+    by_storage = pool.evidence_is_storage or (pool.source is Origin.TABLE and not len(points))
     curve = pool.storage(heights) if by_storage else pool.area(heights)
     _draw_points(axes, points, np.arange(len(points)), units, color=theme.muted, label=_("The record"))
     axes.plot(curve, units.shown_level(heights), color=theme.accent, label=_("In use"))

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 from matplotlib.ticker import PercentFormatter
 
-from damcbr.evaluation.comparison import Comparison, Run
+from damcbr.evaluation.comparison import Comparison, MethodRun
 from damcbr.evaluation.scoring import RATES
 from damcbr.present.plots.comparing import Style, legend, run_style, score_axis, with_model
 from damcbr.present.plots.drawing import clickable
@@ -22,7 +22,7 @@ _PLOTS_WIDER = 1.3  # columns for each row of a grid of plots
 _MOST_NUMBERED = 10  # classes; a small plot has no room for the counts of more
 
 
-def draw_by_class(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
+def draw_by_class(figure: FigureBase, theme: Theme, result: Comparison, run: MethodRun) -> None:
     seen = np.unique(result.problem.actual[run.predictions.rows])
     for axes, name in zip(figure.subplots(1, len(RATES)), RATES, strict=True):
         for shift, other in zip((-0.12, 0.12), _with_baseline(result, run), strict=False):
@@ -40,7 +40,7 @@ def draw_by_class(figure: FigureBase, theme: Theme, result: Comparison, run: Run
     legend(figure)
 
 
-def draw_roc(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
+def draw_roc(figure: FigureBase, theme: Theme, result: Comparison, run: MethodRun) -> None:
     for axes, runs in _unit_squares(figure, theme, result, run, "False alarm rate (1 − specificity)", "Sensitivity"):
         for number, other in enumerate(runs):
             area, curve = other.scores.figures["auc"], other.scores.roc or ((), ())
@@ -51,7 +51,7 @@ def draw_roc(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> 
         axes.legend(loc="lower right", title="Area under the curve", fontsize=8, labelspacing=0.25)
 
 
-def draw_reliability(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
+def draw_reliability(figure: FigureBase, theme: Theme, result: Comparison, run: MethodRun) -> None:
     vote = f"Share of the vote for {'any gate open' if result.is_daily else 'the class'}"
     for axes, runs in _unit_squares(figure, theme, result, run, vote, "How often it happened"):
         for other in runs:
@@ -63,7 +63,7 @@ def draw_reliability(figure: FigureBase, theme: Theme, result: Comparison, run: 
     legend(figure)
 
 
-def draw_confusion(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
+def draw_confusion(figure: FigureBase, theme: Theme, result: Comparison, run: MethodRun) -> None:
     runs = _with_baseline(result, run)
     matrices, names = _confusions(result, runs)
     for axes, other, counts in zip(figure.subplots(1, len(runs), squeeze=False)[0], runs, matrices, strict=True):
@@ -71,7 +71,7 @@ def draw_confusion(figure: FigureBase, theme: Theme, result: Comparison, run: Ru
         axes.set(xlabel=f"{_class_word(result)}, predicted", ylabel=f"{_class_word(result)}, actual", title=other.name)
 
 
-def draw_confusions(figure: FigureBase, theme: Theme, result: Comparison, run: Run, *, model: str) -> None:
+def draw_confusions(figure: FigureBase, theme: Theme, result: Comparison, run: MethodRun, *, model: str) -> None:
     runs = with_model(result, run, model)
     matrices, names = _confusions(result, runs)
     rows = round(np.sqrt(len(runs) / _PLOTS_WIDER))
@@ -83,7 +83,7 @@ def draw_confusions(figure: FigureBase, theme: Theme, result: Comparison, run: R
     figure.supylabel(f"{_class_word(result)}, actual", fontsize=9)
 
 
-def draw_timeline(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
+def draw_timeline(figure: FigureBase, theme: Theme, result: Comparison, run: MethodRun) -> None:
     axes, made = figure.subplots(), run.predictions
     dates, actual = result.problem.dates[made.rows], result.problem.actual[made.rows]  # type: ignore[index]
     axes.plot(dates.to_numpy(), actual, drawstyle="steps-mid", color=theme.muted, lw=1, label="Done")
@@ -100,14 +100,14 @@ def draw_timeline(figure: FigureBase, theme: Theme, result: Comparison, run: Run
     legend(figure)
 
 
-def _confusions(result: Comparison, runs: list[Run]) -> tuple[np.ndarray, list[str]]:
+def _confusions(result: Comparison, runs: list[MethodRun]) -> tuple[np.ndarray, list[str]]:
     """Each run's matrix, over the classes that any of them has, and the names of those."""
     matrices = np.array([run.scores.confusion for run in runs])
     seen = np.flatnonzero(matrices.sum(axis=(0, 1)) + matrices.sum(axis=(0, 2)))
     return matrices[:, seen][:, :, seen], _class_names(result, seen)
 
 
-def _with_baseline(result: Comparison, run: Run) -> list[Run]:
+def _with_baseline(result: Comparison, run: MethodRun) -> list[MethodRun]:
     return list(dict.fromkeys([run, result.beside(run)[-1]]))
 
 
@@ -120,8 +120,8 @@ def _class_names(result: Comparison, places: np.ndarray) -> list[str]:
 
 
 def _unit_squares(
-    figure: FigureBase, theme: Theme, result: Comparison, run: Run, x_label: str, y_label: str
-) -> Iterator[tuple[Axes, list[Run]]]:
+    figure: FigureBase, theme: Theme, result: Comparison, run: MethodRun, x_label: str, y_label: str
+) -> Iterator[tuple[Axes, list[MethodRun]]]:
     """A plot for each model, and the runs to draw in it."""
     plots = figure.subplots(1, len(result.study.models), sharey=True, squeeze=False)[0]
     plots[0].set_ylabel(y_label)

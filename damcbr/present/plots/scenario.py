@@ -10,14 +10,14 @@ from matplotlib.figure import FigureBase
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.history.history import DAY, History, hours_of
 from damcbr.dam.record import Record
-from damcbr.dam.studies.outcome import Outcome
+from damcbr.dam.studies.plan_outlook import PlanOutlook
 from damcbr.dam.studies.plans import Plan
 from damcbr.present.plots.hydrograph import count_axis, date_axis, draw_stages, time_axis
 from damcbr.present.plots.theme import Theme
+from damcbr.present.studies.labels import SCENARIO_LABEL
 from damcbr.present.studies.scenarios import flow_names, plan_name
 from damcbr.present.text.formats import Units
 from damcbr.present.text.language import _
-from damcbr.present.text.messages import SCENARIO_LABEL
 from damcbr.quantities import RAIN
 
 _DAYS_OF_HISTORY, _TIMED_DAYS_OF_HISTORY = 5, 1
@@ -38,7 +38,7 @@ def draw_storm(
     theme: Theme,
     *,
     record: Record,
-    outcomes: dict[str, Outcome],
+    outcomes: dict[str, PlanOutlook],
     gate_fails_after: float | None = None,
 ) -> None:
     """Scenarios that start at different times are drawn against the days since their start."""
@@ -131,7 +131,7 @@ def _times(hours: np.ndarray) -> np.ndarray:
     return (hours * 3600).round().astype("M8[s]")
 
 
-def _draw_water(plots: dict[str, Axes], theme: Theme, x: np.ndarray, outcome: Outcome, units: Units) -> None:
+def _draw_water(plots: dict[str, Axes], theme: Theme, x: np.ndarray, outcome: PlanOutlook, units: Units) -> None:
     if rain := plots.get("rain"):
         draw_days(rain, x, units.shown_rain(outcome.rain), fill=True, color=theme.muted, alpha=0.75)
     if flow := plots.get("flow"):

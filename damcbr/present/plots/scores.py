@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
-from damcbr.evaluation.comparison import Comparison, Run
+from damcbr.evaluation.comparison import Comparison, MethodRun
 from damcbr.evaluation.differences import Verdict, differences
 from damcbr.present.plots.comparing import Style, legend, logarithmic, numbered_style, run_style, score_axis, with_model
 from damcbr.present.plots.theme import Theme
@@ -24,7 +24,7 @@ _MOST_PLOTS = 4
 _TIME_TITLE = f"{FIGURES['microseconds'][0]}, with quartiles"
 
 
-def draw_rates(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
+def draw_rates(figure: FigureBase, theme: Theme, result: Comparison, run: MethodRun) -> None:
     runs = result.beside(run)
     for axes, name in _listing(figure, result, runs, headline_figures(result)):
         for place, other in enumerate(runs):
@@ -35,7 +35,7 @@ def draw_rates(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -
     figure.supxlabel("With 95% intervals", fontsize=8)
 
 
-def draw_by_dam(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
+def draw_by_dam(figure: FigureBase, theme: Theme, result: Comparison, run: MethodRun) -> None:
     runs = result.beside(run)
     places = [result.runs.index(other) for other in runs]
     for axes, name in _listing(figure, result, runs, summary_figures(result)[-_MOST_PLOTS:]):
@@ -48,7 +48,7 @@ def draw_by_dam(figure: FigureBase, theme: Theme, result: Comparison, run: Run) 
     legend(figure, dict(zip([part.name for part in (*result.parts, result)], axes.lines, strict=True)))
 
 
-def draw_differences(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
+def draw_differences(figure: FigureBase, theme: Theme, result: Comparison, run: MethodRun) -> None:
     found = [each for each in differences(result) if each.run.protocol == run.protocol]
     runs = list(dict.fromkeys(each.run for each in found))
     looks = {
@@ -71,7 +71,7 @@ def draw_differences(figure: FigureBase, theme: Theme, result: Comparison, run: 
         legend(figure)
 
 
-def draw_against_speed(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
+def draw_against_speed(figure: FigureBase, theme: Theme, result: Comparison, run: MethodRun) -> None:
     name, models = headline_figures(result)[-1], result.study.models
     plots = figure.subplots(1, len(models), sharey=True, sharex=True, squeeze=False)[0]
     for axes, model in zip(plots, models, strict=True):
@@ -90,7 +90,7 @@ def draw_against_speed(figure: FigureBase, theme: Theme, result: Comparison, run
     legend(figure)
 
 
-def draw_costs(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -> None:
+def draw_costs(figure: FigureBase, theme: Theme, result: Comparison, run: MethodRun) -> None:
     timed = {other: other.retrieval for other in result.beside(run) if other.retrieval}
     times, speedups, examined = (
         axes for axes, _ in _listing(figure, result, [*timed], ["microseconds", "speedup", "examined"])
@@ -112,7 +112,9 @@ def draw_costs(figure: FigureBase, theme: Theme, result: Comparison, run: Run) -
         logarithmic(axes, "x")
 
 
-def _listing(figure: FigureBase, result: Comparison, runs: list[Run], names: list[str]) -> Iterator[tuple[Axes, str]]:
+def _listing(
+    figure: FigureBase, result: Comparison, runs: list[MethodRun], names: list[str]
+) -> Iterator[tuple[Axes, str]]:
     """A plot for each figure, with a row for each run."""
     for axes, name in zip(figure.subplots(1, len(names), sharey=True, squeeze=False)[0], names, strict=True):
         axes.set_title(figure_title(result, name))

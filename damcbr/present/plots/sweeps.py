@@ -8,7 +8,7 @@ from matplotlib.figure import FigureBase
 from matplotlib.transforms import ScaledTranslation
 
 from damcbr.evaluation import Sweep
-from damcbr.evaluation.comparison import Comparison, Run
+from damcbr.evaluation.comparison import Comparison, MethodRun
 from damcbr.evaluation.study import PAPERS_LIMITS
 from damcbr.evaluation.sweeps import SPLITS
 from damcbr.present.plots.comparing import Style, legend, logarithmic, run_style, score_axis, with_model
@@ -28,12 +28,12 @@ _INCHES_APART = 0.022  # indexes often give the same figures, and would hide eac
 
 
 class _Line(NamedTuple):
-    run: Run
+    run: MethodRun
     label: str
     style: Style
 
 
-def draw_sweep(figure: FigureBase, theme: Theme, result: Comparison, run: Run, *, sweep: Sweep) -> None:
+def draw_sweep(figure: FigureBase, theme: Theme, result: Comparison, run: MethodRun, *, sweep: Sweep) -> None:
     swept = {other.model for other in result.runs if sweep in other.sweeps}
     models = [model for model in result.study.models if model in swept]
     names = [_TIME, "examined", "recall"] if sweep is Sweep.SIZE else [*headline_figures(result), _TIME]
@@ -58,7 +58,7 @@ def draw_sweep(figure: FigureBase, theme: Theme, result: Comparison, run: Run, *
     legend(figure)
 
 
-def _lines(theme: Theme, result: Comparison, run: Run, sweep: Sweep, model: str) -> list[_Line]:
+def _lines(theme: Theme, result: Comparison, run: MethodRun, sweep: Sweep, model: str) -> list[_Line]:
     """The model on each index that the sweep moves, and on the first that it does not; then the yardsticks."""
     runs = with_model(result, run, model)
     unmoved = [other for other in runs if other.index and sweep not in other.sweeps]

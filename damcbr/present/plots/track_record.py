@@ -8,16 +8,16 @@ from matplotlib.figure import FigureBase
 from matplotlib.lines import Line2D
 
 from damcbr.dam.record import Record
-from damcbr.dam.studies.inquiry import Figures
+from damcbr.dam.studies.inquiry import FloodFigures
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.track_record import PLANS, FloodRow
 from damcbr.present.plots.hydrograph import draw_stages
 from damcbr.present.plots.scenario import plan_style
 from damcbr.present.plots.theme import Theme
 from damcbr.present.studies.inquiry import names_of_flows
+from damcbr.present.studies.labels import PLAN_NAMES
 from damcbr.present.studies.track_record import of_whole_flood, values_of
 from damcbr.present.text.formats import Units, month_text
-from damcbr.present.text.messages import PLAN_NAMES
 
 _HOLLOW = "Part of a flood (dates in the table)"
 _MOST_LABELS = 10
@@ -30,7 +30,7 @@ def draw_track_record(figure: FigureBase, theme: Theme, *, rows: Sequence[FloodR
     level, outflow, kept = figure.subplots(3, sharex=True)
     places, peaks = np.arange(len(rows)), [row.flood.peak for row in rows]
 
-    def draw(lines: Sequence[Mapping[Plan, Figures]], plan: Plan, **style: Any) -> None:
+    def draw(lines: Sequence[Mapping[Plan, FloodFigures]], plan: Plan, **style: Any) -> None:
         for axes, values in (
             (level, units.shown_level(values_of(lines, plan, "peak_level"))),
             (outflow, values_of(lines, plan, "peak_outflow")),

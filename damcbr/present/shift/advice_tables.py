@@ -8,7 +8,7 @@ import pandas as pd
 
 from damcbr.dam.advice.advice import Advice, Choice, OutlookDay, Precedent, ScheduleStep
 from damcbr.dam.advice.alarm import ALARM_DAYS
-from damcbr.dam.advice.ruling import Step
+from damcbr.dam.advice.ruling import DecidedBy
 from damcbr.dam.advice.similar_hours import SimilarHour
 from damcbr.dam.inflow.futures import MEMBERS
 from damcbr.dam.record import water_column
@@ -88,7 +88,7 @@ def follows_vote(advice: Advice) -> bool:
     """False for a flow that the water or a rule has set. The similar days vote on gates, and say nothing of that."""
     if advice.goal is None or not is_in_flow(advice):
         return True
-    return advice.decided_by is Step.VOTE and not (advice.time and advice.alarm)
+    return advice.decided_by is DecidedBy.VOTE and not (advice.time and advice.alarm)
 
 
 def outlook_may_lag(advice: Advice) -> bool:

@@ -3,7 +3,7 @@
 from datetime import date, time
 
 from damcbr.dam.advice.situation import Situation
-from damcbr.dam.operations.alarms import AlarmEvent, Grounds, Turn
+from damcbr.dam.operations.alarms import AlarmEvent, AlarmTurn, Grounds
 from damcbr.present.project.dams import reasons
 from damcbr.present.shift import room, worries
 from damcbr.present.shift.moves import when_text
@@ -11,11 +11,11 @@ from damcbr.present.text.formats import Units
 from damcbr.present.text.language import N_, _, in_english
 
 _LINES = {
-    Turn.RAISED: N_("{when}: the alarm was raised."),
-    Turn.WORSE: N_("{when}: the alarm got worse."),
-    Turn.EASED: N_("{when}: the level is back under the danger level."),
-    Turn.SEEN: N_("{when}: {operator} saw the alarm."),
-    Turn.ENDED: N_("{when}: the alarm ended."),
+    AlarmTurn.RAISED: N_("{when}: the alarm was raised."),
+    AlarmTurn.WORSE: N_("{when}: the alarm got worse."),
+    AlarmTurn.EASED: N_("{when}: the level is back under the danger level."),
+    AlarmTurn.SEEN: N_("{when}: {operator} saw the alarm."),
+    AlarmTurn.ENDED: N_("{when}: the alarm ended."),
 }
 
 

@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import Contact
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.settings import DamSettings
 from damcbr.present.text.formats import Units, clock_text, day_text, gates_text, minutes_text
 from damcbr.present.text.language import _
@@ -11,7 +11,7 @@ from damcbr.present.text.language import _
 
 def message_text(
     name: str,
-    release: Amounts,
+    release: StatedRelease,
     outflow: float | None,
     starts: datetime,
     has_begun: bool,

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.operations.alarms import AlarmEvent
 from damcbr.dam.operations.downstream import WarningGiven
+from damcbr.dam.operations.in_force import ReleaseInForce
 from damcbr.dam.operations.moves import Move
-from damcbr.dam.operations.open_now import OpenNow
 from damcbr.dam.operations.river import Rise
 from damcbr.dam.operations.timed import LatestLevel
 from damcbr.notices import Code, Notice
@@ -52,7 +52,7 @@ class Shift:
     note: str
     advice: Advice  # for now, or as on a past day's morning
     latest_level: LatestLevel | None  # None for a past day
-    release: OpenNow  # after the last move
+    release: ReleaseInForce  # after the last move
     release_day: date | None  # the last day with a release on record
     by_flow: bool
     moves: tuple[Move, ...]

@@ -4,16 +4,16 @@ import math
 from collections.abc import Sequence
 from datetime import date, datetime
 
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import WarningGiven, nearest_to_flow
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.operations.river import Rise
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.operations.timed import LatestLevel
 from damcbr.present.text.formats import Units, clock_text, day_of_year_text, day_text, gates_text
 from damcbr.present.text.language import _
 
 
-def amounts_text(release: Amounts, units: Units) -> str:
+def amounts_text(release: StatedRelease, units: Units) -> str:
     parts = [
         release.gates is not None and gates_text(release.gates),
         _opening_text(release, units),
@@ -22,7 +22,7 @@ def amounts_text(release: Amounts, units: Units) -> str:
     return ", ".join(part for part in parts if part) or (_("unknown") if release.is_blank else _("all gates shut"))
 
 
-def _opening_text(release: Amounts, units: Units) -> str:
+def _opening_text(release: StatedRelease, units: Units) -> str:
     if not release.opening:
         return ""
     if release.openings:

@@ -3,7 +3,7 @@
 import math
 
 from damcbr.dam.advice.advice import Advice
-from damcbr.dam.advice.ruling import Step
+from damcbr.dam.advice.ruling import DecidedBy
 from damcbr.dam.control.optimiser import Goal
 from damcbr.dam.history.history import hours_of
 from damcbr.notices import Code, Notice
@@ -27,7 +27,7 @@ def reason_line(advice: Advice, units: Units) -> str | None:
             line = _("More is needed, but it must wait until the valley has had {lead} of warning.")
             return line.format(lead=minutes_text(rule.values["lead"]))
         return text_of(notice, units)
-    if advice.decided_by in (Step.FLOOR, Step.RULE):
+    if advice.decided_by in (DecidedBy.FLOOR, DecidedBy.RULE):
         if advice.goal is Goal.MOST or any(notice.code is Code.SHORT_OF_NEED for notice in advice.notices):
             return _("It is the most that the outlets and the dam's rules allow.")
         return _("It is the least that safety and the dam's rules allow.")
@@ -36,7 +36,7 @@ def reason_line(advice: Advice, units: Units) -> str | None:
         return _("No move is worth making yet.")
     if advice.goal is Goal.AFTER_FLOOD:
         return text_of(Notice(Code.FLOOD_RELEASE_ENDS))
-    if advice.decided_by is Step.VOTE:
+    if advice.decided_by is DecidedBy.VOTE:
         # The chances decide, and the listed days may differ.
         if any(notice.code is Code.DAYS_DISAGREE for notice in advice.notices):
             return _("It follows what the operators usually do.")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from damcbr.evaluation import LEAD_HOURS, Sweep
-from damcbr.evaluation.comparison import Comparison, Run
+from damcbr.evaluation.comparison import Comparison, MethodRun
 from damcbr.present.plots import predictions, scores, sweeps
 from damcbr.present.plots.drawing import Chart
 from damcbr.present.studies.comparison_tables import DIFFERENCES
@@ -13,7 +13,7 @@ from damcbr.present.studies.comparison_words import SWEEPS, protocol_name, proto
 TIMELINE = "Timeline of advice against what was done"
 
 
-def charts_of(result: Comparison, run: Run) -> dict[str, Chart]:
+def charts_of(result: Comparison, run: MethodRun) -> dict[str, Chart]:
     """The figures that suit this kind of problem, by title, with this run in focus."""
     return {chart.title: chart for _, chart in _charts(result, run)}
 
@@ -27,7 +27,7 @@ def charts_by_file(result: Comparison) -> dict[str, Chart]:
     return named
 
 
-def _charts(result: Comparison, run: Run) -> Iterator[tuple[str | None, Chart]]:
+def _charts(result: Comparison, run: MethodRun) -> Iterator[tuple[str | None, Chart]]:
     for title, draw, sweep in _drawings(result):
         protocol = protocol_of(run, sweep)
         subject = ", ".join(filter(None, [result.name, protocol_name(result, protocol)]))

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from damcbr.evaluation import WALK_FORWARD, Sweep
-from damcbr.evaluation.comparison import Comparison, Run
+from damcbr.evaluation.comparison import Comparison, MethodRun
 from damcbr.evaluation.differences import Difference, Verdict, differences
 from damcbr.evaluation.study import Value
 from damcbr.evaluation.sweeps import WHATEVER_THE_PROTOCOL
@@ -51,7 +51,7 @@ def sweep_rows(result: Comparison) -> list[dict[str, Any]]:
     ]
 
 
-def sweep_points(result: Comparison) -> Iterator[tuple[Sweep, Run, Value, dict[str, float]]]:
+def sweep_points(result: Comparison) -> Iterator[tuple[Sweep, MethodRun, Value, dict[str, float]]]:
     """Each once, although all the runs of a method carry the sweeps that no protocol changes."""
     for sweep in result.sweeps:
         runs = [run for run in result.runs if sweep in run.sweeps]
@@ -59,7 +59,7 @@ def sweep_points(result: Comparison) -> Iterator[tuple[Sweep, Run, Value, dict[s
             yield from ((sweep, run, value, point.figures) for value, point in run.sweeps[sweep].items())
 
 
-def _names(result: Comparison, run: Run, protocol: str | None) -> dict[str, Any]:
+def _names(result: Comparison, run: MethodRun, protocol: str | None) -> dict[str, Any]:
     return {"dam": result.name, "index": run.index, "model": run.model, "protocol": protocol}
 
 

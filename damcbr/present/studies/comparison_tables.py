@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from damcbr.evaluation import HOLDOUT, Sweep
-from damcbr.evaluation.comparison import Comparison, Run
+from damcbr.evaluation.comparison import Comparison, MethodRun
 from damcbr.evaluation.differences import Verdict, differences
 from damcbr.evaluation.scoring import RATES
 from damcbr.present.studies.comparison_rows import sweep_points
@@ -44,7 +44,7 @@ Cells = dict[str, Any]  # by title, a text or (number, format)
 
 @in_english()
 def summary_table(result: Comparison) -> Table:
-    def cells(run: Run) -> Cells:
+    def cells(run: MethodRun) -> Cells:
         timed = run.retrieval
         return _figures(run.scores.figures, summary_figures(result)) | {
             "Build (ms)": (timed and timed.build_seconds * 1e3, "{:.2f}"),
@@ -81,7 +81,7 @@ def _labels(result: Comparison) -> dict[str, Any]:
 
 @in_english()
 def interval_table(result: Comparison) -> Table:
-    def cells(run: Run) -> Cells:
+    def cells(run: MethodRun) -> Cells:
         return {
             FIGURES[name][0] + end: (value, FIGURES[name][1])
             for name in summary_figures(result)
@@ -216,13 +216,13 @@ def _figures(figures: dict[str, float], names: Iterable[str]) -> Cells:
 
 
 def _of_figures(result: Comparison, wanted: dict[str, tuple[str, str]]) -> Table:
-    def cells(run: Run) -> Cells:
+    def cells(run: MethodRun) -> Cells:
         return {title: (run.scores.figures[name], form) for title, (name, form) in wanted.items()}
 
     return _of_rows(result, [(run, cells(run)) for run in result.runs])
 
 
-def _of_rows(result: Comparison, rows: list[tuple[Run, Cells]]) -> Table:
+def _of_rows(result: Comparison, rows: list[tuple[MethodRun, Cells]]) -> Table:
     """A row's label is the place of its run."""
     named: list[Cells] = [
         {"Model": run.model, "Index": run.index, "Protocol": protocol_name(result, run.protocol)} | cells

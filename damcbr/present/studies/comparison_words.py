@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from damcbr.evaluation import HOLDOUT, Sweep
 from damcbr.evaluation.caveats import caveats_of_mean, count_with_danger_level
-from damcbr.evaluation.comparison import Comparison, Run
+from damcbr.evaluation.comparison import Comparison, MethodRun
 from damcbr.evaluation.differences import Verdict
 from damcbr.evaluation.study import PAPERS_LIMITS, Value
 from damcbr.notices import Severity
@@ -55,7 +55,7 @@ def summary_figures(result: Comparison) -> list[str]:
     return [*headline_figures(result), "mae", "rps_ratio"] if result.is_daily else headline_figures(result)
 
 
-def protocol_of(run: Run, sweep: Sweep | None = None) -> str | None:
+def protocol_of(run: MethodRun, sweep: Sweep | None = None) -> str | None:
     """The protocol behind a run's own figures, or those of a sweep. Retrieval alone has none."""
     return HOLDOUT if sweep is Sweep.PARTITION else None if sweep is Sweep.SIZE else run.protocol
 

@@ -6,10 +6,10 @@ from datetime import date, datetime, time
 from typing import Any
 
 from damcbr.dam.operations.alarms import AlarmEvent
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.operations.river import Rise
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.studies.departures import Departure
 from damcbr.notices import Notice
 from damcbr.present.project.log import warning_standing
@@ -82,7 +82,7 @@ class FloodLog:
         return by_moves + self.fault_lines("Departure")
 
     def as_json(self) -> dict[str, list[dict[str, Any]]]:
-        def amounts(release: Amounts) -> dict[str, Any]:
+        def amounts(release: StatedRelease) -> dict[str, Any]:
             return {"gates": release.gates, "gate_opening": release.opening, "outflow": release.outflow}
 
         def faults(notices: Sequence[Notice]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from damcbr.dam.settings import Stage
 from damcbr.dam.studies.departures import has_rules
-from damcbr.dam.studies.inquiry import Figures
+from damcbr.dam.studies.inquiry import FloodFigures
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.replay import PastFlood
 from damcbr.dam.studies.story import FloodStory, PlanCourse
@@ -66,8 +66,8 @@ def flood_blocks(
     story: FloodStory,
     replayed: PastFlood | None,
     courses: Sequence[PlanCourse],
-    by_plan: Mapping[Plan, Figures],
-    part: Figures | None,
+    by_plan: Mapping[Plan, FloodFigures],
+    part: FloodFigures | None,
     log: FloodLog,
     warnings: Sequence[str],
     chart: "Chart",
@@ -144,7 +144,7 @@ def _warning_blocks(warnings: Sequence[str]) -> list[Block]:
     return [Heading(_("Read this with the figures")), Bullets(warnings)] if warnings else []
 
 
-def _facts(story: FloodStory, done: Figures, units: Units) -> Iterator[Fact]:
+def _facts(story: FloodStory, done: FloodFigures, units: Units) -> Iterator[Fact]:
     inflow, outflow = inquiry.names_of_peaks(story.physics)
     on = when_text(done.peak_level_on) if done.peak_level_on else ""
     yield Fact(

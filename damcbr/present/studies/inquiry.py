@@ -13,7 +13,7 @@ from damcbr.dam.arrays import where_known
 from damcbr.dam.history.history import DAY
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.settings import Stage
-from damcbr.dam.studies.inquiry import Figures, Lead
+from damcbr.dam.studies.inquiry import AlarmLead, FloodFigures
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.story import FloodStory
 from damcbr.present.studies.scenarios import above_name, flow_names
@@ -51,7 +51,7 @@ def names_of_peaks(physics: Physics) -> tuple[str, str]:
     return inflow, _("Peak outflow") if physics.has_outflow else _("Peak spill")
 
 
-def figures_row(figures: Figures) -> dict[str, Any]:
+def figures_row(figures: FloodFigures) -> dict[str, Any]:
     """For JSON and DataFrames. A stage that is not set has no time above it."""
     row = asdict(figures)
     above = row.pop("days_above")
@@ -64,21 +64,25 @@ def figures_row(figures: Figures) -> dict[str, Any]:
 
 
 def side_by_side(
-    by_plan: Mapping[Plan, Figures], part: Figures | None, names: Mapping[Plan, str], name_of_part: str
-) -> dict[str, Figures]:
+    by_plan: Mapping[Plan, FloodFigures], part: FloodFigures | None, names: Mapping[Plan, str], name_of_part: str
+) -> dict[str, FloodFigures]:
     """What happened, then the part of it that was replayed, and then the other releases."""
     done, *others = ((names[plan], figures) for plan, figures in by_plan.items())
     return dict([done, *([(name_of_part, part)] if part else []), *others])
 
 
-def dates_text(figures: Figures) -> str:
+def dates_text(figures: FloodFigures) -> str:
     first, last = figures.start, figures.end
     return f"{first.day if (first.year, first.month) == (last.year, last.month) else _day(first)}–{_day(last)}"
 
 
 @exported_in_english
 def figures_table(
-    by_plan: Mapping[Plan, Figures], part: Figures | None, story: FloodStory, units: Units, labels: dict[str, str]
+    by_plan: Mapping[Plan, FloodFigures],
+    part: FloodFigures | None,
+    story: FloodStory,
+    units: Units,
+    labels: dict[str, str],
 ) -> Table:
     """A column for each plan. A figure that no plan has is left out."""
     cells = {
@@ -90,7 +94,7 @@ def figures_table(
     return Table.of({_("Figure"): list(texts.index)} | {name: (texts[name], "{}") for name in texts}, labels=labels)
 
 
-def highest_readings_line(story: FloodStory, done: Figures, units: Units) -> str:
+def highest_readings_line(story: FloodStory, done: FloodFigures, units: Units) -> str:
     """The figures are of mean flows, which a single reading may pass."""
     rows, outflow = story.rows, names_of_flows(story.physics)[1]
     released = rows.outflow if story.physics.has_outflow else rows.spill
@@ -123,11 +127,11 @@ def volume_format(volumes: Any) -> str:
     return f"{{:z,.{0 if largest >= 100 else 1 if largest >= 10 else 2}f}}"
 
 
-def peak_lead_name(figures: Figures) -> str:
+def peak_lead_name(figures: FloodFigures) -> str:
     return _("Alarm before peak inflow") if figures.peak_inflow_on else _("Alarm before peak level")
 
 
-def lead_text(lead: Lead) -> str:
+def lead_text(lead: AlarmLead) -> str:
     """An alarm that stood at the first reading may have come earlier still."""
     if lead.since is None:
         return _NONE
@@ -139,7 +143,7 @@ def lead_text(lead: Lead) -> str:
     return _time(lead.days, in_hours) if lead.days > 0 else _("{time} late").format(time=_time(-lead.days, in_hours))
 
 
-def _cells(column: str, figures: Figures, story: FloodStory, units: Units) -> dict[str, str]:
+def _cells(column: str, figures: FloodFigures, story: FloodStory, units: Units) -> dict[str, str]:
     inflow, outflow = names_of_peaks(story.physics)
     flow = "{:z,.0f}" if np.fmax(figures.peak_inflow, 0) >= 20 else "{:z,.1f}"
     volume = volume_format([figures.volume_in if figures.volume_in > 0 else figures.volume_out])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from damcbr.dam.history.physics import Physics
-from damcbr.dam.reservoir.evidence import Evidence, Source
+from damcbr.dam.reservoir.evidence import Evidence, Origin
 from damcbr.dam.reservoir.hydraulics import FlowTiming
 from damcbr.dam.reservoir.outlets import Outlets
 from damcbr.dam.reservoir.pool import Pool
@@ -12,13 +12,13 @@ from damcbr.present.text.formats import Units, count_text
 from damcbr.present.text.language import N_, _, own_digits
 
 _SOURCES = {
-    Source.TABLE: N_("This is from the table that was entered."),
-    Source.VALUE: N_("This is from the value that was entered."),
-    Source.SIZE: N_("This is worked out from the gate's size that was entered."),
-    Source.STORAGE: N_("This is learned from the record's storage."),
-    Source.BALANCE: N_("This is learned from how the level moved with inflow less outflow."),
-    Source.SPILL_STEPS: N_("This is roughly learned from how the level moved when the spill changed in dry weather."),
-    Source.SPILL: N_("This is learned from the record's spill."),
+    Origin.TABLE: N_("This is from the table that was entered."),
+    Origin.VALUE: N_("This is from the value that was entered."),
+    Origin.SIZE: N_("This is worked out from the gate's size that was entered."),
+    Origin.STORAGE: N_("This is learned from the record's storage."),
+    Origin.BALANCE: N_("This is learned from how the level moved with inflow less outflow."),
+    Origin.SPILL_STEPS: N_("This is roughly learned from how the level moved when the spill changed in dry weather."),
+    Origin.SPILL: N_("This is learned from the record's spill."),
 }
 _UNKNOWN = N_("Not known: it has not been entered, and the record cannot show it.")
 _NO_GATES = N_("The record has no gates, so the release is advised in m³/s.")
@@ -60,7 +60,7 @@ def _rating_text(outlets: Outlets, rating: Rating | None, level: float, line: st
     return f"{size} {_(_SOURCES[rating.source])} {trust}"
 
 
-def _trust_text(evidence: Evidence, source: Source, units: Units) -> str:
+def _trust_text(evidence: Evidence, source: Origin, units: Units) -> str:
     if evidence.error is None:
         return _("The record has nothing to check it against.")
     if len(evidence) < _FEWEST_TO_CHECK:

@@ -6,7 +6,7 @@ import numpy as np
 
 from damcbr.dam.history.history import DAY, moment_at
 from damcbr.dam.settings import Stage
-from damcbr.dam.studies.inquiry import Figures
+from damcbr.dam.studies.inquiry import FloodFigures
 from damcbr.dam.studies.loop import LivedStep
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.story import FloodStory
@@ -33,7 +33,9 @@ def last_step_line(step: LivedStep, is_timed: bool, units: Units) -> str:
 
 
 @exported_in_english
-def result_table(by_plan: Mapping[Plan, Figures], story: FloodStory, units: Units, labels: dict[str, str]) -> Table:
+def result_table(
+    by_plan: Mapping[Plan, FloodFigures], story: FloodStory, units: Units, labels: dict[str, str]
+) -> Table:
     """A column for each plan, the user's first."""
     outflow = names_of_peaks(story.physics)[1]
     titles = [units.title(OUTFLOW, outflow), units.title(LEVEL, _("Peak level")), units.title(LEVEL, _("Last level"))]
@@ -43,7 +45,7 @@ def result_table(by_plan: Mapping[Plan, Figures], story: FloodStory, units: Unit
     return Table.of({_("Figure"): titles} | columns, labels=labels)
 
 
-def _cells(figures: Figures, units: Units) -> list[str]:
+def _cells(figures: FloodFigures, units: Units) -> list[str]:
     levels = units.shown_level(np.array([figures.peak_level, figures.last_level]))
     cells = [f"{rounded_flow(figures.peak_outflow):,g}", *(f"{level:.2f}" for level in levels)]
     if (days := figures.days_above.get(Stage.DANGER)) is not None:

@@ -12,11 +12,12 @@ import pandas as pd
 from damcbr.dam.history.history import DAY
 from damcbr.dam.settings import DamSettings, Stage
 from damcbr.dam.studies.level_skill import LevelSkill
-from damcbr.dam.studies.outcome import Outcome, Passing
+from damcbr.dam.studies.plan_outlook import Passing, PlanOutlook
 from damcbr.dam.studies.plans import Plan, ReleaseKind
 from damcbr.dam.studies.scenario import Scenario
 from damcbr.notices import Code, Notice
 from damcbr.present.shift.moves import when_text
+from damcbr.present.studies.labels import PLAN_NAMES
 from damcbr.present.text.formats import (
     UNKNOWN,
     Units,
@@ -29,7 +30,6 @@ from damcbr.present.text.formats import (
     stage_text,
 )
 from damcbr.present.text.language import N_, _, in_english, ngettext, own_digits
-from damcbr.present.text.messages import PLAN_NAMES
 from damcbr.present.text.tables import Table, exported_in_english, rows_of
 from damcbr.quantities import GATE_OPENING, INFLOW, LEVEL, OUTFLOW, RAIN
 
@@ -95,7 +95,7 @@ def above_name(stage: Stage) -> str:
     return _("Above {stage}").format(stage=stage_text(stage).lower())
 
 
-def outcome_steps(outcome: Outcome, settings: DamSettings) -> list[dict[str, Any]]:
+def outcome_steps(outcome: PlanOutlook, settings: DamSettings) -> list[dict[str, Any]]:
     """Rain, flows, gates and opening are those of the step that ends at each time."""
     outlook, unknown = outcome.outlook, np.full(len(outcome.rain), np.nan)
     chances = {stage: outlook.chance_of_passing(level) for stage, level in settings.stages}
@@ -117,7 +117,7 @@ def outcome_steps(outcome: Outcome, settings: DamSettings) -> list[dict[str, Any
     return rows_of(columns | {f"chance_of_{stage.lower()}": chances.get(stage, unknown) for stage in Stage})
 
 
-def outcome_days(outcome: Outcome, settings: DamSettings) -> list[dict[str, Any]]:
+def outcome_days(outcome: PlanOutlook, settings: DamSettings) -> list[dict[str, Any]]:
     """The steps, summed up for each 24 hours. A chance also counts a peak within them."""
     steps, days = outcome_steps(outcome, settings), outcome_steps(outcome.by_day(), settings)
     return [
@@ -127,7 +127,7 @@ def outcome_days(outcome: Outcome, settings: DamSettings) -> list[dict[str, Any]
     ]
 
 
-def outcome_stages(outcome: Outcome, settings: DamSettings) -> list[dict[str, Any]]:
+def outcome_stages(outcome: PlanOutlook, settings: DamSettings) -> list[dict[str, Any]]:
     return [
         {"stage": name.lower(), "level": level, **asdict(outcome.passing(level))} for name, level in settings.stages
     ]
@@ -143,7 +143,7 @@ def skill_text(skill: LevelSkill) -> str:
 
 
 @exported_in_english
-def plan_table(named: dict[str, Outcome], settings: DamSettings, labels: dict[str, str]) -> Table:
+def plan_table(named: dict[str, PlanOutlook], settings: DamSettings, labels: dict[str, str]) -> Table:
     """One row a plan: its peak, the chance of passing each stage and when, and its release."""
     units, outcomes = Units.of(settings), list(named.values())
     columns = {
@@ -161,7 +161,9 @@ def plan_table(named: dict[str, Outcome], settings: DamSettings, labels: dict[st
 
 
 @in_english()
-def step_table(outcomes: dict[str, Outcome], settings: DamSettings, labels: dict[str, str], *, by_day: bool) -> Table:
+def step_table(
+    outcomes: dict[str, PlanOutlook], settings: DamSettings, labels: dict[str, str], *, by_day: bool
+) -> Table:
     units, (inflow, outflow) = Units.of(settings), flow_names(all(o.has_outflow for o in outcomes.values()))
     by_day = by_day or not any(outcome.is_timed for outcome in outcomes.values())
     rows = outcome_days if by_day else outcome_steps
@@ -182,7 +184,7 @@ def step_table(outcomes: dict[str, Outcome], settings: DamSettings, labels: dict
     return Table.of(columns, labels=labels).without_blank_columns()
 
 
-def storm_table(scenarios: dict[str, Scenario], outcomes: dict[str, Outcome], units: Units) -> Table:
+def storm_table(scenarios: dict[str, Scenario], outcomes: dict[str, PlanOutlook], units: Units) -> Table:
     """The water as it was given. Plans under one storm share its rows."""
     storms: dict[Scenario, str] = {}
     for name, scenario in scenarios.items():
@@ -222,7 +224,7 @@ def followed_line(later: pd.DataFrame, level: float, units: Units) -> str:
     )
 
 
-def _storm_rows(storm: Scenario, outcome: Outcome) -> Iterator[dict[str, Any]]:
+def _storm_rows(storm: Scenario, outcome: PlanOutlook) -> Iterator[dict[str, Any]]:
     for number, amount in enumerate(storm.amounts):
         taken, end = "", moment_text(outcome.when((number + 1) * storm.step))
         if source := storm.source:
@@ -232,7 +234,7 @@ def _storm_rows(storm: Scenario, outcome: Outcome) -> Iterator[dict[str, Any]]:
         yield {"date": end, "rain": math.nan, "inflow": math.nan, storm.quantity.name: amount, "source": taken}
 
 
-def _risk_text(outcome: Outcome, level: float) -> str:
+def _risk_text(outcome: PlanOutlook, level: float) -> str:
     """The advice's releases are those of the middle future. In a wetter one it would have chosen others."""
     passing, outlook = outcome.passing(level), outcome.outlook
     is_unrevised = outcome.plan in (Plan.FOLLOW, Plan.PROCEDURE) and (outlook.inflow_high > outlook.inflow).any()
@@ -250,7 +252,7 @@ def _passing_text(passing: Passing) -> str:
     return chance
 
 
-def _peak_text(outcome: Outcome) -> str:
+def _peak_text(outcome: PlanOutlook) -> str:
     """No level is shown above the top of the dam, so one that gets there has no known peak."""
     outlook = outcome.outlook
     when = short_text(outcome.when(outlook.edges[outlook.level.argmax()]))
@@ -258,7 +260,7 @@ def _peak_text(outcome: Outcome) -> str:
     return _("higher still, from {when}").format(when=when) if outlook.level.max() >= next(tops, np.inf) else when
 
 
-def _release_text(outcome: Outcome) -> str:
+def _release_text(outcome: PlanOutlook) -> str:
     """Gates that stand at any lift say little, so by the hour their flow is given too."""
     kind, is_daily = outcome.schedule.kind, outcome.outlook.edges[0] == DAY
     form = ngettext("{count} gate", "{count} gates", 2) if kind is ReleaseKind.GATES else "{count} m"

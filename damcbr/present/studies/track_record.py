@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from damcbr.dam.record import Record
-from damcbr.dam.studies.inquiry import Figures
+from damcbr.dam.studies.inquiry import FloodFigures
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.track_record import PLANS, FloodRow, Total
 from damcbr.notices import Code
@@ -24,11 +24,11 @@ _NOTES = {
 }
 
 
-def of_whole_flood(row: FloodRow) -> dict[Plan, Figures]:
+def of_whole_flood(row: FloodRow) -> dict[Plan, FloodFigures]:
     return {Plan.HAPPENED: row.whole} if row.part else row.figures
 
 
-def values_of(lines: Sequence[Mapping[Plan, Figures]], plan: Plan, figure: str) -> np.ndarray:
+def values_of(lines: Sequence[Mapping[Plan, FloodFigures]], plan: Plan, figure: str) -> np.ndarray:
     """NaN where a line lacks the plan."""
     return np.array([getattr(line.get(plan), figure, np.nan) for line in lines], float)
 

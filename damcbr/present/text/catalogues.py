@@ -10,7 +10,7 @@ from babel.messages.pofile import read_po, write_po
 
 from damcbr.present.text.help import translated_lines
 from damcbr.present.text.language import CATALOGUES, ENGLISH, LANGUAGES
-from damcbr.present.text.messages import MESSAGES, PLAN_NAMES, REPLAY_LABEL, SCENARIO_LABEL
+from damcbr.present.text.messages import MESSAGES
 from damcbr.store.log import EntryKind
 
 TRANSLATED = [code for code in LANGUAGES if code != ENGLISH]
@@ -27,7 +27,7 @@ def template() -> Catalog:
             place = [(path.relative_to(_PACKAGE).as_posix(), 0)]
             for _line, message, _comments, meaning in extract_from_file("python", path, DEFAULT_KEYWORDS):
                 found.add(message, locations=place, context=meaning)
-    for text in (*MESSAGES.values(), *PLAN_NAMES.values(), REPLAY_LABEL, SCENARIO_LABEL):
+    for text in MESSAGES.values():
         if re.search(r"\w", _FIELD.sub("", text)):
             found.add(text, locations=[("present/text/messages.py", 0)])
     for line in translated_lines():

@@ -1,20 +1,6 @@
 """The sentence for each notice. After a colon stands the kind of value, which `sentences` knows how to write."""
 
-from damcbr.dam.studies.plans import Plan
 from damcbr.notices import Code
-
-PLAN_NAMES = {
-    Plan.FOLLOW: "Follow the advice",
-    Plan.HOLD: "Hold today's release",
-    Plan.OWN: "Your own plan",
-    Plan.LEAST: "Least release",
-    Plan.HAPPENED: "What happened",
-    Plan.HINDSIGHT: "Hindsight",
-    Plan.PROCEDURE: "The procedure alone",
-}
-SCENARIO_LABEL = "Scenario: not a forecast, and not what happened"
-REPLAY_LABEL = "Scenario: the real flood beside releases that were not made"
-FLOODS_LABEL = "Scenario: the real floods beside releases that were not made"
 
 MESSAGES = {
     Code.AS_SHOWN: "{text}",

@@ -9,6 +9,7 @@ from typing import Any
 
 from damcbr.notices import Notice, Severity
 from damcbr.present.shift.moves import amounts_text, when_text
+from damcbr.present.studies.labels import PLAN_NAMES
 from damcbr.present.text.formats import (
     Units,
     chance_text,
@@ -21,7 +22,7 @@ from damcbr.present.text.formats import (
     some_of,
 )
 from damcbr.present.text.language import _, in_english, ngettext, own_digits
-from damcbr.present.text.messages import MESSAGES, PLAN_NAMES
+from damcbr.present.text.messages import MESSAGES
 from damcbr.quantities import QUANTITIES, Quantity
 
 _METRIC = Units()

@@ -24,8 +24,8 @@ from damcbr.telemetry.cells import split_number
 from damcbr.telemetry.columns.labels import unit_of, unknown_unit_of
 from damcbr.telemetry.columns.roles import not_a_unit
 from damcbr.telemetry.columns.values import distinct_texts
-from damcbr.telemetry.files.layout import Heading
-from damcbr.telemetry.options import Question, ReadOptions
+from damcbr.telemetry.files.layout import ColumnHeading
+from damcbr.telemetry.options import Ambiguity, ReadOptions
 from damcbr.telemetry.titles import stated_units
 from damcbr.telemetry.units import (
     DAILY_UNITS,
@@ -47,7 +47,7 @@ _LEFT_OUT = "?"
 # Their units say nothing of those that the pool is measured in.
 _ELSEWHERE = (GATE_OPENING, UPSTREAM_OUTFLOW, DOWNSTREAM_LEVEL, DOWNSTREAM_FLOW)
 
-Used = tuple[Quantity, Heading]
+Used = tuple[Quantity, ColumnHeading]
 
 
 def units_of(used: list[Used], title: str, options: ReadOptions) -> tuple[dict[Used, str], set[Used]]:
@@ -78,12 +78,12 @@ def units_of(used: list[Used], title: str, options: ReadOptions) -> tuple[dict[U
             prompt = _(
                 'The column "{name}" names no unit, and the file does not keep to metres. Which is it in?'
             ).format(name=heading.name)
-            raise Question("level_unit", ("m", "ft", "cm"), prompt)
+            raise Ambiguity("level_unit", ("m", "ft", "cm"), prompt)
         elif quantity is RAIN and (is_imperial or unclaimed & {"cm", "0.1 mm"} or stated[RAIN]):
             prompt = _('The column "{name}" names no unit, and the file does not keep to mm. Which is it in?').format(
                 name=heading.name
             )
-            raise Question("rain_unit", ("mm", "in", *sorted(set(in_title) & {"cm", "0.1 mm"})), prompt)
+            raise Ambiguity("rain_unit", ("mm", "in", *sorted(set(in_title) & {"cm", "0.1 mm"})), prompt)
         elif quantity in (RULE_CURVE, DOWNSTREAM_LEVEL):
             unit = level_unit or quantity.unit
         elif (
@@ -99,7 +99,7 @@ def units_of(used: list[Used], title: str, options: ReadOptions) -> tuple[dict[U
 
 
 def row_factors(
-    quantity: Quantity, heading: Heading, unit: str, cells: pd.Series
+    quantity: Quantity, heading: ColumnHeading, unit: str, cells: pd.Series
 ) -> tuple[np.ndarray | float, dict[Notice, np.ndarray]]:
     """By a column of units: what converts each row, and the rows whose unit does not fit. `unit` is for blanks."""
 
@@ -118,7 +118,7 @@ def row_factors(
     return np.array(factors)[codes], refused
 
 
-def _own_unit(quantity: Quantity, heading: Heading) -> str:
+def _own_unit(quantity: Quantity, heading: ColumnHeading) -> str:
     """As the column states it, whether it is understood or not."""
     if unknown := unknown_unit_of(heading, quantity):
         return unknown
@@ -131,7 +131,9 @@ def _own_unit(quantity: Quantity, heading: Heading) -> str:
     return unit
 
 
-def _settled(quantity: Quantity, heading: Heading, stated: str, options: ReadOptions, answered: dict[str, str]) -> str:
+def _settled(
+    quantity: Quantity, heading: ColumnHeading, stated: str, options: ReadOptions, answered: dict[str, str]
+) -> str:
     """The user's unit for a column that states none, or one that is not understood. `answered` gains the latter."""
     if not (name := _OPTIONS.get(quantity)):
         return _LEFT_OUT if stated else ""
@@ -140,7 +142,7 @@ def _settled(quantity: Quantity, heading: Heading, stated: str, options: ReadOpt
         prompt = _('The unit of "{name}" is given as "{stated}", which is not understood. Which unit is it?').format(
             name=heading.name, stated=stated[:60]
         )
-        raise Question(name, tuple(known_units(quantity)), prompt)
+        raise Ambiguity(name, tuple(known_units(quantity)), prompt)
     if stated and answered.setdefault(name, stated) != stated:
         raise InputError(
             _(

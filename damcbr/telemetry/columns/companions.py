@@ -12,7 +12,7 @@ from damcbr.quantities import BY_ROLE
 from damcbr.telemetry.cells import looks_like_date, looks_like_value, split_number
 from damcbr.telemetry.columns.labels import has_numbers, role_of
 from damcbr.telemetry.columns.values import Values, distinct_texts
-from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.files.layout import ColumnHeading
 from damcbr.telemetry.units import is_unit, size_of, unit_in
 from damcbr.telemetry.words import fold, is_word, mentions, without
 
@@ -21,7 +21,7 @@ _FRACTION = re.compile(r"\d[.,]\d*[1-9]")
 _MOST_CODES = 12
 
 
-def with_units(headings: Sequence[Heading]) -> list[Heading]:
+def with_units(headings: Sequence[ColumnHeading]) -> list[ColumnHeading]:
     """The other headings, each with the unit that a column of units gives it."""
     others = [heading for heading in headings if not _holds_units(heading)]
     for units in [heading for heading in headings if heading not in others]:
@@ -36,12 +36,12 @@ def with_units(headings: Sequence[Heading]) -> list[Heading]:
     return others
 
 
-def flag_columns(headings: Sequence[Heading], read: Sequence[Heading]) -> dict[int, Heading]:
+def flag_columns(headings: Sequence[ColumnHeading], read: Sequence[ColumnHeading]) -> dict[int, ColumnHeading]:
     """By the position of each column that is read, the column that flags its values."""
     positions = {heading.position for heading in read}
     flags = [heading for heading in headings if heading.position not in positions and is_flag(heading)]
     valued = [heading for heading in headings if heading not in flags and _holds_values(heading)]
-    found: dict[int, Heading] = {}
+    found: dict[int, ColumnHeading] = {}
     for flag in flags:
         is_bare = len(re.sub(r"column|\d+", "", without(flag.name, "flag", "value", "name", "date")).strip()) < 2
         owners = _named_by(flag, valued, "flag") or (_nearest(flag, valued) if is_bare else [])
@@ -52,7 +52,7 @@ def flag_columns(headings: Sequence[Heading], read: Sequence[Heading]) -> dict[i
     return {position: flag for position, flag in found.items() if position in positions}
 
 
-def is_flag(heading: Heading) -> bool:
+def is_flag(heading: ColumnHeading) -> bool:
     if any(map(looks_like_date, heading.sample[:1])):  # such as "valid time"
         return False
     codes = set(heading.sample)
@@ -94,7 +94,7 @@ def _verdict(flag: str, header: str) -> str | None:
     return next((kind for kind in ("bad", "suspect", "good") if mentions(flag, kind)), None)
 
 
-def _holds_units(heading: Heading) -> bool:
+def _holds_units(heading: ColumnHeading) -> bool:
     cells = set(heading.sample[:40])
     if not cells or looks_like_value(heading.sample[0]):
         return False
@@ -105,19 +105,19 @@ def _holds_units(heading: Heading) -> bool:
     return all(is_unit(cell) and cell != "M" and not split_number(cell)[0] for cell in cells)
 
 
-def _holds_values(heading: Heading) -> bool:
+def _holds_values(heading: ColumnHeading) -> bool:
     if mentions(heading.name, "date", "time", "year", "month", "day", "dam", "variable", "flag"):
         return bool(role_of(heading)) and not mentions(heading.name, "flag")
     is_dated = any(map(looks_like_date, heading.sample[:1]))
     return bool(role_of(heading)) or mentions(heading.name, "value") or (has_numbers(heading) and not is_dated)
 
 
-def _may_be_in(heading: Heading, unit: str) -> bool:
+def _may_be_in(heading: ColumnHeading, unit: str) -> bool:
     role = role_of(heading)
     return not role or bool(size_of(unit_in(unit), BY_ROLE[role]))
 
 
-def _named_by(companion: Heading, candidates: Sequence[Heading], kind: str) -> list[Heading]:
+def _named_by(companion: ColumnHeading, candidates: Sequence[ColumnHeading], kind: str) -> list[ColumnHeading]:
     """As "level_flag" names "Level (m)", or "WL quality" names "Water level"."""
     stem = without(companion.name, kind, "name", "units")
     if not stem:
@@ -129,5 +129,5 @@ def _named_by(companion: Heading, candidates: Sequence[Heading], kind: str) -> l
     return same or within or [each for each in candidates if is_only_role and role_of(each) == role]
 
 
-def _nearest(companion: Heading, candidates: Sequence[Heading]) -> list[Heading]:
+def _nearest(companion: ColumnHeading, candidates: Sequence[ColumnHeading]) -> list[ColumnHeading]:
     return [each for each in candidates if each.position < companion.position][-1:] or list(candidates[:1])

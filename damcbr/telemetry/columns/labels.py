@@ -16,7 +16,7 @@ from damcbr.quantities import (
     Quantity,
 )
 from damcbr.telemetry.cells import split_number
-from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.files.layout import ColumnHeading
 from damcbr.telemetry.units import BRACKETED, RATE_UNITS, base_of, size_of, unit_in, unknown_unit
 from damcbr.telemetry.words import fold, is_word, mentions, without
 
@@ -34,20 +34,20 @@ _HOURS_OF_CLOCK = re.compile(r"\b\d{2} ?\d{2} (?:hours|hrs)\b")
 _LAG = re.compile(r"\bt ?- ?\d|_t-\d")
 
 
-def label_of(heading: Heading) -> str:
+def label_of(heading: ColumnHeading) -> str:
     """All that the header says of a column. The row above counts only where the name alone says too little."""
     own = f"{heading.name} {heading.below}"
     speaks = mentions(own, "water_level", "level", "rainfall", "gates", *OPTIONAL, "other_quantity")
     return own if speaks or not heading.group else f"{heading.group} {own}"
 
 
-def unit_of(heading: Heading) -> str:
+def unit_of(heading: ColumnHeading) -> str:
     is_only_unit = heading.group == "in" or not without(heading.group, "units")
     in_group = unit_in(heading.group) if is_only_unit or label_of(heading).startswith(heading.group) else ""
     return unit_in(f"({heading.unit_cell})") or unit_in(heading.below) or unit_in(heading.name) or in_group
 
 
-def unknown_unit_of(heading: Heading, quantity: Quantity) -> str:
+def unknown_unit_of(heading: ColumnHeading, quantity: Quantity) -> str:
     """What the header states in the place of a unit, if that is none of the listed spellings."""
     below = f"({heading.unit_cell.strip('()[]')})" if heading.unit_cell else heading.below
     group = heading.group if label_of(heading).startswith(heading.group) else ""
@@ -59,25 +59,25 @@ def without_period(header: str) -> str:
     return _PERIOD.sub(" ", fold(header))
 
 
-def hours_covered(heading: Heading) -> float | None:
+def hours_covered(heading: ColumnHeading) -> float | None:
     """The period that a rain header states, as in "Rain 24 h"."""
     if period := _PERIOD.search(fold(label_of(heading))):
         return int(period[1]) * _MINUTES_IN[period.lastgroup or "h"] / 60
     return 24 if mentions(heading.name, "daily") else None
 
 
-def is_one_column_a_gate(headings: Sequence[Heading]) -> bool:
+def is_one_column_a_gate(headings: Sequence[ColumnHeading]) -> bool:
     """Gate 1, Gate 2, …: headers that differ only in a number or a letter."""
     stems = {re.sub(r"\d+|\b[a-z]\b", "", fold(heading.name)).replace(" ", "") for heading in headings}
     return len(headings) > 1 and len(stems) == 1
 
 
-def is_gate_travel(heading: Heading) -> bool:
+def is_gate_travel(heading: ColumnHeading) -> bool:
     has_rare_unit = mentions(heading.name, "gate_opening") and unknown_unit_of(heading, GATE_OPENING)
     return bool(unit_of(heading) or has_rare_unit) or mentions(label_of(heading), "gate_travel")
 
 
-def role_of(heading: Heading, *, is_forecast: bool = False) -> str | None:
+def role_of(heading: ColumnHeading, *, is_forecast: bool = False) -> str | None:
     label = without(label_of(heading), "forecast") if is_forecast else label_of(heading)
     if mentions(label, "derived", "forecast") or _LAG.search(label.lower()):
         return None
@@ -91,7 +91,7 @@ def role_of(heading: Heading, *, is_forecast: bool = False) -> str | None:
     return role if fits else None
 
 
-def _role_in_words(label: str, heading: Heading) -> str | None:
+def _role_in_words(label: str, heading: ColumnHeading) -> str | None:
     if mentions(label, "rule_curve"):
         return "rule_curve"
     if mentions(label, "rainfall"):
@@ -132,5 +132,5 @@ def _role_along_the_river(label: str) -> str | None:
     return DOWNSTREAM_LEVEL.role if is_level and not without(rest, "water_level", "level") else None
 
 
-def has_numbers(heading: Heading) -> bool:
+def has_numbers(heading: ColumnHeading) -> bool:
     return any(split_number(cell)[0] for cell in heading.sample[:20])

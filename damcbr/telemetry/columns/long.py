@@ -13,7 +13,7 @@ from damcbr.telemetry.columns.companions import is_flag
 from damcbr.telemetry.columns.labels import READINGS, has_numbers, role_of
 from damcbr.telemetry.columns.roles import dam_column
 from damcbr.telemetry.columns.values import distinct_texts, sample_of
-from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.files.layout import ColumnHeading
 from damcbr.telemetry.limits import MAX_COLUMNS
 from damcbr.telemetry.options import ReadOptions
 from damcbr.telemetry.units import BRACKETED
@@ -24,19 +24,19 @@ _SAMPLE = 40
 
 @dataclass(frozen=True)
 class LongColumns:
-    value: Heading
-    names: list[Heading]  # together they name a row's variable
-    station: Heading | None
+    value: ColumnHeading
+    names: list[ColumnHeading]  # together they name a row's variable
+    station: ColumnHeading | None
 
 
 @dataclass(frozen=True, eq=False)
 class Variables:
     codes: np.ndarray  # each row's variable
-    headings: dict[Heading, int]
+    headings: dict[ColumnHeading, int]
     has_stations: bool  # their names are in those of the variables, and are not those of dams
 
 
-def long_columns(headings: Sequence[Heading], options: ReadOptions) -> LongColumns | None:
+def long_columns(headings: Sequence[ColumnHeading], options: ReadOptions) -> LongColumns | None:
     """None for a file with a column for each variable."""
     station = next(iter(dam_column(headings)), None)
     readings = [heading for heading in headings if role_of(heading) and has_numbers(heading)]
@@ -121,7 +121,7 @@ def _joined(codes: np.ndarray, names: list[str], cells: pd.Series) -> tuple[np.n
 
 def _role_of_name(name: str, options: ReadOptions | None = None) -> str | None:
     named = (role for role, header in (options.columns if options else ()) if header and fold(header) == fold(name))
-    return next(named, None) or role_of(Heading(0, name, "", "", ()))
+    return next(named, None) or role_of(ColumnHeading(0, name, "", "", ()))
 
 
 def _unit_of_values(long: LongColumns) -> str:
@@ -132,11 +132,11 @@ def _unit_of_values(long: LongColumns) -> str:
     return bracketed[0] if bracketed else without(long.value.name, "value")
 
 
-def _is_value(heading: Heading) -> bool:
+def _is_value(heading: ColumnHeading) -> bool:
     rest = without(BRACKETED.sub(" ", heading.name), "value", "units", "summary", "variable")
     return mentions(heading.name, "value") and not rest and not any(map(looks_like_date, heading.sample[:1]))
 
 
-def _is_label(heading: Heading) -> bool:
+def _is_label(heading: ColumnHeading) -> bool:
     is_named = mentions(heading.name, "date", "time", "year", "month", "day", "minute", "name", "variable", "dam")
     return is_named or looks_like_date(heading.sample[0])

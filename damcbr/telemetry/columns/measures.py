@@ -37,11 +37,11 @@ from damcbr.telemetry.columns.values import (
     read_values,
     without_impossible,
 )
-from damcbr.telemetry.dates.rows import Rows
-from damcbr.telemetry.files.layout import Heading, Layout
+from damcbr.telemetry.dates.rows import DatedRows
+from damcbr.telemetry.files.layout import ColumnHeading, Layout
 from damcbr.telemetry.forecasts.labels import members_in
 from damcbr.telemetry.observations import Form, SeriesKey, run_starts
-from damcbr.telemetry.options import DecimalMark, Question, ReadOptions
+from damcbr.telemetry.options import Ambiguity, DecimalMark, ReadOptions
 from damcbr.telemetry.units import DAILY_UNITS, RATE_UNITS, size_of
 from damcbr.telemetry.words import mentions
 
@@ -53,7 +53,7 @@ _SHUT_PERCENT = 0.5  # of its travel; the sensor of a shut gate reads less
 class Cells:
     """A column of readings on its dated rows, with what other columns say of each."""
 
-    rows: Rows
+    rows: DatedRows
     values: pd.Series
     units: pd.Series | None
     flags: pd.Series | None  # under the name of their header
@@ -64,19 +64,19 @@ class Cells:
 class Measure:
     quantity: Quantity
     key: SeriesKey
-    heading: Heading
+    heading: ColumnHeading
     unit: str
     values: Values
-    rows: Rows
+    rows: DatedRows
     is_unit_assumed: bool = False
 
 
-def marks_in_sample(headings: Iterable[Heading]) -> set[DecimalMark]:
+def marks_in_sample(headings: Iterable[ColumnHeading]) -> set[DecimalMark]:
     return marks_shown_by({cell for heading in headings for cell in heading.sample[:_SAMPLE]})
 
 
 def read_measures(
-    cells: Mapping[Heading, Cells], columns: dict[str, list[Heading]], layout: Layout, options: ReadOptions
+    cells: Mapping[ColumnHeading, Cells], columns: dict[str, list[ColumnHeading]], layout: Layout, options: ReadOptions
 ) -> tuple[list[Measure], list[Notice]]:
     """The measures, and notices of any column that had to be left out."""
     used = [(quantity, heading) for quantity in MEASURED for heading in columns[quantity.role]]
@@ -97,7 +97,7 @@ def read_measures(
         try:
             point_is_usual = layout.body.separator != ";"
             mark = options.decimal or decimal_mark(texts.get(heading, []), shown, point_is_usual=point_is_usual)
-        except Question:
+        except Ambiguity:
             if quantity.role not in OPTIONAL or quantity.role in named:
                 raise
             notices.append(Notice(Code.UNCLEAR_NUMBERS, header=heading.name))
@@ -118,7 +118,9 @@ def read_measures(
     return [replace(each, values=without_impossible(each.values, each.quantity)) for each in others + gates], notices
 
 
-def plain_measure(key: SeriesKey, heading: Heading, cells: pd.Series, rows: Rows, mark: DecimalMark) -> Measure:
+def plain_measure(
+    key: SeriesKey, heading: ColumnHeading, cells: pd.Series, rows: DatedRows, mark: DecimalMark
+) -> Measure:
     """Of a column that is known to be this series, in the stored unit."""
     quantity = QUANTITIES[key.quantity]
     values = without_impossible(read_values(cells, quantity.role, 1, mark), quantity)
@@ -132,7 +134,7 @@ def _spread(texts: list[str]) -> list[str]:
 
 
 def _values(
-    quantity: Quantity, heading: Heading, cells: Cells, unit: str, mark: DecimalMark, *, is_one_gate: bool
+    quantity: Quantity, heading: ColumnHeading, cells: Cells, unit: str, mark: DecimalMark, *, is_one_gate: bool
 ) -> Values:
     factor: float | np.ndarray = size_of(unit, quantity) or 1.0
     misfits: dict[Notice, np.ndarray] = {}
@@ -154,7 +156,7 @@ def _values(
     return replace(values, numbers=numbers, refused=values.refused | misfits)
 
 
-def _is_open_or_shut(gate: Heading) -> bool:
+def _is_open_or_shut(gate: ColumnHeading) -> bool:
     return {cell.removesuffix(".0") for cell in gate.sample} - {"0", "99"} == {"1"}
 
 
@@ -209,7 +211,7 @@ def _check_level(level: Measure, cells: pd.Series) -> None:
             'The levels in "{name}" come to {level:,.0f} m, higher than any pool. If the column and the decimal mark'
             " are right, which unit is it in?"
         ).format(name=level.heading.name, level=np.nanmedian(numbers))
-        raise Question("level_unit", tuple(unit for unit in ("ft", "cm", "mm") if unit != level.unit), prompt)
+        raise Ambiguity("level_unit", tuple(unit for unit in ("ft", "cm", "mm") if unit != level.unit), prompt)
 
 
 def _is_lift(measure: Measure) -> bool:

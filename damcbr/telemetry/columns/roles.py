@@ -21,20 +21,20 @@ from damcbr.telemetry.columns.labels import (
 from damcbr.telemetry.columns.lift_columns import lift_columns, percent_columns
 from damcbr.telemetry.columns.stations import by_headers
 from damcbr.telemetry.dates.columns import date_columns
-from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.files.layout import ColumnHeading
 from damcbr.telemetry.forecasts.labels import FORECAST_LABELS, forecast_labels, members_in
-from damcbr.telemetry.options import ONE_COLUMN_ONLY, Question, ReadOptions
+from damcbr.telemetry.options import ONE_COLUMN_ONLY, Ambiguity, ReadOptions
 from damcbr.telemetry.units import size_of
 from damcbr.telemetry.words import fold, mentions, without
 
 
 @dataclass(frozen=True)
 class Roles:
-    columns: dict[str, list[Heading]]
+    columns: dict[str, list[ColumnHeading]]
     notices: tuple[Notice, ...]
 
 
-def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_level: bool) -> Roles:
+def assign_roles(headings: Sequence[ColumnHeading], options: ReadOptions, *, need_level: bool) -> Roles:
     columns = named_columns(headings, options)
     free = [heading for heading in headings if not any(heading in named for named in columns.values())]
     columns |= forecast_labels(free, columns)
@@ -89,8 +89,8 @@ def assign_roles(headings: Sequence[Heading], options: ReadOptions, *, need_leve
     return Roles(columns, tuple(notices))
 
 
-def named_columns(headings: Sequence[Heading], options: ReadOptions) -> dict[str, list[Heading]]:
-    columns: dict[str, list[Heading]] = {}
+def named_columns(headings: Sequence[ColumnHeading], options: ReadOptions) -> dict[str, list[ColumnHeading]]:
+    columns: dict[str, list[ColumnHeading]] = {}
     for role, header in dict.fromkeys(options.columns):
         columns.setdefault(role, [])
         if not header:
@@ -107,7 +107,7 @@ def named_columns(headings: Sequence[Heading], options: ReadOptions) -> dict[str
                         header=header, headings=_quoted(headings)
                     )
                 )
-            raise Question(role, _names(headings), prompt)
+            raise Ambiguity(role, _names(headings), prompt)
         columns[role] += matches
         if role in ONE_COLUMN_ONLY and len(columns[role]) > 1:
             raise InputError(
@@ -118,11 +118,11 @@ def named_columns(headings: Sequence[Heading], options: ReadOptions) -> dict[str
     return columns
 
 
-def _prefer(headings: list[Heading], better: list[Heading]) -> list[Heading]:
+def _prefer(headings: list[ColumnHeading], better: list[ColumnHeading]) -> list[ColumnHeading]:
     return better or headings
 
 
-def _level_column(levels: list[Heading], dam: str | None) -> list[Heading]:
+def _level_column(levels: list[ColumnHeading], dam: str | None) -> list[ColumnHeading]:
     if len(levels) > 1 and dam:
         levels = _prefer(levels, [level for level in levels if fold(dam) in fold(level.name)])
     if len(levels) > 1:
@@ -132,15 +132,15 @@ def _level_column(levels: list[Heading], dam: str | None) -> list[Heading]:
     if len(levels) > 1 and is_in_several_units and len(set(map(unit_of, levels))) == len(levels):
         return [min(levels, key=lambda level: [*LEVEL_UNITS, unit_of(level)].index(unit_of(level)))]
     if len(levels) > 1:
-        raise Question(
+        raise Ambiguity(
             "water_level", _names(levels), _("Several columns hold a level. Which is the pool's water level?")
         )
     return levels
 
 
 def _member_columns(
-    columns: dict[str, list[Heading]], found: dict[str, list[Heading]], unused: list[Heading]
-) -> dict[str, list[Heading]]:
+    columns: dict[str, list[ColumnHeading]], found: dict[str, list[ColumnHeading]], unused: list[ColumnHeading]
+) -> dict[str, list[ColumnHeading]]:
     """By role, a column for each member. Where no header says what they hold, one that is named stands for all."""
     members = {}
     for role in (quantity.role for quantity in FORECASTS):
@@ -151,17 +151,17 @@ def _member_columns(
     return members
 
 
-def _no_forecast(candidates: Sequence[Heading]) -> InputError:
+def _no_forecast(candidates: Sequence[ColumnHeading]) -> InputError:
     if not candidates:
         return InputError(_("The forecast has no column of rain or inflow. Export one of them."))
     cure = option("column", "inflow=HEADER")
     prompt = _(
         "The forecast has no single column of rain or inflow. An inflow is named with {cure}. Which holds rain?"
     ).format(cure=cure)
-    return Question("rainfall", _names(candidates), prompt)
+    return Ambiguity("rainfall", _names(candidates), prompt)
 
 
-def _no_level(unused: Sequence[Heading], headings: Sequence[Heading]) -> InputError:
+def _no_level(unused: Sequence[ColumnHeading], headings: Sequence[ColumnHeading]) -> InputError:
     if unused and all(mentions(heading.name, "forecast") for heading in unused):
         return InputError(_('The file holds a forecast and no water level. To import it, add a column "issued".'))
     for heading in unused:
@@ -169,7 +169,7 @@ def _no_level(unused: Sequence[Heading], headings: Sequence[Heading]) -> InputEr
         if unit not in ("", *LEVEL_UNITS) and mentions(heading.name, "water_level", "level") and len(unused) < 4:
             return not_a_unit(heading, "water_level")
     if unused:
-        return Question(
+        return Ambiguity(
             "water_level", _names(unused), _("No header names the pool's water level. Which column holds it?")
         )
     return InputError(
@@ -179,7 +179,7 @@ def _no_level(unused: Sequence[Heading], headings: Sequence[Heading]) -> InputEr
     )
 
 
-def not_a_unit(heading: Heading, role: str) -> InputError:
+def not_a_unit(heading: ColumnHeading, role: str) -> InputError:
     return InputError(
         _(
             'The column "{name}" is in {heading} ({value}), which cannot be read as {role}. Convert it to one of:'
@@ -194,7 +194,9 @@ def not_a_unit(heading: Heading, role: str) -> InputError:
     )
 
 
-def _not_of_rivals(headings: list[Heading], level: list[Heading], rivals: list[Heading]) -> list[Heading]:
+def _not_of_rivals(
+    headings: list[ColumnHeading], level: list[ColumnHeading], rivals: list[ColumnHeading]
+) -> list[ColumnHeading]:
     """Where dams stand side by side, "Lower rain" does not belong with "Upper level"."""
     if not rivals or not level:
         return headings
@@ -203,7 +205,7 @@ def _not_of_rivals(headings: list[Heading], level: list[Heading], rivals: list[H
     return [heading for heading in headings if foreign.isdisjoint(fold(heading.name).split())]
 
 
-def _gate_columns(gates: list[Heading]) -> list[Heading]:
+def _gate_columns(gates: list[ColumnHeading]) -> list[ColumnHeading]:
     if is_one_column_a_gate(gates):
         return gates
     # A lone column of openings is passed on, so that the user is told why it was not read.
@@ -216,32 +218,32 @@ def _gate_columns(gates: list[Heading]) -> list[Heading]:
         prompt = _(
             "Several columns describe gates. Which one counts the open gates? If you name several, they are added."
         )
-        raise Question("gates", _names(gates), prompt)
+        raise Ambiguity("gates", _names(gates), prompt)
     return gates
 
 
-def _is_about_opening(gate: Heading) -> bool:
+def _is_about_opening(gate: ColumnHeading) -> bool:
     return is_gate_travel(gate) or mentions(gate.name, "gate_opening")
 
 
-def _opening_columns(about_gates: list[Heading], counts: list[Heading]) -> list[Heading]:
+def _opening_columns(about_gates: list[ColumnHeading], counts: list[ColumnHeading]) -> list[ColumnHeading]:
     """How far the gates are open. A column for each gate may give both that and their number."""
     in_lengths = [gate for gate in about_gates if size_of(unit_of(gate), GATE_OPENING)]
     unitless = [gate for gate in about_gates if not unit_of(gate) and gate not in counts]
     return in_lengths or [gate for gate in unitless if mentions(gate.name, "gate_opening")]
 
 
-def dam_column(free: Sequence[Heading]) -> list[Heading]:
+def dam_column(free: Sequence[ColumnHeading]) -> list[ColumnHeading]:
     named = [heading for heading in free if mentions(heading.name, "dam") and not without(heading.name, "dam", "name")]
     in_words = [heading for heading in named if heading.sample and not any(map(looks_like_value, heading.sample[:20]))]
     numbered = [heading for heading in named if all(map(str.isdigit, heading.sample)) and len(set(heading.sample)) < 50]
     return sorted(in_words or numbered, key=lambda heading: -len(set(heading.sample)))[:1]
 
 
-def _names(headings: Sequence[Heading]) -> tuple[str, ...]:
+def _names(headings: Sequence[ColumnHeading]) -> tuple[str, ...]:
     return tuple(heading.name for heading in headings)
 
 
-def _quoted(headings: Sequence[Heading]) -> str:
+def _quoted(headings: Sequence[ColumnHeading]) -> str:
     names = ", ".join(f'"{heading.name[:60]}"' for heading in headings[:12])
     return names + (f" and {len(headings) - 12} more" if len(headings) > 12 else "")

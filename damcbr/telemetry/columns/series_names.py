@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from damcbr.quantities import MAX_GATES, RAIN, Across, Quantity
 from damcbr.telemetry.columns.labels import hours_covered, label_of, unit_of, without_period
-from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.files.layout import ColumnHeading
 from damcbr.telemetry.observations import Form, SeriesKey
 from damcbr.telemetry.units import BRACKETED, DAILY_UNITS, RATE_UNITS, unit_in
 from damcbr.telemetry.words import fold, mentions, without, without_key
@@ -14,7 +14,7 @@ from damcbr.telemetry.words import fold, mentions, without, without_key
 _NUMBERED = re.compile(r"\b(\d+|[a-z])$")
 
 
-def series_keys(quantity: Quantity, headings: Sequence[Heading]) -> list[SeriesKey]:
+def series_keys(quantity: Quantity, headings: Sequence[ColumnHeading]) -> list[SeriesKey]:
     if quantity.across is Across.ONE:
         return [SeriesKey(quantity.name)] * len(headings)
     keys = [_key(quantity, heading, is_alone=len(headings) == 1) for heading in headings]
@@ -40,7 +40,7 @@ def gate_number(name: str) -> int | None:
     return int(mark) if re.fullmatch(r"\d{1,3}", mark) and 0 < int(mark) <= MAX_GATES else None
 
 
-def gate_of(heading: Heading) -> int | None:
+def gate_of(heading: ColumnHeading) -> int | None:
     """The number of the one gate that a column is about, or None."""
     return gate_number(_without_unit(heading))
 
@@ -50,7 +50,7 @@ def gate_key(quantity: Quantity, number: int) -> SeriesKey:
     return SeriesKey(quantity.name, _joined(quantity.name, str(number)))
 
 
-def _key(quantity: Quantity, heading: Heading, *, is_alone: bool) -> SeriesKey:
+def _key(quantity: Quantity, heading: ColumnHeading, *, is_alone: bool) -> SeriesKey:
     words = _without_unit(heading)
     if quantity is not RAIN:
         is_whole_dam = is_alone and not _NUMBERED.search(words) and not gate_of(heading)
@@ -67,7 +67,7 @@ def _key(quantity: Quantity, heading: Heading, *, is_alone: bool) -> SeriesKey:
     return SeriesKey(RAIN.name, _joined(RAIN.name, without(words, "rainfall", "daily", "summary", "cumulative")), form)
 
 
-def _without_unit(heading: Heading) -> str:
+def _without_unit(heading: ColumnHeading) -> str:
     name = BRACKETED.sub(lambda part: "" if unit_in(part[0]) else part[0], heading.name)
     words = fold(name).split()
     if unit_of(heading) and unit_in(name):

@@ -17,10 +17,10 @@ from damcbr.telemetry.columns.labels import (
     without_period,
 )
 from damcbr.telemetry.columns.storms import derived, unlike
-from damcbr.telemetry.dates.rows import Rows
-from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.dates.rows import DatedRows
+from damcbr.telemetry.files.layout import ColumnHeading
 from damcbr.telemetry.observations import DAY, HOUR, TimeSeries, merged_times, run_starts, times_of
-from damcbr.telemetry.options import Question
+from damcbr.telemetry.options import Ambiguity
 from damcbr.telemetry.units import RATE_UNITS
 from damcbr.telemetry.words import mentions, without
 
@@ -33,8 +33,8 @@ _MOST_ROWS = 2_000
 
 @dataclass(frozen=True, eq=False)
 class Gauge:
-    heading: Heading
-    rows: Rows
+    heading: ColumnHeading
+    rows: DatedRows
     rain: np.ndarray  # mm on each row
 
     @cached_property
@@ -51,7 +51,7 @@ class Gauge:
         return min(round(np.median(gaps), -3) / HOUR, 24) if len(gaps) else 24
 
 
-def by_headers(gauges: list[Heading]) -> list[Heading]:
+def by_headers(gauges: list[ColumnHeading]) -> list[ColumnHeading]:
     """The columns that may be stations, for all that their headers say."""
     if _may_be_hours(gauges):
         return gauges
@@ -64,7 +64,7 @@ def by_headers(gauges: list[Heading]) -> list[Heading]:
     return [gauge for gauge in gauges if not mentions(gauge.name, "summary")] or gauges
 
 
-def by_values(gauges: Sequence[Gauge], *, are_forecast: bool) -> list[Heading]:
+def by_values(gauges: Sequence[Gauge], *, are_forecast: bool) -> list[ColumnHeading]:
     """The stations: those of the rows' own period, less any that is worked out from another. It asks if in doubt."""
     gauges = [gauge for gauge in gauges if not _misses_rain(gauge)]
     if len(gauges) < 2:
@@ -83,7 +83,7 @@ def by_values(gauges: Sequence[Gauge], *, are_forecast: bool) -> list[Heading]:
             '"{names}" and the other rain in this file do not look like stations in the same '
             "storms. Which column holds the rain that fell? If you name several, each is a station."
         ).format(names=compared[place].heading.name)
-        raise Question("rainfall", tuple(gauge.heading.name for gauge in gauges), prompt)
+        raise Ambiguity("rainfall", tuple(gauge.heading.name for gauge in gauges), prompt)
     return [gauge.heading for gauge in gauges if gauge not in compared or compared.index(gauge) in kept]
 
 
@@ -97,7 +97,7 @@ def moving_hours(gauge: Gauge) -> float | None:
     return None if (is_wet[1:-1] & ~is_wet[:-2] & ~is_wet[2:]).any() else hours
 
 
-def _may_be_hours(headings: list[Heading]) -> bool:
+def _may_be_hours(headings: list[ColumnHeading]) -> bool:
     return len(headings) == 24 and is_one_column_a_gate(headings)
 
 
@@ -109,7 +109,7 @@ def _refuse_hours_across(gauges: list[Gauge]) -> None:
             'The 24 numbered columns of rain may be the hours of the day. If they are, head them "Rain 01:00" and so '
             "on. If they are stations, name each."
         )
-        raise Question("rainfall", tuple(heading.name for heading in headings), prompt)
+        raise Ambiguity("rainfall", tuple(heading.name for heading in headings), prompt)
 
 
 def _misses_rain(gauge: Gauge) -> bool:
@@ -135,7 +135,7 @@ def _of_one_period(gauges: list[Gauge]) -> list[Gauge]:
     return [gauge for gauge, hours in periods.items() if hours == period]
 
 
-def _only_says_whether(gauge: Heading, gauges: list[Heading]) -> bool:
+def _only_says_whether(gauge: ColumnHeading, gauges: list[ColumnHeading]) -> bool:
     """A column of 0 and 1, with no unit, beside one that says how much it rained."""
     cells = {cell.removesuffix(".0") for cell in set(gauge.sample)}
     if unit_of(gauge) or not cells or not cells <= {"0", "1"}:
@@ -148,19 +148,19 @@ def _only_says_whether(gauge: Heading, gauges: list[Heading]) -> bool:
     return is_twin or is_often or not _place_of(gauge) or all(map(unit_of, others))
 
 
-def _is_of_other_years(gauge: Heading, gauges: list[Heading]) -> bool:
+def _is_of_other_years(gauge: ColumnHeading, gauges: list[ColumnHeading]) -> bool:
     """Such as "Rain 2023" or "Rain 1991-2020", beside the same header with no year."""
     place = _place_of(gauge)
     bare = " ".join(_YEAR.sub("", place).split())
     return bare != place and any(_place_of(other) == bare for other in gauges)
 
 
-def _is_bound(gauge: Heading, gauges: list[Heading]) -> bool:
+def _is_bound(gauge: ColumnHeading, gauges: list[ColumnHeading]) -> bool:
     """Such as "Rain p90" or "Rain high", beside a median or a plain "Rain"."""
     places = {_place_of(each) for each in gauges}
     has_middle = not places.isdisjoint({"", "p50", "q50", "50", "50 %"}) and places.isdisjoint({"p49", "q49", "49"})
     return has_middle and bool(_BOUND.fullmatch(_place_of(gauge)))
 
 
-def _place_of(gauge: Heading) -> str:
+def _place_of(gauge: ColumnHeading) -> str:
     return without(without_period(gauge.name), "rainfall", "units", "daily", "summary", "value")

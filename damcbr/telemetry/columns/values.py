@@ -12,7 +12,7 @@ from damcbr.errors import _
 from damcbr.notices import Code, Notice
 from damcbr.quantities import BY_ROLE, Quantity, Summary
 from damcbr.telemetry.cells import marks_shown_by, reads_either_way, split_number, to_float
-from damcbr.telemetry.options import DecimalMark, Question
+from damcbr.telemetry.options import Ambiguity, DecimalMark
 from damcbr.telemetry.units import DAILY_UNITS, RATE_UNITS, size_of, unit_in
 from damcbr.telemetry.words import fold, is_word, without
 
@@ -82,7 +82,7 @@ def decimal_mark(texts: list[str], others: Iterable[DecimalMark], *, point_is_us
     prompt = _(
         'In "{unsure}" the {sign} may mark decimals or thousands. Which sign marks the decimals in this file?'
     ).format(unsure=unsure, sign=sign)
-    raise Question("decimal", ("point", "comma"), prompt)
+    raise Ambiguity("decimal", ("point", "comma"), prompt)
 
 
 def read_values(

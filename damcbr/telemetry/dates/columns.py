@@ -9,8 +9,8 @@ import pandas as pd
 from damcbr.errors import InputError, _
 from damcbr.telemetry.cells import looks_like_date
 from damcbr.telemetry.dates.stamps import share_of_dates
-from damcbr.telemetry.files.layout import Heading
-from damcbr.telemetry.options import Question
+from damcbr.telemetry.files.layout import ColumnHeading
+from damcbr.telemetry.options import Ambiguity
 from damcbr.telemetry.words import is_word, mentions, without
 
 _TIME = re.compile(r"\d{1,6}(?:[:.h]\d\d){0,2}(?:\.\d+)?\D{0,8}(?:[-+–~] ?\d\d?:?\d\d)?", re.IGNORECASE)
@@ -21,7 +21,7 @@ _END = ("ending", "until")
 _ENOUGH = 12  # cells that show what a column holds
 
 
-def date_columns(headings: Sequence[Heading]) -> list[Heading]:
+def date_columns(headings: Sequence[ColumnHeading]) -> list[ColumnHeading]:
     named = [heading for heading in headings if mentions(heading.name, "date", "time", "day")]
     dates = [heading for heading in named if holds_dates(heading)]
     surer = [heading for heading in dates if not _is_bare_time(heading)]
@@ -36,24 +36,24 @@ def date_columns(headings: Sequence[Heading]) -> list[Heading]:
         if not any(character.isdigit() for heading in headings for cell in heading.sample for character in cell):
             raise InputError(_("The file holds no dates and no numbers. Choose a file of daily or hourly readings."))
         names = tuple(heading.name for heading in headings)
-        raise Question("date", names, _("No column of dates was found. Which one holds the date?"))
+        raise Ambiguity("date", names, _("No column of dates was found. Which one holds the date?"))
     fullest = max(dates, key=lambda heading: len(heading.sample[0]))
     plainest = min(dates, key=lambda heading: len(heading.sample[0]))
     if _has_another_time(plainest, fullest, headings):
         return [plainest, *time_beside(plainest, [each for each in headings if each is not fullest])]
     if not all(_begins_with(fullest, heading) for heading in dates):
         names = tuple(heading.name for heading in dates)
-        raise Question("date", names, _("Several columns hold dates. Which one says when the reading was taken?"))
+        raise Ambiguity("date", names, _("Several columns hold dates. Which one says when the reading was taken?"))
     return [fullest, *time_beside(fullest, headings)]
 
 
-def interval_ends(dates: list[Heading]) -> list[Heading]:
+def interval_ends(dates: list[ColumnHeading]) -> list[ColumnHeading]:
     """These columns, or only the end where they are the start and the end of each interval."""
     ends = [each for each in dates if mentions(each.name, *_END) and ":" in each.sample[0]]
     return ends if len(dates) == 2 and len(ends) == 1 else dates
 
 
-def _of_the_reading(dates: list[Heading], headings: Sequence[Heading]) -> list[Heading]:
+def _of_the_reading(dates: list[ColumnHeading], headings: Sequence[ColumnHeading]) -> list[ColumnHeading]:
     """The dates that do not say when the row was fetched, by their header or by standing still while others run."""
     said = [
         each for each in headings if mentions(each.name, "time_of_reading") and (each in dates or _shows_dates(each))
@@ -64,7 +64,7 @@ def _of_the_reading(dates: list[Heading], headings: Sequence[Heading]) -> list[H
     return [each for each in dates if each not in stamped_once]
 
 
-def _has_another_time(date: Heading, stamp: Heading, headings: Sequence[Heading]) -> bool:
+def _has_another_time(date: ColumnHeading, stamp: ColumnHeading, headings: Sequence[ColumnHeading]) -> bool:
     """Whether a date has its own column of times, beside a full stamp that says otherwise: that of the download."""
     others = [each for each in headings if each is not stamp]
     if date is stamp or ":" in date.sample[0] or not (times := time_beside(date, others)):
@@ -72,20 +72,20 @@ def _has_another_time(date: Heading, stamp: Heading, headings: Sequence[Heading]
     return any(":" in time and time[:5] not in full for time, full in zip(times[0].sample, stamp.sample, strict=False))
 
 
-def time_beside(date: Heading, headings: Sequence[Heading]) -> list[Heading]:
+def time_beside(date: ColumnHeading, headings: Sequence[ColumnHeading]) -> list[ColumnHeading]:
     """The columns that give the time of day, unless the date column does."""
     if any(":" in cell and not re.search(r"\b0?0:00(:00)?$", cell) for cell in date.sample[: 4 * _ENOUGH]):
         return []
     return _time_columns([heading for heading in headings if heading is not date])
 
 
-def plain_iso_column(headings: Sequence[Heading]) -> list[int]:
+def plain_iso_column(headings: Sequence[ColumnHeading]) -> list[int]:
     """The position of a lone column of plain ISO dates, which pandas parses without making a string of each."""
     sample = headings[0].sample if len(headings) == 1 else ()
     return [headings[0].position] if sample and all(map(_PLAIN_ISO.fullmatch, sample)) else []
 
 
-def joined_dates(headings: Sequence[Heading], table: Mapping[int, pd.Series]) -> list[str]:
+def joined_dates(headings: Sequence[ColumnHeading], table: Mapping[int, pd.Series]) -> list[str]:
     """One text for each row, with the date before the time in whatever order the columns were given."""
     if len(headings) == 1:
         return table[headings[0].position].to_numpy(object, na_value="").tolist()
@@ -94,7 +94,7 @@ def joined_dates(headings: Sequence[Heading], table: Mapping[int, pd.Series]) ->
     if len(parts) == 1 and len(headings) >= 3 and not holds_dates(parts[0]):
         parts, times = list(headings[:3]), list(headings[3:])
 
-    def text(heading: Heading) -> np.ndarray:
+    def text(heading: ColumnHeading) -> np.ndarray:
         cells = table[heading.position]
         # A date, year or month is often written only where it changes.
         if times or heading is not parts[-1]:
@@ -120,7 +120,7 @@ def at_ends_of_ranges(cells: list[str]) -> list[str]:
     return [_RANGE.sub(lambda found: "24:00" if found[2] in ("0:00", "00:00") else found[2], cell) for cell in cells]
 
 
-def _as_clock(cells: np.ndarray, heading: Heading) -> np.ndarray:
+def _as_clock(cells: np.ndarray, heading: ColumnHeading) -> np.ndarray:
     """Times that are plain numbers have lost their leading zeros: only the whole column shows whether 30 is 00:30."""
     if not any(cell.replace(".", "").isdigit() for cell in heading.sample[:_ENOUGH]):
         return cells
@@ -134,40 +134,40 @@ def _as_clock(cells: np.ndarray, heading: Heading) -> np.ndarray:
     return np.array(clocks, object)[codes]
 
 
-def _is_bare_time(heading: Heading) -> bool:
+def _is_bare_time(heading: ColumnHeading) -> bool:
     """Such as 30000 for 03:00:00, which a spreadsheet would count as a day in 1982."""
     is_named = mentions(heading.name, "time") and not mentions(heading.name, "date", "day")
     return is_named and all(cell.isdigit() and len(cell) <= 6 for cell in heading.sample[:_ENOUGH])
 
 
-def holds_dates(heading: Heading) -> bool:
+def holds_dates(heading: ColumnHeading) -> bool:
     return share_of_dates(heading.sample[:_ENOUGH]) >= 0.5
 
 
-def _shows_dates(heading: Heading) -> bool:
+def _shows_dates(heading: ColumnHeading) -> bool:
     """With no header to vouch for them, bare numbers are not taken for dates."""
     return any(map(looks_like_date, heading.sample[:3])) and holds_dates(heading)
 
 
-def _begins_with(fuller: Heading, other: Heading) -> bool:
+def _begins_with(fuller: ColumnHeading, other: ColumnHeading) -> bool:
     return all(cell.startswith(start) for cell, start in zip(fuller.sample, other.sample, strict=False))
 
 
-def _bare(heading: Heading) -> str:
+def _bare(heading: ColumnHeading) -> str:
     """The header without what it says in brackets, such as an era or a zone."""
     return re.sub(r"[(（].*[)）]", "", heading.name)
 
 
-def _year_month_day(headings: Sequence[Heading]) -> list[Heading]:
-    def column(*kinds: str) -> list[Heading]:
+def _year_month_day(headings: Sequence[ColumnHeading]) -> list[ColumnHeading]:
+    def column(*kinds: str) -> list[ColumnHeading]:
         return [heading for kind in kinds for heading in headings if is_word(_bare(heading), kind)][:1]
 
     parts = column("year") + column("month") + column("day", "date")
     return parts if len(parts) == 3 else []
 
 
-def _time_columns(headings: Sequence[Heading]) -> list[Heading]:
-    def holds_times(heading: Heading) -> bool:
+def _time_columns(headings: Sequence[ColumnHeading]) -> list[ColumnHeading]:
+    def holds_times(heading: ColumnHeading) -> bool:
         cells = heading.sample[:_ENOUGH]
         is_named = is_word(_bare(heading), "time")
         is_named |= mentions(heading.name, "time") and not without(heading.name, "time", "value", "clock")

@@ -3,11 +3,11 @@
 import numpy as np
 
 from damcbr.notices import Code, Notice
-from damcbr.telemetry.dates.rows import Rows
+from damcbr.telemetry.dates.rows import DatedRows
 from damcbr.telemetry.observations import HOUR, moment_of, times_of
 
 
-def clock_reset(rows: Rows, lines: np.ndarray) -> list[Notice]:
+def clock_reset(rows: DatedRows, lines: np.ndarray) -> list[Notice]:
     """A notice of the last rows, if they lie behind earlier ones by more than the hour of summer time."""
     if rows.are_all or not np.any(rows.is_timed):
         return []

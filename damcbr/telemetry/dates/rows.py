@@ -15,10 +15,10 @@ from damcbr.telemetry.dates.slips import strays, swapped_back, with_closing_midn
 from damcbr.telemetry.dates.stamps import NO_DAY, Stamps, read_stamps, stamps_of
 from damcbr.telemetry.dates.zone_names import name_in
 from damcbr.telemetry.dates.zones import ClockSpan, offset_in_header, on_one_clock, with_named_offsets
-from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.files.layout import ColumnHeading
 from damcbr.telemetry.limits import MAX_YEARS
 from damcbr.telemetry.observations import date_of, run_starts
-from damcbr.telemetry.options import DateOrder, Question
+from damcbr.telemetry.options import Ambiguity, DateOrder
 from damcbr.telemetry.words import fold, mentions, without
 
 _THAI = re.compile("[\u0e00-\u0e7f]")
@@ -27,7 +27,7 @@ _MOST_WORDS = 200
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class DatedRows:
     places: np.ndarray  # in the grid
     day: np.ndarray
     seconds: np.ndarray
@@ -38,7 +38,7 @@ class Rows:
     clocks: tuple[ClockSpan, ...] = ()  # of the times that state their offset from UTC, as they now stand
     has_bare_dates: bool = False  # though others have a time, the first row has none
 
-    def where(self, is_wanted: np.ndarray) -> "Rows":
+    def where(self, is_wanted: np.ndarray) -> "DatedRows":
         at = np.flatnonzero(is_wanted)
         return replace(self, places=self.places[at], day=self.day[at], seconds=self.seconds[at], are_all=False)
 
@@ -56,7 +56,7 @@ class Rows:
         return column if self.are_all else pd.Series(column.array.take(self.places), copy=False)
 
 
-def rows_of_dam(names: pd.Series, heading: Heading, wanted: str | None) -> tuple[str | None, np.ndarray]:
+def rows_of_dam(names: pd.Series, heading: ColumnHeading, wanted: str | None) -> tuple[str | None, np.ndarray]:
     """The dam's name as the file writes it, and which rows are its own."""
     is_named = names.notna().to_numpy()
     if 2 * np.count_nonzero(is_named[:-1] & ~is_named[1:]) > np.count_nonzero(is_named):
@@ -70,11 +70,11 @@ def rows_of_dam(names: pd.Series, heading: Heading, wanted: str | None) -> tuple
         return wanted, np.ones(len(codes), bool)
     choices = tuple(sorted(dams.values()))
     if wanted is None and len(dams) > 1:
-        raise Question("dam", choices, _("The file holds several dams. Which one is meant?"))
+        raise Ambiguity("dam", choices, _("The file holds several dams. Which one is meant?"))
     matches = [key for key in dams if wanted is None or key == (fold(wanted) or wanted)]
     matches = matches or [key for key in dams if without(key, "dam") == without(wanted or "", "dam")]
     if len(matches) != 1:
-        raise Question(
+        raise Ambiguity(
             "dam", choices, _('The file holds no dam named "{wanted}". Which one is meant?').format(wanted=wanted)
         )
     # The code of a blank is -1: such a row belongs to the dam only if there is no other.
@@ -83,7 +83,7 @@ def rows_of_dam(names: pd.Series, heading: Heading, wanted: str | None) -> tuple
 
 def dated_rows(
     table: Mapping[int, pd.Series],
-    headings: Sequence[Heading],
+    headings: Sequence[ColumnHeading],
     lines: np.ndarray,
     order: DateOrder | None,
     *,
@@ -92,7 +92,7 @@ def dated_rows(
     time_zone: str | None = None,
     notes: str = "",
     zones: pd.Series | None = None,
-) -> Rows:
+) -> DatedRows:
     """`table` is indexed by each row's place in the grid. Dates that `are_repeated` need not run on from row to row.
 
     Days that are all stamped 00:00 have no time of day, unless the rows are known to be `timed`. Times that
@@ -163,7 +163,7 @@ def dated_rows(
         day, seconds = day - is_midnight, np.where(is_midnight, 86_400, seconds)
     has_bare_dates = is_timed and not timed and not has_clock
     kept = kept if is_whole else places[kept]
-    return Rows(kept, day, seconds, is_timed, stamps.order, tuple(notices), are_all, clocks, has_bare_dates)
+    return DatedRows(kept, day, seconds, is_timed, stamps.order, tuple(notices), are_all, clocks, has_bare_dates)
 
 
 def _have_times(day: np.ndarray, seconds: np.ndarray, has_clock: bool) -> bool:
@@ -190,7 +190,7 @@ def _offsets(
 
 
 def _undated(
-    stamps: Stamps, has_cells: np.ndarray, lines: np.ndarray, quoted: Callable[[int], str], heading: Heading
+    stamps: Stamps, has_cells: np.ndarray, lines: np.ndarray, quoted: Callable[[int], str], heading: ColumnHeading
 ) -> list[Notice]:
     """What to say of the rows with no date. Too many of them are a fault of the column."""
     is_undated = stamps.day == NO_DAY

@@ -10,7 +10,7 @@ import numpy as np
 from damcbr.errors import InputError, _
 from damcbr.telemetry.dates.formats import DateKind, DateParts, date_parts
 from damcbr.telemetry.dates.slips import swapped_back
-from damcbr.telemetry.options import DateOrder, Question
+from damcbr.telemetry.options import Ambiguity, DateOrder
 
 NO_DAY = -(10**9)
 _FIRST_YEAR, _LAST_YEAR = 1700, 2299
@@ -99,7 +99,7 @@ def _decide(day_first: np.ndarray, month_first: np.ndarray, cells: Sequence[str]
         prompt = _('The date "{cell}" can be read with the day first or with the month first. Which is it?').format(
             cell=cell
         )
-        raise Question("date_order", ("day-first", "month-first"), prompt)
+        raise Ambiguity("date_order", ("day-first", "month-first"), prompt)
     chosen, other, proof = (day_first, month_first, only_day) if is_day_first else (month_first, day_first, only_month)
     if len(proof) and len(swapped := _swapped_rows(chosen, other)):
         raise _mixed(cells[proof[0]], cells[swapped[0]])

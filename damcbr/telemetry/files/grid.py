@@ -23,7 +23,7 @@ _CELLS_A_PIECE = 400_000
 _FOOTER_LINES = 30
 
 
-class Holds(Enum):
+class CellKind(Enum):
     """What a column is read as."""
 
     NUMBERS = auto()  # or VALUES, if any cell is no number
@@ -33,12 +33,12 @@ class Holds(Enum):
     TEXT = auto()
 
 
-_CODED = (Holds.VALUES, Holds.NAMES)
-_DTYPES = {Holds.NUMBERS: "f8", Holds.ISO_DATES: "M8[us]", Holds.TEXT: "O"} | dict.fromkeys(_CODED, "i4")
+_CODED = (CellKind.VALUES, CellKind.NAMES)
+_DTYPES = {CellKind.NUMBERS: "f8", CellKind.ISO_DATES: "M8[us]", CellKind.TEXT: "O"} | dict.fromkeys(_CODED, "i4")
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class CellGrid:
     """One row on each line of `body`, all of one width."""
 
     body: Text
@@ -46,7 +46,7 @@ class Grid:
     lines: np.ndarray  # each row's line number in the file
     notices: tuple[Notice, ...] = ()
 
-    def columns(self, wanted: Mapping[int, Holds], mark: DecimalMark = "point") -> dict[int, pd.Series]:
+    def columns(self, wanted: Mapping[int, CellKind], mark: DecimalMark = "point") -> dict[int, pd.Series]:
         """By position. Blanks are NaN."""
         arrays = {at: np.empty(len(self.lines), _DTYPES[holds]) for at, holds in wanted.items()}
         texts: dict[int, dict[str, int]] = {at: {} for at in wanted if wanted[at] in _CODED}
@@ -60,7 +60,7 @@ class Grid:
                     del arrays[at]
                 else:
                     arrays[at][rows] = _coded(cells, texts[at]) if at in texts else cells.to_numpy()
-                if wanted[at] is Holds.NAMES and len(texts[at]) > MAX_NAMES:
+                if wanted[at] is CellKind.NAMES and len(texts[at]) > MAX_NAMES:
                     raise InputError(
                         _("Column {at} holds more than the limit of {max_names:,} names. Export fewer.").format(
                             at=at + 1, max_names=MAX_NAMES
@@ -85,7 +85,7 @@ class Grid:
         ]
         return np.concatenate(ends)
 
-    def _pieces(self, wanted: Mapping[int, Holds], mark: DecimalMark) -> Iterator[pd.DataFrame]:
+    def _pieces(self, wanted: Mapping[int, CellKind], mark: DecimalMark) -> Iterator[pd.DataFrame]:
         try:
             yield from pd.read_csv(
                 self.body.reader(),
@@ -93,8 +93,10 @@ class Grid:
                 header=None,
                 names=[str(position) for position in range(self.width)],
                 usecols=[str(position) for position in wanted],
-                dtype={str(position): object for position, holds in wanted.items() if holds in (*_CODED, Holds.TEXT)},
-                parse_dates=[str(position) for position, holds in wanted.items() if holds is Holds.ISO_DATES],
+                dtype={
+                    str(position): object for position, holds in wanted.items() if holds in (*_CODED, CellKind.TEXT)
+                },
+                parse_dates=[str(position) for position, holds in wanted.items() if holds is CellKind.ISO_DATES],
                 date_format="ISO8601",  # or each piece would guess its own
                 decimal="," if mark == "comma" and self.body.separator != "," else ".",
                 keep_default_na=False,
@@ -110,16 +112,16 @@ class Grid:
                 _("The rows cannot be split into cells ({error}). Export the file again.").format(error=error)
             ) from None
 
-    def _instead(self, position: int, holds: Holds, piece: pd.Series) -> Holds | None:
+    def _instead(self, position: int, holds: CellKind, piece: pd.Series) -> CellKind | None:
         """What to read a column as, if this piece of it is not what it seemed."""
-        if holds is Holds.NUMBERS:
-            return None if piece.dtype.kind in "iuf" else Holds.VALUES
-        if holds is not Holds.ISO_DATES:
+        if holds is CellKind.NUMBERS:
+            return None if piece.dtype.kind in "iuf" else CellKind.VALUES
+        if holds is not CellKind.ISO_DATES:
             return None
         if piece.dtype.kind != "M" or isinstance(piece.dtype, pd.DatetimeTZDtype):
-            return Holds.TEXT
+            return CellKind.TEXT
         cells = (self.written(row, position) for row in _doubtful_dates(piece))
-        return None if all(cell[:4].isdigit() and len(cell) >= len("2019-04-20") for cell in cells) else Holds.TEXT
+        return None if all(cell[:4].isdigit() and len(cell) >= len("2019-04-20") for cell in cells) else CellKind.TEXT
 
 
 def _doubtful_dates(piece: pd.Series) -> list[int]:
@@ -132,7 +134,7 @@ def _doubtful_dates(piece: pd.Series) -> list[int]:
     return (piece.index[0] + np.append(firsts, ahead[moments[ahead] <= now])).tolist()
 
 
-def grid_of(layout: Layout) -> Grid:
+def grid_of(layout: Layout) -> CellGrid:
     body = layout.body
     if not any(heading.sample for heading in layout.headings) and not body.content[body.start :].strip():
         raise InputError(_("The file has a header but no rows under it. Export the readings again."))
@@ -143,11 +145,11 @@ def grid_of(layout: Layout) -> Grid:
     if is_usual and is_regular and count and not (first_name and body.holds(first_name.encode())):
         remarks = tuple(body.first_line + count + at for at, line in enumerate(footer) if line.strip())
         notices: tuple[Notice, ...] = (Notice(Code.NOT_A_ROW, lines=remarks),) if remarks else ()
-        return Grid(
+        return CellGrid(
             body, layout.width, np.array(body.lines) if body.lines else np.arange(count) + body.first_line, notices
         )
     content, width, lines, notices = evened(layout)
-    return Grid(replace(body, content=content, start=0), width, np.asarray(lines), notices)
+    return CellGrid(replace(body, content=content, start=0), width, np.asarray(lines), notices)
 
 
 def _coded(cells: pd.Series, texts: dict[str, int]) -> np.ndarray:

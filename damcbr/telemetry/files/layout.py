@@ -27,7 +27,7 @@ _MOST_BLOCK_ROWS = 20  # where each has a label in its first cell, such as "Unit
 
 
 @dataclass(frozen=True, eq=False)
-class Heading:
+class ColumnHeading:
     """One column. `name` is unique; `group` is the text above it, and `below` the unit or other text under it."""
 
     position: int
@@ -41,7 +41,7 @@ class Heading:
 
 @dataclass(frozen=True)
 class Layout:
-    headings: tuple[Heading, ...]
+    headings: tuple[ColumnHeading, ...]
     title: str  # the lines above the table, and below it
     head: tuple[tuple[int, list[str]], ...]  # the header and each row under it, with their line numbers
     width: int  # of most rows
@@ -152,7 +152,7 @@ def _units_row(block: Cells, below: Cells, width: int) -> list[str]:
 
 def _headings(
     names: list[str], above: list[str], below: Cells, units: list[str], data: Cells, width: int
-) -> tuple[Heading, ...]:
+) -> tuple[ColumnHeading, ...]:
     width = max(width, len(names))
 
     def padded(row: list[str]) -> list[str]:
@@ -185,5 +185,5 @@ def _headings(
         while name in taken:
             name = f"{name} (column {at + 1})"
         taken.add(name)
-        headings.append(Heading(at, name, groups[at], said[at], sample, unit_cell=unit_cells[at]))
+        headings.append(ColumnHeading(at, name, groups[at], said[at], sample, unit_cell=unit_cells[at]))
     return tuple(headings)

@@ -14,7 +14,7 @@ from damcbr.errors import N_, InputError, _, option
 from damcbr.telemetry.files.text import PIECE, Text, separated
 from damcbr.telemetry.files.workbook import WORKBOOK_SIGNATURES, sheet_text
 from damcbr.telemetry.limits import MAX_BYTES
-from damcbr.telemetry.options import CODE_PAGES, Question
+from damcbr.telemetry.options import CODE_PAGES, Ambiguity
 
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", *CODE_PAGES]
 _OTHER_KINDS = {
@@ -34,8 +34,8 @@ def naming(path: Path | str) -> Iterator[None]:
     """Put the file's name in front of each refusal, so that no other module needs to know it."""
     try:
         yield
-    except Question as question:
-        raise Question(question.option, question.choices, question.prompt, str(path)) from None
+    except Ambiguity as question:
+        raise Ambiguity(question.option, question.choices, question.prompt, str(path)) from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -51,8 +51,8 @@ def doubting_code_page(text: Text) -> Iterator[None]:
         doubt = _("(The text was read as {code_page}. If its headers look garbled, give {option}.)").format(
             code_page=text.code_page, option=option("encoding")
         )
-        if isinstance(error, Question):
-            raise Question(error.option, error.choices, f"{error.prompt} {doubt}") from None
+        if isinstance(error, Ambiguity):
+            raise Ambiguity(error.option, error.choices, f"{error.prompt} {doubt}") from None
         raise InputError(f"{error} {doubt}") from None
 
 

@@ -14,7 +14,7 @@ from damcbr.errors import InputError, _
 from damcbr.telemetry.cells import looks_like_value, reads_either_way
 from damcbr.telemetry.files.text import Text
 from damcbr.telemetry.limits import HEAD_LINES, MAX_BYTES, MAX_SHEET_CELLS
-from damcbr.telemetry.options import Question
+from damcbr.telemetry.options import Ambiguity
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -118,14 +118,14 @@ def _chosen_sheet(content: bytes, sheet: str | None, has_merges: bool) -> "Calam
     if not filled:
         raise InputError(_("The workbook is empty. Export the readings again."))
     if sheet:
-        raise Question(
+        raise Ambiguity(
             "sheet",
             tuple(filled),
             _('The workbook has no sheet "{sheet}". Which one holds the readings?').format(sheet=sheet),
         )
     tables = [name for name in filled if _holds_values(shown[name].to_python(nrows=HEAD_LINES))] or filled
     if len(tables) > 1:
-        raise Question("sheet", tuple(tables), _("The workbook has several sheets. Which one holds the readings?"))
+        raise Ambiguity("sheet", tuple(tables), _("The workbook has several sheets. Which one holds the readings?"))
     return shown[tables[0]]
 
 

@@ -17,7 +17,7 @@ from damcbr.telemetry.dates.eras import with_common_years
 from damcbr.telemetry.dates.stamps import BUDDHIST_ERA
 from damcbr.telemetry.files.text import Cells, Text, split
 from damcbr.telemetry.limits import MAX_YEARBOOK_CELLS
-from damcbr.telemetry.options import Question
+from damcbr.telemetry.options import Ambiguity
 from damcbr.telemetry.titles import subject_of
 from damcbr.telemetry.words import fold, is_word, keys_mentioned, mentions, without
 
@@ -184,7 +184,7 @@ class _Years:
             raise InputError(f"The grid above line {block.rows[0][0]} names no year. Write one in a line above it.")
         if self.given is None and (wraps or len(stated) != 1):
             choices = [stated[0] - 1, *stated] if wraps and stated else stated or range(date.today().year, 1899, -1)
-            raise Question("year", tuple(map(str, choices)), "In which year does the grid's first month fall?")
+            raise Ambiguity("year", tuple(map(str, choices)), "In which year does the grid's first month fall?")
         year = stated[0] if self.given is None else int(self.given)
         self.shift = year - stated[0] if len(stated) == 1 else 0
         return year

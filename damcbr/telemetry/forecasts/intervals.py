@@ -10,7 +10,7 @@ from damcbr.telemetry.columns.labels import hours_covered, label_of
 from damcbr.telemetry.columns.measures import Measure
 from damcbr.telemetry.forecasts.resets import NOISE, PERIODS, cycles_that_fit, settled
 from damcbr.telemetry.observations import DAY, HOUR, Form
-from damcbr.telemetry.options import Question
+from damcbr.telemetry.options import Ambiguity
 from damcbr.telemetry.units import DAILY_UNITS
 from damcbr.telemetry.words import fold, mentions
 
@@ -47,7 +47,7 @@ def in_intervals(rows: pd.DataFrame, measure: Measure, *, is_named: bool) -> tup
             '"{name}" never falls, so it may be a running total since the issue. If it is, add "cumulative" to its '
             "header. If each value is new rain, name the column."
         ).format(name=name)
-        raise Question(RAIN.role, (name,), prompt)
+        raise Ambiguity(RAIN.role, (name,), prompt)
     return rows, [Notice(Code.MAY_BE_TOTAL, series=name)] if may_be_total else []
 
 
@@ -87,7 +87,7 @@ def _between_resets(rows: pd.DataFrame, runs: pd.Series, measure: Measure, is_na
             '"{name}" may be a running total that starts again from nothing. If it is, say how often in its header, '
             'as in "cumulative rain, reset every 6 h". If each value is new rain, name the column.'
         ).format(name=name)
-        raise Question(RAIN.role, (name,), prompt)
+        raise Ambiguity(RAIN.role, (name,), prompt)
     return None
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from damcbr.errors import InputError
 from damcbr.telemetry.columns.values import distinct_texts
-from damcbr.telemetry.dates.rows import Rows
-from damcbr.telemetry.files.layout import Heading
+from damcbr.telemetry.dates.rows import DatedRows
+from damcbr.telemetry.files.layout import ColumnHeading
 from damcbr.telemetry.words import keys_mentioned, mentions
 
 _SECONDS = {"min": 60, "h": 3600, "d": 86_400}
@@ -18,12 +18,12 @@ _NUMBER = re.compile(r"([a-z]{0,4}) ?\+? ?(?:\d+ ?[-–] ?)?(-?\d{1,6}(?:[.,]\d+
 _LONGEST = 10 * 365 * 86_400
 
 
-def seconds_of(rows: Rows) -> np.ndarray:
+def seconds_of(rows: DatedRows) -> np.ndarray:
     """Each row's time in seconds since 1970, to the minute."""
     return rows.day.astype(np.int64) * 86_400 + (rows.seconds // 60).astype(np.int64) * 60
 
 
-def by_lead(rows: Rows, date: Heading, lead: Heading, cells: pd.Series) -> tuple[Rows, Rows]:
+def by_lead(rows: DatedRows, date: ColumnHeading, lead: ColumnHeading, cells: pd.Series) -> tuple[DatedRows, DatedRows]:
     """The rows at the times that they are for, and at their issues, from a table with one date and a lead."""
     codes, texts = distinct_texts(rows.of(cells))
     parsed = [_lead_in(text, lead) for text in texts]
@@ -40,13 +40,13 @@ def by_lead(rows: Rows, date: Heading, lead: Heading, cells: pd.Series) -> tuple
     return _at(rows, valid, is_timed=not is_by_day), _at(rows, issued, is_timed=True)
 
 
-def _at(rows: Rows, seconds: np.ndarray, *, is_timed: bool) -> Rows:
+def _at(rows: DatedRows, seconds: np.ndarray, *, is_timed: bool) -> DatedRows:
     order = np.argsort(seconds, kind="stable")
     day, seconds = np.divmod(seconds[order], _SECONDS["d"])
     return replace(rows, places=rows.places[order], day=day, seconds=seconds, is_timed=is_timed, are_all=False)
 
 
-def _lead_in(text: str, heading: Heading) -> tuple[int, str]:
+def _lead_in(text: str, heading: ColumnHeading) -> tuple[int, str]:
     """A lead in seconds, and the unit that it is written in."""
     if not text.startswith("P") and (number := _NUMBER.fullmatch(text.strip())):  # but PT6H is a duration
         units = keys_mentioned(number[3] or f"{number[1]} {heading.name} {heading.below}", "lead_units")

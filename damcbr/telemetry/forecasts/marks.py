@@ -9,11 +9,11 @@ import pandas as pd
 from damcbr.errors import InputError, _
 from damcbr.notices import Code, Notice
 from damcbr.telemetry.columns.values import distinct_texts
-from damcbr.telemetry.dates.rows import Rows
-from damcbr.telemetry.files.layout import Heading, Layout
+from damcbr.telemetry.dates.rows import DatedRows
+from damcbr.telemetry.files.layout import ColumnHeading, Layout
 from damcbr.telemetry.files.text import Text
 from damcbr.telemetry.limits import MAX_NAMES
-from damcbr.telemetry.options import MarkedRows, Question
+from damcbr.telemetry.options import Ambiguity, MarkedRows
 from damcbr.telemetry.words import fold, is_word, mentions, without
 
 _FORECAST = ("forecast", "foreseen")
@@ -26,14 +26,14 @@ _MOST_KINDS = 20
 _MOST_HEADINGS = 200
 
 
-def is_question(heading: Heading) -> bool:
+def is_question(heading: ColumnHeading) -> bool:
     """Whether the header asks what a row is, as "is_forecast" or "observed" does, and is answered by yes or no."""
     is_answered = all(is_word(cell, "yes") or is_word(cell, "no") for cell in set(heading.sample))
     return is_answered and (_is_mark(fold(heading.name).removeprefix("is ")) or _says_observed(heading.name))
 
 
 def marked_rows(
-    rows: Rows, columns: Mapping[int, pd.Series], lines: np.ndarray, layout: Layout, answer: MarkedRows | None
+    rows: DatedRows, columns: Mapping[int, pd.Series], lines: np.ndarray, layout: Layout, answer: MarkedRows | None
 ) -> np.ndarray:
     """Which rows have a cell that calls them a forecast, or stand under a line that does."""
     is_forecast = _under_a_heading(rows, lines, layout.body)
@@ -53,12 +53,12 @@ def marked_rows(
             if not answer:
                 prompt = _('The last rows are marked "{mark}" in the column "{name}". Are they readings or a forecast?')
                 prompt = prompt.format(mark=texts[unclear[0]], name=heading.name)
-                raise Question("marked_rows", ("readings", "forecast"), prompt)
+                raise Ambiguity("marked_rows", ("readings", "forecast"), prompt)
             is_forecast |= is_marked
     return is_forecast
 
 
-def without_forecasts(rows: Rows, is_forecast: np.ndarray, lines: np.ndarray) -> tuple[Rows, list[Notice]]:
+def without_forecasts(rows: DatedRows, is_forecast: np.ndarray, lines: np.ndarray) -> tuple[DatedRows, list[Notice]]:
     """The other rows, and a notice that names these."""
     if is_forecast.all():
         raise InputError('Every row is marked as a forecast. To import it, add a column "issued" that says when.')
@@ -79,7 +79,7 @@ def refuse_titled_forecast(title: str) -> None:
         raise InputError('The title calls this a forecast. To import it, add a column "issued" that says when.')
 
 
-def _marks_among(texts: list[str], heading: Heading, signs: tuple[str, ...]) -> list[int]:
+def _marks_among(texts: list[str], heading: ColumnHeading, signs: tuple[str, ...]) -> list[int]:
     """`signs` are those that a legend explains as a forecast."""
     if is_question(heading):
         answer = "no" if _says_observed(heading.name) else "yes"
@@ -95,7 +95,7 @@ def _marks_among(texts: list[str], heading: Heading, signs: tuple[str, ...]) -> 
     return [code for code, text in enumerate(texts[: 10 * MAX_NAMES]) if _WORD.search(text) and _is_mark(text)]
 
 
-def _unclear_among(texts: list[str], heading: Heading, title: str) -> list[int]:
+def _unclear_among(texts: list[str], heading: ColumnHeading, title: str) -> list[int]:
     """Marks that no legend explains. P is as often provisional as predicted, and an estimate may fill a gap."""
     if len(texts) >= _MOST_KINDS or fold(heading.name).endswith(" cd"):  # the USGS's codes are all of readings
         return []
@@ -103,7 +103,7 @@ def _unclear_among(texts: list[str], heading: Heading, title: str) -> list[int]:
     return [code for code, text in marks.items() if not re.search(rf"(?<!\w){re.escape(text)}(?: ?[=:]|  )", title)]
 
 
-def _are_the_last(is_marked: np.ndarray, rows: Rows) -> bool:
+def _are_the_last(is_marked: np.ndarray, rows: DatedRows) -> bool:
     """Whether the marked rows follow all the others."""
     times = rows.day * 86_400 + rows.seconds
     return bool(is_marked.any() and not is_marked.all() and times[is_marked].min() >= times[~is_marked].max())
@@ -124,7 +124,7 @@ def _first_words(line: str) -> str:
     return " ".join(without(" ".join(words), "lead_units", "daily", "hourly").split()[:2])
 
 
-def _under_a_heading(rows: Rows, lines: np.ndarray, body: Text) -> np.ndarray:
+def _under_a_heading(rows: DatedRows, lines: np.ndarray, body: Text) -> np.ndarray:
     """Which rows follow a line such as "Forecast for the next days", with none such as "Observed" between."""
     is_forecast = np.zeros(len(rows.places), bool)
     if body.lines or not body.content:

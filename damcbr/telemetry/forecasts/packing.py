@@ -22,7 +22,7 @@ MINUTE = 60_000
 _NAME = re.compile(r"(?:(?P<minutes>[1-9]\d{0,4}) min|day)(?: (?P<member>.+))?", re.DOTALL)
 
 
-class Intervals(NamedTuple):
+class ValidTimes(NamedTuple):
     """What the values of one series are for. Times are in milliseconds."""
 
     issued: np.ndarray
@@ -60,18 +60,18 @@ def packed(values: pd.DataFrame) -> Observations:
     return observations
 
 
-def intervals_of(key: SeriesKey, times: np.ndarray) -> Intervals:
+def intervals_of(key: SeriesKey, times: np.ndarray) -> ValidTimes:
     """The intervals that the times of a forecast's series stand for."""
     if key.name.isdigit():
         start = (times // DAY + int(key.name)) * DAY
-        return Intervals(times, start, start + DAY, True, "")
+        return ValidTimes(times, start, start + DAY, True, "")
     lead, (length, member) = times % MINUTE, length_and_member(key.name)
     issued = times - lead
     if length is None:
         start = (issued // DAY + lead) * DAY
-        return Intervals(issued, start, start + DAY, True, member)
+        return ValidTimes(issued, start, start + DAY, True, member)
     end = issued + lead * MINUTE
-    return Intervals(issued, end - length, end, False, member)
+    return ValidTimes(issued, end - length, end, False, member)
 
 
 def length_and_member(name: str) -> tuple[int | None, str]:

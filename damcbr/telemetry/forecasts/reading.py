@@ -11,14 +11,14 @@ from damcbr.notices import Code, Notice
 from damcbr.quantities import FORECASTS, RAIN
 from damcbr.telemetry.columns.measures import Measure
 from damcbr.telemetry.columns.values import distinct_texts
-from damcbr.telemetry.dates.rows import Rows
+from damcbr.telemetry.dates.rows import DatedRows
 from damcbr.telemetry.forecasts.intervals import RUN, in_intervals
 from damcbr.telemetry.forecasts.labels import members_in
 from damcbr.telemetry.forecasts.leads import seconds_of
 from damcbr.telemetry.forecasts.packing import is_within_reach, length_and_member, packed
 from damcbr.telemetry.limits import MAX_LEAD, MAX_MEMBERS, MAX_TIMED_LEAD
 from damcbr.telemetry.observations import DAY, Observations
-from damcbr.telemetry.options import Question
+from damcbr.telemetry.options import Ambiguity
 
 _INTERVAL = ["quantity", *RUN, "by_day", "start", "end"]
 
@@ -27,16 +27,16 @@ _INTERVAL = ["quantity", *RUN, "by_day", "start", "end"]
 class Issues:
     """What a table says of its rows beside their times and values."""
 
-    rows: Rows  # at their times of issue
+    rows: DatedRows  # at their times of issue
     members: pd.Series | None = None  # a whole column of the grid
     spare_headers: tuple[str, ...] = ()  # of the columns that have no role
 
-    def times_of(self, rows: Rows) -> np.ndarray:
+    def times_of(self, rows: DatedRows) -> np.ndarray:
         """When these rows were issued, in milliseconds; NaN where a row does not say."""
         return pd.Series(seconds_of(self.rows) * 1000, self.rows.places).reindex(rows.places).to_numpy(float)
 
 
-def forecast_rows(rows: Rows, issues: Issues, *, has_level: bool) -> np.ndarray:
+def forecast_rows(rows: DatedRows, issues: Issues, *, has_level: bool) -> np.ndarray:
     """Which rows are a forecast. Readings are issued too, but they do not look beyond their issue."""
     issued, times = issues.times_of(rows), seconds_of(rows) * 1000
     has_times = rows.is_timed and (issues.rows.is_timed or not has_level)
@@ -135,6 +135,6 @@ def _without_repeats(rows: pd.DataFrame, issues: Issues) -> pd.DataFrame:
     if (counts > 1).sum() > max(1, (counts > 0).sum() / 4):
         prompt = "The forecast gives several values for the same time."
         if issues.spare_headers and issues.members is None:
-            raise Question("member", issues.spare_headers, f"{prompt} Which column names the member?")
+            raise Ambiguity("member", issues.spare_headers, f"{prompt} Which column names the member?")
         raise InputError(f'{prompt} Tell them apart in a column "member", or choose one with {option("column")}.')
     return rows.groupby(moment, as_index=False).last()

@@ -18,7 +18,7 @@ from damcbr.telemetry.forecasts.reading import usable
 from damcbr.telemetry.frames import read_frame
 from damcbr.telemetry.limits import MAX_LEAD, MAX_TIMED_LEAD
 from damcbr.telemetry.observations import DAY, Observations
-from damcbr.telemetry.options import Question, ReadOptions
+from damcbr.telemetry.options import Ambiguity, ReadOptions
 from damcbr.telemetry.units import unit_in
 from damcbr.telemetry.words import mentions
 
@@ -77,7 +77,7 @@ def pasted(quantity: Quantity, issued: datetime, text: str, unit: str) -> Export
         options = replace(options, rain_unit=unit)
     try:
         return read_frame(table.replace("", None), options, need_level=False, name="The table")
-    except Question as question:
+    except Ambiguity as question:
         raise InputError(
             _("{prompt} Write dates like 2025-11-10 and numbers like 1234.5.").format(prompt=question.prompt)
         ) from None

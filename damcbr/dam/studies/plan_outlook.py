@@ -23,7 +23,7 @@ class Passing:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class PlanOutlook:
     """The arrays have a value for each step."""
 
     plan: Plan
@@ -56,7 +56,7 @@ class Outcome:
         """The last step of each 24 hours, and of the hours that are left over."""
         return np.flatnonzero(np.diff(np.ceil(self.outlook.edges / DAY), append=np.inf))
 
-    def by_day(self) -> "Outcome":
+    def by_day(self) -> "PlanOutlook":
         """The outcome by 24 hours: the last level, the rain, the mean flows, the widest setting and the top river."""
         ends, outlook = self.day_ends, self.outlook
         firsts = np.append(0, ends[:-1] + 1)

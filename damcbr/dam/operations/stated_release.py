@@ -6,7 +6,7 @@ _SAME_FLOW, _SAME_OPENING = 0.05, 0.02  # as shares; both are read off roughly
 
 
 @dataclass(frozen=True, kw_only=True)
-class Amounts:
+class StatedRelease:
     """A release as it was given, with None for what was not. `gates` and `opening` follow from any `openings`."""
 
     gates: int | None = None
@@ -22,15 +22,15 @@ class Amounts:
             object.__setattr__(self, "opening", round(sum(lifts), 9))
 
     @property
-    def amounts(self) -> "Amounts":
+    def amounts(self) -> "StatedRelease":
         """The amounts alone, without whatever else a subclass holds."""
-        return Amounts(gates=self.gates, opening=self.opening, outflow=self.outflow, openings=self.openings)
+        return StatedRelease(gates=self.gates, opening=self.opening, outflow=self.outflow, openings=self.openings)
 
     @property
     def is_blank(self) -> bool:
-        return self.amounts == Amounts()
+        return self.amounts == StatedRelease()
 
-    def is_more_than(self, other: "Amounts") -> bool | None:
+    def is_more_than(self, other: "StatedRelease") -> bool | None:
         """Whether any amount that both give is larger. None if they give none in common."""
         triples = (
             (self.gates, other.gates, 0),
@@ -40,9 +40,9 @@ class Amounts:
         larger = [own > its * (1 + slack) for own, its, slack in triples if own is not None and its is not None]
         return any(larger) if larger else None
 
-    def differs_from(self, other: "Amounts") -> bool:
+    def differs_from(self, other: "StatedRelease") -> bool:
         return bool(self.is_more_than(other) or other.is_more_than(self))
 
-    def may_be_more_than(self, other: "Amounts") -> bool:
+    def may_be_more_than(self, other: "StatedRelease") -> bool:
         is_more = self.is_more_than(other)
         return any((self.gates, self.opening, self.outflow)) if is_more is None else is_more

@@ -7,8 +7,8 @@ from datetime import date, time, timedelta
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.operations.amounts import Amounts
 from damcbr.dam.operations.moves import Move, split_at
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.operations.timed import TimedReadings
 from damcbr.quantities import GATE_OPENING, GATES, LEVEL, OUTFLOW
 
@@ -17,25 +17,27 @@ _QUANTITIES = {"gates": GATES, "opening": GATE_OPENING, "outflow": OUTFLOW}
 
 
 @dataclass(frozen=True, kw_only=True)
-class OpenNow(Amounts):
+class ReleaseInForce(StatedRelease):
     """The release in force, as read or recorded, and never estimated."""
 
     move: Move | None = None  # the one that set it, unless a reading has since shown otherwise
 
-    def after(self, move: Move) -> "OpenNow":
+    def after(self, move: Move) -> "ReleaseInForce":
         """A move that gives no gates leaves their number as it was. An old opening or outflow is out of date."""
         if move.by_flow and move.outflow is None:
             return replace(self, gates=move.gates, opening=move.opening, openings=move.openings, move=move)
         gates = self.gates if move.gates is None else move.gates
         if gates == self.gates and move.opening is None and move.outflow is None:  # the gates were kept as they are
             return replace(self, outflow=self.outflow if self.move else None, move=move)
-        return OpenNow(gates=gates, opening=move.opening, outflow=move.outflow, openings=move.openings, move=move)
+        return ReleaseInForce(
+            gates=gates, opening=move.opening, outflow=move.outflow, openings=move.openings, move=move
+        )
 
 
 @dataclass(frozen=True)
 class Timeline:
-    at_reading: OpenNow
-    now: OpenNow
+    at_reading: ReleaseInForce
+    now: ReleaseInForce
     is_fresh: bool  # the gates at the reading were read or set on its own day
 
 
@@ -93,10 +95,10 @@ def _is_turbines(timed: TimedReadings, row: pd.Series, day: date, outflow: float
     return not has_spilled and not outflow > _MORE_THAN_YESTERDAY * timed.highest(OUTFLOW, day - timedelta(1))
 
 
-def _last_known(days: pd.DataFrame) -> OpenNow:
+def _last_known(days: pd.DataFrame) -> ReleaseInForce:
     """An opening or an outflow is taken only from the row that gives the gates."""
     stamp = days.gates.last_valid_index() or days.outflow.last_valid_index()
-    state = OpenNow()
+    state = ReleaseInForce()
     for name, quantity in _QUANTITIES.items() if stamp else ():
         if not np.isnan(value := days.loc[stamp, quantity.name]):
             state = _as_read(state, name, value)
@@ -108,9 +110,9 @@ def _outdates(move: Move, day: date, clock: time | None, is_mean: bool) -> bool:
     return move.precedes(day, clock) and not (is_mean and clock is None and move.time and move.outflow is not None)
 
 
-def _as_read(state: OpenNow, name: str, value: float) -> OpenNow:
+def _as_read(state: ReleaseInForce, name: str, value: float) -> ReleaseInForce:
     if name == "gates":
-        return state if value == state.gates else OpenNow(gates=int(value))
+        return state if value == state.gates else ReleaseInForce(gates=int(value))
     if name == "opening":
         return state if value == state.opening else replace(state, opening=float(value), openings=None)
     return replace(state, outflow=float(value))
