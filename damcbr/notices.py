@@ -32,6 +32,7 @@ class Code(StrEnum):
     FLOOD_RELEASE_ENDS = "flood-release-ends"
     GATE_COUNT_NEEDED = "gate-count-needed", _CAUTION
     OVERTOPS = "overtops", _CAUTION
+    OVERFLOW_LIKELY = "overflow-likely", _CAUTION
     SIMULATED_FUTURES = "simulated-futures", _CAUTION
     LEVEL_IN_DOUBT = "level-in-doubt", _CAUTION
     OUTFLOW_IN_DOUBT = "outflow-in-doubt", _CAUTION

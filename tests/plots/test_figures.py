@@ -6,6 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 from pypdf import PdfReader
 
+from damcbr import open_dam
 from damcbr.app.dam import Dam
 from damcbr.app.output import charts
 from damcbr.app.project.projects import SAMPLE_SETTINGS
@@ -13,10 +14,14 @@ from damcbr.app.studies import cases, comparisons, physics, scenarios, variation
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.studies.scenario import Scenario
 from damcbr.evaluation.study import Study, sweeps_of
+from damcbr.notices import Code
 from damcbr.present.plots.drawing import Drawing
 from damcbr.present.plots.theme import DARK, LIGHT
+from damcbr.present.shift.advice_tables import choices_note
+from damcbr.present.shift.worries import other_notices
 from damcbr.present.studies.comparison_charts import charts_of
 from damcbr.present.studies.labels import SCENARIO_LABEL
+from tests.hours import real
 from tests.records import record_of, simulated
 
 AWKWARD_NAME = r"$\frac{1 & <b>Đập</b>$"
@@ -88,3 +93,18 @@ def test_the_level_to_keep_under_is_in_view(tmp_path):
     review = scenarios.all_trials(dam, Scenario(dam.record.last_day, (5.0,), keep_under=31))
     review.chart().draw(figure, LIGHT)
     assert figure.axes[0].get_ylim()[1] > 31
+
+
+def test_a_great_flood_is_told_and_drawn_whole(reference_data):
+    rows = real(reference_data, "ban_ve")
+    dam, figure = open_dam(rows, danger_level=200, pool_area=42, gate_count=6), Figure()
+    advice = dam.advise(rows.time[rows.inflow.idxmax()] - pd.Timedelta(hours=3))
+    (overflow,) = (each for each in other_notices(advice.facts)[0] if each.code is Code.OVERFLOW_LIKELY)
+    steps, ceiling = advice.schedule, overflow.values["level"]
+    assert overflow.values["when"] == steps.time[steps.held_level >= ceiling].iloc[0]
+    assert choices_note(advice.facts) or steps.level_high.max() > dam.settings.danger_level
+
+    advice.chart(240).draw(figure, LIGHT)
+    level, flows = figure.axes[:2]
+    assert flows.get_ylim()[1] >= steps.inflow_high.max() and level.get_ylim()[1] == ceiling
+    assert all((np.asarray(line.get_ydata()) >= ceiling).sum() <= 1 for line in level.lines)

@@ -132,7 +132,10 @@ def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dic
             if chance > _RISK_WORTH_SAYING * settings.accepted_risk:
                 notices.append(Notice(Code.RISK_REMAINS, chance=chance, danger=danger))
     top = reach.top_of_dam(settings.danger_level, np.array([survey.highs.level[0], state.level]))
-    if survey.alarm.raised[0] and max(held.high.max(), followed.high.max()) > top:
+    if survey.alarm.raised[0] and held.level.max() > top:
+        when = now + timedelta(hours=float(held.edges[np.argmax(held.level > top)]))
+        notices.append(Notice(Code.OVERFLOW_LIKELY, level=top, when=when if state.is_timed else when.date()))
+    elif survey.alarm.raised[0] and max(held.high.max(), followed.high.max()) > top:
         notices.append(Notice(Code.OVERTOPS, level=top))
     held, followed = held.up_to(top), followed.up_to(top)
 

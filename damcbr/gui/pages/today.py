@@ -185,8 +185,8 @@ class TodayPage(Page):
         self.precedents.grid.setVisible(has_rows)
         self._right.setStretchFactor(self.precedents, _TABLE_SHARE if has_rows else 0)
         if by_hours:
-            say(self.reasons, futures_line(facts))
-            self.precedents.heading.setText(_("Similar hours"))
+            say(self.reasons, futures_line(facts) if has_rows else "")
+            self.precedents.heading.setText(_("Similar hours") if has_rows else futures_line(facts))
             self.precedents.show_table(similar_hours_table(facts, units), awaited=True)
             return
         say(self.reasons, " ".join(wording.vote_lines(facts)) if in_full else "")

@@ -13,6 +13,7 @@ from damcbr.gui.widgets.lift_grid import LiftGrid
 from damcbr.notices import Code, Severity
 from damcbr.present.shift import answer, plan
 from damcbr.present.shift.advice import STATUS_WORDS
+from damcbr.present.shift.advice_tables import choices_note
 from damcbr.present.shift.worries import one_for_each_cause, other_notices
 from damcbr.present.text.formats import Units
 from damcbr.present.text.language import _, ngettext
@@ -28,6 +29,7 @@ class AdviceCard(QWidget):
         self.lifts, self.reason, self.plan = LiftGrid(), label(role="lead"), label(role="choice")
         self.worry, self.reminder = notice(), notice()
         self.choices, self.notes, self._notes = ChoiceGrid(), label(), list[str]()
+        self.about_choices = label(role="muted")
         self.unfold = button("", self._show_notes, "quiet", _("Show or hide the other notes"))
         self.unfold.setCheckable(True)
         details = column(
@@ -37,6 +39,7 @@ class AdviceCard(QWidget):
             self.plan,
             self.worry,
             row(self.choices, STRETCH),
+            self.about_choices,
             row(self.unfold, STRETCH),
             self.notes,
             STRETCH,
@@ -54,6 +57,7 @@ class AdviceCard(QWidget):
         say(self.subline, text)
         self.lifts.show_lifts({}, Units())
         self.choices.show_advice(None, Units())
+        say(self.about_choices, "")
         self._notes = []
         self._show_notes()
 
@@ -72,6 +76,7 @@ class AdviceCard(QWidget):
         say(self.reason, advice.reason)
         say(self.plan, "\n".join(plan.plan_lines(facts, units)))
         self.choices.show_advice(facts, units)
+        say(self.about_choices, choices_note(facts) if self.choices.rows else "")
         if but is None:
             unsaid = [each for each in one_for_each_cause(facts.notices) if each != plan.deciding_notice(facts)]
             worries, lesser = [each for each in unsaid if each.severity > Severity.NOTE], unsaid

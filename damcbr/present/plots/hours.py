@@ -58,9 +58,7 @@ def _draw_flows(axes: Axes, theme: Theme, past: pd.DataFrame, ahead: pd.DataFram
         edges = past.index[-1:].append(ahead.index).to_numpy()
         axes.stairs(ahead.inflow, edges, baseline=None, ls="--", color=colour, lw=1.2)
         axes.stairs(ahead.outflow, edges, baseline=None, ls="--", color=theme.accent, lw=1.4)
-        most = axes.get_ylim()[1]
         axes.stairs(ahead.inflow_high, edges, baseline=ahead.inflow_low, fill=True, color=colour, alpha=0.18, lw=0)
-        axes.set_ylim(top=min(axes.get_ylim()[1], 1.5 * most))  # a wide band would flatten the lines
     axes.set(ylabel=_("Flow\n(m³/s)"), ylim=(0, None))
     axes.legend(**BESIDE)
 

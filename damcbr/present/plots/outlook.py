@@ -7,6 +7,7 @@ from matplotlib.figure import FigureBase
 
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.settings import DamSettings
+from damcbr.notices import Code
 from damcbr.present.plots.hydrograph import count_axis, date_axis, draw_amounts, draw_record_level, draw_stages
 from damcbr.present.plots.theme import Theme
 from damcbr.present.shift.advice_tables import outlook_frame
@@ -77,9 +78,12 @@ def draw_courses(
         # With no goal to steer by, nothing says how the release would be corrected later.
         label = _("With the advice") if advice.goal else _("If the advised release is kept")
         courses.append(("level", label, theme.accent, "-"))
+    cut_at = (each.values["level"] for each in advice.notices if each.code in (Code.OVERTOPS, Code.OVERFLOW_LIKELY))
+    ceiling = units.shown_level(next(cut_at, np.inf))
     dates, least = levels.index.to_numpy(), min(axes.get_ylim()[0], levels.level.min())
     for name, label, colour, dashes in courses:
-        axes.plot(dates, levels[name], dashes, color=colour, lw=1.8, label=label)
+        # Drawn along the ceiling, a level that goes on rising would seem to stand still.
+        axes.plot(dates, levels[name].mask(levels[name].shift() >= ceiling), dashes, color=colour, lw=1.8, label=label)
     # A band that reaches far beyond the medians and the stages would flatten them, as would a pool left to drain.
     low, high = axes.get_ylim()
     low = max(low, least - (high - least) / 2)
@@ -87,7 +91,7 @@ def draw_courses(
         axes.fill_between(dates, levels[f"{name}_low"], levels[f"{name}_high"], color=colour, alpha=0.2, lw=0)
     axes.fill_between([], [], [], color=theme.muted, alpha=0.2, lw=0, label=_("8 outcomes in 10"))
     bottom, top = axes.get_ylim()
-    axes.set_ylim(max(bottom, low - (high - low) / 5), min(top, high + (high - low) / 2))
+    axes.set_ylim(max(bottom, low - (high - low) / 5), min(top, high + (high - low) / 2, ceiling))
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, borderaxespad=0, borderpad=0.1, columnspacing=1.2)
 
 

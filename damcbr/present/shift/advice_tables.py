@@ -23,6 +23,7 @@ _PRECEDENTS_PRINTED = 10
 _HOURS_LISTED = (1, 3, 6, 12, 24, 48, 72)
 _CLEARLY_FASTER = 0.1  # m a day
 _UNLIKELY = 0.1
+_AT_THE_LEVEL = 0.01  # m; a schedule that just holds a level may show this much over it
 
 
 def precedent_frame(advice: Advice) -> pd.DataFrame:
@@ -74,6 +75,15 @@ def choice_table(advice: Advice, units: Units) -> Table:
         del columns[danger]
     known = {title: ([text or "–" for text in texts], "{}") for title, texts in columns.items() if any(texts)}
     return Table.of(known | {"": [_mark(advice, choice) for choice in choices]})
+
+
+def choices_note(advice: Advice) -> str | None:
+    """Why the advice's own row shows a risk that its band does not."""
+    kept = next((choice.chance_of_danger for choice in advice.choices if is_advised(advice, choice)), None)
+    highest = max((step.level_high for step in advice.schedule), default=math.inf)
+    if kept is None or kept <= _UNLIKELY or highest > (advice.alarm_level or 0) + _AT_THE_LEVEL:
+        return None
+    return _("The advice is corrected at each reading, so following it is safer than its row shows.")
 
 
 def is_advised(advice: Advice, choice: Choice) -> bool:

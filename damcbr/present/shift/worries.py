@@ -86,7 +86,7 @@ def _news(advice: Advice) -> list[Notice]:
 
 def _is_a_worry(advice: Advice, notice: Notice) -> bool:
     if notice.code is Code.OVERTOPS:  # the far edge of a wide band is none
-        return any(step.held_level >= notice.values["level"] for step in advice.schedule)
+        return False
     return notice.severity > Severity.NOTE and (follows_vote(advice) or notice.code not in _OF_THE_VOTE)
 
 

@@ -14,7 +14,10 @@ MESSAGES = {
         "The release of {outflow:flow} needs more than the {gates:gates} that were ever open. Enter how many gates "
         "the dam has (the setting gate_count)."
     ),
-    Code.OVERTOPS: "At worst the level passes {level:level}, where the dam may overflow. No higher level is shown.",
+    Code.OVERTOPS: "The level could pass {level:level}, where the dam may overflow. No higher level is shown.",
+    Code.OVERFLOW_LIKELY: (
+        "If nothing changes, the dam may overflow: the level is likely to pass {level:level} by {when:when}."
+    ),
     Code.SIMULATED_FUTURES: "The record has too few floods like this one, so the outlook rests on simulated ones.",
     Code.LEVEL_IN_DOUBT: (
         "The level of {level:level} does not fit the flows. Check it. Until the next reading bears it out, the advice "
