@@ -5,17 +5,29 @@ from typing import Any, Self
 
 import numpy as np
 
+_NAN = np.array(np.nan)
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
     """A base for dataclasses of arrays that share their first axis."""
 
     def __getitem__(self, rows: np.ndarray | slice) -> Self:
-        return type(self)(*(getattr(self, name)[rows] for name in self.__dataclass_fields__))
+        return type(self)(*[getattr(self, name)[rows] for name in self.__dataclass_fields__])
 
     def one(self, row: int) -> Any:
         """One row, with a number in place of each array."""
         return self[row]  # type: ignore[index]
+
+
+def unknown(count: int) -> np.ndarray:
+    """A column of unknown values, which takes no memory and cannot be written to."""
+    return np.broadcast_to(_NAN, count)
+
+
+def is_unknown(values: np.ndarray) -> bool:
+    """Whether this is such a column, or a slice of one."""
+    return values.base is _NAN
 
 
 def known(values: np.ndarray) -> np.ndarray:
@@ -35,7 +47,9 @@ def where_known(values: np.ndarray | float, other: np.ndarray | float) -> np.nda
 
 def earlier(values: np.ndarray, rows: int = 1) -> np.ndarray:
     """For each row, the value of so many rows before."""
-    return np.concatenate([np.full(rows, np.nan), values])[: len(values)]
+    shifted = np.empty(len(values))
+    shifted[:rows], shifted[rows:] = np.nan, values[: max(len(values) - rows, 0)]
+    return shifted
 
 
 def change(values: np.ndarray, rows: int = 1) -> np.ndarray:
@@ -44,7 +58,10 @@ def change(values: np.ndarray, rows: int = 1) -> np.ndarray:
 
 def latest(values: np.ndarray) -> np.ndarray:
     """The last known value at each row."""
-    return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]
+    is_gap = np.isnan(values)
+    if np.count_nonzero(is_gap) in (0, len(values)):
+        return values.copy()
+    return values[np.maximum.accumulate(np.where(is_gap, 0, np.arange(len(values))))]
 
 
 def widened(table: np.ndarray, columns: int) -> np.ndarray:

@@ -8,7 +8,7 @@ from functools import cache, cached_property, partial
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.history.building import continued, cut_short, history_of, moves_as_rows
+from damcbr.dam.history.building import moves_as_rows
 from damcbr.dam.history.forecasts import kept_forecasts
 from damcbr.dam.history.history import DAY, SECOND, History, hours_of, moment_at
 from damcbr.dam.inflow.forecasts import Forecasts
@@ -16,13 +16,13 @@ from damcbr.dam.operations.moves import Move
 from damcbr.dam.operations.timed import TimedReadings
 from damcbr.dam.precedents.retain import with_moves
 from damcbr.dam.settings import DamSettings
+from damcbr.dam.shared_past import SharedPast, first_issue_unlike, first_move_unlike
 from damcbr.dam.water import Water
 from damcbr.errors import InputError, _
-from damcbr.series.calendar import REACH
-from damcbr.series.daily import days_anew_from, days_of, since
-from damcbr.series.merging import added_after, nonempty, overlaid
+from damcbr.series.daily import NO_FORECASTS
+from damcbr.series.merging import first_day_unlike, nonempty, overlaid
 from damcbr.series.quality import Readings, Vouched, checked
-from damcbr.series.totals import Steps, running_totals, steps_after
+from damcbr.series.totals import Steps, running_totals, steps_of
 from damcbr.telemetry.findings import Finding
 from damcbr.telemetry.observations import HOUR, Observations, day_number
 
@@ -33,7 +33,7 @@ _FEWEST_GATE_DAYS = 30
 class Record:
     """The days are summed up only when they are asked for, as a new hour's advice seldom needs them."""
 
-    summed_up: Readings | Callable[[], Readings]
+    summed_up: Readings | None  # None leaves it to the observations
     settings: DamSettings = field(default_factory=DamSettings)
     left_out: frozenset[date] = frozenset()  # days that are no precedent, such as a gate test
     observations: Observations = field(default_factory=dict)  # the measured ones, from which the days come
@@ -42,11 +42,16 @@ class Record:
     refused: tuple[Finding, ...] = ()
     planned_above: Callable[[], pd.DataFrame] | None = None  # the schedule of a dam above, as rows of `Forecasts`
     steps: Steps | None = None  # of the observations, where a project has kept count
+    issued: pd.DataFrame = field(default_factory=lambda: NO_FORECASTS)  # the forecasts, where nothing is summed up
+    _past: SharedPast = field(default=SharedPast(), init=False)  # a copy with other values must not inherit it
 
     @cached_property
     def as_read(self) -> Readings:
         """The checked days, before the moves are laid over them."""
-        readings = self.summed_up if isinstance(self.summed_up, Readings) else self.summed_up()
+        readings = self.summed_up
+        if readings is None:
+            days = self._past.days_of(self.observations, running_totals(self._steps))
+            readings = replace(checked(days, self.vouched, self.refused), forecasts=self.issued)
         return readings.with_gate_count(self.settings.gate_count)
 
     @cached_property
@@ -57,13 +62,13 @@ class Record:
     def timed(self) -> TimedReadings:
         return TimedReadings(self.observations)
 
-    @cached_property
+    @property
     def forecasts(self) -> pd.DataFrame:
-        return self.as_read.forecasts
+        return self.summed_up.forecasts if self.summed_up else self.issued
 
     @cached_property
     def history(self) -> History:
-        return history_of(self.as_read, self.observations)
+        return self._past.history_of(lambda: self.as_read, self.observations, running_totals(self._steps), self.vouched)
 
     @cached_property
     def days(self) -> pd.DataFrame:
@@ -80,22 +85,28 @@ class Record:
         history = self.history
         if self.settings.describes_gates and np.isfinite(history.gates + history.outflow).any():
             return False  # that row shows what the turbines pass, so lifts can be worked out
-        gate_days, flow_days = (
-            history.span[np.isfinite(values)].clip(max=DAY).sum() / DAY for values in (history.gates, history.outflow)
-        )
+        gate_days = history.days_with(history.gates)
         gate_days += len({move.day for move in self.moves if move.gates is not None and not move.by_flow})
-        return bool(gate_days < min(_FEWEST_GATE_DAYS, flow_days / 10))
+        if not gate_days:
+            return bool(np.isfinite(history.outflow).any())
+        return gate_days < _FEWEST_GATE_DAYS and gate_days < history.days_with(history.outflow) / 10
 
     @cached_property
     def water(self) -> Water:
         """The water model, which all share so that it is fitted once."""
         self._refuse_empty()
         hydraulics, moves = self.settings.hydraulics(), moves_as_rows(self.moves)
-        return Water(self.history, hydraulics, has_gates=not self.by_flow, moves=moves, kept=self._kept)
+        water = Water(self.history, hydraulics, has_gates=not self.by_flow, moves=moves, kept=self._kept)
+        water.fits = self._past.fits_for(water)
+        return water
+
+    @cached_property
+    def _steps(self) -> Steps:
+        return self.steps or self._past.steps or steps_of(self.observations)
 
     @cached_property
     def _kept(self) -> Callable[[bool], Forecasts]:
-        return cache(partial(kept_forecasts, self.forecasts, self.planned_above))
+        return self._past.kept or cache(partial(kept_forecasts, self.forecasts, self.planned_above))
 
     @property
     def first_day(self) -> date:
@@ -138,114 +149,65 @@ class Record:
         forecasts = self.forecasts if keeps_forecasts else self.forecasts[self.forecasts.issued <= moment]
         moves = tuple(move for move in self.moves if keeps_moves or move.latest_moment <= moment)
         if self.observations:
-            record = self._of(observations, forecasts, moves, moment.date())
-            if shared := self._lend_past(record, day_number(moment.date()) - REACH):
-                return record.learning_from(self, shared)
-        else:
-            findings = tuple(found for found in self.as_read.findings if found.day <= moment.date())
-            days = self.as_read.days.loc[:moment]
-            record = replace(self, summed_up=Readings(days, findings, self.as_read.overruled, forecasts), moves=moves)
-        return record.learning_from(self)
+            refused = tuple(found for found in self.refused if found.day <= moment.date())
+            return self._of(observations, forecasts, moves, refused).following(self, day_number(moment.date()))
+        findings = tuple(found for found in self.as_read.findings if found.day <= moment.date())
+        readings = Readings(self.as_read.days.loc[:moment], findings, self.as_read.overruled, forecasts)
+        return replace(self, summed_up=readings, moves=moves).following(self)
 
-    def with_observations(self, later: Observations, moves: tuple[Move, ...] = ()) -> "Record":
-        """The record with more readings, and any moves that were made after its own."""
+    def with_observations(self, later: Observations, refused: tuple[Finding, ...] = ()) -> "Record":
+        """The record with more readings, and with what was refused in reading them."""
         observations = self.observations | overlaid(
             {key: self.observations.get(key, later[key]) for key in later}, later
         )
-        record = self._of(observations, self.forecasts, self.moves + moves, date.max)
-        vars(record).update(_kept=self._kept)
-        if (history := continued(self.history, observations, later)) is None:
-            return record.learning_from(self)
-        vars(record).update(history=history)
-        return record.learning_from(self, int(np.searchsorted(history.hours, hours_of(self.last_day))))
-
-    def following(self, other: "Record") -> "Record":
-        """This record, read afresh. If it only adds later readings to the other, it builds on that one's history."""
-        if "history" in vars(other) and "history" not in vars(self) and self.vouched == other.vouched:
-            later = added_after(other.observations, self.observations)
-            if later == {} and self.as_read.days.equals(other.as_read.days):
-                vars(self).update(history=other.history)
-            elif later and (history := continued(other.history, self.observations, later)) is not None:
-                vars(self).update(history=history)
-        return self.learning_from(other)
+        return self._of(observations, self.forecasts, self.moves, self.refused + refused).following(
+            self, first_day_unlike({}, later)
+        )
 
     def with_settings(self, settings: DamSettings) -> "Record":
-        record = replace(self, settings=settings)
-        vars(record).update(
-            {name: vars(self)[name] for name in ("history", "forecasts", "_kept") if name in vars(self)}
-        )
-        return record.learning_from(self)
+        return replace(self, settings=settings).following(self, np.inf)
+
+    def following(self, other: "Record", same_before: float | None = None) -> "Record":
+        """This record, which need not work out again what the other has from the same earlier readings.
+
+        The number of the day before which their observations are the same is found, unless it is given.
+        """
+        if same_before is None:
+            can_compare = self.observations and self.vouched == other.vouched
+            same_before = first_day_unlike(other.observations, self.observations) if can_compare else -np.inf
+        past = other._worked_out().after_change(other.observations, self.observations, same_before)
+        fits_end = min(first_move_unlike(self.moves, other.moves), first_issue_unlike(self.forecasts, other.forecasts))
+        is_told_alike = self.forecasts is other.forecasts and self.planned_above is other.planned_above
+        vars(self).update(_past=replace(past, fits_end=fits_end, kept=other._kept if is_told_alike else None))
+        return self
 
     def portable(self) -> "Record":
         """The record with nothing learned and nothing left to fetch, for another process."""
         planned = None if self.planned_above is None else self.planned_above()
         return replace(self, summed_up=self.as_read, planned_above=self.planned_above and (lambda: planned))
 
-    def learning_from(self, other: "Record", same: int = 0) -> "Record":
-        """This record, which need not learn again what the other has learned from the same earlier rows.
+    def _worked_out(self) -> SharedPast:
+        """What this record has worked out or has taken over. It does no long work for another's sake."""
+        past, has_days = self._past, self.summed_up or "as_read" in vars(self)
+        has_history = "history" in vars(self) or past.history is not None or past.water is not None
+        return SharedPast(
+            self._steps,
+            self.as_read.unchecked if has_days else past.days,
+            self.history if has_history else None,
+            self.water if "water" in vars(self) or (past.water and len(self.history)) else None,
+            days_end=np.inf if has_days else past.days_end,
+        )
 
-        The first `same` rows are known to be so.
-        """
-        if "water" not in vars(other) or not len(self.history):
-            return self
-        own, its = self.water, other.water
-        if (own.hydraulics, own.has_gates) == (its.hydraulics, its.has_gates):
-            shared = same + self.history[same:].rows_shared_with(other.history[same:])
-            same_until = min(
-                _parting(own.moves.hours, self.moves, its.moves.hours, other.moves), self._issue_unlike(other)
-            )
-            own.fits = {
-                start: fit
-                for start, fit in its.fits.items()
-                if start < shared and self.history.hours[start] <= same_until
-            }
-        return self
-
-    def _lend_past(self, earlier: "Record", first: int) -> int:
-        """Spare an earlier state of this record the work on the days before the `first`. Returns the rows shared."""
-        if self.steps is None or (days := self.as_read.unchecked) is None:
-            return 0
-        before, after = (since(each.observations, first - REACH) for each in (self, earlier))
-        if (totals := running_totals(self.steps)) != running_totals(steps_after(self.steps, before, after)):
-            return 0
-        readings = checked(days_anew_from(first, days, earlier.observations, totals), self.vouched, earlier.refused)
-        readings = replace(readings, forecasts=earlier.forecasts).with_gate_count(self.settings.gate_count)
-        vars(earlier).update(as_read=readings)
-        if (history := cut_short(self.history, first, readings, earlier.observations, totals)) is None:
-            return 0
-        vars(earlier).update(history=history)
-        return len(history)
-
-    def _issue_unlike(self, other: "Record") -> float:
-        """The hours since 1970 at which the first forecast was issued that only one of the two has."""
-        shorter, longer = sorted((self.forecasts, other.forecasts), key=len)
-        if shorter is not longer and not shorter.equals(longer.iloc[: len(shorter)]):
-            return -np.inf
-        return hours_of(longer.issued.iloc[len(shorter)]) if len(longer) > len(shorter) else np.inf
-
-    def _of(self, observations: Observations, forecasts: pd.DataFrame, moves: tuple[Move, ...], last: date) -> "Record":
-        refused = tuple(found for found in self.refused if found.day <= last)
-        summed_up = partial(_summed_up, observations, self.vouched, refused, forecasts)
-        record = replace(self, summed_up=summed_up, observations=observations, moves=moves, refused=refused, steps=None)
-        vars(record).update(forecasts=forecasts)
-        return record
+    def _of(
+        self, observations: Observations, issued: pd.DataFrame, moves: tuple[Move, ...], refused: tuple[Finding, ...]
+    ) -> "Record":
+        return replace(
+            self, summed_up=None, observations=observations, moves=moves, refused=refused, steps=None, issued=issued
+        )
 
     def _refuse_empty(self) -> None:
         if not len(self.history):
             raise InputError(_("There are no readings yet. Import a file or add a reading."))
-
-
-def _summed_up(
-    observations: Observations, vouched: Vouched, refused: tuple[Finding, ...], forecasts: pd.DataFrame
-) -> Readings:
-    return replace(checked(days_of(observations), vouched, refused), forecasts=forecasts)
-
-
-def _parting(hours: np.ndarray, moves: tuple[Move, ...], other_hours: np.ndarray, others: tuple[Move, ...]) -> float:
-    """The hours since 1970 of the first move that differs between two runs of them."""
-    same = next((at for at, pair in enumerate(zip(moves, others, strict=False)) if pair[0] != pair[1]), None)
-    same = min(len(moves), len(others)) if same is None else same
-    return float(np.concatenate([hours[same:], other_hours[same:]]).min(initial=np.inf))
 
 
 def water_column(days: pd.DataFrame) -> str:

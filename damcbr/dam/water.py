@@ -1,12 +1,13 @@
 """The water walked forward through a record. It is learned afresh on a fixed schedule, from earlier rows only."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from damcbr.dam.arrays import known, otherwise
+from damcbr.dam.arrays import is_unknown, known, otherwise
 from damcbr.dam.control.goals import harmless_flow
 from damcbr.dam.control.problem import Course
 from damcbr.dam.history.balance import Balance, without_slips
@@ -26,6 +27,7 @@ _WARM_UP = 60 * DAY
 _FEWEST_ROWS, _GROWTH = 3, 1 / 6  # between two fits
 _LONGEST_PERIOD, _LONGEST_TIMED_PERIOD = 365 * DAY, 120 * DAY
 _FITS_KEPT = 3
+_SOON = 100  # rows
 _DRY = 0.05  # of the days
 _FULL = 0.9  # the share of the time for which a pool is not full
 
@@ -137,7 +139,7 @@ class Water:
         self._latest: dict[int, Period] = {}
 
     def period(self, row: int = -1) -> Period:
-        number = int(np.searchsorted(self.starts, row % len(self.history), side="right")) - 1
+        number = bisect_right(self.starts, row % len(self.history)) - 1
         if (period := self._latest.get(number)) is None:
             start, stop = [*self.starts, len(self.history)][number : number + 2]
             fit, first = self._fit(start), self._first_within(start, _WARM_UP)
@@ -149,12 +151,12 @@ class Water:
     def periods(self, rows: np.ndarray) -> Iterator[tuple[Period, np.ndarray]]:
         """Each period that holds some of these rows, and their places among them."""
         numbers = np.searchsorted(self.starts, rows, side="right") - 1
-        for number in np.unique(numbers):
+        for number in sorted(set(numbers.tolist())):
             yield self.period(self.starts[number]), np.flatnonzero(numbers == number)
 
     def physics(self, row: int = -1) -> Physics:
         """The physics in force on this row."""
-        return self._fit(self.starts[np.searchsorted(self.starts, row % len(self.history), side="right") - 1]).physics
+        return self._fit(self.starts[bisect_right(self.starts, row % len(self.history)) - 1]).physics
 
     @cached_property
     def in_hindsight(self) -> Balance:
@@ -203,14 +205,20 @@ def _refit_rows(history: History) -> list[int]:
     """Often at first, and less often as one more row matters less. It starts again when the record gains a kind."""
     kinds = [history.level, history.rain, history.gates, history.inflow, history.outflow, history.spill]
     kinds += history.gate_opening, history.downstream_level, history.downstream_flow
-    firsts = [np.isfinite(values).argmax() for values in kinds] + [history.is_timed.argmax()]
+    firsts = [_first_known(values) for values in kinds] + [history.is_timed.argmax()]
     restarts = sorted({0, *(int(first) + _FEWEST_ROWS for first in firsts if first > _FEWEST_ROWS)})
-    rows = []
-    for restart, end in zip(restarts, [*restarts[1:], len(history)], strict=True):
+    rows, hours, count = [], history.hours, len(history)
+    for restart, end in zip(restarts, [*restarts[1:], count], strict=True):
         row = restart
-        while row < min(end, len(history)):
+        while row < min(end, count):
             rows.append(row)
-            longest = _LONGEST_TIMED_PERIOD if history.is_timed[row] else _LONGEST_PERIOD
-            in_time = int(np.searchsorted(history.hours, history.hours[row] + longest))
-            row = min(row + max(int((row - restart) * _GROWTH), _FEWEST_ROWS), in_time)
+            due = hours.item(row) + (_LONGEST_TIMED_PERIOD if history.is_timed[row] else _LONGEST_PERIOD)
+            row = min(row + max(int((row - restart) * _GROWTH), _FEWEST_ROWS), int(hours.searchsorted(due)))
     return rows
+
+
+def _first_known(values: np.ndarray) -> int:
+    """The row of the first known value, or 0 if there is none. Most columns need no search beyond their start."""
+    if is_unknown(values):
+        return 0
+    return int(np.isfinite(values[:_SOON] if np.isfinite(values[:_SOON]).any() else values).argmax())

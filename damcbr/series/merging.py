@@ -7,10 +7,11 @@ import numpy as np
 
 from damcbr.errors import InputError
 from damcbr.quantities import SAME
+from damcbr.series.growing import appended
 from damcbr.telemetry.export import Export
 from damcbr.telemetry.findings import Finding, by_day, given_twice
 from damcbr.telemetry.limits import MAX_FINDINGS
-from damcbr.telemetry.observations import NOTHING, Observations, SeriesKey, TimeSeries, agreed, run_starts
+from damcbr.telemetry.observations import DAY, NOTHING, Observations, SeriesKey, TimeSeries, agreed, run_starts
 from damcbr.telemetry.words import without
 
 
@@ -23,7 +24,7 @@ def latest(layers: Sequence[TimeSeries]) -> tuple[TimeSeries, np.ndarray]:
 
 def overlaid(*layers: Observations) -> Observations:
     """What is in force: later layers replace or take back the values of earlier ones."""
-    return nonempty({key: latest(series)[0].known() for key, series in _by_key(layers).items()})
+    return nonempty({key: _in_force(series) for key, series in _by_key(layers).items()})
 
 
 def news_in(incoming: Observations, known: Observations) -> Observations:
@@ -63,6 +64,13 @@ def combine(exports: Sequence[Export]) -> Export:
     )
 
 
+def _in_force(layers: Sequence[TimeSeries]) -> TimeSeries:
+    first, last = layers[0], layers[-1]
+    if len(layers) == 2 and len(first) > len(last) > 0 and first.times[-1] < last.times[0]:
+        return TimeSeries(appended(first.times, last.times), appended(first.values, last.values)).known()
+    return latest(layers)[0].known()
+
+
 def _by_key(layers: Iterable[Observations]) -> dict[SeriesKey, list[TimeSeries]]:
     by_key = defaultdict(list)
     for layer in layers:
@@ -92,12 +100,13 @@ def _agreed(key: SeriesKey, layers: Sequence[TimeSeries], findings: list[Finding
     return TimeSeries(joined.times[starts], values).known()
 
 
-def added_after(old: Observations, new: Observations) -> Observations | None:
-    """The values that follow the old ones in each series. None if `new` differs from `old` in any other way."""
-    if old.keys() != new.keys():
-        return None
-    for key, series in old.items():
-        start = new[key][: len(series)]
-        if not (np.array_equal(start.times, series.times) and np.array_equal(start.values, series.values)):
-            return None
-    return nonempty({key: new[key][len(series) :] for key, series in old.items()})
+def first_day_unlike(old: Observations, new: Observations) -> float:
+    """The number of the first day on which two sets of observations differ; infinite if there is none."""
+    first = np.inf
+    for key in old.keys() | new.keys():
+        one, other = old.get(key, NOTHING), new.get(key, NOTHING)
+        count = min(len(one), len(other))
+        differs = (one.times[:count] != other.times[:count]) | (one.values[:count] != other.values[:count])
+        same = int(differs.argmax()) if differs.any() else count
+        first = min([first, *(int(series.times[same]) // DAY for series in (one, other) if same < len(series))])
+    return first

@@ -1,10 +1,10 @@
 """A project as it stood at an earlier moment, which reuses the work on its older days."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
+from damcbr.app.project import projects
+from damcbr.dam.record import Record
 from tests.desk import Desk
 
 
@@ -16,9 +16,10 @@ def test_it_is_the_record_that_the_earlier_readings_alone_give(tmp_path):
     table = pd.DataFrame({"time": times, "level": level, "rain north": rain, "cumulative rain": rain.cumsum().round(1)})
     desk = Desk(tmp_path)
     desk.bring(table.drop(range(700, 730)).to_csv(index=False), confirmed=True)
-    record = desk.dam.record
+    record = projects.made_ready(desk.dam).record
     for moment in times[[3, 400, 715, 899, 900, 901, 902, 1198]].to_pydatetime():
-        quick, whole = record.until(moment), replace(record, steps=None).until(moment)
+        quick = record.until(moment)
+        whole = Record(None, observations=quick.observations, refused=quick.refused)
         pd.testing.assert_frame_equal(quick.days, whole.days)
         assert quick.as_read.findings == whole.as_read.findings
         assert quick.history.rows_shared_with(whole.history) == len(whole.history) == len(quick.history)

@@ -347,7 +347,7 @@ def test_a_fit_is_borrowed_only_from_a_record_with_the_same_past(changed_row):
     days.iloc[changed_row, days.columns.get_loc("inflow")] += 200
     alone = with_days(record, days)
     last(record)
-    borrowing = with_days(record, days).learning_from(record)
+    borrowing = with_days(record, days).following(record)
     assert bool(borrowing.water.fits) == (changed_row == -2)
     assert last(borrowing).schedule.equals(last(alone).schedule)
 

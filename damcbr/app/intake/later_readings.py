@@ -15,7 +15,7 @@ from damcbr.errors import InputError
 from damcbr.series.daily import measured_in
 from damcbr.series.merging import latest
 from damcbr.telemetry.frames import read_frame
-from damcbr.telemetry.observations import HOUR, Observations
+from damcbr.telemetry.observations import HOUR, LISTED, Observations
 from damcbr.telemetry.options import ReadOptions
 
 _SOURCE = "DataFrame"
@@ -34,15 +34,15 @@ def with_readings(dam: _Dam, frame: pd.DataFrame) -> _Dam:
     later = measured_in(export.observations)
     if len(later) < len(export.observations):
         raise InputError("The DataFrame holds a forecast. Give that to `advise`, or import it into a project.")
-    first = min((series.times[0] / HOUR for series in later.values()), default=np.inf)
+    first = min((series.times[0] / HOUR for key, series in later.items() if key != LISTED), default=np.inf)
     if len(history) and first <= history.hours[-1]:
         raise InputError(
             f"The DataFrame has a row for {moment_at(first):%Y-%m-%d %H:%M}, but the dam's readings already run to "
             f"{moment_at(history.hours[-1]):%Y-%m-%d %H:%M}. Give only later rows, or open the dam afresh."
         )
-    record = replace(dam.record, refused=(*dam.record.refused, *export.findings)) if export.findings else dam.record
+    record = dam.record.with_observations(later, export.findings)
     notices = (*dam.notices, *(each for each in export.notices if each not in dam.notices))
-    return dam.with_record(record.with_observations(later), sourced=_sourced_with(dam.sourced, later), notices=notices)
+    return dam.with_record(record, sourced=_sourced_with(dam.sourced, later), notices=notices)
 
 
 def _sourced_with(earlier: Callable[[], Sourced], later: Observations) -> Callable[[], Sourced]:

@@ -1,23 +1,31 @@
 """From observations, days and moves to rows on one time axis."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, time
 
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.arrays import otherwise, widened
-from damcbr.dam.history.history import COLUMNS, DAY, SECOND, History, hours_of
+from damcbr.dam.arrays import otherwise, unknown, widened
+from damcbr.dam.history.history import COLUMNS, DAY, SECOND, History, day_of, hours_of
 from damcbr.dam.operations.moves import Move
 from damcbr.quantities import GATE_OPENING, GATES, INFLOW, LEVEL, OUTFLOW, QUANTITIES, RAIN, SAME, SPILL
 from damcbr.series.calendar import REACH
-from damcbr.series.daily import day_numbers, since, usable_series
+from damcbr.series.daily import day_numbers, usable_series
 from damcbr.series.lifts import lifts_of
-from damcbr.series.quality import Readings
-from damcbr.series.totals import running_totals, steps_of
+from damcbr.series.quality import Readings, Vouched
 from damcbr.telemetry import observations as given
-from damcbr.telemetry.observations import NOTHING, Form, Observations, SeriesKey, TimeSeries, merged_times
+from damcbr.telemetry.observations import (
+    NOTHING,
+    Form,
+    Observations,
+    SeriesKey,
+    TimeSeries,
+    day_number,
+    merged_times,
+    run_starts,
+)
 
 # A reading of one of these makes a moment. Rain does not, and nor does a row that holds only its date.
 _MOMENTS = {each.name for each in (LEVEL, INFLOW, OUTFLOW, SPILL, GATES, GATE_OPENING)}
@@ -30,7 +38,7 @@ def history_of(readings: Readings, observations: Observations, totals: frozenset
     timed = replace(timed, is_vouched=_vouched(timed, readings))
     days = daily_history(readings.days)
     days = replace(days, is_vouched=_vouched(days, readings), lifts=_lifts_at(usable, _day_ends(days)))
-    days = days[~np.isin(days.hours // DAY, timed.hours // DAY)]
+    days = days[~np.isin(day_of(days.hours), day_of(timed.hours))]
     whole = days if not len(timed) else timed
     if len(days) and len(timed):
         whole = History.joined(days, timed)
@@ -39,41 +47,47 @@ def history_of(readings: Readings, observations: Observations, totals: frozenset
     return _without_blank_end(whole, set_aside)
 
 
-def continued(history: History, observations: Observations, later: Observations) -> History | None:
-    """The history with the rows of some `later` observations, which are among the `observations`.
-
-    Only its last days are built again. That needs timed readings that follow on without a day's gap; else it is None.
-    """
-    times = np.concatenate([np.empty(0, np.int64), *(series.times for series in later.values())])
-    if not len(times) or not len(history) or not history.is_timed[-1] or (times % given.DAY == 0).any():
-        return None
-    last_day = int(history.hours[-1] // DAY)
-    days = np.unique(np.append(times // given.DAY, last_day))
-    if days[0] < last_day or (np.diff(days) > 1).any() or history.is_vouched[history.hours >= last_day * DAY].any():
-        return None
-    lately, totals = since(observations, last_day - REACH), running_totals(steps_of(observations))
-    rows = _timed_rows(usable_series(lately, totals), lately)
-    rows = rows[np.searchsorted(rows.hours, last_day * DAY) :]
-    if len(np.unique(rows.hours // DAY)) < len(days):
-        return None
-    return History.joined(history[: np.searchsorted(history.hours, last_day * DAY)], _without_blank_end(rows))
-
-
-def cut_short(
-    history: History, first: int, readings: Readings, observations: Observations, totals: frozenset[SeriesKey]
+def history_anew_from(
+    first: int,
+    history: History,
+    readings: Callable[[], Readings],
+    observations: Observations,
+    totals: frozenset[SeriesKey],
+    vouched: Vouched,
 ) -> History | None:
-    """The history as far as these readings go, if its rows from the day `first` on are still the same; else None."""
-    days = readings.days[day_numbers(readings.days) >= first - REACH]
-    rows = history_of(replace(readings, days=days), since(observations, first - REACH), totals)
-    rows, start = rows[np.searchsorted(rows.hours, first * DAY) :], int(np.searchsorted(history.hours, first * DAY))
-    return history[: start + len(rows)] if 0 < len(rows) == rows.rows_shared_with(history[start:]) else None
+    """The `history` before the day `first`, and from then on the rows of the observations; None if they do not join.
+
+    The days are summed up only if one of those has no timed readings.
+    """
+    kept = int(history.hours.searchsorted(first * DAY))
+    if not kept:
+        return None
+    joint = history.hours[kept - 1]
+    start = int(joint // DAY)
+    observations = _lately(observations, start - REACH)
+    rows = _timed_rows(*(_lately(each, start) for each in (usable_series(observations, totals), observations)))
+    rows = rows[rows.hours.searchsorted(joint) :]
+    last = max((int(series.times[-1]) // given.DAY for series in observations.values() if len(series)), default=start)
+    is_vouched = any(day_number(day) >= first for day, _ in vouched)
+    if is_vouched or not rows.is_timed.all() or len(run_starts(day_of(rows.hours))) <= last - start:
+        days = readings().days
+        rows = history_of(replace(readings(), days=days[day_numbers(days) >= start - REACH]), observations, totals)
+        rows = rows[rows.hours.searchsorted(joint) :]
+    else:
+        rows = _without_blank_end(rows)
+    if len(rows) < 2 or rows.hours[0] != joint or rows.lifts.shape[1] != history.lifts.shape[1]:
+        return None
+    same = rows[1:].rows_shared_with(history[kept:])
+    earlier = history if kept + same == len(history) else history[: kept + same]
+    return earlier.followed_by(rows[1 + same :]) if 1 + same < len(rows) else earlier
 
 
 def daily_history(days: pd.DataFrame) -> History:
     """A row for each calendar day of a table by date, whose columns have the quantities' names."""
     numbers = day_numbers(days)
     every = np.arange(numbers[0], numbers[-1] + 1) if len(days) else numbers
-    columns = {name: TimeSeries(numbers, days[name].to_numpy(float)).at(every) for name in COLUMNS if name in days}
+    series = {name: TimeSeries(numbers, days[name].to_numpy(float)).known() for name in COLUMNS if name in days}
+    columns = {name: each.at(every) for name, each in series.items() if len(each)}
     return History.of(every * DAY, **columns)
 
 
@@ -90,6 +104,13 @@ def moves_as_rows(moves: Sequence[Move]) -> History:
         outflow=np.array([move.outflow for move in moves], float),
         lifts=np.vstack([np.empty((0, gates)), *(widened(each, gates) for each in lifts)]),
     )
+
+
+def _lately(observations: Observations, day: int) -> Observations:
+    """Those from this day on, and each series' last one before it, as a gate stays where it was last read."""
+    return {
+        key: series[max(series.times.searchsorted(day * given.DAY) - 1, 0) :] for key, series in observations.items()
+    }
 
 
 def _without_blank_end(history: History, set_aside: Sequence[float] = ()) -> History:
@@ -113,7 +134,10 @@ def _timed_rows(usable: Observations, as_given: Observations) -> History:
     if lifts.shape[1]:
         counted = np.where(np.isnan(lifts).any(axis=1), np.nan, (lifts > 0).sum(axis=1))
         columns[GATES.name] = otherwise(columns[GATES.name], counted)
-    columns |= {RAIN.name: _rain_until(usable, times), "lost_level": lost.at(times)}
+    columns |= {
+        RAIN.name: _rain_until(usable, times),
+        "lost_level": lost.at(times) if len(lost) else unknown(len(times)),
+    }
     return History.of(hours, is_timed=is_timed, lifts=lifts, **columns)
 
 
@@ -143,6 +167,8 @@ def _moments(usable: Observations) -> np.ndarray:
 def _values_at(usable: Observations, name: str, times: np.ndarray) -> np.ndarray:
     """The last value since the row before: the dam's own, or else the sum over its gates."""
     parts = [series for key, series in usable.items() if key.quantity == name and key.name]
+    if not parts and SeriesKey(name) not in usable:
+        return unknown(len(times))
     values = _last_since(usable.get(SeriesKey(name), NOTHING), times)
     if parts:
         values = otherwise(values, _carried(parts, times).sum(axis=1))

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from damcbr.dam.arrays import change, earlier, latest, otherwise
-from damcbr.dam.history.history import DAY, History
+from damcbr.dam.history.history import DAY, History, day_of
 from damcbr.dam.history.physics import Physics, flows_follow_gates
 from damcbr.dam.reservoir.outlets import Release
 
@@ -23,10 +23,12 @@ class Releases:
     def __init__(self, history: History, level: np.ndarray, moves: History, physics: Physics) -> None:
         """`level` is the last believed one at each row."""
         self._history, self._physics = history, physics
-        events, self._is_move, self._own = _events(history, moves, physics)
-        self.hours = events.hours
-        self._events = events
-        self.in_force = self._carried(level[history.row_at(events.hours + 1.5 * _BEFORE_DECISION).clip(min=0)])
+        self._events, self._is_move, self._own = _events(history, moves, physics)
+        self.hours = self._events.hours
+        self._reading = self._own  # each event's row
+        if len(self.hours) > len(history):
+            self._reading = history.row_at(self.hours + 1.5 * _BEFORE_DECISION).clip(min=0)
+        self.in_force = self._carried(level[self._reading])
 
     def after(self, rows: np.ndarray) -> Release:
         """The release that each of these readings shows or leaves in force."""
@@ -70,7 +72,7 @@ class Releases:
         """For each row, whether its outflow is only carried on from so long ago that nothing is learned from it."""
         if not self._physics.has_outflow and not self._physics.outlets.has_gates:
             return np.zeros(len(self._history), bool)
-        stated = np.isfinite([self._events.outflow, self._events.spill, self._events.gates]).any(axis=0)
+        stated = np.isfinite(self._events.outflow) | np.isfinite(self._events.spill) | np.isfinite(self._events.gates)
         last_stated = latest(np.where(stated, self.hours, np.nan))[self._own]
         return ~(self._history.hours - last_stated <= _LONGEST_CARRIED) & ~(self.in_force.gates[self._own] >= 0)
 
@@ -79,17 +81,17 @@ class Releases:
 
         A move counts from its time, or from the reading of its day if that has none.
         """
-        history, events, timing = self._history, self._events, self._physics.timing
-        reading = history.row_at(events.hours + 1.5 * _BEFORE_DECISION).clip(min=0)
-        is_untimed = ~history.is_timed[reading] & (events.hours // DAY == history.hours[reading] // DAY)
-        hours = np.diff(np.where(is_untimed, history.hours[reading], events.hours), prepend=np.nan)
+        history, events, timing, reading = self._history, self._events, self._physics.timing, self._reading
+        is_untimed = ~history.is_timed[reading] & (day_of(events.hours) == day_of(history.hours[reading]))
+        hours = change(np.where(is_untimed, history.hours[reading], events.hours))
         # Between two readings, a change came at some time that the record's timing tells.
         delay = np.where(events.is_timed, timing.delay, timing.gate_delay)
         delay = np.where(self._is_move | (earlier(self._is_move) == 1), 1.0, delay)
         after = np.where(events.is_timed | self._is_move, values, np.append(values[1:], np.nan))
         after[self._own] = values[self._own]  # only the event before a day's decision looks ahead, to that decision
-        means = np.select([delay == 1, delay == 0], [earlier(values), after], (earlier(values) + after) / 2)
-        rows = np.searchsorted(self._own, np.arange(len(values)))
+        before = earlier(values)
+        means = np.where(delay == 1, before, np.where(delay == 0, after, (before + after) / 2))
+        rows = np.bincount(self._own + 1, minlength=len(values) + 1)[:-1].cumsum()  # the row that each leads up to
         counts = (hours > 0) & (rows < len(history))
         total, length = (np.bincount(rows[counts], part[counts], len(history)) for part in (means * hours, hours))
         return total / np.where(length > 0, length, np.nan)
@@ -138,6 +140,8 @@ class Releases:
 
 def _events(history: History, moves: History, physics: Physics) -> tuple[History, np.ndarray, np.ndarray]:
     """The events in order, which of them are moves, and each row's own event."""
+    if not len(moves) and history.is_timed.all():
+        return history, np.zeros(len(history), bool), np.arange(len(history))
     is_own, untimed = flows_follow_gates(history, physics.timing), ~history.is_timed
     flows = {name: getattr(history, name) for name in ("outflow", "spill")}
     at_reading = {name: np.where(is_own, np.nan, flow)[untimed] for name, flow in flows.items()}
