@@ -1,18 +1,20 @@
+import re
+import string
 import subprocess
 import sys
-from datetime import date, time
+from datetime import date, time, timedelta
+from functools import partial
 
 import pytest
 from pypdf import PdfReader
 
 import damcbr as library
-from damcbr.app.intake import imports, readings
+from damcbr.app.intake import forecasts, imports, readings
 from damcbr.app.output.exports import csv_text
 from damcbr.app.project import settings
-from damcbr.app.shift import decisions
+from damcbr.app.shift import decisions, logbook
 from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.present.intake.readings import readings_table
-from damcbr.present.project.log import log_view
 from damcbr.present.shift.advice_tables import precedent_table, similar_days_table
 from damcbr.present.text import catalogues, language
 from damcbr.present.text.formats import Units, day_text, gates_text, name_text
@@ -56,7 +58,7 @@ def test_numbers_and_dates_are_the_languages_own(code, texts):
         assert name_text("Today") == "Today"  # a station may be called anything
 
 
-def test_what_is_stored_and_exported_is_the_same_in_every_language(tmp_path, dam_file):
+def test_what_is_stored_and_exported_is_the_same_in_every_language(tmp_path, dam_file, set_clock):
     def shift(code):
         language.choose(code)
         imports.carry_out(imports.preview(path := tmp_path / f"{code}.damcbr", [dam_file]), "Lan")
@@ -70,7 +72,7 @@ def test_what_is_stored_and_exported_is_the_same_in_every_language(tmp_path, dam
             readings_table(dam.record.readings, dam.units, "river").sorted_by(1, ascending=False),
             similar_days_table(advice.facts, dam.units),
             precedent_table(advice.facts, dam.units),
-            log_view(decisions.log_table(dam).assign(time="2020-12-31T09:00:00")),
+            logbook.log_view(dam),
         ]
         exports = [csv_text(table.for_export()) for table in tables]
         kept = exports, advice.as_json(), decisions.logged_advice(dam, day).words, [t.values.shape for t in tables]
@@ -115,3 +117,37 @@ def test_english_never_loads_babel():
 def test_no_catalogue_holds_the_sentences_of_another():
     malay, vietnamese = ({each.id: each.string for each in catalogues.read(code)} for code in ("ms", "vi"))
     assert [text for text in malay if " " in text and malay[text] == vietnamese[text] != text] == []
+
+
+def test_the_log_is_retold_in_the_language_and_stays_english(tmp_path, dam_file, set_clock):
+    imports.carry_out(imports.preview(path := tmp_path / "river.damcbr", [dam_file]), "Lan")
+    opened, day = partial(library.open_dam, path), set_clock.time.date()
+    with language.speaking("vi"):
+        settings.change_settings(opened(), {"safe_flow": 1400.5, "warning_list": "Lan|4|30"}, "Lan")
+        readings.type_reading(opened(), day, time(8), {"rain": 12.5}, "Lan", despite_doubts=True)
+        forecasts.type_forecast(opened(), set_clock.time, {"rain_forecast": [1.5] * 30}, "Lan", timedelta(hours=1))
+        readings.leave_out(opened(), day - timedelta(9), True, "Lan")
+        opened().record_warning(opened().downstream_warning(day, "10:00", gates=2, told="Lan"), "Lan")
+        opened().record_move(day, "08:30", gates=2, outflow=1500, operator="Lan", despite_doubts=True)
+        decisions.withdraw_move(dam := opened(), dam.moves[-1], "Lan")
+        opened().hand_over(outgoing="Lan", incoming="Minh").record()
+        shown = logbook.log_view(dam := opened())
+    stored, retold = [entry.summary for entry in dam.log], shown.values.iloc[::-1, -1].tolist()
+    assert len(stored) == 8 and shown.for_export().Summary.tolist() == stored[::-1]
+    stored = [summary.partition("Message:")[0] for summary in stored]  # which is kept as it was passed on
+    assert all(set(summary) <= {*string.printable, *"³→"} for summary in stored)
+    english = {word for summary in stored for word in re.findall(r"\b[a-z]{3,}\b", summary)}
+    assert english.isdisjoint(word for text in retold for word in text.split())
+    assert "1400,5" in retold[0] and "12,5" in retold[1] and "1.500" in retold[5]
+
+
+def test_all_floods_are_shown_in_the_language_and_exported_in_english(dam_file, tmp_path):
+    floods = library.open_dam(dam_file, danger_level=30.5, pool_area=13.3, gate_discharge=10).floods()
+    english = floods.flood_table(), floods.summary_table()
+    floods.save(tmp_path / "en.csv")
+    with language.speaking("vi"):
+        for shown, table in zip((floods.flood_table(), floods.summary_table()), english, strict=True):
+            assert set(shown.rows()[0]).isdisjoint(table.rows()[0]) and shown.values.shape == table.values.shape
+            assert csv_text(shown.for_export()) == csv_text(table.for_export())
+        floods.save(tmp_path / "vi.csv")
+    assert (tmp_path / "vi.csv").read_bytes() == (tmp_path / "en.csv").read_bytes()

@@ -101,7 +101,7 @@ def warn_downstream(
 def log(project: ProjectPath) -> None:
     """Print the moves, the warnings and all other log entries, as CSV."""
     from damcbr.app.output.exports import csv_text
-    from damcbr.app.shift.decisions import log_table
+    from damcbr.app.shift.logbook import log_table
 
     dam = opened(project)
     dam.stored()

@@ -61,6 +61,12 @@ def moves_in(log: Iterable[Entry]) -> tuple[Move, ...]:
     return with_warnings(_chained(in_order(moves.values())), warnings_in(log))
 
 
+def move_of(entry: Entry) -> Move:
+    """The move that an entry records or withdraws, whatever became of it later."""
+    assert entry.day
+    return _move(entry, entry.day, details_in(entry), entry.id)
+
+
 def warnings_in(log: Iterable[Entry]) -> tuple[WarningGiven, ...]:
     warnings = (from_json(entry.details, WarningGiven) for entry in log if entry.kind is EntryKind.WARNING)
     return tuple(sorted(warnings, key=lambda warning: warning.given))

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from damcbr.app.shift import decisions
+from damcbr.app.shift import logbook
 from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.notices import Code
 from damcbr.present.text.sentences import texts_of
@@ -56,4 +56,4 @@ def test_advice_from_old_readings_is_logged_as_such(desk, set_clock):
 
 def test_the_log_does_not_call_the_record_level_a_danger_level(desk):
     desk.dam.record_move(DAY, gates=0)
-    assert "0.05 m below the highest level on record." in decisions.entry_text(desk.dam, desk.dam.log[-1])
+    assert "0.05 m below the highest level on record." in logbook.entry_text(desk.dam, desk.dam.log[-1])

@@ -8,7 +8,7 @@ import pytest
 from pypdf import PdfReader
 
 from damcbr import InputError, open_dam
-from damcbr.app.shift import decisions, handovers
+from damcbr.app.shift import decisions, handovers, logbook
 from damcbr.dam.simulation import simulate
 from damcbr.store.log import Entry, EntryKind
 from tests.desk import HEAD
@@ -24,7 +24,7 @@ def printed(tmp_path):
 
 
 def hand_overs(desk):
-    return decisions.log_table(desk.dam).query("kind == 'hand-over'")
+    return logbook.log_table(desk.dam).query("kind == 'hand-over'")
 
 
 @pytest.mark.parametrize("day", [None, "2020-03-03"])

@@ -6,7 +6,7 @@ import pytest
 from damcbr.app.intake import imports, readings
 from damcbr.app.intake.doubts import Doubt
 from damcbr.app.project import projects, settings
-from damcbr.app.shift import decisions
+from damcbr.app.shift import logbook
 from damcbr.errors import InputError
 from damcbr.telemetry.options import Ambiguity
 from tests.desk import DAYS, HEAD, SECOND, Desk, hours
@@ -111,7 +111,7 @@ def test_a_check_can_be_overruled_and_restored(tmp_path, dam_file):
     assert desk.on(day)[0] == 292
     readings.restore_check(desk.dam, day, "level", "day shift")
     assert np.isnan(desk.on(day)[0])
-    assert decisions.log_table(desk.dam).kind.tolist() == ["check overruled", "check restored"]
+    assert logbook.log_table(desk.dam).kind.tolist() == ["check overruled", "check restored"]
 
 
 def test_two_copies_keep_each_others_settings(desk):

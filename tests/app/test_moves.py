@@ -10,7 +10,7 @@ from damcbr import InputError, open_dam
 from damcbr.app.intake import readings
 from damcbr.app.intake.doubts import Doubt
 from damcbr.app.project import settings
-from damcbr.app.shift import decisions, move_checks
+from damcbr.app.shift import decisions, logbook, move_checks
 from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.notices import Code
 from tests.desk import HEAD, SECOND, Desk
@@ -43,7 +43,7 @@ def test_another_time_is_another_move_and_the_same_time_a_correction(desk):
         done = move(desk, clock, gates)
     assert made(desk) == [(None, 2), ("09:00", 2), ("14:00", 3)]
     assert done.summary.startswith("Corrects 1 gate. Set 2 gates.")
-    table = decisions.log_table(desk.dam)
+    table = logbook.log_table(desk.dam)
     assert table.kind.tolist() == ["decision"] * 5
     assert table.standing.tolist() == ["replaced", "replaced", "in force", "in force", "in force"]
     assert desk.on(THIRD)[2] == desk.dam.advise().gates_now == 3

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from damcbr.app.project import settings
-from damcbr.app.shift import decisions, downstream
+from damcbr.app.shift import decisions, downstream, logbook
 from damcbr.notices import Code
 from damcbr.present.output.document import Bullets
 from tests.desk import Desk
@@ -51,7 +51,7 @@ def test_a_move_that_the_logger_showed_first_still_needs_its_warning(night, cloc
     done = desk.dam.record_move(DAY, clock, **release)
     assert Code.NOT_WARNED in codes(done.notices)
     assert (Code.READ_BEFORE_MOVE in codes(done.notices)) == (clock == "03:50")
-    assert decisions.log_table(desk.dam).warning.iloc[-1] == "none on record"
+    assert logbook.log_table(desk.dam).warning.iloc[-1] == "none on record"
     advice = decisions.logged_advice(desk.dam, MIDNIGHT.date())
     assert (advice.time, advice.outflow_now) == (MIDNIGHT, 500)
     assert flagged(desk) == []  # the move says it
@@ -123,7 +123,7 @@ def test_a_move_records_who_ordered_it_and_a_correction_keeps_that(night, damcbr
     desk = night(500)
     damcbr("record", desk.path, "--date", DAY, "--time", "01:10", "--gates", "2", "--ordered-by", "the duty engineer")
     assert "ordered by the duty engineer" in desk.dam.record_move(DAY, "01:10", gates=3).summary
-    assert decisions.log_table(desk.dam).ordered_by.iloc[-1] == desk.dam.moves[0].ordered_by == "the duty engineer"
+    assert logbook.log_table(desk.dam).ordered_by.iloc[-1] == desk.dam.moves[0].ordered_by == "the duty engineer"
 
 
 def test_a_later_rise_counts_from_where_the_earlier_one_left_the_river(night):

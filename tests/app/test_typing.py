@@ -7,7 +7,7 @@ import pytest
 
 from damcbr.app.intake import imports, readings
 from damcbr.app.intake.forecasts import type_forecast
-from damcbr.app.shift import decisions
+from damcbr.app.shift import logbook
 from damcbr.errors import InputError
 from damcbr.quantities import MEASURED
 from damcbr.store.history import Standing
@@ -57,7 +57,7 @@ def test_a_file_never_replaces_a_typed_value_unasked(desk, case, keep_typed):
         desk.bring(text, confirmed=True)
     desk.bring(text, keep_typed=keep_typed)
     assert desk.dam.record.days[name]["2020-03-04"] == (typed if keep_typed else filed)
-    assert f"file says {filed}" in decisions.log_table(desk.dam).summary.iloc[-1]
+    assert f"file says {filed}" in logbook.log_table(desk.dam).summary.iloc[-1]
     if keep_typed:
         assert Standing.DECLINED in {given.standing for given in readings.history_of(desk.dam, FOURTH)}
     desk.bring(text + text.splitlines()[-1].replace("03-04", "03-05"))  # the answer holds when the file grows

@@ -7,7 +7,7 @@ import pytest
 
 from damcbr import InputError, open_dam
 from damcbr.app.project import settings
-from damcbr.app.shift import decisions
+from damcbr.app.shift import logbook
 from damcbr.dam.setting_values import typed_form
 from damcbr.notices import Code
 
@@ -59,13 +59,13 @@ def test_a_warning_serves_each_step_up_to_its_release_and_no_further(desk):
     steps = [("09:00", 2), ("10:00", 3), ("11:00", 1), ("12:00", 3)]
     assert [faults_of(desk, *step) for step in steps] == [[], [], [], [Code.NOT_WARNED]]
     assert "No downstream warning" in desk.dam.log[-1].summary
-    assert decisions.log_table(desk.dam).warning.fillna("").tolist()[-4:] == [
+    assert logbook.log_table(desk.dam).warning.fillna("").tolist()[-4:] == [
         "in time",
         "in time",
         "",
         "none on record",
     ]
-    assert "warned Police, Ferry of 3 gates" in decisions.entry_text(desk.dam, desk.dam.log[-4])
+    assert "warned Police, Ferry of 3 gates" in logbook.entry_text(desk.dam, desk.dam.log[-4])
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_the_same_flow_through_more_gates_needs_no_second_warning(desk):
     warn(desk, "06:00", "09:00", 3)
     for clock, gates, outflow in (("09:00", 3, None), ("10:00", 5, 90), ("11:00", 6, 90), ("12:00", 6, 150)):
         desk.dam.record_move(DAY, clock, gates=gates, outflow=outflow, despite_doubts=True)
-    standing = decisions.log_table(desk.dam).warning.fillna("").tolist()[-4:]
+    standing = logbook.log_table(desk.dam).warning.fillna("").tolist()[-4:]
     assert standing == ["in time", "in time", "", "of less water"]
 
 
@@ -133,7 +133,7 @@ def test_a_warning_that_cannot_be_compared_with_the_move_says_so(desk):
     warning = desk.dam.downstream_warning(DAY, "09:00", outflow=90, told=["Police", "Ferry"], told_at="06:00")
     desk.dam.record_warning(warning)
     assert faults_of(desk, "09:00", 2) == [Code.WARNING_UNCLEAR]
-    assert decisions.log_table(desk.dam).warning.iloc[-1] == "unclear"
+    assert logbook.log_table(desk.dam).warning.iloc[-1] == "unclear"
 
 
 def test_the_advised_gates_opening_and_outflow_are_one_release_to_a_warning(reference_data):

@@ -14,7 +14,7 @@ import pytest
 
 from damcbr import InputError, open_dam
 from damcbr.app.intake import imports, readings
-from damcbr.app.shift import decisions
+from damcbr.app.shift import decisions, logbook
 from damcbr.app.studies import scenarios
 from damcbr.store.history import Standing
 from tests.desk import Desk
@@ -54,8 +54,8 @@ def assert_whole(dam):
     assert dam.record.readings.overruled == {(date(2019, 11, 20), "level")}
     assert dam.decisions[date(2019, 12, 31)].reason == "more rain is forecast"
     assert len(decisions.logged_advice(dam, date(2019, 12, 31)).precedents)
-    assert all(entry.summary in " ".join(decisions.entry_text(dam, entry).split()) for entry in dam.log)
-    assert "Settings and rules" in decisions.entry_text(dam, dam.decisions[date(2019, 12, 31)])
+    assert all(entry.summary in " ".join(logbook.entry_text(dam, entry).split()) for entry in dam.log)
+    assert "Settings and rules" in logbook.entry_text(dam, dam.decisions[date(2019, 12, 31)])
     assert dam.scenarios["Wet week"].rain == (40, 60)
     assert scenarios.compare_saved(dam.with_settings(gate_discharge=10, pool_area=13.3), ["Wet week"]).outcomes
     assert dam.last_import == "simulated.csv"

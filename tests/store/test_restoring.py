@@ -14,7 +14,7 @@ import pytest
 from damcbr.app.intake import imports, readings
 from damcbr.app.project import backups, projects, settings
 from damcbr.app.project.projects import open_dam
-from damcbr.app.shift import decisions
+from damcbr.app.shift import logbook
 from damcbr.app.studies import scenarios
 from damcbr.dam.simulation import simulate
 from damcbr.dam.studies.scenario import Scenario
@@ -228,8 +228,8 @@ def test_what_a_later_release_wrote_is_kept_or_clearly_refused(path):
         db.execute(f"INSERT INTO log (time, kind, {columns}) SELECT time, 'siren tested', {columns} FROM log")
     set_danger(path, 32)
     dam = open_dam(path)
-    assert decisions.log_table(dam).kind[1] == "siren tested"
-    assert "siren tested" in decisions.entry_text(dam, dam.log[1])
+    assert logbook.log_table(dam).kind[1] == "siren tested"
+    assert "siren tested" in logbook.entry_text(dam, dam.log[1])
     with Project(path).changing() as db:
         assert json.loads(db.execute("SELECT settings FROM dam").fetchone()[0])["siren"] == "north"
         db.execute("UPDATE dam SET settings = json_set(settings, '$.danger_level', json('[31, 32]'))")

@@ -8,16 +8,14 @@ import numpy as np
 import pandas as pd
 
 from damcbr.app.dam import Dam
-from damcbr.app.intake.readings import history_of, in_force, moment_to_add, store_typed, typing
+from damcbr.app.intake.readings import history_of, in_force, moment_to_add, store_typed, typed_entry, typing
 from damcbr.app.intake.typing_over import Typed
 from damcbr.errors import InputError
 from damcbr.notices import Code
-from damcbr.present.intake.readings import forecast_summary
 from damcbr.present.text.language import _
 from damcbr.present.text.sentences import texts_of
 from damcbr.quantities import FORECASTS, QUANTITIES, UPSTREAM_OUTFLOW
 from damcbr.series.forecasts import newest_forecasts
-from damcbr.store.log import Entry, EntryKind
 from damcbr.telemetry.forecasts.packing import MINUTE
 from damcbr.telemetry.forecasts.typed import listed, pasted
 from damcbr.telemetry.observations import Observations
@@ -66,9 +64,9 @@ def type_forecast(
     held = in_force(history_of(dam, day))
     old = {(each.key, each.time): each.value for each in held if (each.key.quantity, each.time // MINUTE) in issues}
     typed = dict.fromkeys(old, math.nan) | typed
-    summary = forecast_summary([(*at, old.get(at, math.nan), value) for at, value in typed.items()], dam.units)
+    entry = typed_entry(dam, day, [(*at, old.get(at, math.nan), value) for at, value in typed.items()], operator)
     with typing(dam, day, typed, replace) as db:
-        store_typed(db, dam, day, typed, Entry(EntryKind.TYPED, operator, summary, day), False)
+        store_typed(db, dam, day, typed, entry, False)
 
 
 def forecast_in_force(dam: Dam) -> pd.DataFrame:

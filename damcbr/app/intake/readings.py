@@ -22,14 +22,16 @@ from damcbr.errors import InputError
 from damcbr.notices import Code
 from damcbr.present.intake.readings import typing_summary
 from damcbr.present.project import log as wording
-from damcbr.present.text.language import _
+from damcbr.present.text.language import _, in_english
 from damcbr.present.text.sentences import impossible_text, text_of, texts_of
 from damcbr.quantities import GATE_OPENING, GATES, LEVEL, MEASURED, QUANTITIES, Summary
 from damcbr.series.quality import Readings, check
 from damcbr.series.slips import last_good_before, slip_notice
 from damcbr.store import days, log, observations, sources
+from damcbr.store.documents import to_json
 from damcbr.store.history import Given, Standing, history
 from damcbr.store.log import Entry, EntryKind
+from damcbr.store.typed_values import TypedChange, TypedValues
 from damcbr.telemetry.findings import Finding
 from damcbr.telemetry.observations import DAY, NOTHING, Observations, SeriesKey, TimeSeries, date_of, time_of
 
@@ -111,26 +113,19 @@ def type_reading(
         held = in_force(history(db, day))
         for key, when, _old, value in changes:
             typed |= {(key, when): value} if clock else _for_whole_day(key, when, value, held)
-        store_typed(
-            db,
-            dam,
-            day,
-            typed,
-            Entry(EntryKind.TYPED, operator, typing_summary(changes, dam.units), day),
-            despite_doubts,
-        )
+        store_typed(db, dam, day, typed, typed_entry(dam, day, changes, operator), despite_doubts)
 
 
 def correct(
     dam: Dam, given: Given, value: float, operator: str, *, despite_doubts: bool = False, replace: bool = False
 ) -> None:
     """One observation, such as one station's rain or one day of a forecast. NaN takes it back."""
-    day, summary = date_of(given.time // DAY), typing_summary([(given.key, given.time, given.value, value)], dam.units)
-    typed = {(given.key, given.time): value}
+    day, typed = date_of(given.time // DAY), {(given.key, given.time): value}
+    entry = typed_entry(dam, day, [(given.key, given.time, given.value, value)], operator)
     with typing(dam, day, typed, replace or despite_doubts) as db:
         following = following_a_lift(dam.settings, given, value, in_force(history(db, day)))
         typed |= {(key, given.time): new for key, new in following.items()}
-        store_typed(db, dam, day, typed, Entry(EntryKind.TYPED, operator, summary, day), despite_doubts)
+        store_typed(db, dam, day, typed, entry, despite_doubts)
 
 
 def overrule(dam: Dam, finding: Finding, operator: str, reason: str = "") -> None:
@@ -147,16 +142,20 @@ def overrule(dam: Dam, finding: Finding, operator: str, reason: str = "") -> Non
 
 
 def restore_check(dam: Dam, day: date, name: str, operator: str, reason: str = "") -> None:
+    with in_english():
+        summary = wording.restoring_summary(name)
     with dam.stored().changing() as db:
-        log.append(db, Entry(EntryKind.RESTORED, operator, wording.restoring_summary(name), day, name, reason=reason))
+        log.append(db, Entry(EntryKind.RESTORED, operator, summary, day, name, reason=reason))
 
 
 def leave_out(dam: Dam, day: date, left_out: bool, operator: str, reason: str = "") -> None:
     """Stop a day being a precedent, or let it be one again. Its readings stay."""
     dam.record.position(day)
     kind = EntryKind.LEFT_OUT if left_out else EntryKind.TAKEN_BACK
+    with in_english():
+        summary = wording.leaving_out_summary(left_out)
     with dam.stored().changing() as db:
-        log.append(db, Entry(kind, operator, wording.leaving_out_summary(left_out), day, reason=reason))
+        log.append(db, Entry(kind, operator, summary, day, reason=reason))
 
 
 @contextmanager
@@ -179,7 +178,7 @@ def in_force(given: Iterable[Given]) -> list[Given]:
 
 def _changes_of_lifts(
     dam: Dam, day: date, clock: time | None, lifts: Sequence[float], beside: Mapping[str, float]
-) -> list[tuple[SeriesKey, int, float, float]]:
+) -> list[TypedChange]:
     """Each series that the lifts give, with its time, its old value and its new one."""
     held, when = in_force(history_of(dam, day)), time_of(day, clock)
     in_order = sorted(held, key=lambda given: given.time)
@@ -197,6 +196,12 @@ def _for_whole_day(key: SeriesKey, start: int, value: float, held: list[Given]) 
     if quantity.summary is Summary.LAST:
         return {(key, max(times, default=start)): value}
     return {(key, time): math.nan for time in times} | {(key, start): value}
+
+
+@in_english()
+def typed_entry(dam: Dam, day: date, changes: Sequence[TypedChange], operator: str) -> Entry:
+    values = TypedValues.of(changes)
+    return Entry(EntryKind.TYPED, operator, typing_summary(values, dam.units), day, details=to_json(values))
 
 
 def store_typed(db: Connection, dam: Dam, day: date, typed: Typed, entry: Entry, despite_doubts: bool) -> None:

@@ -46,7 +46,7 @@ def record_chart(dam: DamState) -> Chart:
 
 def map_chart(dam: DamState, day: date, varied: VariedDay) -> Chart:
     draw = partial(draw_decision_map, found=varied.decision_map(), settings=dam.settings)
-    return Chart(f"Decision map for {day_text(day)}", draw, f"{dam.name}. {SCENARIO_LABEL}.")
+    return Chart(_("Decision map for {day}").format(day=day_text(day)), draw, f"{dam.name}. {_(SCENARIO_LABEL)}.")
 
 
 def coverage_charts(dam: DamState, day: date, coverage: Coverage) -> tuple[Chart, Chart]:

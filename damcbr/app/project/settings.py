@@ -9,6 +9,7 @@ from damcbr.app.dam import Dam
 from damcbr.dam.settings import HOLDS
 from damcbr.notices import Notice
 from damcbr.present.project.settings import changes_text
+from damcbr.present.text.language import in_english
 from damcbr.store import documents, log
 from damcbr.store.log import Entry, EntryKind
 
@@ -49,5 +50,6 @@ def change_settings(dam: Dam, changes: dict[str, Any], operator: str) -> None:
         old = documents.settings(db)
         merged = replace(old, **values)
         documents.save_settings(db, merged)
-        entry = Entry(EntryKind.SETTINGS, operator, changes_text(old, merged, values))
+        with in_english():
+            entry = Entry(EntryKind.SETTINGS, operator, changes_text(old, merged, values))
         log.append(db, entry, {"old": asdict(old), "settings": asdict(merged)})

@@ -1,4 +1,4 @@
-"""Record what was done, and read the log."""
+"""Record what was done, with the advice that was shown for it."""
 
 import getpass
 import math
@@ -22,7 +22,6 @@ from damcbr.dam.history.history import DAY, MINUTE, hours_of
 from damcbr.dam.operations.freshness import DAYS_UNTIL_OLD
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.operations.stated_release import StatedRelease
-from damcbr.dam.settings import DamSettings
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.present.project import log as wording
@@ -33,10 +32,8 @@ from damcbr.present.text.sentences import texts_of
 from damcbr.present.text.tables import plain
 from damcbr.store import log
 from damcbr.store.log import Entry, EntryKind
-from damcbr.store.moves import details_in, details_of, moves_in
+from damcbr.store.moves import details_of, moves_in
 
-LOG_COLUMNS = ["time", "kind", "date", "gates", "advised", "operator", "reason", "summary", "version"]
-_MOVE_COLUMNS = ["move_time", "opening", "outflow", "standing", "warning", "openings", "ordered_by"]
 _LONGEST_SHIFT = timedelta(hours=12)
 _NOTES_BEHIND_THE_LINES = (Code.NO_DANGER_LEVEL, Code.NO_FORECAST)  # they decide how the room left is worded
 
@@ -124,7 +121,7 @@ def record_move(
     entry = Entry(EntryKind.DECISION, operator.strip(), summary, day, None, move.gates, advice.gates, reason)
     then = advice.dam.record if advice.as_at else dam.record
     shown = {
-        "advice": _shown_with(dam, corrects.entry)["advice"] if corrects and corrects.day == day else advice.as_json(),
+        "advice": shown_with(dam, corrects.entry)["advice"] if corrects and corrects.day == day else advice.as_json(),
         "readings": plain(then.days.iloc[then.position(advice.date)].to_dict()),
         "settings": asdict(dam.settings),
     }
@@ -150,23 +147,6 @@ def decision_line(dam: DamState, day: date) -> str:
     return lines.decision_line([move for move in dam.moves if move.day == day], gates, dam.units)
 
 
-def log_table(dam: DamState) -> pd.DataFrame:
-    """One row for each entry, oldest first. A move's `standing` and `warning` are as they now are."""
-    in_force = {move.entry: move for move in dam.moves}
-    rows = [(*_cells(entry), *_move_cells(entry, in_force.get(entry.id))) for entry in dam.log]
-    kinds = {"gates": "Int64", "advised": "Int64", "opening": float, "outflow": float}
-    return pd.DataFrame(rows, columns=LOG_COLUMNS + _MOVE_COLUMNS).astype(kinds)
-
-
-def entry_text(dam: DamState, entry: Entry) -> str:
-    """An entry with all that was kept with it."""
-    shown = _shown_with(dam, entry.id)
-    settings = msgspec.convert(shown["settings"], DamSettings) if "settings" in shown else None
-    move = next((move for move in dam.moves if move.entry == entry.id), None)
-    advice = _as_shown(shown["advice"]) if "advice" in shown else None
-    return wording.entry_text(entry, settings, advice, move)
-
-
 def logged_advice(dam: DamState, day: date) -> DayAdvice | None:
     """The advice that was shown for the day's first move, unless that was an earlier day's, for want of a reading."""
     advice = next((advice_shown(dam, move) for move in dam.moves if move.day == day), None)
@@ -189,7 +169,7 @@ def _advice_before(dam: DamState, move: Move) -> DayAdvice | None:
 
 def advice_shown(dam: DamState, move: Move) -> DayAdvice:
     """As it was shown when the move was recorded."""
-    return DayAdvice(dam, *_as_shown(_shown_with(dam, move.entry)["advice"]))
+    return DayAdvice(dam, *as_shown(shown_with(dam, move.entry)["advice"]))
 
 
 def _refuse_clash(db: Connection, dam: DamState, move: Move, corrects: Move | None) -> None:
@@ -202,34 +182,12 @@ def _refuse_clash(db: Connection, dam: DamState, move: Move, corrects: Move | No
             raise InputError(lines.clash_text(other, dam.units))
 
 
-def _cells(e: Entry) -> tuple[Any, ...]:
-    return e.time, e.kind.value, e.day, e.gates, e.advised, e.operator, e.reason, e.summary, e.version
-
-
-def _move_cells(entry: Entry, move: Move | None) -> tuple[Any, ...]:
-    if entry.kind is not EntryKind.DECISION:
-        return (None,) * len(_MOVE_COLUMNS)
-    details = details_in(entry)
-    standing = "in force" if move else "replaced"
-    clock = details.clock and f"{details.clock:%H:%M}"
-    lifts = details.openings and ", ".join(f"{lift:.10g}" for lift in details.openings)
-    return (
-        clock,
-        details.opening,
-        details.outflow,
-        standing,
-        move and wording.warning_standing(move),
-        lifts,
-        details.ordered_by or None,
-    )
-
-
-def _shown_with(dam: DamState, entry_id: int) -> dict[str, Any]:
+def shown_with(dam: DamState, entry_id: int) -> dict[str, Any]:
     with dam.stored().reading() as db:
         return log.shown_with(db, entry_id)
 
 
-def _as_shown(stored: dict[str, Any]) -> tuple[Advice, Words]:
+def as_shown(stored: dict[str, Any]) -> tuple[Advice, Words]:
     """A logged advice in its own words, whatever they would be today."""
     words = msgspec.convert(stored, Words)
     parts = {"notices": (), "precedents": [_with_nan(Precedent, precedent) for precedent in stored["precedents"]]}

@@ -23,7 +23,7 @@ from damcbr.present.output.document import Document
 from damcbr.present.studies import track_record as wording
 from damcbr.present.studies.flood_report import track_record_blocks
 from damcbr.present.studies.labels import FLOODS_LABEL
-from damcbr.present.text.language import in_english
+from damcbr.present.text.language import N_, _, in_english
 from damcbr.present.text.sentences import texts_of
 from damcbr.present.text.tables import Table, plain
 
@@ -44,7 +44,7 @@ class TrackRecord(PlanResult):
     rows: Sequence[FloodRow]
 
     scenario = FLOODS_LABEL
-    title = "Scenario: every flood on record"
+    title = N_("Scenario: every flood on record")
 
     @property
     def floods(self) -> pd.DataFrame:
@@ -58,11 +58,9 @@ class TrackRecord(PlanResult):
         rows = self._summary_rows()
         return pd.DataFrame(rows).set_index("plan") if rows else pd.DataFrame()
 
-    @in_english()
     def flood_table(self) -> Table:
         return wording.flood_table(self.rows, self.dam.units, self._labels())
 
-    @in_english()
     def summary_table(self) -> Table:
         return wording.summary_table(totals(self.rows), self.dam.units, self._labels())
 
@@ -79,18 +77,18 @@ class TrackRecord(PlanResult):
         from damcbr.present.plots.drawing import Chart  # loads matplotlib
         from damcbr.present.plots.track_record import draw_track_record
 
-        return Chart(self.title, partial(draw_track_record, rows=self.rows, record=self.dam.record), self._caption())
+        return Chart(_(self.title), partial(draw_track_record, rows=self.rows, record=self.dam.record), self._caption())
 
-    @in_english()
     def save(self, path: "str | os.PathLike[str]") -> list[Notice]:
         """Write a report if the name ends in .pdf, and else `floods` as CSV. Returns notices about the file."""
         if (path := Path(path)).suffix.lower() != ".pdf":
-            table = self.floods.round(dict.fromkeys(_AMOUNTS, 6)).reset_index().assign(**self._labels())
+            with in_english():
+                table = self.floods.round(dict.fromkeys(_AMOUNTS, 6)).reset_index().assign(**self._labels())
             exports.save_table(table, path, self.dam.path)
             return []
         tables = self.summary_table(), self.flood_table()
         blocks = track_record_blocks(*tables, self.columns_line(), self.warnings, self.chart())
-        document = Document(self.dam.name, "Every flood on record", blocks, reports.footer(), stamp=self.scenario)
+        document = Document(self.dam.name, _("Every flood on record"), blocks, reports.footer(), stamp=_(self.scenario))
         reports.save_report(document, path, Picture.TRACK_RECORD, self.dam.path)
         return reports.notices_about(document)
 

@@ -12,7 +12,7 @@ from damcbr.app.dam import Dam
 from damcbr.app.intake import imports
 from damcbr.app.output import exports
 from damcbr.app.project import backups, projects
-from damcbr.app.shift import decisions
+from damcbr.app.shift import decisions, logbook
 from damcbr.errors import InputError
 from damcbr.gui.dialogs.form import ConfirmDialog, operator_in
 from damcbr.gui.dialogs.importing import ImportDialog
@@ -117,7 +117,7 @@ class FileFlows:
         self._export(_("Export the observations"), "observations", Dam.observations)
 
     def export_log(self) -> None:
-        self._export(_("Export the log"), "log", decisions.log_table)
+        self._export(_("Export the log"), "log", logbook.log_table)
 
     def _offer_backup(self, error: BaseException) -> None:
         """Once for each try to open it, as the damage is met again whenever the project is looked at."""

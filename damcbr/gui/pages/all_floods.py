@@ -13,6 +13,7 @@ from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.files import CSV, PDF
 from damcbr.gui.widgets.table_view import TableView
 from damcbr.gui.widgets.warning_list import WarningList
+from damcbr.present.text.language import _
 
 
 class AllFloodsPage(Page):
@@ -23,19 +24,19 @@ class AllFloodsPage(Page):
         super().__init__(session, session.dam_changed)
         self.record: TrackRecord | None = None
         self.state, self.warnings = label(role="heading", wrap=False), WarningList()
-        self.again = button("Replay them", self.refresh)
-        self.report = button("Report…", self._ask_to_report, name="Save all this as a PDF")
-        self.open = button("Review this flood", self._open, "quiet")
+        self.again = button(_("Replay them"), self.refresh)
+        self.report = button(_("Report…"), self._ask_to_report, name=_("Save all this as a PDF"))
+        self.open = button(_("Review this flood"), self._open, "quiet")
         self.summary, self.floods = (
-            TableView(session, "Over the floods replayed"),
-            TableView(session, "Floods", self.open),
+            TableView(session, _("Over the floods replayed")),
+            TableView(session, _("Floods"), self.open),
         )
         self.floods.activated.connect(self._open)
         self.floods.selection_changed.connect(lambda: self.open.setEnabled(self.floods.selected() is not None))
         self.chart = FigureView(session)
-        self.views = QTabWidget(documentMode=True, accessibleName="Each flood")
-        self.views.addTab(self.floods, "Table")
-        self.views.addTab(self.chart, "Chart")
+        self.views = QTabWidget(documentMode=True, accessibleName=_("Each flood"))
+        self.views.addTab(self.floods, _("Table"))
+        self.views.addTab(self.chart, _("Chart"))
         top = row(self.state, self.again, STRETCH, self.report)
         self.setLayout(column(top, self.summary, self.warnings, (self.views, 1), spacing=6))
         self._show(None)
@@ -47,31 +48,31 @@ class AllFloodsPage(Page):
     def refresh(self) -> None:
         self.clear()
         if not self.session.dam.is_empty:
-            self.state.setText("Replaying every flood on record…")
-            self.session.jobs.run(self, self.session.dam.floods, self._show, self._stopped, "Replaying every flood")
+            self.state.setText(_("Replaying every flood on record…"))
+            self.session.jobs.run(self, self.session.dam.floods, self._show, self._stopped, _("Replaying every flood"))
 
     def _show(self, record: TrackRecord | None) -> None:
         self.record = record
-        self.state.setText(record.scenario if record else "")
+        self.state.setText(_(record.scenario) if record else "")
         self.again.hide()
         self.report.setEnabled(record is not None)
         self.summary.show_table(record.summary_table() if record else None)
         self.summary.fit_height()
         self.summary.setVisible(not self.summary.table.values.empty)
-        self.floods.heading.setText(record.columns_line() if record else "Floods")
+        self.floods.heading.setText(record.columns_line() if record else _("Floods"))
         self.floods.show_table(record.flood_table() if record else None)
         self.warnings.show_texts(record.warnings if record else [])
         self.chart.show_chart(record.chart() if record else None)
 
     def _stopped(self, error: BaseException) -> None:
-        self.state.setText("The floods were not replayed.")
+        self.state.setText(_("The floods were not replayed."))
         self.again.show()
         if not isinstance(error, Cancelled):
             self.warnings.show_error(error)
 
     def _open(self) -> None:
         if self.record and (selected := self.floods.selected()) is not None:
-            self.flood_chosen.emit(next(row.flood for row in self.record.rows if row.flood.peak == selected.Flood))
+            self.flood_chosen.emit(next(row.flood for row in self.record.rows if row.flood.peak == selected.iloc[0]))
 
     def _ask_to_report(self) -> None:
         if self.record:

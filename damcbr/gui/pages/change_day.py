@@ -18,7 +18,8 @@ from damcbr.gui.widgets.table_view import TableView
 from damcbr.present.plots.drawing import Chart
 from damcbr.present.shift.advice_tables import precedent_table
 from damcbr.present.studies.labels import SCENARIO_LABEL
-from damcbr.present.text.formats import day_text
+from damcbr.present.text.formats import day_text, name_text
+from damcbr.present.text.language import _
 from damcbr.present.text.tables import Table
 from damcbr.quantities import GATES, LEVEL, QUANTITIES
 
@@ -36,11 +37,11 @@ class ChangeDayPage(Page):
         self._water = "rain"
         self.advice: DayAdvice | None = None
         self.banner, self.turning, self.card = notice(), label(), AdviceCard()
-        self.map, self.precedents = FigureView(session), TableView(session, "Similar days")
+        self.map, self.precedents = FigureView(session), TableView(session, _("Similar days"))
         self.pause = QTimer(self, objectName="pause", singleShot=True, interval=_PAUSE_MS)
         self.pause.timeout.connect(self._explore)
         self._left = panel(column(*self.dials.values(), (self.card, 1), self.turning, spacing=5), width=490)
-        top = row((self.banner, 1), button("Back to the real readings", self.refresh))
+        top = row((self.banner, 1), button(_("Back to the real readings"), self.refresh))
         self.setLayout(column(top, (row(self._left, (column((self.map, 2), (self.precedents, 1)), 1), spacing=12), 1)))
 
     def clear(self) -> None:
@@ -48,7 +49,7 @@ class ChangeDayPage(Page):
         for key in (self, self.card, self.pause):
             self.session.jobs.drop(key)
         self._left.setEnabled(False)
-        self.card.show_message("Working…" if self.session.has_readings else "No readings")
+        self.card.show_message(_("Working…") if self.session.has_readings else _("No readings"))
         self.turning.clear()
         self.map.show_chart(None)
         self.precedents.show_table(None)
@@ -57,20 +58,20 @@ class ChangeDayPage(Page):
         dam, day = self.session.dam, self.session.day
         self.clear()
         if not dam.is_empty:
-            start = f"The last readings of {day_text(day)}, as you change them, from the release of the day before."
-            say(self.banner, f"{SCENARIO_LABEL}. {start}")
-            self.session.jobs.run(self, lambda _: variations.varied_day(dam, day, {}), self._start)
+            start = _("The last readings of {day}, as you change them, from the release of the day before.")
+            say(self.banner, f"{_(SCENARIO_LABEL)}. {start.format(day=day_text(day))}")
+            self.session.jobs.run(self, lambda _progress: variations.varied_day(dam, day, {}), self._start)
 
     def _start(self, varied: VariedDay) -> None:
         units, self._water = self.session.dam.units, varied.water
-        for dial, name, reading, quantity in (
-            ("level", "Level", "level", LEVEL),
-            ("rise", "Rise", "rise", LEVEL),
-            ("water", varied.water.capitalize(), varied.water, QUANTITIES[varied.water]),
-            ("gates_before", "Gates yesterday", "gates_before", GATES),
+        for dial, reading, quantity in (
+            ("level", "level", LEVEL),
+            ("rise", "rise", LEVEL),
+            ("water", varied.water, QUANTITIES[varied.water]),
+            ("gates_before", "gates_before", GATES),
         ):
             unit = units.unit(quantity), units.size(quantity), units.decimals(quantity)
-            self.dials[dial].start(name, varied.values[reading], varied.span(reading), *unit)
+            self.dials[dial].start(name_text(reading).capitalize(), varied.values[reading], varied.span(reading), *unit)
         self._left.setEnabled(True)
         self._advise()
 
@@ -81,7 +82,7 @@ class ChangeDayPage(Page):
     def _advise(self) -> None:
         dam, day, changes = self.session.dam, self.session.day, self._changes()
 
-        def work(_: object) -> tuple[DayAdvice, Table]:
+        def work(_progress: object) -> tuple[DayAdvice, Table]:
             advice = dam.advise(day, changes=changes)
             return advice, replace(precedent_table(advice.facts, dam.units), labels={"Label": SCENARIO_LABEL})
 
@@ -98,7 +99,7 @@ class ChangeDayPage(Page):
     def _explore(self) -> None:
         dam, day, changes = self.session.dam, self.session.day, self._changes()
 
-        def work(_: object) -> tuple[str, Chart]:
+        def work(_progress: object) -> tuple[str, Chart]:
             varied = variations.varied_day(dam, day, changes)
             return variations.turning_text(dam, varied), charts.map_chart(dam, day, varied)
 

@@ -3,12 +3,11 @@
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit
 
-from damcbr.app.shift import decisions
+from damcbr.app.shift import logbook
 from damcbr.gui.pages.page import Page
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import column
 from damcbr.gui.widgets.table_view import TableView
-from damcbr.present.project.log import log_view
 from damcbr.present.text.language import _
 
 
@@ -31,7 +30,7 @@ class LogPage(Page):
 
     def refresh(self) -> None:
         dam = self.session.dam
-        self.session.jobs.run(self, lambda _: log_view(decisions.log_table(dam)), self.entries.show_table)
+        self.session.jobs.run(self, lambda _: logbook.log_view(dam), self.entries.show_table)
 
     def _show_details(self) -> None:
         self.session.jobs.drop(self.details)
@@ -39,5 +38,5 @@ class LogPage(Page):
         if (selected := self.entries.selected()) is not None:
             dam = self.session.dam
             self.session.jobs.run(
-                self.details, lambda _: decisions.entry_text(dam, dam.log[selected.name]), self.details.setPlainText
+                self.details, lambda _: logbook.entry_text(dam, dam.log[selected.name]), self.details.setPlainText
             )

@@ -6,6 +6,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QSlider, QWidget
 
 from damcbr.gui.widgets.basics import label, row
+from damcbr.present.text.formats import UNKNOWN
+from damcbr.present.text.language import _
 
 _MOST = 1e6  # the box goes far beyond the slider
 
@@ -44,7 +46,7 @@ class Dial(QWidget):
             self.box.setValue((span[0] if math.isnan(value) else value) / size)
             self.slider.setValue(round(self.box.value() / self._step))
         if math.isnan(value):
-            self._name.setText(f"{name} (unknown)" if len(name) < 8 else f"{name}?")
+            self._name.setText(f"{name} ({_(UNKNOWN)})" if len(name) < 8 else f"{name}?")
 
     def _on_change(self, shown: float) -> None:
         self.changed = shown * self._size

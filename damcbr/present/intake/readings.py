@@ -1,15 +1,14 @@
 """Readings, findings and a day's history as tables."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
-from damcbr.present.text.formats import Units, day_text, moment_text, name_text
-from damcbr.present.text.language import N_, _, in_english
+from damcbr.present.text.formats import Units, count_text, day_text, moment_text, name_text
+from damcbr.present.text.language import N_, _
 from damcbr.present.text.sentences import text_of
 from damcbr.present.text.tables import Table, exported_in_english
 from damcbr.quantities import BY_ROLE, FORECASTS, MEASURED, QUANTITIES, Quantity
@@ -17,11 +16,11 @@ from damcbr.series.daily import PEAKS
 from damcbr.series.forecasts import member_means
 from damcbr.series.quality import Readings
 from damcbr.store.history import Given, Standing
+from damcbr.store.typed_values import TypedValues
 from damcbr.telemetry.findings import Finding
 from damcbr.telemetry.forecasts.packing import intervals_of
 from damcbr.telemetry.observations import DAY, Form, SeriesKey, clock_times, date_of
 
-_MOST_LOGGED = 20
 _STANDINGS = {
     Standing.IN_FORCE: "",
     Standing.REPLACED: N_("replaced"),
@@ -140,24 +139,18 @@ def series_text(key: SeriesKey, time: int) -> str:
     return _("peak {reading}").format(reading=name) if key.form is Form.PEAK else name
 
 
-@in_english()
-def typing_summary(changes: Iterable[tuple[SeriesKey, int, float, float]], units: Units) -> str:
-    """From each series and time, with its old and its new value."""
-    parts = []
-    for key, time, old, new in changes:
-        quantity, clock = QUANTITIES[key.quantity], _clock_text(time)
-        name = f"{series_text(key, time)}{clock and f' at {clock}'}"
-        parts.append(f"{name} {units.amount(quantity, old)} → {units.amount(quantity, new)}")
+def typing_summary(typed: TypedValues, units: Units) -> str:
+    parts = [
+        _("{forecast}: {count} values").format(forecast=name_text(name), count=count_text(count))
+        for name, count in typed.counts.items()
+    ]
+    for key, time, *values in typed.changes:
+        name = series_text(key, time)
+        if clock := _clock_text(time):
+            name = _("{reading} at {time}").format(reading=name, time=clock)
+        old, new = (units.amount(QUANTITIES[key.quantity], np.nan if each is None else each) for each in values)
+        parts.append(f"{name} {old} → {new}")
     return "; ".join(parts)
-
-
-@in_english()
-def forecast_summary(changes: Sequence[tuple[SeriesKey, int, float, float]], units: Units) -> str:
-    """As `typing_summary`. A long forecast is only counted, as the history holds its values."""
-    if len(changes) <= _MOST_LOGGED:
-        return typing_summary(changes, units)
-    counts = Counter(key.quantity for key, _time, _old, new in changes if not np.isnan(new))
-    return "; ".join(f"{name_text(name)}: {count:,} values" for name, count in counts.items())
 
 
 def _forecast_text(key: SeriesKey, time: int) -> str:

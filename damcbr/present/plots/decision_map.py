@@ -11,7 +11,9 @@ from damcbr.dam.advice.variation import DecisionMap
 from damcbr.dam.settings import DamSettings
 from damcbr.present.plots.hydrograph import draw_stages
 from damcbr.present.plots.theme import Theme
-from damcbr.present.text.formats import Units, gates_text
+from damcbr.present.text.formats import Units, gates_text, name_text
+from damcbr.present.text.language import _
+from damcbr.quantities import QUANTITIES
 
 _MOST_DOTS = 4000
 
@@ -33,34 +35,38 @@ def draw_decision_map(figure: FigureBase, theme: Theme, *, found: DecisionMap, s
     dots: tuple[tuple[pd.DataFrame, dict], ...] = (
         (
             found.past[found.past.gates == 0],
-            {"marker": ".", "ms": 2.5, "color": theme.muted, "label": "Past day, shut"},
+            {"marker": ".", "ms": 2.5, "color": theme.muted, "label": _("Past day, shut")},
         ),
         (
             found.past[found.past.gates > 0],
-            {"marker": "^", "ms": 4, "color": theme.ink, "mec": theme.surface, "mew": 0.3, "label": "Past day, open"},
+            {
+                "marker": "^",
+                "ms": 4,
+                "color": theme.ink,
+                "mec": theme.surface,
+                "mew": 0.3,
+                "label": _("Past day, open"),
+            },
         ),
     )
     if found.by_flow:
-        dots = ((found.past, dots[0][1] | {"label": "Past day"}),)
+        dots = ((found.past, dots[0][1] | {"label": _("Past day")}),)
     for cases, style in dots:
         some = cases.iloc[:: len(cases) // _MOST_DOTS + 1]
         axes.plot(shown_water(some[found.water]), units.shown_level(some.level), ls="none", **style)
     today = shown_water(found.today[0]), units.shown_level(found.today[1])
-    axes.plot(*today, "*", ms=16, color=theme.series[1], mec=theme.ink, label="This day", clip_on=False)
+    axes.plot(*today, "*", ms=16, color=theme.series[1], mec=theme.ink, label=_("This day"), clip_on=False)
     draw_stages(axes, theme, settings)
-    water = f"Rain that day ({units.rain_unit})" if found.water == "rain" else "Inflow that day (m³/s)"
+    water = units.title(QUANTITIES[found.water], _("Rain that day") if found.water == "rain" else _("Inflow that day"))
     axes.set(xlabel=water, xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))
+    title = _("Scenario: each level and {water}, with the same rise ({rise})")
     axes.set_title(
-        f"Scenario: each level and {found.water}, with the same rise ({units.rise(found.rise)})",
-        loc="left",
-        color=theme.muted,
+        title.format(water=name_text(found.water), rise=units.rise(found.rise)), loc="left", color=theme.muted
     )
     axes.grid(False)
-    keys = [
-        Patch(fc=colour, ec=theme.muted, lw=0.5, label=f"from {units.flow(n)}" if found.by_flow else gates_text(n))
-        for n, colour in zip(advised, colours, strict=True)
-    ]
-    keys += [Patch(label="No precedent", **hatching), *axes.get_legend_handles_labels()[0]]  # type: ignore[list-item]
+    names = [_("from {flow}").format(flow=units.flow(each)) if found.by_flow else gates_text(each) for each in advised]
+    keys = [Patch(fc=colour, ec=theme.muted, lw=0.5, label=name) for name, colour in zip(names, colours, strict=True)]
+    keys += [Patch(label=_("No precedent"), **hatching), *axes.get_legend_handles_labels()[0]]  # type: ignore[list-item]
     figure.legend(handles=keys, loc="outside right upper")
 
 

@@ -14,12 +14,12 @@ from damcbr.dam.studies.track_record import PLANS, FloodRow
 from damcbr.present.plots.hydrograph import draw_stages
 from damcbr.present.plots.scenario import plan_style
 from damcbr.present.plots.theme import Theme
-from damcbr.present.studies.inquiry import names_of_flows
+from damcbr.present.studies.inquiry import names_of_peaks
 from damcbr.present.studies.labels import PLAN_NAMES
 from damcbr.present.studies.track_record import of_whole_flood, values_of
 from damcbr.present.text.formats import Units, month_text
+from damcbr.present.text.language import _
 
-_HOLLOW = "Part of a flood (dates in the table)"
 _MOST_LABELS = 10
 _APART = 0.16  # of the space between two floods
 
@@ -41,18 +41,28 @@ def draw_track_record(figure: FigureBase, theme: Theme, *, rows: Sequence[FloodR
 
     for plan in PLANS:
         style = plan_style(theme, plan) | {"ls": "", "ms": 10 if plan is Plan.HAPPENED else 5}
-        draw([of_whole_flood(row) for row in rows], plan, label=PLAN_NAMES[plan], **style)
+        draw([of_whole_flood(row) for row in rows], plan, label=_(PLAN_NAMES[plan]), **style)
         draw([row.figures if row.part else {} for row in rows], plan, mfc="none", **style)
     shown = [plan for plan in PLANS if any(plan in row.figures for row in rows)]
-    handles = [Line2D([], [], label=PLAN_NAMES[plan], ls="", **plan_style(theme, plan)) for plan in shown]
+    handles = [Line2D([], [], label=_(PLAN_NAMES[plan]), ls="", **plan_style(theme, plan)) for plan in shown]
     if any(row.part for row in rows):
-        handles.append(Line2D([], [], label=_HOLLOW, ls="", marker="o", mfc="none", color=theme.muted))
+        handles.append(
+            Line2D(
+                [],
+                [],
+                label=_("Part of a flood (dates in the table)"),
+                ls="",
+                marker="o",
+                mfc="none",
+                color=theme.muted,
+            )
+        )
     if handles:
         figure.legend(handles=handles, loc="outside upper center", ncols=4, borderaxespad=0)
     draw_stages(level, theme, record.settings)
-    level.set_ylabel(f"Peak level\n({units.level_unit})")
-    outflow.set_ylabel(f"Peak {names_of_flows(record.water.in_hindsight.physics)[1].lower()}\n(m³/s)")
-    kept.set_ylabel("Water kept\n(hm³)")
+    level.set_ylabel(f"{_('Peak level')}\n({units.level_unit})")
+    outflow.set_ylabel(f"{names_of_peaks(record.water.in_hindsight.physics)[1]}\n(m³/s)")
+    kept.set_ylabel(_("Water kept\n(hm³)"))
     outflow.set_ylim(bottom=0)
     kept.axhline(0, color=theme.muted, lw=0.6)
     every = len(rows) // _MOST_LABELS + 1

@@ -1,7 +1,7 @@
 """The log in words. An entry keeps its summary as it was shown, in English whatever the language."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 import pandas as pd
@@ -15,7 +15,7 @@ from damcbr.present.project.settings import settings_text
 from damcbr.present.shift.advice import Words, advice_lines
 from damcbr.present.shift.advice_tables import precedent_table
 from damcbr.present.shift.downstream import contact_text
-from damcbr.present.shift.moves import amounts_text, move_line, warning_line
+from damcbr.present.shift.moves import amounts_text, warning_line
 from damcbr.present.text.formats import Units, moment_text, name_text
 from damcbr.present.text.language import N_, _, in_english, is_english
 from damcbr.present.text.sentences import text_of, texts_of
@@ -96,13 +96,12 @@ def typed_by(operator: str) -> str:
     return f"typed by {operator}"
 
 
-@in_english()
 def restoring_summary(name: str) -> str:
-    return f"{name_text(name)} is checked again"
+    return _("{reading} is checked again").format(reading=name_text(name))
 
 
 def leaving_out_summary(is_left_out: bool) -> str:
-    return "Not used as a precedent" if is_left_out else "A precedent again"
+    return _("Not used as a precedent") if is_left_out else _("A precedent again")
 
 
 def undoing_summary(source: Source) -> str:
@@ -144,14 +143,18 @@ def clashes_summary(clashes: Iterable[Notice], units: Units, *, typed_stand: boo
 
 
 @exported_in_english
-def log_view(log: pd.DataFrame) -> Table:
-    """Newest first. Row labels are positions in the log. A column of moves shows only once it has a value."""
+def log_view(log: pd.DataFrame, retold: Sequence[str]) -> Table:
+    """The log, newest first, with each entry's position as its label. `retold` are its summaries in another language.
+
+    A column of moves shows only once it has a value.
+    """
     of_moves = ["move_time", "gates", "opening", "openings", "outflow", "advised", "warning", "ordered_by"]
     shown = ["time", "kind", "date", *(name for name in of_moves if log[name].notna().any())]
     table = log.assign(
         time=log.time.astype(str).str[:16].str.replace("T", " "),
         kind=log.kind.map(_).mask(log.standing == "replaced", _("decision, replaced")),
         warning=log.warning.map(_, na_action="ignore"),
+        summary=log.summary if is_english() else retold,
     )
     titles = {name: _(title) for name, title in _TITLES.items()}
     table = table.iloc[::-1][[*shown, "operator", "reason", "summary"]].rename(columns=titles)
@@ -160,15 +163,13 @@ def log_view(log: pd.DataFrame) -> Table:
 
 
 def entry_text(
-    entry: Entry, settings: DamSettings | None, shown: tuple[Advice, Words] | None, move: Move | None
+    entry: Entry, retold: str, settings: DamSettings | None, shown: tuple[Advice, Words] | None, move: Move | None
 ) -> str:
-    """In another language, a move is first told in that one."""
+    """An entry in full. In another language, it is first `retold` in that one."""
     lines = []
     if not is_english():
         units = Units.of(settings) if settings else Units()
-        if move:
-            lines += [move_line(move, units), *texts_of([*move.rules_broken, *move.warning_faults], units)]
-            lines += [warning_line(warning, units) for warning in move.warnings]
+        lines += [retold, *(warning_line(warning, units) for warning in (move.warnings if move else ()))]
         lines += [_("The log is kept in English, with English numbers:"), ""]
     lines += _as_recorded(entry, settings, shown, move.warnings if move else ())
     return "\n".join(line if "\n" in line else textwrap.fill(line, 140) for line in lines)

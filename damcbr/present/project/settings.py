@@ -6,7 +6,7 @@ from damcbr.dam.operations.downstream import Contact
 from damcbr.dam.settings import HOLDS, DamSettings, Holds
 from damcbr.present.shift.downstream import contact_text
 from damcbr.present.text.formats import Units, day_of_year_text, gates_text, minutes_text, name_text
-from damcbr.present.text.language import N_, in_english
+from damcbr.present.text.language import N_, _, in_english, ngettext, own_digits
 
 # Each asks for a setting, and says what it will improve.
 SET_UP_QUESTIONS = {
@@ -26,29 +26,33 @@ SET_UP_QUESTIONS = {
 def setting_text(settings: DamSettings, name: str) -> str:
     value, units = getattr(settings, name), Units.of(settings)
     if value in (None, (), ""):
-        return "none"
+        return _("none")
     match HOLDS[name]:
         case Holds.LEVEL | Holds.LENGTH:
             return units.level(value)
         case Holds.FLOW:
-            return f"{value:g} m³/s"
+            return f"{_number(value)} m³/s"
         case Holds.FLOW_AN_HOUR:
-            return f"{value:g} m³/s an hour"
+            return _("{rise} an hour").format(rise=f"{_number(value)} m³/s")
         case Holds.LENGTH_A_DAY:
-            return f"{units.level(value)} a day"
+            return _("{fall} a day").format(fall=units.level(value))
         case Holds.PROCEDURE:
-            return "1 row" if len(value) == 1 else f"{len(value)} rows"
+            return ngettext("{count} row", "{count} rows", len(value)).format(count=len(value))
         case Holds.AREA:
-            return f"{value:g} km²"
+            return f"{_number(value)} km²"
         case Holds.CHANCE:
-            return f"{100 * value:g}%"
+            return f"{_number(100 * value)}%"
         case Holds.CONTACTS:
-            return ", ".join(f"{contact_text(Contact(*row))} {minutes_text(row[-1])} before" for row in value)
+            line = _("{contact} {lead} before")
+            return ", ".join(
+                line.format(contact=contact_text(Contact(*row)), lead=minutes_text(row[-1])) for row in value
+            )
         case Holds.TABLE:
-            return f"{len(value)} rows, from {units.level(min(value)[0])} to {units.level(max(value)[0])}"
+            line = _("{count} rows, from {low} to {high}")
+            return line.format(count=len(value), low=units.level(min(value)[0]), high=units.level(max(value)[0]))
         case Holds.GATES_BY_LEVEL:
-            word = "from" if name == "at_least" else "up to"
-            return ", ".join(f"{gates_text(gates)} {word} {units.level(level)}" for level, gates in value)
+            line = _("{gates} from {level}") if name == "at_least" else _("{gates} up to {level}")
+            return ", ".join(line.format(gates=gates_text(gates), level=units.level(level)) for level, gates in value)
         case Holds.LEVEL_BY_DAY:
             return ", ".join(f"{day_of_year_text(month, day)} {units.level(level)}" for month, day, level in value)
     return ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
@@ -56,10 +60,13 @@ def setting_text(settings: DamSettings, name: str) -> str:
 
 @in_english()
 def settings_text(settings: DamSettings) -> str:
-    """Those that are set."""
+    """Each setting that is set, with its value."""
     return "; ".join(f"{name_text(name)}: {setting_text(settings, name)}" for name in HOLDS if getattr(settings, name))
 
 
-@in_english()
 def changes_text(old: DamSettings, new: DamSettings, names: Iterable[str]) -> str:
     return "; ".join(f"{name_text(name)}: {setting_text(old, name)} → {setting_text(new, name)}" for name in names)
+
+
+def _number(value: float) -> str:
+    return own_digits(f"{value:g}")

@@ -15,7 +15,7 @@ from damcbr.notices import Code
 from damcbr.present.shift import answer, plan, room, worries
 from damcbr.present.shift.advice_tables import follows_vote, worded
 from damcbr.present.shift.moves import when_text
-from damcbr.present.text.formats import Units, gates_text, minutes_text, stage_text
+from damcbr.present.text.formats import Units, gates_text, minutes_text, name_text, stage_text
 from damcbr.present.text.language import N_, _, in_english
 from damcbr.present.text.sentences import notices_json, texts_of
 from damcbr.present.text.tables import plain
@@ -178,18 +178,21 @@ def advice_lines(advice: Advice, words: Words, units: Units, water: str = "") ->
     return [line for line in lines if line]
 
 
-@in_english()
 def turn_line(name: str, turn: TurningPoint | None, units: Units, *, is_known: bool) -> str:
     """The smallest change of one reading that alters the advice."""
+    reading = name_text(name)
     if not is_known:
-        return f"The {name} is unknown."
+        return _("The {reading} is unknown.").format(reading=reading)
     if turn is None:
-        return f"No change of {name} alone, within the slider's range, alters the advice."
-    up, down = ("higher", "lower") if name == LEVEL.name else ("more", "less")
-    result = "the dam's own procedure comes first"
-    if turn.gates is not None:
-        result = f"the advice becomes {gates_text(turn.gates)}"
-    elif turn.outflow is not None:
-        result = f"the advice becomes {units.flow(turn.outflow)}"
-    amount = units.amount(QUANTITIES[name], abs(turn.change))
-    return f"With the {name} {amount} {up if turn.change > 0 else down}, {result}."
+        return _("No change of {reading} alone, within the slider's range, alters the advice.").format(reading=reading)
+    if name == LEVEL.name:
+        change = _("{amount} higher") if turn.change > 0 else _("{amount} lower")
+    else:
+        change = _("{amount} more") if turn.change > 0 else _("{amount} less")
+    change = change.format(amount=units.amount(QUANTITIES[name], abs(turn.change)))
+    if turn.gates is None and turn.outflow is None:
+        line = _("With the {reading} {change}, the dam's own procedure comes first.")
+        return line.format(reading=reading, change=change)
+    release = units.flow(turn.outflow or 0) if turn.gates is None else gates_text(turn.gates)
+    line = _("With the {reading} {change}, the advice becomes {release}.")
+    return line.format(reading=reading, change=change, release=release)

@@ -103,8 +103,8 @@ def track_record_blocks(
     blocks += _warning_blocks(warnings)
     if not floods.values.empty:
         blocks += [Plot(chart, 330), Heading(columns), Grid.of(floods)]
-    methods = [_METHODS[plan] for plan in (Plan.HAPPENED, Plan.FOLLOW, Plan.HINDSIGHT)]
-    return [*blocks, Bullets([*methods, "Each flood starts from its real level."])]
+    methods = [_(_METHODS[plan]) for plan in (Plan.HAPPENED, Plan.FOLLOW, Plan.HINDSIGHT)]
+    return [*blocks, Bullets([*methods, _("Each flood starts from its real level.")])]
 
 
 def _log_blocks(story: FloodStory, log: FloodLog, units: Units) -> Iterator[Block]:

@@ -67,6 +67,20 @@ _OWN_NAMES = {
     N_("gate coefficient"),
     N_("outlet capacity"),
     N_("flow timing"),
+    N_("time zone"),
+    N_("gate count"),
+    N_("settings in use"),
+    N_("safe flow"),
+    N_("downstream limit"),
+    N_("travel hours"),
+    N_("upstream hours"),
+    N_("dam above"),
+    N_("accepted risk"),
+    N_("largest step"),
+    N_("out of service"),
+    N_("failed gates"),
+    N_("gate order"),
+    N_("warning list"),
 }
 
 
