@@ -3,10 +3,12 @@
 from datetime import datetime, timedelta
 
 import pandas as pd
+import pytest
 from PySide6.QtCore import Qt, QTime
 
 from benchmarks.driving import choose, dialog, press, settle
 from damcbr.app.intake import forecasts, readings
+from damcbr.app.studies import variations
 from damcbr.present.output.document import Banner
 
 LAST = datetime(2023, 11, 7, 3)
@@ -62,3 +64,19 @@ def test_a_flood_is_told_in_flow_and_can_be_read_and_called_up_by_the_hour(start
     press(window, window.workspace.page("Dams").daily_sample)
     assert session.dam.name == "Sample dam (simulated)" and today.isVisible()
     assert not header.time.isVisible() and not today.chart.spans[24].isVisible()
+
+
+def test_change_a_day_starts_from_what_today_shows(start):
+    window = start(hourly=True)
+    session, whatif = window.workspace.session, window.workspace.page("What-if")
+    whatif.setCurrentWidget(page := whatif.change_day)
+    for when in (LAST, LAST - timedelta(hours=5)):
+        session.set_day(when)
+        settle(window)
+        today = session.advice
+        assert page.advice.headline == today.headline
+        shown = [page.dials[name].box.value() for name in ("level", "rise", "water")]
+        assert shown == pytest.approx([today.level, today.rise, today.rain], abs=0.051)
+        turn = variations.varied_day(session.dam, session.advised_day, {}).turn("level", 0.01)
+        turned = session.dam.advise(session.advised_day, changes={"level": today.level + turn.change})
+        assert turned.outflow == pytest.approx(turn.outflow) and abs(turn.outflow / today.outflow - 1) > 0.1

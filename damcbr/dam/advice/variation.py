@@ -1,19 +1,21 @@
 """How one day's advice depends on its readings: the smallest change that alters it, and the decision map."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
-from damcbr.dam.advice.adviser import Adviser, Verdicts
+from damcbr.dam.advice.adviser import Adviser, Judgement, Verdicts
 from damcbr.dam.advice.status import NO_PRECEDENT
 from damcbr.dam.advice.survey import Question
+from damcbr.dam.history.state import Seen
 from damcbr.dam.record import water_column
 
 _STEPS = 150
 _MAP_CELLS = 48
+_ANOTHER_FLOW = 0.1  # as a share; gates at any lift follow the smallest change a little
 
 
 @dataclass(frozen=True)
@@ -39,17 +41,33 @@ class DecisionMap:
 
 
 class VariedDay:
-    """A day of the record, with any changes to its level, rise, rain, inflow or yesterday's gates."""
+    """A day's morning, or with no day the last reading, with any changes to its level, rise, rain, inflow or gates."""
 
-    def __init__(self, adviser: Adviser, day: date, changes: Mapping[str, float]) -> None:
-        self._adviser, self._at = adviser, adviser.record.position(day)
+    def __init__(self, adviser: Adviser, day: date | None, changes: Mapping[str, float]) -> None:
+        record = adviser.record
+        self._adviser, self._at = adviser, record.position(day or record.last_day)
+        self._row, self._question = record.last_rows(np.array([self._at])), Question()
+        if day is None:
+            kept = record.water.kept(bool(record.history.is_timed[-1]))
+            self._question = Question(Seen.NOW, asked=kept.newest_issue(record.history.hours[-1]))
         self._known = adviser.voter.windows.iloc[: self._at + 1]
         self.water = water_column(self._known)
         self.values = {
             name: float(self._known[name].iloc[-1]) for name in ("level", "rise", self.water, "gates_before")
         }
+        self._in_flow, self._margin = adviser.voter.by_flow, self._known.margin.iloc[-1]
+        if record.history.is_timed[self._row[0]]:
+            self._start_from(adviser.judge_one(int(self._row[0]), self._question))
         self.values |= changes
         self._changes = changes
+
+    def _start_from(self, judgement: Judgement) -> None:
+        """A timed reading goes by the last 24 hours and not by its date, and its gates may stand at any lift."""
+        state, ruling = judgement.survey.state, judgement.ruling
+        read = state.level, state.rise, getattr(state, self.water), state.at_reading.gates
+        self.values = {name: float(values[0]) for name, values in zip(self.values, read, strict=True)}
+        if np.isfinite(ruling.outflow[0]) and not ruling.works.physics.outlets.are_whole(state.now)[0]:
+            self._in_flow, self._margin = True, max(self._margin, _ANOTHER_FLOW * ruling.outflow[0])
 
     def span(self, name: str) -> tuple[float, float]:
         """The values worth trying: those on record, and somewhat beyond."""
@@ -76,7 +94,7 @@ class VariedDay:
             steps = steps[(low <= value + steps * precision) & (value + steps * precision <= high)]
             verdicts = self._verdicts({name: value + steps * precision})
             release = self._release(verdicts)
-            is_other = ~np.isnan(release) & ~(np.abs(release - release[0]) <= self._known.margin.iloc[-1])
+            is_other = ~np.isnan(release) & ~(np.abs(release - release[0]) <= self._margin)
             altered = np.flatnonzero(is_other | (verdicts.own_procedure & ~verdicts.own_procedure[0]))
             if not len(altered):
                 return None
@@ -88,7 +106,7 @@ class VariedDay:
             return TurningPoint(change, None)
         return (
             TurningPoint(change, None, float(release[first]))
-            if self._adviser.voter.by_flow
+            if self._in_flow
             else TurningPoint(change, int(release[first]))
         )
 
@@ -100,13 +118,13 @@ class VariedDay:
         )
         past = self._adviser.voter.cases.iloc[: self._adviser.voter.cases_before(np.array(self._at))]
         today = self.values[self.water], self.values["level"]
-        rise, by_flow = self.values["rise"], self._adviser.voter.by_flow
+        rise, by_flow = self.values["rise"], self._in_flow
         return DecisionMap(self.water, levels, waters, release, status == NO_PRECEDENT, past, today, rise, by_flow)
 
     def _verdicts(self, changes: Mapping[str, np.ndarray]) -> Verdicts:
-        rows = self._adviser.record.last_rows(np.full(len(next(iter(changes.values()))), self._at))
+        rows = self._row.repeat(len(next(iter(changes.values()))))
         given = {name: np.array(value) for name, value in self._changes.items()}
-        return self._adviser.verdicts(rows, Question(changes={**given, **changes}))
+        return self._adviser.verdicts(rows, replace(self._question, changes={**given, **changes}))
 
     def _release(self, verdicts: Verdicts) -> np.ndarray:
-        return verdicts.outflow if self._adviser.voter.by_flow else verdicts.gates
+        return verdicts.outflow if self._in_flow else verdicts.gates

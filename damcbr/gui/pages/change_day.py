@@ -1,6 +1,7 @@
 """Change a day's readings, and watch the advice, the similar days and the decision map follow."""
 
 from dataclasses import replace
+from datetime import date, datetime
 
 from PySide6.QtCore import QTimer
 
@@ -17,8 +18,9 @@ from damcbr.gui.widgets.figure_view import FigureView
 from damcbr.gui.widgets.table_view import TableView
 from damcbr.present.plots.drawing import Chart
 from damcbr.present.shift.advice_tables import precedent_table
+from damcbr.present.shift.moves import when_text
 from damcbr.present.studies.labels import SCENARIO_LABEL
-from damcbr.present.text.formats import day_text, name_text
+from damcbr.present.text.formats import name_text
 from damcbr.present.text.language import _
 from damcbr.present.text.tables import Table
 from damcbr.quantities import GATES, LEVEL, QUANTITIES
@@ -35,6 +37,7 @@ class ChangeDayPage(Page):
         for dial in self.dials.values():
             dial.moved.connect(self._advise)
         self._water = "rain"
+        self._when: date | None = None  # None is now
         self.advice: DayAdvice | None = None
         self.banner, self.turning, self.card = notice(), label(), AdviceCard()
         self.map, self.precedents = FigureView(session), TableView(session, _("Similar days"))
@@ -55,12 +58,20 @@ class ChangeDayPage(Page):
         self.precedents.show_table(None)
 
     def refresh(self) -> None:
-        dam, day = self.session.dam, self.session.day
+        dam = self.session.dam
         self.clear()
         if not dam.is_empty:
+            self._when = when = variations.moment_to_vary(dam, self.session.advised_day)
             start = _("The last readings of {day}, as you change them, from the release of the day before.")
-            say(self.banner, f"{_(SCENARIO_LABEL)}. {start.format(day=day_text(day))}")
-            self.session.jobs.run(self, lambda _progress: variations.varied_day(dam, day, {}), self._start)
+            if self._is_timed:
+                start = _("The readings of {day}, as you change them. The rise and the rain are those of 24 hours.")
+            day = when_text(when or self.session.last_reading or self.session.day)
+            say(self.banner, f"{_(SCENARIO_LABEL)}. {start.format(day=day)}")
+            self.session.jobs.run(self, lambda _progress: variations.varied_day(dam, when, {}), self._start)
+
+    @property
+    def _is_timed(self) -> bool:
+        return self._when is None or isinstance(self._when, datetime)
 
     def _start(self, varied: VariedDay) -> None:
         units, self._water = self.session.dam.units, varied.water
@@ -71,7 +82,8 @@ class ChangeDayPage(Page):
             ("gates_before", "gates_before", GATES),
         ):
             unit = units.unit(quantity), units.size(quantity), units.decimals(quantity)
-            self.dials[dial].start(name_text(reading).capitalize(), varied.values[reading], varied.span(reading), *unit)
+            name = name_text(GATES.name if quantity is GATES and self._is_timed else reading)
+            self.dials[dial].start(name.capitalize(), varied.values[reading], varied.span(reading), *unit)
         self._left.setEnabled(True)
         self._advise()
 
@@ -80,10 +92,10 @@ class ChangeDayPage(Page):
         return {self._water if name == "water" else name: value for name, value in moved.items()}
 
     def _advise(self) -> None:
-        dam, day, changes = self.session.dam, self.session.day, self._changes()
+        dam, when, changes = self.session.dam, self._when, self._changes()
 
         def work(_progress: object) -> tuple[DayAdvice, Table]:
-            advice = dam.advise(day, changes=changes)
+            advice = dam.advise(when, changes=changes)
             return advice, replace(precedent_table(advice.facts, dam.units), labels={"Label": SCENARIO_LABEL})
 
         self.session.jobs.drop(self.pause)
@@ -97,10 +109,10 @@ class ChangeDayPage(Page):
         self.precedents.show_table(found[1])
 
     def _explore(self) -> None:
-        dam, day, changes = self.session.dam, self.session.day, self._changes()
+        dam, day, when, changes = self.session.dam, self.session.day, self._when, self._changes()
 
         def work(_progress: object) -> tuple[str, Chart]:
-            varied = variations.varied_day(dam, day, changes)
+            varied = variations.varied_day(dam, when, changes)
             return variations.turning_text(dam, varied), charts.map_chart(dam, day, varied)
 
         self.session.jobs.run(self.pause, work, self._show_surroundings)
