@@ -13,7 +13,7 @@ from damcbr.cbr.kernels.compiling import in_slices, inlined, kernel, share_out, 
 from damcbr.cbr.kernels.lanes import LANES, chunks_for, lowest_bit, smallest, spread, where
 from damcbr.cbr.kernels.memory import lane_array, load, stack_array, store
 from damcbr.cbr.sequential import scan_all
-from damcbr.cbr.shortlist import COST, ID, ROWS, clear, columns_for, new_shortlists, to_beat, write_out
+from damcbr.cbr.shortlist import COST, ID, NO_BOUND, ROWS, clear, columns_for, new_shortlists, to_beat, write_out
 from damcbr.cbr.tree_building import ROW_MASK, bound, cut_into_runs, fill_leaves
 
 _MOST_LEVELS = 8
@@ -23,7 +23,7 @@ _CACHE_BYTES = 1_000_000
 _TRIAL_TARGETS = 8
 _FEWEST_CASES_TO_SCAN = 1000
 _FEWEST_ATTRIBUTES_TO_SCAN = 12
-_FLOAT = np.dtype(np.float64)
+_FLOAT, _INTEGER = np.dtype(np.float64), np.dtype(np.int64)
 
 
 class ExactIndex(Index):
@@ -36,13 +36,13 @@ class ExactIndex(Index):
             before is None
             and type(targets) is np.ndarray
             and targets.shape == self._one_target
-            and targets.dtype is _FLOAT
+            and targets.dtype == _FLOAT
             and targets.flags.carray
             and type(k) is int
             and 0 < k <= self._size
             and k <= _MOST_K_ON_THE_STACK
         ):
-            distances, ids = np.empty((1, k)), np.empty((1, k), np.int64)
+            distances, ids = np.empty((1, k)), np.empty((1, k), _INTEGER)
             if _find_one(
                 self._nodes, self._first_leaf, self._blocks, self._typed_kinds, self._rooted, targets, distances, ids
             ):
@@ -146,37 +146,29 @@ def _descend(
     """Visit the nearest box first, until none can beat the bound. Count the cases listed and the leaves measured."""
     waiting = stack_array(_MOST_LEVELS, LANES)  # on each level, the costs of the boxes not yet visited
     count = clear(best)
-    lowest_id = 2 * len(kinds)
     node = depth = leaves = 0
-    costs = _costs_below_limit(nodes, node, target, kinds, limit)
-    while True:
-        bound = to_beat(best, COST)
-        chosen = (costs <= bound) & (costs < np.inf)
-        if not chosen:
-            if depth == 0:
-                break
-            node, depth = (node - 1) // LANES, depth - 1
-            costs = load(waiting, depth, 0)
-            continue
-        first_child = node * LANES + 1
+    store(waiting, depth, 0, _costs_below_limit(nodes, node, target, kinds, limit))
+    while depth >= 0:
+        costs, bound, id_to_beat = load(waiting, depth, 0), to_beat(best, COST), to_beat(best, ID)
+        chosen, first_child = costs <= bound, node * LANES + 1
+        if id_to_beat < np.inf:  # a box that at best ties is of no use if its ids are too high
+            chosen &= (costs < bound) | (load(nodes, node, 2 * len(kinds)) <= id_to_beat)
         # Once there is a bound, ordering the leaves costs more than it saves: take all that are in reach.
-        if first_child < first_leaf or bound == np.inf:
-            chosen = 1 << lowest_bit(costs == smallest(costs))
-        id_to_beat = to_beat(best, ID)
-        tied, costs = costs == bound, where(chosen, spread(np.inf), costs)
+        if not chosen or (first_child >= first_leaf and bound < NO_BOUND):
+            node, depth = (node - 1) // LANES, depth - 1
+        else:
+            chosen = 1 << lowest_bit(chosen & (costs == smallest(costs)))
+            store(waiting, depth, 0, where(chosen, spread(np.inf), costs))
         while chosen:
-            which = lowest_bit(chosen)
+            child = first_child + lowest_bit(chosen)
             chosen &= chosen - 1
-            if id_to_beat < np.inf and tied >> which & 1 and nodes[node, lowest_id, which] > id_to_beat:
-                continue  # at best it ties, and then its ids are too high
-            if first_child >= first_leaf:
-                leaf, likely = first_child + which - first_leaf, leaves < LANES + k
+            if child >= first_leaf:
+                leaf, likely = child - first_leaf, leaves < LANES + k
                 count = offer_block(blocks, leaf, target, kinds, limit, best, count, k, likely)
                 leaves += 1
             else:
-                store(waiting, depth, 0, costs)
-                node, depth = first_child + which, depth + 1
-                costs = _costs_below_limit(nodes, node, target, kinds, limit)
+                node, depth = child, depth + 1
+                store(waiting, depth, 0, _costs_below_limit(nodes, node, target, kinds, limit))
     return count, leaves
 
 

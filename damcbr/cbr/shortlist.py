@@ -11,17 +11,18 @@ from typing import Any
 import numpy as np
 
 from damcbr.cbr.kernels.compiling import inlined
-from damcbr.cbr.kernels.lanes import LANES, first_lanes, lane, smallest, spread, where
+from damcbr.cbr.kernels.lanes import LANES, coarse, count_lanes, first_lanes, lane, smallest, spread, where
 from damcbr.cbr.kernels.memory import append, lane_array, load, sample, store
 
 COST, ID = 0, 1
 _SORTED_COST, _SORTED_ID = 2, 3
 ROWS = 4
+NO_BOUND = 1e300  # above every cost, but below infinity, which marks what is left out
 
 
 @inlined
 def _full(k: int) -> int:
-    return 2 * k + 6
+    return k + k // 2 + 6
 
 
 @inlined
@@ -36,7 +37,7 @@ def new_shortlists(k: int, count: int) -> np.ndarray:
 
 @inlined
 def clear(best: np.ndarray) -> int:
-    best[COST, -1] = best[ID, -1] = np.inf
+    best[COST, -1], best[ID, -1] = NO_BOUND, np.inf
     return 0
 
 
@@ -44,12 +45,6 @@ def clear(best: np.ndarray) -> int:
 def to_beat(best: np.ndarray, row: int) -> float:
     """The COST or ID of the bound."""
     return best[row, -1]
-
-
-@inlined
-def _after(costs: Any, ids: Any, cost: float, case: float) -> int:
-    """The lanes that come after this case."""
-    return (costs > cost) | ((costs == cost) & (ids > case))
 
 
 @inlined
@@ -65,12 +60,19 @@ def _append(best: np.ndarray, count: int, costs: Any, ids: Any, chosen: int) -> 
 
 
 @inlined
+def _ranks(best: np.ndarray, count: int, costs: Any) -> Any:
+    """For each lane, how many listed costs are clearly lower. Counting has no branch for the processor to miss."""
+    keys, ranks = coarse(costs), spread(np.int32(0))
+    for i in range(count):
+        ranks = where(keys > coarse(best[COST, i]), ranks + np.int32(1), ranks)
+    return ranks
+
+
+@inlined
 def _thin(best: np.ndarray, count: int, k: int) -> int:
     """Try sixteen of the costs as the bound, and take the lowest that k cases meet."""
-    trials, met = sample(best, COST, count), spread(0.0)
-    for i in range(count):
-        met = where(trials >= best[COST, i], met + 1.0, met)
-    _tighten(best, smallest(where(met >= float(k), trials, spread(np.inf))))
+    trials = sample(best, COST, count)
+    _tighten(best, smallest(where(_ranks(best, count, trials) >= np.int32(k - 1), trials, spread(np.inf))))
     kept, bound = 0, to_beat(best, COST)
     for first in range(0, count, LANES):
         costs = load(best, COST, first)
@@ -79,15 +81,30 @@ def _thin(best: np.ndarray, count: int, k: int) -> int:
 
 
 @inlined
-def _sort(best: np.ndarray, count: int) -> None:
-    """A case's place is the number that come before it. Counting takes no branch that the processor could miss."""
+def _exact_place(best: np.ndarray, count: int, cost: float, case: float) -> Any:
+    """How many listed cases come before this one."""
+    place = 0
     for first in range(0, count, LANES):
-        costs, ids, places = load(best, COST, first), load(best, ID, first), spread(0.0)
-        for i in range(count):
-            places = where(_after(costs, ids, best[COST, i], best[ID, i]), places + 1.0, places)
+        costs, ids = load(best, COST, first), load(best, ID, first)
+        place += count_lanes(((costs < cost) | (costs == cost) & (ids < case)) & first_lanes(count - first))
+    return np.uint64(place)
+
+
+@inlined
+def _sort(best: np.ndarray, count: int) -> None:
+    """A case's place is its rank. If that is taken, it gets its exact place, and so does a case that it finds there."""
+    for first in range(0, count, LANES):
+        store(best, _SORTED_ID, first, spread(-1.0))
+    for first in range(0, count, LANES):
+        places = _ranks(best, count, load(best, COST, first))
         for which in range(min(LANES, count - first)):
-            place, source = np.uint64(np.int64(lane(places, which))), np.uint64(first + which)
-            best[_SORTED_COST, place], best[_SORTED_ID, place] = best[COST, source], best[ID, source]
+            place, source = np.uint64(lane(places, which)), np.uint64(first + which)
+            cost, case = best[COST, source], best[ID, source]
+            while case >= 0:
+                if best[_SORTED_ID, place] >= 0:
+                    place = _exact_place(best, count, cost, case)
+                cost, best[_SORTED_COST, place] = best[_SORTED_COST, place], cost
+                case, best[_SORTED_ID, place] = best[_SORTED_ID, place], case
 
 
 @inlined
@@ -106,11 +123,15 @@ def _make_room(best: np.ndarray, count: int, k: int) -> int:
 @inlined
 def offer(best: np.ndarray, count: int, k: int, costs: Any, ids: Any, allowed: int) -> int:
     """List the allowed lanes that beat the bound, and return the new count."""
+    costs = where(allowed, costs, spread(np.inf))
     if k == 1:  # the best case is its own bound
-        nearest = smallest(where(allowed, costs, spread(np.inf)))
+        nearest = smallest(costs)
         count = 0 if nearest < to_beat(best, COST) else count
         _tighten(best, nearest)
-    count = _append(best, count, costs, ids, allowed & ~_after(costs, ids, to_beat(best, COST), to_beat(best, ID)))
+    chosen = costs <= to_beat(best, COST)
+    if to_beat(best, ID) < np.inf:
+        chosen &= (costs < to_beat(best, COST)) | (ids <= to_beat(best, ID))
+    count = _append(best, count, costs, ids, chosen)
     return count if count < _full(k) else _make_room(best, count, k)
 
 

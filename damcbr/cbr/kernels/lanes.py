@@ -75,7 +75,7 @@ def _define(function: Any, emit: Callable[..., Any], result: Any = None) -> None
 
 def _comparison(sign: str) -> Callable[..., Any]:
     def emit(builder: Any, a: Any, b: Any) -> Any:
-        compare = builder.icmp_unsigned if a.type.element == I64 else builder.fcmp_ordered
+        compare = {I64: builder.icmp_unsigned, I32: builder.icmp_signed}.get(a.type.element, builder.fcmp_ordered)
         return builder.zext(builder.bitcast(compare(sign, a, b), _MASK), I64)
 
     return emit
@@ -86,7 +86,7 @@ def _extreme(sign: str) -> Callable[..., Any]:
 
 
 def _add(builder: Any, a: Any, b: Any) -> Any:
-    return builder.add(a, b) if a.type.element == I64 else builder.fadd(a, b)
+    return builder.add(a, b) if a.type.element in (I32, I64) else builder.fadd(a, b)
 
 
 _define(operator.add, _add)
@@ -129,6 +129,19 @@ def where(typing: Any, mask: Any, chosen: Any, other: Any) -> Any:
     return chosen(types.int64, chosen, other), emit
 
 
+@intrinsic
+def coarse(typing: Any, numbers: Any) -> Any:
+    """The upper 32 bits of a float, or of each lane. From zero up they keep its order, and compare twice as fast."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if numbers == types.float64:
+            return builder.trunc(builder.lshr(builder.bitcast(values[0], I64), I64(32)), I32)
+        words = builder.bitcast(values[0], ir.VectorType(I64, LANES))
+        return builder.trunc(builder.lshr(words, _spread(builder, I64(32))), ir.VectorType(I32, LANES))
+
+    return (types.int32 if numbers == types.float64 else Lanes(types.int32))(numbers), emit
+
+
 def _folding(combine: Callable[..., Any]) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         lanes, step = values[0], LANES // 2
@@ -153,6 +166,14 @@ def count_bits(typing: Any, words: Any) -> Any:
     """The number of set bits in each lane."""
     return words(words), lambda context, builder, signature, values: call_llvm(
         builder, f"llvm.ctpop.v{LANES}i64", values[0].type, values[0]
+    )
+
+
+@intrinsic
+def root(typing: Any, lanes: Any) -> Any:
+    """The square root of each lane."""
+    return lanes(lanes), lambda context, builder, signature, values: call_llvm(
+        builder, f"llvm.sqrt.v{LANES}f64", values[0].type, values[0]
     )
 
 

@@ -54,21 +54,37 @@ def store(typing: Any, array: Any, i: Any, j: Any, lanes: Any) -> Any:
     return types.void(array, types.int64, types.int64, lanes), emit
 
 
+def _compressed(builder: Any, eight: Any, chosen: Any) -> Any:
+    name = f"llvm.x86.avx512.mask.compress.v8{'i64' if eight.type.element == I64 else 'f64'}"
+    return call_llvm(builder, name, eight.type, eight, eight, builder.bitcast(chosen, ir.VectorType(ir.IntType(1), 8)))
+
+
+def _permuted(builder: Any, four: Any, chosen: Any) -> Any:
+    """A table gives, for each choice, the order of the lanes' halves."""
+    halves = ir.VectorType(I32, 8)
+    orders = [halves(sorted(range(8), key=lambda half: not choice >> half // 2 & 1)) for choice in range(16)]
+    table = builder.module.globals.get("packing_orders") or cgutils.global_constant(
+        builder, "packing_orders", ir.ArrayType(halves, 16)(orders)
+    )
+    order = builder.load(builder.gep(table, [I64(0), builder.zext(chosen, I64)]))
+    return call_llvm(builder, "llvm.x86.avx2.permd", halves, builder.bitcast(four, halves), order)
+
+
+# By the processor's features: how many lanes it packs at once, and how. A single lane is just overwritten by the next.
+_PACKINGS = {"+avx512f": (8, _compressed), "+avx2": (4, _permuted), "": (1, lambda builder, one, chosen: one)}
+
+
 @intrinsic
 def append(typing: Any, array: Any, i: Any, j: Any, lanes: Any, mask: Any) -> Any:
     """Write the lanes whose bit is set from array[i, j] on, and return their end. Up to LANES places are spoilt."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         table, row, end, numbers, bits = values
-        # AVX-512 packs eight lanes in one instruction. Elsewhere each lane is written, and the next may overwrite it.
-        step = 8 if "+avx512f" in context.codegen().magic_tuple()[2] else 1
+        features = context.codegen().magic_tuple()[2]
+        step, packed = next(way for feature, way in _PACKINGS.items() if feature in features)
         for first in range(0, LANES, step):
-            part = shuffle(builder, numbers, numbers, list(range(first, first + step)))
             chosen = builder.trunc(builder.lshr(bits, I64(first)), ir.IntType(step))
-            if step > 1:
-                flags = builder.bitcast(chosen, ir.VectorType(ir.IntType(1), step))
-                name = f"llvm.x86.avx512.mask.compress.v8{'i64' if part.type.element == I64 else 'f64'}"
-                part = call_llvm(builder, name, part.type, part, part, flags)
+            part = packed(builder, shuffle(builder, numbers, numbers, list(range(first, first + step))), chosen)
             place = _address(context, builder, array, [table, row, end])
             builder.store(part, builder.bitcast(place, part.type.as_pointer()), align=8)
             end = builder.add(end, builder.ctpop(builder.zext(chosen, I64)))
