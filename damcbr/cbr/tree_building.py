@@ -10,9 +10,10 @@ import numpy as np
 from damcbr.cbr.blocks import put
 from damcbr.cbr.distance import NOMINAL
 from damcbr.cbr.kernels.compiling import inlined, kernel
-from damcbr.cbr.kernels.lanes import LANES, largest, smallest, spread, total
+from damcbr.cbr.kernels.lanes import LANES, largest, root, smallest, spread, total
 from damcbr.cbr.kernels.memory import load, pick, store
 
+_MOST_SAMPLES = 8
 _ROW_BITS = 32
 ROW_MASK = (1 << _ROW_BITS) - 1
 
@@ -28,18 +29,23 @@ def left_size(count: int) -> int:
 
 @inlined
 def _widest_column(rows: np.ndarray, kinds: np.ndarray, order: np.ndarray) -> tuple[int, float, float]:
-    """The column in which a sample of these rows strays most from its mean, with that mean and the mean deviation.
+    """The column in which pairs of these rows usually differ most, with one of its values and that difference.
 
-    The range would favour rain, whose few storms hide that most days are alike.
+    The mean is of the differences' roots. The range would favour rain, whose few storms hide that most days are alike.
     """
     widest, most, origin, extent = 0, -1.0, 0.0, 0.0
+    half = len(order) // 2
+    samples = min(1 + half // 64, _MOST_SAMPLES)
     for column in range(len(kinds)):
-        values = pick(rows, order, len(order), column)
-        mean = total(values) / LANES
-        deviation = total(max(values - mean, spread(mean) - values)) / LANES
-        width = min(deviation, 0.5) if kinds[column] == NOMINAL else deviation
+        roots = spread(0.0)
+        for sample in range(samples):
+            first = sample * half // (samples * LANES)
+            gaps = pick(rows, order[first:], half, column) - pick(rows, order[first + half :], half, column)
+            roots = roots + root(max(gaps, gaps * -1.0))
+        usual = (total(roots) / (samples * LANES)) ** 2
+        width = min(usual, 0.5) if kinds[column] == NOMINAL else usual
         if width > most:
-            widest, most, origin, extent = column, width, mean, deviation
+            widest, most, origin, extent = column, width, rows[order[0] & ROW_MASK, column], usual
     return widest, origin, extent
 
 
