@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -108,7 +108,7 @@ class Record:
     def _kept(self) -> Callable[[bool], Forecasts]:
         return self._past.kept or cache(partial(kept_forecasts, self.forecasts, self.planned_above))
 
-    @property
+    @cached_property
     def first_day(self) -> date:
         self._refuse_empty()
         return moment_at(self.history.hours[0] // DAY * DAY).date()
@@ -130,7 +130,7 @@ class Record:
         return np.searchsorted(self.history.hours, hours_of(self.first_day) + DAY * (positions + 1)) - 1
 
     def day_at(self, position: int) -> date:
-        return self.days.index[position].date()
+        return self.first_day + timedelta(int(position) % len(self.days))
 
     def marks(self, dates: "frozenset[date] | list[date]") -> np.ndarray:
         """For each row, whether its day is one of these."""

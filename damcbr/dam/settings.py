@@ -301,6 +301,8 @@ class DamSettings:
 
     def curve_at(self, hours: np.ndarray) -> np.ndarray:
         """The rule curve on the days of these moments, which are in hours since 1970."""
+        if not self.rule_curve:
+            return np.full(len(hours), np.nan)
         return self.curve_on(pd.DatetimeIndex((hours // 24).astype(np.int64).astype("M8[D]").astype("M8[s]")))
 
     def curve_on(self, dates: pd.DatetimeIndex) -> np.ndarray:

@@ -11,7 +11,7 @@ from damcbr.dam.arrays import is_unknown, known, otherwise
 from damcbr.dam.control.goals import harmless_flow
 from damcbr.dam.control.problem import Course
 from damcbr.dam.history.balance import Balance, without_slips
-from damcbr.dam.history.history import DAY, History
+from damcbr.dam.history.history import DAY, NO_ROWS, History
 from damcbr.dam.history.physics import Physics, fit_physics
 from damcbr.dam.history.thinning import by_the_hour
 from damcbr.dam.inflow.catchment import Catchment
@@ -129,11 +129,11 @@ class Water:
         hydraulics: Hydraulics,
         *,
         has_gates: bool,
-        moves: History | None = None,
+        moves: History = NO_ROWS,
         kept: Callable[[bool], Forecasts] = lambda is_timed: Forecasts(),
     ) -> None:
         self.history, self.hydraulics, self.has_gates, self.kept = history, hydraulics, has_gates, kept
-        self.moves = History.of(np.empty(0)) if moves is None else moves
+        self.moves = moves
         self.fits: dict[int, Fit] = {}  # by the row on which each comes into force
         self.starts = _refit_rows(history)
         self._latest: dict[int, Period] = {}
@@ -143,7 +143,7 @@ class Water:
         if (period := self._latest.get(number)) is None:
             start, stop = [*self.starts, len(self.history)][number : number + 2]
             fit, first = self._fit(start), self._first_within(start, _WARM_UP)
-            moves = self.moves[self.moves.hours >= self.history.hours[first] - _WARM_UP]
+            moves = self.moves[self.moves.hours.searchsorted(self.history.hours[first] - _WARM_UP) :]
             period = Period(fit, first, Balance(self.history[first:stop], moves, fit.physics))
             self._latest = {number: period}
         return period

@@ -1,6 +1,7 @@
 """What the readings say, whatever the vote: the records that they break, and the causes for alarm."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Alarm:
     filling: np.ndarray
     still_high: np.ndarray
 
-    @property
+    @cached_property
     def has_cause(self) -> np.ndarray:
         return np.any([*self.causes.values()], axis=0)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from damcbr.dam.arrays import Rows, earlier
 from damcbr.dam.history.balance import Balance
-from damcbr.dam.history.history import DAY, History
+from damcbr.dam.history.history import DAY, History, day_of
 from damcbr.dam.history.state import State
 from damcbr.dam.precedents.columns import Columns, mean_so_far
 from damcbr.dam.record import Record
@@ -125,7 +125,7 @@ def _largest_steps(history: History, days: int) -> np.ndarray:
     read = np.flatnonzero(np.isfinite(history.level))
     steps = np.where(history.is_timed[read[1:]], np.abs(np.diff(history.level[read])), np.inf)
     largest = np.full(days, np.nan)
-    np.fmax.at(largest, (history.hours[read[1:]] // DAY - history.hours[:1] // DAY).astype(int), steps)
+    np.fmax.at(largest, (day_of(history.hours[read[1:]]) - day_of(history.hours[:1])).astype(int), steps)
     return largest
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from damcbr.dam.arrays import otherwise
-from damcbr.dam.history.history import DAY
+from damcbr.dam.history.history import DAY, MOMENT
 from damcbr.dam.history.physics import Physics
 from damcbr.dam.history.state import State
 from damcbr.dam.inflow.forecasts import Forecasts
@@ -80,7 +80,7 @@ class Outlook:
 
     def by_day(self) -> "Outlook":
         """The level at the end of each 24 hours, and their mean flows."""
-        ends = np.flatnonzero(np.isclose(self.edges, np.round(self.edges / DAY) * DAY))
+        ends = np.flatnonzero(np.abs(self.edges - (self.edges / DAY).round() * DAY) < MOMENT)
         hours = np.diff(with_now(self.edges))
         inflows, outflows = (
             np.diff(np.cumsum(flows * hours, axis=-1)[..., ends], prepend=0) / DAY
@@ -90,7 +90,7 @@ class Outlook:
 
     def up_to(self, top: float) -> "Outlook":
         """The same with no level above this one, at which the dam would overtop."""
-        return replace(self, levels=np.minimum(self.levels, top))
+        return replace(self, levels=np.minimum(self.levels, top)) if (self.levels > top).any() else self
 
 
 def futures_of(period: Period, state: State, edges: np.ndarray, forecasts: Forecasts, asked: np.ndarray) -> Futures:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from damcbr.dam.arrays import known, otherwise
-from damcbr.dam.history.history import DAY, History
+from damcbr.dam.history.history import DAY, History, day_of
 from damcbr.notices import Code, Notice
 
 _A_YEAR = 365 * DAY
@@ -22,7 +22,7 @@ def storm_beyond(past: History, rain: np.ndarray) -> Iterator[Notice]:
         if (rain > 0).any():
             yield Notice(Code.NO_RAIN_RECORD)
         return
-    by_day = np.bincount((past.hours // DAY - past.hours[0] // DAY).astype(int), otherwise(past.rain, 0.0))
+    by_day = np.bincount((day_of(past.hours) - past.hours[0] // DAY).astype(int), otherwise(past.rain, 0.0))
     storm, wettest = (_wettest(values, len(rain)) for values in (otherwise(rain, 0.0), by_day))
     if (beyond := storm > wettest + 1e-6).any():
         days = int(beyond.argmax())
@@ -34,6 +34,8 @@ def release_beyond(past: History, level: float, outflow: float, capacity: float)
     if np.isfinite(capacity):
         if outflow * _ROUNDING >= capacity:
             yield Notice(Code.RELEASE_AT_CAPACITY, capacity=capacity)
+        return
+    if (past.level[past.outflow >= outflow] <= level).any():
         return
     released = otherwise(past.outflow, past.spill)
     both = np.isfinite(past.level + released)

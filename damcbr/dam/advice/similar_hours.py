@@ -1,5 +1,6 @@
 """The precedents behind the futures of one moment: earlier hours of the dam's own record, and what followed them."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -34,18 +35,24 @@ def similar_hours(past: Balance, precedents: np.ndarray, inflow: float) -> tuple
     rows = history.row_at(precedents[np.isfinite(precedents)])
     rows = rows[history.is_timed[rows]]
     rows = rows[np.argsort(np.abs(past.inflow[rows] - inflow), kind="stable")]
-    found = []
-    while len(rows):
-        is_same_flood = np.abs(history.hours[rows] - history.hours[rows[0]]) <= _SAME_FLOOD
-        found.append(_hour_at(past, int(rows[0]), int(is_same_flood.sum())))
-        rows = rows[~is_same_flood]
-    return tuple(sorted(found, key=lambda hour: -hour.futures))
+    firsts, futures = list[tuple[int, float]](), Counter[int]()
+    for row, hours in zip(rows.tolist(), history.hours[rows].tolist(), strict=True):
+        first = next((first for first, its in firsts if abs(hours - its) <= _SAME_FLOOD), None)
+        if first is None:
+            firsts.append((first := row, hours))
+        futures[first] += 1
+    if not futures:
+        return ()
+    chosen, counts = zip(*futures.most_common(), strict=True)
+    return _hours_at(past, np.array(chosen), counts)
 
 
-def _hour_at(past: Balance, row: int, futures: int) -> SimilarHour:
-    hours = past.history.hours[row]
-    rows = slice(row, past.history.row_at(hours + DAY) + 1)
-    values = np.array([past.level[rows], past.inflow[rows], past.releases.outflows[rows]])
-    level, inflow, outflow = values[:, 0].tolist()
-    peak_level, peak_inflow, peak_outflow = np.fmax.reduce(values[:, 1:], axis=1, initial=np.nan).tolist()
-    return SimilarHour(moment_at(hours), futures, level, inflow, outflow, peak_inflow, peak_outflow, peak_level)
+def _hours_at(past: Balance, rows: np.ndarray, futures: tuple[int, ...]) -> tuple[SimilarHour, ...]:
+    hours = past.history.hours[rows]
+    lasts = past.history.row_at(hours + DAY)
+    later = rows[:, None] + np.arange(max((lasts - rows).max(), 1) + 1)
+    is_within, later = later <= lasts[:, None], np.minimum(later, lasts[:, None])
+    level, inflow, outflow = (each[later] for each in (past.level, past.inflow, past.releases.outflows))
+    peaks = np.fmax.reduce(np.where(is_within, [inflow, outflow, level], np.nan)[..., 1:], axis=2)
+    columns = np.array([level[:, 0], inflow[:, 0], outflow[:, 0], *peaks]).tolist()
+    return tuple(map(SimilarHour, map(moment_at, hours.tolist()), futures, *columns))

@@ -23,7 +23,7 @@ FAR_OFF = 1 / 3  # similarity: twice as far as two days picked at random
 SPLIT_VOTE = 0.6  # the chosen release's share
 UNSETTLED = 0.04  # the share for more, beyond which `ok` would promise too much
 SHORT_RECORD = 365  # cases: less than one round of the seasons
-_LATEST_READINGS, _SUPPLIED = 14, 3  # a value is missed if at least so many of the latest readings had it
+_SUPPLIED = 3  # a value is missed if at least so many of the latest readings had it
 PART_DAYS = {quantity.name: quantity.part for quantity in (LEVEL, RAIN, INFLOW)}
 _DECIDED = {"gates", "gate_opening", "spill", "outflow"}  # a day's own release is no reading for its advice
 
@@ -54,7 +54,8 @@ class Checker:
         is_low, is_shut = state.level < survey.highs.lowest - TOLERANCE, (voted.held == 0) | by_flow
         watch = (vote.for_more > voted.ballot.watch_from) & ~voted.has_no_opening
         by_water, is_steered = ruling.decided_by == DecidedBy.WATER, ruling.goal.astype(bool)
-        is_overruled = np.isin(ruling.decided_by, [DecidedBy.FLOOR, DecidedBy.RULE]) & np.isnan(ruling.needed)
+        is_overruled = (ruling.decided_by == DecidedBy.FLOOR) | (ruling.decided_by == DecidedBy.RULE)
+        is_overruled &= np.isnan(ruling.needed)
         advised = ruling.outflow if by_flow else ruling.gates
         is_overruled &= (is_steered | (advised != voted.release)) & np.isfinite(advised)
         unkept = lacks_flows(survey, ruling.works, ruling.gates).values()
@@ -92,14 +93,10 @@ class Checker:
 
     def missing(self, survey: Survey, voted: Voted) -> dict[str, np.ndarray]:
         """Where each attribute is missing. What an operator does not usually supply is not missing."""
-        days, missing = self.voter.days, {}
-        read = np.flatnonzero(~np.isnan(days["level"]))
-        readings = np.searchsorted(read, survey.day)
-        for column, attribute in self.voter.model.readings.items():
-            supplied = np.append(0, np.cumsum(~np.isnan(days[column][read])))
-            lately = supplied[readings] - supplied[np.maximum(readings - _LATEST_READINGS, 0)]
-            missing[attribute] = np.isnan(voted.ballot.days[column]) & (lately >= _SUPPLIED)
-        return missing
+        return {
+            attribute: np.isnan(voted.ballot.days[column]) & (self.voter.supplied[column][survey.day] >= _SUPPLIED)
+            for column, attribute in self.voter.model.readings.items()
+        }
 
     def findings(self) -> list[Finding]:
         """What the checks of the days found in the readings that the advice goes by."""
@@ -147,7 +144,7 @@ def _days_disagree(voted: Voted, advised: np.ndarray) -> np.ndarray:
 def status_of(concerns: Concerns) -> np.ndarray:
     unprecedented = np.any([concerns[code] for code in UNPRECEDENTED], axis=0)
     in_doubt = np.any([holds for code, holds in concerns.items() if code.severity > Severity.NOTE], axis=0)
-    return np.select([unprecedented, in_doubt], [NO_PRECEDENT, CAUTION], OK)
+    return np.where(unprecedented, NO_PRECEDENT, np.where(in_doubt, CAUTION, OK))
 
 
 def own_procedure_first(concerns: Concerns) -> np.ndarray:

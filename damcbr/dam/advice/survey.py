@@ -63,9 +63,12 @@ class Surveyor:
         history = self.record.history
         for survey in self._bare(rows, question):
             own, has_cause = rows[survey.places], survey.alarm.has_cause
+            if has_cause.all():
+                yield survey
+                continue
             lately = _rows_before(history, own)
             had_cause = np.zeros(len(history) + 1, bool)  # the last stands for the time before the record
-            unknown = np.setdiff1d(lately[~has_cause], [-1])
+            unknown = np.unique(lately[~has_cause[:, None] & (lately >= 0)])
             if question.seen is not Seen.NOW and not question.changes:
                 had_cause[own], unknown = has_cause, np.setdiff1d(unknown, own)
             then = Question(Seen.READING if question.seen is Seen.NOW else question.seen, question.forecast)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from damcbr.dam.arrays import otherwise, unknown, widened
-from damcbr.dam.history.history import COLUMNS, DAY, SECOND, History, day_of, hours_of
+from damcbr.dam.history.history import COLUMNS, DAY, NO_ROWS, SECOND, History, day_of, hours_of
 from damcbr.dam.operations.moves import Move
 from damcbr.quantities import GATE_OPENING, GATES, INFLOW, LEVEL, OUTFLOW, QUANTITIES, RAIN, SAME, SPILL
 from damcbr.series.calendar import REACH
@@ -93,6 +93,8 @@ def daily_history(days: pd.DataFrame) -> History:
 
 def moves_as_rows(moves: Sequence[Move]) -> History:
     """Each move as a row, a moment after any reading of the same minute."""
+    if not moves:
+        return NO_ROWS
     hours = np.array([hours_of(min(move.latest_moment, datetime.combine(move.day, time(23, 59)))) for move in moves])
     lifts = [np.array([move.openings or ()], float) for move in moves]
     gates = max((each.shape[1] for each in lifts), default=0)
@@ -124,7 +126,7 @@ def _timed_rows(usable: Observations, as_given: Observations) -> History:
     times, lost = _moments(usable), _lost_levels(usable, as_given)
     times = merged_times(times, lost.times) if len(lost) else times
     if not len(times):
-        return History.of(np.empty(0))
+        return NO_ROWS
     is_timed = times % given.DAY > 0
     # A timed 00:00 is stored a millisecond late. It stays a hair late, after a value of that day with no time.
     hours = np.where(times % given.DAY == 1, times + 10, (times + 500) // 1000 * 1000) / given.HOUR

@@ -105,6 +105,7 @@ class History(Rows):
 
 _FLAT = [each.name for each in fields(History) if each.name != "lifts"]
 COLUMNS = _FLAT[4:]  # those of the quantities, which have the same names
+NO_ROWS = History.of(np.empty(0))
 
 
 def day_of(hours: np.ndarray) -> np.ndarray:

@@ -156,5 +156,5 @@ def _with_gates(release: Release, balance: Balance, level: np.ndarray, gates: np
 
 
 def _step(span: np.ndarray, rows: np.ndarray, is_timed: np.ndarray) -> np.ndarray:
-    lately = np.median(span[np.maximum(rows[:, None] - np.arange(3), 0)], axis=1)
+    lately = np.sort(span[np.maximum(rows[:, None] - np.arange(3), 0)], axis=1)[:, 1]
     return np.where(is_timed, lately.round().clip(_SHORTEST_STEP, _LONGEST_TIMED_STEP), DAY)

@@ -60,7 +60,7 @@ def track(steps: Steps, before: np.ndarray | None = None) -> Track:
     """`before` is the earlier row from which each goes on; by default, the one just before it."""
     before = np.arange(len(steps.span)) - 1 if before is None else before
     carried = np.empty((len(before), _WIDTH))
-    _track(before, np.column_stack([*vars(steps).values()]).astype(float), carried)
+    _track(before, np.column_stack([*vars(steps).values()]).astype(float, copy=False), carried)
     return Track(carried[:, _STORED].copy(), carried[:, _INFLOW].copy(), carried[:, _DOUBT] != 0)
 
 

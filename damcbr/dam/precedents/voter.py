@@ -20,6 +20,7 @@ from damcbr.dam.reservoir.hydraulics import FlowTiming
 from damcbr.errors import InputError
 
 Progress = Callable[[float], None]
+_LATEST_READINGS = 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +56,14 @@ class Voter:
     @cached_property
     def cases(self) -> pd.DataFrame:
         return self.windows.iloc[self.case_rows]
+
+    @cached_property
+    def supplied(self) -> Columns:
+        """For each of the model's readings, on how many of the latest days with a level before each day it was read."""
+        has_level = ~np.isnan(self.days["level"])
+        before = np.cumsum(has_level) - has_level
+        counts = {name: np.append(0, np.cumsum(~np.isnan(self.days[name][has_level]))) for name in self.model.readings}
+        return {name: each[before] - each[np.maximum(before - _LATEST_READINGS, 0)] for name, each in counts.items()}
 
     def learn_from(self, earlier: "Voter") -> None:
         """Take over the fits that another voter made from the same earlier days."""
