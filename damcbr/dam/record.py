@@ -27,6 +27,7 @@ from damcbr.telemetry.findings import Finding
 from damcbr.telemetry.observations import HOUR, Observations, day_number
 
 _FEWEST_GATE_DAYS = 30
+_FIRST_ROWS = 10_000  # they mostly settle whether a dam has gates
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,13 +84,15 @@ class Record:
     def by_flow(self) -> bool:
         """Whether it has flows and no gates. A stray count among its flows changes that only for described gates."""
         history = self.history
+        if history[:_FIRST_ROWS].days_with("gates") >= _FEWEST_GATE_DAYS:
+            return False
         if self.settings.describes_gates and np.isfinite(history.gates + history.outflow).any():
             return False  # that row shows what the turbines pass, so lifts can be worked out
-        gate_days = history.days_with(history.gates)
+        gate_days = history.days_with("gates")
         gate_days += len({move.day for move in self.moves if move.gates is not None and not move.by_flow})
         if not gate_days:
             return bool(np.isfinite(history.outflow).any())
-        return gate_days < _FEWEST_GATE_DAYS and gate_days < history.days_with(history.outflow) / 10
+        return gate_days < _FEWEST_GATE_DAYS and gate_days < history.days_with("outflow") / 10
 
     @cached_property
     def water(self) -> Water:

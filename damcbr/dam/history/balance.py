@@ -97,8 +97,9 @@ class Balance:
             held = otherwise(self.releases.before_decision(rows).outflow, steps.outflow[rows])
             unseen = replace(steps[rows], outflow=np.where(self.history.is_timed[rows], steps.outflow[rows], held))
             count = rows.max() + 1
-            both = track(_joined(steps[:count], unseen), np.append(np.arange(count), rows) - 1)[count:]
-            return both.inflow, both.is_doubtful
+            order = np.argsort(np.append(np.arange(count), rows - 0.5))  # each is tried just before its own row
+            tried = track(_joined(steps[:count], unseen)[order], order >= count)[order.argsort()[count:]]
+            return tried.inflow, tried.is_doubtful
         return self.track.inflow[rows], self.is_doubtful[rows]
 
     def _steps_in_volumes(self) -> Steps:

@@ -81,9 +81,9 @@ class History(Rows):
         span[rows[days > 0]] = DAY * days[days > 0]
         return span
 
-    def days_with(self, values: np.ndarray) -> float:
+    def days_with(self, column: str) -> float:
         """The days for which a column is known. No row counts for more than one."""
-        is_known = np.isfinite(values)
+        is_known = np.isfinite(getattr(self, column))
         return float(np.minimum(self.span[is_known], DAY).sum() / DAY) if is_known.any() else 0.0
 
     def row_at(self, hours: np.ndarray | float) -> np.ndarray:

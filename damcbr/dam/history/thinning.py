@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from damcbr.dam.arrays import is_unknown, unknown
 from damcbr.dam.history.history import COLUMNS, MOMENT, History
 
 _FLOWS = ("inflow", "outflow", "spill", "upstream_outflow")
@@ -24,6 +25,10 @@ def by_the_hour(history: History, *, flows_are_means: bool) -> History:
         return np.where(np.logical_or.reduceat(is_known, first), np.add.reduceat(np.nan_to_num(values), first), np.nan)
 
     def last_known(values: np.ndarray) -> np.ndarray:
+        if is_unknown(values):
+            return unknown(len(last))
+        if np.isfinite(at_ends := values[last]).all():
+            return at_ends
         rows = np.maximum.reduceat(np.where(np.isfinite(values), np.arange(len(values)), -1), first)
         return np.where(rows >= 0, values[rows], np.nan)
 

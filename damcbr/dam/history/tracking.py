@@ -56,12 +56,13 @@ class Track(Rows):
     is_doubtful: np.ndarray  # the level is set aside, until the next one bears it out
 
 
-def track(steps: Steps, before: np.ndarray | None = None) -> Track:
-    """`before` is the earlier row from which each goes on; by default, the one just before it."""
-    before = np.arange(len(steps.span)) - 1 if before is None else before
-    carried = np.empty((len(before), _WIDTH))
-    _track(before, np.column_stack([*vars(steps).values()]).astype(float, copy=False), carried)
-    return Track(carried[:, _STORED].copy(), carried[:, _INFLOW].copy(), carried[:, _DOUBT] != 0)
+def track(steps: Steps, is_trial: np.ndarray | None = None) -> Track:
+    """A row that `is_trial` is judged like any other, but the next goes on as if it had never come."""
+    count = len(steps.span)
+    found = Track(np.empty(count), np.empty(count), np.empty(count, bool))
+    is_trial = np.zeros(count, bool) if is_trial is None else is_trial
+    _track(np.array([*vars(steps).values()], float), is_trial, np.zeros((2, _WIDTH)), *vars(found).values())
+    return found
 
 
 def slips(level: np.ndarray, is_doubtful: np.ndarray) -> np.ndarray:
@@ -193,10 +194,15 @@ def _step(now: np.ndarray, reading: np.ndarray) -> None:
 
 
 @kernel
-def _track(before: np.ndarray, readings: np.ndarray, carried: np.ndarray) -> None:
-    for row in range(len(before)):
-        for column in range(_WIDTH):
-            carried[row, column] = carried[before[row], column] if before[row] >= 0 else 0.0
-        if before[row] < 0:
-            carried[row, _STORED] = np.nan
-        _step(carried[row], readings[row])
+def _track(
+    readings: np.ndarray, is_trial: np.ndarray, carried: np.ndarray, stored: np.ndarray, inflow: np.ndarray,
+    is_doubtful: np.ndarray,
+) -> None:  # fmt: skip
+    carried[0, _STORED] = np.nan
+    for row in range(len(is_trial)):
+        if is_trial[row]:
+            for column in range(_WIDTH):
+                carried[1, column] = carried[0, column]
+        now = carried[1 if is_trial[row] else 0]
+        _step(now, readings[:, row])
+        stored[row], inflow[row], is_doubtful[row] = now[_STORED], now[_INFLOW], now[_DOUBT] != 0
