@@ -99,3 +99,18 @@ def test_the_reason_is_never_called_optional(start):
     assert move.reason.placeholderText() == "needed if the move differs from the advice"
     fill(window, move.release.gates, "0")
     assert move.reason.placeholderText() == "needed: this differs from the advice"
+
+
+@pytest.mark.parametrize("hourly", [False, True])
+def test_the_chart_keeps_its_zoom_until_it_has_something_new_to_show(start, hourly):
+    window = start(hourly=hourly)
+    session, chart = window.workspace.session, window.workspace.page("Today").chart
+    chart.zoom(2)
+    settle(window)
+    zoomed, advice = chart.image, session.advice
+    session.show(open_dam(session.dam.path))
+    settle(window)
+    assert session.advice is not advice and chart.image == zoomed
+    session.show(session.dam.with_settings(danger_level=session.dam.settings.danger_level + 0.1))
+    settle(window)
+    assert chart.image != zoomed

@@ -11,8 +11,8 @@ from damcbr.dam.arrays import otherwise
 from damcbr.dam.history.history import DAY, hours_of, moment_at
 from damcbr.present.plots.drawing import Chart
 from damcbr.present.plots.hours import draw_hours
-from damcbr.present.plots.outlook import draw_outlook
-from damcbr.present.shift.advice_tables import schedule_frame
+from damcbr.present.plots.outlook import Marks, draw_outlook
+from damcbr.present.shift.advice_tables import outlook_frame, schedule_frame
 from damcbr.present.shift.chart_readout import readout_of
 from damcbr.present.shift.moves import when_text
 from damcbr.present.text.formats import day_text
@@ -24,7 +24,8 @@ USUAL_HOURS = 3 * DAY
 
 def daily_chart(dam: DamState, advice: Advice) -> Chart:
     days = dam.record.days.loc[: pd.Timestamp(advice.date)].iloc[-RECENT_DAYS:]
-    draw = partial(draw_outlook, days=days, advice=advice, settings=dam.settings)
+    ahead = outlook_frame(advice).set_index("date")
+    draw = partial(draw_outlook, days=days, ahead=ahead, marks=Marks.of(advice), settings=dam.settings)
     return Chart(_("The outlook from {day}").format(day=day_text(advice.date)), draw, dam.name, is_stack=True)
 
 
@@ -34,7 +35,7 @@ def hourly_chart(dam: DamState, advice: Advice, hours: float | None = None) -> C
     half = pd.Timedelta(hours=(hours or USUAL_HOURS) / 2)
     past, ahead = _rows_since(dam, hours_of(advice.time - half)), schedule_frame(advice).set_index("time")
     ahead = ahead.iloc[: int(np.searchsorted(ahead.index, advice.time + half)) + 1] if len(ahead) else ahead
-    draw = partial(draw_hours, past=past, ahead=ahead, half=half, advice=advice, settings=dam.settings)
+    draw = partial(draw_hours, past=past, ahead=ahead, half=half, marks=Marks.of(advice), settings=dam.settings)
     title = _("The outlook from {day}").format(day=when_text(advice.time))
     return Chart(title, draw, dam.name, is_stack=True, readout=readout_of(past, ahead, advice, dam.units))
 

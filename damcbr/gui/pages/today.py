@@ -152,8 +152,9 @@ class TodayPage(Page):
             say(self.water, "   ".join(filter(None, [water, advice.peak_line()])))
 
     def _show_chart(self) -> None:
-        if advice := self.session.advice:
-            self.chart.show_chart(advice.chart(self.chart.hours), at_once=True)
+        """A warning or the turn of the hour seldom changes the chart. Then it stays, with its zoom."""
+        if (advice := self.session.advice) and not (chart := advice.chart(self.chart.hours)).is_like(self.chart.chart):
+            self.chart.show_chart(chart, at_once=True)
 
     def _show_moves(self, advice: DayAdvice) -> None:
         """The last one in full; all are in its tool tip."""

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from threading import RLock
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+import pandas as pd
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -53,6 +54,17 @@ class Chart:
 
     def captioned(self, wanted: bool) -> "Chart":
         return self if wanted else replace(self, caption="")
+
+    def is_like(self, other: "Chart | None") -> bool:
+        """Whether one function draws both, from equal tables and plain values that it is given by name."""
+        if not (other and isinstance(self.draw, partial) and isinstance(other.draw, partial)):
+            return False
+        given = other.draw.keywords
+        is_alike = self.draw.func is other.draw.func and self == replace(other, draw=self.draw)
+        return is_alike and all(
+            value.equals(given[name]) if isinstance(value, pd.DataFrame) else value == given[name]
+            for name, value in self.draw.keywords.items()
+        )
 
 
 @contextmanager

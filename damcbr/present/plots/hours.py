@@ -5,10 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
-from damcbr.dam.advice.advice import Advice
 from damcbr.dam.settings import DamSettings
 from damcbr.present.plots.hydrograph import count_axis, time_axis
-from damcbr.present.plots.outlook import BESIDE, draw_courses, draw_limits
+from damcbr.present.plots.outlook import BESIDE, Marks, draw_courses, draw_limits
 from damcbr.present.plots.theme import Theme
 from damcbr.present.text.formats import Units
 from damcbr.present.text.language import _
@@ -22,7 +21,7 @@ def draw_hours(
     past: pd.DataFrame,
     ahead: pd.DataFrame,
     half: pd.Timedelta,
-    advice: Advice,
+    marks: Marks,
     settings: DamSettings,
 ) -> None:
     """`past` ends with the advice's reading, and `ahead` is its schedule. Each reaches for `half` of the chart."""
@@ -40,8 +39,8 @@ def draw_hours(
     read = units.shown_level(past.level.dropna())
     level.plot(read.index.to_numpy(), read, color=theme.ink, lw=1.5)
     curve = pd.concat([past.rule_curve, pd.Series(settings.curve_on(ahead.index), ahead.index)])
-    draw_limits(level, theme, curve, ahead, advice, settings)
-    draw_courses(level, theme, now, ahead, advice, units)
+    draw_limits(level, theme, curve, ahead, marks, settings)
+    draw_courses(level, theme, now, ahead, marks, units)
     for draw, axes in zip(drawn, others, strict=True):
         draw(axes, theme, past, ahead, units)
     for axes in (level, *others):

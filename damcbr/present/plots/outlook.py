@@ -1,5 +1,8 @@
 """The days behind and the days ahead: the level with the advice and without, the rain, the flows and the gates."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -10,31 +13,49 @@ from damcbr.dam.settings import DamSettings
 from damcbr.notices import Code
 from damcbr.present.plots.hydrograph import count_axis, date_axis, draw_amounts, draw_record_level, draw_stages
 from damcbr.present.plots.theme import Theme
-from damcbr.present.shift.advice_tables import outlook_frame
 from damcbr.present.text.formats import Units
 from damcbr.present.text.language import _, pgettext
 
 BESIDE = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "fontsize": 8, "handlelength": 1.2, "labelspacing": 0.2}
 
 
+@dataclass(frozen=True)
+class Marks:
+    """All that a chart shows of the advice, besides what lies ahead."""
+
+    level: float
+    gates: int | None
+    has_goal: bool
+    alarm: bool
+    alarm_level: float | None
+    is_over: bool  # the alarm level
+    ceiling: float  # the level at which the courses are cut off
+
+    @classmethod
+    def of(cls, advice: Advice) -> Self:
+        cut_at = (n.values["level"] for n in advice.notices if n.code in (Code.OVERTOPS, Code.OVERFLOW_LIKELY))
+        is_over, ceiling = (advice.room or 0) < 0, next(cut_at, np.inf)
+        return cls(advice.level, advice.gates, bool(advice.goal), advice.alarm, advice.alarm_level, is_over, ceiling)
+
+
 def draw_outlook(
-    figure: FigureBase, theme: Theme, *, days: pd.DataFrame, advice: Advice, settings: DamSettings
+    figure: FigureBase, theme: Theme, *, days: pd.DataFrame, ahead: pd.DataFrame, marks: Marks, settings: DamSettings
 ) -> None:
-    """`days` end with the advice's own."""
-    units, ahead = Units.of(settings), outlook_frame(advice).set_index("date").astype(float)
+    """`days` end with the advice's own, and `ahead` is its outlook."""
+    units, ahead = Units.of(settings), ahead.astype(float)
     days = days.assign(outflow=days.outflow.fillna(days.spill))
     panels = {
         _draw_rain: days.rain.notna().any() or ahead.rain.notna().any(),
         _draw_flows: days[["inflow", "outflow"]].notna().any(axis=None) or ahead.inflow.notna().any(),
-        _draw_gates: days.gates.notna().any() or advice.gates is not None,
+        _draw_gates: days.gates.notna().any() or marks.gates is not None,
     }
     drawn = [draw for draw, is_known in panels.items() if is_known]
     level, *others = figure.subplots(
         1 + len(drawn), sharex=True, height_ratios=[3.4] + [1] * len(drawn), squeeze=False
     )[:, 0]
-    _draw_level(level, theme, days, ahead, advice, settings)
+    _draw_level(level, theme, days, ahead, marks, settings)
     for draw, axes in zip(drawn, others, strict=True):
-        draw(axes, theme, days, ahead, advice, units)
+        draw(axes, theme, days, ahead, marks, units)
     for axes in (level, *others):
         axes.axvline(days.index[-1], color=theme.muted, lw=0.8)
     date_axis(level, days.index[0], days.index.union(ahead.index)[-1])
@@ -42,44 +63,41 @@ def draw_outlook(
 
 
 def _draw_level(
-    axes: Axes, theme: Theme, days: pd.DataFrame, ahead: pd.DataFrame, advice: Advice, settings: DamSettings
+    axes: Axes, theme: Theme, days: pd.DataFrame, ahead: pd.DataFrame, marks: Marks, settings: DamSettings
 ) -> None:
     units = Units.of(settings)
     past = units.shown_level(days.level)
     axes.plot(days.index.to_numpy(), past, ".-", color=theme.ink, lw=1.5)
     if (days.peak_level > days.level).any():
         axes.plot(days.index.to_numpy(), units.shown_level(days.peak_level), "_", color=theme.muted)
-    draw_limits(axes, theme, days.rule_curve, ahead, advice, settings)
-    draw_courses(axes, theme, days.index[-1], ahead, advice, units)
+    draw_limits(axes, theme, days.rule_curve, ahead, marks, settings)
+    draw_courses(axes, theme, days.index[-1], ahead, marks, units)
 
 
 def draw_limits(
-    axes: Axes, theme: Theme, curve: pd.Series, ahead: pd.DataFrame, advice: Advice, settings: DamSettings
+    axes: Axes, theme: Theme, curve: pd.Series, ahead: pd.DataFrame, marks: Marks, settings: DamSettings
 ) -> None:
     """The stages and the rule curve, and the record where it stands in for the danger level and is near."""
     units = Units.of(settings)
     draw_stages(axes, theme, settings, curve)
-    is_near = advice.alarm or (ahead.held_level_high > (advice.alarm_level or np.inf)).any()
-    if advice.alarm_level is not None and is_near and advice.alarm_level not in dict(settings.stages).values():
-        name = _("Old record") if (advice.room or 0) < 0 else pgettext("the highest level", "Record")
-        draw_record_level(axes, theme, units.shown_level(advice.alarm_level), name)
+    is_near = marks.alarm or (ahead.held_level_high > (marks.alarm_level or np.inf)).any()
+    if marks.alarm_level is not None and is_near and marks.alarm_level not in dict(settings.stages).values():
+        name = _("Old record") if marks.is_over else pgettext("the highest level", "Record")
+        draw_record_level(axes, theme, units.shown_level(marks.alarm_level), name)
 
 
-def draw_courses(
-    axes: Axes, theme: Theme, now: pd.Timestamp, ahead: pd.DataFrame, advice: Advice, units: Units
-) -> None:
+def draw_courses(axes: Axes, theme: Theme, now: pd.Timestamp, ahead: pd.DataFrame, marks: Marks, units: Units) -> None:
     """The level from now on if nothing changes and with the advice, each with its band."""
     if ahead.empty:
         return
-    start = pd.DataFrame(advice.level, pd.DatetimeIndex([now]), ahead.columns)
+    start = pd.DataFrame(marks.level, pd.DatetimeIndex([now]), ahead.columns)
     levels = units.shown_level(pd.concat([start, ahead]))
     courses = [("held_level", _("If nothing changes"), theme.muted, "--")]
     if (ahead.level != ahead.held_level).any():
         # With no goal to steer by, nothing says how the release would be corrected later.
-        label = _("With the advice") if advice.goal else _("If the advised release is kept")
+        label = _("With the advice") if marks.has_goal else _("If the advised release is kept")
         courses.append(("level", label, theme.accent, "-"))
-    cut_at = (each.values["level"] for each in advice.notices if each.code in (Code.OVERTOPS, Code.OVERFLOW_LIKELY))
-    ceiling = units.shown_level(next(cut_at, np.inf))
+    ceiling = units.shown_level(marks.ceiling)
     dates, least = levels.index.to_numpy(), min(axes.get_ylim()[0], levels.level.min())
     for name, label, colour, dashes in courses:
         # Drawn along the ceiling, a level that goes on rising would seem to stand still.
@@ -95,7 +113,7 @@ def draw_courses(
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, borderaxespad=0, borderpad=0.1, columnspacing=1.2)
 
 
-def _draw_rain(axes: Axes, theme: Theme, days: pd.DataFrame, ahead: pd.DataFrame, advice: Advice, units: Units) -> None:
+def _draw_rain(axes: Axes, theme: Theme, days: pd.DataFrame, ahead: pd.DataFrame, marks: Marks, units: Units) -> None:
     draw_amounts(axes, theme, units.shown_rain(days.rain), _("Rain\n({unit})").format(unit=units.rain_unit))
     if ahead.rain.notna().any():
         rain = units.shown_rain(ahead.rain)
@@ -104,9 +122,7 @@ def _draw_rain(axes: Axes, theme: Theme, days: pd.DataFrame, ahead: pd.DataFrame
         axes.legend(**BESIDE)
 
 
-def _draw_flows(
-    axes: Axes, theme: Theme, days: pd.DataFrame, ahead: pd.DataFrame, advice: Advice, units: Units
-) -> None:
+def _draw_flows(axes: Axes, theme: Theme, days: pd.DataFrame, ahead: pd.DataFrame, marks: Marks, units: Units) -> None:
     for name, label, colour in (("inflow", _("Inflow"), theme.series[2]), ("outflow", _("Outflow"), theme.accent)):
         if days[name].notna().any() or ahead[name].notna().any():
             axes.plot(days.index.to_numpy(), days[name], ".-", ms=3, color=colour, lw=1.2, label=label)
@@ -116,12 +132,10 @@ def _draw_flows(
     axes.legend(**BESIDE)
 
 
-def _draw_gates(
-    axes: Axes, theme: Theme, days: pd.DataFrame, ahead: pd.DataFrame, advice: Advice, units: Units
-) -> None:
+def _draw_gates(axes: Axes, theme: Theme, days: pd.DataFrame, ahead: pd.DataFrame, marks: Marks, units: Units) -> None:
     draw_amounts(axes, theme, days.gates, _("Gates\nopen"))
-    count_axis(axes, np.fmax(days.gates.max(), advice.gates or 0))
-    if advice.gates is not None:
+    count_axis(axes, np.fmax(days.gates.max(), marks.gates or 0))
+    if marks.gates is not None:
         today = days.index[-1:].to_numpy()
-        axes.plot(today, [advice.gates], "D", color=theme.accent, mec=theme.surface, zorder=3, label=_("Advice"))
+        axes.plot(today, [marks.gates], "D", color=theme.accent, mec=theme.surface, zorder=3, label=_("Advice"))
         axes.legend(**BESIDE)
