@@ -98,7 +98,6 @@ class Code(StrEnum):
     NO_DANGER_LEVEL = "no-danger-level"
     WARN_DOWNSTREAM = "warn-downstream"
     WARNING_FIRST = "warning-first"
-    WARNING_OVERRULED = "warning-overruled"
     WARNING_CANNOT_WAIT = "warning-cannot-wait"
     WARN_NOW = "warn-now"
     WARNED = "warned"

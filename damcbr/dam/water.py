@@ -20,7 +20,7 @@ from damcbr.dam.inflow.integral import Integral
 from damcbr.dam.inflow.model import InflowModel
 from damcbr.dam.inflow.rises import RiseModel, Rises
 from damcbr.dam.reservoir.hydraulics import Hydraulics
-from damcbr.dam.reservoir.river import River, RiverRecord
+from damcbr.dam.reservoir.river import River, RiverRecord, without_leaps
 
 _MEMORY = 4400 * DAY  # about twelve years are learned from
 _WARM_UP = 60 * DAY
@@ -194,7 +194,7 @@ def catchment_of(balance: Balance, base_release: float = 0.0) -> Catchment:
 def river_record_of(balance: Balance, is_level: bool) -> RiverRecord:
     history = balance.history
     gauge = history.downstream_level if is_level else history.downstream_flow
-    return RiverRecord(history.hours, gauge, balance.outflow, balance.inflow, history.rain)
+    return RiverRecord(history.hours, without_leaps(gauge), balance.outflow, balance.inflow, history.rain)
 
 
 def course_of(balance: Balance) -> Course:

@@ -82,6 +82,19 @@ def test_the_danger_level_wins_over_the_limit_and_the_advice_says_so():
     assert advice.outflow > 250 and "over-river-limit" in codes(advice)
 
 
+def test_a_mistyped_reading_of_the_gauge_holds_nothing_back_but_a_lasting_leap_does():
+    calm, step = RISING - pd.Timedelta(hours=40), pd.Timedelta(hours=1)
+
+    def advised(*wrong, when):
+        rows = table()[table().time <= when]
+        rows = rows.assign(downstream_flow=rows.downstream_flow.mask(rows.time.isin(wrong), 10 * rows.downstream_flow))
+        return open_dam(rows, **SETTINGS, downstream_limit=1000).advise()
+
+    for when in (calm, calm + step):
+        assert advised(calm, when=when).outflow == pytest.approx(advised(when=when).outflow)
+    assert {"held-for-river", "over-river-limit"} & codes(advised(calm, calm + step, when=calm + step))
+
+
 def test_a_limit_that_never_binds_changes_nothing():
     free, limited = dam().advise(RISING), dam(downstream_limit=50_000).advise(RISING)
     assert (limited.outflow, limited.reason, codes(limited)) == (free.outflow, free.reason, codes(free))

@@ -20,10 +20,7 @@ def values_of_lifts(
 
     `beside` are the values typed with them, by quantity, which they must not contradict. A gate left out is shut.
     """
-    gates, opening = (beside.get(each.name, math.nan) for each in (GATES, GATE_OPENING))
-    stated = StatedRelease(
-        gates=None if math.isnan(gates) else round(gates), opening=None if math.isnan(opening) else opening
-    )
+    stated = StatedRelease.of(*(beside.get(each.name, math.nan) for each in (GATES, GATE_OPENING)))
     by_number = dict(enumerate(with_lifts(settings, stated, lifts).openings or (), 1))
     keys = {given.key for given in held}
     numbered = {key: number for key in keys if (number := number_of(key))}

@@ -18,9 +18,9 @@ from damcbr.app.shift.advice import DayAdvice, advise, day_or_moment, hours_read
 from damcbr.app.shift.downstream import present_moment
 from damcbr.app.shift.move_checks import is_live
 from damcbr.app.shift.river import unwarned_rises
-from damcbr.dam.advice.advice import or_none
-from damcbr.dam.history.history import hours_of, moment_at
+from damcbr.dam.history.history import hours_of, moment_at, start_of
 from damcbr.dam.operations.in_force import ReleaseInForce
+from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
 from damcbr.present.output.document import Document
@@ -148,7 +148,7 @@ def usual_start(advice: DayAdvice) -> datetime:
     if advice.as_at:
         return advice.as_at - _USUAL_SPAN
     if not advice.for_now:
-        return _start_of(advice.date)
+        return start_of(advice.date)
     recent = just_logged(advice)
     handed_over = _logged_at(recent) if recent else clock.now()
     earlier = [_logged_at(entry) for entry in _hand_overs(advice) if not _is_recent(entry)]
@@ -177,10 +177,6 @@ def _is_recent(entry: Entry) -> bool:
     return _logged_at(entry) >= clock.now() - _SHORTEST_SHIFT
 
 
-def _start_of(day: date) -> datetime:
-    return datetime.combine(day, time.min)
-
-
 def _end(advice: DayAdvice) -> datetime:
     if advice.as_at:
         return advice.as_at
@@ -203,10 +199,9 @@ def release_in_force(advice: DayAdvice) -> ReleaseInForce:
             move=dam.open_now.move,
         )
     row = dam.record.days.loc[pd.Timestamp(advice.date)]
-    gates = None if pd.isna(row.gates) else int(row.gates)
-    read = ReleaseInForce(gates=gates, opening=or_none(row.gate_opening), outflow=or_none(row.outflow))
+    read = ReleaseInForce(**vars(StatedRelease.of(row.gates, row.gate_opening, row.outflow)))
     moves = [move for move in dam.moves if move.day == advice.date]
-    return read.after(moves[-1]) if moves and moves[-1].gates in (None, gates) else read
+    return read.after(moves[-1]) if moves and moves[-1].gates in (None, read.gates) else read
 
 
 def _release_day(advice: DayAdvice) -> date | None:

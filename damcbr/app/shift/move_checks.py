@@ -14,7 +14,7 @@ from damcbr.app.shift.release_flows import expected_outflow
 from damcbr.app.shift.river import as_the_readings_show
 from damcbr.dam.advice.flow_rules import flow_rules
 from damcbr.dam.advice.survey import Question
-from damcbr.dam.history.history import hours_of
+from damcbr.dam.history.history import hours_of, start_of
 from damcbr.dam.history.state import Seen
 from damcbr.dam.operations.lifts import check_lifts
 from damcbr.dam.operations.moves import Move, failed_gates_lifted, flow_rules_broken, in_order, rules_broken
@@ -133,7 +133,7 @@ def draft_of(
     move = replace(move, before=line.now.amounts, rules_broken=(*broken, *by_flow, *failed))
     move = with_warnings([*earlier, as_the_readings_show(dam, move, earlier)], dam.warnings_given)[-1]
     is_ahead = (
-        is_live(dam) and datetime.combine(day, clock or time.min) > _as_datetime(moment_of_move(dam)) + _CLOCKS_DIFFER
+        is_live(dam) and datetime.combine(day, clock or time.min) > start_of(moment_of_move(dam)) + _CLOCKS_DIFFER
     )
     questions = (*move.rules_broken, Notice(Code.MOVE_AHEAD)) if is_ahead else move.rules_broken
     remarks = (*move.warning_faults, *_read_earlier(move), *_uncounted(dam, move))
@@ -150,10 +150,6 @@ def _flow_rules_broken(dam: DamState, moment: datetime, outflow: float | None) -
     is_after_decision = history.is_timed[row] or moment.date() == dam.record.last_day
     (survey,) = adviser.surveys(np.array([row]), Question(Seen.READING if is_after_decision else Seen.MORNING))
     yield from flow_rules_broken(flow_rules(survey, dam.settings), outflow)
-
-
-def _as_datetime(moment: date) -> datetime:
-    return moment if isinstance(moment, datetime) else datetime.combine(moment, time.min)
 
 
 def _level_at(dam: DamState, day: date, until: time) -> float:

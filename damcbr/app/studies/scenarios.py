@@ -11,7 +11,7 @@ from damcbr.app.dam_state import DamState
 from damcbr.app.shift.advice import check_within_record, day_or_moment
 from damcbr.app.studies.whatifs import Trials, WhatIf
 from damcbr.dam.history.forecasts import is_by_time
-from damcbr.dam.history.history import moment_at
+from damcbr.dam.history.history import moment_at, start_of
 from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.studies.by_time import plan_on_steps, storm_on_steps
 from damcbr.dam.studies.checks import checked
@@ -157,8 +157,7 @@ def skill_text(dam: DamState, backtest: pd.DataFrame) -> str:
 
 def _holding(dam: DamState, when: date) -> DamState:
     """The dam without any rows that are dated after now, unless it is those that are asked about."""
-    day = when.date() if isinstance(when, datetime) else when
-    return dam.present if day <= dam.present.record.last_day else dam
+    return dam.present if start_of(when).date() <= dam.present.record.last_day else dam
 
 
 def _storm_given(start: Start, water: Mapping[str, Any]) -> Scenario:

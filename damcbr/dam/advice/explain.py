@@ -174,7 +174,7 @@ def _warnings(judgement: Judgement, plan: dict[str, Any], *, is_rise: bool) -> I
         for each in ruling.bounds
     )
     if is_overruled:
-        yield Notice(Code.WARNING_OVERRULED, lead=lead)
+        yield Notice(Code.WARNING_CANNOT_WAIT, lead=lead)
     if coming and not coming.is_given:
         yield Notice(Code.WARN_NOW, outflow=coming.outflow, lead=lead)
     elif coming:

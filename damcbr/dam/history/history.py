@@ -113,9 +113,14 @@ def day_of(hours: np.ndarray) -> np.ndarray:
     return np.floor(hours / DAY)
 
 
+def start_of(moment: date) -> datetime:
+    """The moment itself, or the first of a bare day."""
+    return moment if isinstance(moment, datetime) else datetime(moment.year, moment.month, moment.day)
+
+
 def hours_of(moment: date) -> float:
     """The hours since 1970 of a moment, or of a day's start."""
-    start = moment if isinstance(moment, datetime) else datetime(moment.year, moment.month, moment.day)
+    start = start_of(moment)
     return (start - _EPOCH) / timedelta(hours=1)
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from itertools import pairwise
 from statistics import median_low
+
+from damcbr.dam.history.history import start_of
 
 DAYS_UNTIL_OLD = 2
 _FEWEST_FOR_A_RHYTHM = 6  # readings; a few typed ones promise no more
@@ -28,7 +30,7 @@ class Freshness:
     @property
     def moment(self) -> datetime:
         """The start of its day, for a level with no time."""
-        return self.latest if isinstance(self.latest, datetime) else datetime.combine(self.latest, time.min)
+        return start_of(self.latest)
 
     def days_old(self, now: datetime) -> int:
         return now.toordinal() - self.latest.toordinal()

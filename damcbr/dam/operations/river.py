@@ -67,9 +67,7 @@ def read_releases(history: History, first: datetime, last: datetime, usual_flow:
             size=float(sizes[row]),
             spill=float(rows.spill[row]),
             spills=bool(spills[row]),
-            gates=None if np.isnan(rows.gates[row]) else int(rows.gates[row]),
-            opening=None if np.isnan(rows.gate_opening[row]) else float(rows.gate_opening[row]),
-            outflow=None if np.isnan(flow[row]) else float(flow[row]),
+            **vars(StatedRelease.of(rows.gates[row], rows.gate_opening[row], flow[row])),
         )
         for row in np.flatnonzero(rows.is_timed & np.isfinite(sizes))
     ]

@@ -1,5 +1,6 @@
 """A release as an operator states it."""
 
+import math
 from dataclasses import dataclass
 
 _SAME_FLOW, _SAME_OPENING = 0.05, 0.02  # as shares; both are read off roughly
@@ -20,6 +21,12 @@ class StatedRelease:
             object.__setattr__(self, "openings", lifts)
             object.__setattr__(self, "gates", sum(lift > 0 for lift in lifts))
             object.__setattr__(self, "opening", round(sum(lifts), 9))
+
+    @staticmethod
+    def of(gates: float = math.nan, opening: float = math.nan, outflow: float = math.nan) -> "StatedRelease":
+        """The release from numbers in which NaN is unknown."""
+        lift, flow = (None if math.isnan(each) else float(each) for each in (opening, outflow))
+        return StatedRelease(gates=None if math.isnan(gates) else round(gates), opening=lift, outflow=flow)
 
     @property
     def amounts(self) -> "StatedRelease":

@@ -21,6 +21,7 @@ _CHANGE_HOURS = 3.0  # the travel time is learned from changes over so long
 _LEAST_EXPLAINED = 0.05  # of the gauge's changes; a release that explains less shows no travel time
 _MUCH_EXPLAINED = 0.5
 _GAUGE_LASTS = 30.0  # hours; an older reading says nothing of the river now
+_LEAP = 2.0  # times the range of the gauge
 _FEWEST_ROWS, _TELLING_ROWS, _MOST_ROWS = 24, 500, 4000
 _PRIOR_ROWS = 10  # "it stays" weighs as much as so many rows
 
@@ -50,6 +51,21 @@ class RiverRecord:
     def rain_in(self, hours: float, until: np.ndarray) -> np.ndarray:
         fallen = np.nancumsum(self.rain)
         return np.interp(until, self.hours, fallen) - np.interp(until - hours, self.hours, fallen)
+
+
+def without_leaps(gauge: np.ndarray) -> np.ndarray:
+    """The gauge without each reading that leaps far beyond its range so far. A second leap in a row is believed."""
+    rows = np.flatnonzero(np.isfinite(gauge))
+    if len(rows) <= _FEWEST_ROWS:
+        return gauge
+    read = gauge[rows]
+    first, second, third = read[:-3], read[1:-2], read[2:-1]
+    usual = third.clip(np.minimum(first, second), np.maximum(first, second))  # their median, which no slip widens
+    leaps = np.abs(read[3:] - third) > _LEAP * (np.maximum.accumulate(usual) - np.minimum.accumulate(usual))
+    slips = 4 + np.flatnonzero(leaps[1:] & ~leaps[:-1])
+    believed = gauge.copy()
+    believed[rows[slips[slips >= _FEWEST_ROWS]]] = np.nan
+    return believed
 
 
 @dataclass(frozen=True)

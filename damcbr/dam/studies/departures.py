@@ -58,8 +58,7 @@ def departures_of(story: FloodStory) -> list[Departure]:
     going_on: dict[tuple[object, ...], int] = {}  # the place of each one that the last reading was part of
     is_set_before = story.is_timed or story.physics.timing.delay == 0
     for row, gates in enumerate(rows.gates):
-        flow = None if np.isnan(outflow[row]) else float(outflow[row])
-        release = StatedRelease(gates=None if np.isnan(gates) else int(gates), outflow=flow)
+        release = StatedRelease.of(gates, outflow=outflow[row])
         known = {fault.code for fault in faults(row, release, max(row - is_set_before, 0))}
         earlier, going_on, moment = going_on, {}, story.moment(row)
         for fault in (each for each in faults(row, release, row) if each.code in known):

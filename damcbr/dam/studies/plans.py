@@ -81,6 +81,11 @@ def usable_kinds(physics: Physics) -> list[ReleaseKind]:
     return [kind for kind in ReleaseKind if physics.balanced and known[kind]]
 
 
+def can_follow_advice(physics: Physics) -> bool:
+    """Whether the effect is known of what the dam is advised in."""
+    return physics.balanced and (physics.has_outflow or not physics.outlets.has_gates or physics.gates_effect_known)
+
+
 def outflows_of(works: OutletWorks, schedule: ReleaseSchedule) -> np.ndarray:
     """What leaves at each of the physics' levels, as (step, level), if the outlets of one moment follow a plan."""
     physics, now, values = works.physics, works.release, schedule.values[:, None]

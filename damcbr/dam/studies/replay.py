@@ -22,7 +22,7 @@ from damcbr.dam.reservoir.river import Joining, Reach
 from damcbr.dam.reservoir.routing import route
 from damcbr.dam.rules import allowed_range, gates_by_level
 from damcbr.dam.studies.loop import Run, follow
-from damcbr.dam.studies.plans import Plan, ReleaseKind, check_gate_count, first_broken_rule
+from damcbr.dam.studies.plans import Plan, ReleaseKind, can_follow_advice, check_gate_count, first_broken_rule
 from damcbr.dam.studies.rule_book import by_the_book
 from damcbr.dam.studies.story import FloodStory, PlanCourse
 from damcbr.dam.water import river_record_of
@@ -56,8 +56,7 @@ class PastFlood(FloodStory):
 
     @property
     def can_follow(self) -> bool:
-        """Whether the effect is known of what the dam is advised in."""
-        return self.physics.has_outflow or not self.physics.outlets.has_gates or self.physics.gates_effect_known
+        return can_follow_advice(self.physics)
 
     def own(self, kind: ReleaseKind, plan: np.ndarray) -> PlanCourse:
         """The course under a release of this kind for each step."""

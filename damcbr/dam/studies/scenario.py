@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from damcbr.dam.history.forecasts import MAX_DAYS, OLD_FORECAST_DAYS, Forecast
-from damcbr.dam.history.history import DAY
+from damcbr.dam.history.history import DAY, start_of
 from damcbr.dam.studies.plans import ReleaseKind, ReleaseSchedule
 from damcbr.errors import InputError
 from damcbr.notices import Code, Notice
@@ -31,7 +31,7 @@ class FromFlood:
 
     def moment(self, hours: float) -> datetime:
         """The end of the value that comes so many hours after the first."""
-        return datetime.combine(self.first, datetime.min.time()) + timedelta(hours=self.hour + hours)
+        return start_of(self.first) + timedelta(hours=self.hour + hours)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from damcbr.dam.reservoir.river import Joining
 from damcbr.dam.studies.failure import GateFailure
 from damcbr.dam.studies.loop import Run, follow
 from damcbr.dam.studies.plan_outlook import PlanOutlook
-from damcbr.dam.studies.plans import Plan, ReleaseKind, ReleaseSchedule, outflows_of
+from damcbr.dam.studies.plans import Plan, ReleaseKind, ReleaseSchedule, can_follow_advice, outflows_of
 from damcbr.dam.studies.rule_book import by_the_book
 from damcbr.dam.studies.start import Start
 from damcbr.dam.studies.storm_doubts import about_plan, doubts_of
@@ -68,9 +68,7 @@ class Storm:
 
     @property
     def can_follow(self) -> bool:
-        """Whether the effect is known of what the dam is advised in."""
-        physics = self.physics
-        return physics.balanced and (physics.has_outflow or not physics.outlets.has_gates or physics.gates_effect_known)
+        return can_follow_advice(self.physics)
 
     def hold(self) -> PlanOutlook:
         """The lifts stay as they are; at a dam with no gates, the outflow. A gate that fails is an open one."""

@@ -28,7 +28,6 @@ _REMINDERS = (
     Code.WARN_DOWNSTREAM,
     Code.WARNING_FIRST,
     Code.WARNING_CANNOT_WAIT,
-    Code.WARNING_OVERRULED,
     Code.WARN_NOW,
     Code.WARNED,
     Code.WARN_BY,

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.alarm import ALARM_DAYS
+from damcbr.dam.history.history import start_of
 from damcbr.notices import Code
 from damcbr.present.shift.advice_tables import belies_the_hours_left, outlook_may_lag
 from damcbr.present.shift.moves import when_text
@@ -100,7 +101,7 @@ def _in_so_long(hours: float) -> str:
 def _likely_passed(advice: Advice) -> datetime | None:
     """When the middle of the outlook is first above the alarm's level, if the present rise is not there sooner."""
     passed = next((step.time for step in advice.schedule if step.held_level > (advice.alarm_level or 0)), None)
-    start = advice.time or datetime.combine(advice.date, datetime.min.time())
+    start = start_of(advice.time or advice.date)
     if passed and advice.hours_left is not None and timedelta(hours=advice.hours_left) <= passed - start:
         return None
     return passed

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time
 from typing import Any
 
+from damcbr.dam.history.history import start_of
 from damcbr.dam.operations.alarms import AlarmEvent
 from damcbr.dam.operations.downstream import WarningGiven
 from damcbr.dam.operations.moves import Move
@@ -40,7 +40,10 @@ class FloodLog:
             *((warning.given, "Warning", warning_line(warning, units), warning.faults) for warning in self.warnings),
             *((rise.began, "Readings", rise_line(rise, units), rise.faults) for rise in self.rises),
             *((alarm.at, "Alarm", words, ()) for alarm, words in self.alarms),
-            *((_start(each.first), "Departure", self._departure_line(each), [each.fault]) for each in self.departures),
+            *(
+                (start_of(each.first), "Departure", self._departure_line(each), [each.fault])
+                for each in self.departures
+            ),
         ]
         events.sort(key=lambda event: event[0])
         return Table.of(
@@ -136,7 +139,3 @@ def _order_text(move: Move) -> str:
     order = _("Ordered by {name}.").format(name=move.ordered_by) if move.ordered_by else _("No order is on record.")
     reason = [_("Reason: {reason}").format(reason=move.reason)] if move.reason else []
     return " ".join([order, _("Recorded by {name}.").format(name=move.operator), *reason])
-
-
-def _start(moment: date) -> datetime:
-    return moment if isinstance(moment, datetime) else datetime.combine(moment, time.min)
