@@ -2,6 +2,8 @@
 
 from pypdf import PdfReader
 
+from damcbr.app.studies import scenarios
+
 
 def text_of(pdf):
     return " ".join(word for page in PdfReader(pdf).pages for word in page.extract_text().split())
@@ -9,3 +11,8 @@ def text_of(pdf):
 
 def said(result, code):
     return next((notice["text"] for notice in result.notices if notice["code"] == code), "")
+
+
+def all_trials(dam, scenario):
+    """Every plan that the window ends up showing."""
+    return scenarios.with_advice(scenarios.quick_trials(dam, scenario), scenario)

@@ -14,6 +14,7 @@ from damcbr.dam.studies.scenario import Scenario
 from damcbr.notices import Code
 from damcbr.present.text.messages import MESSAGES
 from damcbr.telemetry.typed import parse_number, parse_numbers, parse_time
+from tests.results import all_trials
 
 PACKAGE = Path(__file__).parents[1] / "damcbr"
 
@@ -50,7 +51,7 @@ def test_comparing_saved_scenarios_keeps_each_ones_warnings(dam_file, tmp_path):
     hopeless = Scenario(open_dam(path).record.last_day, (200.0,), keep_under=20.0)
     scenarios.save_scenario(open_dam(path), "Hopeless", hopeless)
     dam = open_dam(path, gate_discharge=10, pool_area=13.3)
-    (warning,) = (text for text in scenarios.all_trials(dam, hopeless).warnings if "under 20.00 m" in text)
+    (warning,) = (text for text in all_trials(dam, hopeless).warnings if "under 20.00 m" in text)
     assert warning == '"Least release": ' + scenarios.compare_saved(dam, ["Hopeless"]).warnings[0]
 
 

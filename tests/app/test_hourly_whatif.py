@@ -11,7 +11,8 @@ import pytest
 from damcbr import InputError, open_dam
 from damcbr.app.studies import scenarios, storms
 from damcbr.dam.studies.scenario import Scenario
-from tests.hours import HOUR, RISING, SETTINGS, dam_of, readings, until
+from tests.hours import HOUR, RISING, SETTINGS, dam_of, readings, real, until
+from tests.results import all_trials
 
 AREA = SETTINGS["pool_area"]
 HOLD = "Hold today's release"
@@ -90,7 +91,7 @@ def test_the_least_release_just_keeps_the_level_and_a_lower_peak_does_not(dam):
 def test_a_gate_that_fails_takes_its_share_from_every_plan(dam):
     start, gates = RISING.to_pydatetime(), SETTINGS["gate_count"]
     storm = Scenario(start.date(), inflow=(5000.0,) * 4, step=1, time=start, gates=(gates,), keep_under=150)
-    sound, failing = (scenarios.all_trials(dam, replace(storm, gate_fails_after=hours)).outcomes for hours in (None, 2))
+    sound, failing = (all_trials(dam, replace(storm, gate_fails_after=hours)).outcomes for hours in (None, 2))
     for name in (HOLD, "Your own plan", "Follow the advice"):
         assert failing[name].outlook.outflow[:2] == pytest.approx(sound[name].outlook.outflow[:2])
     assert failing[HOLD].outlook.outflow[2] < 0.9 * sound[HOLD].outlook.outflow[2]
@@ -163,4 +164,7 @@ def test_holding_at_ban_ve_keeps_the_flow_of_gates_that_are_slightly_open(refere
     entered = {"danger_level": 200, "gate_count": 6, "gate_discharge": 1000, "pool_area": 43}
     dam, start = open_dam(reference_data / "hourly" / "ban_ve.csv", **entered), datetime(2025, 7, 29, 5, 45)
     held = scenarios.quick_trials(dam, Scenario(start.date(), inflow=(2500.0, 2000.0), time=start)).outcomes[HOLD]
-    assert held.outlook.outflow == pytest.approx(1279) and held.outlook.level.max() > 203.5
+    read = real(reference_data, "ban_ve").set_index("time").loc[start]
+    gained = 24 * 0.0036 * (2500 + 2000 - 2 * read.outflow) / entered["pool_area"]
+    assert held.outlook.outflow == pytest.approx(read.outflow)
+    assert held.outlook.level[-1] == pytest.approx(read.water_level + gained, abs=0.05)

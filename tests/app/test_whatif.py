@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from damcbr import InputError, open_dam
 from damcbr.app.intake import imports
-from damcbr.app.studies import scenarios, storms
+from damcbr.app.studies import storms
 from damcbr.dam.studies.scenario import Scenario
+from tests.results import all_trials
 from tests.rivers import DAY, GATES_ONLY, RIVER, SLOPING
 
 STAGES = {"alert_level": 29.1, "danger_level": 29.6}
@@ -90,7 +91,7 @@ def test_following_the_advice_starts_with_the_advice_for_now(kind):
 
 
 def test_following_the_advice_opens_more_in_a_storm_and_says_where_it_has_no_precedent():
-    outcomes = scenarios.all_trials(dam(), Scenario(date.fromisoformat(DAY), (80, 300, 40, 0))).outcomes
+    outcomes = all_trials(dam(), Scenario(date.fromisoformat(DAY), (80, 300, 40, 0))).outcomes
     follow, hold = outcomes["Follow the advice"], outcomes["Hold today's release"]
     assert hold.schedule.values.tolist() == [dam().readings.gates[DAY]] * 4
     assert follow.schedule.values.max() == 6 and follow.outlook.level.max() < hold.outlook.level.max()
@@ -165,7 +166,7 @@ def test_a_kept_forecast_is_offered_then_marked_then_dropped(tmp_path):
 def test_plans_start_from_a_move_recorded_since_the_reading(tmp_path):
     project = project_with(tmp_path, RIVER[RIVER.date <= DAY])
     project.record_move(DAY, gates=6)
-    outcomes = scenarios.all_trials(open_dam(project.path), Scenario(project.record.last_day, (30,))).outcomes
+    outcomes = all_trials(open_dam(project.path), Scenario(project.record.last_day, (30,))).outcomes
     assert outcomes["Hold today's release"].schedule.values.tolist() == [6]
     assert outcomes["Follow the advice"].schedule.values.tolist() == [open_dam(project.path).advise().gates]
 

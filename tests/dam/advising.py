@@ -16,6 +16,7 @@ from damcbr.dam.history.state import Seen
 from damcbr.dam.operations.moves import Move
 from damcbr.dam.precedents.models import MODEL_NAMES
 from damcbr.dam.settings import DamSettings
+from damcbr.notices import Code
 from tests.records import record_of
 
 NAN = np.nan
@@ -37,9 +38,14 @@ def said(advice, words):
     return any(words in notice["text"] for notice in advice.notices if notice["severity"] != "note")
 
 
+def told(advice, code):
+    """The values of its notice with this code; None if it has none."""
+    return next((notice.values for notice in advice.facts.notices if notice.code is code), None)
+
+
 def passes_record(advice, level):
     """Whether it tells of a new record, and the one before was this level."""
-    return said(advice, "the highest on record") and advice.alarm_level == pytest.approx(level)
+    return Code.RECORD_HIGH in codes(advice) and advice.alarm_level == pytest.approx(level)
 
 
 def codes(advice):

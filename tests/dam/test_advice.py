@@ -9,13 +9,18 @@ from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.advice.explain import advise
 from damcbr.dam.advice.survey import Question
 from damcbr.dam.settings import DamSettings
-from damcbr.notices import Code, Notice
+from damcbr.notices import Code, Notice, Severity
 from damcbr.present.shift.answer import OWN_PROCEDURE
+from damcbr.present.text.sentences import text_of
 from damcbr.telemetry.findings import Finding
-from tests.dam.advising import NAN, USUAL_RISE, codes, every_model, habitual, last, passes_record, said
+from tests.dam.advising import NAN, USUAL_RISE, codes, every_model, habitual, last, passes_record, told
 from tests.records import record_of, simulated, with_days
 
-WATCH = "Watch: a larger release may be needed."
+WATCH = text_of(Notice(Code.WATCH))
+
+
+def gates_of(count):
+    return Notice(Code.SO_MANY_GATES, amount=count)
 
 
 @every_model
@@ -66,19 +71,19 @@ def test_a_quiet_day_is_ok_and_an_increase_has_the_watch_and_its_reminder(model)
 
 @every_model
 @pytest.mark.parametrize(
-    ("then", "words"),
+    ("then", "cause"),
     [
-        ([(10.5, 20, 2), (10.9, 30, 4), (10.95, 5, NAN)], "the highest on record"),
-        ([(10.1, 5, 0), (10.8, 5, NAN)], "rose so fast"),
-        ([(10.1, 31, NAN)], "of rain has fallen"),
-        ([(10, 0, 2), (9.9, 0, NAN)], "below the lowest"),
+        ([(10.5, 20, 2), (10.9, 30, 4), (10.95, 5, NAN)], Code.RECORD_HIGH),
+        ([(10.1, 5, 0), (10.8, 5, NAN)], Code.RECORD_RISE),
+        ([(10.1, 31, NAN)], Code.RECORD_RAIN),
+        ([(10, 0, 2), (9.9, 0, NAN)], Code.RECORD_LOW),
     ],
 )
-def test_beyond_the_record_there_is_no_precedent(model, then, words):
+def test_beyond_the_record_there_is_no_precedent(model, then, cause):
     advice = last(habitual(then), model)
     assert (advice.status, advice.own_procedure) == ("no-precedent", True)
     assert advice.headline == (f"Open {advice.gates} gates" if advice.gates > advice.gates_now else OWN_PROCEDURE)
-    assert said(advice, words)
+    assert cause in codes(advice)
 
 
 @every_model
@@ -101,13 +106,13 @@ def test_above_the_danger_level_the_dams_procedure_comes_first():
 def test_a_record_below_the_alert_level_is_just_filling():
     advice = last(habitual([(10.9, 0, 0), (10.91, 0, NAN)], alert_level=12), "paper")
     assert (advice.status, advice.gates) == ("caution", advice.voted)
-    assert said(advice, "filling")
+    assert Code.FILLING in codes(advice)
 
 
 def test_a_doubtful_reading_sets_no_record():
     then = [(12, 0, 0), (11, 0, NAN)]
     doubt = Finding(date(2021, 2, 24), "level", "12", Notice(Code.UNUSUAL_JUMP), True)
-    assert not said(last(habitual(then)), "the highest on record")
+    assert {Code.RECORD_HIGH, Code.FILLING}.isdisjoint(codes(last(habitual(then))))
     assert passes_record(last(habitual(then, [doubt])), 10.9)
 
 
@@ -118,7 +123,7 @@ def test_with_no_opening_on_record_only_a_rule_gives_a_number(model, gates):
     assert (last(record, model).gates, last(record, model).status) == (None, "no-precedent")
     ruled = last(replace(record, settings=DamSettings(at_least=((5.5, 2),))), model)
     assert ruled.gates == 2
-    assert said(ruled, "A rule sets the advice: at least 2 gates from 5.50 m")
+    assert told(ruled, Code.SET_BY_RULE)["rule"] == Notice(Code.RULE_AT_LEAST, release=gates_of(2), level=5.5)
 
 
 @every_model
@@ -128,22 +133,28 @@ def test_with_no_opening_on_record_a_calm_day_keeps_the_gates_shut(model):
 
 
 @pytest.mark.parametrize(
-    ("rules", "gates", "words"),
+    ("rules", "gates", "named"),
     [
-        ({"at_least": ((10.3, 4),)}, 4, "at least 4 gates from 10.30 m"),
-        ({"at_least": ((10.3, 3),), "settings_in_use": (0, 2, 4)}, 4, "at least 3"),
-        ({"at_most": ((10.6, 1),)}, 1, "for the river below"),
-        ({"largest_step": 1}, 1, "largest step"),
-        ({"gate_count": 4, "out_of_service": 3}, 1, "3 of 4 are out of service"),
-        ({"at_least": ((10.3, 4),), "at_most": ((10.6, 1),)}, 4, "The rules conflict"),
-        ({"at_least": ((10.3, 4),), "gate_count": 4, "out_of_service": 1}, 3, "The rules conflict"),
+        ({"at_least": ((10.3, 4),)}, 4, [(Code.RULE_AT_LEAST, 4)]),
+        ({"at_least": ((10.3, 3),), "settings_in_use": (0, 2, 4)}, 4, [(Code.RULE_AT_LEAST, 3)]),
+        ({"at_most": ((10.6, 1),)}, 1, [(Code.RULE_AT_MOST, 1)]),
+        ({"largest_step": 1}, 1, [(Code.RULE_STEP_UP, 1)]),
+        ({"gate_count": 4, "out_of_service": 3}, 1, [(Code.RULE_OUT_OF_SERVICE, 1)]),
+        ({"at_least": ((10.3, 4),), "at_most": ((10.6, 1),)}, 4, [(Code.RULE_AT_LEAST, 4), (Code.RULE_AT_MOST, 1)]),
+        (
+            {"at_least": ((10.3, 4),), "gate_count": 4, "out_of_service": 1},
+            3,
+            [(Code.RULE_AT_LEAST, 4), (Code.RULE_OUT_OF_SERVICE, 3)],
+        ),
     ],
 )
-def test_rules_overrule_the_vote_in_view(rules, gates, words):
+def test_rules_overrule_the_vote_in_view(rules, gates, named):
     advice = last(habitual(USUAL_RISE, **rules))
     assert (advice.gates, advice.voted, advice.status) == (gates, 2, "caution")
-    assert said(advice, words)
-    assert advice.own_procedure == ("conflict" in words)
+    conflict = told(advice, Code.RULES_CONFLICT)
+    given = conflict["rules"] if conflict else [told(advice, Code.SET_BY_RULE)["rule"]]
+    assert [(rule.code, rule.values["release"]) for rule in given] == [(code, gates_of(count)) for code, count in named]
+    assert advice.own_procedure == (len(named) > 1)
 
 
 def test_rules_that_do_not_apply_change_nothing():
@@ -151,20 +162,21 @@ def test_rules_that_do_not_apply_change_nothing():
 
 
 def test_each_caution_names_its_cause():
-    assert said(last(habitual([*USUAL_RISE[:3], (10.5, NAN, NAN)])), "leaves out: rain")
-    assert said(last(habitual([*USUAL_RISE[:3], (NAN, 20, NAN)])), "level is unknown")
-    assert said(last(habitual([*USUAL_RISE[:3], (10.5, 20, 2), (10.9, 30, NAN)])), "no wider opening")
-    assert said(last(simulated(200)), "record is short")
-    assert said(
-        last(habitual(USUAL_RISE, [Finding(date(2021, 2, 27), "rain", "20", Notice(Code.EXTREME_RAIN), True)])),
-        '"20" doubtful',
-    )
-    assert said(
-        last(habitual([(10, 28, 0), (10.1, 29, 0), (10.2, 0, NAN)], rain_limits=(11, 28, 62)), index="hash-rain"),
-        "include others",
-    )
+    def cause(code, record, **method):
+        values = told(last(record, **method), code)
+        assert code.severity > Severity.NOTE and values is not None
+        return values
+
+    assert "rain" in cause(Code.MISSING, habitual([*USUAL_RISE[:3], (10.5, NAN, NAN)]))["attributes"]
+    cause(Code.LEVEL_UNKNOWN, habitual([*USUAL_RISE[:3], (NAN, 20, NAN)]))
+    cause(Code.WIDEST, habitual([*USUAL_RISE[:3], (10.5, 20, 2), (10.9, 30, NAN)]))
+    assert cause(Code.SHORT, simulated(200))["cases"] < 200
+    doubted = Finding(date(2021, 2, 27), "rain", "20", Notice(Code.EXTREME_RAIN), True)
+    assert cause(Code.FLAGGED, habitual(USUAL_RISE, [doubted]))["finding"] == doubted.notice
+    rare = habitual([(10, 28, 0), (10.1, 29, 0), (10.2, 0, NAN)], rain_limits=(11, 28, 62))
+    cause(Code.WIDENED, rare, index="hash-rain")
     partial = habitual(USUAL_RISE)
-    assert said(last(with_days(partial, partial.days.assign(part_rain=1.0))), "part of the day")
+    assert cause(Code.PART_DAY, with_days(partial, partial.days.assign(part_rain=1.0)))["quantities"] == ("rain",)
 
 
 def test_a_day_left_out_is_no_precedent():
@@ -201,7 +213,7 @@ def test_a_gauge_that_fails_in_a_flood_does_not_end_the_flood():
         habitual([(10.5, 20, 0), (NAN, 20, NAN)], danger_level=10.4, at_least=((10.4, 6),), at_most=((11, 0),))
     )
     assert (advice.own_procedure, advice.headline) == (True, "Open 6 gates")
-    assert said(advice, "has reached 10.50 m") and not said(advice, "conflict")
+    assert told(advice, Code.ABOVE_DANGER)["level"] == 10.5 and Code.RULES_CONFLICT not in codes(advice)
 
 
 @pytest.mark.parametrize("at", [0, 200])
@@ -215,9 +227,9 @@ def test_a_spike_that_the_next_reading_contradicts_is_no_record(at):
 
 def test_the_second_day_of_a_record_flood_is_not_routine():
     advice = last(habitual([(10.9, 30, 4), (11.2, 30, 4), (11.2, 0, NAN)]))
-    assert advice.headline == OWN_PROCEDURE and said(advice, "before the last 14 days")
+    assert advice.headline == OWN_PROCEDURE and Code.STILL_HIGH in codes(advice)
 
 
 def test_a_mistyped_number_of_gates_is_not_followed_blindly():
     advice = last(habitual([(10, 0, 22), (10.1, 5, NAN)]))
-    assert advice.headline == OWN_PROCEDURE and said(advice, "far more than ever before")
+    assert advice.headline == OWN_PROCEDURE and Code.ODD_GATES in codes(advice)

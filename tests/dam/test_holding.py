@@ -256,7 +256,7 @@ def test_gates_stay_open_at_a_full_pool_before_more_rain():
 def test_the_risk_that_the_advice_leaves_is_given():
     flood = {"inflow_forecast": [200, 200, 100]}
     stuck, free = gated(outlet_capacity=30).advise(**flood), gated().advise(inflow_forecast=[30, 100, 150, 30, 5])
-    assert stuck.gates > 0 and said(stuck, "the moves that follow it, the chance of passing the danger level")
+    assert stuck.gates > 0 and Code.RISK_REMAINS in codes(stuck)
     assert free.gates > 0 and Code.RISK_REMAINS not in codes(free)
 
 

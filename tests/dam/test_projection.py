@@ -7,7 +7,8 @@ from damcbr.dam.advice.reach import top_of_dam
 from damcbr.dam.projection import Forecast, Hydraulics, fit_projection
 from damcbr.dam.simulation import GATE_DISCHARGE, GATE_OPENING, POOL_AREA
 from damcbr.errors import InputError
-from damcbr.notices import Code
+from damcbr.notices import Code, Notice
+from damcbr.present.text.sentences import text_of
 from tests.water import ENTERED, FLOWS, METRE, RECORDS, WITH_GATES_EFFECT, gates_only, projection, real, with_means
 
 ROUNDING = 1e-6
@@ -95,7 +96,7 @@ def test_the_outlets_pass_no_more_than_their_capacity():
     dam = fit_projection(with_means(), Hydraulics(outlet_capacity=70))
     for plan in ({"gates": [20]}, {"outflow": [500]}):
         np.testing.assert_allclose(dam.project([0], **plan).outflows, 70)
-        assert "The outlets pass 70 m³/s at most, so the release stops there." in dam.warnings([0], **plan)
+        assert text_of(Notice(Code.RELEASE_AT_CAPACITY, capacity=70)) in dam.warnings([0], **plan)
 
 
 @pytest.mark.parametrize("record", ["means", "spot values", "gates only"])

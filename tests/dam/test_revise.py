@@ -6,7 +6,17 @@ from damcbr import open_dam
 from damcbr.dam.advice.adviser import Adviser
 from damcbr.dam.precedents.watch import LEAST_SHARE
 from damcbr.notices import Code
-from tests.dam.advising import NAN, USUAL_RISE, after_a_move, codes, every_model, habitual, last, passes_record, said
+from tests.dam.advising import (
+    NAN,
+    USUAL_RISE,
+    after_a_move,
+    codes,
+    every_model,
+    habitual,
+    last,
+    passes_record,
+    told,
+)
 from tests.records import record_of, with_days
 
 QUIET = [(10, 0, NAN)]
@@ -138,8 +148,10 @@ def test_the_vote_counts_from_the_gates_at_the_reading_even_if_they_are_new():
 @pytest.mark.parametrize("days", [1, 6])
 def test_a_gauge_that_fails_in_a_rise_closes_no_gate_and_ends_no_alarm(danger, alarm, days):
     advice = last(habitual([(10.5, 20, 2), (10.9, 30, 6), *[(NAN, 0, NAN)] * days], danger_level=danger))
-    assert advice.voted < advice.gates == 6 and said(advice, "last seen to rise")
-    assert advice.alarm == said(advice, "10.90 m, was rising by 0.40 m a day") == alarm
+    assert advice.voted < advice.gates == 6 and told(advice, Code.SET_BY_RULE)["rule"].code is Code.RULE_LAST_RISING
+    last_seen = told(advice, Code.LAST_RISING)
+    assert advice.alarm == bool(last_seen) == alarm
+    assert not alarm or (last_seen["level"], last_seen["rise"]) == pytest.approx((10.9, 0.4))
 
 
 @pytest.mark.parametrize(("danger", "alarm"), [(20, True), (30, False)])

@@ -10,7 +10,7 @@ from damcbr.present.shift.advice import watch_line
 from damcbr.present.shift.advice_tables import choice_table
 from damcbr.present.shift.worries import other_notices
 from damcbr.present.text.formats import Units
-from tests.dam.advising import NAN, USUAL_RISE, habitual, last, said
+from tests.dam.advising import NAN, USUAL_RISE, habitual, last, said, told
 from tests.dam.test_revise import edited
 from tests.records import simulated, with_days
 
@@ -18,7 +18,7 @@ from tests.records import simulated, with_days
 @pytest.mark.parametrize("danger", [10.4, 10.55])
 def test_the_days_peak_is_not_called_the_level(danger):
     advice = last(edited(habitual(USUAL_RISE, danger_level=danger), "peak_level", [-1], 10.6))
-    assert advice.alarm and said(advice, "The level has reached 10.60 m, at or above") and advice.level == 10.5
+    assert advice.alarm and told(advice, Code.ABOVE_DANGER)["level"] == pytest.approx(10.6) and advice.level == 10.5
 
 
 @pytest.mark.parametrize(("danger", "title"), [(10.4, "Chance of rising, or of staying"), (10.6, "Chance of passing")])
@@ -29,7 +29,7 @@ def test_a_level_that_is_passed_has_no_chance_of_being_passed(danger, title):
 
 def test_nor_has_a_record_that_is_broken():
     advice = last(habitual([(10.5, 20, 2), (10.9, 30, 4), (11.3, 30, NAN)]))
-    assert said(advice, "a level above 10.90 m in the next three days") and not said(advice, "of passing")
+    assert told(advice, Code.RECORD_LIKELY)["limit"] == pytest.approx(10.9) and not said(advice, "of passing")
 
 
 def test_where_the_listed_days_point_elsewhere_the_advice_says_so():
@@ -38,9 +38,7 @@ def test_where_the_listed_days_point_elsewhere_the_advice_says_so():
     row = 400 + max(at for each in surveys for at in each.places[adviser.judge(each).concerns[Code.DAYS_DISAGREE]])
     advice = last(with_days(adviser.record, adviser.record.days[: row + 1]))
     favourite = advice.precedents.vote.mode()[0]
-    assert (
-        advice.status != "ok" and favourite != advice.gates and said(advice, "The similar days that are listed point")
-    )
+    assert advice.status != "ok" and favourite != advice.gates and told(advice, Code.DAYS_DISAGREE)
     assert advice.reason == "It follows what the operators usually do."
 
 

@@ -10,7 +10,7 @@ from damcbr import open_dam
 from damcbr.app.dam import Dam
 from damcbr.app.output import charts
 from damcbr.app.project.projects import SAMPLE_SETTINGS
-from damcbr.app.studies import cases, comparisons, physics, scenarios, variations
+from damcbr.app.studies import cases, comparisons, physics, variations
 from damcbr.dam.settings import DamSettings
 from damcbr.dam.studies.scenario import Scenario
 from damcbr.evaluation.study import Study, sweeps_of
@@ -23,6 +23,7 @@ from damcbr.present.studies.comparison_charts import charts_of
 from damcbr.present.studies.labels import SCENARIO_LABEL
 from tests.hours import real
 from tests.records import record_of, simulated
+from tests.results import all_trials
 
 AWKWARD_NAME = r"$\frac{1 & <b>Đập</b>$"
 RECORDS = {
@@ -44,7 +45,7 @@ def assert_drawn(chart, theme=LIGHT):
 def test_a_dams_figures(name, tmp_path):
     dam = Dam(tmp_path / "dam.csv", RECORDS[name])
     day, advice = dam.record.last_day, dam.advise()
-    review = scenarios.all_trials(dam, Scenario(day, (30.0, 0.0)))
+    review = all_trials(dam, Scenario(day, (30.0, 0.0)))
     for chart in (
         advice.chart(),
         charts.record_chart(dam),
@@ -90,7 +91,7 @@ def test_a_figure_saves(suffix, start, tmp_path):
 
 def test_the_level_to_keep_under_is_in_view(tmp_path):
     dam, figure = Dam(tmp_path, RECORDS["simulated"]), Figure()
-    review = scenarios.all_trials(dam, Scenario(dam.record.last_day, (5.0,), keep_under=31))
+    review = all_trials(dam, Scenario(dam.record.last_day, (5.0,), keep_under=31))
     review.chart().draw(figure, LIGHT)
     assert figure.axes[0].get_ylim()[1] > 31
 

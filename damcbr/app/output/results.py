@@ -19,7 +19,7 @@ class Result(ABC):
 
     @property
     def further_warnings(self) -> list[str]:
-        """Those that its text has not said already."""
+        """The warnings that its text has not said already."""
         return self.warnings
 
     @abstractmethod

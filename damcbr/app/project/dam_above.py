@@ -56,7 +56,7 @@ def have_changed(stamps: tuple[tuple[Path, tuple[int, int] | None], ...]) -> boo
 
 
 def _projects_above(dam: DamState) -> list[Path]:
-    """Up the river, as far as they can be read. The last is the dam's own if they lead round to it."""
+    """The projects up the river, as far as they can be read. The last is the dam's own if they lead round to it."""
     chain: list[Path] = []
     path, name = dam.path.resolve(), dam.settings.dam_above
     while name and (path := (path.parent / name).resolve()) not in chain:
@@ -82,7 +82,7 @@ def _released(above: History, own: History) -> TimeSeries:
 
 
 def _bounds(history: History) -> np.ndarray:
-    """Of the rows' intervals, in hours since 1970. A row with no time has the flow of its whole day."""
+    """The bounds of the rows' intervals, in hours since 1970. A row with no time has the flow of its whole day."""
     ends = np.maximum.accumulate(np.where(history.is_timed, history.hours, history.hours + DAY))
     return np.append(ends[0] - (1 if history.is_timed[0] else DAY), ends)
 

@@ -66,8 +66,7 @@ def open_dam(source: "str | os.PathLike[str] | pd.DataFrame", /, **settings: Any
     """The dam in a telemetry file, a project (*.damcbr) or a DataFrame. Keywords are settings, which are not saved.
 
     `dam`, `columns` ({role: header or headers}), `date_order`, `decimal`, `sheet`, `year`, `encoding`, `marked_rows`,
-    `flow_unit`,
-    `storage_unit`, `file_level_unit` and `file_rain_unit` are not settings: they say how to read a file.
+    `flow_unit`, `storage_unit`, `file_level_unit` and `file_rain_unit` are not settings: they say how to read a file.
     """
     reading = {name: settings.pop(keyword) for keyword, name in _READ_KEYWORDS.items() if keyword in settings}
     reading["columns"] = tuple(
@@ -111,13 +110,13 @@ def reopened(dam: Dam) -> Dam:
 
 
 def made_ready(dam: Dam) -> Dam:
-    """With its history built, which on a long record would otherwise hold up whoever first shows the dam."""
+    """The dam with its history built, which on a long record would otherwise hold up whoever first shows it."""
     dam.record.history  # noqa: B018
     return dam
 
 
 def reopened_if_changed(dam: Dam) -> Dam | None:
-    """Also after a change up the river, and once the time has come for a row that was dated ahead."""
+    """The dam afresh if it or a dam above has changed, or a row that was dated ahead has come due; else None."""
     has_changed = dam.project and (dam.project.stamp() != dam.stamp or have_changed(dam.stamps_above))
     return reopened(dam) if has_changed or (dam.project and dam.is_behind_the_clock) else None
 

@@ -168,7 +168,7 @@ def _advice_before(dam: DamState, move: Move) -> DayAdvice | None:
 
 
 def advice_shown(dam: DamState, move: Move) -> DayAdvice:
-    """As it was shown when the move was recorded."""
+    """The advice as it was shown when the move was recorded."""
     return DayAdvice(dam, *as_shown(shown_with(dam, move.entry)["advice"]))
 
 

@@ -48,7 +48,7 @@ class HandOver:
 
     @property
     def notices(self) -> list[Notice]:
-        """About the report itself."""
+        """The notices about the report itself."""
         return reports.notices_about(self.document)
 
     def save(self, path: "str | os.PathLike[str]") -> None:

@@ -164,7 +164,7 @@ def _label(source: Any) -> str:
 
 
 def _unused(name: str, taken: list[str]) -> str:
-    """Two files in different folders may share a name."""
+    """The name, numbered if it is taken: two files in different folders may share one."""
     numbered = (f"{name} ({number})" for number in range(2, len(taken) + 2))
     return next(choice for choice in (name, *numbered) if choice not in taken)
 

@@ -44,7 +44,7 @@ class Practice:
 
     @classmethod
     def of(cls, dam: DamState, flood: Flood) -> "Practice":
-        """At the first reading of the days that can be replayed."""
+        """A practice that stands at the first reading of the days that can be replayed."""
         laid = overlay(FloodStory(dam.adviser(), flood.start, flood.end), flood.peak, ())
         if laid.flood is None or not laid.flood.can_follow:
             causes = [Notice(Code.ADVICE_NEEDS_GATES)] if laid.flood else laid.notices
@@ -53,7 +53,7 @@ class Practice:
 
     @cached_property
     def advice(self) -> DayAdvice:
-        """At the last reading. Its dam has only the readings that were lived, and no project to write to."""
+        """The advice at the last reading. Its dam has only the readings that were lived, and no project."""
         record = self.run.adviser.record
         facts = replace(explain.advise(self.run.adviser, -1, self.run.question()), for_now=False)
         return DayAdvice(replace(self.dam, record=record, project=None), facts, as_at=facts.time)
@@ -69,7 +69,7 @@ class Practice:
     def after(
         self, hours: float, move: tuple[ReleaseKind, float] | None = None, progress: Progress | None = None
     ) -> "Practice":
-        """So many hours on, and at least one reading, under a move or else the advice.
+        """The practice so many hours on, and at least one reading, under a move or else the advice.
 
         A new alarm stops it sooner, and so does passing the danger level.
         """
@@ -89,7 +89,7 @@ class Practice:
         return replace(self, run=run)
 
     def result(self, progress: Progress | None = None) -> "PracticeResult":
-        """Over the readings that were played, up to the last whose real level is known."""
+        """The plans compared over the readings that were played, up to the last whose real level is known."""
         flood, steps = self.flood, self.run.steps
         last = int(np.flatnonzero(np.isfinite(flood.levels[: len(steps) + 1]))[-1])
         if not last:

@@ -139,7 +139,7 @@ class FloodReview(PlanResult):
         return self
 
     def as_it_happened(self) -> Self:
-        """Without any release that was not made."""
+        """The review without any release that was not made."""
         return replace(self, flood=None, courses=(), limits=())
 
     def with_own(self, plans: Mapping[ReleaseKind, Any]) -> Self:

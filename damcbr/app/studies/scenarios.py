@@ -102,11 +102,6 @@ def quick_trials(dam: DamState, scenario: Scenario) -> Trials:
     return _side_by_side(Trials, dam, scenario, outcomes, storm)
 
 
-def all_trials(dam: DamState, scenario: Scenario, progress: Progress | None = None) -> Trials:
-    """Every plan that the scenario and the dam's physics allow."""
-    return with_advice(quick_trials(dam, scenario), scenario, progress)
-
-
 def with_advice(trials: Trials, scenario: Scenario, progress: Progress | None = None) -> Trials:
     """The quick trials of a scenario, with the advice's and the procedure's where those can be followed."""
     if (storm := trials.futures) is None or not storm.can_follow:

@@ -111,7 +111,7 @@ def nearest_to_flow(release: StatedRelease, other: StatedRelease) -> StatedRelea
 
 
 def lateness(warnings: Iterable[WarningGiven], start: datetime) -> tuple[Notice, ...]:
-    """For each person who first heard of a release later than they need."""
+    """A fault for each person who first heard of a release later than they need."""
     first: dict[str, tuple[Contact, datetime]] = {}
     for warning in sorted(warnings, key=lambda warning: warning.given):
         for contact in warning.told:

@@ -52,7 +52,7 @@ def timeline(
     flows_are_means: bool = False,
     holds_result: bool = False,
 ) -> Timeline:
-    """Around the day's last level up to this time. `days` have the moves laid over them, and `as_read` have not.
+    """The release at a day's last level up to this time, and since. Only `days` have the moves laid over them.
 
     With `holds_result`, what the day's row gives with no time is the result of its moves, and not what they changed.
     """

@@ -111,7 +111,7 @@ def flowing_since(release: StatedRelease, states: Sequence[tuple[datetime, State
 
 
 def _steps(readings: Sequence[ReadRelease], warnings: Sequence[WarningGiven]) -> Iterator[Rise]:
-    """Each counts from the lowest release since the step before."""
+    """The steps up, each counted from the lowest release since the step before."""
     base = None
     for previous, read in pairwise(readings):
         base = base or previous

@@ -123,7 +123,7 @@ class Joining:
 
 
 class River:
-    """Learns from `past`. An entered travel time is taken as it is."""
+    """The travel time and the joining flow, as learned from `past`. An entered travel time is taken as it is."""
 
     def __init__(self, past: RiverRecord, *, is_level: bool, travel_hours: float | None = None) -> None:
         tried = TRAVEL_TIMES if travel_hours is None else (travel_hours,)

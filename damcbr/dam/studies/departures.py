@@ -36,7 +36,7 @@ def has_rules(settings: DamSettings) -> bool:
 
 
 def departures_of(story: FloodStory) -> list[Departure]:
-    """In the order of time.
+    """The flood's departures, in the order of time.
 
     A release that was set before its reading departs only if the rule already held at the reading before, as nobody
     could have known of it sooner.

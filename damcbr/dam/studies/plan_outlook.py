@@ -75,7 +75,7 @@ class PlanOutlook:
         )
 
     def when(self, hours: float) -> date:
-        """So many hours after the start; only the date at a dam whose readings have no time."""
+        """The moment so many hours after the start; only the date at a dam whose readings have no time."""
         moment = self.start + timedelta(hours=float(hours))
         return moment if self.is_timed else moment.date()
 

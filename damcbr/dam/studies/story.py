@@ -85,7 +85,7 @@ class FloodStory:
         return otherwise(self._balance.history.inflow[self._steps], self.inflow) if self.is_timed else self.inflow
 
     def outflow_to_quote(self, course: PlanCourse) -> np.ndarray:
-        """For each step. The mean between two timed readings would cut the peak that the dam itself has reported."""
+        """Each step's outflow in m³/s. A mean between timed readings would cut the peak that the dam reported."""
         if course.plan is not Plan.HAPPENED or not self.is_timed:
             return course.outflow
         return otherwise(self._balance.history.outflow[self._steps], course.outflow)

@@ -87,7 +87,7 @@ def flood_rows(
 
 
 def totals(rows: Sequence[FloodRow]) -> dict[Plan, Total]:
-    """Over the same floods for every plan. Empty if none could be replayed."""
+    """Each plan's total, over the same floods. It is empty if none could be replayed."""
     plans = [plan for plan in PLANS if any(plan in row.figures for row in rows)]
     replayed = [row for row in rows if len(row.figures) == len(plans)]
     return {plan: _total(replayed, plan) for plan in plans if len(plans) > 1}

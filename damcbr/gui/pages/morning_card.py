@@ -6,8 +6,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
 
-from damcbr.app.studies import floods
-from damcbr.app.studies.floods import Morning
+from damcbr.app.studies import mornings
+from damcbr.app.studies.mornings import Morning
 from damcbr.gui.session import Session
 from damcbr.gui.widgets.basics import button, column, label, row, say, scrolling
 from damcbr.present.text.formats import day_text
@@ -89,7 +89,7 @@ class MorningCard(QWidget):
     def _load(self) -> None:
         dam = self._session.dam
         if day := self.day:
-            self._session.jobs.run(self, lambda _progress: floods.morning(dam, day), self._show)
+            self._session.jobs.run(self, lambda _progress: mornings.morning(dam, day), self._show)
             self.moved.emit()
 
     def _show(self, morning: Morning) -> None:

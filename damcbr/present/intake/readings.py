@@ -37,7 +37,7 @@ def dam_line(name: str, days: pd.DataFrame) -> str:
 
 @exported_in_english
 def readings_table(readings: Readings, units: Units, name: str) -> Table:
-    """Newest first. A column that the dam does not record is left out."""
+    """The days, newest first. A column that the dam does not record is left out."""
     days = readings.days.iloc[::-1]
     columns = {units.title(quantity): units.column(quantity, days[quantity.name]) for quantity in MEASURED}
     for peak, quantity in PEAKS.items():
@@ -55,7 +55,7 @@ def readings_table(readings: Readings, units: Units, name: str) -> Table:
 
 @exported_in_english
 def timed_table(rows: pd.DataFrame, units: Units, name: str) -> Table:
-    """Newest first. A column that the dam does not record is left out."""
+    """The timed readings, newest first. A column that the dam does not record is left out."""
     rows, time = rows.iloc[::-1], _("Time")
     recorded = [each for each in MEASURED if each.name in rows and rows[each.name].notna().any()]
     columns = {units.title(each): units.column(each, rows[each.name]) for each in recorded}
@@ -66,7 +66,7 @@ def timed_table(rows: pd.DataFrame, units: Units, name: str) -> Table:
 
 @exported_in_english
 def stations_table(everything: pd.DataFrame, units: Units, name: str) -> Table:
-    """Of the columns of `Dam.readings`, those of single stations and gates. Newest first."""
+    """The single stations and gates among the columns of `Dam.readings`, newest first."""
     days, columns = everything.iloc[::-1], {}
     for series in days.columns.difference(list(BY_ROLE), sort=False):
         owners = [each for each in MEASURED if series == each.name or series.startswith(f"{each.name}_")]

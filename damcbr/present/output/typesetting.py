@@ -55,7 +55,7 @@ class Pages:
 
 
 def letters_without_font(document: Document) -> str:
-    """Those that no font on this computer has. They print as boxes."""
+    """The letters that no font on this computer has. They print as boxes."""
     texts = [
         document.title,
         document.subtitle,

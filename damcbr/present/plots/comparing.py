@@ -47,7 +47,7 @@ def score_axis(axes: Axes, side: str, name: str, *, signed: bool = False) -> Non
 
 
 def logarithmic(axes: Axes, side: str) -> None:
-    """With plain numbers: matplotlib's own labels are mathtext, which is switched off."""
+    """Give an axis a log scale with plain numbers: matplotlib's own labels are mathtext, which is off."""
     axis = axes.xaxis if side == "x" else axes.yaxis
     axes.set(**{f"{side}scale": "log"})
     axis.set_major_formatter("{x:,.10g}")
@@ -55,7 +55,7 @@ def logarithmic(axes: Axes, side: str) -> None:
 
 
 def legend(figure: FigureBase, keys: dict[str, Any] | None = None) -> None:
-    """One for all the plots."""
+    """Draw one legend for all the plots."""
     if keys is None:
         labelled = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in figure.findobj(Axes))
         keys = {label: key for pairs in labelled for key, label in pairs}

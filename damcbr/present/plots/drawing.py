@@ -85,7 +85,7 @@ class NotebookFigure(Figure):
 
 
 def figure_of(chart: Chart) -> Figure:
-    """With its title and caption."""
+    """The chart as a figure, with its title and caption."""
     with styled(LIGHT):
         figure = NotebookFigure((10, 6), layout="constrained")
         chart.draw(figure.add_subfigure(figure.add_gridspec()[0]), LIGHT)
@@ -101,7 +101,7 @@ def save_chart(chart: Chart, path: Path, file_format: str, creator: str) -> None
 
 
 def svg_of(chart: Chart, width: float, height: float) -> str:
-    """Of this size in points, without its title and caption."""
+    """The chart as SVG of this size in points, without its title and caption."""
     picture = io.StringIO()
     with styled(LIGHT):
         figure = Figure((width / 72, height / 72), layout="constrained")
@@ -164,7 +164,7 @@ class Drawing:
                 self._show(axes, centre + (box - centre) / factor)
 
     def pan(self, right: float, up: float) -> None:
-        """By shares of the first plot."""
+        """Move the view by shares of the first plot."""
         with _MATPLOTLIB:
             for axes in self._figure.axes[:1]:
                 self._show(axes, axes.bbox.get_points() + np.multiply(axes.bbox.size, [right, up]))
@@ -188,7 +188,7 @@ class Drawing:
             return np.where(is_in_view, dots / self._figure.bbox.width, np.nan)
 
     def frames(self) -> dict[str, Frame]:
-        """Those of the plots that have a label, by that."""
+        """The frames of the plots that have a label, by that label."""
         with _MATPLOTLIB:
             return {str(axes.get_label()): Frame(axes) for axes in self._figure.axes if axes.get_label()}
 

@@ -70,7 +70,7 @@ def _draw_gates(axes: Axes, theme: Theme, past: pd.DataFrame, ahead: pd.DataFram
 
 
 def _draw_rain(axes: Axes, theme: Theme, past: pd.DataFrame, ahead: pd.DataFrame, units: Units) -> None:
-    """As a rate, because the intervals differ in length."""
+    """Draw the rain as a rate, because the intervals differ in length."""
     start = past.index[:1] - pd.Timedelta(hours=past.span.iloc[0])
     fallen = units.shown_rain(past.rain / past.span)
     axes.stairs(fallen.fillna(0), start.append(past.index).to_numpy(), fill=True, color=theme.muted, alpha=0.75)

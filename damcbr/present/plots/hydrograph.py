@@ -24,7 +24,7 @@ _SHORT_NAMES = {"gate_opening": N_("Opening"), "rain_forecast": N_("Forecast"), 
 
 
 class _StageLabel(Annotation):
-    """Beside its line, or just above the label below it where the stages are too close for both."""
+    """A stage's name beside its line, or just above the name below it where the two are too close."""
 
     def __init__(self, name: str, level: float, colour: str, below: Any) -> None:
         super().__init__(
@@ -49,7 +49,7 @@ def draw_record(
     settings: DamSettings,
     by_day: bool = True,
 ) -> None:
-    """Every quantity. Those in the same unit share a plot. Unless it is `by_day`, each row is a reading."""
+    """Draw every quantity, with a plot for each unit. Unless it is `by_day`, each row is a reading."""
     units, few = Units.of(settings), len(days) <= _FEW_DAYS
     panels: dict[Any, dict[Quantity, pd.Series]] = {}
     for quantity in QUANTITIES.values():
@@ -91,7 +91,7 @@ def draw_record_level(axes: Axes, theme: Theme, level: float, name: str) -> None
 
 
 def draw_stages(axes: Axes, theme: Theme, settings: DamSettings, curve: pd.Series | None = None) -> None:
-    """For any plot with the level on its y axis."""
+    """Draw the stages on any plot with the level on its y axis."""
     units = Units.of(settings)
     axes.set_ylabel(units.title(LEVEL))
     below = None

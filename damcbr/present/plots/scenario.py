@@ -114,7 +114,7 @@ def _width(number: int, count: int) -> float:
 
 
 def draw_days(axes: Axes, readings: np.ndarray, values: np.ndarray, fill: bool = False, **style: Any) -> None:
-    """Each value spans the time between two readings."""
+    """Draw each value across the time between two readings."""
     if np.isfinite(values).any():
         axes.stairs(values, readings, fill=fill, baseline=0 if fill else None, **style)
 

@@ -40,7 +40,7 @@ _MINUTES_COUNTED = timedelta(hours=2)
 
 
 def age_text(freshness: Freshness, now: datetime) -> str:
-    """Such as "3 hours ago"."""
+    """The age of the last level, such as "3 hours ago"."""
     age, days = freshness.age(now), freshness.days_old(now)
     if days < 0:
         return _("dated in the future")
@@ -62,7 +62,7 @@ def age_line(freshness: Freshness, now: datetime) -> str:
 
 
 def cells(situation: Situation, now: datetime) -> list[tuple[str, str]]:
-    """For each of COLUMNS: what matters, and a lesser line."""
+    """A cell for each of COLUMNS: what matters, and a lesser line."""
     units, advice, freshness = Units.of(situation.settings), situation.advice, situation.freshness
     level = advised = age = ("", "")
     if advice:
@@ -90,7 +90,7 @@ def dam_above_line(situation: Situation) -> str:
 
 
 def dams_table(situations: Sequence[Situation], now: datetime) -> Table:
-    """Two lines for each dam."""
+    """The dams as a table, with two lines for each."""
     rows = [line for situation in situations for line in zip(*cells(situation, now), strict=True)]
     return Table.of({_(title): [row[place] for row in rows] for place, title in enumerate(COLUMNS)})
 

@@ -69,7 +69,7 @@ def warning_summary(warning: WarningGiven, units: Units) -> str:
 
 
 def warning_standing(move: Move) -> str | None:
-    """In a word, for a column. None for a move that needed no warning."""
+    """How a move was warned of, in a word. It is None for one that needed no warning."""
     codes = {fault.code for fault in move.warning_faults}
     if not move.is_increase:
         return None

@@ -101,7 +101,7 @@ def water_line(
 
 
 def _inflow_text(advice: Advice, read: float, units: Units) -> str | None:
-    """As it was read, and as it is estimated where that is clearly another."""
+    """The inflow as it was read, and as it is estimated where that is clearly another."""
     estimate = advice.inflow_now
     if math.isnan(read):
         return None if estimate is None else _("Inflow about {flow}").format(flow=units.flow(estimate))

@@ -95,7 +95,7 @@ def is_open_now(advice: Advice, choice: Choice) -> bool:
 
 
 def follows_vote(advice: Advice) -> bool:
-    """False for a flow that the water or a rule has set. The similar days vote on gates, and say nothing of that."""
+    """Whether the similar days bear on the advice. They say nothing of a flow that the water or a rule has set."""
     if advice.goal is None or not is_in_flow(advice):
         return True
     return advice.decided_by is DecidedBy.VOTE and not (advice.time and advice.alarm)
@@ -201,7 +201,7 @@ def similar_days_table(advice: Advice, units: Units) -> Table:
 
 @exported_in_english
 def precedent_table(advice: Advice, units: Units) -> Table:
-    """With what each means today, and in what it is alike."""
+    """The similar days, with what each means today and in what it is alike."""
     found = precedent_frame(advice)
     water = QUANTITIES[water_column(found)]
     precedents = list(map(worded, advice.precedents))
@@ -229,7 +229,7 @@ def precedent_table(advice: Advice, units: Units) -> Table:
 
 
 def advice_tables(advice: Advice, units: Units) -> dict[str, Table]:
-    """By title, those that have any rows."""
+    """The tables that have any rows, by title."""
     tables = {
         "Choices": (advice.choices, choice_table),
         "Outlook": (advice.outlook, outlook_table),

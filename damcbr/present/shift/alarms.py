@@ -20,7 +20,7 @@ _LINES = {
 
 
 def alarm_line(event: AlarmEvent, on: date | None = None, units: Units | None = None) -> str:
-    """With `units`, it gives the room that was left."""
+    """An event of the alarm in a line. With `units`, it gives the room that was left."""
     parts = [_(_LINES[event.turn]).format(when=when_text(event.at, on), operator=event.operator)]
     if units and event.grounds.over is not None:
         parts.append(room.danger_room_text(-event.grounds.over, units))
@@ -37,7 +37,7 @@ def causes_text(grounds: Grounds, situation: Situation, *, with_water: bool = Tr
 
 @in_english()
 def alarm_summary(event: AlarmEvent, situation: Situation) -> str:
-    """For the log."""
+    """An event of the alarm with its causes, for the log."""
     line = alarm_line(event, units=Units.of(situation.settings))
     return " ".join([line, *(reasons(situation) if event.grounds.causes else ())])
 

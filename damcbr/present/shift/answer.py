@@ -99,7 +99,7 @@ def must_warn_now(advice: Advice) -> bool:
 
 
 def _is_conflict(notice: Notice) -> bool:
-    """To release all that the dam can is no conflict, even if the water needs more."""
+    """Whether the rules are at odds. To release all that the dam can is no conflict, even if more is needed."""
     if notice.code is Code.SHORT_OF_NEED:
         return notice.values["rule"].code not in _ALL_THAT_CAN_PASS
     return notice.code is Code.RULES_CONFLICT

@@ -19,7 +19,7 @@ def message_text(
     travel_hours: float | None = None,
     more_now: float | None = None,
 ) -> str:
-    """To be read out or pasted. `outflow` is the one given or expected, and `more_now` a larger one in the river."""
+    """The message to pass on. `outflow` is the one given or expected, and `more_now` a larger one in the river."""
     values = {"dam": name, "time": clock_text(starts.time()), "day": day_text(starts.date())}
     lines = [_("Warning from {dam}.")]
     if outflow is not None:

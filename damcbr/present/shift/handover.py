@@ -85,7 +85,7 @@ def handover_document(name: str, shift: Shift, units: Units, chart: "Chart", foo
 
 @in_english()
 def handover_summary(shift: Shift, units: Units) -> str:
-    """For the log."""
+    """Who handed over to whom and how the dam stood, for the log."""
     names = _("{outgoing} hands over to {incoming}.").format(outgoing=shift.outgoing, incoming=shift.incoming)
     since = _("The shift ran from {since}.").format(since=when_text(shift.since))
     facts = (f"{fact.label}: {fact.value}." for fact in _facts(shift, units))
@@ -231,7 +231,7 @@ def _outlook(shift: Shift, units: Units, chart: "Chart") -> Iterator[Block]:
 
 
 def _past_advice(advice: Advice, units: Units) -> str:
-    """Never as an order, which a reader might carry out."""
+    """The advice of a past time, never worded as an order that a reader might carry out."""
     if advice.gates is None and advice.outflow is None:
         return _("There was no advice.")
     release = units.flow(advice.outflow or 0) if answer.is_in_flow(advice) else gates_text(advice.gates or 0)

@@ -64,7 +64,7 @@ def rise_line(rise: Rise, units: Units, on: date | None = None) -> str:
 
 
 def last_move_line(moves: Sequence[Move], units: Units, on: date, gates_now: int | None = None) -> str:
-    """With the gates that are open, if a reading has since shown others."""
+    """The last move, with the gates that are open if a reading has since shown others."""
     line = _("Last of {count} moves, {move}") if len(moves) > 1 else _("Last move, {move}")
     line = line.format(count=len(moves), move=move_line(moves[-1], units, on))
     if gates_now is None or moves[-1].gates in (None, gates_now):

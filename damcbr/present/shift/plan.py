@@ -74,7 +74,7 @@ def plan_lines(advice: Advice, units: Units) -> list[str]:
 
 
 def _release_text(advice: Advice, outflow: float, units: Units) -> str:
-    """In gates, at a dam whose gates open whole, if a setting passes about this flow."""
+    """The flow in words, or the gates where they open whole and a setting passes about so much."""
     for choice in advice.choices if advice.whole_gates else ():
         if choice.gates is not None and math.isclose(choice.outflow or 0, outflow, rel_tol=_SAME_SETTING):
             return gates_text(choice.gates) if choice.gates else _("all gates shut")

@@ -41,7 +41,7 @@ def _room_in_doubt(advice: Advice, units: Units) -> str | None:
 
 
 def danger_room_text(room: float, units: Units) -> str:
-    """For so many m under the danger level."""
+    """The room in words, for so many m under the danger level."""
     where = _("{room} below the danger level.") if room > 0 else _("{room} above the danger level.")
     return where.format(room=units.level(abs(room)))
 

@@ -39,7 +39,7 @@ def one_for_each_cause(notices: Iterable[Notice]) -> list[Notice]:
 
 
 def all_warnings(advice: Advice) -> list[Notice]:
-    """One for each cause."""
+    """The advice's warnings, one for each cause."""
     return [notice for notice in _news(advice) if notice.severity > Severity.NOTE]
 
 
@@ -71,7 +71,7 @@ def unsaid(advice: Advice) -> list[Notice]:
 
 
 def other_notices(advice: Advice) -> tuple[list[Notice], list[Notice]]:
-    """Of what the cause of the alarm leaves unsaid too: the worries, gravest first, and the lesser notes."""
+    """The worries, gravest first, and the lesser notes, without what the cause of the alarm has said."""
     causes = _causes(advice)
     rest = [notice for notice in unsaid(advice) if notice not in causes[:1]]
     worries = [notice for notice in rest if notice not in causes and _is_a_worry(advice, notice)]

@@ -52,7 +52,7 @@ def sweep_rows(result: Comparison) -> list[dict[str, Any]]:
 
 
 def sweep_points(result: Comparison) -> Iterator[tuple[Sweep, MethodRun, Value, dict[str, float]]]:
-    """Each once, although all the runs of a method carry the sweeps that no protocol changes."""
+    """Each point once, although all the runs of a method carry the sweeps that no protocol changes."""
     for sweep in result.sweeps:
         runs = [run for run in result.runs if sweep in run.sweeps]
         for run in {run.method: run for run in runs}.values() if sweep in WHATEVER_THE_PROTOCOL else runs:

@@ -93,7 +93,7 @@ def interval_table(result: Comparison) -> Table:
 
 @in_english()
 def difference_table(result: Comparison) -> Table:
-    """Shares differ by percentage points."""
+    """The paired differences. Shares differ by percentage points."""
     rows = []
     for each in differences(result):
         title, form = FIGURES[each.figure]
@@ -155,7 +155,7 @@ def confusion_table(result: Comparison) -> Table:
 
 
 def rate_title(name: str) -> str:
-    """Of one class against the rest."""
+    """The title of a rate of one class against the rest."""
     return _CLASS_ACCURACY if name == "accuracy" else FIGURES[name][0]
 
 

@@ -38,7 +38,7 @@ VERDICTS = {verdict: verdict.value for verdict in Verdict} | {Verdict.UNCLEAR: "
 
 
 def figure_title(result: Comparison, name: str) -> str:
-    """With the unit of an error, where that is known."""
+    """A figure's title, with the unit of an error where that is known."""
     if name == "mae" and result.is_of_dams:
         return f"Mean error ({'m³/s' if result.study.hourly else 'gates'})"
     return FIGURES[name][0]

@@ -72,7 +72,7 @@ class FloodLog:
         return [f"{line} {faults}".strip() for kind, line, faults in events if kind in kinds]
 
     def departure_lines(self) -> list[str]:
-        """By the recorded moves, and then by the readings."""
+        """The departures by the recorded moves, and then those by the readings."""
         by_moves = [
             _("{when}: {release} was set. {faults}").format(
                 when=when_text(move.moment),

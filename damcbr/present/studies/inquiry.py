@@ -46,13 +46,13 @@ def names_of_flows(physics: Physics) -> tuple[str, str]:
 
 
 def names_of_peaks(physics: Physics) -> tuple[str, str]:
-    """Of the inflow's and the outflow's, in the chosen language."""
+    """The names of the inflow's peak and the outflow's, in the chosen language."""
     inflow = _("Peak net inflow") if physics.balanced and not physics.has_outflow else _("Peak inflow")
     return inflow, _("Peak outflow") if physics.has_outflow else _("Peak spill")
 
 
 def figures_row(figures: FloodFigures) -> dict[str, Any]:
-    """For JSON and DataFrames. A stage that is not set has no time above it."""
+    """The figures as a row for JSON and DataFrames. A stage that is not set has no time above it."""
     row = asdict(figures)
     above = row.pop("days_above")
     for name in ("alarm_before_peak", "alarm_before_danger"):
@@ -167,7 +167,7 @@ def _cells(column: str, figures: FloodFigures, story: FloodStory, units: Units) 
 
 
 def _reduction_text(share: float) -> str:
-    """Beside the peak inflow, like the delay."""
+    """The peak outflow beside the peak inflow, in words."""
     if math.isnan(share):
         return _NONE
     if round(share, 2) == 0:

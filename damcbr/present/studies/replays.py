@@ -70,7 +70,7 @@ def day_table(flood: PastFlood, course: PlanCourse, units: Units) -> Table:
 
 
 def flood_line(flood: Flood, units: Units) -> str:
-    """To choose it by."""
+    """A flood in one line, to choose it by."""
     parts = [units.level(flood.highest_level)]
     parts += [gates_text(flood.most_gates)] if np.isfinite(flood.most_gates) else []
     parts += [units.rain(round(flood.rain))] if np.isfinite(flood.rain) else []

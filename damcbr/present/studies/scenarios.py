@@ -68,7 +68,7 @@ def heading(name: str, title: str) -> str:
 
 
 def notices_of_plans(by_name: Mapping[str, Sequence[Notice]]) -> list[Notice]:
-    """Each once, a plan's failure first. One that does not hold for all the plans names its own."""
+    """Each notice once, a plan's failure first. One that does not hold for all the plans names its own."""
     listed = []
     for notice in dict.fromkeys(notice for notices in by_name.values() for notice in notices):
         names = tuple(plan_name(name) for name, notices in by_name.items() if notice in notices)
@@ -78,12 +78,12 @@ def notices_of_plans(by_name: Mapping[str, Sequence[Notice]]) -> list[Notice]:
 
 
 def flow_names(has_outflow: bool) -> tuple[str, str]:
-    """Of what comes in and what goes out. A dam that records no outflow has its turbines in the net inflow."""
+    """The names of the flows in and out. A dam that records no outflow has its turbines in the net inflow."""
     return (N_("Inflow"), N_("Outflow")) if has_outflow else (N_("Net inflow"), N_("Spill"))
 
 
 def kept_name(scenario: Scenario) -> str:
-    """Of a forecast that the dam has kept."""
+    """The name of a forecast that the dam has kept."""
     if any(scenario.gaps()):
         name = _("Old inflow forecast of {when}") if scenario.inflow else _("Old rain forecast of {when}")
     else:

@@ -30,7 +30,7 @@ def of_whole_flood(row: FloodRow) -> dict[Plan, FloodFigures]:
 
 
 def values_of(lines: Sequence[Mapping[Plan, FloodFigures]], plan: Plan, figure: str) -> np.ndarray:
-    """NaN where a line lacks the plan."""
+    """One figure of a plan in each line, or NaN where a line lacks the plan."""
     return np.array([getattr(line.get(plan), figure, np.nan) for line in lines], float)
 
 

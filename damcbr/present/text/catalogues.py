@@ -79,7 +79,7 @@ def _forms(text: str | tuple[str, ...] | list[str] | None) -> list[str]:
 
 
 def _placeholders(text: str) -> set[tuple[str, str | None]] | None:
-    """With their formats. None if a brace is not closed."""
+    """The placeholders with their formats, or None if a brace is not closed."""
     try:
         return {(name, form) for _text, name, form, _conversion in Formatter().parse(text) if name is not None}
     except ValueError:

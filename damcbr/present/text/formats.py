@@ -94,20 +94,20 @@ class Units:
         return cls(settings.level_unit, settings.rain_unit)
 
     def unit(self, quantity: Quantity) -> str:
-        """The one that the quantity is shown and typed in."""
+        """The unit that the quantity is shown and typed in."""
         lengths = (LEVEL, RULE_CURVE, GATE_OPENING, DOWNSTREAM_LEVEL)
         chosen = dict.fromkeys(lengths, self.level_unit) | {RAIN: self.rain_unit}
         return chosen.get(quantity.forecast_of or quantity, quantity.unit)
 
     def size(self, quantity: Quantity) -> float:
-        """Of that unit, in the one that is stored."""
+        """The size of the unit that is shown, in the one that is stored."""
         return quantity.units.get(self.unit(quantity), 1.0)
 
     def decimals(self, quantity: Quantity) -> int:
         return _DECIMALS.get(self.unit(quantity), 2)
 
     def title(self, quantity: Quantity, name: str = "") -> str:
-        """For a column, a field or an axis: "Level (m)"."""
+        """The title of a column, a field or an axis, such as "Level (m)"."""
         name = name or name_text(quantity.name).capitalize()
         return f"{name} ({self.unit(quantity)})" if quantity.unit else name
 
@@ -162,7 +162,7 @@ def rounded_flow(flow: float) -> float:
 
 
 def name_text(name: str) -> str:
-    """A quantity, an attribute of a case, a setting or a role."""
+    """The name of a quantity, an attribute of a case, a setting or a role, in words."""
     if name in _SPECIAL_NAMES:
         return _(_SPECIAL_NAMES[name])
     if name.startswith("rain_lag_"):
@@ -208,7 +208,7 @@ def day_text(day: date) -> str:
 
 
 def short_day_text(day: date) -> str:
-    """In digits, for a table."""
+    """The day in digits, for a table."""
     if is_english():
         return f"{day:%Y-%m-%d}"
     from babel.dates import format_skeleton
@@ -233,7 +233,7 @@ def moment_text(moment: date) -> str:
 
 
 def some_of(texts: list[str], most: int) -> str:
-    """ "a, b, c and 30 more"."""
+    """The first few texts and a count of the rest, as in "a, b, c and 30 more"."""
     first = ", ".join(texts[:most])
     if len(texts) <= most:
         return first

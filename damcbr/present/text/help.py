@@ -9,7 +9,7 @@ _IN_ENGLISH = ("## Cases", "## Compare", "## What-if")  # as those pages are
 
 
 def help_text() -> str:
-    """As Markdown, in the chosen language. What is left in English comes last."""
+    """The help as Markdown, in the chosen language. What is left in English comes last."""
     if is_english():
         return "".join(_sections())
     lines = [_(line) if line else line for line in translated_lines()]

@@ -66,7 +66,7 @@ def is_english() -> bool:
 
 @contextmanager
 def speaking(code: str) -> Iterator[None]:
-    """In this thread only."""
+    """Use this language for a while, in this thread only."""
     token = _for_a_while.set(loaded(code))
     try:
         yield
@@ -86,7 +86,7 @@ def ngettext(singular: str, plural: str, count: int) -> str:
 
 
 def pgettext(meaning: str, message: str) -> str:
-    """For a word that English uses in two senses."""
+    """The translation of a word that English uses in two senses."""
     return current().catalogue.pgettext(meaning, message)
 
 
@@ -100,5 +100,5 @@ def own_digits(number: str) -> str:
 
 
 def translation_note() -> str:
-    """Nothing in English."""
+    """The note that the translation is model-made; empty in English."""
     return "" if is_english() else _("This translation is model-made. If in doubt, check the English.")

@@ -43,7 +43,7 @@ def impossible_text(quantity: Quantity, amount: str, reason: Notice, units: Unit
 
 
 def warnings_of(notices: Iterable[Notice], units: Units = _METRIC) -> list[str]:
-    """All but the mere notes."""
+    """The sentences of all but the mere notes."""
     return texts_of((notice for notice in notices if notice.severity > Severity.NOTE), units)
 
 

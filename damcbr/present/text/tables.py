@@ -30,7 +30,7 @@ class Table:
     def of(
         cls, columns: Mapping[str, Any], undefined: Collection[str] = (), labels: Mapping[str, str] | None = None
     ) -> "Table":
-        """From columns given as values, or as (values, format)."""
+        """The table of these columns, each given as values or as (values, format)."""
         pairs = {name: column if isinstance(column, tuple) else (column, "") for name, column in columns.items()}
         values = pd.DataFrame({name: pd.Series(column).reset_index(drop=True) for name, (column, _) in pairs.items()})
         return cls(values, {name: form for name, (_, form) in pairs.items() if form}, undefined, labels or {})
@@ -86,7 +86,7 @@ class Table:
 
 
 def exported_in_english(make: Callable[_P, Table]) -> Callable[_P, Table]:
-    """For a table that is shown in the chosen language. Its CSV is the same in every language."""
+    """Make a table that is shown in the chosen language give the same CSV in every language."""
 
     @wraps(make)
     def made(*args: _P.args, **options: _P.kwargs) -> Table:
