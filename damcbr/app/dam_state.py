@@ -98,12 +98,17 @@ class DamState:
         """Whether it has flows and no gates, and so is advised in m³/s."""
         return self.record.by_flow
 
-    @cached_property
+    @property
     def present(self) -> Self:
         """The dam without any rows that are dated after now, unless it has no others."""
+        return self._without_later_rows or self
+
+    @cached_property
+    def _without_later_rows(self) -> Self | None:
+        """None if there are none. A dam that kept itself would stay in memory until the next full collection."""
         hours, now = self.record.history.hours, clock.now() + _CLOCKS_DIFFER
         if self.simulated or self.is_empty or not hours[0] <= hours_of(now) < hours[-1]:
-            return self
+            return None
         return self.with_record(self.record.until(now, keeps_moves=True))
 
     @property

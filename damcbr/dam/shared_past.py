@@ -42,6 +42,8 @@ class SharedPast:
             return self
         if day == -np.inf or self.steps is None or _gates_in(before) != _gates_in(after):
             return self._fits_alone()
+        if self.history is not None and not self.history.is_timed.any():  # so few rows are sooner made than joined
+            return self._fits_alone()
         old, new = (since(each, int(day) - REACH) for each in (before, after))
         steps = steps_after(self.steps, old, new)
         if (totals := running_totals(steps)) != running_totals(self.steps):

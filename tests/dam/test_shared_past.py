@@ -1,5 +1,8 @@
 """A record that builds on another is the record that its own readings give."""
 
+import gc
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -56,6 +59,19 @@ def test_two_dams_from_one_keep_their_own_readings():
     assert (one.history.outflow[-1], other.history.outflow[-1]) == (50, 60)
     assert np.shares_memory(one.history.level, dam.record.history.level)
     assert_as_afresh(one)
+
+
+def test_a_dam_that_has_been_given_later_readings_is_freed_at_once():
+    rows = logged(0)[:300]
+    dam = open_dam(rows[:-1])
+    dam.advise()
+    earlier = weakref.ref(dam)
+    gc.disable()
+    try:
+        dam = dam.with_readings(rows[-1:])
+        assert earlier() is None
+    finally:
+        gc.enable()
 
 
 def test_a_part_of_a_column_gets_no_room_that_is_in_use():

@@ -263,7 +263,7 @@ def check_within_record(dam: DamState, moment: datetime) -> None:
     """The record lasts until the next reading is due."""
     history = dam.record.history
     first, last = dam.record.first_day, history.hours[-1]
-    ends = last + min(history.span[-1], DAY) if history.is_timed[-1] else last + DAY - MINUTE
+    ends = last + min(history[-2:].span[-1], DAY) if history.is_timed[-1] else last + DAY - MINUTE
     if not history.hours[0] - SECOND <= hours_of(moment) <= ends:
         start = f"{moment_at(history.hours[0]):%Y-%m-%d %H:%M}" if history.is_timed[0] else first
         end = f"{moment_at(last):%Y-%m-%d %H:%M}" if history.is_timed[-1] else dam.record.last_day
