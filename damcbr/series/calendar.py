@@ -110,9 +110,9 @@ def _midnights_in_the_day_before(flows: TimeSeries) -> TimeSeries:
 def _means(flows: TimeSeries, starts: np.ndarray) -> np.ndarray:
     """The mean of each day. A flow counts for the time since the reading before it."""
     times, clock = flows.times, flows.times % DAY
-    since, until = np.diff(times, prepend=times[0] - DAY), np.diff(times, append=times[-1] + DAY)
-    is_first = (since >= DAY) | np.roll(clock == 0, 1)
-    weights = np.where(is_first, np.minimum(until, clock), since).clip(1)
+    gaps = np.concatenate([[DAY], np.diff(times), [DAY]])
+    weights, firsts = gaps[:-1].clip(1), np.flatnonzero((gaps[:-1] >= DAY) | np.roll(clock == 0, 1))
+    weights[firsts] = np.minimum(gaps[firsts + 1], clock[firsts]).clip(1)
     # Beside a value with no time of day, nothing says how long each flow lasted.
     weights[np.repeat(clock[starts] == 0, np.diff(starts, append=len(times)))] = 1
     return (np.add.reduceat(flows.values * weights, starts) / np.add.reduceat(weights, starts)).round(9)

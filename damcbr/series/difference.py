@@ -51,13 +51,11 @@ def difference(
     """`held` is what is in force around the file's days. `before` is all the project's days, and `after` the file's."""
     days, old = day_numbers(after), before.reindex(after.index)
     is_new = ~after.index.isin(before.index)
-    replaced = {
-        key: _replaced(series, held.get(key, NOTHING)) for key, series in change.given.items() if key.is_reading
-    }
+    replaced = {key: _replaced(each, held[key]) for key, each in change.given.items() if key.is_reading and key in held}
     is_changed = np.isin(days, days_in(replaced)) & ~is_new
     has_moved = ~np.isclose(old, after, rtol=0, atol=SAME, equal_nan=True).all(axis=1)
     is_added_to = has_moved & ~is_changed & ~is_new
-    differing = {key: _replaced(each, held.get(key, NOTHING)) for key, each in news_in(incoming, held).items()}
+    differing = {key: _replaced(each, held[key]) for key, each in news_in(incoming, held).items() if key in held}
     is_outdated = np.isin(days, days_in(differing)) & ~has_moved & ~is_changed & ~is_new
     counts = [int(mask.sum()) for mask in (is_new, is_changed, is_added_to, is_outdated)]
     notices = [Notice(Code.OUTDATED_DAYS)] if is_outdated.any() else []

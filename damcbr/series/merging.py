@@ -17,6 +17,8 @@ from damcbr.telemetry.words import without
 
 def latest(layers: Sequence[TimeSeries]) -> tuple[TimeSeries, np.ndarray]:
     """For each time, the value of the last layer that has one, and that layer's place."""
+    if len(filled := [place for place, each in enumerate(layers) if len(each)]) == 1:
+        return layers[filled[0]], np.broadcast_to(np.int32(filled[0]), len(layers[filled[0]]))
     joined, layer = _joined(layers)
     is_last = np.append(joined.times[1:] != joined.times[:-1], True)[: len(joined)]
     return (joined, layer) if is_last.all() else (joined[is_last], layer[is_last])
@@ -29,10 +31,9 @@ def overlaid(*layers: Observations) -> Observations:
 
 def news_in(incoming: Observations, known: Observations) -> Observations:
     """The observations that are not among the known ones, or have another value."""
-    is_known = {
-        key: np.abs(known.get(key, NOTHING).at(new.times) - new.values) <= SAME for key, new in incoming.items()
-    }
-    return nonempty({key: series[~is_known[key]] for key, series in incoming.items()})
+    met = {key: new for key, new in incoming.items() if key in known}
+    news = {key: new[~(np.abs(known[key].at(new.times) - new.values) <= SAME)] for key, new in met.items()}
+    return nonempty(incoming | news)
 
 
 def nonempty(observations: Observations) -> Observations:

@@ -20,11 +20,11 @@ _FEWEST_STEPS = 3  # of a steady change
 def last_good_before(levels: TimeSeries, *, allow_floods: bool = True) -> np.ndarray:
     """For each level that is a slip, the place of the last believable one; -1 for the others."""
     rise_factor = _FOR_A_FLOOD if allow_floods else 1
-    places, last_good = np.arange(len(levels)), np.full(len(levels), -1)
-    fits = _follows(levels, (places - 2).clip(0), (places - 1).clip(0), places, rise_factor)
+    moved, last_good = np.flatnonzero(~(np.abs(np.diff(levels.values)) <= _LEEWAY)) + 1, np.full(len(levels), -1)
+    fits = _follows(levels, (moved - 2).clip(0), moved - 1, moved, rise_factor)
     at = 0
     # Between suspects each level follows from the last, so only the readings from a suspect on are walked.
-    for suspect in np.flatnonzero(~fits).tolist():
+    for suspect in moved[~fits].tolist():
         if suspect < at:
             continue
         earlier, good = max(suspect - 2, 0), suspect - 1

@@ -1,16 +1,24 @@
 """The cells that the reader could not use. Each is reported until a later source gives that value."""
 
 from collections.abc import Iterable
+from functools import cache
 from sqlite3 import Connection
 
 import numpy as np
-from msgspec import structs
+from msgspec import Raw, structs
 
+from damcbr.notices import Notice
 from damcbr.store.documents import from_json, to_json
 from damcbr.telemetry.findings import Finding
 from damcbr.telemetry.observations import DAY, Observations, day_number
 
 _IN_FORCE = "SELECT refused.id, finding FROM refused JOIN sources ON source = sources.id WHERE NOT undone"
+
+
+class _Stored(Finding, frozen=True):
+    """Thousands of findings have the same few reasons. A notice for each would keep the garbage collector busy."""
+
+    reason: Raw  # type: ignore[assignment]
 
 
 def add(db: Connection, source: int, findings: Iterable[Finding]) -> None:
@@ -21,7 +29,9 @@ def add(db: Connection, source: int, findings: Iterable[Finding]) -> None:
 def current(db: Connection) -> tuple[Finding, ...]:
     replaced = "SELECT refused FROM replacements JOIN sources ON source = id WHERE NOT undone"
     texts = dict.fromkeys(text for _, text in db.execute(f"{_IN_FORCE} AND refused.id NOT IN ({replaced})"))
-    return from_json(f"[{','.join(texts)}]", tuple[Finding, ...])
+    reason_of = cache(lambda text: from_json(text, Notice))
+    stored = map(structs.astuple, from_json(f"[{','.join(texts)}]", list[_Stored]))
+    return tuple(Finding(day, name, value, reason_of(bytes(why)), *rest) for day, name, value, why, *rest in stored)
 
 
 def unreported(db: Connection, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:

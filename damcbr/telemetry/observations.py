@@ -57,6 +57,10 @@ class TimeSeries:
         return len(self.times)
 
     def __getitem__(self, rows: np.ndarray | slice) -> Self:
+        if isinstance(rows, np.ndarray) and rows.dtype == bool:
+            if rows.all():  # most masks are, and a long series is dear to copy
+                return self
+            rows = np.flatnonzero(rows)
         return type(self)(self.times[rows], self.values[rows])
 
     @property
@@ -64,8 +68,7 @@ class TimeSeries:
         return self.times // DAY
 
     def known(self) -> Self:
-        is_known = ~np.isnan(self.values)
-        return self if is_known.all() else self[np.flatnonzero(is_known)]
+        return self[~np.isnan(self.values)]
 
     def cleared(self) -> Self:
         return type(self)(self.times, np.full(len(self), np.nan))
