@@ -1,5 +1,6 @@
 """The physics, forecasts and replays, in the real window."""
 
+import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QPushButton
@@ -129,3 +130,23 @@ def test_the_samples_forecast_can_be_taken_and_scaled(start):
     settle(window)
     assert page.trials.outcomes["Hold today's release"].outlook.level[-1] > before
     assert "Follow the advice" in page.trials.outcomes
+
+
+def test_the_projection_is_tested_again_only_for_other_past_days_or_settings(start, project):
+    window = start(project)
+    session, skill = window.workspace.session, opened(window, "What-if").storm.skill
+    first, dam = skill.text(), session.dam
+
+    def is_tested_again(changed):
+        session.show(changed)
+        is_running = window.jobs.is_running(skill)
+        settle(window)
+        return is_running
+
+    def with_level(day, **more):
+        return dam.with_readings(pd.DataFrame([{"date": day, "water_level": dam.record.days.level.iloc[-1], **more}]))
+
+    assert "past days here" in first
+    assert not is_tested_again(with_level("2020-12-31 15:00")) and skill.text() == first
+    assert is_tested_again(later := with_level("2021-01-01", rainfall=0, gates=0)) and skill.text() != first
+    assert is_tested_again(later.with_settings(pool_area=13.3))

@@ -36,6 +36,7 @@ class StormPage(Page):
         self.trials: Trials | None = None
         self._tried: Trials | None = None  # of the storm in the form, whatever has become of the plan since
         self._followed: Dam | None = None
+        self._tested: Dam | None = None
         self.form, self.pause = (
             StormForm(session, flows),
             QTimer(self, objectName="pause", singleShot=True, interval=_PAUSE_MS),
@@ -75,7 +76,7 @@ class StormPage(Page):
         self._show(None)
 
     def clear(self) -> None:
-        self._followed = None
+        self._followed = self._tested = None
         self.form.reset()
         self.skill.clear()
         self.session.jobs.drop(self.skill)
@@ -95,13 +96,26 @@ class StormPage(Page):
             self._followed = dam
             self.saved.clear()
             self.saved.addItems(list(dam.scenarios))
-            self.session.jobs.run(
+            self._test_projection(dam)
+        self.form.follow_dam()
+
+    def _test_projection(self, dam: Dam) -> None:
+        """It walks the whole record, so today's readings wait until their day is over."""
+
+        def show(text: str) -> None:
+            self._tested = dam
+            self.skill.setText(text)
+
+        old, jobs = self._tested, self.session.jobs
+        if old and old.settings == dam.settings and old.record.days.iloc[:-1].equals(dam.record.days.iloc[:-1]):
+            jobs.drop(self.skill)
+        else:
+            jobs.run(
                 self.skill,
                 lambda progress: scenarios.skill_text(dam, dam.backtest_levels(progress)),
-                self.skill.setText,
+                show,
                 label=_("Testing the projection"),
             )
-        self.form.follow_dam()
 
     def _drop(self) -> None:
         self.pause.stop()
