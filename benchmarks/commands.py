@@ -87,6 +87,7 @@ WITH_PEAK = """
 import atexit, re, sys
 atexit.register(lambda: print(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1], file=sys.stderr))
 """
+COMMAND_WITH_PEAK = WITH_PEAK + "from damcbr.cli import main; main()"
 
 
 def run(*words, **options):
@@ -109,7 +110,7 @@ def time_command(command, file):
     names = {"FILE": file, "NEW": project, "PROJECT": project, **flood_of(file)}
     words = [names.get(word, word) for word in command.split()]
     start = time.perf_counter()
-    done = run(sys.executable, "-c", WITH_PEAK + "from damcbr.cli import main; main()", *words, cwd=file.parent)
+    done = run(sys.executable, "-c", COMMAND_WITH_PEAK, *words, cwd=file.parent)
     return time.perf_counter() - start, megabytes(done)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.commands import BARE_NUMBA, DAMCBR, WITH_PEAK, run
+from benchmarks.commands import BARE_NUMBA, COMMAND_WITH_PEAK, DAMCBR, run
 from benchmarks.measuring import duration, line, side_by_side, table, verdict
 from damcbr import open_dam
 from damcbr.dam.hourly_simulation import DANGER_LEVEL, simulate_hours
@@ -53,7 +53,7 @@ def ten_years(folder):
     )
     report("Warm `advise` on ten years of 10-minute rows, beside the bare imports", ours, bare, 2)
     for name, source in (("project", project), ("file", file)):
-        done = run(sys.executable, "-c", WITH_PEAK + "from damcbr.cli import main; main()", "advise", source)
+        done = run(sys.executable, "-c", COMMAND_WITH_PEAK, "advise", source)
         megabytes = int(done.stderr.split()[-1]) / 1024
         line(f"Its peak memory, from the {name}", f"{megabytes:.0f} MB", "", "", f"500 MB {verdict(megabytes < 500)}")
 

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 import damcbr
-from benchmarks.commands import BARE_NUMBA, DAMCBR, WITH_PEAK, run
+from benchmarks.commands import BARE_NUMBA, COMMAND_WITH_PEAK, DAMCBR, megabytes, run
 from benchmarks.measuring import duration, line, machine, side_by_side, table, verdict
 from damcbr.app.intake import imports
 from damcbr.dam.simulation import RAIN_COLUMNS, hourly, simulate
@@ -90,7 +90,7 @@ def growth(folder, seed):
             line(name, work, duration(small), duration(large), f"{ratio:.1f}×", f"{most}× {verdict(ratio <= most)}")
     project = folder / "10-False.damcbr"
     ours, bare = side_by_side(lambda: run(DAMCBR, "advise", project), lambda: run(sys.executable, "-c", BARE_NUMBA))
-    peak = int(run(sys.executable, "-c", WITH_PEAK, "advise", project).stderr.split()[-1]) / 1000
+    peak = megabytes(run(sys.executable, "-c", COMMAND_WITH_PEAK, "advise", project))
     count = len(damcbr.open_dam(project).observations())
     table(f"`advise PROJECT` on {count:,} observations", "damcbr", "Bare imports", "Ratio", "Peak", "1.5×, 500 MB")
     line(
