@@ -24,6 +24,7 @@ from damcbr.telemetry.typed import as_number, list_items
 
 _DEFAULTS = DamSettings()
 _NEAR_METRES = 10.0
+_TALLEST_GATE = 25.0  # m; the crest lies a gate's height under a full pool
 _EXAMPLES = {
     Holds.COUNT: "a whole number",
     Holds.COUNTS: "whole numbers, such as 0,2,4",
@@ -82,13 +83,14 @@ def far_levels(new: DamSettings, old: DamSettings, recorded: np.ndarray) -> list
         return []
     low, high = float(np.nanmin(recorded)), float(np.nanmax(recorded))
 
-    def fits(level: float) -> bool:
-        return max(low - level, level - high) <= max(_NEAR_METRES, high - low)
+    def fits(name: str, level: float) -> bool:
+        lowest = low - _TALLEST_GATE if name == "crest_level" else low
+        return max(lowest - level, level - high) <= max(_NEAR_METRES, high - low)
 
-    far = [(name, level) for name, level in new.levels if (name, level) not in old.levels and not fits(level)]
+    far = [(name, level) for name, level in new.levels if (name, level) not in old.levels and not fits(name, level)]
     for name, level in far:
         for unit, unit_name in _OTHER_UNITS.items():
-            if level > high and low <= (metres := level * LEVEL.units[unit]) and fits(metres):
+            if level > high and low <= (metres := level * LEVEL.units[unit]) and fits(name, metres):
                 raise InputError(
                     f"The setting {setting(name)} has {level:g} m, but the levels on record run from {low:.2f} to "
                     f"{high:.2f} m. It fits only in {unit_name}: if that is meant, give it in metres, as {metres:.2f}."

@@ -181,6 +181,13 @@ def test_a_far_stage_is_a_warning_beside_the_advice(dam_file):
     assert any("far from the levels" in text for text in damcbr.open_dam(dam_file, danger_level=400).advise().warnings)
 
 
+@pytest.mark.parametrize(("under", "is_far"), [(16, False), (50, True)])
+def test_a_crest_may_lie_a_gates_height_under_the_record(dam_file, under, is_far):
+    dam = damcbr.open_dam(dam_file)
+    warnings = dam.with_settings(crest_level=dam.readings.water_level.min() - under).advise().warnings
+    assert any("far from the levels" in text for text in warnings) == is_far
+
+
 @pytest.mark.parametrize(
     "call",
     [

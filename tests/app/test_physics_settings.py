@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from damcbr import InputError, open_dam
+from damcbr.app.project.settings import still_to_set
 from damcbr.app.studies import physics
 from damcbr.dam.setting_values import changed, typed_form
 from damcbr.dam.settings import DamSettings
@@ -64,3 +65,10 @@ def test_the_overview_says_where_each_part_came_from():
     assert "This is learned" in learned.parts[0] and "It fits well" in learned.parts[0] and not learned.warnings
     assert "table that was entered" in entered.parts[0] and "Check the entry" in entered.warnings[0]
     assert physics.overview(open_dam(GATES_ONLY)).parts[0].startswith("Not known")
+
+
+@pytest.mark.parametrize(("days", "is_asked"), [(30, True), (400, False)])
+def test_the_set_up_asks_for_the_pool_unless_a_year_of_flows_shows_it(days, is_asked):
+    dates = pd.date_range("2020-01-01", periods=days)
+    dam = open_dam(pd.DataFrame({"date": dates, "water_level": 30.0, "inflow": 50.0, "outflow": 50.0}))
+    assert ("pool_area" in still_to_set(dam)) == is_asked

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from damcbr.app.dam import Dam
+from damcbr.dam.history.history import DAY
 from damcbr.dam.settings import HOLDS
 from damcbr.notices import Notice
 from damcbr.present.project.settings import changes_text
@@ -13,12 +14,16 @@ from damcbr.present.text.language import in_english
 from damcbr.store import documents, log
 from damcbr.store.log import Entry, EntryKind
 
+_YEAR = 365 * DAY
+
 
 def still_to_set(dam: Dam) -> list[str]:
     """The few settings that matter most and are blank, in order. What the record can show is not asked for."""
     history, settings = dam.record.history, dam.settings
     has_outflow = np.isfinite([history.outflow, history.spill]).any()
-    shows_pool = np.isfinite(history.storage).any() or (has_outflow and np.isfinite(history.inflow).any())
+    # A flood or two can show the area near the top wrongly by half, and the room that is left rests on it.
+    shows_balance = has_outflow and np.isfinite(history.inflow).any() and np.ptp(history.hours) >= _YEAR
+    shows_pool = np.isfinite(history.storage).any() or shows_balance
     has_gates = not dam.is_empty and not dam.by_flow
     matters = {
         "danger_level": True,
