@@ -33,9 +33,12 @@ def test_a_flood_is_told_in_flow_and_can_be_read_and_called_up_by_the_hour(start
 
     history, hours = dam.record.history, advice.similar_hours
     assert today.precedents.heading.text() == "Similar hours" and 0 < hours.futures.sum() <= 50
-    outflow = pd.Series(history.outflow, pd.to_datetime(history.hours, unit="h").round("min"))
+    times = pd.to_datetime(history.hours, unit="h").round("min")
+    inflow, outflow = pd.Series(history.inflow, times), pd.Series(history.outflow, times)
     for hour in hours.itertuples():
         assert hour.time < LAST and hour.peak_outflow == outflow[hour.time : hour.time + timedelta(1)].iloc[1:].max()
+        read = inflow[hour.time : hour.time + timedelta(1)]
+        assert (hour.inflow, hour.peak_inflow) == (read.iloc[0], read.iloc[1:].max())
 
     press(window, today.chart.spans[24])
     assert min(today.chart.chart.readout) == LAST - timedelta(hours=12)

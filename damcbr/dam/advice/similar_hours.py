@@ -6,6 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
+from damcbr.dam.arrays import otherwise
 from damcbr.dam.history.balance import Balance
 from damcbr.dam.history.history import DAY, moment_at
 
@@ -52,7 +53,9 @@ def _hours_at(past: Balance, rows: np.ndarray, futures: tuple[int, ...]) -> tupl
     lasts = past.history.row_at(hours + DAY)
     later = rows[:, None] + np.arange(max((lasts - rows).max(), 1) + 1)
     is_within, later = later <= lasts[:, None], np.minimum(later, lasts[:, None])
-    level, inflow, outflow = (each[later] for each in (past.level, past.inflow, past.releases.outflows))
+    level, outflow = past.level[later], past.releases.outflows[later]
+    # As on the Readings page, so that the hour can be looked up. Only an inflow that was not read is estimated.
+    inflow = np.where(past.is_doubtful[later], np.nan, otherwise(past.history.inflow[later], past.inflow[later]))
     peaks = np.fmax.reduce(np.where(is_within, [inflow, outflow, level], np.nan)[..., 1:], axis=2)
     columns = np.array([level[:, 0], inflow[:, 0], outflow[:, 0], *peaks]).tolist()
     return tuple(map(SimilarHour, map(moment_at, hours.tolist()), futures, *columns))
