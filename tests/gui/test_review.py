@@ -126,3 +126,11 @@ def test_a_typhoon_that_comes_while_the_window_is_open(start, tmp_path, referenc
     assert "keep it rising" in window.workspace.page("Today").pace.text()
     review = tab(window, "replay").review
     assert review.end == date(2025, 11, 10) and "yet to come" in review.warnings[0]
+
+
+def test_your_release_is_offered_as_a_flow_where_the_count_of_gates_never_changed(start, window, tmp_path):
+    assert tab(window, "replay").form.kind.currentText() == "gates"
+    RIVER[-400:].assign(gates=6).to_csv(file := tmp_path / "all open.csv", index=False)
+    imports.carry_out(imports.preview(path := tmp_path / "all open.damcbr", [file]), "day shift")
+    kinds = tab(start(path), "replay").form.kind
+    assert kinds.currentText() != "gates" == kinds.itemText(kinds.count() - 1)

@@ -55,8 +55,10 @@ class ReleaseForm(QWidget):
         """What was typed stays while the days and the real release are the same."""
         typed, base, before = self._texts(), self._base, self._shown()
         self._flood, self._advice = flood, advice
-        kinds = usable_kinds(flood.physics) if flood else []
-        self.kind.offer([kind for kind in kinds if flood and np.isfinite(getattr(flood.happened, kind)).all()])
+        real = {kind: getattr(flood.happened, kind) for kind in usable_kinds(flood.physics)} if flood else {}
+        known = [kind for kind, amounts in real.items() if np.isfinite(amounts).all()]
+        # Gates that were all open throughout say nothing of the release, so what did change comes first.
+        self.kind.offer(sorted(known, key=lambda kind: len(set(real[kind])) == 1))
         self._top.setEnabled(flood is not None)
         self.enter_physics.setVisible(lacks_physics)
         self._fill()
