@@ -49,7 +49,10 @@ def test_a_wrong_list_is_refused(desk, text):
 
 def test_the_message_gives_the_time_and_the_flow(desk):
     message = desk.dam.with_settings(safe_flow=50).downstream_warning(DAY, "14:00", gates=2, told_at="11:00").message
-    assert "From 14:00 on 3 Mar 2020, the dam will release about 60 m³/s." in message and "Expect flooding" in message
+    assert (
+        "From 14:00 on 3 Mar 2020, the dam will release up to about 60 m³/s." in message
+        and "Expect flooding" in message
+    )
     assert "Since 14:00" in desk.dam.downstream_warning(DAY, "14:00", gates=2, told_at="15:00").message
     assert desk.dam.downstream_warning(DAY, "01:00", gates=2, told_at="22:00").given == datetime(2020, 3, 2, 22)
 

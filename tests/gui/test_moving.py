@@ -40,7 +40,7 @@ def test_a_reading_a_warning_two_moves_and_a_correction(start, keys, tmp_path):
     assert "told 1 h before the release, but needs 2 h" in warning.faults.text()
     tab_to(window, keys, warning.copy)
     keys(window, " ")
-    assert "From 15:00 on 4 Mar 2020, the dam will release about 60 m³/s" in QApplication.clipboard().text()
+    assert "From 15:00 on 4 Mar 2020, the dam will release up to about 60 m³/s" in QApplication.clipboard().text()
     keys(window, "\b\b\n")
     assert dialog(window) is move and "Too late for Ferry & mill" in move.remarks.text()
     tab_to(window, keys, move.reason)

@@ -107,7 +107,7 @@ def the_warning_and_the_move(night):
     assert card.headline.text() == "Keep releasing 337 m³/s, and warn downstream"
     warning = night.shortcut("Ctrl+W")
     night.type(warning.release.outflow, "1900")
-    assert "From 16:17 on 22 Jul 2025, the dam will release about 1,900 m³/s" in warning.message.toPlainText()
+    assert "From 16:17 on 22 Jul 2025, the dam will release up to about 1,900 m³/s" in warning.message.toPlainText()
     night.type(*warning.boxes.values(), " \n")
     assert card.headline.text().startswith("Keep releasing 337")
     night.clock.wait(minutes=35)

@@ -24,7 +24,7 @@ def message_text(
     lines = [_("Warning from {dam}.")]
     if outflow is not None:
         values["flow"] = Units.of(settings).flow(outflow)
-        future = _("From {time} on {day}, the dam will release about {flow}.")
+        future = _("From {time} on {day}, the dam will release up to about {flow}.")
         lines.append(_("Since {time} on {day}, the dam has been releasing about {flow}.") if has_begun else future)
     else:
         future = _("From {time} on {day}, the dam will release more water.")
