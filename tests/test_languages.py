@@ -132,7 +132,7 @@ def test_the_log_is_retold_in_the_language_and_stays_english(tmp_path, dam_file,
         decisions.withdraw_move(dam := opened(), dam.moves[-1], "Lan")
         opened().hand_over(outgoing="Lan", incoming="Minh").record()
         shown = logbook.log_view(dam := opened())
-    stored, retold = [entry.summary for entry in dam.log], shown.values.iloc[::-1, -1].tolist()
+    stored, retold = [entry.summary for entry in dam.log], shown.values.iloc[::-1, 3].tolist()
     assert len(stored) == 8 and shown.for_export().Summary.tolist() == stored[::-1]
     stored = [summary.partition("Message:")[0] for summary in stored]  # which is kept as it was passed on
     assert all(set(summary) <= {*string.printable, *"³→"} for summary in stored)

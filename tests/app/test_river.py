@@ -137,3 +137,41 @@ def test_the_hand_over_of_a_past_day_of_hours_stands_at_its_last_reading(night):
     report = dam.hand_over(DAY).shift
     assert dam.advise(DAY).outflow == dam.backtest().outflow.iloc[-2]
     assert (report.advice.time, report.advice.outflow_now) == (MIDNIGHT + timedelta(hours=23), 2000)
+
+
+@pytest.mark.parametrize(("last", "rises"), [(2300, []), (2800, [("05:00", 2300, 2800)])])
+def test_a_warning_does_not_turn_the_creep_before_it_into_an_early_rise(night, last, rises):
+    desk = night(2000, 2400, 2300, 2300, last)
+    warn(desk, "03:30", "05:30", 4000)
+    later = desk.dam.hand_over().shift.rises[1:]
+    assert [(f"{rise.began:%H:%M}", rise.before.outflow, rise.outflow) for rise in later] == rises
+
+
+@pytest.fixture
+def sized(night):
+    """Eight gates pass 4,000 m³/s after a rise that was never recorded. Their size is known, but no lift is read."""
+    desk = night(4000, 4000)
+    size = {"gate_count": 8, "crest_level": 88, "gate_width": 12, "gate_height": 12}
+    settings.change_settings(desk.dam, size, "night shift")
+    return desk
+
+
+def test_wider_lifts_are_a_new_increase_where_only_the_flow_was_read(sized):
+    shown = sized.dam.advise()
+    done = sized.dam.record_move(DAY, "02:50", openings=[8] * 8)
+    assert codes(done.notices)[0] == Code.NOT_WARNED and Code.READ_BEFORE_MOVE not in codes(done.notices)
+    logged = decisions.logged_advice(sized.dam, MIDNIGHT.date())
+    assert (logged.time, logged.headline) == (MIDNIGHT + timedelta(hours=2), shown.headline)
+    assert "8 gates, lifts of 8 × 8 m" in done.summary
+
+
+@pytest.mark.parametrize(("outflow", "is_increase"), [(3000, False), (12000, True)])
+def test_a_flow_is_weighed_against_the_lifts_before_it(sized, outflow, is_increase):
+    sized.dam.record_move(DAY, "02:40", openings=[6] * 8)
+    sized.dam.record_move(DAY, "02:50", gates=8, outflow=outflow)
+    assert sized.dam.moves[-1].is_increase == is_increase
+
+
+def test_the_log_page_says_what_happened_before_the_columns_of_a_move(sized):
+    sized.dam.record_move(DAY, "02:50", openings=[8] * 8)
+    assert list(logbook.log_view(sized.dam).values)[:4] == ["Time", "Kind", "Operator", "Summary"]

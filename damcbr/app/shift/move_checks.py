@@ -10,7 +10,7 @@ import pandas as pd
 
 from damcbr.app import clock as wall_clock
 from damcbr.app.dam_state import DamState
-from damcbr.app.shift.release_flows import expected_outflow
+from damcbr.app.shift.release_flows import comparable_to, expected_outflow
 from damcbr.app.shift.river import as_the_readings_show
 from damcbr.dam.advice.flow_rules import flow_rules
 from damcbr.dam.advice.survey import Question
@@ -130,7 +130,8 @@ def draft_of(
     broken = rules_broken(dam.settings, release.gates, outflow, _level_at(dam, read_day, until), *gates_then)
     by_flow = _flow_rules_broken(dam, datetime.combine(read_day, until), outflow)
     failed = failed_gates_lifted(dam.settings, release.openings or ())
-    move = replace(move, before=line.now.amounts, rules_broken=(*broken, *by_flow, *failed))
+    before = comparable_to(dam, day, line.now.amounts, release)
+    move = replace(move, before=before, rules_broken=(*broken, *by_flow, *failed))
     move = with_warnings([*earlier, as_the_readings_show(dam, move, earlier)], dam.warnings_given)[-1]
     is_ahead = (
         is_live(dam) and datetime.combine(day, clock or time.min) > start_of(moment_of_move(dam)) + _CLOCKS_DIFFER

@@ -1,5 +1,6 @@
 """The flow that a move or a warning means."""
 
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -50,6 +51,18 @@ def equivalent_of(dam: DamState, day: date, release: StatedRelease) -> StatedRel
     flow = works.release.outflow[0] if is_as_now else outflow
     opening = works.set_to(open_gates, flow).opening[0]
     return StatedRelease(gates=gates, opening=or_none(opening), outflow=outflow)
+
+
+def comparable_to(dam: DamState, day: date, release: StatedRelease, other: StatedRelease) -> StatedRelease:
+    """The release, with an estimate in the other's terms where one gives only an opening and one only an outflow."""
+    if not release.gates or dam.latest_level is None:
+        return release
+    if release.opening is None and other.outflow is None and release.outflow and other.opening:
+        lift = works_on(dam, day).lift_for(release.gates, release.outflow)
+        return replace(release, opening=or_none(release.gates * lift))
+    if release.outflow is None and other.opening is None and release.opening and other.outflow:
+        return replace(release, outflow=expected_outflow(dam, day, release))
+    return release
 
 
 def discharge(dam: DamState, level: Any, openings: Any) -> float:

@@ -155,14 +155,17 @@ class OutletWorks:
             has_failed = (lifts[np.array(self.settings.failed_gates, int) - 1] > 0).any()
             if gates == now.gates[0] and (outflow == now.outflow[0] or np.isnan(outflow)) and not has_failed:
                 return now
-            order, lift = self.order(lifts), np.nan
-            if outlets.has_gates and gates <= len(order):
-                spill = max(outflow - now.other[0], 0) / outlets.as_seen(now, level, outflow)
-                lift = outlets.lift_for(level, spill, int(gates))
+            order = self.order(lifts)
+            lift = self.lift_for(int(gates), outflow) if outlets.has_gates and gates <= len(order) else np.nan
             lifts = np.full(len(lifts), 0 * lift)
             if np.isfinite(lift):
                 lifts[order[: int(gates)]] = lift
         return outlets.set_to(now, level, gates, outflow, lifts)
+
+    def lift_for(self, gates: int, outflow: float) -> float:
+        """The lift in m at which so many level gates pass this outflow, at one moment. NaN if that is unknown."""
+        now, outlets, level = self.release, self.physics.outlets, self.level[0]
+        return outlets.lift_for(level, max(outflow - now.other[0], 0) / outlets.as_seen(now, level, outflow), gates)
 
     def counts(self) -> np.ndarray:
         """The numbers of gates that each row can choose from, as (row, choice) in rising order."""

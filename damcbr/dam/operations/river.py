@@ -111,11 +111,12 @@ def flowing_since(release: StatedRelease, states: Sequence[tuple[datetime, State
 
 
 def _steps(readings: Sequence[ReadRelease], warnings: Sequence[WarningGiven]) -> Iterator[Rise]:
-    """The steps up, each counted from the lowest release since the step before."""
-    base = None
+    """The steps up, each counted from the lowest release since the step before, or since a warning began to hold."""
+    base, is_named = None, False
     for previous, read in pairwise(readings):
-        base = base or previous
-        is_named = any(warning.is_for(read.moment, read.moment) for warning in warnings)
+        was_named, is_named = is_named, any(warning.is_for(read.moment, read.moment) for warning in warnings)
+        if base is None or (is_named and not was_named):
+            base = previous
         if is_step := _is_step(base, read, _MORE_THAN_NAMED if is_named else _CLEARLY_MORE):
             yield Rise(before=base, top=read, last_lower=previous.moment, began=read.moment, **vars(read.amounts))
         if is_step or read.size < base.size or not read.spills:

@@ -149,7 +149,7 @@ def log_view(log: pd.DataFrame, retold: Sequence[str]) -> Table:
     A column of moves shows only once it has a value.
     """
     of_moves = ["move_time", "gates", "opening", "openings", "outflow", "advised", "warning", "ordered_by"]
-    shown = ["time", "kind", "date", *(name for name in of_moves if log[name].notna().any())]
+    shown = ["time", "kind", "operator", "summary", "date", *(name for name in of_moves if log[name].notna().any())]
     table = log.assign(
         time=log.time.astype(str).str[:16].str.replace("T", " "),
         kind=log.kind.map(_).mask(log.standing == "replaced", _("decision, replaced")),
@@ -157,7 +157,7 @@ def log_view(log: pd.DataFrame, retold: Sequence[str]) -> Table:
         summary=log.summary if is_english() else retold,
     )
     titles = {name: _(title) for name, title in _TITLES.items()}
-    table = table.iloc[::-1][[*shown, "operator", "reason", "summary"]].rename(columns=titles)
+    table = table.iloc[::-1][[*shown, "reason"]].rename(columns=titles)
     formats = {titles[name]: form for name, form in _FORMATS.items() if name in shown}
     return Table(table, formats, moments=[titles["time"]])
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from itertools import groupby
 from typing import Any
 
 from damcbr.dam.settings import DamSettings, Stage
@@ -13,6 +14,7 @@ from damcbr.quantities import DOWNSTREAM_LEVEL, GATE_OPENING, INFLOW, LEVEL, RAI
 UNKNOWN = N_("unknown")
 # Not strftime's, which follow the computer's language once Qt has started.
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_COUNTED_AT_A_GLANCE = 6  # equal lifts in a row
 _DECIMALS = {"mm": 1, "m³/s": 1, "": 0}
 _STAGES = {Stage.ALERT: N_("Alert"), Stage.WARNING: N_("Warning"), Stage.DANGER: N_("Danger")}
 _SPECIAL_NAMES = {"gates_before": N_("gates yesterday"), "rain_lag_1": N_("rain the day before"), "change": N_("rise")}
@@ -144,8 +146,11 @@ class Units:
         return f"{own_digits(f'{metres / self.size(GATE_OPENING):.1f}')} {self.unit(GATE_OPENING)}"
 
     def lifts(self, metres: Sequence[float]) -> str:
-        """Each gate's lift, such as "2 / 2 / 0 / 1.5 m". Commas would not do where they mark decimals."""
-        shown = (own_digits(f"{round(lift / self.size(GATE_OPENING), 2):g}") for lift in metres)
+        """Each gate's lift, such as "2 / 2 / 0 / 1.5 m" or "12 × 3 m". Commas would not do where they mark decimals."""
+        shown = []
+        for lift, alike in groupby(own_digits(f"{round(lift / self.size(GATE_OPENING), 2):g}") for lift in metres):
+            count = len(list(alike))
+            shown += [f"{count} × {lift}"] if count > _COUNTED_AT_A_GLANCE else [lift] * count
         return f"{' / '.join(shown)} {self.unit(GATE_OPENING)}"
 
     def rise(self, metres: float) -> str:
