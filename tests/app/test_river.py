@@ -174,4 +174,12 @@ def test_a_flow_is_weighed_against_the_lifts_before_it(sized, outflow, is_increa
 
 def test_the_log_page_says_what_happened_before_the_columns_of_a_move(sized):
     sized.dam.record_move(DAY, "02:50", openings=[8] * 8)
-    assert list(logbook.log_view(sized.dam).values)[:4] == ["Time", "Kind", "Operator", "Summary"]
+    assert list(logbook.log_view(sized.dam).values)[:7] == [
+        "Time",
+        "Kind",
+        "Operator",
+        "Summary",
+        "Date",
+        "At",
+        "Warning",
+    ]

@@ -148,7 +148,7 @@ def log_view(log: pd.DataFrame, retold: Sequence[str]) -> Table:
 
     A column of moves shows only once it has a value.
     """
-    of_moves = ["move_time", "gates", "opening", "openings", "outflow", "advised", "warning", "ordered_by"]
+    of_moves = ["move_time", "warning", "gates", "advised", "outflow", "opening", "openings", "ordered_by"]
     shown = ["time", "kind", "operator", "summary", "date", *(name for name in of_moves if log[name].notna().any())]
     table = log.assign(
         time=log.time.astype(str).str[:16].str.replace("T", " "),
