@@ -195,7 +195,6 @@ def test_a_bad_scenario_is_refused(arguments, cause):
         dam().whatif(DAY, **arguments)
 
 
-@pytest.mark.xfail(strict=True, reason="The middle future understates a typhoon whose rain is modelled.")
 def test_shut_gates_pass_the_real_peak_at_magat(reference_data):
     magat = open_dam(reference_data / "dams" / "magat.csv")
     real = magat.readings["2025-11-08":"2025-11-14"]

@@ -14,8 +14,8 @@ from damcbr.dam.inflow.windows import RECENT, Windows
 
 _LOW_FLOW = 0.1  # of the usual inflow; added to a flow before it enters a ratio
 _HIGH_FLOW = 6  # times the usual inflow; a higher flow shows no wetter catchment
-_SHOWER, _DAMP, _DRENCHED = 20.0, 50.0, 200.0  # mm in the topsoil
-_SOAKED = 300.0  # mm in the ground
+_SHOWER, _DAMP = 20.0, 50.0  # mm in the soil
+_DOWNPOUR = 4.0  # mm an hour
 _WET_SPELL = 3  # times the usual rain
 _RISE_WEIGHTS = np.array([2.0, 1.5, 0.7])  # in the distance between cases, from the shortest span to the longest
 _RAIN_WEIGHT, _SIZE_WEIGHT = 0.8, 0.7
@@ -32,14 +32,14 @@ class Predictors:
         self.flow = np.maximum(means[1] + self._beyond_noise(moments.inflow[:, -1] - means[1]), 0)
         self.floor = _LOW_FLOW * moments.usual_inflow
         self.least = np.minimum(means[2], 0)  # a pool that evaporates has a negative inflow
-        self._held = [each_row(moments.rain, soaking[windows.past]) for soaking in windows.soaking]
+        self._soil = each_row(moments.rain, windows.soaking[windows.past])
 
     def of_flow(self) -> np.ndarray:
         """The inflow now, the parts of it that may last, and its rise and fall, as (term, row)."""
         flow, usual, inflow = self.flow, self.moments.usual_inflow, self.moments.inflow
-        topsoil_before = self._held[0][:, self.windows.past][:, -2]
+        soil_before = self._soil[:, self.windows.past][:, -2]
         lasting = [np.minimum(flow, other) for other in (self._short, self._long, self._days, usual)]
-        lasting += [np.sqrt(flow * self._days), np.sqrt(flow * usual), flow / (1 + topsoil_before / _SHOWER)]
+        lasting += [np.sqrt(flow * self._days), np.sqrt(flow * usual), flow / (1 + soil_before / _SHOWER)]
         # A sharp rise counts as far as the step before had begun it, so a lone spike is not carried further.
         begun = np.maximum(inflow[:, -2] - self._long, 0)
         rises = [np.minimum(self._beyond_noise(flow - self._short), begun), self._beyond_noise(flow - self._long)]
@@ -48,17 +48,12 @@ class Predictors:
 
     def fallen_runoff(self) -> np.ndarray:
         """What the rain so far may shed, as (kind, row, past window)."""
-        topsoil, ground = (held[:, None, self.windows.past] for held in self._held)
-        return self._runoff(self.moments.rain[:, None], topsoil, ground)[:, :, 0]
+        return self._runoff(self.moments.rain[:, None], self._soil[:, None, self.windows.past])[:, :, 0]
 
     def coming_runoff(self, rain: np.ndarray) -> np.ndarray:
         """What this rain (row, member, lead) in mm an hour may shed, as (kind, row, member, lead)."""
         leads = self.windows.leads
-        topsoil, ground = (
-            held[:, None, leads] + rain @ soaking[leads, leads]
-            for held, soaking in zip(self._held, self.windows.soaking, strict=True)
-        )
-        return self._runoff(rain, topsoil, ground)
+        return self._runoff(rain, self._soil[:, None, leads] + rain @ self.windows.soaking[leads, leads])
 
     def upstream_so_far(self) -> np.ndarray:
         """The release above, less that of now, as (row, past window)."""
@@ -81,16 +76,14 @@ class Predictors:
         """The attribute of a case that tells a flood from a freshet."""
         return _SIZE_WEIGHT * np.log(self.flow + self.floor)
 
-    def _runoff(self, rain: np.ndarray, topsoil: np.ndarray, ground: np.ndarray) -> np.ndarray:
+    def _runoff(self, rain: np.ndarray, soil: np.ndarray) -> np.ndarray:
         """The rain as a flow, at the record's ratio of the two, times each sign that it will run off."""
         usual = self.moments.usual_inflow
         shed = rain * (usual / self.moments.usual_rain)[:, None, None]
-        soaked = shed * np.minimum(ground / _SOAKED, 1)
-        damp, drenched = np.minimum(topsoil / _DAMP, 1), np.minimum(topsoil / _DRENCHED, 1)
-        # A storm wets its own catchment, however low the river was.
-        flow = np.maximum((self.flow / usual)[:, None, None], _HIGH_FLOW * drenched**2)
-        flowing = shed * np.sqrt(np.minimum(flow, _HIGH_FLOW))
-        return np.array([flowing, flowing * damp, flowing * drenched, soaked * damp, soaked * drenched])
+        river = np.minimum(np.maximum(self.flow, self._days) / usual, _HIGH_FLOW)
+        flowing, damp = shed * np.sqrt(river)[:, None, None], np.minimum(soil / _DAMP, 1)
+        # Heavy rain runs off however low the river was.
+        return np.array([flowing, flowing * damp, shed * damp * np.minimum(rain / _DOWNPOUR, 1)])
 
     def _beyond_noise(self, change: np.ndarray) -> np.ndarray:
         """Nothing of a change within the gauge's noise, and nearly all of one far beyond it."""

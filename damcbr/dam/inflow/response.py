@@ -10,10 +10,10 @@ from damcbr.dam.inflow.integral import each_row
 from damcbr.dam.inflow.moments import Sequels
 from damcbr.dam.inflow.predictors import Predictors
 from damcbr.dam.inflow.windows import DELAYS, Windows
-from damcbr.dam.regression import fit_robust
+from damcbr.dam.regression import solve_signed
 
-_PRIOR_DAYS = 3.0  # of usual inflow, which weigh as much as each weight's prior
-_CALM = 0.3  # an error counts less by this power of the flow, so that calm days are fitted too
+_PRIOR_DAYS = 2.0  # of usual inflow, which weigh as much as each weight's prior
+_ROUNDS = 2  # the second knows the storms' flows, and the wild readings, from the first
 
 
 class _Routes(NamedTuple):
@@ -61,22 +61,18 @@ class Response:
         flow, released = predictors.of_flow(), predictors.upstream_so_far().T
         fallen = predictors.fallen_runoff().transpose(0, 2, 1)
         coming = predictors.coming_runoff(sequels.rain[:, None])[:, :, 0].transpose(0, 2, 1)
-        size = predictors.flow + usual
-        emphases = np.where(np.isnan(sequels.inflow), 0, days).T * (usual / size) ** _CALM
+        size, worths = predictors.flow + usual, np.where(np.isnan(sequels.inflow), 0, days).T
 
         parts = self.flow, self.fallen, self.coming, self.upstream
         flat = [part.reshape(-1, part.shape[-1]) for part in parts]
         weights = np.concatenate(flat)
-        for lead, (outcome, emphasis) in enumerate(zip(np.nan_to_num(sequels.inflow.T), emphases, strict=True)):
+        for lead, (outcome, worth) in enumerate(zip(np.nan_to_num(sequels.inflow.T), worths, strict=True)):
             from_past, from_leads = windows.from_past[..., lead], windows.from_leads[..., lead]
             above = windows.still_to_arrive[..., lead] @ released + from_leads @ sequels.upstream.T
             terms = np.concatenate([flow, *(from_past @ fallen), *(from_leads @ coming), above])
             seen = np.abs(terms).max(axis=1) > usual.mean() / 100  # the other weights stay at their prior
-            count, expected = seen.sum(), (np.abs(outcome) + size) / 4
-            penalty, signed = np.full(count, _PRIOR_DAYS * usual.mean()), np.ones(count, bool)
-            weights[seen, lead] = fit_robust(
-                terms[seen], outcome, expected, penalty, signed, emphasis, prior=weights[seen, lead]
-            )
+            prior, penalty = weights[seen, lead], _PRIOR_DAYS * usual.mean()
+            weights[seen, lead] = _fitted(terms[seen], outcome, worth, size, prior, penalty)
         fitted = np.split(weights, np.cumsum([len(part) for part in flat])[:-1])
         return type(self)(windows, *(new.reshape(old.shape) for new, old in zip(fitted, parts, strict=True)))
 
@@ -91,3 +87,20 @@ class Response:
             released=routed(self.windows.still_to_arrive, self.upstream),
             to_be_released=routed(self.windows.from_leads, self.upstream),
         )
+
+
+def _fitted(
+    terms: np.ndarray, outcome: np.ndarray, worth: np.ndarray, size: np.ndarray, prior: np.ndarray, penalty: float
+) -> np.ndarray:
+    """Least squares near the prior, with no weight negative. `terms` is (term, case).
+
+    An error counts less where more flow is expected. To go by the flow that came, or to fit the median, would shrink
+    the floods that mild rain brought, and so understate the next one.
+    """
+    weights, errors, all_terms = prior, np.zeros(len(outcome)), np.ones(len(terms), bool)
+    for _ in range(_ROUNDS):
+        weighted = terms * (worth / np.maximum(size + np.abs(weights @ terms), errors))
+        gram, moment = weighted @ terms.T + penalty * np.eye(len(terms)), weighted @ outcome + penalty * prior
+        weights = solve_signed(gram, moment, all_terms, all_terms)
+        errors = np.abs(outcome - weights @ terms)
+    return weights

@@ -9,7 +9,7 @@ from damcbr.dam.inflow.leads import with_now
 RECENT = 12  # windows of one step each, which end at the moment
 _EARLIER = (18, 24, 36, 48, 72, 96, 144, 216, 336, 504, 720, 1008, 1440)  # hours before the moment
 DELAYS = np.array([2.0, 5, 12, 30, 80])  # hours; the mean of each unit hydrograph
-_DRYING = (48, 480)  # hours, of the topsoil and of the ground below
+_DRYING = 48  # hours, of the soil
 
 
 class Windows:
@@ -30,8 +30,8 @@ class Windows:
         flows = np.maximum(-np.diff(np.diff(passed, axis=1), axis=2), 0) / np.diff(bounds)
         self.from_past, self.from_leads = flows[:, self.past, self.leads], flows[:, self.leads, self.leads]
         self.still_to_arrive = self.from_past - flows[:, self.past, self.past][..., -1:]  # beyond what arrives now
-        # As (soil, from window, to window): the mm held at the end of one window from 1 mm an hour in another.
-        self.soaking = np.array([hours * np.diff(np.exp(-lags[:, 1:] / hours), axis=0) for hours in _DRYING])
+        # As (from window, to window): the mm in the soil at the end of one window from 1 mm an hour in another.
+        self.soaking = _DRYING * np.diff(np.exp(-lags[:, 1:] / _DRYING), axis=0)
 
     def last(self, hours: float) -> np.ndarray:
         """The weights of the past windows in the mean of so many last hours."""
