@@ -64,7 +64,7 @@ def test_a_steady_rise_is_not_forgotten_at_midnight(request, kind):
     _, _, before, after = (read(desk, hour, 0.03 * (hour - 8)) for hour in (8, 19, 23, 27))
     assert [before.inflow_now, after.inflow_now] == pytest.approx([0.72 * METRE] * 2, rel=0.1)
     assert before.alarm and after.alarm and after.outflow >= before.outflow and after.outflow > 10 * after.outflow_now
-    assert after.chance_of_danger >= before.chance_of_danger > 0.4
+    assert after.chance_of_danger >= before.chance_of_danger > 2 * desk.dam.settings.accepted_risk
     assert after.rise == pytest.approx(0.03 * 19)
 
 

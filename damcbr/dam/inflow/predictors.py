@@ -14,7 +14,7 @@ from damcbr.dam.inflow.windows import RECENT, Windows
 
 _LOW_FLOW = 0.1  # of the usual inflow; added to a flow before it enters a ratio
 _HIGH_FLOW = 6  # times the usual inflow; a higher flow shows no wetter catchment
-_SHOWER, _DAMP = 20.0, 50.0  # mm in the soil
+_SHOWER, _DAMP, _DRENCHED = 20.0, 50.0, 150.0  # mm in the soil
 _DOWNPOUR = 4.0  # mm an hour
 _WET_SPELL = 3  # times the usual rain
 _RISE_WEIGHTS = np.array([2.0, 1.5, 0.7])  # in the distance between cases, from the shortest span to the longest
@@ -27,8 +27,11 @@ class Predictors:
     def __init__(self, moments: Moments, windows: Windows) -> None:
         self.moments, self.windows = moments, windows
         spans = [*(windows.step * np.array([3, 7, RECENT])), max(72, 20 * windows.step)]
-        means = each_row(moments.inflow, np.column_stack([windows.last(hours) for hours in spans])).T
-        self._short, self._middle, self._long, self._days = np.maximum(means, 0)
+        weights = np.column_stack([windows.last(hours) for hours in spans])
+        means = each_row(moments.inflow, weights).T
+        # What the last step lacks of no flow would lower the means alone, and so pass for a rise.
+        lacking = weights[-1, :, None] * np.minimum(moments.inflow[:, -1] + moments.noise, 0)
+        self._short, self._middle, self._long, self._days = np.maximum(means - lacking, 0)
         self.flow = np.maximum(means[1] + self._beyond_noise(moments.inflow[:, -1] - means[1]), 0)
         self.floor = _LOW_FLOW * moments.usual_inflow
         self.least = np.minimum(means[2], 0)  # a pool that evaporates has a negative inflow
@@ -80,9 +83,10 @@ class Predictors:
         """The rain as a flow, at the record's ratio of the two, times each sign that it will run off."""
         usual = self.moments.usual_inflow
         shed = rain * (usual / self.moments.usual_rain)[:, None, None]
-        river = np.minimum(np.maximum(self.flow, self._days) / usual, _HIGH_FLOW)
-        flowing, damp = shed * np.sqrt(river)[:, None, None], np.minimum(soil / _DAMP, 1)
-        # Heavy rain runs off however low the river was.
+        river = (np.maximum(self.flow, self._days) / usual)[:, None, None]
+        # A storm wets its own catchment, however low the river was.
+        flowing = shed * np.sqrt(np.clip((soil / _DRENCHED) ** 2, river, _HIGH_FLOW))
+        damp = np.minimum(soil / _DAMP, 1)
         return np.array([flowing, flowing * damp, shed * damp * np.minimum(rain / _DOWNPOUR, 1)])
 
     def _beyond_noise(self, change: np.ndarray) -> np.ndarray:

@@ -12,8 +12,11 @@ from damcbr.dam.inflow.predictors import Predictors
 from damcbr.dam.inflow.windows import DELAYS, Windows
 from damcbr.dam.regression import solve_signed
 
-_PRIOR_DAYS = 2.0  # of usual inflow, which weigh as much as each weight's prior
-_ROUNDS = 2  # the second knows the storms' flows, and the wild readings, from the first
+_PRIOR_DAYS = 5.0  # of usual inflow, which weigh as much as each weight's prior
+_ROUNDS = 4
+# Errors up to this share of the flow are squared. With the rain known, that fits a storm's mean runoff; its median
+# would understate the next flood. With none, storms are errors to one side, and only the median suits any record.
+_SQUARED, _SQUARED_WITHOUT_RAIN = 1.0, 0.03
 
 
 class _Routes(NamedTuple):
@@ -61,7 +64,8 @@ class Response:
         flow, released = predictors.of_flow(), predictors.upstream_so_far().T
         fallen = predictors.fallen_runoff().transpose(0, 2, 1)
         coming = predictors.coming_runoff(sequels.rain[:, None])[:, :, 0].transpose(0, 2, 1)
-        size, worths = predictors.flow + usual, np.where(np.isnan(sequels.inflow), 0, days).T
+        size, squared = predictors.flow + usual, _SQUARED if sequels.rain.any() else _SQUARED_WITHOUT_RAIN
+        worths = np.where(np.isnan(sequels.inflow), 0, days).T / (_PRIOR_DAYS * usual.mean())
 
         parts = self.flow, self.fallen, self.coming, self.upstream
         flat = [part.reshape(-1, part.shape[-1]) for part in parts]
@@ -71,8 +75,7 @@ class Response:
             above = windows.still_to_arrive[..., lead] @ released + from_leads @ sequels.upstream.T
             terms = np.concatenate([flow, *(from_past @ fallen), *(from_leads @ coming), above])
             seen = np.abs(terms).max(axis=1) > usual.mean() / 100  # the other weights stay at their prior
-            prior, penalty = weights[seen, lead], _PRIOR_DAYS * usual.mean()
-            weights[seen, lead] = _fitted(terms[seen], outcome, worth, size, prior, penalty)
+            weights[seen, lead] = _fitted(terms[seen], outcome, worth, size, weights[seen, lead], squared)
         fitted = np.split(weights, np.cumsum([len(part) for part in flat])[:-1])
         return type(self)(windows, *(new.reshape(old.shape) for new, old in zip(fitted, parts, strict=True)))
 
@@ -90,17 +93,16 @@ class Response:
 
 
 def _fitted(
-    terms: np.ndarray, outcome: np.ndarray, worth: np.ndarray, size: np.ndarray, prior: np.ndarray, penalty: float
+    terms: np.ndarray, outcome: np.ndarray, worth: np.ndarray, size: np.ndarray, prior: np.ndarray, squared: float
 ) -> np.ndarray:
-    """Least squares near the prior, with no weight negative. `terms` is (term, case).
+    """Huber's fit near the prior, with no weight negative. `terms` is (term, case), and `worth` is in priors.
 
-    An error counts less where more flow is expected. To go by the flow that came, or to fit the median, would shrink
-    the floods that mild rain brought, and so understate the next one.
+    An error counts less where more flow is expected. To go by the flow that came would shrink every flood.
     """
-    weights, errors, all_terms = prior, np.zeros(len(outcome)), np.ones(len(terms), bool)
+    weights, errors, all_terms = prior, size, np.ones(len(terms), bool)
     for _ in range(_ROUNDS):
-        weighted = terms * (worth / np.maximum(size + np.abs(weights @ terms), errors))
-        gram, moment = weighted @ terms.T + penalty * np.eye(len(terms)), weighted @ outcome + penalty * prior
+        weighted = terms * (worth / np.maximum(squared * (size + np.abs(weights @ terms)), errors))
+        gram, moment = weighted @ terms.T + np.eye(len(terms)), weighted @ outcome + prior
         weights = solve_signed(gram, moment, all_terms, all_terms)
         errors = np.abs(outcome - weights @ terms)
     return weights

@@ -7,7 +7,7 @@ import numpy as np
 from damcbr.dam.inflow.futures import MEMBERS
 from damcbr.dam.inflow.predictors import Predictors
 
-_WIDER = 0.3  # errors to come are larger than those that were fitted, by this share
+_WIDER = 0.2  # errors to come are larger than those that were fitted, by this share
 _WIDER_IN_FLOOD = 1.8  # and by this much more above the middle, since a large flood's precedents had less rain
 _TOLD_HOURS = 6  # in which a told rain's own errors take the place of that
 _FLOOD = 1.5  # times the usual inflow, at which half of that counts
