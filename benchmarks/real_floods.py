@@ -3,8 +3,9 @@
     python -m benchmarks.real_floods DATA [DAM...]
 
 DATA is the folder of reference data. A dam has the forecasts that are in its forecasts/. Each cell is the operators /
-the advice with its standing order followed / the advice alone. A dam whose pool only the later readings show has a
-second row, with that pool's area entered from the start.
+the advice with its standing order followed / the advice alone. "Caught" counts the floods in which the level got to
+the danger level, where the order is to open until it stops. A dam whose pool only the later readings show has a second
+row, with that pool's area entered from the start.
 """
 
 import sys
@@ -17,6 +18,7 @@ from damcbr.app.intake import imports
 from damcbr.dam.reservoir.evidence import Origin
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.track_record import flood_rows, totals
+from damcbr.notices import Code
 
 DANGER_LEVELS = {"dams/tuyen_quang": 120, "dams/magat": 193, "dams/ambuklao": 752, "flows/ponmudi": 707.75}
 MOST_PEAK = 1.05  # of the operators' peak outflows
@@ -33,7 +35,9 @@ def opened(data, name, folder):
 
 
 def measure(dam):
-    ordered, alone = (totals(flood_rows(dam.adviser(), keeps_standing_order=keeps)) for keeps in (True, False))
+    rows = flood_rows(dam.adviser())
+    ordered, alone = totals(rows), totals(flood_rows(dam.adviser(), keeps_standing_order=False))
+    caught = sum(any(notice.code is Code.CAUGHT_AT_DANGER for notice in row.notices) for row in rows)
     real, advised = ordered[Plan.HAPPENED], ordered[Plan.FOLLOW]
     forms = {"above_danger": ".0f", "highest_level": ".2f", "peak_outflow_share": ".0%"}
     cells = [
@@ -43,12 +47,13 @@ def measure(dam):
     return (
         real.floods,
         *cells,
+        caught,
         verdict(advised.above_danger <= real.above_danger and advised.peak_outflow_share <= MOST_PEAK),
     )
 
 
 def main(data, names):
-    header = "Floods", "Above the danger level", "Highest level, m", "Sum of the peak outflows"
+    header = "Floods", "Above the danger level", "Highest level, m", "Sum of the peak outflows", "Caught"
     table("Real floods", "Dam and danger level", *header, "As safe as the operators, with no higher peaks")
     with TemporaryDirectory() as folder:
         for name, danger in DANGER_LEVELS.items():

@@ -246,6 +246,7 @@ class Code(StrEnum):
     OF_PLANS = "of-plans", _CAUTION
     UNGUIDED_DAYS = "unguided-days", _CAUTION
     NO_ADVICE_DAYS = "no-advice-days", _CAUTION
+    CAUGHT_AT_DANGER = "caught-at-danger", _CAUTION
     PLAN_ENDS_WET = "plan-ends-wet", _CAUTION
     GATES_UNKNOWN = "gates-unknown", _CAUTION
     PLAN_BREAKS_RULE = "plan-breaks-rule", _CAUTION

@@ -9,6 +9,7 @@ import pytest
 
 from damcbr import InputError, open_dam
 from damcbr.dam.studies.replay import PastFlood
+from damcbr.notices import Code
 
 AREA, DANGER = 3.6, 52.0  # 1,000 m³/s raises this pool by 1 m in an hour
 START, END = "2024-03-21 00:00", "2024-03-23 12:00"
@@ -72,6 +73,16 @@ def test_the_standing_order_is_followed_between_two_readings():
     alone, ordered = (flood.follow(keeps_standing_order=keeps) for keeps in (False, True))
     step = int((alone.outflow != ordered.outflow).argmax())
     assert ordered.outflow[step] > alone.outflow[step] and ordered.level[step] < alone.level[step]
+
+
+def test_a_level_that_gets_to_the_danger_level_between_readings_is_stopped_there_and_the_replay_says_so():
+    rows = table(360)
+    start, end = pd.Timestamp("2024-03-21 00:00"), pd.Timestamp("2024-03-22 12:00")
+    danger = rows.set_index("time").water_level[start] + 0.05
+    flood = PastFlood(opened(rows).with_settings(danger_level=danger, lowest_level=danger - 0.1).adviser(), start, end)
+    alone, ordered = (flood.follow(keeps_standing_order=keeps) for keeps in (False, True))
+    assert alone.level.max() > danger + 0.1 and ordered.level.max() == pytest.approx(danger)
+    assert [Code.CAUGHT_AT_DANGER in {each.code for each in run.notices} for run in (alone, ordered)] == [False, True]
 
 
 def test_a_plan_by_time_holds_in_its_intervals_and_the_real_release_elsewhere():

@@ -83,7 +83,10 @@ class Practice:
                 break
             if progress:
                 progress(gone / max(hours, 1))
-            before, run = run.level, run.after(by_hand(run, judgement, *move) if move else judgement)
+            before, run = (
+                run.level,
+                run.after(by_hand(run, judgement, *move) if move else judgement, keeps_standing_order=not move),
+            )
             if (danger := self.dam.settings.danger_level) is not None and before <= danger < run.level:
                 break
         return replace(self, run=run)

@@ -128,6 +128,7 @@ class Advice:
     announcement: Announcement | None = None
     read_again: datetime | None = None
     standing_order: StandingOrder | None = None
+    danger_level: float | None = None  # at which the operator is to open until the rise stops, whatever was advised
     similar_hours: tuple[SimilarHour, ...] = ()  # in a flood on a timed record
 
 

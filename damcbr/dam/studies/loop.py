@@ -21,6 +21,7 @@ from damcbr.dam.precedents.voter import Progress
 from damcbr.dam.reservoir.river import Joining
 from damcbr.dam.studies.lived_readings import lived_reading
 from damcbr.notices import Code, Notice
+from damcbr.quantities import SAME
 
 
 class LivedStep(NamedTuple):
@@ -34,6 +35,7 @@ class LivedStep(NamedTuple):
     wanted: float  # the outflow that was set at its start
     alarm: bool  # at its start
     status: str | None  # of the advice; None if that named no release
+    is_caught: bool  # the level got to the danger level, and the outflow was raised to stop it there
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +65,18 @@ class Run:
         return np.array([getattr(step, name) for step in self.steps])
 
     def notices(self) -> Iterator[Notice]:
-        """Of the days on which the advice had no precedent, or named no release."""
-        for code, status in ((Code.UNGUIDED_DAYS, NO_PRECEDENT), (Code.NO_ADVICE_DAYS, None)):
-            if days := {step.hours // DAY for step in self.steps if step.status == status}:
+        """The notices of the days on which the advice had no precedent, named no release, or did not suffice."""
+        flagged = {
+            Code.UNGUIDED_DAYS: [step for step in self.steps if step.status == NO_PRECEDENT],
+            Code.NO_ADVICE_DAYS: [step for step in self.steps if step.status is None],
+            Code.CAUGHT_AT_DANGER: [step for step in self.steps if step.is_caught],
+        }
+        for code, steps in flagged.items():
+            if days := {step.hours // DAY for step in steps}:
                 yield Notice(code, count=len(days), first=moment_at(min(days) * DAY).date())
 
     def question(self, asked: Question | None = None) -> Question:
-        """At the last reading, with the warnings so far. By default, a kept forecast counts from its issue."""
+        """What is asked at the last reading. By default, a kept forecast counts from its issue."""
         history = self.adviser.record.history
         # A day's row holds that day's decision, so it is asked about before that.
         asked = asked or Question(Seen.NOW if history.is_timed[-1] else Seen.MORNING)
@@ -89,17 +96,19 @@ class Run:
         span = History.joined(record.history[-1:], row).span[1]
         works = self.works(judgement)
         gates, wanted = _advised(judgement, works)
-        level, outflow = _released(works, wanted, inflow, span)
-        if keeps_standing_order and level > self.level and (order := _order(judgement, level)):
-            level, outflow = _under_order(works, order, wanted, level, inflow, span)
-            if self.physics.outlets.has_gates:
-                gates = max(gates, works.gates_for(np.array([outflow]), ruling.bounds)[0])
+        danger = record.settings.danger_level
+        orders = _orders(judgement, danger, inflow) if keeps_standing_order else iter(())
+        level, outflow = _under_orders(works, orders, wanted, inflow, span)
+        if outflow > wanted and self.physics.outlets.has_gates:
+            gates = max(gates, works.gates_for(np.array([outflow]), ruling.bounds)[0])
         release = works.set_to(gates, outflow, ruling.lifts_for(gates, outflow))
         if self.joining:
             row = _with_gauge(row, judgement.survey, self.joining[np.array([place])], outflow)
         status = status_of(judgement.concerns)[0] if _names_a_release(judgement) else None
         alarm = bool(judgement.survey.alarm.raised[0])
-        step = LivedStep(record.history.hours[-1], level, outflow, gates, release.opening[0], wanted, alarm, status)
+        is_caught = keeps_standing_order and danger is not None and level >= danger - SAME and outflow > wanted
+        start, opening = record.history.hours[-1], release.opening[0]
+        step = LivedStep(start, level, outflow, gates, opening, wanted, alarm, status, is_caught)
         curve = np.nan if self.rule_curve is None else self.rule_curve[place]
         reading = lived_reading(record, self.physics, row, level, release, curve)
         adviser = self.adviser.on(record.with_observations(reading))
@@ -125,7 +134,8 @@ def follow(
         if progress:
             progress(len(run.steps) / len(run.coming))
         judgement = run.judgement(question(len(run.steps)) if question else None)
-        run = run.after(policy(judgement) if policy else judgement, keeps_standing_order=keeps_standing_order)
+        ordered = keeps_standing_order and not policy
+        run = run.after(policy(judgement) if policy else judgement, keeps_standing_order=ordered)
     return run
 
 
@@ -150,22 +160,32 @@ def _released(works: OutletWorks, outflow: float, inflow: float, hours: float) -
     return after.levels.item(), outflow if abs(released - outflow) < 1e-6 else released
 
 
-def _order(judgement: Judgement, reached: float) -> tuple[float, float] | None:
-    """The standing order's level and outflow, if the pool gets to that level."""
+def _orders(judgement: Judgement, danger: float | None, inflow: float) -> Iterator[tuple[float, float]]:
+    """Each level at which the outflow is to be raised between two readings, and that outflow."""
     ruling = judgement.ruling
-    order = standing_order(*ruling.problem, float(ruling.outflow[0])) if ruling.problem else None
-    return order if order and reached > order[0] else None
+    if ruling.problem and (order := standing_order(*ruling.problem, float(ruling.outflow[0]))):
+        yield order
+    if danger is not None:
+        yield danger, inflow  # the operator opens until the rise stops
 
 
-def _under_order(
-    works: OutletWorks, order: tuple[float, float], first: float, reached: float, inflow: float, hours: float
+def _under_orders(
+    works: OutletWorks, orders: Iterator[tuple[float, float]], wanted: float, inflow: float, hours: float
 ) -> tuple[float, float]:
-    """As `_released`, where the `first` outflow would have `reached` a level beyond the order's."""
-    (mark, raised), start, pool = order, works.level[0], works.physics.balanced_pool()
-    share = max(float(pool.room(start, mark) / pool.room(start, reached)), 0.0)
-    level, before = _released(works, first, inflow, share * hours) if share else (start, first)
-    level, after = _released(replace(works, level=np.array([level])), raised, inflow, (1 - share) * hours)
-    return level, share * before + (1 - share) * after
+    """As `_released`, where the outflow is raised at each order's level that the pool gets to."""
+    pool, volume, left = works.physics.balanced_pool(), 0.0, hours
+    reached, outflow = _released(works, wanted, inflow, hours)
+    for mark, raised in orders if reached > works.level[0] else ():
+        start = works.level[0]
+        if reached <= max(mark, start) or raised <= wanted:
+            continue
+        if mark > start:
+            until = left * float(pool.room(start, mark) / pool.room(start, reached))
+            level, before = _released(works, wanted, inflow, until)
+            works, volume, left = replace(works, level=np.array([level])), volume + before * until, left - until
+        wanted = raised
+        reached, outflow = _released(works, wanted, inflow, left)
+    return reached, outflow if left == hours else (volume + outflow * left) / hours
 
 
 def _with_gauge(row: History, survey: Survey, joining: Joining, outflow: float) -> History:

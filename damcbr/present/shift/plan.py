@@ -70,6 +70,9 @@ def plan_lines(advice: Advice, units: Units) -> list[str]:
     if order := advice.standing_order:
         line = _("If the level reaches {level} before then, go to {release}.")
         lines.append(line.format(level=units.level(order.level), release=_release_text(advice, order.outflow, units)))
+    if advice.danger_level is not None:
+        line = _("At {level} or above, open until the level stops rising.")
+        lines.append(line.format(level=units.level(advice.danger_level)))
     return lines
 
 

@@ -20,6 +20,7 @@ _NOTES = {
     Code.GAP_AT_PEAK: N_("not replayed: gap at the peak"),
     Code.ADVICE_NEEDS_GATES: N_("no advice: gate flow unknown"),
     Code.ADVICE_PASSES_DANGER: N_("advice passes danger"),
+    Code.CAUGHT_AT_DANGER: N_("advice reaches danger"),
     Code.PEAK_LEFT_OUT: N_("misses the peak"),
     Code.LEVEL_IS_A_SLIP: N_("a mistyped level is left out"),
 }

@@ -332,6 +332,10 @@ MESSAGES = {
     Code.TYPED_OVER: "{when:moment}: the {reading:name} is {old:amount}, and would become {new:amount}.",
     # Scenarios
     Code.OF_PLANS: "{plans:headers}: {notice}",
+    Code.CAUGHT_AT_DANGER: (
+        "The advice's releases do not hold the danger level on {count} of these days, first on {first:day}. "
+        "The figures take it that someone is watching then, and opens until the level stops rising."
+    ),
     Code.UNGUIDED_DAYS: (
         "At the levels that its own releases bring, the advice has no precedent on {count} of these days, first on "
         "{first:day}. Then the dam's own procedure comes first."
