@@ -12,7 +12,7 @@ from damcbr.dam.inflow.futures import HIGH
 
 WATCHED_HOURS = 3.0  # a standing order covers at least this long, as a reading can be late
 EARLY_SHARE = 2 / 3  # of that time, in which a high future takes the pool to the order's mark
-MARK_SHARE = 0.5  # of the room under the danger level; the mark lies no higher
+MARK_SHARE = 0.6  # of the room under the danger level; the mark lies no higher
 SOON_SHARE = 1 / 3  # of that time; the order must hold a pool that gets to the mark so soon
 SOONEST_READING = 0.25  # hours
 
@@ -35,10 +35,13 @@ def standing_order(
         return None
     reaching = coming >= min(outflow + to_mark, coming.max())
     # A pool that gets there may have shown that even these were too low.
-    shortfall = np.maximum(outflow + to_mark / SOON_SHARE - coming[reaching], 0)
+    shown = outflow + to_mark / SOON_SHARE
+    shortfall = np.maximum(shown - coming[reaching], 0)
     futures = inflow[:, reaching] + np.outer(shortfall, np.append(0, edges[:-1]) < watched)
     mark = level_at(limits, volume_at(limits, goals.level) + to_mark * watched)
     limits = replace(limits, ahead=replace(limits.ahead, waits=()))  # by then the danger level cannot wait
+    # The order is followed with no new reading, so it never asks for more than the mark would show to be coming.
+    limits = replace(limits, most_now=np.minimum(limits.most_now, max(shown, goals.brought[0], goals.harmless[0])))
     there = replace(goals.holding(outflow), level=mark)
     order = optimise(limits, there, futures, edges, (1 - SOON_SHARE) * watched)
     is_needed = order.goal[0] in (Goal.DANGER, Goal.MOST) and order.outflow[0] > outflow
