@@ -41,7 +41,8 @@ def standing_order(
     mark = level_at(limits, volume_at(limits, goals.level) + to_mark * watched)
     limits = replace(limits, ahead=replace(limits.ahead, waits=()))  # by then the danger level cannot wait
     # The order is followed with no new reading, so it never asks for more than the mark would show to be coming.
-    limits = replace(limits, most_now=np.minimum(limits.most_now, max(shown, goals.brought[0], goals.harmless[0])))
+    most = max(shown, np.median(coming[reaching]), goals.brought[0], goals.harmless[0])
+    limits = replace(limits, most_now=np.minimum(limits.most_now, most))
     there = replace(goals.holding(outflow), level=mark)
     order = optimise(limits, there, futures, edges, (1 - SOON_SHARE) * watched)
     is_needed = order.goal[0] in (Goal.DANGER, Goal.MOST) and order.outflow[0] > outflow
