@@ -12,6 +12,7 @@ from damcbr.dam.inflow.forecasts import Forecasts
 from damcbr.dam.inflow.futures import HIGH, LOW, MEMBERS, MIDDLE, quantile
 from damcbr.dam.inflow.leads import lead_edges
 from damcbr.dam.inflow.model import InflowModel
+from damcbr.dam.inflow.moments import Flows
 
 START, LEARNED, HOURS = 480_000.0, 4800, 7200
 HOURLY, DAILY, NONE = lead_edges(1), lead_edges(24), Forecasts()
@@ -361,3 +362,11 @@ def test_the_dam_above_zhexi_lowers_the_error(reference_data):
         for one in (record, replace(record, upstream=record.upstream * np.nan))
     )
     assert with_it < 0.95 * without
+
+
+def test_a_flood_in_a_short_record_with_no_rain_does_not_swell_the_runoff_of_a_forecast():
+    calm, flooded = np.full(480, 100.0), np.full(480, 100.0)
+    flooded[100:200] = 1500
+    climates = [Flows(catchment(inflow, np.nan)).climate for inflow in (calm, flooded)]
+    assert climates[1].inflow > 3 * climates[0].inflow
+    assert climates[1].inflow / climates[1].rain == pytest.approx(climates[0].inflow / climates[0].rain, rel=0.1)

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from damcbr.dam.arrays import Rows, latest, otherwise
+from damcbr.dam.arrays import Rows, known, latest, otherwise
 from damcbr.dam.inflow.catchment import Catchment
 from damcbr.dam.inflow.integral import Integral, each_row, filled
 from damcbr.dam.inflow.windows import Windows
@@ -14,6 +14,8 @@ from damcbr.dam.inflow.windows import Windows
 COMMON_RAIN = 0.15  # mm an hour, or 1,300 a year: taken for a catchment until its record says otherwise
 _SETTLING = 240  # hours of record that weigh as much as the first guess of a mean
 _NOISE, _NOISE_STEPS = 6, 48  # times the median zigzag of so many steps
+_YEAR = 8760  # hours
+_WETTEST = 4  # times the common rain
 _TRICKLE = 1e-9  # m³/s; keeps a dry record from dividing by zero
 
 
@@ -65,8 +67,18 @@ class Flows:
             return Climate(0.0, 0.0, COMMON_RAIN)
         whole = self.hours[[0, -1]]
         (volume, hours), (rain, rain_hours) = (np.ravel(series.sums(whole)) for series in (self.inflow, self.rain))
-        usual_rain = (rain + COMMON_RAIN * _SETTLING) / (rain_hours + _SETTLING)
-        return Climate(abs(volume) / max(hours, 1), hours, usual_rain)
+        mean = abs(volume) / max(hours, 1)
+        if not rain_hours:
+            return Climate(mean, hours, COMMON_RAIN * self._wetness(mean, hours))
+        return Climate(mean, hours, (rain + COMMON_RAIN * _SETTLING) / (rain_hours + _SETTLING))
+
+    def _wetness(self, mean: float, hours: float) -> float:
+        """How many times wetter than a whole year the record was, by its low days. Some weeks may be mostly flood."""
+        if not 24 < hours < _YEAR or not mean:
+            return 1.0
+        days = known(self.inflow.means(np.arange(self.hours[0], self.hours[-1], 24)))
+        low = np.clip(np.quantile(days, 0.25) if len(days) else mean, mean / _WETTEST, mean)
+        return float((mean / low) ** (1 - hours / _YEAR))
 
     def moments(
         self,
