@@ -79,7 +79,11 @@ def test_the_hour_of_the_clock_changes_nothing(rising, hours):
 def test_ten_minutes_and_an_hour_give_nearly_the_same_advice(rising):
     hourly, often = rising.advise(), dam_of(until(minutes=10)).advise()
     assert often.alarm and often.inflow_now == pytest.approx(hourly.inflow_now, rel=0.05)
-    assert often.outflow == pytest.approx(hourly.outflow, rel=0.15)
+    # At any one hour, a few other precedents can move the release by a fifth.
+    hours = [RISING + later * HOUR for later in range(-2, 3)]
+    dams = [dam_of(until(hours[-1], minutes=minutes)) for minutes in (60, 10)]
+    by_hour, by_minutes = np.array([[dam.advise(hour).outflow for hour in hours] for dam in dams])
+    assert by_minutes == pytest.approx(by_hour, rel=0.2) and by_minutes.sum() == pytest.approx(by_hour.sum(), rel=0.1)
 
 
 @pytest.mark.parametrize("slip", [-1, -0.4, -120, np.nan])

@@ -151,7 +151,7 @@ def test_a_dam_in_feet_with_no_gates_is_drawn_in_feet_and_advised_in_flows():
 def test_the_advice_is_unmoved_by_what_came_later(river):
     """Later rain and gates are changed. The levels stay, as they hold the inflow that is replayed."""
     cut, changed = pd.Timestamp(DAY) + pd.Timedelta(days=3), RIVER.copy()
-    changed.loc[changed.date > cut, changed.filter(like="rain").columns] = 150.0
+    changed.loc[changed.date > cut, changed.filter(like="rain").columns] = 300.0
     changed.loc[changed.date > END, "gates"] = 0
     first, second = (
         dam.replay(DAY, END, policy="advice").days.gates

@@ -141,7 +141,7 @@ def test_a_warning_that_cannot_be_compared_with_the_move_says_so(desk):
 
 def test_the_advised_gates_opening_and_outflow_are_one_release_to_a_warning(reference_data):
     days = pd.read_csv(reference_data / "dams/magat.csv")
-    dam = open_dam(days[days.date <= "2025-11-10"], danger_level=193)
+    dam = open_dam(days[days.date <= "2025-11-10"], danger_level=193, gate_count=7)
     advice = dam.advise()
     assert advice.outflow > advice.outflow_now and advice.gate_opening > advice.gate_opening_now
     # A count of gates alone means their present lift, which may be more than is advised.

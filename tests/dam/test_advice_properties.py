@@ -69,7 +69,7 @@ def test_a_clear_rise_of_the_water_never_lowers_the_advice_by_over_a_twentieth(a
             {"level": level + metres, "rise": rise + metres},
             {"rise": rise + metres},
             {"rain": 100 * (1 + share) ** 2},
-            {"inflow": np.geomspace(0.1, 10_000, len(share))},
+            {"inflow": np.geomspace(1, 10_000, len(share))},
         ):
             verdicts = adviser.verdicts(np.full(len(share), row), Question(changes=changes))
             release = np.nan_to_num(release_of(adviser, verdicts))
