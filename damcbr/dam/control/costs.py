@@ -50,10 +50,9 @@ class Costs:
     def of(self, releases: np.ndarray) -> np.ndarray:
         """The cost of each of (row, release). To hold, to follow the vote, or to end a flood release is no move."""
         costs = np.where((releases != self._held) & (releases != self._usual), self.any_move[:, None], 0.0)
-        for column, release in enumerate(releases.T[..., None]):
-            costs[:, column] += (np.maximum(self._under.flows - release, 0) * self._under.weights).sum(axis=1)
-            costs[:, column] += (np.maximum(release - self._over.flows, 0) * self._over.weights).sum(axis=1)
-        return costs
+        short = np.maximum(self._under.flows[:, None] - releases[..., None], 0) * self._under.weights[:, None]
+        beyond = np.maximum(releases[..., None] - self._over.flows[:, None], 0) * self._over.weights[:, None]
+        return costs + short.sum(axis=2) + beyond.sum(axis=2)
 
     def best(self) -> np.ndarray:
         """The least release at which the hinges cost least, which is a weighted quantile of their flows."""

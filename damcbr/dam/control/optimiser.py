@@ -45,7 +45,8 @@ def optimise(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray
     wanted = _cheapest(costs, candidates)
     least, most = limits.least_now, np.maximum(limits.least_now, limits.most_now)
     if limits.choices is None:
-        outflow = _cheapest(costs, candidates.clip(least[:, None], most[:, None]))
+        allowed = candidates.clip(least[:, None], most[:, None])
+        outflow = wanted if (allowed == candidates).all() else _cheapest(costs, allowed)
         wanted = np.where((least < outflow) & (outflow < most), outflow, wanted)  # no limit decided that one
     else:
         outflow = _cheapest(costs, _allowed(limits.choices, least, most))
@@ -98,7 +99,7 @@ def _reason(costs: Costs, goals: Goals, wanted: np.ndarray) -> np.ndarray:
 def _needed(room: Room, inflow: np.ndarray) -> np.ndarray:
     middle, no_horizons = _middle(inflow)[:, None], np.empty((len(inflow), 0))
     is_lost = np.isinf(needs_of(room, middle, no_horizons)[1])
-    unlimited = needs_of(without_ceilings(room), middle, no_horizons)[1]
+    unlimited = needs_of(without_ceilings(room), middle, no_horizons)[1] if is_lost.any() else np.nan
     return np.where(is_lost, unlimited, np.nan)[:, 0]
 
 
