@@ -1,11 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from damcbr import open_dam
 from damcbr.dam.projection import FlowTiming, Hydraulics, fit_projection
 from damcbr.dam.regression import solve_signed
 from damcbr.dam.reservoir.evidence import Origin
+from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR
 from damcbr.dam.simulation import GATE_DISCHARGE, GATE_OPENING, POOL_AREA
 from damcbr.errors import InputError
 from damcbr.notices import Code
@@ -154,3 +157,16 @@ def test_far_above_the_crest_the_gates_pass_their_whole_discharge(crest):
     hydraulics = Hydraulics(gate_discharge=10, pool_area=13.3, crest_level=crest)
     outlook = fit_projection(gates_only(), hydraulics).project(inflow=[40, 40], gates=[4, 4])
     assert outlook.outflow == pytest.approx([40, 40])
+
+
+@pytest.mark.parametrize("minutes", [10, 60])
+def test_an_overstated_flood_near_a_held_level_does_not_widen_the_top_of_the_pool(minutes):
+    hours = np.arange(0, 240, minutes / 60)
+    level = np.interp(hours, [0, 60, 90, 100, 130, 200, 240], [102, 102.4, 102, 104.6, 105, 104.9, 102.5])
+    outflow = 400 + 5000 * np.exp(-(((hours - 110) / 18) ** 2))
+    inflow = outflow + 47 * np.diff(level, prepend=level[0]) / HM3_AN_HOUR / (minutes / 60)
+    times = pd.Timestamp("2025-11-04") + pd.to_timedelta(np.round(60 * hours), "min")
+    rows = pd.DataFrame({"time": times, "water_level": level.round(2), "inflow": 1.04 * inflow, "outflow": outflow})
+    pool = open_dam(rows).record.water.in_hindsight.physics.pool
+    assert pool.source == Origin.BALANCE
+    assert pool.storage(106) - pool.storage(105) == pytest.approx(47, rel=0.2)

@@ -60,7 +60,14 @@ def _from_balance(past: History, timing: Timing) -> Pool | None:
     first = np.searchsorted(past.hours, starts, side="right") - 1
     rows = _thinned((first >= 0) & (unknown == unknown[first]) & np.isfinite(past.level + past.level[first]))
     after, before, gained = past.level[rows], past.level[first[rows]], stored[rows] - stored[first[rows]]
-    if not (pool := _fit_curve(after, before, gained, Origin.BALANCE)):
+    if len(rows) < _FEWEST_POINTS or not (spread := _spread(gained)):
+        return None
+    # A flow is off by a share of itself, so a flood that passes a held level says little of the area there.
+    passed = np.nancumsum(HM3_AN_HOUR * past.span * (np.abs(past.inflow) + past.outflow) / 2)
+    doubt = 1 + (passed[rows] - passed[first[rows]]) / spread
+    # Spans that overlap share their errors, so together they count as one.
+    overlap = np.arange(1, len(rows) + 1) - np.searchsorted(rows, first[rows], side="right")
+    if not (pool := _fit_curve(after, before, gained, Origin.BALANCE, 1 / (doubt * overlap))):
         return None
     rise = after - before
     clear = np.abs(rise) > np.abs(rise).mean()  # a small rise gives no area worth drawing
@@ -73,13 +80,19 @@ def _thinned(is_usable: np.ndarray) -> np.ndarray:
     return rows[:: len(rows) // _MOST_POINTS + 1]
 
 
-def _fit_curve(level: np.ndarray, before: np.ndarray | None, volume: np.ndarray, source: Origin) -> Pool | None:
+def _spread(volume: np.ndarray) -> float:
+    return float(np.abs(volume - volume.mean()).mean())
+
+
+def _fit_curve(
+    level: np.ndarray, before: np.ndarray | None, volume: np.ndarray, source: Origin, trust: np.ndarray | float = 1.0
+) -> Pool | None:
     """Fit an area that never shrinks as the level rises, to storages or to gains since the level was `before`."""
     if len(level) < _FEWEST_POINTS:
         return None
     spare = len(level) // 400 + 1  # mistyped levels must not stretch the bands
     lowest, highest = np.sort(level)[[spare, -1 - spare]]
-    spread = np.abs(volume - volume.mean()).mean()
+    spread = _spread(volume)
     if highest <= lowest or not spread:
         return None
 
@@ -98,7 +111,7 @@ def _fit_curve(level: np.ndarray, before: np.ndarray | None, volume: np.ndarray,
     terms = np.vstack([terms / size, np.ones(len(level))])
     stiffness = np.array([1e-6, *[0.1 if before is None else 3.0] * _BANDS, 1e-6]) / spread
     expected = (spread + np.abs(volume - volume.mean())) / 10
-    weights = fit_robust(terms, volume, expected, stiffness, np.arange(len(terms)) <= _BANDS)
+    weights = fit_robust(terms, volume, expected, stiffness, np.arange(len(terms)) <= _BANDS, trust)
     if np.abs(volume - weights @ terms).mean() > _LARGEST_MISS * spread or not weights[:-1].any():
         return None
     weights[0] = max(weights[0], weights[:-1].sum() / 50)
