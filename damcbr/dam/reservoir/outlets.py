@@ -74,7 +74,12 @@ class Outlets:
         """The outflow at other `levels`, as (row, level), if the lifts that are there at `level` are kept."""
         if not self.has_gates:
             return otherwise(release.outflow, 0.0)[:, None] + np.zeros(len(levels))
-        gates, opening = release.gates[:, None], release.opening[:, None]
+        gates, opening = release.gates[:, None], release.opening.copy()
+        # Gates that are raised part of the way gain less from a rising pool than the rating of open gates says.
+        if (unread := np.isnan(opening) & (release.spill > 0) & (release.gates > 0) & ~self.are_whole(release)).any():
+            part = release[unread]
+            opening[unread] = part.gates * self._lifts_for(level[unread], part.spill, part.gates)
+        opening = opening[:, None]
         there, here = self.rated(levels, gates, opening), self.rated(level[:, None], gates, opening)
         spill = otherwise(release.spill, 0.0)[:, None]
         growth = np.divide(there, here, out=np.ones(there.shape), where=here > 0)
@@ -112,11 +117,18 @@ class Outlets:
 
     def lift_for(self, level: float, spill: float, gates: int) -> float:
         """The lift in m at which so many gates pass this spill, or come nearest; NaN if the record cannot tell."""
-        if self.by_opening is None or not gates:
-            return np.nan if gates else 0.0
-        lifts = np.minimum(_LIFTS, self.height or np.inf)
-        flows, first = np.unique(self.by_opening.flow(level, lifts * gates, gates), return_index=True)
-        return float(np.interp(spill, flows, lifts[first])) if len(flows) > 1 else np.nan
+        return float(self._lifts_for(np.array([level]), np.array([spill]), np.array([gates]))[0]) if gates else 0.0
+
+    def _lifts_for(self, level: np.ndarray, spill: np.ndarray, gates: np.ndarray) -> np.ndarray:
+        if self.by_opening is None:
+            return np.full(len(level), np.nan)
+        lifts, rows = np.minimum(_LIFTS, self.height or np.inf), np.arange(len(level))
+        flows = self.by_opening.flow(level[:, None], lifts * gates[:, None], gates[:, None])
+        spill = np.minimum(spill, flows[:, -1])
+        above = (flows < spill[:, None]).sum(axis=1).clip(min=1)
+        low, high = flows[rows, above - 1], flows[rows, above]
+        share = (spill - low) / np.where(high > low, high - low, np.nan)
+        return lifts[above - 1] + share * (lifts[above] - lifts[above - 1])
 
     def as_seen(self, now: Release, level: float, outflow: float) -> float:
         """What lifts pass on the way to this outflow, as a share of their rating, by what the present ones pass.
