@@ -123,3 +123,12 @@ def test_the_gauge_below_is_as_read_until_the_release_departs_and_then_follows_i
 def test_a_bad_plan_by_time_is_refused(times, values, cause):
     with pytest.raises(InputError, match=cause):
         dam().replay(START, END, outflow=pd.Series(values, pd.to_datetime(times)))
+
+
+def test_a_replay_opens_the_gates_that_its_flow_takes_though_none_was_open_before():
+    rows = table()
+    spill = (rows.outflow - 25).clip(lower=0)
+    rows = rows.assign(spill=spill, gates=np.ceil(spill / 15))
+    steps = opened(rows).replay("2024-03-21 12:00", "2024-03-22 08:00", policy="advice").steps
+    at_peak = steps.loc[steps.outflow.idxmax()]
+    assert at_peak.outflow > rows.outflow.max() and at_peak.gates == rows.gates.max() == 7

@@ -87,7 +87,11 @@ class Run:
 
     def works(self, judgement: Judgement) -> OutletWorks:
         """The outlets as they are set, with what they really pass at the real level."""
-        return replace(judgement.ruling.works, physics=self.physics, level=np.array([self.level]))
+        works = judgement.ruling.works
+        most_ever = np.fmax(
+            works.most_ever, np.fmax.reduce(self.coming.gates)
+        )  # the dam has those that it opened later
+        return replace(works, physics=self.physics, level=np.array([self.level]), most_ever=most_ever)
 
     def after(self, judgement: Judgement, *, keeps_standing_order: bool = True) -> "Run":
         """The run one reading later, under the release of this judgement."""
@@ -149,6 +153,8 @@ def _advised(judgement: Judgement, works: OutletWorks) -> tuple[float, float]:
     gates, outflow = otherwise(ruling.gates, now.gates), ruling.outflow
     if works.physics.outlets.has_gates:
         outflow = otherwise(outflow, works.through(gates))
+        if outflow[0] > now.outflow[0] and not ruling.lifts:  # the advice may not know how many gates that takes
+            gates = np.fmax(gates, works.gates_for(outflow, ruling.bounds))
     return float(gates[0]), float(otherwise(otherwise(outflow, now.outflow), 0.0)[0])
 
 
