@@ -229,6 +229,7 @@ class Code(StrEnum):
     ADVICE_WAS_OLD = "advice-was-old", _CAUTION
     READ_BEFORE_MOVE = "read-before-move", _CAUTION
     MORE_THAN_TOLD = "more-than-told", _CAUTION
+    BEYOND_WARNING = "beyond-warning", _CAUTION
     WARNING_UNCLEAR = "warning-unclear", _CAUTION
     NOT_WARNED = "not-warned", _CAUTION
     NOT_TOLD = "not-told", _CAUTION

@@ -51,6 +51,14 @@ def headers_of(path: Path, options: ReadOptions = DETECT_ALL) -> tuple[str, ...]
         return tuple(heading.name for heading in headings_of(layout, options))
 
 
+def roles_of(path: Path, options: ReadOptions = DETECT_ALL) -> tuple[Column, ...]:
+    """What the columns of a table hold. Their dates and values are not read, so they raise no question."""
+    with naming(path):
+        layout = _layout_of(text_in(content_of(path), options.sheet, options.encoding), options)
+        roles = load(grid_of(layout), layout, options, need_level=False).roles.columns
+    return tuple(Column(role, heading.name) for role, headings in roles.items() for heading in headings)
+
+
 def read_file(path: Path, options: ReadOptions = DETECT_ALL, *, need_level: bool = True) -> Export:
     """Raises Question where the file can be read in several ways, and InputError where in none."""
     with naming(path):

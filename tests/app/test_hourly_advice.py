@@ -288,3 +288,19 @@ def test_ten_minute_rows_are_learned_from_by_the_hour_with_all_their_water():
     assert np.diff(hours.hours) == pytest.approx(1, abs=1e-3) and hours.level[-1] == history.level[-1]
     assert np.nansum(hours.rain) == pytest.approx(np.nansum(history.rain))
     assert hours.inflow[1:].sum() == pytest.approx(history.inflow[6:].sum() / 6)
+
+
+def test_gates_whose_lifts_are_not_read_gain_from_a_rising_pool_as_those_lifts_would():
+    lifts = until().filter(like="_lift")
+    counted = until().drop(columns=lifts.columns).assign(gates=(lifts > 0).sum(axis=1))
+    read, unread = (dam_of(rows).advise() for rows in (until(), counted))
+    assert unread.openings_now is None
+    np.testing.assert_allclose(unread.outlook.held_level, read.outlook.held_level, atol=0.1)
+    assert unread.choices.sort_values("outflow").chance_of_danger.is_monotonic_decreasing
+
+
+def test_the_reason_does_not_promise_a_level_that_the_outlets_cannot_hold(rising):
+    advice = rising.advise(inflow_forecast=[4500, 4500])
+    assert Code.LIMITS_LOSE_LEVEL in codes(advice) and advice.reason.startswith("To limit the rise above")
+    all_they_pass = rising.with_settings(outlet_capacity=800, danger_level=advice.level - 0.1).advise()
+    assert all_they_pass.outflow == 800 and "the most that the outlets" in all_they_pass.reason

@@ -74,7 +74,7 @@ def test_a_warning_serves_each_step_up_to_its_release_and_no_further(desk):
 @pytest.mark.parametrize(
     ("warning", "faults"),
     [
-        (("12:00", "14:00", 1), [Code.NOT_WARNED]),  # of a smaller release
+        (("12:00", "14:00", 1), [Code.BEYOND_WARNING]),  # of a smaller release
         (("2020-03-02 23:00", "01:00", 2), [Code.NOT_WARNED]),  # of one long ago
         (("15:00", "17:00", 2), [Code.NOT_WARNED]),  # of a later one
         (("13:00", "14:00", 2), [Code.WARNED_LATE]),
@@ -105,12 +105,12 @@ def test_warnings_that_are_logged_after_the_move_count_by_when_they_were_given(d
     [
         ({"gates": 3}, {"gates": 5, "outflow": 90}, []),
         ({"gates": 3}, {"gates": 3, "outflow": 200}, [Code.MORE_THAN_TOLD]),
-        ({"gates": 3}, {"gates": 5}, [Code.NOT_WARNED]),
+        ({"gates": 3}, {"gates": 5}, [Code.BEYOND_WARNING]),
         ({"gates": 3}, {"gates": 5, "opening": 3}, []),
-        ({"gates": 3}, {"gates": 3, "opening": 6}, [Code.NOT_WARNED]),
+        ({"gates": 3}, {"gates": 3, "opening": 6}, [Code.BEYOND_WARNING]),
         ({"gates": 3, "outflow": 90}, {"gates": 5, "outflow": 90}, []),
         ({"outflow": 90}, {"gates": 3}, []),
-        ({"outflow": 90}, {"gates": 4}, [Code.NOT_WARNED]),
+        ({"outflow": 90}, {"gates": 4}, [Code.BEYOND_WARNING]),
     ],
 )
 def test_it_is_the_flow_that_a_warning_covers(desk, told, made, faults):

@@ -57,7 +57,7 @@ def test_from_the_first_reading_to_the_hand_over(start, keys, qtbot, set_clock, 
     keys(window, "8")
     tab_to(window, keys, move.reason)
     keys(window, "rising fast\n")
-    assert "No downstream warning" in today.unwarned.text()
+    assert "told of a smaller release" in today.unwarned.text()
     shortcut("Ctrl+Shift+D")
     keys(window, "7\n")
 

@@ -132,6 +132,7 @@ def test_the_preview_asks_reassigns_remembers_and_undoes(start, project, tmp_pat
     path.write_text("date,level,B\n02/01/2021,29.1,7\n")
     drop(window, path)
     form = dialog(window)
+    assert [box.currentText() for box in form.roles.boxes.values()] == ["Date or time", "Water level", "not used"]
     pick(window, form.answer, "day-first")
     pick(window, form.roles.boxes["B"], "Rain")
     press(window, form.confirm)
@@ -308,3 +309,13 @@ def test_a_forecast_is_typed_listed_and_corrected(start):
         ["2005-11-14 08:00", "2005-11-15", "12.5"],
         ["2005-11-14 08:00", "2005-11-16", "30.0"],
     ]
+
+
+def test_no_column_is_called_unused_while_the_preview_asks_which_is_meant(start, project, tmp_path):
+    window, path = start(project), tmp_path / "two.csv"
+    path.write_text("date,level 1,level 2\n2021-01-02,29.1,29.3\n")
+    drop(window, path)
+    form = dialog(window)
+    assert form.answer.isVisible() and {box.currentIndex() for box in form.roles.boxes.values()} == {-1}
+    pick(window, form.answer, "level 2")
+    assert [box.currentText() for box in form.roles.boxes.values()] == ["Date or time", "not used", "Water level"]

@@ -52,7 +52,7 @@ def test_a_reading_a_warning_two_moves_and_a_correction(start, keys, tmp_path):
     keys(window, "\b\b\b\b1600\t5\n")
     assert "largest step is 2 gates" in dialog(window).questions.text() and len(desk.dam.moves) == 1
     keys(window, " \n")
-    assert "Last of 2 moves, 16:00: 5 gates" in today.decision.text() and "No downstream" in today.unwarned.text()
+    assert "Last of 2 moves, 16:00: 5 gates" in today.decision.text() and "a smaller release" in today.unwarned.text()
 
     choose(window, "Correct a move…")
     keys(window, "4\n \n")

@@ -33,7 +33,7 @@ from damcbr.store.project import Project, is_project
 from damcbr.telemetry.dates.zones import UNKNOWN_OFFSET, ClockSpan, at_odds, offset_name
 from damcbr.telemetry.export import Column, Export
 from damcbr.telemetry.options import DETECT_ALL, Ambiguity, ReadOptions
-from damcbr.telemetry.reader import headers_of, read_file
+from damcbr.telemetry.reader import headers_of, read_file, roles_of
 from damcbr.telemetry.words import is_word
 
 
@@ -81,6 +81,7 @@ class Attempt:
     headers: tuple[str, ...]
     columns: tuple[Column, ...]
     options: ReadOptions  # with those that were remembered
+    has_all_roles: bool = True  # else a column that has none may yet get one
 
 
 def free_project_path(file: Path) -> Path:
@@ -105,9 +106,11 @@ def attempt(
         planned = preview(project_path, files, options, progress, remember=remember)
     except InputError as error:
         headers: tuple[str, ...] = ()
+        columns, has_all_roles = tuple(Column(*pair) for pair in options.columns), False
         with suppress(InputError):
             headers = headers_of(files[0], options)
-        return Attempt(None, error, headers, tuple(Column(*pair) for pair in options.columns), options)
+            columns, has_all_roles = roles_of(files[0], options), True
+        return Attempt(None, error, headers, columns, options, has_all_roles)
     used = {replace(of_file, station=options.station, year=options.year) for _, of_file in planned.layouts}
     export = planned.export
     remembered = used.pop().with_columns(options.columns) if len(used) == 1 else options

@@ -13,14 +13,15 @@ from damcbr.dam.advice.choices import choices_of, outlook_under, release_for
 from damcbr.dam.advice.concerns import notices_of
 from damcbr.dam.advice.outlook import OUTLOOK_DAYS, Outlook
 from damcbr.dam.advice.river_below import gauge_outlook, river_notices
-from damcbr.dam.advice.ruling import DecidedBy
+from damcbr.dam.advice.ruling import DecidedBy, Ruling
 from damcbr.dam.advice.similar_hours import SimilarHour, similar_hours
 from damcbr.dam.advice.status import CAUTION, OK, own_procedure_first, status_of
 from damcbr.dam.advice.survey import Question, Survey, chance_within_days
+from damcbr.dam.advice.warning_time import warning_that_covers
 from damcbr.dam.control.optimiser import Goal
 from damcbr.dam.control.schedule import schedule_of
 from damcbr.dam.history.forecasts import MAX_DAYS, OLD_FORECAST_DAYS
-from damcbr.dam.history.history import DAY, moment_at
+from damcbr.dam.history.history import DAY, hours_of, moment_at
 from damcbr.dam.history.state import TOLERANCE, Seen
 from damcbr.dam.precedents.similar_days import similar_days, watch_of
 from damcbr.dam.reservoir.outlets import Release
@@ -51,9 +52,10 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         status = CAUTION  # with the kept forecasts, the status must stay the backtest's
     notices.sort(key=lambda notice: -notice.severity)
     is_more_flow = voter.by_flow and may_open_more(or_none(outflow), state.now.outflow + days["margin"][0])
-    notices += _warnings(
-        judgement, plan, is_rise=is_more_flow or wider or may_open_more(or_none(gates), state.now.gates)
-    )
+    is_more_gates = may_open_more(or_none(gates), state.now.gates)
+    if np.isnan(state.now.gates) and outflow <= state.now.outflow:  # the flow shows that the valley gets no more
+        wider = is_more_gates = False
+    notices += _warnings(judgement, plan, is_rise=is_more_flow or wider or is_more_gates)
     room, has_vote = survey.alarm.level[0] - state.level, np.isfinite(vote.release[0]) and not voter.by_flow
     counts = sorted({*voter.known_counts(int(survey.day[0])), *np.flatnonzero(vote.shares[0]).tolist()})
     return Advice(
@@ -79,7 +81,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         stage=adviser.record.settings.stage_at(state.level),
         alarm=bool(survey.alarm.raised[0]),
         decided_by=DecidedBy(ruling.decided_by[0]) if np.isfinite([gates, outflow]).any() else None,
-        goal=ruling.goal[0],
+        goal=_goal(ruling),
         gates_now=None if voter.by_flow else _count(state.now.gates),
         outflow=or_none(outflow),
         spill=or_none(advised.spill[0]) if np.isfinite(outflow) else None,
@@ -106,6 +108,13 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         similar_hours=_similar_hours(judgement),
         **plan,
     )
+
+
+def _goal(ruling: Ruling) -> Goal | None:
+    """What decided the release. A floor that takes all that the outlets pass is their most."""
+    works = ruling.works
+    is_all = ruling.goal[0] is Goal.LEAST and ruling.outflow[0] >= works.widest(works.in_service)[0]
+    return Goal.MOST if is_all else ruling.goal[0]
 
 
 def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dict[str, Any], list[Notice]]:
@@ -168,7 +177,7 @@ def _lost_level(judgement: Judgement, plan: dict[str, Any]) -> Iterator[Notice]:
 
 def _warnings(judgement: Judgement, plan: dict[str, Any], *, is_rise: bool) -> Iterator[Notice]:
     """When to warn the valley of this rise or the next, for the longest lead on the list to run first."""
-    survey, ruling = judgement.survey, judgement.ruling
+    survey, ruling, valley = judgement.survey, judgement.ruling, judgement.survey.question.valley
     lead, coming = ruling.works.settings.longest_lead if survey.state.is_timed[0] else 0, ruling.announcement
     is_overruled = any(
         each.rule.code is Code.RULE_WARNING and ruling.outflow[0] > _CLEARLY_MORE * each.release[0]
@@ -180,13 +189,18 @@ def _warnings(judgement: Judgement, plan: dict[str, Any], *, is_rise: bool) -> I
         yield Notice(Code.WARN_NOW, outflow=coming.outflow, lead=lead)
     elif coming:
         yield Notice(Code.WARNED, outflow=coming.outflow, when=coming.time)
+    elif is_rise and valley and (given := warning_that_covers(survey, ruling.outflow[0], valley.now)):
+        yield Notice(Code.WARNED, outflow=given.outflow, when=moment_at(given.ready))
     elif is_rise:
         yield Notice(Code.WARN_DOWNSTREAM)
         if lead and not is_overruled:
             cannot_wait = ruling.cannot_wait or _passes_danger_within(judgement, lead / 60)
             yield Notice(Code.WARNING_CANNOT_WAIT if cannot_wait else Code.WARNING_FIRST, lead=lead)
     elif lead and (move := plan.get("next_move")) and move.outflow > ruling.outflow[0]:
-        yield Notice(Code.WARN_BY, when=max(move.time - timedelta(minutes=lead), moment_at(survey.state.hours[0])))
+        if given := warning_that_covers(survey, move.outflow, hours_of(move.time)):
+            yield Notice(Code.WARNED, outflow=given.outflow, when=moment_at(given.ready))
+        else:
+            yield Notice(Code.WARN_BY, when=max(move.time - timedelta(minutes=lead), moment_at(survey.state.hours[0])))
 
 
 def _passes_danger_within(judgement: Judgement, hours: float) -> bool:

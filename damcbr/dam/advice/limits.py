@@ -188,7 +188,7 @@ class OutletWorks:
         gates = np.where(np.isnan(passes[:, -1]), np.where(outflow > release.other, np.maximum(now, 1), 0), gates)
         gates = np.select(
             [outflow > release.outflow, outflow < release.outflow, outflow == release.outflow],
-            [np.maximum(gates, now), np.minimum(gates, now), now],
+            [np.maximum(gates, now), np.fmin(gates, release.gates), otherwise(release.gates, gates)],
             gates,
         )
         gates, rules = np.minimum(gates, self.nameable), [each for each in bounds if each.in_gates]

@@ -27,7 +27,7 @@ def after_warning(survey: Survey, lead: float, margin: float, rule: Callable[[Wa
     state, valley = survey.state.one(0), survey.question.valley
     if valley is None or not state.is_timed or lead < state.step / 2 or np.isnan(state.now.outflow):
         return rule((), [])
-    warned = [each for each in valley.warned if each.ends > valley.now and not _is_spent(each, survey)]
+    warned = _in_force(survey)
 
     def allowed(hours: float) -> float:
         return max([state.now.outflow, *(each.outflow for each in warned if each.ready <= valley.now + hours)])
@@ -58,6 +58,20 @@ def after_warning(survey: Survey, lead: float, margin: float, rule: Callable[[Wa
         return ruling
     first = min(given, key=lambda each: each.ready)
     return replace(ruling, announcement=Announcement(moment_at(first.ready), first.outflow, is_given=True))
+
+
+def warning_that_covers(survey: Survey, outflow: float, hours: float) -> Warned | None:
+    """The first warning in force under which so many m³/s may be released at this moment, in hours since 1970."""
+    covering = (each for each in _in_force(survey) if each.ready <= hours <= each.ends)
+    return min(
+        (each for each in covering if outflow <= each.outflow < np.inf), key=lambda each: each.ready, default=None
+    )
+
+
+def _in_force(survey: Survey) -> list[Warned]:
+    if (valley := survey.question.valley) is None:
+        return []
+    return [each for each in valley.warned if each.ends > valley.now and not _is_spent(each, survey)]
 
 
 def _announcement(ruling: Ruling, hours: float, outflow: float, fewest: float) -> Announcement:

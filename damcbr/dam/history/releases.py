@@ -11,6 +11,7 @@ from damcbr.dam.history.physics import Physics, flows_follow_gates
 from damcbr.dam.reservoir.outlets import Release
 
 _BEFORE_DECISION = 1e-5  # hours by which a reading with no time comes before its day's decision
+_BEYOND_TURBINES = 1.25  # times the most that has passed with all gates shut
 _LONGEST_CARRIED = 30.0  # hours for which a release that was not read again still counts in the balance
 
 
@@ -102,7 +103,7 @@ class Releases:
         if self._physics.timing.delay == 0:  # a mean hides the outflow that a move within it has set
             outflow = np.where(earlier(self._is_move & events.is_timed & np.isfinite(outflow)) == 1, np.nan, outflow)
             outflow = np.where(self._is_move, events.outflow, outflow)
-        gates = latest(otherwise(events.gates, np.where(events.gate_opening == 0, 0.0, np.nan)))
+        gates = self._gates()
         has_moved = np.abs(change(gates)) > 0
         opening = _until(has_moved | (self._is_move & np.isfinite(outflow)), events.gate_opening)
         opening = np.where((gates == 0) & np.isfinite(latest(events.gate_opening)), 0.0, opening)
@@ -132,6 +133,17 @@ class Releases:
         return Release(
             gates, opening, lifts, outflow, np.minimum(spill, outflow), spill / np.where(full > 0, full, np.nan)
         )
+
+    def _gates(self) -> np.ndarray:
+        """The open gates after each event. A move to more than shut gates ever passed opens an unknown number."""
+        events = self._events
+        stated = otherwise(events.gates, np.where(events.gate_opening == 0, 0.0, np.nan))
+        gates = latest(stated)
+        if not (is_uncounted := self._is_move & np.isnan(stated) & (gates == 0)).any():
+            return gates
+        turbines = np.fmax.accumulate(np.where(stated == 0, events.outflow, np.nan))
+        opens = (events.gate_opening > 0) | (events.outflow > _BEYOND_TURBINES * otherwise(turbines, 0.0))
+        return _until(is_uncounted & opens, stated)
 
     def _unhidden(self, spill: np.ndarray) -> np.ndarray:
         """The spills, without those whose row's outflow a move has put out of date."""

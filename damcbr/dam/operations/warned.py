@@ -31,7 +31,7 @@ def _unwarned(too_small: list[WarningGiven], move: Move) -> tuple[Notice, ...]:
     told = max((warning.outflow or warning.equivalent.outflow or 0 for warning in too_small), default=0)
     if move.outflow and 0 < told < move.outflow:
         return (Notice(Code.MORE_THAN_TOLD, told=told, outflow=move.outflow),)
-    return (Notice(Code.NOT_WARNED),)
+    return (Notice(Code.BEYOND_WARNING if too_small else Code.NOT_WARNED),)
 
 
 def _faults(warnings: tuple[WarningGiven, ...], move: Move) -> tuple[Notice, ...]:

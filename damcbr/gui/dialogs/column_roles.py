@@ -45,7 +45,7 @@ class ColumnRoles(QTableWidget):
         self.setColumnWidth(1, 150)
         self.setColumnWidth(2, 55)
 
-    def show_columns(self, headers: Sequence[str], columns: Sequence[Column]) -> None:
+    def show_columns(self, headers: Sequence[str], columns: Sequence[Column], has_all_roles: bool) -> None:
         used = {column.header: column for column in reversed(columns)}
         listed = list(dict.fromkeys(headers[:_MOST_LISTED]))
         if listed != list(self.boxes):
@@ -53,13 +53,14 @@ class ColumnRoles(QTableWidget):
             self.boxes = {header: self._add(place, header) for place, header in enumerate(listed)}
         self._roles = {header: used[header].role if header in used else "" for header in listed}
         for place, (header, box) in enumerate(self.boxes.items()):
-            box.setCurrentIndex(_OFFERED.index(self._roles[header]))
+            box.setCurrentIndex(_OFFERED.index(self._roles[header]) if has_all_roles or header in used else -1)
             self.setItem(place, 2, QTableWidgetItem(used[header].unit if header in used else ""))
 
     def _add(self, place: int, header: str) -> QComboBox:
         box = choice(
             _("What {column} holds").format(column=header), map(_role_text, _OFFERED), lambda: self._chosen(header)
         )
+        box.setPlaceholderText(_("not known yet"))
         self.setItem(place, 0, QTableWidgetItem(header))
         self.setCellWidget(place, 1, box)
         return box

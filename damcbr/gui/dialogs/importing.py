@@ -107,7 +107,7 @@ class ImportDialog(FormDialog):
         self.preview, error = (attempt.preview, attempt.error) if attempt else (None, None)
         self._question = error if isinstance(error, Ambiguity) else None
         if attempt:
-            self.roles.show_columns(attempt.headers, attempt.columns)
+            self.roles.show_columns(attempt.headers, attempt.columns, attempt.has_all_roles)
             if attempt.options != self._options:
                 self._options, self._remember = attempt.options, False
         for name, box in self.choices.items():

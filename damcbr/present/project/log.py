@@ -75,7 +75,7 @@ def warning_standing(move: Move) -> str | None:
         return None
     if Code.NOT_WARNED in codes:
         return N_("none on record")
-    if Code.MORE_THAN_TOLD in codes:
+    if codes & {Code.MORE_THAN_TOLD, Code.BEYOND_WARNING}:
         return N_("of less water")
     if codes - {Code.NOT_TOLD, Code.WARNING_UNCLEAR}:
         return N_("late")

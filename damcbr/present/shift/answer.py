@@ -64,7 +64,7 @@ def is_in_flow(advice: Advice) -> bool:
     """Whether it is told in m³/s. It is told in gates if they open whole, or if no flow shows what they are to do."""
     if advice.outflow is None or advice.gates is None:
         return advice.outflow is not None
-    is_unknown = keeps_outflow(advice) and advice.gates != advice.gates_now
+    is_unknown = keeps_outflow(advice) and advice.gates_now not in (None, advice.gates)
     return not (advice.whole_gates or is_unknown or advice.outflow == advice.gates == 0)
 
 
@@ -88,7 +88,7 @@ def is_for_reference(advice: Advice) -> bool:
 
 
 def is_increase(advice: Advice) -> bool:
-    if advice.gates is None:
+    if advice.gates is None or advice.gates_now is None:
         return (advice.outflow or 0) > (advice.outflow_now or 0)
     return advice.gates > _open_now(advice) or advice.wider
 
@@ -131,7 +131,7 @@ def _action(advice: Advice, units: Units) -> str:
 def _gate_action(advice: Advice, gates: int) -> str:
     open_now = _open_now(advice)
     if gates == 0:
-        return _("Close all gates") if open_now > 0 else _("Keep all gates shut")
+        return _("Keep all gates shut") if open_now == 0 else _("Close all gates")
     if gates != open_now:
         action = _("Reduce to {gates}") if gates < open_now else _("Open {gates}")
     elif not _moves_gates(advice):
@@ -180,4 +180,4 @@ def _moves_gates(advice: Advice) -> bool:
 
 
 def _open_now(advice: Advice) -> float:
-    return advice.gates_before if advice.gates_now is None else advice.gates_now
+    return math.nan if advice.gates_now is None else advice.gates_now

@@ -27,10 +27,13 @@ def reason_line(advice: Advice, units: Units) -> str | None:
             line = _("More is needed, but it must wait until the valley has had {lead} of warning.")
             return line.format(lead=minutes_text(rule.values["lead"]))
         return text_of(notice, units)
+    codes, level = {notice.code for notice in advice.notices}, units.level(advice.alarm_level or math.nan)
     if advice.decided_by in (DecidedBy.FLOOR, DecidedBy.RULE):
-        if advice.goal is Goal.MOST or any(notice.code is Code.SHORT_OF_NEED for notice in advice.notices):
+        if advice.goal is Goal.MOST or (advice.goal is None and Code.SHORT_OF_NEED in codes):
             return _("It is the most that the outlets and the dam's rules allow.")
         return _("It is the least that safety and the dam's rules allow.")
+    if Code.LIMITS_LOSE_LEVEL in codes:
+        return _("To limit the rise above {level}, with the least peak.").format(level=level)
     is_kept = keeps_outflow(advice) and advice.gates == advice.gates_now
     if advice.goal is not None and is_kept:
         return _("No move is worth making yet.")
@@ -38,12 +41,11 @@ def reason_line(advice: Advice, units: Units) -> str | None:
         return text_of(Notice(Code.FLOOD_RELEASE_ENDS))
     if advice.decided_by is DecidedBy.VOTE:
         # The chances decide, and the listed days may differ.
-        if any(notice.code is Code.DAYS_DISAGREE for notice in advice.notices):
+        if Code.DAYS_DISAGREE in codes:
             return _("It follows what the operators usually do.")
         return _("It is what the similar days point to.")
     if advice.goal is Goal.RULE_CURVE or not advice.water_weighed:
         return _("To return to the rule curve at a harmless flow.")
-    level = units.level(advice.alarm_level or math.nan)
     if (advice.room or 0) < 0:
         return _("To bring the pool back under {level} with the least peak.").format(level=level)
     return _("To hold {level} with the least peak.").format(level=level)
