@@ -13,7 +13,7 @@ from damcbr.evaluation.problem import Workload
 if TYPE_CHECKING:
     from damcbr.cbr.index import Index, Search
 
-RUNS = 5
+RUNS = 3  # each is itself a median, so more would add waiting and little else
 RUN_SECONDS = 0.02  # a shorter run would be decided by one interruption
 _FOLDS = 10  # of the D-HS paper
 _MOST_TARGETS = 1000
@@ -94,10 +94,10 @@ def time_retrieval(work: Workload, test: np.ndarray | None = None, share: float 
 
 def _run(attempt: Callable[[], tuple[float, float]]) -> np.ndarray:
     """The median seconds of a build and of a query, over as many attempts as fill a run."""
-    end, seconds = perf_counter() + RUN_SECONDS, [attempt()]
+    end, seconds = perf_counter() + RUN_SECONDS, [attempt(), attempt()]  # an interruption of one must not decide it
     while perf_counter() < end:
         seconds.append(attempt())
-    return np.median(seconds, axis=0)
+    return np.quantile(seconds, 0.5, axis=0, method="lower")
 
 
 def _spread(rows: np.ndarray, count: int) -> np.ndarray:

@@ -152,17 +152,18 @@ def test_the_ratio_to_knn_counts_the_build_and_the_queries_of_a_fold():
     assert damcbr.compare(UPPER, **PAPER).summary.speedup[0] > 0  # though `sequential` was not chosen
 
 
-def test_a_run_lasts_its_time_and_no_interruption_decides_it(monkeypatch):
+@pytest.mark.parametrize("period", [19, 29, 31, 47])
+def test_a_run_lasts_its_time_and_no_interruption_decides_it(monkeypatch, period):
     work, readings = DamProblem("", opened(UPPER).record).workload(Method("paper", "exact")), []
 
     def clock():
-        readings.append(readings[-1] + (0.5 if len(readings) % 97 == 0 else 0.001) if readings else 0)
+        readings.append(readings[-1] + (0.5 if len(readings) % period == 0 else 0.001) if readings else 0)
         return readings[-1]
 
     monkeypatch.setattr(timing, "RUN_SECONDS", 0.02)
     monkeypatch.setattr(timing, "perf_counter", clock)
     timed = timing.time_retrieval(work)
-    assert len(readings) > 97
+    assert len(readings) > period
     assert (timed.build_seconds, timed.query_seconds, timed.query_high) == pytest.approx([0.001] * 3)
 
 
