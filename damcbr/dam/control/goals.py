@@ -10,7 +10,7 @@ from damcbr.dam.control.room import volume_at
 
 # What 1 m³/s costs, where 1 m³/s more of the flood's peak outflow costs 1.
 DANGER = 1.6  # over the accepted risk: short of holding the danger level, in the hours after the next reading
-OVERFLOW = 1.6  # times that, before the next reading
+OVERFLOW = 1.8  # times that, before the next reading
 WORSE = 60.0  # beyond the flood's own peak inflow
 HARM = 15.0  # beyond a large share of that, and again beyond the safe flow
 OFF_CURVE = 1.1  # short of the release that returns to the rule curve; above VOTE and MOVE together
@@ -25,7 +25,7 @@ HARMLESS_SHARE = 0.94  # of the time, the dam releases no more than its harmless
 OFTEN_HOURS = 240.0  # or a third of a short record: it has released more for so long, and not in one flood
 RESERVE_HOURS = 1.5  # of the present surplus of inflow, for which there is still room at the next reading
 URGENT_HOURS = 13.0  # a danger that comes this long after the next reading weighs half
-COMMITTED_HOURS = 12.0  # with this long to the next reading, the danger weighs double
+COMMITTED_HOURS = 16.0  # with this long to the next reading, the danger weighs double
 LOSING_HOURS = 2.0  # and with this long, lost water does
 CATCH_UP_HOURS = 18.0  # how long a shortfall is taken to last, before the free flow makes up for it
 DRAWING_HOURS = 4.0  # no release is raised to reach the lowest level sooner, as it would then chase the inflow
