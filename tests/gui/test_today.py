@@ -28,7 +28,8 @@ def flood(tmp_path):
     days.loc[last, ["water_level", "inflow"]] = days.water_level.iloc[-2] + 0.5, 120
     days.to_csv(tmp_path / "river.csv")
     imports.carry_out(imports.preview(path := tmp_path / "river.damcbr", [tmp_path / "river.csv"]), "day shift")
-    settings.change_settings(open_dam(path), {"danger_level": days.water_level[last] + 0.25}, "day shift")
+    rules = {"danger_level": days.water_level[last] + 0.25, "accepted_risk": 0.05}
+    settings.change_settings(open_dam(path), rules, "day shift")
     return path
 
 
