@@ -83,8 +83,13 @@ class OutletWorks:
         outlets, levels = self.physics.outlets, self.physics.levels
         if not outlets.has_gates:
             return np.full((len(self.level), len(levels)), outlets.capacity)
-        most = outlets.widest(self.release, levels, self.in_service[:, None])
-        return np.where(levels > outlets.crest, np.fmax(most, self.widest(self.in_service)[:, None]), most)
+        most, rated = (
+            outlets.widest(self.release, at, self.in_service[:, None]) for at in (levels, self.level[:, None])
+        )
+        # They can pass what they now do, even beyond their rating, but less as the head falls.
+        here = self.widest(self.in_service)[:, None]
+        beyond = np.subtract(here, rated, out=np.zeros(here.shape), where=here > rated)
+        return np.where(levels > outlets.crest, np.fmax(most, np.minimum(most + beyond, here)), most)
 
     def limits(
         self,
