@@ -144,6 +144,7 @@ class Code(StrEnum):
     GATES_BEYOND_RECORD = "gates-beyond-record", _CAUTION
     RELEASE_BEYOND_RECORD = "release-beyond-record", _CAUTION
     RELEASE_AT_CAPACITY = "release-at-capacity", _CAUTION
+    RELEASE_BEYOND_OUTLETS = "release-beyond-outlets", _CAUTION
     OUTLOOK_ABOVE_RECORD = "outlook-above-record", _CAUTION
     OUTLOOK_BELOW_RECORD = "outlook-below-record", _CAUTION
 
@@ -276,6 +277,7 @@ class Code(StrEnum):
     ADVICE_NEEDS_GATES = "advice-needs-gates", _CAUTION
     FOLLOWED_WITHOUT_DANGER_LEVEL = "followed-without-danger-level", _CAUTION
     FOLLOWED_WITHOUT_BALANCE = "followed-without-balance", _CAUTION
+    FLOODS_CAUGHT_AT_DANGER = "floods-caught-at-danger", _CAUTION
     FLOODS_WITHOUT_BALANCE = "floods-without-balance", _CAUTION
     FOLLOWED_WITHOUT_FORECAST = "followed-without-forecast", _CAUTION
     FLOODS_WITHOUT_FORECAST = "floods-without-forecast", _CAUTION

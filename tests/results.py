@@ -1,5 +1,7 @@
 """What a result says, in its notices and in its report."""
 
+import re
+
 from pypdf import PdfReader
 
 from damcbr.app.studies import scenarios
@@ -11,6 +13,11 @@ def text_of(pdf):
 
 def said(result, code):
     return next((notice["text"] for notice in result.notices if notice["code"] == code), "")
+
+
+def numbers(text):
+    """The numbers of an English text, in their order."""
+    return [float(each.replace(",", "")) for each in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", text)]
 
 
 def all_trials(dam, scenario):

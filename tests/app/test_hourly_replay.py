@@ -35,6 +35,13 @@ def dam(minutes=60):
 
 
 @cache
+def brimming():
+    """A pool with almost no room, which is read every six hours."""
+    danger = table(360).set_index("time").water_level["2024-03-21 00:00"] + 0.05
+    return dam(360).with_settings(danger_level=danger, lowest_level=danger - 0.1)
+
+
+@cache
 def followed():
     return dam().replay("2024-03-21 16:00", "2024-03-22 08:00", policy="advice").steps
 
@@ -76,13 +83,29 @@ def test_the_standing_order_is_followed_between_two_readings():
 
 
 def test_a_level_that_gets_to_the_danger_level_between_readings_is_stopped_there_and_the_replay_says_so():
-    rows = table(360)
     start, end = pd.Timestamp("2024-03-21 00:00"), pd.Timestamp("2024-03-22 12:00")
-    danger = rows.set_index("time").water_level[start] + 0.05
-    flood = PastFlood(opened(rows).with_settings(danger_level=danger, lowest_level=danger - 0.1).adviser(), start, end)
+    flood, danger = PastFlood(brimming().adviser(), start, end), brimming().settings.danger_level
     alone, ordered = (flood.follow(keeps_standing_order=keeps) for keeps in (False, True))
     assert alone.level.max() > danger + 0.1 and ordered.level.max() == pytest.approx(danger)
     assert [Code.CAUGHT_AT_DANGER in {each.code for each in run.notices} for run in (alone, ordered)] == [False, True]
+
+
+def test_the_figures_count_the_days_on_which_only_opening_at_the_danger_level_held_it():
+    review = brimming().review("2024-03-21 00:00", "2024-03-22 12:00")
+    at_danger = review.courses[0].level > brimming().settings.danger_level - 1e-6
+    days = pd.DatetimeIndex(review.story.times[:-1])[at_danger].normalize().nunique()
+    assert review.figures.days_caught.to_dict() == {"done": 0, "advice": days, "hindsight": 0} and days
+    assert review.figures.days_above_danger["advice"] == 0
+    assert review.notices[0]["code"] == Code.CAUGHT_AT_DANGER and f"on {days} of" in review.warnings[0]
+    assert f"on {days} day" in str(review)
+
+
+def test_a_storm_that_only_opening_at_the_danger_level_holds_says_so_beside_its_peak():
+    tried = brimming().whatif("2024-03-21 00:00", inflow=[400], policy="advice")
+    calm = brimming().whatif("2024-03-21 00:00", inflow=[5], policy="advice")
+    assert tried.steps.level.max() == pytest.approx(brimming().settings.danger_level)
+    assert tried.notices[0]["code"] == Code.CAUGHT_AT_DANGER
+    assert ["had to open" in str(each) for each in (tried, calm)] == [True, False]
 
 
 def test_a_plan_by_time_holds_in_its_intervals_and_the_real_release_elsewhere():

@@ -12,7 +12,7 @@ from damcbr import InputError, open_dam
 from damcbr.app.studies import scenarios, storms
 from damcbr.dam.studies.scenario import Scenario
 from tests.hours import HOUR, RISING, SETTINGS, dam_of, readings, real, until
-from tests.results import all_trials
+from tests.results import all_trials, numbers, said
 
 AREA = SETTINGS["pool_area"]
 HOLD = "Hold today's release"
@@ -29,6 +29,18 @@ def by_time(values, hours=1):
 
 def codes(result):
     return {notice["code"] for notice in result.notices}
+
+
+def test_a_plan_that_drains_the_pool_is_told_the_level_at_which_the_outlets_fall_short_of_it(dam):
+    tried = dam.whatif(RISING, inflow=[1000, 100, 100], outflow=[1500, 1200, 1200])
+    level, most = numbers(said(tried, "release-beyond-outlets"))
+    short = tried.steps.query("outflow < 1199").iloc[0]
+    assert tried.steps.outflow.max() == pytest.approx(1500) and most < 1200
+    assert level == pytest.approx(short.level, abs=0.3) and most == pytest.approx(short.outflow, rel=0.1)
+    lowest = tried.steps.iloc[-1]
+    weir = SETTINGS["gate_coefficient"] * 5 * SETTINGS["gate_width"] * (lowest.level - SETTINGS["crest_level"]) ** 1.5
+    assert lowest.outflow == pytest.approx(weir + 110, rel=0.1)  # the turbines take the rest
+    assert "release-beyond-outlets" not in codes(dam.whatif(RISING, inflow=[1000, 100], outflow=[1200, 100]))
 
 
 def test_holding_is_the_held_outlook_of_the_advice(dam):

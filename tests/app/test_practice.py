@@ -10,7 +10,8 @@ from damcbr import InputError, open_dam
 from damcbr.app.studies.practice import Practice
 from damcbr.dam.studies.floods import Flood
 from damcbr.dam.studies.plans import Plan, ReleaseKind
-from tests.app.test_hourly_replay import dam, opened, table
+from damcbr.present.studies.practice import last_step_line
+from tests.app.test_hourly_replay import brimming, dam, opened, table
 from tests.hours import dam_of, readings
 from tests.rivers import RIVER
 
@@ -36,6 +37,18 @@ def test_a_move_holds_for_its_hours_and_is_set_beside_the_others_over_the_same_h
     header, peaks, *_ = result.table().rows()
     assert header[1:] == ["Yours", "Done", "Advice", "Hindsight"] and peaks[1] == "45"
     assert result.scenario.startswith("PRACTICE") and result.chart().title.startswith("Practice")
+
+
+def test_practice_says_when_more_than_the_advised_release_went_out_to_hold_the_danger_level():
+    played = Practice.of(brimming(), FLOOD)
+    while not played.run.is_over:
+        played = played.after(48)
+    units, caught = played.dam.units, next(step for step in played.run.steps if step.is_caught)
+    line = last_step_line(caught, True, units)
+    assert caught.outflow > caught.wanted and all(units.flow(flow) in line for flow in (caught.outflow, caught.wanted))
+    result = played.result()
+    *_, (_, yours, done, advised, _) = result.table().rows()
+    assert yours == advised and str(result.by_plan[Plan.FOLLOW].days_caught) in advised and done == "–"
 
 
 def test_following_the_advice_gives_the_advices_course_and_stops_for_a_new_alarm():

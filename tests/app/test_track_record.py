@@ -17,6 +17,8 @@ from damcbr.dam.studies.policies import overlay
 from damcbr.dam.studies.story import FloodStory
 from damcbr.present.plots.theme import LIGHT
 from damcbr.present.studies.labels import FLOODS_LABEL
+from tests.app.test_hourly_replay import brimming
+from tests.results import said
 from tests.rivers import GATES_ONLY, RIVER
 
 YEAR = RIVER[-400:]
@@ -83,7 +85,17 @@ def test_a_flood_that_the_advice_takes_above_the_danger_level_is_named():
     record = open_dam(YEAR, danger_level=YEAR.water_level.max(), gate_count=6, out_of_service=6).floods()
     failed = record.floods.query(f"peak_level_advice > {YEAR.water_level.max()}")
     assert len(failed) == record.summary.above_danger["advice"] > record.summary.above_danger["done"] == 0
+    assert record.summary.caught["advice"] == 0
     assert sum("above the danger level" in warning for warning in record.warnings) == len(failed)
+
+
+def test_the_floods_that_only_opening_at_the_danger_level_held_are_counted_beside_those_above_it():
+    record = brimming().floods()
+    held = record.floods.query(f"abs(peak_level_advice - {brimming().settings.danger_level}) < 1e-6")
+    assert len(held) == record.summary.caught["advice"] == (record.floods.days_caught > 0).sum() > 0
+    assert record.summary.above_danger["advice"] == record.summary.caught["done"] == 0
+    assert f"{len(held)} of {len(record.floods)}" in said(record, "floods-caught-at-danger")
+    assert record.summary_table().values["Held only by opening at danger"].sum() == len(held)
 
 
 def test_without_physics_the_real_peaks_stand_and_the_reason_is_given_once():

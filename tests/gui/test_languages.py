@@ -9,6 +9,7 @@ from damcbr.gui.dialogs.reading_matter import show_help
 from damcbr.gui.widgets.numbers import number, number_text, numbers_in, numbers_text
 from damcbr.present.text import language
 from damcbr.present.text.formats import Units
+from tests.app.test_hourly_replay import brimming
 
 
 @pytest.mark.parametrize("code", language.LANGUAGES)
@@ -74,6 +75,18 @@ def test_a_change_of_language_asks_before_it_clears_a_scenario(start):
     choose(window, "Tiếng Việt")
     press(window, dialog(window).confirm)
     assert language.current().code == "vi"
+
+
+@pytest.mark.parametrize("name", ["English", "Bahasa Melayu", "Tiếng Việt"])
+def test_all_floods_fit_a_small_screen_with_those_that_the_advice_did_not_hold(start, name):
+    choose(window := start(), name)
+    window.workspace.session.show(brimming())
+    whatif = window.workspace.page("What-if")
+    whatif.setCurrentWidget(page := whatif.all_floods)
+    settle(window)
+    assert page.record.summary.caught["advice"] and window.width() <= 1366
+    for view in (page.summary, page.floods):
+        assert view.grid.horizontalScrollBar().maximum() == view.grid.verticalScrollBar().maximum() == 0
 
 
 @pytest.mark.parametrize(("code", "heading"), [("ms", "Setiap syif"), ("vi", "Mỗi ca trực")])

@@ -34,7 +34,7 @@ _FIGURES = ("peak_level", "peak_outflow", "water_kept")
 _DATES = ("flood", "start", "end", "part_start", "part_end")
 _KEYS = (PLAN_KEYS[Plan.HAPPENED], PART_KEY, *(PLAN_KEYS[plan] for plan in POLICIES))
 _AMOUNTS = [f"{name}_{key}" for name in _FIGURES for key in _KEYS]
-_COLUMNS = [*_DATES, *_AMOUNTS, "reason"]
+_COLUMNS = [*_DATES, *_AMOUNTS, "reason", "days_caught"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,9 +97,9 @@ class TrackRecord(PlanResult):
         figures = [getattr(plan, name, float("nan")) for name in _FIGURES for plan in plans]
         part = (row.part.start, row.part.end) if row.part else (None, None)
         reason = row.refusal and self._texts([row.refusal])[0]
-        return dict(
-            zip(_COLUMNS, [row.flood.peak, row.whole.start, row.whole.end, *part, *figures, reason], strict=True)
-        )
+        caught = getattr(row.figures.get(Plan.FOLLOW), "days_caught", float("nan"))
+        values = [row.flood.peak, row.whole.start, row.whole.end, *part, *figures, reason, caught]
+        return dict(zip(_COLUMNS, values, strict=True))
 
     def _texts(self, notices: Sequence[Notice]) -> list[str]:
         return texts_of(notices, self.dam.units)

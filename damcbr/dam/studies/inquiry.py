@@ -44,6 +44,7 @@ class FloodFigures:
     volume_out: float
     water_kept: float  # what the pool gained
     days_above: dict[Stage, float]
+    days_caught: int  # on which the gates had to be opened at the danger level, beyond the advised release
     first_alarm: date | None
     alarm_before_peak: AlarmLead  # of the inflow, as the level may peak in a later refill; with no inflow, of the level
     alarm_before_danger: AlarmLead  # before the level reached the danger level
@@ -85,6 +86,7 @@ def figures_of(flood: FloodStory, course: PlanCourse) -> FloodFigures:
         volume_out=_volume(course.outflow, flood.span),
         water_kept=_water_kept(flood, course),
         days_above={stage: days_above(level[counts], days[counts], limit) for stage, limit in settings.stages},
+        days_caught=course.days_caught,
         first_alarm=moment(_first(alarm)),
         alarm_before_peak=lead(time_of(level_row if inflow_row is None else inflow_row)),
         alarm_before_danger=lead(_days_to_reach(level, days, settings.danger_level)),

@@ -120,7 +120,8 @@ class PastFlood(FloodStory):
     def course_of(self, plan: Plan, run: Run, notices: Sequence[Notice] = ()) -> PlanCourse:
         """The course of a run that has lived each of this flood's steps."""
         outflow, gates, opening, wanted = map(run.each, ("outflow", "gates", "opening", "wanted"))
-        return self._course(plan, outflow, gates, opening, notices, is_releasing=wanted > 0)
+        course = self._course(plan, outflow, gates, opening, notices, is_releasing=wanted > 0)
+        return replace(course, days_caught=len({step.hours // DAY for step in run.steps if step.is_caught}))
 
     def hindsight(self, limit: float | None = None) -> PlanCourse:
         """The least peak outflow that stays under a level, by default the real peak, and ends with no less water."""

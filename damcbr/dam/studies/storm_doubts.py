@@ -56,7 +56,8 @@ def about_plan(start: Start, outcome: PlanOutlook) -> Iterator[Notice]:
     if schedule.kind is ReleaseKind.OUTFLOW and outcome.plan is Plan.OWN and np.isinf(physics.outlets.capacity):
         works = start.works(np.maximum(outcome.levels[:-1], outcome.levels[1:]))
         if (is_cut := schedule.values > (most := works.widest(works.in_service))).any():
-            yield Notice(Code.RELEASE_AT_CAPACITY, capacity=float(most[is_cut].max()))
+            first = int(is_cut.argmax())
+            yield Notice(Code.RELEASE_BEYOND_OUTLETS, level=float(works.level[first]), most=float(most[first]))
     if schedule.kind is not ReleaseKind.GATES or outcome.plan not in (Plan.HOLD, Plan.OWN):
         return
     is_changed = (schedule.values > 0) & (schedule.values != open_now)

@@ -32,6 +32,7 @@ class PlanCourse:
     opening: np.ndarray
     notices: tuple[Notice, ...] = ()
     alarm: np.ndarray | None = None  # at each reading from the first, if the plan took advice
+    days_caught: int = 0  # on which the level got to the danger level, and the outflow was raised to stop it there
 
 
 class FloodStory:

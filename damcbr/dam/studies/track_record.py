@@ -27,17 +27,12 @@ _WORTH_SHARING = 1000  # readings to replay; a worker takes some seconds to star
 _MOST_WORKERS = 4  # each holds the whole record
 _workers_adviser: Adviser  # set only in a worker's process
 _COUNTED = {
+    Code.CAUGHT_AT_DANGER: Code.FLOODS_CAUGHT_AT_DANGER,
     Code.FOLLOWED_WITHOUT_BALANCE: Code.FLOODS_WITHOUT_BALANCE,
     Code.FOLLOWED_WITHOUT_FORECAST: Code.FLOODS_WITHOUT_FORECAST,
     Code.REPLAY_CUT_SHORT: Code.FLOODS_CUT_SHORT,
 }
-_OF_ONE_FLOOD = (
-    Code.ADVICE_PASSES_DANGER,
-    Code.CAUGHT_AT_DANGER,
-    Code.GAP_AT_PEAK,
-    Code.PEAK_LEFT_OUT,
-    Code.LEVEL_IS_A_SLIP,
-)
+_OF_ONE_FLOOD = (Code.ADVICE_PASSES_DANGER, Code.GAP_AT_PEAK, Code.PEAK_LEFT_OUT, Code.LEVEL_IS_A_SLIP)
 _OF_THE_DAM = (Code.ADVICE_NEEDS_GATES, Code.FOLLOWED_WITHOUT_DANGER_LEVEL)
 
 
@@ -64,6 +59,7 @@ class Total:
     in_part: int  # floods that count with only the days that were replayed
     highest_level: float
     above_danger: float  # floods; NaN with no danger level
+    caught: int  # other floods, which only opening at the danger level kept from passing it
     peak_outflow_share: float  # the sum of its peaks, as a share of the real ones'
     lower_peaks: int  # floods with a lower peak outflow than the real one
     higher_peaks: int
@@ -179,6 +175,7 @@ def _total(rows: Sequence[FloodRow], plan: Plan) -> Total:
         in_part=sum(row.part is not None for row in rows),
         highest_level=max(each.peak_level for each in figures),
         above_danger=float(np.sign(days_above).sum()),
+        caught=sum(each.days_caught > 0 and not each.days_above[Stage.DANGER] for each in figures),
         peak_outflow_share=float(peaks.sum() / real_peaks.sum()) if real_peaks.any() else np.nan,
         lower_peaks=int((peaks < (1 - _SAME_PEAK) * real_peaks).sum()),
         higher_peaks=int((peaks > (1 + _SAME_PEAK) * real_peaks).sum()),

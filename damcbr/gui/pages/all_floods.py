@@ -31,6 +31,8 @@ class AllFloodsPage(Page):
             TableView(session, _("Over the floods replayed")),
             TableView(session, _("Floods"), self.open),
         )
+        self.summary.fold_titles()
+        self.floods.fold_titles()
         self.floods.activated.connect(self._open)
         self.floods.selection_changed.connect(lambda: self.open.setEnabled(self.floods.selected() is not None))
         self.chart = FigureView(session)

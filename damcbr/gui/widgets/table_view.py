@@ -22,16 +22,25 @@ _LEFT, _RIGHT = (
 _Index = QModelIndex | QPersistentModelIndex
 
 
+def _folded(title: str) -> str:
+    """The title in two lines that are as even as its spaces allow."""
+    spaces = [place for place, letter in enumerate(title) if letter == " "]
+    fold = min(spaces, key=lambda place: abs(2 * place - len(title)), default=None)
+    return title if fold is None else f"{title[:fold]}\n{title[fold + 1 :]}"
+
+
 class _Model(QAbstractTableModel):
     """Formats a row when it is first shown, so a century costs no more than a week."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.folds_titles = False
         self.show(Table.of({}))
 
     def show(self, table: Table) -> None:
         self.beginResetModel()
         self.table, self.names = table, list(table.values.columns)
+        self.titles = list(map(_folded, self.names)) if self.folds_titles else self.names
         self._columns = [table.values[name].array for name in self.names]
         self._sides = [_RIGHT if name in table.formats else _LEFT for name in self.names]
         self._count = len(table.values)
@@ -58,7 +67,7 @@ class _Model(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation != Qt.Orientation.Horizontal or section >= len(self.names):
             return None
-        return self.names[section] if role == _DISPLAY else self._sides[section] if role == _ALIGNMENT else None
+        return self.titles[section] if role == _DISPLAY else self._sides[section] if role == _ALIGNMENT else None
 
 
 class TableView(QFrame):
@@ -117,6 +126,10 @@ class TableView(QFrame):
         if fresh:
             self._fit_columns()
 
+    def fold_titles(self) -> None:
+        """Give each title two lines from now on, for a table that would otherwise be wider than a small screen."""
+        self._model.folds_titles = True
+
     def fit_height(self, count: int = 0) -> None:
         """To so many rows, or else those that it now has, for a short table."""
         header, rows = self.grid.horizontalHeader(), self.grid.verticalHeader()
@@ -135,8 +148,9 @@ class TableView(QFrame):
         count, names, width = self._model.rowCount(), self._model.names, self.grid.fontMetrics().horizontalAdvance
         sample = [self._model.texts(place) for place in range(0, count, count // _ROWS_MEASURED + 1)]
         self.grid.horizontalHeader().setStretchLastSection(bool(names) and names[-1] not in self.table.formats)
-        for section, texts in enumerate(zip(names, *sample, strict=True)):
-            self.grid.setColumnWidth(section, min(max(map(width, texts)) + 24, _WIDEST_COLUMN))
+        for section, texts in enumerate(zip(self._model.titles, *sample, strict=True)):
+            widest = max(map(width, "\n".join(texts).split("\n")))
+            self.grid.setColumnWidth(section, min(widest + 24, _WIDEST_COLUMN))
 
     def _ask_to_export(self) -> None:
         table, source = self.table, self._session.dam.path

@@ -30,6 +30,7 @@ SHORT_NAMES = {
     Plan.PROCEDURE: N_("Procedure"),
 }
 PART_NAME = N_("Done, part")
+CAUGHT_NAME = N_("Had to open at danger")
 _UNADVISED = (SHORT_NAMES[Plan.HINDSIGHT], SHORT_NAMES[Plan.OWN], SHORT_NAMES[Plan.PROCEDURE])  # they have no alarm
 _NONE = "–"
 _MOMENTS = {f"{name}_on": f"{name}_at" for name in ("peak_level", "peak_inflow", "peak_outflow")} | {
@@ -131,6 +132,11 @@ def peak_lead_name(figures: FloodFigures) -> str:
     return _("Alarm before peak inflow") if figures.peak_inflow_on else _("Alarm before peak level")
 
 
+def caught_text(figures: FloodFigures) -> str:
+    count = figures.days_caught
+    return ngettext("on {count} day", "on {count} days", count).format(count=count) if count else _NONE
+
+
 def lead_text(lead: AlarmLead) -> str:
     """An alarm that stood at the first reading may have come earlier still."""
     if lead.since is None:
@@ -157,6 +163,7 @@ def _cells(column: str, figures: FloodFigures, story: FloodStory, units: Units) 
         _("Volume out (hm³)"): _number(figures.volume_out, volume),
         _("Water kept (hm³)"): _number(figures.water_kept, volume),
         **{above_name(stage): _time(days, story.is_timed) for stage, days in figures.days_above.items()},
+        _(CAUGHT_NAME): caught_text(figures),
         _("Highest level on"): _day(figures.peak_level_on),
         _("First alarm"): _("none")
         if column not in _UNADVISED and not figures.first_alarm

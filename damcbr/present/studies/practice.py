@@ -11,7 +11,7 @@ from damcbr.dam.studies.loop import LivedStep
 from damcbr.dam.studies.plans import Plan
 from damcbr.dam.studies.story import FloodStory
 from damcbr.present.shift.moves import when_text
-from damcbr.present.studies.inquiry import SHORT_NAMES, names_of_peaks
+from damcbr.present.studies.inquiry import CAUGHT_NAME, SHORT_NAMES, caught_text, names_of_peaks
 from damcbr.present.text.formats import Units, rounded_flow
 from damcbr.present.text.language import N_, _, own_digits
 from damcbr.present.text.tables import Table, exported_in_english
@@ -27,6 +27,8 @@ def last_step_line(step: LivedStep, is_timed: bool, units: Units) -> str:
     line = _("Since {when}, {flow} went out.")
     if step.outflow < _SHORT_OF * step.wanted:
         line = _("Since {when}, only {flow} could go out, of the {wanted} that was set.")
+    elif step.is_caught:
+        line = _("Since {when}, {flow} went out, as {wanted} did not hold the danger level.")
     start = moment_at(step.hours)
     when = when_text(start if is_timed else start.date())
     return line.format(when=when, flow=units.flow(step.outflow), wanted=units.flow(step.wanted))
@@ -41,7 +43,11 @@ def result_table(
     titles = [units.title(OUTFLOW, outflow), units.title(LEVEL, _("Peak level")), units.title(LEVEL, _("Last level"))]
     if story.record.settings.danger_level is not None:
         titles.append(_("Above danger (h)"))
-    columns = {_(SHORT_NAMES[plan]): (_cells(by_plan[plan], units), "{}") for plan in _PLANS}
+    cells = {plan: _cells(by_plan[plan], units) for plan in _PLANS}
+    if any(figures.days_caught for figures in by_plan.values()):
+        titles.append(_(CAUGHT_NAME))
+        cells = {plan: [*texts, caught_text(by_plan[plan])] for plan, texts in cells.items()}
+    columns = {_(SHORT_NAMES[plan]): (texts, "{}") for plan, texts in cells.items()}
     return Table.of({_("Figure"): titles} | columns, labels=labels)
 
 

@@ -31,8 +31,9 @@ from damcbr.present.text.formats import (
 )
 from damcbr.present.text.language import N_, _, in_english, ngettext, own_digits
 from damcbr.present.text.tables import Table, exported_in_english, rows_of
-from damcbr.quantities import GATE_OPENING, INFLOW, LEVEL, OUTFLOW, RAIN
+from damcbr.quantities import GATE_OPENING, INFLOW, LEVEL, OUTFLOW, RAIN, SAME
 
+_FAILURES = (Code.NO_PLAN, Code.CAUGHT_AT_DANGER)
 _NAMING_THEIR_PLAN = (
     Code.PLAN_BREAKS_RULE,
     Code.PLAN_ENDS_WET,
@@ -75,7 +76,7 @@ def notices_of_plans(by_name: Mapping[str, Sequence[Notice]]) -> list[Notice]:
         names = tuple(plan_name(name) for name, notices in by_name.items() if notice in notices)
         is_plain = len(names) == len(by_name) or notice.code in _NAMING_THEIR_PLAN
         listed.append(notice if is_plain else Notice(Code.OF_PLANS, plans=names, notice=notice))
-    return sorted(listed, key=lambda notice: notice.values.get("notice", notice).code is not Code.NO_PLAN)
+    return sorted(listed, key=lambda notice: notice.values.get("notice", notice).code not in _FAILURES)
 
 
 def flow_names(has_outflow: bool) -> tuple[str, str]:
@@ -254,11 +255,14 @@ def _passing_text(passing: Passing) -> str:
 
 
 def _peak_text(outcome: PlanOutlook) -> str:
-    """No level is shown above the top of the dam, so one that gets there has no known peak."""
+    """No level is shown above the top of the dam, and none above the danger level where the gates stop it there."""
     outlook = outcome.outlook
-    when = short_text(outcome.when(outlook.edges[outlook.level.argmax()]))
+    when = short_text(outcome.when(outlook.edges[np.argmax(outlook.level >= outlook.level.max() - SAME)]))
     tops = (notice.values["level"] for notice in outcome.notices if notice.code is Code.OVERTOPS)
-    return _("higher still, from {when}").format(when=when) if outlook.level.max() >= next(tops, np.inf) else when
+    if outlook.level.max() >= next(tops, np.inf):
+        return _("higher still, from {when}").format(when=when)
+    is_caught = any(notice.code is Code.CAUGHT_AT_DANGER for notice in outcome.notices)
+    return _("{when}, had to open at danger").format(when=when) if is_caught else when
 
 
 def _release_text(outcome: PlanOutlook) -> str:

@@ -20,7 +20,7 @@ _NOTES = {
     Code.GAP_AT_PEAK: N_("not replayed: gap at the peak"),
     Code.ADVICE_NEEDS_GATES: N_("no advice: gate flow unknown"),
     Code.ADVICE_PASSES_DANGER: N_("advice passes danger"),
-    Code.CAUGHT_AT_DANGER: N_("advice reaches danger"),
+    Code.CAUGHT_AT_DANGER: N_("had to open at danger"),
     Code.PEAK_LEFT_OUT: N_("misses the peak"),
     Code.LEVEL_IS_A_SLIP: N_("a mistyped level is left out"),
 }
@@ -68,12 +68,16 @@ def summary_table(totals: Mapping[Plan, Total], units: Units, labels: dict[str, 
     def column(name: str) -> np.ndarray:
         return np.array([getattr(total, name) for total in totals.values()], float)
 
+    def unless_none(name: str) -> np.ndarray:
+        return np.where(column(name), column(name), np.nan)
+
     kept = column("more_water_kept")
     columns = {
         _("Release"): [_(SHORT_NAMES[plan]) for plan in totals],
         _("Floods"): (column("floods"), "{:.0f}"),
-        _("Of them in part"): (np.where(column("in_part"), column("in_part"), np.nan), "{:.0f}"),
+        _("Of them in part"): (unless_none("in_part"), "{:.0f}"),
         _("Above danger"): (column("above_danger"), "{:.0f}"),
+        _("Held only by opening at danger"): (unless_none("caught"), "{:.0f}"),
         units.title(LEVEL, _("Highest level")): units.column(LEVEL, column("highest_level")),
         _("Peak outflow (% of done)"): (column("peak_outflow_share"), "{:.0%}"),
         _("Lower peaks"): (column("lower_peaks"), "{:.0f}"),

@@ -199,6 +199,7 @@ MESSAGES = {
         " Check that the outlets can pass it."
     ),
     Code.RELEASE_AT_CAPACITY: "The outlets pass {capacity:flow} at most, so the release stops there.",
+    Code.RELEASE_BEYOND_OUTLETS: "At {level:level} the outlets pass only {most:flow}, less than the plan asks.",
     Code.OUTLOOK_ABOVE_RECORD: "The level goes above the highest on record, {highest:level}.",
     Code.OUTLOOK_BELOW_RECORD: "The level goes below the lowest on record, {lowest:level}.",
     # Why a value is not believed, as parts of a sentence
@@ -414,6 +415,10 @@ MESSAGES = {
     Code.FOLLOWED_WITHOUT_BALANCE: (
         "When these days began, the readings could not yet show what a release does to the level, so the advice had "
         "no water balance. Enter pool_area (km²) to see what it does with one."
+    ),
+    Code.FLOODS_CAUGHT_AT_DANGER: (
+        "In {count} of {total} floods the advice's releases do not hold the danger level. "
+        "The figures take it that someone is watching then, and opens until the level stops rising."
     ),
     Code.FLOODS_WITHOUT_BALANCE: (
         "In {count} of {total} floods the advice had no water balance, as the earlier readings could not show what a "
