@@ -5,6 +5,8 @@ import re
 from pypdf import PdfReader
 
 from damcbr.app.studies import scenarios
+from damcbr.notices import Notice
+from damcbr.present.text import sentences
 
 
 def text_of(pdf):
@@ -18,6 +20,22 @@ def said(result, code):
 def numbers(text):
     """The numbers of an English text, in their order."""
     return [float(each.replace(",", "")) for each in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", text)]
+
+
+def gives(text, *facts):
+    """Whether the text has these facts in this order, none of them as a part of a longer word or number."""
+    whole = (rf"(?<!\w)(?<!\d[.,]){re.escape(fact)}(?!\w|[.,]\d)" for fact in facts)
+    return bool(re.search(".*".join(whole), text, re.DOTALL))
+
+
+def day_counts(summary):
+    """The counts in an import's summary that are not 0, by the last word of each."""
+    return {word: int(count) for count, word in re.findall(r"(\d+)(?: \w+)*? (\w+)(?:,|\.|$)", summary) if int(count)}
+
+
+def sentence(code, **values):
+    """A notice as it is worded, for a test of what a window or a command shows."""
+    return sentences.text_of(Notice(code, **values))
 
 
 def all_trials(dam, scenario):

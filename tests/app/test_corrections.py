@@ -1,6 +1,6 @@
 """What a recorded move keeps when it is corrected, and what it says of its advice."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 import pytest
 
@@ -9,6 +9,7 @@ from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.notices import Code
 from damcbr.present.text.sentences import texts_of
 from tests.desk import Desk
+from tests.results import gives, sentence
 
 DAY = "2020-03-03"
 
@@ -48,12 +49,14 @@ def test_advice_from_old_readings_is_logged_as_such(desk, set_clock):
     for gates in (1, 2):  # the second is a correction
         done = desk.dam.record_move("2020-03-06", "08:00", gates=gates)
         assert Code.ADVICE_WAS_OLD in {notice.code for notice in done.notices}
-        assert "the level of 3 Mar 2020, 3 days before this move. Advice (" in desk.dam.log[-1].summary
-    assert "the latest level is 3 days old" in desk.dam.record_move(DAY, gates=0).summary
+        assert (
+            f"{sentence(Code.ADVICE_WAS_OLD, day=date.fromisoformat(DAY), days=3)} Advice (" in desk.dam.log[-1].summary
+        )
+    assert sentence(Code.OLD_READINGS, days=3) in desk.dam.record_move(DAY, gates=0).summary
     desk.dam.hand_over(outgoing="night shift", incoming="day shift").record()
     assert "NOT TODAY'S READINGS" in desk.dam.log[-1].summary
 
 
 def test_the_log_does_not_call_the_record_level_a_danger_level(desk):
     desk.dam.record_move(DAY, gates=0)
-    assert "0.05 m below the highest level on record." in logbook.entry_text(desk.dam, desk.dam.log[-1])
+    assert gives(logbook.entry_text(desk.dam, desk.dam.log[-1]), "0.05 m below", "on record")

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from damcbr import open_dam
+from tests.results import gives
 
 HOURS = pd.date_range("2024-03-01", periods=120, freq="h")
 
@@ -28,7 +29,7 @@ def test_a_row_of_the_procedure_must_be_kept_from_the_reading_after_it_first_hol
     procedure = pd.DataFrame({"level_from": [50.03], "at_least": [110], "note": ["Article 9"]})
     found = departures(steps((0, 100), (raised_at, 110)), steps((0, 50), (70, 50.04)), procedure=procedure)
     assert [each[:2] for each in found] == expected and all(
-        "110 m³/s by row 1 (Article 9)" in each[2] for each in found
+        gives(each[2], "110 m³/s", "row 1", "Article 9") for each in found
     )
 
 

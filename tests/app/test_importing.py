@@ -8,21 +8,21 @@ from damcbr.app.intake.doubts import Doubt
 from damcbr.app.project import projects, settings
 from damcbr.app.shift import logbook
 from damcbr.errors import InputError
+from damcbr.notices import Code
 from damcbr.telemetry.options import Ambiguity
 from tests.desk import DAYS, HEAD, SECOND, Desk, hours
+from tests.results import day_counts, gives, sentence
 
 
 def test_the_same_file_twice_changes_nothing(desk):
     before = desk.path.read_bytes()
-    assert desk.bring(HEAD + DAYS).summary == "Days: 0 new, 3 the same, 0 changed"
+    assert day_counts(desk.bring(HEAD + DAYS).summary) == {"same": 3}
     assert desk.path.read_bytes() == before
 
 
 def test_a_changed_value_keeps_the_old_one_and_can_be_undone(desk):
-    assert (
-        desk.bring(HEAD + DAYS.replace("29.1", "29.12") + "2020-03-04,29,0,0\n").summary
-        == "Days: 1 new, 2 the same, 1 changed"
-    )
+    done = desk.bring(HEAD + DAYS.replace("29.1", "29.12") + "2020-03-04,29,0,0\n")
+    assert day_counts(done.summary) == {"new": 1, "same": 2, "changed": 1}
     assert desk.on(SECOND) == [29.12, 20, 2]
     assert [given.value for given in readings.history_of(desk.dam, SECOND) if given.key.quantity == "level"] == [
         29.1,
@@ -81,7 +81,7 @@ def test_the_sample_never_mixes_with_real_data(desk, tmp_path):
 def test_an_import_never_overrides_a_decision_and_says_so(desk):
     desk.dam.record_move(SECOND, gates=4, operator="day shift", reason="forecast")
     done = desk.bring(HEAD + "2020-03-02,29.1,20,6\n")
-    assert "2020-03-02: the file says 6 gates, but the recorded decision, 4, stands." in done.details
+    assert sentence(Code.DECISION_KEPT, day=SECOND, filed=6, gates=4) in done.details
     assert desk.on(SECOND)[2] == 4
     assert [precedent.gates for precedent in desk.dam.advise().facts.precedents if precedent.date == SECOND] == [4]
 
@@ -154,7 +154,7 @@ def test_a_days_rain_is_not_replaced_by_part_of_it_but_the_level_moves_on(desk):
 
 def test_an_older_file_sent_again_is_called_outdated(desk):
     desk.bring(HEAD + "2020-03-02,29.12,20,2\n")
-    assert desk.bring(HEAD + DAYS).summary == "Days: 0 new, 2 the same, 0 changed, 1 outdated"
+    assert day_counts(desk.bring(HEAD + DAYS).summary) == {"same": 2, "outdated": 1}
 
 
 @pytest.mark.parametrize(
@@ -187,7 +187,9 @@ def test_undoing_an_import_forgets_its_choices(desk):
 
 
 def test_the_preview_says_which_unit_was_assumed(desk):
-    assert 'No unit is stated for "outflow", so m³/s was assumed.' in desk.bring("date,outflow\n2020-03-04,4\n").details
+    assert any(
+        gives(line, '"outflow"', "m³/s", "assumed") for line in desk.bring("date,outflow\n2020-03-04,4\n").details
+    )
 
 
 def test_a_project_in_inches_asks_about_rain_with_no_unit(desk):

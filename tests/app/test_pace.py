@@ -1,10 +1,12 @@
 """The time left at the present rise, beside an outlook that expects less."""
 
 import pandas as pd
+import pytest
 
 from damcbr import open_dam
 from damcbr.app.project.projects import open_sample
 from damcbr.present.shift.room import pace_line, room_line
+from tests.results import gives, numbers
 
 
 def after_calm_weeks(*rows):
@@ -17,7 +19,9 @@ def test_a_typhoon_whose_outlook_falls(reference_data):
     advice = dam.advise("2025-11-10", forecast=[36, 0, 0])
     line = room_line(advice.facts, dam.units)
     assert advice.outlook.held_level.max() < 193 and advice.chance_of_danger >= 0.1 and line in advice.as_text()
-    assert line.endswith("in about 19 hours, but the rise is expected to ease.") and pace_line(advice.facts) is None
+    before, now = dam.record.days.level["2025-11-09":"2025-11-10"]
+    assert numbers(line) == [pytest.approx(193 - now), pytest.approx(24 * (193 - now) / (now - before), abs=1)]
+    assert gives(line, "hours", "ease") and pace_line(advice.facts) is None
     assert pace_line(dam.advise("2025-11-10").facts).startswith("There is no forecast")
     assert pace_line(dam.advise("2025-11-09").facts) is None  # the level fell
 

@@ -13,7 +13,7 @@ from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.notices import Code
 from damcbr.store.documents import from_json
 from damcbr.store.moves import MoveDetails, details_of
-from tests.dam.advising import codes, said
+from tests.dam.advising import codes, said, told
 from tests.hours import HOUR, RISING, SETTINGS, dam_of, readings, real, until
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -172,7 +172,7 @@ def test_gates_that_pass_less_than_their_rating_are_still_raised_for_more(rising
 def test_a_rule_that_cannot_be_checked_is_named():
     rows = until()[["time", "water_level", "rainfall"]].assign(gates=2)
     advice = open_dam(rows, largest_rise=100, largest_drawdown=1).advise()
-    assert said(advice, "keep to these settings: largest rise, largest drawdown")
+    assert list(told(advice, Code.RULES_NEED_FLOWS)["settings"]) == ["largest_rise", "largest_drawdown"]
 
 
 def test_a_move_that_breaks_a_limit_is_questioned_and_logged(tmp_path):

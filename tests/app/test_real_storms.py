@@ -4,7 +4,7 @@ import pytest
 
 from damcbr import open_dam
 from damcbr.app.studies import scenarios, storms
-from tests.results import said, text_of
+from tests.results import gives, said, text_of
 
 
 def test_no_more_is_released_than_the_pool_holds(real_dam):
@@ -51,7 +51,7 @@ def test_a_past_flood_that_a_long_gap_cuts_says_so(real_dam):
         each for each in storms.offer(holed, holed.record.last_day).storms.items() if "17 Oct 2021" in each[0]
     )
     assert name.endswith("cut short)")
-    assert "12 Oct 2021 to 17 Oct 2021" in said(scenarios.quick_trials(holed, storm), "storm-cut-short")
+    assert gives(said(scenarios.quick_trials(holed, storm), "storm-cut-short"), "12 Oct 2021", "17 Oct 2021")
 
 
 def test_a_past_flood_brings_its_real_inflow(real_dam):

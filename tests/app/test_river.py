@@ -9,6 +9,7 @@ from damcbr.app.shift import decisions, downstream, logbook
 from damcbr.notices import Code
 from damcbr.present.output.document import Bullets
 from tests.desk import Desk
+from tests.results import gives
 
 DAY, MIDNIGHT = "2020-03-04", datetime(2020, 3, 4)
 
@@ -111,9 +112,9 @@ def test_turbines_that_start_beside_a_steady_spill_need_no_warning(night):
 def test_a_draft_cannot_announce_for_later_what_is_in_the_river(night):
     dam = night(2000, 2000, 2000).dam
     same, less, more = (dam.downstream_warning(DAY, "05:50", outflow=flow, told="Ferry") for flow in (2000, 900, 3000))
-    assert "Since 01:00 on 4 Mar 2020, the dam has been releasing about 2,000 m³/s." in same.message
+    assert gives(same.message, "Since 01:00", "4 Mar 2020", "2,000 m³/s") and "05:50" not in same.message
     assert codes(same.faults) == [Code.WARNED_AFTER]
-    assert "From 05:50" in less.message and "It is releasing about 2,000 m³/s now." in less.message
+    assert gives(less.message, "From 05:50", "900 m³/s", "2,000 m³/s now")
     assert "From 05:50" in more.message and "now" not in more.message
     release, starts = downstream.to_announce(dam, dam.advise(f"{DAY} 00:00"), downstream.present_moment(dam))
     assert (release.outflow, starts) == (2000, MIDNIGHT + timedelta(hours=1))

@@ -15,10 +15,11 @@ from damcbr.dam.studies import track_record
 from damcbr.dam.studies.floods import find_floods
 from damcbr.dam.studies.policies import overlay
 from damcbr.dam.studies.story import FloodStory
+from damcbr.notices import Code
 from damcbr.present.plots.theme import LIGHT
 from damcbr.present.studies.labels import FLOODS_LABEL
 from tests.app.test_hourly_replay import brimming
-from tests.results import said
+from tests.results import said, sentence
 from tests.rivers import GATES_ONLY, RIVER
 
 YEAR = RIVER[-400:]
@@ -76,7 +77,7 @@ def test_a_flood_that_cannot_be_replayed_is_named_and_the_others_go_on(record):
 
 
 def test_with_no_danger_level_it_first_says_what_the_advice_is(record):
-    assert "only what operators did on similar days" in record.warnings[0]
+    assert record.warnings[0] == sentence(Code.FOLLOWED_WITHOUT_DANGER_LEVEL)
     assert record.summary.above_danger.isna().all()
 
 

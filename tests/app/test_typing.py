@@ -9,9 +9,11 @@ from damcbr.app.intake import imports, readings
 from damcbr.app.intake.forecasts import type_forecast
 from damcbr.app.shift import logbook
 from damcbr.errors import InputError
+from damcbr.notices import Code
 from damcbr.quantities import MEASURED
 from damcbr.store.history import Standing
 from tests.desk import HEAD, SECOND, hours
+from tests.results import sentence
 
 FOURTH = date(2020, 3, 4)
 
@@ -80,7 +82,10 @@ def test_a_loggers_later_hours_add_to_the_rain_that_was_typed(desk):
 
 def test_a_level_with_no_time_does_not_replace_later_readings_and_says_so(desk):
     desk.bring(hours(1, 23))
-    assert "timed readings of level stand on 2020-03-04" in " ".join(desk.bring(HEAD + "2020-03-04,29.1,,\n").details)
+    assert (
+        sentence(Code.TIMED_READINGS_STAND, quantity="level", days=[FOURTH])
+        in desk.bring(HEAD + "2020-03-04,29.1,,\n").details
+    )
     assert desk.on(FOURTH)[0] == 29.23
 
 

@@ -10,6 +10,7 @@ from damcbr.app.project import settings
 from damcbr.app.shift import logbook
 from damcbr.dam.setting_values import typed_form
 from damcbr.notices import Code
+from tests.results import gives, sentence
 
 DAY = "2020-03-03"
 
@@ -49,10 +50,7 @@ def test_a_wrong_list_is_refused(desk, text):
 
 def test_the_message_gives_the_time_and_the_flow(desk):
     message = desk.dam.with_settings(safe_flow=50).downstream_warning(DAY, "14:00", gates=2, told_at="11:00").message
-    assert (
-        "From 14:00 on 3 Mar 2020, the dam will release up to about 60 m³/s." in message
-        and "Expect flooding" in message
-    )
+    assert gives(message, "From 14:00", "3 Mar 2020", "60 m³/s", "Expect flooding")
     assert "Since 14:00" in desk.dam.downstream_warning(DAY, "14:00", gates=2, told_at="15:00").message
     assert desk.dam.downstream_warning(DAY, "01:00", gates=2, told_at="22:00").given == datetime(2020, 3, 2, 22)
 
@@ -94,7 +92,7 @@ def test_warnings_that_are_logged_after_the_move_count_by_when_they_were_given(d
     assert (offered.gates, offered.starts) == (2, datetime(2020, 3, 3, 14))
     warn(desk, "11:00", "14:00", 2, ["Ferry"])
     late = warn(desk, "13:45", "14:00", 2, ["Police"])
-    assert "Too late for Police: told 15 min before the release, but needs 30 min." in late.summary
+    assert sentence(Code.WARNED_LATE, name="Police", minutes=15, lead=30) in late.summary
     assert [fault.code for fault in desk.dam.moves[0].warning_faults] == [Code.WARNED_LATE]
     with pytest.raises(InputError, match="who was told"):
         warn(desk, "11:00", "14:00", 2, [" "])

@@ -4,7 +4,9 @@ import io
 
 import pandas as pd
 
+from damcbr.notices import Code
 from tests.desk import DAYS, HEAD, Desk
+from tests.results import sentence
 
 
 def test_a_warning_two_moves_a_correction_and_a_withdrawal(damcbr, tmp_path):
@@ -22,7 +24,8 @@ def test_a_warning_two_moves_a_correction_and_a_withdrawal(damcbr, tmp_path):
 
     assert "No downstream warning" not in damcbr("record", *day, "--time", "09:00", "--gates", 2).stderr
     second = damcbr("record", *day, "--time", "14:00", "--gates", 5, "--opening", "7,5", "--outflow", 150)
-    assert "the largest step is 2 gates" in second.stderr and "60 m³/s, but this is 150 m³/s" in second.stderr
+    assert sentence(Code.BREAKS_STEP, step=2) in second.stderr
+    assert sentence(Code.MORE_THAN_TOLD, told=60, outflow=150) in second.stderr
     corrected = damcbr("record", *day, "--time", "1400", "--gates", 4)
     assert "Corrects 5 gates" in corrected.stdout and "changed: 7.5 m of opening, 150 m³/s." in corrected.stderr
     assert "Warning: Old readings" in second.stderr

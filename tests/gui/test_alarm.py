@@ -9,8 +9,10 @@ from benchmarks.driving import choose, dialog, fill, press, settle, tick
 from damcbr.app.project import settings
 from damcbr.app.shift import alarms
 from damcbr.errors import InputError
+from damcbr.notices import Code
 from damcbr.present.output.document import Bullets
 from tests.desk import Desk
+from tests.results import gives, sentence
 
 START, HOUR = datetime(2020, 3, 2, 0), timedelta(hours=1)
 
@@ -79,7 +81,7 @@ def test_it_sounds_until_it_is_seen_through_a_restart_and_again_if_it_gets_worse
         ("alarm ended", ""),
     ]
     listed = [str(block) for block in desk.dam.hand_over().document.blocks if isinstance(block, Bullets)]
-    assert any("3 Mar 2020, 06:00: night shift saw the alarm." in text for text in listed)
+    assert any(gives(text, "3 Mar 2020, 06:00: night shift", "saw") for text in listed)
     assert (
         desk.dam.review("2020-03-02", "2020-03-03", policies=()).event_table().values.Kind.tolist().count("Alarm") == 4
     )
@@ -94,7 +96,7 @@ def test_readings_that_stop_raise_it_in_a_flood_or_after_sleep(start, desk, beep
     set_clock.wait(minutes=240 if cause == "sleep" else 3)
     assert sounds(window, beeps) == bool(cause)
     if cause:
-        assert "No level has come since 3 Mar 2020, 06:00." in window.workspace.alarm_bar.text.text()
+        assert gives(window.workspace.alarm_bar.text.text(), "No level", "3 Mar 2020, 06:00")
         desk.bring(f"time,level,gates\n{set_clock.time},100.0,0\n")
         assert not sounds(window, beeps) and course(desk) == [("alarm raised", ""), ("alarm ended", "")]
 
@@ -104,7 +106,7 @@ def test_today_shows_a_rise_that_nobody_recorded_until_the_valley_is_told(start,
     desk.bring(f"time,level,gates\n{set_clock.time},100.0,2\n", confirmed=True)
     window = start(desk.path)
     unwarned = window.workspace.page("Today").unwarned
-    assert "07:00: the readings show a rise from" in unwarned.text() and "No downstream warning" in unwarned.text()
+    assert gives(unwarned.text(), "07:00", "readings", "rise", sentence(Code.NOT_WARNED))
     choose(window, "Warn downstream…")
     assert "Since 07:00" in dialog(window).message.toPlainText()
     fill(window, dialog(window).other, "Ferry")

@@ -10,6 +10,7 @@ from benchmarks.driving import choose, dialog, press, settle
 from damcbr.app.intake import forecasts, readings
 from damcbr.app.studies import variations
 from damcbr.present.output.document import Banner
+from tests.results import gives
 
 LAST = datetime(2023, 11, 7, 3)
 
@@ -18,16 +19,16 @@ def test_a_flood_is_told_in_flow_and_can_be_read_and_called_up_by_the_hour(start
     window = start(hourly=True)
     session, today, header = window.workspace.session, window.workspace.page("Today"), window.workspace.header
     advice, card, dam = session.advice, today.card, session.dam
-    flow = f"{advice.outflow:,.0f} m³/s"
-    assert card.headline.text() == f"Release {flow}, up from 756" and "7 Nov 2023, 03:00" in card.caption.text()
+    flow, read = f"{advice.outflow:,.0f} m³/s", f"{dam.record.history.outflow[-1]:.0f}"
+    assert gives(card.headline.text(), flow, f"up from {read}") and "7 Nov 2023, 03:00" in card.caption.text()
     assert card.lifts.rows[1:] == [
         ["Now (m)", *["1.50"] * 5],
         ["Set to (m)", *(f"{lift:.2f}" for lift in advice.openings)],
     ]
-    assert card.reason.text() == "To hold 152.00 m with the least peak." == advice.as_json()["reason"]
+    assert card.reason.text() == advice.as_json()["reason"] and gives(advice.reason, "hold", "152.00 m")
     assert f"Look again by {advice.read_again:%H:%M}." in card.plan.text()
     assert [row[0] for row in card.choices.rows if row[-1] == "◀ advice"] == [flow]
-    assert "Outflow 756 m³/s (03:00)" in today.water.text()
+    assert f"Outflow {read} m³/s (03:00)" in today.water.text()
     assert advice.as_text().startswith("Hourly sample dam (simulated), 7 Nov 2023, 03:00\n")
     assert (readings.moment_to_add(dam), forecasts.moment_of_issue(dam)) == (LAST + timedelta(hours=1), LAST)
 

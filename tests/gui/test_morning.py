@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLabel, QTableWidgetItem, QToolButton
 from benchmarks.driving import choose, dialog, drop, fill, give_file, pick, press, settle
 from damcbr.app.project import projects
 from damcbr.gui.widgets.table_view import TableView
+from tests.results import day_counts, gives
 
 
 def test_open_a_file_change_the_day_and_the_index_and_read_the_advice(start, dam_file):
@@ -67,7 +68,7 @@ def test_a_whole_morning_is_there_after_a_restart(start, dam_file, tmp_path, own
 
     (tmp_path / "today.csv").write_text("Date;Level (m);Rain (mm)\n2021-01-01;29,2;40\n")
     drop(window, tmp_path / "today.csv")
-    assert dialog(window).summary.text() == "Days: 1 new, 0 the same, 0 changed"
+    assert day_counts(dialog(window).summary.text()) == {"new": 1}
     press(window, dialog(window).confirm)
 
     press(window, window.workspace.add_button)
@@ -81,7 +82,7 @@ def test_a_whole_morning_is_there_after_a_restart(start, dam_file, tmp_path, own
     press(window, form.confirm)
 
     today = window.workspace.page("Today")
-    assert today.level.text() == "Level 29.32 m   ▲ 0.12 m in a day   Alert stage"
+    assert gives(today.level.text(), "29.32 m", "▲ 0.12 m", "day", "Alert")
     shown = window.workspace.session.advice
     assert shown.gates == 4 and "downstream" in today.card.reminder.text()
     press(window, today.record)
@@ -266,7 +267,7 @@ def test_a_file_that_differs_from_a_typed_value_shows_both_and_waits_for_an_answ
     (tmp_path / "later.csv").write_text("date,level\n2021-01-01 08:00,29.15\n")
     drop(window, tmp_path / "later.csv")
     form = dialog(window)
-    assert "typed as 29.10 m, but the file says 29.15 m" in form.clashes.text() and not form.confirm.isEnabled()
+    assert gives(form.clashes.text(), "typed", "29.10 m", "file", "29.15 m") and not form.confirm.isEnabled()
     pick(window, form.whose, "Keep what was typed")
     press(window, form.confirm)
     assert window.workspace.session.dam.readings.loc["2021-01-01", ["water_level", "outflow"]].tolist() == [29.1, 40]

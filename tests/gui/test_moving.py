@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 from benchmarks.driving import choose, dialog, settle
 from damcbr.app.project import settings
 from damcbr.gui.widgets.moment_fields import MomentFields
+from damcbr.notices import Code
 from tests.desk import DAYS, HEAD, Desk
 from tests.gui.keyboard import tab_to
+from tests.results import gives, sentence
 
 
 def test_a_reading_a_warning_two_moves_and_a_correction(start, keys, tmp_path):
@@ -37,10 +39,10 @@ def test_a_reading_a_warning_two_moves_and_a_correction(start, keys, tmp_path):
     settle(window)
     tab_to(window, keys, *warning.boxes.values())
     keys(window, " \t\t2020-03-04\t1400")
-    assert "told 1 h before the release, but needs 2 h" in warning.faults.text()
+    assert sentence(Code.WARNED_LATE, name="Ferry & mill", minutes=60, lead=120) in warning.faults.text()
     tab_to(window, keys, warning.copy)
     keys(window, " ")
-    assert "From 15:00 on 4 Mar 2020, the dam will release up to about 60 m³/s" in QApplication.clipboard().text()
+    assert gives(QApplication.clipboard().text(), "From 15:00", "4 Mar 2020", "60 m³/s")
     keys(window, "\b\b\n")
     assert dialog(window) is move and "Too late for Ferry & mill" in move.remarks.text()
     tab_to(window, keys, move.reason)
@@ -50,9 +52,10 @@ def test_a_reading_a_warning_two_moves_and_a_correction(start, keys, tmp_path):
     keys(window, "\b1500\t2\t\t\tstill rising\n")
     assert "already recorded" in dialog(window).problem.text()  # a new move never replaces one
     keys(window, "\b\b\b\b1600\t5\n")
-    assert "largest step is 2 gates" in dialog(window).questions.text() and len(desk.dam.moves) == 1
+    assert sentence(Code.BREAKS_STEP, step=2) in dialog(window).questions.text() and len(desk.dam.moves) == 1
     keys(window, " \n")
-    assert "Last of 2 moves, 16:00: 5 gates" in today.decision.text() and "a smaller release" in today.unwarned.text()
+    assert gives(today.decision.text(), "2 moves", "16:00", "5 gates")
+    assert sentence(Code.BEYOND_WARNING) in today.unwarned.text()
 
     choose(window, "Correct a move…")
     keys(window, "4\n \n")

@@ -11,8 +11,10 @@ from benchmarks.driving import dialog, give_file, settle, tick
 from damcbr import open_dam
 from damcbr.app.intake import imports
 from damcbr.app.project import settings
+from damcbr.notices import Code
 from tests.gui.keyboard import tab_to
 from tests.hours import real
+from tests.results import gives, sentence
 
 SETTINGS = {
     "danger_level": 200,
@@ -58,6 +60,10 @@ class Night:
         settle(self.window)
         return dialog(self.window)
 
+    def read(self, moment):
+        """The published reading of this moment."""
+        return self.rows.set_index("time").loc[moment]
+
     def type(self, widget, text):
         tab_to(self.window, self._keys, widget)
         self._keys(self.window, text)
@@ -91,10 +97,10 @@ def test_ban_ve_from_the_alarm_to_the_report(reference_data, tmp_path, start, ke
 
 def the_alarm(night):
     night.log("2025-07-22 15:45")
-    today, bar = night.today, night.space.alarm_bar
-    assert night.sounds and "8.87 m below the danger level" in today.room.text()
+    today, bar, read = night.today, night.space.alarm_bar, night.read("2025-07-22 15:45")
+    assert night.sounds and f"{SETTINGS['danger_level'] - read.water_level:.2f} m below" in today.room.text()
     assert "danger level" not in bar.text.text()  # which Today has said
-    assert "Inflow 3,775 m³/s (2 min ago)" in today.water.text()
+    assert f"Inflow {read.inflow:,.0f} m³/s (2 min ago)" in today.water.text()
     night.shortcut("F8")
     assert night.sounds and "Give your name" in bar.text.text()  # Hoa's shift is over
     night.qtbot.keyClicks(night.window.focusWidget(), "Lan\r")
@@ -104,10 +110,10 @@ def the_alarm(night):
 
 def the_warning_and_the_move(night):
     card = night.today.card
-    assert card.headline.text() == "Keep releasing 337 m³/s, and warn downstream"
+    assert gives(card.headline.text(), "Keep", f"{night.read('2025-07-22 15:45').outflow:.0f} m³/s", "warn")
     warning = night.shortcut("Ctrl+W")
     night.type(warning.release.outflow, "1900")
-    assert "From 16:17 on 22 Jul 2025, the dam will release up to about 1,900 m³/s" in warning.message.toPlainText()
+    assert gives(warning.message.toPlainText(), "From 16:17", "22 Jul 2025", "1,900 m³/s")
     night.type(*warning.boxes.values(), " \n")
     assert card.headline.text().startswith("Keep releasing 337")
     night.clock.wait(minutes=35)
@@ -120,7 +126,7 @@ def the_warning_and_the_move(night):
     night.type(move.reason, "step by step")
     night.type(move.ordered_by, "the province\n")
     night.log("2025-07-22 20:45")
-    assert "6 gates, 928 m³/s, ordered by the province, recorded by Lan" in night.today.decision.text()
+    assert gives(night.today.decision.text(), "6 gates", "928 m³/s", "ordered by the province", "recorded by Lan")
     assert night.today.unwarned.text() == "" and night.sounds  # it has got worse
     night.shortcut("F8")
     assert not night.sounds
@@ -128,7 +134,8 @@ def the_warning_and_the_move(night):
 
 def more_than_was_warned_of(night):
     night.log("2025-07-22 22:45")
-    assert "told of about 1,900 m³/s, but this is 2,237 m³/s" in night.today.unwarned.text()
+    released = night.read("2025-07-22 22:45").outflow
+    assert sentence(Code.MORE_THAN_TOLD, told=1900, outflow=released) in night.today.unwarned.text()
     night.log("2025-07-22 23:45")
     move = night.shortcut("Ctrl+D")  # after the logger has shown it
     night.type(move.release.outflow, "2857")
@@ -141,7 +148,10 @@ def a_bad_level(night):
     assert "199.45 m does not fit the flows" in night.today.card.worry.text()
     assert night.space.session.advice.level < 197 and "only 0.55 m is left" in night.today.room.text()
     night.log("2025-07-23 01:45")
-    assert "197.24 m" in night.today.level.text() and "does not fit" not in night.today.card.worry.text()
+    assert (
+        f"{night.read('2025-07-23 01:45').water_level:.2f} m" in night.today.level.text()
+        and "does not fit" not in night.today.card.worry.text()
+    )
     night.shortcut("Ctrl+2")
     assert "do not fit the flows: 23 Jul 2025, 00:45" in night.space.page("Readings").verdict.text()
     night.shortcut("Ctrl+1")

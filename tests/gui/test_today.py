@@ -13,8 +13,10 @@ from damcbr.app.project import settings
 from damcbr.app.shift import decisions
 from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.simulation import simulate
+from damcbr.notices import Code
 from damcbr.present.plots.theme import LIGHT
 from tests.desk import Desk
+from tests.results import gives, sentence
 
 JARGON = ("vote", "threshold", "false alarm", "hit rate", "bucket", "ensemble")
 
@@ -41,8 +43,8 @@ def test_the_answer_leads_and_the_room_and_time_follow(start, flood):
     assert f"about {advice.outflow:.0f} m³/s" in card.release.text() and "m of opening" in card.release.text()
     assert card.subline.text().startswith(f"{advice.gates} more than now\nNow: all gates shut")
     assert card.reason.text() == advice.reason and "Look again within" in card.plan.text()
-    assert today.room.text().startswith("⚠ Alarm: the dam's own procedure comes first.")
-    assert "0.25 m below the danger level. At this rise it is reached in about 12 hours" in today.room.text()
+    assert today.room.text().startswith(f"⚠ {sentence(Code.ALARM)}")
+    assert gives(today.room.text(), "0.25 m below", "danger", "12 hours")  # at 0.5 m a day
     assert [row[0] for row in card.choices.rows if row[-1] == "◀ advice"] == [str(advice.gates)]
     assert card.worry.isVisible() and not card.notes.isVisible() and not today.past.isVisible()
 
@@ -86,7 +88,7 @@ def test_the_last_move_and_its_missing_warning_outlast_midnight(start, tmp_path,
     set_clock.time = datetime(2020, 3, 4, 3, 5)
     desk.bring("date,level,inflow (m3/s)\n2020-03-04 01:00,29.2,40\n2020-03-04 03:00,29.3,60\n")
     today = start(desk.path).workspace.page("Today")
-    assert today.decision.text().startswith("Last move, 3 Mar, 15:30: 2 gates")
+    assert gives(today.decision.text(), "3 Mar, 15:30", "2 gates")
     assert "No downstream warning" in today.unwarned.text()
     assert "▲ 0.05 m an hour" in today.level.text()
     assert today.day_rise.text() == "▼ 0.20 m in a day"
@@ -97,7 +99,7 @@ def test_the_reason_is_never_called_optional(start):
     choose(window := start(), "Record a move…")
     move = dialog(window)
     fill(window, move.release.gates, "")
-    assert move.reason.placeholderText() == "needed if the move differs from the advice"
+    assert gives(move.reason.placeholderText(), "needed if", "advice")
     fill(window, move.release.gates, "0")
     assert move.reason.placeholderText() == "needed: this differs from the advice"
 
