@@ -80,8 +80,7 @@ class HourlyProblem(Problem):
         return Predictions.joined(parts)
 
     def predict(self, method: Method, test: np.ndarray | None) -> Predictions:
-        everything = np.arange(len(self.actual))
-        train, rows = (everything, everything) if test is None else (np.delete(everything, test), test)
+        train, rows = self.split(test)
         own = rows if test is None else None
         index = self._index(method, train, train)
         search = index.search(self._vectors[rows], self._k(method), keys=self._keys[rows], without=own)

@@ -68,6 +68,11 @@ class Problem(ABC):
     def walked_rows(self) -> np.ndarray:
         return np.arange(self.warm_up, len(self.actual))
 
+    def split(self, test: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        """The rows to learn from and the rows to predict; with None, all of them are both."""
+        everything = np.arange(len(self.actual))
+        return (everything, everything) if test is None else (np.delete(everything, test), test)
+
     @abstractmethod
     def walk_forward(self, method: Method, tick: Tick) -> Predictions:
         """Each row after the warm-up, from the rows before it."""

@@ -77,9 +77,8 @@ class TableProblem(Problem):
         return Predictions.joined(parts)
 
     def predict(self, method: Method, test: np.ndarray | None) -> Predictions:
-        everything = np.arange(len(self.actual))
-        train, rows = (everything, everything) if test is None else (np.delete(everything, test), test)
-        work = self._workload(method, train, len(everything))
+        train, rows = self.split(test)
+        work = self._workload(method, train, len(self.actual))
         built = work.new_index().fit(work.rows[train], self.nominal)
         search = built.search(work.rows[rows], work.k, without=rows if test is None else None)
         ids = np.where(search.ids < 0, -1, train[search.ids])

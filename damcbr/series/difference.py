@@ -73,10 +73,11 @@ def difference(
 
 
 def clash_notice(clash: Clash) -> Notice:
-    return Notice(Code.TYPED_DIFFERS, **_naming(clash.key, clash.time), typed=clash.typed, filed=clash.filed)
+    return Notice(Code.TYPED_DIFFERS, **naming(clash.key, clash.time), typed=clash.typed, filed=clash.filed)
 
 
-def _naming(key: SeriesKey, time: int) -> dict:
+def naming(key: SeriesKey, time: int) -> dict:
+    """The values by which a notice names one reading."""
     name = key.quantity if QUANTITIES[key.quantity].forecast_of else key.name or key.quantity
     return {"when": moment_of(time), "reading": name, "quantity": key.quantity}
 
@@ -94,7 +95,7 @@ def _first_replacements(replaced: Observations, held: Observations, after: pd.Da
         old, new = (float(values[key].at(np.array([time]))[0]) for values in (held, replaced))
         if np.isnan(new) and key.quantity in after:
             new = after[key.quantity].get(pd.Timestamp(date_of(time // DAY)), new)
-        notices.append(Notice(Code.VALUE_CHANGES, **_naming(key, time), old=old, new=new))
+        notices.append(Notice(Code.VALUE_CHANGES, **naming(key, time), old=old, new=new))
     return tuple(notices)
 
 

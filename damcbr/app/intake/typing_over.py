@@ -9,9 +9,10 @@ import pandas as pd
 
 from damcbr.notices import Code, Notice
 from damcbr.quantities import QUANTITIES, Summary
+from damcbr.series.difference import naming
 from damcbr.store import days
 from damcbr.store.history import Given
-from damcbr.telemetry.observations import DAY, SeriesKey, moment_of
+from damcbr.telemetry.observations import DAY, SeriesKey
 
 Typed = dict[tuple[SeriesKey, int], float]  # by series and time; NaN takes a value back
 
@@ -27,8 +28,7 @@ def replaced(db: Connection, day: date, typed: Typed, held: list[Given], *, whol
         elif whole_day or (math.isnan(old) and _stands_in_for_the_day(key, held)):
             old = of_day[key.quantity]
         if not math.isnan(old) and not math.isclose(old, new, abs_tol=1e-6):
-            name = key.quantity if QUANTITIES[key.quantity].forecast_of else key.name or key.quantity
-            yield Notice(Code.TYPED_OVER, when=moment_of(time), reading=name, quantity=key.quantity, old=old, new=new)
+            yield Notice(Code.TYPED_OVER, **naming(key, time), old=old, new=new)
 
 
 def _stands_in_for_the_day(key: SeriesKey, held: list[Given]) -> bool:
