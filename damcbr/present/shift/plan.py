@@ -45,7 +45,7 @@ def reason_line(advice: Advice, units: Units) -> str | None:
             return _("It follows what the operators usually do.")
         return _("It is what the similar days point to.")
     if advice.goal is Goal.RULE_CURVE or not advice.water_weighed:
-        return _("To return to the rule curve at a harmless flow.")
+        return _("To return to the rule curve, with no new peak.")
     if (advice.room or 0) < 0:
         return _("To bring the pool back under {level} with the least peak.").format(level=level)
     return _("To hold {level} with the least peak.").format(level=level)
@@ -70,7 +70,7 @@ def plan_lines(advice: Advice, units: Units) -> list[str]:
         span = minutes_text(minutes - minutes % 60 or minutes)
         lines.append(_("Look again within {span} of the reading.").format(span=span))
     if order := advice.standing_order:
-        line = _("If the level reaches {level} before then, go to {release}.")
+        line = _("If the level reaches {level} before then, warn downstream and go to {release}.")
         lines.append(line.format(level=units.level(order.level), release=_release_text(advice, order.outflow, units)))
     if advice.danger_level is not None:
         line = _("At {level} or above, open until the level stops rising.")
