@@ -370,3 +370,16 @@ def test_a_flood_in_a_short_record_with_no_rain_does_not_swell_the_runoff_of_a_f
     climates = [Flows(catchment(inflow, np.nan)).climate for inflow in (calm, flooded)]
     assert climates[1].inflow > 3 * climates[0].inflow
     assert climates[1].inflow / climates[1].rain == pytest.approx(climates[0].inflow / climates[0].rain, rel=0.1)
+
+
+def test_the_release_above_lowers_the_error_on_a_real_river(reference_data):
+    rows = pd.read_csv(reference_data / "rivers" / "zhexi.csv.gz", parse_dates=["time"], index_col="time").asfreq("h")
+    record = catchment(rows.inflow.to_numpy(), rows.rainfall.to_numpy(), upstream=rows.upstream_outflow.to_numpy())
+    half = len(rows) // 2
+    asked = np.arange(half, len(rows) - 6, 47)
+
+    def error(known):
+        middle = quantile(futures(InflowModel(known[:half], NONE), known, asked).inflow, MIDDLE)
+        return np.nanmean(np.abs(middle[:, 5] - known.inflow[asked + 6]))
+
+    assert error(record) < 0.95 * error(replace(record, upstream=np.full(len(rows), np.nan)))

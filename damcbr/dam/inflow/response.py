@@ -13,6 +13,7 @@ from damcbr.dam.inflow.windows import DELAYS, Windows
 from damcbr.dam.regression import solve_signed
 
 _PRIOR_DAYS = 5.0  # of usual inflow, which weigh as much as each weight's prior
+_TRUST_IN_TRAVEL = 0.03  # of that, for the release above, whose travel time is only a guess
 _ROUNDS = 4
 # Errors up to this share of the flow are squared. With the rain known, that fits a storm's mean runoff; its median
 # would understate the next flood. With none, storms are errors to one side, and only the median suits any record.
@@ -69,13 +70,13 @@ class Response:
 
         parts = self.flow, self.fallen, self.coming, self.upstream
         flat = [part.reshape(-1, part.shape[-1]) for part in parts]
-        weights = np.concatenate(flat)
+        weights, trust = np.concatenate(flat), np.repeat([1, 1, 1, _TRUST_IN_TRAVEL], [len(part) for part in flat])
         for lead, (outcome, worth) in enumerate(zip(np.nan_to_num(sequels.inflow.T), worths, strict=True)):
             from_past, from_leads = windows.from_past[..., lead], windows.from_leads[..., lead]
             above = windows.still_to_arrive[..., lead] @ released + from_leads @ sequels.upstream.T
             terms = np.concatenate([flow, *(from_past @ fallen), *(from_leads @ coming), above])
             seen = np.abs(terms).max(axis=1) > usual.mean() / 100  # the other weights stay at their prior
-            weights[seen, lead] = _fitted(terms[seen], outcome, worth, size, weights[seen, lead], squared)
+            weights[seen, lead] = _fitted(terms[seen], outcome, worth, size, weights[seen, lead], trust[seen], squared)
         fitted = np.split(weights, np.cumsum([len(part) for part in flat])[:-1])
         return type(self)(windows, *(new.reshape(old.shape) for new, old in zip(fitted, parts, strict=True)))
 
@@ -93,8 +94,9 @@ class Response:
 
 
 def _fitted(
-    terms: np.ndarray, outcome: np.ndarray, worth: np.ndarray, size: np.ndarray, prior: np.ndarray, squared: float
-) -> np.ndarray:
+    terms: np.ndarray, outcome: np.ndarray, worth: np.ndarray, size: np.ndarray, prior: np.ndarray,
+    trust: np.ndarray, squared: float,
+) -> np.ndarray:  # fmt: skip
     """Huber's fit near the prior, with no weight negative. `terms` is (term, case), and `worth` is in priors.
 
     An error counts less where more flow is expected. To go by the flow that came would shrink every flood.
@@ -102,7 +104,7 @@ def _fitted(
     weights, errors, all_terms = prior, size, np.ones(len(terms), bool)
     for _ in range(_ROUNDS):
         weighted = terms * (worth / np.maximum(squared * (size + np.abs(weights @ terms)), errors))
-        gram, moment = weighted @ terms.T + np.eye(len(terms)), weighted @ outcome + prior
+        gram, moment = weighted @ terms.T + np.diag(trust), weighted @ outcome + trust * prior
         weights = solve_signed(gram, moment, all_terms, all_terms)
         errors = np.abs(outcome - weights @ terms)
     return weights
