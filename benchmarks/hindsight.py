@@ -84,7 +84,9 @@ def main(paths):
     print(machine())
     header = "Largest difference (m³/s)", "damcbr", "HiGHS", "damcbr with the replay and its warnings", "Times as fast"
     table("Hindsight, for one span", "Dam", "Span", "Count", *header, f"At least {TIMES_AS_FAST}")
-    for name, source in ({path.stem: path for path in paths} or {"simulated": simulate(3650, flows=True)}).items():
+    for name, source in (
+        {path.stem: path for path in paths} or {"simulated": simulate(3650, seed=0, flows=True)}
+    ).items():
         for span, floods in spans(open_dam(source).adviser()):
             if floods:
                 line(name, span, len(floods), *measure(floods))
