@@ -16,7 +16,7 @@ from damcbr.evaluation.progress import Tick, steps
 from damcbr.evaluation.protocols import predictions_of
 from damcbr.evaluation.scoring import Scores, score
 from damcbr.evaluation.study import Method, Study
-from damcbr.evaluation.sweeps import WHATEVER_THE_PROTOCOL, Curve, curve_of, moves
+from damcbr.evaluation.sweeps import WHATEVER_THE_PROTOCOL, Curve, curve_of, moves, variants_of
 from damcbr.evaluation.timing import Retrieval, time_retrieval
 from damcbr.notices import Notice
 
@@ -139,8 +139,18 @@ def run_study(problem: Problem, study: Study, progress: Tick) -> tuple[MethodRun
     weights = [_work(study, method, sweeps) for _, method, sweeps in plan]
     runs: list[MethodRun] = []
     timed = cache(lambda method: time_retrieval(problem.workload(method)))
-    for (protocol, method, sweeps), tick in steps(plan, progress, weights):
-        runs.append(_run(problem, study, method, protocol, sweeps, runs, timed, tick))
+    walking = [
+        variant
+        for protocol, method, sweeps in plan
+        if protocol == WALK_FORWARD and method.model not in (BASELINE, *study.peers)
+        for variant in variants_of(method, sweeps, study)
+    ]
+    for entry, tick in steps([None, *plan], progress, [len(walking), *weights]):
+        if entry:
+            protocol, method, sweeps = entry
+            runs.append(_run(problem, study, method, protocol, sweeps, runs, timed, tick))
+        elif walking:
+            problem.walk_together(walking, tick)
     problem.forget()
     return tuple(runs)
 

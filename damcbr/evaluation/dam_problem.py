@@ -1,5 +1,6 @@
 """A dam's days as a problem. The rows are the days whose level, gates and yesterday's gates are known."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
@@ -9,7 +10,6 @@ import numpy as np
 from damcbr.cbr import BucketLimits
 from damcbr.cbr.votes import shares_of
 from damcbr.dam.advice.adviser import Adviser
-from damcbr.dam.advice.survey import Survey
 from damcbr.dam.precedents.cases import windows_of
 from damcbr.dam.precedents.columns import columns_of
 from damcbr.dam.precedents.models import DEFAULT_MODEL
@@ -60,16 +60,28 @@ class DamProblem(Problem):
         self._classes = int(max(ruled)) + 1
         self.labels, self.events = tuple(map(str, range(self._classes))), np.arange(self._classes) > 0
         self.warm_up = min(int(np.searchsorted(self._at, _WARM_UP_DAYS)), len(self._at) // 2)
-        self._surveys: list[Survey] = []  # of the days that are walked; no method changes them
+        self._walked: dict[Method, Predictions] = {}
         self._advisers: dict[Method, _TrialAdviser] = {}
         self._split_fits: dict[tuple[str, int | None, bytes], FittedModel] = {}
 
-    def walk_forward(self, method: Method, tick: Tick) -> Predictions:
+    def walk_together(self, methods: Sequence[Method], tick: Tick) -> None:
+        """No method changes a survey, and a long record's would not all fit in memory. So each serves all at once."""
         rows = self.walked_rows
-        adviser = self._adviser(method)
-        self._surveys = self._surveys or list(adviser.surveys(self.record.last_rows(self._at[rows])))
-        verdicts = adviser.verdicts_on(self._surveys, len(rows), method.k, tick)
-        return self._predictions(rows, verdicts.gates, np.nan_to_num(verdicts.shares), verdicts.reused)
+        parts: dict[Method, list[Predictions]] = {method: [] for method in methods}
+        done = 0
+        for survey in self._adviser(methods[0]).surveys(self.record.last_rows(self._at[rows])):
+            for method, made in parts.items():
+                tick(done / (len(rows) * len(parts)))
+                verdicts = self._adviser(method).verdicts_on([survey], len(survey.places), method.k)
+                shares = np.nan_to_num(verdicts.shares)
+                made.append(self._predictions(rows[survey.places], verdicts.gates, shares, verdicts.reused))
+                done += len(survey.places)
+        self._walked |= {method: Predictions.joined(made) for method, made in parts.items()}
+
+    def walk_forward(self, method: Method, tick: Tick) -> Predictions:
+        if method not in self._walked:
+            self.walk_together([method], tick)
+        return self._walked[method]
 
     def predict(self, method: Method, test: np.ndarray | None) -> Predictions:
         """The bare vote: the guards need "the days before", which these protocols do not have."""
@@ -116,6 +128,7 @@ class DamProblem(Problem):
 
     def forget(self) -> None:
         self._advisers.clear()
+        self._walked.clear()
         self._split_fits.clear()
 
     @cached_property

@@ -1,7 +1,7 @@
 """What a dam and a table have in common: rows to predict from other rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -72,6 +72,9 @@ class Problem(ABC):
         """The rows to learn from and the rows to predict; with None, all of them are both."""
         everything = np.arange(len(self.actual))
         return (everything, everything) if test is None else (np.delete(everything, test), test)
+
+    def walk_together(self, methods: Sequence[Method], tick: Tick) -> None:  # noqa: B027
+        """Do the work that these methods share in `walk_forward`, if they share any."""
 
     @abstractmethod
     def walk_forward(self, method: Method, tick: Tick) -> Predictions:

@@ -55,6 +55,16 @@ def moves(sweep: Sweep, problem: Problem, method: Method) -> bool:
     return True
 
 
+def variants_of(method: Method, sweeps: list[Sweep], study: Study) -> list[Method]:
+    """The method, and each other that these sweeps score under its protocol."""
+    scored = [sweep for sweep in sweeps if sweep not in (Sweep.SIZE, Sweep.PARTITION)]
+    return [method, *(_variant(method, sweep, value) for sweep in scored for value in study.sweeps[sweep])]
+
+
+def _variant(method: Method, sweep: Sweep, value: Any) -> Method:
+    return replace(method, **{sweep.name.lower(): value})
+
+
 def curve_of(sweep: Sweep, problem: Problem, method: Method, protocol: str, study: Study, tick: Tick) -> Curve:
     values = steps(study.sweeps[sweep], tick)
     return {value: _point(sweep, value, problem, method, protocol, study, part) for value, part in values}
@@ -67,7 +77,7 @@ def _point(
         return Point(None, time_retrieval(problem.workload(method), share=value))
     if sweep is Sweep.PARTITION:
         return _partition(problem, method, replace(study, train_share=value), tick)
-    method = replace(method, **{sweep.name.lower(): value})
+    method = _variant(method, sweep, value)
     scores = score(problem, predictions_of(problem, method, protocol, study, tick), study.seed, resamples=0)
     return Point(scores, time_retrieval(problem.workload(method)))
 
