@@ -133,12 +133,27 @@ class DamState:
     def open_now(self) -> ReleaseInForce:
         return ReleaseInForce() if self.is_empty else self.timeline(self.moves, self.present.record.last_day).now
 
+    @cached_property
+    def turbines(self) -> float:
+        """The most that has been read to pass with all gates shut, in m³/s."""
+        history = self.record.history
+        return float(np.fmax.reduce(history.outflow[history.gates == 0], initial=0))
+
     def timeline(self, moves: Sequence[Move], day: date, until: time = time.max) -> Timeline:
         """What was read and recorded on a day. On a past one, as in its advice, the row's gates are its decision."""
         record = self.record
         are_means = self.by_flow and record.water.physics().timing.flows == FlowTiming.MEAN
         is_result, days = day < self.present.record.last_day and not are_means, (record.days, record.as_read.days)
-        return timeline(*days, record.timed, moves, day, until, flows_are_means=are_means, holds_result=is_result)
+        return timeline(
+            *days,
+            record.timed,
+            moves,
+            day,
+            until,
+            turbines=self.turbines,
+            flows_are_means=are_means,
+            holds_result=is_result,
+        )
 
     def adviser(self, model: str = DEFAULT_MODEL, index: str = DEFAULT_INDEX) -> Adviser:
         if (model, index) not in self._advisers:

@@ -201,7 +201,7 @@ def release_in_force(advice: DayAdvice) -> ReleaseInForce:
     row = dam.record.days.loc[pd.Timestamp(advice.date)]
     read = ReleaseInForce(**vars(StatedRelease.of(row.gates, row.gate_opening, row.outflow)))
     moves = [move for move in dam.moves if move.day == advice.date]
-    return read.after(moves[-1]) if moves and moves[-1].gates in (None, read.gates) else read
+    return read.after(moves[-1], dam.turbines) if moves and moves[-1].gates in (None, read.gates) else read
 
 
 def _release_day(advice: DayAdvice) -> date | None:

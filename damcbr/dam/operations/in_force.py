@@ -12,7 +12,7 @@ from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.operations.timed import TimedReadings
 from damcbr.quantities import GATE_OPENING, GATES, LEVEL, OUTFLOW
 
-_MORE_THAN_YESTERDAY = 1.25
+_MORE_THAN_YESTERDAY = _BEYOND_TURBINES = 1.25
 _QUANTITIES = {"gates": GATES, "opening": GATE_OPENING, "outflow": OUTFLOW}
 
 
@@ -22,11 +22,16 @@ class ReleaseInForce(StatedRelease):
 
     move: Move | None = None  # the one that set it, unless a reading has since shown otherwise
 
-    def after(self, move: Move) -> "ReleaseInForce":
-        """A move that gives no gates leaves their number as it was. An old opening or outflow is out of date."""
+    def after(self, move: Move, turbines: float) -> "ReleaseInForce":
+        """A move that gives no gates leaves their number as it was. An old opening or outflow is out of date.
+
+        `turbines` is the most m³/s that has passed with all gates shut. A move to more opens an unknown number.
+        """
         if move.by_flow and move.outflow is None:
             return replace(self, gates=move.gates, opening=move.opening, openings=move.openings, move=move)
         gates = self.gates if move.gates is None else move.gates
+        if gates == 0 and move.gates is None and (move.opening or (move.outflow or 0) > _BEYOND_TURBINES * turbines):
+            gates = None
         if gates == self.gates and move.opening is None and move.outflow is None:  # the gates were kept as they are
             return replace(self, outflow=self.outflow if self.move else None, move=move)
         return ReleaseInForce(
@@ -49,6 +54,7 @@ def timeline(
     day: date,
     until: time = time.max,
     *,
+    turbines: float,
     flows_are_means: bool = False,
     holds_result: bool = False,
 ) -> Timeline:
@@ -60,10 +66,10 @@ def timeline(
     before, since = split_at(moves, day, level_read and level_read[0])
     state = _last_known(days.loc[: pd.Timestamp(day - timedelta(1))])
     if before and before[-1].day == day - timedelta(1) and before[-1].gates in (None, state.gates):
-        state = state.after(before[-1])
+        state = state.after(before[-1], turbines)
     own_moves = [move for move in before if move.day == day]
     for move in own_moves:
-        state = state.after(move)
+        state = state.after(move, turbines)
 
     row, is_fresh = as_read.reindex([pd.Timestamp(day)]).iloc[0], any(move.gates is not None for move in own_moves)
     # What is read after a move since the level shows that move, so the vote must not count from it.
@@ -82,7 +88,7 @@ def timeline(
 
     now = state
     for move in since:
-        now = now.after(move)
+        now = now.after(move, turbines)
     for name, quantity in believed.items() if since else ():
         if (read := timed.last(quantity, day, until)) and since[-1].precedes(day, read[0]):
             now = _as_read(now, name, read[1])
