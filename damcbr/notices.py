@@ -277,8 +277,10 @@ class Code(StrEnum):
     ADVICE_NEEDS_GATES = "advice-needs-gates", _CAUTION
     FOLLOWED_WITHOUT_DANGER_LEVEL = "followed-without-danger-level", _CAUTION
     FOLLOWED_WITHOUT_BALANCE = "followed-without-balance", _CAUTION
+    FOLLOWED_WITHOUT_RELEASES = "followed-without-releases", _CAUTION
     FLOODS_CAUGHT_AT_DANGER = "floods-caught-at-danger", _CAUTION
     FLOODS_WITHOUT_BALANCE = "floods-without-balance", _CAUTION
+    FLOODS_WITHOUT_RELEASES = "floods-without-releases", _CAUTION
     FOLLOWED_WITHOUT_FORECAST = "followed-without-forecast", _CAUTION
     FLOODS_WITHOUT_FORECAST = "floods-without-forecast", _CAUTION
     FLOODS_CUT_SHORT = "floods-cut-short", _CAUTION
@@ -303,6 +305,7 @@ class Code(StrEnum):
     MEAN_OVER_CLASSES = "mean-over-classes"
     NOT_COMPARED = "not-compared", _CAUTION
     FEW_DAYS_SCORED = "few-days-scored"
+    FEW_HOURS_SCORED = "few-hours-scored"
     NO_PEERS_LEAVING_ONE_OUT = "no-peers-leaving-one-out"
     IDLE_SWEEP = "idle-sweep"
 

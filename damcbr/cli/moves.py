@@ -72,7 +72,7 @@ def warn_downstream(
 ) -> None:
     """Print the message for people downstream, and log who has been told. Nothing is sent.
 
-    With no amount, it is about the latest move if that lacks a warning, and else about the advice.
+    With no amount, it is about the rise that the advice plans, or a larger one that came with no warning.
     """
     from damcbr.app.shift import downstream
     from damcbr.app.shift.advice import about_age

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from damcbr.evaluation import LEAVE_ONE_OUT, WALK_FORWARD, Sweep
 from damcbr.evaluation.comparison import Comparison
-from damcbr.evaluation.scoring import DAYS_A_BLOCK
 from damcbr.notices import Code, Notice
 
-_FEW_DAYS = 10 * DAYS_A_BLOCK
+_FEW_BLOCKS = 10  # to resample
 
 
 def count_with_danger_level(results: Sequence[Comparison]) -> int:
@@ -27,8 +26,8 @@ def caveats_of(result: Comparison) -> Iterator[Notice]:
         yield Notice(Code.SCORED_WITH_RULES)
     if any(map(result.is_optimistic, study.protocols)):
         yield Notice(Code.OPTIMISTIC_PROTOCOL)
-    if result.is_daily and (days := min(map(result.scored, result.runs))) < _FEW_DAYS:
-        yield Notice(Code.FEW_DAYS_SCORED, count=days)
+    if result.is_of_dams and (count := min(map(result.scored, result.runs))) < _FEW_BLOCKS * result.problem.block_rows:
+        yield Notice(Code.FEW_DAYS_SCORED if result.is_daily else Code.FEW_HOURS_SCORED, count=count)
     if study.peers and LEAVE_ONE_OUT in study.protocols:
         yield Notice(Code.NO_PEERS_LEAVING_ONE_OUT)
     if len(study.sweeps) < len(Sweep):  # "all" means all that apply

@@ -5,6 +5,7 @@ import pytest
 
 from damcbr import InputError, open_dam
 from damcbr.app.studies import physics, storms
+from tests.hours import readings
 from tests.rivers import GATES_ONLY
 
 
@@ -44,3 +45,10 @@ def test_a_gated_dam_is_not_asked_for_what_was_entered(entered, asked):
         dam.whatif(rain=[5], outflow=[30])
     for text in (*(" ".join(result.warnings) for result in results), str(refusal.value)):
         assert asked in text and entered.split("_")[1] not in text
+
+
+def test_a_flood_that_begins_with_the_record_is_not_blamed_on_an_area_that_was_entered():
+    dam = open_dam(readings().tail(90), pool_area=18, danger_level=152)
+    for result in (dam.floods(), dam.review(policies="advice")):
+        (text,) = (each for each in result.warnings if "no water balance" in each)
+        assert "too few" in text and "pool_area" not in text

@@ -115,9 +115,45 @@ def test_a_draft_cannot_announce_for_later_what_is_in_the_river(night):
     assert gives(same.message, "Since 01:00", "4 Mar 2020", "2,000 m³/s") and "05:50" not in same.message
     assert codes(same.faults) == [Code.WARNED_AFTER]
     assert gives(less.message, "From 05:50", "900 m³/s", "2,000 m³/s now")
-    assert "From 05:50" in more.message and "now" not in more.message
+    assert gives(more.message, "From 05:50", "3,000 m³/s", "2,000 m³/s now")  # of which nobody was warned
     release, starts = downstream.to_announce(dam, dam.advise(f"{DAY} 00:00"), downstream.present_moment(dam))
     assert (release.outflow, starts) == (2000, MIDNIGHT + timedelta(hours=1))
+
+
+def test_a_release_that_was_warned_of_is_not_told_again_beside_the_next(night):
+    desk = night(2000, 2000, 2000)
+    warn(desk, "22:00", "01:00", 2000)
+    message = desk.dam.downstream_warning(DAY, "05:50", outflow=3000).message
+    assert "From 05:50" in message and "now" not in message
+
+
+@pytest.mark.parametrize("flows", [(2000, 3000, 4000), (6000, 5000, 4000)])
+def test_a_message_does_not_date_the_present_flow_from_when_the_rise_began(night, flows):
+    dam = night(*flows).dam
+    same, more = (dam.downstream_warning(DAY, "01:00", outflow=flow).message for flow in (4000, 7000))
+    assert gives(same, "Since 01:00", "releasing more water", "4,000 m³/s now")
+    assert gives(more, "Since 01:00", "releasing more water", "Expect up to about 7,000 m³/s")
+
+
+def test_a_reading_does_not_belie_a_release_that_began_with_it(night):
+    message = night(500, 500).dam.downstream_warning(DAY, "02:00", outflow=2000).message
+    assert gives(message, "Since 02:00", "has been releasing about 2,000 m³/s")
+
+
+def test_an_old_rise_is_not_told_as_if_it_were_flowing(night, set_clock):
+    desk = night(2000, 2000)
+    set_clock.time += timedelta(days=42)
+    assert desk.dam.downstream_warning().starts == set_clock.time + timedelta(hours=2)
+
+
+def test_a_flow_beyond_the_turbines_leaves_the_gates_unknown_and_not_shut(night):
+    desk = night(400, 100, usual=(100, 400))
+    desk.dam.record_move(DAY, "02:10", outflow=400)
+    assert desk.dam.open_now.gates == 0
+    desk.dam.record_move(DAY, "02:20", outflow=1100)
+    assert desk.dam.open_now.gates is desk.dam.advise().gates_now is None
+    desk.dam.record_move(DAY, "02:30", gates=2, outflow=1000, despite_doubts=True)
+    assert not desk.dam.moves[-1].is_increase
 
 
 def test_a_move_records_who_ordered_it_and_a_correction_keeps_that(night, damcbr):

@@ -1,6 +1,7 @@
 """No rise is advised or planned before the valley has had its warning."""
 
 from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 import pytest
@@ -9,9 +10,13 @@ from damcbr import open_dam
 from damcbr.app import clock
 from damcbr.app.intake import imports
 from damcbr.app.project.settings import change_settings
+from damcbr.app.shift import downstream
 from damcbr.dam.operations.downstream import Contact, WarningGiven
+from damcbr.notices import Code
+from tests import results
 from tests.dam.advising import said
-from tests.hours import HOUR, RISING, SETTINGS, dam_of, readings, until
+from tests.desk import Desk
+from tests.hours import HOUR, RISING, SETTINGS, dam_of, readings, real, until
 
 LIST = "Ferry|radio|2 h; Police|radio|30 min"
 EARLY = RISING - 4 * HOUR  # the pool has room enough to wait
@@ -63,6 +68,7 @@ def test_a_least_release_that_cannot_wait_is_said_and_is_not_planned_to_fall_bac
 def test_a_danger_level_that_cannot_wait_is_said_and_the_release_rises(listed):
     advice = listed.with_settings(danger_level=listed.advise().level + 0.2).advise()
     assert advice.outflow > advice.outflow_now and "cannot wait for 2 h" in advice.reminder
+    assert downstream.to_announce(advice.dam, advice, advice.time)[1] == EARLY  # and not two hours after the water
 
 
 def test_the_advised_warning_frees_the_rise_when_the_clock_has_run(tmp_path, monkeypatch):
@@ -79,6 +85,31 @@ def test_the_advised_warning_frees_the_rise_when_the_clock_has_run(tmp_path, mon
     waiting, freed = at(44).advise(), at(45).advise()
     assert waiting.outflow == waiting.outflow_now < freed.outflow and waiting.read_again == EARLY + 0.75 * HOUR
     assert not at(46).record_move(EARLY.date(), "23:46", openings=freed.openings).notices
+
+
+@pytest.mark.parametrize("hours_ago", [None, 3])
+def test_a_review_gives_the_advice_of_each_hour_with_the_warnings_then_on_record(free, listed, hours_ago):
+    told, start = (Contact("Ferry"), Contact("Police")), EARLY - 4 * HOUR
+    given = [EARLY - hours_ago * HOUR] if hours_ago else []
+    warnings = tuple(WarningGiven(given=each, starts=each + 2 * HOUR, told=told, outflow=9000) for each in given)
+    dam = replace(listed, warnings_given=warnings)
+    readings = dam.review(start, EARLY, policies=()).readings
+    assert readings.advised_outflow.tolist() == pytest.approx([dam.advise(each).outflow for each in readings.time])
+    expected = free.advise().outflow if warnings else free.advise().outflow_now
+    assert readings.advised_outflow.iloc[-1] == pytest.approx(expected)
+
+
+def test_the_warning_on_offer_covers_the_likely_next_rise_before_one_that_was_read(reference_data, tmp_path, set_clock):
+    set_clock.time = datetime(2025, 11, 19, 11)
+    desk = Desk(tmp_path)
+    desk.bring(real(reference_data, "song_ba_ha").query("time <= @set_clock.time").to_csv(index=False), confirmed=True)
+    limits = {"gate_count": 12, "danger_level": 105.96, "lowest_level": 102, "pool_area": 47, "warning_list": LIST}
+    change_settings(desk.dam, limits, "day shift")
+    advice, warning = desk.dam.advise(), desk.dam.downstream_warning(told=["Ferry", "Police"])
+    assert results.said(advice, Code.WARN_BY) and warning.outflow >= advice.next_move["outflow"]
+    assert results.gives(warning.message, "From 13:00", "12,370 m³/s now") and not warning.faults
+    desk.dam.record_warning(warning)
+    assert results.said(after := desk.dam.advise(), Code.WARNED) and not results.said(after, Code.WARN_BY)
 
 
 def test_a_replay_warns_when_it_is_asked_to_and_holds_the_level():

@@ -13,7 +13,7 @@ from damcbr.notices import Code, Notice, Severity
 from damcbr.present.shift.answer import OWN_PROCEDURE
 from damcbr.present.text.sentences import text_of
 from damcbr.telemetry.findings import Finding
-from tests.dam.advising import NAN, USUAL_RISE, codes, every_model, habitual, last, passes_record, told
+from tests.dam.advising import NAN, USUAL_RISE, codes, every_model, habitual, last, passes_record, said, told
 from tests.records import record_of, simulated, with_days
 
 WATCH = text_of(Notice(Code.WATCH))
@@ -228,6 +228,7 @@ def test_a_spike_that_the_next_reading_contradicts_is_no_record(at):
 def test_the_second_day_of_a_record_flood_is_not_routine():
     advice = last(habitual([(10.9, 30, 4), (11.2, 30, 4), (11.2, 0, NAN)]))
     assert advice.headline == OWN_PROCEDURE and Code.STILL_HIGH in codes(advice)
+    assert said(advice, "such levels only in the last 14 days")  # and not that this one is the highest
 
 
 def test_a_mistyped_number_of_gates_is_not_followed_blindly():

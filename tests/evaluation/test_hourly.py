@@ -62,3 +62,9 @@ def test_every_training_share_is_timed_on_as_many_queries(dam):
     work = HourlyProblem("", dam.record).workload(Method("paper", "exact"))
     few, many = (time_retrieval(work, np.arange(0, len(work.rows), step)) for step in (10, 2))
     assert few.targets == many.targets and few.cases > many.cases
+
+
+@pytest.mark.parametrize(("hours", "is_said"), [(650, True), (3000, False)])
+def test_a_few_weeks_are_said_to_give_narrow_intervals(hours, is_said):
+    result = damcbr.compare(HOURS.tail(hours), hourly=True, indexes=["exact"])
+    assert any("hours are scored" in note for note in (*result.notes, *result.warnings)) == is_said

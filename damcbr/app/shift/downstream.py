@@ -12,13 +12,14 @@ from damcbr.app.shift.move_checks import USUAL_READING_TIME, check_amounts, chec
 from damcbr.app.shift.release_flows import equivalent_of, expected_outflow
 from damcbr.app.shift.river import releases_until, unwarned_rises
 from damcbr.dam.history.history import hours_of
-from damcbr.dam.operations.downstream import HOLDS_FOR, Contact, WarningGiven, filled, nearest_to_flow, not_told
+from damcbr.dam.operations.downstream import HOLDS_FOR, ROUGH, Contact, WarningGiven, filled, nearest_to_flow, not_told
 from damcbr.dam.operations.moves import Move
-from damcbr.dam.operations.river import Rise, flowing_since
+from damcbr.dam.operations.river import Rise, flowing_since, has_kept_to
 from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.errors import InputError
+from damcbr.notices import Code
 from damcbr.present.project import log as wording
-from damcbr.present.shift.downstream import message_text
+from damcbr.present.shift.downstream import Telling, message_text
 from damcbr.present.text.formats import rounded_flow
 from damcbr.present.text.language import _
 from damcbr.store import log
@@ -42,19 +43,35 @@ def present_moment(dam: DamState) -> datetime:
 def to_announce(dam: DamState, advice: DayAdvice, now: datetime) -> tuple[StatedRelease, datetime]:
     """What there is to warn of, and when it starts.
 
-    That is the latest increase, recorded or read, if it lacks a warning and the advice asks for no more. Else it is
-    the rise that the advice plans, as soon as everyone on the list has had their time.
+    That is the rise that the advice plans, once everyone on the list has had their time, if it can wait. An increase
+    that was recorded or read with no warning comes first, unless the planned rise goes beyond it and is due to be told.
     """
-    advised = advice.amounts
-    if (coming := advice.facts.announcement) and not coming.is_given:
-        advised = (
-            StatedRelease(gates=coming.gates) if coming.gates else StatedRelease(outflow=rounded_flow(coming.outflow))
-        )
-    if (move := _unannounced(dam, now)) and not advised.is_more_than(move):
+    cannot_wait = any(each.code is Code.WARNING_CANNOT_WAIT for each in advice.facts.notices)
+    advised, starts, is_due = _planned(advice, now if cannot_wait else earliest_start(dam, now))
+
+    def comes_first(made: StatedRelease) -> bool:
+        own, its = (_with_flow(dam, each, now) for each in (advised, made))
+        return not (is_due and own.is_more_than(nearest_to_flow(its, own)))
+
+    if (move := _unannounced(dam, now)) and comes_first(move):
         return move.amounts, move.began.replace(second=0, microsecond=0)
-    if (rise := unwarned_now(dam)) and not advised.is_more_than(flowing := releases_until(dam, now)[-1][1]):
+    if (rise := unwarned_at(dam, now)) and comes_first(flowing := releases_until(dam, now)[-1][1]):
         return flowing, rise.began
-    return advised, _in_river(dam, advised, now)[0] or earliest_start(dam, now)
+    return advised, _in_river(dam, advised, now)[0] or starts
+
+
+def _planned(advice: DayAdvice, earliest: datetime) -> tuple[StatedRelease, datetime, bool]:
+    """The release that the advice wants told, its start, and whether the next reading would be too late to tell it."""
+    facts = advice.facts
+    if (coming := facts.announcement) and not coming.is_given:
+        flow = StatedRelease(outflow=rounded_flow(coming.outflow))
+        return StatedRelease(gates=coming.gates) if coming.gates else flow, earliest, True
+    deadline = next((each.values["when"] for each in facts.notices if each.code is Code.WARN_BY), None)
+    if deadline and (move := facts.next_move):
+        # With the same room to spare as an announcement, or the next reading would ask for another warning.
+        flow = StatedRelease(outflow=rounded_flow(ROUGH * move.outflow))
+        return flow, max(move.time, earliest), deadline <= (facts.read_again or deadline)
+    return advice.amounts, earliest, True
 
 
 def earliest_start(dam: DamState, now: datetime) -> datetime:
@@ -72,10 +89,21 @@ def warning_of(
     check_amounts(dam, release)
     is_ahead = starts.date() > wall_clock.now().date()
     check_day(dam, starts.date() - timedelta(days=is_ahead))  # a warning may look a day further ahead than a move
-    since, more_now = _in_river(dam, release, given)
+    since, is_more_now = _in_river(dam, release, given)
     starts = min(starts, since or starts)
-    outflow, has_begun = expected_outflow(dam, starts.date(), release), starts < given or since is not None
-    travel_hours = _travel_hours(dam, starts)
+    has_begun, states = starts < given or since is not None, releases_until(dam, given)
+    is_steady = not has_begun or has_kept_to(_with_flow(dam, release, given), states, starts)
+    # The valley hears what flows now wherever the rest of the message would make it expect another flow.
+    says_now = is_more_now or (bool(since) and not is_steady) or (not has_begun and unwarned_at(dam, given))
+    telling = Telling(
+        gates=release.gates,
+        outflow=expected_outflow(dam, starts.date(), release),
+        starts=starts,
+        has_begun=has_begun,
+        is_steady=is_steady,
+        outflow_now=expected_outflow(dam, given.date(), states[-1][1]) if says_now else None,
+        travel_hours=_travel_hours(dam, starts),
+    )
     listed = {contact.name.casefold(): contact for contact in contacts_of(dam)}
     names = [name.strip() for name in told if name.strip()]
     return WarningGiven(
@@ -83,7 +111,7 @@ def warning_of(
         starts=starts,
         told=tuple(dict.fromkeys(listed.get(name.casefold(), Contact(name)) for name in names)),
         listed=tuple(contact.name for contact in listed.values()),
-        message=message_text(dam.name, release, outflow, starts, has_begun, dam.settings, travel_hours, more_now),
+        message=message_text(dam.name, telling, dam.settings),
         equivalent=equivalent_of(dam, starts.date(), release),
         **vars(release.amounts),
     )
@@ -111,25 +139,27 @@ def _travel_hours(dam: DamState, moment: datetime) -> float | None:
     return river.learned_hours if river else None
 
 
-def unwarned_now(dam: DamState) -> Rise | None:
+def unwarned_at(dam: DamState, now: datetime) -> Rise | None:
     """The latest rise that the readings show, if no warning covers it and the release is still above where it began."""
-    now = present_moment(dam)
     for rise in unwarned_rises(dam, now - HOLDS_FOR, now)[-1:]:
         if not rise.warnings and releases_until(dam, now)[-1][1].is_more_than(rise.before):
             return rise
     return None
 
 
-def _in_river(dam: DamState, release: StatedRelease, moment: datetime) -> tuple[datetime | None, float | None]:
-    """Since when this very release has been flowing, or else the larger outflow in m³/s that is."""
+def _in_river(dam: DamState, release: StatedRelease, moment: datetime) -> tuple[datetime | None, bool]:
+    """Since when this very release has been flowing, and whether a larger one is flowing in its place."""
     states = releases_until(dam, moment)
     if not states or not (release.gates or release.opening or release.outflow):
-        return None, None
-    told = filled(release, StatedRelease(outflow=expected_outflow(dam, moment.date(), release)))
-    now = states[-1][1]
+        return None, False
+    told, now = _with_flow(dam, release, moment), states[-1][1]
     if now.is_more_than(nearest_to_flow(told, now)):
-        return None, expected_outflow(dam, moment.date(), now)
-    return flowing_since(told, states), None
+        return None, True
+    return flowing_since(told, states), False
+
+
+def _with_flow(dam: DamState, release: StatedRelease, moment: datetime) -> StatedRelease:
+    return filled(release, StatedRelease(outflow=expected_outflow(dam, moment.date(), release)))
 
 
 def _unannounced(dam: DamState, now: datetime) -> Move | None:

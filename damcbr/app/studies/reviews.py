@@ -270,7 +270,7 @@ def review(
     wanted = [policy_named(name) for name in ([policies] if isinstance(policies, str) else policies or ())]
     has_own, limit = any(plan is not None for plan in plans.values()), level_to_keep_under(keep_under, wanted)
     first, last, peak = _span(dam, start, end)
-    found = FloodReview(dam, FloodStory(dam.adviser(), first, last))
+    found = FloodReview(dam, FloodStory(dam.adviser(), first, last, dam.warnings_given))
     if wanted or has_own:
         laid = overlay(found.story, peak, wanted, limit, progress)
         found = replace(found, flood=laid.flood, courses=laid.courses, limits=laid.notices)

@@ -110,6 +110,14 @@ def flowing_since(release: StatedRelease, states: Sequence[tuple[datetime, State
     return since
 
 
+def has_kept_to(release: StatedRelease, states: Sequence[tuple[datetime, StatedRelease]], start: datetime) -> bool:
+    """Whether none of the states shows another release since this start. A reading at the start may precede a move."""
+    if not states or states[-1][0] <= start:
+        return True
+    since = (state for moment, state in dict(states).items() if moment >= start)
+    return not any(release.differs_from(nearest_to_flow(state, release)) for state in since)
+
+
 def _steps(readings: Sequence[ReadRelease], warnings: Sequence[WarningGiven]) -> Iterator[Rise]:
     """The steps up, each counted from the lowest release since the step before, or since a warning began to hold."""
     base, is_named = None, False

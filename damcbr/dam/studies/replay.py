@@ -258,7 +258,7 @@ class PastFlood(FloodStory):
     def _what_the_advice_lacks(self) -> Iterator[Notice]:
         if self.record.settings.danger_level is None:
             yield Notice(Code.FOLLOWED_WITHOUT_DANGER_LEVEL)
-        elif not self.record.water.physics(self.first).balanced:
-            yield Notice(Code.FOLLOWED_WITHOUT_BALANCE)
+        elif not (then := self.record.water.physics(self.first)).balanced:
+            yield Notice(Code.FOLLOWED_WITHOUT_RELEASES if then.pool else Code.FOLLOWED_WITHOUT_BALANCE)
         if np.isnan(self.record.water.kept(bool(self.rows.is_timed[0])).issued(self.rows.hours[:-1])).all():
             yield Notice(Code.FOLLOWED_WITHOUT_FORECAST)

@@ -1,6 +1,7 @@
 """A past flood as it was, on the record's own step and with whatever gaps its readings have. It needs no physics."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
@@ -8,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from damcbr.dam.advice.adviser import Adviser, Verdicts
-from damcbr.dam.advice.survey import Question
+from damcbr.dam.advice.survey import Question, Survey
 from damcbr.dam.arrays import latest, otherwise, runs, where_known
 from damcbr.dam.history.history import DAY, SECOND, History, hours_of, moment_at
 from damcbr.dam.history.state import WAVE, Seen
 from damcbr.dam.history.timing import between_readings
+from damcbr.dam.operations.downstream import WarningGiven, warnings_in_force
 from damcbr.dam.record import Record
 from damcbr.dam.studies.plans import Plan
 from damcbr.errors import InputError
@@ -38,9 +40,9 @@ class PlanCourse:
 class FloodStory:
     """A step runs from one reading to the next, so flows have one value less than `rows`. NaN is unknown."""
 
-    def __init__(self, adviser: Adviser, start: date, end: date) -> None:
+    def __init__(self, adviser: Adviser, start: date, end: date, warnings: Sequence[WarningGiven] = ()) -> None:
         """A date stands for all of its readings, and a time for the last reading up to it."""
-        self.adviser, self.record = adviser, adviser.record
+        self.adviser, self.record, self._warnings = adviser, adviser.record, warnings
         self.first, self.last = _rows_of(self.record, start, end)
         self._balance = balance = self.record.water.in_hindsight
         self._steps = steps = slice(self.first + 1, self.last + 1)
@@ -105,8 +107,21 @@ class FloodStory:
 
     @cached_property
     def advice(self) -> Verdicts:
-        """The advice at each reading, for the real level and from earlier readings only."""
-        return self.adviser.verdicts(np.arange(self.first, self.last + 1), self.question)
+        """The advice at each reading, for the real level and from earlier readings and warnings only."""
+        rows = np.arange(self.first, self.last + 1)
+        if self.is_timed and self.record.settings.longest_lead:
+            return self.adviser.verdicts_on(self._surveys_with_warnings(), len(rows))
+        return self.adviser.verdicts(rows, self.question)
+
+    def _surveys_with_warnings(self) -> Iterator[Survey]:
+        """One for each reading, as a rise waits for what the valley had been told by then."""
+        for place, moment in enumerate(self.times):
+            given = (each for each in self._warnings if each.given <= moment)
+            question = replace(
+                self.question, valley=warnings_in_force(moment, given, self.record.settings.warning_list)
+            )
+            (survey,) = self.adviser.surveys(np.array([self.first + place]), question)
+            yield replace(survey, places=np.array([place]))
 
     @property
     def question(self) -> Question:

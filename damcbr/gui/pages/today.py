@@ -171,7 +171,7 @@ class TodayPage(Page):
         self.decision.setToolTip("".join(f"<p>{text}</p>" for text in every))
         is_recent = moves and not (advice.for_now and downstream.present_moment(dam) - moves[-1].began > HOLDS_FOR)
         faults = texts_of(moves[-1].warning_faults[:2] if is_recent else (), dam.units)
-        rise = downstream.unwarned_now(dam) if advice.for_now else None
+        rise = downstream.unwarned_at(dam, downstream.present_moment(dam)) if advice.for_now else None
         if rise and not (faults and moves[-1].began > rise.reached):
             faults = [" ".join([rise_line(rise, dam.units, advice.date), *texts_of(rise.faults[-1:], dam.units)])]
         say(self.unwarned, " ".join(f"⚠ {text}" for text in faults), "caution")

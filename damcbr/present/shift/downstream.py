@@ -1,44 +1,52 @@
 """The downstream warning in words."""
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from damcbr.dam.operations.downstream import Contact
-from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.settings import DamSettings
 from damcbr.present.text.formats import Units, clock_text, day_text, gates_text, minutes_text
 from damcbr.present.text.language import _
 
 
-def message_text(
-    name: str,
-    release: StatedRelease,
-    outflow: float | None,
-    starts: datetime,
-    has_begun: bool,
-    settings: DamSettings,
-    travel_hours: float | None = None,
-    more_now: float | None = None,
-) -> str:
-    """The message to pass on. `outflow` is the one given or expected, and `more_now` a larger one in the river."""
+@dataclass(frozen=True, kw_only=True)
+class Telling:
+    """The facts of a message. Flows are in m³/s."""
+
+    gates: int | None
+    outflow: float | None  # as given or expected
+    starts: datetime
+    has_begun: bool
+    is_steady: bool  # no other release has been read or set since it began
+    outflow_now: float | None  # where that is to be said as well
+    travel_hours: float | None
+
+
+def message_text(name: str, telling: Telling, settings: DamSettings) -> str:
+    """The message to pass on."""
+    starts, has_begun, outflow, now = telling.starts, telling.has_begun, telling.outflow, telling.outflow_now
     values = {"dam": name, "time": clock_text(starts.time()), "day": day_text(starts.date())}
-    lines = [_("Warning from {dam}.")]
+    lines, units = [_("Warning from {dam}.")], Units.of(settings)
     if outflow is not None:
-        values["flow"] = Units.of(settings).flow(outflow)
+        values["flow"] = units.flow(outflow)
+    if outflow is not None and telling.is_steady:
         future = _("From {time} on {day}, the dam will release up to about {flow}.")
         lines.append(_("Since {time} on {day}, the dam has been releasing about {flow}.") if has_begun else future)
     else:
         future = _("From {time} on {day}, the dam will release more water.")
         lines.append(_("Since {time} on {day}, the dam has been releasing more water.") if has_begun else future)
-    if more_now:
-        values["now"] = Units.of(settings).flow(more_now)
+    if now:
+        values["now"] = units.flow(now)
         lines.append(_("It is releasing about {now} now."))
-    if release.gates:
-        values["gates"] = gates_text(release.gates)
+    elif outflow is not None and not telling.is_steady:
+        lines.append(_("Expect up to about {flow}."))
+    if telling.gates:
+        values["gates"] = gates_text(telling.gates)
         lines.append(_("The spillway has {gates} open.") if has_begun else _("The spillway will have {gates} open."))
-    if settings.safe_flow and max(outflow or 0, more_now or 0) > settings.safe_flow:
+    if settings.safe_flow and max(outflow or 0, now or 0) > settings.safe_flow:
         lines.append(_("This is more than the river carries safely. Expect flooding."))
-    if travel_hours:
-        arrives = starts + timedelta(hours=travel_hours)
+    if telling.travel_hours:
+        arrives = starts + timedelta(hours=telling.travel_hours)
         values |= {"arrival": clock_text(arrives.time()), "arrival_day": day_text(arrives.date())}
         lines.append(
             _("The water reaches the gauge below at about {arrival} on {arrival_day}, and nearer places sooner.")

@@ -58,7 +58,8 @@ _MORNINGS = N_(
 )
 _READINGS = N_(
     "The dam's own readings. The advice and the alarm are worked out again for the real level, from earlier readings "
-    "only and with today's settings. The log holds what was shown at the time."
+    "only and with today's settings. At a dam with a warning list, an advised rise waits for the warnings that were "
+    "then on record. The log holds what was shown at the time."
 )
 
 

@@ -79,7 +79,7 @@ MESSAGES = {
         "by tomorrow."
     ),
     Code.RECORD_HIGH: "The level has reached {level:level}, the highest on record.",
-    Code.STILL_HIGH: "The level has reached {level:level}, higher than at any time before the last {days} days.",
+    Code.STILL_HIGH: "The level is high, at {level:level}. The record shows such levels only in the last {days} days.",
     Code.RECORD_RISE: "The level has risen {rise:level} in a day. No earlier flood on record rose so fast.",
     Code.RECORD_INFLOW: "The inflow has reached {inflow:flow}, the most on record.",
     Code.RECORD_RAIN: "{rain:rain} of rain has fallen in a day. No earlier storm on record brought so much.",
@@ -416,6 +416,9 @@ MESSAGES = {
         "When these days began, the readings could not yet show what a release does to the level, so the advice had "
         "no water balance. Enter pool_area (km²) to see what it does with one."
     ),
+    Code.FOLLOWED_WITHOUT_RELEASES: (
+        "When these days began, too few releases were on record, so at first the advice had no water balance."
+    ),
     Code.FLOODS_CAUGHT_AT_DANGER: (
         "In {count} of {total} floods the advice's releases do not hold the danger level. "
         "The figures take it that someone is watching then, and opens until the level stops rising."
@@ -423,6 +426,10 @@ MESSAGES = {
     Code.FLOODS_WITHOUT_BALANCE: (
         "In {count} of {total} floods the advice had no water balance, as the earlier readings could not show what a "
         "release does to the level. Enter pool_area (km²) to see what it does with one."
+    ),
+    Code.FLOODS_WITHOUT_RELEASES: (
+        "In {count} of {total} floods the advice had no water balance at first, as too few earlier releases were on "
+        "record."
     ),
     Code.FOLLOWED_WITHOUT_FORECAST: "No forecast was kept for these days, so the advice had none.",
     Code.FLOODS_WITHOUT_FORECAST: (
@@ -467,6 +474,7 @@ MESSAGES = {
     Code.MEAN_OVER_CLASSES: "Sensitivity and specificity are means over the classes, each against the rest.",
     Code.NOT_COMPARED: "{source} is left out: {cause}",
     Code.FEW_DAYS_SCORED: "Only {count} days are scored, so the intervals may be too narrow.",
+    Code.FEW_HOURS_SCORED: "Only {count} hours are scored, so the intervals may be too narrow.",
     Code.NO_PEERS_LEAVING_ONE_OUT: "The peers sit out leave-one-out, which would fit them anew for every row.",
     Code.IDLE_SWEEP: 'The sweep "{sweep}" changes none of the methods compared.',
     # Reading a file
