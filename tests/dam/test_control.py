@@ -216,6 +216,14 @@ def test_a_lower_accepted_risk_releases_more_and_a_safe_flow_less():
     assert 400 <= release(104.0, safe_flow=400.0) <= release(104.0)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("released", [[], [1600.0] * 3], ids=["first rise", "after a peak"])
+def test_a_safe_flow_takes_nothing_from_a_large_release_that_the_danger_level_needs(seed, released):
+    inflow, course = floods(seed) + 1500, course_of(released, inflow=1500.0)
+    free, limited = (decide(goals_of(109.5, course, safe_flow=safe), inflow).outflow[0] for safe in (np.nan, 200.0))
+    assert free > 1600 and limited >= 0.97 * free
+
+
 def test_no_release_for_a_coming_flood_draws_the_pool_under_its_lowest_level():
     late = (ORDINARY + 5000 * np.exp(-(((EDGES - 40) / 8) ** 2)))[None, None]
     planned = schedule(goals_of(LOWEST + 0.01), late)

@@ -85,8 +85,7 @@ def costs_of(limits: Limits, goals: Goals, room: Room, inflow: np.ndarray, step:
     too_much = {
         "new peak": Hinges.mean(goals.free[:, None], weights.NEW_PEAK),
         "peak": Hinges.mean(unavoidable, 1.0),
-        "large peak": Hinges.mean(np.maximum(unavoidable, large_flow(natural)), weights.HARM),
-        "unsafe": Hinges.mean(np.maximum(unavoidable, otherwise(goals.safe_flow, np.inf)[:, None]), weights.HARM),
+        "harm": _harm(goals, unavoidable, natural),
         "worse": Hinges.mean(np.maximum(natural, np.maximum(goals.harmless, goals.usual)[:, None]), weights.WORSE),
         "lost water": Hinges.mean(np.maximum(_spare(limits, goals, inflow, edges), needs[:, -1]), lost_water),
     }
@@ -101,6 +100,16 @@ def natural_peaks(goals: Goals, inflow: np.ndarray) -> np.ndarray:
 def large_flow(natural: np.ndarray) -> np.ndarray:
     """The release from which a peak counts as large, as (row, 1). A few wild futures do not raise it."""
     return weights.LARGE_SHARE * np.median(natural, axis=1, keepdims=True)
+
+
+def _harm(goals: Goals, unavoidable: np.ndarray, natural: np.ndarray) -> Hinges:
+    """The cost of a large peak, of which half is already due at the safe flow.
+
+    A safe flow adds nothing to it, nor makes a peak count twice, or the danger level would lose against them.
+    """
+    done, large = np.maximum(unavoidable, goals.released[:, None]), large_flow(natural)
+    flows = large, np.fmin(large, goals.safe_flow[:, None])
+    return Hinges.joined([Hinges.mean(np.maximum(done, flow), weights.HARM / 2) for flow in flows])
 
 
 def with_reserve(goals: Goals, room: Room, inflow: np.ndarray, step: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from damcbr.dam.control.room import volume_at
 DANGER = 1.6  # over the accepted risk: short of holding the danger level, in the hours after the next reading
 OVERFLOW = 1.8  # times that, before the next reading
 WORSE = 60.0  # beyond the flood's own peak inflow
-HARM = 15.0  # beyond a large share of that, and again beyond the safe flow
+HARM = 15.0  # beyond a large share of that; half as much beyond a lower safe flow
 OFF_CURVE = 1.1  # short of the release that returns to the rule curve; above VOTE and MOVE together
 NEW_PEAK = 0.5  # beyond the free flow, even where the flood will need that later
 LOST_WATER = 0.45  # that the flood will not return
