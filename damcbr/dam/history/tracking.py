@@ -89,6 +89,15 @@ def _restart(now: np.ndarray, stored: float, inflow: float, metre: float) -> Non
 
 
 @inlined
+def _bear_out(now: np.ndarray, stored: float, outflow: float, metre: float) -> None:
+    """Go on from a level that bears out a doubtful one. Only what came since is inflow, as the gauge may have moved."""
+    span = now[_DOUBTED_AGE]
+    _restart(now, stored, (stored - now[_DOUBTED]) / span + np.fmax(outflow, 0.0), metre)
+    if not np.isnan(outflow):  # then the two levels show the inflow, and a report must not take its place
+        now[_INFLOW_VARIANCE] = (_FLOW_ERROR * outflow) ** 2 + 2 * now[_STORED_VARIANCE] / span**2
+
+
+@inlined
 def _agrees(reported: float, inflow: float) -> bool:
     """Whether a reported inflow bears out the inflow so far, so that a level must contradict both."""
     return abs(reported - inflow) < _WORST_ERROR * inflow
@@ -180,13 +189,13 @@ def _step(now: np.ndarray, reading: np.ndarray) -> None:
             return
         if is_borne_out:
             _heed_inflow(now, reported, span, metre)
-        if side:  # it bears the doubtful one out. Only what came since is inflow, as the gauge may have shifted
-            _restart(now, stored, (stored - now[_DOUBTED]) / now[_DOUBTED_AGE] + np.fmax(outflow, 0.0), metre)
+        if side:
+            _bear_out(now, stored, outflow, metre)
         elif not np.isnan(stored):
             miss = abs(stored - now[_STORED]) / metre / max(now[_AGE], 0.75) ** _TOLERANCE_GROWTH
             now[_MISS] += (min(miss, _TOLERANCE) - now[_MISS]) / _MEMORY
             _heed_level(now, stored, stored - before, now[_AGE], metre, is_borne_out)
-        if not np.isnan(reported) and not is_borne_out:
+        if not np.isnan(reported) and (side or not is_borne_out):
             _heed_inflow(now, reported, span, metre)
         if np.isnan(stored):
             return
