@@ -143,6 +143,13 @@ def test_the_schedule_keeps_the_ramps_and_the_drawdown(rising):
     assert change.max() <= 120 + 1e-6 and change.min() >= -80 - 1e-6
 
 
+@pytest.mark.parametrize("rate", [0.05, 0.3])
+def test_the_largest_drawdown_never_makes_a_rising_pool_rise(rate):
+    advice = dam_of(until(), danger_level=149.3, largest_drawdown=rate).advise()
+    a_days_fall = rate * SETTINGS["pool_area"] / 0.0864
+    assert advice.outflow == pytest.approx(advice.inflow_now + a_days_fall) and "drawdown" in advice.reason
+
+
 def test_frequent_readings_do_not_speed_a_ramp_up():
     rows = until(minutes=10)
     advice = dam_of(rows, largest_rise=50).advise()

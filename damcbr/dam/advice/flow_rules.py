@@ -83,12 +83,17 @@ def _ramps(survey: Survey, settings: DamSettings) -> Iterator[Bound]:
 
 
 def _drawdown(survey: Survey, settings: DamSettings) -> Iterator[Bound]:
-    """The bound that the largest drawdown sets. It counts on a low inflow until the next reading."""
+    """The bound that the largest drawdown sets: its pace at the present inflow, and the day's fall at a low one.
+
+    A pace that counted on a low inflow would make the pool rise, as an hour's share is small beside the band.
+    """
     state, futures, rate = survey.state, survey.futures, settings.largest_drawdown
     if not rate or futures is None:
         return
-    inflow = np.quantile(volume_by(futures.inflow, futures.edges, state.step), LOW, axis=1) / state.step
-    inflow = np.where(state.is_timed, np.fmin(inflow, state.inflow), inflow).clip(min=0)
-    level = state.reckoned_level
-    drawn = survey.period.physics.balanced_pool().room(level - rate * state.step / DAY, level) / state.step
-    yield Bound(False, inflow + drawn, Notice(Code.RULE_DRAWDOWN, rate=rate), in_gates=False)
+    pool, level = survey.period.physics.balanced_pool(), state.reckoned_level
+    low = np.quantile(volume_by(futures.inflow, futures.edges, state.step), LOW, axis=1) / state.step
+    top = np.where(state.is_timed, np.fmax(state.top, level), level)
+    in_the_day = low.clip(min=0) + pool.room(np.minimum(top - rate, level), level) / state.step
+    at_its_pace = state.inflow.clip(min=0) + pool.room(level - rate * state.step / DAY, level) / state.step
+    most = np.where(state.is_timed, np.fmin(in_the_day, at_its_pace), in_the_day)
+    yield Bound(False, most, Notice(Code.RULE_DRAWDOWN, rate=rate), in_gates=False)
