@@ -99,15 +99,16 @@ def test_a_review_gives_the_advice_of_each_hour_with_the_warnings_then_on_record
     assert readings.advised_outflow.iloc[-1] == pytest.approx(expected)
 
 
-def test_the_warning_on_offer_covers_the_likely_next_rise_before_one_that_was_read(reference_data, tmp_path, set_clock):
-    set_clock.time = datetime(2025, 11, 19, 11)
+@pytest.mark.parametrize("minute", [0, 20])
+def test_the_warning_on_offer_covers_the_likely_next_rise(reference_data, tmp_path, set_clock, minute):
+    set_clock.time = datetime(2025, 11, 19, 11, minute)
     desk = Desk(tmp_path)
     desk.bring(real(reference_data, "song_ba_ha").query("time <= @set_clock.time").to_csv(index=False), confirmed=True)
     limits = {"gate_count": 12, "danger_level": 105.96, "lowest_level": 102, "pool_area": 47, "warning_list": LIST}
     change_settings(desk.dam, limits, "day shift")
     advice, warning = desk.dam.advise(), desk.dam.downstream_warning(told=["Ferry", "Police"])
     assert results.said(advice, Code.WARN_BY) and warning.outflow >= advice.next_move["outflow"]
-    assert results.gives(warning.message, "From 13:00", "12,370 m³/s now") and not warning.faults
+    assert results.gives(warning.message, f"From 13:{minute:02}", "12,370 m³/s now") and not warning.faults
     desk.dam.record_warning(warning)
     assert results.said(after := desk.dam.advise(), Code.WARNED) and not results.said(after, Code.WARN_BY)
 

@@ -21,7 +21,7 @@ from damcbr.dam.advice.warning_time import warning_that_covers
 from damcbr.dam.control.optimiser import Goal
 from damcbr.dam.control.schedule import schedule_of
 from damcbr.dam.history.forecasts import MAX_DAYS, OLD_FORECAST_DAYS
-from damcbr.dam.history.history import DAY, hours_of, moment_at
+from damcbr.dam.history.history import DAY, MOMENT, hours_of, moment_at
 from damcbr.dam.history.state import TOLERANCE, Seen
 from damcbr.dam.precedents.similar_days import similar_days, watch_of
 from damcbr.dam.reservoir.outlets import Release
@@ -45,7 +45,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         *_lost_level(judgement, plan),
         *notices_of(adviser, judgement),
         *about_plan,
-        *_doubts(adviser, judgement),
+        *_doubts(adviser, judgement, plan.get("standing_order")),
     ]
     status = str(status_of(judgement.concerns)[0])
     if status == OK and question.forecast and any(notice.severity > Severity.NOTE for notice in notices):
@@ -183,7 +183,7 @@ def _warnings(judgement: Judgement, plan: dict[str, Any], *, is_rise: bool) -> I
         each.rule.code is Code.RULE_WARNING and ruling.outflow[0] > _CLEARLY_MORE * each.release[0]
         for each in ruling.bounds
     )
-    if is_overruled:
+    if is_overruled or (coming and ruling.cannot_wait):
         yield Notice(Code.WARNING_CANNOT_WAIT, lead=lead)
     if coming and not coming.is_given:
         yield Notice(Code.WARN_NOW, outflow=coming.outflow, lead=lead)
@@ -197,7 +197,8 @@ def _warnings(judgement: Judgement, plan: dict[str, Any], *, is_rise: bool) -> I
             cannot_wait = ruling.cannot_wait or _passes_danger_within(judgement, lead / 60)
             yield Notice(Code.WARNING_CANNOT_WAIT if cannot_wait else Code.WARNING_FIRST, lead=lead)
     elif lead and (move := plan.get("next_move")) and move.outflow > ruling.outflow[0]:
-        if given := warning_that_covers(survey, move.outflow, hours_of(move.time)):
+        soonest = valley.now + lead / 60 + MOMENT if valley else 0.0  # no new warning would be ready before that
+        if given := warning_that_covers(survey, move.outflow, max(hours_of(move.time), soonest)):
             yield Notice(Code.WARNED, outflow=given.outflow, when=moment_at(given.ready))
         else:
             yield Notice(Code.WARN_BY, when=max(move.time - timedelta(minutes=lead), moment_at(survey.state.hours[0])))
@@ -209,7 +210,7 @@ def _passes_danger_within(judgement: Judgement, hours: float) -> bool:
     return bool(chances[np.searchsorted(held.edges, hours)] > settings.accepted_risk)
 
 
-def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:
+def _doubts(adviser: Adviser, judgement: Judgement, order: StandingOrder | None) -> Iterator[Notice]:
     """What the futures cannot vouch for. It is said when it bears on the advice."""
     survey, ruling, safe_flow = judgement.survey, judgement.ruling, adviser.record.settings.safe_flow
     state, physics, outflow = survey.state.one(0), survey.period.physics, float(ruling.outflow[0])
@@ -237,7 +238,10 @@ def _doubts(adviser: Adviser, judgement: Judgement) -> Iterator[Notice]:
     elif np.isnan(inflow).all():
         yield Notice(Code.NO_FORECAST)
     if survey.alarm.raised[0] or ruling.decided_by[0] == DecidedBy.WATER:
-        yield from reach.release_beyond(past, float(state.level), outflow, physics.outlets.capacity)
+        beyond = list(reach.release_beyond(past, float(state.level), outflow, physics.outlets.capacity))
+        if order and not beyond and np.isinf(physics.outlets.capacity):
+            beyond = list(reach.release_beyond(past, order.level, order.outflow, np.inf))
+        yield from beyond
         yield from physics.notices
         if survey.futures:
             yield from reach.simulated_futures(survey.futures.precedents[0])

@@ -7,6 +7,7 @@ import numpy as np
 
 from damcbr.dam.advice.ruling import Announcement, ControlProblem, Ruling
 from damcbr.dam.advice.survey import Survey
+from damcbr.dam.control.optimiser import Goal, optimise
 from damcbr.dam.control.problem import Ahead, Waits
 from damcbr.dam.control.room import needs_of, room_under
 from damcbr.dam.control.schedule import CLEAR_MOVE, planned_outflows
@@ -32,20 +33,27 @@ def after_warning(survey: Survey, lead: float, margin: float, rule: Callable[[Wa
     def allowed(hours: float) -> float:
         return max([state.now.outflow, *(each.outflow for each in warned if each.ready <= valley.now + hours)])
 
-    ends = sorted({lead, *(each.ready - valley.now for each in warned if 0 < each.ready - valley.now < lead)})
-    waits = tuple((state.hours + end, allowed(end - 1e-6)) for end in ends)
-    ruling = rule(waits, [])
-    problem = ruling.problem
+    def waits() -> Waits:
+        ends = sorted({lead, *(each.ready - valley.now for each in warned if 0 < each.ready - valley.now < lead)})
+        return tuple((state.hours + end, allowed(end - 1e-6)) for end in ends)
+
+    ruling = rule(waits(), [])
+    problem, cannot_wait = ruling.problem, False
     if problem is None:  # with no balance, nothing shows whether the danger level can wait
         return ruling
     if _cannot_wait(problem, lead + DAY):
         ruling = rule((), [])
-        return replace(ruling, cannot_wait=bool(ruling.outflow[0] > allowed(0) + margin))
+        urgent = _for_danger_level(ruling)
+        cannot_wait = bool(urgent > allowed(0) + margin)
+        if ruling.outflow[0] <= max(urgent, allowed(0)) + margin:
+            return replace(ruling, cannot_wait=cannot_wait)
+        warned.append(Warned(urgent, valley.now))  # so much goes out as if it had been warned of
+        problem = rule(waits(), []).problem or problem
 
     wanted, gates = float(ruling.outflow[0]), ruling.gates[0]
     if wanted > allowed(0) + margin:
         ceiling = Bound(False, np.array([allowed(0)]), Notice(Code.RULE_WARNING, lead=round(60 * lead)), in_gates=False)
-        ruling = replace(rule(waits, [ceiling]), problem=problem, put_off=wanted)
+        ruling = replace(rule(waits(), [ceiling]), problem=problem, put_off=wanted, cannot_wait=cannot_wait)
     planned = np.median(planned_outflows(*problem, float(ruling.outflow[0]), wanted), axis=0)
     starts = np.append(0, problem.edges[:-1])
     soon = planned[starts < lead + state.step].max()  # a warning at the next reading would be too late for it
@@ -81,6 +89,14 @@ def _announcement(ruling: Ruling, hours: float, outflow: float, fewest: float) -
         gates = int(max(fewest, works.gates_for(np.array([outflow]), [])[0]))
         outflow = works.through(np.array([gates]))[0]
     return Announcement(moment_at(hours), float(ROUGH * outflow), gates)
+
+
+def _for_danger_level(ruling: Ruling) -> float:
+    """The ruling's outflow without what only the rule curve asks for, in m³/s."""
+    if ruling.problem is None or ruling.goal[0] is not Goal.RULE_CURVE:
+        return float(ruling.outflow[0])
+    goals = replace(ruling.problem.goals, curve=np.array([np.nan]))
+    return float(min(optimise(*ruling.problem._replace(goals=goals)).outflow[0], ruling.outflow[0]))
 
 
 def _cannot_wait(problem: ControlProblem, hours: float) -> bool:
