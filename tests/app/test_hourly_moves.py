@@ -39,6 +39,7 @@ def test_a_move_to_more_than_the_turbines_pass_leaves_the_gates_shut_no_longer(t
     assert (advice.gates_now, advice.outflow_now, advice.outflow) == (gates_now, outflow, outflow)
     assert advice.spill == pytest.approx(0 if gates_now == 0 else outflow - 60, abs=1)
     assert advice.headline.startswith("Keep releasing") and Code.WARN_DOWNSTREAM not in codes(advice)
+    assert "Open" not in advice.headline
 
 
 def test_a_recorded_move_that_the_outlets_could_exceed_is_not_called_their_most(tmp_path):

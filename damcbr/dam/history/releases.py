@@ -11,7 +11,7 @@ from damcbr.dam.history.physics import Physics, flows_follow_gates
 from damcbr.dam.reservoir.outlets import Release
 
 _BEFORE_DECISION = 1e-5  # hours by which a reading with no time comes before its day's decision
-_BEYOND_TURBINES = 1.25  # times the most that has passed with all gates shut
+BEYOND_TURBINES = 1.25  # times the most that has passed with all gates shut
 _LONGEST_CARRIED = 30.0  # hours for which a release that was not read again still counts in the balance
 
 
@@ -142,7 +142,7 @@ class Releases:
         if not (is_uncounted := self._is_move & np.isnan(stated) & (gates == 0)).any():
             return gates
         turbines = np.fmax.accumulate(np.where(stated == 0, events.outflow, np.nan))
-        opens = (events.gate_opening > 0) | (events.outflow > _BEYOND_TURBINES * otherwise(turbines, 0.0))
+        opens = (events.gate_opening > 0) | (events.outflow > BEYOND_TURBINES * otherwise(turbines, 0.0))
         return _until(is_uncounted & opens, stated)
 
     def _unhidden(self, spill: np.ndarray) -> np.ndarray:

@@ -7,12 +7,13 @@ from datetime import date, time, timedelta
 import numpy as np
 import pandas as pd
 
+from damcbr.dam.history.releases import BEYOND_TURBINES
 from damcbr.dam.operations.moves import Move, split_at
 from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.dam.operations.timed import TimedReadings
 from damcbr.quantities import GATE_OPENING, GATES, LEVEL, OUTFLOW
 
-_MORE_THAN_YESTERDAY = _BEYOND_TURBINES = 1.25
+_MORE_THAN_YESTERDAY = 1.25
 _QUANTITIES = {"gates": GATES, "opening": GATE_OPENING, "outflow": OUTFLOW}
 
 
@@ -30,7 +31,7 @@ class ReleaseInForce(StatedRelease):
         if move.by_flow and move.outflow is None:
             return replace(self, gates=move.gates, opening=move.opening, openings=move.openings, move=move)
         gates = self.gates if move.gates is None else move.gates
-        if gates == 0 and move.gates is None and (move.opening or (move.outflow or 0) > _BEYOND_TURBINES * turbines):
+        if gates == 0 and move.gates is None and (move.opening or (move.outflow or 0) > BEYOND_TURBINES * turbines):
             gates = None
         if gates == self.gates and move.opening is None and move.outflow is None:  # the gates were kept as they are
             return replace(self, outflow=self.outflow if self.move else None, move=move)

@@ -148,6 +148,8 @@ def _how_to_release(advice: Advice, units: Units) -> str:
         if advice.outflow_now is None:
             return _("The outflow so far is unknown")
         return _no_change(advice) if keeps_outflow(advice) else _("In all, through every outlet")
+    if advice.gates and math.isnan(_open_now(advice)) and keeps_outflow(advice):  # the count is only an estimate
+        return _no_change(advice)
     if has_no_count(advice):
         return _("Open as many gates as that takes: their flow is not known yet")
     action = _gate_action(advice, advice.gates)
