@@ -239,12 +239,11 @@ def _doubts(adviser: Adviser, judgement: Judgement, order: StandingOrder | None)
         yield Notice(Code.NO_FORECAST)
     if survey.alarm.raised[0] or ruling.decided_by[0] == DecidedBy.WATER:
         beyond = list(reach.release_beyond(past, float(state.level), outflow, physics.outlets.capacity))
-        if order and not beyond and np.isinf(physics.outlets.capacity):
-            beyond = list(reach.release_beyond(past, order.level, order.outflow, np.inf))
-        yield from beyond
-        yield from physics.notices
+        yield from (*beyond, *physics.notices)
         if survey.futures:
             yield from reach.simulated_futures(survey.futures.precedents[0])
+        if order and not beyond and np.isinf(ruling.works.widest_curve()).any():  # no known outlets bound the order
+            yield from reach.release_beyond(past, order.level, order.outflow, np.inf)
 
 
 def _similar_hours(judgement: Judgement) -> tuple[SimilarHour, ...]:
