@@ -1,12 +1,15 @@
 """The commands for what was done: moves, warnings and the log."""
 
 from datetime import date
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from damcbr.cli.arguments import Operator, ProjectPath, iso_date, opened, tell, warn
 from damcbr.errors import InputError
+
+if TYPE_CHECKING:
+    from damcbr.dam.operations.downstream import WarningGiven
 
 Gates = Annotated[int | None, typer.Option(metavar="N", help="The gates that are open, in all.")]
 Opening = Annotated[str | None, typer.Option(metavar="M", help="Their opening in m, summed over the gates.")]
@@ -95,7 +98,18 @@ def warn_downstream(
         tell([*done.notices, *dam.stored().notices], dam.units)
     else:
         warn(deadline_line(contact, warning.starts) for contact in contacts)
-        warn(["Nothing is sent or logged. Once they are told, repeat this with --told NAME or --told-all."])
+        same = _options_for(warning)
+        warn([f"Nothing is sent or logged. Once they are told, repeat this with --told NAME or --told-all, and {same}"])
+
+
+def _options_for(warning: "WarningGiven") -> str:
+    """The options that give this very message later, when the advice and the clock have moved on."""
+    if warning.openings:
+        amounts = {"openings": ",".join(map(str, warning.openings)), "outflow": warning.outflow}
+    else:
+        amounts = {"gates": warning.gates, "opening": warning.opening, "outflow": warning.outflow}
+    options = {"date": warning.starts.date(), "time": f"{warning.starts:%H:%M}", **amounts}
+    return " ".join(f"--{name} {value}" for name, value in options.items() if value is not None)
 
 
 def log(project: ProjectPath) -> None:

@@ -5,12 +5,14 @@ from datetime import datetime
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 from damcbr import open_dam
 from damcbr.app import clock
 from damcbr.app.intake import imports
 from damcbr.app.project.settings import change_settings
 from damcbr.app.shift import downstream
+from damcbr.cli import app
 from damcbr.dam.operations.downstream import Contact, WarningGiven
 from damcbr.notices import Code
 from tests import results
@@ -69,6 +71,32 @@ def test_a_danger_level_that_cannot_wait_is_said_and_the_release_rises(listed):
     advice = listed.with_settings(danger_level=listed.advise().level + 0.2).advise()
     assert advice.outflow > advice.outflow_now and "cannot wait for 2 h" in advice.reminder
     assert downstream.to_announce(advice.dam, advice, advice.time)[1] == EARLY  # and not two hours after the water
+
+
+def test_a_rise_that_cannot_wait_asks_for_its_warning_only_until_that_is_given(listed):
+    urgent = listed.with_settings(danger_level=listed.advise().level + 0.2)
+    before, after = urgent.advise(), warned(urgent, 0, 9000)
+    assert results.said(before, Code.WARN_DOWNSTREAM) and not results.said(after, Code.WARN_DOWNSTREAM)
+    assert results.said(after, Code.WARNED) and after.outflow == before.outflow
+
+
+def test_a_smaller_warning_that_runs_out_first_is_the_next_move_and_the_time_to_look(listed):
+    now = listed.advise().outflow_now
+    advice = warned(listed, 1.5, now + 20)
+    assert advice.outflow == now and not advice.announcement["is_given"]
+    assert advice.next_move["outflow"] == now + 20 and advice.read_again == advice.next_move["time"] == EARLY + HOUR / 2
+
+
+def test_the_command_says_how_to_log_the_very_message_that_it_printed(tmp_path, set_clock):
+    until(EARLY).tail(400).to_csv(tmp_path / "hours.csv", index=False)
+    set_clock.time = (EARLY + HOUR / 30).to_pydatetime()
+    imports.carry_out(imports.preview(path := tmp_path / "dam.damcbr", [tmp_path / "hours.csv"]), "night shift")
+    change_settings(open_dam(path), SETTINGS | {"warning_list": LIST}, "night shift")
+    printed = CliRunner().invoke(app, ["warn", str(path)])
+    set_clock.time += HOUR / 3
+    options = printed.stderr.splitlines()[-1].rpartition(", and ")[2].split()
+    logged = CliRunner().invoke(app, ["warn", str(path), "--told-all", *options])
+    assert logged.stdout == printed.stdout == open_dam(path).warnings_given[0].message + "\n"
 
 
 def test_the_advised_warning_frees_the_rise_when_the_clock_has_run(tmp_path, monkeypatch):

@@ -17,7 +17,7 @@ from damcbr.dam.advice.ruling import DecidedBy, Ruling
 from damcbr.dam.advice.similar_hours import SimilarHour, similar_hours
 from damcbr.dam.advice.status import CAUTION, OK, own_procedure_first, status_of
 from damcbr.dam.advice.survey import Question, Survey, chance_within_days
-from damcbr.dam.advice.warning_time import warning_that_covers
+from damcbr.dam.advice.warning_time import next_to_run, warning_that_covers
 from damcbr.dam.control.optimiser import Goal
 from damcbr.dam.control.schedule import schedule_of
 from damcbr.dam.history.forecasts import MAX_DAYS, OLD_FORECAST_DAYS
@@ -134,8 +134,9 @@ def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dic
             plan["next_move"] = NextMove(now + timedelta(hours=schedule.next_move[0]), schedule.next_move[1])
         if ruling.put_off and (warning := ruling.announcement):
             plan["next_move"] = NextMove(warning.time, ruling.put_off)
-            if warning.is_given:
-                plan["read_again"] = min(plan["read_again"], warning.time)
+        if ruling.put_off and (first := next_to_run(survey, float(ruling.outflow[0]))):
+            plan["next_move"] = NextMove(moment_at(first.ready), min(ruling.put_off, first.outflow))
+            plan["read_again"] = min(plan["read_again"], moment_at(first.ready))
         danger = settings.danger_level
         if danger is not None and state.level < danger and ruling.outflow[0] != state.now.outflow:
             chance = float(chance_within_days(followed, danger + 0.01))
@@ -179,6 +180,7 @@ def _warnings(judgement: Judgement, plan: dict[str, Any], *, is_rise: bool) -> I
     """When to warn the valley of this rise or the next, for the longest lead on the list to run first."""
     survey, ruling, valley = judgement.survey, judgement.ruling, judgement.survey.question.valley
     lead, coming = ruling.works.settings.longest_lead if survey.state.is_timed[0] else 0, ruling.announcement
+    soonest = valley.now + lead / 60 + MOMENT if valley else 0.0  # no new warning would be ready before that
     is_overruled = any(
         each.rule.code is Code.RULE_WARNING and ruling.outflow[0] > _CLEARLY_MORE * each.release[0]
         for each in ruling.bounds
@@ -192,12 +194,15 @@ def _warnings(judgement: Judgement, plan: dict[str, Any], *, is_rise: bool) -> I
     elif is_rise and valley and (given := warning_that_covers(survey, ruling.outflow[0], valley.now)):
         yield Notice(Code.WARNED, outflow=given.outflow, when=moment_at(given.ready))
     elif is_rise:
-        yield Notice(Code.WARN_DOWNSTREAM)
+        running = warning_that_covers(survey, ruling.outflow[0], soonest) if lead else None
+        if running:
+            yield Notice(Code.WARNED, outflow=running.outflow, when=moment_at(running.ready))
+        else:
+            yield Notice(Code.WARN_DOWNSTREAM)
         if lead and not is_overruled:
             cannot_wait = ruling.cannot_wait or _passes_danger_within(judgement, lead / 60)
             yield Notice(Code.WARNING_CANNOT_WAIT if cannot_wait else Code.WARNING_FIRST, lead=lead)
     elif lead and (move := plan.get("next_move")) and move.outflow > ruling.outflow[0]:
-        soonest = valley.now + lead / 60 + MOMENT if valley else 0.0  # no new warning would be ready before that
         if given := warning_that_covers(survey, move.outflow, max(hours_of(move.time), soonest)):
             yield Notice(Code.WARNED, outflow=given.outflow, when=moment_at(given.ready))
         else:

@@ -76,6 +76,13 @@ def warning_that_covers(survey: Survey, outflow: float, hours: float) -> Warned 
     )
 
 
+def next_to_run(survey: Survey, outflow: float) -> Warned | None:
+    """Of the warnings that still run, the first that will allow more than so many m³/s."""
+    now = survey.question.valley.now if survey.question.valley else np.inf
+    running = (each for each in _in_force(survey) if each.ready > now and each.outflow > outflow)
+    return min(running, key=lambda each: each.ready, default=None)
+
+
 def _in_force(survey: Survey) -> list[Warned]:
     if (valley := survey.question.valley) is None:
         return []

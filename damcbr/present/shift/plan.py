@@ -25,6 +25,8 @@ def reason_line(advice: Advice, units: Units) -> str | None:
     if notice := deciding_notice(advice):
         if (rule := notice.values.get("rule")) and rule.code is Code.RULE_WARNING:
             line = _("More is needed, but it must wait until the valley has had {lead} of warning.")
+            if any(each.code is Code.WARNING_CANNOT_WAIT for each in advice.notices):
+                line = _("The danger level needs this much now. Any more must wait for {lead} of warning.")
             return line.format(lead=minutes_text(rule.values["lead"]))
         return text_of(notice, units)
     codes, level = {notice.code for notice in advice.notices}, units.level(advice.alarm_level or math.nan)

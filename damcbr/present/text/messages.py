@@ -127,7 +127,7 @@ MESSAGES = {
     Code.WARNING_FIRST: "Give them {lead:minutes} before the rise.",
     Code.WARNING_CANNOT_WAIT: "This release cannot wait for {lead:minutes} of warning: warn and release at once.",
     Code.WARN_NOW: "Warn people downstream now of a rise to at most {outflow:flow}. It may begin {lead:minutes} later.",
-    Code.WARNED: "People downstream have been warned of up to {outflow:flow} from {when:when}.",
+    Code.WARNED: "People downstream have been warned of up to {outflow:flow}, and given until {when:when}.",
     Code.WARN_BY: "For the likely next rise, warn people downstream by {when:when}.",
     # Rules, as parts of a sentence
     Code.RULE_IN_USE: "that is not a setting in use",
