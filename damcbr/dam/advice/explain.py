@@ -191,22 +191,25 @@ def _warnings(judgement: Judgement, plan: dict[str, Any], *, is_rise: bool) -> I
         yield Notice(Code.WARN_NOW, outflow=coming.outflow, lead=lead)
     elif coming:
         yield Notice(Code.WARNED, outflow=coming.outflow, when=coming.time)
-    elif is_rise and valley and (given := warning_that_covers(survey, ruling.outflow[0], valley.now)):
-        yield Notice(Code.WARNED, outflow=given.outflow, when=moment_at(given.ready))
+    elif is_rise and valley and (warned := _warned_of(survey, ruling.outflow[0], valley.now)):
+        yield warned
     elif is_rise:
-        running = warning_that_covers(survey, ruling.outflow[0], soonest) if lead else None
-        if running:
-            yield Notice(Code.WARNED, outflow=running.outflow, when=moment_at(running.ready))
-        else:
-            yield Notice(Code.WARN_DOWNSTREAM)
+        running = _warned_of(survey, ruling.outflow[0], soonest) if lead else None
+        yield running or Notice(Code.WARN_DOWNSTREAM)
         if lead and not is_overruled:
             cannot_wait = ruling.cannot_wait or _passes_danger_within(judgement, lead / 60)
             yield Notice(Code.WARNING_CANNOT_WAIT if cannot_wait else Code.WARNING_FIRST, lead=lead)
     elif lead and (move := plan.get("next_move")) and move.outflow > ruling.outflow[0]:
-        if given := warning_that_covers(survey, move.outflow, max(hours_of(move.time), soonest)):
-            yield Notice(Code.WARNED, outflow=given.outflow, when=moment_at(given.ready))
+        if warned := _warned_of(survey, move.outflow, max(hours_of(move.time), soonest)):
+            yield warned
         else:
             yield Notice(Code.WARN_BY, when=max(move.time - timedelta(minutes=lead), moment_at(survey.state.hours[0])))
+
+
+def _warned_of(survey: Survey, outflow: float, hours: float) -> Notice | None:
+    """The notice of the warning that covers so many m³/s at this moment, if one does."""
+    given = warning_that_covers(survey, outflow, hours)
+    return Notice(Code.WARNED, outflow=given.outflow, when=moment_at(given.ready)) if given else None
 
 
 def _passes_danger_within(judgement: Judgement, hours: float) -> bool:

@@ -187,7 +187,8 @@ def _step(now: np.ndarray, reading: np.ndarray) -> None:
         if side and side != now[_SIDE]:
             now[_DOUBT], now[_SIDE], now[_DOUBTED], now[_DOUBTED_AGE] = 1.0, side, stored, 0.0
             return
-        if is_borne_out:
+        heeds_report_first = is_borne_out and not side  # starting afresh would forget it
+        if heeds_report_first:
             _heed_inflow(now, reported, span, metre)
         if side:
             _bear_out(now, stored, outflow, metre)
@@ -195,7 +196,7 @@ def _step(now: np.ndarray, reading: np.ndarray) -> None:
             miss = abs(stored - now[_STORED]) / metre / max(now[_AGE], 0.75) ** _TOLERANCE_GROWTH
             now[_MISS] += (min(miss, _TOLERANCE) - now[_MISS]) / _MEMORY
             _heed_level(now, stored, stored - before, now[_AGE], metre, is_borne_out)
-        if not np.isnan(reported) and (side or not is_borne_out):
+        if not np.isnan(reported) and not heeds_report_first:
             _heed_inflow(now, reported, span, metre)
         if np.isnan(stored):
             return
