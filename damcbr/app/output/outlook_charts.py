@@ -9,6 +9,7 @@ from damcbr.app.dam_state import DamState
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.history.history import DAY, hours_of, moment_at
+from damcbr.dam.history.rule_curve import curve_at
 from damcbr.present.plots.drawing import Chart
 from damcbr.present.plots.hours import draw_hours
 from damcbr.present.plots.outlook import Marks, draw_outlook
@@ -50,7 +51,7 @@ def _rows_since(dam: DamState, hours: float) -> pd.DataFrame:
         "level": balance.level_in_hindsight[rows],
         "inflow": otherwise(history.inflow, balance.inflow[rows]),
         "outflow": balance.releases.after(rows).outflow,
-        "rule_curve": dam.settings.curve_at(history.hours),
+        "rule_curve": curve_at(balance.history, rows, dam.settings),
     }
     columns |= {name: getattr(history, name) for name in ("rain", "gates", "downstream_level", "downstream_flow")}
     return pd.DataFrame(columns, pd.DatetimeIndex([moment_at(each) for each in history.hours]))

@@ -7,6 +7,7 @@ import numpy as np
 
 from damcbr.app.dam import Dam
 from damcbr.dam.history.history import DAY
+from damcbr.dam.history.rule_curve import curve_at
 from damcbr.dam.settings import HOLDS
 from damcbr.notices import Notice
 from damcbr.present.project.settings import changes_text
@@ -33,7 +34,7 @@ def still_to_set(dam: Dam) -> list[str]:
         "gate_width": has_gates and has_outflow and not settings.opening_table,
         "lowest_level": True,
         "safe_flow": True,
-        "rule_curve": dam.is_empty or dam.record.as_read.days.rule_curve.isna().all(),
+        "rule_curve": dam.is_empty or np.isnan(curve_at(history, np.array([len(history) - 1]), settings)[0]),
         "warning_list": True,
         "procedure": not (settings.at_least or settings.at_most),
     }

@@ -129,6 +129,7 @@ class Advice:
     read_again: datetime | None = None
     standing_order: StandingOrder | None = None
     danger_level: float | None = None  # at which the operator is to open until the rise stops, whatever was advised
+    rule_curve: float | None = None  # m, on this day
     similar_hours: tuple[SimilarHour, ...] = ()  # in a flood on a timed record
 
 

@@ -93,6 +93,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         openings_now=_lifts(survey.state.now),
         inflow_now=or_none(state.inflow if survey.futures else survey.period.balance.history.inflow[state.basis]),
         danger_level=adviser.record.settings.danger_level,
+        rule_curve=or_none(survey.curve[0]),
         alarm_level=or_none(survey.alarm.level[0]),
         chance_of_danger=or_none(survey.chance[0]),
         room=or_none(room),

@@ -89,8 +89,8 @@ def rule(survey: Survey, voted: Voted, voter: Voter, extremes: Extremes, waits: 
     state, settings, physics = survey.state, voter.record.settings, survey.period.physics
     level = otherwise(state.reckoned_level, state.last_level)
     works = OutletWorks(physics, settings, state.now, level, extremes.most_open[survey.day])
-    curve = settings.curve_at(state.hours)
-    has_aim = np.isfinite(curve) | (settings.danger_level is not None)
+    # A curve in an imported bulletin is no request to steer by it: until a goal is entered, the vote decides.
+    has_aim = bool(settings.rule_curve) or settings.danger_level is not None
     is_steered = has_aim & np.isfinite(state.reckoned_level) & physics.balanced
     if voter.by_flow:
         ruling = _by_flow(survey, voted, works)
@@ -106,7 +106,7 @@ def rule(survey: Survey, voted: Voted, voter: Voter, extremes: Extremes, waits: 
     are_whole = physics.outlets.are_whole(state.now) & physics.outlets.can_plan_gates
     for in_whole_gates in (False, True):
         if len(rows := np.flatnonzero(is_steered & (are_whole == in_whole_gates))):
-            ruling = _steered(ruling, survey, voted, rows, curve, extremes, waits, in_whole_gates=in_whole_gates)
+            ruling = _steered(ruling, survey, voted, rows, extremes, waits, in_whole_gates=in_whole_gates)
     ruling = lifted_in_steps(ruling)
     return replace(ruling, conflict=ruling.conflict | _breaks(rules, ruling.outflow, works))
 
@@ -209,7 +209,6 @@ def _steered(
     survey: Survey,
     voted: Voted,
     rows: np.ndarray,
-    curve: np.ndarray,
     extremes: Extremes,
     waits: Waits,
     *,
@@ -233,7 +232,7 @@ def _steered(
         level=state.reckoned_level,
         held=held,
         voted=np.where(otherwise(by_vote, held) > for_river, for_river, by_vote),
-        curve=curve[rows],
+        curve=survey.curve[rows],
         harmless=survey.period.fit.harmless,
         danger=np.nan if settings.danger_level is None else settings.danger_level,
         safe_flow=np.fmin(settings.safe_flow or np.nan, for_river),

@@ -10,6 +10,7 @@ from damcbr.dam.advice.extremes import Extremes, Highs
 from damcbr.dam.advice.outlook import OUTLOOK_DAYS, Outlook, futures_of, held_outlook, unbalanced_outlook
 from damcbr.dam.history.forecasts import Forecast
 from damcbr.dam.history.history import DAY, History
+from damcbr.dam.history.rule_curve import curve_at
 from damcbr.dam.history.state import Seen, State, changed, estimate
 from damcbr.dam.inflow.forecasts import Forecasts
 from damcbr.dam.inflow.futures import Futures
@@ -50,6 +51,7 @@ class Survey:
     chance: np.ndarray  # that this passes the alarm's level within three days
     highs: Highs
     alarm: Alarm
+    curve: np.ndarray  # m: the rule curve, or NaN
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +114,10 @@ class Surveyor:
         if question.seen is Seen.MORNING or not is_timed:
             peak = state.top if is_timed else self.days["peak_level"][day] + state.level - as_read.level
         alarm = alarm_of(record.settings, state, highs, peak, chance, day)
-        return Survey(places, question, period, state, day, forecasts, asked, futures, held, chance, highs, alarm)
+        curve = curve_at(balance.history, state.row, record.settings)
+        return Survey(
+            places, question, period, state, day, forecasts, asked, futures, held, chance, highs, alarm, curve
+        )
 
 
 def chance_within_days(outlook: Outlook, level: np.ndarray | float) -> np.ndarray:

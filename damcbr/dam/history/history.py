@@ -34,6 +34,7 @@ class History(Rows):
     gates: np.ndarray
     gate_opening: np.ndarray
     storage: np.ndarray
+    rule_curve: np.ndarray
     upstream_outflow: np.ndarray
     downstream_level: np.ndarray
     downstream_flow: np.ndarray

@@ -26,9 +26,7 @@ from damcbr.telemetry.observations import Form, Observations, SeriesKey, TimeSer
 _GAUGE_DIGITS = 2  # a level is read to the centimetre
 
 
-def lived_reading(
-    record: Record, physics: Physics, row: History, level: float, release: Release, rule_curve: float
-) -> Observations:
+def lived_reading(record: Record, physics: Physics, row: History, level: float, release: Release) -> Observations:
     """The observations of the step from the record's last row to this one. It gains no kind of release.
 
     A row with no time holds the gates that were set after its reading, and with spot flows what they passed.
@@ -40,11 +38,9 @@ def lived_reading(
     values = {SeriesKey(LEVEL.name): (now, round(level, _GAUGE_DIGITS))}
     for quantity in (INFLOW, UPSTREAM_OUTFLOW):
         values[SeriesKey(quantity.name)] = now, getattr(row, quantity.name)[0]
-    for quantity in (DOWNSTREAM_LEVEL, DOWNSTREAM_FLOW):
-        if np.isfinite(gauge := getattr(row, quantity.name)[0]):
-            values[SeriesKey(quantity.name)] = now, gauge
-    if np.isfinite(rule_curve):
-        values[SeriesKey(RULE_CURVE.name)] = now, rule_curve
+    for quantity in (DOWNSTREAM_LEVEL, DOWNSTREAM_FLOW, RULE_CURVE):
+        if np.isfinite(value := getattr(row, quantity.name)[0]):
+            values[SeriesKey(quantity.name)] = now, value
     for key in _rain_gauges(record, is_timed=row.is_timed[0]):
         values[key] = now, row.rain[0]
     amounts = {

@@ -42,7 +42,7 @@ class LivedStep(NamedTuple):
 class Run:
     """A flood that is lived step by step, up to the last row of the adviser's record.
 
-    `coming` has a row for each reading after the start, with the rain, inflow and upstream release that it will show.
+    `coming` has a row for each reading after the start, with the rain, inflow and the like that it will show.
     The adviser sees a row only once its step has been lived.
     """
 
@@ -52,7 +52,6 @@ class Run:
     coming: History
     inflow: np.ndarray  # the mean that really comes in each step
     joining: Joining | None = None  # the flow that joins below the dam; with it, the gauge there is read too
-    rule_curve: np.ndarray | None = None  # m, for each of the coming rows, where it comes with the readings
     steps: tuple[LivedStep, ...] = ()
     warned: tuple[Warned, ...] = ()  # the valley is warned whenever the advice asks for that
 
@@ -113,8 +112,7 @@ class Run:
         is_caught = keeps_standing_order and danger is not None and level >= danger - SAME and outflow > wanted
         start, opening = record.history.hours[-1], release.opening[0]
         step = LivedStep(start, level, outflow, gates, opening, wanted, alarm, status, is_caught)
-        curve = np.nan if self.rule_curve is None else self.rule_curve[place]
-        reading = lived_reading(record, self.physics, row, level, release, curve)
+        reading = lived_reading(record, self.physics, row, level, release)
         adviser = self.adviser.on(record.with_observations(reading))
         warned = self.warned
         if (rise := ruling.announcement) and not rise.is_given:

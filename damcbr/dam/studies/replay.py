@@ -6,7 +6,6 @@ from datetime import date
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from damcbr.dam.advice import reach
 from damcbr.dam.advice.adviser import Adviser
@@ -114,8 +113,7 @@ class PastFlood(FloodStory):
         adviser = self.adviser.on(self.record.until(self.times[0], keeps_forecasts=True))
         unread = np.full(len(self.span), np.nan)  # what the gauge below read is not what it would have
         coming = replace(self.rows[1:], downstream_level=unread, downstream_flow=unread)
-        curve = self.record.as_read.days.rule_curve.reindex(pd.DatetimeIndex(self.times[1:]).normalize()).to_numpy()
-        return Run(adviser, self.physics, self.start_level, coming, self.inflow, self._joining, curve)
+        return Run(adviser, self.physics, self.start_level, coming, self.inflow, self._joining)
 
     def course_of(self, plan: Plan, run: Run, notices: Sequence[Notice] = ()) -> PlanCourse:
         """The course of a run that has lived each of this flood's steps."""

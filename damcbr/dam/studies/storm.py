@@ -15,6 +15,7 @@ from damcbr.dam.arrays import otherwise
 from damcbr.dam.control.hindsight import least_peak
 from damcbr.dam.history.forecasts import Forecast
 from damcbr.dam.history.history import DAY, History, moment_at
+from damcbr.dam.history.rule_curve import curve_at
 from damcbr.dam.history.state import Seen
 from damcbr.dam.inflow.futures import HIGH, MEMBERS, MIDDLE, quantile
 from damcbr.dam.inflow.leads import lead_edges, with_now
@@ -98,7 +99,8 @@ class Storm:
         if (record := start.record).history.hours[-1] > past.hours[-1]:
             adviser = adviser.on(record.until(start.until))
         inflow, rain = (self._path(members, MIDDLE) for members in (self._inflow, self._rain))
-        shown = {"inflow": inflow, "rain": rain * start.step}
+        curve = curve_at(past, np.full(len(self.edges), len(past) - 1), start.record.settings)
+        shown = {"inflow": inflow, "rain": rain * start.step, "rule_curve": curve}
         coming = History.of(
             past.hours[-1] + self.edges,
             is_timed=np.full(len(self.edges), start.is_timed),

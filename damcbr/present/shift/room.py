@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from damcbr.dam.advice.advice import Advice
 from damcbr.dam.advice.alarm import ALARM_DAYS
 from damcbr.dam.history.history import start_of
+from damcbr.dam.history.state import WAVE
 from damcbr.notices import Code
 from damcbr.present.shift.advice_tables import belies_the_hours_left, outlook_may_lag
 from damcbr.present.shift.moves import when_text
@@ -16,7 +17,19 @@ _LONGEST_COUNTED = 14 * 24  # hours; no rise lasts longer
 
 
 def room_line(advice: Advice, units: Units) -> str | None:
-    """How far the level is from the danger level or the record, and when it gets there."""
+    """How far the level is from the danger level or the record, when it gets there, and how far above its curve."""
+    return " ".join(filter(None, [_room_left(advice, units), _above_curve(advice, units)])) or None
+
+
+def _above_curve(advice: Advice, units: Units) -> str | None:
+    """It is left out under an alarm, which is then the one thing to worry about."""
+    if advice.alarm or advice.rule_curve is None or not (height := advice.level - advice.rule_curve) > WAVE:
+        return None
+    line = _("{height} above the rule curve.").format(height=units.level(height))
+    return line if advice.goal else " ".join([line, _("This advice does not lead the pool back to it.")])
+
+
+def _room_left(advice: Advice, units: Units) -> str | None:
     if advice.room is None:
         return None
     is_record = _has(advice, Code.NO_DANGER_LEVEL)
