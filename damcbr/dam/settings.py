@@ -292,6 +292,11 @@ class DamSettings:
         return bool(self.procedure or self.at_least or self.at_most)
 
     @property
+    def has_goal(self) -> bool:
+        """Whether a level to steer by was entered. A rule curve in an imported bulletin is no such request."""
+        return self.danger_level is not None or bool(self.rule_curve)
+
+    @property
     def has_flow_rules(self) -> bool:
         """Whether any rule limits the release in m³/s."""
         return bool(self.procedure or self.largest_rise or self.largest_fall or self.largest_drawdown)

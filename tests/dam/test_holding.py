@@ -132,6 +132,17 @@ def test_where_the_gates_effect_is_unknown_the_advice_is_one_step_and_says_so():
     assert bare(gate_discharge=GATE_DISCHARGE, pool_area=POOL_AREA).advise(forecast=[300, 300, 100]).gates > 2
 
 
+@pytest.mark.parametrize(("days_open", "curve", "gates"), [(10, 29.3, 1), (5, 29.3, 2), (10, 28, 2)])
+def test_with_no_balance_a_release_ends_once_it_takes_water_from_before_the_flood(days_open, curve, gates):
+    calm = calm_record().filter(["water_level", "rainfall", "gates"])[-200:]
+    levels = calm.water_level[-20:].min() + 0.25 - 0.05 * np.arange(days_open)
+    dates = pd.date_range(calm.index[-1], periods=days_open + 1, name="date")[1:]
+    days = pd.concat([calm, pd.DataFrame({"water_level": levels, "rainfall": 0.0, "gates": 2}, dates)])
+    advice = open_dam(days, danger_level=33, rule_curve=f"01-01:{curve}").advise()
+    assert (advice.voted, advice.gates) == (2, gates)
+    assert advice.reason.startswith("To keep the water") == (gates < 2)
+
+
 def test_a_flood_lived_on_the_advice_is_held_and_its_water_is_kept():
     days = calm_record().drop(columns=["gates", "gate_opening", "spill"])
     flood, start = [5, 20, 90, 140, 70, 30, 15, 8, 5, 4, 3, 3], days.water_level.iloc[-1]

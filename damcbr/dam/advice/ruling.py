@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from damcbr.dam.advice.extremes import Extremes
-from damcbr.dam.advice.floors import flow_floors, gate_floors, one_step_more
+from damcbr.dam.advice.floors import flow_floors, gate_floors
 from damcbr.dam.advice.flow_rules import FLOW_RULES, flow_rules
 from damcbr.dam.advice.limits import OutletWorks
 from damcbr.dam.advice.river_below import harmless_release
 from damcbr.dam.advice.settling import in_steps, of_rows, within_rules
 from damcbr.dam.advice.survey import Survey
 from damcbr.dam.advice.voting import Voted
+from damcbr.dam.advice.without_balance import gates_needed, most_useful_gates
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.control.goals import Goals, goals_at
 from damcbr.dam.control.optimiser import Goal, optimise
@@ -23,11 +24,9 @@ from damcbr.dam.history.history import DAY
 from damcbr.dam.history.state import Seen
 from damcbr.dam.precedents.voter import Voter
 from damcbr.dam.rules import Bound, allowed_range, dam_rules, overruled, rounded_up
-from damcbr.dam.settings import DamSettings
 from damcbr.dam.water import course_of
 from damcbr.notices import Code, Notice
 
-_LATER_RISK = 1.75  # times the accepted risk, for three days; a later advice can correct this one
 _ROUNDING = 1e-9  # as a share of a flow
 
 
@@ -89,14 +88,12 @@ def rule(survey: Survey, voted: Voted, voter: Voter, extremes: Extremes, waits: 
     state, settings, physics = survey.state, voter.record.settings, survey.period.physics
     level = otherwise(state.reckoned_level, state.last_level)
     works = OutletWorks(physics, settings, state.now, level, extremes.most_open[survey.day])
-    # A curve in an imported bulletin is no request to steer by it: until a goal is entered, the vote decides.
-    has_aim = bool(settings.rule_curve) or settings.danger_level is not None
-    is_steered = has_aim & np.isfinite(state.reckoned_level) & physics.balanced
+    is_steered = settings.has_goal & np.isfinite(state.reckoned_level) & physics.balanced
     if voter.by_flow:
         ruling = _by_flow(survey, voted, works)
     else:
         floors = gate_floors(survey, voter, extremes, voted.held, is_steered)
-        ruling = _by_gates(survey, voted, works, floors, one_step_more(voter, survey.day, voted.held))
+        ruling = _by_gates(survey, voted, works, floors, voter)
     rules = [*flow_rules(survey, settings), *more]
     ruling = replace(ruling, bounds=[*ruling.bounds, *rules], limit=np.full(len(level), None))
     if len(rows := np.flatnonzero(~is_steered & _breaks(rules, ruling.outflow, works))):
@@ -158,12 +155,11 @@ def _by_flow(survey: Survey, voted: Voted, works: OutletWorks) -> Ruling:
     )
 
 
-def _by_gates(survey: Survey, voted: Voted, works: OutletWorks, floors: list[Bound], one_more: np.ndarray) -> Ruling:
+def _by_gates(survey: Survey, voted: Voted, works: OutletWorks, floors: list[Bound], voter: Voter) -> Ruling:
     state, settings, count = survey.state, works.settings, len(voted.held)
     rules = dam_rules(settings, state.level, state.last_level, *_gates_lately(survey, voted))
-    needed = _gates_for_water(survey, settings, voted.held, one_more)
-    needed = np.minimum(needed, np.maximum(works.nameable, 1))
-    wanted = np.fmax(voted.release, needed)
+    needed = np.minimum(gates_needed(survey, voter, voted.held), np.maximum(works.nameable, 1))
+    wanted = np.fmax(np.minimum(voted.release, most_useful_gates(survey, voter, voted.held)), needed)
     floors = [replace(each, release=np.minimum(each.release, works.nameable)) for each in floors]
     least = allowed_range(floors, count)[0]
     safe = np.fmax(wanted, np.where(least > 0, rounded_up(least, settings), np.nan))
@@ -190,18 +186,6 @@ def _gates_lately(survey: Survey, voted: Voted) -> tuple[np.ndarray, np.ndarray]
         low, high = releases.range_of("gates", first, state.hours)
         fewest, most = np.fmin(fewest, low), np.fmax(most, high)
     return fewest, most
-
-
-def _gates_for_water(survey: Survey, settings: DamSettings, held: np.ndarray, one_more: np.ndarray) -> np.ndarray:
-    """The gates that the water asks for, or NaN. With no balance, it can only tell whether the open ones will do."""
-    state = survey.state
-    if survey.futures is not None or settings.danger_level is None:
-        return np.full(len(held), np.nan)
-    # An outlook that cannot see what gates do would else ask for one more at every reading.
-    rain = survey.forecasts.expected("rain", state.hours, survey.asked, survey.held.edges)
-    is_drawing_down = (state.at_reading.gates > 0) & (state.present_rise < 0) & ~(rain > 0).any(axis=(1, 2))
-    gates = np.where(is_drawing_down, held, rounded_up(otherwise(one_more, 1.0), settings))
-    return np.where(survey.chance > _LATER_RISK * settings.accepted_risk, gates, np.nan)
 
 
 def _steered(

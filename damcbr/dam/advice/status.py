@@ -58,6 +58,7 @@ class Checker:
         is_overruled &= np.isnan(ruling.needed)
         advised = ruling.outflow if by_flow else ruling.gates
         is_overruled &= (is_steered | (advised != voted.release)) & np.isfinite(advised)
+        is_ending = np.where(is_steered, ruling.goal == Goal.AFTER_FLOOD, advised < voted.release)
         unkept = lacks_flows(survey, ruling.works, ruling.gates).values()
         too_few = is_steered & (ruling.outflow > ruling.works.widest(ruling.gates) * (1 + TOLERANCE))
         return {
@@ -73,8 +74,8 @@ class Checker:
             Code.SHORT_OF_NEED: ruling.needed > np.where(is_steered, ruling.outflow, ruling.gates),
             Code.GATE_COUNT_NEEDED: too_few & (settings.gate_count is None),
             Code.RAISED_BY_WATER: by_water & (ruling.goal == Goal.DANGER),
-            Code.ONE_STEP_FOR_WATER: by_water & ~is_steered,
-            Code.FLOOD_RELEASE_ENDS: by_water & (ruling.goal == Goal.AFTER_FLOOD),
+            Code.ONE_STEP_FOR_WATER: by_water & ~is_steered & ~is_ending,
+            Code.FLOOD_RELEASE_ENDS: by_water & is_ending,
             Code.SET_BY_RULE: is_overruled | ruling.limit.astype(bool),
             Code.RULES_NEED_FLOWS: np.any([np.zeros(len(advised), bool), *unkept], axis=0),
             Code.GATES_NOT_READ: np.full(len(advised), by_flow and bool(settings.about_gates)),

@@ -39,7 +39,7 @@ def reason_line(advice: Advice, units: Units) -> str | None:
     is_kept = keeps_outflow(advice) and advice.gates == advice.gates_now
     if advice.goal is not None and is_kept:
         return _("No move is worth making yet.")
-    if advice.goal is Goal.AFTER_FLOOD:
+    if advice.goal is Goal.AFTER_FLOOD or Code.FLOOD_RELEASE_ENDS in codes:
         return text_of(Notice(Code.FLOOD_RELEASE_ENDS))
     if advice.decided_by is DecidedBy.VOTE:
         # The chances decide, and the listed days may differ.
