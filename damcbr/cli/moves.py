@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from damcbr.app import clock
 from damcbr.cli.arguments import Operator, ProjectPath, iso_date, opened, tell, warn
 from damcbr.errors import InputError
 
@@ -97,7 +98,7 @@ def warn_downstream(
         warn([done.summary])
         tell([*done.notices, *dam.stored().notices], dam.units)
     else:
-        warn(deadline_line(contact, warning.starts) for contact in contacts)
+        warn(deadline_line(contact, warning.starts, clock.now()) for contact in contacts)
         same = _options_for(warning)
         warn([f"Nothing is sent or logged. Once they are told, repeat this with --told NAME or --told-all, and {same}"])
 

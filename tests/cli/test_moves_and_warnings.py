@@ -1,12 +1,21 @@
 """A flood day through the installed command."""
 
 import io
+from datetime import datetime, timedelta
 
 import pandas as pd
 
+from damcbr.dam.operations.downstream import Contact
 from damcbr.notices import Code
+from damcbr.present.shift.downstream import deadline_line
 from tests.desk import DAYS, HEAD, Desk
 from tests.results import sentence
+
+
+def test_a_deadline_that_has_passed_is_not_given():
+    starts, ferry = datetime(2024, 3, 3, 23, 2), Contact("Ferry", "", 120)
+    early, late = (deadline_line(ferry, starts, starts - timedelta(hours=hours)) for hours in (2, 0))
+    assert early.startswith("Ferry: tell by 21:02") and late.startswith("Ferry: tell at once")
 
 
 def test_a_warning_two_moves_a_correction_and_a_withdrawal(damcbr, tmp_path):

@@ -7,6 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QApplication, QCheckBox, QFormLayout, QPlainTextEdit, QWidget
 
+from damcbr.app import clock
 from damcbr.app.dam import Dam
 from damcbr.app.shift import decisions, downstream
 from damcbr.dam.operations.downstream import Contact, WarningGiven
@@ -134,7 +135,7 @@ class WarningDialog(FormDialog):
         self.copy.setEnabled(True)
         self.message.setEnabled(True)
         for contact, box in self.boxes.items():
-            box.setText(deadline_line(contact, warning.starts).replace("&", "&&"))
+            box.setText(deadline_line(contact, warning.starts, clock.now()).replace("&", "&&"))
         say(self.faults, "\n".join(texts_of(warning.faults)), "caution")
         self.fit()
 

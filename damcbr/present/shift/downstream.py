@@ -59,7 +59,12 @@ def contact_text(contact: Contact) -> str:
     return f"{contact.name} ({contact.reach})" if contact.reach else contact.name
 
 
-def deadline_line(contact: Contact, starts: datetime) -> str:
-    by = starts - timedelta(minutes=contact.lead)
+def deadline_line(contact: Contact, starts: datetime, now: datetime) -> str:
+    """By when to tell this contact. A release that is long past is only being logged, and keeps its deadline."""
+    lead = timedelta(minutes=contact.lead)
+    by = starts - lead
+    if by < now - timedelta(minutes=1) < starts + lead:
+        line = _("{contact}: tell at once, as there is no time for {lead} of warning")
+        return line.format(contact=contact_text(contact), lead=minutes_text(contact.lead))
     line = _("{contact}: tell by {time}, {lead} before") if contact.lead else _("{contact}: tell by {time}")
     return line.format(contact=contact_text(contact), time=clock_text(by.time()), lead=minutes_text(contact.lead))
