@@ -77,7 +77,7 @@ def programme_of(limits, goals, inflow, edges, step, outflow=None):
     large = large_flow(natural_peaks(goals, inflow)).item()
     for future, reserving in zip(inflow[0], with_reserve(goals, room, inflow, step)[0], strict=True):
         volumes = np.cumsum(future * hours)
-        peak, released = programme.variable(share, free), None
+        peak, released = programme.variable(0, free), None
         programme.at_most({now: 1, peak: -1}, 0)
         programme.at_most({peak: 1, programme.variable(share * weights.HARM): -1}, large)
         for volume, span in zip(volumes, hours, strict=True):
@@ -91,7 +91,7 @@ def programme_of(limits, goals, inflow, edges, step, outflow=None):
             times = np.append(edges[edges < horizon], horizon)
             need = ((np.interp(times, edges, volumes) - ceiling) / times).max()
             need = need if left else max(need, reserving)
-            need -= max(free - max(need, 0), 0) * left / weights.CATCH_UP_HOURS
+            need -= max(free - max(need, 0), 0) * left / weights.CORRECTION_HOURS
             programme.at_most({now: -1, programme.variable(share * weight): -1}, -min(need, most[0]))
 
     costs = costs_of(limits, goals, room, inflow, step, most)

@@ -10,7 +10,7 @@ from damcbr import InputError, open_dam
 from damcbr.dam.history.thinning import by_the_hour
 from damcbr.notices import Code
 from tests.dam.advising import codes
-from tests.hours import HOUR, RISING, dam_of, readings, real, until
+from tests.hours import HOUR, RISING, SETTINGS, dam_of, readings, real, until
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 BAN_VE = {"danger_level": 200, "gate_count": 6, "gate_discharge": 1000, "pool_area": 43}
@@ -224,6 +224,19 @@ def test_scaling_all_flows_and_volumes_scales_the_advice():
     assert larger.outflow == pytest.approx(4 * usual.outflow, rel=0.01)
 
 
+@pytest.mark.parametrize("hours", range(-9, 10, 3))
+def test_a_clear_rise_of_a_reading_never_lowers_the_release_by_over_a_twentieth(hours):
+    row = until(RISING + hours * HOUR).tail(1)
+    before, more = dam_of(until(RISING + (hours - 1) * HOUR)), 0.2 * row.inflow
+    wetter = [
+        row.assign(inflow=row.inflow + more, water_level=row.water_level + more * 0.0036 / SETTINGS["pool_area"]),
+        row.assign(water_level=row.water_level + 0.1),
+        row.assign(rainfall=row.rainfall + 10),
+    ]
+    as_read, *raised = (before.with_readings(each).advise().outflow for each in (row, *wetter))
+    assert min(raised) >= 0.95 * as_read
+
+
 @pytest.mark.parametrize("quantity", ["forecast", "inflow_forecast"])
 def test_a_larger_forecast_never_clearly_lowers_the_release(rising, quantity):
     times, unit = pd.date_range(RISING + HOUR, periods=24, freq="h"), 2 if quantity == "forecast" else 500
@@ -238,6 +251,10 @@ def test_what_cannot_be_asked_gets_a_clear_error(rising):
         rising.advise(forecast=pd.Series(5, pd.date_range(end=RISING, periods=6, freq="h")))
     with pytest.raises(InputError, match="8"):
         rising.discharge(150, [9, 0, 0, 0, 0])
+
+
+def test_an_hour_may_be_typed_with_one_digit(whole):
+    assert whole.advise("2023-11-07 3:00").time == RISING
 
 
 def test_the_command_keeps_the_time(damcbr, tmp_path):

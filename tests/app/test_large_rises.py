@@ -10,7 +10,7 @@ from tests.hours import HOUR, RISING, until
 
 
 def test_only_what_the_danger_level_needs_goes_out_unwarned_and_the_rule_curve_waits():
-    outflow = np.append(np.full(300, 100.0), np.interp(np.arange(60), [0, 15, 30, 45], [100, 3000, 3000, 400]))
+    outflow = np.interp(np.arange(360), [300, 345], [1500, 400])
     times = RISING + np.arange(len(outflow)) * HOUR
     rows = pd.DataFrame({"time": times, "water_level": 110.0, "inflow": outflow, "outflow": outflow})
     dam = open_dam(rows, pool_area=10, danger_level=110.01, rule_curve="01-01:105", lowest_level=100)
@@ -21,7 +21,7 @@ def test_only_what_the_danger_level_needs_goes_out_unwarned_and_the_rule_curve_w
 
 @pytest.mark.parametrize(("capacity", "is_said"), [(None, True), (20_000, False)])
 def test_a_standing_order_beyond_any_release_on_record_is_said_unless_the_outlets_are_known(capacity, is_said):
-    rows = until(RISING - 5 * HOUR).tail(900).filter(["time", "water_level", "rainfall", "inflow", "outflow"])
+    rows = until(RISING + 6 * HOUR).tail(900).filter(["time", "water_level", "rainfall", "inflow", "outflow"])
     advice = open_dam(rows, danger_level=152, pool_area=18, outlet_capacity=capacity).advise()
     beyond = [notice.values["release"] for notice in advice.facts.notices if notice.code is Code.RELEASE_BEYOND_RECORD]
     assert advice.outflow == advice.outflow_now < advice.standing_order["outflow"]

@@ -59,8 +59,8 @@ def test_a_later_refill_does_not_flatter_the_alarm(real_dam):
     found = real_dam("dams/ambuklao", danger_level=752).review("2025-09-23", policies=())
     assert found.figures.peak_level_on["done"] == date(2025, 9, 28)
     assert found.mornings.inflow.idxmax().day == 23
-    assert found.mornings.alarm["2025-09-22":"2025-09-28"].tolist() == [False, *[True] * 6]
-    assert ["Alarm before peak inflow", "same day"] in found.figures_table().rows()
+    assert found.mornings.alarm[:"2025-09-28"].all() and found.mornings.index[0].day == 18
+    assert ["Alarm before peak inflow", "≥ 5 days"] in found.figures_table().rows()
 
 
 def test_a_mistyped_level_is_no_peak_but_that_of_a_one_day_flood_is(real_dam):

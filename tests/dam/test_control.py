@@ -118,6 +118,19 @@ def test_the_pool_returns_to_its_curve_at_a_harmless_flow_and_stays():
     assert levels[-1] == pytest.approx(CURVE, abs=0.1)
 
 
+def test_a_release_is_kept_to_regain_the_curve_but_not_raised_to_the_floods_earlier_peak():
+    ebbing = course_of([3000.0] * 10 + [400.0] * 10)
+    ebbing.inflow[-20:-10] = 4000
+    assert decide(goals_of(105.0, ebbing), steady(200.0)).outflow[0] == 400
+    assert schedule(goals_of(105.0, ebbing), steady(200.0)).outflows.max() == 400
+
+
+def test_no_gate_moves_for_a_slight_cut():
+    passing = course_of([2020.0] * 10, inflow=2000.0)
+    inflow = np.concatenate([steady(2000.0)] * 10 + [steady(2500.0)], axis=1)
+    assert decide(goals_of(108.0, passing), inflow).outflow[0] == 2020
+
+
 def test_a_flood_release_ends_although_the_vote_would_carry_it_on():
     decision = decide(goals_of(99.5, course_of([900.0] * 30)), steady())
     assert (decision.outflow[0], decision.goal[0]) == (ORDINARY, Goal.AFTER_FLOOD)

@@ -182,9 +182,9 @@ def test_neither_the_size_of_the_river_nor_the_clock_matters(scale, shift):
 
 
 def test_ten_minute_rows_give_what_hourly_ones_do():
-    fine = catchment(RIVER.inflow.repeat(6), RIVER.rain.repeat(6) / 6, step=1 / 6)
-    made = futures(InflowModel(fine[: 6 * LEARNED], NONE), fine, 6 * FLOOD + 5, edges=lead_edges(1 / 6))
-    np.testing.assert_allclose(band_of_two_days(made), band_of_two_days(futures(MODEL, RIVER, FLOOD)), rtol=0.03)
+    fine = catchment(RIVER.inflow.repeat(6), RIVER.rain.repeat(6) / 6, step=1 / 6)[5:]  # from the same moment
+    made = futures(InflowModel(fine[: 6 * LEARNED - 5], NONE), fine, 6 * FLOOD, edges=lead_edges(1 / 6))
+    np.testing.assert_allclose(band_of_two_days(made), band_of_two_days(futures(MODEL, RIVER, FLOOD)), rtol=1e-3)
 
 
 def test_a_daily_record_gives_daily_futures_and_serves_an_hourly_flood():

@@ -144,8 +144,9 @@ def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dic
             if chance > _RISK_WORTH_SAYING * settings.accepted_risk:
                 notices.append(Notice(Code.RISK_REMAINS, chance=chance, danger=danger))
     top = reach.top_of_dam(settings.danger_level, np.array([survey.highs.level[0], state.level]))
-    if survey.alarm.raised[0] and held.level.max() > top:
-        when = now + timedelta(hours=float(held.edges[np.argmax(held.level > top)]))
+    is_at_top = held.up_to(top).level >= top  # as the schedule will show it
+    if survey.alarm.raised[0] and is_at_top.any():
+        when = now + timedelta(hours=float(held.edges[is_at_top.argmax()]))
         notices.append(Notice(Code.OVERFLOW_LIKELY, level=top, when=when if state.is_timed else when.date()))
     elif survey.alarm.raised[0] and max(held.high.max(), followed.high.max()) > top:
         notices.append(Notice(Code.OVERTOPS, level=top))

@@ -11,9 +11,8 @@ from damcbr.dam.control.room import level_at, volume_at, volume_by
 from damcbr.dam.inflow.futures import HIGH
 
 WATCHED_HOURS = 3.0  # a standing order covers at least this long, as a reading can be late
-EARLY_SHARE = 2 / 3  # of that time, in which a high future takes the pool to the order's mark
-MARK_SHARE = 0.6  # of the room under the danger level; the mark lies no higher
-SOON_SHARE = 1 / 3  # of that time; the order must hold a pool that gets to the mark so soon
+MARK_SHARE = 2 / 3  # the order's mark lies so far on the way to the danger level, or to where a high future gets
+_SOON_SHARE = 1 - MARK_SHARE  # of the watched time; the order must hold a pool that gets to the mark so soon
 SOONEST_READING = 0.25  # hours
 
 
@@ -30,12 +29,12 @@ def standing_order(
     coming = volume_by(inflow, edges, watched)[0] / watched
     surprise = goals.harmless[0] * watched[0] / WATCHED_HOURS  # plausible even where no future has it
     surplus = max(float(np.quantile(coming, HIGH)) - outflow, surprise)
-    to_mark = min(room / watched[0], EARLY_SHARE * surplus)
+    to_mark = min(room / watched[0], MARK_SHARE * surplus)
     if not to_mark > 0:
         return None
     reaching = coming >= min(outflow + to_mark, coming.max())
     # A pool that gets there may have shown that even these were too low.
-    shown = outflow + to_mark / SOON_SHARE
+    shown = outflow + to_mark / _SOON_SHARE
     shortfall = np.maximum(shown - coming[reaching], 0)
     futures = inflow[:, reaching] + np.outer(shortfall, np.append(0, edges[:-1]) < watched)
     mark = level_at(limits, volume_at(limits, goals.level) + to_mark * watched)
@@ -44,7 +43,7 @@ def standing_order(
     most = max(shown, np.median(coming[reaching]), goals.brought[0], goals.harmless[0])
     limits = replace(limits, most_now=np.minimum(limits.most_now, most))
     there = replace(goals.holding(outflow), level=mark)
-    order = optimise(limits, there, futures, edges, (1 - SOON_SHARE) * watched)
+    order = optimise(limits, there, futures, edges, (1 - _SOON_SHARE) * watched)
     is_needed = order.goal[0] in (Goal.DANGER, Goal.MOST) and order.outflow[0] > outflow
     return (float(mark[0]), float(order.outflow[0])) if is_needed else None
 

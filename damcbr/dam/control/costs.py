@@ -68,7 +68,6 @@ def costs_of(limits: Limits, goals: Goals, room: Room, inflow: np.ndarray, step:
     """The costs of a release that is held for the step and corrected later. No goal asks for more than `most`."""
     edges = room.edges
     needs, peaks = needs_of(room, inflow, step[:, None] + _TO_THE_END)
-    unavoidable = np.maximum(peaks, goals.free[:, None])
     natural = natural_peaks(goals, inflow)
     needs[:, 0] = np.maximum(needs[:, 0], with_reserve(goals, room, inflow, step))
     steady = {
@@ -81,11 +80,10 @@ def costs_of(limits: Limits, goals: Goals, room: Room, inflow: np.ndarray, step:
             np.minimum(_to_curve(limits, goals, inflow, edges, step), most[:, None]), weights.OFF_CURVE
         ),
     }
-    lost_water = weights.LOST_WATER * (1 + step[:, None] / weights.LOSING_HOURS)
+    lost_water = weights.LOST_WATER * step[:, None]
     too_much = {
-        "new peak": Hinges.mean(goals.free[:, None], weights.NEW_PEAK),
-        "peak": Hinges.mean(unavoidable, 1.0),
-        "harm": _harm(goals, unavoidable, natural),
+        "new peak": Hinges.mean(goals.free[:, None], 1.0),
+        "harm": _harm(goals, peaks, natural),
         "worse": Hinges.mean(np.maximum(natural, np.maximum(goals.harmless, goals.usual)[:, None]), weights.WORSE),
         "lost water": Hinges.mean(np.maximum(_spare(limits, goals, inflow, edges), needs[:, -1]), lost_water),
     }
@@ -98,16 +96,20 @@ def natural_peaks(goals: Goals, inflow: np.ndarray) -> np.ndarray:
 
 
 def large_flow(natural: np.ndarray) -> np.ndarray:
-    """The release from which a peak counts as large, as (row, 1). A few wild futures do not raise it."""
-    return weights.LARGE_SHARE * np.median(natural, axis=1, keepdims=True)
+    """The release from which a peak counts as large, as (row, 1).
+
+    It goes by the futures' geometric mean, which a few wild ones do not raise, nor one new precedent shake.
+    """
+    with np.errstate(divide="ignore"):
+        return weights.LARGE_SHARE * np.exp(np.log(natural).mean(axis=1, keepdims=True))
 
 
-def _harm(goals: Goals, unavoidable: np.ndarray, natural: np.ndarray) -> Hinges:
+def _harm(goals: Goals, least_peaks: np.ndarray, natural: np.ndarray) -> Hinges:
     """The cost of a large peak, of which half is already due at the safe flow.
 
     A safe flow adds nothing to it, nor makes a peak count twice, or the danger level would lose against them.
     """
-    done, large = np.maximum(unavoidable, goals.released[:, None]), large_flow(natural)
+    done, large = np.maximum(least_peaks, np.maximum(goals.free, goals.released)[:, None]), large_flow(natural)
     flows = large, np.fmin(large, goals.safe_flow[:, None])
     return Hinges.joined([Hinges.mean(np.maximum(done, flow), weights.HARM / 2) for flow in flows])
 
@@ -122,33 +124,28 @@ def with_reserve(goals: Goals, room: Room, inflow: np.ndarray, step: np.ndarray)
 def urgency(accepted_risk: np.ndarray, step: np.ndarray) -> np.ndarray:
     """The weight of each horizon's need, as (row, horizon).
 
-    The more time is left, the less a shortfall now adds to the later release. A need counts again at each later
-    horizon, so each has only the part of the weight that the next one lacks.
+    A shortfall adds more to the later release the longer it stands, and the less time is left. A need counts again
+    at each later horizon, so each has only the part of the weight that the next one lacks.
     """
-    later = _committed(np.maximum(step - 1, 0)) / (1 + HOURS_AFTER_READING / weights.URGENT_HOURS)
-    whole = np.where(HOURS_AFTER_READING > 0, later, weights.OVERFLOW * _committed(step))
-    return -np.diff(whole, append=0) * weights.DANGER / accepted_risk[:, None]
-
-
-def _committed(step: np.ndarray) -> np.ndarray:
-    """How many times more a wrong release weighs for being held this long, as (row, 1)."""
-    return 1 + step[:, None] / weights.COMMITTED_HOURS
+    whole = (weights.CORRECTION_HOURS + step[:, None] - 1) / (weights.CORRECTION_HOURS + HOURS_AFTER_READING)
+    shares = weights.DANGER * -np.diff(whole, append=0) + weights.OVERFLOW * (HOURS_AFTER_READING == 0)
+    return shares / accepted_risk[:, None]
 
 
 def _danger(goals: Goals, needs: np.ndarray, step: np.ndarray, most: np.ndarray) -> Hinges:
     """What each future needs now. A need under the free flow can wait, as far as that flow would make up for it."""
     members = needs.shape[2]
     slack = np.maximum(goals.free[:, None, None] - needs, 0)
-    needed_now = needs - slack * (HOURS_AFTER_READING[:, None] / weights.CATCH_UP_HOURS)
+    needed_now = needs - slack * (HOURS_AFTER_READING[:, None] / weights.CORRECTION_HOURS)
     shares = np.repeat(urgency(goals.accepted_risk, step) / members, members, axis=1)
     return Hinges(needed_now.reshape(shares.shape).clip(0, most[:, None]), shares)
 
 
 def _to_curve(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray, step: np.ndarray) -> np.ndarray:
-    """The release, up to the free flow, that leads each future back to the rule curve."""
-    hours = np.maximum(step, weights.RETURN_HOURS)
+    """The release that leads each future back to the rule curve, as far as a harmless flow can."""
+    hours = np.maximum(step, weights.SETTLING_HOURS)
     above = otherwise(volume_at(limits, goals.level) - volume_at(limits, goals.curve), -np.inf)
-    return ((above[:, None] + volume_by(inflow, edges, hours)) / hours[:, None]).clip(0, goals.free[:, None])
+    return ((above[:, None] + volume_by(inflow, edges, hours)) / hours[:, None]).clip(0, goals.returning[:, None])
 
 
 def _spare(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray) -> np.ndarray:

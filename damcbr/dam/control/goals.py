@@ -8,34 +8,29 @@ from damcbr.dam.arrays import Rows, earlier, latest, otherwise
 from damcbr.dam.control.problem import Course, Limits
 from damcbr.dam.control.room import volume_at
 
-# What 1 m³/s costs, where 1 m³/s more of the flood's peak outflow costs 1.
-DANGER = 1.6  # over the accepted risk: short of holding the danger level, in the hours after the next reading
-OVERFLOW = 1.8  # times that, before the next reading
-WORSE = 60.0  # beyond the flood's own peak inflow
-HARM = 15.0  # beyond a large share of that; half as much beyond a lower safe flow
-OFF_CURVE = 1.1  # short of the release that returns to the rule curve; above VOTE and MOVE together
-NEW_PEAK = 0.5  # beyond the free flow, even where the flood will need that later
-LOST_WATER = 0.45  # that the flood will not return
-VOTE = 0.4  # away from the usual release; above MOVE, so that a calm day follows the vote
+# What 1 m³/s costs, where 1 m³/s beyond the free flow costs 1. benchmarks/weights.py gave these seven numbers.
+DANGER = 1.7  # over the accepted risk: short of holding the danger level, in the hours after the next reading
+OVERFLOW = 3.7  # over the same: so much more, before the next reading
+WORSE = 76.0  # beyond the flood's own peak inflow
+HARM = 16.0  # beyond a large share of that; half as much beyond a lower safe flow
+LARGE_SHARE = 0.34
+CORRECTION_HOURS = 13.0  # for which a wrong release is taken to stand, as the future becomes known only slowly
+RESERVE_HOURS = 1.1  # of the present surplus of inflow, for which there is still room at the next reading
+
+# These rank the goals where no flood is in view.
 MOVE = 0.37  # away from the release that is held
+VOTE = 1.1 * MOVE  # away from the usual release; above MOVE, so that a calm day follows the vote
+OFF_CURVE = 3 * MOVE  # short of the release that returns to the rule curve; above VOTE and MOVE together
+LOST_WATER = 0.5  # that the flood will not return, for each hour of the release
 ANY_MOVE = 0.05  # for moving at all, for each m³/s of the release held or of the harmless flow
 
-LARGE_SHARE = 0.32
-HARMLESS_SHARE = 0.94  # of the time, the dam releases no more than its harmless flow
-OFTEN_HOURS = 240.0  # or a third of a short record: it has released more for so long, and not in one flood
-RESERVE_HOURS = 1.5  # of the present surplus of inflow, for which there is still room at the next reading
-URGENT_HOURS = 13.0  # a danger that comes this long after the next reading weighs half
-COMMITTED_HOURS = 16.0  # with this long to the next reading, the danger weighs double
-LOSING_HOURS = 2.0  # and with this long, lost water does
-CATCH_UP_HOURS = 18.0  # how long a shortfall is taken to last, before the free flow makes up for it
-DRAWING_HOURS = 4.0  # no release is raised to reach the lowest level sooner, as it would then chase the inflow
-RETURN_HOURS = 6.0  # over which the pool is led back to the rule curve
-REFILL_HOURS = 42.0  # water is lost if a release for this long takes more than comes in
+SETTLING_HOURS = 6.0  # the pool is led to a level no sooner, and a shorter dip of the inflow moves no gate
+REFILL_HOURS = 48.0  # in which the pool gets back what was let out for a flood
 FLOOD_HOURS = 84.0  # how far back a peak belongs to this flood
 ORDINARY_DAYS = 30  # the ordinary release is the median of so many
-RAISED_HOURS = 48.0  # a raised release is a flood's if in this time it would let out as much as there was room for
+HARMLESS_SHARE = 0.94  # of the time, the dam releases no more than its harmless flow
+OFTEN_HOURS = 240.0  # or a third of a short record: it has released more for so long, and not in one flood
 TAPER = 2 / 3  # with no rule curve to go by, a flood release falls with the inflow, to this share of it
-LATELY_HOURS = 6.0  # the inflow is the largest of this long, so that a dip moves no gate
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +54,11 @@ class Goals(Rows):
     def free(self) -> np.ndarray:
         """The release up to which the valley is no worse off."""
         return np.maximum(self.usual, np.fmin(np.maximum(self.harmless, self.released), self.safe_flow))
+
+    @property
+    def returning(self) -> np.ndarray:
+        """The most that is released to regain the rule curve. A release is kept for that, but not raised far."""
+        return np.maximum(self.usual, np.fmin(np.maximum(self.harmless, self.held), self.safe_flow))
 
     def holding(self, outflow: float) -> "Goals":
         """The goals of one moment, once this outflow has been set."""
@@ -84,7 +84,7 @@ def goals_at(
     voted = otherwise(voted, held)
     ordinary = otherwise(_median(_daily_outflows(course, rows)), held)
     after_flood = (held > ordinary) & _was_raised_for_room(course, rows, limits, ordinary, np.fmin(curve, danger))
-    tapered = np.where(np.isnan(curve), TAPER * _peak(course.hours, course.inflow, rows, LATELY_HOURS), 0.0)
+    tapered = np.where(np.isnan(curve), TAPER * _peak(course.hours, course.inflow, rows, SETTLING_HOURS), 0.0)
     is_drained = (held > ordinary) & (level < limits.lowest)
     most_usual = np.select([is_drained, after_flood], [ordinary, np.fmax(ordinary, tapered)], np.inf)
     usual = np.minimum(voted, most_usual)
@@ -123,10 +123,11 @@ def _was_raised_for_room(
 ) -> np.ndarray:
     """Whether the want of room explains a release of the last days. The record does not say why one was raised.
 
-    Each is judged by the level before it, so that more water now never ends a release.
+    It does if the release would let out more than there was room for before the pool can refill. Each is judged by
+    the level before it, so that more water now never ends a release.
     """
-    unreleased = earlier(volume_at(limits, latest(course.level))) + RAISED_HOURS * course.outflow
-    return _peak(course.hours, unreleased, rows, 12 * ORDINARY_DAYS) - RAISED_HOURS * ordinary > volume_at(limits, full)
+    unreleased = earlier(volume_at(limits, latest(course.level))) + REFILL_HOURS * course.outflow
+    return _peak(course.hours, unreleased, rows, 12 * ORDINARY_DAYS) - REFILL_HOURS * ordinary > volume_at(limits, full)
 
 
 def _peak(hours: np.ndarray, values: np.ndarray, rows: np.ndarray, span: float) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from damcbr.dam.arrays import Rows, otherwise
 from damcbr.dam.control.costs import Costs, Hinges, costs_of, natural_peaks
-from damcbr.dam.control.goals import DRAWING_HOURS, Goals
+from damcbr.dam.control.goals import ANY_MOVE, SETTLING_HOURS, Goals
 from damcbr.dam.control.passes import Room
 from damcbr.dam.control.problem import Limits
 from damcbr.dam.control.room import needs_of, room_under, volume_at, volume_by, without_ceilings
@@ -41,7 +41,10 @@ def optimise(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndarray
     useful = most_useful(limits, goals, inflow, edges, step)
     room = room_under(limits, goals.level, goals.danger, goals.usual, edges)
     costs = costs_of(limits, goals, room, inflow, step, useful)
-    candidates = np.minimum(np.column_stack([goals.usual, goals.held, costs.best()]), useful[:, None])
+    best = costs.best()
+    is_slight_cut = ((1 - ANY_MOVE) * goals.held < best) & (best < goals.held)
+    best = np.where(is_slight_cut, goals.held, best)
+    candidates = np.minimum(np.column_stack([goals.usual, goals.held, best]), useful[:, None])
     wanted = _cheapest(costs, candidates)
     least, most = limits.least_now, np.maximum(limits.least_now, limits.most_now)
     if limits.choices is None:
@@ -63,7 +66,7 @@ def most_useful(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndar
     above_danger = otherwise(now - volume_at(limits, goals.danger), 0.0).clip(min=0)
     above_lowest = otherwise(now - volume_at(limits, limits.lowest), np.inf)
     coming = _middle(volume_by(inflow, edges, step)) / step
-    raised = coming + above_lowest / np.maximum(step, DRAWING_HOURS)
+    raised = coming + above_lowest / np.maximum(step, SETTLING_HOURS)
     to_lowest = np.minimum(coming + above_lowest / step, np.maximum(goals.held, raised))
     if limits.ahead.fall < np.inf:  # the pool goes on falling while the release is lowered
         beyond_inflow = np.sqrt(2 * limits.ahead.fall * above_lowest.clip(min=0))

@@ -242,12 +242,12 @@ def _within_limits(
 
 @kernel
 def fill_releases(
-    room: Room, inflow: np.ndarray, curve: np.ndarray, free: np.ndarray, return_hours: float, kept: np.ndarray,
+    room: Room, inflow: np.ndarray, curve: np.ndarray, harmless: np.ndarray, return_hours: float, kept: np.ndarray,
     releases: np.ndarray, scratch: np.ndarray,
 ) -> None:  # fmt: skip
     """Fill in the releases of each row's one future: as little as its least peak allows, and as late.
 
-    Water above the curve goes too, at no more than the free flow or the peak so far. What is `kept` in each interval
+    Water above the curve goes too, at no more than a harmless flow or the peak so far. What is `kept` in each interval
     goes in any case, down to the floor. Under a largest rise, a first round finds the releases that are needed, and
     the second starts each rise in time.
     """
@@ -260,7 +260,7 @@ def fill_releases(
         for lead in range(len(future)):
             in_time[lead] = 0.0
         for rounds_left in range(1 if room.rise < np.inf else 0, -1, -1):
-            storage, peak, ramp = 0.0, free[row], (room.first_least[row], np.inf)
+            storage, peak, ramp = 0.0, harmless[row], (room.first_least[row], np.inf)
             for lead in range(len(future)):
                 hours = room.edges[lead] - _start(room, lead)
                 unreleased = storage + future[lead] * hours

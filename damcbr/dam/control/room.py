@@ -72,11 +72,11 @@ def needs_of(room: Room, inflow: np.ndarray, horizons: np.ndarray) -> tuple[np.n
 
 
 def releases_of(
-    room: Room, inflow: np.ndarray, curve: np.ndarray, free: np.ndarray, hours: float, kept: np.ndarray
+    room: Room, inflow: np.ndarray, curve: np.ndarray, harmless: np.ndarray, hours: float, kept: np.ndarray
 ) -> np.ndarray:
     """The releases for each row's one future, in m³/s. The pool returns to the curve's storage over these hours."""
     releases, scratch = np.empty(inflow.shape), np.empty((2, inflow.shape[1]))
-    fill_releases(room, _plain(inflow), _plain(curve), _plain(free), hours, _plain(kept), releases, scratch)
+    fill_releases(room, _plain(inflow), _plain(curve), _plain(harmless), hours, _plain(kept), releases, scratch)
     return releases
 
 

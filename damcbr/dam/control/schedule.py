@@ -7,7 +7,7 @@ import numpy as np
 
 from damcbr.dam.arrays import otherwise
 from damcbr.dam.control.between_readings import read_again, standing_order
-from damcbr.dam.control.goals import RETURN_HOURS, TAPER, Goals
+from damcbr.dam.control.goals import SETTLING_HOURS, TAPER, Goals
 from damcbr.dam.control.optimiser import optimise
 from damcbr.dam.control.problem import Limits
 from damcbr.dam.control.room import level_at, releases_of, room_under, volume_at
@@ -62,11 +62,11 @@ def planned_outflows(
     later = replace(limits, ahead=limits.ahead.after(outflow, edges))
     room = room_under(later, level, each.danger, each.ordinary, edges[1:] - edges[0])
     curve = otherwise(volume_at(limits, each.curve) - volume_at(limits, level), np.inf)
-    free, begun = np.maximum(each.free, outflow), max(outflow, put_off)
+    returning, begun = np.maximum(each.returning, outflow), max(outflow, put_off)
 
     def planned(move: _LikelyRelease) -> np.ndarray:
         kept = _kept(goals, futures, begun, move)
-        return releases_of(room, futures[:, 1:], curve, free, RETURN_HOURS, kept[:, 1:])
+        return releases_of(room, futures[:, 1:], curve, returning, SETTLING_HOURS, kept[:, 1:])
 
     outflows[:, 1:] = planned(_LikelyRelease(0, begun))
     is_held = np.logical_and.accumulate(np.median(outflows, axis=0) * (1 - CLEAR_MOVE) <= begun)
@@ -124,8 +124,8 @@ def _likely_move(
 
 
 def _is_clear(later: np.ndarray, outflow: float) -> np.ndarray:
-    """Whether each later outflow is a clear move from this one."""
-    return np.abs(later - outflow) > CLEAR_MOVE * np.maximum(later, outflow)
+    """Whether each later outflow is a clear move from this one. Half as much of a rise is, as it needs a warning."""
+    return (later < (1 - CLEAR_MOVE) * outflow) | (later > (1 + CLEAR_MOVE / 2) * outflow)
 
 
 def _next_move(outflows: np.ndarray, edges: np.ndarray, within: float) -> tuple[float, float] | None:

@@ -14,7 +14,7 @@ from damcbr.dam.inflow.windows import RECENT, Windows
 
 _LOW_FLOW = 0.1  # of the usual inflow; added to a flow before it enters a ratio
 _HIGH_FLOW = 6  # times the usual inflow; a higher flow shows no wetter catchment
-_SHOWER, _DAMP, _DRENCHED = 20.0, 50.0, 150.0  # mm in the soil
+_DAMP, _DRENCHED = 50.0, 150.0  # mm in the soil
 _DOWNPOUR = 4.0  # mm an hour
 _WET_SPELL = 3  # times the usual rain
 _RISE_WEIGHTS = np.array([2.0, 1.5, 0.7])  # in the distance between cases, from the shortest span to the longest
@@ -31,7 +31,7 @@ class Predictors:
         means = each_row(moments.inflow, weights).T
         # What the last step lacks of no flow would lower the means alone, and so pass for a rise.
         lacking = weights[-1, :, None] * np.minimum(moments.inflow[:, -1] + moments.noise, 0)
-        self._short, self._middle, self._long, self._days = np.maximum(means - lacking, 0)
+        self._short, _, self._long, self._days = np.maximum(means - lacking, 0)
         self.flow = np.maximum(means[1] + self._beyond_noise(moments.inflow[:, -1] - means[1]), 0)
         self.floor = _LOW_FLOW * moments.usual_inflow
         self.least = np.minimum(means[2], 0)  # a pool that evaporates has a negative inflow
@@ -42,12 +42,11 @@ class Predictors:
         flow, usual, inflow = self.flow, self.moments.usual_inflow, self.moments.inflow
         soil_before = self._soil[:, self.windows.past][:, -2]
         lasting = [np.minimum(flow, other) for other in (self._short, self._long, self._days, usual)]
-        lasting += [np.sqrt(flow * self._days), np.sqrt(flow * usual), flow / (1 + soil_before / _SHOWER)]
+        lasting += [np.sqrt(flow * usual), flow / (1 + soil_before / _DAMP)]
         # A sharp rise counts as far as the step before had begun it, so a lone spike is not carried further.
         begun = np.maximum(inflow[:, -2] - self._long, 0)
         rises = [np.minimum(self._beyond_noise(flow - self._short), begun), self._beyond_noise(flow - self._long)]
-        levels = [flow, self._middle, self._days, self.least]
-        return np.array([*levels, *lasting, *np.maximum(rises, 0), *np.minimum(rises, 0)])
+        return np.array([flow, self._days, self.least, *lasting, *np.maximum(rises, 0), *np.minimum(rises, 0)])
 
     def fallen_runoff(self) -> np.ndarray:
         """What the rain so far may shed, as (kind, row, past window)."""

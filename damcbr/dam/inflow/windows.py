@@ -9,7 +9,7 @@ from damcbr.dam.inflow.leads import with_now
 RECENT = 12  # windows of one step each, which end at the moment
 _EARLIER = (18, 24, 36, 48, 72, 96, 144, 216, 336, 504, 720, 1008, 1440)  # hours before the moment
 DELAYS = np.array([2.0, 5, 12, 30, 80])  # hours; the mean of each unit hydrograph
-_DRYING = 48  # hours, of the soil
+_DRYING = 72  # hours, of the soil
 
 
 class Windows:
