@@ -97,7 +97,7 @@ def as_date(value: Any) -> date:
     if isinstance(value, date) and value == value:  # pandas' NaT is a datetime too
         return value.date() if isinstance(value, datetime) else value
     try:
-        return _from_iso(value).date()
+        return from_iso(value).date()
     except ValueError:
         raise InputError(
             _('"{value}" is not a date. Write it as year-month-day, such as 2025-11-10.').format(value=value)
@@ -109,14 +109,14 @@ def as_day_or_moment(value: Any) -> date:
     day = as_date(value)
     if isinstance(value, str) and ":" not in value:
         return day
-    moment = _from_iso(value).replace(tzinfo=None)
+    moment = from_iso(value).replace(tzinfo=None)
     return moment if isinstance(value, str) or moment.time() != time.min else day
 
 
 def as_moment(value: Any) -> datetime:
     """As `as_date`, with its time on this computer's clock."""
     try:
-        moment = _from_iso(value)
+        moment = from_iso(value)
     except ValueError:
         raise InputError(
             _('"{value}" is not a day and time. Write it like 2025-11-10 07:00.').format(value=value)
@@ -124,7 +124,7 @@ def as_moment(value: Any) -> datetime:
     return moment.astimezone().replace(tzinfo=None) if moment.tzinfo else moment
 
 
-def _from_iso(value: Any) -> datetime:
+def from_iso(value: Any) -> datetime:
     """The hour may have one digit, as in 2025-11-10 7:00."""
     return datetime.fromisoformat(re.sub(r"(?<=[ T])(?=\d:)", "0", str(value).strip()))
 

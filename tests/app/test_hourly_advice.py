@@ -255,6 +255,7 @@ def test_what_cannot_be_asked_gets_a_clear_error(rising):
 
 def test_an_hour_may_be_typed_with_one_digit(whole):
     assert whole.advise("2023-11-07 3:00").time == RISING
+    assert whole.downstream_warning("2023-11-07 3:00", outflow=5000).starts == RISING
 
 
 def test_the_command_keeps_the_time(damcbr, tmp_path):

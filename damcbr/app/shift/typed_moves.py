@@ -16,7 +16,7 @@ from damcbr.dam.operations.lifts import with_lifts
 from damcbr.dam.operations.stated_release import StatedRelease
 from damcbr.errors import InputError, option
 from damcbr.notices import Code, Notice
-from damcbr.telemetry.typed import as_date, as_number, as_numbers, as_time
+from damcbr.telemetry.typed import as_date, as_number, as_numbers, as_time, from_iso
 
 _HALF_A_DAY = timedelta(hours=12)
 
@@ -95,7 +95,7 @@ def _time_in(moment: Any) -> time | None:
     """The time of a moment that was given in place of a day. Midnight is how pandas writes a bare day."""
     if isinstance(moment, str):
         as_date(moment)  # refuses what is no date
-        return as_time(datetime.fromisoformat(moment.strip())) if ":" in moment else None
+        return as_time(from_iso(moment)) if ":" in moment else None
     return as_time(moment) if isinstance(moment, datetime) and moment.time() != time.min else None
 
 

@@ -144,13 +144,13 @@ def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dic
             if chance > _RISK_WORTH_SAYING * settings.accepted_risk:
                 notices.append(Notice(Code.RISK_REMAINS, chance=chance, danger=danger))
     top = reach.top_of_dam(settings.danger_level, np.array([survey.highs.level[0], state.level]))
-    is_at_top = held.up_to(top).level >= top  # as the schedule will show it
-    if survey.alarm.raised[0] and is_at_top.any():
+    shown = held.up_to(top)
+    if survey.alarm.raised[0] and (is_at_top := shown.level >= top).any():
         when = now + timedelta(hours=float(held.edges[is_at_top.argmax()]))
         notices.append(Notice(Code.OVERFLOW_LIKELY, level=top, when=when if state.is_timed else when.date()))
     elif survey.alarm.raised[0] and max(held.high.max(), followed.high.max()) > top:
         notices.append(Notice(Code.OVERTOPS, level=top))
-    held, followed = held.up_to(top), followed.up_to(top)
+    held, followed = shown, followed.up_to(top)
 
     flows = followed.outflow, followed.inflow, followed.inflow_low, followed.inflow_high
     steps = np.array([held.edges, *flows, *_band(followed), *_band(held), _told(survey, "rain", held.edges)]).T.tolist()
