@@ -29,7 +29,10 @@ if TYPE_CHECKING:
 def iso_date(text: str) -> date:
     from damcbr.telemetry.typed import as_date
 
-    return as_date(text)
+    day = as_date(text)
+    if ":" in text:
+        raise InputError(f'"{text}" has a time, but only a day can be given here. Write {day}.')
+    return day
 
 
 def day_or_time(text: str) -> date:

@@ -1,17 +1,17 @@
 """The commands for what was done: moves, warnings and the log."""
 
-from datetime import date
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from damcbr.app import clock
-from damcbr.cli.arguments import Operator, ProjectPath, iso_date, opened, tell, warn
+from damcbr.cli.arguments import Operator, ProjectPath, opened, tell, warn
 from damcbr.errors import InputError
 
 if TYPE_CHECKING:
     from damcbr.dam.operations.downstream import WarningGiven
 
+_DAY_OR_TIME = '"YYYY-MM-DD [HH:MM]"'
 Gates = Annotated[int | None, typer.Option(metavar="N", help="The gates that are open, in all.")]
 Opening = Annotated[str | None, typer.Option(metavar="M", help="Their opening in m, summed over the gates.")]
 Openings = Annotated[str | None, typer.Option(metavar="2,2,0,1.5", help="Each gate's lift in m, gate 1 first.")]
@@ -20,7 +20,7 @@ Outflow = Annotated[str | None, typer.Option(metavar="Q", help="The whole outflo
 
 def record(
     project: ProjectPath,
-    day: Annotated[date, typer.Option("--date", parser=iso_date, metavar="YYYY-MM-DD")],
+    when: Annotated[str, typer.Option("--date", metavar=_DAY_OR_TIME)],
     time: Annotated[str | None, typer.Option(metavar="HH:MM", help="The same time again corrects it.")] = None,
     gates: Gates = None,
     opening: Opening = None,
@@ -35,21 +35,22 @@ def record(
     """Add a move of the gates or the outflow to the log. It is a case at once."""
     from damcbr.app.intake.doubts import Doubt
     from damcbr.app.shift import decisions, move_checks
-    from damcbr.telemetry.typed import as_time
+    from damcbr.app.shift.typed_moves import day_and_time
 
+    day, at = day_and_time(when, time)
     dam = opened(project)
     dam.stored()
     amounts = {"gates": gates, "opening": opening, "openings": openings, "outflow": outflow}
     if all(amount is None for amount in amounts.values()) != withdraw:
         raise InputError("Give at least one of --gates, --opening, --openings and --outflow, or else --withdraw alone.")
     if withdraw:
-        if (move := move_checks.move_at(dam, day, as_time(time))) is None:
+        if (move := move_checks.move_at(dam, day, at)) is None:
             raise InputError(f"{project}: no move is recorded for that day and time. See them with: damcbr log")
         done = decisions.withdraw_move(dam, move, operator or decisions.login_name(), reason)
     else:
         try:
             done = dam.record_move(
-                day, time, **amounts, reason=reason, operator=operator, ordered_by=ordered_by, despite_doubts=yes
+                day, at, **amounts, reason=reason, operator=operator, ordered_by=ordered_by, despite_doubts=yes
             )
         except Doubt as doubt:
             raise InputError(f"{project}: nothing was recorded. {doubt} If it is right, confirm with --yes.") from None
@@ -59,9 +60,7 @@ def record(
 
 def warn_downstream(
     project: ProjectPath,
-    day: Annotated[
-        date | None, typer.Option("--date", parser=iso_date, metavar="YYYY-MM-DD", help="Of the release.")
-    ] = None,
+    day: Annotated[str | None, typer.Option("--date", metavar=_DAY_OR_TIME, help="Of the release.")] = None,
     time: Annotated[str | None, typer.Option(metavar="HH:MM", help="When the release starts.")] = None,
     gates: Gates = None,
     opening: Opening = None,

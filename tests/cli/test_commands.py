@@ -63,6 +63,14 @@ def test_advise_and_backtest_agree(damcbr, dam_file, tmp_path):
     assert {"status", "warnings", "watch"} <= advice.keys()
 
 
+def test_a_time_that_is_given_with_the_day_is_kept(damcbr, dam_file):
+    damcbr("import", "a.damcbr", dam_file)
+    damcbr("record", "a.damcbr", "--date", "2020-12-31 6:30", "--gates", 5)
+    assert pd.read_csv(io.StringIO(damcbr("log", "a.damcbr").stdout)).move_time.tolist() == ["06:30"]
+    assert "14:30" in damcbr("warn", "a.damcbr", "--date", "2020-12-31 14:30", "--gates", 6).stdout
+    damcbr("record", "a.damcbr", "--date", "2020-12-31 06:30", "--withdraw")
+
+
 def test_a_project_from_import_to_report(damcbr, dam_file, tmp_path):
     reason = "=cmd|' /C calc'!A0'); DROP TABLE log; $x^$ <b>"
     assert "0 the same" in damcbr("import", "Đập.damcbr", dam_file).stdout
@@ -181,9 +189,11 @@ def run_here(monkeypatch, capsys, *words):
         ("backtest river.csv --output river.csv", "being read"),
         ("backtest river.csv --output nowhere/out.csv", "cannot write"),
         ("report river.csv --output a.damcbr", "project's name"),
+        ("report river.csv --output a.pdf --date 2020-12-30T06:00", "only a day"),
         ("import river.csv river.csv", ".damcbr"),
         ("import nowhere/a.damcbr river.csv", "folder exists"),
         ("record river.csv --date 2020-12-31 --gates 2", "Import it"),
+        ("record a.damcbr --date 2020-12-31T15:00 --time 16:00 --gates 2", "Two times"),
         ("log missing.damcbr", "no such project"),
         ("whatif river.csv --rain -5", "negative"),
         ("whatif river.csv --rain 12,5,3;30", "decimals"),

@@ -32,6 +32,14 @@ def as_amounts(dam: DamState, gates: Any, opening: Any, outflow: Any, openings: 
     return with_lifts(dam.settings, release, as_numbers(openings, "The lifts", commas_part=True))
 
 
+def day_and_time(day: Any, clock: Any) -> tuple[date, time | None]:
+    """The time may be given apart, or with the day."""
+    own, apart = _time_in(day), as_time(clock)
+    if isinstance(day, str) and own and apart and own != apart:
+        raise InputError(f"Two times were given: {own:%H:%M} with the day, and {apart:%H:%M}. Give one.")
+    return as_date(day), own if clock is None else apart
+
+
 def record_move(
     dam: DamState,
     day: Any,
@@ -43,7 +51,7 @@ def record_move(
     ordered_by: str = "",
 ) -> decisions.Recorded:
     """A correction gives only what was wrong."""
-    day, clock = as_date(day), as_time(clock) if clock is not None else _time_in(day)
+    day, clock = day_and_time(day, clock)
     corrects, operator = move_at(dam, day, clock), operator or decisions.login_name()
     remarks = []
     if corrects and (ordered_by.strip() or not release.is_blank):
@@ -72,14 +80,14 @@ def warning(
     dam: DamState, day: Any, clock: Any, release: StatedRelease, told: Iterable[str], told_at: Any
 ) -> WarningGiven:
     now = downstream.present_moment(dam) if dam.simulated else wall_clock.now().replace(second=0, microsecond=0)
-    clock = as_time(clock) if clock is not None else _time_in(day)
+    day, clock = (None, as_time(clock)) if day is None else day_and_time(day, clock)
     if day is not None and clock is None:
         raise InputError(f"Give {option('time')} too: the message says when the release starts.")
     starts = downstream.earliest_start(dam, now)
     if release.is_blank:
         release, starts = downstream.to_announce(dam, advise(dam), now)
     if clock is not None:
-        starts = _nearest(clock, now) if day is None else datetime.combine(as_date(day), clock)
+        starts = _nearest(clock, now) if day is None else datetime.combine(day, clock)
     if told_at is None:
         given = now
     elif isinstance(told_at, date) or re.match(r"\s*\d{4}-", str(told_at)):
