@@ -38,6 +38,8 @@ def reason_line(advice: Advice, units: Units) -> str | None:
         return _("To limit the rise above {level}, with the least peak.").format(level=level)
     is_kept = keeps_outflow(advice) and advice.gates == advice.gates_now
     if advice.goal is not None and is_kept:
+        if advice.next_move and advice.next_move.outflow > (advice.outflow or 0):
+            return _("It is too early to release more, but a rise is likely.")
         return _("No move is worth making yet.")
     if advice.goal is Goal.AFTER_FLOOD or Code.FLOOD_RELEASE_ENDS in codes:
         return text_of(Notice(Code.FLOOD_RELEASE_ENDS))

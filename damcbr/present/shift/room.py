@@ -55,6 +55,8 @@ def _room_in_doubt(advice: Advice, units: Units) -> str | None:
 
 def danger_room_text(room: float, units: Units) -> str:
     """The room in words, for so many m under the danger level."""
+    if units.level(abs(room)) == units.level(0):
+        return _("At the danger level.")
     where = _("{room} below the danger level.") if room > 0 else _("{room} above the danger level.")
     return where.format(room=units.level(abs(room)))
 
