@@ -1,8 +1,8 @@
 """Chooses the schedule's weights, also with each record left out: python -m benchmarks.weights DATA
 
-The optimiser alone steers the hourly drill's floods under each set of weights, in pools of three sizes. Each hour's
+The optimiser alone steers the hourly drill's floods under each set of weights, in pools of two sizes. Each hour's
 futures are worked out once, as they owe little to the release, and the vote is taken to be "hold". Then damcbr itself
-steers each record's floods under the set that the other records chose. It takes about ten minutes on two cores.
+steers each record's floods under the set that the other records chose. It takes about twenty minutes on two cores.
 """
 
 import sys
@@ -30,16 +30,16 @@ from damcbr.dam.reservoir.hydraulics import HM3_AN_HOUR
 from damcbr.dam.water import course_of
 
 RANGES = {
-    "DANGER": (1.2, 2.6),
-    "OVERFLOW": (1.5, 8),
+    "DANGER": (1.2, 2.0),  # with more, a short record of floods releases far too much from a steady river
+    "OVERFLOW": (2, 8),
     "WORSE": (40, 120),
     "HARM": (10, 30),
-    "LARGE_SHARE": (0.22, 0.38),
+    "LARGE_SHARE": (0.2, 0.34),
     "CORRECTION_HOURS": (8, 18),
     "RESERVE_HOURS": (0.5, 2),
 }
-SETS, BEST_SETS, ROOMS = 128, 8, (0.5, 1.0, 2.0)
-LEAST_HELD, MOST_WORSE = 0.9, 0.01  # of the floods, in the smallest pools and in all
+SETS, BEST_SETS, ROOMS = 128, 8, (0.5, 1.0)
+LEAST_HELD, MOST_WORSE = 0.92, 0.01  # of the floods, in the smallest pools and in all
 EDGES = lead_edges(1)
 
 

@@ -237,6 +237,18 @@ def test_a_clear_rise_of_a_reading_never_lowers_the_release_by_over_a_twentieth(
     assert min(raised) >= 0.95 * as_read
 
 
+@pytest.mark.parametrize("now", ["2023-12-02 09:00", "2023-12-03 00:00", "2023-12-03 15:00"])
+def test_other_precedents_do_not_lower_the_release_in_a_real_flood(reference_data, now):
+    rows = pd.read_csv(reference_data / "hourly/huong_dien.csv.gz", parse_dates=["time"])
+    rows = rows[["time", "water_level", "rainfall", "inflow", "outflow"]]
+    before = open_dam(rows[rows.time < now], danger_level=58, pool_area=29.5, lowest_level=53.18)
+    row = rows[rows.time == now]
+    wetter = [row.assign(inflow=row.inflow * share) for share in (1.05, 1.1, 1.15, 1.2)]
+    wetter += [row.assign(rainfall=row.rainfall.fillna(0) + more) for more in (5, 10, 20)]
+    as_read, *raised = (before.with_readings(each).advise().outflow for each in (row, *wetter))
+    assert min(raised) >= 0.95 * as_read
+
+
 @pytest.mark.parametrize("quantity", ["forecast", "inflow_forecast"])
 def test_a_larger_forecast_never_clearly_lowers_the_release(rising, quantity):
     times, unit = pd.date_range(RISING + HOUR, periods=24, freq="h"), 2 if quantity == "forecast" else 500

@@ -5,7 +5,8 @@ import pytest
 
 from damcbr import open_dam
 from damcbr.app.project.projects import open_sample
-from damcbr.present.shift.room import pace_line, room_line
+from damcbr.present.shift.room import danger_room_text, pace_line, room_line
+from damcbr.present.text.formats import Units, chance_text
 from tests.results import gives, numbers
 
 
@@ -37,3 +38,21 @@ def test_an_outlook_that_cannot_see_a_sudden_rise_gives_no_comfort():
     advice = dam.advise()
     assert advice.chance_of_danger < 0.1 and room_line(advice.facts, dam.units).endswith("in about 2 days.")
     assert pace_line(advice.facts).endswith("may be too low.") and "Chance of passing" not in advice.as_text()
+
+
+@pytest.mark.parametrize(
+    ("room", "words"),
+    [(0.004, "At the"), (0, "At the"), (-0.004, "At the"), (0.01, "0.01 m below"), (-1, "1.00 m above")],
+)
+def test_no_room_is_not_called_above_or_below(room, words):
+    assert danger_room_text(room, Units()).startswith(words)
+
+
+def test_a_few_futures_are_no_certainty():
+    assert [chance_text(share) for share in (0, 0.005, 0.02, 0.98, 0.995)] == [
+        "under 2%",
+        "under 2%",
+        "2%",
+        "98%",
+        "over 98%",
+    ]

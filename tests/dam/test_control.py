@@ -287,6 +287,11 @@ def test_the_schedule_keeps_to_outlets_that_depend_on_the_level():
     assert (planned.outflows[:, 1:] <= np.interp(planned.levels[:, 1:], LEVELS, most) + 1e-3).all()
 
 
+def test_the_schedule_does_not_go_back_to_a_release_that_the_advice_has_cut():
+    planned = schedule(goals_of(104.0, course_of([900.0] * 24)), steady(), step=24.0)
+    assert planned.outflows[:, 1:].max() <= planned.outflows[0, 0] < 900
+
+
 def test_a_calm_day_has_no_next_move_and_no_standing_order():
     planned = schedule(goals_of(CURVE), steady())
     assert (planned.next_move, planned.read_again, planned.standing_order) == (None, 1, None)
@@ -318,6 +323,12 @@ def test_a_standing_order_is_for_an_inflow_that_is_plausible(seed):
         mark, outflow = planned.standing_order
         assert (mark - 103) * A_METRE <= WATCHED_HOURS * max(inflow[..., :3].max(), HARMLESS)
         assert planned.outflows[0, 0] < outflow <= 2 * inflow.max()
+
+
+def test_a_standing_order_on_a_dry_day_asks_for_no_more_than_its_mark_proves():
+    planned = schedule(goals_of(106.0, curve=np.nan), steady(), step=24.0)
+    mark, outflow = planned.standing_order
+    assert outflow <= 1.001 * (planned.outflows[0, 0] + (mark - 106) * A_METRE / 24)
 
 
 def test_a_large_pool_needs_no_standing_order_once_the_flood_is_going():

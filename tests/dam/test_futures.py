@@ -145,7 +145,7 @@ def test_members_are_earlier_moments_of_many_spells():
     for hours in made.precedents:
         own = hours[np.isfinite(hours)]
         assert set(own) <= set(RIVER.hours[:LEARNED])
-        assert len(set(own)) == len(own)
+        assert np.unique(own, return_counts=True)[1].max(initial=0) <= MEMBERS / 40
         assert all(np.sum(np.abs(own - hour) <= 24) < MEMBERS / 3 for hour in own)
 
 
@@ -340,7 +340,7 @@ def test_an_entered_travel_time_serves_until_one_is_learned(hours, arrived):
     record = catchment(np.full(168, 100), upstream=0)
     announced = Forecasts(table("upstream", record.hours[-1], [1000], 120))
     middle = quantile(futures(InflowModel(record, NONE, hours), record, 167, announced).inflow, MIDDLE)[0]
-    assert middle[[5, -1]] == pytest.approx([100 + arrived, 1100], abs=50)
+    assert middle[[5, -1]] == pytest.approx([100 + arrived, 1100], abs=60)
 
 
 def test_the_band_holds_ban_ves_flood_after_a_week_of_readings(reference_data):

@@ -33,7 +33,7 @@ def test_a_flood_is_told_in_flow_and_can_be_read_and_called_up_by_the_hour(start
     assert (readings.moment_to_add(dam), forecasts.moment_of_issue(dam)) == (LAST + timedelta(hours=1), LAST)
 
     history, hours = dam.record.history, advice.similar_hours
-    assert today.precedents.heading.text() == "Similar hours" and 0 < hours.futures.sum() <= 50
+    assert today.precedents.heading.text() == "Similar hours" and 0 < hours.futures.sum() <= 200
     times = pd.to_datetime(history.hours, unit="h").round("min")
     inflow, outflow = pd.Series(history.inflow, times), pd.Series(history.outflow, times)
     for hour in hours.itertuples():

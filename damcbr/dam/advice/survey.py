@@ -21,7 +21,7 @@ from damcbr.dam.record import Record
 from damcbr.dam.water import Period
 
 _LOOKS_BACK = np.arange(0, LINGERS, 0.5)  # hours; the readings at which an alarm may lately have had a cause
-_BATCH = 1024  # rows
+_BATCH = 256  # rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,8 +39,9 @@ def standing_order(
     futures = inflow[:, reaching] + np.outer(shortfall, np.append(0, edges[:-1]) < watched)
     mark = level_at(limits, volume_at(limits, goals.level) + to_mark * watched)
     limits = replace(limits, ahead=replace(limits.ahead, waits=()))  # by then the danger level cannot wait
-    # The order is followed with no new reading, so it never asks for more than the mark would show to be coming.
-    most = max(shown, np.median(coming[reaching]), goals.brought[0], goals.harmless[0])
+    # The order is followed with no new reading, so it asks for no flood that neither a future nor the mark shows.
+    foreseen = max(inflow.max(), outflow + to_mark)
+    most = max(min(shown, foreseen), np.median(coming[reaching]), goals.brought[0], goals.harmless[0])
     limits = replace(limits, most_now=np.minimum(limits.most_now, most))
     there = replace(goals.holding(outflow), level=mark)
     order = optimise(limits, there, futures, edges, (1 - _SOON_SHARE) * watched)

@@ -96,12 +96,8 @@ def natural_peaks(goals: Goals, inflow: np.ndarray) -> np.ndarray:
 
 
 def large_flow(natural: np.ndarray) -> np.ndarray:
-    """The release from which a peak counts as large, as (row, 1).
-
-    It goes by the futures' geometric mean, which a few wild ones do not raise, nor one new precedent shake.
-    """
-    with np.errstate(divide="ignore"):
-        return weights.LARGE_SHARE * np.exp(np.log(natural).mean(axis=1, keepdims=True))
+    """The release from which a peak counts as large, as (row, 1)."""
+    return weights.LARGE_SHARE * natural.mean(axis=1, keepdims=True)
 
 
 def _harm(goals: Goals, least_peaks: np.ndarray, natural: np.ndarray) -> Hinges:

@@ -8,18 +8,18 @@ from damcbr.dam.arrays import Rows, earlier, latest, otherwise
 from damcbr.dam.control.problem import Course, Limits
 from damcbr.dam.control.room import volume_at
 
-# What 1 m³/s costs, where 1 m³/s beyond the free flow costs 1. benchmarks/weights.py gave these seven numbers.
-DANGER = 1.7  # over the accepted risk: short of holding the danger level, in the hours after the next reading
+# What 1 m³/s costs, where 1 m³/s beyond the free flow costs 1. benchmarks/weights.py weighs such sets of seven numbers.
+DANGER = 2.0  # over the accepted risk: short of holding the danger level, in the hours after the next reading
 OVERFLOW = 3.7  # over the same: so much more, before the next reading
-WORSE = 76.0  # beyond the flood's own peak inflow
-HARM = 16.0  # beyond a large share of that; half as much beyond a lower safe flow
-LARGE_SHARE = 0.34
+WORSE = 70.0  # beyond the flood's own peak inflow
+HARM = 19.0  # beyond a large share of that; half as much beyond a lower safe flow
+LARGE_SHARE = 0.3
 CORRECTION_HOURS = 13.0  # for which a wrong release is taken to stand, as the future becomes known only slowly
-RESERVE_HOURS = 1.1  # of the present surplus of inflow, for which there is still room at the next reading
+RESERVE_HOURS = 1.0  # of the present surplus of inflow, for which there is still room at the next reading
 
 # These rank the goals where no flood is in view.
 MOVE = 0.37  # away from the release that is held
-VOTE = 1.1 * MOVE  # away from the usual release; above MOVE, so that a calm day follows the vote
+VOTE = 1.5 * MOVE  # away from the usual release; so far above MOVE that a flood release ends in good time
 OFF_CURVE = 3 * MOVE  # short of the release that returns to the rule curve; above VOTE and MOVE together
 LOST_WATER = 0.5  # that the flood will not return, for each hour of the release
 ANY_MOVE = 0.05  # for moving at all, for each m³/s of the release held or of the harmless flow

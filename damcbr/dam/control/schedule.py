@@ -58,7 +58,7 @@ def planned_outflows(
     if len(edges) == 1:
         return outflows
     level = level_at(limits, volume_at(limits, goals.level) + (futures[:, 0] - outflow) * edges[0])
-    each = goals[np.zeros(len(futures), dtype=int)]
+    each = goals.holding(outflow)[np.zeros(len(futures), dtype=int)]
     later = replace(limits, ahead=limits.ahead.after(outflow, edges))
     room = room_under(later, level, each.danger, each.ordinary, edges[1:] - edges[0])
     curve = otherwise(volume_at(limits, each.curve) - volume_at(limits, level), np.inf)

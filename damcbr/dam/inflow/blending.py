@@ -15,7 +15,7 @@ _MISS_HOURS = 12  # in which its present miss fades
 _LARGEST_MISS = 3  # as a ratio; a larger one is of timing, and says little of the amount
 _RECESSION_HOURS = 48  # after its end
 
-_NEAR, _FAR, _TIMING = normal_draws(19), normal_draws(11), normal_draws(29)
+_NEAR, _FAR, _TIMING = normal_draws(17), normal_draws(23), normal_draws(71)
 
 
 def believed(forecast: np.ndarray, own: np.ndarray, edges: np.ndarray, trust: Trust) -> np.ndarray:

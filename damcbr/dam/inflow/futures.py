@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-MEMBERS = 50
+MEMBERS = 200  # a release rests on the wettest few, so with fewer it would jump when one precedent changes
 LOW, MIDDLE, HIGH = 0.1, 0.5, 0.9  # the shares that give the band and its middle
 SCORES = np.array([NormalDist().inv_cdf((member + 0.5) / MEMBERS) for member in range(MEMBERS)])  # mild to severe
 

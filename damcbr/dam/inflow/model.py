@@ -20,8 +20,8 @@ from damcbr.dam.inflow.spread import normal_draws, widened
 from damcbr.dam.inflow.trust import Trust, trust_in
 from damcbr.dam.inflow.windows import Windows, windows_for
 
-_BATCH = 128  # rows; more would not stay in the processor's cache
-_RUNOFF_DRAWS = normal_draws(37)
+_BATCH = 32  # rows; more would not stay in the processor's cache
+_RUNOFF_DRAWS = normal_draws(79)
 _UPSTREAM_HOURS = 6.0
 _STORM_HOURS = 24  # in which it fades that the present storm is stronger or weaker than a precedent's
 

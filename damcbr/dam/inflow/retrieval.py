@@ -8,9 +8,10 @@ from damcbr.dam.inflow.cases import RUNOFF_SPREAD, CaseBase, Precedents
 from damcbr.dam.inflow.futures import MEMBERS
 from damcbr.dam.inflow.predictors import Predictors
 
-RING = 3 * MEMBERS  # neighbours, from which the members are drawn
+RING = 150  # neighbours, from which the members are drawn
+_ENOUGH = RING / 3  # the weight of own cases that needs no simulated ones beside it
 _REACH = 1.0  # a case that lies further away is no precedent
-_SPELL_HOURS, _MOST_OF_A_SPELL = 48, 6  # members that crest in one spell, so that they do not all lead to one flood
+_SPELL_HOURS, _MOST_OF_A_SPELL = 48, 6  # the weight of the cases that crest in one spell, so that no one flood rules
 
 
 class Library:
@@ -28,18 +29,18 @@ class Library:
     def precedents(self, predictors: Predictors) -> Precedents:
         """The members' precedents as (row, member), from the mildest to the most severe.
 
-        They are drawn at even steps of severity from a wider ring of neighbours, whose weights fade to nothing at its
-        rim. So the members change little when one neighbour takes another's place.
+        Each neighbour gives members by its weight, which fades to nothing at the ring's rim. So the members change
+        little when one neighbour takes another's place.
         """
         distances, cases = self._simulated.nearest(predictors, RING)
         weights = _fading(distances, distances[:, -1:])
-        weights *= MEMBERS / weights.sum(axis=1, keepdims=True)
+        weights *= _ENOUGH / weights.sum(axis=1, keepdims=True)
         if self._own:
             distances, own = self._own.nearest(predictors, RING)
             own, past = np.maximum(own, 0), self._own.precedents
             own_weights = _fading(distances, np.minimum(distances[:, -1:], _REACH))
             own_weights = _shared(own_weights, ((past.crests[own] - past.hours[0]) / _SPELL_HOURS + 1e-6).astype(int))
-            lacking = np.maximum(1 - own_weights.sum(axis=1, keepdims=True) / MEMBERS, 0)
+            lacking = np.maximum(1 - own_weights.sum(axis=1, keepdims=True) / _ENOUGH, 0)
             weights = np.hstack([weights * lacking, own_weights])
             cases = np.hstack([cases, own + len(self._simulated.precedents.hours)])
         order = np.argsort(self._precedents.severity[cases], axis=1, kind="stable")

@@ -245,8 +245,8 @@ def _risk_text(outcome: PlanOutlook, level: float) -> str:
 
 
 def _passing_text(passing: Passing) -> str:
-    """The members are few, so the ends of the scale are no certainty."""
-    chance = "<2%" if passing.chance == 0 else ">98%" if passing.chance == 1 else f"{passing.chance:.0%}"
+    """The precedents are few, so the ends of the scale are no certainty."""
+    chance = "<2%" if passing.chance < 0.02 else ">98%" if passing.chance > 0.98 else f"{passing.chance:.0%}"
     if passing.likely:
         return f"{chance}, {short_text(passing.likely)}"
     if passing.possible:

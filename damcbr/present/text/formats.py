@@ -189,8 +189,8 @@ def stage_text(stage: Stage) -> str:
 
 
 def chance_text(chance: float) -> str:
-    """Fifty members cannot show that anything is impossible, or certain."""
-    return _("under 2%") if chance == 0 else _("over 98%") if chance == 1 else f"{chance:.0%}"
+    """The futures rest on too few precedents to show that anything is impossible, or certain."""
+    return _("under 2%") if chance < 0.02 else _("over 98%") if chance > 0.98 else f"{chance:.0%}"
 
 
 def share_text(share: float) -> str:
