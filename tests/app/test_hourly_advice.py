@@ -304,6 +304,15 @@ def test_a_pool_that_fills_far_below_the_danger_level_raises_no_alarm_for_a_week
     assert not any(dam.advise(f"2025-07-{day} 18:45").alarm for day in (18, 20, 21))
 
 
+def test_a_hold_that_is_unlikely_to_last_says_so(reference_data):
+    dam = open_dam(
+        real(reference_data, "song_ba_ha"), danger_level=105.96, pool_area=47, gate_count=12, lowest_level=102
+    )
+    advice = dam.advise("2025-11-19 16:00")
+    assert advice.outflow == advice.outflow_now and advice.chance_of_danger > 0.5
+    assert advice.reason.endswith("more will likely be needed.")
+
+
 def test_a_steady_real_river_is_not_made_a_flood(reference_data):
     rows = real(reference_data, "song_ba_ha")
     dam = open_dam(rows, danger_level=105, gate_count=12, gate_discharge=1500)

@@ -15,6 +15,7 @@ from damcbr.present.text.sentences import text_of
 
 SAID_BY_THE_REASON = (Code.RAISED_BY_WATER, Code.FLOOD_RELEASE_ENDS)
 _DECIDING = (Code.SET_BY_RULE, Code.ONE_STEP_FOR_WATER, Code.HELD_FOR_RIVER)
+_LIKELY = 0.5
 _SAME_SETTING = 0.05  # as a share of the flow
 
 
@@ -38,8 +39,9 @@ def reason_line(advice: Advice, units: Units) -> str | None:
         return _("To limit the rise above {level}, with the least peak.").format(level=level)
     is_kept = keeps_outflow(advice) and advice.gates == advice.gates_now
     if advice.goal is not None and is_kept:
-        if advice.next_move and advice.next_move.outflow > (advice.outflow or 0):
-            return _("It is too early to release more, but a rise is likely.")
+        is_rise_next = advice.next_move and advice.next_move.outflow > (advice.outflow or 0)
+        if is_rise_next or (advice.chance_of_danger or 0) >= _LIKELY:
+            return _("It is too early to release more, but more will likely be needed.")
         return _("No move is worth making yet.")
     if advice.goal is Goal.AFTER_FLOOD or Code.FLOOD_RELEASE_ENDS in codes:
         return text_of(Notice(Code.FLOOD_RELEASE_ENDS))
