@@ -41,6 +41,7 @@ def day_or_time(text: str) -> date:
     return as_day_or_moment(text)
 
 
+DAY_OR_TIME = '"YYYY-MM-DD [HH:MM]"'
 Source = Annotated[Path, typer.Argument(help="A telemetry file, or a project (*.damcbr).", show_default=False)]
 ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project (*.damcbr).", show_default=False)]
 Day = Annotated[
@@ -48,7 +49,7 @@ Day = Annotated[
 ]
 Moment = Annotated[
     str | None,
-    typer.Option("--date", metavar='"YYYY-MM-DD [HH:MM]"', help="As at that morning or time. Now by default."),
+    typer.Option("--date", metavar=DAY_OR_TIME, help="As at that morning or time. Now by default."),
 ]
 Model = Annotated[str, typer.Option(help=", ".join(MODEL_NAMES))]
 Index = Annotated[str, typer.Option(help=", ".join(INDEX_NAMES))]

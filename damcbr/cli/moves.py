@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from damcbr.app import clock
-from damcbr.cli.arguments import Operator, ProjectPath, opened, tell, warn
+from damcbr.cli.arguments import DAY_OR_TIME, Operator, ProjectPath, opened, tell, warn
 from damcbr.errors import InputError
 
 if TYPE_CHECKING:
     from damcbr.dam.operations.downstream import WarningGiven
 
-_DAY_OR_TIME = '"YYYY-MM-DD [HH:MM]"'
 Gates = Annotated[int | None, typer.Option(metavar="N", help="The gates that are open, in all.")]
 Opening = Annotated[str | None, typer.Option(metavar="M", help="Their opening in m, summed over the gates.")]
 Openings = Annotated[str | None, typer.Option(metavar="2,2,0,1.5", help="Each gate's lift in m, gate 1 first.")]
@@ -20,7 +19,7 @@ Outflow = Annotated[str | None, typer.Option(metavar="Q", help="The whole outflo
 
 def record(
     project: ProjectPath,
-    when: Annotated[str, typer.Option("--date", metavar=_DAY_OR_TIME)],
+    when: Annotated[str, typer.Option("--date", metavar=DAY_OR_TIME)],
     time: Annotated[str | None, typer.Option(metavar="HH:MM", help="The same time again corrects it.")] = None,
     gates: Gates = None,
     opening: Opening = None,
@@ -60,7 +59,7 @@ def record(
 
 def warn_downstream(
     project: ProjectPath,
-    day: Annotated[str | None, typer.Option("--date", metavar=_DAY_OR_TIME, help="Of the release.")] = None,
+    day: Annotated[str | None, typer.Option("--date", metavar=DAY_OR_TIME, help="Of the release.")] = None,
     time: Annotated[str | None, typer.Option(metavar="HH:MM", help="When the release starts.")] = None,
     gates: Gates = None,
     opening: Opening = None,

@@ -21,6 +21,7 @@ from damcbr.present.studies.labels import PLAN_NAMES
 from damcbr.present.text.formats import (
     UNKNOWN,
     Units,
+    chance_between,
     clock_text,
     count_text,
     day_of_year_text,
@@ -245,8 +246,7 @@ def _risk_text(outcome: PlanOutlook, level: float) -> str:
 
 
 def _passing_text(passing: Passing) -> str:
-    """The precedents are few, so the ends of the scale are no certainty."""
-    chance = "<2%" if passing.chance < 0.02 else ">98%" if passing.chance > 0.98 else f"{passing.chance:.0%}"
+    chance = chance_between(passing.chance, "<2%", ">98%")
     if passing.likely:
         return f"{chance}, {short_text(passing.likely)}"
     if passing.possible:

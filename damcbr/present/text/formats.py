@@ -189,8 +189,12 @@ def stage_text(stage: Stage) -> str:
 
 
 def chance_text(chance: float) -> str:
+    return chance_between(chance, _("under 2%"), _("over 98%"))
+
+
+def chance_between(chance: float, under: str, over: str) -> str:
     """The futures rest on too few precedents to show that anything is impossible, or certain."""
-    return _("under 2%") if chance < 0.02 else _("over 98%") if chance > 0.98 else f"{chance:.0%}"
+    return under if chance < 0.02 else over if chance > 0.98 else f"{chance:.0%}"
 
 
 def share_text(share: float) -> str:
