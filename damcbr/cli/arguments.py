@@ -26,15 +26,6 @@ if TYPE_CHECKING:
     from damcbr.telemetry.options import ReadOptions
 
 
-def iso_date(text: str) -> date:
-    from damcbr.telemetry.typed import as_date
-
-    day = as_date(text)
-    if ":" in text:
-        raise InputError(f'"{text}" has a time, but only a day can be given here. Write {day}.')
-    return day
-
-
 def day_or_time(text: str) -> date:
     from damcbr.telemetry.typed import as_day_or_moment
 
@@ -44,9 +35,6 @@ def day_or_time(text: str) -> date:
 DAY_OR_TIME = '"YYYY-MM-DD [HH:MM]"'
 Source = Annotated[Path, typer.Argument(help="A telemetry file, or a project (*.damcbr).", show_default=False)]
 ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project (*.damcbr).", show_default=False)]
-Day = Annotated[
-    date | None, typer.Option("--date", parser=iso_date, metavar="YYYY-MM-DD", help="The last day by default.")
-]
 Moment = Annotated[
     str | None,
     typer.Option("--date", metavar=DAY_OR_TIME, help="As at that morning or time. Now by default."),

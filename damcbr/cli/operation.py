@@ -9,8 +9,8 @@ import typer
 
 from damcbr.cbr.registry import DEFAULT_INDEX
 from damcbr.cli.arguments import (
+    DAY_OR_TIME,
     AsJson,
-    Day,
     Index,
     Model,
     Moment,
@@ -179,7 +179,10 @@ def restore(project: ProjectPath, operator: Operator = "") -> None:
 def report(
     source: Source,
     output: Annotated[Path, typer.Option(metavar="F.pdf", help="The PDF to write.")],
-    day: Day = None,
+    day: Annotated[
+        str | None,
+        typer.Option("--date", metavar=DAY_OR_TIME, help="Up to that day's end or that time. Now by default."),
+    ] = None,
     since: Annotated[
         str | None,
         typer.Option(metavar='"YYYY-MM-DD HH:MM"', help="When the shift began; the last hand-over by default."),

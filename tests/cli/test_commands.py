@@ -63,10 +63,12 @@ def test_advise_and_backtest_agree(damcbr, dam_file, tmp_path):
     assert {"status", "warnings", "watch"} <= advice.keys()
 
 
-def test_a_time_that_is_given_with_the_day_is_kept(damcbr, dam_file):
+def test_a_time_that_is_given_with_the_day_is_kept(damcbr, dam_file, tmp_path):
     damcbr("import", "a.damcbr", dam_file)
     damcbr("record", "a.damcbr", "--date", "2020-12-31 6:30", "--gates", 5)
     assert pd.read_csv(io.StringIO(damcbr("log", "a.damcbr").stdout)).move_time.tolist() == ["06:30"]
+    damcbr("report", "a.damcbr", "--date", "2020-12-30 14:30", "--output", "shift.pdf")
+    assert "14:30" in PdfReader(tmp_path / "shift.pdf").pages[0].extract_text()
     assert "14:30" in damcbr("warn", "a.damcbr", "--date", "2020-12-31 14:30", "--gates", 6).stdout
     damcbr("record", "a.damcbr", "--date", "2020-12-31 06:30", "--withdraw")
 
@@ -189,7 +191,6 @@ def run_here(monkeypatch, capsys, *words):
         ("backtest river.csv --output river.csv", "being read"),
         ("backtest river.csv --output nowhere/out.csv", "cannot write"),
         ("report river.csv --output a.damcbr", "project's name"),
-        ("report river.csv --output a.pdf --date 2020-12-30T06:00", "only a day"),
         ("import river.csv river.csv", ".damcbr"),
         ("import nowhere/a.damcbr river.csv", "folder exists"),
         ("record river.csv --date 2020-12-31 --gates 2", "Import it"),
