@@ -123,6 +123,12 @@ def test_the_members_of_a_forecast_are_kept(dam):
     assert spread.level_low.iloc[-1] < mean.level_low.iloc[-1]
 
 
+def test_the_example_storm_does_not_end_a_flood_that_is_on():
+    rows = until(RISING + 6 * HOUR).drop(columns="rainfall")
+    dam = dam_of(rows)
+    assert storms.offer(dam, rows.time.iloc[-1]).example.inflow[0] >= dam.advise().inflow_now - 1
+
+
 def test_a_past_flood_is_offered_by_the_hour_with_its_peak(dam):
     floods = storms.offer(dam, dam.record.last_day).storms.values()
     assert {storm.step for storm in floods} == {1}

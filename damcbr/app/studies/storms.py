@@ -20,6 +20,7 @@ _STEPS = (DAY, 12, 6, 3, 1)  # hours
 _PLAN_STEP = 6  # hours
 _EXAMPLE_MM = (40, 80, 30, 10, 0)
 _EXAMPLE_SHARES = np.array([0.6, 1, 0.7, 0.5, 0.4])  # of an inflow that is passed on one day in a hundred
+_RECEDING_SHARES = np.array([1, 0.7, 0.5, 0.4, 0.3])  # of the present inflow, so the example ends no flood that is on
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,8 @@ def offer(dam: Dam, when: date) -> StormOffer:
     storms |= {flood_name(storm, dam.units): storm for storm in past_storms(start)}
     example = Scenario.of(day, "rain", _EXAMPLE_MM)
     if physics.balanced and water_column(days) == "inflow":
-        example = Scenario.of(day, "inflow", np.round(_EXAMPLE_SHARES * days.inflow.quantile(0.99)))
+        inflow = np.fmax(_EXAMPLE_SHARES * days.inflow.quantile(0.99), _RECEDING_SHARES * start.state.inflow[0])
+        example = Scenario.of(day, "inflow", inflow.round())
     steps = sorted({start.step, *(hours for hours in _STEPS if hours % start.step == 0)}, reverse=True)
     now = {kind: float(getattr(start.state.now, kind)[0]) for kind in ReleaseKind}
     return StormOffer(
