@@ -330,6 +330,17 @@ def test_outlets_that_could_not_catch_up_are_opened_before_the_flood_is_sure(dam
     assert limited.outflow >= free.outflow or limited.decided_by == "rule"
 
 
+@pytest.mark.parametrize("name", ["magat", "ambuklao", "ponmudi"])
+def test_the_band_after_a_week_with_no_balance_holds_most_levels(reference_data, name):
+    days = pd.read_csv(reference_data / "dams" / f"{name}.csv")[["date", "water_level", "rainfall", "gates"]]
+    is_usable = (days.gates.rolling(8).max() == 0) & days.water_level.rolling(8).sum().notna()
+    rows, held = days.index[is_usable], []
+    for row in rows[:: len(rows) // 25]:
+        tomorrow = open_dam(days[row - 7 : row]).advise().outlook.iloc[0]
+        held.append(tomorrow.level_low <= days.water_level[row] <= tomorrow.level_high)
+    assert np.mean(held) > 0.6
+
+
 def test_gates_of_unknown_effect_are_not_added_to_while_they_lower_the_level():
     record = bare(danger_level=calm_record().water_level.iloc[-1] - 0.5).record
     days = record.days.copy()

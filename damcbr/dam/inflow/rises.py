@@ -9,7 +9,9 @@ from damcbr.dam.inflow.futures import MEMBERS, SCORES
 from damcbr.dam.inflow.leads import with_now
 from damcbr.dam.regression import fit_robust
 
-_PRIOR = np.array([0.6, 0.6, 0.001, 0.0, 0.0, 0.0])  # a rise eases, and the rain falls on the pool itself
+_PRIOR = np.array([0.6, 0.6, 0.002, 0.005, 0.0, 0.0])  # a rise eases, and rain runs off as at a middling dam
+_PRIOR_SPREAD = 0.1  # m; it counts as one day's miss
+_ON_THE_POOL = 0.001  # m for each mm
 _FEWEST_DAYS, _ROUNDS = 20, 8
 _SOAKED = 100.0  # mm of the day's and the day before's rain
 _LEAST_SPREAD, _SPREAD_OF_A_RISE = 0.01, 0.5  # m, and a share of what is expected
@@ -27,6 +29,10 @@ class Rises(Rows):
     gates: np.ndarray  # open at first
     next_gates: np.ndarray  # and at the end of the day that followed
     filled: np.ndarray  # the pool then stood about as high as it is ever let rise
+
+    @property
+    def terms(self) -> np.ndarray:
+        return _terms(self.rise, otherwise(self.rain, 0.0), otherwise(self.next_rain, 0.0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +52,7 @@ class RiseModel:
         days = days[np.isfinite(days.rise + days.next_rise)]
         self._rains = np.sort(otherwise(days.next_rain, 0.0)) if len(days.rise) else np.zeros(1)
         is_spilling = (days.gates > 0) | (days.next_gates > 0)
-        self._shut = _fitted(days, is_spilling | days.filled) or _Response(_PRIOR, _LEAST_SPREAD)
+        self._shut = _fitted(days, is_spilling | days.filled) or _guessed(days)
         spilling = days[(days.gates > 0) & (days.next_gates >= days.gates)]
         self._open = _fitted(spilling, spilling.next_gates > spilling.gates) or self._shut
 
@@ -77,18 +83,24 @@ class RiseModel:
         return np.stack(gained, axis=-1) @ shares
 
 
+def _guessed(days: Rises) -> _Response:
+    """The response of a record that is too short to show its own. It is as unsure as it has been wrong there."""
+    misses = np.abs(days.next_rise - _PRIOR @ days.terms)
+    return _Response(_PRIOR, max(float(np.append(misses, _PRIOR_SPREAD).mean()), _LEAST_SPREAD))
+
+
 def _fitted(days: Rises, is_least: np.ndarray) -> _Response | None:
     """The middle response. A day that shows only the least rise counts where that is more than was expected."""
     if (~is_least).sum() < _FEWEST_DAYS:
         return None
-    terms, rise = _terms(days.rise, otherwise(days.rain, 0.0), otherwise(days.next_rain, 0.0)), days.next_rise
+    terms, rise = days.terms, days.next_rise
     size, expected = np.abs(rise).mean() + _LEAST_SPREAD, np.zeros(len(rise))
     penalty, is_signed = (terms**2).mean(axis=1) / size + 1e-6, np.arange(len(terms)) < len(terms) - 1
     for _ in range(_ROUNDS):
         counts = ~is_least | (rise > expected)
         weights = fit_robust(terms, rise, np.abs(rise - expected) + size, penalty, is_signed, counts * 1.0)
         expected = weights @ terms
-    weights[2] = max(weights[2], _PRIOR[2])
+    weights[2] = max(weights[2], _ON_THE_POOL)
     return _Response(weights, max(float(np.abs(rise - expected)[~is_least].mean()), _LEAST_SPREAD))
 
 
