@@ -79,7 +79,7 @@ def outlook_under(judgement: Judgement, release: Release) -> Outlook | None:
 
 def _chance(judgement: Judgement, release: Release) -> float:
     survey = judgement.survey
-    if np.isnan(survey.chance[0]) or (outlook := outlook_under(judgement, release)) is None:
+    if np.isnan(survey.stated_chance[0]) or (outlook := outlook_under(judgement, release)) is None:
         return np.nan
     return float(chance_within_days(outlook, survey.alarm.level[0]))
 

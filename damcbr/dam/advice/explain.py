@@ -95,7 +95,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         danger_level=adviser.record.settings.danger_level,
         rule_curve=or_none(survey.curve[0]),
         alarm_level=or_none(survey.alarm.level[0]),
-        chance_of_danger=or_none(survey.chance[0]),
+        chance_of_danger=or_none(survey.stated_chance[0]),
         room=or_none(room),
         present_rise=or_none(state.present_rise) if np.isfinite(state.level) else None,
         hours_left=or_none(DAY * room / state.present_rise) if room > 0 and state.present_rise > TOLERANCE else None,

@@ -53,6 +53,11 @@ class Survey:
     alarm: Alarm
     curve: np.ndarray  # m: the rule curve, or NaN
 
+    @property
+    def stated_chance(self) -> np.ndarray:
+        """The chance, or NaN while a higher level is in doubt. If that is true, the chance is far too low."""
+        return np.where(self.state.doubted_level > self.state.last_level, np.nan, self.chance)
+
 
 @dataclass(frozen=True, eq=False)
 class Surveyor:

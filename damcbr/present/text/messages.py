@@ -21,7 +21,7 @@ MESSAGES = {
     Code.SIMULATED_FUTURES: "The record has too few floods like this one, so the outlook rests on simulated ones.",
     Code.LEVEL_IN_DOUBT: (
         "The level of {level:level} does not fit the flows. Check it. Until the next reading bears it out, the advice "
-        "goes by the last good level, {last:level}."
+        "and the outlook go by the last good level, {last:level}."
     ),
     Code.OUTFLOW_IN_DOUBT: (
         "The outflow of {outflow:flow} does not fit the level. Check it. It is set aside until the next reading bears "
