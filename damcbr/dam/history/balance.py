@@ -106,14 +106,18 @@ class Balance:
         history, pool = self.history, self.physics.balanced_pool()
         stored = pool.storage(history.level) / HM3_AN_HOUR
         metre = pool.area(latest(history.level)) / HM3_AN_HOUR
-        reported = self.reported if self.physics.has_outflow else np.full(len(history), np.nan)
-        return Steps(history.span, stored, metre, self._released, reported, self.rain, history.is_vouched)
+        # By the hour, the latest spot value shows a rise sooner than its mean with the one before.
+        reported = np.where(history.is_timed, history.inflow, self.reported)
+        reported = reported if self.physics.has_outflow else np.full(len(history), np.nan)
+        # Between two such values, the release may have changed at once, or only at the end.
+        leeway = np.where(history.is_timed, otherwise(np.abs(history.outflow - self._released), 0.0), 0.0)
+        return Steps(history.span, stored, metre, self._released, leeway, reported, self.rain, history.is_vouched)
 
 
 def steps_in_metres(history: History, rain: np.ndarray) -> Steps:
     """The steps of a pool whose balance is unknown."""
     ones = np.ones(len(history))
-    return Steps(history.span, history.level, ones, 0 * ones, np.nan * ones, rain, history.is_vouched)
+    return Steps(history.span, history.level, ones, 0 * ones, 0 * ones, np.nan * ones, rain, history.is_vouched)
 
 
 def without_slips(history: History) -> History:

@@ -42,6 +42,7 @@ class Steps(Rows):
     stored: np.ndarray  # by the level
     metre: np.ndarray  # the volume in a metre of the pool
     outflow: np.ndarray  # the mean since the row before
+    leeway: np.ndarray  # by which that may be out, as the release changed at an unknown time
     reported: np.ndarray  # the inflow
     rain: np.ndarray  # mm in the last day
     is_vouched: np.ndarray
@@ -110,8 +111,8 @@ def _rules_out_a_surge(reported: float, inflow: float, span: float) -> bool:
 
 
 @inlined
-def _predict(now: np.ndarray, span: float, outflow: float, reported: float, metre: float) -> None:
-    inflow, doubt = now[_INFLOW], _FLOW_ERROR * outflow
+def _predict(now: np.ndarray, span: float, outflow: float, leeway: float, reported: float, metre: float) -> None:
+    inflow, doubt = now[_INFLOW], _FLOW_ERROR * outflow + leeway
     if np.isnan(outflow):  # then the level says nothing of the inflow, and may do anything
         outflow, doubt = inflow, 1000 * metre
         now[_LOWEST], now[_HIGHEST] = -np.inf, np.inf
@@ -128,8 +129,8 @@ def _predict(now: np.ndarray, span: float, outflow: float, reported: float, metr
         least = (1 - min(error, _WORST_ERROR)) * min(inflow, reported)
     if _rules_out_a_surge(reported, inflow, span):
         most = (1 + _WORST_ERROR) * max(inflow, reported)
-    now[_LOWEST] += (least - (1 + min(error, _WORST_ERROR)) * outflow) * span
-    now[_HIGHEST] += (most - (1 - min(error, 0.5)) * outflow) * span
+    now[_LOWEST] += (least - (1 + min(error, _WORST_ERROR)) * outflow - leeway) * span
+    now[_HIGHEST] += (most - (1 - min(error, 0.5)) * outflow + leeway) * span
     now[_AGE] += span
     now[_DOUBTED_AGE] += span
 
@@ -175,14 +176,14 @@ def _side_of(now: np.ndarray, stored: float, metre: float, rain: float) -> float
 @inlined
 def _step(now: np.ndarray, reading: np.ndarray) -> None:
     span, stored, metre, outflow = reading[0], reading[1], reading[2], reading[3]
-    reported, rain, is_vouched = reading[4], reading[5], reading[6]
+    leeway, reported, rain, is_vouched = reading[4], reading[5], reading[6], reading[7]
     now[_DOUBT] = 0.0
     if np.isnan(now[_STORED]) or now[_AGE] + span > LONGEST_RECKONING:
         _restart(now, stored, np.fmax(outflow, 0.0) if np.isnan(reported) else reported, metre)
     else:
         before, is_borne_out = now[_STORED], _agrees(reported, now[_INFLOW])
         rain = 0.0 if _rules_out_a_surge(reported, now[_INFLOW], span) else rain
-        _predict(now, span, outflow, reported, metre)
+        _predict(now, span, outflow, leeway, reported, metre)
         side = 0.0 if is_vouched else _side_of(now, stored, metre, rain)
         if side and side != now[_SIDE]:
             now[_DOUBT], now[_SIDE], now[_DOUBTED], now[_DOUBTED_AGE] = 1.0, side, stored, 0.0
