@@ -75,7 +75,7 @@ def programme_of(limits, goals, inflow, edges, step, outflow=None):
     floor, ceiling, free, share = room.floor[0, 0], room.ceiling[0, 0], goals.free[0], 1 / inflow.shape[1]
     horizons = np.append(step + HOURS_AFTER_READING[:-1], edges[-1])
     large = large_flow(natural_peaks(goals, inflow)).item()
-    for future, reserving in zip(inflow[0], with_reserve(goals, room, inflow, step)[0], strict=True):
+    for future, reserving in zip(inflow[0], with_reserve(limits, goals, room, inflow, step)[0], strict=True):
         volumes = np.cumsum(future * hours)
         peak, released = programme.variable(0, free), None
         programme.at_most({now: 1, peak: -1}, 0)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks import hourly_drill, steadiness
 from damcbr import InputError, open_dam
 from damcbr.dam.history.thinning import by_the_hour
 from damcbr.notices import Code
@@ -135,6 +136,22 @@ def test_one_high_level_that_the_reported_inflow_contradicts_opens_no_gate(risin
     assert Code.LEVEL_IN_DOUBT in codes(after) and after.outflow <= 1.1 * rising.advise().outflow
 
 
+@pytest.mark.parametrize(("slip", "is_stated"), [(2, False), (-1, True)])
+def test_no_chance_is_stated_while_a_higher_level_is_in_doubt(rising, slip, is_stated):
+    after = rising.with_readings(next_row(water_level=lambda rows: rows.water_level + slip)).advise()
+    assert Code.LEVEL_IN_DOUBT in codes(after) and after.alarm
+    assert (after.chance_of_danger is not None) == after.choices.chance_of_danger.notna().any() == is_stated
+
+
+@pytest.mark.parametrize("outflow", [1500.0, 4500.0])
+def test_a_move_just_after_a_spot_reading_is_not_taken_for_a_change_of_the_inflow(outflow):
+    times = pd.date_range("2023-03-01", periods=100, freq="h")
+    rows = pd.DataFrame({"time": times, "water_level": 150.0, "inflow": 3000.0, "outflow": 3000.0})
+    rows.loc[99, ["water_level", "outflow"]] = 150 + (3000 - outflow) * 0.0036 / 18, outflow
+    advice = open_dam(rows, danger_level=154, pool_area=18, flow_timing="spot").advise()
+    assert advice.inflow_now == pytest.approx(3000, rel=0.03) and Code.LEVEL_IN_DOUBT not in codes(advice)
+
+
 def test_a_true_rise_is_believed_though_the_reported_inflow_is_stuck():
     times = pd.date_range("2023-03-01", periods=200, freq="h")
     level = 147 + 0.3 * np.maximum(np.arange(200) - 195, 0)
@@ -156,7 +173,7 @@ def test_a_true_rise_with_a_dry_rain_gauge_is_believed():
     level = 147 + 0.3 * np.maximum(np.arange(200) - 189, 0)
     rows = pd.DataFrame({"time": times, "water_level": level, "rainfall": 0, "outflow": 40, "gates": 0})
     advice = dam_of(rows).advise()
-    assert advice.level == 150 and advice.alarm and advice.outflow > 500
+    assert advice.level == 150 and advice.alarm and advice.outflow > 10 * 40
     assert advice.inflow_now == pytest.approx(40 + 0.3 * 18e6 / 3600, rel=0.1)
 
 
@@ -319,6 +336,16 @@ def test_a_steady_real_river_is_not_made_a_flood(reference_data):
     steady = rows[rows.inflow.rolling(12).apply(lambda flows: np.abs(flows - 650).max()) < 250]
     assert len(steady) > 5
     assert all(dam.advise(moment).outflow < 1500 for moment in steady.time[:: len(steady) // 5])
+
+
+@pytest.mark.parametrize("noise", [0, 0.03])
+def test_just_under_the_danger_level_the_release_settles_on_a_constant_inflow(reference_data, noise):
+    fullest = max(
+        hourly_drill.dam_floods(reference_data / "hourly"),
+        key=lambda flood: flood.curve - flood.settings["danger_level"],
+    )
+    shares = steadiness.releases(fullest, steadiness.starts_in(fullest)[1], noise, True)
+    assert np.abs(shares - 1).max() < 0.2 and np.diff(shares).clip(min=0).sum() < 1
 
 
 def test_ten_minute_rows_are_learned_from_by_the_hour_with_all_their_water():

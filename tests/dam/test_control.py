@@ -125,6 +125,14 @@ def test_a_release_is_kept_to_regain_the_curve_but_not_raised_to_the_floods_earl
     assert schedule(goals_of(105.0, ebbing), steady(200.0)).outflows.max() == 400
 
 
+@pytest.mark.parametrize(("second_waves", "is_raised"), [(5, False), (20, True)])
+def test_an_earlier_peak_is_not_released_again_for_an_unlikely_second_wave(second_waves, is_raised):
+    ebbed, inflow = course_of([3000.0] * 10 + [400.0] * 30), np.full((1, 40, len(EDGES)), 400.0)
+    ebbed.inflow[-40:-30] = 4000
+    inflow[:, :second_waves, (EDGES > 2) & (EDGES <= 36)] = 4000
+    assert (decide(goals_of(108.0, ebbed), inflow).outflow[0] > 400) == is_raised
+
+
 def test_no_gate_moves_for_a_slight_cut():
     passing = course_of([2020.0] * 10, inflow=2000.0)
     inflow = np.concatenate([steady(2000.0)] * 10 + [steady(2500.0)], axis=1)
@@ -196,6 +204,12 @@ def test_a_steady_inflow_and_a_noisy_gauge_move_no_gate(level, inflow):
     levels, released = follow(level, np.full(150, inflow), lambda _: futures, noise=0.03, outflows=[inflow] * 3)
     assert np.count_nonzero(np.diff(released[24:])) <= 3
     assert levels.max() < DANGER
+
+
+def test_at_the_lowest_level_a_noisy_gauge_seldom_moves_a_gate():
+    futures = 100 + np.linspace(0, 3000, 21)[None, :, None] * (EDGES > 5)
+    levels, released = follow(LOWEST, np.full(100, 100.0), lambda _: futures, noise=0.03, outflows=[100.0] * 3)
+    assert np.diff(released).clip(min=0).sum() < 0.5 * 100 and levels.min() > LOWEST - 0.03
 
 
 @pytest.mark.parametrize("seed", SEEDS)

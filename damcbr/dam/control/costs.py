@@ -69,7 +69,7 @@ def costs_of(limits: Limits, goals: Goals, room: Room, inflow: np.ndarray, step:
     edges = room.edges
     needs, peaks = needs_of(room, inflow, step[:, None] + _TO_THE_END)
     natural = natural_peaks(goals, inflow)
-    needs[:, 0] = np.maximum(needs[:, 0], with_reserve(goals, room, inflow, step))
+    needs[:, 0] = np.maximum(needs[:, 0], with_reserve(limits, goals, room, inflow, step))
     steady = {
         "vote": Hinges.mean(goals.usual[:, None], weights.VOTE),
         "move": Hinges.mean(goals.held[:, None], weights.MOVE),
@@ -82,7 +82,7 @@ def costs_of(limits: Limits, goals: Goals, room: Room, inflow: np.ndarray, step:
     }
     lost_water = weights.LOST_WATER * step[:, None]
     too_much = {
-        "new peak": Hinges.mean(goals.free[:, None], 1.0),
+        "new peak": _new_peak(goals, inflow),
         "harm": _harm(goals, peaks, natural),
         "worse": Hinges.mean(np.maximum(natural, np.maximum(goals.harmless, goals.usual)[:, None]), weights.WORSE),
         "lost water": Hinges.mean(np.maximum(_spare(limits, goals, inflow, edges), needs[:, -1]), lost_water),
@@ -100,6 +100,11 @@ def large_flow(natural: np.ndarray) -> np.ndarray:
     return weights.LARGE_SHARE * natural.mean(axis=1, keepdims=True)
 
 
+def _new_peak(goals: Goals, inflow: np.ndarray) -> Hinges:
+    """To go back up to the flood's peak release is free only in the futures that bring so much again."""
+    return Hinges.mean(inflow.max(axis=2).clip(goals.returning[:, None], goals.free[:, None]), 1.0)
+
+
 def _harm(goals: Goals, least_peaks: np.ndarray, natural: np.ndarray) -> Hinges:
     """The cost of a large peak, of which half is already due at the safe flow.
 
@@ -110,11 +115,18 @@ def _harm(goals: Goals, least_peaks: np.ndarray, natural: np.ndarray) -> Hinges:
     return Hinges.joined([Hinges.mean(np.maximum(done, flow), weights.HARM / 2) for flow in flows])
 
 
-def with_reserve(goals: Goals, room: Room, inflow: np.ndarray, step: np.ndarray) -> np.ndarray:
-    """The release that leaves some room at the next reading in each future, for a jump that none of them has."""
-    surplus = np.maximum(inflow[..., 0] - goals.held[:, None], 0)
-    volume = volume_by(inflow, room.edges, step) + weights.RESERVE_HOURS * surplus
-    return (volume - room.ceiling[:, :1]) / step[:, None]
+def with_reserve(limits: Limits, goals: Goals, room: Room, inflow: np.ndarray, step: np.ndarray) -> np.ndarray:
+    """The release that leaves some room at the next reading in each future, for a jump that none of them has.
+
+    The release that is held is kept for a little more room, or the gauge's noise would lower and raise it by turns.
+    """
+    hours, space = step[:, None], room.ceiling[:, :1]
+    coming, longer = volume_by(inflow, room.edges, step) / hours, hours + weights.RESERVE_HOURS
+    margin = volume_at(limits, goals.level + weights.GAUGE_MARGIN) - volume_at(limits, goals.level)
+    steady = np.clip(goals.held[:, None], coming - space / longer, coming - (space - margin[:, None]) / longer)
+    # An inflow that has outrun the flood's largest release may rise as far again.
+    growth = weights.RESERVE_HOURS * np.maximum(coming - goals.released[:, None], 0)
+    return np.maximum(steady, coming - (space - growth) / hours)
 
 
 def urgency(accepted_risk: np.ndarray, step: np.ndarray) -> np.ndarray:

@@ -9,13 +9,13 @@ from damcbr.dam.control.problem import Course, Limits
 from damcbr.dam.control.room import volume_at
 
 # What 1 m³/s costs, where 1 m³/s beyond the free flow costs 1. benchmarks/weights.py weighs such sets of seven numbers.
-DANGER = 2.0  # over the accepted risk: short of holding the danger level, in the hours after the next reading
+DANGER = 1.9  # over the accepted risk: short of holding the danger level, in the hours after the next reading
 OVERFLOW = 3.7  # over the same: so much more, before the next reading
 WORSE = 70.0  # beyond the flood's own peak inflow
 HARM = 19.0  # beyond a large share of that; half as much beyond a lower safe flow
-LARGE_SHARE = 0.3
+LARGE_SHARE = 0.29
 CORRECTION_HOURS = 13.0  # for which a wrong release is taken to stand, as the future becomes known only slowly
-RESERVE_HOURS = 1.0  # of the present surplus of inflow, for which there is still room at the next reading
+RESERVE_HOURS = 1.0  # of the surplus of inflow over the release, for which there is still room at the next reading
 
 # These rank the goals where no flood is in view.
 MOVE = 0.37  # away from the release that is held
@@ -24,6 +24,7 @@ OFF_CURVE = 3 * MOVE  # short of the release that returns to the rule curve; abo
 LOST_WATER = 0.5  # that the flood will not return, for each hour of the release
 ANY_MOVE = 0.05  # for moving at all, for each m³/s of the release held or of the harmless flow
 
+GAUGE_MARGIN = 0.1  # m; so near to the danger level no release is lowered, and so near to the lowest none is raised
 SETTLING_HOURS = 6.0  # the pool is led to a level no sooner, and a shorter dip of the inflow moves no gate
 REFILL_HOURS = 48.0  # in which the pool gets back what was let out for a flood
 FLOOD_HOURS = 84.0  # how far back a peak belongs to this flood

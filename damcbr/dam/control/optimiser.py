@@ -7,7 +7,7 @@ import numpy as np
 
 from damcbr.dam.arrays import Rows, otherwise
 from damcbr.dam.control.costs import Costs, Hinges, costs_of, natural_peaks
-from damcbr.dam.control.goals import ANY_MOVE, SETTLING_HOURS, Goals
+from damcbr.dam.control.goals import ANY_MOVE, GAUGE_MARGIN, SETTLING_HOURS, Goals
 from damcbr.dam.control.passes import Room
 from damcbr.dam.control.problem import Limits
 from damcbr.dam.control.room import needs_of, room_under, volume_at, volume_by, without_ceilings
@@ -65,9 +65,11 @@ def most_useful(limits: Limits, goals: Goals, inflow: np.ndarray, edges: np.ndar
     natural = np.maximum(goals.harmless, natural_peaks(goals, inflow).max(axis=1))
     above_danger = otherwise(now - volume_at(limits, goals.danger), 0.0).clip(min=0)
     above_lowest = otherwise(now - volume_at(limits, limits.lowest), np.inf)
-    coming = _middle(volume_by(inflow, edges, step)) / step
-    raised = coming + above_lowest / np.maximum(step, SETTLING_HOURS)
-    to_lowest = np.minimum(coming + above_lowest / step, np.maximum(goals.held, raised))
+    margin = np.fmin(GAUGE_MARGIN, (goals.danger - limits.lowest).clip(min=0) / 2)
+    above_margin = otherwise(now - volume_at(limits, limits.lowest + margin), np.inf)
+    coming, settling = _middle(volume_by(inflow, edges, step)) / step, np.maximum(step, SETTLING_HOURS)
+    kept = np.minimum(goals.held, coming + above_lowest / np.where(above_lowest > 0, step, settling))
+    to_lowest = np.maximum(kept, coming + above_margin / settling)
     if limits.ahead.fall < np.inf:  # the pool goes on falling while the release is lowered
         beyond_inflow = np.sqrt(2 * limits.ahead.fall * above_lowest.clip(min=0))
         to_lowest = np.minimum(to_lowest, _middle(inflow).max(axis=1) + beyond_inflow)
