@@ -11,7 +11,8 @@ import numpy as np
 from damcbr.dam.arrays import Rows, earlier, latest
 from damcbr.dam.kernels import inlined, kernel
 
-_GAUGE_NOISE = 0.02  # m
+_GAUGE_NOISE, _WORST_GAUGE_NOISE = 0.02, 0.05  # m
+_NOISE_IN_MISSES = 1.5  # between those, the gauge's noise is taken to be so many of its usual misses
 _FLOW_ERROR = 0.1  # of a reported inflow or outflow
 _WORST_ERROR = 0.25  # of either
 _POOL_ERROR = 0.05  # of a change of storage
@@ -138,7 +139,8 @@ def _predict(now: np.ndarray, span: float, outflow: float, leeway: float, report
 @inlined
 def _heed_level(now: np.ndarray, stored: float, gained: float, span: float, metre: float, is_borne_out: bool) -> None:
     """A surprise is a jump of the inflow. But a fall is not, where the inflow `is_borne_out`."""
-    miss, noise = stored - now[_STORED], (_GAUGE_NOISE * metre) ** 2 + (_POOL_ERROR * gained) ** 2
+    gauge = min(max(_NOISE_IN_MISSES * now[_MISS], _GAUGE_NOISE), _WORST_GAUGE_NOISE)
+    miss, noise = stored - now[_STORED], (gauge * metre) ** 2 + (_POOL_ERROR * gained) ** 2
     jump = max(miss**2 - _SURPRISE**2 * (now[_STORED_VARIANCE] + noise), 0.0)
     of_inflow = 0.0 if is_borne_out and miss < 0 else jump
     variance, covariance = now[_STORED_VARIANCE] + jump, now[_COVARIANCE] + of_inflow / span
