@@ -131,3 +131,16 @@ def test_the_real_releases_give_the_real_levels_across_odd_minutes_and_missing_r
     for plan in ({"outflow": real.observed_outflow}, {"gates": real.observed_gates[1:]}):
         assert holed.replay("2025-07-21", "2025-07-25", **plan).steps.level.tolist() == real.observed_level.tolist()
     assert real.observed_level.tolist() == rows.set_index("time").water_level[real.index].tolist()
+
+
+def test_no_opening_is_advised_by_a_learned_rating_after_a_move_to_an_unknown_one(reference_data, damcbr, tmp_path):
+    pd.read_csv(reference_data / "dams" / "magat.csv").query("date <= '2025-11-10'").to_csv(
+        tmp_path / "m.csv", index=False
+    )
+    damcbr("import", "m.damcbr", "m.csv")
+    dam = open_dam(tmp_path / "m.damcbr", danger_level=193)
+    before = dam.advise()
+    assert before.outflow > before.outflow_now and before.gate_opening > before.gate_opening_now
+    damcbr("record", "m.damcbr", "--date", "2025-11-10 10:00", "--outflow", 1600)
+    after = open_dam(tmp_path / "m.damcbr", danger_level=193).advise()
+    assert after.outflow > 1600 and after.gate_opening is None

@@ -134,9 +134,12 @@ class Outlets:
         """What lifts pass on the way to this outflow, as a share of their rating, by what the present ones pass.
 
         A rating that was entered is believed, unless it would lower the gates for more flow or raise them for less.
+        A learned one can be far out, so the share is NaN where open gates stand at an unknown lift.
         """
-        if self.by_opening is None or not now.spill[0] > 0 or not now.opening[0] > 0:
+        if self.by_opening is None or not now.spill[0] > 0:
             return 1.0
+        if not now.opening[0] > 0:
+            return 1.0 if self.by_opening.source.is_entered else np.nan
         seen, rated, wanted = (
             now.spill[0],
             float(self.rated(level, now.gates[0], now.opening[0])),
