@@ -69,6 +69,8 @@ def test_a_time_that_is_given_with_the_day_is_kept(damcbr, dam_file, tmp_path):
     assert pd.read_csv(io.StringIO(damcbr("log", "a.damcbr").stdout)).move_time.tolist() == ["06:30"]
     damcbr("report", "a.damcbr", "--date", "2020-12-30 14:30", "--output", "shift.pdf")
     assert "14:30" in PdfReader(tmp_path / "shift.pdf").pages[0].extract_text()
+    damcbr("report", "a.damcbr", "--date", "2020-12-31 00:00", "--output", "shift.pdf")
+    assert "06:30" not in PdfReader(tmp_path / "shift.pdf").pages[0].extract_text()
     assert "14:30" in damcbr("warn", "a.damcbr", "--date", "2020-12-31 14:30", "--gates", 6).stdout
     damcbr("record", "a.damcbr", "--date", "2020-12-31 06:30", "--withdraw")
 

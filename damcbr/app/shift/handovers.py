@@ -81,7 +81,7 @@ def advice_to_report(dam: DamState, day: Any) -> DayAdvice:
     when = None if day is None else day_or_moment(dam, day)
     if when is None or when == dam.present.record.last_day:
         return advise(dam)
-    return advise(dam, max(hours_read(dam, when), default=when))
+    return advise(dam, max(hours_read(dam, when), default=day))
 
 
 def hand_over(advice: DayAdvice, since: Any = None, outgoing: str = "", incoming: str = "", note: str = "") -> HandOver:
