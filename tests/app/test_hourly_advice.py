@@ -143,6 +143,23 @@ def test_no_chance_is_stated_while_a_higher_level_is_in_doubt(rising, slip, is_s
     assert (after.chance_of_danger is not None) == after.choices.chance_of_danger.notna().any() == is_stated
 
 
+@pytest.mark.parametrize(("slip", "left"), [(1, "only"), (4, "no room")])
+def test_a_doubted_high_level_under_an_alarm_shows_its_room_and_is_soon_read_again(rising, slip, left):
+    after = rising.with_readings(next_row(water_level=lambda rows: rows.water_level + slip)).advise()
+    assert f"is right, {left}" in str(after) and after.read_again - after.time == HOUR / 4
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_gauge_that_is_always_noisy_shows_no_flood_on_a_calm_day(seed):
+    times, noise = (
+        pd.date_range("2023-03-01", periods=1000, freq="h"),
+        np.random.default_rng(seed).normal(0, 0.03, 1000),
+    )
+    rows = pd.DataFrame({"time": times, "water_level": (150 + noise).round(2), "outflow": 50})
+    inflow = open_dam(rows, danger_level=153, pool_area=15).record.water.in_hindsight.track.inflow
+    assert inflow[200:].max() < 150
+
+
 @pytest.mark.parametrize("outflow", [1500.0, 4500.0])
 def test_a_move_just_after_a_spot_reading_is_not_taken_for_a_change_of_the_inflow(outflow):
     times = pd.date_range("2023-03-01", periods=100, freq="h")

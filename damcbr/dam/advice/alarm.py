@@ -94,7 +94,7 @@ def alarm_of(
         danger_in_a_day=danger_in_a_day,
         is_over=(state.last_level >= danger) | (record_high & (level > highs.level)),
         last_rising=last_rising,
-        filling=new_high & only_filling,
+        filling=new_high & only_filling & np.isnan(state.doubted_level),
         still_high=~new_high & ~only_filling & (top > highs.level_before_lately + margin),
     )
 

@@ -18,6 +18,7 @@ from damcbr.dam.advice.similar_hours import SimilarHour, similar_hours
 from damcbr.dam.advice.status import CAUTION, OK, own_procedure_first, status_of
 from damcbr.dam.advice.survey import Question, Survey, chance_within_days
 from damcbr.dam.advice.warning_time import next_to_run, warning_that_covers
+from damcbr.dam.control.between_readings import SOONEST_READING
 from damcbr.dam.control.optimiser import Goal
 from damcbr.dam.control.schedule import schedule_of
 from damcbr.dam.history.forecasts import MAX_DAYS, OLD_FORECAST_DAYS
@@ -122,14 +123,15 @@ def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dic
     """What following the advice would do, as the advice's fields, and what must be said of it."""
     survey, ruling, settings = judgement.survey, judgement.ruling, adviser.record.settings
     state, held, now = survey.state.one(0), survey.held[0], moment_at(survey.state.hours[0])
-    plan: dict[str, Any] = {"read_again": now + timedelta(hours=float(state.step))}
+    wait = SOONEST_READING if state.may_be_higher and survey.alarm.raised[0] else float(state.step)
+    plan: dict[str, Any] = {"read_again": now + timedelta(hours=wait)}
     if np.isnan(state.level):
         return plan, []
     followed, notices = outlook_under(judgement, advised) or held, []
     if ruling.problem:
         schedule = schedule_of(*ruling.problem, float(ruling.outflow[0]), ruling.put_off)
         followed = Outlook(held.edges, schedule.levels, held.inflows, schedule.outflows)
-        plan["read_again"] = now + timedelta(minutes=round(60 * schedule.read_again))
+        plan["read_again"] = now + timedelta(minutes=round(60 * min(wait, schedule.read_again)))
         plan["standing_order"] = schedule.standing_order and StandingOrder(*schedule.standing_order)
         if schedule.next_move:
             plan["next_move"] = NextMove(now + timedelta(hours=schedule.next_move[0]), schedule.next_move[1])

@@ -56,7 +56,7 @@ class Survey:
     @property
     def stated_chance(self) -> np.ndarray:
         """The chance, or NaN while a higher level is in doubt. If that is true, the chance is far too low."""
-        return np.where(self.state.doubted_level > self.state.last_level, np.nan, self.chance)
+        return np.where(self.state.may_be_higher, np.nan, self.chance)
 
 
 @dataclass(frozen=True, eq=False)

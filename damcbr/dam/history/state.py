@@ -58,6 +58,11 @@ class State(Rows):
         return np.fmax(self.pace, self.present_rise - RIPPLE)
 
     @property
+    def may_be_higher(self) -> np.ndarray:
+        """Whether a higher level has been read, and is in doubt."""
+        return self.doubted_level > self.last_level
+
+    @property
     def may_be_rising(self) -> np.ndarray:
         """Whether the level rises, or is not known to stand or fall. A slow rise shows only over the day."""
         is_slow = (self.present_rise > 0) & (self.pace > np.where(self.is_timed, WAVE, TOLERANCE))

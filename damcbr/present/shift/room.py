@@ -47,8 +47,10 @@ def _room_left(advice: Advice, units: Units) -> str | None:
 def _room_in_doubt(advice: Advice, units: Units) -> str | None:
     """A real flood's rise can be doubted too, so the room by the last good level never stands alone."""
     doubted = next((each.values["level"] for each in advice.notices if each.code is Code.LEVEL_IN_DOUBT), None)
-    if doubted is None or not advice.level < doubted < (advice.alarm_level or 0):
+    if doubted is None or not doubted > advice.level:
         return None
+    if doubted >= (advice.alarm_level or 0):
+        return _("If the doubted level of {level} is right, no room is left.").format(level=units.level(doubted))
     line = _("If the doubted level of {level} is right, only {room} is left.")
     return line.format(level=units.level(doubted), room=units.level((advice.alarm_level or 0) - doubted))
 
