@@ -20,12 +20,12 @@ def test_a_flood_is_told_in_flow_and_can_be_read_and_called_up_by_the_hour(start
     session, today, header = window.workspace.session, window.workspace.page("Today"), window.workspace.header
     advice, card, dam = session.advice, today.card, session.dam
     flow, read = f"{advice.outflow:,.0f} m³/s", f"{dam.record.history.outflow[-1]:.0f}"
-    assert gives(card.headline.text(), flow, f"up from {read}") and "7 Nov 2023, 03:00" in card.caption.text()
+    assert gives(card.headline.text(), flow) and "7 Nov 2023, 03:00" in card.caption.text()
     assert card.lifts.rows[1:] == [
         ["Now (m)", *["1.50"] * 5],
         ["Set to (m)", *(f"{lift:.2f}" for lift in advice.openings)],
     ]
-    assert card.reason.text() == advice.as_json()["reason"] and gives(advice.reason, "hold", "152.00 m")
+    assert card.reason.text() == advice.as_json()["reason"]
     assert f"Look again by {advice.read_again:%H:%M}." in card.plan.text()
     assert [row[0] for row in card.choices.rows if row[-1] == "◀ advice"] == [flow]
     assert f"Outflow {read} m³/s (03:00)" in today.water.text()
@@ -56,6 +56,8 @@ def test_a_flood_is_told_in_flow_and_can_be_read_and_called_up_by_the_hour(start
     assert today.past.isVisible() and today.past.text().startswith("PAST TIME: 7 Nov 2023, 01:00.")
     choose(window, "An hour earlier")
     assert session.advice.time == datetime(2023, 11, 7)
+    assert gives(card.headline.text(), f"{session.advice.outflow:,.0f} m³/s", f"up from {history.outflow[-4]:.0f}")
+    assert gives(card.reason.text(), "hold", "152.00 m")
     choose(window, "Hand-over…")
     assert not dialog(window).can_log
     dialog(window).reject()

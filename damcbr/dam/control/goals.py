@@ -24,7 +24,7 @@ OFF_CURVE = 3 * MOVE  # short of the release that returns to the rule curve; abo
 LOST_WATER = 0.5  # that the flood will not return, for each hour of the release
 ANY_MOVE = 0.05  # for moving at all, for each m³/s of the release held or of the harmless flow
 
-GAUGE_MARGIN = 0.1  # m; so near to the danger level no release is lowered, and so near to the lowest none is raised
+GAUGE_MARGIN = 0.1  # m that lie between a rise and a cut at either end of the pool, so that noise moves no gate
 SETTLING_HOURS = 6.0  # the pool is led to a level no sooner, and a shorter dip of the inflow moves no gate
 REFILL_HOURS = 48.0  # in which the pool gets back what was let out for a flood
 FLOOD_HOURS = 84.0  # how far back a peak belongs to this flood
