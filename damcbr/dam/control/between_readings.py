@@ -10,7 +10,7 @@ from damcbr.dam.control.problem import Limits
 from damcbr.dam.control.room import level_at, volume_at, volume_by
 from damcbr.dam.inflow.futures import HIGH
 
-WATCHED_HOURS = 3.0  # a standing order covers at least this long, as a reading can be late
+WATCHED_HOURS = 4.0  # a standing order covers at least this long, as a reading can be late
 MARK_SHARE = 2 / 3  # the order's mark lies so far on the way to the danger level, or to where a high future gets
 _SOON_SHARE = 1 - MARK_SHARE  # of the watched time; the order must hold a pool that gets to the mark so soon
 SOONEST_READING = 0.25  # hours
