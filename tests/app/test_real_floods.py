@@ -144,3 +144,10 @@ def test_no_opening_is_advised_by_a_learned_rating_after_a_move_to_an_unknown_on
     damcbr("record", "m.damcbr", "--date", "2025-11-10 10:00", "--outflow", 1600)
     after = open_dam(tmp_path / "m.damcbr", danger_level=193).advise()
     assert after.outflow > 1600 and after.gate_opening is None
+
+
+def test_a_replay_opens_the_gates_that_were_advised_though_later_readings_rate_them_lower(real_dam):
+    dam = real_dam("dams/magat", danger_level=193)
+    advised = dam.advise("2024-11-12")
+    first = dam.replay("2024-11-12", "2024-11-15", policy="advice").days.iloc[1]
+    assert (first.gates, first.outflow) == (advised.gates, advised.outflow) and advised.gates == 1

@@ -151,7 +151,9 @@ def _advised(judgement: Judgement, works: OutletWorks) -> tuple[float, float]:
     gates, outflow = otherwise(ruling.gates, now.gates), ruling.outflow
     if works.physics.outlets.has_gates:
         outflow = otherwise(outflow, works.through(gates))
-        if outflow[0] > now.outflow[0] and not ruling.lifts:  # the advice may not know how many gates that takes
+        # An advice that knows no gate's flow, or not its limit, may name too few.
+        is_counted = ruling.works.physics.outlets.can_plan_gates and works.widest(gates)[0] >= outflow[0]
+        if outflow[0] > now.outflow[0] and not ruling.lifts and not is_counted:
             gates = np.fmax(gates, works.gates_for(outflow, ruling.bounds))
     return float(gates[0]), float(otherwise(otherwise(outflow, now.outflow), 0.0)[0])
 
