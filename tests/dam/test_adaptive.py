@@ -21,6 +21,7 @@ from damcbr.dam.simulation import RAIN_COLUMNS, simulate
 from damcbr.notices import Code
 from damcbr.series.daily import COLUMNS
 from damcbr.series.quality import Readings
+from tests.records import record_of
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -272,3 +273,20 @@ def test_real_dams_are_advised_well_under_a_prior_made_without_them(reference_da
 def test_real_outflows_are_advised_better_than_by_keeping_them(reference_data, benchmark):
     errors = [benchmark["scores"](dam, OUTFLOW_PRIOR)["mae"] for dam in records_in(reference_data, "flows")]
     assert np.mean(errors) <= 0.95
+
+
+def after_one_wide_opening(openings, gap=0):
+    """The shares on a wet day with gates open, after 90 calm days and then these gates."""
+    level = [*10 + 0.1 * np.sin(np.arange(90)), *[np.nan] * gap, *[10.9] * len(openings), *[10] * 30, 10.5, 11]
+    gates = [*[0] * 90, *[np.nan] * gap, *openings, *[0] * 30, min(openings), np.nan]
+    rain = [*np.tile([0, 2, 5], 50)[: len(gates) - 2], 30, 40]
+    return voted(Voter(record_of(level=level, rain=rain, gates=gates)), np.array([len(gates) - 1])).shares[0]
+
+
+@pytest.mark.parametrize(("openings", "counts"), [([6, 1], [0, 1, 2, 3, 4, 5, 6]), ([6, 2], [0, 2, 4, 6])])
+def test_a_vote_between_two_settings_that_were_used_is_not_pushed_to_either(openings, counts):
+    assert set(counts[1:]) <= set(np.flatnonzero(after_one_wide_opening(openings))) <= set(counts)
+
+
+def test_an_opening_across_missing_days_teaches_no_large_move_in_one_day():
+    assert after_one_wide_opening([6, 1], gap=5)[4:].sum() < after_one_wide_opening([6, 1])[4:].sum() / 1.5

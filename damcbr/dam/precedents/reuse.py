@@ -27,7 +27,7 @@ class Vote:
 
 
 class Tally:
-    """Counts votes. Those for gates go to the nearest setting known by then: from the day after its first use."""
+    """Counts votes. Those for gates go to the nearest that the dam can set, as far as the earlier days show."""
 
     def __init__(self, model: Model, gates: np.ndarray) -> None:
         self._model = model
@@ -42,7 +42,8 @@ class Tally:
         self._counts, self._stages = np.arange(len(self._first_known)), np.unique(self._first_known)
         # For each stage of knowledge and each vote, the nearest known setting.
         gaps = np.abs(self._counts[:, None] + _UPWARDS - self._counts)
-        self._nearest = np.where(self.known(self._stages)[:, None, :], gaps, np.inf).argmin(axis=2)
+        settings = self.known(self._stages) if in_use else _with_those_between(self.known(self._stages))
+        self._nearest = np.where(settings[:, None, :], gaps, np.inf).argmin(axis=2)
 
     def known(self, at: np.ndarray) -> np.ndarray:
         """(rows, gate counts): the settings known on these rows of the record."""
@@ -75,6 +76,14 @@ class Tally:
         held = targets["held"][:, None]  # it may be a setting that was first used today
         is_nearer = np.abs(votes + _UPWARDS - held) < np.abs(votes + _UPWARDS - nearest)
         return np.where(is_nearer, held, nearest).astype(int)
+
+
+def _with_those_between(used: np.ndarray) -> np.ndarray:
+    """The settings of (row, gate count), and those between them. Gates that are worked in pairs stay so."""
+    counts = np.arange(used.shape[1])
+    step = np.gcd.reduce(used * counts, axis=1, keepdims=True).clip(min=1)
+    is_between = np.logical_or.accumulate(used, axis=1) & (counts < (used * counts).max(axis=1, keepdims=True))
+    return used | (is_between & (counts % step == 0))
 
 
 def share_for_more(targets: Columns, votes: np.ndarray, weights: np.ndarray) -> np.ndarray:

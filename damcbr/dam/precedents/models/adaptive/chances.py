@@ -78,7 +78,7 @@ def examples(moves: Moves, cases: Columns, prior: Coefficients) -> dict[str, tup
         if name in arose:
             values, asked, answers = features, arose[name], rung > 0
         else:
-            moved = np.flatnonzero(rung > 0)
+            moved = np.flatnonzero((rung > 0) & (cases["held_age"] == 0))  # across a gap, it may be several days' moves
             values, can_go_on = _at_rungs(moves, rows_of(cases, moved), rows_of(features, moved), DIRECTIONS[name])
             beyond = rung[moved, None] - np.arange(1, len(moves.sizes))
             asked, answers = can_go_on & (beyond >= 0), beyond > 0

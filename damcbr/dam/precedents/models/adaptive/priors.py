@@ -40,17 +40,17 @@ GATE_PRIOR = {
         "time_unmoved": -0.23,
     },
     "further_up": {
-        "constant": -1.46,
+        "constant": -1.47,
         "rise": 0.07,
         "water": 0.58,
-        "gates": 0.12,
-        "all_gates": -2.52,
+        "gates": 0.15,
+        "all_gates": -2.7,
     },
     "further_down": {
-        "constant": -2.86,
-        "recent_water": -1.34,
-        "gates": 4.78,
-        "one_step": 2.32,
+        "constant": -3.03,
+        "recent_water": -1.31,
+        "gates": 4.91,
+        "one_step": 2.41,
     },
 }
 
