@@ -59,6 +59,7 @@ class Code(StrEnum):
     UNUSUAL_METHOD = "unusual-method", _CAUTION
     ALARM = "alarm", _ALARM
     ABOVE_DANGER = "above-danger", _ALARM
+    DOUBTED_RISE = "doubted-rise", _ALARM
     RISE_TO_DANGER = "rise-to-danger", _ALARM
     DANGER_LIKELY = "danger-likely", _ALARM
     RISE_TO_RECORD = "rise-to-record", _ALARM

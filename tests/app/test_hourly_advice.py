@@ -149,6 +149,43 @@ def test_a_doubted_high_level_under_an_alarm_shows_its_room_and_is_soon_read_aga
     assert f"is right, {left}" in str(after) and after.read_again - after.time == HOUR / 4
 
 
+@pytest.mark.parametrize("slip", [1, 4])
+def test_beside_a_doubted_high_level_nothing_is_said_as_if_either_level_were_sure(rising, slip):
+    after = rising.with_readings(next_row(water_level=lambda rows: rows.water_level + slip)).advise()
+    words = str(after)
+    assert after.doubted_level == pytest.approx(next_row().water_level.item() + slip) and "Last good level" in words
+    assert Code.DOUBTED_RISE in codes(after) and not {Code.ABOVE_DANGER, Code.RECORD_HIGH} & set(codes(after))
+    assert not any(part in words for part in ("it is reached", "likely reached", "has reached", "the chance of pass"))
+    assert ("If the level is really at" in words) == (after.doubted_level >= after.standing_order["level"])
+
+
+def noisy_flat_pool(level, flow, seed=0, **columns):
+    times, noise = pd.date_range("2023-03-01", periods=400, freq="h"), np.random.default_rng(seed).normal(0, 0.03, 400)
+    return pd.DataFrame({"time": times, "water_level": (level + noise).round(2), "outflow": flow, **columns})
+
+
+def test_noise_on_the_gauge_is_seldom_taken_for_a_rise_to_the_danger_level():
+    rows = noisy_flat_pool(151.5, 300, inflow=300)
+    dam = open_dam(rows, danger_level=152, pool_area=18)
+    assert sum(Code.RISE_TO_DANGER in codes(dam.advise(moment)) for moment in rows.time[-60:]) <= 1
+
+
+def test_a_rule_goes_by_the_level_as_read_and_not_as_smoothed():
+    rows = noisy_flat_pool(150, 300, inflow=300)
+    rows.loc[399, "water_level"] = 150.07
+    dam = open_dam(rows, danger_level=156, pool_area=18, procedure=[{"level_from": 150.07, "at_least": 500}])
+    assert dam.advise().outflow == 500
+
+
+def test_an_alarm_stays_for_twelve_hours_while_its_chance_hovers_under_the_threshold():
+    rows = noisy_flat_pool(150, 300)
+    advices = [*map(open_dam(rows, pool_area=18, danger_level=150.6).advise, rows.time[-48:-24])]
+    last_cause = max(hour for hour, advice in enumerate(advices) if Code.DANGER_LIKELY in codes(advice))
+    after = advices[last_cause + 1 :]
+    assert all(0.1 <= advice.chance_of_danger < 0.2 for advice in after)
+    assert [advice.alarm for advice in after[:14]] == [True] * 12 + [False] * 2
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_gauge_that_is_always_noisy_shows_no_flood_on_a_calm_day(seed):
     times, noise = (

@@ -1,6 +1,7 @@
 """The filter that follows the storage and the inflow."""
 
 import numpy as np
+import pytest
 
 from damcbr.dam.history.tracking import Steps, track
 
@@ -19,3 +20,24 @@ def test_two_levels_that_bear_each_other_out_show_the_inflow_and_a_higher_report
     inflows = np.array([each.inflow[-1] for each in tracks])
     assert all(each.is_doubtful[-2] and not each.is_doubtful[-1] for each in tracks)
     assert (inflows >= 0.95 * np.maximum.accumulate(inflows)).all() and inflows.min() > 1.6 * FLOW
+
+
+def tracked(inflow, noise, seed=0):
+    """By the level alone, at a pool that a steady FLOW would raise by 0.1 m an hour."""
+    ones, metre = np.ones(len(inflow)), 10 * FLOW
+    level = np.cumsum(inflow - FLOW) / metre + np.random.default_rng(seed).normal(0, noise, len(inflow))
+    return track(
+        Steps(ones, metre * level.round(2), metre * ones, FLOW * ones, 0 * ones, np.nan * ones, ones, ones == 0)
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_steady_inflow_averages_out_the_noise_of_the_gauge(seed):
+    assert tracked(np.full(400, FLOW), 0.03, seed).inflow[100:].std() < 0.04 * FLOW
+
+
+@pytest.mark.parametrize("noise", [0, 0.03])
+@pytest.mark.parametrize("growth", [1.3, 1.8])
+def test_a_flood_that_ends_a_steady_spell_is_followed_within_four_hours(growth, noise):
+    inflow = FLOW * np.append(np.ones(200), growth ** np.arange(1, 8))
+    assert (tracked(inflow, noise).inflow[-4:] > 0.8 * inflow[-4:]).all()

@@ -131,6 +131,12 @@ class Advice:
     danger_level: float | None = None  # at which the operator is to open until the rise stops, whatever was advised
     rule_curve: float | None = None  # m, on this day
     similar_hours: tuple[SimilarHour, ...] = ()  # in a flood on a timed record
+    doubted_level: float | None = None  # m; it is set aside, and `level` is the last good one
+
+    @property
+    def may_be_higher(self) -> bool:
+        """Whether a higher level has been read, and is in doubt."""
+        return self.doubted_level is not None and self.doubted_level > self.level
 
 
 def or_none(value: float) -> float | None:

@@ -80,6 +80,8 @@ class _Concerns:
                 return {"inflow": state.reported_inflow}
             case Code.RECORD_RAIN:
                 return {"rain": state.rain}
+            case Code.DOUBTED_RISE:
+                return {"level": state.doubted_level}
             case Code.LEVEL_IN_DOUBT:
                 return {"level": state.doubted_level, "last": state.last_level}
             case Code.OUTFLOW_IN_DOUBT:

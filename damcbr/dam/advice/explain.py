@@ -108,6 +108,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         choices=choices_of(adviser, judgement),
         announcement=ruling.announcement,
         similar_hours=_similar_hours(judgement),
+        doubted_level=or_none(state.doubted_level),
         **plan,
     )
 
@@ -143,7 +144,7 @@ def _plan(adviser: Adviser, judgement: Judgement, advised: Release) -> tuple[dic
         danger = settings.danger_level
         if danger is not None and state.level < danger and ruling.outflow[0] != state.now.outflow:
             chance = float(chance_within_days(followed, danger + 0.01))
-            if chance > _RISK_WORTH_SAYING * settings.accepted_risk:
+            if chance > _RISK_WORTH_SAYING * settings.accepted_risk and not state.may_be_higher:
                 notices.append(Notice(Code.RISK_REMAINS, chance=chance, danger=danger))
     top = reach.top_of_dam(settings.danger_level, np.array([survey.highs.level[0], state.level]))
     shown = held.up_to(top)

@@ -61,7 +61,8 @@ def _procedure(survey: Survey, settings: DamSettings) -> Iterator[Bound]:
     if not settings.procedure:
         return
     state = survey.state
-    level, inflow = otherwise(state.reckoned_level, state.last_level), state.inflow.clip(min=0)
+    level = otherwise(state.level, otherwise(state.reckoned_level, state.last_level))  # a rule goes by the gauge
+    inflow = state.inflow.clip(min=0)
     asked = demands_of(settings.procedure, state.hours, level, inflow, is_flood_rising(survey))
     for is_floor, release, rows in ((True, asked.least, asked.least_row), (False, asked.most, asked.most_row)):
         for row in np.unique(rows[rows >= 0]).tolist():

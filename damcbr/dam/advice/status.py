@@ -66,6 +66,7 @@ class Checker:
             **alarm.causes,
             Code.ALARM_LINGERS: alarm.lingers,
             Code.STILL_HIGH: alarm.still_high,
+            Code.LEVEL_IN_DOUBT: np.isfinite(state.doubted_level),
             Code.RECORD_LOW: is_low & ~is_shut,
             Code.NO_OPENING: no_opening,
             Code.NO_CASES: no_cases & ~voted.has_no_opening,
@@ -117,7 +118,6 @@ class Checker:
             is_part = (record.days[list(PART_DAYS.values())].to_numpy()[day] > 0).any(axis=1)
         return {
             Code.LEVEL_UNKNOWN: np.isnan(state.level),
-            Code.LEVEL_IN_DOUBT: np.isfinite(state.doubted_level),
             Code.OUTFLOW_IN_DOUBT: np.isfinite(state.doubted_outflow),
             Code.ODD_GATES: far_more_gates(voted.held, self.extremes.most_gates[day]),
             Code.FLAGGED: is_flagged,

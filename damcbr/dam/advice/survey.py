@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from damcbr.dam.advice.alarm import ALARM_DAYS, LINGERS, Alarm, alarm_level, alarm_of
+from damcbr.dam.advice.alarm import ALARM_DAYS, HOVERS, LINGERS, Alarm, alarm_level, alarm_of
 from damcbr.dam.advice.extremes import Extremes, Highs
 from damcbr.dam.advice.outlook import OUTLOOK_DAYS, Outlook, futures_of, held_outlook, unbalanced_outlook
 from damcbr.dam.history.forecasts import Forecast
-from damcbr.dam.history.history import DAY, History
+from damcbr.dam.history.history import DAY, MOMENT, History
 from damcbr.dam.history.rule_curve import curve_at
 from damcbr.dam.history.state import Seen, State, changed, estimate
 from damcbr.dam.inflow.forecasts import Forecasts
@@ -20,7 +20,7 @@ from damcbr.dam.precedents.columns import Columns
 from damcbr.dam.record import Record
 from damcbr.dam.water import Period
 
-_LOOKS_BACK = np.arange(0, LINGERS, 0.5)  # hours; the readings at which an alarm may lately have had a cause
+_LOOKS_BACK = np.arange(0, HOVERS, 0.5)  # hours; the readings at which an alarm may lately have had a cause
 _BATCH = 256  # rows
 
 
@@ -67,21 +67,29 @@ class Surveyor:
 
     def surveys(self, rows: np.ndarray, question: Question) -> Iterator[Survey]:
         """The surveys of these rows of the history, each with an alarm that stays for a while after its cause."""
-        history = self.record.history
         for survey in self._bare(rows, question):
-            own, has_cause = rows[survey.places], survey.alarm.has_cause
-            if has_cause.all():
-                yield survey
-                continue
-            lately = _rows_before(history, own)
-            had_cause = np.zeros(len(history) + 1, bool)  # the last stands for the time before the record
-            unknown = np.unique(lately[~has_cause[:, None] & (lately >= 0)])
-            if question.seen is not Seen.NOW and not question.changes:
-                had_cause[own], unknown = has_cause, np.setdiff1d(unknown, own)
-            then = Question(Seen.READING if question.seen is Seen.NOW else question.seen, question.forecast)
-            for earlier in self._bare(unknown, then, survey.forecasts if question.forecast else None):
-                had_cause[unknown[earlier.places]] = earlier.alarm.has_cause
-            yield replace(survey, alarm=replace(survey.alarm, lingers=~has_cause & had_cause[lately].any(axis=1)))
+            if not survey.alarm.has_cause.all():
+                survey = replace(
+                    survey, alarm=replace(survey.alarm, lingers=self._lingers(survey, rows[survey.places]))
+                )
+            yield survey
+
+    def _lingers(self, survey: Survey, own: np.ndarray) -> np.ndarray:
+        """Where the alarm has no cause, but had one a short while ago, or has been near to one ever since."""
+        history, question, alarm = self.record.history, survey.question, survey.alarm
+        lately = _rows_before(history, own, np.where(alarm.is_near, HOVERS, LINGERS))
+        had_cause, was_near = np.zeros((2, len(history) + 1), bool)  # the last stands for a row that does not count
+        unknown = np.unique(lately[~alarm.has_cause[:, None] & (lately >= 0)])
+        if question.seen is not Seen.NOW and not question.changes:
+            had_cause[own], was_near[own], unknown = alarm.has_cause, alarm.is_near, np.setdiff1d(unknown, own)
+        then = Question(Seen.READING if question.seen is Seen.NOW else question.seen, question.forecast)
+        for earlier in self._bare(unknown, then, survey.forecasts if question.forecast else None):
+            rows = unknown[earlier.places]
+            had_cause[rows], was_near[rows] = earlier.alarm.has_cause, earlier.alarm.is_near
+        counts = np.logical_and.accumulate((had_cause | was_near)[lately], axis=1)
+        counts |= history.hours[own, None] - history.hours[lately] <= LINGERS + MOMENT
+        counts[:, 0] = True
+        return ~alarm.has_cause & (had_cause[lately] & counts).any(axis=1)
 
     def _bare(self, rows: np.ndarray, question: Question, given: Forecasts | None = None) -> Iterator[Survey]:
         is_timed = self.record.history.is_timed[rows]
@@ -117,7 +125,8 @@ class Surveyor:
         chance = np.where(np.isnan(limit + state.level), np.nan, chance_within_days(held, limit))
         peak = np.full(len(places), np.nan)
         if question.seen is Seen.MORNING or not is_timed:
-            peak = state.top if is_timed else self.days["peak_level"][day] + state.level - as_read.level
+            of_day = np.where(np.isnan(state.doubted_level), self.days["peak_level"][day], np.nan)
+            peak = state.top if is_timed else of_day + state.level - as_read.level
         alarm = alarm_of(record.settings, state, highs, peak, chance, day)
         curve = curve_at(balance.history, state.row, record.settings)
         return Survey(
@@ -130,9 +139,9 @@ def chance_within_days(outlook: Outlook, level: np.ndarray | float) -> np.ndarra
     return outlook.chance_of_passing(level)[..., np.searchsorted(outlook.edges, ALARM_DAYS * DAY)]
 
 
-def _rows_before(history: History, rows: np.ndarray) -> np.ndarray:
-    """For each row, the reading before it and the last of each half hour that the alarm looks back on; else -1."""
+def _rows_before(history: History, rows: np.ndarray, span: np.ndarray) -> np.ndarray:
+    """For each row, the reading before it and the last of each half hour within its span, latest first; else -1."""
     hours = history.hours[rows, None]
     lately = history.row_at((np.ceil(2 * hours - 1e-3) - 1) / 2 - _LOOKS_BACK + 1e-3)
-    lately = np.where(history.hours[lately] >= hours - LINGERS - 1e-3, lately, -1)
+    lately = np.where(history.hours[lately] >= hours - span[:, None] - 1e-3, lately, -1)
     return np.column_stack([rows - 1, lately])

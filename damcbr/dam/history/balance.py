@@ -45,6 +45,11 @@ class Balance:
         return np.where(is_shown & ~self.is_doubtful, self.track.inflow, np.nan)
 
     @cached_property
+    def ripple(self) -> np.ndarray:
+        """The m of each level that are taken for the gauge's noise, to the centimetre."""
+        return self.track.ripple.round(2)
+
+    @cached_property
     def level_in_hindsight(self) -> np.ndarray:
         """The levels, without those that were doubtful and that the next reading did not bear out."""
         level = np.where(slips(self.history.level, self.is_doubtful), np.nan, self.history.level)
@@ -77,7 +82,7 @@ class Balance:
         values = np.array([self.level, self.rise(np.arange(len(self.history)), DAY), inflow, self.rain])
         return np.fmax.accumulate(np.hstack([np.full((len(values), 1), np.nan), values]), axis=1)
 
-    def rise(self, rows: np.ndarray, hours: float = PRESENT) -> np.ndarray:
+    def rise(self, rows: np.ndarray, hours: float = PRESENT, *, with_ripple: bool = True) -> np.ndarray:
         """The rise in m a day over so many hours before the last believed level at each row.
 
         Between two levels the pool is taken to move evenly, and before the first to stand still.
@@ -87,7 +92,8 @@ class Balance:
             return np.full(len(rows), np.nan)
         last = read[(np.searchsorted(read, rows, side="right") - 1).clip(min=0)]
         since = np.maximum(self.elapsed[last] - hours, self.elapsed[read[0]])
-        change = self.level[last] - np.interp(since, self.elapsed[read], self.level[read])
+        level = self.level if with_ripple else self.level - self.ripple
+        change = level[last] - np.interp(since, self.elapsed[read], level[read])
         return np.where((last <= rows) & (last > read[0]), DAY * change / hours, np.nan).round(9)
 
     def before_decision(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

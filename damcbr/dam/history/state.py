@@ -39,13 +39,14 @@ class State(Rows):
     step: np.ndarray  # hours until the next reading, as they have lately come
     level: np.ndarray
     last_level: np.ndarray  # the last that was believed, however old
-    reckoned_level: np.ndarray  # the level or, for some days after the gauge fails, where it should be
+    reckoned_level: np.ndarray  # without the gauge's noise or, for some days after it fails, where it should be
     doubted_level: np.ndarray  # the one that is set aside
     doubted_outflow: np.ndarray
     top: np.ndarray  # the highest level of the last 24 hours
     rise: np.ndarray  # in the last 24 hours
     pace: np.ndarray  # the same; across a gap, the mean since the level before
     present_rise: np.ndarray  # in the last hours
+    still_rise: np.ndarray  # the same, without the gauge's noise
     rain: np.ndarray  # mm in the last 24 hours
     inflow: np.ndarray  # now
     reported_inflow: np.ndarray  # the highest of the last 24 hours
@@ -101,13 +102,16 @@ def estimate(balance: Balance, rows: np.ndarray, seen: Seen) -> State:
         step=_step(history.span, rows, is_timed),
         level=level,
         last_level=last_level,
-        reckoned_level=otherwise(own_level, np.where(age <= LONGEST_RECKONING, reckoned, np.nan)),
+        reckoned_level=otherwise(
+            own_level - balance.ripple[basis], np.where(age <= LONGEST_RECKONING, reckoned, np.nan)
+        ),
         doubted_level=otherwise(history.lost_level[rows], np.where(is_doubtful, history.level[rows], np.nan)),
         doubted_outflow=np.where(np.isnan(history.outflow[rows]), balance.outflow_as_read[rows], np.nan),
         top=day_peak(history, balance.level, basis),
         rise=np.where(is_timed, where_known(pace, level), change(balance.level)[basis]),
         pace=pace,
         present_rise=balance.rise(basis),
+        still_rise=balance.rise(basis, with_ripple=False),
         rain=np.fmax(balance.rain[rows], balance.rain[basis]),
         inflow=inflow,
         reported_inflow=day_peak(history, np.where(balance.is_doubtful, np.nan, history.inflow), basis),
@@ -139,6 +143,7 @@ def changed(state: State, balance: Balance, changes: Mapping[str, np.ndarray]) -
         rise=otherwise(rise, state.rise),
         pace=otherwise(rise, state.pace),
         present_rise=np.where(faster == 0, state.present_rise, rise),
+        still_rise=np.where(faster == 0, state.still_rise, rise),
         rain=otherwise(rain, state.rain),
         inflow=coming,
         reported_inflow=otherwise(inflow, state.reported_inflow),

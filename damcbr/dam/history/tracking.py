@@ -16,7 +16,8 @@ _NOISE_IN_MISSES = 1.5  # between those, the gauge's noise is taken to be so man
 _FLOW_ERROR = 0.1  # of a reported inflow or outflow
 _WORST_ERROR = 0.25  # of either
 _POOL_ERROR = 0.05  # of a change of storage
-_VOLATILITY = 0.2  # the inflow's change in an hour, as a share of it
+_STEADY, _LIVELY = 0.02, 0.2  # the inflow's volatility, which is its change in an hour as a share of it
+_SETTLING = 6.0  # hours, over which an inflow shows that it is steady
 _CALM = 0.001  # m an hour; an inflow that is slight for the pool
 _SURPRISE = 3.0  # standard deviations, beyond which the inflow has jumped or a reported one is wrong
 # A level may be this many m beyond what the flows can explain: in an hour, and growing to 1 m in a day.
@@ -32,7 +33,7 @@ LONGEST_RECKONING = 96.0  # hours without a level, after which the filter starts
 # What the filter carries from one row to the next.
 _STORED, _INFLOW, _STORED_VARIANCE, _COVARIANCE, _INFLOW_VARIANCE = range(5)
 _LOWEST, _HIGHEST, _AGE, _MISS, _DOUBT, _DOUBTED, _DOUBTED_AGE, _SIDE = range(5, 13)
-_WIDTH = 13
+_MEAN_INFLOW, _VOLATILITY, _RIPPLE, _WIDTH = range(13, 17)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,13 +56,14 @@ class Track(Rows):
 
     stored: np.ndarray  # reckoned on, where a level is missing or in doubt
     inflow: np.ndarray
+    ripple: np.ndarray  # the m of the level that are taken for the gauge's noise
     is_doubtful: np.ndarray  # the level is set aside, until the next one bears it out
 
 
 def track(steps: Steps, is_trial: np.ndarray | None = None) -> Track:
     """A row that `is_trial` is judged like any other, but the next goes on as if it had never come."""
     count = len(steps.span)
-    found = Track(np.empty(count), np.empty(count), np.empty(count, bool))
+    found = Track(np.empty(count), np.empty(count), np.empty(count), np.empty(count, bool))
     is_trial = np.zeros(count, bool) if is_trial is None else is_trial
     _track(np.array([*vars(steps).values()], float), is_trial, np.zeros((2, _WIDTH)), *vars(found).values())
     return found
@@ -86,6 +88,7 @@ def spikes(level: np.ndarray, is_doubtful: np.ndarray) -> np.ndarray:
 @inlined
 def _restart(now: np.ndarray, stored: float, inflow: float, metre: float) -> None:
     now[_STORED], now[_INFLOW], now[_COVARIANCE] = stored, inflow, 0.0
+    now[_MEAN_INFLOW], now[_VOLATILITY] = inflow, _LIVELY
     now[_STORED_VARIANCE] = (_GAUGE_NOISE * metre) ** 2
     now[_INFLOW_VARIANCE] = inflow**2 + (_GAUGE_NOISE * metre) ** 2
 
@@ -112,13 +115,24 @@ def _rules_out_a_surge(reported: float, inflow: float, span: float) -> bool:
 
 
 @inlined
+def _learn_volatility(now: np.ndarray, span: float, reported: float, size: float) -> None:
+    """It rises as soon as the inflow leaves its mean, and dies away slowly. A steady inflow averages out the noise."""
+    drift = np.fmax(abs(now[_INFLOW] - now[_MEAN_INFLOW]), abs(reported - now[_MEAN_INFLOW])) / size
+    kept = np.exp(-span / _SETTLING)
+    volatility = min(max(drift, kept * now[_VOLATILITY], _STEADY), _LIVELY)
+    now[_VOLATILITY] = volatility if span <= _SHORT_STEP else _LIVELY
+    now[_MEAN_INFLOW] += (1 - kept) * (now[_INFLOW] - now[_MEAN_INFLOW])
+
+
+@inlined
 def _predict(now: np.ndarray, span: float, outflow: float, leeway: float, reported: float, metre: float) -> None:
     inflow, doubt = now[_INFLOW], _FLOW_ERROR * outflow + leeway
     if np.isnan(outflow):  # then the level says nothing of the inflow, and may do anything
         outflow, doubt = inflow, 1000 * metre
         now[_LOWEST], now[_HIGHEST] = -np.inf, np.inf
     size = np.fmax(abs(inflow), abs(reported)) + _CALM * metre
-    now[_INFLOW_VARIANCE] += (_VOLATILITY * size) ** 2 * span
+    _learn_volatility(now, span, reported, size)
+    now[_INFLOW_VARIANCE] += (now[_VOLATILITY] * size) ** 2 * span
     now[_STORED] += (inflow - outflow) * span
     now[_STORED_VARIANCE] += 2 * span * now[_COVARIANCE] + span**2 * (now[_INFLOW_VARIANCE] + doubt**2)
     now[_COVARIANCE] += span * now[_INFLOW_VARIANCE]
@@ -149,6 +163,9 @@ def _heed_level(now: np.ndarray, stored: float, gained: float, span: float, metr
     now[_INFLOW_VARIANCE] += of_inflow / span**2 - covariance**2 / (variance + noise)
     now[_STORED_VARIANCE] = variance * noise / (variance + noise)
     now[_COVARIANCE] = covariance * noise / (variance + noise)
+    if span <= _SHORT_STEP:
+        most = min(2 * now[_MISS], _WORST_GAUGE_NOISE)
+        now[_RIPPLE] = min(max((stored - now[_STORED]) / metre, -most), most)
 
 
 @inlined
@@ -179,7 +196,7 @@ def _side_of(now: np.ndarray, stored: float, metre: float, rain: float) -> float
 def _step(now: np.ndarray, reading: np.ndarray) -> None:
     span, stored, metre, outflow = reading[0], reading[1], reading[2], reading[3]
     leeway, reported, rain, is_vouched = reading[4], reading[5], reading[6], reading[7]
-    now[_DOUBT] = 0.0
+    now[_DOUBT], now[_RIPPLE] = 0.0, 0.0
     if np.isnan(now[_STORED]) or now[_AGE] + span > LONGEST_RECKONING:
         _restart(now, stored, np.fmax(outflow, 0.0) if np.isnan(reported) else reported, metre)
     else:
@@ -209,7 +226,7 @@ def _step(now: np.ndarray, reading: np.ndarray) -> None:
 @kernel
 def _track(
     readings: np.ndarray, is_trial: np.ndarray, carried: np.ndarray, stored: np.ndarray, inflow: np.ndarray,
-    is_doubtful: np.ndarray,
+    ripple: np.ndarray, is_doubtful: np.ndarray,
 ) -> None:  # fmt: skip
     carried[0, _STORED] = np.nan
     for row in range(len(is_trial)):
@@ -218,4 +235,5 @@ def _track(
                 carried[1, column] = carried[0, column]
         now = carried[1 if is_trial[row] else 0]
         _step(now, readings[:, row])
-        stored[row], inflow[row], is_doubtful[row] = now[_STORED], now[_INFLOW], now[_DOUBT] != 0
+        stored[row], inflow[row], ripple[row] = now[_STORED], now[_INFLOW], now[_RIPPLE]
+        is_doubtful[row] = now[_DOUBT] != 0

@@ -5,13 +5,12 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from damcbr.dam.advice.advice import Advice
 from damcbr.gui.widgets.basics import label
-from damcbr.present.shift.advice_tables import choice_table, is_advised, is_open_now
+from damcbr.present.shift.advice_tables import choice_table, has_choices, is_advised, is_open_now
 from damcbr.present.shift.answer import is_in_flow
 from damcbr.present.text.formats import Units
 from damcbr.present.text.language import _
 
 _MOST_ROWS, _MOST_FLOWS = 7, 3
-_FEWEST_COLUMNS = 3  # releases and their marks alone say nothing
 
 
 class ChoiceGrid(QWidget):
@@ -24,13 +23,11 @@ class ChoiceGrid(QWidget):
 
     def show_advice(self, advice: Advice | None, units: Units) -> None:
         self.rows, advised = [], None
-        if advice and advice.choices:
+        if advice and has_choices(advice, units):
             header, *body = choice_table(advice, units).rows()
             places = _worth_showing(advice)
             self.rows = [header, *(body[place] for place in places)]
             advised = next((row for row, at in enumerate(places, 1) if is_advised(advice, advice.choices[at])), None)
-        if self.rows and len(self.rows[0]) < _FEWEST_COLUMNS:
-            self.rows = []
         for cell in self._cells.values():
             cell.hide()
         for row, texts in enumerate(self.rows):

@@ -30,12 +30,21 @@ class Marks:
     alarm_level: float | None
     is_over: bool  # the alarm level
     ceiling: float  # the level at which the courses are cut off
+    doubted: float | None  # the level that is set aside
 
     @classmethod
     def of(cls, advice: Advice) -> Self:
         cut_at = (n.values["level"] for n in advice.notices if n.code in (Code.OVERTOPS, Code.OVERFLOW_LIKELY))
-        is_over, ceiling = (advice.room or 0) < 0, next(cut_at, np.inf)
-        return cls(advice.level, advice.gates, bool(advice.goal), advice.alarm, advice.alarm_level, is_over, ceiling)
+        return cls(
+            level=advice.level,
+            gates=advice.gates,
+            has_goal=bool(advice.goal),
+            alarm=advice.alarm,
+            alarm_level=advice.alarm_level,
+            is_over=(advice.room or 0) < 0,
+            ceiling=next(cut_at, np.inf),
+            doubted=advice.doubted_level,
+        )
 
 
 def draw_outlook(
@@ -110,6 +119,12 @@ def draw_courses(axes: Axes, theme: Theme, now: pd.Timestamp, ahead: pd.DataFram
     axes.fill_between([], [], [], color=theme.muted, alpha=0.2, lw=0, label=_("8 outcomes in 10"))
     bottom, top = axes.get_ylim()
     axes.set_ylim(max(bottom, low - (high - low) / 5), min(top, high + (high - low) / 2, ceiling))
+    if marks.doubted is not None:  # a level that is far out stands at the chart's edge
+        bottom, top = axes.get_ylim()
+        shown = units.shown_level(marks.doubted)
+        axes.set_ylim(max(min(bottom, shown), 2 * bottom - top), min(max(top, shown), 2 * top - bottom))
+        at = np.clip(shown, *axes.get_ylim())
+        axes.plot(dates[:1], [at], "X", color=theme.ink, mec=theme.surface, ms=9, clip_on=False, label=_("In doubt"))
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, borderaxespad=0, borderpad=0.1, columnspacing=1.2)
 
 

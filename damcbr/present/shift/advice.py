@@ -62,7 +62,8 @@ def advice_json(advice: Advice, words: Words, units: Units) -> dict[str, Any]:
 
 
 def level_line(advice: Advice, units: Units) -> str:
-    level = _("Level {level}").format(level=units.level(advice.level))
+    level = _("Level {level}") if advice.doubted_level is None else _("Last good level {level}")
+    level = level.format(level=units.level(advice.level))
     stage = advice.stage and _("{stage} stage").format(stage=stage_text(advice.stage))
     return "   ".join(filter(None, [level, rise_lines(advice, units)[0], stage]))
 

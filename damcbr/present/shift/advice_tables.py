@@ -77,6 +77,11 @@ def choice_table(advice: Advice, units: Units) -> Table:
     return Table.of(known | {"": [_mark(advice, choice) for choice in choices]})
 
 
+def has_choices(advice: Advice, units: Units) -> bool:
+    """Whether the table of choices says anything. Releases and their marks alone do not."""
+    return bool(advice.choices) and len(choice_table(advice, units).rows()[0]) > 2
+
+
 def choices_note(advice: Advice) -> str | None:
     """Why the advice's own row shows a risk that its band does not."""
     kept = next((choice.chance_of_danger for choice in advice.choices if is_advised(advice, choice)), None)
@@ -231,7 +236,7 @@ def precedent_table(advice: Advice, units: Units) -> Table:
 def advice_tables(advice: Advice, units: Units) -> dict[str, Table]:
     """The tables that have any rows, by title."""
     tables = {
-        "Choices": (advice.choices, choice_table),
+        "Choices": (has_choices(advice, units), choice_table),
         "Outlook": (advice.outlook, outlook_table),
         "Similar hours": (advice.similar_hours, similar_hours_table),
         "Similar days": (advice.precedents, precedent_table),

@@ -38,6 +38,8 @@ def reason_line(advice: Advice, units: Units) -> str | None:
     if Code.LIMITS_LOSE_LEVEL in codes:
         return _("To limit the rise above {level}, with the least peak.").format(level=level)
     is_kept = keeps_outflow(advice) and advice.gates == advice.gates_now
+    if advice.may_be_higher and is_kept:
+        return _("No gate is opened for a level that is in doubt. Check it first.")
     if advice.goal is not None and is_kept:
         is_rise_next = advice.next_move and advice.next_move.outflow > (advice.outflow or 0)
         if is_rise_next or (advice.chance_of_danger or 0) >= _LIKELY:
@@ -77,6 +79,8 @@ def plan_lines(advice: Advice, units: Units) -> list[str]:
         lines.append(_("Look again within {span} of the reading.").format(span=span))
     if order := advice.standing_order:
         line = _("If the level reaches {level} before then, warn downstream and go to {release}.")
+        if (advice.doubted_level or -math.inf) >= order.level:
+            line = _("If the level is really at {level} or above, warn downstream and go to at least {release}.")
         lines.append(line.format(level=units.level(order.level), release=_release_text(advice, order.outflow, units)))
     if advice.danger_level is not None:
         line = _("At {level} or above, open until the level stops rising.")

@@ -22,8 +22,9 @@ def room_line(advice: Advice, units: Units) -> str | None:
 
 
 def _above_curve(advice: Advice, units: Units) -> str | None:
-    """It is left out under an alarm, which is then the one thing to worry about."""
-    if advice.alarm or advice.rule_curve is None or not (height := advice.level - advice.rule_curve) > WAVE:
+    """It is left out under an alarm or a doubt, which is then the one thing to worry about."""
+    height = math.nan if advice.rule_curve is None else advice.level - advice.rule_curve
+    if advice.alarm or advice.may_be_higher or not height > WAVE:
         return None
     line = _("{height} above the rule curve.").format(height=units.level(height))
     return line if advice.goal else " ".join([line, _("This advice does not lead the pool back to it.")])
@@ -32,6 +33,8 @@ def _above_curve(advice: Advice, units: Units) -> str | None:
 def _room_left(advice: Advice, units: Units) -> str | None:
     if advice.room is None:
         return None
+    if advice.may_be_higher and advice.room > 0:
+        return _room_in_doubt(advice, units)
     is_record = _has(advice, Code.NO_DANGER_LEVEL)
     if is_record and round(advice.room, 3) == 0:
         return _("The level is at the highest on record.")
@@ -41,18 +44,17 @@ def _room_left(advice: Advice, units: Units) -> str | None:
         where = _("{room} below the highest level on record.").format(room=units.level(advice.room))
     else:
         where = _("{room} above the record as it stood a day ago.").format(room=units.level(-advice.room))
-    return " ".join(filter(None, [where, _time_left(advice), _room_in_doubt(advice, units)]))
+    return " ".join(filter(None, [where, _time_left(advice)]))
 
 
-def _room_in_doubt(advice: Advice, units: Units) -> str | None:
-    """A real flood's rise can be doubted too, so the room by the last good level never stands alone."""
-    doubted = next((each.values["level"] for each in advice.notices if each.code is Code.LEVEL_IN_DOUBT), None)
-    if doubted is None or not doubted > advice.level:
-        return None
-    if doubted >= (advice.alarm_level or 0):
-        return _("If the doubted level of {level} is right, no room is left.").format(level=units.level(doubted))
-    line = _("If the doubted level of {level} is right, only {room} is left.")
-    return line.format(level=units.level(doubted), room=units.level((advice.alarm_level or 0) - doubted))
+def _room_in_doubt(advice: Advice, units: Units) -> str:
+    """The room by either level. A real flood's rise can be doubted too, so no time left is given."""
+    doubted, limit = advice.doubted_level or 0, advice.alarm_level or 0
+    line = _("If the doubted level of {level} is right, no room is left.")
+    if doubted < limit:
+        line = _("If the doubted level of {level} is right, only {room} is left.")
+    if_right = line.format(level=units.level(doubted), room=units.level(limit - doubted))
+    return " ".join([if_right, _("If it is not, {room} is left.").format(room=units.level(advice.room or 0))])
 
 
 def danger_room_text(room: float, units: Units) -> str:
@@ -65,7 +67,7 @@ def danger_room_text(room: float, units: Units) -> str:
 
 def pace_line(advice: Advice) -> str | None:
     """Why an outlook that stays lower than the present rise may be wrong."""
-    if not _outlook_is_lower(advice):
+    if advice.may_be_higher or not _outlook_is_lower(advice):
         return None
     if outlook_may_lag(advice):
         return _("The rise is quickening, so the outlook may be too low.")
@@ -77,8 +79,10 @@ def is_in_room_line(advice: Advice, cause: Code) -> bool:
     if advice.room is None:
         return False
     match cause:
-        case Code.ABOVE_DANGER:  # else it is a peak or a doubted level that is above
+        case Code.ABOVE_DANGER:  # else it is a peak that is above
             return advice.room <= 0
+        case Code.DOUBTED_RISE:
+            return advice.room > 0
         case Code.RECORD_HIGH:
             return _has(advice, Code.NO_DANGER_LEVEL) and advice.room < 0
         case Code.RISE_TO_DANGER | Code.RISE_TO_RECORD:  # a second time left would seem to disagree with the first
@@ -90,6 +94,8 @@ def is_in_room_line(advice: Advice, cause: Code) -> bool:
 
 def _time_left(advice: Advice) -> str | None:
     """One statement, from the outlook or from the present rise, whichever gets there first."""
+    if advice.may_be_higher:
+        return None
     if (advice.room or 0) <= 0:
         rise = advice.rise if advice.present_rise is None else advice.present_rise
         if math.isnan(rise):

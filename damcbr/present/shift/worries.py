@@ -15,6 +15,7 @@ from damcbr.present.text.sentences import text_of
 _SAME_CAUSE = (
     (
         Code.ABOVE_DANGER,
+        Code.DOUBTED_RISE,
         Code.LAST_RISING,
         Code.RISE_TO_DANGER,
         Code.RISE_TO_RECORD,

@@ -65,6 +65,7 @@ MESSAGES = {
     ),
     Code.UNUSUAL_METHOD: "This is not the usual method ({model}, {index}). It is for study.",
     Code.ALARM: "Alarm: the dam's own procedure comes first.",
+    Code.DOUBTED_RISE: "A level of {level:level} was read, and is in doubt. Read the gauge again.",
     Code.RISE_TO_DANGER: "The level has lately risen fast enough to reach the danger level of {limit:level} in a day.",
     Code.DANGER_LIKELY: (
         "If nothing changes, the chance of passing the danger level within three days is {chance:chance}."
