@@ -10,6 +10,8 @@ from damcbr.present.shift.advice import watch_line
 from damcbr.present.shift.advice_tables import choice_table
 from damcbr.present.shift.worries import other_notices
 from damcbr.present.text.formats import Units
+from damcbr.present.text.tables import Table
+from damcbr.quantities import INFLOW
 from tests.dam.advising import NAN, USUAL_RISE, habitual, last, said, told
 from tests.dam.test_revise import edited
 from tests.records import simulated, with_days
@@ -51,3 +53,8 @@ def test_it_says_so_under_the_alarm_and_the_watch_too(reference_data):
 
 def test_the_watch_says_that_it_was_tried_on_days_that_it_knew():
     assert "On the days that the model learned from, it would have caught" in watch_line(last(simulated()).watch)
+
+
+def test_a_table_shows_no_minus_sign_on_a_flow_that_rounds_to_nothing():
+    table = Table.of({"Inflow": Units().column(INFLOW, np.array([-0.0, -0.001, -2.0]))})
+    assert [row[0].startswith("-") for row in table.rows()[1:]] == [False, False, True]

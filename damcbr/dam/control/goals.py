@@ -138,11 +138,11 @@ def _peak(hours: np.ndarray, values: np.ndarray, rows: np.ndarray, span: float) 
 
 
 def _daily_outflows(course: Course, rows: np.ndarray) -> np.ndarray:
-    """The mean outflow of each 24 hours before each row, the latest first."""
+    """The mean outflow of each 24 hours before each row."""
     hours = np.where(np.isnan(course.outflow), 0.0, np.diff(course.hours, prepend=course.hours[:1]))
-    bounds = course.hours[rows, None] - 24.0 * np.arange(ORDINARY_DAYS + 1)
+    bounds = course.hours[rows, None] + 24.0 * np.arange(-ORDINARY_DAYS, 1)
     volume, known_hours = (
-        -np.diff(np.interp(bounds, course.hours, np.cumsum(amounts)))
+        np.diff(np.interp(bounds, course.hours, np.cumsum(amounts)))
         for amounts in (hours * otherwise(course.outflow, 0.0), hours)
     )
     return volume / np.where(known_hours > 0, known_hours, np.nan)

@@ -150,7 +150,7 @@ def schedule_table(advice: Advice, units: Units) -> Table:
     ends = pd.Timestamp(str(advice.time)) + pd.to_timedelta(_HOURS_LISTED, unit="h")
     steps = steps.iloc[sorted(set(steps.time.searchsorted(ends).clip(max=len(steps) - 1)))].reset_index(drop=True)
     columns = {
-        units.title(INFLOW): (steps.inflow, "{:,.0f}"),
+        units.title(INFLOW): (steps.inflow, "{:z,.0f}"),
         units.title(OUTFLOW): (steps.outflow, "{:,.0f}"),
         units.title(LEVEL): units.column(LEVEL, steps.level),
         _("Low"): units.column(LEVEL, steps.level_low),
@@ -169,8 +169,8 @@ def similar_hours_table(advice: Advice, units: Units) -> Table:
     table = Table.of(
         {
             time: found.time.dt.strftime("%Y-%m-%d %H:%M"),
-            units.title(INFLOW): (found.inflow, "{:,.0f}"),
-            _("Next peak"): (found.peak_inflow, "{:,.0f}"),
+            units.title(INFLOW): (found.inflow, "{:z,.0f}"),
+            _("Next peak"): (found.peak_inflow, "{:z,.0f}"),
             units.title(OUTFLOW): (found.outflow, "{:,.0f}"),
             _("Most released"): (found.peak_outflow, "{:,.0f}"),
             _("Ways"): (found.futures, "{:.0f}"),

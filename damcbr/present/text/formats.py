@@ -115,7 +115,7 @@ class Units:
 
     def column(self, quantity: Quantity, values: Any) -> tuple[Any, str]:
         """The values as they are shown, with their format."""
-        return values / self.size(quantity), f"{{:.{self.decimals(quantity)}f}}"
+        return values / self.size(quantity), f"{{:z.{self.decimals(quantity)}f}}"
 
     def amount(self, quantity: Quantity, value: float) -> str:
         if math.isnan(value):
