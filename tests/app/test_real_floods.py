@@ -151,3 +151,11 @@ def test_a_replay_opens_the_gates_that_were_advised_though_later_readings_rate_t
     advised = dam.advise("2024-11-12")
     first = dam.replay("2024-11-12", "2024-11-15", policy="advice").days.iloc[1]
     assert (first.gates, first.outflow) == (advised.gates, advised.outflow) and advised.gates == 1
+
+
+def test_a_mistyped_fall_beyond_the_outflow_closes_no_gate_in_a_typhoon(reference_data):
+    days = pd.read_csv(reference_data / "dams/magat.csv").query("date <= '2025-11-11'").copy()
+    days.loc[days.index[-1], "water_level"] -= 10
+    advice = open_dam(days, danger_level=193).advise()
+    assert advice.doubted_level == days.water_level.iloc[-1] and advice.gates >= days.gates.iloc[-1]
+    assert advice.rain == days.rainfall.iloc[-1]

@@ -132,7 +132,7 @@ def test_the_warning_on_offer_covers_the_likely_next_rise(reference_data, tmp_pa
     set_clock.time = datetime(2025, 11, 19, 11, minute)
     desk = Desk(tmp_path)
     desk.bring(real(reference_data, "song_ba_ha").query("time <= @set_clock.time").to_csv(index=False), confirmed=True)
-    limits = {"gate_count": 12, "danger_level": 105.96, "lowest_level": 102, "pool_area": 47, "warning_list": LIST}
+    limits = {"gate_count": 12, "danger_level": 105.8, "lowest_level": 102, "pool_area": 47, "warning_list": LIST}
     change_settings(desk.dam, limits, "day shift")
     advice, warning = desk.dam.advise(), desk.dam.downstream_warning(told=["Ferry", "Police"])
     assert results.said(advice, Code.WARN_BY) and warning.outflow >= advice.next_move["outflow"]

@@ -41,3 +41,28 @@ def test_a_steady_inflow_averages_out_the_noise_of_the_gauge(seed):
 def test_a_flood_that_ends_a_steady_spell_is_followed_within_four_hours(growth, noise):
     inflow = FLOW * np.append(np.ones(200), growth ** np.arange(1, 8))
     assert (tracked(inflow, noise).inflow[-4:] > 0.8 * inflow[-4:]).all()
+
+
+def misread(metres, reported):
+    """A steady pool whose last level is so much too high, with the last reports of the inflow."""
+    ones = np.ones(HOURS)
+    stored, reports = np.append(0 * ones[1:], metres * METRE), np.append(FLOW * ones[len(reported) :], reported)
+    return track(Steps(ones, stored, METRE * ones, FLOW * ones, 0 * ones, reports, np.nan * ones, ones == 0))
+
+
+@pytest.mark.parametrize("metres", [0.1, 0.2, 0.25, 0.5, 1])
+def test_one_high_level_makes_no_flood_against_a_steady_report(metres):
+    assert misread(metres, [FLOW]).inflow[-1] < 1.15 * FLOW
+
+
+def test_a_report_that_falls_fast_still_rules_out_a_surge():
+    assert misread(0.8, [0.6 * FLOW]).is_doubtful[-1]
+
+
+@pytest.mark.parametrize("growth", [1.1, 1.3])
+def test_a_frozen_report_does_not_hide_a_flood(growth):
+    inflow = FLOW * np.append(np.ones(50), growth ** np.arange(1, 9))
+    ones = np.ones(len(inflow))
+    stored, steady = np.cumsum(inflow - FLOW), FLOW * ones
+    found = track(Steps(ones, stored, 5 * METRE * ones, steady, 0 * ones, steady, np.nan * ones, ones == 0))
+    assert (found.inflow > 0.7 * inflow).all()

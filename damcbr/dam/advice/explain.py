@@ -74,7 +74,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         watch=None if voted.has_no_opening[0] else watch_of(voter, voted.ballot),
         level=float(state.level),
         rise=float(state.rise),
-        rain=float(state.rain),
+        rain=float(state.rain if state.basis == state.row else survey.period.balance.rain[state.row]),
         rain_before=float(days["rain_1"][0]),
         inflow=float(days["inflow"][0]),
         gates_before=float(days["gates_before"][0]),

@@ -33,7 +33,7 @@ LONGEST_RECKONING = 96.0  # hours without a level, after which the filter starts
 # What the filter carries from one row to the next.
 _STORED, _INFLOW, _STORED_VARIANCE, _COVARIANCE, _INFLOW_VARIANCE = range(5)
 _LOWEST, _HIGHEST, _AGE, _MISS, _DOUBT, _DOUBTED, _DOUBTED_AGE, _SIDE = range(5, 13)
-_MEAN_INFLOW, _VOLATILITY, _RIPPLE, _WIDTH = range(13, 17)
+_MEAN_INFLOW, _VOLATILITY, _RIPPLE, _WAS_HIGH, _WIDTH = range(13, 18)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +111,7 @@ def _agrees(reported: float, inflow: float) -> bool:
 @inlined
 def _rules_out_a_surge(reported: float, inflow: float, span: float) -> bool:
     """Whether a reported inflow is alive, and follows so soon that no flood can have passed unseen."""
-    return span <= _SHORT_STEP and reported > (1 - _WORST_ERROR) * inflow > 0
+    return span <= _SHORT_STEP and reported > np.exp(-_SHORT_STEP / _FASTEST_RECESSION) * inflow > 0
 
 
 @inlined
@@ -152,11 +152,12 @@ def _predict(now: np.ndarray, span: float, outflow: float, leeway: float, report
 
 @inlined
 def _heed_level(now: np.ndarray, stored: float, gained: float, span: float, metre: float, is_borne_out: bool) -> None:
-    """A surprise is a jump of the inflow. But a fall is not, where the inflow `is_borne_out`."""
+    """A surprise is a jump of the inflow. Where that `is_borne_out`, only a rise after a high level is."""
     gauge = min(max(_NOISE_IN_MISSES * now[_MISS], _GAUGE_NOISE), _WORST_GAUGE_NOISE)
     miss, noise = stored - now[_STORED], (gauge * metre) ** 2 + (_POOL_ERROR * gained) ** 2
     jump = max(miss**2 - _SURPRISE**2 * (now[_STORED_VARIANCE] + noise), 0.0)
-    of_inflow = 0.0 if is_borne_out and miss < 0 else jump
+    of_inflow = jump if not is_borne_out or (miss > 0 and now[_WAS_HIGH]) else 0.0
+    now[_WAS_HIGH] = miss > np.sqrt(now[_STORED_VARIANCE] + noise)
     variance, covariance = now[_STORED_VARIANCE] + jump, now[_COVARIANCE] + of_inflow / span
     now[_STORED] += variance / (variance + noise) * miss
     now[_INFLOW] += covariance / (variance + noise) * miss
@@ -183,12 +184,15 @@ def _heed_inflow(now: np.ndarray, reported: float, span: float, metre: float) ->
 
 
 @inlined
-def _side_of(now: np.ndarray, stored: float, metre: float, rain: float) -> float:
+def _side_of(now: np.ndarray, stored: float, metre: float, rain: float, outflow: float) -> float:
     """1 if the level is higher than the flows can explain, -1 if it is lower, and else 0."""
-    tolerance = max(_TOLERANCE, _USUAL_MISSES * now[_MISS]) * max(now[_AGE], 0.75) ** _TOLERANCE_GROWTH
+    growth, lively = max(now[_AGE], 0.75) ** _TOLERANCE_GROWTH, _USUAL_MISSES * now[_MISS]
+    tolerance = max(_TOLERANCE, lively) * growth
     by_rain = np.fmax(_RISE_FOR_EACH_MM * rain, 0.0) * min(now[_AGE] / 24, 1.0)
     if stored > now[_HIGHEST] + (tolerance + by_rain) * metre:
         return 1.0
+    if outflow > 0:  # the misses of a long step are the inflow's, and no inflow explains a fall beyond the outflow
+        tolerance = max(_TOLERANCE * growth, lively * min(growth, 1.0))
     return -1.0 if stored < now[_LOWEST] - tolerance * metre else 0.0
 
 
@@ -203,7 +207,7 @@ def _step(now: np.ndarray, reading: np.ndarray) -> None:
         before, is_borne_out = now[_STORED], _agrees(reported, now[_INFLOW])
         rain = 0.0 if _rules_out_a_surge(reported, now[_INFLOW], span) else rain
         _predict(now, span, outflow, leeway, reported, metre)
-        side = 0.0 if is_vouched else _side_of(now, stored, metre, rain)
+        side = 0.0 if is_vouched else _side_of(now, stored, metre, rain, outflow)
         if side and side != now[_SIDE]:
             now[_DOUBT], now[_SIDE], now[_DOUBTED], now[_DOUBTED_AGE] = 1.0, side, stored, 0.0
             return
