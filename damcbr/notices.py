@@ -250,6 +250,7 @@ class Code(StrEnum):
     UNGUIDED_DAYS = "unguided-days", _CAUTION
     NO_ADVICE_DAYS = "no-advice-days", _CAUTION
     CAUGHT_AT_DANGER = "caught-at-danger", _CAUTION
+    PLAN_UNDER_LOWEST = "plan-under-lowest", _CAUTION
     PLAN_ENDS_WET = "plan-ends-wet", _CAUTION
     GATES_UNKNOWN = "gates-unknown", _CAUTION
     PLAN_BREAKS_RULE = "plan-breaks-rule", _CAUTION

@@ -100,6 +100,13 @@ def test_the_least_release_just_keeps_the_level_and_a_lower_peak_does_not(dam):
     assert lower.steps.level.max() > limit
 
 
+def test_a_plan_that_draws_the_pool_under_its_lowest_level_says_so(dam):
+    dam, inflow = dam.with_settings(lowest_level=146), by_time([900] * 72)
+    drained = dam.whatif(RISING, inflow=inflow, outflow=[2000])
+    assert numbers(said(drained, "plan-under-lowest")) == pytest.approx([drained.steps.level.min(), 146], abs=0.006)
+    assert not said(dam.whatif(RISING, inflow=inflow, outflow=[900]), "plan-under-lowest")
+
+
 def test_a_gate_that_fails_takes_its_share_from_every_plan(dam):
     start, gates = RISING.to_pydatetime(), SETTINGS["gate_count"]
     storm = Scenario(start.date(), inflow=(5000.0,) * 4, step=1, time=start, gates=(gates,), keep_under=150)

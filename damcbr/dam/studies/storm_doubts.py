@@ -51,6 +51,9 @@ def about_plan(start: Start, outcome: PlanOutlook) -> Iterator[Notice]:
     physics, schedule, open_now = start.physics, outcome.schedule, start.state.now.gates[0]
     if np.isfinite(doubted := start.state.doubted_level[0]):
         yield Notice(Code.LEVEL_IN_DOUBT, level=float(doubted), last=start.level)
+    lowest, level = start.record.settings.lowest_level, float(outcome.levels.min())
+    if outcome.plan in (Plan.OWN, Plan.LEAST) and lowest is not None and level < min(lowest, start.level) - _REACHED:
+        yield Notice(Code.PLAN_UNDER_LOWEST, level=level, lowest=lowest)
     if outcome.plan is Plan.HOLD and np.isnan(open_now) and not physics.has_outflow:
         yield Notice(Code.GATES_UNKNOWN)
     if schedule.kind is ReleaseKind.OUTFLOW and outcome.plan is Plan.OWN and np.isinf(physics.outlets.capacity):

@@ -243,7 +243,7 @@ MESSAGES = {
     ),
     Code.ROWS_CONTRADICT: "Row {row} of the procedure contradicts row {other}. Where both hold, the earlier row wins.",
     Code.FAR_STAGE: (
-        "The {setting:name} has {level:level}, which is far from the levels on record, {low:level} to {high:level}."
+        "The {setting:name} is {level:level}, which is far from the levels on record, {low:level} to {high:level}."
     ),
     Code.OTHER_DAM: 'The file is for the dam "{filed}", but the project is for "{own}".',
     Code.OTHER_LEVELS: (
@@ -345,6 +345,10 @@ MESSAGES = {
     ),
     Code.NO_ADVICE_DAYS: (
         "The advice names no release on {count} of these days, first on {first:day}. There the last one goes on."
+    ),
+    Code.PLAN_UNDER_LOWEST: (
+        "Unless more comes than is likely, this plan draws the pool to {level:level}, under its lowest level of "
+        "{lowest:level}. Cut the release when the pool gets there."
     ),
     Code.PLAN_ENDS_WET: "The least release looks no further than {last:day}. Add days to see what follows.",
     Code.GATES_UNKNOWN: "No gates are on record, so the level is projected for the releases that were usual.",
