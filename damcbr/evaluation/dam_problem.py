@@ -10,6 +10,8 @@ import numpy as np
 from damcbr.cbr import BucketLimits
 from damcbr.cbr.votes import shares_of
 from damcbr.dam.advice.adviser import Adviser
+from damcbr.dam.advice.voting import vote_on
+from damcbr.dam.arrays import otherwise
 from damcbr.dam.precedents.cases import windows_of
 from damcbr.dam.precedents.columns import columns_of
 from damcbr.dam.precedents.models import DEFAULT_MODEL
@@ -65,16 +67,25 @@ class DamProblem(Problem):
         self._split_fits: dict[tuple[str, int | None, bytes], FittedModel] = {}
 
     def walk_together(self, methods: Sequence[Method], tick: Tick) -> None:
-        """No method changes a survey, and a long record's would not all fit in memory. So each serves all at once."""
+        """No method changes a survey, and a long record's would not all fit in memory. So each serves all at once.
+
+        Methods that vote alike on a day get the same advice, so the optimiser is asked only for a new vote.
+        """
         rows = self.walked_rows
         parts: dict[Method, list[Predictions]] = {method: [] for method in methods}
         done = 0
         for survey in self._adviser(methods[0]).surveys(self.record.last_rows(self._at[rows])):
+            advised: dict[tuple[int, float], float] = {}  # the gates, by the day's place and its vote
             for method, made in parts.items():
                 tick(done / (len(rows) * len(parts)))
-                verdicts = self._adviser(method).verdicts_on([survey], len(survey.places), method.k)
-                shares = np.nan_to_num(verdicts.shares)
-                made.append(self._predictions(rows[survey.places], verdicts.gates, shares, verdicts.reused))
+                adviser = self._adviser(method)
+                voted = vote_on(adviser.voter, survey, method.k)
+                votes = list(enumerate(otherwise(voted.release, -1.0).tolist()))
+                if not advised.keys() >= set(votes):
+                    advised.update(zip(votes, adviser.ruling_on(survey, voted).gates.tolist(), strict=True))
+                gates, vote = np.array([advised[each] for each in votes]), voted.ballot.vote
+                shares = np.where(np.isnan(vote.release)[:, None], 0.0, np.nan_to_num(vote.shares))
+                made.append(self._predictions(rows[survey.places], gates, shares, vote.neighbours.reused))
                 done += len(survey.places)
         self._walked |= {method: Predictions.joined(made) for method, made in parts.items()}
 

@@ -41,7 +41,6 @@ class Verdicts(Rows):
     gates: np.ndarray
     outflow: np.ndarray  # m³/s
     shares: np.ndarray  # column n is the vote's share for n gates
-    reused: np.ndarray  # the index answered from a known pattern
     status: np.ndarray
     alarm: np.ndarray
     watch: np.ndarray
@@ -75,10 +74,13 @@ class Adviser:
 
     def judge(self, survey: Survey, k: int | None = None) -> Judgement:
         voted = vote_on(self.voter, survey, k)
+        ruling = self.ruling_on(survey, voted)
+        return Judgement(survey, voted, ruling, self.checker.concerns(survey, voted, ruling))
+
+    def ruling_on(self, survey: Survey, voted: Voted) -> Ruling:
         lead = self.record.settings.longest_lead / 60
         margin = float(voted.ballot.days["margin"][0]) if self.voter.by_flow else 0.0  # the turbines follow the demand
-        ruling = after_warning(survey, lead, margin, partial(rule, survey, voted, self.voter, self.extremes))
-        return Judgement(survey, voted, ruling, self.checker.concerns(survey, voted, ruling))
+        return after_warning(survey, lead, margin, partial(rule, survey, voted, self.voter, self.extremes))
 
     def judge_one(self, row: int, question: Question = MORNING) -> Judgement:
         (survey,) = self.surveys(np.array([row % len(self.record.history)]), question)
@@ -117,7 +119,6 @@ def _verdicts(judgement: Judgement) -> dict[str, np.ndarray]:
         "gates": judgement.ruling.gates,
         "outflow": judgement.ruling.outflow,
         "shares": np.where(np.isnan(vote.release)[:, None], np.nan, vote.shares),
-        "reused": vote.neighbours.reused,
         "status": status_of(concerns),
         "alarm": judgement.survey.alarm.raised,
         "watch": concerns[Code.WATCH],
