@@ -159,3 +159,5 @@ def test_a_mistyped_fall_beyond_the_outflow_closes_no_gate_in_a_typhoon(referenc
     advice = open_dam(days, danger_level=193).advise()
     assert advice.doubted_level == days.water_level.iloc[-1] and advice.gates >= days.gates.iloc[-1]
     assert advice.rain == days.rainfall.iloc[-1]
+    (yesterday,) = (each for each in advice.facts.precedents if each.date == date(2025, 11, 10))
+    assert pd.isna(yesterday.next_rise)

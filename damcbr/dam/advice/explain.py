@@ -66,7 +66,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         shares={count: float(vote.shares[0, count]) for count in counts} if has_vote else {},
         status=status,
         notices=tuple(dict.fromkeys(notices)),
-        precedents=similar_days(voter, voted.ballot),
+        precedents=similar_days(voter, voted.ballot, state.rise if state.basis == state.row else np.nan),
         model=voter.model_name,
         index=voter.index_name,
         voted=_count(vote.release[0]) if has_vote else None,

@@ -52,8 +52,8 @@ def watch_of(voter: Voter, ballot: Ballot) -> Watch | None:
     return Watch(share > threshold.share, share, threshold.share, threshold.hit_rate, threshold.rises)
 
 
-def similar_days(voter: Voter, ballot: Ballot) -> tuple[Precedent, ...]:
-    """The precedents of the ballot's first day, nearest first."""
+def similar_days(voter: Voter, ballot: Ballot, own_rise: float) -> tuple[Precedent, ...]:
+    """The precedents of the ballot's first day, nearest first. Its `own_rise` is what followed the day before."""
     at, learned = int(ballot.at[0]), int(fitted_on(ballot.cases)[0])
     if not learned:
         return ()
@@ -68,7 +68,7 @@ def similar_days(voter: Voter, ballot: Ballot) -> tuple[Precedent, ...]:
             similarity=float(neighbours.similarities[0, place]),
             vote=(float if by_flow else int)(neighbours.votes[0, place]),
             weight=1 / len(cases),
-            next_rise=float(days["rise"][row + 1] if row + 1 < at else ballot.days["rise"][0]),
+            next_rise=float(days["rise"][row + 1] if row + 1 < at else own_rise),
             next_gates=float(gates[row + 1]) if row + 1 < at else math.nan,
             alike_in=alike,
             differs_in=differs,
