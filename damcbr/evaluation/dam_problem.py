@@ -84,7 +84,7 @@ class DamProblem(Problem):
                 if not advised.keys() >= set(votes):
                     advised.update(zip(votes, adviser.ruling_on(survey, voted).gates.tolist(), strict=True))
                 gates, vote = np.array([advised[each] for each in votes]), voted.ballot.vote
-                shares = np.where(np.isnan(vote.release)[:, None], 0.0, np.nan_to_num(vote.shares))
+                shares = np.nan_to_num(vote.cast_shares)
                 made.append(self._predictions(rows[survey.places], gates, shares, vote.neighbours.reused))
                 done += len(survey.places)
         self._walked |= {method: Predictions.joined(made) for method, made in parts.items()}

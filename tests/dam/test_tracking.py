@@ -8,11 +8,16 @@ from damcbr.dam.history.tracking import Steps, track
 METRE, FLOW, HOURS = 10_000.0, 5000.0, 20
 
 
+def with_reports(stored, reports, metre=METRE):
+    """By the hour, under a steady release of FLOW."""
+    ones = np.ones(len(stored))
+    return track(Steps(ones, stored, metre * ones, FLOW * ones, 0 * ones, reports, np.nan * ones, ones == 0))
+
+
 def after_a_surge(reported):
     """The pool gains 5,000 m³/s in each of the last two hours, and only the last report shows any more inflow."""
-    ones = np.ones(HOURS)
-    stored, reports = np.append(np.zeros(HOURS - 2), [5000.0, 10_000.0]), np.append(FLOW * ones[1:], reported)
-    return track(Steps(ones, stored, METRE * ones, FLOW * ones, 0 * ones, reports, np.nan * ones, ones == 0))
+    stored = np.append(np.zeros(HOURS - 2), [5000.0, 10_000.0])
+    return with_reports(stored, np.append(np.full(HOURS - 1, FLOW), reported))
 
 
 def test_two_levels_that_bear_each_other_out_show_the_inflow_and_a_higher_report_never_lowers_it():
@@ -44,25 +49,22 @@ def test_a_flood_that_ends_a_steady_spell_is_followed_within_four_hours(growth, 
 
 
 def misread(metres, reported):
-    """A steady pool whose last level is so much too high, with the last reports of the inflow."""
-    ones = np.ones(HOURS)
-    stored, reports = np.append(0 * ones[1:], metres * METRE), np.append(FLOW * ones[len(reported) :], reported)
-    return track(Steps(ones, stored, METRE * ones, FLOW * ones, 0 * ones, reports, np.nan * ones, ones == 0))
+    """A steady pool whose last level is so much too high, with the last report of the inflow."""
+    stored = np.append(np.zeros(HOURS - 1), metres * METRE)
+    return with_reports(stored, np.append(np.full(HOURS - 1, FLOW), reported))
 
 
 @pytest.mark.parametrize("metres", [0.1, 0.2, 0.25, 0.5, 1])
 def test_one_high_level_makes_no_flood_against_a_steady_report(metres):
-    assert misread(metres, [FLOW]).inflow[-1] < 1.15 * FLOW
+    assert misread(metres, FLOW).inflow[-1] < 1.15 * FLOW
 
 
 def test_a_report_that_falls_fast_still_rules_out_a_surge():
-    assert misread(0.8, [0.6 * FLOW]).is_doubtful[-1]
+    assert misread(0.8, 0.6 * FLOW).is_doubtful[-1]
 
 
 @pytest.mark.parametrize("growth", [1.1, 1.3])
 def test_a_frozen_report_does_not_hide_a_flood(growth):
     inflow = FLOW * np.append(np.ones(50), growth ** np.arange(1, 9))
-    ones = np.ones(len(inflow))
-    stored, steady = np.cumsum(inflow - FLOW), FLOW * ones
-    found = track(Steps(ones, stored, 5 * METRE * ones, steady, 0 * ones, steady, np.nan * ones, ones == 0))
+    found = with_reports(np.cumsum(inflow - FLOW), np.full(len(inflow), FLOW), 5 * METRE)
     assert (found.inflow > 0.7 * inflow).all()

@@ -118,7 +118,7 @@ def _verdicts(judgement: Judgement) -> dict[str, np.ndarray]:
     return {
         "gates": judgement.ruling.gates,
         "outflow": judgement.ruling.outflow,
-        "shares": np.where(np.isnan(vote.release)[:, None], np.nan, vote.shares),
+        "shares": vote.cast_shares,
         "status": status_of(concerns),
         "alarm": judgement.survey.alarm.raised,
         "watch": concerns[Code.WATCH],

@@ -59,6 +59,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
     notices += _warnings(judgement, plan, is_rise=is_more_flow or wider or is_more_gates)
     room, has_vote = survey.alarm.level[0] - state.level, np.isfinite(vote.release[0]) and not voter.by_flow
     counts = sorted({*voter.known_counts(int(survey.day[0])), *np.flatnonzero(vote.shares[0]).tolist()})
+    is_set_aside = state.basis != state.row  # then the state's rise and rain are of an earlier reading
     return Advice(
         date=moment.date(),
         time=moment if state.is_timed else None,
@@ -66,7 +67,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         shares={count: float(vote.shares[0, count]) for count in counts} if has_vote else {},
         status=status,
         notices=tuple(dict.fromkeys(notices)),
-        precedents=similar_days(voter, voted.ballot, state.rise if state.basis == state.row else np.nan),
+        precedents=similar_days(voter, voted.ballot, np.nan if is_set_aside else state.rise),
         model=voter.model_name,
         index=voter.index_name,
         voted=_count(vote.release[0]) if has_vote else None,
@@ -74,7 +75,7 @@ def advise(adviser: Adviser, row: int, question: Question) -> Advice:
         watch=None if voted.has_no_opening[0] else watch_of(voter, voted.ballot),
         level=float(state.level),
         rise=float(state.rise),
-        rain=float(state.rain if state.basis == state.row else survey.period.balance.rain[state.row]),
+        rain=float(survey.period.balance.rain[state.row] if is_set_aside else state.rain),
         rain_before=float(days["rain_1"][0]),
         inflow=float(days["inflow"][0]),
         gates_before=float(days["gates_before"][0]),

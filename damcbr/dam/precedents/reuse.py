@@ -25,6 +25,11 @@ class Vote:
     support: np.ndarray  # the share for the chosen release
     for_more: np.ndarray  # the share for more than is held; NaN with no precedent, or if what is held is unknown
 
+    @property
+    def cast_shares(self) -> np.ndarray:
+        """The shares, with NaN on the rows that have no vote."""
+        return np.where(np.isnan(self.release)[:, None], np.nan, self.shares)
+
 
 class Tally:
     """Counts votes. Those for gates go to the nearest that the dam can set, as far as the earlier days show."""
